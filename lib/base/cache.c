@@ -1,0 +1,180 @@
+#include "lib/base/cache.h"
+
+#include "lib/base/failure.h"
+#include "lib/base/files.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <inttypes.h>
+#include <pwd.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+#include <xxhash.h>
+
+/* Each start hashes megabytes of kernel files, which with SHA-256 would outlast the compiler. */
+struct digest {
+	XXH3_state_t *state;
+};
+
+struct digest *digest_create(void)
+{
+	struct digest *digest = g_new(struct digest, 1);
+
+	digest->state = XXH3_createState();
+	XXH3_128bits_reset(digest->state);
+	return digest;
+}
+
+char *digest_finish(struct digest *digest)
+{
+	const XXH128_hash_t hash = XXH3_128bits_digest(digest->state);
+
+	XXH3_freeState(digest->state);
+	g_free(digest);
+	return g_strdup_printf("%016" PRIx64 "%016" PRIx64, hash.high64, hash.low64);
+}
+
+void digest_add(struct digest *digest, const void *data, size_t size)
+{
+	XXH3_128bits_update(digest->state, &size, sizeof(size));
+	XXH3_128bits_update(digest->state, data, size);
+}
+
+void digest_add_string(struct digest *digest, const char *text)
+{
+	digest_add(digest, text, strlen(text));
+}
+
+void digest_add_file(struct digest *digest, const char *path)
+{
+	g_autoptr(GBytes) contents = file_read(path, NULL);
+
+	digest_add_string(digest, contents ? "file" : "missing");
+	if (contents)
+		digest_add(digest, g_bytes_get_data(contents, NULL), g_bytes_get_size(contents));
+}
+
+/* Root loads what it finds in its cache, so no other user may control any folder above it. */
+static bool only_root_controls(const char *path)
+{
+	g_autofree char *parent = g_path_get_dirname(path);
+	struct stat status;
+
+	if (!stat(path, &status)) {
+		const bool shared =
+			status.st_mode & S_IWOTH || (status.st_mode & S_IWGRP && status.st_gid);
+
+		if (status.st_uid || (shared && !(status.st_mode & S_ISVTX)))
+			return false;
+	}
+	return !strcmp(parent, path) || only_root_controls(parent);
+}
+
+static char *claim_root(const char *wanted)
+{
+	struct stat status;
+
+	if (!g_path_is_absolute(wanted) || (!geteuid() && !only_root_controls(wanted)) ||
+	    g_mkdir_with_parents(wanted, 0700))
+		return NULL;
+
+	g_autofree char *path = realpath(wanted, NULL);
+
+	if (!path || stat(path, &status) || status.st_uid != geteuid() ||
+	    status.st_mode & (S_IWGRP | S_IWOTH) || access(path, W_OK) ||
+	    (!geteuid() && !only_root_controls(path)))
+		return NULL;
+	return g_steal_pointer(&path);
+}
+
+/* The later choices serve `sudo -E`, and accounts that have no home. */
+static char *find_root(GError **error)
+{
+	g_autofree char *usual = g_build_filename(g_get_user_cache_dir(), "spile", NULL);
+	char *root = claim_root(usual);
+
+	if (root)
+		return root;
+
+	const struct passwd *account = getpwuid(geteuid());
+	g_autofree char *own =
+		g_build_filename(account ? account->pw_dir : "", ".cache/spile", NULL);
+	g_autofree char *last = g_strdup_printf("/var/tmp/spile-cache-%u", geteuid());
+
+	root = claim_root(own) ?: claim_root(last);
+	if (!root)
+		fail(error,
+		     "cannot use %s as the cache: set XDG_CACHE_HOME to a folder that only "
+		     "you can write",
+		     usual);
+	return root;
+}
+
+char *cache_path(const char *kind, const char *name, GError **error)
+{
+	static char *root;
+
+	if (!root)
+		root = find_root(error);
+	if (!root)
+		return NULL;
+
+	g_autofree char *folder = g_build_filename(root, kind, NULL);
+
+	if (mkdir(folder, 0700) && errno != EEXIST) {
+		fail_errno(error, "cannot make the folder %s", folder);
+		return NULL;
+	}
+	return g_build_filename(folder, name, NULL);
+}
+
+bool cache_touch(const char *path)
+{
+	struct stat status;
+
+	if (stat(path, &status))
+		return false;
+	/* To the hour is enough, and spares most runs a write. */
+	if (time(NULL) - status.st_mtime > 3600)
+		utimensat(AT_FDCWD, path, NULL, 0);
+	return true;
+}
+
+struct dated_entry {
+	char *path;
+	time_t used;
+};
+
+static int newest_first(const void *left, const void *right)
+{
+	const struct dated_entry *a = left, *b = right;
+
+	return (a->used < b->used) - (a->used > b->used);
+}
+
+void cache_trim(const char *path, guint keep)
+{
+	g_autofree char *folder = g_path_get_dirname(path);
+	g_autoptr(GDir) listing = g_dir_open(folder, 0, NULL);
+	g_autoptr(GPtrArray) paths = g_ptr_array_new_with_free_func(g_free);
+
+	for (const char *name; listing && (name = g_dir_read_name(listing));)
+		g_ptr_array_add(paths, g_build_filename(folder, name, NULL));
+	/* The slack keeps a full cache from being scanned for every new entry. */
+	if (paths->len <= keep + keep / 4)
+		return;
+
+	g_autofree struct dated_entry *entries = g_new(struct dated_entry, paths->len);
+
+	for (guint i = 0; i < paths->len; i++) {
+		struct stat status;
+
+		entries[i].path = paths->pdata[i];
+		entries[i].used = stat(entries[i].path, &status) ? 0 : status.st_mtime;
+	}
+	qsort(entries, paths->len, sizeof(*entries), newest_first);
+	for (guint i = keep; i < paths->len; i++)
+		if (strcmp(entries[i].path, path) != 0)
+			tree_remove(entries[i].path);
+}

@@ -1,0 +1,23 @@
+/* The per-user cache. An entry's name is a digest of the contents of all its inputs. */
+#pragma once
+
+#include <glib.h>
+#include <stdbool.h>
+
+struct digest;
+
+struct digest *digest_create(void);
+/* Returns 32 hexadecimal digits, to be freed, and destroys the digest. */
+char *digest_finish(struct digest *digest);
+
+void digest_add(struct digest *digest, const void *data, size_t size);
+void digest_add_string(struct digest *digest, const char *text);
+/* A missing file is an input too, unlike any contents. */
+void digest_add_file(struct digest *digest, const char *path);
+
+/* Returns the path of an entry, whether or not it exists. Its folder does. */
+char *cache_path(const char *kind, const char *name, GError **error);
+/* Marks an entry as used now, and tells whether it exists. */
+bool cache_touch(const char *path);
+/* Removes, from the folder of the entry at `path`, all but the `keep` entries used last. */
+void cache_trim(const char *path, guint keep);

@@ -1,0 +1,40 @@
+/* Errors and warnings about a script: collected by the passes, printed together. */
+#pragma once
+
+#include "lib/base/arena.h"
+#include "lib/base/source.h"
+
+enum diagnostic_kind {
+	DIAGNOSTIC_PARSE_ERROR,
+	DIAGNOSTIC_SEMANTIC_ERROR,
+	DIAGNOSTIC_WARNING,
+};
+
+struct diagnostic {
+	enum diagnostic_kind kind;
+	struct location at;
+	const char *message;
+	const char *hint;
+	struct location related_at;
+	const char *related_message;
+};
+
+struct diagnostics {
+	struct arena *arena;
+	LIST(struct diagnostic *) pending;
+	/* One probe body can become many handlers, which would each repeat its mistakes. */
+	GHashTable *seen;
+	uint32_t error_count;
+	bool hide_warnings;
+	bool warnings_are_errors;
+};
+
+void diagnostics_init(struct diagnostics *diagnostics, struct arena *arena);
+void diagnostics_deinit(struct diagnostics *diagnostics);
+
+/* The caller may add a hint or a related place to the result. */
+struct diagnostic *diagnose(struct diagnostics *diagnostics, enum diagnostic_kind kind,
+			    struct location at, const char *format, ...) G_GNUC_PRINTF(4, 5);
+
+/* Prints on stderr, and forgets, what has been collected. */
+void diagnostics_flush(struct diagnostics *diagnostics);

@@ -1,0 +1,189 @@
+#include "lib/base/files.h"
+
+#include "lib/base/failure.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <ftw.h>
+#include <poll.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+enum {
+	LARGEST_STREAM = 256 << 20,
+	DEEPEST_FOLDER = 16
+};
+
+void descriptor_close(int *descriptor)
+{
+	if (*descriptor >= 0)
+		close(*descriptor);
+	*descriptor = -1;
+}
+
+GBytes *descriptor_read_all(int descriptor, const char *name, GError **error)
+{
+	g_autoptr(GByteArray) contents = g_byte_array_new();
+	uint8_t block[64 * 1024];
+
+	while (contents->len <= LARGEST_STREAM) {
+		const ssize_t size = TEMP_FAILURE_RETRY(read(descriptor, block, sizeof(block)));
+
+		if (size < 0) {
+			fail_errno(error, "cannot read %s", name);
+			return NULL;
+		}
+		if (!size)
+			return g_byte_array_free_to_bytes(g_steal_pointer(&contents));
+		g_byte_array_append(contents, block, (guint)size);
+	}
+	fail(error, "cannot read %s: it is longer than %d MB", name, LARGEST_STREAM >> 20);
+	return NULL;
+}
+
+GBytes *file_read(const char *path, GError **error)
+{
+	auto_close int descriptor = open(path, O_RDONLY | O_CLOEXEC);
+	struct stat status;
+
+	if (descriptor < 0 || fstat(descriptor, &status)) {
+		fail_errno(error, "cannot read %s", path);
+		return NULL;
+	}
+	if (S_ISREG(status.st_mode) && status.st_size) {
+		g_autoptr(GMappedFile) mapped = g_mapped_file_new_from_fd(descriptor, FALSE, NULL);
+
+		if (mapped)
+			return g_mapped_file_get_bytes(mapped);
+	}
+	return descriptor_read_all(descriptor, path, error);
+}
+
+char *file_read_trimmed(const char *path)
+{
+	char *text = NULL;
+
+	return g_file_get_contents(path, &text, NULL, NULL) ? g_strstrip(text) : NULL;
+}
+
+bool descriptor_write_all(int descriptor, const void *data, size_t size)
+{
+	for (const char *at = data; size;) {
+		const ssize_t written = write(descriptor, at, size);
+
+		if (written >= 0) {
+			at += written;
+			size -= (size_t)written;
+		} else if (errno == EAGAIN) {
+			poll(&(struct pollfd){ .fd = descriptor, .events = POLLOUT }, 1, -1);
+		} else if (errno != EINTR) {
+			return false;
+		}
+	}
+	return true;
+}
+
+bool file_replace(const char *path, const void *data, size_t size, GError **error)
+{
+	g_autofree char *folder = g_path_get_dirname(path);
+	g_autofree char *draft = g_strconcat(path, ".XXXXXX", NULL);
+
+	if (g_mkdir_with_parents(folder, 0755))
+		return fail_errno(error, "cannot make the folder %s", folder);
+
+	auto_close int descriptor = g_mkstemp_full(draft, O_WRONLY | O_CLOEXEC, 0644);
+
+	if (descriptor >= 0 && descriptor_write_all(descriptor, data, size) && !rename(draft, path))
+		return true;
+	fail_errno(error, "cannot write %s", path);
+	if (descriptor >= 0)
+		unlink(draft);
+	return false;
+}
+
+bool file_replace_bytes(const char *path, GBytes *bytes, GError **error)
+{
+	return file_replace(path, g_bytes_get_data(bytes, NULL), g_bytes_get_size(bytes), error);
+}
+
+bool file_copy(const char *from, const char *to, GError **error)
+{
+	g_autoptr(GBytes) contents = file_read(from, error);
+
+	return contents && file_replace_bytes(to, contents, error);
+}
+
+int memory_file_create(GBytes *contents, GError **error)
+{
+	int descriptor = memfd_create("spile", 0);
+
+	if (descriptor < 0 ||
+	    !descriptor_write_all(descriptor, g_bytes_get_data(contents, NULL),
+				  g_bytes_get_size(contents)) ||
+	    lseek(descriptor, 0, SEEK_SET)) {
+		fail_errno(error, "cannot make a file in memory");
+		descriptor_close(&descriptor);
+	}
+	return descriptor;
+}
+
+static void list_folder(const char *root, const char *folder, uint32_t depth, GPtrArray *files)
+{
+	g_autofree char *path = g_build_filename(root, folder, NULL);
+	g_autoptr(GDir) entries = g_dir_open(path, 0, NULL);
+
+	for (const char *name; entries && (name = g_dir_read_name(entries));) {
+		g_autofree char *relative = g_build_filename(folder, name, NULL);
+		g_autofree char *full = g_build_filename(root, relative, NULL);
+		struct stat status;
+
+		if (name[0] == '.' || stat(full, &status))
+			continue;
+		if (S_ISDIR(status.st_mode) && depth < DEEPEST_FOLDER)
+			list_folder(root, relative, depth + 1, files);
+		else if (S_ISREG(status.st_mode))
+			g_ptr_array_add(files, g_steal_pointer(&relative));
+	}
+}
+
+static int compare_paths(const void *a, const void *b)
+{
+	return strcmp(*(char *const *)a, *(char *const *)b);
+}
+
+GPtrArray *tree_list(const char *root)
+{
+	GPtrArray *files = g_ptr_array_new_with_free_func(g_free);
+
+	list_folder(root, "", 0, files);
+	g_ptr_array_sort(files, compare_paths);
+	return files;
+}
+
+static int remove_entry(const char *path, const struct stat *status G_GNUC_UNUSED,
+			int kind G_GNUC_UNUSED, struct FTW *walk G_GNUC_UNUSED)
+{
+	remove(path);
+	return 0;
+}
+
+void tree_remove(const char *root)
+{
+	nftw(root, remove_entry, DEEPEST_FOLDER, FTW_DEPTH | FTW_PHYS | FTW_MOUNT);
+}
+
+char *scratch_create(GError **error)
+{
+	static const char safe[] = G_CSET_A_2_Z G_CSET_a_2_z G_CSET_DIGITS "/._-";
+	g_autofree char *wanted = realpath(g_get_tmp_dir(), NULL);
+	const char *parent = wanted && !wanted[strspn(wanted, safe)] ? wanted : "/tmp";
+	g_autofree char *path = g_build_filename(parent, "spile-XXXXXX", NULL);
+
+	if (g_mkdtemp_full(path, 0700))
+		return g_steal_pointer(&path);
+	fail_errno(error, "cannot make a temporary folder in %s", parent);
+	return NULL;
+}

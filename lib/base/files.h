@@ -1,0 +1,33 @@
+/* Files, folders and descriptors. */
+#pragma once
+
+#include <glib.h>
+#include <stdbool.h>
+#include <stdint.h>
+
+void descriptor_close(int *descriptor);
+/* For `auto_close int fd = ...`, where a negative value means none. */
+#define auto_close __attribute__((cleanup(descriptor_close)))
+
+/* Maps a regular file, and reads any other kind to its end. */
+GBytes *file_read(const char *path, GError **error);
+GBytes *descriptor_read_all(int descriptor, const char *name, GError **error);
+/* Returns a small file's text without the white space around it, or NULL. */
+char *file_read_trimmed(const char *path);
+
+/* Readers see the old file or the whole new one. Missing folders are made. */
+bool file_replace(const char *path, const void *data, size_t size, GError **error);
+bool file_replace_bytes(const char *path, GBytes *bytes, GError **error);
+bool file_copy(const char *from, const char *to, GError **error);
+
+/* Sets errno on failure. */
+bool descriptor_write_all(int descriptor, const void *data, size_t size);
+/* A file with no name, which the next program executed inherits. Returns -1 on failure. */
+int memory_file_create(GBytes *contents, GError **error);
+
+/* The regular files below `root`, relative to it and sorted. */
+GPtrArray *tree_list(const char *root);
+void tree_remove(const char *root);
+
+/* A private temporary folder, whose path is safe to hand to make. */
+char *scratch_create(GError **error);

@@ -1,0 +1,6 @@
+/* Where the rest of Spile is. The build folder is laid out like a prefix, so both work alike. */
+#pragma once
+
+/* Both return a path to be freed. */
+char *install_program_path(const char *name);
+char *install_data_path(const char *relative);

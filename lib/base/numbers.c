@@ -1,0 +1,31 @@
+#include "lib/base/numbers.h"
+
+#include "lib/base/failure.h"
+
+#include <errno.h>
+#include <inttypes.h>
+
+bool number_parse(const char *text, int64_t *value)
+{
+	const bool negative = text[0] == '-';
+	const char *digits = text + (negative || text[0] == '+');
+	char *end;
+
+	if (!g_ascii_isdigit(digits[0]))
+		return false;
+	errno = 0;
+
+	const uint64_t magnitude = g_ascii_strtoull(digits, &end, 0);
+
+	*value = (int64_t)(negative ? -magnitude : magnitude);
+	return !errno && !*end && (!negative || *value <= 0);
+}
+
+bool number_parse_option(const char *what, const char *text, int64_t least, int64_t most,
+			 int64_t *value, GError **error)
+{
+	if (number_parse(text, value) && *value >= least && *value <= most)
+		return true;
+	return fail(error, "%s needs a whole number from %" PRId64 " to %" PRId64 ", not '%s'",
+		    what, least, most, text);
+}

@@ -1,0 +1,52 @@
+/* The options that matter only while a module runs. spile and spile-run both take them. */
+#pragma once
+
+#include <getopt.h>
+#include <glib.h>
+#include <stdbool.h>
+#include <stdint.h>
+
+struct run_options {
+	const char *output_path;
+	const char *command_line; /* -c */
+	char **command_argv; /* --exec */
+	int64_t target_pid;
+	int64_t timeout_seconds;
+	int64_t ring_megabytes;
+	GPtrArray *settings; /* "name=value" */
+	int verbosity;
+	bool hide_warnings;
+	bool in_guest;
+	const char *guest_release;
+	int64_t guest_seconds;
+};
+
+enum {
+	RUN_OPTION_EXEC = 0x100,
+	RUN_OPTION_VM,
+	RUN_OPTION_VM_TIMEOUT,
+	RUN_OPTION_FIRST_FREE,
+};
+
+/* What a command adds to the shared options. */
+struct option_set {
+	const char *short_options;
+	const struct option *long_options;
+	/* Operands come with the code OPTION_OPERAND, in order. */
+	bool (*take)(int code, const char *value, void *data, GError **error);
+	void *data;
+};
+
+enum {
+	OPTION_OPERAND = 1
+};
+
+extern const char run_options_help[];
+
+/* Fills `options`, which points into `argv`. Call run_options_deinit() whatever the result. */
+bool run_options_parse(struct run_options *options, const struct option_set *own, int argc,
+		       char **argv, GError **error);
+void run_options_deinit(struct run_options *options);
+
+/* Appends the arguments that mean `options` to spile-run. No option may follow them. */
+void run_options_to_argv(const struct run_options *options, GPtrArray *argv);

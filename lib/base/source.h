@@ -1,0 +1,37 @@
+/* A script's text, and places in it. */
+#pragma once
+
+#include <stdbool.h>
+#include <stdint.h>
+
+enum source_origin {
+	SOURCE_USER,
+	SOURCE_LIBRARY, /* found through -I */
+	SOURCE_SPILE, /* Spile's own tapset, or code that the translator wrote */
+};
+
+struct source {
+	const char *name;
+	const char *text;
+	uint32_t length;
+	enum source_origin origin;
+};
+
+/* A range of bytes. `source` is NULL where there is no place to point at. */
+struct location {
+	const struct source *source;
+	uint32_t offset;
+	uint32_t length;
+	uint32_t line; /* from 1 */
+};
+
+static inline bool location_is_from(struct location at, enum source_origin origin)
+{
+	return at.source && at.source->origin == origin;
+}
+
+const char *location_line_start(struct location at);
+/* Counts characters, not bytes, from 1. */
+uint32_t location_column(struct location at);
+/* Returns "file:line:column", to be freed. */
+char *location_describe(struct location at);

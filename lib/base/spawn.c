@@ -1,0 +1,72 @@
+#include "lib/base/spawn.h"
+
+#include "lib/base/failure.h"
+#include "lib/base/files.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <signal.h>
+#include <string.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+void spawn_reset_signals(void)
+{
+	sigset_t none;
+
+	sigemptyset(&none);
+	sigprocmask(SIG_SETMASK, &none, NULL);
+	signal(SIGPIPE, SIG_DFL);
+}
+
+static void prepare_child(void *unused G_GNUC_UNUSED)
+{
+	spawn_reset_signals();
+}
+
+static void collect_output(const struct spawn *spawn, int descriptor, GString *output)
+{
+	size_t line_start = output->len;
+	char block[4096];
+
+	for (ssize_t size;
+	     (size = TEMP_FAILURE_RETRY(read(descriptor, block, sizeof(block)))) > 0;) {
+		g_string_append_len(output, block, size);
+		for (const char *end;
+		     spawn->on_line && (end = strchr(output->str + line_start, '\n'));) {
+			const char *start = output->str + line_start;
+			g_autofree char *line = g_strndup(start, (size_t)(end - start));
+
+			spawn->on_line(line, spawn->data);
+			line_start += (size_t)(end - start) + 1;
+		}
+	}
+}
+
+bool spawn_and_wait(const struct spawn *spawn, GString *output, GError **error)
+{
+	const GSpawnFlags flags =
+		G_SPAWN_SEARCH_PATH | G_SPAWN_DO_NOT_REAP_CHILD | G_SPAWN_LEAVE_DESCRIPTORS_OPEN;
+	int ends[2], status = 0;
+	GPid child;
+
+	if (pipe2(ends, O_CLOEXEC))
+		return fail_errno(error, "cannot run %s", spawn->argv[0]);
+
+	auto_close int reading = ends[0];
+	const bool started = g_spawn_async_with_fds(
+		spawn->folder, (char **)spawn->argv, (char **)spawn->environment, flags,
+		prepare_child, NULL, &child, -1, ends[1], ends[1], error);
+
+	close(ends[1]);
+	if (!started)
+		return false;
+	collect_output(spawn, reading, output);
+	if (TEMP_FAILURE_RETRY(waitpid(child, &status, 0)) < 0)
+		return fail_errno(error, "cannot wait for %s", spawn->argv[0]);
+	if (WIFSIGNALED(status))
+		return fail(error, "%s was killed by signal %d", spawn->argv[0], WTERMSIG(status));
+	if (WEXITSTATUS(status))
+		return fail(error, "%s ended with status %d", spawn->argv[0], WEXITSTATUS(status));
+	return true;
+}

@@ -1,0 +1,20 @@
+/* Runs the tools that Spile builds with. Never through a shell. */
+#pragma once
+
+#include <glib.h>
+#include <stdbool.h>
+
+struct spawn {
+	const char *const *argv;
+	const char *folder; /* NULL for the current one */
+	const char *const *environment; /* NULL for ours */
+	/* Called, if set, with each line as it is printed. */
+	void (*on_line)(const char *line, void *data);
+	void *data;
+};
+
+/* Waits for the program. Its stdout and stderr are both appended to `output`. */
+bool spawn_and_wait(const struct spawn *spawn, GString *output, GError **error);
+
+/* For a child, between fork and exec: undoes the signal handling that Spile set up for itself. */
+void spawn_reset_signals(void);

@@ -1,0 +1,59 @@
+/*
+ * The one model of C types, whatever format describes them. Typedefs and qualifiers are gone.
+ * What a type refers to is read only when asked for, since a kernel's types all lead to each other.
+ */
+#pragma once
+
+#include "lib/base/arena.h"
+#include "lib/base/suggest.h"
+
+#include <stdbool.h>
+
+enum ctype_kind {
+	CTYPE_VOID,
+	CTYPE_INTEGER, /* enums and booleans too */
+	CTYPE_POINTER,
+	CTYPE_ARRAY,
+	CTYPE_RECORD, /* a struct or a union */
+	CTYPE_OTHER, /* floats, functions, and records that are only declared */
+};
+
+struct ctype_member {
+	const char *name; /* "" for an anonymous struct or union */
+	struct ctype *type;
+	uint64_t bit_offset;
+	uint32_t bit_size; /* 0 unless it is a bit field */
+};
+
+typedef LIST(struct ctype_member) ctype_member_list;
+
+struct ctype {
+	enum ctype_kind kind;
+	const char *name; /* as C writes it, for messages */
+	uint64_t size;
+	bool is_signed;
+
+	/* For the source and the accessors below. */
+	struct ctype_source *source;
+	uint64_t id;
+	bool completed;
+	struct ctype *target;
+	ctype_member_list members;
+};
+
+/* One file's types. A format's reader embeds this in its own state. */
+struct ctype_source {
+	/* `name` is as in C, with or without "struct". Returns NULL if there is none. */
+	struct ctype *(*find)(struct ctype_source *source, const char *name);
+	void (*offer_names)(struct ctype_source *source, struct suggestion *suggestion);
+	/* Fills in `target` or `members`. */
+	void (*complete)(struct ctype *type);
+	void (*destroy)(struct ctype_source *source);
+};
+
+/* What a pointer points to, or an array holds. */
+struct ctype *ctype_target(struct ctype *type);
+
+/* Looks inside anonymous members too. The offset is from the start of `record`. */
+bool ctype_find_member(struct ctype *record, const char *name, struct ctype_member *found);
+void ctype_offer_member_names(struct ctype *record, struct suggestion *suggestion);

@@ -1,0 +1,36 @@
+/* An installed kernel: where its headers, image and modules are. */
+#pragma once
+
+#include <glib.h>
+#include <stdbool.h>
+
+struct release {
+	char *name;
+	char *build_folder; /* may be missing: see release_require_headers() */
+	char *modules_folder;
+	char *image; /* NULL when none is installed */
+	bool running;
+	GHashTable *config; /* read on first use */
+};
+
+/*
+ * `wanted` is a release, the start of one ("6.12" means the newest 6.12), the path of a build tree,
+ * or NULL for the running kernel.
+ */
+struct release *release_find(const char *wanted, GError **error);
+/* The running kernel if it can be built for and booted as a guest, or else the newest that can. */
+struct release *release_find_for_guest(GError **error);
+void release_destroy(struct release *release);
+
+typedef struct release release_owner;
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(release_owner, release_destroy)
+
+bool release_require_headers(const struct release *release, GError **error);
+bool release_require_bootable(struct release *release, GError **error);
+
+/* Returns "" for an option that is not set. */
+const char *release_config(struct release *release, const char *option);
+
+/* Appends the paths of a module and what it depends on, in loading order and without repeats. */
+bool release_find_modules(const struct release *release, const char *const *names, GPtrArray *paths,
+			  GError **error);
