@@ -1,0 +1,78 @@
+/*
+ * The control file, through which spile-run drives a module. Covered by SPILE_FORMAT_VERSION.
+ *
+ * The calls come in the order PREPARE, SET_GLOBAL..., BEGIN, ARM, END, TOTALS, while another thread
+ * drains the mapped rings and calls WAIT. Closing the file removes the probes at any point.
+ */
+#pragma once
+
+#include "runtime/common/record.h"
+
+/* Followed by the module's name, in /proc. */
+#define SPILE_CONTROL_PREFIX "spile."
+/* A module parameter that reads "Y" once the control file has been closed. */
+#define SPILE_RELEASED_PARAMETER spile_released
+
+struct spile_prepare {
+	uint32_t ring_size; /* in: a power of two */
+	uint32_t ring_count; /* out */
+	int32_t target;
+	uint32_t reserved;
+};
+
+struct spile_set_global {
+	uint32_t index;
+	uint32_t length;
+	uint64_t value; /* a number, or the address of a string of `length` bytes */
+};
+
+enum spile_skip_cause {
+	SPILE_SKIPPED_NESTED,
+	SPILE_SKIPPED_LOCKED,
+	SPILE_SKIP_CAUSES,
+};
+
+struct spile_totals {
+	uint64_t errors;
+	uint64_t lost_records;
+	uint64_t cut_records;
+	uint64_t skipped[SPILE_SKIP_CAUSES];
+};
+
+/* Where these are used, <linux/ioctl.h> must be included too. */
+#define SPILE_CONTROL_PREPARE _IOWR(0xd7, 1, struct spile_prepare)
+#define SPILE_CONTROL_SET_GLOBAL _IOW(0xd7, 2, struct spile_set_global)
+#define SPILE_CONTROL_BEGIN _IO(0xd7, 3)
+#define SPILE_CONTROL_ARM _IO(0xd7, 4)
+#define SPILE_CONTROL_END _IO(0xd7, 5)
+#define SPILE_CONTROL_TOTALS _IOR(0xd7, 6, struct spile_totals)
+/* Sleeps until there is news for a reader whose next sequence number is the argument. */
+#define SPILE_CONTROL_WAIT _IO(0xd7, 7)
+
+/*
+ * The mapping is a page for struct spile_status, then the rings. A ring is a page for its
+ * positions, `ring_size` bytes, and SPILE_RECORD_LARGEST more, into which a record runs on instead
+ * of wrapping.
+ */
+enum {
+	SPILE_PAGE_SIZE = 4096,
+	SPILE_SMALLEST_RING = 4 * SPILE_RECORD_LARGEST
+};
+
+struct spile_status {
+	uint32_t stop_wanted; /* by exit(), or by an error */
+	uint32_t finished; /* no record will follow those that are there */
+	uint64_t records_after_begin;
+};
+
+/* Both count bytes since the start, and each has one writer and a cache line of its own. */
+struct spile_ring_positions {
+	uint64_t head __attribute__((aligned(128)));
+	uint64_t tail __attribute__((aligned(128)));
+};
+
+static inline uint64_t spile_ring_offset(uint32_t ring_size, uint32_t index)
+{
+	return SPILE_PAGE_SIZE +
+	       (uint64_t)index * ((uint64_t)SPILE_PAGE_SIZE + ring_size + SPILE_RECORD_LARGEST);
+}

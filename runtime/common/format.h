@@ -1,0 +1,66 @@
+/* printf's conversions: checked by the translator, applied by spile-run and by sprintf. */
+#pragma once
+
+#include "runtime/common/writer.h"
+
+enum spile_format_flag {
+	SPILE_FORMAT_LEFT = 1,
+	SPILE_FORMAT_ZEROS = 2,
+	SPILE_FORMAT_PLUS = 4,
+	SPILE_FORMAT_SPACE = 8,
+	SPILE_FORMAT_ALTERNATE = 16,
+};
+
+enum {
+	/* For a width or a precision. */
+	SPILE_FORMAT_UNSET = -1,
+	SPILE_FORMAT_FROM_ARGUMENT = -2,
+	SPILE_FORMAT_WIDEST = 8192,
+};
+
+/* Small enough to pass in a register. */
+struct spile_conversion {
+	int16_t width;
+	int16_t precision;
+	uint16_t flags;
+	uint16_t letter;
+};
+
+/* Either `length` bytes of literal `text`, or, where that is NULL, a conversion. */
+struct spile_format_piece {
+	const char *text;
+	uint32_t length;
+	struct spile_conversion conversion;
+};
+
+/* Reads one piece of a format that is not at its end. Returns the rest, or NULL if it is invalid.
+ */
+const char *spile_format_next(const char *format, struct spile_format_piece *piece);
+
+/* %m and %M take an address, but what they format is the bytes that were read there. */
+static inline bool spile_conversion_reads_memory(struct spile_conversion conversion)
+{
+	return conversion.letter == 'm' || conversion.letter == 'M';
+}
+
+static inline bool spile_conversion_formats_bytes(struct spile_conversion conversion)
+{
+	return conversion.letter == 's' || spile_conversion_reads_memory(conversion);
+}
+
+static inline int16_t spile_format_clamp(int64_t value)
+{
+	return (int16_t)(value < 0 ? 0 : value > SPILE_FORMAT_WIDEST ? SPILE_FORMAT_WIDEST : value);
+}
+
+void spile_format_number(struct spile_writer *writer, struct spile_conversion conversion,
+			 int64_t value);
+void spile_format_bytes(struct spile_writer *writer, struct spile_conversion conversion,
+			const char *bytes, uint32_t length);
+
+/* Shorthand for a conversion such as "%d" or "%#x". */
+static inline struct spile_conversion spile_plain_conversion(char letter, uint16_t flags)
+{
+	return (struct spile_conversion){ SPILE_FORMAT_UNSET, SPILE_FORMAT_UNSET, flags,
+					  (uint16_t)letter };
+}

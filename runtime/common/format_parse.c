@@ -1,0 +1,53 @@
+#include "runtime/common/format.h"
+
+static int32_t position_in(const char *set, char character)
+{
+	for (int32_t i = 0; set[i]; i++)
+		if (set[i] == character)
+			return i;
+	return -1;
+}
+
+static const char *parse_amount(const char *at, int16_t *amount)
+{
+	*amount = SPILE_FORMAT_UNSET;
+	if (*at == '*') {
+		*amount = SPILE_FORMAT_FROM_ARGUMENT;
+		return at + 1;
+	}
+	for (; *at >= '0' && *at <= '9'; at++)
+		*amount = spile_format_clamp(spile_format_clamp(*amount) * 10 + (*at - '0'));
+	return at;
+}
+
+static const char *parse_conversion(const char *at, struct spile_conversion *conversion)
+{
+	/* In the order of enum spile_format_flag. */
+	for (int32_t flag; (flag = position_in("-0+ #", *at)) >= 0; at++)
+		conversion->flags |= (uint16_t)(1 << flag);
+	at = parse_amount(at, &conversion->width);
+	conversion->precision = SPILE_FORMAT_UNSET;
+	if (*at == '.')
+		at = parse_amount(at + 1, &conversion->precision);
+	for (int32_t i = 0; i < 2 && *at == 'l'; i++)
+		at++;
+	if (position_in("bcdimMopsuxX", *at) < 0)
+		return NULL;
+	conversion->letter = (uint8_t)*at;
+	return at + 1;
+}
+
+const char *spile_format_next(const char *format, struct spile_format_piece *piece)
+{
+	*piece = (struct spile_format_piece){ .text = NULL };
+	if (format[0] == '%' && format[1] != '%')
+		return parse_conversion(format + 1, &piece->conversion);
+	if (format[0] == '%') {
+		format++;
+		piece->length = 1;
+	}
+	piece->text = format;
+	while (format[piece->length] && format[piece->length] != '%')
+		piece->length++;
+	return format + piece->length;
+}

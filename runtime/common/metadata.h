@@ -1,0 +1,36 @@
+/*
+ * The ELF section that makes a module self-contained: NUL-terminated "key=value" entries.
+ *
+ * The version comes first. Entries of one key are numbered from 0 in the order in which they stand,
+ * and records refer to them by that number. A reader passes over keys that it does not know.
+ */
+#pragma once
+
+#define SPILE_METADATA_SECTION ".spile"
+
+/* Of this section, the records and the control calls together. */
+#define SPILE_FORMAT_VERSION 1
+
+#define SPILE_KEY_VERSION "version="
+/* The kernel release that the module was built for. */
+#define SPILE_KEY_RELEASE "release="
+/* An enum spile_channel, then a printf format. */
+#define SPILE_KEY_FORMAT "format="
+#define SPILE_KEY_PROBE "probe="
+/* "file:line:column" of something that can fail. */
+#define SPILE_KEY_SITE "site="
+/* An enum spile_global_kind, then a name. */
+#define SPILE_KEY_GLOBAL "global="
+/* The most bytes that a script's string holds. */
+#define SPILE_KEY_STRING_ROOM "string_room="
+
+enum spile_channel {
+	SPILE_CHANNEL_OUTPUT = 'o',
+	SPILE_CHANNEL_WARNING = 'w',
+};
+
+enum spile_global_kind {
+	SPILE_GLOBAL_NUMBER = 'n',
+	SPILE_GLOBAL_STRING = 's',
+	SPILE_GLOBAL_UNUSED = 'u', /* declared, so it may be set, but the module does not hold it */
+};

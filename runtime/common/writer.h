@@ -1,0 +1,25 @@
+/* Appends text to a buffer of fixed size. What does not fit is dropped, and that is noted. */
+#pragma once
+
+#include "runtime/common/types.h"
+
+struct spile_writer {
+	char *at;
+	char *end;
+	bool cut;
+};
+
+static inline void spile_write_char(struct spile_writer *writer, char character)
+{
+	if (writer->at < writer->end)
+		*writer->at++ = character;
+	else
+		writer->cut = true;
+}
+
+void spile_write_bytes(struct spile_writer *writer, const char *bytes, uint32_t length);
+void spile_write_text(struct spile_writer *writer, const char *text);
+void spile_write_repeated(struct spile_writer *writer, char character, int32_t count);
+
+/* Writes a byte as it would stand in a C string: as itself, as \n and the like, or in octal. */
+void spile_write_escaped(struct spile_writer *writer, uint8_t byte);

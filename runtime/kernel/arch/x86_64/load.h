@@ -1,0 +1,55 @@
+/* Loads from kernel addresses that a script chose. Part of script.h, so with no kernel header. */
+#pragma once
+
+#include "runtime/common/types.h"
+
+/*
+ * Below the range is user space. Above it are the fixmap, which holds device registers, and the
+ * vsyscall page, where a fault counts as one on user memory and is not recovered from.
+ */
+#define SPILE_KERNEL_START 0xff00000000000000ULL
+#define SPILE_KERNEL_END 0xffffffffff000000ULL
+
+/* EX_TYPE_DEFAULT: a fault resumes at the fixup. compat/kernel.h checks this and the layout. */
+#define SPILE_FIXUP_TYPE 1
+
+#define SPILE_GUARDED_LOAD(instruction)                                         \
+	__asm__ volatile("1: " instruction "\n"                                 \
+			 "   xorl %k[faulted], %k[faulted]\n"                   \
+			 "2:\n"                                                 \
+			 ".pushsection __ex_table, \"a\"\n"                     \
+			 ".balign 4\n"                                          \
+			 ".long 1b - ., 2b - ., %c[type]\n"                     \
+			 ".popsection"                                          \
+			 : [faulted] "+r"(faulted), [loaded] "=r"(loaded)       \
+			 : [address] "r"(address), [type] "i"(SPILE_FIXUP_TYPE) \
+			 : "cc")
+
+/* Loads 1, 2, 4 or 8 bytes, extended with zeros. Returns false for a bad address. */
+static inline __attribute__((always_inline)) bool spile_load(uint64_t address, uint32_t size,
+							     uint64_t *value)
+{
+	uint32_t faulted = 1;
+	uint64_t loaded;
+
+	if (address - SPILE_KERNEL_START > SPILE_KERNEL_END - SPILE_KERNEL_START - sizeof(loaded))
+		return false;
+	if (size == 1)
+		SPILE_GUARDED_LOAD("movzbl (%[address]), %k[loaded]");
+	else if (size == 2)
+		SPILE_GUARDED_LOAD("movzwl (%[address]), %k[loaded]");
+	else if (size == 4)
+		SPILE_GUARDED_LOAD("movl (%[address]), %k[loaded]");
+	else
+		SPILE_GUARDED_LOAD("movq (%[address]), %[loaded]");
+	*value = loaded;
+	return !faulted;
+}
+
+static inline __attribute__((always_inline)) uint64_t spile_stack_pointer(void)
+{
+	uint64_t pointer;
+
+	__asm__ volatile("movq %%rsp, %0" : "=r"(pointer));
+	return pointer;
+}

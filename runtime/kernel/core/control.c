@@ -1,0 +1,115 @@
+/* The module's entry points. Loading it only makes the control file, which can be opened once. */
+#include "runtime/kernel/compat/kernel.h"
+#include "runtime/kernel/core/session.h"
+#include "runtime/kernel/transport/transport.h"
+
+#include <linux/module.h>
+#include <linux/mutex.h>
+#include <linux/proc_fs.h>
+#include <linux/uaccess.h>
+
+static struct proc_dir_entry *control_file;
+static atomic_t opened;
+static DEFINE_MUTEX(session_mutex);
+
+/* Lets the next run remove a module whose spile-run was killed. */
+static bool released;
+module_param_named(SPILE_RELEASED_PARAMETER, released, bool, 0400);
+
+static int control_open(struct inode *inode, struct file *file)
+{
+	if (!capable(CAP_SYS_MODULE))
+		return -EPERM;
+	if (atomic_xchg(&opened, 1))
+		return -EBUSY;
+	return try_module_get(THIS_MODULE) ? 0 : -ENODEV;
+}
+
+/* The module outlives the put: proc_remove() waits for this function to return. */
+static int control_release(struct inode *inode, struct file *file)
+{
+	spile_session_release();
+	released = true;
+	module_put(THIS_MODULE);
+	return 0;
+}
+
+static long drive_session(unsigned int call, void __user *argument)
+{
+	union {
+		struct spile_prepare prepare;
+		struct spile_set_global set_global;
+		struct spile_totals totals;
+	} data = {};
+	const size_t size = _IOC_SIZE(call);
+	int result;
+
+	if (size > sizeof(data))
+		return -ENOTTY;
+	if (_IOC_DIR(call) & _IOC_WRITE && copy_from_user(&data, argument, size))
+		return -EFAULT;
+	switch (call) {
+	case SPILE_CONTROL_PREPARE:
+		result = spile_session_prepare(&data.prepare);
+		break;
+	case SPILE_CONTROL_SET_GLOBAL:
+		return spile_session_set_global(&data.set_global);
+	case SPILE_CONTROL_BEGIN:
+		return spile_session_begin();
+	case SPILE_CONTROL_ARM:
+		return spile_session_arm();
+	case SPILE_CONTROL_END:
+		return spile_session_end();
+	case SPILE_CONTROL_TOTALS:
+		result = spile_session_totals(&data.totals);
+		break;
+	default:
+		return -ENOTTY;
+	}
+	return result ?: copy_to_user(argument, &data, size) ? -EFAULT : 0;
+}
+
+static long control_ioctl(struct file *file, unsigned int call, unsigned long argument)
+{
+	long result;
+
+	/* Outside the mutex: a sleepable handler holds that while it waits for the reader. */
+	if (call == SPILE_CONTROL_WAIT)
+		return spile_transport_wait(argument);
+	if (mutex_lock_killable(&session_mutex))
+		return -EINTR;
+	result = drive_session(call, (void __user *)argument);
+	mutex_unlock(&session_mutex);
+	return result;
+}
+
+static int control_mmap(struct file *file, struct vm_area_struct *area)
+{
+	return spile_transport_map(area);
+}
+
+static const struct proc_ops control_operations = {
+	.proc_open = control_open,
+	.proc_release = control_release,
+	.proc_ioctl = control_ioctl,
+	.proc_mmap = control_mmap,
+};
+
+static int __init spile_module_init(void)
+{
+	char name[sizeof(SPILE_CONTROL_PREFIX) + MODULE_NAME_LEN];
+
+	snprintf(name, sizeof(name), SPILE_CONTROL_PREFIX "%s", THIS_MODULE->name);
+	control_file = proc_create(name, 0600, NULL, &control_operations);
+	return control_file ? 0 : -ENOMEM;
+}
+
+static void __exit spile_module_exit(void)
+{
+	proc_remove(control_file);
+}
+
+module_init(spile_module_init);
+module_exit(spile_module_exit);
+MODULE_DESCRIPTION("A Spile script");
+MODULE_LICENSE("GPL");

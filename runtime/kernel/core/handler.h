@@ -1,0 +1,72 @@
+/*
+ * Runs handlers. An atomic one has interrupts off and its CPU's state to itself. A sleepable one is
+ * run from a control call, one at a time, with a state and a ring of its own.
+ */
+#pragma once
+
+#include "runtime/common/control.h"
+#include "runtime/kernel/core/session.h"
+#include "runtime/kernel/script.h"
+#include "runtime/kernel/transport/ring.h"
+
+#include <linux/irqflags.h>
+#include <linux/percpu.h>
+#include <linux/sched.h>
+
+enum {
+	ERROR_MESSAGE_ROOM = 4000
+};
+
+struct handler_state {
+	struct spile_context context;
+	bool busy;
+	struct ring ring;
+	u64 nested_hits;
+};
+
+extern struct handler_state __percpu *spile_atomic_states;
+
+int spile_handlers_create(void);
+void spile_handlers_destroy(void);
+void spile_handlers_add_totals(struct spile_totals *totals);
+
+void spile_handler_finish(struct spile_context *c);
+void spile_run_sleepable(const struct spile_probe *probe);
+
+static inline struct handler_state *handler_state_of(struct spile_context *c)
+{
+	return container_of(c, struct handler_state, context);
+}
+
+static __always_inline void handler_call(struct spile_context *c, const struct spile_probe *probe,
+					 void *event)
+{
+	c->probe = probe;
+	c->event = event;
+	c->task = current;
+	probe->handler(c);
+	if (c->pending)
+		spile_handler_finish(c);
+}
+
+static __always_inline void spile_run_atomic(const struct spile_probe *probe, void *event)
+{
+	struct handler_state *state;
+	unsigned long flags;
+
+	if (unlikely(!READ_ONCE(spile_probes_enabled)))
+		return;
+	local_irq_save(flags);
+	state = this_cpu_ptr(spile_atomic_states);
+	/* Only an NMI or a trap can get in here, and it leaves the flag as it found it. */
+	if (likely(!state->busy)) {
+		state->busy = true;
+		barrier();
+		handler_call(&state->context, probe, event);
+		barrier();
+		state->busy = false;
+	} else {
+		state->nested_hits++;
+	}
+	local_irq_restore(flags);
+}

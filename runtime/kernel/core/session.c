@@ -1,0 +1,210 @@
+#include "runtime/kernel/core/session.h"
+
+#include "runtime/kernel/core/handler.h"
+#include "runtime/kernel/core/provider.h"
+#include "runtime/kernel/transport/transport.h"
+
+#include <linux/atomic.h>
+#include <linux/pid.h>
+#include <linux/uaccess.h>
+
+enum stage {
+	STAGE_LOADED,
+	STAGE_PREPARED,
+	STAGE_BEGUN,
+	STAGE_ARMED,
+	STAGE_ENDED
+};
+
+bool spile_probes_enabled __read_mostly;
+
+static enum stage stage;
+static u32 armed_groups;
+static bool stopping, failed;
+static pid_t target, tracer;
+static atomic64_t errors, skipped[SPILE_SKIP_CAUSES];
+
+int spile_session_prepare(struct spile_prepare *request)
+{
+	int result;
+
+	if (stage != STAGE_LOADED)
+		return -EINVAL;
+	request->ring_count = num_possible_cpus() + 1;
+	result = spile_transport_create(request->ring_size, request->ring_count);
+	if (!result)
+		result = spile_handlers_create();
+	if (result)
+		return result;
+	target = request->target;
+	tracer = task_tgid_nr(current);
+	stage = STAGE_PREPARED;
+	return 0;
+}
+
+int spile_session_set_global(const struct spile_set_global *request)
+{
+	const struct spile_global *global;
+
+	if (stage != STAGE_PREPARED || request->index >= spile_script.global_count)
+		return -EINVAL;
+	global = &spile_script.globals[request->index];
+	if (global->number)
+		*global->number = (s64)request->value;
+	if (!global->string)
+		return 0;
+	if (request->length > spile_script.string_room)
+		return -E2BIG;
+	if (copy_from_user(global->string->text, u64_to_user_ptr(request->value),
+			   request->length)) {
+		spile_string_end_at(global->string, 0);
+		return -EFAULT;
+	}
+	spile_string_end_at(global->string, strnlen(global->string->text, request->length));
+	return 0;
+}
+
+static void enter_phase(enum session_phase phase)
+{
+	for (u32 i = 0; i < spile_script.group_count; i++) {
+		const struct spile_probe_group *group = &spile_script.groups[i];
+
+		if (group->provider->enter_phase)
+			group->provider->enter_phase(group, phase);
+	}
+}
+
+int spile_session_begin(void)
+{
+	if (stage != STAGE_PREPARED)
+		return -EINVAL;
+	stage = STAGE_BEGUN;
+	enter_phase(PHASE_BEGIN);
+	spile_transport_announce_begun();
+	return 0;
+}
+
+static void disarm(void)
+{
+	WRITE_ONCE(spile_probes_enabled, false);
+	while (armed_groups) {
+		const struct spile_probe_group *group = &spile_script.groups[--armed_groups];
+
+		if (group->provider->disarm)
+			group->provider->disarm(group);
+	}
+}
+
+int spile_session_arm(void)
+{
+	if (stage != STAGE_BEGUN)
+		return -EINVAL;
+	stage = STAGE_ARMED;
+	if (stopping)
+		return 0;
+	for (; armed_groups < spile_script.group_count; armed_groups++) {
+		const struct spile_probe_group *group = &spile_script.groups[armed_groups];
+		const int result = group->provider->arm ? group->provider->arm(group) : 0;
+
+		if (result) {
+			disarm();
+			failed = true;
+			return result;
+		}
+	}
+	smp_store_release(&spile_probes_enabled, true);
+	for (u32 i = 0; i < spile_script.group_count; i++)
+		if (spile_script.groups[i].provider->start)
+			spile_script.groups[i].provider->start(&spile_script.groups[i]);
+	return 0;
+}
+
+int spile_session_end(void)
+{
+	if (stage == STAGE_LOADED || stage == STAGE_ENDED)
+		return -EINVAL;
+	disarm();
+	if (stage != STAGE_PREPARED && !failed)
+		enter_phase(PHASE_END);
+	if (failed)
+		enter_phase(PHASE_ERROR);
+	stage = STAGE_ENDED;
+	spile_transport_announce_finished();
+	return 0;
+}
+
+int spile_session_totals(struct spile_totals *totals)
+{
+	if (stage != STAGE_ENDED)
+		return -EINVAL;
+	*totals = (struct spile_totals){ .errors = atomic64_read(&errors) };
+	for (u32 cause = 0; cause < SPILE_SKIP_CAUSES; cause++)
+		totals->skipped[cause] = atomic64_read(&skipped[cause]);
+	spile_handlers_add_totals(totals);
+	return 0;
+}
+
+void spile_session_release(void)
+{
+	disarm();
+	spile_handlers_destroy();
+	spile_transport_destroy();
+}
+
+static void stop(void)
+{
+	WRITE_ONCE(spile_probes_enabled, false);
+	WRITE_ONCE(stopping, true);
+	spile_transport_announce_stop();
+}
+
+static void stop_for_failure(void)
+{
+	WRITE_ONCE(failed, true);
+	stop();
+}
+
+void spile_session_count_error(struct spile_context *c)
+{
+	/* No error is ever dropped: the one that takes the last room kept for them ends the run. */
+	const bool room_for_more = spile_ring_write_error(c);
+
+	if (atomic64_inc_return(&errors) > spile_script.most_errors || !room_for_more)
+		stop_for_failure();
+}
+
+void spile_session_count_skip(struct spile_context *c, enum spile_skip_cause cause)
+{
+	if (atomic64_inc_return(&skipped[cause]) != spile_script.most_skipped + 1)
+		return;
+	spile_fail(c,
+		   "MAXSKIPPED exceeded: more than %llu probe hits were skipped; raise the limit "
+		   "with -DMAXSKIPPED=N",
+		   spile_script.most_skipped);
+	stop_for_failure();
+}
+
+bool spile_session_is_stopping(void)
+{
+	return READ_ONCE(stopping);
+}
+
+bool spile_session_has_failed(void)
+{
+	return READ_ONCE(failed);
+}
+
+void spile_exit(struct spile_context *c)
+{
+	stop();
+}
+
+int64_t spile_target(struct spile_context *c)
+{
+	return target;
+}
+
+int64_t spile_tracer_pid(struct spile_context *c)
+{
+	return tracer;
+}

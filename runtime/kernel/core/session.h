@@ -1,0 +1,23 @@
+/* The life of one run. The first group of calls is made by the control file, one at a time. */
+#pragma once
+
+#include "runtime/common/control.h"
+#include "runtime/kernel/script.h"
+
+/* Atomic handlers run only while this is true. */
+extern bool spile_probes_enabled;
+
+int spile_session_prepare(struct spile_prepare *request);
+int spile_session_set_global(const struct spile_set_global *request);
+int spile_session_begin(void);
+int spile_session_arm(void);
+int spile_session_end(void);
+int spile_session_totals(struct spile_totals *totals);
+/* From any stage: removes the probes and frees everything, and runs no handler. */
+void spile_session_release(void);
+
+/* Safe in any context. */
+void spile_session_count_error(struct spile_context *c);
+void spile_session_count_skip(struct spile_context *c, enum spile_skip_cause cause);
+bool spile_session_is_stopping(void);
+bool spile_session_has_failed(void);

@@ -1,0 +1,20 @@
+/* Reads kernel memory at addresses that a script chose. */
+#include "runtime/kernel/script.h"
+
+void spile_kernel_string(struct spile_context *c, struct spile_string *result, int64_t address,
+			 int64_t most)
+{
+	const uint32_t room = (uint64_t)most < c->string_room ? (uint32_t)most : c->string_room;
+	uint32_t length = 0;
+
+	for (uint64_t byte; length < room; length++) {
+		if (!spile_load((uint64_t)address + length, 1, &byte)) {
+			spile_fail_to_read(c, address + length, false);
+			break;
+		}
+		if (!byte)
+			break;
+		result->text[length] = (char)byte;
+	}
+	spile_string_end_at(result, length);
+}

@@ -1,0 +1,63 @@
+#include "runtime/kernel/data/page_cache.h"
+
+#include <linux/highmem.h>
+#include <linux/mm.h>
+#include <linux/pagemap.h>
+
+/*
+ * A private copy that is swapped out or moving leaves an entry behind, so with no entry at all the
+ * file's page is what a fault would bring. Tables are not freed while interrupts are off.
+ */
+static bool has_no_page_entry(struct mm_struct *mm, u64 address)
+{
+	pgd_t pgd = READ_ONCE(*pgd_offset(mm, address));
+	p4d_t p4d;
+	pud_t pud;
+	pmd_t pmd;
+
+	if (pgd_none(pgd))
+		return true;
+	p4d = READ_ONCE(*p4d_offset(&pgd, address));
+	if (p4d_none(p4d))
+		return true;
+	pud = READ_ONCE(*pud_offset(&p4d, address));
+	if (pud_none(pud) || !pud_present(pud) || pud_bad(pud))
+		return pud_none(pud);
+	pmd = READ_ONCE(*pmd_offset(&pud, address));
+	if (pmd_none(pmd) || !pmd_present(pmd) || pmd_bad(pmd))
+		return pmd_none(pmd);
+	return pte_none(READ_ONCE(*pte_offset_kernel(&pmd, address)));
+}
+
+static struct page *find_file_page(struct mm_struct *mm, u64 address)
+{
+	struct vm_area_struct *area = find_vma(mm, address);
+
+	if (!area || address < area->vm_start || !area->vm_file || !(area->vm_flags & VM_READ) ||
+	    area->vm_flags & (VM_SPECIAL | VM_HUGETLB) ||
+	    !S_ISREG(file_inode(area->vm_file)->i_mode))
+		return NULL;
+	if (area->anon_vma && !has_no_page_entry(mm, address))
+		return NULL;
+	return find_get_page(area->vm_file->f_mapping,
+			     area->vm_pgoff + ((address - area->vm_start) >> PAGE_SHIFT));
+}
+
+bool spile_read_untouched_page(void *to, u64 address, u32 size)
+{
+	struct mm_struct *mm = current->mm;
+	struct page *page;
+	bool readable;
+
+	if (!mm || !mmap_read_trylock(mm))
+		return false;
+	page = find_file_page(mm, address);
+	mmap_read_unlock(mm);
+	if (!page)
+		return false;
+	readable =
+		PageUptodate(page) && !PageHWPoison(page) &&
+		!copy_from_kernel_nofault(to, page_address(page) + offset_in_page(address), size);
+	put_page(page);
+	return readable;
+}

@@ -1,0 +1,22 @@
+/* Lets the runtime write into a script's string. */
+#pragma once
+
+#include "runtime/kernel/script.h"
+
+/* The writer starts after the first `keep` bytes. */
+static inline struct spile_writer string_open(const struct spile_context *c,
+					      struct spile_string *string, uint32_t keep)
+{
+	return (struct spile_writer){ string->text + keep, string->text + c->string_room, false };
+}
+
+static inline void string_close(struct spile_string *string, const struct spile_writer *writer)
+{
+	spile_string_end_at(string, (uint32_t)(writer->at - string->text));
+}
+
+/* The same, but a string that was cut ends in "...". */
+void spile_string_close_marked(struct spile_string *string, struct spile_writer *writer);
+
+void spile_write_decimal(struct spile_writer *writer, int64_t value);
+void spile_write_hex(struct spile_writer *writer, uint64_t value);

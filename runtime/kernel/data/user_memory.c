@@ -1,0 +1,186 @@
+#include "runtime/kernel/data/user_memory.h"
+
+#include "runtime/kernel/data/page_cache.h"
+#include "runtime/kernel/data/string.h"
+
+#include <linux/ctype.h>
+#include <linux/mm.h>
+#include <linux/string.h>
+#include <linux/uaccess.h>
+
+enum {
+	CHUNK_SIZE = 64,
+	SHOWN_OF_A_BUFFER = 50,
+	LONGEST_ESCAPE = 4
+};
+
+#define CUT_MARK "\"..."
+
+static u32 bytes_to_page_end(u64 address)
+{
+	return PAGE_SIZE - offset_in_page(address);
+}
+
+bool spile_read_user(const struct spile_context *c, void *to, u64 address, u32 size)
+{
+	const bool may_lock = c->probe->context == SPILE_IN_TASK;
+
+	while (size) {
+		const u32 part = min(size, bytes_to_page_end(address));
+
+		if (copy_from_user_nofault(to, (const void __user *)address, part) &&
+		    !(may_lock && spile_read_untouched_page(to, address, part)))
+			return false;
+		to += part;
+		address += part;
+		size -= part;
+	}
+	return true;
+}
+
+/* Reads ahead, but never past the page that the wanted byte is in. */
+struct byte_reader {
+	const struct spile_context *c;
+	u64 address;
+	u32 next, count;
+	u8 chunk[CHUNK_SIZE];
+};
+
+static int read_byte(struct byte_reader *reader)
+{
+	if (reader->next == reader->count) {
+		reader->address += reader->count;
+		reader->next = 0;
+		reader->count = min_t(u32, CHUNK_SIZE, bytes_to_page_end(reader->address));
+		if (!spile_read_user(reader->c, reader->chunk, reader->address, reader->count))
+			return -EFAULT;
+	}
+	return reader->chunk[reader->next++];
+}
+
+static bool is_word_byte(u8 byte)
+{
+	return isascii(byte) && (isalnum(byte) || strchr("%+,-./:=@^_", byte));
+}
+
+enum copy_result {
+	COPIED,
+	UNREADABLE,
+	NEEDS_QUOTES
+};
+
+static enum copy_result copy_bare(struct byte_reader *reader, struct spile_writer *writer, u64 most,
+				  bool as_word)
+{
+	for (u64 i = 0; i < most && !writer->cut; i++) {
+		const int byte = read_byte(reader);
+
+		if (byte < 0)
+			return UNREADABLE;
+		if (as_word && (byte ? !is_word_byte(byte) : !i))
+			return NEEDS_QUOTES;
+		if (!byte)
+			break;
+		spile_write_char(writer, byte);
+	}
+	return COPIED;
+}
+
+/* A buffer has a `length`. A string has U64_MAX, and ends at a NUL. */
+static enum copy_result copy_quoted(struct byte_reader *reader, struct spile_writer *writer,
+				    u64 most, u64 length)
+{
+	spile_write_char(writer, '"');
+	for (u64 i = 0; i < length; i++) {
+		const int byte = read_byte(reader);
+
+		if (byte < 0 && i < most)
+			return UNREADABLE;
+		if (!byte && length == U64_MAX)
+			break;
+		if (i == most || writer->end - writer->at < LONGEST_ESCAPE + strlen(CUT_MARK)) {
+			spile_write_text(writer, CUT_MARK);
+			return COPIED;
+		}
+		spile_write_escaped(writer, byte);
+	}
+	spile_write_char(writer, '"');
+	return COPIED;
+}
+
+static bool write_user(const struct spile_context *c, struct spile_writer *writer, u64 address,
+		       u64 most, u64 length, enum string_style style)
+{
+	struct byte_reader reader = { .c = c, .address = address };
+	const struct spile_writer start = *writer;
+	const enum copy_result result =
+		style == STRING_QUOTED ? copy_quoted(&reader, writer, most, length) :
+					 copy_bare(&reader, writer, most, style == STRING_WORD);
+
+	if (result == COPIED)
+		return true;
+	*writer = start;
+	return result == NEEDS_QUOTES &&
+	       write_user(c, writer, address, most, length, STRING_QUOTED);
+}
+
+bool spile_write_user_string(const struct spile_context *c, struct spile_writer *writer,
+			     u64 address, u64 most, enum string_style style)
+{
+	return write_user(c, writer, address, most, U64_MAX, style);
+}
+
+bool spile_write_user_buffer(const struct spile_context *c, struct spile_writer *writer,
+			     u64 address, u64 length)
+{
+	return write_user(c, writer, address, SHOWN_OF_A_BUFFER, min(length, U64_MAX - 1),
+			  STRING_QUOTED);
+}
+
+int64_t spile_user_number(struct spile_context *c, int64_t address, int64_t size)
+{
+	u64 value = 0;
+
+	if (!spile_read_user(c, &value, address, min_t(u64, size, sizeof(value))))
+		spile_fail_to_read(c, address, true);
+	return value;
+}
+
+void spile_user_string(struct spile_context *c, struct spile_string *result, int64_t address,
+		       int64_t most)
+{
+	struct spile_writer writer = string_open(c, result, 0);
+
+	if (!spile_write_user_string(c, &writer, address, most, STRING_RAW))
+		spile_fail_to_read(c, address, true);
+	string_close(result, &writer);
+}
+
+void spile_user_string_quoted(struct spile_context *c, struct spile_string *result, int64_t address,
+			      int64_t most)
+{
+	struct spile_writer writer = string_open(c, result, 0);
+
+	if (!address)
+		spile_write_text(&writer, "NULL");
+	else if (!spile_write_user_string(c, &writer, address, most, STRING_QUOTED))
+		spile_write_hex(&writer, address);
+	string_close(result, &writer);
+}
+
+/* Joins, with spaces, the strings that stand one after another between two addresses. */
+void spile_user_words(struct spile_context *c, struct spile_string *result, int64_t start,
+		      int64_t end)
+{
+	struct spile_writer writer = string_open(c, result, 0);
+	struct byte_reader reader = { .c = c, .address = start };
+
+	for (s64 at = start; at < end && !writer.cut; at++) {
+		const int byte = read_byte(&reader);
+
+		if (byte < 0 || (!byte && at + 1 == end))
+			break;
+		spile_write_char(&writer, byte ?: ' ');
+	}
+	string_close(result, &writer);
+}

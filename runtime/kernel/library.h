@@ -1,0 +1,61 @@
+/*
+ * What the tapset declares with @runtime. Each takes the context, then the place for its result if
+ * that is a string, then the script's arguments. Part of script.h.
+ */
+#pragma once
+
+SPILE_INLINE int64_t spile_current_task(const struct spile_context *c)
+{
+	return (int64_t)c->task;
+}
+
+SPILE_INLINE int64_t spile_string_length(const struct spile_context *c,
+					 const struct spile_string *string)
+{
+	return string->length;
+}
+
+/* core/session.c */
+void spile_exit(struct spile_context *c);
+int64_t spile_target(struct spile_context *c);
+int64_t spile_tracer_pid(struct spile_context *c);
+
+/* core/error.c */
+void spile_raise(struct spile_context *c, const struct spile_string *message);
+
+/* core/machine.c */
+int64_t spile_cpu(struct spile_context *c);
+int64_t spile_online_cpus(struct spile_context *c);
+int64_t spile_real_time(struct spile_context *c);
+int64_t spile_monotonic_time(struct spile_context *c);
+int64_t spile_local_clock(struct spile_context *c);
+int64_t spile_cycles(struct spile_context *c);
+int64_t spile_jiffies(struct spile_context *c);
+int64_t spile_jiffies_per_second(struct spile_context *c);
+
+/* data/kernel_memory.c */
+void spile_kernel_string(struct spile_context *c, struct spile_string *result, int64_t address,
+			 int64_t most);
+
+/* data/user_memory.c */
+int64_t spile_user_number(struct spile_context *c, int64_t address, int64_t size);
+void spile_user_string(struct spile_context *c, struct spile_string *result, int64_t address,
+		       int64_t most);
+void spile_user_string_quoted(struct spile_context *c, struct spile_string *result, int64_t address,
+			      int64_t most);
+void spile_user_words(struct spile_context *c, struct spile_string *result, int64_t start,
+		      int64_t end);
+
+/* syscalls/: for the handlers of the system call provider alone. */
+void spile_syscall_name(struct spile_context *c, struct spile_string *result);
+int64_t spile_syscall_argument(struct spile_context *c, int64_t index);
+int64_t spile_syscall_result(struct spile_context *c);
+void spile_syscall_argument_text(struct spile_context *c, struct spile_string *result,
+				 int64_t index);
+void spile_syscall_argument_unquoted(struct spile_context *c, struct spile_string *result,
+				     int64_t index);
+void spile_syscall_arguments_text(struct spile_context *c, struct spile_string *result);
+void spile_syscall_result_text(struct spile_context *c, struct spile_string *result);
+
+/* syscalls/errno_names.c */
+void spile_errno_text(struct spile_context *c, struct spile_string *result, int64_t number);

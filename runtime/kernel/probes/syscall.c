@@ -1,0 +1,190 @@
+/*
+ * System calls, over the sys_enter and sys_exit tracepoints. The parameters are an enum
+ * spile_syscall and whether the probe is on the return, so one call's probes stand together.
+ */
+#include "runtime/kernel/arch/x86_64/syscall.h"
+#include "runtime/kernel/core/handler.h"
+#include "runtime/kernel/core/provider.h"
+
+#include <linux/hash.h>
+#include <linux/tracepoint.h>
+
+struct probe_run {
+	const struct spile_probe *first, *end;
+};
+
+/* One of these for entries, and one for returns. */
+struct side {
+	struct probe_run by_call[SPILE_SYSCALL_COUNT];
+	bool wanted;
+};
+
+static struct side entries __read_mostly, returns __read_mostly;
+static u16 call_by_number[SPILE_SYSCALL_NUMBERS] __read_mostly;
+
+static __always_inline enum spile_syscall identify(const struct pt_regs *regs, u32 number)
+{
+	if (likely(!syscall_is_i386()))
+		return number < SPILE_SYSCALL_NUMBERS ? call_by_number[number] : SPILE_SYS_NONE;
+	number = syscall_i386_index(regs, number);
+	return number < SPILE_I386_NUMBERS ? spile_i386_syscalls[number].call : SPILE_SYS_NONE;
+}
+
+static noinline void run_probes(const struct probe_run *run, struct pt_regs *regs)
+{
+	for (const struct spile_probe *probe = run->first; probe != run->end; probe++)
+		spile_run_atomic(probe, regs);
+}
+
+/*
+ * Some calls overwrite their own number: execveat returns as execve, and sigreturn as no call at
+ * all. The tasks inside one are noted here. Each always reaches sys_exit, even when it is killed.
+ */
+enum {
+	DISGUISED_BITS = 8,
+	DISGUISED_SLOTS = 1 << DISGUISED_BITS
+};
+
+static struct disguised_call {
+	struct task_struct *task;
+	enum spile_syscall call;
+} disguised[DISGUISED_SLOTS];
+
+static bool is_disguised(enum spile_syscall call)
+{
+	return call == SPILE_SYS_execveat || call == SPILE_SYS_rt_sigreturn ||
+	       call == SPILE_SYS_sigreturn;
+}
+
+static struct disguised_call *claim_slot(struct task_struct *holder)
+{
+	const u32 start = hash_ptr(current, DISGUISED_BITS);
+
+	for (u32 i = 0; i < DISGUISED_SLOTS; i++) {
+		struct disguised_call *slot = &disguised[(start + i) % DISGUISED_SLOTS];
+
+		if (READ_ONCE(slot->task) == holder &&
+		    cmpxchg(&slot->task, holder, current) == holder)
+			return slot;
+	}
+	return NULL;
+}
+
+static void on_enter_disguised(void *unused, struct pt_regs *regs, long number)
+{
+	const enum spile_syscall call = identify(regs, number);
+	struct disguised_call *slot = is_disguised(call) ? claim_slot(NULL) : NULL;
+
+	if (slot)
+		slot->call = call;
+}
+
+static void on_enter(void *unused, struct pt_regs *regs, long number)
+{
+	const struct probe_run *run = &entries.by_call[identify(regs, number)];
+
+	if (run->first)
+		run_probes(run, regs);
+}
+
+static bool watching_disguises __read_mostly;
+
+static enum spile_syscall unmask(enum spile_syscall apparent)
+{
+	struct disguised_call *slot = claim_slot(current);
+	const enum spile_syscall call = slot ? slot->call : apparent;
+
+	if (slot)
+		smp_store_release(&slot->task, NULL);
+	return call;
+}
+
+/* A new task leaves the kernel through its parent's call, which it never made. */
+static bool is_birth(enum spile_syscall call, const struct pt_regs *regs)
+{
+	return (call == SPILE_SYS_clone || call == SPILE_SYS_clone3 || call == SPILE_SYS_fork ||
+		call == SPILE_SYS_vfork) &&
+	       !syscall_result(regs);
+}
+
+static void on_exit(void *unused, struct pt_regs *regs, long result)
+{
+	enum spile_syscall call = identify(regs, syscall_number(regs));
+
+	if (unlikely(watching_disguises) &&
+	    (call == SPILE_SYS_NONE || call == SPILE_SYS_execve || is_disguised(call)))
+		call = unmask(call);
+	if (returns.by_call[call].first && !is_birth(call, regs))
+		run_probes(&returns.by_call[call], regs);
+}
+
+static struct attachment {
+	const char *name;
+	void (*callback)(void *unused, struct pt_regs *regs, long value);
+	const bool *wanted;
+	struct tracepoint *tracepoint;
+	bool attached;
+} attachments[] = {
+	/* Exits first, so that no task is noted and then not seen to leave. */
+	{ "sys_exit", on_exit, &returns.wanted },
+	{ "sys_enter", on_enter_disguised, &watching_disguises },
+	{ "sys_enter", on_enter, &entries.wanted },
+};
+
+static void match_tracepoint(struct tracepoint *tracepoint, void *unused)
+{
+	for (u32 i = 0; i < ARRAY_SIZE(attachments); i++)
+		if (!strcmp(tracepoint->name, attachments[i].name))
+			attachments[i].tracepoint = tracepoint;
+}
+
+static void index_probes(const struct spile_probe_group *group)
+{
+	for (u32 call = 0; call < SPILE_SYSCALL_COUNT; call++)
+		if (spile_syscalls[call].number >= 0)
+			call_by_number[spile_syscalls[call].number] = call;
+	for (u32 i = 0; i < group->count; i++) {
+		const struct spile_probe *probe = &group->probes[i];
+		const enum spile_syscall call = probe->parameters[0];
+		struct side *side = probe->parameters[1] ? &returns : &entries;
+
+		side->wanted = true;
+		side->by_call[call].first = side->by_call[call].first ?: probe;
+		side->by_call[call].end = probe + 1;
+		if (side == &returns && (call == SPILE_SYS_execve || is_disguised(call)))
+			watching_disguises = true;
+	}
+}
+
+static void disarm(const struct spile_probe_group *group)
+{
+	for (u32 i = ARRAY_SIZE(attachments); i--;)
+		if (attachments[i].attached)
+			tracepoint_probe_unregister(attachments[i].tracepoint,
+						    attachments[i].callback, NULL);
+	tracepoint_synchronize_unregister();
+}
+
+static int arm(const struct spile_probe_group *group)
+{
+	index_probes(group);
+	for_each_kernel_tracepoint(match_tracepoint, NULL);
+	for (u32 i = 0; i < ARRAY_SIZE(attachments); i++) {
+		struct attachment *attachment = &attachments[i];
+		int result = -ENOENT;
+
+		if (!*attachment->wanted)
+			continue;
+		if (attachment->tracepoint)
+			result = tracepoint_probe_register(attachment->tracepoint,
+							   attachment->callback, NULL);
+		if (result) {
+			disarm(group);
+			return result;
+		}
+		attachment->attached = true;
+	}
+	return 0;
+}
+
+const struct spile_provider spile_syscall_provider = { .arm = arm, .disarm = disarm };

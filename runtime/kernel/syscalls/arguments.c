@@ -1,0 +1,65 @@
+/* A system call's name, arguments and result, as numbers. */
+#include "runtime/kernel/syscalls/arguments.h"
+
+#include "runtime/kernel/data/string.h"
+#include "runtime/kernel/data/user_memory.h"
+
+void spile_syscall_name(struct spile_context *c, struct spile_string *result)
+{
+	struct spile_writer writer = string_open(c, result, 0);
+
+	spile_write_text(&writer, spile_syscalls[current_call(c)].name);
+	string_close(result, &writer);
+}
+
+static struct spile_i386_argument i386_place_of(const struct pt_regs *regs, u32 index)
+{
+	const u32 entry = syscall_i386_index(regs, syscall_number(regs));
+
+	if (entry < SPILE_I386_NUMBERS && spile_i386_syscalls[entry].arguments[0].place)
+		return spile_i386_syscalls[entry].arguments[index];
+	return (struct spile_i386_argument){ SPILE_I386_REGISTER, index, 0 };
+}
+
+static u64 i386_argument(const struct spile_context *c, u32 index, bool is_signed)
+{
+	const struct spile_i386_argument where = i386_place_of(c->event, index);
+	u32 value = syscall_register(c->event, where.reg);
+
+	switch (where.place) {
+	case SPILE_I386_REGISTER:
+		break;
+	case SPILE_I386_PAIR:
+		return syscall_register(c->event, where.reg + 1) << 32 | value;
+	case SPILE_I386_PAGES:
+		return (u64)value << PAGE_SHIFT;
+	case SPILE_I386_ID16:
+		return (u16)value == U16_MAX ? U64_MAX : (u16)value;
+	case SPILE_I386_WORD:
+		if (!spile_read_user(c, &value, value + where.word * sizeof(value), sizeof(value)))
+			return 0;
+		break;
+	default:
+		return 0;
+	}
+	return is_signed ? (u64)(s64)(s32)value : value;
+}
+
+int64_t spile_syscall_argument(struct spile_context *c, int64_t index)
+{
+	const enum spile_argument_kind kind = argument_kind(c, index);
+	u64 value;
+
+	if (kind < SPILE_ARG_INT)
+		return 0;
+	value = syscall_is_i386() ? i386_argument(c, index, kind == SPILE_ARG_LONG) :
+				    syscall_register(c->event, index);
+	if (kind < SPILE_ARG_UINT)
+		return (s32)value;
+	return kind < SPILE_ARG_LONG ? (u32)value : value;
+}
+
+int64_t spile_syscall_result(struct spile_context *c)
+{
+	return syscall_result(c->event);
+}

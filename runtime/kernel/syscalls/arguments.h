@@ -1,0 +1,16 @@
+/* The system call that a handler is running for. */
+#pragma once
+
+#include "runtime/kernel/arch/x86_64/syscall.h"
+#include "runtime/kernel/script.h"
+
+static inline enum spile_syscall current_call(const struct spile_context *c)
+{
+	return c->probe->parameters[0];
+}
+
+static inline enum spile_argument_kind argument_kind(const struct spile_context *c, u64 index)
+{
+	return index < SPILE_SYSCALL_ARGUMENTS ? spile_syscalls[current_call(c)].kinds[index] :
+						 SPILE_ARG_END;
+}

@@ -1,0 +1,126 @@
+#include "runtime/kernel/transport/transport.h"
+
+#include <linux/irq_work.h>
+#include <linux/log2.h>
+#include <linux/mm.h>
+#include <linux/vmalloc.h>
+#include <linux/wait.h>
+
+enum {
+	BATCH_MILLISECONDS = 20
+};
+
+static struct spile_status *status; /* the start of the mapping */
+static u32 ring_bytes;
+static atomic64_t sequence __cacheline_aligned_in_smp;
+
+static DECLARE_WAIT_QUEUE_HEAD(reader_queue);
+static bool reader_is_idle, news_is_urgent;
+
+static void wake_reader_now(struct irq_work *work)
+{
+	wake_up_interruptible(&reader_queue);
+}
+
+/* A handler may have interrupted the scheduler, so it cannot wake a task itself. */
+static DEFINE_IRQ_WORK(wake_work, wake_reader_now);
+
+int spile_transport_create(u32 ring_size, u32 ring_count)
+{
+	void *memory;
+
+	if (status || !is_power_of_2(ring_size) || ring_size < SPILE_SMALLEST_RING)
+		return -EINVAL;
+	/* vmalloc() would warn, or wake the OOM killer, sooner than fail. */
+	if (spile_ring_offset(ring_size, ring_count) >> PAGE_SHIFT > si_mem_available() / 2)
+		return -ENOMEM;
+	memory = vmalloc_user(spile_ring_offset(ring_size, ring_count));
+	if (!memory)
+		return -ENOMEM;
+	ring_bytes = ring_size;
+	smp_store_release(&status, memory);
+	return 0;
+}
+
+void spile_transport_destroy(void)
+{
+	irq_work_sync(&wake_work);
+	vfree(status);
+	status = NULL;
+}
+
+void spile_transport_init_ring(struct ring *ring, u32 index)
+{
+	char *start = (char *)status + spile_ring_offset(ring_bytes, index);
+
+	*ring = (struct ring){
+		.positions = (struct spile_ring_positions *)start,
+		.data = start + SPILE_PAGE_SIZE,
+		.size = ring_bytes,
+	};
+}
+
+int spile_transport_map(struct vm_area_struct *area)
+{
+	void *memory = smp_load_acquire(&status);
+
+	return memory ? remap_vmalloc_range(area, memory, area->vm_pgoff) : -EINVAL;
+}
+
+int spile_transport_wait(u64 next_sequence)
+{
+	int result;
+
+	if (wait_event_interruptible_timeout(reader_queue, READ_ONCE(news_is_urgent),
+					     msecs_to_jiffies(BATCH_MILLISECONDS)) < 0)
+		return -EINTR;
+	/* Pairs with the barrier in taking a sequence number: one side sees the other. */
+	smp_store_mb(reader_is_idle, true);
+	result = wait_event_interruptible(reader_queue,
+					  READ_ONCE(news_is_urgent) ||
+						  atomic64_read(&sequence) != next_sequence);
+	WRITE_ONCE(reader_is_idle, false);
+	smp_store_mb(news_is_urgent, false);
+	return result ? -EINTR : 0;
+}
+
+u64 spile_transport_take_sequence(void)
+{
+	return atomic64_fetch_inc(&sequence);
+}
+
+void spile_transport_wake_reader(bool urgent)
+{
+	if (urgent ? READ_ONCE(news_is_urgent) : !READ_ONCE(reader_is_idle))
+		return;
+	if (urgent)
+		WRITE_ONCE(news_is_urgent, true);
+	else
+		WRITE_ONCE(reader_is_idle, false);
+	irq_work_queue(&wake_work);
+}
+
+static void announce(void)
+{
+	/* Pairs with the reader's clearing of news_is_urgent, after which it reads the status. */
+	smp_mb();
+	spile_transport_wake_reader(true);
+}
+
+void spile_transport_announce_begun(void)
+{
+	WRITE_ONCE(status->records_after_begin, atomic64_read(&sequence));
+	announce();
+}
+
+void spile_transport_announce_stop(void)
+{
+	WRITE_ONCE(status->stop_wanted, true);
+	announce();
+}
+
+void spile_transport_announce_finished(void)
+{
+	smp_store_release(&status->finished, true);
+	announce();
+}

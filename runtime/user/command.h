@@ -1,0 +1,29 @@
+/* The -c command. Its process is made first, so that target() is known, and held until released. */
+#pragma once
+
+#include "lib/base/arena.h"
+#include "lib/base/run_options.h"
+
+#include <sys/types.h>
+
+struct command_line {
+	const char *program; /* already found, so that a trace shows one execve */
+	string_list argv; /* ends with NULL */
+};
+
+struct command_line *command_line_resolve(struct arena *arena, const struct run_options *options,
+					  GError **error);
+
+struct command {
+	pid_t pid; /* 0 when there is none */
+	int gate;
+	int exit_event; /* readable once the process has ended */
+};
+
+#define COMMAND_NONE ((struct command){ .gate = -1, .exit_event = -1 })
+
+/* Must come before any thread is started. */
+bool command_start_held(struct command *command, const struct command_line *line, GError **error);
+void command_release(struct command *command);
+/* Ends the process if it is still there. Returns its wait status, or 0 if it had to be ended. */
+int command_finish(struct command *command);

@@ -1,0 +1,48 @@
+#include "runtime/user/interrupt.h"
+
+#include <glib.h>
+#include <pthread.h>
+#include <signal.h>
+#include <sys/eventfd.h>
+#include <unistd.h>
+
+/* timeout(1) and sudo deliver one signal twice. */
+enum {
+	ECHO_MICROSECONDS = 1000000
+};
+
+static sigset_t stop_signals;
+
+/* A thread of its own, since the others can be stuck behind output that nobody reads. */
+static void *wait_for_signals(void *event)
+{
+	int number;
+
+	sigwait(&stop_signals, &number);
+	eventfd_write(GPOINTER_TO_INT(event), 1);
+
+	const int64_t first = g_get_monotonic_time();
+
+	while (g_get_monotonic_time() - first < ECHO_MICROSECONDS)
+		sigwait(&stop_signals, &number);
+	_exit(128 + number);
+}
+
+int interrupt_watch(void)
+{
+	static const int numbers[] = { SIGINT, SIGTERM, SIGHUP, SIGQUIT };
+	const int event = eventfd(0, EFD_CLOEXEC);
+
+	sigemptyset(&stop_signals);
+	for (size_t i = 0; i < G_N_ELEMENTS(numbers); i++) {
+		struct sigaction action;
+
+		/* nohup's wish is kept. */
+		if (numbers[i] != SIGHUP || sigaction(SIGHUP, NULL, &action) ||
+		    action.sa_handler != SIG_IGN)
+			sigaddset(&stop_signals, numbers[i]);
+	}
+	pthread_sigmask(SIG_BLOCK, &stop_signals, NULL);
+	g_thread_unref(g_thread_new("spile-run", wait_for_signals, GINT_TO_POINTER(event)));
+	return event;
+}

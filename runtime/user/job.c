@@ -1,0 +1,105 @@
+#include "runtime/user/job.h"
+
+#include "lib/base/failure.h"
+#include "lib/base/numbers.h"
+#include "lib/base/suggest.h"
+#include "lib/debuginfo/elf_image.h"
+#include "lib/debuginfo/module_image.h"
+#include "runtime/user/command.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+static bool read_module(struct job *job, const char *label, GError **error)
+{
+	g_autoptr(GBytes) section = elf_image_section(job->image, SPILE_METADATA_SECTION);
+
+	job->module_name = module_image_name(job->image);
+	if (!job->module_name)
+		return fail(error,
+			    "%s is not a kernel module, or is damaged; build one with "
+			    "'spile -p4 -m NAME SCRIPT'",
+			    label);
+	if (!section)
+		return fail(error, "%s was not built by Spile; build it again with 'spile -p4'",
+			    label);
+	if (metadata_parse(job->arena, section, &job->metadata, error))
+		return true;
+	g_prefix_error(error, "%s ", label);
+	return false;
+}
+
+/* As for a module parameter, one pair of double quotes is not part of the value. */
+static const char *unquote(struct arena *arena, const char *value)
+{
+	const size_t length = strlen(value);
+
+	if (length >= 2 && value[0] == '"' && value[length - 1] == '"')
+		return arena_strndup(arena, value + 1, length - 2);
+	return value;
+}
+
+static bool add_setting(struct job *job, uint32_t index, const char *value, GError **error)
+{
+	const struct script_global *global = &job->metadata.globals.items[index];
+	struct global_setting setting = { .index = index };
+
+	if (global->kind == SPILE_GLOBAL_NUMBER && !number_parse(value, &setting.number))
+		return fail(error, "cannot set '%s' to '%s': it is a number", global->name, value);
+	if (global->kind == SPILE_GLOBAL_STRING) {
+		setting.string = unquote(job->arena, value);
+		if ((int64_t)strlen(setting.string) > job->metadata.string_room)
+			return fail(error,
+				    "cannot set '%s': a string holds %" PRId64 " bytes; raise "
+				    "that with -DMAXSTRINGLEN=N",
+				    global->name, job->metadata.string_room);
+	}
+	LIST_APPEND(job->arena, job->settings, setting);
+	return true;
+}
+
+static bool resolve_setting(struct job *job, const char *text, GError **error)
+{
+	const char *value = strchr(text, '=') + 1;
+	const char *name = arena_strndup(job->arena, text, (size_t)(value - 1 - text));
+	struct suggestion suggestion = { .wanted = name };
+
+	for (uint32_t i = 0; i < job->metadata.globals.count; i++) {
+		if (!strcmp(job->metadata.globals.items[i].name, name))
+			return add_setting(job, i, value, error);
+		suggestion_offer(&suggestion, job->metadata.globals.items[i].name);
+	}
+
+	const char *hint = suggestion_hint(&suggestion, job->arena);
+
+	return fail(error, "cannot set '%s': the script has no scalar global of that name%s%s",
+		    name, hint ? "; " : "", hint ?: "");
+}
+
+bool job_init(struct job *job, const struct run_options *options, GBytes *image, const char *label,
+	      GError **error)
+{
+	*job = (struct job){ .options = options,
+			     .arena = arena_create(),
+			     .image = g_bytes_ref(image) };
+	if (!read_module(job, label, error))
+		return false;
+	for (guint i = 0; i < options->settings->len; i++)
+		if (!resolve_setting(job, options->settings->pdata[i], error))
+			return false;
+	if (options->command_line || options->command_argv) {
+		job->command = command_line_resolve(job->arena, options, error);
+		if (!job->command)
+			return false;
+	}
+	job->sink = sink_open(options->output_path, error);
+	return job->sink;
+}
+
+void job_deinit(struct job *job)
+{
+	g_clear_pointer(&job->sink, sink_close);
+	g_free(job->module_name);
+	g_bytes_unref(job->image);
+	arena_destroy(job->arena);
+}

@@ -1,0 +1,28 @@
+/* A run as it was asked for, with all that can be checked before anything starts. */
+#pragma once
+
+#include "lib/base/run_options.h"
+#include "runtime/user/metadata.h"
+#include "runtime/user/sink.h"
+
+struct global_setting {
+	uint32_t index;
+	int64_t number;
+	const char *string; /* NULL for a number */
+};
+
+struct job {
+	const struct run_options *options;
+	struct arena *arena;
+	GBytes *image;
+	char *module_name;
+	struct metadata metadata;
+	LIST(struct global_setting) settings;
+	struct command_line *command; /* NULL without -c */
+	struct sink *sink;
+};
+
+/* `label` names the module in errors. Call job_deinit() whatever the result. */
+bool job_init(struct job *job, const struct run_options *options, GBytes *image, const char *label,
+	      GError **error);
+void job_deinit(struct job *job);

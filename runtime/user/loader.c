@@ -1,0 +1,181 @@
+#include "runtime/user/loader.h"
+
+#include "lib/base/failure.h"
+#include "lib/base/files.h"
+#include "lib/debuginfo/module_image.h"
+#include "lib/release/release.h"
+#include "lib/release/running.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <glob.h>
+#include <string.h>
+#include <sys/ioctl.h>
+#include <sys/mman.h>
+#include <sys/syscall.h>
+#include <sys/sysinfo.h>
+#include <unistd.h>
+
+enum {
+	USUAL_RING_SIZE = 4 << 20,
+	USUAL_TOTAL_RING_SIZE = 64 << 20
+};
+
+static bool remove_module(const char *name)
+{
+	return !syscall(SYS_delete_module, name, O_NONBLOCK) || errno == ENOENT;
+}
+
+/* A spile-run that was killed leaves its module loaded, though with no probes and no buffers. */
+static void remove_abandoned_modules(void)
+{
+	glob_t found;
+
+	if (glob("/sys/module/*/parameters/" G_STRINGIFY(SPILE_RELEASED_PARAMETER), GLOB_NOSORT,
+		 NULL, &found))
+		return;
+	for (size_t i = 0; i < found.gl_pathc; i++) {
+		g_autofree char *released = file_read_trimmed(found.gl_pathv[i]);
+		g_auto(GStrv) parts = g_strsplit(found.gl_pathv[i], "/", -1);
+
+		if (!g_strcmp0(released, "Y"))
+			remove_module(parts[3]);
+	}
+	globfree(&found);
+}
+
+static bool insert(GBytes *image)
+{
+	return !syscall(SYS_init_module, g_bytes_get_data(image, NULL), g_bytes_get_size(image),
+			"");
+}
+
+static bool insert_under_free_name(struct loaded_module *module, const struct job *job,
+				   GError **error)
+{
+	g_autofree char *name = g_strdup(job->module_name);
+	bool inserted = insert(job->image);
+
+	if (!inserted && errno == EEXIST) {
+		if (module_image_is_signed(job->image))
+			return fail(error,
+				    "module %s is already running, and a signed module cannot "
+				    "take another name",
+				    name);
+		g_free(name);
+		name = g_strdup_printf("%.40s_%d", job->module_name, getpid());
+
+		g_autoptr(GBytes) renamed = module_image_rename(job->image, name, error);
+
+		if (!renamed)
+			return false;
+		inserted = insert(renamed);
+	}
+	if (!inserted)
+		return fail_errno(error,
+				  "the kernel refused the module (dmesg may say why; --vm runs "
+				  "it in a guest instead)");
+	module->name = g_steal_pointer(&name);
+	return true;
+}
+
+static uint32_t choose_ring_size(const struct run_options *options)
+{
+	const uint64_t cpus = (uint64_t)get_nprocs_conf();
+	uint32_t size = SPILE_SMALLEST_RING;
+
+	if (options->ring_megabytes) {
+		while (size < options->ring_megabytes << 20)
+			size *= 2;
+		return size;
+	}
+	while (size < USUAL_RING_SIZE && 2 * cpus * size <= USUAL_TOTAL_RING_SIZE)
+		size *= 2;
+	return size;
+}
+
+bool module_control(const struct loaded_module *module, unsigned long call, void *argument,
+		    const char *action, GError **error)
+{
+	return !ioctl(module->control, call, argument) || fail_errno(error, "cannot %s", action);
+}
+
+static bool map_rings(struct loaded_module *module, const struct job *job, pid_t target,
+		      GError **error)
+{
+	struct spile_prepare prepare = { .ring_size = choose_ring_size(job->options),
+					 .target = target };
+
+	if (!module_control(module, SPILE_CONTROL_PREPARE, &prepare,
+			    "allocate the module's buffers (-s sets their size)", error))
+		return false;
+
+	void *memory = mmap(NULL, spile_ring_offset(prepare.ring_size, prepare.ring_count),
+			    PROT_READ | PROT_WRITE, MAP_SHARED, module->control, 0);
+
+	if (memory == MAP_FAILED)
+		return fail_errno(error, "cannot map the module's buffers");
+	module->rings = (struct rings){
+		.memory = memory,
+		.size = prepare.ring_size,
+		.count = prepare.ring_count,
+	};
+	return true;
+}
+
+static bool set_globals(const struct loaded_module *module, const struct job *job, GError **error)
+{
+	LIST_FOR_EACH(setting, job->settings) {
+		struct spile_set_global request = {
+			.index = setting.index,
+			.length = setting.string ? (uint32_t)strlen(setting.string) : 0,
+			.value = setting.string ? (uintptr_t)setting.string :
+						  (uint64_t)setting.number,
+		};
+
+		if (!module_control(module, SPILE_CONTROL_SET_GLOBAL, &request, "set a global",
+				    error))
+			return false;
+	}
+	return true;
+}
+
+static bool check_kernel(const struct job *job, GError **error)
+{
+	g_autoptr(release_owner) running = release_find(NULL, NULL);
+
+	if (strcmp(running->name, job->metadata.release) != 0)
+		return fail(error,
+			    "the module was built for kernel %s, but %s is running: build it "
+			    "for this one, or use --vm to run it in a guest",
+			    job->metadata.release, running->name);
+	return running_kernel_accepts_module(module_image_is_signed(job->image), error);
+}
+
+bool module_load(struct loaded_module *module, const struct job *job, pid_t target, GError **error)
+{
+	*module = (struct loaded_module){ .control = -1 };
+	if (!check_kernel(job, error))
+		return false;
+	remove_abandoned_modules();
+	if (!insert_under_free_name(module, job, error))
+		return false;
+
+	g_autofree char *path = g_strconcat("/proc/" SPILE_CONTROL_PREFIX, module->name, NULL);
+
+	module->control = open(path, O_RDWR | O_CLOEXEC);
+	if (module->control < 0)
+		return fail_errno(error, "cannot open %s", path);
+	return map_rings(module, job, target, error) && set_globals(module, job, error);
+}
+
+void module_unload(struct loaded_module *module)
+{
+	if (module->rings.memory)
+		munmap(module->rings.memory,
+		       spile_ring_offset(module->rings.size, module->rings.count));
+	descriptor_close(&module->control);
+	if (module->name && !remove_module(module->name))
+		notice("cannot remove module %s: %s", module->name, g_strerror(errno));
+	g_clear_pointer(&module->name, g_free);
+}

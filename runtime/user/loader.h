@@ -1,0 +1,21 @@
+/* A module in the running kernel, with its control file open and its rings mapped. */
+#pragma once
+
+#include "runtime/user/job.h"
+#include "runtime/user/rings.h"
+
+#include <sys/types.h>
+
+struct loaded_module {
+	char *name;
+	int control;
+	struct rings rings;
+};
+
+/* Also sets the job's globals. No handler has run yet. Call module_unload() whatever the result. */
+bool module_load(struct loaded_module *module, const struct job *job, pid_t target, GError **error);
+void module_unload(struct loaded_module *module);
+
+/* `action` completes "cannot ...". */
+bool module_control(const struct loaded_module *module, unsigned long call, void *argument,
+		    const char *action, GError **error);

@@ -1,0 +1,103 @@
+/* spile-run: runs a module that spile built. */
+#include "lib/base/failure.h"
+#include "lib/base/files.h"
+#include "lib/base/numbers.h"
+#include "runtime/user/trace.h"
+#include "runtime/user/vm/agent.h"
+#include "runtime/user/vm/guest.h"
+
+#include <signal.h>
+#include <stdio.h>
+#include <string.h>
+
+enum {
+	OPTION_MODULE_FD = RUN_OPTION_FIRST_FREE
+};
+
+struct arguments {
+	struct run_options run;
+	const char *module_path;
+	int64_t module_descriptor; /* how spile hands a module over */
+	int shown; /* 'h' or 'V' */
+};
+
+static bool take_option(int code, const char *value, void *data, GError **error)
+{
+	struct arguments *arguments = data;
+
+	if (code == OPTION_MODULE_FD)
+		return number_parse_option("--module-fd", value, 0, INT_MAX,
+					   &arguments->module_descriptor, error);
+	if (code != OPTION_OPERAND)
+		arguments->shown = code;
+	else if (!arguments->module_path)
+		arguments->module_path = value;
+	else if (strchr(value, '='))
+		g_ptr_array_add(arguments->run.settings, (char *)value);
+	else
+		return fail(error, "expected NAME=VALUE after the module, not '%s'", value);
+	return true;
+}
+
+static GBytes *read_module(const struct arguments *arguments, GError **error)
+{
+	auto_close int descriptor = (int)arguments->module_descriptor;
+
+	if (descriptor >= 0)
+		return descriptor_read_all(descriptor, "the module", error);
+	if (arguments->module_path)
+		return file_read(arguments->module_path, error);
+	fail(error, "no module was named; see '%s --help'", g_get_prgname());
+	return NULL;
+}
+
+static bool run(const struct arguments *arguments, GError **error)
+{
+	if (arguments->shown == 'V')
+		return puts("spile-run (Spile) " PACKAGE_VERSION) >= 0;
+	if (arguments->shown == 'h')
+		return printf("Usage: spile-run [OPTIONS] MODULE.ko [NAME=VALUE...]\n"
+			      "Runs a module built by 'spile -p4'.\n\n%s",
+			      run_options_help) >= 0;
+
+	g_autoptr(GBytes) image = read_module(arguments, error);
+	struct job job;
+
+	if (!image)
+		return false;
+
+	bool ok = job_init(&job, &arguments->run, image, arguments->module_path ?: "the module",
+			   error);
+
+	if (ok)
+		ok = arguments->run.in_guest ? trace_in_guest(&job, error) :
+					       trace_running_kernel(&job, error);
+	job_deinit(&job);
+	return ok;
+}
+
+int main(int argc, char **argv)
+{
+	static const struct option long_options[] = {
+		{ "module-fd", required_argument, NULL, OPTION_MODULE_FD },
+		{ 0 },
+	};
+	struct arguments arguments = { .module_descriptor = -1 };
+	const struct option_set own = { "", long_options, take_option, &arguments };
+	g_autoptr(GError) error = NULL;
+	bool ok;
+
+	g_set_prgname("spile-run");
+	signal(SIGPIPE, SIG_IGN);
+	signal(SIGCHLD, SIG_DFL);
+	if (agent_is_wanted(argc, argv)) {
+		ok = agent_serve(&error);
+	} else {
+		ok = run_options_parse(&arguments.run, &own, argc, argv, &error) &&
+		     run(&arguments, &error);
+		run_options_deinit(&arguments.run);
+	}
+	if (error)
+		notice("%s", error->message);
+	return !ok;
+}

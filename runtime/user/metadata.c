@@ -1,0 +1,78 @@
+#include "runtime/user/metadata.h"
+
+#include "lib/base/failure.h"
+#include "lib/base/numbers.h"
+
+#include <string.h>
+
+static const char *value_of(const char *entry, const char *key)
+{
+	return g_str_has_prefix(entry, key) ? entry + strlen(key) : NULL;
+}
+
+static bool add_format(struct arena *arena, struct metadata *metadata, const char *value)
+{
+	struct item_format format = { .channel = (enum spile_channel)value[0] };
+
+	if (format.channel != SPILE_CHANNEL_OUTPUT && format.channel != SPILE_CHANNEL_WARNING)
+		return false;
+	for (const char *rest = value + 1; *rest;) {
+		struct spile_format_piece piece;
+
+		rest = spile_format_next(rest, &piece);
+		if (!rest)
+			return false;
+		LIST_APPEND(arena, format.pieces, piece);
+	}
+	LIST_APPEND(arena, metadata->formats, format);
+	return true;
+}
+
+static bool add_global(struct arena *arena, struct metadata *metadata, const char *value)
+{
+	const struct script_global global = { (enum spile_global_kind)value[0], value + 1 };
+
+	LIST_APPEND(arena, metadata->globals, global);
+	return global.kind == SPILE_GLOBAL_NUMBER || global.kind == SPILE_GLOBAL_STRING ||
+	       global.kind == SPILE_GLOBAL_UNUSED;
+}
+
+static bool add_entry(struct arena *arena, struct metadata *metadata, const char *entry)
+{
+	const char *equals = strchr(entry, '=');
+	const char *value = equals ? equals + 1 : "";
+
+	if (value_of(entry, SPILE_KEY_FORMAT))
+		return add_format(arena, metadata, value);
+	if (value_of(entry, SPILE_KEY_GLOBAL))
+		return add_global(arena, metadata, value);
+	if (value_of(entry, SPILE_KEY_STRING_ROOM))
+		return number_parse(value, &metadata->string_room);
+	if (value_of(entry, SPILE_KEY_RELEASE))
+		metadata->release = value;
+	else if (value_of(entry, SPILE_KEY_PROBE))
+		LIST_APPEND(arena, metadata->probes, value);
+	else if (value_of(entry, SPILE_KEY_SITE))
+		LIST_APPEND(arena, metadata->sites, value);
+	return true;
+}
+
+bool metadata_parse(struct arena *arena, GBytes *section, struct metadata *metadata, GError **error)
+{
+	const size_t size = g_bytes_get_size(section);
+	const char *text = arena_strndup(arena, g_bytes_get_data(section, NULL) ?: "", size);
+	const char *version = value_of(text, SPILE_KEY_VERSION);
+
+	*metadata = (struct metadata){ .release = NULL };
+	if (!version)
+		return fail(error, "is damaged: its metadata has no version");
+	if (strcmp(version, G_STRINGIFY(SPILE_FORMAT_VERSION)) != 0)
+		return fail(error,
+			    "has format version %.16s, and this spile-run reads version %d: "
+			    "upgrade Spile, or build the module again",
+			    version, SPILE_FORMAT_VERSION);
+	for (const char *entry = text; entry < text + size; entry += strlen(entry) + 1)
+		if (!add_entry(arena, metadata, entry))
+			return fail(error, "is damaged: its metadata has an invalid entry");
+	return metadata->release || fail(error, "is damaged: its metadata names no kernel");
+}

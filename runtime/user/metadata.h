@@ -1,0 +1,29 @@
+/* What a module says about itself: see runtime/common/metadata.h. */
+#pragma once
+
+#include "lib/base/arena.h"
+#include "runtime/common/format.h"
+#include "runtime/common/metadata.h"
+
+struct item_format {
+	enum spile_channel channel;
+	LIST(struct spile_format_piece) pieces;
+};
+
+struct script_global {
+	enum spile_global_kind kind;
+	const char *name;
+};
+
+struct metadata {
+	const char *release;
+	int64_t string_room;
+	LIST(struct item_format) formats;
+	LIST(struct script_global) globals;
+	string_list probes;
+	string_list sites;
+};
+
+/* The error's text reads on from the module's name. */
+bool metadata_parse(struct arena *arena, GBytes *section, struct metadata *metadata,
+		    GError **error);

@@ -1,0 +1,118 @@
+#include "runtime/user/reader.h"
+
+#include "lib/base/failure.h"
+
+#include <sys/eventfd.h>
+#include <sys/ioctl.h>
+#include <unistd.h>
+
+/* Under a flood the rings are never empty, so a failed write must be noticed between batches. */
+enum {
+	RECORDS_PER_BATCH = 16384
+};
+
+struct reader {
+	struct loaded_module *module;
+	struct renderer *renderer;
+	GThread *thread;
+	int stop_event;
+	bool stop_sent;
+	bool mismatched;
+	GMutex mutex;
+	GCond progress;
+	uint64_t records_written; /* under the mutex */
+};
+
+/* Returns whether it stopped because there was no more. */
+static bool drain_batch(struct reader *reader)
+{
+	struct rings *rings = &reader->module->rings;
+
+	for (uint32_t count = 0; count < RECORDS_PER_BATCH; count++) {
+		const struct spile_record *record = rings_peek(rings);
+
+		if (!record)
+			return true;
+		reader->mismatched |= !render_record(reader->renderer, record);
+		rings_consume(rings, record);
+	}
+	return false;
+}
+
+static void report_progress(struct reader *reader, uint64_t records_written)
+{
+	g_mutex_lock(&reader->mutex);
+	reader->records_written = records_written;
+	g_cond_broadcast(&reader->progress);
+	g_mutex_unlock(&reader->mutex);
+}
+
+static void *read_until_finished(void *data)
+{
+	struct reader *reader = data;
+	const struct rings *rings = &reader->module->rings;
+	const struct spile_status *status = rings_status(rings);
+
+	for (;;) {
+		const bool finished = __atomic_load_n(&status->finished, __ATOMIC_ACQUIRE);
+		const bool empty = drain_batch(reader);
+		const bool healthy = sink_flush(reader->renderer->sink, NULL) && !rings->damaged &&
+				     !reader->mismatched;
+
+		if (!reader->stop_sent &&
+		    (!healthy || __atomic_load_n(&status->stop_wanted, __ATOMIC_RELAXED)))
+			reader->stop_sent = !eventfd_write(reader->stop_event, 1);
+		/* Only begin's output is waited for, and each report is a system call. */
+		if (reader->records_written <
+		    __atomic_load_n(&status->records_after_begin, __ATOMIC_RELAXED))
+			report_progress(reader, rings->damaged ? UINT64_MAX : rings->next_sequence);
+		if (empty && finished)
+			return NULL;
+		if (empty)
+			ioctl(reader->module->control, SPILE_CONTROL_WAIT, rings->next_sequence);
+	}
+}
+
+struct reader *reader_start(struct loaded_module *module, struct renderer *renderer)
+{
+	struct reader *reader = g_new0(struct reader, 1);
+
+	reader->module = module;
+	reader->renderer = renderer;
+	reader->stop_event = eventfd(0, EFD_CLOEXEC);
+	g_mutex_init(&reader->mutex);
+	g_cond_init(&reader->progress);
+	reader->thread = g_thread_new("spile-run", read_until_finished, reader);
+	return reader;
+}
+
+bool reader_finish(struct reader *reader, GError **error)
+{
+	g_thread_join(reader->thread);
+
+	bool healthy = sink_flush(reader->renderer->sink, error);
+
+	if (healthy && (reader->mismatched || reader->module->rings.damaged))
+		healthy =
+			fail(error, "the module is damaged: its records do not match its metadata");
+	close(reader->stop_event);
+	g_cond_clear(&reader->progress);
+	g_mutex_clear(&reader->mutex);
+	g_free(reader);
+	return healthy;
+}
+
+int reader_stop_event(const struct reader *reader)
+{
+	return reader->stop_event;
+}
+
+void reader_wait_for_begin_output(struct reader *reader)
+{
+	const uint64_t wanted = rings_status(&reader->module->rings)->records_after_begin;
+
+	g_mutex_lock(&reader->mutex);
+	while (reader->records_written < wanted)
+		g_cond_wait(&reader->progress, &reader->mutex);
+	g_mutex_unlock(&reader->mutex);
+}

@@ -1,0 +1,153 @@
+#include "runtime/user/render.h"
+
+#include <stdio.h>
+#include <string.h>
+
+enum {
+	MOST_WARNINGS_REMEMBERED = 4096
+};
+
+/* Once a read runs past the end, `overran` is set and reads give zeros. */
+struct cursor {
+	const char *at, *end;
+	bool overran;
+};
+
+static const char *take_bytes(struct cursor *cursor, size_t size)
+{
+	if ((size_t)(cursor->end - cursor->at) < size) {
+		cursor->overran = true;
+		return NULL;
+	}
+	cursor->at += size;
+	return cursor->at - size;
+}
+
+static inline int64_t take_number(struct cursor *cursor, size_t size)
+{
+	const char *bytes = take_bytes(cursor, size);
+	int64_t value = 0;
+
+	if (bytes)
+		memcpy(&value, bytes, size);
+	return value;
+}
+
+void renderer_init(struct renderer *renderer, const struct metadata *metadata, struct sink *sink,
+		   bool hide_warnings)
+{
+	*renderer = (struct renderer){
+		.metadata = metadata,
+		.sink = sink,
+		.hide_warnings = hide_warnings,
+		.warnings_shown = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
+	};
+}
+
+void renderer_deinit(struct renderer *renderer)
+{
+	g_hash_table_unref(renderer->warnings_shown);
+}
+
+static void render_conversion(struct sink *sink, struct spile_conversion conversion,
+			      struct cursor *arguments)
+{
+	const size_t padding = (size_t)2 * SPILE_FORMAT_WIDEST;
+
+	if (conversion.width == SPILE_FORMAT_FROM_ARGUMENT)
+		conversion.width = spile_format_clamp(take_number(arguments, sizeof(int64_t)));
+	if (conversion.precision == SPILE_FORMAT_FROM_ARGUMENT)
+		conversion.precision = spile_format_clamp(take_number(arguments, sizeof(int64_t)));
+	if (!spile_conversion_formats_bytes(conversion)) {
+		spile_format_number(sink_make_room(sink, padding), conversion,
+				    take_number(arguments, sizeof(int64_t)));
+		return;
+	}
+
+	const size_t length = (size_t)take_number(arguments, sizeof(uint32_t));
+	const char *bytes = take_bytes(arguments, length);
+
+	if (bytes)
+		spile_format_bytes(sink_make_room(sink, 2 * length + padding), conversion, bytes,
+				   (uint32_t)length);
+}
+
+/* The output so far goes first, for when both streams lead to one place. */
+static void print_message(struct renderer *renderer, const char *label, const char *text,
+			  const char *detail)
+{
+	sink_flush(renderer->sink, NULL);
+	fprintf(stderr, "%s: %s%s%s", label, text, g_str_has_suffix(text, "\n") ? "" : "\n",
+		detail);
+}
+
+/* A warning's one argument is its text. Each is shown once. */
+static void render_warning(struct renderer *renderer, struct cursor *arguments)
+{
+	const size_t length = (size_t)take_number(arguments, sizeof(uint32_t));
+	g_autofree char *text = g_strndup(take_bytes(arguments, length), length);
+
+	if (!text || renderer->hide_warnings ||
+	    g_hash_table_contains(renderer->warnings_shown, text))
+		return;
+	print_message(renderer, "WARNING", text, "");
+	if (g_hash_table_size(renderer->warnings_shown) < MOST_WARNINGS_REMEMBERED)
+		g_hash_table_add(renderer->warnings_shown, g_steal_pointer(&text));
+}
+
+static bool render_items(struct renderer *renderer, struct cursor *items)
+{
+	while (items->at < items->end && !items->overran) {
+		const int64_t number = take_number(items, sizeof(uint32_t));
+
+		if (number >= renderer->metadata->formats.count)
+			return false;
+
+		const struct item_format *format = &renderer->metadata->formats.items[number];
+
+		if (format->channel == SPILE_CHANNEL_WARNING) {
+			render_warning(renderer, items);
+			continue;
+		}
+		LIST_FOR_EACH(piece, format->pieces) {
+			if (piece.text)
+				sink_write(renderer->sink, piece.text, piece.length);
+			else
+				render_conversion(renderer->sink, piece.conversion, items);
+		}
+	}
+	return !items->overran;
+}
+
+static bool render_error(struct renderer *renderer, struct cursor *body)
+{
+	const struct metadata *metadata = renderer->metadata;
+	const struct spile_error_record *error = (const void *)take_bytes(body, sizeof(*error));
+
+	if (!error || error->probe >= metadata->probes.count)
+		return false;
+
+	const bool has_site = error->site < metadata->sites.count;
+	g_autofree char *message = g_strndup(body->at, (size_t)(body->end - body->at));
+	g_autofree char *place = g_strdup_printf("   %s%s in probe %s\n", has_site ? " at " : "",
+						 has_site ? metadata->sites.items[error->site] : "",
+						 metadata->probes.items[error->probe]);
+
+	print_message(renderer, "ERROR", message, place);
+	return true;
+}
+
+bool render_record(struct renderer *renderer, const struct spile_record *record)
+{
+	static const char cut_mark[] = "\n[spile: the rest of this probe hit's output was cut]\n";
+	struct cursor body = { (const char *)(record + 1), (const char *)record + record->size,
+			       false };
+
+	if (record->kind == SPILE_RECORD_ERROR)
+		return render_error(renderer, &body);
+	if (record->kind > SPILE_RECORD_ERROR || !render_items(renderer, &body))
+		return false;
+	if (record->kind == SPILE_RECORD_CUT_ITEMS)
+		sink_write(renderer->sink, cut_mark, strlen(cut_mark));
+	return true;
+}

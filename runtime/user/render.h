@@ -1,0 +1,20 @@
+/* Turns records into text. */
+#pragma once
+
+#include "runtime/common/record.h"
+#include "runtime/user/metadata.h"
+#include "runtime/user/sink.h"
+
+struct renderer {
+	const struct metadata *metadata;
+	struct sink *sink;
+	bool hide_warnings;
+	GHashTable *warnings_shown;
+};
+
+void renderer_init(struct renderer *renderer, const struct metadata *metadata, struct sink *sink,
+		   bool hide_warnings);
+void renderer_deinit(struct renderer *renderer);
+
+/* Returns false if the record does not agree with the metadata. */
+bool render_record(struct renderer *renderer, const struct spile_record *record);

@@ -1,0 +1,20 @@
+/* Where a script's output goes: stdout, or the -o file. */
+#pragma once
+
+#include "runtime/common/writer.h"
+
+#include <glib.h>
+
+struct sink;
+
+/* `path` is NULL for stdout. The file is left as it was until sink_start(). */
+struct sink *sink_open(const char *path, GError **error);
+void sink_close(struct sink *sink);
+
+void sink_start(struct sink *sink);
+
+/* Returns the sink's buffer, with room for `size` bytes more. */
+struct spile_writer *sink_make_room(struct sink *sink, size_t size);
+void sink_write(struct sink *sink, const void *data, size_t size);
+/* After the first failure, all output is discarded and this keeps giving that failure. */
+bool sink_flush(struct sink *sink, GError **error);

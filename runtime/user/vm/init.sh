@@ -1,0 +1,33 @@
+#!/bin/busybox sh
+# shellcheck shell=sh
+# The guest's first process: puts the host's root under an overlay in memory, and starts the agent.
+# If it fails, the kernel panics and the host shows what was printed.
+set -e
+busybox mkdir -p /dev /proc /host /changes /root
+busybox mount -t devtmpfs devtmpfs /dev
+busybox mount -t proc proc /proc
+for module in /modules/*.ko; do
+	[ ! -e "$module" ] || busybox insmod "$module"
+done
+
+busybox mount -t 9p -o ro,trans=virtio,version=9p2000.L,cache=loose,msize=512000 root /host
+busybox mount -t tmpfs -o mode=755 tmpfs /changes
+busybox mkdir /changes/upper /changes/work
+busybox mount -t overlay -o lowerdir=/host,upperdir=/changes/upper,workdir=/changes/work overlay /root
+
+busybox mkdir /dev/pts /dev/shm
+busybox cp -R /job /dev/.spile
+busybox ln -s /proc/self/fd /dev/fd
+busybox ln -s fd/0 /dev/stdin
+busybox ln -s fd/1 /dev/stdout
+busybox ln -s fd/2 /dev/stderr
+busybox mount -t devpts devpts /dev/pts
+busybox mount -t tmpfs tmpfs /dev/shm
+busybox mount -t sysfs sysfs /root/sys
+busybox mount -t securityfs securityfs /root/sys/kernel/security || true
+busybox mount -t tracefs tracefs /root/sys/kernel/tracing || true
+busybox ip link set lo up
+agent=$(busybox cat /job/agent)
+busybox mount --move /proc /root/proc
+busybox mount --move /dev /root/dev
+exec busybox switch_root /root "$agent" --guest-agent

@@ -1,0 +1,9 @@
+/* The guest's first file system: busybox, the drivers that reach the host, and the job. */
+#pragma once
+
+#include "lib/release/release.h"
+#include "runtime/user/job.h"
+
+/* `folder` is the guest's current one. Returns a descriptor for QEMU to inherit, or -1. */
+int initramfs_create(const struct job *job, const struct release *release, const char *folder,
+		     bool folder_is_shared, GError **error);

@@ -1,0 +1,17 @@
+/* The QEMU process. It has no network, and dies with this one. */
+#pragma once
+
+#include "lib/release/release.h"
+
+#include <sys/types.h>
+
+struct qemu {
+	pid_t pid;
+	int channel; /* to the agent */
+	int console; /* the kernel's messages, and QEMU's own */
+};
+
+/* `shared_folder`, if not NULL, is the one place where the guest can write. */
+bool qemu_start(struct qemu *qemu, const struct release *release, int initramfs,
+		const char *shared_folder, GError **error);
+void qemu_stop(struct qemu *qemu);
