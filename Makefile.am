@@ -1,0 +1,225 @@
+# The build folder is laid out like a prefix, with bin/ and share/spile/, so Spile runs from it.
+
+AM_CPPFLAGS = -D_GNU_SOURCE -I$(srcdir) -I$(builddir) \
+	-DSPILE_BINDIR='"$(bindir)"' -DSPILE_DATADIR='"$(pkgdatadir)"' \
+	$(patsubst -I%,-isystem %,$(GLIB_CFLAGS) $(ELF_CFLAGS) $(BPF_CFLAGS) $(XXHASH_CFLAGS) \
+		$(ZLIB_CFLAGS) $(LZMA_CFLAGS) $(ZSTD_CFLAGS))
+AM_CFLAGS = -std=gnu11 -Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes $(WERROR)
+AM_LDFLAGS = -Wl,--as-needed
+LDADD = libspile.a $(GLIB_LIBS) $(ELF_LIBS) $(BPF_LIBS) $(XXHASH_LIBS) $(ZLIB_LIBS) $(LZMA_LIBS) \
+	$(ZSTD_LIBS)
+
+bin_PROGRAMS = bin/spile bin/spile-run
+noinst_LIBRARIES = libspile.a
+ARFLAGS = cr
+
+libspile_a_SOURCES = \
+	lib/base/arena.c lib/base/arena.h \
+	lib/base/cache.c lib/base/cache.h \
+	lib/base/diagnostics.c lib/base/diagnostics.h \
+	lib/base/failure.c lib/base/failure.h \
+	lib/base/files.c lib/base/files.h \
+	lib/base/install.c lib/base/install.h \
+	lib/base/numbers.c lib/base/numbers.h \
+	lib/base/run_options.c lib/base/run_options.h \
+	lib/base/source.c lib/base/source.h \
+	lib/base/spawn.c lib/base/spawn.h \
+	lib/base/suggest.c lib/base/suggest.h \
+	lib/debuginfo/btf_types.c lib/debuginfo/btf_types.h \
+	lib/debuginfo/ctype.c lib/debuginfo/ctype.h \
+	lib/debuginfo/elf_image.c lib/debuginfo/elf_image.h \
+	lib/debuginfo/kernel_types.c lib/debuginfo/kernel_types.h \
+	lib/debuginfo/module_image.c lib/debuginfo/module_image.h \
+	lib/release/release.c lib/release/release.h \
+	lib/release/running.c lib/release/running.h \
+	lib/release/unpack.c lib/release/unpack.h \
+	runtime/common/format.c \
+	runtime/common/format_parse.c \
+	runtime/common/syscall_table.c \
+	runtime/common/writer.c
+
+bin_spile_SOURCES = \
+	translator/compilation.c translator/compilation.h \
+	translator/elab/casts.c translator/elab/casts.h \
+	translator/elab/effects.c translator/elab/effects.h \
+	translator/elab/handlers.c translator/elab/handlers.h \
+	translator/elab/locks.c translator/elab/locks.h \
+	translator/elab/names.c translator/elab/names.h \
+	translator/elab/point_match.c translator/elab/point_match.h \
+	translator/elab/points.c translator/elab/points.h \
+	translator/elab/scope.c translator/elab/scope.h \
+	translator/elab/tapset.c translator/elab/tapset.h \
+	translator/elab/unbuilt.c translator/elab/unbuilt.h \
+	translator/elab/unread_globals.c translator/elab/unread_globals.h \
+	translator/elab/usage.c translator/elab/usage.h \
+	translator/emit/call.c \
+	translator/emit/emit.c translator/emit/emit.h \
+	translator/emit/emitter.h \
+	translator/emit/expr.c \
+	translator/emit/print.c \
+	translator/emit/routine.c \
+	translator/emit/stmt.c \
+	translator/emit/writer.c \
+	translator/handover.c translator/handover.h \
+	translator/kbuild/kbuild.c translator/kbuild/kbuild.h \
+	translator/kbuild/module.c translator/kbuild/module.h \
+	translator/kbuild/recipe.c translator/kbuild/recipe.h \
+	translator/kbuild/runtime.c translator/kbuild/runtime.h \
+	translator/limits.c translator/limits.h \
+	translator/listing.c translator/listing.h \
+	translator/main.c \
+	translator/opt/dead_code.c translator/opt/dead_code.h \
+	translator/options.c translator/options.h \
+	translator/pipeline.c translator/pipeline.h \
+	translator/program.c translator/program.h \
+	translator/providers/lifecycle.c \
+	translator/providers/provider.h \
+	translator/providers/registry.c \
+	translator/providers/syscall.c \
+	translator/providers/timer.c \
+	translator/syntax/build.h \
+	translator/syntax/build_expr.c \
+	translator/syntax/build_item.c \
+	translator/syntax/build_point.c \
+	translator/syntax/build_stmt.c \
+	translator/syntax/characters.c \
+	translator/syntax/check.c \
+	translator/syntax/conditionals.c \
+	translator/syntax/macros.c \
+	translator/syntax/operators.c translator/syntax/operators.h \
+	translator/syntax/parse.c translator/syntax/parse.h \
+	translator/syntax/preprocess.c translator/syntax/preprocess.h \
+	translator/syntax/print_styles.c translator/syntax/print_styles.h \
+	translator/syntax/printer.c translator/syntax/printer.h \
+	translator/syntax/printer_expr.c \
+	translator/syntax/token.h \
+	translator/syntax/tree.c translator/syntax/tree.h \
+	translator/syntax/walk.c translator/syntax/walk.h \
+	translator/types/cells.c translator/types/cells.h \
+	translator/types/infer.c translator/types/infer.h
+
+bin_spile_run_SOURCES = \
+	runtime/user/command.c runtime/user/command.h \
+	runtime/user/interrupt.c runtime/user/interrupt.h \
+	runtime/user/job.c runtime/user/job.h \
+	runtime/user/loader.c runtime/user/loader.h \
+	runtime/user/main.c \
+	runtime/user/metadata.c runtime/user/metadata.h \
+	runtime/user/reader.c runtime/user/reader.h \
+	runtime/user/render.c runtime/user/render.h \
+	runtime/user/rings.c runtime/user/rings.h \
+	runtime/user/sink.c runtime/user/sink.h \
+	runtime/user/trace.c runtime/user/trace.h \
+	runtime/user/vm/agent.c runtime/user/vm/agent.h \
+	runtime/user/vm/console.c runtime/user/vm/console.h \
+	runtime/user/vm/guest.c runtime/user/vm/guest.h \
+	runtime/user/vm/initramfs.c runtime/user/vm/initramfs.h \
+	runtime/user/vm/protocol.c runtime/user/vm/protocol.h \
+	runtime/user/vm/qemu.c runtime/user/vm/qemu.h
+
+# The kernel runtime is installed as source, and built for each kernel on first use.
+nobase_dist_pkgdata_DATA = \
+	runtime/common/control.h \
+	runtime/common/format.c runtime/common/format.h \
+	runtime/common/format_parse.c \
+	runtime/common/metadata.h \
+	runtime/common/record.h \
+	runtime/common/syscall_table.c runtime/common/syscall_table.h \
+	runtime/common/syscalls.def \
+	runtime/common/syscalls_i386.def \
+	runtime/common/types.h \
+	runtime/common/writer.c runtime/common/writer.h \
+	runtime/kernel/arch/x86_64/load.h \
+	runtime/kernel/arch/x86_64/syscall.h \
+	runtime/kernel/compat/exports.txt \
+	runtime/kernel/compat/kernel.h \
+	runtime/kernel/core/control.c \
+	runtime/kernel/core/error.c \
+	runtime/kernel/core/handler.c runtime/kernel/core/handler.h \
+	runtime/kernel/core/locks.c runtime/kernel/core/locks.h \
+	runtime/kernel/core/machine.c \
+	runtime/kernel/core/provider.h \
+	runtime/kernel/core/session.c runtime/kernel/core/session.h \
+	runtime/kernel/data/kernel_memory.c \
+	runtime/kernel/data/page_cache.c runtime/kernel/data/page_cache.h \
+	runtime/kernel/data/string.c runtime/kernel/data/string.h \
+	runtime/kernel/data/user_memory.c runtime/kernel/data/user_memory.h \
+	runtime/kernel/library.h \
+	runtime/kernel/probes/lifecycle.c \
+	runtime/kernel/probes/syscall.c \
+	runtime/kernel/probes/timer.c \
+	runtime/kernel/script.h \
+	runtime/kernel/stand_in.c \
+	runtime/kernel/syscalls/arguments.c runtime/kernel/syscalls/arguments.h \
+	runtime/kernel/syscalls/errno_names.c \
+	runtime/kernel/syscalls/symbols.c runtime/kernel/syscalls/symbols.h \
+	runtime/kernel/syscalls/text.c \
+	runtime/kernel/transport/ring.c runtime/kernel/transport/ring.h \
+	runtime/kernel/transport/transport.c runtime/kernel/transport/transport.h \
+	tapset/control.stp \
+	tapset/memory.stp \
+	tapset/process.stp \
+	tapset/string.stp \
+	tapset/syscall.stp \
+	tapset/time.stp \
+	runtime/user/vm/init.sh
+
+nobase_dist_pkgdata_SCRIPTS =
+
+dist_man_MANS = docs/spile.1
+dist_doc_DATA = README.md COPYING docs/architecture.md docs/language.md docs/performance.md \
+	docs/testing.md
+
+nodist_bin_spile_SOURCES = translator/syntax/lexer.c translator/syntax/parser.c
+BUILT_SOURCES = translator/syntax/parser.h
+CLEANFILES = $(nodist_bin_spile_SOURCES) $(BUILT_SOURCES)
+EXTRA_DIST = translator/syntax/lexer.l translator/syntax/parser.y quickstart testsuite bench
+
+translator/syntax/parser.c: translator/syntax/parser.y
+	$(AM_V_GEN)$(MKDIR_P) $(@D) && $(BISON) -Wall -Werror=conflicts-sr -Werror=conflicts-rr -d -o $@ $<
+translator/syntax/parser.h: translator/syntax/parser.c
+	@test -f $@ || { rm -f $< && $(MAKE) $(AM_MAKEFLAGS) $<; }
+translator/syntax/lexer.c: translator/syntax/lexer.l
+	$(AM_V_GEN)$(MKDIR_P) $(@D) && $(FLEX) -o $@ $<
+
+all-local:
+	@$(MKDIR_P) share/spile
+	@for part in runtime tapset examples; do ln -sfn '$(abs_srcdir)'/$$part share/spile/$$part; done
+
+clean-local:
+	rm -rf share
+
+# SystemTap's command names, unless another program has them.
+install-exec-hook:
+	@for pair in stap:spile staprun:spile-run; do \
+		name=$${pair%:*} target=$${pair#*:}; link="$(DESTDIR)$(bindir)/$$name"; \
+		if test "$$(readlink "$$link")" = $$target; then \
+			:; \
+		elif test -e "$$link" || test -L "$$link"; then \
+			echo "$$link is another program, and is left as it is: use $$target instead"; \
+		else \
+			$(LN_S) $$target "$$link" || exit; \
+		fi; \
+	done
+
+install-data-hook:
+	ln -sf spile.1 "$(DESTDIR)$(man1dir)/spile-run.1"
+
+uninstall-hook:
+	rm -f "$(DESTDIR)$(man1dir)/spile-run.1"
+	@for pair in stap:spile staprun:spile-run; do \
+		link="$(DESTDIR)$(bindir)/$${pair%:*}"; \
+		test "$$(readlink "$$link")" != $${pair#*:} || rm -f "$$link"; \
+	done
+
+# The system's Python, which is the one that Debian's pytest is installed for.
+PYTHON = /usr/bin/python3
+PYTEST_FLAGS =
+
+check-local: all
+	SPILE_BIN='$(abs_builddir)/bin' $(PYTHON) -B -m pytest $(PYTEST_FLAGS) '$(srcdir)/testsuite'
+
+bench: all
+	SPILE_BIN='$(abs_builddir)/bin' $(PYTHON) -B '$(srcdir)/bench/build_time.py'
+
+.PHONY: bench

@@ -1,0 +1,42 @@
+AC_INIT([Spile], [0.1.0], [], [spile])
+AC_CONFIG_SRCDIR([translator/main.c])
+AC_CONFIG_AUX_DIR([build-aux])
+AC_CANONICAL_HOST
+AM_INIT_AUTOMAKE([1.16 foreign subdir-objects tar-pax -Wall -Wno-portability])
+AM_SILENT_RULES([yes])
+
+AS_CASE([$host], [x86_64-*linux*], [],
+	[AC_MSG_ERROR([Spile runs only on x86-64 Linux, and this build is for $host_cpu ($host_os)])])
+
+AC_PROG_CC
+AC_PROG_RANLIB
+AM_PROG_AR
+AC_PROG_LN_S
+AC_PROG_MKDIR_P
+PKG_PROG_PKG_CONFIG
+
+dnl Everything that is missing is named at once, with its Debian package.
+missing=
+AC_CHECK_PROGS([BISON], [bison])
+AS_IF([test -z "$BISON"], [missing="$missing${as_nl}  bison"])
+AC_CHECK_PROGS([FLEX], [flex])
+AS_IF([test -z "$FLEX"], [missing="$missing${as_nl}  flex"])
+AS_IF([test -z "$PKG_CONFIG"], [missing="$missing${as_nl}  pkg-config"])
+
+AC_DEFUN([SPILE_LIBRARY],
+	[PKG_CHECK_MODULES([$1], [$2], [], [missing="$missing${as_nl}  $2 (on Debian: $3)"])])
+SPILE_LIBRARY([GLIB], [glib-2.0 >= 2.74], [libglib2.0-dev])
+SPILE_LIBRARY([ELF], [libelf], [libelf-dev])
+SPILE_LIBRARY([BPF], [libbpf >= 1.0], [libbpf-dev])
+SPILE_LIBRARY([XXHASH], [libxxhash >= 0.8], [libxxhash-dev])
+SPILE_LIBRARY([ZLIB], [zlib], [zlib1g-dev])
+SPILE_LIBRARY([LZMA], [liblzma], [liblzma-dev])
+SPILE_LIBRARY([ZSTD], [libzstd], [libzstd-dev])
+AS_IF([test -n "$missing"], [AC_MSG_ERROR([Spile needs these, which are missing:$missing])])
+
+AC_ARG_ENABLE([werror], [AS_HELP_STRING([--enable-werror], [make compiler warnings errors])])
+AS_IF([test "$enable_werror" = yes], [WERROR=-Werror])
+AC_SUBST([WERROR])
+
+AC_CONFIG_FILES([Makefile])
+AC_OUTPUT

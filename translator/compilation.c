@@ -1,0 +1,107 @@
+#include "translator/compilation.h"
+
+#include "lib/base/failure.h"
+#include "lib/base/files.h"
+#include "lib/debuginfo/kernel_types.h"
+
+#include <string.h>
+#include <unistd.h>
+
+enum {
+	LARGEST_SCRIPT = 64 << 20
+};
+
+static struct release *choose_release(const struct options *options, GError **error)
+{
+	const char *for_guest = options->run.guest_release;
+
+	if (options->release || for_guest || !options->run.in_guest)
+		return release_find(options->release ?: for_guest, error);
+	return release_find_for_guest(error);
+}
+
+bool compilation_init(struct compilation *compilation, const struct options *options,
+		      GError **error)
+{
+	*compilation = (struct compilation){ .options = options, .arena = arena_create() };
+	diagnostics_init(&compilation->diagnostics, compilation->arena);
+	compilation->diagnostics.hide_warnings = options->run.hide_warnings;
+	compilation->release = choose_release(options, error);
+	return compilation->release;
+}
+
+void compilation_deinit(struct compilation *compilation)
+{
+	if (compilation->kernel_types)
+		compilation->kernel_types->destroy(compilation->kernel_types);
+	g_clear_pointer(&compilation->release, release_destroy);
+	diagnostics_deinit(&compilation->diagnostics);
+	arena_destroy(compilation->arena);
+}
+
+struct ctype_source *compilation_kernel_types(struct compilation *compilation,
+					      struct location wanted_at)
+{
+	g_autoptr(GError) error = NULL;
+
+	if (compilation->kernel_types || compilation->kernel_types_missing)
+		return compilation->kernel_types;
+	compilation->kernel_types =
+		kernel_types_open(compilation->arena, compilation->release, &error);
+	if (!compilation->kernel_types) {
+		compilation->kernel_types_missing = true;
+		if (location_is_from(wanted_at, SOURCE_SPILE))
+			wanted_at.source = NULL;
+		semantic_error(compilation, wanted_at, "%s", error->message);
+	}
+	return compilation->kernel_types;
+}
+
+struct source *compilation_add_text(struct compilation *compilation, const char *name,
+				    const char *text, enum source_origin origin)
+{
+	struct source *source = ARENA_NEW(compilation->arena, struct source);
+
+	*source = (struct source){ name, text, (uint32_t)strlen(text), origin };
+	return source;
+}
+
+struct source *compilation_read_file(struct compilation *compilation, const char *path,
+				     enum source_origin origin, GError **error)
+{
+	static const char byte_order_mark[] = "\xef\xbb\xbf";
+	const bool from_stdin = !strcmp(path, "-");
+	g_autoptr(GBytes) contents = from_stdin ?
+					     descriptor_read_all(STDIN_FILENO, "stdin", error) :
+					     file_read(path, error);
+
+	if (!contents)
+		return NULL;
+
+	const size_t size = g_bytes_get_size(contents);
+
+	if (size > LARGEST_SCRIPT) {
+		fail(error, "%s is too large: a script may have %d MB", path, LARGEST_SCRIPT >> 20);
+		return NULL;
+	}
+
+	const char *text =
+		arena_strndup(compilation->arena, g_bytes_get_data(contents, NULL) ?: "", size);
+
+	if (g_str_has_prefix(text, "\xff\xfe") || g_str_has_prefix(text, "\xfe\xff") ||
+	    (size >= 4 && (!text[0] ? !text[2] && text[1] : !text[1] && !text[3]))) {
+		fail(error, "%s is saved as UTF-16: save it as UTF-8", path);
+		return NULL;
+	}
+	if (strlen(text) != size) {
+		fail(error, "%s is not a script: it holds a NUL byte at offset %zu%s", path,
+		     strlen(text),
+		     g_str_has_suffix(path, ".ko") ? "; spile-run runs a built module" : "");
+		return NULL;
+	}
+	if (g_str_has_prefix(text, byte_order_mark))
+		text += strlen(byte_order_mark);
+	return compilation_add_text(compilation,
+				    from_stdin ? "<input>" : arena_strdup(compilation->arena, path),
+				    text, origin);
+}

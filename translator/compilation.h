@@ -1,0 +1,41 @@
+/* What every pass is given. The arena owns the tree and all else that the passes make. */
+#pragma once
+
+#include "lib/base/diagnostics.h"
+#include "translator/options.h"
+
+struct compilation {
+	const struct options *options;
+	struct arena *arena;
+	struct diagnostics diagnostics;
+	struct release *release;
+	struct ctype_source *kernel_types; /* opened on first use */
+	bool kernel_types_missing;
+};
+
+/* Call compilation_deinit() whatever the result. */
+bool compilation_init(struct compilation *compilation, const struct options *options,
+		      GError **error);
+void compilation_deinit(struct compilation *compilation);
+
+/* Returns NULL on failure, which is reported once, at `wanted_at`. */
+struct ctype_source *compilation_kernel_types(struct compilation *compilation,
+					      struct location wanted_at);
+
+/* Makes a source of text that outlives the compilation. */
+struct source *compilation_add_text(struct compilation *compilation, const char *name,
+				    const char *text, enum source_origin origin);
+/* "-" is stdin. */
+struct source *compilation_read_file(struct compilation *compilation, const char *path,
+				     enum source_origin origin, GError **error);
+
+#define parse_error(compilation, at, ...) \
+	diagnose(&(compilation)->diagnostics, DIAGNOSTIC_PARSE_ERROR, at, __VA_ARGS__)
+#define semantic_error(compilation, at, ...) \
+	diagnose(&(compilation)->diagnostics, DIAGNOSTIC_SEMANTIC_ERROR, at, __VA_ARGS__)
+#define semantic_warning(compilation, at, ...) \
+	diagnose(&(compilation)->diagnostics, DIAGNOSTIC_WARNING, at, __VA_ARGS__)
+
+/* For what SystemTap has and Spile does not yet. */
+#define not_built_yet(compilation, at, what) \
+	semantic_error(compilation, at, "not built yet in Spile: %s", what)

@@ -1,0 +1,7 @@
+/* Turns each @cast, with the members and indexes after it, into loads at numeric offsets. */
+#pragma once
+
+#include "translator/compilation.h"
+#include "translator/program.h"
+
+void lower_casts(struct compilation *compilation, struct program *program);

@@ -1,0 +1,223 @@
+#include "translator/elab/names.h"
+
+#include "translator/elab/handlers.h"
+#include "translator/elab/unbuilt.h"
+#include "translator/syntax/walk.h"
+
+struct binder {
+	struct walker walker;
+	struct name_resolver *resolver;
+	struct compilation *compilation;
+	struct routine *routine;
+	struct function *function; /* NULL in a handler */
+	GHashTable *locals;
+	uint32_t loop_depth;
+	bool in_guard;
+};
+
+void name_resolver_init(struct name_resolver *resolver, struct scope *scope)
+{
+	*resolver = (struct name_resolver){ .scope = scope,
+					    .queued_functions = g_hash_table_new(NULL, NULL) };
+	form_table_fill(&resolver->forms, scope->compilation->arena);
+}
+
+void name_resolver_deinit(struct name_resolver *resolver)
+{
+	g_hash_table_unref(resolver->queued_functions);
+}
+
+static void queue_function(struct name_resolver *resolver, struct function *function)
+{
+	struct scope *scope = resolver->scope;
+
+	if (!g_hash_table_add(resolver->queued_functions, function))
+		return;
+	LIST_APPEND(scope->compilation->arena, scope->program->functions, function);
+	scope_include_declaration(scope, function->at);
+}
+
+static void bind_variable(struct binder *binder, struct expr *expr)
+{
+	const char *name = expr->reference.name;
+	struct variable *variable = g_hash_table_lookup(binder->locals, name);
+
+	if (!variable || variable->scope != SCOPE_PARAMETER)
+		variable = scope_find_global(binder->resolver->scope, name, expr->at) ?: variable;
+	if (!variable) {
+		variable = ARENA_NEW(binder->compilation->arena, struct variable);
+		*variable = (struct variable){ .name = name, .at = expr->at, .scope = SCOPE_LOCAL };
+		g_hash_table_insert(binder->locals, (char *)name, variable);
+		LIST_APPEND(binder->compilation->arena, binder->routine->locals, variable);
+	}
+	if (binder->in_guard && variable->scope != SCOPE_GLOBAL)
+		semantic_error(binder->compilation, expr->at,
+			       "a probe's condition can use only globals, and '%s' is not one",
+			       name);
+	expr->reference.variable = variable;
+}
+
+static void report_unknown_function(struct binder *binder, const struct expr *call,
+				    function_list namesakes)
+{
+	struct compilation *compilation = binder->compilation;
+	struct suggestion suggestion = { .wanted = call->call.name };
+
+	if (namesakes.count) {
+		const struct function *function = namesakes.items[0];
+		struct diagnostic *error = semantic_error(
+			compilation, call->at, "'%s' takes %u argument%s, not %u", function->name,
+			function->parameters.count, function->parameters.count == 1 ? "" : "s",
+			call->call.arguments.count);
+
+		error->related_at = function->at;
+		error->related_message = "it is declared here";
+	} else if (function_is_unbuilt(call->call.name)) {
+		not_built_yet(
+			compilation, call->at,
+			arena_printf(compilation->arena, "the function %s()", call->call.name));
+	} else {
+		scope_offer_functions(binder->resolver->scope, &suggestion);
+		semantic_error(compilation, call->at, "unknown function '%s'", call->call.name)
+			->hint = suggestion_hint(&suggestion, compilation->arena);
+	}
+}
+
+static void bind_call(struct binder *binder, struct expr *call)
+{
+	const function_list namesakes =
+		scope_find_functions(binder->resolver->scope, call->call.name, call->at);
+
+	LIST_FOR_EACH(function, namesakes) {
+		if (function->parameters.count == call->call.arguments.count) {
+			call->call.function = function;
+			queue_function(binder->resolver, function);
+			return;
+		}
+	}
+	report_unknown_function(binder, call, namesakes);
+}
+
+/* Only a function that says `next` has a use for the overload after it. */
+static void bind_fallback(struct binder *binder)
+{
+	struct function *function = binder->function;
+	const function_list namesakes =
+		scope_find_functions(binder->resolver->scope, function->name, function->at);
+	bool passed = false;
+
+	LIST_FOR_EACH(other, namesakes) {
+		if (passed && other->parameters.count == function->parameters.count) {
+			function->fallback = other;
+			queue_function(binder->resolver, other);
+			return;
+		}
+		passed |= other == function;
+	}
+}
+
+static void check_target(struct binder *binder, const struct expr *target, bool deleting)
+{
+	const enum expr_kind kind = target->kind;
+	const bool is_c_data =
+		kind == EXPR_CONTEXT || kind == EXPR_ACCESS || expr_is_builtin(target, BUILTIN_VAR);
+
+	if (kind != EXPR_VARIABLE && kind != EXPR_ELEMENT && (deleting || !is_c_data))
+		semantic_error(binder->compilation, target->at,
+			       "only a variable or an array's element can be %s",
+			       deleting ? "deleted" : "changed");
+}
+
+static void bind_expr(struct walker *walker, struct expr **slot)
+{
+	struct binder *binder = (struct binder *)walker;
+	struct expr *expr = *slot;
+
+	if (expr_target(expr))
+		check_target(binder, expr_target(expr), false);
+	if (binder->in_guard &&
+	    (expr_target(expr) || expr->kind == EXPR_CALL || expr->kind == EXPR_PRINT))
+		semantic_error(binder->compilation, expr->at,
+			       "a probe's condition cannot call or change anything");
+	if (expr->kind == EXPR_VARIABLE)
+		bind_variable(binder, expr);
+	if (expr->kind == EXPR_CALL)
+		bind_call(binder, expr);
+	walk_expr_children(walker, expr);
+}
+
+static void bind_stmt(struct walker *walker, struct stmt **slot)
+{
+	struct binder *binder = (struct binder *)walker;
+	struct stmt *stmt = *slot;
+	const bool is_loop = stmt->kind == STMT_FOR || stmt->kind == STMT_FOREACH;
+
+	if ((stmt->kind == STMT_BREAK || stmt->kind == STMT_CONTINUE) && !binder->loop_depth)
+		semantic_error(binder->compilation, stmt->at, "'%s' belongs in a loop",
+			       stmt->kind == STMT_BREAK ? "break" : "continue");
+	if (stmt->kind == STMT_NEXT && binder->function)
+		bind_fallback(binder);
+	if (stmt->kind == STMT_DELETE)
+		check_target(binder, stmt->operand, true);
+	if (stmt->kind == STMT_IF && stmt->branch.guards_probe) {
+		binder->in_guard = true;
+		walk_expr(walker, &stmt->branch.condition);
+		binder->in_guard = false;
+		walk_stmt(walker, &stmt->branch.then);
+		return;
+	}
+	binder->loop_depth += is_loop;
+	walk_stmt_children(walker, stmt);
+	binder->loop_depth -= is_loop;
+}
+
+static void bind_routine(struct name_resolver *resolver, struct routine *routine,
+			 struct function *function)
+{
+	g_autoptr(GHashTable) locals = g_hash_table_new(g_str_hash, g_str_equal);
+	struct binder binder = {
+		.walker = { bind_expr, bind_stmt },
+		.resolver = resolver,
+		.compilation = resolver->scope->compilation,
+		.routine = routine,
+		.function = function,
+		.locals = locals,
+	};
+
+	for (uint32_t i = 0; function && i < function->parameters.count; i++)
+		g_hash_table_insert(locals, (char *)function->parameters.items[i]->name,
+				    function->parameters.items[i]);
+	walk_stmt(&binder.walker, &routine->body);
+}
+
+/* The user's functions are checked even if nothing calls them. */
+static void take_up_file(struct name_resolver *resolver, const struct script_file *file)
+{
+	LIST_FOR_EACH(probe, file->probes)
+		add_handlers(resolver->scope, &resolver->forms, probe);
+	if (file->source->origin == SOURCE_USER)
+		LIST_FOR_EACH(function, file->functions)
+			queue_function(resolver, function);
+}
+
+void resolve_names(struct name_resolver *resolver)
+{
+	struct program *program = resolver->scope->program;
+
+	for (;;) {
+		if (resolver->files_done < program->files.count) {
+			take_up_file(resolver, program->files.items[resolver->files_done++]);
+		} else if (resolver->handlers_done < program->handlers.count) {
+			bind_routine(resolver,
+				     &program->handlers.items[resolver->handlers_done++]->routine,
+				     NULL);
+		} else if (resolver->functions_done < program->functions.count) {
+			struct function *function =
+				program->functions.items[resolver->functions_done++];
+
+			bind_routine(resolver, &function->routine, function);
+		} else {
+			return;
+		}
+	}
+}

@@ -1,0 +1,13 @@
+/* Matches a probe point as written against the name of an alias, or a provider's form. */
+#pragma once
+
+#include "translator/syntax/tree.h"
+
+/*
+ * Matches the first `count` components of `written` against all of `name`. Returns `name` with the
+ * written arguments in it, or NULL.
+ */
+struct probe_point *point_match(struct arena *arena, const struct probe_point *written,
+				uint32_t count, const struct probe_point *name);
+
+bool point_has_wildcard(const struct probe_point *point);

@@ -1,0 +1,238 @@
+#include "translator/elab/points.h"
+
+#include "translator/elab/point_match.h"
+#include "translator/elab/unbuilt.h"
+#include "translator/syntax/printer.h"
+
+#include <string.h>
+
+enum {
+	MOST_SITES = 100000,
+	MOST_ALIAS_USES = 200000,
+	DEEPEST_ALIAS = 200
+};
+
+struct expansion {
+	struct scope *scope;
+	struct arena *arena;
+	const struct form_table *forms;
+	found_site_list found;
+	uint32_t alias_uses;
+};
+
+/* How a point was reached. */
+struct route {
+	const struct wrapping *wrapping;
+	const char *listed_name;
+	const struct probe_point *written; /* by the user, for errors inside Spile's own aliases */
+	uint32_t depth;
+	bool optional;
+};
+
+struct known_alias {
+	const struct alias *alias;
+	struct script_file *file;
+};
+
+typedef LIST(struct known_alias) alias_list;
+
+static bool expand_list(struct expansion *expansion, point_list points, struct route route);
+
+static alias_list aliases_for(struct expansion *expansion, const char *first_component)
+{
+	file_list files = tapset_find(expansion->scope->tapset, DEFINES_ALIAS, first_component);
+	alias_list aliases = { 0 };
+
+	LIST_FOR_EACH(file, expansion->scope->program->files)
+		if (file->source->origin == SOURCE_USER)
+			LIST_APPEND(expansion->arena, files, file);
+	LIST_FOR_EACH(file, files)
+		LIST_FOR_EACH(alias, file->aliases)
+			LIST_APPEND(expansion->arena, aliases,
+				    ((struct known_alias){ alias, file }));
+	return aliases;
+}
+
+static const struct wrapping *wrap(struct expansion *expansion, const struct wrapping *inner,
+				   const struct alias *alias, struct expr *condition)
+{
+	const struct wrapping wrapping = { inner, alias, condition };
+
+	return arena_copy(expansion->arena, &wrapping, sizeof(wrapping));
+}
+
+static bool passes_through(const struct wrapping *wrapping, const struct alias *alias)
+{
+	return wrapping && (wrapping->alias == alias || passes_through(wrapping->inner, alias));
+}
+
+/* The components of `point` from `count` on are handed to what the alias stands for. */
+static bool expand_alias(struct expansion *expansion, struct known_alias known,
+			 const struct probe_point *point, uint32_t count, struct route route)
+{
+	struct compilation *compilation = expansion->scope->compilation;
+	struct probe_point *matched =
+		point_match(expansion->arena, point, count, known.alias->name);
+	point_list targets = { 0 };
+
+	if (!matched)
+		return false;
+	if (passes_through(route.wrapping, known.alias)) {
+		if (!point_has_wildcard(point))
+			semantic_error(compilation, point->at, "the alias '%s' stands for itself",
+				       point_name(expansion->arena, matched));
+		return false;
+	}
+	if (++route.depth > DEEPEST_ALIAS || ++expansion->alias_uses > MOST_ALIAS_USES) {
+		semantic_error(compilation, route.written->at,
+			       "aliases may nest %d deep and be used %d times in one probe, "
+			       "and these go further",
+			       DEEPEST_ALIAS, MOST_ALIAS_USES);
+		return false;
+	}
+	for (uint32_t i = count; i < point->components.count; i++)
+		LIST_APPEND(expansion->arena, matched->components, point->components.items[i]);
+	LIST_FOR_EACH(original, known.alias->points) {
+		struct probe_point *target =
+			arena_copy(expansion->arena, original, sizeof(*target));
+
+		LIST_UNSHARE(expansion->arena, target->components);
+		for (uint32_t i = count; i < point->components.count; i++)
+			LIST_APPEND(expansion->arena, target->components,
+				    point->components.items[i]);
+		LIST_APPEND(expansion->arena, targets, target);
+	}
+	route.wrapping = wrap(expansion, route.wrapping, known.alias, NULL);
+	route.listed_name = route.listed_name ?: point_name(expansion->arena, matched);
+	route.optional |= point_has_wildcard(point);
+	if (!expand_list(expansion, targets, route))
+		return false;
+	scope_include(expansion->scope, known.file);
+	return true;
+}
+
+static bool add_site(struct expansion *expansion, const struct point_form *form,
+		     const struct probe_point *point, struct route route)
+{
+	struct compilation *compilation = expansion->scope->compilation;
+	const struct probe_point *matched =
+		point_match(expansion->arena, point, point->components.count, &form->pattern);
+
+	if (!matched)
+		return false;
+	if (expansion->found.count == MOST_SITES) {
+		semantic_error(compilation, route.written->at,
+			       "a probe may have %d points, and this one has more", MOST_SITES);
+		return false;
+	}
+
+	struct probe_site *site = ARENA_NEW(expansion->arena, struct probe_site);
+
+	*site = (struct probe_site){
+		.provider = form->provider,
+		.parameters = { form->data[0], form->data[1] },
+		.name = point_name(expansion->arena, matched),
+	};
+	if (form->provider->bind && !form->provider->bind(compilation, matched, site))
+		return false;
+	LIST_APPEND(expansion->arena, expansion->found,
+		    ((struct found_site){ site, route.wrapping, route.listed_name ?: site->name }));
+	return true;
+}
+
+static const char *name_without_arguments(struct arena *arena, const struct probe_point *point)
+{
+	GString *name = g_string_new(NULL);
+
+	LIST_FOR_EACH(component, point->components)
+		g_string_append_printf(name, "%s%s", name->len ? "." : "", component.name);
+	return arena_take_string(arena, name);
+}
+
+static const char *hint_for(struct expansion *expansion, const struct probe_point *point)
+{
+	struct suggestion suggestion = { .wanted =
+						 name_without_arguments(expansion->arena, point) };
+	const alias_list aliases = aliases_for(expansion, "*");
+
+	LIST_FOR_EACH(form, expansion->forms->forms) {
+		const char *name = name_without_arguments(expansion->arena, &form->pattern);
+
+		if (!strcmp(name, suggestion.wanted))
+			return arena_printf(expansion->arena, "it is written %s",
+					    point_name(expansion->arena, &form->pattern));
+		suggestion_offer(&suggestion, name);
+	}
+	LIST_FOR_EACH(known, aliases)
+		suggestion_offer(&suggestion,
+				 name_without_arguments(expansion->arena, known.alias->name));
+	return suggestion_hint(&suggestion, expansion->arena);
+}
+
+static void report_no_match(struct expansion *expansion, const struct probe_point *point,
+			    struct route route)
+{
+	struct compilation *compilation = expansion->scope->compilation;
+
+	if (location_is_from(point->at, SOURCE_SPILE))
+		point = route.written;
+
+	const char *name = point_name(expansion->arena, point);
+
+	/* Even if it is optional: SystemTap would have probed it. */
+	if (point_is_unbuilt(name_without_arguments(expansion->arena, point)))
+		not_built_yet(compilation, point->at,
+			      arena_printf(expansion->arena, "the probe point %s", name));
+	else if (!route.optional)
+		semantic_error(compilation, point->at, "no probe point matches '%s'", name)->hint =
+			hint_for(expansion, point);
+}
+
+static bool expand_point(struct expansion *expansion, const struct probe_point *point,
+			 struct route route)
+{
+	const uint32_t errors_before = expansion->scope->compilation->diagnostics.error_count;
+	const alias_list aliases = aliases_for(expansion, point->components.items[0].name);
+	bool matched = false;
+
+	route.written = route.written ?: point;
+	route.optional |= point->optional;
+	if (point->condition)
+		route.wrapping = wrap(expansion, route.wrapping, NULL, point->condition);
+	LIST_FOR_EACH(form, expansion->forms->forms)
+		matched |= add_site(expansion, form, point, route);
+	/* An alias is given extra components only if nothing has the whole name. */
+	for (uint32_t count = point->components.count;
+	     count && (!matched || count == point->components.count); count--)
+		LIST_FOR_EACH(known, aliases)
+			matched |= expand_alias(expansion, known, point, count, route);
+	if (!matched && expansion->scope->compilation->diagnostics.error_count == errors_before)
+		report_no_match(expansion, point, route);
+	return matched;
+}
+
+static bool expand_list(struct expansion *expansion, point_list points, struct route route)
+{
+	bool any = false;
+
+	LIST_FOR_EACH(point, points) {
+		const bool matched = expansion->alias_uses <= MOST_ALIAS_USES &&
+				     expand_point(expansion, point, route);
+
+		any |= matched;
+		if (matched && point->sufficient)
+			break;
+	}
+	return any;
+}
+
+found_site_list expand_points(struct scope *scope, const struct form_table *forms,
+			      point_list points)
+{
+	struct expansion expansion = { .scope = scope,
+				       .arena = scope->compilation->arena,
+				       .forms = forms };
+
+	expand_list(&expansion, points, (struct route){ 0 });
+	return expansion.found;
+}

@@ -1,0 +1,155 @@
+#include "translator/elab/scope.h"
+
+#include "translator/syntax/print_styles.h"
+
+void scope_init(struct scope *scope, struct compilation *compilation, struct tapset *tapset,
+		struct program *program)
+{
+	*scope = (struct scope){
+		.compilation = compilation,
+		.tapset = tapset,
+		.program = program,
+		.globals = g_hash_table_new(g_str_hash, g_str_equal),
+		.functions = g_hash_table_new(g_str_hash, g_str_equal),
+		.known_files = g_hash_table_new(NULL, NULL),
+	};
+}
+
+void scope_deinit(struct scope *scope)
+{
+	g_hash_table_unref(scope->globals);
+	g_hash_table_unref(scope->functions);
+	g_hash_table_unref(scope->known_files);
+}
+
+/* All lists have one layout. */
+static void *list_named(struct scope *scope, GHashTable *table, const char *name)
+{
+	void *list = g_hash_table_lookup(table, name);
+
+	if (!list) {
+		list = ARENA_NEW(scope->compilation->arena, variable_list);
+		g_hash_table_insert(table, (char *)name, list);
+	}
+	return list;
+}
+
+static void learn_names(struct scope *scope, struct script_file *file)
+{
+	struct arena *arena = scope->compilation->arena;
+
+	if (!g_hash_table_insert(scope->known_files, (void *)file->source, file))
+		return;
+	LIST_FOR_EACH(global, file->globals) {
+		variable_list *namesakes = list_named(scope, scope->globals, global->name);
+
+		LIST_APPEND(arena, *namesakes, global);
+	}
+	LIST_FOR_EACH(function, file->functions) {
+		function_list *namesakes = list_named(scope, scope->functions, function->name);
+
+		LIST_APPEND(arena, *namesakes, function);
+	}
+}
+
+static void learn_from_tapset(struct scope *scope, enum definition_kind kind, const char *name)
+{
+	const file_list files = tapset_find(scope->tapset, kind, name);
+
+	LIST_FOR_EACH(file, files)
+		learn_names(scope, file);
+}
+
+void scope_include(struct scope *scope, struct script_file *file)
+{
+	struct program *program = scope->program;
+
+	LIST_FOR_EACH(included, program->files)
+		if (included == file)
+			return;
+	learn_names(scope, file);
+	LIST_APPEND(scope->compilation->arena, program->files, file);
+	LIST_FOR_EACH(global, file->globals)
+		LIST_APPEND(scope->compilation->arena, program->globals, global);
+}
+
+void scope_include_declaration(struct scope *scope, struct location at)
+{
+	struct script_file *file = g_hash_table_lookup(scope->known_files, at.source);
+
+	if (file)
+		scope_include(scope, file);
+}
+
+static bool is_visible(struct location declared, bool is_private, struct location from)
+{
+	if (is_private)
+		return declared.source == from.source;
+	return !location_is_from(from, SOURCE_SPILE) || location_is_from(declared, SOURCE_SPILE);
+}
+
+struct variable *scope_find_global(struct scope *scope, const char *name, struct location from)
+{
+	struct variable *found = NULL;
+
+	learn_from_tapset(scope, DEFINES_GLOBAL, name);
+
+	const variable_list *namesakes = list_named(scope, scope->globals, name);
+
+	LIST_FOR_EACH(global, *namesakes)
+		if (is_visible(global->at, global->is_private, from) &&
+		    (!found || global->is_private))
+			found = global;
+	if (found)
+		scope_include_declaration(scope, found->at);
+	return found;
+}
+
+static int64_t priority_of(const struct function *function)
+{
+	return function->priority ?: !location_is_from(function->at, SOURCE_USER);
+}
+
+/* At one priority, a library given with -I comes before Spile's own. */
+static int compare_priorities(const void *left, const void *right, void *unused G_GNUC_UNUSED)
+{
+	const struct function *a = *(struct function *const *)left,
+			      *b = *(struct function *const *)right;
+
+	return (int)(priority_of(a) - priority_of(b)) ?:
+		       (int)a->at.source->origin - (int)b->at.source->origin;
+}
+
+function_list scope_find_functions(struct scope *scope, const char *name, struct location from)
+{
+	function_list visible[2] = { 0 }; /* the public ones, and the private ones that hide them */
+
+	learn_from_tapset(scope, DEFINES_FUNCTION, name);
+
+	const function_list *namesakes = list_named(scope, scope->functions, name);
+
+	LIST_FOR_EACH(function, *namesakes)
+		if (is_visible(function->at, function->is_private, from) &&
+		    (!(function->runtime_traits & TRAIT_INTERNAL) ||
+		     location_is_from(from, SOURCE_SPILE)))
+			LIST_APPEND(scope->compilation->arena, visible[function->is_private],
+				    function);
+
+	const function_list found = visible[visible[true].count > 0];
+
+	g_qsort_with_data(found.items, (int)found.count, LIST_ITEM_SIZE(found), compare_priorities,
+			  NULL);
+	return found;
+}
+
+void scope_offer_functions(const struct scope *scope, struct suggestion *suggestion)
+{
+	LIST_FOR_EACH(file, scope->program->files)
+		LIST_FOR_EACH(function, file->functions)
+			if (location_is_from(function->at, SOURCE_USER))
+				suggestion_offer(suggestion, function->name);
+	for (const struct print_style *style = print_styles; style->name; style++)
+		if (!style->is_warning)
+			suggestion_offer(suggestion, style->name);
+	tapset_offer_names(scope->tapset, DEFINES_FUNCTION, suggestion);
+}

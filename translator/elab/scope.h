@@ -1,0 +1,35 @@
+/*
+ * The names that a script can see: its own, and the tapset's. Using a tapset file's name brings
+ * the whole file into the program. Spile's own code sees only Spile's own names, so that nothing a
+ * script declares can change what the tapset does.
+ */
+#pragma once
+
+#include "translator/elab/tapset.h"
+#include "translator/program.h"
+
+struct scope {
+	struct compilation *compilation;
+	struct tapset *tapset;
+	struct program *program;
+	GHashTable *globals; /* from a name to a variable_list */
+	GHashTable *functions; /* from a name to a function_list */
+	GHashTable *known_files; /* from a source to its file, once its names are in the tables */
+};
+
+void scope_init(struct scope *scope, struct compilation *compilation, struct tapset *tapset,
+		struct program *program);
+void scope_deinit(struct scope *scope);
+
+/* Adds the file, with its globals and probes, to the program, unless it is there. */
+void scope_include(struct scope *scope, struct script_file *file);
+/* The same, for the file in which something was declared. */
+void scope_include_declaration(struct scope *scope, struct location at);
+
+/* Returns NULL if code at `from` sees no such global. */
+struct variable *scope_find_global(struct scope *scope, const char *name, struct location from);
+/* All that code at `from` sees, whatever their parameters, in the order in which `next` tries them.
+ */
+function_list scope_find_functions(struct scope *scope, const char *name, struct location from);
+
+void scope_offer_functions(const struct scope *scope, struct suggestion *suggestion);

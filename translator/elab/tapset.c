@@ -1,0 +1,198 @@
+#include "translator/elab/tapset.h"
+
+#include "lib/base/failure.h"
+#include "lib/base/files.h"
+#include "lib/base/install.h"
+#include "translator/syntax/parse.h"
+#include "translator/syntax/parser.h"
+#include "translator/syntax/preprocess.h"
+
+#include <fnmatch.h>
+#include <string.h>
+
+struct tapset_file {
+	const struct source *source;
+	token_list tokens;
+	struct script_file *parsed;
+};
+
+typedef LIST(struct tapset_file *) tapset_file_list;
+
+struct tapset {
+	struct compilation *compilation;
+	struct macro_library *macros;
+	GTree *index[DEFINITION_KINDS]; /* from a name to a tapset_file_list, in a steady order */
+};
+
+static void note_definition(struct tapset *tapset, enum definition_kind kind, const char *name,
+			    struct tapset_file *file)
+{
+	struct arena *arena = tapset->compilation->arena;
+	tapset_file_list *files = g_tree_lookup(tapset->index[kind], name);
+
+	if (!files) {
+		files = ARENA_NEW(arena, tapset_file_list);
+		g_tree_insert(tapset->index[kind], (char *)name, files);
+	}
+	if (!files->count || files->items[files->count - 1] != file)
+		LIST_APPEND(arena, *files, file);
+}
+
+/* Goes by the tokens alone, and so may name a definition that a conditional leaves out. */
+static void index_file(struct tapset *tapset, struct tapset_file *file)
+{
+	const char *probe_name = NULL;
+	int definition = 0, previous = 0;
+	int32_t depth = 0;
+
+	LIST_FOR_EACH(token, file->tokens) {
+		const int kind = token.kind;
+
+		depth += (kind == '{' || kind == '(') - (kind == '}' || kind == ')');
+		if (depth > 0 || previous == '.') {
+			/* Not the start of anything. */
+		} else if (previous == TOKEN_PROBE) {
+			probe_name = token.text;
+		} else if (kind == TOKEN_PROBE || kind == TOKEN_FUNCTION || kind == TOKEN_GLOBAL ||
+			   kind == TOKEN_PRIVATE) {
+			definition = kind == TOKEN_GLOBAL && previous == TOKEN_PRIVATE ?
+					     TOKEN_PRIVATE :
+					     kind;
+		} else if (definition == TOKEN_PROBE && probe_name &&
+			   (kind == '=' || kind == TOKEN_ADD_ASSIGN)) {
+			note_definition(tapset, DEFINES_ALIAS, probe_name, file);
+		} else if (kind == TOKEN_IDENTIFIER && previous == TOKEN_FUNCTION) {
+			note_definition(tapset, DEFINES_FUNCTION, token.text, file);
+		} else if (kind == TOKEN_IDENTIFIER && definition == TOKEN_GLOBAL) {
+			note_definition(tapset, DEFINES_GLOBAL, token.text, file);
+		}
+		previous = kind;
+	}
+}
+
+static bool add_folder(struct tapset *tapset, const char *folder, enum source_origin origin,
+		       GHashTable *seen, GError **error)
+{
+	struct compilation *compilation = tapset->compilation;
+	g_autoptr(GPtrArray) names = tree_list(folder);
+
+	if (origin == SOURCE_SPILE && !names->len)
+		return fail(error, "Spile's tapset is missing from %s: install Spile again",
+			    folder);
+	for (guint i = 0; i < names->len; i++) {
+		g_autofree char *path = g_build_filename(folder, names->pdata[i], NULL);
+		const bool holds_macros = g_str_has_suffix(path, ".stpm");
+
+		if ((!holds_macros && !g_str_has_suffix(path, ".stp")) ||
+		    !g_hash_table_add(seen, realpath(path, NULL) ?: strdup(path)))
+			continue;
+
+		struct tapset_file *file = ARENA_NEW(compilation->arena, struct tapset_file);
+
+		file->source = compilation_read_file(compilation, path, origin, error);
+		if (!file->source)
+			return false;
+		file->tokens = lex(compilation->arena, file->source);
+		if (holds_macros)
+			macro_library_add(tapset->macros, file->tokens);
+		else
+			index_file(tapset, file);
+	}
+	return true;
+}
+
+static int compare_names(const void *a, const void *b)
+{
+	return strcmp(a, b);
+}
+
+struct tapset *tapset_open(struct compilation *compilation, GError **error)
+{
+	const struct options *options = compilation->options;
+	struct tapset *tapset = ARENA_NEW(compilation->arena, struct tapset);
+	g_autofree char *own_folder = install_data_path("tapset");
+	g_autoptr(GHashTable) seen = g_hash_table_new_full(g_str_hash, g_str_equal, free, NULL);
+	char *script = options->script_path ? realpath(options->script_path, NULL) : NULL;
+
+	/* With "-I .", the script is in a tapset folder too. */
+	if (script)
+		g_hash_table_add(seen, script);
+	tapset->compilation = compilation;
+	tapset->macros = macro_library_create(compilation);
+	for (enum definition_kind kind = 0; kind < DEFINITION_KINDS; kind++)
+		tapset->index[kind] = g_tree_new(compare_names);
+
+	bool ok = add_folder(tapset, own_folder, SOURCE_SPILE, seen, error);
+
+	for (guint i = 0; ok && i < options->tapset_folders->len; i++)
+		ok = add_folder(tapset, options->tapset_folders->pdata[i], SOURCE_LIBRARY, seen,
+				error);
+	if (!ok)
+		g_clear_pointer(&tapset, tapset_close);
+	return tapset;
+}
+
+void tapset_close(struct tapset *tapset)
+{
+	macro_library_destroy(tapset->macros);
+	for (enum definition_kind kind = 0; kind < DEFINITION_KINDS; kind++)
+		g_tree_unref(tapset->index[kind]);
+}
+
+static struct script_file *parse_lexed(struct tapset *tapset, const struct source *source,
+				       token_list tokens)
+{
+	struct compilation *compilation = tapset->compilation;
+	const uint32_t errors_before = compilation->diagnostics.error_count;
+	struct script_file *file =
+		parse_tokens(compilation, source, preprocess(compilation, tapset->macros, tokens));
+
+	/* Half of a tree is not safe to go on with. */
+	if (compilation->diagnostics.error_count > errors_before)
+		*file = (struct script_file){ .source = source };
+	return file;
+}
+
+struct script_file *tapset_parse(struct tapset *tapset, const struct source *source)
+{
+	return parse_lexed(tapset, source, lex(tapset->compilation->arena, source));
+}
+
+static void add_parsed(struct tapset *tapset, const tapset_file_list *files, file_list *found)
+{
+	LIST_FOR_EACH(file, *files) {
+		bool listed = false;
+
+		if (!file->parsed)
+			file->parsed = parse_lexed(tapset, file->source, file->tokens);
+		LIST_FOR_EACH(other, *found)
+			listed |= other == file->parsed;
+		if (!listed)
+			LIST_APPEND(tapset->compilation->arena, *found, file->parsed);
+	}
+}
+
+file_list tapset_find(struct tapset *tapset, enum definition_kind kind, const char *name)
+{
+	const tapset_file_list *exact = g_tree_lookup(tapset->index[kind], name);
+	file_list found = { 0 };
+
+	if (exact)
+		add_parsed(tapset, exact, &found);
+	if (!strchr(name, '*'))
+		return found;
+	for (GTreeNode *node = g_tree_node_first(tapset->index[kind]); node;
+	     node = g_tree_node_next(node))
+		if (!fnmatch(name, g_tree_node_key(node), 0))
+			add_parsed(tapset, g_tree_node_value(node), &found);
+	return found;
+}
+
+void tapset_offer_names(const struct tapset *tapset, enum definition_kind kind,
+			struct suggestion *suggestion)
+{
+	for (GTreeNode *node = g_tree_node_first(tapset->index[kind]); node;
+	     node = g_tree_node_next(node))
+		if (!g_str_has_prefix(g_tree_node_key(node), "__"))
+			suggestion_offer(suggestion, g_tree_node_key(node));
+}

@@ -1,0 +1,11 @@
+/* How often each variable is read and written. */
+#pragma once
+
+#include "translator/compilation.h"
+#include "translator/program.h"
+
+/* Sets `reads` and `writes`. A statement such as `n++` alone only writes. */
+void count_uses(struct program *program);
+
+/* Warns of the user's locals that are only read or only written, as those are mostly misspelt. */
+void warn_of_stray_locals(struct compilation *compilation, struct program *program);

@@ -1,0 +1,52 @@
+#include "translator/emit/emitter.h"
+
+/* Chains no deeper than this fit any stack that a handler starts on. */
+enum {
+	DEEPEST_UNGUARDED_CHAIN = 3
+};
+
+bool function_is_guarded(const struct function *function)
+{
+	const struct effects *effects = &function->routine.effects;
+
+	return effects->recurses || effects->call_depth > DEEPEST_UNGUARDED_CHAIN;
+}
+
+static bool can_fail(const struct emitter *emitter, const struct function *function)
+{
+	return function->routine.effects.can_fail ||
+	       function->routine.effects.call_depth > DEEPEST_UNGUARDED_CHAIN ||
+	       g_hash_table_contains(emitter->module->counted, &function->routine);
+}
+
+const char *emit_call(struct emitter *emitter, const struct function *function,
+		      const char *const *arguments, const char *target, struct location at)
+{
+	g_autoptr(GString) call = g_string_new(NULL);
+	const char *result = NULL;
+
+	if (function->runtime_symbol) {
+		g_string_printf(call, "%s(c", function->runtime_symbol);
+	} else {
+		const uint32_t frame_top = emitter->frame_top;
+
+		g_string_printf(call, "%s(c, frame + %u",
+				c_name(emitter->module, function, "f", function->name), frame_top);
+		if (!function_is_guarded(function))
+			claim_frame(emitter, frame_size_of(emitter->module, &function->routine));
+		emitter->frame_top = frame_top;
+	}
+	if (function->type == TYPE_STRING)
+		g_string_append_printf(call, ", %s", target);
+	for (uint32_t i = 0; i < function->parameters.count; i++)
+		g_string_append_printf(call, ", %s", arguments[i]);
+	g_string_append_c(call, ')');
+
+	if (function->type == TYPE_NUMBER)
+		result = new_number(emitter, call->str);
+	else
+		emit_line(emitter, "%s;", call->str);
+	if (can_fail(emitter, function))
+		emit_failure(emitter, at, "spile_unwinding(c)", NULL);
+	return result;
+}

@@ -1,0 +1,252 @@
+/* The module as a whole: its globals, its tables and its metadata. */
+#include "translator/emit/emit.h"
+
+#include "lib/release/release.h"
+#include "translator/emit/emitter.h"
+#include "translator/providers/provider.h"
+#include "translator/syntax/printer.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+enum {
+	/* Beyond the deepest chain of calls that the script spells out, as in SystemTap. */
+	NESTING_FOR_RECURSION = 10,
+	/* The kernel's stack gives out before this. */
+	DEEPEST_NESTING = 1000,
+	LARGEST_FRAMES = 64 << 20,
+	SPINS_PER_MICROSECOND = 100,
+};
+
+static void emit_global(struct module_writer *module, const struct variable *global, GString *out)
+{
+	const char *name = c_name(module, global, "g", global->name);
+
+	if (global->type == TYPE_NUMBER)
+		g_string_append_printf(
+			out, "static int64_t %s = %s;\n", name,
+			c_number(module->arena, global->initial ? global->initial->number : 0));
+	if (global->type == TYPE_STRING) {
+		g_autofree char *text = g_strndup(global->initial ? global->initial->text : "",
+						  module->string_room);
+
+		g_string_append_printf(out, "static SPILE_STRING_STORAGE(%u) %s = { { %zu, ",
+				       module->string_room, name, strlen(text));
+		print_string_literal(out, text);
+		g_string_append(out, " } };\n");
+	}
+	if (global->needs_lock)
+		g_string_append_printf(out, "static struct spile_lock %s_lock;\n", name);
+}
+
+/* Returns how many there are. */
+static uint32_t emit_settable_globals(struct module_writer *module, GString *out)
+{
+	uint32_t count = 0;
+
+	g_string_append(out, "\nstatic const struct spile_global globals[] = {\n");
+	LIST_FOR_EACH(global, module->program->globals) {
+		const char *name = c_name(module, global, "g", global->name);
+		enum spile_global_kind kind = SPILE_GLOBAL_UNUSED;
+
+		if (global->is_private && !location_is_from(global->at, SOURCE_USER))
+			continue;
+		if (global->type == TYPE_NUMBER) {
+			kind = SPILE_GLOBAL_NUMBER;
+			g_string_append_printf(out, "\t{ .number = &%s },\n", name);
+		} else if (global->type == TYPE_STRING) {
+			kind = SPILE_GLOBAL_STRING;
+			g_string_append_printf(out, "\t{ .string = &%s.string },\n", name);
+		} else {
+			g_string_append(out, "\t{ NULL },\n");
+		}
+		add_metadata(module, SPILE_KEY_GLOBAL,
+			     arena_printf(module->arena, "%c%s", kind, global->name));
+		count++;
+	}
+	g_string_append(out, "};\n");
+	return count;
+}
+
+static int compare_parameters(const void *left, const void *right, void *unused G_GNUC_UNUSED)
+{
+	const int64_t *a = (*(struct probe_site *const *)left)->parameters;
+	const int64_t *b = (*(struct probe_site *const *)right)->parameters;
+	const size_t first_difference = a[0] == b[0];
+
+	return (a[first_difference] > b[first_difference]) -
+	       (a[first_difference] < b[first_difference]);
+}
+
+/* Returns how many the provider has. `number` counts across the providers. */
+static uint32_t emit_probes(struct module_writer *module, const struct provider *provider,
+			    uint32_t *number, GString *out)
+{
+	static const char *const contexts[] = {
+		[CONTEXT_SLEEPABLE] = "SPILE_IN_SLEEPABLE",
+		[CONTEXT_TASK] = "SPILE_IN_TASK",
+		[CONTEXT_INTERRUPT] = "SPILE_IN_INTERRUPT",
+	};
+	LIST(struct probe_site *) sites = { 0 };
+
+	LIST_FOR_EACH(site, module->program->sites)
+		if (site->provider == provider && provider->runtime_symbol)
+			LIST_APPEND(module->arena, sites, site);
+	if (!sites.count)
+		return 0;
+	/* The sort is stable, so equal probes fire in the order in which they are written. */
+	g_qsort_with_data(sites.items, (int)sites.count, LIST_ITEM_SIZE(sites), compare_parameters,
+			  NULL);
+	g_string_append_printf(out, "\nstatic const struct spile_probe probes_of_%s[] = {\n",
+			       provider->runtime_symbol);
+	LIST_FOR_EACH(site, sites) {
+		add_metadata(module, SPILE_KEY_PROBE, site->name);
+		g_string_append_printf(out, "\t{ %s, { %s, %s }, %u, %s },\n",
+				       c_name(module, site->handler, "h", ""),
+				       c_number(module->arena, site->parameters[0]),
+				       c_number(module->arena, site->parameters[1]), (*number)++,
+				       contexts[provider->context]);
+	}
+	g_string_append(out, "};\n");
+	return sites.count;
+}
+
+/* Returns how many there are. */
+static uint32_t emit_groups(struct module_writer *module, GString *out)
+{
+	g_autoptr(GString) groups = g_string_new(NULL);
+	uint32_t group_count = 0, probe_number = 0;
+
+	for (const struct provider *const *provider = providers; *provider; provider++) {
+		const uint32_t count = emit_probes(module, *provider, &probe_number, out);
+		const char *symbol = (*provider)->runtime_symbol;
+
+		if (count) {
+			g_string_append_printf(groups, "\t{ &%s, probes_of_%s, %u },\n", symbol,
+					       symbol, count);
+			group_count++;
+		}
+	}
+	g_string_append_printf(out, "\nstatic const struct spile_probe_group groups[] = {\n%s};\n",
+			       groups->str);
+	return group_count;
+}
+
+static uint64_t size_of_frames(const struct module_writer *module)
+{
+	uint64_t handlers = 0, guarded = 0;
+
+	LIST_FOR_EACH(handler, module->program->handlers)
+		handlers = MAX(handlers, frame_size_of(module, &handler->routine));
+	LIST_FOR_EACH(function, module->program->functions)
+		if (function_is_guarded(function))
+			guarded = MAX(guarded, frame_size_of(module, &function->routine));
+
+	const uint64_t size = handlers + guarded * (uint64_t)module->most_nesting;
+
+	if (size > LARGEST_FRAMES)
+		semantic_error(module->compilation, (struct location){ 0 },
+			       "the script's strings would take more than "
+			       "%d MB on each CPU: lower MAXSTRINGLEN or MAXNESTING",
+			       LARGEST_FRAMES >> 20);
+	return size;
+}
+
+static void emit_tables(struct module_writer *module, GString *out)
+{
+	const int64_t *limits = module->compilation->options->limits.values;
+	const struct {
+		const char *name;
+		int64_t value;
+	} fields[] = {
+		{ "global_count", emit_settable_globals(module, out) },
+		{ "group_count", emit_groups(module, out) },
+		{ "frames_size", (int64_t)size_of_frames(module) },
+		{ "string_room", module->string_room },
+		{ "most_actions", limits[LIMIT_ACTIONS] },
+		{ "most_sleepable_actions", limits[LIMIT_SLEEPABLE_ACTIONS] },
+		{ "most_nesting", module->most_nesting },
+		{ "most_errors", limits[LIMIT_ERRORS] },
+		{ "most_skipped", limits[LIMIT_SKIPPED] },
+		{ "lock_spins",
+		  limits[LIMIT_LOCK_TRIES] * limits[LIMIT_LOCK_DELAY] * SPINS_PER_MICROSECOND },
+	};
+
+	g_string_append(
+		out,
+		"\nconst struct spile_script spile_script = {\n\t.groups = groups,\n\t.globals = globals,\n");
+	for (size_t i = 0; i < G_N_ELEMENTS(fields); i++)
+		g_string_append_printf(out, "\t.%s = %" PRId64 ",\n", fields[i].name,
+				       fields[i].value);
+	g_string_append_printf(
+		out,
+		"};\n\nstatic const char metadata[] __attribute__((section(\"" SPILE_METADATA_SECTION
+		"\"), used)) =%s;\n",
+		module->metadata->str);
+}
+
+static void emit_routines(struct module_writer *module, GString *out)
+{
+	const struct program *program = module->program;
+
+	LIST_FOR_EACH(global, program->globals)
+		emit_global(module, global, out);
+	LIST_FOR_EACH(function, program->functions) {
+		if (function->routine.effects.recurses) {
+			emit_prototype(module, function, out);
+			g_string_append(out, ";\n");
+		}
+	}
+	choose_counted_routines(module);
+	LIST_FOR_EACH(function, program->functions)
+		if (function->routine.body)
+			emit_function(module, function, out);
+	LIST_FOR_EACH(handler, program->handlers)
+		emit_handler(module, handler, out);
+}
+
+static int64_t choose_nesting(const struct limits *limits, const struct program *program)
+{
+	uint32_t depth = 0;
+
+	LIST_FOR_EACH(handler, program->handlers)
+		depth = MAX(depth, handler->routine.effects.call_depth);
+	return MIN(limits->given[LIMIT_NESTING] ? limits->values[LIMIT_NESTING] :
+						  depth + NESTING_FOR_RECURSION,
+		   DEEPEST_NESTING);
+}
+
+GString *emit_module(struct compilation *compilation, const struct program *program)
+{
+	const struct limits *limits = &compilation->options->limits;
+	g_autoptr(GString) code = g_string_new(NULL);
+	g_autoptr(GString) metadata = g_string_new(NULL);
+	g_autoptr(GHashTable) names = g_hash_table_new(NULL, NULL);
+	g_autoptr(GHashTable) literals = g_hash_table_new(g_str_hash, g_str_equal);
+	g_autoptr(GHashTable) entries = g_hash_table_new(g_str_hash, g_str_equal);
+	g_autoptr(GHashTable) counted = g_hash_table_new(NULL, NULL);
+	g_autoptr(GHashTable) frame_sizes = g_hash_table_new(NULL, NULL);
+	struct module_writer module = {
+		.compilation = compilation,
+		.arena = compilation->arena,
+		.program = program,
+		.string_room = limits_string_room(limits),
+		.most_nesting = choose_nesting(limits, program),
+		.constants = g_string_new(
+			"#define SPILE_HEADERLESS\n#include \"runtime/kernel/script.h\"\n\n"),
+		.metadata = metadata,
+		.names = names,
+		.literals = literals,
+		.entries = entries,
+		.counted = counted,
+		.frame_sizes = frame_sizes,
+	};
+
+	add_metadata(&module, SPILE_KEY_VERSION, G_STRINGIFY(SPILE_FORMAT_VERSION));
+	add_metadata(&module, SPILE_KEY_RELEASE, compilation->release->name);
+	add_metadata(&module, SPILE_KEY_STRING_ROOM,
+		     arena_printf(module.arena, "%u", module.string_room));
+	emit_routines(&module, code);
+	emit_tables(&module, code);
+	return g_string_append(module.constants, code->str);
+}

@@ -1,0 +1,271 @@
+#include "translator/emit/emitter.h"
+#include "translator/syntax/walk.h"
+
+const char *c_variable(struct emitter *emitter, const struct variable *variable)
+{
+	const char *name = c_name(emitter->module, variable,
+				  variable->scope == SCOPE_GLOBAL ? "g" : "l", variable->name);
+
+	if (variable->scope == SCOPE_GLOBAL && variable->type == TYPE_STRING)
+		return c_text(emitter, "&%s.string", name);
+	return name;
+}
+
+static bool writes_variables(const struct expr *expr, const void *unused G_GNUC_UNUSED)
+{
+	return expr_target(expr) ||
+	       (expr->kind == EXPR_CALL && expr->call.function->routine.effects.writes_globals);
+}
+
+static bool is_variable(const struct expr *expr, const void *variable)
+{
+	return expr->kind == EXPR_VARIABLE && expr->reference.variable == variable;
+}
+
+static const char *copy_of(struct emitter *emitter, const struct expr *expr, const char *value)
+{
+	if (expr->kind == EXPR_NUMBER || expr->kind == EXPR_STRING)
+		return value;
+	if (expr->type == TYPE_NUMBER)
+		return new_number(emitter, value);
+	if (expr->kind != EXPR_VARIABLE && expr->kind != EXPR_ASSIGN)
+		return value;
+
+	const char *copy = new_string(emitter);
+
+	emit_line(emitter, "spile_string_copy(%s, %s);", copy, value);
+	return copy;
+}
+
+const char **emit_operands(struct emitter *emitter, expr_list operands, bool globals_may_change)
+{
+	const char **values = arena_alloc(emitter->arena, operands.count * sizeof(*values));
+	uint32_t last_writer = 0;
+
+	for (uint32_t i = 1; i < operands.count; i++)
+		if (expr_contains(operands.items[i], writes_variables, NULL))
+			last_writer = i;
+	for (uint32_t i = 0; i < operands.count; i++) {
+		struct expr *operand = operands.items[i];
+		const bool is_local = operand->kind == EXPR_VARIABLE &&
+				      operand->reference.variable->scope != SCOPE_GLOBAL;
+
+		values[i] = emit_value(emitter, operand);
+		if (i < last_writer || (globals_may_change && !is_local))
+			values[i] = copy_of(emitter, operand, values[i]);
+	}
+	return values;
+}
+
+static const char *emit_arithmetic(struct emitter *emitter, const struct expr *expr,
+				   enum operation op, const char *left, const char *right)
+{
+	switch (op) {
+	case OP_SHIFT_LEFT:
+		return c_text(emitter, "(int64_t)((uint64_t)%s << (%s & 63))", left, right);
+	case OP_SHIFT_RIGHT:
+		return c_text(emitter, "((int64_t)%s >> (%s & 63))", left, right);
+	case OP_SHIFT_RIGHT_LOGICAL:
+		return c_text(emitter, "(int64_t)((uint64_t)%s >> (%s & 63))", left, right);
+	case OP_DIVIDE:
+	case OP_REMAINDER:
+		if (expr->binary.right->kind != EXPR_NUMBER || !expr->binary.right->number) {
+			right = new_number(emitter, right);
+			emit_failure(emitter, expr->at, c_text(emitter, "!%s", right),
+				     "spile_fail(c, \"division by 0\")");
+		}
+		return c_text(emitter, "spile_%s(%s, %s)", op == OP_DIVIDE ? "divide" : "remainder",
+			      left, right);
+	default:
+		/* The kernel is built so that signed arithmetic wraps. */
+		return c_text(emitter, "(int64_t)(%s %s %s)", left, operations[op].spelling, right);
+	}
+}
+
+static const char *emit_logical(struct emitter *emitter, struct expr *expr)
+{
+	const char *result = new_number(
+		emitter, c_text(emitter, "%s != 0", emit_value(emitter, expr->binary.left)));
+
+	emit_line(emitter, "if (%s%s) {", expr->binary.op == OP_OR ? "!" : "", result);
+	emit_line(emitter, "%s = %s != 0;", result, emit_value(emitter, expr->binary.right));
+	emit_line(emitter, "}");
+	return result;
+}
+
+static const char *emit_binary(struct emitter *emitter, struct expr *expr)
+{
+	const enum operation op = expr->binary.op;
+	struct expr *pair[] = { expr->binary.left, expr->binary.right };
+
+	if (op == OP_AND || op == OP_OR)
+		return emit_logical(emitter, expr);
+
+	const uint32_t frame_top = emitter->frame_top;
+	const char **values = emit_operands(emitter, (expr_list){ pair, 2 }, false);
+
+	if (pair[0]->type == TYPE_NUMBER)
+		return emit_arithmetic(emitter, expr, op, values[0], values[1]);
+	emitter->frame_top = frame_top;
+	if (op == OP_EQUAL || op == OP_NOT_EQUAL)
+		return new_number(emitter, c_text(emitter, "%sspile_string_equal(%s, %s)",
+						  op == OP_EQUAL ? "" : "!", values[0], values[1]));
+	return new_number(emitter, c_text(emitter, "spile_string_compare(%s, %s) %s 0", values[0],
+					  values[1], operations[op].spelling));
+}
+
+static const char *emit_assignment(struct emitter *emitter, struct expr *expr)
+{
+	const struct variable *variable = expr->binary.left->reference.variable;
+	const char *target = c_variable(emitter, variable);
+	struct expr *source = expr->binary.right;
+
+	/* Written in place only where nothing can see the variable while it is half done. */
+	if (expr->type == TYPE_STRING && expr->binary.op == OP_NONE &&
+	    variable->scope != SCOPE_GLOBAL && !emitter->in_try &&
+	    !expr_contains(source, is_variable, variable)) {
+		emit_string_into(emitter, source, target);
+		return target;
+	}
+
+	const char *value = emit_value(emitter, source);
+
+	if (expr->type == TYPE_STRING)
+		emit_line(emitter,
+			  expr->binary.op == OP_NONE ? "spile_string_copy(%s, %s);" :
+						       "spile_append(c, %s, %s);",
+			  target, value);
+	else if (expr->binary.op == OP_NONE)
+		emit_line(emitter, "%s = %s;", target, value);
+	else
+		emit_line(emitter, "%s = %s;", target,
+			  emit_arithmetic(emitter, expr, expr->binary.op, target, value));
+	return target;
+}
+
+static const char *emit_step(struct emitter *emitter, const struct expr *expr)
+{
+	const char *target = c_variable(emitter, expr->unary.operand->reference.variable);
+	const char *before = expr->unary.postfix ? new_number(emitter, target) : NULL;
+
+	emit_line(emitter, "%s %s= 1;", target, operations[expr->unary.op].spelling);
+	return before ?: target;
+}
+
+/* `result` is a number variable, a string, or NULL where the value is not wanted. */
+static void emit_choice(struct emitter *emitter, struct expr *expr, const char *result)
+{
+	if (!result)
+		emit_discarded(emitter, expr);
+	else if (expr->type == TYPE_STRING)
+		emit_string_into(emitter, expr, result);
+	else
+		emit_line(emitter, "%s = %s;", result, emit_value(emitter, expr));
+}
+
+static const char *emit_ternary(struct emitter *emitter, struct expr *expr, const char *result)
+{
+	emit_line(emitter, "if (%s) {", emit_value(emitter, expr->ternary.condition));
+	emit_choice(emitter, expr->ternary.then, result);
+	emit_line(emitter, "} else {");
+	emit_choice(emitter, expr->ternary.otherwise, result);
+	emit_line(emitter, "}");
+	return result;
+}
+
+static const char *emit_load(struct emitter *emitter, struct expr *expr)
+{
+	const char *address = new_number(emitter, emit_value(emitter, expr->load.address));
+	const char *word;
+
+	if (expr->load.cannot_fault) {
+		word = new_number(emitter, c_text(emitter, "*(const volatile uint%u_t *)%s",
+						  8U * expr->load.size, address));
+	} else {
+		word = new_number(emitter, "0");
+		emit_failure(emitter, expr->at,
+			     c_text(emitter, "!spile_load(%s, %u, (uint64_t *)&%s)", address,
+				    expr->load.size, word),
+			     c_text(emitter, "spile_fail_to_read(c, %s, false)", address));
+	}
+	return c_text(emitter, "spile_bits(%s, %u, %u, %s)", word, expr->load.first_bit,
+		      expr->load.bit_count, expr->load.is_signed ? "true" : "false");
+}
+
+static const char *emit_call_expr(struct emitter *emitter, struct expr *expr, const char *target)
+{
+	const struct function *function = expr->call.function;
+	const uint32_t frame_top = emitter->frame_top;
+	const char **arguments = emit_operands(emitter, expr->call.arguments,
+					       function->routine.effects.writes_globals);
+	const char *result = emit_call(emitter, function, arguments, target, expr->at);
+
+	emitter->frame_top = frame_top;
+	return result;
+}
+
+void emit_string_into(struct emitter *emitter, struct expr *expr, const char *target)
+{
+	const uint32_t frame_top = emitter->frame_top;
+
+	if (expr->kind == EXPR_BINARY) {
+		emit_string_into(emitter, expr->binary.left, target);
+		emit_line(emitter, "spile_append(c, %s, %s);", target,
+			  emit_value(emitter, expr->binary.right));
+	} else if (expr->kind == EXPR_TERNARY) {
+		emit_ternary(emitter, expr, target);
+	} else if (expr->kind == EXPR_CALL) {
+		emit_call_expr(emitter, expr, target);
+	} else if (expr->kind == EXPR_PRINT) {
+		emit_print(emitter, expr, target);
+	} else {
+		emit_line(emitter, "spile_string_copy(%s, %s);", target, emit_value(emitter, expr));
+	}
+	emitter->frame_top = frame_top;
+}
+
+const char *emit_value(struct emitter *emitter, struct expr *expr)
+{
+	if (expr->kind == EXPR_STRING)
+		return c_literal(emitter->module, expr->text);
+	if (expr->kind == EXPR_VARIABLE)
+		return c_variable(emitter, expr->reference.variable);
+	if (expr->kind == EXPR_ASSIGN)
+		return emit_assignment(emitter, expr);
+	if (expr->type == TYPE_STRING) {
+		const char *result = new_string(emitter);
+
+		emit_string_into(emitter, expr, result);
+		return result;
+	}
+	switch (expr->kind) {
+	case EXPR_NUMBER:
+		return c_number(emitter->arena, expr->number);
+	case EXPR_UNARY:
+		return c_text(emitter, "(int64_t)(%s%s)", operations[expr->unary.op].spelling,
+			      emit_value(emitter, expr->unary.operand));
+	case EXPR_BINARY:
+		return emit_binary(emitter, expr);
+	case EXPR_STEP:
+		return emit_step(emitter, expr);
+	case EXPR_TERNARY:
+		return emit_ternary(emitter, expr, new_number(emitter, "0"));
+	case EXPR_CALL:
+		return emit_call_expr(emitter, expr, NULL);
+	case EXPR_PRINT:
+		emit_print(emitter, expr, NULL);
+		return c_number(emitter->arena, 0);
+	case EXPR_LOAD:
+		return emit_load(emitter, expr);
+	default:
+		g_assert_not_reached(); /* refused or lowered by now */
+	}
+}
+
+void emit_discarded(struct emitter *emitter, struct expr *expr)
+{
+	if (expr->kind == EXPR_TERNARY)
+		emit_ternary(emitter, expr, NULL);
+	else
+		emit_value(emitter, expr);
+}

@@ -1,0 +1,188 @@
+/* Handlers and functions: their entry, their locals and their exit. */
+#include "translator/elab/effects.h"
+#include "translator/emit/emitter.h"
+#include "translator/providers/provider.h"
+
+/* Further numbers live in the frame, to keep the use of the kernel's stack small. */
+enum {
+	MOST_NUMBERS_ON_THE_STACK = 16
+};
+
+static int64_t action_limit(const struct module_writer *module, const struct handler *handler)
+{
+	const bool sleepable = handler->provider->context == CONTEXT_SLEEPABLE;
+
+	return module->compilation->options->limits
+		.values[sleepable ? LIMIT_SLEEPABLE_ACTIONS : LIMIT_ACTIONS];
+}
+
+/* Spile's own straight-line functions are free, as SystemTap's, which are C, are. */
+static void count_callee(struct function *function, void *counted)
+{
+	const struct effects *effects = &function->routine.effects;
+
+	if (!location_is_from(function->at, SOURCE_SPILE) || effects->loops || effects->recurses)
+		g_hash_table_add(counted, &function->routine);
+}
+
+/* A handler that cannot reach the limit does not count. */
+void choose_counted_routines(struct module_writer *module)
+{
+	LIST_FOR_EACH(handler, module->program->handlers) {
+		const struct effects *effects = &handler->routine.effects;
+
+		if (effects->loops || effects->recurses ||
+		    effects->statements > (uint64_t)action_limit(module, handler)) {
+			g_hash_table_add(module->counted, &handler->routine);
+			for_each_callee(&handler->routine, count_callee, module->counted);
+		}
+	}
+}
+
+uint32_t frame_size_of(const struct module_writer *module, const struct routine *routine)
+{
+	return GPOINTER_TO_UINT(g_hash_table_lookup(module->frame_sizes, routine));
+}
+
+static struct emitter emitter_for(struct module_writer *module, const struct routine *routine,
+				  GString *out)
+{
+	return (struct emitter){
+		.module = module,
+		.arena = module->arena,
+		.code = out,
+		.on_failure = "out",
+		.counts_actions = g_hash_table_contains(module->counted, routine),
+	};
+}
+
+static void emit_locals(struct emitter *emitter, const struct routine *routine)
+{
+	uint32_t numbers = 0;
+
+	LIST_FOR_EACH(local, routine->locals) {
+		if (local->type == TYPE_STRING) {
+			g_hash_table_insert(emitter->module->names, local,
+					    (char *)new_string(emitter));
+			emit_line(emitter, "spile_string_end_at(%s, 0);",
+				  c_variable(emitter, local));
+		} else if (local->type == TYPE_NUMBER && ++numbers <= MOST_NUMBERS_ON_THE_STACK) {
+			emit_line(emitter, "int64_t %s = 0;", c_variable(emitter, local));
+		} else if (local->type == TYPE_NUMBER) {
+			g_hash_table_insert(emitter->module->names, local,
+					    c_text(emitter, "(*(int64_t *)(frame + %u))",
+						   claim_frame(emitter, sizeof(int64_t))));
+			emit_line(emitter, "%s = 0;", c_variable(emitter, local));
+		}
+	}
+}
+
+static void emit_body(struct emitter *emitter, struct routine *routine)
+{
+	emit_locals(emitter, routine);
+	emit_stmt(emitter, routine->body);
+	emit_line(emitter, "out:;");
+	g_hash_table_insert(emitter->module->frame_sizes, routine,
+			    GUINT_TO_POINTER(emitter->frame_peak));
+}
+
+void emit_prototype(struct module_writer *module, const struct function *function, GString *out)
+{
+	g_string_append_printf(out, "static %s %s(struct spile_context *c, char *frame%s",
+			       function->type == TYPE_NUMBER ? "int64_t" : "void",
+			       c_name(module, function, "f", function->name),
+			       function->type == TYPE_STRING ? ", struct spile_string *result" :
+							       "");
+	for (uint32_t i = 0; i < function->parameters.count; i++)
+		g_string_append_printf(out, ", %sargument%u",
+				       function->parameters.items[i]->type == TYPE_STRING ?
+					       "const struct spile_string *" :
+					       "int64_t ",
+				       i);
+	g_string_append_c(out, ')');
+}
+
+static void emit_parameter(struct emitter *emitter, struct variable *parameter,
+			   const char *argument)
+{
+	if (!parameter->writes) {
+		g_hash_table_insert(emitter->module->names, parameter, (char *)argument);
+	} else if (parameter->type == TYPE_STRING) {
+		g_hash_table_insert(emitter->module->names, parameter, (char *)new_string(emitter));
+		emit_line(emitter, "spile_string_copy(%s, %s);", c_variable(emitter, parameter),
+			  argument);
+	} else {
+		emit_line(emitter, "int64_t %s = %s;", c_variable(emitter, parameter), argument);
+	}
+}
+
+void emit_function(struct module_writer *module, struct function *function, GString *out)
+{
+	struct emitter emitter = emitter_for(module, &function->routine, out);
+	const bool guarded = function_is_guarded(function);
+
+	emitter.function = function;
+	emit_prototype(module, function, g_string_append_c(out, '\n'));
+	emit_line(&emitter, "\n{");
+	if (function->type == TYPE_NUMBER)
+		emit_line(&emitter, "int64_t result = 0;");
+	if (function->type == TYPE_STRING)
+		emit_line(&emitter, "spile_string_end_at(result, 0);");
+	if (guarded)
+		emit_failure(&emitter, function->at, "!spile_nest(c)", "spile_fail_for_nesting(c)");
+	emit_action_check(&emitter, function->at);
+	for (uint32_t i = 0; i < function->parameters.count; i++)
+		emit_parameter(&emitter, function->parameters.items[i],
+			       c_text(&emitter, "argument%u", i));
+	emit_body(&emitter, &function->routine);
+	if (guarded)
+		emit_line(&emitter, "c->nesting_left++;");
+	if (function->type == TYPE_NUMBER)
+		emit_line(&emitter, "return result;");
+	emit_line(&emitter, "}");
+}
+
+static void emit_lock_list(struct emitter *emitter, const struct handler *handler)
+{
+	emitter->lock_list = "locks";
+	emit_line(emitter, "static const struct spile_lock_use locks[] = {");
+	LIST_FOR_EACH(use, handler->locks)
+		emit_line(emitter, "{ &%s_lock, %s },",
+			  c_name(emitter->module, use.global, "g", use.global->name),
+			  use.exclusive ? "true" : "false");
+	emit_line(emitter, "{ NULL },");
+	emit_line(emitter, "};");
+}
+
+struct callee_needs {
+	const struct module_writer *module;
+	bool counts, nests;
+};
+
+static void note_needs(struct function *function, void *data)
+{
+	struct callee_needs *needs = data;
+
+	needs->counts |= g_hash_table_contains(needs->module->counted, &function->routine);
+	needs->nests |= function_is_guarded(function);
+}
+
+void emit_handler(struct module_writer *module, struct handler *handler, GString *out)
+{
+	struct emitter emitter = emitter_for(module, &handler->routine, out);
+	struct callee_needs needs = { module, emitter.counts_actions, false };
+
+	for_each_callee(&handler->routine, note_needs, &needs);
+	emit_line(&emitter, "\nstatic void %s(struct spile_context *c)\n{",
+		  c_name(module, handler, "h", handler->sites.items[0]->name));
+	if (handler->locks.count)
+		emit_lock_list(&emitter, handler);
+	emit_line(&emitter, "char *const frame = c->frames;");
+	if (needs.counts)
+		emit_line(&emitter, "c->actions_left = %s;",
+			  c_number(module->arena, action_limit(module, handler)));
+	if (needs.nests)
+		emit_line(&emitter, "spile_prepare_nesting(c);");
+	emit_body(&emitter, &handler->routine);
+	emit_line(&emitter, "}");
+}

@@ -1,0 +1,188 @@
+#include "translator/emit/emitter.h"
+#include "translator/syntax/walk.h"
+
+static void count_action(struct emitter *emitter)
+{
+	if (emitter->counts_actions)
+		emit_line(emitter, "c->actions_left--;");
+}
+
+/* Statements only count down. The count is looked at where code can repeat: in loops and calls. */
+void emit_action_check(struct emitter *emitter, struct location at)
+{
+	if (emitter->counts_actions)
+		emit_failure(emitter, at, "c->actions_left < 0", "spile_fail_for_actions(c)");
+}
+
+static bool needs_locks(const struct expr *expr, const void *unused G_GNUC_UNUSED)
+{
+	if (expr->kind == EXPR_CALL)
+		return expr->call.function->routine.effects.uses_globals;
+	return expr->kind == EXPR_VARIABLE && expr->reference.variable->needs_lock;
+}
+
+/* The locks are taken at the first statement that needs them, so a filter before it takes none. */
+static void lock_if_needed(struct emitter *emitter, struct stmt *stmt)
+{
+	if (!emitter->lock_list || emitter->holds_locks || stmt->kind == STMT_BLOCK)
+		return;
+	if (stmt->kind == STMT_IF ? expr_contains(stmt->branch.condition, needs_locks, NULL) :
+				    stmt_contains(stmt, needs_locks, NULL)) {
+		emit_line(emitter, "if (!spile_lock(c, %s))", emitter->lock_list);
+		emit_line(emitter, "\treturn;");
+		emitter->holds_locks = true;
+	}
+}
+
+static void emit_branch(struct emitter *emitter, struct stmt *stmt)
+{
+	const bool held = emitter->holds_locks;
+
+	emit_stmt(emitter, stmt);
+	emitter->holds_locks = held;
+}
+
+static void emit_if(struct emitter *emitter, struct stmt *stmt)
+{
+	emit_line(emitter, "if (%s) {", emit_value(emitter, stmt->branch.condition));
+	emit_branch(emitter, stmt->branch.then);
+	if (stmt->branch.otherwise) {
+		emit_line(emitter, "} else {");
+		emit_branch(emitter, stmt->branch.otherwise);
+	}
+	emit_line(emitter, "}");
+}
+
+static void emit_loop(struct emitter *emitter, struct stmt *stmt)
+{
+	const uint32_t outer = emitter->loop_id;
+
+	if (stmt->loop.start)
+		emit_discarded(emitter, stmt->loop.start);
+	emitter->loop_id = emitter->next_id++;
+	emit_line(emitter, "for (;;) {");
+	count_action(emitter);
+	emit_action_check(emitter, stmt->at);
+	if (stmt->loop.condition) {
+		emit_line(emitter, "if (!%s)", emit_value(emitter, stmt->loop.condition));
+		emit_line(emitter, "\tbreak;");
+	}
+	emit_stmt(emitter, stmt->loop.body);
+	emit_line(emitter, "continue%u:;", emitter->loop_id);
+	if (stmt->loop.step)
+		emit_discarded(emitter, stmt->loop.step);
+	emit_line(emitter, "}");
+	emitter->loop_id = outer;
+}
+
+static void emit_try(struct emitter *emitter, struct stmt *stmt)
+{
+	const char *outer = emitter->on_failure;
+	const bool was_in_try = emitter->in_try;
+	const uint32_t id = emitter->next_id++;
+	const struct expr *message = stmt->attempt.message;
+
+	emitter->on_failure = c_text(emitter, "catch%u", id);
+	emitter->in_try = true;
+	emit_stmt(emitter, stmt->attempt.body);
+	emitter->on_failure = outer;
+	emitter->in_try = was_in_try;
+	emit_line(emitter, "goto tried%u;", id);
+	emit_line(emitter, "catch%u:", id);
+	emit_line(emitter, "if (!spile_catch(c, %s))",
+		  message ? c_variable(emitter, message->reference.variable) : "NULL");
+	emit_line(emitter, "\tgoto %s;", outer);
+	emit_stmt(emitter, stmt->attempt.handler);
+	emit_line(emitter, "tried%u:;", id);
+}
+
+static void emit_return(struct emitter *emitter, struct expr *value)
+{
+	if (value && value->type == TYPE_NUMBER)
+		emit_line(emitter, "result = %s;", emit_value(emitter, value));
+	else if (value && value->type == TYPE_STRING && emitter->in_try)
+		emit_line(emitter, "spile_string_copy(result, %s);", emit_value(emitter, value));
+	else if (value && value->type == TYPE_STRING)
+		emit_string_into(emitter, value, "result");
+	else if (value)
+		emit_discarded(emitter, value);
+	emit_line(emitter, "goto out;");
+}
+
+/* In a function, it hands the arguments as they were given to the next overload. */
+static void emit_next(struct emitter *emitter, const struct stmt *stmt)
+{
+	const struct function *function = emitter->function;
+
+	if (function && function->fallback) {
+		const char **arguments = arena_alloc(emitter->arena, function->parameters.count *
+									     sizeof(*arguments));
+
+		for (uint32_t i = 0; i < function->parameters.count; i++)
+			arguments[i] = c_text(emitter, "argument%u", i);
+
+		const char *result =
+			emit_call(emitter, function->fallback, arguments, "result", stmt->at);
+
+		if (result)
+			emit_line(emitter, "result = %s;", result);
+	} else if (function) {
+		emit_failure(
+			emitter, stmt->at, "true",
+			"spile_fail(c, \"all functions exhausted: 'next' found no further overload\")");
+	}
+	emit_line(emitter, "goto out;");
+}
+
+static void emit_delete(struct emitter *emitter, const struct expr *target)
+{
+	emit_line(emitter, target->type == TYPE_STRING ? "spile_string_end_at(%s, 0);" : "%s = 0;",
+		  c_variable(emitter, target->reference.variable));
+}
+
+void emit_stmt(struct emitter *emitter, struct stmt *stmt)
+{
+	const uint32_t frame_top = emitter->frame_top;
+
+	lock_if_needed(emitter, stmt);
+	if (stmt->kind != STMT_BLOCK && stmt->kind != STMT_EMPTY)
+		count_action(emitter);
+	switch (stmt->kind) {
+	case STMT_EMPTY:
+		break;
+	case STMT_BLOCK:
+		LIST_FOR_EACH(inner, stmt->block)
+			emit_stmt(emitter, inner);
+		break;
+	case STMT_EXPRESSION:
+		emit_discarded(emitter, stmt->operand);
+		break;
+	case STMT_IF:
+		emit_if(emitter, stmt);
+		break;
+	case STMT_FOR:
+		emit_loop(emitter, stmt);
+		break;
+	case STMT_FOREACH:
+		g_assert_not_reached();
+	case STMT_TRY:
+		emit_try(emitter, stmt);
+		break;
+	case STMT_RETURN:
+		emit_return(emitter, stmt->operand);
+		break;
+	case STMT_DELETE:
+		emit_delete(emitter, stmt->operand);
+		break;
+	case STMT_NEXT:
+		emit_next(emitter, stmt);
+		break;
+	case STMT_BREAK:
+		emit_line(emitter, "break;");
+		break;
+	case STMT_CONTINUE:
+		emit_line(emitter, "goto continue%u;", emitter->loop_id);
+		break;
+	}
+	emitter->frame_top = frame_top;
+}

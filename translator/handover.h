@@ -1,0 +1,9 @@
+/* Pass 5: this process becomes spile-run. */
+#pragma once
+
+#include "translator/compilation.h"
+
+/* Refuses, before a module is built, a run that could not take place. */
+bool handover_check(const struct compilation *compilation, GError **error);
+/* Returns only on failure. */
+bool handover(const struct compilation *compilation, GBytes *module, GError **error);

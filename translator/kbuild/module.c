@@ -1,0 +1,188 @@
+#include "translator/kbuild/module.h"
+
+#include "lib/base/cache.h"
+#include "lib/base/failure.h"
+#include "lib/base/files.h"
+#include "lib/debuginfo/module_image.h"
+#include "translator/kbuild/kbuild.h"
+#include "translator/kbuild/recipe.h"
+#include "translator/kbuild/runtime.h"
+
+#include <signal.h>
+#include <stdio.h>
+#include <string.h>
+
+enum {
+	CACHED_MODULES = 512
+};
+
+struct build {
+	const struct options *options;
+	struct release *release;
+	const GString *code;
+	char *runtime_key;
+	char *work;
+	GString *output; /* of the tools */
+};
+
+static GBytes *read_result(const struct build *build, GError **error)
+{
+	g_autofree char *path = g_build_filename(build->work, KBUILD_MODULE ".ko", NULL);
+
+	return file_read(path, error);
+}
+
+static GBytes *build_with_make(const struct build *build, const char *reason, GError **error)
+{
+	static const char rules[] =
+		"ldflags-y := --whole-archive $(obj)/" KBUILD_ARCHIVE " --no-whole-archive\n";
+
+	if (build->options->run.verbosity)
+		notice("building with make, which is slower, because %s", reason);
+	if (!kbuild_stage_runtime(build->work, NULL, error) ||
+	    !kbuild_run(build->release, build->work, rules, NULL, build->output, error))
+		return NULL;
+	return read_result(build, error);
+}
+
+static GBytes *build_by_recipe(const struct build *build, GVariant *recipe, GError **error)
+{
+	if (!g_variant_n_children(recipe))
+		return build_with_make(build, "this kernel's build commands are not understood",
+				       error);
+	if (!recipe_replay(recipe, build->release, build->work, build->output, error))
+		return NULL;
+
+	g_autoptr(GBytes) image = read_result(build, error);
+	g_autofree char *import = image ? module_image_find_unversioned_import(image) : NULL;
+	g_autofree char *reason = g_strconcat("the compiler made the script call ", import, NULL);
+
+	return import ? build_with_make(build, reason, error) : g_steal_pointer(&image);
+}
+
+/* The tools' own words are about C that the user never wrote, so they are shown only on request. */
+static void explain_failure(const struct build *build, GError **error)
+{
+	g_autoptr(GError) cause = g_steal_pointer(error);
+
+	if (build->options->run.verbosity > 1)
+		fputs(build->output->str, stderr);
+	if (strstr(build->output->str, "frame-larger-than"))
+		fail(error,
+		     "a handler or function is too complex for the kernel's stack: split it up");
+	else if (strstr(build->output->str, "No space left"))
+		fail(error, "cannot build the module: there is no space left for temporary files");
+	else if (build->output->len)
+		fail(error,
+		     "cannot build the module, which is a fault in Spile: %s (-vv shows its output)",
+		     cause->message);
+	else
+		fail(error, "cannot build the module: %s", cause->message);
+}
+
+static GBytes *build_in_work(const struct build *build, GError **error)
+{
+	g_autofree char *source = g_build_filename(build->work, KBUILD_SCRIPT ".c", NULL);
+	g_autoptr(GVariant) recipe =
+		runtime_unpack(build->release, build->runtime_key, build->work, error);
+
+	if (!recipe || !file_replace(source, build->code->str, build->code->len, error))
+		return NULL;
+
+	GBytes *image = build_by_recipe(build, recipe, error);
+
+	if (!image)
+		explain_failure(build, error);
+	return image;
+}
+
+/* Ctrl-C ends the tools at once, and this process once it has cleaned up after them. */
+static GBytes *build_afresh(struct build *build, GError **error)
+{
+	sigset_t interrupts, before;
+	GBytes *image = NULL;
+
+	sigemptyset(&interrupts);
+	sigaddset(&interrupts, SIGINT);
+	sigaddset(&interrupts, SIGTERM);
+	sigaddset(&interrupts, SIGHUP);
+	sigprocmask(SIG_BLOCK, &interrupts, &before);
+
+	g_autofree char *work = build->work = scratch_create(error);
+
+	if (work)
+		image = build_in_work(build, error);
+	if (work && build->options->keep_temporary)
+		notice("kept the temporary folder %s", work);
+	else if (work)
+		tree_remove(work);
+	sigprocmask(SIG_SETMASK, &before, NULL);
+	return image;
+}
+
+static GBytes *find_cached(const char *path, const char *name)
+{
+	g_autoptr(GBytes) image = cache_touch(path) ? file_read(path, NULL) : NULL;
+	g_autofree char *recorded = image ? module_image_name(image) : NULL;
+
+	return g_strcmp0(recorded, name) ? NULL : g_steal_pointer(&image);
+}
+
+static GBytes *save_renamed(GBytes *image, const char *name, const char *path, GError **error)
+{
+	g_autoptr(GBytes) renamed = image ? module_image_rename(image, name, error) : NULL;
+
+	return renamed && file_replace_bytes(path, renamed, error) ? g_steal_pointer(&renamed) :
+								     NULL;
+}
+
+static GBytes *find_or_build(struct build *build, char **path, GError **error)
+{
+	struct digest *digest = digest_create();
+
+	digest_add_string(digest, build->runtime_key);
+	digest_add(digest, build->code->str, build->code->len);
+
+	g_autofree char *key = digest_finish(digest);
+	g_autofree char *name = g_strconcat("spile_", key, NULL);
+	g_autofree char *file_name = g_strconcat(name, ".ko", NULL);
+
+	*path = cache_path("modules", file_name, error);
+	if (!*path)
+		return NULL;
+
+	GBytes *cached = build->options->keep_temporary ? NULL : find_cached(*path, name);
+
+	if (cached) {
+		if (build->options->run.verbosity)
+			notice("using the cached module %s", *path);
+		return cached;
+	}
+
+	g_autoptr(GBytes) built = build_afresh(build, error);
+
+	cache_trim(*path, CACHED_MODULES);
+	return save_renamed(built, name, *path, error);
+}
+
+GBytes *module_build(const struct compilation *compilation, const GString *code, char **path,
+		     GError **error)
+{
+	const char *name = compilation->options->module_name;
+
+	if (!release_require_headers(compilation->release, error))
+		return NULL;
+
+	g_autofree char *key = runtime_key(compilation->release);
+	g_autoptr(GString) output = g_string_new(NULL);
+	struct build build = {
+		compilation->options, compilation->release, code, key, NULL, output
+	};
+	g_autoptr(GBytes) image = find_or_build(&build, path, error);
+
+	if (!name)
+		return g_steal_pointer(&image);
+	g_free(*path);
+	*path = g_strconcat(name, ".ko", NULL);
+	return save_renamed(image, name, *path, error);
+}

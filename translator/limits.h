@@ -1,0 +1,33 @@
+/* The limits that -D changes. They reach the module as data, so the runtime is not rebuilt. */
+#pragma once
+
+#include <glib.h>
+#include <stdbool.h>
+#include <stdint.h>
+
+enum limit {
+	LIMIT_STRING_LENGTH,
+	LIMIT_ACTIONS,
+	LIMIT_SLEEPABLE_ACTIONS,
+	LIMIT_NESTING,
+	LIMIT_ERRORS,
+	LIMIT_SKIPPED,
+	LIMIT_LOCK_TRIES,
+	LIMIT_LOCK_DELAY,
+	LIMIT_COUNT,
+};
+
+struct limits {
+	int64_t values[LIMIT_COUNT];
+	bool given[LIMIT_COUNT];
+};
+
+void limits_init(struct limits *limits);
+/* `definition` is NAME or NAME=VALUE. */
+bool limits_define(struct limits *limits, const char *definition, GError **error);
+
+/* The most bytes that a string holds. */
+static inline uint32_t limits_string_room(const struct limits *limits)
+{
+	return (uint32_t)limits->values[LIMIT_STRING_LENGTH] - 1;
+}

@@ -1,0 +1,29 @@
+/* spile: builds a script into a kernel module, and hands it to spile-run. */
+#include "lib/base/failure.h"
+#include "translator/pipeline.h"
+
+#include <signal.h>
+#include <stdio.h>
+
+int main(int argc, char **argv)
+{
+	g_autoptr(GError) error = NULL;
+	struct options options;
+
+	g_set_prgname("spile");
+	signal(SIGCHLD, SIG_DFL);
+
+	bool ok = options_parse(&options, argc, argv, &error);
+
+	if (ok && options.show_help)
+		options_print_help();
+	else if (ok && options.show_version)
+		puts("spile (Spile) " PACKAGE_VERSION
+		     ", for the language of SystemTap " SYSTEMTAP_VERSION);
+	else if (ok)
+		ok = run_pipeline(&options, &error);
+	if (error)
+		notice("%s", error->message);
+	options_deinit(&options);
+	return !ok;
+}

@@ -1,0 +1,98 @@
+#include "translator/opt/dead_code.h"
+
+#include "translator/elab/effects.h"
+#include "translator/elab/usage.h"
+#include "translator/syntax/walk.h"
+
+struct remover {
+	struct walker walker;
+	struct arena *arena;
+	bool changed;
+};
+
+/* A global of the user's is never dead: if nothing reads it, it is printed at the end. */
+static bool is_dead(const struct expr *target)
+{
+	if (!target || target->kind != EXPR_VARIABLE)
+		return false;
+
+	const struct variable *variable = target->reference.variable;
+
+	return !variable->reads &&
+	       (variable->scope != SCOPE_GLOBAL || !location_is_from(variable->at, SOURCE_USER));
+}
+
+/* With its value used, an update such as += counts as a read, so it is dead only as a statement. */
+static void remove_in_expr(struct walker *walker, struct expr **slot)
+{
+	struct remover *remover = (struct remover *)walker;
+
+	while (is_dead(expr_target(*slot))) {
+		*slot = (*slot)->kind == EXPR_ASSIGN ? (*slot)->binary.right :
+						       expr_number(remover->arena, (*slot)->at, 0);
+		remover->changed = true;
+	}
+	walk_expr_children(walker, *slot);
+}
+
+static bool is_empty(const struct stmt *stmt)
+{
+	return !stmt || stmt->kind == STMT_EMPTY ||
+	       (stmt->kind == STMT_BLOCK && !stmt->block.count);
+}
+
+static void flatten(struct arena *arena, struct stmt *block)
+{
+	const stmt_list nested = block->block;
+
+	block->block = (stmt_list){ 0 };
+	LIST_FOR_EACH(stmt, nested) {
+		if (stmt->kind == STMT_BLOCK)
+			LIST_FOR_EACH(inner, stmt->block)
+				LIST_APPEND(arena, block->block, inner);
+		else if (stmt->kind != STMT_EMPTY)
+			LIST_APPEND(arena, block->block, stmt);
+	}
+}
+
+static bool does_nothing(struct stmt *stmt)
+{
+	switch (stmt->kind) {
+	case STMT_EXPRESSION:
+		return !expr_is_observable(stmt->operand);
+	case STMT_DELETE:
+		return is_dead(stmt->operand);
+	case STMT_IF:
+		return is_empty(stmt->branch.then) && is_empty(stmt->branch.otherwise) &&
+		       !expr_is_observable(stmt->branch.condition);
+	case STMT_TRY:
+		return is_empty(stmt->attempt.body);
+	default:
+		return false;
+	}
+}
+
+static void remove_in_stmt(struct walker *walker, struct stmt **slot)
+{
+	struct remover *remover = (struct remover *)walker;
+
+	walk_stmt_children(walker, *slot);
+	if ((*slot)->kind == STMT_BLOCK)
+		flatten(remover->arena, *slot);
+	if (does_nothing(*slot)) {
+		*slot = stmt_create(remover->arena, STMT_EMPTY, (*slot)->at);
+		remover->changed = true;
+	}
+}
+
+void remove_dead_code(struct compilation *compilation, struct program *program)
+{
+	struct remover remover = { { remove_in_expr, remove_in_stmt }, compilation->arena, true };
+
+	while (remover.changed) {
+		remover.changed = false;
+		find_effects(compilation, program);
+		count_uses(program);
+		program_walk(program, &remover.walker);
+	}
+}

@@ -1,0 +1,11 @@
+/*
+ * Removes assignments that nothing reads, and statements that do nothing. This is part of the
+ * language: it comes before types are checked, and aliases that set many variables depend on it.
+ */
+#pragma once
+
+#include "translator/compilation.h"
+#include "translator/program.h"
+
+/* Leaves the uses counted and the effects found. */
+void remove_dead_code(struct compilation *compilation, struct program *program);

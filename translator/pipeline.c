@@ -1,0 +1,183 @@
+#include "translator/pipeline.h"
+
+#include "lib/base/failure.h"
+#include "translator/elab/casts.h"
+#include "translator/elab/effects.h"
+#include "translator/elab/locks.h"
+#include "translator/elab/unbuilt.h"
+#include "translator/elab/unread_globals.h"
+#include "translator/elab/usage.h"
+#include "translator/emit/emit.h"
+#include "translator/handover.h"
+#include "translator/kbuild/module.h"
+#include "translator/listing.h"
+#include "translator/opt/dead_code.h"
+#include "translator/syntax/printer.h"
+#include "translator/types/infer.h"
+
+#include <stdio.h>
+
+struct pipeline {
+	const struct options *options;
+	struct compilation compilation;
+	struct tapset *tapset;
+	struct script_file *script;
+	struct program program;
+	GString *code;
+	GBytes *module;
+	GString *result; /* what the last pass prints */
+};
+
+static uint32_t error_count(const struct pipeline *pipeline)
+{
+	return pipeline->compilation.diagnostics.error_count;
+}
+
+static const struct source *read_script(struct pipeline *pipeline, GError **error)
+{
+	const struct options *options = pipeline->options;
+	struct compilation *compilation = &pipeline->compilation;
+
+	if (options->listed_point)
+		return compilation_add_text(
+			compilation, "<input>",
+			arena_printf(compilation->arena, "probe %s {}", options->listed_point),
+			SOURCE_USER);
+	if (options->script_text)
+		return compilation_add_text(compilation, "<input>", options->script_text,
+					    SOURCE_USER);
+	return compilation_read_file(compilation, options->script_path, SOURCE_USER, error);
+}
+
+static bool parse(struct pipeline *pipeline, GError **error)
+{
+	const struct source *source = read_script(pipeline, error);
+
+	pipeline->tapset = source ? tapset_open(&pipeline->compilation, error) : NULL;
+	if (!pipeline->tapset)
+		return false;
+	pipeline->script = tapset_parse(pipeline->tapset, source);
+
+	const struct script_file *script = pipeline->script;
+
+	if (!error_count(pipeline) &&
+	    !(script->probes.count + script->aliases.count + script->functions.count +
+	      script->globals.count + script->embedded.count))
+		return fail(error, "the script %s is empty", source->name);
+	if (pipeline->options->last_pass == PASS_PARSE)
+		print_file(pipeline->result, script);
+	return true;
+}
+
+/* A mistake in a name does not stop the passes after it, so that one run reports all it can. */
+static void elaborate_names(struct pipeline *pipeline, struct name_resolver *resolver)
+{
+	struct compilation *compilation = &pipeline->compilation;
+	struct program *program = &pipeline->program;
+
+	resolve_names(resolver);
+	if (!error_count(pipeline) && !program->sites.count)
+		semantic_error(compilation, (struct location){ 0 }, "the script has no probes");
+	warn_of_stray_locals(compilation, program);
+	remove_dead_code(compilation, program);
+	if (!refuse_unbuilt(compilation, program))
+		return;
+	lower_casts(compilation, program);
+	infer_types(compilation, program);
+	if (error_count(pipeline))
+		return;
+	if (show_unread_globals(resolver))
+		infer_types(compilation, program);
+	find_effects(compilation, program);
+	plan_locks(compilation, program);
+}
+
+static bool elaborate(struct pipeline *pipeline, GError **error)
+{
+	struct name_resolver resolver;
+	struct scope scope;
+	bool ok = true;
+
+	scope_init(&scope, &pipeline->compilation, pipeline->tapset, &pipeline->program);
+	scope_include(&scope, pipeline->script);
+	name_resolver_init(&resolver, &scope);
+	if (pipeline->options->listed_point)
+		ok = list_points(&resolver, pipeline->script, pipeline->result, error);
+	else
+		elaborate_names(pipeline, &resolver);
+	if (!pipeline->options->listed_point && pipeline->options->last_pass == PASS_ELABORATE &&
+	    !error_count(pipeline))
+		program_print(pipeline->result, &pipeline->program);
+	name_resolver_deinit(&resolver);
+	scope_deinit(&scope);
+	return ok;
+}
+
+static bool translate(struct pipeline *pipeline, GError **error G_GNUC_UNUSED)
+{
+	pipeline->code = emit_module(&pipeline->compilation, &pipeline->program);
+	if (pipeline->options->last_pass == PASS_TRANSLATE)
+		g_string_append(pipeline->result, pipeline->code->str);
+	return true;
+}
+
+static bool build(struct pipeline *pipeline, GError **error)
+{
+	g_autofree char *path = NULL;
+
+	if (pipeline->options->last_pass == PASS_RUN &&
+	    !handover_check(&pipeline->compilation, error))
+		return false;
+	pipeline->module = module_build(&pipeline->compilation, pipeline->code, &path, error);
+	if (pipeline->module && pipeline->options->last_pass == PASS_BUILD)
+		g_string_append_printf(pipeline->result, "%s\n", path);
+	return pipeline->module;
+}
+
+static bool run(struct pipeline *pipeline, GError **error)
+{
+	return handover(&pipeline->compilation, pipeline->module, error);
+}
+
+static const struct {
+	bool (*run)(struct pipeline *pipeline, GError **error);
+	const char *done;
+} passes[] = {
+	[PASS_PARSE] = { parse, "parsed the script" },
+	[PASS_ELABORATE] = { elaborate, "elaborated it" },
+	[PASS_TRANSLATE] = { translate, "translated it to C" },
+	[PASS_BUILD] = { build, "built the module" },
+	[PASS_RUN] = { run, "ran it" },
+};
+
+static bool run_pass(struct pipeline *pipeline, enum pass pass, GError **error)
+{
+	const int64_t start = g_get_monotonic_time();
+	const bool ok = passes[pass].run(pipeline, error) && !error_count(pipeline);
+
+	diagnostics_flush(&pipeline->compilation.diagnostics);
+	if (ok && pipeline->options->run.verbosity)
+		fprintf(stderr, "Pass %d: %s in %.1f ms.\n", pass, passes[pass].done,
+			(double)(g_get_monotonic_time() - start) / 1000);
+	return ok;
+}
+
+bool run_pipeline(const struct options *options, GError **error)
+{
+	g_autoptr(GString) result = g_string_new(NULL);
+	struct pipeline pipeline = { .options = options, .result = result };
+	const enum pass last = options->listed_point ? MIN(options->last_pass, PASS_ELABORATE) :
+						       options->last_pass;
+	bool ok = compilation_init(&pipeline.compilation, options, error);
+
+	for (enum pass pass = PASS_PARSE; ok && pass <= last; pass++)
+		ok = run_pass(&pipeline, pass, error);
+	if (ok && (fputs(result->str, stdout) < 0 || fflush(stdout)))
+		ok = fail_errno(error, "cannot write the result to stdout");
+	if (pipeline.code)
+		g_string_free(pipeline.code, TRUE);
+	g_clear_pointer(&pipeline.module, g_bytes_unref);
+	g_clear_pointer(&pipeline.tapset, tapset_close);
+	compilation_deinit(&pipeline.compilation);
+	return ok;
+}

@@ -1,0 +1,60 @@
+/* begin, end, error and never. The first parameter is the sequence number. */
+#include "translator/providers/provider.h"
+
+static void add_begin_forms(struct form_table *table)
+{
+	form_table_add(table, "begin", 0, 0);
+	form_table_add(table, "begin(N)", 0, 0);
+}
+
+static void add_end_forms(struct form_table *table)
+{
+	form_table_add(table, "end", 0, 0);
+	form_table_add(table, "end(N)", 0, 0);
+}
+
+static void add_error_forms(struct form_table *table)
+{
+	form_table_add(table, "error", 0, 0);
+	form_table_add(table, "error(N)", 0, 0);
+}
+
+static void add_never_form(struct form_table *table)
+{
+	form_table_add(table, "never", 0, 0);
+}
+
+static bool bind_sequence(struct compilation *compilation G_GNUC_UNUSED,
+			  const struct probe_point *point, struct probe_site *site)
+{
+	const struct expr *sequence = point->components.items[0].argument;
+
+	site->parameters[0] = sequence ? sequence->number : 0;
+	return true;
+}
+
+const struct provider begin_provider = {
+	.runtime_symbol = "spile_begin_provider",
+	.context = CONTEXT_SLEEPABLE,
+	.add_forms = add_begin_forms,
+	.bind = bind_sequence,
+};
+
+const struct provider end_provider = {
+	.runtime_symbol = "spile_end_provider",
+	.context = CONTEXT_SLEEPABLE,
+	.add_forms = add_end_forms,
+	.bind = bind_sequence,
+};
+
+const struct provider error_provider = {
+	.runtime_symbol = "spile_error_provider",
+	.context = CONTEXT_SLEEPABLE,
+	.add_forms = add_error_forms,
+	.bind = bind_sequence,
+};
+
+const struct provider never_provider = {
+	.context = CONTEXT_SLEEPABLE,
+	.add_forms = add_never_form,
+};

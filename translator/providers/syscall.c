@@ -1,0 +1,84 @@
+/* syscall.NAME and syscall.NAME.return. The parameters are the call, and whether it is the return.
+ */
+#include "runtime/common/syscall_table.h"
+#include "translator/providers/provider.h"
+
+#include <string.h>
+
+#define ARG(kind, variables) variables
+#define SYSCALL(name, number, other_name, ...) [SPILE_SYS_##name] = { other_name, { __VA_ARGS__ } },
+
+static const struct {
+	const char *other_name;
+	const char *variables[SPILE_SYSCALL_ARGUMENTS];
+} script_names[SPILE_SYSCALL_COUNT] = {
+#include "runtime/common/syscalls.def"
+};
+
+static void add_call(struct form_table *table, const char *name, enum spile_syscall call)
+{
+	g_autofree char *entry = g_strconcat("syscall.", name, NULL);
+	g_autofree char *exit = g_strconcat(entry, ".return", NULL);
+
+	form_table_add(table, entry, call, false);
+	form_table_add(table, exit, call, true);
+}
+
+static void add_forms(struct form_table *table)
+{
+	for (enum spile_syscall call = SPILE_SYS_NONE + 1; call < SPILE_SYSCALL_COUNT; call++) {
+		add_call(table, spile_syscalls[call].name, call);
+		if (*script_names[call].other_name)
+			add_call(table, script_names[call].other_name, call);
+	}
+}
+
+static void visit_argument(enum spile_syscall call, uint32_t index, const char *variable,
+			   variable_visitor *visit, void *data)
+{
+	const enum spile_argument_kind kind = spile_syscalls[call].kinds[index];
+	const bool is_text = variable[0] == '*';
+	g_autofree char *value =
+		g_strdup_printf("__syscall_argument%s(%u)", is_text ? "_text" : "", index);
+
+	if (variable[0] == '!')
+		visit(variable + 1, NULL, data);
+	else
+		visit(variable + is_text, value, data);
+	if (is_text &&
+	    (kind == SPILE_ARG_STRING || kind == SPILE_ARG_PROGRAM || kind == SPILE_ARG_BUFFER)) {
+		g_autofree char *name = g_strconcat(variable + 1, "_unquoted", NULL);
+		g_autofree char *unquoted =
+			g_strdup_printf("__syscall_argument_unquoted(%u)", index);
+
+		visit(name, unquoted, data);
+	}
+}
+
+static void each_variable(const struct probe_site *site, variable_visitor *visit, void *data)
+{
+	const enum spile_syscall call = (enum spile_syscall)site->parameters[0];
+
+	visit("name", "__syscall_name()", data);
+	if (site->parameters[1]) {
+		visit("retval", "__syscall_result()", data);
+		visit("retstr", "__syscall_result_text()", data);
+		return;
+	}
+	visit("argstr", "__syscall_arguments_text()", data);
+	for (uint32_t i = 0; i < SPILE_SYSCALL_ARGUMENTS && script_names[call].variables[i]; i++) {
+		g_auto(GStrv) variables = g_strsplit(script_names[call].variables[i], " ", -1);
+
+		for (char **variable = variables; *variable; variable++)
+			visit_argument(call, i, *variable, visit, data);
+	}
+}
+
+const struct provider syscall_provider = {
+	.runtime_symbol = "spile_syscall_provider",
+	.context = CONTEXT_TASK,
+	.fires_concurrently = true,
+	.merges_repeats = true,
+	.add_forms = add_forms,
+	.each_variable = each_variable,
+};

@@ -1,0 +1,72 @@
+#include "translator/syntax/build.h"
+
+struct stmt *build_loop(struct parser *parser, const struct token *keyword, struct expr *start,
+			struct expr *condition, struct expr *step, struct stmt *body)
+{
+	struct stmt *stmt = stmt_create(parser->compilation->arena, STMT_FOR, keyword->at);
+
+	stmt->loop.start = start;
+	stmt->loop.condition = condition;
+	stmt->loop.step = step;
+	stmt->loop.body = body;
+	return stmt;
+}
+
+struct stmt *build_try(struct parser *parser, const struct token *keyword, struct stmt *body,
+		       struct expr *message, struct stmt *handler)
+{
+	struct stmt *stmt = stmt_create(parser->compilation->arena, STMT_TRY, keyword->at);
+
+	stmt->attempt.body = body;
+	stmt->attempt.message = message;
+	stmt->attempt.handler = handler;
+	return stmt;
+}
+
+static void set_sort(struct parser *parser, struct stmt *each, struct sort_order sort,
+		     const struct token *direction)
+{
+	if (!direction)
+		return;
+	if (each->each.sort.by != SORT_NONE)
+		parse_error(parser->compilation, direction->at,
+			    "foreach can sort by only one thing");
+	each->each.sort = sort;
+	each->each.sort.descending = direction->kind == '-';
+}
+
+struct stmt *build_each_key(struct parser *parser, struct stmt *each, struct expr *key,
+			    const struct token *direction)
+{
+	if (!each)
+		each = stmt_create(parser->compilation->arena, STMT_FOREACH, key->at);
+	set_sort(parser, each, (struct sort_order){ .by = SORT_KEY, .key = each->each.keys.count },
+		 direction);
+	LIST_APPEND(parser->compilation->arena, each->each.keys, key);
+	return each;
+}
+
+struct stmt *build_each_value(struct parser *parser, struct stmt *each, struct expr *value,
+			      const struct token *direction)
+{
+	each->each.value = value;
+	set_sort(parser, each, (struct sort_order){ .by = SORT_VALUE }, direction);
+	return each;
+}
+
+struct stmt *build_each_base(struct parser *parser, struct stmt *each, struct expr *base,
+			     expr_list slice, const struct token *extractor,
+			     const struct token *direction)
+{
+	const enum builtin which = extractor ? builtin_find(extractor->text) : BUILTIN_NONE;
+
+	if (extractor && !builtin_is_extractor(which))
+		parse_error(parser->compilation, extractor->at, "foreach cannot sort by '%s'",
+			    extractor->text)
+			->hint = "it can sort by @count, @sum, @min, @max, @avg or @variance";
+	each->each.base = base;
+	each->each.slice = slice;
+	set_sort(parser, each, (struct sort_order){ .by = SORT_VALUE, .extractor = which },
+		 direction);
+	return each;
+}

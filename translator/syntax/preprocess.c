@@ -1,0 +1,69 @@
+#include "translator/syntax/preprocess.h"
+
+#include "translator/syntax/parser.h"
+
+static void paste_argument(struct compilation *compilation, struct token token, token_list *out)
+{
+	struct arena *arena = compilation->arena;
+	const GPtrArray *arguments = compilation->options->script_arguments;
+	const uint64_t number = g_ascii_strtoull(token.text + 1, NULL, 10);
+
+	if (number > arguments->len) {
+		token.kind = TOKEN_INVALID;
+		token.text =
+			arena_printf(arena, "the script uses %s, but was given %u argument%s",
+				     token.text, arguments->len, arguments->len == 1 ? "" : "s");
+		LIST_APPEND(arena, *out, token);
+		return;
+	}
+
+	const char *text =
+		number ? arguments->pdata[number - 1] : arena_printf(arena, "%u", arguments->len);
+
+	if (token.text[0] == '@') {
+		token.kind = TOKEN_STRING;
+		token.text = text;
+		LIST_APPEND(arena, *out, token);
+		return;
+	}
+
+	const token_list pasted =
+		lex(arena, compilation_add_text(compilation, "", text, SOURCE_USER));
+
+	for (uint32_t i = 0; i < pasted.count; i++) {
+		pasted.items[i].at = token.at;
+		pasted.items[i].glued = i ? pasted.items[i].glued : token.glued;
+		LIST_APPEND(arena, *out, pasted.items[i]);
+	}
+}
+
+token_list paste_arguments(struct compilation *compilation, token_list tokens)
+{
+	token_list out = { 0 };
+
+	LIST_FOR_EACH(token, tokens) {
+		if (token.kind == TOKEN_ARGUMENT)
+			paste_argument(compilation, token, &out);
+		else
+			LIST_APPEND(compilation->arena, out, token);
+	}
+	return out;
+}
+
+uint32_t find_conditional_end(token_list tokens, uint32_t open)
+{
+	for (uint32_t depth = 0; open < tokens.count; open++) {
+		depth += tokens.items[open].kind == TOKEN_PP_OPEN;
+		if (tokens.items[open].kind == TOKEN_PP_CLOSE && !--depth)
+			break;
+	}
+	return open;
+}
+
+token_list preprocess(struct compilation *compilation, const struct macro_library *library,
+		      token_list tokens)
+{
+	tokens = paste_arguments(compilation, tokens);
+	tokens = expand_macros(compilation, library, tokens);
+	return choose_conditionals(compilation, tokens);
+}

@@ -1,0 +1,10 @@
+/* printf and its family, which are part of the language rather than of the tapset. */
+#pragma once
+
+#include "translator/syntax/tree.h"
+
+/* Ends with one that has no name. */
+extern const struct print_style print_styles[];
+
+/* Returns NULL if `name` is not one. */
+const struct print_style *print_style_find(const char *name);

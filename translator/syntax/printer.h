@@ -1,0 +1,20 @@
+/* Prints trees as script text that parses to the same trees. */
+#pragma once
+
+#include "translator/syntax/tree.h"
+
+void print_expr(GString *out, const struct expr *expr, enum precedence context);
+void print_expr_list(GString *out, expr_list list);
+/* As a literal that means the same in a script and in C. */
+void print_string_literal(GString *out, const char *text);
+
+/* Without its "?", "!" and condition. */
+void print_point_name(GString *out, const struct probe_point *point);
+const char *point_name(struct arena *arena, const struct probe_point *point);
+
+void print_block(GString *out, const struct stmt *block, uint32_t depth);
+void print_global(GString *out, const struct variable *global);
+void print_function(GString *out, const struct function *function);
+void print_file(GString *out, const struct script_file *file);
+
+const char *type_keyword(enum value_type type);

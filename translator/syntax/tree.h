@@ -1,0 +1,317 @@
+/* A script as a tree. The parser builds it, and later passes fill in the parts so marked. */
+#pragma once
+
+#include "lib/base/arena.h"
+#include "lib/base/source.h"
+#include "translator/syntax/operators.h"
+
+enum value_type {
+	TYPE_UNKNOWN,
+	TYPE_NUMBER,
+	TYPE_STRING
+};
+
+typedef LIST(struct expr *) expr_list;
+typedef LIST(struct stmt *) stmt_list;
+typedef LIST(struct variable *) variable_list;
+typedef LIST(struct function *) function_list;
+typedef LIST(struct probe_point *) point_list;
+
+/* Expressions -------------------------------------------------------------------------------- */
+
+enum expr_kind {
+	EXPR_NUMBER,
+	EXPR_STRING,
+	EXPR_VARIABLE,
+	EXPR_CONTEXT, /* $name */
+	EXPR_WILDCARD, /* "*" as a key */
+	EXPR_ELEMENT, /* of an array or a histogram */
+	EXPR_MEMBERSHIP, /* [keys] in base */
+	EXPR_UNARY,
+	EXPR_BINARY,
+	EXPR_STEP, /* ++ and -- */
+	EXPR_ASSIGN,
+	EXPR_TERNARY,
+	EXPR_CALL,
+	EXPR_PRINT,
+	EXPR_BUILTIN, /* @name(...) */
+	EXPR_ACCESS, /* into C data: ->, [ ], & and the $ suffix */
+	EXPR_EMBEDDED,
+	EXPR_LOAD, /* what an access becomes once its types are known */
+};
+
+/* Either a member's name or an index. */
+struct access_step {
+	const char *member;
+	struct expr *index;
+	struct location at;
+};
+
+struct print_style {
+	const char *name;
+	bool to_string;
+	bool has_format;
+	bool has_delimiter;
+	bool ends_line;
+	bool is_warning;
+};
+
+struct expr {
+	enum expr_kind kind;
+	enum value_type type; /* after type inference; stays unknown where there is no value */
+	struct location at;
+	uint16_t height; /* as parsed */
+	bool parenthesized;
+	union {
+		int64_t number;
+		const char *text; /* of a string, a $name or embedded C */
+		struct {
+			const char *name;
+			struct variable *variable; /* after names are resolved */
+		} reference;
+		struct {
+			struct expr *base;
+			expr_list keys;
+		} element; /* and membership */
+		struct {
+			enum operation op;
+			struct expr *operand;
+			bool postfix;
+		} unary; /* and step, whose operation is OP_ADD or OP_SUBTRACT */
+		struct {
+			enum operation op;
+			struct expr *left, *right;
+		} binary; /* and assignment, where OP_NONE is a plain "=" */
+		struct {
+			struct expr *condition, *then, *otherwise;
+		} ternary;
+		struct {
+			const char *name;
+			expr_list arguments;
+			struct function *function; /* after names are resolved */
+		} call;
+		struct {
+			const struct print_style *style;
+			const char *text; /* the format or the delimiter */
+			expr_list arguments;
+		} print;
+		struct {
+			enum builtin which;
+			expr_list arguments;
+		} builtin;
+		struct {
+			struct expr *base;
+			LIST(struct access_step) steps;
+			bool address_of;
+			uint8_t dollars;
+		} access;
+		struct {
+			struct expr *address;
+			uint8_t size;
+			uint8_t first_bit, bit_count;
+			bool is_signed;
+			bool cannot_fault;
+		} load;
+	};
+};
+
+/* Statements --------------------------------------------------------------------------------- */
+
+enum stmt_kind {
+	STMT_EMPTY,
+	STMT_BLOCK,
+	STMT_EXPRESSION,
+	STMT_IF,
+	STMT_FOR,
+	STMT_FOREACH,
+	STMT_TRY,
+	STMT_RETURN,
+	STMT_DELETE,
+	STMT_NEXT,
+	STMT_BREAK,
+	STMT_CONTINUE,
+};
+
+enum sort_by {
+	SORT_NONE,
+	SORT_KEY,
+	SORT_VALUE
+};
+
+struct sort_order {
+	enum sort_by by;
+	bool descending;
+	uint32_t key;
+	enum builtin extractor; /* BUILTIN_NONE unless one is named */
+};
+
+/* In every statement, a part that may be left out is then NULL. */
+struct stmt {
+	enum stmt_kind kind;
+	struct location at;
+	union {
+		stmt_list block;
+		struct expr *operand; /* of an expression statement, return or delete */
+		struct {
+			struct expr *condition;
+			struct stmt *then, *otherwise;
+			bool guards_probe; /* made from "probe ... if (...)" */
+		} branch;
+		struct {
+			struct expr *start, *condition, *step;
+			struct stmt *body;
+		} loop;
+		struct {
+			struct expr *value;
+			expr_list keys;
+			struct expr *base;
+			expr_list slice;
+			struct sort_order sort;
+			struct expr *limit;
+			struct stmt *body;
+		} each;
+		struct {
+			struct stmt *body;
+			struct expr *message;
+			struct stmt *handler;
+		} attempt;
+	};
+};
+
+/* Declarations ------------------------------------------------------------------------------- */
+
+enum variable_scope {
+	SCOPE_LOCAL,
+	SCOPE_PARAMETER,
+	SCOPE_GLOBAL
+};
+
+struct variable {
+	const char *name;
+	struct location at;
+	enum variable_scope scope;
+	enum value_type type; /* as declared, and then as inferred */
+
+	/* Globals only. */
+	bool is_private;
+	bool wraps;
+	int64_t size; /* 0 unless declared */
+	struct expr *initial;
+
+	/* Filled in by the passes. */
+	uint32_t reads, writes;
+	bool needs_lock;
+};
+
+/* What running some code can do, with all that it calls. */
+struct effects {
+	bool observable; /* so it may not be removed */
+	bool can_fail;
+	bool uses_globals, writes_globals;
+	bool loops, recurses;
+	uint32_t call_depth;
+	uint64_t statements; /* an upper bound, if it neither loops nor recurses */
+};
+
+/* The part that functions and probe handlers share. All but the body is filled in by the passes. */
+struct routine {
+	struct stmt *body;
+	variable_list locals;
+	struct effects effects;
+};
+
+/* How the runtime's own function behaves, from `@runtime("symbol", "trait"...)`. */
+enum runtime_trait {
+	TRAIT_PURE = 1,
+	TRAIT_FAILS = 2,
+	TRAIT_INTERNAL = 4, /* only code that Spile wrote may call it */
+	TRAIT_CURRENT_TASK = 8, /* its result points to a task_struct that is sure to be there */
+};
+
+struct function {
+	const char *name;
+	struct location at;
+	bool is_private;
+	enum value_type type; /* as declared, and then as inferred */
+	variable_list parameters;
+	int64_t priority; /* 0 unless declared */
+
+	/* One of these three is the body. */
+	struct routine routine;
+	const char *embedded;
+	const char *runtime_symbol;
+	uint32_t runtime_traits;
+
+	struct function *fallback; /* the overload that `next` goes on to */
+};
+
+struct point_component {
+	const char *name;
+	struct expr *argument; /* a literal, or NULL */
+};
+
+struct probe_point {
+	LIST(struct point_component) components;
+	struct location at;
+	bool optional, sufficient;
+	struct expr *condition;
+};
+
+struct probe {
+	point_list points;
+	struct stmt *body;
+};
+
+struct alias {
+	struct probe_point *name;
+	point_list points;
+	struct stmt *prologue, *epilogue;
+};
+
+struct script_file {
+	const struct source *source;
+	expr_list embedded;
+	variable_list globals;
+	function_list functions;
+	LIST(struct alias *) aliases;
+	LIST(struct probe *) probes;
+};
+
+/* Making nodes ------------------------------------------------------------------------------- */
+
+struct expr *expr_create(struct arena *arena, enum expr_kind kind, struct location at);
+struct expr *expr_number(struct arena *arena, struct location at, int64_t number);
+struct expr *expr_text(struct arena *arena, enum expr_kind kind, struct location at,
+		       const char *text);
+struct expr *expr_variable(struct arena *arena, struct location at, const char *name);
+struct expr *expr_unary(struct arena *arena, struct location at, enum operation op,
+			struct expr *operand);
+struct expr *expr_binary(struct arena *arena, struct location at, enum operation op,
+			 struct expr *left, struct expr *right);
+
+struct stmt *stmt_create(struct arena *arena, enum stmt_kind kind, struct location at);
+struct stmt *stmt_with_operand(struct arena *arena, enum stmt_kind kind, struct location at,
+			       struct expr *operand);
+struct stmt *stmt_if(struct arena *arena, struct location at, struct expr *condition,
+		     struct stmt *then, struct stmt *otherwise);
+/* A block of the two, either of which may be NULL. */
+struct stmt *stmt_sequence(struct arena *arena, struct stmt *first, struct stmt *second);
+
+static inline bool expr_is_builtin(const struct expr *expr, enum builtin which)
+{
+	return expr->kind == EXPR_BUILTIN && expr->builtin.which == which;
+}
+
+static inline bool expr_is_histogram(const struct expr *expr)
+{
+	return expr_is_builtin(expr, BUILTIN_HIST_LOG) ||
+	       expr_is_builtin(expr, BUILTIN_HIST_LINEAR);
+}
+
+/* What an assignment, ++ or -- changes, or NULL for any other expression. */
+static inline struct expr *expr_target(const struct expr *expr)
+{
+	return expr->kind == EXPR_ASSIGN ? expr->binary.left :
+	       expr->kind == EXPR_STEP	 ? expr->unary.operand :
+					   NULL;
+}

@@ -1,0 +1,29 @@
+/* The one walker. It alone knows which children each kind of node has. */
+#pragma once
+
+#include "translator/syntax/tree.h"
+
+/*
+ * A hook gets the slot that holds a node, so it can replace the node. It goes deeper by calling
+ * walk_*_children(), which is all that happens where a hook is NULL. Embed the walker in a pass's
+ * state, as its first member.
+ */
+struct walker {
+	void (*on_expr)(struct walker *walker, struct expr **slot);
+	void (*on_stmt)(struct walker *walker, struct stmt **slot);
+};
+
+/* An empty slot is passed over. Children are visited in the order in which they are written. */
+void walk_expr(struct walker *walker, struct expr **slot);
+void walk_stmt(struct walker *walker, struct stmt **slot);
+void walk_expr_children(struct walker *walker, struct expr *expr);
+void walk_stmt_children(struct walker *walker, struct stmt *stmt);
+
+typedef bool expr_predicate(const struct expr *expr, const void *data);
+
+/* Whether any expression at or below the node, which may be NULL, passes the test. */
+bool expr_contains(struct expr *expr, expr_predicate *test, const void *data);
+bool stmt_contains(struct stmt *stmt, expr_predicate *test, const void *data);
+
+struct expr *expr_clone(struct arena *arena, struct expr *expr);
+struct stmt *stmt_clone(struct arena *arena, struct stmt *stmt);

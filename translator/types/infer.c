@@ -1,0 +1,307 @@
+#include "translator/types/infer.h"
+
+#include "runtime/common/format.h"
+#include "translator/syntax/walk.h"
+#include "translator/types/cells.h"
+
+struct typed_expr {
+	struct expr *expr;
+	struct type_cell *cell;
+	bool value_is_used;
+};
+
+struct inference {
+	struct walker walker;
+	struct compilation *compilation;
+	struct arena *arena;
+	GHashTable *cells; /* by variable or function */
+	LIST(struct typed_expr) exprs;
+	struct function *function;
+};
+
+static struct type_cell *infer(struct inference *inference, struct expr *expr, bool value_is_used);
+
+static struct type_cell *cell_of(struct inference *inference, const void *owner,
+				 enum value_type declared, struct location at)
+{
+	struct type_cell *cell = g_hash_table_lookup(inference->cells, owner);
+
+	if (!cell) {
+		cell = cell_create(inference->arena, declared, at);
+		g_hash_table_insert(inference->cells, (void *)owner, cell);
+	}
+	return cell;
+}
+
+static struct type_cell *variable_cell(struct inference *inference, const struct variable *variable)
+{
+	return cell_of(inference, variable, variable->type, variable->at);
+}
+
+static struct type_cell *result_cell(struct inference *inference, const struct function *function)
+{
+	return cell_of(inference, function, function->type, function->at);
+}
+
+static struct type_cell *fixed(struct inference *inference, enum value_type type,
+			       const struct expr *expr)
+{
+	return cell_create(inference->arena, type, expr->at);
+}
+
+static void match(struct inference *inference, struct expr *expr, struct type_cell *wanted,
+		  const char *holder)
+{
+	cell_unify(inference->compilation, expr, infer(inference, expr, true), wanted, holder);
+}
+
+static void require(struct inference *inference, struct expr *expr, enum value_type type)
+{
+	if (expr)
+		match(inference, expr, fixed(inference, type, expr), NULL);
+}
+
+static struct type_cell *infer_binary(struct inference *inference, struct expr *expr)
+{
+	const enum value_type type = expr->binary.op == OP_CONCATENATE ? TYPE_STRING : TYPE_NUMBER;
+	struct expr *left = expr->binary.left;
+
+	if (expr->binary.op == OP_NONE) {
+		struct type_cell *target = infer(inference, left, true);
+
+		match(inference, expr->binary.right, target,
+		      left->kind == EXPR_VARIABLE ?
+			      arena_printf(inference->arena, "'%s'", left->reference.name) :
+			      NULL);
+		return target;
+	}
+	if (operations[expr->binary.op].precedence == PRECEDENCE_COMPARISON) {
+		match(inference, expr->binary.right, infer(inference, left, true),
+		      "what it is compared with");
+	} else {
+		require(inference, left, type);
+		require(inference, expr->binary.right, type);
+	}
+	return fixed(inference, type, expr);
+}
+
+static struct type_cell *infer_ternary(struct inference *inference, struct expr *expr,
+				       bool value_is_used)
+{
+	struct expr *otherwise = expr->ternary.otherwise;
+
+	require(inference, expr->ternary.condition, TYPE_NUMBER);
+
+	struct type_cell *cell = infer(inference, expr->ternary.then, value_is_used);
+
+	cell_unify(inference->compilation, otherwise, infer(inference, otherwise, value_is_used),
+		   cell, "the other choice");
+	return cell;
+}
+
+static struct type_cell *infer_call(struct inference *inference, struct expr *call)
+{
+	const struct function *function = call->call.function;
+
+	for (uint32_t i = 0; i < call->call.arguments.count; i++) {
+		struct expr *argument = call->call.arguments.items[i];
+		const struct variable *parameter = function ? function->parameters.items[i] : NULL;
+
+		if (parameter)
+			match(inference, argument, variable_cell(inference, parameter),
+			      arena_printf(inference->arena, "the parameter '%s' of %s()",
+					   parameter->name, function->name));
+		else
+			infer(inference, argument, true);
+	}
+	return function ? result_cell(inference, function) : fixed(inference, TYPE_UNKNOWN, call);
+}
+
+static void require_next(struct inference *inference, expr_list arguments, uint32_t *used,
+			 enum value_type type)
+{
+	if (*used < arguments.count)
+		require(inference, arguments.items[*used], type);
+	++*used;
+}
+
+static void infer_formatted(struct inference *inference, struct expr *expr)
+{
+	const expr_list arguments = expr->print.arguments;
+	struct spile_format_piece piece;
+	uint32_t used = 0;
+
+	for (const char *rest = expr->print.text; *rest;) {
+		rest = spile_format_next(rest, &piece);
+		if (piece.text)
+			continue;
+		if (piece.conversion.width == SPILE_FORMAT_FROM_ARGUMENT)
+			require_next(inference, arguments, &used, TYPE_NUMBER);
+		if (piece.conversion.precision == SPILE_FORMAT_FROM_ARGUMENT)
+			require_next(inference, arguments, &used, TYPE_NUMBER);
+		require_next(inference, arguments, &used,
+			     piece.conversion.letter == 's' ? TYPE_STRING : TYPE_NUMBER);
+	}
+	if (used != arguments.count)
+		semantic_error(inference->compilation, expr->at,
+			       "the format takes %u argument%s, but %u %s given", used,
+			       used == 1 ? "" : "s", arguments.count,
+			       arguments.count == 1 ? "is" : "are");
+}
+
+static struct type_cell *infer_print(struct inference *inference, struct expr *expr)
+{
+	if (expr->print.style->has_format)
+		infer_formatted(inference, expr);
+	else
+		LIST_FOR_EACH(argument, expr->print.arguments)
+			infer(inference, argument, true);
+	return fixed(inference, expr->print.style->to_string ? TYPE_STRING : TYPE_NUMBER, expr);
+}
+
+static struct type_cell *infer_kind(struct inference *inference, struct expr *expr,
+				    bool value_is_used)
+{
+	switch (expr->kind) {
+	case EXPR_NUMBER:
+	case EXPR_STRING:
+		return fixed(inference, expr->type, expr);
+	case EXPR_VARIABLE:
+		return variable_cell(inference, expr->reference.variable);
+	case EXPR_UNARY:
+	case EXPR_STEP:
+		require(inference, expr->unary.operand, TYPE_NUMBER);
+		return fixed(inference, TYPE_NUMBER, expr);
+	case EXPR_LOAD:
+		require(inference, expr->load.address, TYPE_NUMBER);
+		return fixed(inference, TYPE_NUMBER, expr);
+	case EXPR_BINARY:
+	case EXPR_ASSIGN:
+		return infer_binary(inference, expr);
+	case EXPR_TERNARY:
+		return infer_ternary(inference, expr, value_is_used);
+	case EXPR_CALL:
+		return infer_call(inference, expr);
+	case EXPR_PRINT:
+		return infer_print(inference, expr);
+	default:
+		g_assert_not_reached(); /* refused or lowered by now */
+	}
+}
+
+static struct type_cell *infer(struct inference *inference, struct expr *expr, bool value_is_used)
+{
+	struct type_cell *cell = infer_kind(inference, expr, value_is_used);
+
+	LIST_APPEND(inference->arena, inference->exprs,
+		    ((struct typed_expr){ expr, cell, value_is_used }));
+	return cell;
+}
+
+/* The walker comes here for the expressions that infer_stmt() has no rule for. */
+static void infer_discarded(struct walker *walker, struct expr **slot)
+{
+	infer((struct inference *)walker, *slot, false);
+}
+
+static void infer_stmt(struct walker *walker, struct stmt **slot)
+{
+	struct inference *inference = (struct inference *)walker;
+	struct stmt *stmt = *slot;
+
+	switch (stmt->kind) {
+	case STMT_IF:
+		require(inference, stmt->branch.condition, TYPE_NUMBER);
+		walk_stmt(walker, &stmt->branch.then);
+		walk_stmt(walker, &stmt->branch.otherwise);
+		break;
+	case STMT_FOR:
+		walk_expr(walker, &stmt->loop.start);
+		require(inference, stmt->loop.condition, TYPE_NUMBER);
+		walk_expr(walker, &stmt->loop.step);
+		walk_stmt(walker, &stmt->loop.body);
+		break;
+	case STMT_TRY:
+		walk_stmt(walker, &stmt->attempt.body);
+		require(inference, stmt->attempt.message, TYPE_STRING);
+		walk_stmt(walker, &stmt->attempt.handler);
+		break;
+	case STMT_RETURN:
+		if (stmt->operand)
+			match(inference, stmt->operand, result_cell(inference, inference->function),
+			      arena_printf(inference->arena, "the result of %s()",
+					   inference->function->name));
+		break;
+	default:
+		walk_stmt_children(walker, stmt);
+	}
+}
+
+/* `next` hands the same arguments on, and returns what comes back. */
+static void match_fallback(struct inference *inference, const struct function *function)
+{
+	const struct function *fallback = function->fallback;
+	struct expr *name = expr_variable(inference->arena, function->at, function->name);
+
+	cell_unify(inference->compilation, name, result_cell(inference, function),
+		   result_cell(inference, fallback), "the next overload");
+	for (uint32_t i = 0; i < function->parameters.count; i++) {
+		const struct variable *parameter = function->parameters.items[i];
+
+		name = expr_variable(inference->arena, parameter->at, parameter->name);
+		cell_unify(inference->compilation, name, variable_cell(inference, parameter),
+			   variable_cell(inference, fallback->parameters.items[i]),
+			   "the next overload's");
+	}
+}
+
+/* After another error, an unknown type is most likely only its echo. */
+static void settle(struct inference *inference, struct program *program)
+{
+	struct compilation *compilation = inference->compilation;
+	const bool report = !compilation->diagnostics.error_count;
+
+	LIST_FOR_EACH(typed, inference->exprs) {
+		struct expr *expr = typed.expr;
+
+		expr->type = cell_root(typed.cell)->type;
+		if (expr->kind == EXPR_VARIABLE)
+			expr->reference.variable->type = expr->type;
+		if (!report || expr->type != TYPE_UNKNOWN)
+			continue;
+		if (expr->kind == EXPR_VARIABLE)
+			semantic_error(compilation, expr->reference.variable->at,
+				       "nothing tells whether '%s' is a number or a string",
+				       expr->reference.name);
+		else if (expr->kind == EXPR_CALL && typed.value_is_used)
+			semantic_error(compilation, expr->at, "%s() returns no value",
+				       expr->call.name);
+	}
+	LIST_FOR_EACH(function, program->functions) {
+		function->type = cell_root(result_cell(inference, function))->type;
+		LIST_FOR_EACH(parameter, function->parameters)
+			parameter->type = cell_root(variable_cell(inference, parameter))->type;
+	}
+}
+
+void infer_types(struct compilation *compilation, struct program *program)
+{
+	g_autoptr(GHashTable) cells = g_hash_table_new(NULL, NULL);
+	struct inference inference = {
+		.walker = { infer_discarded, infer_stmt },
+		.compilation = compilation,
+		.arena = compilation->arena,
+		.cells = cells,
+	};
+
+	/* Callees first, so that a mismatch is reported at the call that makes it. */
+	LIST_FOR_EACH(function, program->functions) {
+		inference.function = function;
+		walk_stmt(&inference.walker, &function->routine.body);
+		if (function->fallback)
+			match_fallback(&inference, function);
+	}
+	LIST_FOR_EACH(handler, program->handlers)
+		walk_stmt(&inference.walker, &handler->routine.body);
+	settle(&inference, program);
+}
