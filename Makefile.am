@@ -164,7 +164,12 @@ nobase_dist_pkgdata_DATA = \
 	tapset/time.stp \
 	runtime/user/vm/init.sh
 
-nobase_dist_pkgdata_SCRIPTS =
+nobase_dist_pkgdata_SCRIPTS = \
+	examples/call-rate.stp \
+	examples/execs.stp \
+	examples/failures.stp \
+	examples/opens.stp \
+	examples/signals.stp
 
 dist_man_MANS = docs/spile.1
 dist_doc_DATA = README.md COPYING docs/architecture.md docs/language.md docs/performance.md \
@@ -173,7 +178,8 @@ dist_doc_DATA = README.md COPYING docs/architecture.md docs/language.md docs/per
 nodist_bin_spile_SOURCES = translator/syntax/lexer.c translator/syntax/parser.c
 BUILT_SOURCES = translator/syntax/parser.h
 CLEANFILES = $(nodist_bin_spile_SOURCES) $(BUILT_SOURCES)
-EXTRA_DIST = translator/syntax/lexer.l translator/syntax/parser.y quickstart testsuite bench
+EXTRA_DIST = translator/syntax/lexer.l translator/syntax/parser.y quickstart scripts \
+	testsuite bench
 
 translator/syntax/parser.c: translator/syntax/parser.y
 	$(AM_V_GEN)$(MKDIR_P) $(@D) && $(BISON) -Wall -Werror=conflicts-sr -Werror=conflicts-rr -d -o $@ $<

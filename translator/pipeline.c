@@ -78,7 +78,8 @@ static void elaborate_names(struct pipeline *pipeline, struct name_resolver *res
 	resolve_names(resolver);
 	if (!error_count(pipeline) && !program->sites.count)
 		semantic_error(compilation, (struct location){ 0 }, "the script has no probes");
-	warn_of_stray_locals(compilation, program);
+	if (!error_count(pipeline))
+		warn_of_stray_locals(compilation, program);
 	remove_dead_code(compilation, program);
 	if (!refuse_unbuilt(compilation, program))
 		return;

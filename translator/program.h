@@ -7,6 +7,7 @@
 struct probe_site {
 	const struct provider *provider;
 	int64_t parameters[2]; /* as in struct spile_probe */
+	int64_t variant;
 	const char *name;
 	struct handler *handler;
 };

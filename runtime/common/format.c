@@ -80,8 +80,7 @@ static void format_integer(struct spile_writer *writer, struct spile_conversion 
 	const int32_t bare_length = digit_count + (prefix[0] ? 1 + !!prefix[1] : 0);
 	int32_t zeros = conversion.precision > digit_count ? conversion.precision - digit_count : 0;
 
-	if ((conversion.flags & (SPILE_FORMAT_ZEROS | SPILE_FORMAT_LEFT)) == SPILE_FORMAT_ZEROS &&
-	    conversion.width > bare_length + zeros)
+	if (conversion.flags & SPILE_FORMAT_ZEROS && conversion.width > bare_length + zeros)
 		zeros = conversion.width - bare_length;
 	pad_before(writer, conversion, bare_length + zeros);
 	spile_write_text(writer, prefix);
@@ -134,6 +133,9 @@ void spile_format_bytes(struct spile_writer *writer, struct spile_conversion con
 		length = (uint32_t)conversion.precision;
 	if (conversion.letter != 'M') {
 		write_padded(writer, conversion, bytes, length);
+		/* In SystemTap, "%0s" asks for the string's NUL too. */
+		if (conversion.letter == 's' && conversion.flags & SPILE_FORMAT_ZEROS)
+			spile_write_char(writer, '\0');
 		return;
 	}
 	pad_before(writer, conversion, (int32_t)length * 2);

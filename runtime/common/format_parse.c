@@ -22,14 +22,19 @@ static const char *parse_amount(const char *at, int16_t *amount)
 
 static const char *parse_conversion(const char *at, struct spile_conversion *conversion)
 {
-	/* In the order of enum spile_format_flag. */
-	for (int32_t flag; (flag = position_in("-0+ #", *at)) >= 0; at++)
-		conversion->flags |= (uint16_t)(1 << flag);
+	/* In the order of enum spile_format_flag. SystemTap takes one: the 0 of "%#08x" is width.
+	 */
+	const int32_t flag = position_in("-0+ #", *at);
+
+	if (flag >= 0) {
+		conversion->flags = (uint16_t)(1 << flag);
+		at++;
+	}
 	at = parse_amount(at, &conversion->width);
 	conversion->precision = SPILE_FORMAT_UNSET;
 	if (*at == '.')
 		at = parse_amount(at + 1, &conversion->precision);
-	for (int32_t i = 0; i < 2 && *at == 'l'; i++)
+	if (*at == 'l')
 		at++;
 	if (position_in("bcdimMopsuxX", *at) < 0)
 		return NULL;

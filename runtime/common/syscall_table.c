@@ -3,10 +3,10 @@
 #define NONE (-1)
 #define ARG(kind, variables) SPILE_ARG_##kind
 #define SYSCALL(name, number, other_name, ...) \
-	[SPILE_SYS_##name] = { #name, number, { __VA_ARGS__ } },
+	[SPILE_SYS_##name] = { #name, other_name, number, { __VA_ARGS__ } },
 
 const struct spile_syscall_description spile_syscalls[SPILE_SYSCALL_COUNT] = {
-	[SPILE_SYS_NONE] = { "", NONE, {} },
+	[SPILE_SYS_NONE] = { "", "", NONE, {} },
 #include "runtime/common/syscalls.def"
 };
 

@@ -85,6 +85,7 @@ enum spile_argument_kind {
 
 struct spile_syscall_description {
 	char name[24];
+	char other_name[16]; /* as in syscalls.def */
 	int16_t number; /* on x86-64, or -1 for a call that only 32-bit programs have */
 	uint8_t kinds[SPILE_SYSCALL_ARGUMENTS];
 };

@@ -23,3 +23,17 @@ void spile_write_repeated(struct spile_writer *writer, char character, int32_t c
 
 /* Writes a byte as it would stand in a C string: as itself, as \n and the like, or in octal. */
 void spile_write_escaped(struct spile_writer *writer, uint8_t byte);
+
+/* Escapes text a byte at a time, as SystemTap does: UTF-8 as \u or \U. Start from zeros. */
+struct spile_escaper {
+	uint8_t held[4]; /* the start of a character */
+	uint32_t count;
+};
+
+/* One call writes at most this much. */
+enum {
+	SPILE_LONGEST_ESCAPE = 16
+};
+
+void spile_escaper_add(struct spile_escaper *escaper, struct spile_writer *writer, uint8_t byte);
+void spile_escaper_flush(struct spile_escaper *escaper, struct spile_writer *writer);

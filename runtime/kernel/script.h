@@ -69,6 +69,7 @@ enum spile_handler_context {
 struct spile_probe {
 	void (*handler)(struct spile_context *c);
 	int64_t parameters[2]; /* the provider's own, and the order within a group */
+	int64_t variant; /* the provider's own too, but no part of the order */
 	uint32_t number; /* in the metadata */
 	enum spile_handler_context context;
 };

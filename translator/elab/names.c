@@ -11,7 +11,7 @@ struct binder {
 	struct routine *routine;
 	struct function *function; /* NULL in a handler */
 	GHashTable *locals;
-	uint32_t loop_depth;
+	uint32_t loop_depth, alias_depth;
 	bool in_guard;
 };
 
@@ -54,6 +54,7 @@ static void bind_variable(struct binder *binder, struct expr *expr)
 		semantic_error(binder->compilation, expr->at,
 			       "a probe's condition can use only globals, and '%s' is not one",
 			       name);
+	variable->offered_by_alias |= binder->alias_depth > 0;
 	expr->reference.variable = variable;
 }
 
@@ -167,7 +168,9 @@ static void bind_stmt(struct walker *walker, struct stmt **slot)
 		return;
 	}
 	binder->loop_depth += is_loop;
+	binder->alias_depth += stmt->is_alias_body;
 	walk_stmt_children(walker, stmt);
+	binder->alias_depth -= stmt->is_alias_body;
 	binder->loop_depth -= is_loop;
 }
 

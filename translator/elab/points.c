@@ -131,6 +131,7 @@ static bool add_site(struct expansion *expansion, const struct point_form *form,
 	*site = (struct probe_site){
 		.provider = form->provider,
 		.parameters = { form->data[0], form->data[1] },
+		.variant = form->variant,
 		.name = point_name(expansion->arena, matched),
 	};
 	if (form->provider->bind && !form->provider->bind(compilation, matched, site))
@@ -159,8 +160,7 @@ static const char *hint_for(struct expansion *expansion, const struct probe_poin
 		const char *name = name_without_arguments(expansion->arena, &form->pattern);
 
 		if (!strcmp(name, suggestion.wanted))
-			return arena_printf(expansion->arena, "it is written %s",
-					    point_name(expansion->arena, &form->pattern));
+			return arena_printf(expansion->arena, "it is written %s", form->spelling);
 		suggestion_offer(&suggestion, name);
 	}
 	LIST_FOR_EACH(known, aliases)

@@ -124,7 +124,8 @@ static void warn_in_routine(struct neighbourhood *around)
 	};
 
 	LIST_FOR_EACH(local, around->routine->locals) {
-		if (!location_is_from(local->at, SOURCE_USER) || (local->reads && local->writes))
+		if (!location_is_from(local->at, SOURCE_USER) ||
+		    (local->writes && (local->reads || local->offered_by_alias)))
 			continue;
 
 		struct diagnostic *warning = semantic_warning(

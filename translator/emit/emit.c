@@ -101,11 +101,11 @@ static uint32_t emit_probes(struct module_writer *module, const struct provider 
 			       provider->runtime_symbol);
 	LIST_FOR_EACH(site, sites) {
 		add_metadata(module, SPILE_KEY_PROBE, site->name);
-		g_string_append_printf(out, "\t{ %s, { %s, %s }, %u, %s },\n",
+		g_string_append_printf(out, "\t{ %s, { %s, %s }, %" PRId64 ", %u, %s },\n",
 				       c_name(module, site->handler, "h", ""),
 				       c_number(module->arena, site->parameters[0]),
-				       c_number(module->arena, site->parameters[1]), (*number)++,
-				       contexts[provider->context]);
+				       c_number(module->arena, site->parameters[1]), site->variant,
+				       (*number)++, contexts[provider->context]);
 	}
 	g_string_append(out, "};\n");
 	return sites.count;

@@ -68,7 +68,7 @@ uint32_t claim_frame(struct emitter *emitter, uint32_t size);
 
 #define c_text(emitter, ...) arena_printf((emitter)->arena, __VA_ARGS__)
 
-/* expr.c. The value of an expression that has none is NULL. */
+/* expr.c. An expression that has no value gives 0. */
 const char *emit_value(struct emitter *emitter, struct expr *expr);
 /* `target` is a string that `expr` does not read. */
 void emit_string_into(struct emitter *emitter, struct expr *expr, const char *target);

@@ -201,7 +201,9 @@ static const char *emit_call_expr(struct emitter *emitter, struct expr *expr, co
 	const char *result = emit_call(emitter, function, arguments, target, expr->at);
 
 	emitter->frame_top = frame_top;
-	return result;
+	if (target && function->type != TYPE_STRING)
+		emit_line(emitter, "spile_string_end_at(%s, 0);", target);
+	return result ?: c_number(emitter->arena, 0);
 }
 
 void emit_string_into(struct emitter *emitter, struct expr *expr, const char *target)

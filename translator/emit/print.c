@@ -105,7 +105,8 @@ static void emit_sprint(struct emitter *emitter, const char *format, const char 
 			"spile_append_%s(c, %s, (struct spile_conversion){ %s, %s, %u, '%c' }, %s);",
 			conversion.letter == 's' ? "string" : "number", target, width, precision,
 			conversion.flags, conversion.letter, *values++);
-		may_hold_nul |= conversion.letter == 'c' || conversion.letter == 'b';
+		may_hold_nul |= conversion.letter == 'c' || conversion.letter == 'b' ||
+				(conversion.letter == 's' && conversion.flags & SPILE_FORMAT_ZEROS);
 	}
 	if (may_hold_nul)
 		emit_line(emitter, "spile_string_end_at_nul(%s);", target);

@@ -13,8 +13,10 @@ enum handler_context {
 /* A spelling that a provider accepts. An argument in it is a wildcard that has a type. */
 struct point_form {
 	struct probe_point pattern;
+	const char *spelling;
 	const struct provider *provider;
 	int64_t data[2]; /* a site's parameters, unless bind() changes them */
+	int64_t variant;
 };
 
 struct form_table {
@@ -24,7 +26,8 @@ struct form_table {
 };
 
 /* `spelling` is such as "timer.ms(N)", where N stands for a number and S for a string. */
-void form_table_add(struct form_table *table, const char *spelling, int64_t first, int64_t second);
+struct point_form *form_table_add(struct form_table *table, const char *spelling, int64_t first,
+				  int64_t second);
 /* Lists the forms of every provider. */
 void form_table_fill(struct form_table *table, struct arena *arena);
 

@@ -7,11 +7,13 @@ const struct provider *const providers[] = {
 	&syscall_provider, NULL,
 };
 
-void form_table_add(struct form_table *table, const char *spelling, int64_t first, int64_t second)
+struct point_form *form_table_add(struct form_table *table, const char *spelling, int64_t first,
+				  int64_t second)
 {
 	struct point_form *form = ARENA_NEW(table->arena, struct point_form);
 
 	*form = (struct point_form){ .provider = table->provider, .data = { first, second } };
+	form->spelling = arena_strdup(table->arena, spelling);
 	for (char *rest = arena_strdup(table->arena, spelling), *part;
 	     (part = strsep(&rest, "."));) {
 		struct point_component component = { .name = strsep(&part, "(") };
@@ -24,6 +26,7 @@ void form_table_add(struct form_table *table, const char *spelling, int64_t firs
 		LIST_APPEND(table->arena, form->pattern.components, component);
 	}
 	LIST_APPEND(table->arena, table->forms, form);
+	return form;
 }
 
 void form_table_fill(struct form_table *table, struct arena *arena)

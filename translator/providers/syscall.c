@@ -1,4 +1,6 @@
-/* syscall.NAME and syscall.NAME.return. The parameters are the call, and whether it is the return.
+/*
+ * syscall.NAME and syscall.NAME.return. The parameters are the call and whether it is the return,
+ * and the variant is whether `name` holds SystemTap's name for the call rather than the kernel's.
  */
 #include "runtime/common/syscall_table.h"
 #include "translator/providers/provider.h"
@@ -6,30 +8,29 @@
 #include <string.h>
 
 #define ARG(kind, variables) variables
-#define SYSCALL(name, number, other_name, ...) [SPILE_SYS_##name] = { other_name, { __VA_ARGS__ } },
+#define SYSCALL(name, number, other_name, ...) [SPILE_SYS_##name] = { __VA_ARGS__ },
 
-static const struct {
-	const char *other_name;
-	const char *variables[SPILE_SYSCALL_ARGUMENTS];
-} script_names[SPILE_SYSCALL_COUNT] = {
+static const char *const argument_variables[SPILE_SYSCALL_COUNT][SPILE_SYSCALL_ARGUMENTS] = {
 #include "runtime/common/syscalls.def"
 };
 
 static void add_call(struct form_table *table, const char *name, enum spile_syscall call)
 {
-	g_autofree char *entry = g_strconcat("syscall.", name, NULL);
+	const bool renames = name[0] == '=';
+	g_autofree char *entry = g_strconcat("syscall.", name + renames, NULL);
 	g_autofree char *exit = g_strconcat(entry, ".return", NULL);
 
-	form_table_add(table, entry, call, false);
-	form_table_add(table, exit, call, true);
+	form_table_add(table, entry, call, false)->variant = renames;
+	form_table_add(table, exit, call, true)->variant = renames;
 }
 
+/* Of two names that a wildcard matches, the first is kept. */
 static void add_forms(struct form_table *table)
 {
 	for (enum spile_syscall call = SPILE_SYS_NONE + 1; call < SPILE_SYSCALL_COUNT; call++) {
+		if (*spile_syscalls[call].other_name)
+			add_call(table, spile_syscalls[call].other_name, call);
 		add_call(table, spile_syscalls[call].name, call);
-		if (*script_names[call].other_name)
-			add_call(table, script_names[call].other_name, call);
 	}
 }
 
@@ -66,8 +67,8 @@ static void each_variable(const struct probe_site *site, variable_visitor *visit
 		return;
 	}
 	visit("argstr", "__syscall_arguments_text()", data);
-	for (uint32_t i = 0; i < SPILE_SYSCALL_ARGUMENTS && script_names[call].variables[i]; i++) {
-		g_auto(GStrv) variables = g_strsplit(script_names[call].variables[i], " ", -1);
+	for (uint32_t i = 0; i < SPILE_SYSCALL_ARGUMENTS && argument_variables[call][i]; i++) {
+		g_auto(GStrv) variables = g_strsplit(argument_variables[call][i], " ", -1);
 
 		for (char **variable = variables; *variable; variable++)
 			visit_argument(call, i, *variable, visit, data);

@@ -122,6 +122,10 @@ void build_alias(struct parser *parser, point_list names, point_list points, str
 	if (names.count > 1)
 		parse_error(parser->compilation, names.items[1]->at,
 			    "an alias can have only one name");
+	if (prologue)
+		prologue->is_alias_body = true;
+	if (epilogue)
+		epilogue->is_alias_body = true;
 	*alias = (struct alias){ names.items[0], points, prologue, epilogue };
 	LIST_APPEND(parser->compilation->arena, parser->file->aliases, alias);
 }

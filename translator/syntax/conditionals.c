@@ -31,7 +31,8 @@ struct condition {
 
 static const struct token *take(struct condition *condition)
 {
-	return &condition->tokens.items[MIN(condition->next++, condition->tokens.count - 1)];
+	condition->next = MIN(condition->next + 1, condition->tokens.count);
+	return &condition->tokens.items[condition->next - 1];
 }
 
 static bool refuse(struct condition *condition, const struct token *token, const char *message)

@@ -149,6 +149,7 @@ struct sort_order {
 struct stmt {
 	enum stmt_kind kind;
 	struct location at;
+	bool is_alias_body;
 	union {
 		stmt_list block;
 		struct expr *operand; /* of an expression statement, return or delete */
@@ -200,6 +201,7 @@ struct variable {
 
 	/* Filled in by the passes. */
 	uint32_t reads, writes;
+	bool offered_by_alias; /* so a handler is free not to read it */
 	bool needs_lock;
 };
 

@@ -114,7 +114,11 @@ static struct type_cell *infer_call(struct inference *inference, struct expr *ca
 		else
 			infer(inference, argument, true);
 	}
-	return function ? result_cell(inference, function) : fixed(inference, TYPE_UNKNOWN, call);
+	/* The runtime's C cannot be given a result, as a script's function can by how it is used.
+	 */
+	if (!function || (function->runtime_symbol && function->type == TYPE_UNKNOWN))
+		return fixed(inference, TYPE_UNKNOWN, call);
+	return result_cell(inference, function);
 }
 
 static void require_next(struct inference *inference, expr_list arguments, uint32_t *used,

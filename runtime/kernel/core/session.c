@@ -124,10 +124,8 @@ int spile_session_end(void)
 	if (stage == STAGE_LOADED || stage == STAGE_ENDED)
 		return -EINVAL;
 	disarm();
-	if (stage != STAGE_PREPARED && !failed)
-		enter_phase(PHASE_END);
-	if (failed)
-		enter_phase(PHASE_ERROR);
+	if (stage != STAGE_PREPARED)
+		enter_phase(failed ? PHASE_ERROR : PHASE_END);
 	stage = STAGE_ENDED;
 	spile_transport_announce_finished();
 	return 0;

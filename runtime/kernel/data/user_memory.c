@@ -10,8 +10,7 @@
 
 enum {
 	CHUNK_SIZE = 64,
-	SHOWN_OF_A_BUFFER = 50,
-	LONGEST_ESCAPE = 4
+	SHOWN_OF_A_BUFFER = 45
 };
 
 #define CUT_MARK "\"..."
@@ -90,6 +89,8 @@ static enum copy_result copy_bare(struct byte_reader *reader, struct spile_write
 static enum copy_result copy_quoted(struct byte_reader *reader, struct spile_writer *writer,
 				    u64 most, u64 length)
 {
+	struct spile_escaper escaper = {};
+
 	spile_write_char(writer, '"');
 	for (u64 i = 0; i < length; i++) {
 		const int byte = read_byte(reader);
@@ -98,12 +99,14 @@ static enum copy_result copy_quoted(struct byte_reader *reader, struct spile_wri
 			return UNREADABLE;
 		if (!byte && length == U64_MAX)
 			break;
-		if (i == most || writer->end - writer->at < LONGEST_ESCAPE + strlen(CUT_MARK)) {
+		if (i == most ||
+		    writer->end - writer->at < SPILE_LONGEST_ESCAPE + strlen(CUT_MARK)) {
 			spile_write_text(writer, CUT_MARK);
 			return COPIED;
 		}
-		spile_write_escaped(writer, byte);
+		spile_escaper_add(&escaper, writer, byte);
 	}
+	spile_escaper_flush(&escaper, writer);
 	spile_write_char(writer, '"');
 	return COPIED;
 }
@@ -161,9 +164,7 @@ void spile_user_string_quoted(struct spile_context *c, struct spile_string *resu
 {
 	struct spile_writer writer = string_open(c, result, 0);
 
-	if (!address)
-		spile_write_text(&writer, "NULL");
-	else if (!spile_write_user_string(c, &writer, address, most, STRING_QUOTED))
+	if (!spile_write_user_string(c, &writer, address, most, STRING_QUOTED))
 		spile_write_hex(&writer, address);
 	string_close(result, &writer);
 }

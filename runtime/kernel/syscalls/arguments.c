@@ -6,9 +6,10 @@
 
 void spile_syscall_name(struct spile_context *c, struct spile_string *result)
 {
+	const struct spile_syscall_description *call = &spile_syscalls[current_call(c)];
 	struct spile_writer writer = string_open(c, result, 0);
 
-	spile_write_text(&writer, spile_syscalls[current_call(c)].name);
+	spile_write_text(&writer, c->probe->variant ? call->other_name + 1 : call->name);
 	string_close(result, &writer);
 }
 

@@ -51,10 +51,7 @@ void spile_errno_text(struct spile_context *c, struct spile_string *result, int6
 {
 	struct spile_writer writer = string_open(c, result, 0);
 	const u64 magnitude = number < 0 ? -(u64)number : number;
-	const char *name = spile_errno_name(magnitude);
 
-	spile_write_text(&writer, name ?: "E#");
-	if (!name)
-		spile_write_decimal(&writer, magnitude);
+	spile_write_text(&writer, spile_errno_name(magnitude) ?: "");
 	string_close(result, &writer);
 }

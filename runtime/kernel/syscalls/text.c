@@ -173,7 +173,7 @@ static void write_argument(struct spile_context *c, struct spile_writer *writer,
 		write_clone_flags(writer, value);
 	else if (kind < SPILE_ARG_LONG)
 		spile_write_symbols(writer, kind, value);
-	else if (!value && kind != SPILE_ARG_POINTER)
+	else if (!value && kind >= SPILE_ARG_CLONE_ARGUMENTS)
 		spile_write_text(writer, "NULL");
 	else if (!write_pointed_to(c, writer, index, value))
 		spile_write_hex(writer, value);
@@ -250,8 +250,8 @@ void spile_syscall_result_text(struct spile_context *c, struct spile_string *res
 	const s64 value = spile_syscall_result(c);
 	const char *error = value < 0 ? spile_errno_name(-(u64)value) : NULL;
 
-	if (value >= 0 && (call == SPILE_SYS_mmap || call == SPILE_SYS_mremap ||
-			   call == SPILE_SYS_brk || call == SPILE_SYS_shmat))
+	if (value >= 0 &&
+	    (call == SPILE_SYS_mmap || call == SPILE_SYS_mremap || call == SPILE_SYS_shmat))
 		spile_write_hex(&writer, value);
 	else if (call == SPILE_SYS_umask)
 		spile_write_symbols(&writer, SPILE_ARG_OCTAL, value);

@@ -1,0 +1,35 @@
+import os
+
+import pytest
+
+pytest.register_assert_rewrite("support", "cases")
+
+from support import BIN, KERNELS, succeed  # noqa: E402
+
+
+@pytest.fixture(scope="session", autouse=True)
+def cache(tmp_path_factory):
+    """The tests start from an empty cache of their own, and find the Spile under test first."""
+    folder = tmp_path_factory.mktemp("cache")
+    os.environ["XDG_CACHE_HOME"] = str(folder)
+    os.environ["PATH"] = f"{BIN}:{os.environ['PATH']}:/usr/sbin:/sbin"
+    return folder
+
+
+@pytest.fixture(scope="session")
+def runtimes(cache):
+    """Builds the runtimes, so that the note about that is in no test's output."""
+    for kernel in KERNELS:
+        succeed("spile", "-r", kernel, "-p4", "-e", "probe begin {}")
+
+
+@pytest.fixture(autouse=True)
+def in_empty_folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+
+def pytest_unconfigure(config):
+    stats = config.pluginmanager.get_plugin("terminalreporter").stats
+    passed, skipped = len(stats.get("passed", [])), len(stats.get("skipped", []))
+    failed = len(stats.get("failed", [])) + len(stats.get("error", []))
+    print(f"{passed} passed, {failed} failed" + (f", {skipped} skipped" if skipped else ""))

@@ -1,0 +1,100 @@
+"""Pass 4 and the cache."""
+
+import os
+import re
+import shutil
+from pathlib import Path
+
+import pytest
+
+from support import IN_GUEST, KERNELS, headers_of, refuse, succeed
+
+pytestmark = pytest.mark.usefixtures("runtimes")
+
+
+def build(script, *options, kernel="6.1", **run_options):
+    return succeed("spile", "-v", "-r", kernel, "-p4", "-e", script, *options, **run_options)
+
+
+def path_with(name, program):
+    """A PATH on which `name` is the given shell script."""
+    Path("tools").mkdir(exist_ok=True)
+    Path("tools", name).write_text(f"#!/bin/sh\n{program}\n")
+    Path("tools", name).chmod(0o755)
+    return {"PATH": f"{Path('tools').resolve()}:{os.environ['PATH']}"}
+
+
+@pytest.mark.parametrize("kernel", KERNELS)
+def test_new_script_and_new_limits_need_no_make(kernel):
+    result = build("probe syscall.execve { println(argstr, 1001) }", "-DMAXSTRINGLEN=99",
+                   kernel=kernel, env=path_with("make", "exit 1"))
+    assert Path(result.stdout.strip()).read_bytes().startswith(b"\x7fELF")
+
+
+def test_only_the_runtime_parts_in_use_are_linked():
+    def symbols(script):
+        return succeed("nm", build(script).stdout.strip()).stdout
+
+    assert "spile_syscall_provider" not in symbols("probe begin { println(1002) }")
+    assert "spile_syscall_provider" in symbols("probe syscall.read { println(1002) }")
+
+
+def test_module_is_cached_and_rebuilt_when_damaged():
+    script = "probe begin { println(1003) }"
+    first = build(script)
+    assert "cached" not in first.stderr
+    assert "using the cached module" in build(script).stderr
+    module = Path(first.stdout.strip())
+    size = module.stat().st_size
+    module.write_bytes(module.read_bytes()[:size // 2])
+    assert "cached" not in build(script).stderr
+    assert module.stat().st_size == size
+
+
+def test_module_name_and_kept_folder():
+    result = build("probe begin { println(1004) }", "-m", "mine", "-k", env={"TMPDIR": os.getcwd()})
+    assert result.stdout == "mine.ko\n"
+    assert succeed("modinfo", "-F", "name", "./mine.ko").stdout == "mine\n"
+    assert "1004" in Path(re.search(r"kept the temporary folder (.*)", result.stderr)[1], "script.c").read_text()
+
+
+def test_build_leaves_no_temporary_files():
+    build("probe begin { println(1005) }", env={"TMPDIR": os.getcwd()})
+    assert os.listdir() == []
+
+
+def test_compiler_output_is_kept_from_the_user():
+    arguments = ["spile", "-r", "6.1", "-p4", "-e", "probe begin { println(1006) }"]
+    broken = path_with("as", "echo gibberish >&2; exit 1")
+    assert "gibberish" not in refuse("cannot build the module", *arguments, env=broken).stderr
+    refuse("gibberish", *arguments, "-vv", env=broken)
+
+
+def test_damaged_runtime_is_built_again_with_progress(cache, tmp_path):
+    shutil.copytree(cache, "own")
+    for entry in Path("own/spile/runtime").iterdir():
+        entry.write_bytes(entry.read_bytes()[:-100] + bytes(100))
+    result = build("probe begin { println(1007) }", env={"XDG_CACHE_HOME": str(tmp_path / "own")})
+    assert re.search(r"building the runtime for kernel 6\.1\..*\n\.{10}", result.stderr)
+
+
+def test_cache_that_others_can_write_is_not_used(cache, tmp_path):
+    shutil.copytree(cache, "open")
+    Path("open/spile").chmod(0o777)
+    module = build("probe begin { println(1008) }", env={"XDG_CACHE_HOME": str(tmp_path / "open")})
+    assert not module.stdout.startswith(str(tmp_path))
+
+
+@pytest.mark.guest
+def test_kernel_with_unknown_commands_is_built_for_with_make(tmp_path):
+    tree = tmp_path / "tree"
+    tree.mkdir()
+    for entry in headers_of("6.1").resolve().iterdir():
+        if entry.name == "Makefile":
+            # A flag that only a shell could expand.
+            (tree / "Makefile").write_text("export KCFLAGS := -DODD=`true`\n" + entry.read_text())
+        else:
+            (tree / entry.name).symlink_to(entry)
+    result = succeed("spile", "-v", "-r", tree, *IN_GUEST, "-e", "probe oneshot { println(1009) }")
+    assert "because this kernel's build commands are not understood" in result.stderr
+    assert result.stdout == "1009\n"

@@ -1,0 +1,97 @@
+"""Both command lines, and all that is refused before anything is loaded or booted."""
+
+import re
+from pathlib import Path
+
+import pytest
+
+from support import IN_GUEST, TOP, refuse, succeed
+
+HELLO = ["-e", 'global count = 1, label = "" probe oneshot { println(count, label) }']
+
+
+@pytest.mark.parametrize("command", ["spile", "spile-run"])
+def test_version(command):
+    assert succeed(command, "-V").stdout.startswith(f"{command} (Spile) 0.")
+
+
+@pytest.mark.parametrize("command", ["spile", "spile-run"])
+def test_manual_has_every_option_that_help_has(command):
+    manual = (TOP / "docs/spile.1").read_text().replace("\\-", "-")
+    options = re.findall(r"^  (--?[\w-]+)", succeed(command, "-h").stdout, re.M)
+    assert len(options) > 10
+    for option in options:
+        assert re.search(rf"^\.B[IR]? .*(?<![\w-]){option}(?![\w-])", manual, re.M), option
+
+
+@pytest.mark.parametrize("arguments, message", [
+    ([], "no script was given"),
+    (["missing.stp"], "cannot read missing.stp: No such file or directory"),
+    (["."], "cannot read .: Is a directory"),
+    (["-e"], "-e needs a value"),
+    ([*HELLO, *HELLO], "give only one script"),
+    ([*HELLO, "-Z"], "unknown option '-Z'"),
+    ([*HELLO, "--exce", "ls"], "unknown option '--exce'; did you mean '--exec'?"),
+    ([*HELLO, "-p6"], "-p needs a whole number from 1 to 5, not '6'"),
+    ([*HELLO, "-T", "soon"], "-T needs a whole number"),
+    ([*HELLO, "-x", "1", "-c", "true"], "each set the target: give only one"),
+    ([*HELLO, "-m", "a-b"], "-m needs a name of 1 to 55 letters"),
+    ([*HELLO, "-G", "count"], "-G needs NAME=VALUE"),
+    ([*HELLO, "-DMAXSTRINGLEN=lots"], "-DMAXSTRINGLEN needs a whole number"),
+    ([*HELLO, "-I", "missing"], "-I needs a folder"),
+    ([*HELLO, "-r", "1.0"], "kernel '1.0' is not installed; the installed ones are: "),
+    ([*HELLO, "-r", "/"], "/ is not a prepared kernel build tree"),
+    (["-l", "syscall.nothing*"], "no probe point matches 'syscall.nothing*'"),
+])
+def test_bad_command_line(arguments, message):
+    refuse(message, "spile", "-p2", *arguments)
+
+
+def test_misspelt_limit_is_pointed_out():
+    result = succeed("spile", "-p2", "-DMAXACTIONS=5", *HELLO)
+    assert "-DMAXACTIONS has no effect; did you mean -DMAXACTION?" in result.stderr
+
+
+def test_listing():
+    assert succeed("spile", "-l", "syscall.{open*at,dup*}").stdout.split() == [
+        "syscall.dup", "syscall.dup2", "syscall.dup3", "syscall.open_by_handle_at", "syscall.openat"]
+    assert succeed("spile", "-l", "one*").stdout == "oneshot\n"
+
+
+@pytest.mark.parametrize("arguments, message", [
+    (["-G", "cuont=2"], "cannot set 'cuont': the script has no scalar global of that name; "
+                        "did you mean 'count'?"),
+    (["-G", "count=many"], "cannot set 'count' to 'many': it is a number"),
+    (["-G", "label=" + "x" * 512], "a string holds 511 bytes"),
+    (["-o", "missing/out.txt"], "cannot write the output to missing/out.txt: No such file"),
+    (["-c", "no-such-program"], "cannot run 'no-such-program': command not found"),
+    (["-c", "echo 'open"], "unmatched quote"),
+])
+def test_refused_before_tracing_starts(runtimes, arguments, message):
+    assert "booting" not in refuse(message, "spile", "-v", *IN_GUEST, *HELLO, *arguments).stderr
+
+
+@pytest.fixture
+def module(runtimes):
+    succeed("spile", "-r", "6.1", "-p4", "-m", "hello", *HELLO)
+    return Path("hello.ko")
+
+
+def test_refused_run_leaves_output_files_as_they_were(module):
+    Path("old.txt").write_text("precious")
+    for name in ("old.txt", "new.txt"):
+        refuse("was built for kernel 6.1.", "spile-run", "--vm=6.12", module, "-o", name)
+    assert Path("old.txt").read_text() == "precious"
+    assert not Path("new.txt").exists()
+
+
+@pytest.mark.parametrize("damage, message", [
+    (lambda data: data[:len(data) // 2], "is not a kernel module, or is damaged"),
+    (lambda data: b"probe begin {}", "is not a kernel module, or is damaged"),
+    (lambda data: data.replace(b".spile\0", b".other\0"), "was not built by Spile"),
+    (lambda data: data.replace(b"version=1\0", b"version=9\0"), "has format version 9"),
+    (lambda data: data.replace(b"format=o%d%s", b"format=o%y%s"), "has an invalid entry"),
+], ids=["truncated", "script", "foreign", "newer", "format"])
+def test_bad_module(module, damage, message):
+    module.write_bytes(damage(module.read_bytes()))
+    refuse(message, "spile-run", *IN_GUEST, module)

@@ -1,0 +1,92 @@
+"""--vm, as seen from the host."""
+
+import os
+import re
+import signal
+import subprocess
+from pathlib import Path
+
+import pytest
+
+from support import GUEST_SECONDS, IN_GUEST, refuse, run, succeed
+
+pytestmark = [pytest.mark.guest, pytest.mark.usefixtures("runtimes")]
+
+EXECVE = r'''probe syscall.execve { printf("process(%d:%s) execs process(%d) uid(%d:%d): %s %s\n",
+    ppid(), pexecname(), pid(), uid(), euid(), execname(), argstr) }'''
+
+
+def test_execve_one_liner():
+    result = succeed("spile", "--vm", f"--vm-timeout={GUEST_SECONDS}", "-e", EXECVE,
+                     "-c", r'sh -c "/bin/ls /; /bin/echo \"a b\" c"')
+    assert re.findall(r"process\(\d+:sh\) execs process\(\d+\) uid\(0:0\): (.*)", result.stdout) == [
+        "sh /bin/ls /", 'sh /bin/echo "a b" c']
+    assert "a b c\n" in result.stdout
+    assert result.stderr == ""
+
+
+def test_streams_files_and_status_come_back(tmp_path):
+    Path("with, comma").mkdir()
+    Path("out.txt").write_text("old and longer\n")
+    data = "".join(f"line {i}\n" for i in range(20000))
+    command = f"tee copy; echo warned >/dev/stderr; echo lost >{tmp_path}/outside; ls /sys/class/net; exit 3"
+    result = run("spile", *IN_GUEST, "-e", 'probe end { println("report") }', "-o", "../out.txt",
+                 "--exec", "sh", "-c", command, stdin=data, cwd="with, comma")
+    assert result.stdout == data + "lo\n"
+    assert result.stderr == "warned\nWARNING: Child process exited with status 3\n"
+    assert result.returncode == 1
+    assert Path("out.txt").read_text() == "report\n"
+    assert Path("with, comma/copy").read_text() == data
+    assert not Path("outside").exists()
+
+
+def test_output_streams_and_ctrl_c_ends_a_prebuilt_module_cleanly():
+    succeed("spile", "-r", "6.12", "-p4", "-m", "ticks", "-e",
+            'probe timer.ms(200) { println("tick") } probe end { println("bye") }')
+    with subprocess.Popen(["spile-run", "--vm", f"--vm-timeout={GUEST_SECONDS}", "ticks.ko"],
+                          stdin=subprocess.DEVNULL, stdout=subprocess.PIPE, stderr=subprocess.PIPE,
+                          text=True, start_new_session=True) as process:
+        assert process.stdout.readline() == "tick\n"
+        os.killpg(process.pid, signal.SIGINT)
+        assert re.fullmatch(r"(tick\n)*bye\n", process.stdout.read())
+        assert process.stderr.read() == ""
+    assert process.returncode == 0
+
+
+def test_crash_gives_the_kernels_message():
+    result = refuse("the guest crashed", "spile", *IN_GUEST, "-e", "probe never {}",
+                    "-c", "echo c >/proc/sysrq-trigger")
+    assert "Kernel panic - not syncing: sysrq triggered crash" in result.stderr
+
+
+def test_time_limit_ends_the_guest():
+    refuse("reached its time limit of 2 seconds", "spile", "--vm=6.1", "--vm-timeout=2",
+           "-e", "probe never {}")
+
+
+def test_script_runs_as_a_program_with_options_after_its_name():
+    script = Path("script.stp")
+    script.write_text('#!/usr/bin/env spile\nglobal who = "" probe oneshot { println("hi ", who) }')
+    script.chmod(0o755)
+    succeed("./script.stp", "-o", "out.txt", "-G", "who=you", *IN_GUEST)
+    assert Path("out.txt").read_text() == "hi you\n"
+
+
+def test_unusable_kernel_names_its_cause():
+    """These settings cannot be undone, so they get a boot of their own."""
+    Path("steps.sh").write_text("""
+        try() { "$@" -e 'probe oneshot {}' 2>&1; }
+        try setpriv --reuid=65534 --clear-groups --regid=65534 /dev/shm/bin/spile
+        try setpriv --bounding-set=-sys_module spile
+        mount -t tmpfs none /lib/modules; try spile
+        echo 1 >/sys/module/module/parameters/sig_enforce; try spile
+        echo integrity >/sys/kernel/security/lockdown; try spile
+        echo 1 >/proc/sys/kernel/modules_disabled; try spile
+        true""")
+    copy = 'cp -rL "$(dirname "$(command -v spile)")"/../bin "$(dirname "$(command -v spile)")"/../share /dev/shm'
+    lines = succeed("spile", *IN_GUEST, "-e", "probe never {}", "-c", f"{copy}; sh steps.sh").stdout.splitlines()
+    causes = ["needs root: run it with sudo", "lacks CAP_SYS_MODULE", "install linux-headers-6.1.",
+              "boot without module.sig_enforce", "kernel lockdown", "kernel.modules_disabled=1"]
+    assert len(lines) == len(causes)
+    for line, cause in zip(lines, causes):
+        assert cause in line and "--vm" in line

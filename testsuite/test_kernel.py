@@ -1,0 +1,66 @@
+"""The kernel cases: built outside, and run in one boot of each kernel."""
+
+import shlex
+import shutil
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+
+from cases import cases_in
+from support import KERNELS, TESTSUITE, TOP, run, succeed
+
+pytestmark = pytest.mark.guest
+
+CASES = cases_in("kernel")
+CASE_SECONDS = 120
+BOOT_SECONDS = 900
+
+
+def build_programs(folder):
+    for source in (TESTSUITE / "programs").glob("*.c"):
+        narrow = ["-m32", "-nostdlib", "-fno-pie", "-fno-stack-protector"]
+        succeed("cc", "-O1", "-static", "-D_GNU_SOURCE", "-pthread", source,
+                "-o", folder / source.stem, *(narrow if source.stem.endswith("32") else []))
+
+
+def prepare_case(case, kernel, folder):
+    succeed("spile", "-r", kernel, "-p4", "-m", case.name, case.path, "-I", TESTSUITE / "library",
+            *case.options, cwd=folder)
+    commands = case.shell or [f'exec spile-run "$MODULE" {case.run}']
+    (folder / f"{case.name}.sh").write_text("\n".join([f"MODULE={case.name}.ko", *commands, ""]))
+    return (f"timeout -k 5 {CASE_SECONDS} sh {case.name}.sh >{case.name}.out 2>{case.name}.err\n"
+            f"echo $? >{case.name}.status\n")
+
+
+@pytest.fixture(scope="module", params=KERNELS)
+def boot(request, tmp_path_factory, cache, runtimes):
+    folder = tmp_path_factory.mktemp("guest")
+    build_programs(folder)
+    shutil.copytree(TOP / "examples", folder / "examples")
+    with ThreadPoolExecutor(2) as pool:
+        steps = list(pool.map(lambda case: prepare_case(case, request.param, folder), CASES))
+    # Root takes only a cache that root owns, and the tests may be run by anyone.
+    (folder / "batch.sh").write_text(
+        f"cp -r {shlex.quote(str(cache))} /dev/shm/cache\n"
+        "export XDG_CACHE_HOME=/dev/shm/cache\n" + "".join(steps))
+    result = run("spile", f"--vm={request.param}", f"--vm-timeout={BOOT_SECONDS}",
+                 "-e", "probe never {}", "--exec", "sh", "batch.sh",
+                 cwd=folder, timeout=2 * BOOT_SECONDS)
+    return folder, result
+
+
+@pytest.mark.parametrize("case", CASES, ids=lambda case: case.name)
+def test_case(boot, case):
+    folder, result = boot
+    status, stdout, stderr = (folder / f"{case.name}.{end}" for end in ("status", "out", "err"))
+    assert status.exists(), f"the guest never finished this case:\n{result.stderr}"
+    case.check(int(status.read_text()), stdout.read_text(), stderr.read_text())
+
+
+def test_guest_survived(boot):
+    assert (boot[1].returncode, boot[1].stderr) == (0, "")
+
+
+@pytest.mark.parametrize("example", sorted((TOP / "examples").glob("*.stp")), ids=lambda p: p.stem)
+def test_example_is_run_by_a_case(example):
+    assert any(f"examples/{example.name}" in line for case in CASES for line in case.shell)

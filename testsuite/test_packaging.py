@@ -1,0 +1,86 @@
+"""configure, make distcheck and make install, each from a copy of the sources."""
+
+import os
+import shutil
+import tempfile
+from pathlib import Path
+
+import pytest
+
+from support import IN_GUEST, TOP, refuse, run, succeed
+
+pytestmark = pytest.mark.packaging
+
+MAKE = ["make", f"-j{os.cpu_count()}"]
+# These tests may themselves be running under make.
+ALONE = {"MAKEFLAGS": "", "MAKELEVEL": "0"}
+
+
+@pytest.fixture(scope="module")
+def sources(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("sources") / "spile"
+    built = ["build", "bin", "share", ".git", "*.[ao]", ".deps", "Makefile", "config.status",
+             "lexer.c", "parser.[ch]", "autom4te.cache"]
+    shutil.copytree(TOP, folder, ignore=shutil.ignore_patterns(*built))
+    succeed("autoreconf", "-i", cwd=folder)
+    return folder
+
+
+def test_configure_names_every_missing_library(sources, tmp_path):
+    result = run(sources / "configure", env={"PKG_CONFIG_LIBDIR": str(tmp_path), "PKG_CONFIG_PATH": ""})
+    assert result.returncode == 1
+    assert "glib-2.0 >= 2.74 (on Debian: libglib2.0-dev)" in result.stderr
+    assert "libzstd (on Debian: libzstd-dev)" in result.stderr
+
+
+def test_configure_refuses_another_architecture_by_name(sources):
+    result = run(sources / "configure", "--host=aarch64-linux-gnu")
+    assert result.returncode == 1
+    assert "only on x86-64 Linux, and this build is for aarch64" in result.stderr
+
+
+def test_distcheck(sources):
+    succeed(sources / "configure")
+    result = succeed(*MAKE, "distcheck", "PYTEST_FLAGS=-m 'not guest and not packaging'", env=ALONE, timeout=900)
+    assert "archives ready for distribution" in result.stdout
+
+
+@pytest.fixture(scope="module")
+def installed(sources):
+    """Built in place, installed where anyone can read it, and the sources then deleted."""
+    with tempfile.TemporaryDirectory() as name:
+        top = Path(name)
+        top.chmod(0o755)
+        shutil.copytree(sources, top / "checkout")
+        (top / "prefix/bin").mkdir(parents=True)
+        (top / "prefix/bin/staprun").write_text("another program")
+        succeed("./configure", f"--prefix={top / 'prefix'}", cwd=top / "checkout")
+        succeed(*MAKE, cwd=top / "checkout", env=ALONE)
+        log = succeed(*MAKE, "install", cwd=top / "checkout", env=ALONE).stdout
+        shutil.rmtree(top / "checkout")
+        yield top / "prefix", log
+
+
+def test_install_links_systemtap_names_but_keeps_other_programs(installed):
+    prefix, log = installed
+    assert os.readlink(prefix / "bin/stap") == "spile"
+    assert (prefix / "bin/staprun").read_text() == "another program"
+    assert "staprun is another program, and is left as it is" in log
+    assert (prefix / "share/man/man1/spile-run.1").read_text().startswith(".TH SPILE 1")
+
+
+@pytest.mark.guest
+def test_installed_spile_traces_a_guest_without_root(installed):
+    prefix = installed[0]
+    home = prefix.parent / "home"
+    home.mkdir()
+    user = []
+    if os.geteuid() == 0:
+        os.chown(home, 65534, 65534)
+        user = ["setpriv", "--reuid=65534", "--regid=65534", "--clear-groups"]
+    options = {"cwd": home, "env": {"XDG_CACHE_HOME": str(home), "PATH": f"{prefix}/bin:/usr/bin:/bin"}}
+    example = prefix / "share/spile/examples/execs.stp"
+    result = succeed(*user, example, *IN_GUEST, "-c", "touch made", **options)
+    assert result.stdout.endswith("/touch made\n")
+    assert (home / "made").exists()
+    refuse("needs root", *user, "stap", "-e", "probe oneshot {}", **options)
