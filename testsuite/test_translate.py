@@ -21,7 +21,7 @@ def test_case(case):
 @pytest.mark.parametrize("path", VALID_SCRIPTS, ids=lambda path: path.stem)
 def test_printed_tree_parses_to_itself(path):
     library = ["-I", TESTSUITE / "library"]
-    printed = succeed("spile", "-p1", *library, path, "1", "2", "3").stdout
+    printed = succeed("spile", "-p1", *library, path, "begin", "2", "3").stdout
     assert printed
     assert succeed("spile", "-p1", *library, "-", stdin=printed).stdout == printed
 

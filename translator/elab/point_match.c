@@ -76,6 +76,11 @@ struct probe_point *point_match(struct arena *arena, const struct probe_point *w
 	return matched;
 }
 
+bool point_may_start_with(const struct probe_point *name, const char *written)
+{
+	return strstr(written, "**") || names_match(written, name->components.items[0].name);
+}
+
 bool point_has_wildcard(const struct probe_point *point)
 {
 	LIST_FOR_EACH(component, point->components)

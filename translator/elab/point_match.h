@@ -10,4 +10,6 @@
 struct probe_point *point_match(struct arena *arena, const struct probe_point *written,
 				uint32_t count, const struct probe_point *name);
 
+/* A quick test of the first component alone. */
+bool point_may_start_with(const struct probe_point *name, const char *written);
 bool point_has_wildcard(const struct probe_point *point);

@@ -8,7 +8,7 @@
 
 enum {
 	MOST_SITES = 100000,
-	MOST_ALIAS_USES = 200000,
+	MOST_ALIAS_USES = 20000,
 	DEEPEST_ALIAS = 200
 };
 
@@ -16,6 +16,7 @@ struct expansion {
 	struct scope *scope;
 	struct arena *arena;
 	const struct form_table *forms;
+	GHashTable *candidates; /* by first component */
 	found_site_list found;
 	uint32_t alias_uses;
 };
@@ -36,6 +37,12 @@ struct known_alias {
 
 typedef LIST(struct known_alias) alias_list;
 
+/* All that a point with a certain first component could match. */
+struct candidates {
+	LIST(const struct point_form *) forms;
+	alias_list aliases;
+};
+
 static bool expand_list(struct expansion *expansion, point_list points, struct route route);
 
 static alias_list aliases_for(struct expansion *expansion, const char *first_component)
@@ -48,9 +55,26 @@ static alias_list aliases_for(struct expansion *expansion, const char *first_com
 			LIST_APPEND(expansion->arena, files, file);
 	LIST_FOR_EACH(file, files)
 		LIST_FOR_EACH(alias, file->aliases)
-			LIST_APPEND(expansion->arena, aliases,
-				    ((struct known_alias){ alias, file }));
+			if (point_may_start_with(alias->name, first_component))
+				LIST_APPEND(expansion->arena, aliases,
+					    ((struct known_alias){ alias, file }));
 	return aliases;
+}
+
+static const struct candidates *candidates_for(struct expansion *expansion,
+					       const char *first_component)
+{
+	struct candidates *candidates = g_hash_table_lookup(expansion->candidates, first_component);
+
+	if (candidates)
+		return candidates;
+	candidates = ARENA_NEW(expansion->arena, struct candidates);
+	candidates->aliases = aliases_for(expansion, first_component);
+	LIST_FOR_EACH(form, expansion->forms->forms)
+		if (point_may_start_with(&form->pattern, first_component))
+			LIST_APPEND(expansion->arena, candidates->forms, form);
+	g_hash_table_insert(expansion->candidates, (char *)first_component, candidates);
+	return candidates;
 }
 
 static const struct wrapping *wrap(struct expansion *expansion, const struct wrapping *inner,
@@ -192,19 +216,20 @@ static bool expand_point(struct expansion *expansion, const struct probe_point *
 			 struct route route)
 {
 	const uint32_t errors_before = expansion->scope->compilation->diagnostics.error_count;
-	const alias_list aliases = aliases_for(expansion, point->components.items[0].name);
+	const struct candidates *candidates =
+		candidates_for(expansion, point->components.items[0].name);
 	bool matched = false;
 
 	route.written = route.written ?: point;
 	route.optional |= point->optional;
 	if (point->condition)
 		route.wrapping = wrap(expansion, route.wrapping, NULL, point->condition);
-	LIST_FOR_EACH(form, expansion->forms->forms)
+	LIST_FOR_EACH(form, candidates->forms)
 		matched |= add_site(expansion, form, point, route);
 	/* An alias is given extra components only if nothing has the whole name. */
 	for (uint32_t count = point->components.count;
 	     count && (!matched || count == point->components.count); count--)
-		LIST_FOR_EACH(known, aliases)
+		LIST_FOR_EACH(known, candidates->aliases)
 			matched |= expand_alias(expansion, known, point, count, route);
 	if (!matched && expansion->scope->compilation->diagnostics.error_count == errors_before)
 		report_no_match(expansion, point, route);
@@ -229,7 +254,9 @@ static bool expand_list(struct expansion *expansion, point_list points, struct r
 found_site_list expand_points(struct scope *scope, const struct form_table *forms,
 			      point_list points)
 {
+	g_autoptr(GHashTable) candidates = g_hash_table_new(g_str_hash, g_str_equal);
 	struct expansion expansion = { .scope = scope,
+				       .candidates = candidates,
 				       .arena = scope->compilation->arena,
 				       .forms = forms };
 
