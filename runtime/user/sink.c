@@ -61,7 +61,7 @@ void sink_close(struct sink *sink)
 {
 	if (sink->path)
 		close(sink->descriptor);
-	if (sink->created && !sink->started)
+	if (sink->path && sink->created && !sink->started)
 		unlink(sink->path);
 	g_free(sink->path);
 	g_free(sink);

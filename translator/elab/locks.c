@@ -29,8 +29,7 @@ static void note(struct walker *walker, const struct expr *expr, enum access acc
 {
 	GHashTable *accesses = ((struct use_finder *)walker)->accesses;
 
-	if (expr && expr->kind == EXPR_VARIABLE &&
-	    expr->reference.variable->scope == SCOPE_GLOBAL) {
+	if (expr->kind == EXPR_VARIABLE && expr->reference.variable->scope == SCOPE_GLOBAL) {
 		const int known =
 			GPOINTER_TO_INT(g_hash_table_lookup(accesses, expr->reference.variable));
 
@@ -42,7 +41,8 @@ static void note(struct walker *walker, const struct expr *expr, enum access acc
 static void find_in_expr(struct walker *walker, struct expr **slot)
 {
 	note(walker, *slot, READS);
-	note(walker, expr_target(*slot), WRITES);
+	if (expr_target(*slot))
+		note(walker, expr_target(*slot), WRITES);
 	walk_expr_children(walker, *slot);
 }
 
@@ -50,7 +50,7 @@ static void find_in_stmt(struct walker *walker, struct stmt **slot)
 {
 	if ((*slot)->kind == STMT_DELETE)
 		note(walker, (*slot)->operand, WRITES);
-	if ((*slot)->kind == STMT_TRY)
+	if ((*slot)->kind == STMT_TRY && (*slot)->attempt.message)
 		note(walker, (*slot)->attempt.message, WRITES);
 	walk_stmt_children(walker, *slot);
 }

@@ -103,7 +103,7 @@ static bool order_satisfies(int order, enum operation op)
 
 static bool evaluate_comparison(struct condition *condition)
 {
-	struct operand left, right;
+	struct operand left = { 0 }, right = { 0 };
 
 	if (!read_operand(condition, &left))
 		return false;

@@ -41,7 +41,7 @@ static int kind_at(token_list tokens, uint32_t index)
 
 static bool is_define(const struct token *token)
 {
-	return token->kind == TOKEN_AT_NAME && !strcmp(token->text, "@define");
+	return token->kind == TOKEN_AT_NAME && !g_strcmp0(token->text, "@define");
 }
 
 static struct macro *find_macro(const struct expander *expander, const char *name)
