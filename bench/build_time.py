@@ -32,7 +32,7 @@ class Tool:
     def seconds_to_build(self, release: str, script: str) -> float:
         start = time.perf_counter()
         result = subprocess.run([*self.command, "-r", release, "-p4", "-e", script], text=True,
-                                capture_output=True, env={**os.environ, **self.environment})
+                                capture_output=True, env={**os.environ, "MAKEFLAGS": "", **self.environment})
         seconds = time.perf_counter() - start
         if result.returncode or not Path(result.stdout.strip()).read_bytes().startswith(b"\x7fELF"):
             sys.exit(f"{self.command[0]} built no module:\n{result.stderr}")
