@@ -35,32 +35,49 @@ libspile_a_SOURCES = \
 	lib/release/unpack.c lib/release/unpack.h \
 	runtime/common/format.c \
 	runtime/common/format_parse.c \
+	runtime/common/histogram.c \
+	runtime/common/regex.c \
 	runtime/common/syscall_table.c \
 	runtime/common/writer.c
 
 bin_spile_SOURCES = \
 	translator/compilation.c translator/compilation.h \
+	translator/elab/accesses.c translator/elab/accesses.h \
 	translator/elab/casts.c translator/elab/casts.h \
 	translator/elab/effects.c translator/elab/effects.h \
+	translator/elab/embedded.c translator/elab/embedded.h \
 	translator/elab/handlers.c translator/elab/handlers.h \
+	translator/elab/iteration.c translator/elab/iteration.h \
 	translator/elab/locks.c translator/elab/locks.h \
 	translator/elab/names.c translator/elab/names.h \
 	translator/elab/point_match.c translator/elab/point_match.h \
 	translator/elab/points.c translator/elab/points.h \
+	translator/elab/regexes.c translator/elab/regexes.h \
 	translator/elab/scope.c translator/elab/scope.h \
+	translator/elab/shapes.c translator/elab/shapes.h \
 	translator/elab/tapset.c translator/elab/tapset.h \
 	translator/elab/unbuilt.c translator/elab/unbuilt.h \
 	translator/elab/unread_globals.c translator/elab/unread_globals.h \
+	translator/elab/unresolved.c translator/elab/unresolved.h \
 	translator/elab/usage.c translator/elab/usage.h \
+	translator/emit/aggregate.c \
+	translator/emit/array.c \
+	translator/emit/assignment.c \
 	translator/emit/call.c \
+	translator/emit/embedded.c \
 	translator/emit/emit.c translator/emit/emit.h \
 	translator/emit/emitter.h \
 	translator/emit/expr.c \
+	translator/emit/foreach.c \
+	translator/emit/globals.c \
+	translator/emit/match.c \
 	translator/emit/print.c \
 	translator/emit/routine.c \
 	translator/emit/stmt.c \
 	translator/emit/writer.c \
+	translator/foreign_options.c translator/foreign_options.h \
 	translator/handover.c translator/handover.h \
+	translator/kbuild/complaints.c translator/kbuild/complaints.h \
 	translator/kbuild/kbuild.c translator/kbuild/kbuild.h \
 	translator/kbuild/module.c translator/kbuild/module.h \
 	translator/kbuild/recipe.c translator/kbuild/recipe.h \
@@ -68,6 +85,7 @@ bin_spile_SOURCES = \
 	translator/limits.c translator/limits.h \
 	translator/listing.c translator/listing.h \
 	translator/main.c \
+	translator/opt/constants.c translator/opt/constants.h \
 	translator/opt/dead_code.c translator/opt/dead_code.h \
 	translator/options.c translator/options.h \
 	translator/pipeline.c translator/pipeline.h \
@@ -77,6 +95,9 @@ bin_spile_SOURCES = \
 	translator/providers/registry.c \
 	translator/providers/syscall.c \
 	translator/providers/timer.c \
+	translator/regex/pattern.c translator/regex/pattern.h \
+	translator/regex/regex.c translator/regex/regex.h \
+	translator/regex/table.c \
 	translator/syntax/build.h \
 	translator/syntax/build_expr.c \
 	translator/syntax/build_item.c \
@@ -100,6 +121,7 @@ bin_spile_SOURCES = \
 
 bin_spile_run_SOURCES = \
 	runtime/user/command.c runtime/user/command.h \
+	runtime/user/helpers.c runtime/user/helpers.h \
 	runtime/user/interrupt.c runtime/user/interrupt.h \
 	runtime/user/job.c runtime/user/job.h \
 	runtime/user/loader.c runtime/user/loader.h \
@@ -109,6 +131,7 @@ bin_spile_run_SOURCES = \
 	runtime/user/render.c runtime/user/render.h \
 	runtime/user/rings.c runtime/user/rings.h \
 	runtime/user/sink.c runtime/user/sink.h \
+	runtime/user/summary.c runtime/user/summary.h \
 	runtime/user/trace.c runtime/user/trace.h \
 	runtime/user/vm/agent.c runtime/user/vm/agent.h \
 	runtime/user/vm/console.c runtime/user/vm/console.h \
@@ -122,8 +145,10 @@ nobase_dist_pkgdata_DATA = \
 	runtime/common/control.h \
 	runtime/common/format.c runtime/common/format.h \
 	runtime/common/format_parse.c \
+	runtime/common/histogram.c runtime/common/histogram.h \
 	runtime/common/metadata.h \
 	runtime/common/record.h \
+	runtime/common/regex.c runtime/common/regex.h \
 	runtime/common/syscall_table.c runtime/common/syscall_table.h \
 	runtime/common/syscalls.def \
 	runtime/common/syscalls_i386.def \
@@ -138,12 +163,25 @@ nobase_dist_pkgdata_DATA = \
 	runtime/kernel/core/handler.c runtime/kernel/core/handler.h \
 	runtime/kernel/core/locks.c runtime/kernel/core/locks.h \
 	runtime/kernel/core/machine.c \
+	runtime/kernel/core/memory.h \
 	runtime/kernel/core/provider.h \
 	runtime/kernel/core/session.c runtime/kernel/core/session.h \
+	runtime/kernel/core/timing.c runtime/kernel/core/timing.h \
+	runtime/kernel/data/aggregate.c runtime/kernel/data/aggregate.h \
+	runtime/kernel/data/array.c runtime/kernel/data/array.h \
+	runtime/kernel/data/array_sort.c \
+	runtime/kernel/data/dump.c \
 	runtime/kernel/data/kernel_memory.c \
+	runtime/kernel/data/match.c \
 	runtime/kernel/data/page_cache.c runtime/kernel/data/page_cache.h \
+	runtime/kernel/data/pool.c runtime/kernel/data/pool.h \
+	runtime/kernel/data/storage.c runtime/kernel/data/storage.h \
 	runtime/kernel/data/string.c runtime/kernel/data/string.h \
+	runtime/kernel/data/text.c \
 	runtime/kernel/data/user_memory.c runtime/kernel/data/user_memory.h \
+	runtime/kernel/guru/guru.h \
+	runtime/kernel/guru/store.c \
+	runtime/kernel/guru/support.c runtime/kernel/guru/support.h \
 	runtime/kernel/library.h \
 	runtime/kernel/probes/lifecycle.c \
 	runtime/kernel/probes/syscall.c \

@@ -34,6 +34,7 @@ void compilation_deinit(struct compilation *compilation)
 {
 	if (compilation->kernel_types)
 		compilation->kernel_types->destroy(compilation->kernel_types);
+	g_clear_error(&compilation->kernel_types_failure);
 	g_clear_pointer(&compilation->release, release_destroy);
 	diagnostics_deinit(&compilation->diagnostics);
 	arena_destroy(compilation->arena);
@@ -42,18 +43,15 @@ void compilation_deinit(struct compilation *compilation)
 struct ctype_source *compilation_kernel_types(struct compilation *compilation,
 					      struct location wanted_at)
 {
-	g_autoptr(GError) error = NULL;
-
-	if (compilation->kernel_types || compilation->kernel_types_missing)
-		return compilation->kernel_types;
-	compilation->kernel_types =
-		kernel_types_open(compilation->arena, compilation->release, &error);
-	if (!compilation->kernel_types) {
-		compilation->kernel_types_missing = true;
-		if (location_is_from(wanted_at, SOURCE_SPILE))
-			wanted_at.source = NULL;
-		semantic_error(compilation, wanted_at, "%s", error->message);
-	}
+	if (!compilation->kernel_types && !compilation->kernel_types_failure)
+		compilation->kernel_types =
+			kernel_types_open(compilation->arena, compilation->release,
+					  &compilation->kernel_types_failure);
+	if (!compilation->kernel_types)
+		semantic_error(compilation,
+			       location_is_from(wanted_at, SOURCE_SPILE) ? (struct location){ 0 } :
+									   wanted_at,
+			       "%s", compilation->kernel_types_failure->message);
 	return compilation->kernel_types;
 }
 
@@ -63,6 +61,7 @@ struct source *compilation_add_text(struct compilation *compilation, const char 
 	struct source *source = ARENA_NEW(compilation->arena, struct source);
 
 	*source = (struct source){ name, text, (uint32_t)strlen(text), origin };
+	LIST_APPEND(compilation->arena, compilation->sources, source);
 	return source;
 }
 

@@ -8,9 +8,10 @@ struct compilation {
 	const struct options *options;
 	struct arena *arena;
 	struct diagnostics diagnostics;
+	LIST(const struct source *) sources;
 	struct release *release;
 	struct ctype_source *kernel_types; /* opened on first use */
-	bool kernel_types_missing;
+	GError *kernel_types_failure;
 };
 
 /* Call compilation_deinit() whatever the result. */
@@ -18,7 +19,7 @@ bool compilation_init(struct compilation *compilation, const struct options *opt
 		      GError **error);
 void compilation_deinit(struct compilation *compilation);
 
-/* Returns NULL on failure, which is reported once, at `wanted_at`. */
+/* Returns NULL on failure, which is reported at `wanted_at`. */
 struct ctype_source *compilation_kernel_types(struct compilation *compilation,
 					      struct location wanted_at);
 

@@ -10,10 +10,17 @@ enum limit {
 	LIMIT_ACTIONS,
 	LIMIT_SLEEPABLE_ACTIONS,
 	LIMIT_NESTING,
+	LIMIT_ENTRIES,
+	LIMIT_GROWTH_KILOBYTES,
 	LIMIT_ERRORS,
 	LIMIT_SKIPPED,
 	LIMIT_LOCK_TRIES,
 	LIMIT_LOCK_DELAY,
+	LIMIT_OVERLOAD_THRESHOLD,
+	LIMIT_OVERLOAD_INTERVAL,
+	LIMIT_NO_OVERLOAD,
+	LIMIT_BAR_WIDTH,
+	LIMIT_HISTOGRAM_MARGIN,
 	LIMIT_COUNT,
 };
 
@@ -25,6 +32,11 @@ struct limits {
 void limits_init(struct limits *limits);
 /* `definition` is NAME or NAME=VALUE. */
 bool limits_define(struct limits *limits, const char *definition, GError **error);
+/* For --suppress-time-limits. */
+void limits_lift_for_time(struct limits *limits);
+
+/* Appends a #define for each limit that embedded C may name and that -D did not give. */
+void limits_append_defaults(const struct limits *limits, GString *out);
 
 /* The most bytes that a string holds. */
 static inline uint32_t limits_string_room(const struct limits *limits)

@@ -1,8 +1,10 @@
-/* -l. */
+/* -l, -L and the --dump options, which print what there is instead of building anything. */
 #pragma once
 
 #include "translator/elab/names.h"
 
-/* Lists, sorted, what the points of the script's probes match. */
+/* `script` has the one probe whose points are listed. Returns false if nothing matches. */
 bool list_points(struct name_resolver *resolver, const struct script_file *script, GString *out,
 		 GError **error);
+
+void dump_library(struct name_resolver *resolver, enum dump dump, GString *out);

@@ -3,9 +3,34 @@
 #include "lib/base/failure.h"
 #include "lib/base/numbers.h"
 #include "lib/debuginfo/module_image.h"
+#include "translator/foreign_options.h"
 
 #include <stdio.h>
 #include <string.h>
+
+enum {
+	OPTION_COMPATIBLE = RUN_OPTION_FIRST_FREE,
+	OPTION_SKIP_BAD_VARIABLES,
+	OPTION_SUPPRESS_ERRORS,
+	OPTION_SUPPRESS_TIME_LIMITS,
+	OPTION_HIDE_GLOBALS,
+	OPTION_IGNORE_CACHE,
+	OPTION_DUMP, /* and one for each enum dump */
+};
+
+static const struct option long_options[] = {
+	{ "compatible", required_argument, NULL, OPTION_COMPATIBLE },
+	{ "skip-badvars", no_argument, NULL, OPTION_SKIP_BAD_VARIABLES },
+	{ "suppress-handler-errors", no_argument, NULL, OPTION_SUPPRESS_ERRORS },
+	{ "suppress-time-limits", no_argument, NULL, OPTION_SUPPRESS_TIME_LIMITS },
+	{ "no-global-var-display", no_argument, NULL, OPTION_HIDE_GLOBALS },
+	{ "disable-cache", no_argument, NULL, OPTION_IGNORE_CACHE },
+	{ "poison-cache", no_argument, NULL, OPTION_IGNORE_CACHE },
+	{ "dump-probe-types", no_argument, NULL, OPTION_DUMP + DUMP_PROBE_TYPES },
+	{ "dump-probe-aliases", no_argument, NULL, OPTION_DUMP + DUMP_PROBE_ALIASES },
+	{ "dump-functions", no_argument, NULL, OPTION_DUMP + DUMP_FUNCTIONS },
+	{ 0 },
+};
 
 void options_print_help(void)
 {
@@ -16,13 +41,29 @@ void options_print_help(void)
 	       "\n"
 	       "Building:\n"
 	       "  -e TEXT             take the script from the command line\n"
+	       "  -E TEXT             add this script to the main one\n"
 	       "  -l PROBE-POINT      list the probe points that match\n"
+	       "  -L PROBE-POINT      the same, with their variables\n"
 	       "  -p PASS             stop after 1 parse, 2 elaborate, 3 translate, 4 build or 5 run\n"
 	       "  -r RELEASE          build for that kernel, or that kernel build tree\n"
 	       "  -m NAME             name the module, and leave NAME.ko in the current folder\n"
 	       "  -k                  keep the temporary folder\n"
 	       "  -I FOLDER           look for tapset files there too\n"
 	       "  -D LIMIT=VALUE      change a limit, such as MAXSTRINGLEN\n"
+	       "  -B NAME=VALUE       pass a setting to the kernel's make\n"
+	       "  -g                  guru mode: allow embedded C\n"
+	       "  -u                  remove no dead code, and fold no constants\n"
+	       "  -W                  make warnings errors\n"
+	       "  -t                  report each probe's hits and cycles at the end\n"
+	       "  --compatible=V      take the script as SystemTap V would\n"
+	       "  --skip-badvars      read what cannot be found or read as 0\n"
+	       "  --suppress-handler-errors  count run-time errors, and carry on\n"
+	       "  --suppress-time-limits     lift MAXACTION and the overload check; needs -g\n"
+	       "  --no-global-var-display    do not print unread globals at the end\n"
+	       "  --disable-cache     build the module even if it is cached\n"
+	       "  --dump-probe-types  list the kinds of probe point\n"
+	       "  --dump-probe-aliases       list the library's aliases\n"
+	       "  --dump-functions    list the library's functions\n"
 	       "\n"
 	       "Running:\n%s",
 	       run_options_help);
@@ -42,20 +83,75 @@ static bool set_module_name(struct options *options, const char *name, GError **
 	return true;
 }
 
+static bool *flag_for(struct options *options, int code)
+{
+	switch (code) {
+	case 'k':
+		return &options->keep_temporary;
+	case 'g':
+		return &options->guru;
+	case 'u':
+		return &options->unoptimized;
+	case 'W':
+		return &options->warnings_are_errors;
+	case 't':
+		return &options->times_probes;
+	case 'h':
+		return &options->show_help;
+	case 'V':
+		return &options->show_version;
+	case OPTION_SKIP_BAD_VARIABLES:
+		return &options->skip_bad_variables;
+	case OPTION_SUPPRESS_ERRORS:
+		return &options->suppresses_errors;
+	case OPTION_SUPPRESS_TIME_LIMITS:
+		return &options->suppresses_time_limits;
+	case OPTION_HIDE_GLOBALS:
+		return &options->hides_unread_globals;
+	case OPTION_IGNORE_CACHE:
+		return &options->ignores_cache;
+	default:
+		return NULL;
+	}
+}
+
+bool options_predate(const struct options *options, const char *version)
+{
+	return strverscmp(options->language_version, version) < 0;
+}
+
+static bool set_language_version(struct options *options, const char *version, GError **error)
+{
+	if (!g_ascii_isdigit(*version) || strverscmp(version, SYSTEMTAP_VERSION) > 0)
+		return fail(error,
+			    "--compatible needs a version of SystemTap up to " SYSTEMTAP_VERSION
+			    ", not '%s'",
+			    version);
+	options->language_version = version;
+	return true;
+}
+
 static bool take_option(int code, const char *value, void *data, GError **error)
 {
 	struct options *options = data;
 	int64_t pass;
 
+	if (flag_for(options, code))
+		return *flag_for(options, code) = true;
 	switch (code) {
 	case OPTION_OPERAND:
 		g_ptr_array_add(options->script_arguments, (char *)value);
 		return true;
 	case 'e':
 	case 'l':
+	case 'L':
 		if (options->script_text || options->listed_point)
 			return fail(error, "give only one script: one -e, one -l, or one file");
 		*(code == 'e' ? &options->script_text : &options->listed_point) = value;
+		options->lists_variables = code == 'L';
+		return true;
+	case 'E':
+		g_ptr_array_add(options->extra_scripts, (char *)value);
 		return true;
 	case 'p':
 		if (!number_parse_option("-p", value, PASS_PARSE, PASS_RUN, &pass, error))
@@ -67,38 +163,52 @@ static bool take_option(int code, const char *value, void *data, GError **error)
 		return true;
 	case 'm':
 		return set_module_name(options, value, error);
-	case 'k':
-		options->keep_temporary = true;
+	case 'B':
+		if (!strchr(value, '=') || !(g_ascii_isalpha(*value) || *value == '_'))
+			return fail(error, "-B needs NAME=VALUE, not '%s'", value);
+		g_ptr_array_add(options->make_settings, (char *)value);
 		return true;
+	case OPTION_COMPATIBLE:
+		return set_language_version(options, value, error);
 	case 'I':
 		if (!g_file_test(value, G_FILE_TEST_IS_DIR))
 			return fail(error, "-I needs a folder, and '%s' is not one", value);
 		g_ptr_array_add(options->tapset_folders, (char *)value);
 		return true;
 	case 'D':
+		g_ptr_array_add(options->definitions, (char *)value);
 		return limits_define(&options->limits, value, error);
 	default:
-		options->show_help |= code == 'h';
-		options->show_version |= code == 'V';
+		options->dump = (enum dump)(code - OPTION_DUMP);
 		return true;
 	}
 }
 
 bool options_parse(struct options *options, int argc, char **argv, GError **error)
 {
-	static const struct option long_options[] = { { 0 } };
-	const struct option_set own = { "e:l:p:r:m:kI:D:", long_options, take_option, options };
+	const struct option_set own = { "e:E:l:L:p:r:m:kI:D:B:guWt", long_options, foreign_options,
+					take_option, options };
 
 	*options = (struct options){
 		.script_arguments = g_ptr_array_new(),
 		.tapset_folders = g_ptr_array_new(),
+		.extra_scripts = g_ptr_array_new(),
+		.definitions = g_ptr_array_new(),
+		.make_settings = g_ptr_array_new(),
+		.language_version = SYSTEMTAP_VERSION,
 		.last_pass = PASS_RUN,
 	};
 	limits_init(&options->limits);
 	if (!run_options_parse(&options->run, &own, argc, argv, error))
 		return false;
+	if (options->suppresses_time_limits && !options->guru)
+		return fail(
+			error,
+			"--suppress-time-limits needs -g, since a handler that never ends hangs the machine");
+	if (options->suppresses_time_limits)
+		limits_lift_for_time(&options->limits);
 	if (options->show_help || options->show_version || options->script_text ||
-	    options->listed_point)
+	    options_only_list(options))
 		return true;
 	if (!options->script_arguments->len)
 		return fail(error, "no script was given: name a file or use -e; see '%s --help'",
@@ -112,5 +222,8 @@ void options_deinit(struct options *options)
 	run_options_deinit(&options->run);
 	g_ptr_array_unref(options->script_arguments);
 	g_ptr_array_unref(options->tapset_folders);
+	g_ptr_array_unref(options->extra_scripts);
+	g_ptr_array_unref(options->definitions);
+	g_ptr_array_unref(options->make_settings);
 	g_free(options->module_name);
 }

@@ -15,18 +15,33 @@ enum pass {
 	PASS_RUN
 };
 
+enum dump {
+	DUMP_NOTHING,
+	DUMP_PROBE_TYPES,
+	DUMP_PROBE_ALIASES,
+	DUMP_FUNCTIONS
+};
+
 struct options {
 	struct run_options run;
 	const char *script_text; /* -e */
 	const char *script_path; /* "-" is stdin */
-	const char *listed_point; /* -l */
+	const char *listed_point; /* -l or -L */
+	bool lists_variables;
+	enum dump dump;
+	GPtrArray *extra_scripts; /* -E */
+	GPtrArray *definitions; /* -D */
+	GPtrArray *make_settings; /* -B */
+	const char *language_version; /* --compatible */
 	GPtrArray *script_arguments;
 	GPtrArray *tapset_folders;
 	struct limits limits;
 	enum pass last_pass;
 	const char *release;
 	char *module_name;
-	bool keep_temporary;
+	bool keep_temporary, ignores_cache;
+	bool guru, unoptimized, warnings_are_errors, times_probes;
+	bool suppresses_errors, suppresses_time_limits, skip_bad_variables, hides_unread_globals;
 	bool show_help, show_version;
 };
 
@@ -35,3 +50,11 @@ bool options_parse(struct options *options, int argc, char **argv, GError **erro
 void options_deinit(struct options *options);
 
 void options_print_help(void);
+
+/* Whether --compatible asks for the language as it was before that version. */
+bool options_predate(const struct options *options, const char *version);
+
+static inline bool options_only_list(const struct options *options)
+{
+	return options->listed_point || options->dump;
+}

@@ -3,14 +3,18 @@
 #include "lib/base/failure.h"
 #include "translator/elab/casts.h"
 #include "translator/elab/effects.h"
+#include "translator/elab/iteration.h"
 #include "translator/elab/locks.h"
-#include "translator/elab/unbuilt.h"
+#include "translator/elab/regexes.h"
+#include "translator/elab/shapes.h"
 #include "translator/elab/unread_globals.h"
+#include "translator/elab/unresolved.h"
 #include "translator/elab/usage.h"
 #include "translator/emit/emit.h"
 #include "translator/handover.h"
 #include "translator/kbuild/module.h"
 #include "translator/listing.h"
+#include "translator/opt/constants.h"
 #include "translator/opt/dead_code.h"
 #include "translator/syntax/printer.h"
 #include "translator/types/infer.h"
@@ -22,8 +26,9 @@ struct pipeline {
 	struct compilation compilation;
 	struct tapset *tapset;
 	struct script_file *script;
+	file_list extra_scripts;
 	struct program program;
-	GString *code;
+	struct generated generated;
 	GBytes *module;
 	GString *result; /* what the last pass prints */
 };
@@ -43,6 +48,8 @@ static const struct source *read_script(struct pipeline *pipeline, GError **erro
 			compilation, "<input>",
 			arena_printf(compilation->arena, "probe %s {}", options->listed_point),
 			SOURCE_USER);
+	if (options->dump)
+		return compilation_add_text(compilation, "<input>", "probe never {}", SOURCE_USER);
 	if (options->script_text)
 		return compilation_add_text(compilation, "<input>", options->script_text,
 					    SOURCE_USER);
@@ -64,13 +71,36 @@ static bool parse(struct pipeline *pipeline, GError **error)
 	    !(script->probes.count + script->aliases.count + script->functions.count +
 	      script->globals.count + script->embedded.count))
 		return fail(error, "the script %s is empty", source->name);
-	if (pipeline->options->last_pass == PASS_PARSE)
+	for (guint i = 0; i < pipeline->options->extra_scripts->len; i++)
+		LIST_APPEND(
+			pipeline->compilation.arena, pipeline->extra_scripts,
+			tapset_parse(
+				pipeline->tapset,
+				compilation_add_text(
+					&pipeline->compilation,
+					arena_printf(pipeline->compilation.arena, "<-E %u>", i + 1),
+					pipeline->options->extra_scripts->pdata[i], SOURCE_USER)));
+	if (pipeline->options->last_pass == PASS_PARSE) {
 		print_file(pipeline->result, script);
+		LIST_FOR_EACH(extra, pipeline->extra_scripts)
+			print_file(pipeline->result, extra);
+	}
 	return true;
 }
 
+static void simplify(struct compilation *compilation, struct program *program, enum folding folding)
+{
+	find_effects(compilation, program);
+	if (folding == FOLD_DECIDED_EARLY || !compilation->options->unoptimized)
+		fold_constants(compilation, program, folding);
+	if (!compilation->options->unoptimized)
+		remove_dead_code(compilation, program);
+	find_effects(compilation, program);
+	count_uses(program);
+}
+
 /* A mistake in a name does not stop the passes after it, so that one run reports all it can. */
-static void elaborate_names(struct pipeline *pipeline, struct name_resolver *resolver)
+static void elaborate_program(struct pipeline *pipeline, struct name_resolver *resolver)
 {
 	struct compilation *compilation = &pipeline->compilation;
 	struct program *program = &pipeline->program;
@@ -78,35 +108,47 @@ static void elaborate_names(struct pipeline *pipeline, struct name_resolver *res
 	resolve_names(resolver);
 	if (!error_count(pipeline) && !program->sites.count)
 		semantic_error(compilation, (struct location){ 0 }, "the script has no probes");
-	if (!error_count(pipeline))
-		warn_of_stray_locals(compilation, program);
-	remove_dead_code(compilation, program);
-	if (!refuse_unbuilt(compilation, program))
+	if (!find_shapes(compilation, program) || resolver->found_bad_target)
 		return;
+	if (!error_count(pipeline))
+		warn_of_stray_variables(compilation, program);
+	compile_regexes(compilation, program);
+	decide_defined(compilation, program);
+	simplify(compilation, program, FOLD_DECIDED_EARLY);
+	check_iterations(compilation, program);
 	lower_casts(compilation, program);
 	infer_types(compilation, program);
+	simplify(compilation, program, FOLD_ALL);
+	report_unresolved(compilation, program);
 	if (error_count(pipeline))
 		return;
-	if (show_unread_globals(resolver))
+	if (!compilation->options->hides_unread_globals && show_unread_globals(resolver)) {
+		find_shapes(compilation, program);
 		infer_types(compilation, program);
-	find_effects(compilation, program);
+		find_effects(compilation, program);
+	}
 	plan_locks(compilation, program);
 }
 
 static bool elaborate(struct pipeline *pipeline, GError **error)
 {
+	const struct options *options = pipeline->options;
 	struct name_resolver resolver;
 	struct scope scope;
 	bool ok = true;
 
 	scope_init(&scope, &pipeline->compilation, pipeline->tapset, &pipeline->program);
 	scope_include(&scope, pipeline->script);
+	LIST_FOR_EACH(extra, pipeline->extra_scripts)
+		scope_include(&scope, extra);
 	name_resolver_init(&resolver, &scope);
-	if (pipeline->options->listed_point)
+	if (options->dump)
+		dump_library(&resolver, options->dump, pipeline->result);
+	else if (options->listed_point)
 		ok = list_points(&resolver, pipeline->script, pipeline->result, error);
 	else
-		elaborate_names(pipeline, &resolver);
-	if (!pipeline->options->listed_point && pipeline->options->last_pass == PASS_ELABORATE &&
+		elaborate_program(pipeline, &resolver);
+	if (!options_only_list(options) && options->last_pass == PASS_ELABORATE &&
 	    !error_count(pipeline))
 		program_print(pipeline->result, &pipeline->program);
 	name_resolver_deinit(&resolver);
@@ -116,9 +158,9 @@ static bool elaborate(struct pipeline *pipeline, GError **error)
 
 static bool translate(struct pipeline *pipeline, GError **error G_GNUC_UNUSED)
 {
-	pipeline->code = emit_module(&pipeline->compilation, &pipeline->program);
+	pipeline->generated = emit_module(&pipeline->compilation, &pipeline->program);
 	if (pipeline->options->last_pass == PASS_TRANSLATE)
-		g_string_append(pipeline->result, pipeline->code->str);
+		g_string_append(pipeline->result, pipeline->generated.code->str);
 	return true;
 }
 
@@ -129,7 +171,7 @@ static bool build(struct pipeline *pipeline, GError **error)
 	if (pipeline->options->last_pass == PASS_RUN &&
 	    !handover_check(&pipeline->compilation, error))
 		return false;
-	pipeline->module = module_build(&pipeline->compilation, pipeline->code, &path, error);
+	pipeline->module = module_build(&pipeline->compilation, pipeline->generated, &path, error);
 	if (pipeline->module && pipeline->options->last_pass == PASS_BUILD)
 		g_string_append_printf(pipeline->result, "%s\n", path);
 	return pipeline->module;
@@ -154,9 +196,12 @@ static const struct {
 static bool run_pass(struct pipeline *pipeline, enum pass pass, GError **error)
 {
 	const int64_t start = g_get_monotonic_time();
-	const bool ok = passes[pass].run(pipeline, error) && !error_count(pipeline);
+	bool ok = passes[pass].run(pipeline, error) && !error_count(pipeline);
 
 	diagnostics_flush(&pipeline->compilation.diagnostics);
+	if (ok && pipeline->options->warnings_are_errors &&
+	    pipeline->compilation.diagnostics.warning_count)
+		ok = fail(error, "-W makes the warnings above errors");
 	if (ok && pipeline->options->run.verbosity)
 		fprintf(stderr, "Pass %d: %s in %.1f ms.\n", pass, passes[pass].done,
 			(double)(g_get_monotonic_time() - start) / 1000);
@@ -167,16 +212,17 @@ bool run_pipeline(const struct options *options, GError **error)
 {
 	g_autoptr(GString) result = g_string_new(NULL);
 	struct pipeline pipeline = { .options = options, .result = result };
-	const enum pass last = options->listed_point ? MIN(options->last_pass, PASS_ELABORATE) :
-						       options->last_pass;
+	const enum pass last = options_only_list(options) ?
+				       MIN(options->last_pass, PASS_ELABORATE) :
+				       options->last_pass;
 	bool ok = compilation_init(&pipeline.compilation, options, error);
 
 	for (enum pass pass = PASS_PARSE; ok && pass <= last; pass++)
 		ok = run_pass(&pipeline, pass, error);
 	if (ok && (fputs(result->str, stdout) < 0 || fflush(stdout)))
 		ok = fail_errno(error, "cannot write the result to stdout");
-	if (pipeline.code)
-		g_string_free(pipeline.code, TRUE);
+	if (pipeline.generated.code)
+		g_string_free(pipeline.generated.code, TRUE);
 	g_clear_pointer(&pipeline.module, g_bytes_unref);
 	g_clear_pointer(&pipeline.tapset, tapset_close);
 	compilation_deinit(&pipeline.compilation);

@@ -23,7 +23,11 @@ void program_print(GString *out, const struct program *program)
 {
 	LIST_FOR_EACH(global, program->globals) {
 		print_global(out, global);
-		g_string_append_printf(out, " # %s\n", type_keyword(global->type));
+		g_string_append_printf(out, " # %s", type_keyword(global->type));
+		for (uint32_t i = 0; i < global->key_count; i++)
+			g_string_append_printf(out, "%s%s", i ? ", " : " by ",
+					       type_keyword(global->key_types[i]));
+		g_string_append_c(out, '\n');
 	}
 	LIST_FOR_EACH(function, program->functions) {
 		print_locals(out, &function->routine);

@@ -9,12 +9,21 @@ struct probe_site {
 	int64_t parameters[2]; /* as in struct spile_probe */
 	int64_t variant;
 	const char *name;
+	const char *listed_name; /* of the alias or the form that the written point matched */
 	struct handler *handler;
+};
+
+/* As enum spile_lock_mode. */
+enum lock_mode {
+	LOCK_SHARED,
+	LOCK_EXCLUSIVE,
+	LOCK_THIS_CPU,
+	LOCK_ALL_CPUS
 };
 
 struct lock_use {
 	struct variable *global;
-	bool exclusive;
+	enum lock_mode mode;
 };
 
 /* A probe's body with its aliases' spliced in. Sites whose code would be the same share one. */
@@ -32,6 +41,7 @@ struct program {
 	LIST(struct probe_site *) sites; /* in the order in which they are written */
 	function_list functions; /* once effects are known: those that are called, callees first */
 	variable_list globals;
+	uint32_t aggregate_lock_count;
 };
 
 struct walker;

@@ -35,17 +35,25 @@ struct diagnostic *diagnose(struct diagnostics *diagnostics, enum diagnostic_kin
 	diagnostic->kind = kind;
 	diagnostic->at = at;
 	diagnostic->message = arena_strdup(diagnostics->arena, message);
-	if (kind == DIAGNOSTIC_WARNING && diagnostics->hide_warnings)
-		return diagnostic;
-
-	char *key = g_strdup_printf("%p:%u:%s", (const void *)at.source, at.offset, message);
-
-	if (g_hash_table_add(diagnostics->seen, key)) {
-		LIST_APPEND(diagnostics->arena, diagnostics->pending, diagnostic);
-		if (kind != DIAGNOSTIC_WARNING || diagnostics->warnings_are_errors)
-			diagnostics->error_count++;
-	}
+	if (!diagnostics->deferred)
+		diagnostics_add(diagnostics, diagnostic);
+	else if (!*diagnostics->deferred && kind != DIAGNOSTIC_WARNING)
+		*diagnostics->deferred = diagnostic;
 	return diagnostic;
+}
+
+void diagnostics_add(struct diagnostics *diagnostics, struct diagnostic *diagnostic)
+{
+	const bool is_warning = diagnostic->kind == DIAGNOSTIC_WARNING;
+
+	if ((is_warning && diagnostics->hide_warnings) ||
+	    !g_hash_table_add(diagnostics->seen,
+			      g_strdup_printf("%p:%u:%s", (const void *)diagnostic->at.source,
+					      diagnostic->at.offset, diagnostic->message)))
+		return;
+	LIST_APPEND(diagnostics->arena, diagnostics->pending, diagnostic);
+	diagnostics->error_count += !is_warning;
+	diagnostics->warning_count += is_warning;
 }
 
 static bool starts_character(char byte)
@@ -110,6 +118,7 @@ void diagnostics_flush(struct diagnostics *diagnostics)
 	static const char *const labels[] = {
 		[DIAGNOSTIC_PARSE_ERROR] = "parse error",
 		[DIAGNOSTIC_SEMANTIC_ERROR] = "semantic error",
+		[DIAGNOSTIC_C_ERROR] = "C error",
 		[DIAGNOSTIC_WARNING] = "warning",
 	};
 	g_autoptr(GString) out = g_string_new(NULL);

@@ -7,6 +7,7 @@
 enum diagnostic_kind {
 	DIAGNOSTIC_PARSE_ERROR,
 	DIAGNOSTIC_SEMANTIC_ERROR,
+	DIAGNOSTIC_C_ERROR,
 	DIAGNOSTIC_WARNING,
 };
 
@@ -24,9 +25,10 @@ struct diagnostics {
 	LIST(struct diagnostic *) pending;
 	/* One probe body can become many handlers, which would each repeat its mistakes. */
 	GHashTable *seen;
-	uint32_t error_count;
+	/* While this is set, nothing is reported, and the first error is left there. */
+	struct diagnostic **deferred;
+	uint32_t error_count, warning_count;
 	bool hide_warnings;
-	bool warnings_are_errors;
 };
 
 void diagnostics_init(struct diagnostics *diagnostics, struct arena *arena);
@@ -35,6 +37,9 @@ void diagnostics_deinit(struct diagnostics *diagnostics);
 /* The caller may add a hint or a related place to the result. */
 struct diagnostic *diagnose(struct diagnostics *diagnostics, enum diagnostic_kind kind,
 			    struct location at, const char *format, ...) G_GNUC_PRINTF(4, 5);
+
+/* Reports one that was deferred. */
+void diagnostics_add(struct diagnostics *diagnostics, struct diagnostic *diagnostic);
 
 /* Prints on stderr, and forgets, what has been collected. */
 void diagnostics_flush(struct diagnostics *diagnostics);

@@ -19,6 +19,7 @@ const char run_options_help[] =
 	"  -x PID              set target() to PID\n"
 	"  -T SECONDS          stop after SECONDS\n"
 	"  -o FILE             write the script's output to FILE\n"
+	"  -S MEGABYTES[,N]    go on to a new -o file at that size, and keep the last N\n"
 	"  -G NAME=VALUE       set a global variable\n"
 	"  -s MEGABYTES        size of each CPU's output buffer\n"
 	"  --vm[=RELEASE]      run in a QEMU guest instead of the running kernel\n"
@@ -29,7 +30,7 @@ const char run_options_help[] =
 	"  -h, --help          show this help\n";
 
 /* The "-" keeps operands in order, so that options may follow them. */
-static const char shared_short_options[] = "-:c:x:T:o:G:s:wvVh";
+static const char shared_short_options[] = "-:c:x:T:o:S:G:s:wvVh";
 
 static const struct option shared_long_options[] = {
 	{ "exec", required_argument, NULL, RUN_OPTION_EXEC },
@@ -49,6 +50,58 @@ static bool set_once(const char **slot, int code, const char *value, GError **er
 	return true;
 }
 
+static bool set_rotation(struct run_options *options, const char *value, GError **error)
+{
+	g_auto(GStrv) parts = g_strsplit(value, ",", 2);
+
+	return number_parse_option("-S", parts[0] ?: "", 1, INT32_MAX, &options->file_megabytes,
+				   error) &&
+	       (!parts[1] ||
+		number_parse_option("-S", parts[1], 1, INT32_MAX, &options->file_count, error));
+}
+
+static size_t name_length(const struct foreign_option *option)
+{
+	return strcspn(option->name, ":");
+}
+
+static void add_foreign_options(const struct foreign_option *options, GString *short_options,
+				GArray *long_options, GStringChunk *names)
+{
+	for (int i = 0; options[i].name; i++) {
+		const size_t length = name_length(&options[i]);
+		const struct option option = {
+			g_string_chunk_insert_len(names, options[i].name, (gssize)length),
+			(int)(strlen(options[i].name) - length), NULL, RUN_OPTION_FIRST_FOREIGN + i
+		};
+
+		if (length == 1)
+			g_string_append(short_options, options[i].name);
+		else
+			g_array_append_val(long_options, option);
+	}
+}
+
+static const struct foreign_option *find_foreign(const struct foreign_option *options, int code)
+{
+	for (int i = 0; options[i].name; i++)
+		if (code == (name_length(&options[i]) == 1 ? options[i].name[0] :
+							     RUN_OPTION_FIRST_FOREIGN + i))
+			return &options[i];
+	return NULL;
+}
+
+static bool take_foreign(const struct foreign_option *option, const char *value, GError **error)
+{
+	const int length = (int)name_length(option);
+
+	if (!option->refusal || (option->harmless_value &&
+				 !strcmp(value ?: option->harmless_value, option->harmless_value)))
+		return true;
+	return fail(error, "SystemTap's option %s%.*s is not supported: %s",
+		    length == 1 ? "-" : "--", length, option->name, option->refusal);
+}
+
 static bool take_option(struct run_options *options, const struct option_set *own, int code,
 			const char *value, GError **error)
 {
@@ -57,6 +110,8 @@ static bool take_option(struct run_options *options, const struct option_set *ow
 		return set_once(&options->command_line, code, value, error);
 	case 'o':
 		return set_once(&options->output_path, code, value, error);
+	case 'S':
+		return set_rotation(options, value, error);
 	case 'x':
 		return number_parse_option("-x", value, 1, LARGEST_PID, &options->target_pid,
 					   error);
@@ -85,6 +140,8 @@ static bool take_option(struct run_options *options, const struct option_set *ow
 		return number_parse_option("--vm-timeout", value, 1, LONGEST_RUN_SECONDS,
 					   &options->guest_seconds, error);
 	default:
+		if (find_foreign(own->foreign_options, code))
+			return take_foreign(find_foreign(own->foreign_options, code), value, error);
 		return own->take(code, value, own->data, error);
 	}
 }
@@ -113,6 +170,8 @@ static bool check_combination(const struct run_options *options, GError **error)
 {
 	if (!!options->command_line + !!options->command_argv + !!options->target_pid > 1)
 		return fail(error, "-c, --exec and -x each set the target: give only one");
+	if (options->file_megabytes && !options->output_path)
+		return fail(error, "-S needs -o");
 	if (options->guest_seconds && !options->in_guest)
 		return fail(error, "--vm-timeout needs --vm");
 	return true;
@@ -121,20 +180,22 @@ static bool check_combination(const struct run_options *options, GError **error)
 bool run_options_parse(struct run_options *options, const struct option_set *own, int argc,
 		       char **argv, GError **error)
 {
-	g_autofree char *short_options =
-		g_strconcat(shared_short_options, own->short_options, NULL);
+	g_autoptr(GString) short_options =
+		g_string_append(g_string_new(shared_short_options), own->short_options);
+	g_autoptr(GStringChunk) names = g_string_chunk_new(0);
 	g_autoptr(GArray) all = g_array_new(TRUE, TRUE, sizeof(struct option));
 
 	*options = (struct run_options){ .settings = g_ptr_array_new() };
 	g_array_append_vals(all, shared_long_options, G_N_ELEMENTS(shared_long_options));
 	for (const struct option *option = own->long_options; option->name; option++)
 		g_array_append_vals(all, option, 1);
+	add_foreign_options(own->foreign_options, short_options, all, names);
 
 	const struct option *long_options = &g_array_index(all, struct option, 0);
 
 	for (;;) {
 		const int word = optind;
-		const int code = getopt_long(argc, argv, short_options, long_options, NULL);
+		const int code = getopt_long(argc, argv, short_options->str, long_options, NULL);
 
 		if (code == -1)
 			break;
@@ -176,6 +237,10 @@ static void add_number(GPtrArray *argv, const char *prefix, int64_t value)
 void run_options_to_argv(const struct run_options *options, GPtrArray *argv)
 {
 	add_text(argv, "-o", options->output_path);
+	if (options->file_megabytes)
+		g_ptr_array_add(argv,
+				g_strdup_printf("-S%" PRId64 ",%" PRId64, options->file_megabytes,
+						options->file_count ?: INT32_MAX));
 	add_text(argv, "-c", options->command_line);
 	add_number(argv, "-x", options->target_pid);
 	add_number(argv, "-T", options->timeout_seconds);

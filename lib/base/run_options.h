@@ -8,6 +8,7 @@
 
 struct run_options {
 	const char *output_path;
+	int64_t file_megabytes, file_count; /* -S, and 0 for no limit */
 	const char *command_line; /* -c */
 	char **command_argv; /* --exec */
 	int64_t target_pid;
@@ -26,12 +27,21 @@ enum {
 	RUN_OPTION_VM,
 	RUN_OPTION_VM_TIMEOUT,
 	RUN_OPTION_FIRST_FREE,
+	RUN_OPTION_FIRST_FOREIGN = 0x200,
+};
+
+/* An option of SystemTap's that Spile has no use for. */
+struct foreign_option {
+	const char *name; /* with ":" or "::" after it, as for getopt */
+	const char *refusal; /* NULL if it is harmless to ignore */
+	const char *harmless_value;
 };
 
 /* What a command adds to the shared options. */
 struct option_set {
 	const char *short_options;
 	const struct option *long_options;
+	const struct foreign_option *foreign_options; /* ends with one that has no name */
 	/* Operands come with the code OPTION_OPERAND, in order. */
 	bool (*take)(int code, const char *value, void *data, GError **error);
 	void *data;

@@ -1,8 +1,9 @@
 /*
  * The control file, through which spile-run drives a module. Covered by SPILE_FORMAT_VERSION.
  *
- * The calls come in the order PREPARE, SET_GLOBAL..., BEGIN, ARM, END, TOTALS, while another thread
- * drains the mapped rings and calls WAIT. Closing the file removes the probes at any point.
+ * The calls come in the order PREPARE, SET_GLOBAL..., BEGIN, ARM, END, TOTALS, TIMES..., while
+ * another thread drains the mapped rings and calls WAIT. Closing the file removes the probes at any
+ * point.
  */
 #pragma once
 
@@ -34,10 +35,29 @@ enum spile_skip_cause {
 
 struct spile_totals {
 	uint64_t errors;
+	uint64_t suppressed_errors;
 	uint64_t lost_records;
 	uint64_t cut_records;
 	uint64_t skipped[SPILE_SKIP_CAUSES];
 };
+
+/* In cycles. */
+struct spile_probe_times {
+	uint64_t probe; /* in */
+	uint64_t hits, least, most, sum, sum_of_squares;
+};
+
+static inline void spile_probe_times_merge(struct spile_probe_times *total,
+					   const struct spile_probe_times *part)
+{
+	if (part->hits && (!total->hits || part->least < total->least))
+		total->least = part->least;
+	if (part->most > total->most)
+		total->most = part->most;
+	total->hits += part->hits;
+	total->sum += part->sum;
+	total->sum_of_squares += part->sum_of_squares;
+}
 
 /* Where these are used, <linux/ioctl.h> must be included too. */
 #define SPILE_CONTROL_PREPARE _IOWR(0xd7, 1, struct spile_prepare)
@@ -48,6 +68,7 @@ struct spile_totals {
 #define SPILE_CONTROL_TOTALS _IOR(0xd7, 6, struct spile_totals)
 /* Sleeps until there is news for a reader whose next sequence number is the argument. */
 #define SPILE_CONTROL_WAIT _IO(0xd7, 7)
+#define SPILE_CONTROL_TIMES _IOWR(0xd7, 8, struct spile_probe_times)
 
 /*
  * The mapping is a page for struct spile_status, then the rings. A ring is a page for its

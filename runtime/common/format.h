@@ -16,6 +16,7 @@ enum {
 	SPILE_FORMAT_UNSET = -1,
 	SPILE_FORMAT_FROM_ARGUMENT = -2,
 	SPILE_FORMAT_WIDEST = 8192,
+	SPILE_LARGEST_DUMP = 4096, /* in bytes, for %m and %M */
 };
 
 /* Small enough to pass in a register. */

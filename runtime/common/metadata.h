@@ -19,14 +19,19 @@
 #define SPILE_KEY_PROBE "probe="
 /* "file:line:column" of something that can fail. */
 #define SPILE_KEY_SITE "site="
+/* Under -t, one for each probe: "file:line:column", a newline, and the point as it was written. */
+#define SPILE_KEY_ORIGIN "origin="
 /* An enum spile_global_kind, then a name. */
 #define SPILE_KEY_GLOBAL "global="
 /* The most bytes that a script's string holds. */
 #define SPILE_KEY_STRING_ROOM "string_room="
 
+/* Items of all but the first have one argument, a string, whatever their format. */
 enum spile_channel {
 	SPILE_CHANNEL_OUTPUT = 'o',
 	SPILE_CHANNEL_WARNING = 'w',
+	SPILE_CHANNEL_COMMAND = 'c',
+	SPILE_CHANNEL_HISTOGRAM = 'h', /* the bytes are a struct spile_histogram_table */
 };
 
 enum spile_global_kind {

@@ -17,6 +17,7 @@ SPILE_INLINE int64_t spile_string_length(const struct spile_context *c,
 
 /* core/session.c */
 void spile_exit(struct spile_context *c);
+void spile_abort(struct spile_context *c);
 int64_t spile_target(struct spile_context *c);
 int64_t spile_tracer_pid(struct spile_context *c);
 
@@ -36,6 +37,26 @@ int64_t spile_jiffies_per_second(struct spile_context *c);
 /* data/kernel_memory.c */
 void spile_kernel_string(struct spile_context *c, struct spile_string *result, int64_t address,
 			 int64_t most);
+
+/* data/match.c */
+int64_t spile_group_count(struct spile_context *c);
+void spile_matched_group(struct spile_context *c, struct spile_string *result, int64_t group);
+
+/* data/text.c */
+void spile_substring(struct spile_context *c, struct spile_string *result,
+		     const struct spile_string *text, int64_t start, int64_t length);
+int64_t spile_byte_at(struct spile_context *c, const struct spile_string *text, int64_t position);
+int64_t spile_position_of(struct spile_context *c, const struct spile_string *text,
+			  const struct spile_string *wanted);
+void spile_replace(struct spile_context *c, struct spile_string *result,
+		   const struct spile_string *text, const struct spile_string *wanted,
+		   const struct spile_string *replacement);
+void spile_next_token(struct spile_context *c, struct spile_string *result,
+		      const struct spile_string *text, const struct spile_string *delimiters);
+int64_t spile_parse_number(struct spile_context *c, const struct spile_string *text, int64_t base);
+void spile_escape(struct spile_context *c, struct spile_string *result,
+		  const struct spile_string *text, int64_t most, int64_t quoted);
+void spile_date_text(struct spile_context *c, struct spile_string *result, int64_t seconds);
 
 /* data/user_memory.c */
 int64_t spile_user_number(struct spile_context *c, int64_t address, int64_t size);

@@ -6,13 +6,17 @@
 
 #include "runtime/common/format.h"
 #include "runtime/common/record.h"
+#include "runtime/common/regex.h"
 #include "runtime/kernel/arch/x86_64/load.h"
 
 #define SPILE_INLINE static inline __attribute__((always_inline))
 #define SPILE_COLD __attribute__((cold))
 #define spile_unlikely(condition) __builtin_expect(!!(condition), 0)
 
-/* Holds no NUL, and is followed by one. A script's variables all have `string_room` bytes. */
+/*
+ * Holds no NUL, and is followed by one. A script's variables all have `string_room` bytes. Its
+ * storage is whole words, so that it can be copied, compared and hashed a word at a time.
+ */
 struct spile_string {
 	uint32_t length;
 	char text[];
@@ -25,6 +29,7 @@ struct spile_string {
 			char text[(room) + 1]; \
 		} initial;                     \
 		struct spile_string string;    \
+		uint64_t word;                 \
 	}
 
 /* What the runtime has to see to when a handler returns. */
@@ -46,14 +51,22 @@ struct spile_context {
 	void *task;
 	char *frames; /* strings live here, as the kernel's stack is small */
 	char *out, *out_end; /* the free part of the open record */
+	uint64_t cpu; /* whose tallies it writes */
+	uint32_t *accumulating; /* by lock: whether this CPU holds its part of an aggregate's */
+	void *scratch; /* for one call into the runtime */
 
 	/* Set up only by handlers that need them. */
 	int64_t actions_left;
 	int64_t nesting_left;
 	uint64_t stack_floor;
 	const struct spile_lock_use *locks;
+	const struct spile_regex *matched; /* by the last =~, or NULL */
+	struct spile_string *matched_text;
+	struct spile_string *tokens;
+	uint32_t tokens_done;
 
 	uint32_t error_site;
+	uint32_t error_length; /* without the advice, which a catch does not see */
 	struct spile_string *error;
 };
 
@@ -66,12 +79,19 @@ enum spile_handler_context {
 	SPILE_IN_INTERRUPT,
 };
 
+/* Also what a hit takes off the count of hits until the next one that is timed. */
+enum spile_timing {
+	SPILE_TIMED_SOMETIMES = 1,
+	SPILE_TIMED_ALWAYS = 1 << 20,
+};
+
 struct spile_probe {
 	void (*handler)(struct spile_context *c);
 	int64_t parameters[2]; /* the provider's own, and the order within a group */
 	int64_t variant; /* the provider's own too, but no part of the order */
 	uint32_t number; /* in the metadata */
 	enum spile_handler_context context;
+	enum spile_timing timing;
 };
 
 struct spile_probe_group {
@@ -89,23 +109,36 @@ struct spile_global {
 struct spile_script {
 	const struct spile_probe_group *groups;
 	const struct spile_global *globals;
-	uint32_t group_count;
-	uint32_t global_count;
-	uint32_t frames_size;
+	const struct spile_storage *storage; /* NULL if there is no array or aggregate */
+	struct spile_array *const *arrays;
+	struct spile_aggregate *const *aggregates;
+	uint32_t group_count, global_count, array_count, aggregate_count;
+	uint32_t aggregate_lock_count;
+	uint32_t timed_probe_count;
+	uint32_t frames_size, scratch_size;
 	uint32_t string_room;
 	uint64_t most_actions, most_sleepable_actions;
+	uint64_t actions_per_entry; /* more for a sleepable handler, for each entry of an array */
 	uint64_t most_nesting;
 	uint64_t most_errors;
 	uint64_t most_skipped;
 	uint64_t lock_spins;
+	uint64_t overload_threshold, overload_interval;
+	uint64_t growth_budget; /* in bytes, or 0 for the usual */
+	bool suppresses_errors;
 };
 
 extern const struct spile_script spile_script;
+extern const struct spile_storage spile_storage;
 
 extern const struct spile_provider spile_begin_provider, spile_end_provider, spile_error_provider;
 extern const struct spile_provider spile_timer_provider, spile_syscall_provider;
 
 /* Errors ------------------------------------------------------------------------------------- */
+
+/* A script can catch and print these, so they are SystemTap's words. */
+#define SPILE_READ_FAULT "read fault [man error::fault] at 0x%llx"
+#define SPILE_WRITE_FAULT "write fault [man error::fault] at 0x%llx"
 
 SPILE_INLINE bool spile_unwinding(const struct spile_context *c)
 {
@@ -121,8 +154,12 @@ SPILE_INLINE void spile_blame(struct spile_context *c, uint32_t site)
 
 SPILE_COLD void spile_fail(struct spile_context *c, const char *format, ...)
 	__attribute__((format(printf, 2, 3)));
-SPILE_COLD void spile_fail_to_read(struct spile_context *c, int64_t address, bool user);
-SPILE_COLD void spile_fail_for_actions(struct spile_context *c);
+/* Adds to the error just raised what the user can do about it. */
+SPILE_COLD void spile_advise(struct spile_context *c, const char *format, ...)
+	__attribute__((format(printf, 2, 3)));
+SPILE_COLD void spile_fail_to_read(struct spile_context *c, int64_t address);
+/* Called when `actions_left` is spent. A sleepable handler yields the CPU, and may get more. */
+SPILE_COLD bool spile_renew_actions(struct spile_context *c);
 SPILE_COLD void spile_fail_for_nesting(struct spile_context *c);
 /* Ends the unwinding if it can be caught. `message` may be NULL. */
 SPILE_COLD bool spile_catch(struct spile_context *c, struct spile_string *message);
@@ -143,10 +180,19 @@ struct spile_lock {
 	int32_t holders; /* the number of readers, or -1 for a writer */
 } __attribute__((aligned(64)));
 
+/* An aggregate's lock has a part on each CPU, and <<< takes only its own. */
+enum spile_lock_mode {
+	SPILE_LOCK_SHARED,
+	SPILE_LOCK_EXCLUSIVE,
+	SPILE_LOCK_THIS_CPU,
+	SPILE_LOCK_ALL_CPUS,
+};
+
 /* A handler's list is in the order of the globals, and ends with no lock. */
 struct spile_lock_use {
 	struct spile_lock *lock;
-	bool exclusive;
+	enum spile_lock_mode mode;
+	uint32_t aggregate_lock; /* its number among those */
 };
 
 bool spile_take_locks(struct spile_context *c, const struct spile_lock_use *uses);
@@ -168,6 +214,14 @@ SPILE_INLINE int64_t spile_divide(int64_t dividend, int64_t divisor)
 SPILE_INLINE int64_t spile_remainder(int64_t dividend, int64_t divisor)
 {
 	return divisor == -1 ? 0 : dividend % divisor;
+}
+
+/* Adds a word to a hash. */
+SPILE_INLINE uint64_t spile_mix(uint64_t hash, uint64_t word)
+{
+	const unsigned __int128 product = (unsigned __int128)(hash ^ word) * 0x9e3779b97f4a7c15ULL;
+
+	return (uint64_t)product ^ (uint64_t)(product >> 64);
 }
 
 /* Takes `size` bits from bit `start` of `word`. */
@@ -194,10 +248,11 @@ SPILE_INLINE void spile_string_end_at(struct spile_string *string, uint32_t leng
 void spile_string_copy(struct spile_string *to, const struct spile_string *from);
 int32_t spile_string_compare(const struct spile_string *a, const struct spile_string *b);
 
-SPILE_INLINE bool spile_string_equal(const struct spile_string *a, const struct spile_string *b)
-{
-	return a->length == b->length && !spile_string_compare(a, b);
-}
+bool spile_string_equal(const struct spile_string *a, const struct spile_string *b);
+uint64_t spile_string_hash(const struct spile_string *string, uint64_t hash);
+/* =~, in a script that asks what matched. */
+bool spile_match_and_keep(struct spile_context *c, const struct spile_regex *regex,
+			  const struct spile_string *text);
 
 /* These cut what does not fit, silently. */
 void spile_append(const struct spile_context *c, struct spile_string *to,
@@ -206,8 +261,19 @@ void spile_append_number(const struct spile_context *c, struct spile_string *to,
 			 struct spile_conversion conversion, int64_t value);
 void spile_append_string(const struct spile_context *c, struct spile_string *to,
 			 struct spile_conversion conversion, const struct spile_string *from);
+void spile_append_dump(const struct spile_context *c, struct spile_string *to,
+		       struct spile_conversion conversion, const char *bytes, uint32_t length);
 /* Follows a sprintf whose conversions can write a NUL. */
 void spile_string_end_at_nul(struct spile_string *string);
+
+/* Memory ------------------------------------------------------------------------------------- */
+
+/* With no place to copy to, it only checks. */
+bool spile_read_kernel(void *to, uint64_t address, uint64_t size);
+/* For %m and %M. Returns how many bytes it read, or raises an error. */
+uint32_t spile_read_dump(struct spile_context *c, char *to, int64_t address, int64_t size,
+			 bool user);
+bool spile_store(uint64_t address, uint32_t size, uint64_t value, bool user);
 
 /* Output ------------------------------------------------------------------------------------- */
 
@@ -241,4 +307,16 @@ SPILE_INLINE char *spile_put_string(char *at, const struct spile_string *string)
 	return at + size;
 }
 
+SPILE_INLINE char *spile_put_bytes(char *at, const void *bytes, uint32_t length)
+{
+	__builtin_memcpy(at, &length, sizeof(length));
+	__builtin_memcpy(at + sizeof(length), bytes, length);
+	return at + sizeof(length) + length;
+}
+
+/* Writes an item that has one argument. */
+void spile_print_bytes(struct spile_context *c, uint32_t format, const void *bytes,
+		       uint32_t length);
+
+#include "runtime/kernel/data/array.h"
 #include "runtime/kernel/library.h"

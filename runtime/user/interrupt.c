@@ -1,5 +1,7 @@
 #include "runtime/user/interrupt.h"
 
+#include "runtime/user/sink.h"
+
 #include <glib.h>
 #include <pthread.h>
 #include <signal.h>
@@ -13,24 +15,32 @@ enum {
 
 static sigset_t stop_signals;
 
-/* A thread of its own, since the others can be stuck behind output that nobody reads. */
-static void *wait_for_signals(void *event)
+static int next_stop_signal(void)
 {
 	int number;
 
-	sigwait(&stop_signals, &number);
+	while (!sigwait(&stop_signals, &number) && number == SIGUSR2)
+		sink_request_switch();
+	return number;
+}
+
+/* A thread of its own, since the others can be stuck behind output that nobody reads. */
+static void *wait_for_signals(void *event)
+{
+	int number = next_stop_signal();
+
 	eventfd_write(GPOINTER_TO_INT(event), 1);
 
 	const int64_t first = g_get_monotonic_time();
 
 	while (g_get_monotonic_time() - first < ECHO_MICROSECONDS)
-		sigwait(&stop_signals, &number);
+		number = next_stop_signal();
 	_exit(128 + number);
 }
 
 int interrupt_watch(void)
 {
-	static const int numbers[] = { SIGINT, SIGTERM, SIGHUP, SIGQUIT };
+	static const int numbers[] = { SIGINT, SIGTERM, SIGHUP, SIGQUIT, SIGUSR2 };
 	const int event = eventfd(0, EFD_CLOEXEC);
 
 	sigemptyset(&stop_signals);

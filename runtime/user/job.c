@@ -92,7 +92,7 @@ bool job_init(struct job *job, const struct run_options *options, GBytes *image,
 		if (!job->command)
 			return false;
 	}
-	job->sink = sink_open(options->output_path, error);
+	job->sink = sink_open(options, error);
 	return job->sink;
 }
 

@@ -106,8 +106,10 @@ static bool map_rings(struct loaded_module *module, const struct job *job, pid_t
 	struct spile_prepare prepare = { .ring_size = choose_ring_size(job->options),
 					 .target = target };
 
-	if (!module_control(module, SPILE_CONTROL_PREPARE, &prepare,
-			    "allocate the module's buffers (-s sets their size)", error))
+	if (!module_control(
+		    module, SPILE_CONTROL_PREPARE, &prepare,
+		    "allocate the script's arrays and output buffers (-s sets the buffers' size)",
+		    error))
 		return false;
 
 	void *memory = mmap(NULL, spile_ring_offset(prepare.ring_size, prepare.ring_count),

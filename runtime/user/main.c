@@ -82,8 +82,23 @@ int main(int argc, char **argv)
 		{ "module-fd", required_argument, NULL, OPTION_MODULE_FD },
 		{ 0 },
 	};
+	static const struct foreign_option foreign_options[] = {
+		{ .name = "R" },
+		{ .name = "u" },
+		{ .name = "C:" },
+		{ "b:", .refusal = "-s sets the size of the buffers" },
+		{ "L", .refusal = "a module stops tracing when its spile-run ends" },
+		{ "A", .refusal = "a module stops tracing when its spile-run ends" },
+		{ "d", .refusal = "the next run removes a module that was left" },
+		{ "D", .refusal = "running in the background is not built yet" },
+		{ "M:", .refusal = "Spile has no interactive mode" },
+		{ "N:", .refusal = "Spile uses its own namespaces" },
+		{ "r:", .refusal = "Spile has no remote mode" },
+		{ .name = NULL },
+	};
 	struct arguments arguments = { .module_descriptor = -1 };
-	const struct option_set own = { "", long_options, take_option, &arguments };
+	const struct option_set own = { "", long_options, foreign_options, take_option,
+					&arguments };
 	g_autoptr(GError) error = NULL;
 	bool ok;
 

@@ -14,7 +14,8 @@ static bool add_format(struct arena *arena, struct metadata *metadata, const cha
 {
 	struct item_format format = { .channel = (enum spile_channel)value[0] };
 
-	if (format.channel != SPILE_CHANNEL_OUTPUT && format.channel != SPILE_CHANNEL_WARNING)
+	if (format.channel != SPILE_CHANNEL_OUTPUT && format.channel != SPILE_CHANNEL_WARNING &&
+	    format.channel != SPILE_CHANNEL_COMMAND && format.channel != SPILE_CHANNEL_HISTOGRAM)
 		return false;
 	for (const char *rest = value + 1; *rest;) {
 		struct spile_format_piece piece;
@@ -54,6 +55,8 @@ static bool add_entry(struct arena *arena, struct metadata *metadata, const char
 		LIST_APPEND(arena, metadata->probes, value);
 	else if (value_of(entry, SPILE_KEY_SITE))
 		LIST_APPEND(arena, metadata->sites, value);
+	else if (value_of(entry, SPILE_KEY_ORIGIN))
+		LIST_APPEND(arena, metadata->origins, value);
 	return true;
 }
 

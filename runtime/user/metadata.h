@@ -22,6 +22,7 @@ struct metadata {
 	LIST(struct script_global) globals;
 	string_list probes;
 	string_list sites;
+	string_list origins;
 };
 
 /* The error's text reads on from the module's name. */

@@ -1,5 +1,7 @@
 #include "runtime/user/render.h"
 
+#include "runtime/common/histogram.h"
+
 #include <stdio.h>
 #include <string.h>
 
@@ -41,11 +43,13 @@ void renderer_init(struct renderer *renderer, const struct metadata *metadata, s
 		.sink = sink,
 		.hide_warnings = hide_warnings,
 		.warnings_shown = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
+		.helpers = helpers_create(),
 	};
 }
 
 void renderer_deinit(struct renderer *renderer)
 {
+	helpers_finish(renderer->helpers);
 	g_hash_table_unref(renderer->warnings_shown);
 }
 
@@ -81,18 +85,51 @@ static void print_message(struct renderer *renderer, const char *label, const ch
 		detail);
 }
 
-/* A warning's one argument is its text. Each is shown once. */
-static void render_warning(struct renderer *renderer, struct cursor *arguments)
+/* Each is shown once. */
+static void render_warning(struct renderer *renderer, const char *text)
 {
-	const size_t length = (size_t)take_number(arguments, sizeof(uint32_t));
-	g_autofree char *text = g_strndup(take_bytes(arguments, length), length);
-
-	if (!text || renderer->hide_warnings ||
-	    g_hash_table_contains(renderer->warnings_shown, text))
+	if (renderer->hide_warnings || g_hash_table_contains(renderer->warnings_shown, text))
 		return;
 	print_message(renderer, "WARNING", text, "");
 	if (g_hash_table_size(renderer->warnings_shown) < MOST_WARNINGS_REMEMBERED)
-		g_hash_table_add(renderer->warnings_shown, g_steal_pointer(&text));
+		g_hash_table_add(renderer->warnings_shown, g_strdup(text));
+}
+
+static bool render_histogram(struct sink *sink, const char *bytes, size_t size)
+{
+	struct spile_histogram_table table = { 0 };
+
+	memcpy(&table, bytes, MIN(size, sizeof(table)));
+	if (size > sizeof(table) ||
+	    size != sizeof(table.shape) + table.shape.bucket_count * sizeof(int64_t) ||
+	    table.shape.bucket_count < (table.shape.step ? 3 : SPILE_MOST_BUCKETS) ||
+	    table.shape.bar_width < 1)
+		return false;
+	spile_format_histogram(sink_make_room(sink, SPILE_LONGEST_TABLE), &table);
+	return true;
+}
+
+/* For the channels whose items are one string. */
+static bool render_special(struct renderer *renderer, enum spile_channel channel,
+			   struct cursor *arguments)
+{
+	const size_t length = (size_t)take_number(arguments, sizeof(uint32_t));
+	const char *bytes = take_bytes(arguments, length);
+
+	if (!bytes)
+		return false;
+	if (channel == SPILE_CHANNEL_HISTOGRAM)
+		return render_histogram(renderer->sink, bytes, length);
+
+	g_autofree char *text = g_strndup(bytes, length);
+
+	if (channel == SPILE_CHANNEL_WARNING) {
+		render_warning(renderer, text);
+	} else {
+		sink_flush(renderer->sink, NULL);
+		helpers_start(renderer->helpers, text);
+	}
+	return true;
 }
 
 static bool render_items(struct renderer *renderer, struct cursor *items)
@@ -105,8 +142,9 @@ static bool render_items(struct renderer *renderer, struct cursor *items)
 
 		const struct item_format *format = &renderer->metadata->formats.items[number];
 
-		if (format->channel == SPILE_CHANNEL_WARNING) {
-			render_warning(renderer, items);
+		if (format->channel != SPILE_CHANNEL_OUTPUT) {
+			if (!render_special(renderer, format->channel, items))
+				return false;
 			continue;
 		}
 		LIST_FOR_EACH(piece, format->pieces) {

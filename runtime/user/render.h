@@ -2,6 +2,7 @@
 #pragma once
 
 #include "runtime/common/record.h"
+#include "runtime/user/helpers.h"
 #include "runtime/user/metadata.h"
 #include "runtime/user/sink.h"
 
@@ -10,6 +11,7 @@ struct renderer {
 	struct sink *sink;
 	bool hide_warnings;
 	GHashTable *warnings_shown;
+	struct helpers *helpers;
 };
 
 void renderer_init(struct renderer *renderer, const struct metadata *metadata, struct sink *sink,

@@ -6,6 +6,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <inttypes.h>
 #include <limits.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -16,13 +17,18 @@ enum {
 };
 
 struct sink {
+	const struct run_options *options;
 	char *path;
+	GQueue full_files; /* their paths, the oldest first */
+	uint64_t file_number, file_size;
 	int descriptor;
-	bool created, started;
+	bool created, started, in_line;
 	int failure; /* an errno */
 	struct spile_writer writer;
 	char buffer[];
 };
+
+static int switch_wanted;
 
 /* As in SystemTap, the name may hold strftime() conversions. */
 static char *expand_time(const char *path)
@@ -37,19 +43,30 @@ static char *expand_time(const char *path)
 	return g_strdup(path);
 }
 
-struct sink *sink_open(const char *path, GError **error)
+static bool open_file(struct sink *sink, int flags)
+{
+	g_autofree char *name = expand_time(sink->options->output_path);
+
+	g_free(sink->path);
+	sink->path = sink->options->file_megabytes ?
+			     g_strdup_printf("%s.%" PRIu64, name, sink->file_number++) :
+			     g_strdup(name);
+	sink->created =
+		access(sink->path, F_OK) && !g_file_test(sink->path, G_FILE_TEST_IS_SYMLINK);
+	sink->descriptor =
+		open(sink->path, O_WRONLY | O_CREAT | O_CLOEXEC | O_NOCTTY | flags, 0666);
+	sink->file_size = 0;
+	return sink->descriptor >= 0;
+}
+
+struct sink *sink_open(const struct run_options *options, GError **error)
 {
 	struct sink *sink = g_malloc0(sizeof(*sink) + BUFFER_SIZE);
 
+	sink->options = options;
 	sink->writer = (struct spile_writer){ sink->buffer, sink->buffer + BUFFER_SIZE, false };
 	sink->descriptor = STDOUT_FILENO;
-	if (!path)
-		return sink;
-	sink->path = expand_time(path);
-	sink->created =
-		access(sink->path, F_OK) && !g_file_test(sink->path, G_FILE_TEST_IS_SYMLINK);
-	sink->descriptor = open(sink->path, O_WRONLY | O_CREAT | O_CLOEXEC | O_NOCTTY, 0666);
-	if (sink->descriptor >= 0)
+	if (!options->output_path || open_file(sink, 0))
 		return sink;
 	fail_errno(error, "cannot write the output to %s", sink->path);
 	g_free(sink->path);
@@ -63,6 +80,7 @@ void sink_close(struct sink *sink)
 		close(sink->descriptor);
 	if (sink->path && sink->created && !sink->started)
 		unlink(sink->path);
+	g_queue_clear_full(&sink->full_files, g_free);
 	g_free(sink->path);
 	g_free(sink);
 }
@@ -95,11 +113,61 @@ void sink_write(struct sink *sink, const void *data, size_t size)
 	}
 }
 
+void sink_request_switch(void)
+{
+	g_atomic_int_set(&switch_wanted, true);
+}
+
+static bool switch_file(struct sink *sink)
+{
+	const struct run_options *options = sink->options;
+
+	if (close(sink->descriptor))
+		return false;
+	if (options->file_count)
+		g_queue_push_tail(&sink->full_files, g_steal_pointer(&sink->path));
+	if (!open_file(sink, options->file_megabytes ? O_TRUNC : O_APPEND))
+		return false;
+	if (options->file_count && sink->full_files.length >= options->file_count) {
+		g_autofree char *oldest = g_queue_pop_head(&sink->full_files);
+
+		unlink(oldest);
+	}
+	return true;
+}
+
+/* A file that is full ends with a whole line, unless one line alone overfills it. Sets errno on
+ * failure. */
+static bool write_out(struct sink *sink, const char *data, size_t size)
+{
+	const uint64_t largest = (uint64_t)sink->options->file_megabytes << 20;
+
+	if (size && sink->path && g_atomic_int_exchange(&switch_wanted, false) &&
+	    !switch_file(sink))
+		return false;
+	while (largest && sink->file_size + size > largest) {
+		const size_t room = largest - sink->file_size;
+		const char *last_break = memrchr(data, '\n', room);
+		const size_t part = last_break	  ? (size_t)(last_break + 1 - data) :
+				    sink->in_line ? room :
+						    0;
+
+		if (!descriptor_write_all(sink->descriptor, data, part) || !switch_file(sink))
+			return false;
+		data += part;
+		size -= part;
+		sink->in_line = true;
+	}
+	sink->file_size += size;
+	sink->in_line = size ? data[size - 1] != '\n' : sink->in_line;
+	return descriptor_write_all(sink->descriptor, data, size);
+}
+
 bool sink_flush(struct sink *sink, GError **error)
 {
 	const size_t size = (size_t)(sink->writer.at - sink->buffer);
 
-	if (!sink->failure && !descriptor_write_all(sink->descriptor, sink->buffer, size))
+	if (!sink->failure && !write_out(sink, sink->buffer, size))
 		sink->failure = errno;
 	sink->writer.at = sink->buffer;
 	if (sink->failure)

@@ -1,17 +1,20 @@
 /* Where a script's output goes: stdout, or the -o file. */
 #pragma once
 
+#include "lib/base/run_options.h"
 #include "runtime/common/writer.h"
 
 #include <glib.h>
 
 struct sink;
 
-/* `path` is NULL for stdout. The file is left as it was until sink_start(). */
-struct sink *sink_open(const char *path, GError **error);
+/* The file is left as it was until sink_start(). */
+struct sink *sink_open(const struct run_options *options, GError **error);
 void sink_close(struct sink *sink);
 
 void sink_start(struct sink *sink);
+/* From any thread: the next output goes to a new -o file, or to the same name opened again. */
+void sink_request_switch(void);
 
 /* Returns the sink's buffer, with room for `size` bytes more. */
 struct spile_writer *sink_make_room(struct sink *sink, size_t size);

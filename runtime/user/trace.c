@@ -4,9 +4,9 @@
 #include "runtime/user/command.h"
 #include "runtime/user/interrupt.h"
 #include "runtime/user/reader.h"
+#include "runtime/user/summary.h"
 
 #include <errno.h>
-#include <inttypes.h>
 #include <limits.h>
 #include <poll.h>
 #include <stdio.h>
@@ -58,26 +58,6 @@ static bool run_probes(struct trace *trace, struct reader *reader, GError **erro
 	return true;
 }
 
-static void warn_of_losses(const struct spile_totals *totals)
-{
-	const uint64_t nested = totals->skipped[SPILE_SKIPPED_NESTED];
-	const uint64_t locked = totals->skipped[SPILE_SKIPPED_LOCKED];
-
-	if (totals->lost_records)
-		fprintf(stderr,
-			"WARNING: lost the output of %" PRIu64 " probe hits, as it came faster "
-			"than it could be written; -s enlarges the buffers\n",
-			totals->lost_records);
-	if (totals->cut_records)
-		fprintf(stderr, "WARNING: cut the output of %" PRIu64 " probe hits at %d KB each\n",
-			totals->cut_records, SPILE_RECORD_LARGEST / 1024);
-	if (nested + locked)
-		fprintf(stderr,
-			"WARNING: skipped %" PRIu64 " probe hits: %" PRIu64 " inside another "
-			"handler, %" PRIu64 " waiting for a global\n",
-			nested + locked, nested, locked);
-}
-
 static bool run_loaded(struct trace *trace, GError **error)
 {
 	const struct job *job = trace->job;
@@ -96,7 +76,8 @@ static bool run_loaded(struct trace *trace, GError **error)
 	ok &= module_control(&trace->module, SPILE_CONTROL_TOTALS, &totals, "read the totals",
 			     ok ? error : NULL);
 	renderer_deinit(&renderer);
-	warn_of_losses(&totals);
+	ok = ok && summary_print_times(&trace->module, job, error);
+	summary_warn(&totals);
 	return ok && !totals.errors;
 }
 

@@ -179,18 +179,77 @@ static struct expr *lower(struct compilation *compilation, const struct expr *ca
 	return NULL;
 }
 
+static struct expr *lower_dereference(struct compilation *compilation, const struct expr *builtin)
+{
+	const int64_t size = builtin->builtin.arguments.items[0]->number;
+	struct ctype type = { .size = (uint64_t)size };
+
+	if (size != 1 && size != 2 && size != 4 && size != 8) {
+		semantic_error(compilation, builtin->at, "%s reads 1, 2, 4 or 8 bytes",
+			       builtins[builtin->builtin.which].name);
+		return NULL;
+	}
+
+	struct expr *load = load_from(
+		compilation->arena,
+		&(struct place){ &type, .base = builtin->builtin.arguments.items[1] }, builtin->at);
+
+	load->load.in_user_space = builtin->builtin.which == BUILTIN_UDEREF;
+	return load;
+}
+
+static bool is_c_data(const struct expr *expr)
+{
+	return expr->kind == EXPR_ACCESS || expr->kind == EXPR_CONTEXT ||
+	       (expr->kind == EXPR_BUILTIN && expr->builtin.which >= BUILTIN_CAST);
+}
+
+/* Returns NULL after an error. */
+static struct expr *lower_c_data(struct compilation *compilation, const struct expr *expr)
+{
+	const struct expr *access = expr->kind == EXPR_ACCESS ? expr : NULL;
+	const struct expr *base = access ? access->access.base : expr;
+
+	if (access && access->access.dollars)
+		not_built_yet(compilation, expr->at, "printing C data with a '$' suffix");
+	else if (expr_is_builtin(base, BUILTIN_CAST))
+		return lower(compilation, base, access);
+	else if (expr_is_builtin(expr, BUILTIN_KDEREF) || expr_is_builtin(expr, BUILTIN_UDEREF))
+		return lower_dereference(compilation, expr);
+	else if (expr_is_builtin(expr, BUILTIN_PROBEWRITE))
+		semantic_error(compilation, expr->at, "@probewrite belongs in an alias");
+	else
+		not_built_yet(compilation, base->at,
+			      base->kind == EXPR_CONTEXT ? "$variables" :
+			      base->kind == EXPR_BUILTIN ? builtins[base->builtin.which].name :
+							   "'->' on anything but a @cast");
+	return NULL;
+}
+
 static void lower_expr(struct walker *walker, struct expr **slot)
 {
 	struct compilation *compilation = ((struct lowering *)walker)->compilation;
-	struct expr *access = (*slot)->kind == EXPR_ACCESS ? *slot : NULL;
-	struct expr *cast = access ? access->access.base : *slot;
+	struct diagnostic **outer = compilation->diagnostics.deferred, *problem = NULL;
+	const struct expr *expr = *slot;
 
-	if (!expr_is_builtin(cast, BUILTIN_CAST)) {
-		walk_expr_children(walker, *slot);
-		return;
+	compilation->diagnostics.deferred = &problem;
+	if (expr_target(expr) && is_c_data(expr_target(expr)))
+		not_built_yet(compilation, expr->at, "writing to C data");
+	else if (is_c_data(expr))
+		*slot = lower_c_data(compilation, expr);
+	compilation->diagnostics.deferred = outer;
+	if (problem) {
+		*slot = expr_create(compilation->arena, EXPR_UNRESOLVED, expr->at);
+		(*slot)->problem = problem;
 	}
-	*slot = lower(compilation, cast, access) ?: expr_number(compilation->arena, cast->at, 0);
 	walk_expr_children(walker, *slot);
+}
+
+void lower_casts_in(struct compilation *compilation, struct expr **slot)
+{
+	struct lowering lowering = { { .on_expr = lower_expr }, compilation };
+
+	walk_expr(&lowering.walker, slot);
 }
 
 void lower_casts(struct compilation *compilation, struct program *program)

@@ -1,5 +1,7 @@
 #include "translator/elab/effects.h"
 
+#include "runtime/common/format.h"
+#include "translator/elab/embedded.h"
 #include "translator/syntax/walk.h"
 
 enum progress {
@@ -52,17 +54,44 @@ static void add_call(struct finder *finder, struct function *callee)
 	own->uses_globals |= called->uses_globals;
 	own->writes_globals |= called->writes_globals;
 	own->loops |= called->loops;
+	own->may_take_long |= called->may_take_long;
 	own->recurses |= called->recurses;
 	own->call_depth = MAX(own->call_depth, called->call_depth + !callee->runtime_symbol);
 	add_statements(own, called->statements);
 }
 
-static void add_write(struct finder *finder, const struct expr *target)
+static void add_access(const struct expr *reference, uint32_t access, void *data)
 {
-	if (target->kind == EXPR_VARIABLE && target->reference.variable->scope != SCOPE_GLOBAL)
+	const struct variable *variable = reference->reference.variable;
+	struct effects *effects = data;
+
+	if (variable->scope != SCOPE_GLOBAL)
 		return;
-	finder->effects.observable = true;
-	finder->effects.writes_globals = true;
+	effects->uses_globals = true;
+	effects->observable |= access & ACCESS_CHANGE;
+	effects->writes_globals |= access & ACCESS_CHANGE;
+	if (variable->key_count && access & ACCESS_DELETE)
+		effects->may_take_long |= !(access & ACCESS_WRITE);
+	else if (variable->key_count)
+		effects->can_fail |= access & ACCESS_CHANGE;
+}
+
+/* What the node itself does, apart from its operands and the function that it calls. */
+static bool acts_itself(const struct expr *expr)
+{
+	if (expr->kind == EXPR_PRINT)
+		return !expr->print.style->to_string;
+	if (expr->kind == EXPR_EMBEDDED)
+		return !embedded_is_marked(expr, "pure") || expr->embedded.writes.count;
+	return expr_is_match(expr) || (expr_target(expr) && !expr_base_variable(expr_target(expr)));
+}
+
+static void add_next(struct finder *finder)
+{
+	if (finder->function && finder->function->fallback)
+		add_call(finder, finder->function->fallback);
+	else if (finder->function)
+		finder->effects.observable = finder->effects.can_fail = true;
 }
 
 static bool divides(const struct expr *expr)
@@ -73,17 +102,30 @@ static bool divides(const struct expr *expr)
 	       (divisor->kind != EXPR_NUMBER || !divisor->number);
 }
 
+static bool reads_memory(const char *format)
+{
+	struct spile_format_piece piece;
+
+	while (*format) {
+		format = spile_format_next(format, &piece);
+		if (spile_conversion_reads_memory(piece.conversion))
+			return true;
+	}
+	return false;
+}
+
 static void find_in_expr(struct walker *walker, struct expr **slot)
 {
 	struct finder *finder = (struct finder *)walker;
 	struct effects *effects = &finder->effects;
 	struct expr *expr = *slot;
 
-	if (expr_target(expr))
-		add_write(finder, expr_target(expr));
+	effects->observable |= acts_itself(expr);
+	effects->may_take_long |= expr_is_slice(expr);
 	switch (expr->kind) {
-	case EXPR_VARIABLE:
-		effects->uses_globals |= expr->reference.variable->scope == SCOPE_GLOBAL;
+	case EXPR_BUILTIN:
+		effects->can_fail |=
+			expr->builtin.which != BUILTIN_COUNT && expr->builtin.which != BUILTIN_SUM;
 		break;
 	case EXPR_BINARY:
 	case EXPR_ASSIGN:
@@ -94,10 +136,13 @@ static void find_in_expr(struct walker *walker, struct expr **slot)
 			add_call(finder, expr->call.function);
 		break;
 	case EXPR_PRINT:
-		effects->observable |= !expr->print.style->to_string;
+		effects->can_fail |=
+			expr->print.style->has_format && reads_memory(expr->print.text);
 		break;
 	case EXPR_EMBEDDED:
-		effects->observable = true;
+		effects->can_fail = effects->may_take_long = true;
+		if (expr->embedded.is_body && embedded_mentions(expr, "STAP_NEXT"))
+			add_next(finder);
 		break;
 	case EXPR_LOAD:
 		effects->can_fail |= !expr->load.cannot_fault;
@@ -116,14 +161,8 @@ static void find_in_stmt(struct walker *walker, struct stmt **slot)
 	add_statements(&finder->effects, stmt->kind != STMT_BLOCK && stmt->kind != STMT_EMPTY);
 	if (stmt->kind == STMT_FOR || stmt->kind == STMT_FOREACH)
 		finder->effects.loops = finder->effects.can_fail = true;
-	if (stmt->kind == STMT_DELETE)
-		add_write(finder, stmt->operand);
-	if (stmt->kind == STMT_TRY && stmt->attempt.message)
-		add_write(finder, stmt->attempt.message);
-	if (stmt->kind == STMT_NEXT && finder->function && finder->function->fallback)
-		add_call(finder, finder->function->fallback);
-	else if (stmt->kind == STMT_NEXT && finder->function)
-		finder->effects.observable = finder->effects.can_fail = true;
+	if (stmt->kind == STMT_NEXT)
+		add_next(finder);
 	walk_stmt_children(walker, stmt);
 }
 
@@ -133,6 +172,7 @@ static void analyze_routine(struct analysis *analysis, struct routine *routine,
 	struct finder finder = { { find_in_expr, find_in_stmt }, analysis, function, { 0 } };
 
 	walk_stmt(&finder.walker, &routine->body);
+	for_each_access(routine->body, add_access, &finder.effects);
 	routine->effects = finder.effects;
 }
 
@@ -166,9 +206,7 @@ static bool acts(const struct expr *expr, const void *unused G_GNUC_UNUSED)
 {
 	if (expr->kind == EXPR_CALL)
 		return !expr->call.function || expr->call.function->routine.effects.observable;
-	if (expr->kind == EXPR_PRINT)
-		return !expr->print.style->to_string;
-	return expr_target(expr) || expr->kind == EXPR_EMBEDDED;
+	return expr_target(expr) || acts_itself(expr);
 }
 
 bool expr_is_observable(struct expr *expr)
@@ -202,4 +240,23 @@ void for_each_callee(struct routine *routine, void (*visit)(struct function *fun
 	struct callee_search search = { { .on_expr = search_calls }, seen, visit, data };
 
 	walk_stmt(&search.walker, &routine->body);
+}
+
+struct access_search {
+	access_visitor *visit;
+	void *data;
+};
+
+static void search_accesses(struct function *function, void *data)
+{
+	const struct access_search *search = data;
+
+	for_each_access(function->routine.body, search->visit, search->data);
+}
+
+void for_each_access_through_calls(struct stmt *stmt, access_visitor *visit, void *data)
+{
+	for_each_access(stmt, visit, data);
+	for_each_callee(&(struct routine){ .body = stmt }, search_accesses,
+			&(struct access_search){ visit, data });
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "translator/compilation.h"
+#include "translator/elab/accesses.h"
 #include "translator/program.h"
 
 /* Also leaves in the program only the functions that a handler can reach, callees first. */
@@ -13,3 +14,5 @@ bool expr_is_observable(struct expr *expr);
 /* Calls `visit` once for each function that `routine` can reach. */
 void for_each_callee(struct routine *routine, void (*visit)(struct function *function, void *data),
 		     void *data);
+/* As for_each_access(), with the bodies of the functions that it can reach. */
+void for_each_access_through_calls(struct stmt *stmt, access_visitor *visit, void *data);

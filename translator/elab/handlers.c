@@ -15,7 +15,54 @@ struct family {
 	GHashTable *mentions; /* from a variable's name to its first mention */
 	GHashTable *handlers; /* by provider and prologue */
 	GString *prologue;
+	bool for_listing;
 };
+
+struct write_teller {
+	struct walker walker;
+	struct arena *arena;
+	struct stmt *inner;
+};
+
+static bool writes_name(const struct expr *expr, const void *name)
+{
+	const struct expr *target = expr_target(expr);
+
+	if (target && target->kind == EXPR_ACCESS)
+		target = target->access.base;
+	if (target && target->kind == EXPR_CONTEXT)
+		return !strcmp(target->text, name);
+	return target && expr_base_variable(target) &&
+	       !strcmp(expr_base_variable(target)->reference.name, name);
+}
+
+static void tell_write(struct walker *walker, struct expr **slot)
+{
+	const struct write_teller *teller = (struct write_teller *)walker;
+
+	walk_expr_children(walker, *slot);
+	if (!expr_is_builtin(*slot, BUILTIN_PROBEWRITE))
+		return;
+
+	const struct expr *variable = (*slot)->builtin.arguments.items[0];
+
+	*slot = expr_number(teller->arena, (*slot)->at,
+			    stmt_contains(teller->inner, writes_name,
+					  variable->kind == EXPR_CONTEXT ?
+						  variable->text :
+						  variable->reference.name));
+	(*slot)->decides_early = true;
+}
+
+/* A copy of an alias's code, where @probewrite tells what the code inside it does. */
+static struct stmt *alias_code_around(struct arena *arena, struct stmt *code, struct stmt *inner)
+{
+	struct write_teller teller = { { .on_expr = tell_write }, arena, inner };
+
+	code = stmt_clone(arena, code);
+	walk_stmt(&teller.walker, &code);
+	return code;
+}
 
 static struct stmt *wrap_body(struct arena *arena, const struct wrapping *wrapping,
 			      struct stmt *body)
@@ -25,8 +72,11 @@ static struct stmt *wrap_body(struct arena *arena, const struct wrapping *wrappi
 	body = wrap_body(arena, wrapping->inner, body);
 	if (!wrapping->alias)
 		return body;
-	return stmt_sequence(arena, stmt_sequence(arena, wrapping->alias->prologue, body),
-			     wrapping->alias->epilogue);
+	return stmt_sequence(
+		arena,
+		stmt_sequence(arena, alias_code_around(arena, wrapping->alias->prologue, body),
+			      body),
+		alias_code_around(arena, wrapping->alias->epilogue, body));
 }
 
 /* A condition guards the aliases' code too. */
@@ -70,7 +120,7 @@ static void add_to_prologue(const char *name, const char *value, void *data)
 	struct family *family = data;
 	const struct expr *mention = g_hash_table_lookup(family->mentions, name);
 
-	if (mention && value)
+	if ((mention || family->for_listing) && value)
 		g_string_append_printf(family->prologue, "%s = %s;", name, value);
 	else if (mention)
 		not_built_yet(family->compilation, mention->at,
@@ -129,11 +179,14 @@ static struct handler *create_handler(struct family *family, const struct probe 
 	handler->provider = provider;
 	handler->routine.body = stmt_clone(arena, family->body);
 	if (family->prologue->len) {
-		const struct stmt *prologue =
-			parse_generated(family->compilation, family->prologue->str);
+		struct stmt *prologue = parse_generated(family->compilation, family->prologue->str);
 
-		LIST_FOR_EACH(assignment, prologue->block)
-			insert_late(arena, &handler->routine.body, assignment);
+		if (family->for_listing)
+			handler->routine.body =
+				stmt_sequence(arena, prologue, handler->routine.body);
+		else
+			LIST_FOR_EACH(assignment, prologue->block)
+				insert_late(arena, &handler->routine.body, assignment);
 	}
 	return handler;
 }
@@ -171,9 +224,9 @@ static bool is_repeat(GHashTable *seen, struct found_site found)
 						       site->parameters[0], site->parameters[1]));
 }
 
-void add_handlers(struct scope *scope, const struct form_table *forms, const struct probe *probe)
+static void attach_sites(struct scope *scope, const struct probe *probe, found_site_list sites,
+			 bool for_listing)
 {
-	const found_site_list sites = expand_points(scope, forms, probe->points);
 	g_autoptr(GHashTable) seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
 	g_autoptr(GHashTable) mentions = g_hash_table_new(g_str_hash, g_str_equal);
 	g_autoptr(GHashTable) handlers = g_hash_table_new(g_str_hash, g_str_equal);
@@ -184,12 +237,23 @@ void add_handlers(struct scope *scope, const struct form_table *forms, const str
 		.mentions = mentions,
 		.handlers = handlers,
 		.prologue = prologue,
+		.for_listing = for_listing,
 	};
 
 	LIST_FOR_EACH(found, sites) {
 		if (!family.body || found.wrapping != family.wrapping)
 			start_family(&family, probe, found.wrapping);
-		if (!is_repeat(seen, found))
+		if (for_listing || !is_repeat(seen, found))
 			attach_site(scope->program, &family, probe, found.site);
 	}
+}
+
+void add_handlers(struct scope *scope, const struct form_table *forms, const struct probe *probe)
+{
+	attach_sites(scope, probe, expand_points(scope, forms, probe->points), false);
+}
+
+void add_handlers_for_listing(struct scope *scope, const struct probe *probe, found_site_list sites)
+{
+	attach_sites(scope, probe, sites, true);
 }

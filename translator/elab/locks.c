@@ -1,75 +1,41 @@
 /*
- * A global needs a lock if two atomic handlers can be using it at once and one of them writes it.
- * The sleepable handlers that exist run only before and after all the atomic ones.
+ * A global needs a lock if two atomic handlers can be using it at once in ways that conflict. The
+ * sleepable handlers that exist run only before and after all the atomic ones.
  */
 #include "translator/elab/locks.h"
 
 #include "translator/elab/effects.h"
 #include "translator/providers/provider.h"
-#include "translator/syntax/walk.h"
-
-enum access {
-	READS = 1,
-	WRITES = 2
-};
-
-/* One handler's uses, through all that it calls. */
-struct use_finder {
-	struct walker walker;
-	GHashTable *accesses; /* by global */
-};
 
 struct sharing {
 	uint32_t users;
-	bool written;
+	uint32_t accesses;
 	uint32_t order;
 };
 
-static void note(struct walker *walker, const struct expr *expr, enum access access)
+/* Making room in an array that wraps removes an entry. */
+static void note_access(const struct expr *reference, uint32_t access, void *accesses)
 {
-	GHashTable *accesses = ((struct use_finder *)walker)->accesses;
+	struct variable *variable = reference->reference.variable;
 
-	if (expr->kind == EXPR_VARIABLE && expr->reference.variable->scope == SCOPE_GLOBAL) {
-		const int known =
-			GPOINTER_TO_INT(g_hash_table_lookup(accesses, expr->reference.variable));
-
-		g_hash_table_insert(accesses, expr->reference.variable,
-				    GINT_TO_POINTER(known | access));
-	}
+	if (access & ACCESS_ACCUMULATE && variable->wraps)
+		access |= ACCESS_WRITE;
+	if (variable->scope == SCOPE_GLOBAL)
+		g_hash_table_insert(
+			accesses, variable,
+			GUINT_TO_POINTER(GPOINTER_TO_UINT(g_hash_table_lookup(accesses, variable)) |
+					 access));
 }
 
-static void find_in_expr(struct walker *walker, struct expr **slot)
-{
-	note(walker, *slot, READS);
-	if (expr_target(*slot))
-		note(walker, expr_target(*slot), WRITES);
-	walk_expr_children(walker, *slot);
-}
-
-static void find_in_stmt(struct walker *walker, struct stmt **slot)
-{
-	if ((*slot)->kind == STMT_DELETE)
-		note(walker, (*slot)->operand, WRITES);
-	if ((*slot)->kind == STMT_TRY && (*slot)->attempt.message)
-		note(walker, (*slot)->attempt.message, WRITES);
-	walk_stmt_children(walker, *slot);
-}
-
-static void find_in_callee(struct function *function, void *walker)
-{
-	walk_stmt(walker, &function->routine.body);
-}
-
+/* Returns a table from each global that the handler can reach to how it uses it. */
 static GHashTable *find_accesses(struct handler *handler)
 {
-	struct use_finder finder = { { find_in_expr, find_in_stmt }, g_hash_table_new(NULL, NULL) };
+	GHashTable *accesses = g_hash_table_new(NULL, NULL);
 
 	if (handler->provider->context != CONTEXT_SLEEPABLE &&
-	    handler->routine.effects.uses_globals) {
-		walk_stmt(&finder.walker, &handler->routine.body);
-		for_each_callee(&handler->routine, find_in_callee, &finder);
-	}
-	return finder.accesses;
+	    handler->routine.effects.uses_globals)
+		for_each_access_through_calls(handler->routine.body, note_access, accesses);
+	return accesses;
 }
 
 static void add_user(const struct handler *handler, GHashTable *accesses, GHashTable *sharings)
@@ -82,9 +48,18 @@ static void add_user(const struct handler *handler, GHashTable *accesses, GHashT
 		struct sharing *sharing = g_hash_table_lookup(sharings, key);
 
 		sharing->users += handler->sites.count + handler->provider->fires_concurrently;
-		sharing->written |= GPOINTER_TO_INT(access) & WRITES;
-		((struct variable *)key)->needs_lock = sharing->users > 1 && sharing->written;
+		sharing->accesses |= GPOINTER_TO_UINT(access);
+		((struct variable *)key)->needs_lock = sharing->users > 1 &&
+						       sharing->accesses != ACCESS_READ &&
+						       sharing->accesses != ACCESS_ACCUMULATE;
 	}
+}
+
+static enum lock_mode mode_for(const struct variable *global, uint32_t accesses)
+{
+	if (global->type == TYPE_AGGREGATE)
+		return accesses == ACCESS_ACCUMULATE ? LOCK_THIS_CPU : LOCK_ALL_CPUS;
+	return accesses == ACCESS_READ ? LOCK_SHARED : LOCK_EXCLUSIVE;
 }
 
 static int compare_order(const void *left, const void *right, void *sharings)
@@ -106,7 +81,8 @@ static void list_locks(struct arena *arena, struct handler *handler, GHashTable 
 	for (g_hash_table_iter_init(&each, accesses); g_hash_table_iter_next(&each, &key, &access);)
 		if (((struct variable *)key)->needs_lock)
 			LIST_APPEND(arena, handler->locks,
-				    ((struct lock_use){ key, GPOINTER_TO_INT(access) & WRITES }));
+				    ((struct lock_use){ key,
+							mode_for(key, GPOINTER_TO_UINT(access)) }));
 	g_qsort_with_data(handler->locks.items, (int)handler->locks.count,
 			  LIST_ITEM_SIZE(handler->locks), compare_order, sharings);
 }
@@ -128,4 +104,7 @@ void plan_locks(struct compilation *compilation, struct program *program)
 	for (uint32_t i = 0; i < program->handlers.count; i++)
 		list_locks(compilation->arena, program->handlers.items[i], accesses->pdata[i],
 			   sharings);
+	LIST_FOR_EACH(global, program->globals)
+		if (global->needs_lock && global->type == TYPE_AGGREGATE)
+			global->aggregate.lock_number = program->aggregate_lock_count++;
 }

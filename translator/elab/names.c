@@ -1,5 +1,6 @@
 #include "translator/elab/names.h"
 
+#include "translator/elab/embedded.h"
 #include "translator/elab/handlers.h"
 #include "translator/elab/unbuilt.h"
 #include "translator/syntax/walk.h"
@@ -54,7 +55,7 @@ static void bind_variable(struct binder *binder, struct expr *expr)
 		semantic_error(binder->compilation, expr->at,
 			       "a probe's condition can use only globals, and '%s' is not one",
 			       name);
-	variable->offered_by_alias |= binder->alias_depth > 0;
+	variable->is_optional |= binder->alias_depth > 0;
 	expr->reference.variable = variable;
 }
 
@@ -84,6 +85,17 @@ static void report_unknown_function(struct binder *binder, const struct expr *ca
 	}
 }
 
+static void check_permission(struct binder *binder, const struct expr *call)
+{
+	struct expr *code = call->call.function->embedded;
+
+	if (code && embedded_is_marked(code, "guru") && location_is_from(call->at, SOURCE_USER) &&
+	    !binder->compilation->options->guru)
+		semantic_error(binder->compilation, call->at, "%s() is marked as needing guru mode",
+			       call->call.name)
+			->hint = "give -g if you trust this script";
+}
+
 static void bind_call(struct binder *binder, struct expr *call)
 {
 	const function_list namesakes =
@@ -93,6 +105,7 @@ static void bind_call(struct binder *binder, struct expr *call)
 		if (function->parameters.count == call->call.arguments.count) {
 			call->call.function = function;
 			queue_function(binder->resolver, function);
+			check_permission(binder, call);
 			return;
 		}
 	}
@@ -123,10 +136,27 @@ static void check_target(struct binder *binder, const struct expr *target, bool 
 	const bool is_c_data =
 		kind == EXPR_CONTEXT || kind == EXPR_ACCESS || expr_is_builtin(target, BUILTIN_VAR);
 
-	if (kind != EXPR_VARIABLE && kind != EXPR_ELEMENT && (deleting || !is_c_data))
+	if (!expr_base_variable(target) && (deleting || !is_c_data)) {
+		binder->resolver->found_bad_target = true;
 		semantic_error(binder->compilation, target->at,
 			       "only a variable or an array's element can be %s",
 			       deleting ? "deleted" : "changed");
+	}
+}
+
+static void bind_embedded(struct binder *binder, struct expr *code)
+{
+	embedded_list_variables(binder->compilation->arena, code, binder->function);
+	walk_expr_children(&binder->walker, code);
+	for (int writing = 0; writing < 2; writing++)
+		LIST_FOR_EACH(used, *(writing ? &code->embedded.writes : &code->embedded.reads))
+			if (used->reference.variable->scope != SCOPE_GLOBAL &&
+			    (writing || used->reference.variable->scope == SCOPE_LOCAL))
+				semantic_error(binder->compilation, code->at,
+					       "a pragma here names '%s', which is not a global",
+					       used->reference.name);
+	if (code->embedded.is_body && embedded_mentions(code, "STAP_NEXT"))
+		bind_fallback(binder);
 }
 
 static void bind_expr(struct walker *walker, struct expr **slot)
@@ -134,6 +164,15 @@ static void bind_expr(struct walker *walker, struct expr **slot)
 	struct binder *binder = (struct binder *)walker;
 	struct expr *expr = *slot;
 
+	if (expr_is_builtin(expr, BUILTIN_CONST))
+		expr = *slot =
+			expr_embedded(binder->compilation->arena, expr->at,
+				      arena_printf(binder->compilation->arena, "%s /* pure */",
+						   expr->builtin.arguments.items[0]->text));
+	if (expr->kind == EXPR_EMBEDDED) {
+		bind_embedded(binder, expr);
+		return;
+	}
 	if (expr_target(expr))
 		check_target(binder, expr_target(expr), false);
 	if (binder->in_guard &&
@@ -172,6 +211,11 @@ static void bind_stmt(struct walker *walker, struct stmt **slot)
 	walk_stmt_children(walker, stmt);
 	binder->alias_depth -= stmt->is_alias_body;
 	binder->loop_depth -= is_loop;
+	if (stmt->kind == STMT_FOREACH)
+		LIST_FOR_EACH(key, stmt->each.keys)
+			key->reference.variable->is_optional = true;
+	if (stmt->kind == STMT_TRY && stmt->attempt.message)
+		stmt->attempt.message->reference.variable->is_optional = true;
 }
 
 static void bind_routine(struct name_resolver *resolver, struct routine *routine,

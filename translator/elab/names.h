@@ -8,6 +8,7 @@ struct name_resolver {
 	struct scope *scope;
 	struct form_table forms;
 	GHashTable *queued_functions;
+	bool found_bad_target; /* the passes that follow take it that none is left */
 	uint32_t files_done, handlers_done, functions_done;
 };
 

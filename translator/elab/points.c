@@ -160,8 +160,9 @@ static bool add_site(struct expansion *expansion, const struct point_form *form,
 	};
 	if (form->provider->bind && !form->provider->bind(compilation, matched, site))
 		return false;
+	site->listed_name = route.listed_name ?: site->name;
 	LIST_APPEND(expansion->arena, expansion->found,
-		    ((struct found_site){ site, route.wrapping, route.listed_name ?: site->name }));
+		    ((struct found_site){ site, route.wrapping }));
 	return true;
 }
 

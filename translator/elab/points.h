@@ -14,7 +14,6 @@ struct wrapping {
 struct found_site {
 	struct probe_site *site;
 	const struct wrapping *wrapping; /* the one nearest to the site, or NULL */
-	const char *listed_name; /* of the alias or the form that the written point matched */
 };
 
 typedef LIST(struct found_site) found_site_list;

@@ -149,7 +149,7 @@ void scope_offer_functions(const struct scope *scope, struct suggestion *suggest
 			if (location_is_from(function->at, SOURCE_USER))
 				suggestion_offer(suggestion, function->name);
 	for (const struct print_style *style = print_styles; style->name; style++)
-		if (!style->is_warning)
+		if (!style->channel)
 			suggestion_offer(suggestion, style->name);
 	tapset_offer_names(scope->tapset, DEFINES_FUNCTION, suggestion);
 }

@@ -10,6 +10,11 @@
 #include <fnmatch.h>
 #include <string.h>
 
+/* argv_1 and so on are there, and empty, up to this number. */
+enum {
+	NUMBERED_ARGUMENTS = 32
+};
+
 struct tapset_file {
 	const struct source *source;
 	token_list tokens;
@@ -101,6 +106,27 @@ static bool add_folder(struct tapset *tapset, const char *folder, enum source_or
 	return true;
 }
 
+/* argv and argc are a tapset file like any other, but for being written for this run. */
+static void add_arguments(struct tapset *tapset)
+{
+	struct compilation *compilation = tapset->compilation;
+	const guint count = compilation->options->script_arguments->len;
+	struct tapset_file *file = ARENA_NEW(compilation->arena, struct tapset_file);
+	GString *text = g_string_new("global argc = $#, argv");
+
+	for (guint i = 1; i <= MAX(count, NUMBERED_ARGUMENTS); i++)
+		g_string_append_printf(
+			text, i <= count ? ", argv_%1$u = @%1$u" : ", argv_%1$u = \"\"", i);
+	g_string_append(text, "\nprobe begin(-9223372036854775808) { if (0) argv[0] = \"\";");
+	for (guint i = 1; i <= count; i++)
+		g_string_append_printf(text, " argv[%1$u] = @%1$u;", i);
+	file->source = compilation_add_text(
+		compilation, "<arguments>",
+		arena_take_string(compilation->arena, g_string_append(text, " }")), SOURCE_SPILE);
+	file->tokens = lex(compilation->arena, file->source);
+	index_file(tapset, file);
+}
+
 static int compare_names(const void *a, const void *b)
 {
 	return strcmp(a, b);
@@ -121,6 +147,8 @@ struct tapset *tapset_open(struct compilation *compilation, GError **error)
 	tapset->macros = macro_library_create(compilation);
 	for (enum definition_kind kind = 0; kind < DEFINITION_KINDS; kind++)
 		tapset->index[kind] = g_tree_new(compare_names);
+
+	add_arguments(tapset);
 
 	bool ok = add_folder(tapset, own_folder, SOURCE_SPILE, seen, error);
 

@@ -16,11 +16,54 @@ static void move_expr(struct walker *walker, struct expr **slot)
 	walk_expr_children(walker, *slot);
 }
 
-static struct stmt *display_for(struct compilation *compilation, const struct variable *global)
+static const char *conversion_for(enum value_type type)
 {
-	g_autofree char *text = g_strdup_printf("printf(\"%1$s=%2$s\\n\", %1$s)", global->name,
-						global->type == TYPE_STRING ? "\\\"%s\\\"" : "%d");
-	struct stmt *display = parse_generated(compilation, text);
+	return type == TYPE_STRING ? "\\\"%s\\\"" : "%d";
+}
+
+/* `label` is the start of a format, and `keys` are its arguments, each with a comma before it. */
+static void append_printf(GString *out, const struct variable *global, const char *label,
+			  const char *keys, const char *place)
+{
+	if (global->type != TYPE_AGGREGATE)
+		g_string_append_printf(out, "printf(\"%s=%s\\n\"%s, %s)", label,
+				       conversion_for(global->type), keys, place);
+	else
+		g_string_append_printf(
+			out,
+			"if (@count(%3$s)) printf(\"%1$s @count=%%d @min=%%d @max=%%d @sum=%%d @avg=%%d\\n\"%2$s, "
+			"@count(%3$s), @min(%3$s), @max(%3$s), @sum(%3$s), @avg(%3$s)) "
+			"else printf(\"%1$s @count=0x0\\n\"%2$s)",
+			label, keys, place);
+}
+
+static void append_array(GString *out, struct arena *arena, const struct variable *global,
+			 uint32_t number)
+{
+	g_autoptr(GString) label = g_string_new(global->name);
+	g_autoptr(GString) keys = g_string_new(NULL);
+
+	for (uint32_t i = 0; i < global->key_count; i++) {
+		g_string_append_printf(label, "%s%s", i ? "," : "[",
+				       conversion_for(global->key_types[i]));
+		g_string_append_printf(keys, ", __key$%u$%u", number, i);
+	}
+	g_string_append_printf(out, "foreach ([%s] in %s-) ", keys->str + 1, global->name);
+	append_printf(out, global, g_string_append_c(label, ']')->str, keys->str,
+		      arena_printf(arena, "%s[%s]", global->name, keys->str + 1));
+}
+
+static struct stmt *display_for(struct compilation *compilation, const struct variable *global,
+				uint32_t number)
+{
+	g_autoptr(GString) text = g_string_new(NULL);
+
+	if (global->key_count)
+		append_array(text, compilation->arena, global, number);
+	else
+		append_printf(text, global, global->name, "", global->name);
+
+	struct stmt *display = parse_generated(compilation, text->str);
 	struct mover mover = { { .on_expr = move_expr }, global->at };
 
 	walk_stmt(&mover.walker, &display);
@@ -34,9 +77,10 @@ bool show_unread_globals(struct name_resolver *resolver)
 	struct probe probe = { .body = stmt_sequence(compilation->arena, NULL, NULL) };
 
 	LIST_FOR_EACH(global, resolver->scope->program->globals)
-		if (location_is_from(global->at, SOURCE_USER) && global->writes && !global->reads)
+		if (location_is_from(global->at, SOURCE_USER) && global->writes && !global->reads &&
+		    !global->is_deleted)
 			LIST_APPEND(compilation->arena, probe.body->block,
-				    display_for(compilation, global));
+				    display_for(compilation, global, probe.body->block.count));
 	if (!probe.body->block.count)
 		return false;
 	LIST_APPEND(compilation->arena, end.components, ((struct point_component){ "end", NULL }));

@@ -1,70 +1,16 @@
 #include "translator/elab/usage.h"
 
 #include "lib/base/suggest.h"
+#include "translator/elab/accesses.h"
 #include "translator/providers/provider.h"
-#include "translator/syntax/walk.h"
 
-struct counter {
-	struct walker walker;
-	const struct expr *discarded; /* the expression whose value nothing uses */
-};
-
-static void count_write(struct walker *walker, struct expr *target, bool also_reads)
+static void count_access(const struct expr *reference, uint32_t access, void *unused G_GNUC_UNUSED)
 {
-	struct expr *base = target->kind == EXPR_ELEMENT ? target->element.base : target;
+	struct variable *variable = reference->reference.variable;
 
-	if (base->kind != EXPR_VARIABLE) {
-		walk_expr_children(walker, target);
-		return;
-	}
-	base->reference.variable->writes++;
-	base->reference.variable->reads += also_reads;
-	for (uint32_t i = 0; base != target && i < target->element.keys.count; i++)
-		walk_expr(walker, &target->element.keys.items[i]);
-}
-
-static void count_expr(struct walker *walker, struct expr **slot)
-{
-	struct expr *expr = *slot;
-	const bool is_plain = expr->kind == EXPR_ASSIGN && expr->binary.op == OP_NONE;
-
-	if (expr->kind == EXPR_VARIABLE)
-		expr->reference.variable->reads++;
-	if (!expr_target(expr)) {
-		walk_expr_children(walker, expr);
-		return;
-	}
-	count_write(walker, expr_target(expr),
-		    !is_plain && expr != ((struct counter *)walker)->discarded);
-	if (expr->kind == EXPR_ASSIGN)
-		walk_expr(walker, &expr->binary.right);
-}
-
-static void count_stmt(struct walker *walker, struct stmt **slot)
-{
-	struct stmt *stmt = *slot;
-
-	switch (stmt->kind) {
-	case STMT_EXPRESSION:
-		((struct counter *)walker)->discarded = stmt->operand;
-		break;
-	case STMT_DELETE:
-		count_write(walker, stmt->operand, false);
-		return;
-	case STMT_TRY:
-		if (stmt->attempt.message)
-			stmt->attempt.message->reference.variable->writes++;
-		break;
-	case STMT_FOREACH:
-		LIST_FOR_EACH(key, stmt->each.keys)
-			key->reference.variable->writes++;
-		if (stmt->each.value)
-			stmt->each.value->reference.variable->writes++;
-		break;
-	default:
-		break;
-	}
-	walk_stmt_children(walker, stmt);
+	variable->reads += !!(access & ACCESS_READ);
+	variable->writes += !!(access & ACCESS_CHANGE);
+	variable->is_deleted |= access & ACCESS_DELETE;
 }
 
 static void reset(variable_list variables)
@@ -75,8 +21,6 @@ static void reset(variable_list variables)
 
 void count_uses(struct program *program)
 {
-	struct counter counter = { { count_expr, count_stmt }, NULL };
-
 	reset(program->globals);
 	LIST_FOR_EACH(handler, program->handlers)
 		reset(handler->routine.locals);
@@ -84,7 +28,10 @@ void count_uses(struct program *program)
 		reset(function->parameters);
 		reset(function->routine.locals);
 	}
-	program_walk(program, &counter.walker);
+	LIST_FOR_EACH(handler, program->handlers)
+		for_each_access(handler->routine.body, count_access, NULL);
+	LIST_FOR_EACH(function, program->functions)
+		for_each_access(function->routine.body, count_access, NULL);
 }
 
 struct neighbourhood {
@@ -125,7 +72,7 @@ static void warn_in_routine(struct neighbourhood *around)
 
 	LIST_FOR_EACH(local, around->routine->locals) {
 		if (!location_is_from(local->at, SOURCE_USER) ||
-		    (local->writes && (local->reads || local->offered_by_alias)))
+		    (local->writes && (local->reads || local->is_optional)))
 			continue;
 
 		struct diagnostic *warning = semantic_warning(
@@ -137,9 +84,14 @@ static void warn_in_routine(struct neighbourhood *around)
 	}
 }
 
-void warn_of_stray_locals(struct compilation *compilation, struct program *program)
+void warn_of_stray_variables(struct compilation *compilation, struct program *program)
 {
 	count_uses(program);
+	LIST_FOR_EACH(global, program->globals)
+		if (location_is_from(global->at, SOURCE_USER) && global->reads && !global->writes &&
+		    (global->key_count || global->type == TYPE_AGGREGATE))
+			semantic_warning(compilation, global->at,
+					 "the global '%s' is never assigned", global->name);
 	LIST_FOR_EACH(handler, program->handlers)
 		warn_in_routine(&(struct neighbourhood){ compilation, program, &handler->routine,
 							 .site = handler->sites.items[0] });

@@ -7,5 +7,6 @@
 /* Sets `reads` and `writes`. A statement such as `n++` alone only writes. */
 void count_uses(struct program *program);
 
-/* Warns of the user's locals that are only read or only written, as those are mostly misspelt. */
-void warn_of_stray_locals(struct compilation *compilation, struct program *program);
+/* Warns of the user's locals that are only read or only written, and of arrays and aggregates that
+ * are never filled, as those are mostly misspelt. */
+void warn_of_stray_variables(struct compilation *compilation, struct program *program);

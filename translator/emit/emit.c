@@ -10,63 +10,16 @@
 #include <string.h>
 
 enum {
-	/* Beyond the deepest chain of calls that the script spells out, as in SystemTap. */
-	NESTING_FOR_RECURSION = 10,
+	/* Beyond the deepest chain of calls that the script spells out: no fewer than SystemTap
+	 * allows. */
+	NESTING_FOR_RECURSION = 11,
+	/* What begin and end may spend on each entry of an array, unless MAXACTION is given. */
+	ACTIONS_PER_ENTRY = 200,
 	/* The kernel's stack gives out before this. */
 	DEEPEST_NESTING = 1000,
 	LARGEST_FRAMES = 64 << 20,
 	SPINS_PER_MICROSECOND = 100,
 };
-
-static void emit_global(struct module_writer *module, const struct variable *global, GString *out)
-{
-	const char *name = c_name(module, global, "g", global->name);
-
-	if (global->type == TYPE_NUMBER)
-		g_string_append_printf(
-			out, "static int64_t %s = %s;\n", name,
-			c_number(module->arena, global->initial ? global->initial->number : 0));
-	if (global->type == TYPE_STRING) {
-		g_autofree char *text = g_strndup(global->initial ? global->initial->text : "",
-						  module->string_room);
-
-		g_string_append_printf(out, "static SPILE_STRING_STORAGE(%u) %s = { { %zu, ",
-				       module->string_room, name, strlen(text));
-		print_string_literal(out, text);
-		g_string_append(out, " } };\n");
-	}
-	if (global->needs_lock)
-		g_string_append_printf(out, "static struct spile_lock %s_lock;\n", name);
-}
-
-/* Returns how many there are. */
-static uint32_t emit_settable_globals(struct module_writer *module, GString *out)
-{
-	uint32_t count = 0;
-
-	g_string_append(out, "\nstatic const struct spile_global globals[] = {\n");
-	LIST_FOR_EACH(global, module->program->globals) {
-		const char *name = c_name(module, global, "g", global->name);
-		enum spile_global_kind kind = SPILE_GLOBAL_UNUSED;
-
-		if (global->is_private && !location_is_from(global->at, SOURCE_USER))
-			continue;
-		if (global->type == TYPE_NUMBER) {
-			kind = SPILE_GLOBAL_NUMBER;
-			g_string_append_printf(out, "\t{ .number = &%s },\n", name);
-		} else if (global->type == TYPE_STRING) {
-			kind = SPILE_GLOBAL_STRING;
-			g_string_append_printf(out, "\t{ .string = &%s.string },\n", name);
-		} else {
-			g_string_append(out, "\t{ NULL },\n");
-		}
-		add_metadata(module, SPILE_KEY_GLOBAL,
-			     arena_printf(module->arena, "%c%s", kind, global->name));
-		count++;
-	}
-	g_string_append(out, "};\n");
-	return count;
-}
 
 static int compare_parameters(const void *left, const void *right, void *unused G_GNUC_UNUSED)
 {
@@ -76,6 +29,29 @@ static int compare_parameters(const void *left, const void *right, void *unused 
 
 	return (a[first_difference] > b[first_difference]) -
 	       (a[first_difference] < b[first_difference]);
+}
+
+static const char *timing_of(const struct module_writer *module, const struct handler *handler)
+{
+	const struct effects *effects = &handler->routine.effects;
+
+	return module->compilation->options->times_probes || effects->loops || effects->recurses ||
+			       effects->may_take_long ?
+		       "SPILE_TIMED_ALWAYS" :
+		       "SPILE_TIMED_SOMETIMES";
+}
+
+static void describe_probe(struct module_writer *module, const struct probe_site *site)
+{
+	add_metadata(module, SPILE_KEY_PROBE, site->name);
+	if (module->compilation->options->times_probes) {
+		g_autofree char *place =
+			site->handler->at.source ? location_describe(site->handler->at) : NULL;
+
+		add_metadata(module, SPILE_KEY_ORIGIN,
+			     arena_printf(module->arena, "%s\n%s", place ?: "<generated>",
+					  site->listed_name));
+	}
 }
 
 /* Returns how many the provider has. `number` counts across the providers. */
@@ -100,19 +76,19 @@ static uint32_t emit_probes(struct module_writer *module, const struct provider 
 	g_string_append_printf(out, "\nstatic const struct spile_probe probes_of_%s[] = {\n",
 			       provider->runtime_symbol);
 	LIST_FOR_EACH(site, sites) {
-		add_metadata(module, SPILE_KEY_PROBE, site->name);
-		g_string_append_printf(out, "\t{ %s, { %s, %s }, %" PRId64 ", %u, %s },\n",
+		describe_probe(module, site);
+		g_string_append_printf(out, "\t{ %s, { %s, %s }, %" PRId64 ", %u, %s, %s },\n",
 				       c_name(module, site->handler, "h", ""),
 				       c_number(module->arena, site->parameters[0]),
 				       c_number(module->arena, site->parameters[1]), site->variant,
-				       (*number)++, contexts[provider->context]);
+				       (*number)++, contexts[provider->context],
+				       timing_of(module, site->handler));
 	}
 	g_string_append(out, "};\n");
 	return sites.count;
 }
 
-/* Returns how many there are. */
-static uint32_t emit_groups(struct module_writer *module, GString *out)
+static void emit_groups(struct module_writer *module, GString *out, GString *fields)
 {
 	g_autoptr(GString) groups = g_string_new(NULL);
 	uint32_t group_count = 0, probe_number = 0;
@@ -127,9 +103,13 @@ static uint32_t emit_groups(struct module_writer *module, GString *out)
 			group_count++;
 		}
 	}
-	g_string_append_printf(out, "\nstatic const struct spile_probe_group groups[] = {\n%s};\n",
+	g_string_append_printf(out,
+			       "\nstatic const struct spile_probe_group spile_groups[] = {\n%s};\n",
 			       groups->str);
-	return group_count;
+	g_string_append_printf(fields, "\t.groups = spile_groups,\n\t.group_count = %u,\n",
+			       group_count);
+	if (module->compilation->options->times_probes)
+		g_string_append_printf(fields, "\t.timed_probe_count = %u,\n", probe_number);
 }
 
 static uint64_t size_of_frames(const struct module_writer *module)
@@ -152,46 +132,62 @@ static uint64_t size_of_frames(const struct module_writer *module)
 	return size;
 }
 
-static void emit_tables(struct module_writer *module, GString *out)
+static void emit_limits(const struct module_writer *module, GString *out)
 {
-	const int64_t *limits = module->compilation->options->limits.values;
+	const struct options *options = module->compilation->options;
+	const int64_t *limits = options->limits.values;
+	const bool *given = options->limits.given;
 	const struct {
 		const char *name;
 		int64_t value;
 	} fields[] = {
-		{ "global_count", emit_settable_globals(module, out) },
-		{ "group_count", emit_groups(module, out) },
+		{ "aggregate_lock_count", module->program->aggregate_lock_count },
 		{ "frames_size", (int64_t)size_of_frames(module) },
+		{ "scratch_size", module->scratch_size },
 		{ "string_room", module->string_room },
 		{ "most_actions", limits[LIMIT_ACTIONS] },
 		{ "most_sleepable_actions", limits[LIMIT_SLEEPABLE_ACTIONS] },
+		{ "actions_per_entry",
+		  given[LIMIT_ACTIONS] || given[LIMIT_SLEEPABLE_ACTIONS] ? 0 : ACTIONS_PER_ENTRY },
 		{ "most_nesting", module->most_nesting },
 		{ "most_errors", limits[LIMIT_ERRORS] },
-		{ "most_skipped", limits[LIMIT_SKIPPED] },
+		{ "most_skipped", options->suppresses_errors ? INT64_MAX : limits[LIMIT_SKIPPED] },
 		{ "lock_spins",
 		  limits[LIMIT_LOCK_TRIES] * limits[LIMIT_LOCK_DELAY] * SPINS_PER_MICROSECOND },
+		{ "overload_threshold",
+		  given[LIMIT_NO_OVERLOAD] ? INT64_MAX : limits[LIMIT_OVERLOAD_THRESHOLD] },
+		{ "overload_interval", limits[LIMIT_OVERLOAD_INTERVAL] },
+		{ "growth_budget", limits[LIMIT_GROWTH_KILOBYTES] * 1024 },
+		{ "suppresses_errors", options->suppresses_errors },
 	};
 
-	g_string_append(
-		out,
-		"\nconst struct spile_script spile_script = {\n\t.groups = groups,\n\t.globals = globals,\n");
 	for (size_t i = 0; i < G_N_ELEMENTS(fields); i++)
 		g_string_append_printf(out, "\t.%s = %" PRId64 ",\n", fields[i].name,
 				       fields[i].value);
+}
+
+static void emit_tables(struct module_writer *module, GString *out)
+{
+	g_autoptr(GString) fields = g_string_new(NULL);
+
+	emit_global_tables(module, out, fields);
+	emit_groups(module, out, fields);
+	emit_limits(module, fields);
 	g_string_append_printf(
 		out,
-		"};\n\nstatic const char metadata[] __attribute__((section(\"" SPILE_METADATA_SECTION
+		"\nconst struct spile_script spile_script = {\n%s};\n\n"
+		"static const char spile_metadata[] __attribute__((section(\"" SPILE_METADATA_SECTION
 		"\"), used)) =%s;\n",
-		module->metadata->str);
+		fields->str, module->metadata->str);
 }
 
 static void emit_routines(struct module_writer *module, GString *out)
 {
 	const struct program *program = module->program;
 
-	LIST_FOR_EACH(global, program->globals)
-		emit_global(module, global, out);
+	emit_globals(module, out);
 	LIST_FOR_EACH(function, program->functions) {
+		module->keeps_matches |= function->runtime_traits & TRAIT_READS_MATCH;
 		if (function->routine.effects.recurses) {
 			emit_prototype(module, function, out);
 			g_string_append(out, ";\n");
@@ -216,10 +212,13 @@ static int64_t choose_nesting(const struct limits *limits, const struct program 
 		   DEEPEST_NESTING);
 }
 
-GString *emit_module(struct compilation *compilation, const struct program *program)
+struct generated emit_module(struct compilation *compilation, const struct program *program)
 {
 	const struct limits *limits = &compilation->options->limits;
 	g_autoptr(GString) code = g_string_new(NULL);
+	g_autoptr(GString) accessors = g_string_new(NULL);
+	g_autoptr(GString) embedded = g_string_new(NULL);
+	g_autoptr(GString) section = g_string_new(NULL);
 	g_autoptr(GString) metadata = g_string_new(NULL);
 	g_autoptr(GHashTable) names = g_hash_table_new(NULL, NULL);
 	g_autoptr(GHashTable) literals = g_hash_table_new(g_str_hash, g_str_equal);
@@ -232,8 +231,9 @@ GString *emit_module(struct compilation *compilation, const struct program *prog
 		.program = program,
 		.string_room = limits_string_room(limits),
 		.most_nesting = choose_nesting(limits, program),
-		.constants = g_string_new(
-			"#define SPILE_HEADERLESS\n#include \"runtime/kernel/script.h\"\n\n"),
+		.constants = g_string_new(NULL),
+		.accessors = accessors,
+		.embedded = embedded,
 		.metadata = metadata,
 		.names = names,
 		.literals = literals,
@@ -247,6 +247,17 @@ GString *emit_module(struct compilation *compilation, const struct program *prog
 	add_metadata(&module, SPILE_KEY_STRING_ROOM,
 		     arena_printf(module.arena, "%u", module.string_room));
 	emit_routines(&module, code);
+
+	const bool has_embedded = module_has_embedded(&module);
+
+	if (has_embedded)
+		emit_embedded_section(&module, section);
 	emit_tables(&module, code);
-	return g_string_append(module.constants, code->str);
+	g_string_prepend(
+		module.constants,
+		has_embedded ?
+			"#include \"runtime/kernel/guru/support.h\"\n\n" :
+			"#define SPILE_HEADERLESS\n#include \"runtime/kernel/script.h\"\n\n");
+	g_string_append(module.constants, code->str);
+	return (struct generated){ g_string_append(module.constants, section->str), has_embedded };
 }

@@ -4,4 +4,9 @@
 #include "translator/compilation.h"
 #include "translator/program.h"
 
-GString *emit_module(struct compilation *compilation, const struct program *program);
+struct generated {
+	GString *code;
+	bool has_embedded; /* and so needs the headers after all */
+};
+
+struct generated emit_module(struct compilation *compilation, const struct program *program);

@@ -21,10 +21,13 @@ struct module_writer {
 
 	GString *constants;
 	GString *metadata;
+	GString *accessors, *embedded; /* what goes before, and after, the script's top-level C */
 	GHashTable *names; /* from a variable, function or handler to its name in C */
 	GHashTable *literals; /* from a text to the C for it */
 	GHashTable *entries; /* from a metadata entry to its number */
-	uint32_t format_count, site_count;
+	uint32_t format_count, site_count, embedded_count;
+	uint32_t scratch_size;
+	bool keeps_matches; /* the script asks what =~ matched */
 
 	GHashTable *counted; /* the routines that count their statements */
 	GHashTable *frame_sizes; /* by routine, with its callees' but for the guarded ones */
@@ -51,10 +54,13 @@ struct emitter {
 /* writer.c */
 const char *c_name(struct module_writer *module, const void *owner, const char *prefix,
 		   const char *name);
+const char *c_global(struct module_writer *module, const struct variable *global);
 const char *c_literal(struct module_writer *module, const char *text);
 const char *c_number(struct arena *arena, int64_t number);
 void add_metadata(struct module_writer *module, const char *key, const char *value);
 uint32_t add_format(struct module_writer *module, enum spile_channel channel, const char *format);
+
+void need_scratch(struct module_writer *module, uint32_t size);
 
 /* A line that ends in "{" indents those after it, until one that starts with "}". */
 void emit_line(struct emitter *emitter, const char *format, ...) G_GNUC_PRINTF(2, 3);
@@ -75,7 +81,70 @@ void emit_string_into(struct emitter *emitter, struct expr *expr, const char *ta
 void emit_discarded(struct emitter *emitter, struct expr *expr);
 /* Evaluates from left to right, and copies a value if what comes later could change it. */
 const char **emit_operands(struct emitter *emitter, expr_list operands, bool globals_may_change);
+/* The same, with values that nothing can change later. A wildcard gives NULL, in both. */
+const char **emit_lasting_operands(struct emitter *emitter, expr_list operands);
 const char *c_variable(struct emitter *emitter, const struct variable *variable);
+/* Checks a divisor, which c_arithmetic() does not. */
+const char *emit_right_operand(struct emitter *emitter, const struct expr *expr, const char *value);
+const char *c_arithmetic(struct emitter *emitter, enum operation op, const char *left,
+			 const char *right);
+
+/* assignment.c */
+const char *emit_assignment(struct emitter *emitter, struct expr *expr);
+const char *emit_step(struct emitter *emitter, const struct expr *expr);
+void emit_store(struct emitter *emitter, const struct variable *variable, const char *value);
+void emit_delete(struct emitter *emitter, struct expr *place);
+
+/* globals.c. `fields` takes initializers for the struct spile_script. */
+void emit_globals(struct module_writer *module, GString *out);
+void emit_global_tables(struct module_writer *module, GString *out, GString *fields);
+
+/* array.c. An entry's fields are its keys and then its value. */
+void emit_array(struct module_writer *module, const struct variable *array, GString *out);
+const char *c_field_shape(struct module_writer *module, const struct variable *array,
+			  uint32_t field);
+const char *c_field(struct module_writer *module, const struct variable *array, const char *entry,
+		    uint32_t field);
+const char *c_value_or_default(struct module_writer *module, const struct variable *array,
+			       const char *entry);
+const char *c_keys(struct arena *arena, const struct variable *array, const char *const *values);
+/* Each parameter has a comma before it. Sets `names`. */
+const char *c_key_parameters(struct arena *arena, const struct variable *array,
+			     const char *string_type, const char **names);
+/* `action` is "find" or "add". */
+const char *c_lookup(struct module_writer *module, const struct variable *array, const char *action,
+		     const char *const *keys);
+/* A bit for each key that is no wildcard. */
+uint32_t chosen_keys(expr_list keys);
+const char *new_entry(struct emitter *emitter, const char *initial);
+const char *emit_find(struct emitter *emitter, const struct expr *element, const char *const *keys);
+const char *emit_find_or_add(struct emitter *emitter, const struct expr *element,
+			     const char *const *keys);
+const char *emit_element(struct emitter *emitter, struct expr *element);
+const char *emit_membership(struct emitter *emitter, struct expr *membership);
+void emit_element_delete(struct emitter *emitter, struct expr *element);
+
+/* aggregate.c. `entry` and `keys` are NULL for an aggregate that is not in an array. */
+const struct variable *aggregate_of(const struct expr *builtin);
+const char *c_tallies(struct emitter *emitter, const struct variable *global, const char *entry);
+const char *emit_extractor(struct emitter *emitter, struct expr *builtin);
+/* For an element of a histogram, or a test of membership in one. */
+const char *emit_bucket(struct emitter *emitter, struct expr *element);
+const char *emit_bucket_count(struct emitter *emitter, const struct expr *histogram,
+			      const char *const *keys, const char *bucket);
+/* Prints it, unless there is a `target` for its text. */
+void emit_histogram(struct emitter *emitter, struct expr *histogram, const char *target);
+
+/* foreach.c */
+void emit_foreach(struct emitter *emitter, struct stmt *stmt);
+
+/* match.c */
+const char *emit_match(struct emitter *emitter, struct expr *expr);
+
+/* embedded.c. `target` takes a string's result, and the C for any other is returned. */
+const char *emit_embedded(struct emitter *emitter, struct expr *code, const char *target);
+bool module_has_embedded(const struct module_writer *module);
+void emit_embedded_section(struct module_writer *module, GString *out);
 
 /* call.c. `target` takes a string's result, and the C for any other is returned. */
 const char *emit_call(struct emitter *emitter, const struct function *function,
@@ -89,6 +158,10 @@ void emit_print(struct emitter *emitter, struct expr *expr, const char *target);
 /* stmt.c */
 void emit_stmt(struct emitter *emitter, struct stmt *stmt);
 void emit_action_check(struct emitter *emitter, struct location at);
+/* A turn of a loop starts with the first, and ends with the second, where `continue` leads. */
+void emit_loop_turn(struct emitter *emitter, struct location at);
+void emit_loop_body(struct emitter *emitter, struct stmt *body);
+void emit_next(struct emitter *emitter, struct location at);
 
 /* routine.c */
 void choose_counted_routines(struct module_writer *module);

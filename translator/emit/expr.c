@@ -13,22 +13,17 @@ const char *c_variable(struct emitter *emitter, const struct variable *variable)
 
 static bool writes_variables(const struct expr *expr, const void *unused G_GNUC_UNUSED)
 {
-	return expr_target(expr) ||
+	return expr_target(expr) || (expr->kind == EXPR_EMBEDDED && expr->embedded.writes.count) ||
 	       (expr->kind == EXPR_CALL && expr->call.function->routine.effects.writes_globals);
-}
-
-static bool is_variable(const struct expr *expr, const void *variable)
-{
-	return expr->kind == EXPR_VARIABLE && expr->reference.variable == variable;
 }
 
 static const char *copy_of(struct emitter *emitter, const struct expr *expr, const char *value)
 {
-	if (expr->kind == EXPR_NUMBER || expr->kind == EXPR_STRING)
+	if (expr->kind == EXPR_NUMBER || expr->kind == EXPR_STRING || expr->kind == EXPR_WILDCARD)
 		return value;
 	if (expr->type == TYPE_NUMBER)
 		return new_number(emitter, value);
-	if (expr->kind != EXPR_VARIABLE && expr->kind != EXPR_ASSIGN)
+	if (expr->kind != EXPR_VARIABLE && expr->kind != EXPR_ASSIGN && expr->kind != EXPR_ELEMENT)
 		return value;
 
 	const char *copy = new_string(emitter);
@@ -57,8 +52,31 @@ const char **emit_operands(struct emitter *emitter, expr_list operands, bool glo
 	return values;
 }
 
-static const char *emit_arithmetic(struct emitter *emitter, const struct expr *expr,
-				   enum operation op, const char *left, const char *right)
+const char **emit_lasting_operands(struct emitter *emitter, expr_list operands)
+{
+	const char **values = arena_alloc(emitter->arena, operands.count * sizeof(*values));
+
+	for (uint32_t i = 0; i < operands.count; i++)
+		values[i] =
+			copy_of(emitter, operands.items[i], emit_value(emitter, operands.items[i]));
+	return values;
+}
+
+const char *emit_right_operand(struct emitter *emitter, const struct expr *expr, const char *value)
+{
+	const struct expr *right = expr->binary.right;
+
+	if ((expr->binary.op != OP_DIVIDE && expr->binary.op != OP_REMAINDER) ||
+	    (right->kind == EXPR_NUMBER && right->number))
+		return value;
+	value = new_number(emitter, value);
+	emit_failure(emitter, expr->at, c_text(emitter, "!%s", value),
+		     "spile_fail(c, \"division by 0\")");
+	return value;
+}
+
+const char *c_arithmetic(struct emitter *emitter, enum operation op, const char *left,
+			 const char *right)
 {
 	switch (op) {
 	case OP_SHIFT_LEFT:
@@ -69,11 +87,6 @@ static const char *emit_arithmetic(struct emitter *emitter, const struct expr *e
 		return c_text(emitter, "(int64_t)((uint64_t)%s >> (%s & 63))", left, right);
 	case OP_DIVIDE:
 	case OP_REMAINDER:
-		if (expr->binary.right->kind != EXPR_NUMBER || !expr->binary.right->number) {
-			right = new_number(emitter, right);
-			emit_failure(emitter, expr->at, c_text(emitter, "!%s", right),
-				     "spile_fail(c, \"division by 0\")");
-		}
 		return c_text(emitter, "spile_%s(%s, %s)", op == OP_DIVIDE ? "divide" : "remainder",
 			      left, right);
 	default:
@@ -100,56 +113,21 @@ static const char *emit_binary(struct emitter *emitter, struct expr *expr)
 
 	if (op == OP_AND || op == OP_OR)
 		return emit_logical(emitter, expr);
+	if (expr_is_match(expr))
+		return emit_match(emitter, expr);
 
 	const uint32_t frame_top = emitter->frame_top;
 	const char **values = emit_operands(emitter, (expr_list){ pair, 2 }, false);
 
 	if (pair[0]->type == TYPE_NUMBER)
-		return emit_arithmetic(emitter, expr, op, values[0], values[1]);
+		return c_arithmetic(emitter, op, values[0],
+				    emit_right_operand(emitter, expr, values[1]));
 	emitter->frame_top = frame_top;
 	if (op == OP_EQUAL || op == OP_NOT_EQUAL)
 		return new_number(emitter, c_text(emitter, "%sspile_string_equal(%s, %s)",
 						  op == OP_EQUAL ? "" : "!", values[0], values[1]));
 	return new_number(emitter, c_text(emitter, "spile_string_compare(%s, %s) %s 0", values[0],
 					  values[1], operations[op].spelling));
-}
-
-static const char *emit_assignment(struct emitter *emitter, struct expr *expr)
-{
-	const struct variable *variable = expr->binary.left->reference.variable;
-	const char *target = c_variable(emitter, variable);
-	struct expr *source = expr->binary.right;
-
-	/* Written in place only where nothing can see the variable while it is half done. */
-	if (expr->type == TYPE_STRING && expr->binary.op == OP_NONE &&
-	    variable->scope != SCOPE_GLOBAL && !emitter->in_try &&
-	    !expr_contains(source, is_variable, variable)) {
-		emit_string_into(emitter, source, target);
-		return target;
-	}
-
-	const char *value = emit_value(emitter, source);
-
-	if (expr->type == TYPE_STRING)
-		emit_line(emitter,
-			  expr->binary.op == OP_NONE ? "spile_string_copy(%s, %s);" :
-						       "spile_append(c, %s, %s);",
-			  target, value);
-	else if (expr->binary.op == OP_NONE)
-		emit_line(emitter, "%s = %s;", target, value);
-	else
-		emit_line(emitter, "%s = %s;", target,
-			  emit_arithmetic(emitter, expr, expr->binary.op, target, value));
-	return target;
-}
-
-static const char *emit_step(struct emitter *emitter, const struct expr *expr)
-{
-	const char *target = c_variable(emitter, expr->unary.operand->reference.variable);
-	const char *before = expr->unary.postfix ? new_number(emitter, target) : NULL;
-
-	emit_line(emitter, "%s %s= 1;", target, operations[expr->unary.op].spelling);
-	return before ?: target;
 }
 
 /* `result` is a number variable, a string, or NULL where the value is not wanted. */
@@ -181,12 +159,21 @@ static const char *emit_load(struct emitter *emitter, struct expr *expr)
 	if (expr->load.cannot_fault) {
 		word = new_number(emitter, c_text(emitter, "*(const volatile uint%u_t *)%s",
 						  8U * expr->load.size, address));
+	} else if (expr->load.in_user_space) {
+		word = new_number(emitter, c_text(emitter, "spile_user_number(c, %s, %u)", address,
+						  expr->load.size));
+		emit_failure(emitter, expr->at, "spile_unwinding(c)", NULL);
 	} else {
 		word = new_number(emitter, "0");
-		emit_failure(emitter, expr->at,
-			     c_text(emitter, "!spile_load(%s, %u, (uint64_t *)&%s)", address,
-				    expr->load.size, word),
-			     c_text(emitter, "spile_fail_to_read(c, %s, false)", address));
+
+		const char *faults = c_text(emitter, "!spile_load(%s, %u, (uint64_t *)&%s)",
+					    address, expr->load.size, word);
+
+		if (emitter->module->compilation->options->skip_bad_variables)
+			emit_line(emitter, "if (%s) %s = 0;", faults, word);
+		else
+			emit_failure(emitter, expr->at, faults,
+				     c_text(emitter, "spile_fail_to_read(c, %s)", address));
 	}
 	return c_text(emitter, "spile_bits(%s, %u, %u, %s)", word, expr->load.first_bit,
 		      expr->load.bit_count, expr->load.is_signed ? "true" : "false");
@@ -220,6 +207,8 @@ void emit_string_into(struct emitter *emitter, struct expr *expr, const char *ta
 		emit_call_expr(emitter, expr, target);
 	} else if (expr->kind == EXPR_PRINT) {
 		emit_print(emitter, expr, target);
+	} else if (expr->kind == EXPR_EMBEDDED) {
+		emit_embedded(emitter, expr, target);
 	} else {
 		emit_line(emitter, "spile_string_copy(%s, %s);", target, emit_value(emitter, expr));
 	}
@@ -234,6 +223,10 @@ const char *emit_value(struct emitter *emitter, struct expr *expr)
 		return c_variable(emitter, expr->reference.variable);
 	if (expr->kind == EXPR_ASSIGN)
 		return emit_assignment(emitter, expr);
+	if (expr->kind == EXPR_ELEMENT || expr->kind == EXPR_MEMBERSHIP)
+		return (expr->element.base->kind != EXPR_VARIABLE ? emit_bucket :
+			expr->kind == EXPR_ELEMENT		  ? emit_element :
+								    emit_membership)(emitter, expr);
 	if (expr->type == TYPE_STRING) {
 		const char *result = new_string(emitter);
 
@@ -257,6 +250,12 @@ const char *emit_value(struct emitter *emitter, struct expr *expr)
 	case EXPR_PRINT:
 		emit_print(emitter, expr, NULL);
 		return c_number(emitter->arena, 0);
+	case EXPR_WILDCARD:
+		return NULL;
+	case EXPR_BUILTIN:
+		return emit_extractor(emitter, expr);
+	case EXPR_EMBEDDED:
+		return emit_embedded(emitter, expr, NULL);
 	case EXPR_LOAD:
 		return emit_load(emitter, expr);
 	default:

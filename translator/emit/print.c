@@ -34,7 +34,7 @@ static struct formatted as_formatted(struct arena *arena, const struct expr *exp
 		struct expr *argument = expr->print.arguments.items[i];
 
 		append_literally(format, i ? expr->print.text : "");
-		if (argument->kind == EXPR_STRING && !style->is_warning) {
+		if (argument->kind == EXPR_STRING && !style->channel) {
 			append_literally(format, argument->text);
 		} else {
 			g_string_append(format, argument->type == TYPE_STRING ? "%s" : "%d");
@@ -46,66 +46,142 @@ static struct formatted as_formatted(struct arena *arena, const struct expr *exp
 	return formatted;
 }
 
-static void emit_item(struct emitter *emitter, enum spile_channel channel,
-		      struct formatted formatted, const char *const *values)
+static const char *c_amount(struct emitter *emitter, int16_t amount, const char *const *values,
+			    uint32_t *next)
+{
+	return amount == SPILE_FORMAT_FROM_ARGUMENT ? values[(*next)++] :
+						      c_text(emitter, "%d", amount);
+}
+
+/* One conversion, with its arguments. */
+struct field {
+	struct spile_format_piece piece;
+	const char *width, *precision, *value;
+	const char *length; /* for %m and %M, whose value is then the bytes that were read */
+};
+
+typedef LIST(struct field) field_list;
+
+static void emit_dump(struct emitter *emitter, struct field *field, struct location at)
+{
+	const struct spile_conversion conversion = field->piece.conversion;
+	const bool is_small = conversion.precision != SPILE_FORMAT_FROM_ARGUMENT &&
+			      conversion.precision < SPILE_LARGEST_DUMP;
+	const char *bytes =
+		c_text(emitter, "frame + %u",
+		       claim_frame(emitter, is_small ? (uint32_t)MAX(conversion.precision, 1) :
+						       SPILE_LARGEST_DUMP));
+
+	field->length = new_number(
+		emitter, c_text(emitter, "spile_read_dump(c, %s, %s, %s, %d)", bytes, field->value,
+				conversion.precision == SPILE_FORMAT_UNSET ? "1" : field->precision,
+				!!(conversion.flags & SPILE_FORMAT_ALTERNATE)));
+	field->value = bytes;
+	emit_failure(emitter, at, "spile_unwinding(c)", NULL);
+}
+
+/* All that can fail is done here, before anything is written. */
+static field_list emit_fields(struct emitter *emitter, struct formatted formatted,
+			      struct location at)
+{
+	const char **values = emit_operands(emitter, formatted.arguments, false);
+	field_list fields = { 0 };
+	uint32_t next = 0;
+
+	for (const char *rest = formatted.format; *rest;) {
+		struct field field = { 0 };
+
+		rest = spile_format_next(rest, &field.piece);
+		if (!field.piece.text) {
+			field.width =
+				c_amount(emitter, field.piece.conversion.width, values, &next);
+			field.precision =
+				c_amount(emitter, field.piece.conversion.precision, values, &next);
+			field.value = values[next++];
+		}
+		if (spile_conversion_reads_memory(field.piece.conversion))
+			emit_dump(emitter, &field, at);
+		LIST_APPEND(emitter->arena, fields, field);
+	}
+	return fields;
+}
+
+static void emit_item(struct emitter *emitter, uint32_t format, field_list fields)
 {
 	const uint32_t id = emitter->next_id++;
 	g_autoptr(GString) lengths = g_string_new(NULL);
+	string_list puts = { 0 };
 	size_t fixed_size = 0;
 
-	for (uint32_t i = 0; i < formatted.arguments.count; i++) {
-		const bool is_string = formatted.arguments.items[i]->type == TYPE_STRING;
+	LIST_FOR_EACH(field, fields) {
+		const struct spile_conversion conversion = field.piece.conversion;
+		const char *const numbers[] = {
+			conversion.width == SPILE_FORMAT_FROM_ARGUMENT ? field.width : NULL,
+			conversion.precision == SPILE_FORMAT_FROM_ARGUMENT ? field.precision : NULL,
+			spile_conversion_formats_bytes(conversion) ? NULL : field.value,
+		};
 
-		fixed_size += is_string ? sizeof(uint32_t) : sizeof(int64_t);
-		if (is_string)
-			g_string_append_printf(lengths, " + (%s)->length", values[i]);
+		for (size_t i = 0; i < G_N_ELEMENTS(numbers); i++) {
+			if (numbers[i]) {
+				LIST_APPEND(emitter->arena, puts,
+					    c_text(emitter, "number(at%u, %s)", id, numbers[i]));
+				fixed_size += sizeof(int64_t);
+			}
+		}
+		if (!spile_conversion_formats_bytes(conversion))
+			continue;
+		LIST_APPEND(emitter->arena, puts,
+			    field.length ? c_text(emitter, "bytes(at%u, %s, %s)", id, field.value,
+						  field.length) :
+					   c_text(emitter, "string(at%u, %s)", id, field.value));
+		g_string_append_printf(lengths, field.length ? " + %s" : " + (%s)->length",
+				       field.length ?: field.value);
+		fixed_size += sizeof(uint32_t);
 	}
-	emit_line(emitter, "char *at%u = spile_item_start(c, %u, %zu%s);", id,
-		  add_format(emitter->module, channel, formatted.format), fixed_size, lengths->str);
-	if (!formatted.arguments.count)
+	emit_line(emitter, "char *at%u = spile_item_start(c, %u, %zu%s);", id, format, fixed_size,
+		  lengths->str);
+	if (!puts.count)
 		return;
 	emit_line(emitter, "if (at%u) {", id);
-	for (uint32_t i = 0; i < formatted.arguments.count; i++)
-		emit_line(emitter, "at%u = spile_put_%s(at%u, %s);", id,
-			  formatted.arguments.items[i]->type == TYPE_STRING ? "string" : "number",
-			  id, values[i]);
+	LIST_FOR_EACH(put, puts)
+		emit_line(emitter, "at%u = spile_put_%s;", id, put);
 	emit_line(emitter, "}");
 }
 
-static const char *c_amount(struct emitter *emitter, int16_t amount, const char *const **values)
+static const char *c_conversion(struct emitter *emitter, const struct field *field)
 {
-	if (amount == SPILE_FORMAT_FROM_ARGUMENT)
-		return c_text(emitter, "spile_format_clamp(%s)", *(*values)++);
-	return c_text(emitter, "%d", amount);
+	const struct spile_conversion conversion = field->piece.conversion;
+
+	return c_text(emitter, "(struct spile_conversion){ %s(%s), %s(%s), %u, '%c' }",
+		      conversion.width == SPILE_FORMAT_FROM_ARGUMENT ? "spile_format_clamp" : "",
+		      field->width,
+		      conversion.precision == SPILE_FORMAT_FROM_ARGUMENT ? "spile_format_clamp" :
+									   "",
+		      field->precision, conversion.flags, conversion.letter);
 }
 
-static void emit_sprint(struct emitter *emitter, const char *format, const char *const *values,
-			const char *target)
+static void emit_sprint(struct emitter *emitter, field_list fields, const char *target)
 {
-	struct spile_format_piece piece;
 	bool may_hold_nul = false;
 
 	emit_line(emitter, "spile_string_end_at(%s, 0);", target);
-	while (*format) {
-		format = spile_format_next(format, &piece);
-		if (piece.text) {
-			emit_line(
-				emitter, "spile_append(c, %s, %s);", target,
-				c_literal(emitter->module,
-					  arena_strndup(emitter->arena, piece.text, piece.length)));
-			continue;
-		}
+	LIST_FOR_EACH(field, fields) {
+		const struct spile_conversion conversion = field.piece.conversion;
 
-		const struct spile_conversion conversion = piece.conversion;
-		const char *width = c_amount(emitter, conversion.width, &values);
-		const char *precision = c_amount(emitter, conversion.precision, &values);
-
-		emit_line(
-			emitter,
-			"spile_append_%s(c, %s, (struct spile_conversion){ %s, %s, %u, '%c' }, %s);",
-			conversion.letter == 's' ? "string" : "number", target, width, precision,
-			conversion.flags, conversion.letter, *values++);
+		if (field.piece.text)
+			emit_line(emitter, "spile_append(c, %s, %s);", target,
+				  c_literal(emitter->module,
+					    arena_strndup(emitter->arena, field.piece.text,
+							  field.piece.length)));
+		else if (field.length)
+			emit_line(emitter, "spile_append_dump(c, %s, %s, %s, %s);", target,
+				  c_conversion(emitter, &field), field.value, field.length);
+		else
+			emit_line(emitter, "spile_append_%s(c, %s, %s, %s);",
+				  conversion.letter == 's' ? "string" : "number", target,
+				  c_conversion(emitter, &field), field.value);
 		may_hold_nul |= conversion.letter == 'c' || conversion.letter == 'b' ||
+				conversion.letter == 'm' ||
 				(conversion.letter == 's' && conversion.flags & SPILE_FORMAT_ZEROS);
 	}
 	if (may_hold_nul)
@@ -115,15 +191,22 @@ static void emit_sprint(struct emitter *emitter, const char *format, const char 
 void emit_print(struct emitter *emitter, struct expr *expr, const char *target)
 {
 	const uint32_t frame_top = emitter->frame_top;
-	const struct formatted formatted = as_formatted(emitter->arena, expr);
-	const char **values = emit_operands(emitter, formatted.arguments, false);
 
-	if (target)
-		emit_sprint(emitter, formatted.format, values, target);
-	else
-		emit_item(emitter,
-			  expr->print.style->is_warning ? SPILE_CHANNEL_WARNING :
-							  SPILE_CHANNEL_OUTPUT,
-			  formatted, values);
+	if (expr->print.arguments.count && expr_is_histogram(expr->print.arguments.items[0])) {
+		/* Its text ends in a blank line, and println adds nothing to that. */
+		emit_histogram(emitter, expr->print.arguments.items[0], target);
+	} else {
+		const struct formatted formatted = as_formatted(emitter->arena, expr);
+		const field_list fields = emit_fields(emitter, formatted, expr->at);
+
+		if (target)
+			emit_sprint(emitter, fields, target);
+		else
+			emit_item(emitter,
+				  add_format(emitter->module,
+					     expr->print.style->channel ?: SPILE_CHANNEL_OUTPUT,
+					     formatted.format),
+				  fields);
+	}
 	emitter->frame_top = frame_top;
 }

@@ -144,19 +144,25 @@ void emit_function(struct module_writer *module, struct function *function, GStr
 
 static void emit_lock_list(struct emitter *emitter, const struct handler *handler)
 {
+	static const char *const modes[] = {
+		[LOCK_SHARED] = "SPILE_LOCK_SHARED",
+		[LOCK_EXCLUSIVE] = "SPILE_LOCK_EXCLUSIVE",
+		[LOCK_THIS_CPU] = "SPILE_LOCK_THIS_CPU",
+		[LOCK_ALL_CPUS] = "SPILE_LOCK_ALL_CPUS",
+	};
+
 	emitter->lock_list = "locks";
 	emit_line(emitter, "static const struct spile_lock_use locks[] = {");
 	LIST_FOR_EACH(use, handler->locks)
-		emit_line(emitter, "{ &%s_lock, %s },",
-			  c_name(emitter->module, use.global, "g", use.global->name),
-			  use.exclusive ? "true" : "false");
+		emit_line(emitter, "{ &%s_lock, %s, %u },", c_global(emitter->module, use.global),
+			  modes[use.mode], use.global->aggregate.lock_number);
 	emit_line(emitter, "{ NULL },");
 	emit_line(emitter, "};");
 }
 
 struct callee_needs {
 	const struct module_writer *module;
-	bool counts, nests;
+	bool counts, nests, reads_match;
 };
 
 static void note_needs(struct function *function, void *data)
@@ -164,13 +170,14 @@ static void note_needs(struct function *function, void *data)
 	struct callee_needs *needs = data;
 
 	needs->counts |= g_hash_table_contains(needs->module->counted, &function->routine);
+	needs->reads_match |= function->runtime_traits & TRAIT_READS_MATCH;
 	needs->nests |= function_is_guarded(function);
 }
 
 void emit_handler(struct module_writer *module, struct handler *handler, GString *out)
 {
 	struct emitter emitter = emitter_for(module, &handler->routine, out);
-	struct callee_needs needs = { module, emitter.counts_actions, false };
+	struct callee_needs needs = { module, .counts = emitter.counts_actions };
 
 	for_each_callee(&handler->routine, note_needs, &needs);
 	emit_line(&emitter, "\nstatic void %s(struct spile_context *c)\n{",
@@ -178,9 +185,14 @@ void emit_handler(struct module_writer *module, struct handler *handler, GString
 	if (handler->locks.count)
 		emit_lock_list(&emitter, handler);
 	emit_line(&emitter, "char *const frame = c->frames;");
+	/* A sleepable handler gets its actions from the runtime, some at a time. */
 	if (needs.counts)
 		emit_line(&emitter, "c->actions_left = %s;",
-			  c_number(module->arena, action_limit(module, handler)));
+			  c_number(module->arena, handler->provider->context == CONTEXT_SLEEPABLE ?
+							  0 :
+							  action_limit(module, handler)));
+	if (needs.reads_match)
+		emit_line(&emitter, "c->matched = NULL;");
 	if (needs.nests)
 		emit_line(&emitter, "spile_prepare_nesting(c);");
 	emit_body(&emitter, &handler->routine);

@@ -11,7 +11,7 @@ static void count_action(struct emitter *emitter)
 void emit_action_check(struct emitter *emitter, struct location at)
 {
 	if (emitter->counts_actions)
-		emit_failure(emitter, at, "c->actions_left < 0", "spile_fail_for_actions(c)");
+		emit_failure(emitter, at, "c->actions_left < 0 && !spile_renew_actions(c)", NULL);
 }
 
 static bool needs_locks(const struct expr *expr, const void *unused G_GNUC_UNUSED)
@@ -53,26 +53,36 @@ static void emit_if(struct emitter *emitter, struct stmt *stmt)
 	emit_line(emitter, "}");
 }
 
-static void emit_loop(struct emitter *emitter, struct stmt *stmt)
+void emit_loop_turn(struct emitter *emitter, struct location at)
+{
+	count_action(emitter);
+	emit_action_check(emitter, at);
+}
+
+void emit_loop_body(struct emitter *emitter, struct stmt *body)
 {
 	const uint32_t outer = emitter->loop_id;
 
+	emitter->loop_id = emitter->next_id++;
+	emit_stmt(emitter, body);
+	emit_line(emitter, "continue%u:;", emitter->loop_id);
+	emitter->loop_id = outer;
+}
+
+static void emit_loop(struct emitter *emitter, struct stmt *stmt)
+{
 	if (stmt->loop.start)
 		emit_discarded(emitter, stmt->loop.start);
-	emitter->loop_id = emitter->next_id++;
 	emit_line(emitter, "for (;;) {");
-	count_action(emitter);
-	emit_action_check(emitter, stmt->at);
+	emit_loop_turn(emitter, stmt->at);
 	if (stmt->loop.condition) {
 		emit_line(emitter, "if (!%s)", emit_value(emitter, stmt->loop.condition));
 		emit_line(emitter, "\tbreak;");
 	}
-	emit_stmt(emitter, stmt->loop.body);
-	emit_line(emitter, "continue%u:;", emitter->loop_id);
+	emit_loop_body(emitter, stmt->loop.body);
 	if (stmt->loop.step)
 		emit_discarded(emitter, stmt->loop.step);
 	emit_line(emitter, "}");
-	emitter->loop_id = outer;
 }
 
 static void emit_try(struct emitter *emitter, struct stmt *stmt)
@@ -110,7 +120,7 @@ static void emit_return(struct emitter *emitter, struct expr *value)
 }
 
 /* In a function, it hands the arguments as they were given to the next overload. */
-static void emit_next(struct emitter *emitter, const struct stmt *stmt)
+void emit_next(struct emitter *emitter, struct location at)
 {
 	const struct function *function = emitter->function;
 
@@ -122,22 +132,16 @@ static void emit_next(struct emitter *emitter, const struct stmt *stmt)
 			arguments[i] = c_text(emitter, "argument%u", i);
 
 		const char *result =
-			emit_call(emitter, function->fallback, arguments, "result", stmt->at);
+			emit_call(emitter, function->fallback, arguments, "result", at);
 
 		if (result)
 			emit_line(emitter, "result = %s;", result);
 	} else if (function) {
 		emit_failure(
-			emitter, stmt->at, "true",
-			"spile_fail(c, \"all functions exhausted: 'next' found no further overload\")");
+			emitter, at, "true",
+			"spile_fail(c, \"all functions exhausted\"); spile_advise(c, \"'next' found no further overload\")");
 	}
 	emit_line(emitter, "goto out;");
-}
-
-static void emit_delete(struct emitter *emitter, const struct expr *target)
-{
-	emit_line(emitter, target->type == TYPE_STRING ? "spile_string_end_at(%s, 0);" : "%s = 0;",
-		  c_variable(emitter, target->reference.variable));
 }
 
 void emit_stmt(struct emitter *emitter, struct stmt *stmt)
@@ -164,7 +168,8 @@ void emit_stmt(struct emitter *emitter, struct stmt *stmt)
 		emit_loop(emitter, stmt);
 		break;
 	case STMT_FOREACH:
-		g_assert_not_reached();
+		emit_foreach(emitter, stmt);
+		break;
 	case STMT_TRY:
 		emit_try(emitter, stmt);
 		break;
@@ -175,7 +180,7 @@ void emit_stmt(struct emitter *emitter, struct stmt *stmt)
 		emit_delete(emitter, stmt->operand);
 		break;
 	case STMT_NEXT:
-		emit_next(emitter, stmt);
+		emit_next(emitter, stmt->at);
 		break;
 	case STMT_BREAK:
 		emit_line(emitter, "break;");

@@ -24,20 +24,32 @@ const char *c_name(struct module_writer *module, const void *owner, const char *
 	return known;
 }
 
+const char *c_global(struct module_writer *module, const struct variable *global)
+{
+	return c_name(module, global, "g", global->name);
+}
+
+void need_scratch(struct module_writer *module, uint32_t size)
+{
+	module->scratch_size = MAX(module->scratch_size, size);
+}
+
 const char *c_literal(struct module_writer *module, const char *text)
 {
 	char *kept = arena_strndup(module->arena, text, MIN(strlen(text), module->string_room));
 	char *pointer = g_hash_table_lookup(module->literals, kept);
 
 	if (!pointer) {
-		pointer = arena_printf(module->arena, "&literal%u",
-				       g_hash_table_size(module->literals));
+		const guint number = g_hash_table_size(module->literals);
+
+		pointer = arena_printf(module->arena, "&literal%u_.string", number);
 		g_hash_table_insert(module->literals, kept, pointer);
-		g_string_append_printf(module->constants,
-				       "static const struct spile_string %s = { %zu, ", pointer + 1,
-				       strlen(kept));
+		g_string_append_printf(
+			module->constants,
+			"static const SPILE_STRING_STORAGE(%1$zu) literal%2$u_ = { { %1$zu, ",
+			strlen(kept), number);
 		print_string_literal(module->constants, kept);
-		g_string_append(module->constants, " };\n");
+		g_string_append(module->constants, " } };\n");
 	}
 	return pointer;
 }

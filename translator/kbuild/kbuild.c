@@ -65,7 +65,8 @@ GStrv kbuild_environment(const char *work)
 }
 
 bool kbuild_run(struct release *release, const char *work, const char *rules,
-		const struct spawn *progress, GString *output, GError **error)
+		const GPtrArray *settings, const struct spawn *progress, GString *output,
+		GError **error)
 {
 	g_autofree char *path = g_build_filename(work, "Kbuild", NULL);
 	g_autofree char *text = g_strconcat(common_rules, rules, NULL);
@@ -73,7 +74,8 @@ bool kbuild_run(struct release *release, const char *work, const char *rules,
 	g_autofree char *jobs = g_strdup_printf("-j%u", g_get_num_processors());
 	g_autofree char *make = g_find_program_in_path("make");
 	g_auto(GStrv) environment = kbuild_environment(work);
-	const char *const argv[] = {
+	g_autoptr(GPtrArray) argv = g_ptr_array_new_null_terminated(1, NULL, TRUE);
+	const char *const words[] = {
 		"make",
 		"-C",
 		release->build_folder,
@@ -89,7 +91,11 @@ bool kbuild_run(struct release *release, const char *work, const char *rules,
 
 	if (!make)
 		return fail(error, "building a module needs make: install it");
-	spawn.argv = argv;
+	for (const char *const *word = words; *word; word++)
+		g_ptr_array_add(argv, (char *)*word);
+	for (guint i = 0; settings && i < settings->len; i++)
+		g_ptr_array_add(argv, settings->pdata[i]);
+	spawn.argv = (const char *const *)argv->pdata;
 	spawn.environment = (const char *const *)environment;
 	return file_replace(path, text, strlen(text), error) &&
 	       spawn_and_wait(&spawn, output, error);

@@ -14,9 +14,13 @@ bool kbuild_stage_runtime(const char *work, GPtrArray *objects, GError **error);
 /* Lists the runtime's files, relative to the data folder. */
 GPtrArray *kbuild_list_runtime(void);
 
-/* Links KBUILD_MODULE.ko from KBUILD_SCRIPT.c and what `rules` adds. `progress` may be NULL. */
+/*
+ * Links KBUILD_MODULE.ko from KBUILD_SCRIPT.c and what `rules` adds. `settings` are more arguments
+ * for make. Both they and `progress` may be NULL.
+ */
 bool kbuild_run(struct release *release, const char *work, const char *rules,
-		const struct spawn *progress, GString *output, GError **error);
+		const GPtrArray *settings, const struct spawn *progress, GString *output,
+		GError **error);
 
 /* Nothing of the user's environment but PATH may change what is built: it is not in the cache's
  * key. */

@@ -4,6 +4,7 @@
 #include "lib/base/failure.h"
 #include "lib/base/files.h"
 #include "lib/debuginfo/module_image.h"
+#include "translator/kbuild/complaints.h"
 #include "translator/kbuild/kbuild.h"
 #include "translator/kbuild/recipe.h"
 #include "translator/kbuild/runtime.h"
@@ -17,9 +18,11 @@ enum {
 };
 
 struct build {
+	struct compilation *compilation;
 	const struct options *options;
 	struct release *release;
 	const GString *code;
+	bool has_embedded;
 	char *runtime_key;
 	char *work;
 	GString *output; /* of the tools */
@@ -34,19 +37,26 @@ static GBytes *read_result(const struct build *build, GError **error)
 
 static GBytes *build_with_make(const struct build *build, const char *reason, GError **error)
 {
+	/* gcc is to report a mistake where a macro is used, and in bytes. */
 	static const char rules[] =
-		"ldflags-y := --whole-archive $(obj)/" KBUILD_ARCHIVE " --no-whole-archive\n";
+		"ldflags-y := --whole-archive $(obj)/" KBUILD_ARCHIVE " --no-whole-archive\n"
+		"ccflags-$(CONFIG_CC_IS_GCC) += -ftrack-macro-expansion=0 -fdiagnostics-column-unit=byte\n";
 
 	if (build->options->run.verbosity)
 		notice("building with make, which is slower, because %s", reason);
 	if (!kbuild_stage_runtime(build->work, NULL, error) ||
-	    !kbuild_run(build->release, build->work, rules, NULL, build->output, error))
+	    !kbuild_run(build->release, build->work, rules, build->options->make_settings, NULL,
+			build->output, error))
 		return NULL;
 	return read_result(build, error);
 }
 
 static GBytes *build_by_recipe(const struct build *build, GVariant *recipe, GError **error)
 {
+	if (build->has_embedded)
+		return build_with_make(build, "the script has embedded C", error);
+	if (build->options->make_settings->len)
+		return build_with_make(build, "-B was given", error);
 	if (!g_variant_n_children(recipe))
 		return build_with_make(build, "this kernel's build commands are not understood",
 				       error);
@@ -67,6 +77,8 @@ static void explain_failure(const struct build *build, GError **error)
 
 	if (build->options->run.verbosity > 1)
 		fputs(build->output->str, stderr);
+	if (build->has_embedded && report_c_errors(build->compilation, build->output->str))
+		return;
 	if (strstr(build->output->str, "frame-larger-than"))
 		fail(error,
 		     "a handler or function is too complex for the kernel's stack: split it up");
@@ -136,11 +148,22 @@ static GBytes *save_renamed(GBytes *image, const char *name, const char *path, G
 								     NULL;
 }
 
+/* A header of the user's own is an input that the key does not cover. */
+static bool must_build(const struct build *build)
+{
+	return build->options->keep_temporary || build->options->ignores_cache ||
+	       (build->has_embedded &&
+		g_regex_match_simple("#\\s*include\\s*(\"(?!runtime/kernel/)|</)", build->code->str,
+				     G_REGEX_RAW, 0));
+}
+
 static GBytes *find_or_build(struct build *build, char **path, GError **error)
 {
 	struct digest *digest = digest_create();
 
 	digest_add_string(digest, build->runtime_key);
+	for (guint i = 0; i < build->options->make_settings->len; i++)
+		digest_add_string(digest, build->options->make_settings->pdata[i]);
 	digest_add(digest, build->code->str, build->code->len);
 
 	g_autofree char *key = digest_finish(digest);
@@ -151,7 +174,7 @@ static GBytes *find_or_build(struct build *build, char **path, GError **error)
 	if (!*path)
 		return NULL;
 
-	GBytes *cached = build->options->keep_temporary ? NULL : find_cached(*path, name);
+	GBytes *cached = must_build(build) ? NULL : find_cached(*path, name);
 
 	if (cached) {
 		if (build->options->run.verbosity)
@@ -165,7 +188,7 @@ static GBytes *find_or_build(struct build *build, char **path, GError **error)
 	return save_renamed(built, name, *path, error);
 }
 
-GBytes *module_build(const struct compilation *compilation, const GString *code, char **path,
+GBytes *module_build(struct compilation *compilation, struct generated generated, char **path,
 		     GError **error)
 {
 	const char *name = compilation->options->module_name;
@@ -175,9 +198,14 @@ GBytes *module_build(const struct compilation *compilation, const GString *code,
 
 	g_autofree char *key = runtime_key(compilation->release);
 	g_autoptr(GString) output = g_string_new(NULL);
-	struct build build = {
-		compilation->options, compilation->release, code, key, NULL, output
-	};
+	struct build build = { compilation,
+			       compilation->options,
+			       compilation->release,
+			       generated.code,
+			       generated.has_embedded,
+			       key,
+			       NULL,
+			       output };
 	g_autoptr(GBytes) image = find_or_build(&build, path, error);
 
 	if (!name)

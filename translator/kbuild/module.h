@@ -1,8 +1,8 @@
 /* Pass 4: generated C to a kernel module. */
 #pragma once
 
-#include "translator/compilation.h"
+#include "translator/emit/emit.h"
 
 /* Sets `path` to the module's file: NAME.ko under -m, and else its place in the cache. */
-GBytes *module_build(const struct compilation *compilation, const GString *code, char **path,
+GBytes *module_build(struct compilation *compilation, struct generated generated, char **path,
 		     GError **error);

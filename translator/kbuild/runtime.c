@@ -110,7 +110,7 @@ static bool compile_runtime(struct release *release, const char *work, GError **
 	notice("building the runtime for kernel %s, which is done only once", release->name);
 
 	const bool built = kbuild_run(
-		release, work, rules,
+		release, work, rules, NULL,
 		&(struct spawn){ .on_line = show_progress, .data = &progress }, output, error);
 
 	fputs(progress.on_terminal ? "\r\033[K" : progress.done ? "\n" : "", stderr);

@@ -11,12 +11,12 @@ struct remover {
 };
 
 /* A global of the user's is never dead: if nothing reads it, it is printed at the end. */
-static bool is_dead(const struct expr *target)
+static bool is_dead(struct expr *target)
 {
-	if (!target || target->kind != EXPR_VARIABLE)
+	if (!target || !expr_base_variable(target) || expr_is_observable(target))
 		return false;
 
-	const struct variable *variable = target->reference.variable;
+	const struct variable *variable = expr_base_variable(target)->reference.variable;
 
 	return !variable->reads &&
 	       (variable->scope != SCOPE_GLOBAL || !location_is_from(variable->at, SOURCE_USER));
@@ -55,6 +55,19 @@ static void flatten(struct arena *arena, struct stmt *block)
 	}
 }
 
+static bool leaves_no_trace(struct stmt *loop)
+{
+	bool traceless = (!loop->each.value || is_dead(loop->each.value)) &&
+			 !expr_is_observable(loop->each.limit) &&
+			 !expr_is_observable(loop->each.base);
+
+	LIST_FOR_EACH(key, loop->each.keys)
+		traceless &= is_dead(key);
+	LIST_FOR_EACH(key, loop->each.slice)
+		traceless &= !expr_is_observable(key);
+	return traceless;
+}
+
 static bool does_nothing(struct stmt *stmt)
 {
 	switch (stmt->kind) {
@@ -65,6 +78,8 @@ static bool does_nothing(struct stmt *stmt)
 	case STMT_IF:
 		return is_empty(stmt->branch.then) && is_empty(stmt->branch.otherwise) &&
 		       !expr_is_observable(stmt->branch.condition);
+	case STMT_FOREACH:
+		return is_empty(stmt->each.body) && leaves_no_trace(stmt);
 	case STMT_TRY:
 		return is_empty(stmt->attempt.body);
 	default:

@@ -7,5 +7,4 @@
 #include "translator/compilation.h"
 #include "translator/program.h"
 
-/* Leaves the uses counted and the effects found. */
 void remove_dead_code(struct compilation *compilation, struct program *program);

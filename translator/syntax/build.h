@@ -56,6 +56,9 @@ struct stmt *build_each_base(struct parser *parser, struct stmt *each, struct ex
 			     const struct token *direction);
 
 /* build_item.c */
+struct expr *build_embedded(struct parser *parser, const struct token *code);
+void build_embedded_body(struct parser *parser, struct function *function,
+			 const struct token *code);
 void build_top_level_c(struct parser *parser, const struct token *code);
 struct variable *build_global(struct parser *parser, const struct token *name, bool wraps,
 			      const struct expr *size, struct expr *initial);

@@ -51,6 +51,20 @@ struct expr *build_variable(struct parser *parser, const struct token *name)
 	return expr_variable(parser->compilation->arena, name->at, name->text);
 }
 
+static void require_guru(struct parser *parser, struct location at, const char *what)
+{
+	if (location_is_from(at, SOURCE_USER) && !parser->compilation->options->guru)
+		parse_error(parser->compilation, at,
+			    "%s needs guru mode, since it can crash the kernel", what)
+			->hint = "give -g if you trust this script; --vm tries it in a guest";
+}
+
+struct expr *build_embedded(struct parser *parser, const struct token *code)
+{
+	require_guru(parser, code->at, "embedded C");
+	return expr_embedded(parser->compilation->arena, code->at, code->text);
+}
+
 struct expr *build_unary(struct parser *parser, const struct token *token, enum operation op,
 			 struct expr *operand)
 {
@@ -252,7 +266,7 @@ struct expr *build_call(struct parser *parser, const struct token *name, expr_li
 {
 	const struct print_style *style = print_style_find(name->text);
 
-	if (style && (!style->is_warning || location_is_from(name->at, SOURCE_SPILE)))
+	if (style && (!style->channel || location_is_from(name->at, SOURCE_SPILE)))
 		return build_print(parser, name, style, arguments);
 
 	struct expr *expr = create(parser, EXPR_CALL, name);
@@ -301,6 +315,8 @@ struct expr *build_builtin(struct parser *parser, const struct token *name, expr
 
 	expr->builtin.which = builtin_find(name->text);
 	expr->builtin.arguments = arguments;
+	if (builtin_needs_guru(expr->builtin.which))
+		require_guru(parser, name->at, name->text);
 	if (expr->builtin.which) {
 		check_signature(parser, expr);
 	} else {

@@ -4,10 +4,16 @@
 
 void build_top_level_c(struct parser *parser, const struct token *code)
 {
-	struct arena *arena = parser->compilation->arena;
+	LIST_APPEND(parser->compilation->arena, parser->file->embedded,
+		    build_embedded(parser, code));
+}
 
-	LIST_APPEND(arena, parser->file->embedded,
-		    expr_text(arena, EXPR_EMBEDDED, code->at, code->text));
+void build_embedded_body(struct parser *parser, struct function *function, const struct token *code)
+{
+	function->embedded = build_embedded(parser, code);
+	function->embedded->embedded.is_body = true;
+	function->routine.body = stmt_with_operand(parser->compilation->arena, STMT_RETURN,
+						   code->at, function->embedded);
 }
 
 static struct variable *create_variable(struct parser *parser, const struct token *name,
@@ -74,7 +80,8 @@ struct function *build_function(struct parser *parser, const struct token *name,
 
 static uint32_t trait_named(const struct expr *name)
 {
-	static const char *const names[] = { "pure", "fails", "internal", "current task" };
+	static const char *const names[] = { "pure", "fails", "internal", "current task",
+					     "reads match" };
 
 	for (uint32_t i = 0; name->kind == EXPR_STRING && i < G_N_ELEMENTS(names); i++)
 		if (!strcmp(name->text, names[i]))

@@ -55,11 +55,11 @@ static bool look_up(struct compilation *compilation, const char *name, struct op
 		  { BY_VERSION, arena_strndup(compilation->arena, release, strcspn(release, "-")),
 		    0 } },
 		{ "kernel_vr", { BY_VERSION, release, 0 } },
-		{ "systemtap_v", { BY_VERSION, SYSTEMTAP_VERSION, 0 } },
+		{ "systemtap_v", { BY_VERSION, compilation->options->language_version, 0 } },
 		{ "arch", { BY_PATTERN, "x86_64", 0 } },
 		{ "runtime", { BY_PATTERN, "kernel", 0 } },
 		{ "systemtap_privilege", { BY_PATTERN, "stapdev", 0 } },
-		{ "guru_mode", { BY_NUMBER, NULL, 0 } },
+		{ "guru_mode", { BY_NUMBER, NULL, compilation->options->guru } },
 	};
 
 	for (size_t i = 0; i < G_N_ELEMENTS(known); i++) {
@@ -89,16 +89,6 @@ static bool read_operand(struct condition *condition, struct operand *operand)
 			"expected a literal, kernel_v, kernel_vr, systemtap_v, arch, runtime, "
 			"guru_mode, systemtap_privilege or a CONFIG_ option");
 	return true;
-}
-
-static bool order_satisfies(int order, enum operation op)
-{
-	return op == OP_EQUAL	      ? order == 0 :
-	       op == OP_NOT_EQUAL     ? order != 0 :
-	       op == OP_LESS	      ? order < 0 :
-	       op == OP_LESS_OR_EQUAL ? order <= 0 :
-	       op == OP_GREATER	      ? order > 0 :
-					order >= 0;
 }
 
 static bool evaluate_comparison(struct condition *condition)

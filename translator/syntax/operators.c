@@ -63,3 +63,13 @@ enum builtin builtin_find(const char *name)
 			return which;
 	return BUILTIN_NONE;
 }
+
+bool order_satisfies(int order, enum operation comparison)
+{
+	return comparison == OP_EQUAL	      ? order == 0 :
+	       comparison == OP_NOT_EQUAL     ? order != 0 :
+	       comparison == OP_LESS	      ? order < 0 :
+	       comparison == OP_LESS_OR_EQUAL ? order <= 0 :
+	       comparison == OP_GREATER	      ? order > 0 :
+						order >= 0;
+}

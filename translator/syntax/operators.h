@@ -103,3 +103,11 @@ static inline bool builtin_is_extractor(enum builtin which)
 {
 	return which >= BUILTIN_COUNT && which <= BUILTIN_VARIANCE;
 }
+
+static inline bool builtin_needs_guru(enum builtin which)
+{
+	return which == BUILTIN_CONST || which >= BUILTIN_KDEREF;
+}
+
+/* Whether a comparison holds of two things whose `order` is as strcmp() gives it. */
+bool order_satisfies(int order, enum operation comparison);

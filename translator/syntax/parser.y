@@ -113,7 +113,7 @@ global:
 
 function:
 	function_head block		{ $$ = $1; $$->routine.body = $2; }
-|	function_head EMBEDDED		{ $$ = $1; $$->embedded = $2->text; }
+|	function_head EMBEDDED		{ $$ = $1; build_embedded_body(parser, $$, $2); }
 |	function_head AT_NAME arguments	{ $$ = $1; build_runtime_body(parser, $$, $2, $3); }
 ;
 
@@ -361,7 +361,7 @@ primary:
 |	IDENTIFIER arguments		{ $$ = CHECKED(build_call(parser, $1, $2)); }
 |	AT_NAME arguments		{ $$ = CHECKED(build_builtin(parser, $1, $2)); }
 |	CONTEXT				{ $$ = build_context(parser, $1); }
-|	EMBEDDED			{ $$ = expr_text(ARENA, EXPR_EMBEDDED, $1->at, $1->text); }
+|	EMBEDDED			{ $$ = build_embedded(parser, $1); }
 |	'(' expression ')'		{ $$ = $2; $$->parenthesized = true; }
 ;
 

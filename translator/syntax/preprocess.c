@@ -60,10 +60,20 @@ uint32_t find_conditional_end(token_list tokens, uint32_t open)
 	return open;
 }
 
+/* Older scripts are free to use words that became keywords later. */
+static void demote_keywords(const struct options *options, token_list tokens)
+{
+	for (uint32_t i = 0; i < tokens.count && options_predate(options, "3.0"); i++)
+		if (tokens.items[i].kind == TOKEN_PRIVATE &&
+		    location_is_from(tokens.items[i].at, SOURCE_USER))
+			tokens.items[i].kind = TOKEN_IDENTIFIER;
+}
+
 token_list preprocess(struct compilation *compilation, const struct macro_library *library,
 		      token_list tokens)
 {
 	tokens = paste_arguments(compilation, tokens);
+	demote_keywords(compilation->options, tokens);
 	tokens = expand_macros(compilation, library, tokens);
 	return choose_conditionals(compilation, tokens);
 }

@@ -1,5 +1,7 @@
 #include "translator/syntax/print_styles.h"
 
+#include "runtime/common/metadata.h"
+
 #include <string.h>
 
 const struct print_style print_styles[] = {
@@ -13,7 +15,8 @@ const struct print_style print_styles[] = {
 	{ .name = "sprintf", .to_string = true, .has_format = true },
 	{ .name = "sprintd", .to_string = true, .has_delimiter = true },
 	{ .name = "sprintdln", .to_string = true, .has_delimiter = true, .ends_line = true },
-	{ .name = "__print_warning", .is_warning = true },
+	{ .name = "__print_warning", .channel = SPILE_CHANNEL_WARNING },
+	{ .name = "__print_command", .channel = SPILE_CHANNEL_COMMAND },
 	{ .name = NULL },
 };
 

@@ -153,7 +153,7 @@ const char *point_name(struct arena *arena, const struct probe_point *point)
 	return arena_take_string(arena, name);
 }
 
-static void print_points(GString *out, point_list points)
+void print_points(GString *out, point_list points)
 {
 	for (uint32_t i = 0; i < points.count; i++) {
 		const struct probe_point *point = points.items[i];
@@ -163,12 +163,16 @@ static void print_points(GString *out, point_list points)
 		g_string_append(out, point->sufficient ? "!" : point->optional ? "?" : "");
 		print_optional(out, " if (", point->condition, point->condition ? ")" : "");
 	}
-	g_string_append_c(out, ' ');
 }
 
 const char *type_keyword(enum value_type type)
 {
-	return type == TYPE_NUMBER ? "long" : type == TYPE_STRING ? "string" : "unknown";
+	static const char *const keywords[] = { [TYPE_UNKNOWN] = "unknown",
+						[TYPE_NUMBER] = "long",
+						[TYPE_STRING] = "string",
+						[TYPE_AGGREGATE] = "stats" };
+
+	return keywords[type];
 }
 
 static void print_typed_name(GString *out, const char *name, enum value_type type)
@@ -202,7 +206,7 @@ void print_function(GString *out, const struct function *function)
 		g_string_append_printf(out, ":%" PRId64, function->priority);
 	g_string_append_c(out, ' ');
 	if (function->embedded)
-		g_string_append_printf(out, "%%{%s%%}", function->embedded);
+		g_string_append_printf(out, "%%{%s%%}", function->embedded->embedded.text);
 	else if (function->runtime_symbol)
 		g_string_append_printf(out, "@runtime(\"%s\")", function->runtime_symbol);
 	else
@@ -216,6 +220,7 @@ static void print_alias(GString *out, const struct alias *alias)
 	print_point_name(out, alias->name);
 	g_string_append(out, alias->prologue ? " = " : " += ");
 	print_points(out, alias->points);
+	g_string_append_c(out, ' ');
 	if (alias->prologue)
 		print_block(out, alias->prologue, 0);
 	g_string_append(out, alias->prologue && alias->epilogue ? ", " : "");
@@ -239,6 +244,7 @@ void print_file(GString *out, const struct script_file *file)
 	LIST_FOR_EACH(probe, file->probes) {
 		g_string_append(out, "probe ");
 		print_points(out, probe->points);
+		g_string_append_c(out, ' ');
 		print_block(out, probe->body, 0);
 		g_string_append_c(out, '\n');
 	}

@@ -12,6 +12,8 @@ void print_string_literal(GString *out, const char *text);
 void print_point_name(GString *out, const struct probe_point *point);
 const char *point_name(struct arena *arena, const struct probe_point *point);
 
+void print_points(GString *out, point_list points);
+
 void print_block(GString *out, const struct stmt *block, uint32_t depth);
 void print_global(GString *out, const struct variable *global);
 void print_function(GString *out, const struct function *function);

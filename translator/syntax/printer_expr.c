@@ -213,7 +213,10 @@ void print_expr(GString *out, const struct expr *expr, enum precedence context)
 		print_access(out, expr);
 		break;
 	case EXPR_EMBEDDED:
-		g_string_append_printf(out, "%%{%s%%}", expr->text);
+		g_string_append_printf(out, "%%{%s%%}", expr->embedded.text);
+		break;
+	case EXPR_UNRESOLVED:
+		g_string_append(out, "$unresolved");
 		break;
 	case EXPR_LOAD:
 		print_load(out, expr);

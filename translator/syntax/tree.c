@@ -28,6 +28,23 @@ struct expr *expr_text(struct arena *arena, enum expr_kind kind, struct location
 	return expr;
 }
 
+struct expr *expr_embedded(struct arena *arena, struct location at, const char *text)
+{
+	struct expr *expr = expr_create(arena, EXPR_EMBEDDED, at);
+
+	expr->embedded.text = text;
+	return expr;
+}
+
+bool expr_is_slice(const struct expr *expr)
+{
+	if (expr->kind == EXPR_ELEMENT || expr->kind == EXPR_MEMBERSHIP)
+		LIST_FOR_EACH(key, expr->element.keys)
+			if (key->kind == EXPR_WILDCARD)
+				return true;
+	return false;
+}
+
 struct expr *expr_variable(struct arena *arena, struct location at, const char *name)
 {
 	struct expr *expr = expr_create(arena, EXPR_VARIABLE, at);

@@ -8,7 +8,12 @@
 enum value_type {
 	TYPE_UNKNOWN,
 	TYPE_NUMBER,
-	TYPE_STRING
+	TYPE_STRING,
+	TYPE_AGGREGATE, /* only a global, or an array's element */
+};
+
+enum {
+	MOST_KEYS = 9
 };
 
 typedef LIST(struct expr *) expr_list;
@@ -38,6 +43,7 @@ enum expr_kind {
 	EXPR_ACCESS, /* into C data: ->, [ ], & and the $ suffix */
 	EXPR_EMBEDDED,
 	EXPR_LOAD, /* what an access becomes once its types are known */
+	EXPR_UNRESOLVED, /* or else this */
 };
 
 /* Either a member's name or an index. */
@@ -53,7 +59,7 @@ struct print_style {
 	bool has_format;
 	bool has_delimiter;
 	bool ends_line;
-	bool is_warning;
+	char channel; /* an enum spile_channel, in the styles that only Spile's own code can name */
 };
 
 struct expr {
@@ -62,9 +68,17 @@ struct expr {
 	struct location at;
 	uint16_t height; /* as parsed */
 	bool parenthesized;
+	bool decides_early; /* a number that comes from @defined, or from folding */
 	union {
 		int64_t number;
-		const char *text; /* of a string, a $name or embedded C */
+		const char *text; /* of a string or a $name */
+		struct diagnostic *problem; /* why it is unresolved */
+		struct {
+			const char *text;
+			expr_list reads,
+				writes; /* once names are resolved: the variables that it uses */
+			bool is_body; /* of a function, and so statements */
+		} embedded;
 		struct {
 			const char *name;
 			struct variable *variable; /* after names are resolved */
@@ -81,6 +95,7 @@ struct expr {
 		struct {
 			enum operation op;
 			struct expr *left, *right;
+			const struct regex *regex; /* for =~ and !~, once it is compiled */
 		} binary; /* and assignment, where OP_NONE is a plain "=" */
 		struct {
 			struct expr *condition, *then, *otherwise;
@@ -111,6 +126,7 @@ struct expr {
 			uint8_t first_bit, bit_count;
 			bool is_signed;
 			bool cannot_fault;
+			bool in_user_space;
 		} load;
 	};
 };
@@ -187,6 +203,16 @@ enum variable_scope {
 	SCOPE_GLOBAL
 };
 
+/* What a script reads of an aggregate, and so all that is kept of it. */
+struct aggregate_use {
+	uint32_t extractors; /* a bit for each enum builtin */
+	uint32_t shift;
+	bool has_shift;
+	uint32_t bucket_count; /* 0 if it has no histogram */
+	int64_t start, step; /* both 0 for @hist_log */
+	uint32_t lock_number;
+};
+
 struct variable {
 	const char *name;
 	struct location at;
@@ -200,8 +226,12 @@ struct variable {
 	struct expr *initial;
 
 	/* Filled in by the passes. */
+	uint32_t key_count; /* 0 for a scalar */
+	enum value_type key_types[MOST_KEYS];
+	struct aggregate_use aggregate;
 	uint32_t reads, writes;
-	bool offered_by_alias; /* so a handler is free not to read it */
+	bool is_deleted;
+	bool is_optional; /* an alias, a foreach or a catch sets it, so it need not be read */
 	bool needs_lock;
 };
 
@@ -211,6 +241,7 @@ struct effects {
 	bool can_fail;
 	bool uses_globals, writes_globals;
 	bool loops, recurses;
+	bool may_take_long; /* for another reason than those two */
 	uint32_t call_depth;
 	uint64_t statements; /* an upper bound, if it neither loops nor recurses */
 };
@@ -228,6 +259,7 @@ enum runtime_trait {
 	TRAIT_FAILS = 2,
 	TRAIT_INTERNAL = 4, /* only code that Spile wrote may call it */
 	TRAIT_CURRENT_TASK = 8, /* its result points to a task_struct that is sure to be there */
+	TRAIT_READS_MATCH = 16, /* it asks about the last =~ */
 };
 
 struct function {
@@ -238,10 +270,9 @@ struct function {
 	variable_list parameters;
 	int64_t priority; /* 0 unless declared */
 
-	/* One of these three is the body. */
 	struct routine routine;
-	const char *embedded;
-	const char *runtime_symbol;
+	struct expr *embedded; /* if the body is C, which the routine then returns */
+	const char *runtime_symbol; /* if there is no body */
 	uint32_t runtime_traits;
 
 	struct function *fallback; /* the overload that `next` goes on to */
@@ -285,6 +316,7 @@ struct expr *expr_create(struct arena *arena, enum expr_kind kind, struct locati
 struct expr *expr_number(struct arena *arena, struct location at, int64_t number);
 struct expr *expr_text(struct arena *arena, enum expr_kind kind, struct location at,
 		       const char *text);
+struct expr *expr_embedded(struct arena *arena, struct location at, const char *text);
 struct expr *expr_variable(struct arena *arena, struct location at, const char *name);
 struct expr *expr_unary(struct arena *arena, struct location at, enum operation op,
 			struct expr *operand);
@@ -309,6 +341,23 @@ static inline bool expr_is_histogram(const struct expr *expr)
 	return expr_is_builtin(expr, BUILTIN_HIST_LOG) ||
 	       expr_is_builtin(expr, BUILTIN_HIST_LINEAR);
 }
+
+static inline bool expr_is_match(const struct expr *expr)
+{
+	return expr->kind == EXPR_BINARY &&
+	       operations[expr->binary.op].precedence == PRECEDENCE_MATCH;
+}
+
+/* The variable that `expr` is, or is an element of. NULL for any other expression. */
+static inline const struct expr *expr_base_variable(const struct expr *expr)
+{
+	const struct expr *base = expr->kind == EXPR_ELEMENT ? expr->element.base : expr;
+
+	return base->kind == EXPR_VARIABLE ? base : NULL;
+}
+
+/* Whether it is an element or a test of membership that has a "*" among its keys. */
+bool expr_is_slice(const struct expr *expr);
 
 /* What an assignment, ++ or -- changes, or NULL for any other expression. */
 static inline struct expr *expr_target(const struct expr *expr)

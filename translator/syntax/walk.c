@@ -30,7 +30,11 @@ void walk_expr_children(struct walker *walker, struct expr *expr)
 	case EXPR_VARIABLE:
 	case EXPR_CONTEXT:
 	case EXPR_WILDCARD:
+	case EXPR_UNRESOLVED:
+		break;
 	case EXPR_EMBEDDED:
+		walk_list(walker, &expr->embedded.reads);
+		walk_list(walker, &expr->embedded.writes);
 		break;
 	case EXPR_ELEMENT:
 	case EXPR_MEMBERSHIP:

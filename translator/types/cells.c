@@ -16,13 +16,16 @@ struct type_cell *cell_root(struct type_cell *cell)
 
 static const char *noun_for(enum value_type type)
 {
-	return type == TYPE_NUMBER ? "a number" : "a string";
+	return type == TYPE_NUMBER ? "a number" : type == TYPE_STRING ? "a string" : "an aggregate";
 }
 
 static const char *subject_for(struct arena *arena, const struct expr *expr)
 {
 	if (expr->kind == EXPR_VARIABLE)
 		return arena_printf(arena, "'%s' is", expr->reference.name);
+	if (expr_base_variable(expr))
+		return arena_printf(arena, "an element of '%s' is",
+				    expr_base_variable(expr)->reference.name);
 	if (expr->kind == EXPR_CALL)
 		return arena_printf(arena, "%s() returns", expr->call.name);
 	return "this is";

@@ -1,6 +1,7 @@
 #include "translator/types/infer.h"
 
 #include "runtime/common/format.h"
+#include "translator/elab/embedded.h"
 #include "translator/syntax/walk.h"
 #include "translator/types/cells.h"
 
@@ -14,7 +15,7 @@ struct inference {
 	struct walker walker;
 	struct compilation *compilation;
 	struct arena *arena;
-	GHashTable *cells; /* by variable or function */
+	GHashTable *cells; /* by variable, key or function */
 	LIST(struct typed_expr) exprs;
 	struct function *function;
 };
@@ -61,6 +62,37 @@ static void require(struct inference *inference, struct expr *expr, enum value_t
 		match(inference, expr, fixed(inference, type, expr), NULL);
 }
 
+static struct type_cell *key_cell(struct inference *inference, const struct variable *array,
+				  uint32_t index)
+{
+	return cell_of(inference, &array->key_types[index], array->key_types[index], array->at);
+}
+
+/* Returns the type of an element of `base`, which is an array or a histogram. */
+static struct type_cell *infer_keys(struct inference *inference, struct expr *base, expr_list keys)
+{
+	const struct variable *array =
+		base->kind == EXPR_VARIABLE ? base->reference.variable : NULL;
+
+	for (uint32_t i = 0; i < keys.count; i++) {
+		if (!array)
+			require(inference, keys.items[i], TYPE_NUMBER);
+		else if (keys.items[i]->kind != EXPR_WILDCARD)
+			match(inference, keys.items[i], key_cell(inference, array, i),
+			      arena_printf(inference->arena, "key %u of '%s'", i + 1, array->name));
+	}
+	return infer(inference, base, true);
+}
+
+static struct type_cell *infer_embedded(struct inference *inference, struct expr *code)
+{
+	walk_expr_children(&inference->walker, code);
+	if (code->embedded.is_body)
+		return result_cell(inference, inference->function);
+	return fixed(inference, embedded_is_marked(code, "string") ? TYPE_STRING : TYPE_NUMBER,
+		     code);
+}
+
 static struct type_cell *infer_binary(struct inference *inference, struct expr *expr)
 {
 	const enum value_type type = expr->binary.op == OP_CONCATENATE ? TYPE_STRING : TYPE_NUMBER;
@@ -70,12 +102,17 @@ static struct type_cell *infer_binary(struct inference *inference, struct expr *
 		struct type_cell *target = infer(inference, left, true);
 
 		match(inference, expr->binary.right, target,
-		      left->kind == EXPR_VARIABLE ?
-			      arena_printf(inference->arena, "'%s'", left->reference.name) :
-			      NULL);
+		      arena_printf(inference->arena,
+				   left->kind == EXPR_VARIABLE ? "'%s'" : "an element of '%s'",
+				   expr_base_variable(left)->reference.name));
 		return target;
 	}
-	if (operations[expr->binary.op].precedence == PRECEDENCE_COMPARISON) {
+	if (expr->binary.op == OP_ACCUMULATE) {
+		infer(inference, left, true);
+		require(inference, expr->binary.right, TYPE_NUMBER);
+	} else if (expr_is_match(expr)) {
+		require(inference, left, TYPE_STRING);
+	} else if (operations[expr->binary.op].precedence == PRECEDENCE_COMPARISON) {
 		match(inference, expr->binary.right, infer(inference, left, true),
 		      "what it is compared with");
 	} else {
@@ -188,6 +225,18 @@ static struct type_cell *infer_kind(struct inference *inference, struct expr *ex
 		return infer_call(inference, expr);
 	case EXPR_PRINT:
 		return infer_print(inference, expr);
+	case EXPR_ELEMENT:
+		return infer_keys(inference, expr->element.base, expr->element.keys);
+	case EXPR_MEMBERSHIP:
+		infer_keys(inference, expr->element.base, expr->element.keys);
+		return fixed(inference, TYPE_NUMBER, expr);
+	case EXPR_BUILTIN:
+		infer(inference, expr->builtin.arguments.items[0], true);
+		return fixed(inference, TYPE_NUMBER, expr);
+	case EXPR_EMBEDDED:
+		return infer_embedded(inference, expr);
+	case EXPR_UNRESOLVED:
+		return cell_of(inference, expr, TYPE_UNKNOWN, expr->at);
 	default:
 		g_assert_not_reached(); /* refused or lowered by now */
 	}
@@ -225,6 +274,16 @@ static void infer_stmt(struct walker *walker, struct stmt **slot)
 		walk_expr(walker, &stmt->loop.step);
 		walk_stmt(walker, &stmt->loop.body);
 		break;
+	case STMT_FOREACH: {
+		struct type_cell *element = infer_keys(inference, stmt->each.base, stmt->each.keys);
+
+		infer_keys(inference, stmt->each.base, stmt->each.slice);
+		if (stmt->each.value)
+			match(inference, stmt->each.value, element, "an element");
+		require(inference, stmt->each.limit, TYPE_NUMBER);
+		walk_stmt(walker, &stmt->each.body);
+		break;
+	}
 	case STMT_TRY:
 		walk_stmt(walker, &stmt->attempt.body);
 		require(inference, stmt->attempt.message, TYPE_STRING);
@@ -259,6 +318,28 @@ static void match_fallback(struct inference *inference, const struct function *f
 	}
 }
 
+/* What is unresolved takes any type, so that it causes no error but its own. Most of it is numbers.
+ */
+static void settle_unresolved(struct inference *inference)
+{
+	LIST_FOR_EACH(typed, inference->exprs)
+		if (typed.expr->kind == EXPR_UNRESOLVED &&
+		    cell_root(typed.cell)->type == TYPE_UNKNOWN)
+			cell_root(typed.cell)->type = TYPE_NUMBER;
+}
+
+static void settle_keys(struct inference *inference, struct variable *array, bool report)
+{
+	for (uint32_t i = 0; i < array->key_count; i++) {
+		array->key_types[i] = cell_root(key_cell(inference, array, i))->type;
+		if (report && array->key_types[i] == TYPE_UNKNOWN)
+			semantic_error(
+				inference->compilation, array->at,
+				"nothing tells whether key %u of '%s' is a number or a string",
+				i + 1, array->name);
+	}
+}
+
 /* After another error, an unknown type is most likely only its echo. */
 static void settle(struct inference *inference, struct program *program)
 {
@@ -269,13 +350,16 @@ static void settle(struct inference *inference, struct program *program)
 		struct expr *expr = typed.expr;
 
 		expr->type = cell_root(typed.cell)->type;
-		if (expr->kind == EXPR_VARIABLE)
+		if (expr->kind == EXPR_VARIABLE) {
 			expr->reference.variable->type = expr->type;
+			settle_keys(inference, expr->reference.variable, report);
+		}
 		if (!report || expr->type != TYPE_UNKNOWN)
 			continue;
 		if (expr->kind == EXPR_VARIABLE)
 			semantic_error(compilation, expr->reference.variable->at,
-				       "nothing tells whether '%s' is a number or a string",
+				       "nothing tells whether %s'%s' is a number or a string",
+				       expr->reference.variable->key_count ? "an element of " : "",
 				       expr->reference.name);
 		else if (expr->kind == EXPR_CALL && typed.value_is_used)
 			semantic_error(compilation, expr->at, "%s() returns no value",
@@ -307,5 +391,6 @@ void infer_types(struct compilation *compilation, struct program *program)
 	}
 	LIST_FOR_EACH(handler, program->handlers)
 		walk_stmt(&inference.walker, &handler->routine.body);
+	settle_unresolved(&inference);
 	settle(&inference, program);
 }

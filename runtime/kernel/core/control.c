@@ -40,6 +40,7 @@ static long drive_session(unsigned int call, void __user *argument)
 		struct spile_prepare prepare;
 		struct spile_set_global set_global;
 		struct spile_totals totals;
+		struct spile_probe_times times;
 	} data = {};
 	const size_t size = _IOC_SIZE(call);
 	int result;
@@ -62,6 +63,9 @@ static long drive_session(unsigned int call, void __user *argument)
 		return spile_session_end();
 	case SPILE_CONTROL_TOTALS:
 		result = spile_session_totals(&data.totals);
+		break;
+	case SPILE_CONTROL_TIMES:
+		result = spile_session_times(&data.times);
 		break;
 	default:
 		return -ENOTTY;

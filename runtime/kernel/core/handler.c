@@ -1,8 +1,11 @@
 #include "runtime/kernel/core/handler.h"
 
 #include "runtime/kernel/core/locks.h"
+#include "runtime/kernel/core/memory.h"
+#include "runtime/kernel/core/provider.h"
 #include "runtime/kernel/transport/transport.h"
 
+#include <linux/sched/signal.h>
 #include <linux/sched/task_stack.h>
 #include <linux/slab.h>
 
@@ -12,26 +15,56 @@ enum {
 	STACK_MARGIN = 4096,
 	/* What calls may use of an interrupt stack, whose bounds a module cannot ask for. */
 	INTERRUPT_STACK_ALLOWANCE = 3072,
+	ACTIONS_BETWEEN_YIELDS = 10000,
 };
 
 struct handler_state __percpu *spile_atomic_states __read_mostly;
 static struct handler_state sleepable_state;
+static bool sleepable_is_running;
 
-static int state_init(struct handler_state *state, u32 ring_index, int node)
+/* Gives out parts of one block, each on cache lines of its own. With no block, it only measures. */
+static void *carve(char *block, size_t *used, size_t size)
+{
+	*used += ALIGN(size, SMP_CACHE_BYTES);
+	return block ? block + *used - ALIGN(size, SMP_CACHE_BYTES) : NULL;
+}
+
+static size_t lay_out(struct handler_state *state, char *block)
 {
 	struct spile_context *c = &state->context;
+	const size_t string_size = sizeof(struct spile_string) + spile_script.string_room + 1;
+	size_t used = 0;
 
-	c->string_room = spile_script.string_room;
-	c->frames = kvmalloc_node(spile_script.frames_size, GFP_KERNEL, node);
-	c->error = kmalloc_node(sizeof(*c->error) + ERROR_MESSAGE_ROOM + 1, GFP_KERNEL, node);
+	c->frames = carve(block, &used, spile_script.frames_size);
+	c->accumulating = carve(block, &used, spile_script.aggregate_lock_count * sizeof(u32));
+	c->scratch = carve(block, &used, spile_script.scratch_size);
+	c->error = carve(block, &used, sizeof(*c->error) + ERROR_MESSAGE_ROOM + 1);
+	c->matched_text = carve(block, &used, string_size);
+	c->tokens = carve(block, &used, string_size);
+	if (spile_script.timed_probe_count)
+		state->timing.by_probe =
+			carve(block, &used,
+			      spile_script.timed_probe_count * sizeof(struct spile_probe_times));
+	return used;
+}
+
+static int state_init(struct handler_state *state, u32 ring_index, u32 cpu)
+{
+	const size_t size = lay_out(state, NULL);
+	char *block =
+		spile_can_spare(size) ? kvzalloc_node(size, GFP_KERNEL, cpu_to_node(cpu)) : NULL;
+
+	lay_out(state, block);
+	state->context.string_room = spile_script.string_room;
+	state->context.cpu = cpu;
+	state->timing.until_sample = 1;
 	spile_transport_init_ring(&state->ring, ring_index);
-	return c->frames && c->error ? 0 : -ENOMEM;
+	return block ? 0 : -ENOMEM;
 }
 
 static void state_deinit(struct handler_state *state)
 {
 	kvfree(state->context.frames);
-	kfree(state->context.error);
 	memset(state, 0, sizeof(*state));
 }
 
@@ -43,11 +76,12 @@ int spile_handlers_create(void)
 	spile_atomic_states = alloc_percpu(struct handler_state);
 	if (!spile_atomic_states)
 		return -ENOMEM;
-	result = state_init(&sleepable_state, ring_index++, NUMA_NO_NODE);
+	/* It never runs beside an atomic handler, so it can borrow a CPU's tallies. */
+	result = state_init(&sleepable_state, ring_index++, 0);
 	for_each_possible_cpu(cpu)
 		if (!result)
 			result = state_init(per_cpu_ptr(spile_atomic_states, cpu), ring_index++,
-					    cpu_to_node(cpu));
+					    cpu);
 	if (result)
 		spile_handlers_destroy();
 	return result;
@@ -82,6 +116,31 @@ void spile_handlers_add_totals(struct spile_totals *totals)
 		add_state_totals(per_cpu_ptr(spile_atomic_states, cpu), totals);
 }
 
+int spile_handlers_add_times(struct spile_probe_times *times)
+{
+	int cpu;
+
+	if (times->probe >= spile_script.timed_probe_count)
+		return -EINVAL;
+	spile_probe_times_merge(times, &sleepable_state.timing.by_probe[times->probe]);
+	for_each_possible_cpu(cpu)
+		spile_probe_times_merge(
+			times,
+			&per_cpu_ptr(spile_atomic_states, cpu)->timing.by_probe[times->probe]);
+	return 0;
+}
+
+struct spile_context *spile_running_context(void)
+{
+	if (sleepable_is_running)
+		return in_task() && sleepable_state.context.task == current ?
+			       &sleepable_state.context :
+			       NULL;
+	if (irqs_disabled() && spile_atomic_states && raw_cpu_ptr(spile_atomic_states)->busy)
+		return &raw_cpu_ptr(spile_atomic_states)->context;
+	return NULL;
+}
+
 /* The record goes before the locks, so that output is in the order in which globals changed. */
 void spile_handler_finish(struct spile_context *c)
 {
@@ -98,8 +157,38 @@ void spile_handler_finish(struct spile_context *c)
 
 void spile_run_sleepable(const struct spile_probe *probe)
 {
-	handler_call(&sleepable_state.context, probe, NULL);
+	struct handler_state *state = &sleepable_state;
+
+	state->actions_granted = spile_script.most_sleepable_actions;
+	if (spile_script.storage)
+		state->actions_granted +=
+			spile_script.actions_per_entry * spile_script.storage->count_entries();
+	state->actions_in_reserve = state->actions_granted;
+	sleepable_is_running = true;
+	spile_call_timed(&state->context, probe, NULL);
+	sleepable_is_running = false;
 	cond_resched();
+}
+
+bool spile_renew_actions(struct spile_context *c)
+{
+	struct handler_state *state = handler_state_of(c);
+
+	while (c->actions_left < 0 && state->actions_in_reserve && !fatal_signal_pending(current)) {
+		const u64 more = min_t(u64, state->actions_in_reserve, ACTIONS_BETWEEN_YIELDS);
+
+		state->actions_in_reserve -= more;
+		c->actions_left += more;
+		cond_resched();
+	}
+	if (c->actions_left >= 0)
+		return true;
+	spile_fail(c, "MAXACTION exceeded");
+	spile_advise(c, "this handler may run %llu statements: raise that with -DMAXACTION%s=N",
+		     state->actions_granted ?: spile_script.most_actions,
+		     state->actions_granted ? "_INTERRUPTIBLE" : "");
+	c->pending |= SPILE_PENDING_UNCATCHABLE;
+	return false;
 }
 
 void spile_prepare_nesting(struct spile_context *c)

@@ -6,6 +6,7 @@
 
 #include "runtime/common/control.h"
 #include "runtime/kernel/core/session.h"
+#include "runtime/kernel/core/timing.h"
 #include "runtime/kernel/script.h"
 #include "runtime/kernel/transport/ring.h"
 
@@ -20,8 +21,10 @@ enum {
 struct handler_state {
 	struct spile_context context;
 	bool busy;
+	struct cpu_timing timing;
 	struct ring ring;
 	u64 nested_hits;
+	u64 actions_granted, actions_in_reserve; /* for a sleepable handler */
 };
 
 extern struct handler_state __percpu *spile_atomic_states;
@@ -29,6 +32,10 @@ extern struct handler_state __percpu *spile_atomic_states;
 int spile_handlers_create(void);
 void spile_handlers_destroy(void);
 void spile_handlers_add_totals(struct spile_totals *totals);
+int spile_handlers_add_times(struct spile_probe_times *times);
+
+/* That of the handler that is calling, or NULL if none is. */
+struct spile_context *spile_running_context(void);
 
 void spile_handler_finish(struct spile_context *c);
 void spile_run_sleepable(const struct spile_probe *probe);
@@ -62,7 +69,11 @@ static __always_inline void spile_run_atomic(const struct spile_probe *probe, vo
 	if (likely(!state->busy)) {
 		state->busy = true;
 		barrier();
-		handler_call(&state->context, probe, event);
+		state->timing.until_sample -= probe->timing;
+		if (likely(state->timing.until_sample > 0))
+			handler_call(&state->context, probe, event);
+		else
+			spile_call_timed(&state->context, probe, event);
 		barrier();
 		state->busy = false;
 	} else {

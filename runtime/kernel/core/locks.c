@@ -4,6 +4,8 @@
  */
 #include "runtime/kernel/core/locks.h"
 
+#include "runtime/kernel/core/handler.h"
+
 #include <linux/atomic.h>
 #include <linux/processor.h>
 
@@ -16,37 +18,69 @@ static atomic_t *holders_of(const struct spile_lock_use *use)
 	return (atomic_t *)&use->lock->holders;
 }
 
-static bool try_take(const struct spile_lock_use *use)
+static bool try_take(struct spile_context *c, const struct spile_lock_use *use)
 {
 	int holders = atomic_read(holders_of(use));
 
-	if (use->exclusive ? holders != 0 : holders == WRITER)
+	if (use->mode == SPILE_LOCK_SHARED)
+		return holders != WRITER &&
+		       atomic_try_cmpxchg(holders_of(use), &holders, holders + 1);
+	if (holders)
 		return false;
-	return atomic_try_cmpxchg_acquire(holders_of(use), &holders,
-					  use->exclusive ? WRITER : holders + 1);
+	if (use->mode != SPILE_LOCK_THIS_CPU)
+		return atomic_try_cmpxchg(holders_of(use), &holders, WRITER);
+
+	/* Pairs with the cmpxchg above: of this side and a reader, at least one sees the other. */
+	smp_store_mb(c->accumulating[use->aggregate_lock], true);
+	if (!atomic_read_acquire(holders_of(use)))
+		return true;
+	WRITE_ONCE(c->accumulating[use->aggregate_lock], false);
+	return false;
 }
 
-static void release(const struct spile_lock_use *use)
+static void release(struct spile_context *c, const struct spile_lock_use *use)
 {
-	if (use->exclusive)
-		atomic_set_release(holders_of(use), 0);
-	else
+	if (use->mode == SPILE_LOCK_THIS_CPU)
+		smp_store_release(&c->accumulating[use->aggregate_lock], false);
+	else if (use->mode == SPILE_LOCK_SHARED)
 		atomic_dec_return_release(holders_of(use));
+	else
+		atomic_set_release(holders_of(use), 0);
+}
+
+static bool wait_for_other_cpus(const struct spile_lock_use *use, u64 *spins)
+{
+	int cpu;
+
+	for_each_possible_cpu(cpu) {
+		const u32 *held = per_cpu_ptr(spile_atomic_states, cpu)->context.accumulating;
+
+		for (; smp_load_acquire(&held[use->aggregate_lock]); cpu_relax())
+			if (++*spins > spile_script.lock_spins)
+				return false;
+	}
+	return true;
+}
+
+static bool take(struct spile_context *c, const struct spile_lock_use *use, u64 *spins)
+{
+	for (; !try_take(c, use); cpu_relax())
+		if (++*spins > spile_script.lock_spins)
+			return false;
+	if (use->mode != SPILE_LOCK_ALL_CPUS || wait_for_other_cpus(use, spins))
+		return true;
+	release(c, use);
+	return false;
 }
 
 bool spile_take_locks(struct spile_context *c, const struct spile_lock_use *uses)
 {
-	const struct spile_lock_use *use = uses;
 	u64 spins = 0;
 
-	while (use->lock) {
-		if (try_take(use)) {
-			use++;
-		} else if (++spins <= spile_script.lock_spins) {
-			cpu_relax();
-		} else {
+	for (const struct spile_lock_use *use = uses; use->lock; use++) {
+		if (!take(c, use, &spins)) {
 			while (use != uses)
-				release(--use);
+				release(c, --use);
 			c->pending |= SPILE_PENDING_SKIPPED;
 			return false;
 		}
@@ -59,5 +93,5 @@ bool spile_take_locks(struct spile_context *c, const struct spile_lock_use *uses
 void spile_release_locks(struct spile_context *c)
 {
 	for (const struct spile_lock_use *use = c->locks; use->lock; use++)
-		release(use);
+		release(c, use);
 }

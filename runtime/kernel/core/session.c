@@ -10,6 +10,7 @@
 
 enum stage {
 	STAGE_LOADED,
+	STAGE_UNPREPARED, /* it was tried, and failed */
 	STAGE_PREPARED,
 	STAGE_BEGUN,
 	STAGE_ARMED,
@@ -22,7 +23,7 @@ static enum stage stage;
 static u32 armed_groups;
 static bool stopping, failed;
 static pid_t target, tracer;
-static atomic64_t errors, skipped[SPILE_SKIP_CAUSES];
+static atomic64_t errors, suppressed_errors, skipped[SPILE_SKIP_CAUSES];
 
 int spile_session_prepare(struct spile_prepare *request)
 {
@@ -30,10 +31,13 @@ int spile_session_prepare(struct spile_prepare *request)
 
 	if (stage != STAGE_LOADED)
 		return -EINVAL;
+	stage = STAGE_UNPREPARED;
 	request->ring_count = num_possible_cpus() + 1;
 	result = spile_transport_create(request->ring_size, request->ring_count);
 	if (!result)
 		result = spile_handlers_create();
+	if (!result && spile_script.storage)
+		result = spile_script.storage->create();
 	if (result)
 		return result;
 	target = request->target;
@@ -121,7 +125,7 @@ int spile_session_arm(void)
 
 int spile_session_end(void)
 {
-	if (stage == STAGE_LOADED || stage == STAGE_ENDED)
+	if (stage < STAGE_PREPARED || stage == STAGE_ENDED)
 		return -EINVAL;
 	disarm();
 	if (stage != STAGE_PREPARED)
@@ -135,16 +139,25 @@ int spile_session_totals(struct spile_totals *totals)
 {
 	if (stage != STAGE_ENDED)
 		return -EINVAL;
-	*totals = (struct spile_totals){ .errors = atomic64_read(&errors) };
+	*totals = (struct spile_totals){ .errors = atomic64_read(&errors),
+					 .suppressed_errors = atomic64_read(&suppressed_errors) };
 	for (u32 cause = 0; cause < SPILE_SKIP_CAUSES; cause++)
 		totals->skipped[cause] = atomic64_read(&skipped[cause]);
 	spile_handlers_add_totals(totals);
 	return 0;
 }
 
+int spile_session_times(struct spile_probe_times *times)
+{
+	*times = (struct spile_probe_times){ .probe = times->probe };
+	return stage == STAGE_ENDED ? spile_handlers_add_times(times) : -EINVAL;
+}
+
 void spile_session_release(void)
 {
 	disarm();
+	if (spile_script.storage)
+		spile_script.storage->destroy();
 	spile_handlers_destroy();
 	spile_transport_destroy();
 }
@@ -164,22 +177,34 @@ static void stop_for_failure(void)
 
 void spile_session_count_error(struct spile_context *c)
 {
-	/* No error is ever dropped: the one that takes the last room kept for them ends the run. */
-	const bool room_for_more = spile_ring_write_error(c);
+	bool room_for_more;
 
+	if (spile_script.suppresses_errors) {
+		atomic64_inc(&suppressed_errors);
+		return;
+	}
+	/* No error is ever dropped: the one that takes the last room kept for them ends the run. */
+	room_for_more = spile_ring_write_error(c);
 	if (atomic64_inc_return(&errors) > spile_script.most_errors || !room_for_more)
 		stop_for_failure();
+}
+
+void spile_session_end_with_error(struct spile_context *c)
+{
+	spile_ring_write_error(c);
+	atomic64_inc(&errors);
+	stop_for_failure();
 }
 
 void spile_session_count_skip(struct spile_context *c, enum spile_skip_cause cause)
 {
 	if (atomic64_inc_return(&skipped[cause]) != spile_script.most_skipped + 1)
 		return;
-	spile_fail(c,
-		   "MAXSKIPPED exceeded: more than %llu probe hits were skipped; raise the limit "
-		   "with -DMAXSKIPPED=N",
-		   spile_script.most_skipped);
-	stop_for_failure();
+	spile_fail(c, "MAXSKIPPED exceeded");
+	spile_advise(c, "%llu probe hits may be skipped: raise that with -DMAXSKIPPED=N",
+		     spile_script.most_skipped);
+	spile_session_end_with_error(c);
+	c->pending &= ~SPILE_PENDING_ERROR;
 }
 
 bool spile_session_is_stopping(void)
@@ -195,6 +220,12 @@ bool spile_session_has_failed(void)
 void spile_exit(struct spile_context *c)
 {
 	stop();
+}
+
+void spile_abort(struct spile_context *c)
+{
+	stop();
+	c->pending |= SPILE_PENDING_UNCATCHABLE;
 }
 
 int64_t spile_target(struct spile_context *c)

@@ -13,11 +13,14 @@ int spile_session_begin(void);
 int spile_session_arm(void);
 int spile_session_end(void);
 int spile_session_totals(struct spile_totals *totals);
+int spile_session_times(struct spile_probe_times *times);
 /* From any stage: removes the probes and frees everything, and runs no handler. */
 void spile_session_release(void);
 
 /* Safe in any context. */
 void spile_session_count_error(struct spile_context *c);
+/* Reports the context's error, which no allowance covers. */
+void spile_session_end_with_error(struct spile_context *c);
 void spile_session_count_skip(struct spile_context *c, enum spile_skip_cause cause);
 bool spile_session_is_stopping(void);
 bool spile_session_has_failed(void);

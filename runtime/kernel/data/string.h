@@ -15,7 +15,14 @@ static inline void string_close(struct spile_string *string, const struct spile_
 	spile_string_end_at(string, (uint32_t)(writer->at - string->text));
 }
 
-/* The same, but a string that was cut ends in "...". */
+/* The bytes hold no NUL, and fit. */
+static inline void string_set(struct spile_string *string, const char *bytes, uint32_t length)
+{
+	__builtin_memmove(string->text, bytes, length);
+	spile_string_end_at(string, length);
+}
+
+/* The same as string_close(), but a string that was cut ends in "...". */
 void spile_string_close_marked(struct spile_string *string, struct spile_writer *writer);
 
 void spile_write_decimal(struct spile_writer *writer, int64_t value);

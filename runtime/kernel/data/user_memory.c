@@ -145,7 +145,7 @@ int64_t spile_user_number(struct spile_context *c, int64_t address, int64_t size
 	u64 value = 0;
 
 	if (!spile_read_user(c, &value, address, min_t(u64, size, sizeof(value))))
-		spile_fail_to_read(c, address, true);
+		spile_fail_to_read(c, address);
 	return value;
 }
 
@@ -155,7 +155,7 @@ void spile_user_string(struct spile_context *c, struct spile_string *result, int
 	struct spile_writer writer = string_open(c, result, 0);
 
 	if (!spile_write_user_string(c, &writer, address, most, STRING_RAW))
-		spile_fail_to_read(c, address, true);
+		spile_fail(c, "user string copy fault -14 at 0x%llx [man error::fault]", address);
 	string_close(result, &writer);
 }
 

@@ -110,6 +110,14 @@ bool spile_make_room(struct spile_context *c, uint32_t size)
 	return false;
 }
 
+void spile_print_bytes(struct spile_context *c, uint32_t format, const void *bytes, uint32_t length)
+{
+	char *at = spile_item_start(c, format, sizeof(length) + length);
+
+	if (at)
+		spile_put_bytes(at, bytes, length);
+}
+
 bool spile_ring_write_error(struct spile_context *c)
 {
 	struct ring *ring = ring_of(c);

@@ -1,5 +1,7 @@
 #include "runtime/kernel/transport/transport.h"
 
+#include "runtime/kernel/core/memory.h"
+
 #include <linux/irq_work.h>
 #include <linux/log2.h>
 #include <linux/mm.h>
@@ -31,8 +33,7 @@ int spile_transport_create(u32 ring_size, u32 ring_count)
 
 	if (status || !is_power_of_2(ring_size) || ring_size < SPILE_SMALLEST_RING)
 		return -EINVAL;
-	/* vmalloc() would warn, or wake the OOM killer, sooner than fail. */
-	if (spile_ring_offset(ring_size, ring_count) >> PAGE_SHIFT > si_mem_available() / 2)
+	if (!spile_can_spare(spile_ring_offset(ring_size, ring_count)))
 		return -ENOMEM;
 	memory = vmalloc_user(spile_ring_offset(ring_size, ring_count));
 	if (!memory)

@@ -61,6 +61,7 @@ static GBytes *make_request(const struct job *job, const char *agent, const char
 	struct run_options options = *job->options;
 
 	options.in_guest = false;
+	options.file_megabytes = 0;
 	if (options.output_path)
 		options.output_path = GUEST_OUTPUT_PATH;
 	g_ptr_array_add(argv, g_strdup(agent));

@@ -1,4 +1,5 @@
-/* Loads from kernel addresses that a script chose. Part of script.h, so with no kernel header. */
+/* Loads and stores at kernel addresses that a script chose. Part of script.h, so with no kernel
+ * header. */
 #pragma once
 
 #include "runtime/common/types.h"
@@ -13,17 +14,33 @@
 /* EX_TYPE_DEFAULT: a fault resumes at the fixup. compat/kernel.h checks this and the layout. */
 #define SPILE_FIXUP_TYPE 1
 
+#define SPILE_GUARDED(instruction)           \
+	"1: " instruction "\n"               \
+	"   xorl %k[faulted], %k[faulted]\n" \
+	"2:\n"                               \
+	".pushsection __ex_table, \"a\"\n"   \
+	".balign 4\n"                        \
+	".long 1b - ., 2b - ., %c[type]\n"   \
+	".popsection"
+
+#define SPILE_GUARDED_STORE(instruction)                                                   \
+	__asm__ volatile(                                                                  \
+		SPILE_GUARDED(instruction)                                                 \
+		: [faulted] "+r"(faulted)                                                  \
+		: [address] "r"(address), [value] "r"(value), [type] "i"(SPILE_FIXUP_TYPE) \
+		: "cc", "memory")
+
 #define SPILE_GUARDED_LOAD(instruction)                                         \
-	__asm__ volatile("1: " instruction "\n"                                 \
-			 "   xorl %k[faulted], %k[faulted]\n"                   \
-			 "2:\n"                                                 \
-			 ".pushsection __ex_table, \"a\"\n"                     \
-			 ".balign 4\n"                                          \
-			 ".long 1b - ., 2b - ., %c[type]\n"                     \
-			 ".popsection"                                          \
+	__asm__ volatile(SPILE_GUARDED(instruction)                             \
 			 : [faulted] "+r"(faulted), [loaded] "=r"(loaded)       \
 			 : [address] "r"(address), [type] "i"(SPILE_FIXUP_TYPE) \
 			 : "cc")
+
+static inline __attribute__((always_inline)) bool spile_is_kernel_address(uint64_t address)
+{
+	return address - SPILE_KERNEL_START <=
+	       SPILE_KERNEL_END - SPILE_KERNEL_START - sizeof(uint64_t);
+}
 
 /* Loads 1, 2, 4 or 8 bytes, extended with zeros. Returns false for a bad address. */
 static inline __attribute__((always_inline)) bool spile_load(uint64_t address, uint32_t size,
@@ -32,7 +49,7 @@ static inline __attribute__((always_inline)) bool spile_load(uint64_t address, u
 	uint32_t faulted = 1;
 	uint64_t loaded;
 
-	if (address - SPILE_KERNEL_START > SPILE_KERNEL_END - SPILE_KERNEL_START - sizeof(loaded))
+	if (!spile_is_kernel_address(address))
 		return false;
 	if (size == 1)
 		SPILE_GUARDED_LOAD("movzbl (%[address]), %k[loaded]");
@@ -43,6 +60,23 @@ static inline __attribute__((always_inline)) bool spile_load(uint64_t address, u
 	else
 		SPILE_GUARDED_LOAD("movq (%[address]), %[loaded]");
 	*value = loaded;
+	return !faulted;
+}
+
+static inline bool spile_store_kernel(uint64_t address, uint32_t size, uint64_t value)
+{
+	uint32_t faulted = 1;
+
+	if (!spile_is_kernel_address(address))
+		return false;
+	if (size == 1)
+		SPILE_GUARDED_STORE("movb %b[value], (%[address])");
+	else if (size == 2)
+		SPILE_GUARDED_STORE("movw %w[value], (%[address])");
+	else if (size == 4)
+		SPILE_GUARDED_STORE("movl %k[value], (%[address])");
+	else
+		SPILE_GUARDED_STORE("movq %[value], (%[address])");
 	return !faulted;
 }
 

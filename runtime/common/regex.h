@@ -1,0 +1,75 @@
+/*
+ * Runs a compiled regular expression, in time linear in the text.
+ *
+ * Whether it matches is found by a deterministic table, one step for each byte. A group's place,
+ * and the answer for a pattern whose table would be too large, come from running every path of the
+ * program in step. The match is the leftmost and then the longest; among equals, the groups are
+ * those of the path that prefers earlier alternatives and longer repeats.
+ */
+#pragma once
+
+#include "runtime/common/types.h"
+
+enum spile_regex_operation {
+	SPILE_REGEX_BYTE, /* takes a byte of the set `first` */
+	SPILE_REGEX_FORK, /* to `first`, or else `second` */
+	SPILE_REGEX_JUMP, /* to `first` */
+	SPILE_REGEX_OPEN, /* the group `first` */
+	SPILE_REGEX_CLOSE,
+	SPILE_REGEX_AT_START,
+	SPILE_REGEX_AT_END,
+	SPILE_REGEX_ACCEPT,
+};
+
+struct spile_regex_step {
+	uint16_t operation, first, second;
+};
+
+struct spile_byte_set {
+	uint64_t bits[4];
+};
+
+enum spile_regex_verdict {
+	SPILE_REGEX_DECIDED = 1, /* the rest of the text cannot change the answer */
+	SPILE_REGEX_MATCHED = 2, /* if the text ends here */
+};
+
+struct spile_regex {
+	const struct spile_regex_step *steps;
+	const struct spile_byte_set *sets;
+	uint32_t step_count;
+	uint32_t group_count; /* with group 0, the whole match */
+
+	/* The table, which starts in state 0. `verdicts` is NULL if there is none. */
+	const uint8_t *verdicts; /* by state */
+	const uint8_t *classes; /* by byte */
+	const uint16_t *transitions; /* by state and class */
+	uint32_t class_count;
+};
+
+struct spile_span {
+	uint32_t from, to;
+};
+
+struct spile_regex_path {
+	uint32_t step;
+	uint32_t start;
+	struct spile_span group;
+};
+
+static inline bool spile_byte_set_has(const struct spile_byte_set *set, uint8_t byte)
+{
+	return set->bits[byte / 64] >> (byte % 64) & 1;
+}
+
+/* The scratch memory that the calls below need. */
+static inline uint32_t spile_regex_scratch_size(const struct spile_regex *regex)
+{
+	return regex->step_count *
+	       (uint32_t)(3 * sizeof(struct spile_regex_path) + sizeof(uint32_t));
+}
+
+bool spile_regex_matches(const struct spile_regex *regex, const char *text, void *scratch);
+/* Returns whether it matches. A group that took no part has an empty span. */
+bool spile_regex_find(const struct spile_regex *regex, const char *text, uint32_t group,
+		      void *scratch, struct spile_span *span);

@@ -1,0 +1,63 @@
+/*
+ * Reading the clock would cost more than many a handler, so those that cannot loop are timed only
+ * now and then, and each sample stands for the hits since the last.
+ */
+#include "runtime/kernel/core/handler.h"
+
+#include <linux/timex.h>
+
+enum {
+	/* A prime, so that probes that fire in a cycle are all seen. */
+	HITS_PER_SAMPLE = 61,
+	/* One could be a stall of the CPU, which is not the script's doing. */
+	BUSY_INTERVALS_FOR_OVERLOAD = 2,
+};
+
+static void check_overload(struct spile_context *c, struct cpu_timing *timing, u64 now)
+{
+	const u64 spent = timing->interval_spent;
+
+	if (now - timing->interval_start < spile_script.overload_interval)
+		return;
+	timing->interval_start = now;
+	timing->interval_spent = 0;
+	timing->busy_intervals =
+		spent > spile_script.overload_threshold ? timing->busy_intervals + 1 : 0;
+	if (timing->busy_intervals < BUSY_INTERVALS_FOR_OVERLOAD)
+		return;
+	spile_fail(
+		c,
+		"probe overhead (%llu cycles) exceeded threshold (%llu cycles) in last %llu cycles",
+		spent, spile_script.overload_threshold, spile_script.overload_interval);
+	spile_advise(
+		c,
+		"raise that with -DSTP_OVERLOAD_THRESHOLD=N, or turn it off with -DSTP_NO_OVERLOAD");
+	spile_session_end_with_error(c);
+	c->pending = 0;
+}
+
+void spile_call_timed(struct spile_context *c, const struct spile_probe *probe, void *event)
+{
+	struct cpu_timing *timing = &handler_state_of(c)->timing;
+	const u64 start = get_cycles();
+	u64 now, spent;
+
+	handler_call(c, probe, event);
+	now = get_cycles();
+	spent = now - start;
+	if (timing->by_probe)
+		spile_probe_times_merge(&timing->by_probe[probe->number],
+					&(struct spile_probe_times){
+						.hits = 1, spent, spent, spent, spent * spent });
+	if (probe->context == SPILE_IN_SLEEPABLE)
+		return;
+	if (probe->timing == SPILE_TIMED_ALWAYS) {
+		timing->until_sample += SPILE_TIMED_ALWAYS;
+	} else {
+		spent = min(spent * HITS_PER_SAMPLE, now - timing->last_sample);
+		timing->until_sample = HITS_PER_SAMPLE;
+		timing->last_sample = now;
+	}
+	timing->interval_spent += spent;
+	check_overload(c, timing, now);
+}

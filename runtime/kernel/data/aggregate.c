@@ -1,0 +1,156 @@
+#include "runtime/kernel/data/storage.h"
+#include "runtime/kernel/data/string.h"
+
+#include <linux/minmax.h>
+#include <linux/slab.h>
+
+#define for_each_tally(tally, tallies)                             \
+	for (u32 cpu_ = 0; (tallies) && cpu_ < nr_cpu_ids; cpu_++) \
+		if (((tally) = (tallies)[cpu_]) && (tally)->count)
+
+static s64 own_variance(const struct spile_tally *tally)
+{
+	return tally->count > 1 ? tally->squares / (tally->count - 1) : 0;
+}
+
+/* Integer steps in SystemTap's order, so that the rounding is the same. */
+static s64 merge_variance(const struct spile_aggregate_shape *shape,
+			  struct spile_tally *const *tallies, const struct spile_tally *total)
+{
+	const s64 mean = (s64)((u64)total->sum << shape->shift) / total->count;
+	const struct spile_tally *tally;
+	s64 squares = 0, variance;
+
+	if (total->count == 1)
+		return 0;
+	for_each_tally(tally, tallies)
+	{
+		if (!shape->in_array || tally->count != total->count)
+			squares += tally->count * (tally->mean - mean) * (tally->mean - mean);
+		squares += (tally->count - 1) * own_variance(tally);
+	}
+	variance = squares / (total->count - 1);
+	return variance >> shape->shift >> shape->shift;
+}
+
+bool spile_summarize(const struct spile_aggregate_shape *shape, struct spile_tally *const *tallies,
+		     enum spile_statistic statistic, s64 *value)
+{
+	struct spile_tally total = { .least = S64_MAX, .most = S64_MIN };
+	const struct spile_tally *tally;
+
+	for_each_tally(tally, tallies)
+	{
+		total.count += tally->count;
+		total.sum += tally->sum;
+		total.least = min(total.least, tally->least);
+		total.most = max(total.most, tally->most);
+	}
+	if (!total.count || statistic == SPILE_COUNT)
+		*value = total.count;
+	else if (statistic == SPILE_SUM)
+		*value = total.sum;
+	else if (statistic == SPILE_AVERAGE)
+		*value = total.sum / total.count;
+	else if (statistic == SPILE_VARIANCE)
+		*value = merge_variance(shape, tallies, &total);
+	else
+		*value = statistic == SPILE_MIN ? total.least : total.most;
+	return total.count;
+}
+
+int64_t spile_extract(struct spile_context *c, const struct spile_aggregate_shape *shape,
+		      struct spile_tally *const *tallies, enum spile_statistic statistic)
+{
+	s64 value;
+
+	if (!spile_summarize(shape, tallies, statistic, &value) && statistic > SPILE_SUM) {
+		spile_fail(c, "empty aggregate");
+		spile_advise(c, "test its @count first");
+	}
+	return value;
+}
+
+static bool require_values(struct spile_context *c, const struct spile_aggregate_shape *shape,
+			   struct spile_tally *const *tallies)
+{
+	spile_extract(c, shape, tallies, SPILE_MIN);
+	return !spile_unwinding(c);
+}
+
+static s64 merge_bucket(struct spile_tally *const *tallies, u32 bucket)
+{
+	const struct spile_tally *tally;
+	s64 count = 0;
+
+	for_each_tally(tally, tallies) count += tally->buckets[bucket];
+	return count;
+}
+
+int64_t spile_extract_bucket(struct spile_context *c, const struct spile_aggregate_shape *shape,
+			     struct spile_tally *const *tallies, int64_t bucket)
+{
+	if (!require_values(c, shape, tallies))
+		return 0;
+	if ((u64)bucket < shape->histogram.bucket_count)
+		return merge_bucket(tallies, bucket);
+	spile_fail(c, "histogram index out of range");
+	spile_advise(c, "its buckets are 0 to %u", shape->histogram.bucket_count - 1);
+	return 0;
+}
+
+static const struct spile_histogram_table *merge_table(struct spile_context *c,
+						       const struct spile_aggregate_shape *shape,
+						       struct spile_tally *const *tallies)
+{
+	struct spile_histogram_table *table = c->scratch;
+
+	if (!require_values(c, shape, tallies))
+		return NULL;
+	table->shape = shape->histogram;
+	for (u32 bucket = 0; bucket < table->shape.bucket_count; bucket++)
+		table->counts[bucket] = merge_bucket(tallies, bucket);
+	return table;
+}
+
+void spile_print_histogram(struct spile_context *c, const struct spile_aggregate_shape *shape,
+			   struct spile_tally *const *tallies, uint32_t format)
+{
+	const struct spile_histogram_table *table = merge_table(c, shape, tallies);
+
+	if (table)
+		spile_print_bytes(c, format, table,
+				  sizeof(table->shape) + table->shape.bucket_count * sizeof(s64));
+}
+
+void spile_sprint_histogram(struct spile_context *c, const struct spile_aggregate_shape *shape,
+			    struct spile_tally *const *tallies, struct spile_string *result)
+{
+	const struct spile_histogram_table *table = merge_table(c, shape, tallies);
+	struct spile_writer writer = string_open(c, result, 0);
+
+	if (table)
+		spile_format_histogram(&writer, table);
+	string_close(result, &writer);
+}
+
+void spile_aggregate_clear(struct spile_aggregate *aggregate)
+{
+	for (u32 cpu = 0; cpu < nr_cpu_ids; cpu++)
+		memset(aggregate->tallies[cpu], 0, tally_size(aggregate->shape));
+}
+
+int spile_aggregate_create(struct spile_aggregate *aggregate)
+{
+	const size_t list_size = ALIGN(nr_cpu_ids * sizeof(*aggregate->tallies), SMP_CACHE_BYTES);
+	const size_t size = tally_size(aggregate->shape);
+	char *memory = kvzalloc(list_size + nr_cpu_ids * size + SMP_CACHE_BYTES, GFP_KERNEL);
+
+	if (!memory)
+		return -ENOMEM;
+	aggregate->tallies = (struct spile_tally **)memory;
+	for (u32 cpu = 0; cpu < nr_cpu_ids; cpu++)
+		aggregate->tallies[cpu] =
+			(void *)PTR_ALIGN(memory + list_size, SMP_CACHE_BYTES) + cpu * size;
+	return 0;
+}

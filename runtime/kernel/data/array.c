@@ -1,0 +1,157 @@
+/* Adding and removing entries. */
+#include "runtime/kernel/data/storage.h"
+
+#include <linux/list.h>
+
+static struct list_head *list_of(struct spile_link *link)
+{
+	return (struct list_head *)link;
+}
+
+/* Moves part of one chain to a new bucket, in order, so that every link still leads forwards. */
+static void split_bucket(struct spile_array *array)
+{
+	const u32 number = (u32)array->extent;
+	const u32 mask = array->extent >> 32 | number | (number - 1);
+	struct spile_entry **kept, **moved;
+
+	if (!smp_load_acquire(&array->buckets[__fls(number)]))
+		return;
+	kept = spile_bucket_numbered(array, number & mask >> 1);
+	moved = spile_bucket_numbered(array, number);
+	for (struct spile_entry *entry = *kept; entry; entry = entry->chain) {
+		struct spile_entry ***tail = (entry->hash & mask) == number ? &moved : &kept;
+
+		WRITE_ONCE(**tail, entry);
+		*tail = &entry->chain;
+	}
+	WRITE_ONCE(*kept, NULL);
+	WRITE_ONCE(*moved, NULL);
+	smp_store_release(&array->extent, (u64)mask << 32 | (number + 1));
+}
+
+static void fill_entry(const struct spile_array_shape *shape, struct spile_entry *entry,
+		       const union spile_key *keys)
+{
+	for (u32 i = 0; i < shape->key_count; i++) {
+		void *field = spile_field_at(entry, shape->keys[i].offset);
+
+		if (shape->keys[i].is_string)
+			spile_string_copy(field, keys[i].string);
+		else
+			*(s64 *)field = keys[i].number;
+	}
+	/* These bytes are an empty string too. */
+	*(s64 *)spile_field_at(entry, shape->value.offset) = 0;
+	if (shape->aggregate)
+		memset(spile_tallies_of(shape, entry), 0,
+		       nr_cpu_ids * sizeof(struct spile_tally *));
+}
+
+static struct spile_entry *insert(struct spile_array *array, const union spile_key *keys, u64 hash)
+{
+	struct spile_entry *entry = pool_take(&array->store->entries);
+	struct spile_entry **bucket = spile_bucket_for(array, hash);
+
+	if (!entry)
+		return NULL;
+	fill_entry(array->shape, entry, keys);
+	entry->hash = hash;
+	entry->chain = *bucket;
+	smp_store_release(bucket, entry);
+	list_add_tail(list_of(&entry->order), list_of(&array->order));
+	/* Twice, to catch up after a wait for more buckets. */
+	for (u32 i = 0; i < 2 && array->store->entries.taken > (u32)array->extent; i++)
+		split_bucket(array);
+	return entry;
+}
+
+/* The tally is taken first, so that a failure leaves no entry without values. */
+static struct spile_entry *add_tally(struct spile_context *c, struct spile_array *array,
+				     const union spile_key *keys, u64 hash)
+{
+	const struct spile_array_shape *shape = array->shape;
+	struct spile_entry *entry = spile_find_hashed(shape, array, keys, hash);
+	struct spile_tally *tally;
+
+	if (entry && spile_tallies_of(shape, entry)[c->cpu])
+		return entry;
+	tally = pool_take(&array->store->tallies);
+	if (tally && !entry)
+		entry = insert(array, keys, hash);
+	if (!tally || !entry) {
+		if (tally)
+			pool_give(&array->store->tallies, tally);
+		return NULL;
+	}
+	memset(tally, 0, tally_size(shape->aggregate));
+	spile_tallies_of(shape, entry)[c->cpu] = tally;
+	return entry;
+}
+
+struct spile_entry *spile_array_add(struct spile_context *c, struct spile_array *array,
+				    const union spile_key *keys, u64 hash)
+{
+	const struct spile_array_shape *shape = array->shape;
+	struct array_store *store = array->store;
+	struct spile_entry *entry;
+
+	if (shape->wraps && store->entries.taken == shape->capacity &&
+	    !spile_find_hashed(shape, array, keys, hash))
+		spile_array_remove(array, spile_entry_after(array, &array->order));
+	if (unlikely(pool_is_low(&store->entries) || pool_is_low(&store->tallies)))
+		spile_storage_top_up(c, array);
+	if (shape->aggregate) {
+		/* Its holder is a handler, which nothing that wants the lock can interrupt. */
+		while (atomic_xchg(&store->adding, 1))
+			cpu_relax();
+		entry = add_tally(c, array, keys, hash);
+		atomic_set_release(&store->adding, 0);
+	} else {
+		entry = insert(array, keys, hash);
+	}
+	if (!entry)
+		spile_storage_fail(c, array);
+	return entry;
+}
+
+void spile_array_remove(struct spile_array *array, struct spile_entry *entry)
+{
+	const struct spile_array_shape *shape = array->shape;
+	struct spile_entry **link;
+
+	if (!entry)
+		return;
+	for (link = spile_bucket_for(array, entry->hash); *link != entry;)
+		link = &(*link)->chain;
+	*link = entry->chain;
+	entry->order.previous->next = entry->order.next;
+	entry->order.next->previous = entry->order.previous;
+	entry->order.next = &array->order;
+	for (u32 cpu = 0; shape->aggregate && cpu < nr_cpu_ids; cpu++)
+		if (spile_tallies_of(shape, entry)[cpu])
+			pool_give(&array->store->tallies, spile_tallies_of(shape, entry)[cpu]);
+	pool_give(&array->store->entries, entry);
+}
+
+void spile_array_remove_slice(struct spile_context *c, struct spile_array *array,
+			      const union spile_key *keys, u32 chosen)
+{
+	struct spile_entry *entry, *next = spile_entry_after(array, &array->order);
+
+	for (u32 steps = 0; (entry = next); yield_now_and_then(c, &steps)) {
+		next = spile_entry_after(array, &entry->order);
+		if (!chosen || spile_has_keys(array->shape, entry, keys, chosen))
+			spile_array_remove(array, entry);
+	}
+}
+
+bool spile_array_has_slice(struct spile_context *c, const struct spile_array *array,
+			   const union spile_key *keys, u32 chosen)
+{
+	const struct spile_entry *entry;
+
+	for_each_entry(c, entry,
+		       array) if (spile_has_keys(array->shape, entry, keys, chosen)) return true;
+	return false;
+}

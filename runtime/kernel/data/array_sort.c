@@ -1,0 +1,78 @@
+/* Sorting an array's list, for foreach. */
+#include "runtime/kernel/data/storage.h"
+
+#include <linux/list.h>
+#include <linux/list_sort.h>
+
+/* Up to this many leaders are found in one pass, which is quicker than sorting it all. */
+enum {
+	MOST_PICKED = 32
+};
+
+static_assert(sizeof(struct spile_link) == sizeof(struct list_head));
+static_assert(offsetof(struct spile_link, previous) == offsetof(struct list_head, prev));
+
+struct ordering {
+	struct spile_context *c;
+	struct spile_field by;
+	bool descending;
+	u32 steps;
+};
+
+static int belongs_after(void *data, const struct list_head *left, const struct list_head *right)
+{
+	struct ordering *ordering = data;
+	const void *a = spile_field_at((const struct spile_entry *)left, ordering->by.offset);
+	const void *b = spile_field_at((const struct spile_entry *)right, ordering->by.offset);
+
+	yield_now_and_then(ordering->c, &ordering->steps);
+	if (ordering->descending)
+		swap(a, b);
+	return ordering->by.is_string ? spile_string_compare(a, b) > 0 :
+					*(const s64 *)a > *(const s64 *)b;
+}
+
+/* Moves the leaders to the front, and leaves the rest in the order that they had. */
+static void pick_leaders(struct ordering *ordering, struct list_head *head, u32 wanted)
+{
+	struct list_head *leaders[MOST_PICKED], *entry;
+	u32 count = 0;
+
+	list_for_each(entry, head)
+	{
+		u32 place;
+
+		if (count == wanted && !belongs_after(ordering, leaders[count - 1], entry))
+			continue;
+		count += count < wanted;
+		for (place = count - 1; place && belongs_after(ordering, leaders[place - 1], entry);
+		     place--)
+			leaders[place] = leaders[place - 1];
+		leaders[place] = entry;
+	}
+	while (count)
+		list_move(leaders[--count], head);
+}
+
+void spile_array_sort(struct spile_context *c, struct spile_array *array, struct spile_field by,
+		      bool descending, int64_t wanted)
+{
+	struct ordering ordering = { c, by, descending, 0 };
+	struct list_head *head = (struct list_head *)&array->order;
+
+	if (wanted > MOST_PICKED)
+		list_sort(&ordering, head, belongs_after);
+	else if (wanted > 0)
+		pick_leaders(&ordering, head, wanted);
+}
+
+void spile_array_rank(struct spile_context *c, struct spile_array *array,
+		      enum spile_statistic statistic)
+{
+	const struct spile_array_shape *shape = array->shape;
+	const struct spile_entry *entry;
+
+	for_each_entry(c, entry, array)
+		spile_summarize(shape->aggregate, spile_tallies_of(shape, entry), statistic,
+				spile_field_at(entry, shape->value.offset));
+}

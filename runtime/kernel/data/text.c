@@ -1,0 +1,136 @@
+/* The string tapset. */
+#include "runtime/kernel/data/string.h"
+
+#include <linux/kernel.h>
+#include <linux/string.h>
+#include <linux/time.h>
+
+#define CUT_MARK "\"..."
+
+void spile_substring(struct spile_context *c, struct spile_string *result,
+		     const struct spile_string *text, int64_t start, int64_t length)
+{
+	if (start < 0 || start >= text->length || length < 0)
+		spile_string_end_at(result, 0);
+	else
+		string_set(result, text->text + start, min_t(s64, length, text->length - start));
+}
+
+int64_t spile_byte_at(struct spile_context *c, const struct spile_string *text, int64_t position)
+{
+	if ((u64)position < text->length)
+		return (s8)text->text[position];
+	spile_fail(c, "Position out of bounds");
+	return 0;
+}
+
+static const char *find(const char *text, const struct spile_string *wanted)
+{
+	for (; wanted->length && (text = strchr(text, wanted->text[0])); text++)
+		if (!strncmp(text, wanted->text, wanted->length))
+			break;
+	return text;
+}
+
+int64_t spile_position_of(struct spile_context *c, const struct spile_string *text,
+			  const struct spile_string *wanted)
+{
+	const char *found = find(text->text, wanted);
+
+	return found ? found - text->text : -1;
+}
+
+void spile_replace(struct spile_context *c, struct spile_string *result,
+		   const struct spile_string *text, const struct spile_string *wanted,
+		   const struct spile_string *replacement)
+{
+	struct spile_writer writer = string_open(c, result, 0);
+	const char *rest = text->text;
+
+	for (const char *found; wanted->length && (found = find(rest, wanted));
+	     rest = found + wanted->length) {
+		spile_write_bytes(&writer, rest, found - rest);
+		spile_write_bytes(&writer, replacement->text, replacement->length);
+	}
+	spile_write_text(&writer, rest);
+	string_close(result, &writer);
+}
+
+void spile_next_token(struct spile_context *c, struct spile_string *result,
+		      const struct spile_string *text, const struct spile_string *delimiters)
+{
+	const char *token;
+
+	if (text->length) {
+		spile_string_copy(c->tokens, text);
+		c->tokens_done = 0;
+	}
+	token = c->tokens->text + c->tokens_done;
+	token += strspn(token, delimiters->text);
+	string_set(result, token, strcspn(token, delimiters->text));
+	c->tokens_done =
+		min_t(u32, token - c->tokens->text + result->length + 1, c->tokens->length);
+}
+
+int64_t spile_parse_number(struct spile_context *c, const struct spile_string *text, int64_t base)
+{
+	return simple_strtoll(text->text, NULL, base);
+}
+
+/* Stops before the first escape that does not fit whole. */
+static void write_escaped_text(struct spile_writer *writer, const char *text)
+{
+	struct spile_escaper escaper = {};
+	char *whole;
+
+	do {
+		whole = writer->at;
+		if (*text)
+			spile_escaper_add(&escaper, writer, *text);
+		else
+			spile_escaper_flush(&escaper, writer);
+	} while (*text++ && !writer->cut);
+	if (writer->cut)
+		writer->at = whole;
+}
+
+void spile_escape(struct spile_context *c, struct spile_string *result,
+		  const struct spile_string *text, int64_t most, int64_t quoted)
+{
+	const u32 marks = quoted ? strlen("\"" CUT_MARK) : 0;
+	const u32 room =
+		most > 0 ? min_t(s64, max_t(s64, most, marks), c->string_room) : c->string_room;
+	struct spile_writer writer = { result->text, result->text + room, false };
+
+	if (quoted)
+		spile_write_char(&writer, '"');
+	write_escaped_text(&writer, text->text);
+	if (quoted && !writer.cut)
+		spile_write_char(&writer, '"');
+	if (quoted && writer.cut && room >= marks) {
+		writer = (struct spile_writer){ result->text + 1, writer.end - strlen(CUT_MARK),
+						false };
+		write_escaped_text(&writer, text->text);
+		writer.end += strlen(CUT_MARK);
+		spile_write_text(&writer, CUT_MARK);
+	}
+	string_close(result, &writer);
+}
+
+void spile_date_text(struct spile_context *c, struct spile_string *result, int64_t seconds)
+{
+	struct tm date;
+
+	spile_string_end_at(result, 0);
+	if (seconds != (s32)seconds) {
+		spile_fail(c, "Time too far in the %s to be converted",
+			   seconds < 0 ? "past" : "future");
+		return;
+	}
+	time64_to_tm(seconds, 0, &date);
+	result->length =
+		scnprintf(result->text, c->string_room + 1, "%.3s %.3s %2d %02d:%02d:%02d %ld",
+			  &"SunMonTueWedThuFriSat"[3 * date.tm_wday],
+			  &"JanFebMarAprMayJunJulAugSepOctNovDec"[3 * date.tm_mon], date.tm_mday,
+			  date.tm_hour, date.tm_min, date.tm_sec, date.tm_year + 1900);
+}

@@ -1,0 +1,74 @@
+#include "runtime/user/summary.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/ioctl.h>
+
+void summary_warn(const struct spile_totals *totals)
+{
+	static const char *const causes[SPILE_SKIP_CAUSES] = {
+		[SPILE_SKIPPED_NESTED] = "they came inside another handler",
+		[SPILE_SKIPPED_LOCKED] =
+			"another handler held a global too long; -DMAXTRYLOCK=N waits longer",
+	};
+	const uint64_t errors = totals->errors + totals->suppressed_errors;
+	uint64_t skipped = 0;
+
+	if (totals->lost_records)
+		fprintf(stderr,
+			"WARNING: lost the output of %" PRIu64 " probe hits, as it came faster "
+			"than it could be written; -s enlarges the buffers\n",
+			totals->lost_records);
+	if (totals->cut_records)
+		fprintf(stderr, "WARNING: cut the output of %" PRIu64 " probe hits at %d KB each\n",
+			totals->cut_records, SPILE_RECORD_LARGEST / 1024);
+	for (enum spile_skip_cause cause = 0; cause < SPILE_SKIP_CAUSES; cause++)
+		skipped += totals->skipped[cause];
+	if (errors || skipped)
+		fprintf(stderr,
+			"WARNING: Number of errors: %" PRIu64 ", skipped probes: %" PRIu64 "\n",
+			errors, skipped);
+	for (enum spile_skip_cause cause = 0; cause < SPILE_SKIP_CAUSES; cause++)
+		if (totals->skipped[cause])
+			fprintf(stderr, "WARNING: skipped %" PRIu64 " probe hits because %s\n",
+				totals->skipped[cause], causes[cause]);
+}
+
+static void describe_times(GString *out, const char *name, const char *origin,
+			   const struct spile_probe_times *times)
+{
+	const int place_length = (int)strcspn(origin, "\n");
+	const long double sum = times->sum, squares = times->sum_of_squares;
+	const long double variance =
+		times->hits > 1 ? (squares - sum * sum / times->hits) / (times->hits - 1) : 0;
+
+	g_string_append_printf(out,
+			       "%s, (%.*s), hits: %" PRIu64 ", cycles: %" PRIu64 "min/%" PRIu64
+			       "avg/%" PRIu64 "max, variance: %.0Lf, from: %s, index: %" PRIu64
+			       "\n",
+			       name, place_length, origin, times->hits, times->least,
+			       times->sum / times->hits, times->most, MAX(variance, 0),
+			       origin + place_length + !!origin[place_length], times->probe);
+}
+
+bool summary_print_times(const struct loaded_module *module, const struct job *job, GError **error)
+{
+	const struct metadata *metadata = &job->metadata;
+	g_autoptr(GString) report = g_string_new("----- probe hit report: \n");
+
+	if (!metadata->origins.count)
+		return true;
+	for (uint32_t i = 0; i < MIN(metadata->origins.count, metadata->probes.count); i++) {
+		struct spile_probe_times times = { .probe = i };
+
+		if (!module_control(module, SPILE_CONTROL_TIMES, &times, "read a probe's times",
+				    error))
+			return false;
+		if (times.hits)
+			describe_times(report, metadata->probes.items[i],
+				       metadata->origins.items[i], &times);
+	}
+	sink_write(job->sink, report->str, report->len);
+	return sink_flush(job->sink, error);
+}

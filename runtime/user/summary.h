@@ -1,0 +1,9 @@
+/* What is said when a run has ended. */
+#pragma once
+
+#include "runtime/user/loader.h"
+
+/* Of errors, skipped hits and lost output, on stderr. */
+void summary_warn(const struct spile_totals *totals);
+/* The report of -t, if the module was built with it. */
+bool summary_print_times(const struct loaded_module *module, const struct job *job, GError **error);

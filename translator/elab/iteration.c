@@ -1,0 +1,47 @@
+#include "translator/elab/iteration.h"
+
+#include "translator/elab/accesses.h"
+#include "translator/elab/effects.h"
+#include "translator/syntax/walk.h"
+
+struct checker {
+	struct walker walker;
+	struct compilation *compilation;
+	const struct stmt *loop;
+};
+
+/* Deleting the whole array is let through, as in SystemTap. It ends the loop. */
+static void check_access(const struct expr *reference, uint32_t access, void *data)
+{
+	const struct checker *checker = data;
+
+	if (reference->reference.variable != checker->loop->each.base->reference.variable ||
+	    !(access & (ACCESS_WRITE | ACCESS_ACCUMULATE)))
+		return;
+
+	struct diagnostic *error = semantic_error(checker->compilation, reference->at,
+						  "'%s' is modified during a foreach over it",
+						  reference->reference.name);
+
+	error->hint = "note the keys in a second array, and change this one after the loop";
+	error->related_at = checker->loop->at;
+	error->related_message = "the loop is here";
+}
+
+static void check_stmt(struct walker *walker, struct stmt **slot)
+{
+	struct checker *checker = (struct checker *)walker;
+
+	if ((*slot)->kind == STMT_FOREACH && (*slot)->each.base->kind == EXPR_VARIABLE) {
+		checker->loop = *slot;
+		for_each_access_through_calls((*slot)->each.body, check_access, checker);
+	}
+	walk_stmt_children(walker, *slot);
+}
+
+void check_iterations(struct compilation *compilation, struct program *program)
+{
+	struct checker checker = { { .on_stmt = check_stmt }, compilation, NULL };
+
+	program_walk(program, &checker.walker);
+}

@@ -1,0 +1,87 @@
+/* Reading aggregates. */
+#include "runtime/common/histogram.h"
+#include "translator/emit/emitter.h"
+
+const struct variable *aggregate_of(const struct expr *builtin)
+{
+	return expr_base_variable(builtin->builtin.arguments.items[0])->reference.variable;
+}
+
+const char *c_tallies(struct emitter *emitter, const struct variable *global, const char *entry)
+{
+	const char *name = c_global(emitter->module, global);
+
+	return entry ? c_text(emitter, "spile_tallies_of(&%s_shape, %s)", name, entry) :
+		       c_text(emitter, "%s.tallies", name);
+}
+
+static const char **emit_aggregate_keys(struct emitter *emitter, const struct expr *builtin,
+					bool globals_may_change)
+{
+	const struct expr *place = builtin->builtin.arguments.items[0];
+
+	return place->kind == EXPR_ELEMENT ?
+		       emit_operands(emitter, place->element.keys, globals_may_change) :
+		       NULL;
+}
+
+/* Gives the arguments with which the runtime's readers start. */
+static const char *emit_source(struct emitter *emitter, const struct expr *builtin,
+			       const char *const *keys)
+{
+	const struct variable *global = aggregate_of(builtin);
+	const char *entry =
+		keys ? emit_find(emitter, builtin->builtin.arguments.items[0], keys) : NULL;
+
+	return c_text(emitter, "c, &%s_aggregate, %s", c_global(emitter->module, global),
+		      c_tallies(emitter, global, entry));
+}
+
+const char *emit_extractor(struct emitter *emitter, struct expr *builtin)
+{
+	const char *source =
+		emit_source(emitter, builtin, emit_aggregate_keys(emitter, builtin, false));
+	const char *value = new_number(emitter, c_text(emitter, "spile_extract(%s, %d)", source,
+						       builtin->builtin.which - BUILTIN_COUNT));
+
+	if (builtin->builtin.which > BUILTIN_SUM)
+		emit_failure(emitter, builtin->at, "spile_unwinding(c)", NULL);
+	return value;
+}
+
+const char *emit_bucket_count(struct emitter *emitter, const struct expr *histogram,
+			      const char *const *keys, const char *bucket)
+{
+	const char *count =
+		new_number(emitter, c_text(emitter, "spile_extract_bucket(%s, %s)",
+					   emit_source(emitter, histogram, keys), bucket));
+
+	emit_failure(emitter, histogram->at, "spile_unwinding(c)", NULL);
+	return count;
+}
+
+const char *emit_bucket(struct emitter *emitter, struct expr *element)
+{
+	const struct expr *histogram = element->element.base;
+	const char **keys = emit_aggregate_keys(emitter, histogram, true);
+	const char *bucket = emit_value(emitter, element->element.keys.items[0]);
+
+	if (element->kind == EXPR_MEMBERSHIP)
+		return c_text(emitter, "(int64_t)((uint64_t)%s < %u)", bucket,
+			      aggregate_of(histogram)->aggregate.bucket_count);
+	return emit_bucket_count(emitter, histogram, keys, bucket);
+}
+
+void emit_histogram(struct emitter *emitter, struct expr *histogram, const char *target)
+{
+	const char *source =
+		emit_source(emitter, histogram, emit_aggregate_keys(emitter, histogram, false));
+
+	need_scratch(emitter->module, sizeof(struct spile_histogram_table));
+	if (target)
+		emit_line(emitter, "spile_sprint_histogram(%s, %s);", source, target);
+	else
+		emit_line(emitter, "spile_print_histogram(%s, %u);", source,
+			  add_format(emitter->module, SPILE_CHANNEL_HISTOGRAM, "%s"));
+	emit_failure(emitter, histogram->at, "spile_unwinding(c)", NULL);
+}

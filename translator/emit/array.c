@@ -1,0 +1,204 @@
+/* Arrays: their definitions, and what is done with one element. */
+#include "runtime/common/record.h"
+#include "translator/emit/emitter.h"
+
+#include <inttypes.h>
+
+static enum value_type field_type(const struct variable *array, uint32_t field)
+{
+	return field < array->key_count ? array->key_types[field] : array->type;
+}
+
+/* Numbers come first, so that they share the entry's first cache line. The value is the last field.
+ */
+static uint32_t field_offset(const struct module_writer *module, const struct variable *array,
+			     uint32_t wanted)
+{
+	const uint32_t string_size =
+		spile_record_stride((uint32_t)sizeof(uint32_t) + module->string_room + 1);
+	const bool wants_string =
+		wanted > array->key_count || field_type(array, wanted) == TYPE_STRING;
+	uint32_t offset = 0;
+
+	for (uint32_t field = 0; field <= array->key_count; field++) {
+		if (field_type(array, field) == TYPE_STRING)
+			offset += wants_string && field < wanted ? string_size : 0;
+		else
+			offset += wants_string || field < wanted ? sizeof(int64_t) : 0;
+	}
+	return offset;
+}
+
+const char *c_field_shape(struct module_writer *module, const struct variable *array,
+			  uint32_t field)
+{
+	return arena_printf(module->arena, "{ %u, %d }", field_offset(module, array, field),
+			    field_type(array, field) == TYPE_STRING);
+}
+
+const char *c_field(struct module_writer *module, const struct variable *array, const char *entry,
+		    uint32_t field)
+{
+	return arena_printf(module->arena, "(%sspile_field_at(%s, %u))",
+			    field_type(array, field) == TYPE_STRING ? "(struct spile_string *)" :
+								      "*(int64_t *)",
+			    entry, field_offset(module, array, field));
+}
+
+const char *c_keys(struct arena *arena, const struct variable *array, const char *const *values)
+{
+	GString *keys = g_string_new("(const union spile_key[]){");
+
+	for (uint32_t i = 0; i < array->key_count; i++)
+		g_string_append_printf(keys, " { .%s = %s },",
+				       array->key_types[i] == TYPE_STRING ? "string" : "number",
+				       values[i] ?: "0");
+	return arena_take_string(arena, g_string_append(keys, " }"));
+}
+
+const char *c_key_parameters(struct arena *arena, const struct variable *array,
+			     const char *string_type, const char **names)
+{
+	GString *parameters = g_string_new(NULL);
+
+	for (uint32_t i = 0; i < array->key_count; i++) {
+		names[i] = arena_printf(arena, "key%u", i);
+		g_string_append_printf(
+			parameters, ", %s%s",
+			array->key_types[i] == TYPE_STRING ? string_type : "int64_t ", names[i]);
+	}
+	return arena_take_string(arena, parameters);
+}
+
+void emit_array(struct module_writer *module, const struct variable *array, GString *out)
+{
+	const struct limits *limits = &module->compilation->options->limits;
+	const bool is_fixed = array->wraps || limits->given[LIMIT_ENTRIES];
+	const char *name = c_global(module, array), *names[MOST_KEYS];
+	const char *parameters =
+		c_key_parameters(module->arena, array, "const struct spile_string *", names);
+
+	g_string_append_printf(
+		out, "static const struct spile_array_shape %s_shape = {\n\t\"%s\", %u, {", name,
+		array->name, array->key_count);
+	for (uint32_t i = 0; i < array->key_count; i++)
+		g_string_append_printf(out, " %s,", c_field_shape(module, array, i));
+	g_string_append_printf(out, " }, %s, %u, %s, %" PRId64 ", %d, %d\n};\n",
+			       c_field_shape(module, array, array->key_count),
+			       field_offset(module, array, array->key_count + 1),
+			       array->type == TYPE_AGGREGATE ?
+				       arena_printf(module->arena, "&%s_aggregate", name) :
+				       "NULL",
+			       array->size	?:
+				       is_fixed ? limits->values[LIMIT_ENTRIES] :
+						  0,
+			       array->size > 0, array->wraps);
+	g_string_append_printf(
+		out,
+		"static struct spile_array %1$s = { &%1$s_shape };\n"
+		"static inline struct spile_entry *%1$s_find(struct spile_context *c%2$s)\n"
+		"{\n\treturn spile_find(&%1$s_shape, &%1$s, %3$s);\n}\n"
+		"static inline struct spile_entry *%1$s_add(struct spile_context *c%2$s)\n"
+		"{\n\treturn spile_find_or_add(c, &%1$s_shape, &%1$s, %3$s);\n}\n",
+		name, parameters, c_keys(module->arena, array, names));
+}
+
+const char *c_lookup(struct module_writer *module, const struct variable *array, const char *action,
+		     const char *const *keys)
+{
+	GString *call = g_string_new(NULL);
+
+	g_string_printf(call, "%s_%s(c", c_global(module, array), action);
+	for (uint32_t i = 0; i < array->key_count; i++)
+		g_string_append_printf(call, ", %s", keys[i]);
+	return arena_take_string(module->arena, g_string_append_c(call, ')'));
+}
+
+const char *new_entry(struct emitter *emitter, const char *initial)
+{
+	const char *name = c_text(emitter, "entry%u", emitter->next_id++);
+
+	emit_line(emitter, "struct spile_entry *%s = %s;", name, initial);
+	return name;
+}
+
+const char *emit_find(struct emitter *emitter, const struct expr *element, const char *const *keys)
+{
+	return new_entry(
+		emitter,
+		c_lookup(emitter->module, element->element.base->reference.variable, "find", keys));
+}
+
+const char *emit_find_or_add(struct emitter *emitter, const struct expr *element,
+			     const char *const *keys)
+{
+	const char *entry = new_entry(
+		emitter,
+		c_lookup(emitter->module, element->element.base->reference.variable, "add", keys));
+
+	emit_failure(emitter, element->at, c_text(emitter, "!%s", entry), NULL);
+	return entry;
+}
+
+const char *c_value_or_default(struct module_writer *module, const struct variable *array,
+			       const char *entry)
+{
+	return arena_printf(module->arena, "(%s ? %s : %s)", entry,
+			    c_field(module, array, entry, array->key_count),
+			    array->type == TYPE_STRING ? c_literal(module, "") : "0");
+}
+
+const char *emit_element(struct emitter *emitter, struct expr *element)
+{
+	const uint32_t frame_top = emitter->frame_top;
+	const char *entry =
+		emit_find(emitter, element, emit_operands(emitter, element->element.keys, false));
+	const char *value = c_value_or_default(emitter->module,
+					       element->element.base->reference.variable, entry);
+
+	emitter->frame_top = frame_top;
+	return element->type == TYPE_NUMBER ? new_number(emitter, value) : value;
+}
+
+uint32_t chosen_keys(expr_list keys)
+{
+	uint32_t chosen = 0;
+
+	for (uint32_t i = 0; i < keys.count; i++)
+		chosen |= (uint32_t)(keys.items[i]->kind != EXPR_WILDCARD) << i;
+	return chosen;
+}
+
+/* Gives the call that does `action` to every entry that has the keys which are not wildcards. */
+static const char *c_slice_call(struct emitter *emitter, const char *action,
+				const struct expr *element, const char *const *keys)
+{
+	const struct variable *array = element->element.base->reference.variable;
+
+	return c_text(emitter, "spile_array_%s_slice(c, &%s, %s, %#x)", action,
+		      c_global(emitter->module, array), c_keys(emitter->arena, array, keys),
+		      chosen_keys(element->element.keys));
+}
+
+const char *emit_membership(struct emitter *emitter, struct expr *membership)
+{
+	const char **keys = emit_operands(emitter, membership->element.keys, false);
+
+	if (!expr_is_slice(membership))
+		return new_number(emitter, c_text(emitter, "%s != NULL",
+						  emit_find(emitter, membership, keys)));
+	return new_number(emitter, c_text(emitter, "({ %s; })",
+					  c_slice_call(emitter, "has", membership, keys)));
+}
+
+void emit_element_delete(struct emitter *emitter, struct expr *element)
+{
+	const char **keys = emit_operands(emitter, element->element.keys, false);
+
+	if (expr_is_slice(element))
+		emit_line(emitter, "{ %s; }", c_slice_call(emitter, "remove", element, keys));
+	else
+		emit_line(emitter, "spile_array_remove(&%s, %s);",
+			  c_global(emitter->module, element->element.base->reference.variable),
+			  emit_find(emitter, element, keys));
+}

@@ -1,0 +1,103 @@
+/* All that changes a variable or an element: assignments, ++, --, <<< and delete. */
+#include "translator/emit/emitter.h"
+#include "translator/syntax/walk.h"
+
+static bool is_variable(const struct expr *expr, const void *variable)
+{
+	return expr->kind == EXPR_VARIABLE && expr->reference.variable == variable;
+}
+
+/* Evaluates the keys, if there are any, and then `source`. Returns the keys, followed by that
+ * value. */
+static const char **emit_inputs(struct emitter *emitter, const struct expr *place,
+				struct expr *source)
+{
+	expr_list operands = { 0 };
+
+	for (uint32_t i = 0; place->kind == EXPR_ELEMENT && i < place->element.keys.count; i++)
+		LIST_APPEND(emitter->arena, operands, place->element.keys.items[i]);
+	if (source)
+		LIST_APPEND(emitter->arena, operands, source);
+	/* A new key can take over the very entry that a string was read from. */
+	return emit_operands(emitter, operands,
+			     expr_base_variable(place)->reference.variable->wraps);
+}
+
+static const char *emit_target(struct emitter *emitter, const struct expr *place,
+			       const char *const *keys)
+{
+	const struct variable *variable = expr_base_variable(place)->reference.variable;
+	const char *entry =
+		place->kind == EXPR_ELEMENT ? emit_find_or_add(emitter, place, keys) : NULL;
+
+	if (variable->type == TYPE_AGGREGATE)
+		return c_text(emitter, "%s[c->cpu]", c_tallies(emitter, variable, entry));
+	return entry ? c_field(emitter->module, variable, entry, variable->key_count) :
+		       c_variable(emitter, variable);
+}
+
+const char *emit_assignment(struct emitter *emitter, struct expr *expr)
+{
+	const struct expr *place = expr->binary.left;
+	const struct variable *variable = expr_base_variable(place)->reference.variable;
+	const enum operation op = expr->binary.op;
+
+	/* Written in place only where nothing can see the variable while it is half done. */
+	if (expr->type == TYPE_STRING && op == OP_NONE && variable->scope != SCOPE_GLOBAL &&
+	    !emitter->in_try && !expr_contains(expr->binary.right, is_variable, variable)) {
+		emit_string_into(emitter, expr->binary.right, c_variable(emitter, variable));
+		return c_variable(emitter, variable);
+	}
+
+	const char **inputs = emit_inputs(emitter, place, expr->binary.right);
+	const char *value = emit_right_operand(emitter, expr, inputs[variable->key_count]);
+	const char *target = emit_target(emitter, place, inputs);
+
+	if (op == OP_ACCUMULATE) {
+		emit_line(emitter, "spile_accumulate(&%s_aggregate, %s, %s);",
+			  c_global(emitter->module, variable), target, value);
+		return value;
+	}
+	if (expr->type == TYPE_STRING)
+		emit_line(emitter,
+			  op == OP_NONE ? "spile_string_copy(%s, %s);" : "spile_append(c, %s, %s);",
+			  target, value);
+	else
+		emit_line(emitter, "%s = %s;", target,
+			  op == OP_NONE ? value : c_arithmetic(emitter, op, target, value));
+	return target;
+}
+
+const char *emit_step(struct emitter *emitter, const struct expr *expr)
+{
+	const struct expr *place = expr->unary.operand;
+	const char *target = emit_target(emitter, place, emit_inputs(emitter, place, NULL));
+	const char *before = expr->unary.postfix ? new_number(emitter, target) : NULL;
+
+	emit_line(emitter, "%s %s= 1;", target, operations[expr->unary.op].spelling);
+	return before ?: target;
+}
+
+void emit_store(struct emitter *emitter, const struct variable *variable, const char *value)
+{
+	emit_line(emitter,
+		  variable->type == TYPE_STRING ? "spile_string_copy(%s, %s);" : "%s = %s;",
+		  c_variable(emitter, variable), value);
+}
+
+void emit_delete(struct emitter *emitter, struct expr *place)
+{
+	const struct variable *variable = expr_base_variable(place)->reference.variable;
+
+	if (place->kind == EXPR_ELEMENT)
+		emit_element_delete(emitter, place);
+	else if (variable->key_count)
+		emit_line(emitter, "spile_array_remove_slice(c, &%s, NULL, 0);",
+			  c_global(emitter->module, variable));
+	else if (variable->type == TYPE_AGGREGATE)
+		emit_line(emitter, "spile_aggregate_clear(&%s);",
+			  c_global(emitter->module, variable));
+	else
+		emit_store(emitter, variable,
+			   variable->type == TYPE_STRING ? c_literal(emitter->module, "") : "0");
+}

@@ -1,0 +1,270 @@
+/*
+ * Embedded C. Each piece becomes a function at the end of the file, after the kernel's headers and
+ * the script's top-level C, so that neither can change what the generated code means.
+ */
+#include "runtime/common/format.h"
+#include "translator/elab/embedded.h"
+#include "translator/emit/emitter.h"
+#include "translator/syntax/printer.h"
+
+#include <string.h>
+
+struct piece {
+	struct module_writer *module;
+	const struct expr *code;
+	uint32_t number;
+	GString *definitions, *undefinitions; /* of its macros */
+};
+
+/* The compiler then gives the script's own lines and columns. */
+static void append_code(GString *out, const struct expr *code)
+{
+	g_string_append_printf(out, "\n#line %u ", code->at.line);
+	print_string_literal(out, code->at.source->name);
+	g_string_append_printf(
+		out, "\n%*s%s\n",
+		(int)(code->at.source->text + code->at.offset - location_line_start(code->at)) + 2,
+		"", code->embedded.text);
+}
+
+static void define(struct piece *piece, const char *name, const char *parameters, const char *text)
+{
+	g_string_append_printf(piece->definitions, "#define %s%s %s\n", name, parameters, text);
+	g_string_append_printf(piece->undefinitions, "#undef %s\n", name);
+}
+
+/* Older scripts know a member by its bare name, which could be a keyword or a macro in any other.
+ */
+static void append_member(struct piece *piece, enum value_type type, const char *name,
+			  const char *macro)
+{
+	struct arena *arena = piece->module->arena;
+	const char *declarator = type == TYPE_STRING ? "char *" : "int64_t ";
+
+	g_string_append_printf(piece->module->constants, "\tunion { %sl_%s;", declarator, name);
+	if (embedded_mentions(piece->code, "THIS->") && embedded_mentions(piece->code, name))
+		g_string_append_printf(piece->module->constants, " %s%s;", declarator, name);
+	g_string_append(piece->module->constants, " };\n");
+	define(piece, macro, "",
+	       arena_printf(arena,
+			    type == TYPE_STRING ? "(*(char (*)[MAXSTRINGLEN])THIS->l_%s)" :
+						  "THIS->l_%s",
+			    name));
+}
+
+static void declare_locals(struct piece *piece)
+{
+	static const char *const returns[] = {
+		[TYPE_UNKNOWN] = "goto out",
+		[TYPE_NUMBER] =
+			"do { STAP_RETVALUE = (int64_t)(__VA_ARGS__ + 0); goto out; } while (0)",
+		[TYPE_STRING] =
+			"do { strlcpy(STAP_RETVALUE, __VA_ARGS__, MAXSTRINGLEN); goto out; } while (0)",
+	};
+	GString *out = piece->module->constants;
+
+	g_string_append_printf(out, "struct spile_locals%u {\n", piece->number);
+	append_member(piece, piece->code->type, "__retvalue", "STAP_RETVALUE");
+	define(piece, "STAP_RETURN", "(...)", returns[piece->code->type]);
+	LIST_FOR_EACH(read, piece->code->embedded.reads)
+		if (read->reference.variable->scope == SCOPE_PARAMETER)
+			append_member(piece, read->type, read->reference.name,
+				      arena_printf(piece->module->arena, "STAP_ARG_%s",
+						   read->reference.name));
+	g_string_append_printf(
+		out,
+		"};\nstatic void spile_embedded%1$u(struct spile_guru *c, struct spile_locals%1$u *THIS);\n",
+		piece->number);
+}
+
+/* The runtime's strings are made of C's in the frame. `names` are the keys, then the value. */
+static void emit_conversions(struct emitter *emitter, const struct variable *global,
+			     const char **names, uint32_t count)
+{
+	for (uint32_t i = 0; i < count; i++)
+		if ((i < global->key_count ? global->key_types[i] : global->type) == TYPE_STRING)
+			names[i] = c_text(emitter, "spile_guru_string(c, %s, %s)",
+					  new_string(emitter), names[i]);
+}
+
+static void emit_getter_body(struct emitter *emitter, const struct variable *global,
+			     const char *const *keys)
+{
+	const char *value =
+		global->key_count ?
+			c_value_or_default(emitter->module, global,
+					   new_entry(emitter, c_lookup(emitter->module, global,
+								       "find", keys))) :
+			c_variable(emitter, global);
+
+	emit_line(emitter, global->type == TYPE_STRING ? "return (%s)->text;" : "return %s;",
+		  value);
+}
+
+static void emit_setter_body(struct emitter *emitter, const struct variable *global,
+			     const char *const *inputs)
+{
+	const char *value = inputs[global->key_count];
+
+	if (!global->key_count) {
+		emit_store(emitter, global, value);
+		return;
+	}
+	if (global->type == TYPE_STRING)
+		emit_line(emitter, "const struct spile_string *text = %s;", value);
+
+	const char *entry = new_entry(emitter, c_lookup(emitter->module, global, "add", inputs));
+
+	emit_line(emitter, "if (%s)", entry);
+	emit_line(emitter,
+		  global->type == TYPE_STRING ? "\tspile_string_copy(%s, text);" : "\t%s = value;",
+		  c_field(emitter->module, global, entry, global->key_count));
+}
+
+/* STAP_GLOBAL_GET_name or STAP_GLOBAL_SET_name. It borrows frame space from `caller`. */
+static void emit_accessor(struct piece *piece, struct emitter *caller,
+			  const struct variable *global, bool sets)
+{
+	struct emitter emitter = *caller;
+	const char *macro = c_text(caller, "STAP_GLOBAL_%s_%s", sets ? "SET" : "GET", global->name);
+	const char *name = c_text(caller, "spile_%u_%s", piece->number, macro),
+		   *inputs[MOST_KEYS + 1];
+	const char *keys = c_key_parameters(caller->arena, global, "const char *", inputs);
+	const char *type = global->type == TYPE_STRING ? "const char *" : "int64_t ";
+
+	emitter.code = piece->module->accessors;
+	emitter.depth = 0;
+	inputs[global->key_count] = "value";
+	emit_line(&emitter, "\nstatic inline %s%s(struct spile_context *c, char *frame%s%s)\n{",
+		  sets ? "void " : type, name, keys, sets ? c_text(caller, ", %svalue", type) : "");
+	emit_conversions(&emitter, global, inputs, global->key_count + sets);
+	(sets ? emit_setter_body : emit_getter_body)(&emitter, global, inputs);
+	emit_line(&emitter, "}");
+	define(piece, macro, "(...)",
+	       c_text(caller, "%s(CONTEXT->context, CONTEXT->frame, ##__VA_ARGS__)", name));
+	caller->frame_peak = emitter.frame_peak;
+}
+
+static void define_piece(const struct piece *piece)
+{
+	const struct expr *code = piece->code;
+	const bool is_body = code->embedded.is_body;
+	GString *out = piece->module->embedded;
+
+	g_string_append_printf(
+		out,
+		"\n%1$sstatic void spile_embedded%2$u(struct spile_guru *c, struct spile_locals%2$u *THIS)\n{\n%3$s",
+		piece->definitions->str, piece->number, is_body ? "{" : "STAP_RETURN((");
+	append_code(out, code);
+	g_string_append_printf(out, "#line %u\n%s%s out: __attribute__((unused)); }\n%s",
+			       code->at.line, is_body ? "}" : "));",
+			       embedded_mentions(code, "CATCH_DEREF_FAULT") ||
+					       embedded_mentions(code, "deref_fault:") ?
+				       "" :
+				       " CATCH_DEREF_FAULT();",
+			       piece->undefinitions->str);
+}
+
+/* The C may write to its arguments, so a string is a copy. */
+static const char *emit_arguments(struct emitter *emitter, const struct expr *code)
+{
+	GString *initializers = g_string_new(NULL);
+
+	LIST_FOR_EACH(read, code->embedded.reads) {
+		if (read->reference.variable->scope != SCOPE_PARAMETER)
+			continue;
+
+		const char *value = c_variable(emitter, read->reference.variable);
+		const char *copy = read->type == TYPE_STRING ? new_string(emitter) : NULL;
+
+		if (copy)
+			emit_line(emitter, "spile_string_copy(%s, %s);", copy, value);
+		g_string_append_printf(initializers, ", .l_%s = %s%s", read->reference.name,
+				       copy ?: value, copy ? "->text" : "");
+	}
+	return arena_take_string(emitter->arena, initializers);
+}
+
+static uint32_t emit_piece(struct emitter *emitter, const struct expr *code)
+{
+	g_autoptr(GString) definitions = g_string_new(NULL);
+	g_autoptr(GString) undefinitions = g_string_new(NULL);
+	struct piece piece = { emitter->module, code, emitter->module->embedded_count++,
+			       definitions, undefinitions };
+
+	declare_locals(&piece);
+	LIST_FOR_EACH(read, code->embedded.reads)
+		if (read->reference.variable->scope == SCOPE_GLOBAL)
+			emit_accessor(&piece, emitter, read->reference.variable, false);
+	LIST_FOR_EACH(written, code->embedded.writes)
+		emit_accessor(&piece, emitter, written->reference.variable, true);
+	define_piece(&piece);
+	return piece.number;
+}
+
+const char *emit_embedded(struct emitter *emitter, struct expr *code, const char *target)
+{
+	const uint32_t frame_top = emitter->frame_top;
+	const char *result = target ? NULL : new_number(emitter, "0");
+
+	emit_line(emitter, "{");
+	emit_line(emitter, "struct spile_guru guru = { c, frame, %s->text };", new_string(emitter));
+
+	const char *arguments = emit_arguments(emitter, code);
+	const uint32_t number = emit_piece(emitter, code);
+
+	emit_line(emitter, "struct spile_locals%u locals = { .l___retvalue = %s%s };", number,
+		  target ? c_text(emitter, "(%s)->text", target) : "0", arguments);
+	if (target)
+		emit_line(emitter, "spile_string_end_at(%s, 0);", target);
+	emit_line(emitter, "spile_embedded%u(&guru, &locals);", number);
+	emit_line(emitter, "spile_guru_finish(&guru, %s);", target ?: "NULL");
+	emit_failure(emitter, code->at, "spile_unwinding(c)", NULL);
+	emitter->frame_top = frame_top;
+	if (code->embedded.is_body && embedded_mentions(code, "STAP_NEXT")) {
+		emit_line(emitter, "if (guru.next) {");
+		emit_next(emitter, code->at);
+		emit_line(emitter, "}");
+	}
+	if (result)
+		emit_line(emitter, "%s = locals.l___retvalue;", result);
+	emit_line(emitter, "}");
+	return result;
+}
+
+bool module_has_embedded(const struct module_writer *module)
+{
+	bool found = module->embedded_count > 0;
+
+	LIST_FOR_EACH(file, module->program->files)
+		found |= file->embedded.count > 0;
+	return found;
+}
+
+void emit_embedded_section(struct module_writer *module, GString *out)
+{
+	const GPtrArray *definitions = module->compilation->options->definitions;
+
+	need_scratch(module, SPILE_FORMAT_WIDEST);
+	g_string_append_printf(out, "%s\n", module->accessors->str);
+	for (guint i = 0; i < definitions->len; i++) {
+		g_auto(GStrv) parts = g_strsplit(definitions->pdata[i], "=", 2);
+
+		g_string_append_printf(out, "#define %s %s\n", parts[0], parts[1] ?: "1");
+	}
+	g_string_append_printf(out, "#undef MAXSTRINGLEN\n#define MAXSTRINGLEN %u\n",
+			       module->string_room + 1);
+	limits_append_defaults(&module->compilation->options->limits, out);
+	g_string_append_printf(out, "#define SPILE_OUTPUT_FORMAT %u\n",
+			       add_format(module, SPILE_CHANNEL_OUTPUT, "%s"));
+	g_string_append_printf(out, "#define SPILE_WARNING_FORMAT %u\n",
+			       add_format(module, SPILE_CHANNEL_WARNING, "%s"));
+	g_string_append(out, "#include \"runtime/kernel/guru/guru.h\"\n");
+	/* A library's C comes before that of the script, which may use it. */
+	for (int pass = 0; pass < 2; pass++)
+		LIST_FOR_EACH(file, module->program->files)
+			if ((file->source->origin == SOURCE_USER) == pass)
+				LIST_FOR_EACH(code, file->embedded)
+					append_code(out, code);
+	g_string_append(out, module->embedded->str);
+}

@@ -1,0 +1,76 @@
+/* =~ and !~, and the tables of their patterns. */
+#include "translator/emit/emitter.h"
+#include "translator/regex/regex.h"
+
+#include <inttypes.h>
+
+static void emit_program(const struct regex *regex, GString *out)
+{
+	const struct spile_regex *tables = &regex->tables;
+
+	g_string_append(out, "\t(const struct spile_regex_step[]){");
+	for (uint32_t i = 0; i < tables->step_count; i++)
+		g_string_append_printf(out, " { %u, %u, %u },", tables->steps[i].operation,
+				       tables->steps[i].first, tables->steps[i].second);
+	g_string_append(out, " },\n\t(const struct spile_byte_set[]){");
+	for (uint32_t i = 0; i < regex->set_count; i++) {
+		const uint64_t *bits = tables->sets[i].bits;
+
+		g_string_append_printf(
+			out, " { { %#" PRIx64 ", %#" PRIx64 ", %#" PRIx64 ", %#" PRIx64 " } },",
+			bits[0], bits[1], bits[2], bits[3]);
+	}
+	g_string_append_printf(out, " },\n\t%u, %u,\n", tables->step_count, tables->group_count);
+}
+
+static void emit_bytes(const uint8_t *bytes, uint32_t count, GString *out)
+{
+	g_string_append(out, "\t(const uint8_t[]){");
+	for (uint32_t i = 0; i < count; i++)
+		g_string_append_printf(out, "%u,", bytes[i]);
+	g_string_append(out, "},\n");
+}
+
+static void emit_table(const struct regex *regex, GString *out)
+{
+	const struct spile_regex *tables = &regex->tables;
+
+	emit_bytes(tables->verdicts, regex->state_count, out);
+	emit_bytes(tables->classes, UINT8_MAX + 1, out);
+	g_string_append(out, "\t(const uint16_t[]){");
+	for (uint32_t i = 0; i < regex->state_count * tables->class_count; i++)
+		g_string_append_printf(out, "%u,", tables->transitions[i]);
+	g_string_append_printf(out, "},\n\t%u,\n", tables->class_count);
+}
+
+static const char *c_regex(struct module_writer *module, const struct regex *regex)
+{
+	const bool is_new = !g_hash_table_contains(module->names, regex);
+	const char *name = c_name(module, regex, "spile_regex", "");
+
+	if (!is_new)
+		return name;
+	g_string_append_printf(module->constants, "static const struct spile_regex %s = {\n", name);
+	emit_program(regex, module->constants);
+	if (regex->tables.verdicts)
+		emit_table(regex, module->constants);
+	g_string_append(module->constants, "};\n");
+	if (!regex->tables.verdicts || module->keeps_matches)
+		need_scratch(module, spile_regex_scratch_size(&regex->tables));
+	return name;
+}
+
+const char *emit_match(struct emitter *emitter, struct expr *expr)
+{
+	const uint32_t frame_top = emitter->frame_top;
+	const char *text = emit_value(emitter, expr->binary.left);
+
+	emitter->frame_top = frame_top;
+	return new_number(emitter,
+			  c_text(emitter,
+				 emitter->module->keeps_matches ?
+					 "%sspile_match_and_keep(c, &%s, %s)" :
+					 "%sspile_regex_matches(&%s, (%s)->text, c->scratch)",
+				 expr->binary.op == OP_MATCH ? "" : "!",
+				 c_regex(emitter->module, expr->binary.regex), text));
+}

@@ -1,0 +1,60 @@
+#include "translator/kbuild/complaints.h"
+
+#include <string.h>
+
+/* The compiler counts columns in bytes, from 1. */
+static struct location locate(const struct source *source, uint64_t line, uint64_t column)
+{
+	struct location at = { .source = source, .line = 1, .length = 1 };
+
+	for (const char *end; at.line < line && (end = strchr(source->text + at.offset, '\n'));
+	     at.line++)
+		at.offset = (uint32_t)(end + 1 - source->text);
+	at.offset += (uint32_t)MIN(column - !!column, strcspn(source->text + at.offset, "\n"));
+	return at;
+}
+
+/* "file:line:column: error: message", where the file is one of the scripts. */
+static bool report_in_script(struct compilation *compilation, const char *line, const char *message)
+{
+	LIST_FOR_EACH(source, compilation->sources) {
+		if (!g_str_has_prefix(line, source->name) || line[strlen(source->name)] != ':' ||
+		    !*source->name)
+			continue;
+
+		char *rest;
+		const uint64_t number =
+			g_ascii_strtoull(line + strlen(source->name) + 1, &rest, 10);
+		const uint64_t column = *rest == ':' ? g_ascii_strtoull(rest + 1, NULL, 10) : 0;
+
+		diagnose(&compilation->diagnostics, DIAGNOSTIC_C_ERROR,
+			 locate(source, number, column), "%s", message);
+		return true;
+	}
+	return false;
+}
+
+static void report_line(struct compilation *compilation, const char *line)
+{
+	const char *error = strstr(line, " error: "), *symbol = strstr(line, "ERROR: modpost: \"");
+
+	if (symbol) {
+		symbol = strchr(symbol, '"') + 1;
+		diagnose(&compilation->diagnostics, DIAGNOSTIC_C_ERROR, (struct location){ 0 },
+			 "the embedded C uses '%.*s', which the kernel does not export to modules",
+			 (int)strcspn(symbol, "\""), symbol);
+	} else if (error && !report_in_script(compilation, line, error + strlen(" error: "))) {
+		diagnose(&compilation->diagnostics, DIAGNOSTIC_C_ERROR, (struct location){ 0 },
+			 "%s", line);
+	}
+}
+
+bool report_c_errors(struct compilation *compilation, const char *output)
+{
+	const uint32_t errors_before = compilation->diagnostics.error_count;
+	g_auto(GStrv) lines = g_strsplit(output, "\n", -1);
+
+	for (char **line = lines; *line; line++)
+		report_line(compilation, *line);
+	return compilation->diagnostics.error_count > errors_before;
+}

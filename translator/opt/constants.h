@@ -1,0 +1,15 @@
+/* Works out operations on literals, and drops the code that they rule out. */
+#pragma once
+
+#include "translator/compilation.h"
+#include "translator/program.h"
+
+enum folding {
+	/* Before types are found, so that a branch that @defined rules out has no say in them. */
+	FOLD_DECIDED_EARLY,
+	/* After, since scripts write `if (0) x = 1` to give x a type. */
+	FOLD_ALL,
+};
+
+/* Needs the effects found. */
+void fold_constants(struct compilation *compilation, struct program *program, enum folding folding);

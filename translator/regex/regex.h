@@ -1,0 +1,16 @@
+/* Compiles a regular expression for runtime/common/regex.h. */
+#pragma once
+
+#include "lib/base/arena.h"
+#include "runtime/common/regex.h"
+
+struct regex {
+	struct spile_regex tables;
+	uint32_t set_count, state_count;
+};
+
+/* Returns NULL if the text is invalid, or too large. */
+struct regex *regex_compile(struct arena *arena, const char *text, GError **error);
+
+/* Adds the deterministic table to a program, unless that would be too large. */
+void regex_add_table(struct arena *arena, struct regex *regex);
