@@ -10,6 +10,7 @@ LDADD = libspile.a $(GLIB_LIBS) $(ELF_LIBS) $(BPF_LIBS) $(XXHASH_LIBS) $(ZLIB_LI
 	$(ZSTD_LIBS)
 
 bin_PROGRAMS = bin/spile bin/spile-run
+check_PROGRAMS = bin/regex-check
 noinst_LIBRARIES = libspile.a
 ARFLAGS = cr
 
@@ -140,6 +141,9 @@ bin_spile_run_SOURCES = \
 	runtime/user/vm/protocol.c runtime/user/vm/protocol.h \
 	runtime/user/vm/qemu.c runtime/user/vm/qemu.h
 
+bin_regex_check_SOURCES = testsuite/regex_check.c translator/regex/pattern.c \
+	translator/regex/regex.c translator/regex/table.c
+
 # The kernel runtime is installed as source, and built for each kernel on first use.
 nobase_dist_pkgdata_DATA = \
 	runtime/common/control.h \
@@ -210,8 +214,8 @@ nobase_dist_pkgdata_SCRIPTS = \
 	examples/signals.stp
 
 dist_man_MANS = docs/spile.1
-dist_doc_DATA = README.md COPYING docs/architecture.md docs/language.md docs/performance.md \
-	docs/testing.md
+dist_doc_DATA = README.md COPYING docs/architecture.md docs/compatibility.md docs/language.md \
+	docs/performance.md docs/testing.md
 
 nodist_bin_spile_SOURCES = translator/syntax/lexer.c translator/syntax/parser.c
 BUILT_SOURCES = translator/syntax/parser.h
@@ -260,7 +264,7 @@ uninstall-hook:
 PYTHON = /usr/bin/python3
 PYTEST_FLAGS =
 
-check-local: all
+check-local: all $(check_PROGRAMS)
 	SPILE_BIN='$(abs_builddir)/bin' $(PYTHON) -B -m pytest $(PYTEST_FLAGS) '$(srcdir)/testsuite'
 
 bench: all

@@ -19,6 +19,7 @@ class Case:
     status: int = 0
     stdout: list = field(default_factory=list)
     stderr: list = field(default_factory=list)
+    text: str = ""  # of a generated case, which has no file
 
     @property
     def name(self):

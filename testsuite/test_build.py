@@ -98,3 +98,30 @@ def test_kernel_with_unknown_commands_is_built_for_with_make(tmp_path):
     result = succeed("spile", "-v", "-r", tree, *IN_GUEST, "-e", "probe oneshot { println(1009) }")
     assert "because this kernel's build commands are not understood" in result.stderr
     assert result.stdout == "1009\n"
+
+
+@pytest.mark.parametrize("kernel", KERNELS)
+def test_c_error_points_at_the_script(kernel):
+    Path("bad.stp").write_text("%{\n#include <linux/pid.h>\n%}\nfunction f:long(a) %{\n\tSTAP_RETURN(nonesuch);\n%}\n"
+                               "probe begin { println(f(1), %{ 1 + missing %}) }\n")
+    stderr = refuse("bad.stp:5:", "spile", "-g", "-r", kernel, "-p4", "bad.stp").stderr
+    assert re.search(r"bad.stp:5:\d+: C error: 'nonesuch' undeclared.*\n    5 \| \tSTAP_RETURN", stderr)
+    assert re.search(r"bad.stp:7:\d+: C error: 'missing' undeclared", stderr)
+    assert "script.c" not in stderr
+
+
+def test_unexported_symbol_is_named():
+    refuse("uses 'kallsyms_lookup_name', which the kernel does not export", "spile", "-g", "-r", "6.1", "-p4",
+           "-e", 'probe begin { println(%{ kallsyms_lookup_name("x") %}) }')
+
+
+def test_edited_header_is_not_hidden_by_the_cache():
+    script = f'%{{\n#include "{os.getcwd()}/mine.h"\n%}} probe begin {{ println(%{{ /* string */ MINE %}}) }}'
+    for word in ("first_text", "second_text"):
+        Path("mine.h").write_text(f'#define MINE "{word}"')
+        assert word.encode() in Path(build(script, "-g").stdout.strip()).read_bytes()
+
+
+def test_make_settings_reach_the_compiler():
+    script = "probe begin { println(%{ /* string */ __stringify(MINE) %}) }"
+    assert b"from_make" in Path(build(script, "-g", "-B", "KCFLAGS=-DMINE=from_make").stdout.strip()).read_bytes()

@@ -41,6 +41,17 @@ def test_manual_has_every_option_that_help_has(command):
     ([*HELLO, "-I", "missing"], "-I needs a folder"),
     ([*HELLO, "-r", "1.0"], "kernel '1.0' is not installed; the installed ones are: "),
     ([*HELLO, "-r", "/"], "/ is not a prepared kernel build tree"),
+    ([*HELLO, "-S", "1"], "-S needs -o"),
+    ([*HELLO, "-o", "out", "-S", "1,many"], "-S needs a whole number"),
+    ([*HELLO, "-B", "-j9"], "-B needs NAME=VALUE"),
+    ([*HELLO, "--compatible=9.0"], "--compatible needs a version of SystemTap up to 5.6"),
+    ([*HELLO, "--suppress-time-limits"], "--suppress-time-limits needs -g"),
+    ([*HELLO, "--remote", "host"], "SystemTap's option --remote is not supported: build with -p4"),
+    ([*HELLO, "--runtime=bpf"], "SystemTap's option --runtime is not supported"),
+    ([*HELLO, "--privilege=stapusr"], "SystemTap's option --privilege is not supported"),
+    ([*HELLO, "-b"], "SystemTap's option -b is not supported"),
+    (["-W", "-e", "probe begin { println(1 + typo) }"], "-W makes the warnings above errors"),
+    (["-u", "-e", 'probe begin { unused = "a" + 1 }'], "type mismatch"),
     (["-l", "syscall.nothing*"], "no probe point matches 'syscall.nothing*'"),
 ])
 def test_bad_command_line(arguments, message):
@@ -50,6 +61,36 @@ def test_bad_command_line(arguments, message):
 def test_misspelt_limit_is_pointed_out():
     result = succeed("spile", "-p2", "-DMAXACTIONS=5", *HELLO)
     assert "-DMAXACTIONS has no effect; did you mean -DMAXACTION?" in result.stderr
+
+
+def test_harmless_systemtap_options_change_nothing():
+    harmless = ["-P", "-d", "kernel", "--ldd", "--all-modules", "--vp", "01", "--color=never", "--runtime=kernel",
+                "-a", "x86_64", "--privilege=stapdev", "-DSTP_NO_BUILDID_CHECK"]
+    assert succeed("spile", "-p3", *harmless, *HELLO).stdout == succeed("spile", "-p3", *HELLO).stdout
+
+
+def test_compatible_sets_the_version_and_frees_later_keywords():
+    script = 'probe begin { private = %( systemtap_v < "3.0" %? 1 %: 2 %) }'
+    assert "private = 1;" in succeed("spile", "-p1", "--compatible=2.9", "-e", script).stdout
+    refuse("found 'private'", "spile", "-p1", "-e", script)
+
+
+@pytest.mark.parametrize("option, line", [
+    ("--dump-probe-types", "timer.ms(number).randomize(number)"),
+    ("--dump-probe-aliases", "oneshot += begin"),
+    ("--dump-functions", "substr:string (text:string, start:long, length:long)"),
+])
+def test_dump(option, line):
+    lines = succeed("spile", option).stdout.splitlines()
+    assert line in lines
+    assert lines == sorted(lines)
+    assert not [line for line in lines if line.startswith("_")]
+
+
+def test_listing_with_variables():
+    assert succeed("spile", "-L", "syscall.close").stdout == "syscall.close name:string argstr:string fd:long\n"
+    alias = 'probe mine = begin { count = pid(); label = "x" }'
+    assert succeed("spile", "-L", "mine", "-E", alias).stdout == "mine count:long label:string\n"
 
 
 def test_listing():

@@ -7,11 +7,12 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from cases import cases_in
+from generate_tables import generated_case
 from support import KERNELS, TESTSUITE, TOP, run, succeed
 
 pytestmark = pytest.mark.guest
 
-CASES = cases_in("kernel")
+CASES = cases_in("kernel") + [generated_case(seed, TESTSUITE) for seed in range(2)]
 CASE_SECONDS = 120
 BOOT_SECONDS = 900
 
@@ -24,8 +25,10 @@ def build_programs(folder):
 
 
 def prepare_case(case, kernel, folder):
-    succeed("spile", "-r", kernel, "-p4", "-m", case.name, case.path, "-I", TESTSUITE / "library",
-            *case.options, cwd=folder)
+    if not case.text:
+        shutil.copy(case.path, folder)
+    succeed("spile", "-r", kernel, "-p4", "-m", case.name, "-" if case.text else case.path.name,
+            "-I", TESTSUITE / "library", *case.options, stdin=case.text, cwd=folder)
     commands = case.shell or [f'exec spile-run "$MODULE" {case.run}']
     (folder / f"{case.name}.sh").write_text("\n".join([f"MODULE={case.name}.ko", *commands, ""]))
     return (f"timeout -k 5 {CASE_SECONDS} sh {case.name}.sh >{case.name}.out 2>{case.name}.err\n"

@@ -20,7 +20,7 @@ def test_case(case):
 
 @pytest.mark.parametrize("path", VALID_SCRIPTS, ids=lambda path: path.stem)
 def test_printed_tree_parses_to_itself(path):
-    library = ["-I", TESTSUITE / "library"]
+    library = ["-g", "-I", TESTSUITE / "library"]
     printed = succeed("spile", "-p1", *library, path, "begin", "2", "3").stdout
     assert printed
     assert succeed("spile", "-p1", *library, "-", stdin=printed).stdout == printed
@@ -49,6 +49,11 @@ def test_wildcard_makes_one_handler():
     ("actions_left", "probe begin { println(1) }", "probe begin { while (i++ < 2) println(1) }"),
     ("spile_nest(", "function f(n) { return n } probe begin { println(f(1)) }",
      "function f(n) { return n ? f(n - 1) : 0 } probe begin { println(f(1)) }"),
+    ("spile_lock(", "global n probe syscall.read { n <<< 1 } probe end { println(@count(n)) }",
+     "global n probe syscall.read { n <<< 1 } probe timer.s(1) { println(@count(n)) }"),
+    ("spile_storage", "global n probe begin { n = 1 }", "global n probe begin { n[1] = 1 }"),
+    ("spile_match_and_keep", 'probe begin { println(execname() =~ "a") }',
+     'probe begin { println(execname() =~ "a", matched(0)) }'),
     ("arguments_text", "probe syscall.open { println(name) }",
      "probe syscall.open { println(argstr) }"),
 ])

@@ -56,6 +56,7 @@ struct stmt *build_each_base(struct parser *parser, struct stmt *each, struct ex
 			     const struct token *direction);
 
 /* build_item.c */
+struct expr *build_negative(struct parser *parser, const struct token *number);
 struct expr *build_embedded(struct parser *parser, const struct token *code);
 void build_embedded_body(struct parser *parser, struct function *function,
 			 const struct token *code);

@@ -65,6 +65,15 @@ struct expr *build_embedded(struct parser *parser, const struct token *code)
 	return expr_embedded(parser->compilation->arena, code->at, code->text);
 }
 
+struct expr *build_negative(struct parser *parser, const struct token *number)
+{
+	if (number->number < 0 && number->number != INT64_MIN)
+		parse_error(parser->compilation, number->at, "the number -%.40s is out of range",
+			    number->text);
+	return expr_number(parser->compilation->arena, number->at,
+			   (int64_t)(0 - (uint64_t)number->number));
+}
+
 struct expr *build_unary(struct parser *parser, const struct token *token, enum operation op,
 			 struct expr *operand)
 {
@@ -296,12 +305,14 @@ static void check_signature(struct parser *parser, const struct expr *expr)
 		const char wanted = g_ascii_toupper(info->signature[i]);
 		const struct expr *argument = arguments.items[i];
 
-		if (wanted == 'N' && argument->kind != EXPR_NUMBER)
+		if (wanted == 'N' && (argument->kind != EXPR_NUMBER || argument->parenthesized))
 			parse_error(parser->compilation, argument->at,
 				    "%s needs a literal number here", info->name);
-		if (wanted == 'S' && argument->kind != EXPR_STRING)
+		if (wanted == 'S' &&
+		    (argument->kind != EXPR_STRING || (!*argument->text && i < fewest)))
 			parse_error(parser->compilation, argument->at,
-				    "%s needs a literal string here", info->name);
+				    "%s needs a literal string here, and not an empty one",
+				    info->name);
 		if (wanted == 'V' && argument->kind != EXPR_VARIABLE &&
 		    argument->kind != EXPR_CONTEXT)
 			parse_error(parser->compilation, argument->at, "%s needs a variable here",

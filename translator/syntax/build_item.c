@@ -129,6 +129,9 @@ void build_alias(struct parser *parser, point_list names, point_list points, str
 	if (names.count > 1)
 		parse_error(parser->compilation, names.items[1]->at,
 			    "an alias can have only one name");
+	if (names.items[0]->optional)
+		parse_error(parser->compilation, names.items[0]->at,
+			    "an alias's name cannot have '?' or '!'");
 	if (prologue)
 		prologue->is_alias_body = true;
 	if (epilogue)

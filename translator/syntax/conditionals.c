@@ -105,6 +105,12 @@ static bool evaluate_comparison(struct condition *condition)
 		return refuse(condition, op, "expected a comparison, such as '==' or '<'");
 	if (!read_operand(condition, &right))
 		return false;
+	if (op[1].kind == TOKEN_IDENTIFIER &&
+	    !(g_str_has_prefix(op[-1].text, "CONFIG_") && g_str_has_prefix(op[1].text, "CONFIG_")))
+		return refuse(condition, &op[1], "expected a literal: a name belongs on the left");
+	if (op[-1].kind == TOKEN_IDENTIFIER && !strcmp(op[-1].text, "guru_mode") &&
+	    (!tests_equality || (uint64_t)right.number > 1))
+		return refuse(condition, op, "guru_mode can only be tested for being 0 or 1");
 	/* A CONFIG_ option is compared with a number as a number. */
 	if (left.comparison == BY_PATTERN && !right.text &&
 	    g_str_has_prefix(op[-1].text, "CONFIG_"))
@@ -157,6 +163,21 @@ static uint32_t find_outermost(token_list tokens, int kind)
 	return MIN(at, tokens.count);
 }
 
+static void check_branches(struct compilation *compilation, token_list branches, uint32_t otherwise)
+{
+	const token_list second =
+		token_range(branches, MIN(otherwise + 1, branches.count), branches.count);
+	const uint32_t extra_then = find_outermost(branches, TOKEN_PP_THEN),
+		       extra_else = find_outermost(second, TOKEN_PP_ELSE);
+
+	if (extra_then < branches.count)
+		parse_error(compilation, branches.items[extra_then].at,
+			    "this conditional has a '%%?' already");
+	if (extra_else < second.count)
+		parse_error(compilation, second.items[extra_else].at,
+			    "this conditional has a '%%:' already");
+}
+
 static void choose(struct compilation *compilation, token_list tokens, uint32_t depth,
 		   token_list *out)
 {
@@ -185,6 +206,7 @@ static void choose(struct compilation *compilation, token_list tokens, uint32_t 
 			const token_list branches = token_range(inside, then + 1, inside.count);
 			const uint32_t otherwise = find_outermost(branches, TOKEN_PP_ELSE);
 
+			check_branches(compilation, branches, otherwise);
 			if (evaluate(compilation, token_range(inside, 0, then + 1)))
 				choose(compilation, token_range(branches, 0, otherwise), depth + 1,
 				       out);

@@ -96,8 +96,9 @@ CONTINUATION	[\x80-\xbf]
 {WORD}				TOKEN(TOKEN_IDENTIFIER);
 
 [$@]([1-9][0-9]*|"#")		TOKEN(TOKEN_ARGUMENT);
+[$@]0[0-9]*			INVALID("a script's arguments are numbered from 1");
 "$"|"$$"			TOKEN(TOKEN_DOLLARS);
-"$"[A-Za-z_$0][A-Za-z0-9_$]*	TOKEN(TOKEN_CONTEXT);
+"$"[A-Za-z_$][A-Za-z0-9_$]*	TOKEN(TOKEN_CONTEXT);
 "@"{WORD}			TOKEN(TOKEN_AT_NAME);
 
 "%("				TOKEN(TOKEN_PP_OPEN);

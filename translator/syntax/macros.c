@@ -120,7 +120,8 @@ static uint32_t read_arguments(struct expander *expander, token_list tokens, uin
 				return at + 1;
 			start = at + 1;
 		} else {
-			depth += (kind == '(') - (kind == ')');
+			depth += (kind == '(' || kind == '[' || kind == '{') -
+				 (depth && (kind == ')' || kind == ']' || kind == '}'));
 		}
 	}
 	return give_up(expander, tokens, at, "a macro's arguments are never closed with ')'");

@@ -377,7 +377,7 @@ string:
 literal:
 	string
 |	NUMBER				{ $$ = expr_number(ARENA, $1->at, $1->number); }
-|	'-' NUMBER			{ $$ = expr_number(ARENA, $2->at, (int64_t)-(uint64_t)$2->number); }
+|	'-' NUMBER			{ $$ = build_negative(parser, $2); }
 ;
 
 arguments:

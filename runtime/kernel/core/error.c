@@ -40,13 +40,13 @@ void spile_fail_to_read(struct spile_context *c, int64_t address)
 
 void spile_fail_for_nesting(struct spile_context *c)
 {
-	spile_fail(c, "MAXNESTING exceeded");
+	spile_fail(c, c->nesting_left < 0 ? "MAXNESTING exceeded" :
+					    "calls nested too deeply for the kernel's stack");
 	if (c->nesting_left < 0)
 		spile_advise(c, "calls may nest %llu deep: raise that with -DMAXNESTING=N",
 			     spile_script.most_nesting);
 	else
-		spile_advise(c,
-			     "the kernel's stack has no room for more calls: use a loop instead");
+		spile_advise(c, "use a loop instead");
 }
 
 bool spile_catch(struct spile_context *c, struct spile_string *message)
