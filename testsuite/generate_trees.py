@@ -26,7 +26,7 @@ class Trees:
         # Every operand has parentheses, so that the printer must choose which to keep.
         return "(" + self.fill([
             *[f"E {self.random.choice(BINARY)} E"] * 6, f"E {self.random.choice(ASSIGNMENT)} E",
-            "- E", "+ E", "! E", "~ E", "++ E", "E --", "E ? E : E", "E in a", "[ K , K ] in a", 'E =~ "r"',
+            "- E", "+ E", "! E", "~ E", "++ ( E )", "( E ) --", "E ? E : E", "E in a", "[ K , K ] in a", 'E =~ "r"',
             "a[ K , K ]", "f()", "f( E , E )", 'sprintf("%d", E )', "@count( E )", "@variance( E , 3)",
             "@hist_linear( E , -1, 9, 2)[ E ]", '@cast( E , "t")->m[ E ]', "& $v->m", "f( E )->m$$", "@defined( E )",
             "@entry( E )", "x",

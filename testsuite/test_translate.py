@@ -112,7 +112,8 @@ CLEAN = 'probe begin {\n\tprintln("né") # é\n}\n'.encode()
 
 @pytest.mark.parametrize("saved", [
     CLEAN.replace(b"\n", b"\r\n"), b"\xef\xbb\xbf" + CLEAN, CLEAN.rstrip(), CLEAN.expandtabs(),
-], ids=["crlf", "byte-order-mark", "no-final-newline", "spaces"])
+    CLEAN.replace(b"\n", b"\r"),
+], ids=["crlf", "byte-order-mark", "no-final-newline", "spaces", "cr"])
 def test_script_means_the_same_however_it_was_saved(saved):
     Path("saved.stp").write_bytes(saved)
     assert succeed("spile", "-p1", "saved.stp").stdout == (

@@ -84,7 +84,7 @@ struct source *compilation_read_file(struct compilation *compilation, const char
 		return NULL;
 	}
 
-	const char *text =
+	char *text =
 		arena_strndup(compilation->arena, g_bytes_get_data(contents, NULL) ?: "", size);
 
 	if (g_str_has_prefix(text, "\xff\xfe") || g_str_has_prefix(text, "\xfe\xff") ||
@@ -98,6 +98,10 @@ struct source *compilation_read_file(struct compilation *compilation, const char
 		     g_str_has_suffix(path, ".ko") ? "; spile-run runs a built module" : "");
 		return NULL;
 	}
+	/* With only carriage returns between its lines, a first comment would swallow the script.
+	 */
+	if (!strchr(text, '\n'))
+		g_strdelimit(text, "\r", '\n');
 	if (g_str_has_prefix(text, byte_order_mark))
 		text += strlen(byte_order_mark);
 	return compilation_add_text(compilation,

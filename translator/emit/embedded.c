@@ -154,10 +154,16 @@ static void define_piece(const struct piece *piece)
 	g_string_append_printf(
 		out,
 		"\n%1$sstatic void spile_embedded%2$u(struct spile_guru *c, struct spile_locals%2$u *THIS)\n{\n%3$s",
-		piece->definitions->str, piece->number, is_body ? "{" : "STAP_RETURN((");
+		piece->definitions->str, piece->number,
+		is_body			  ? "{" :
+		code->type == TYPE_STRING ? "strlcpy(STAP_RETVALUE, (" :
+					    "STAP_RETVALUE = (int64_t)((");
 	append_code(out, code);
 	g_string_append_printf(out, "#line %u\n%s%s out: __attribute__((unused)); }\n%s",
-			       code->at.line, is_body ? "}" : "));",
+			       code->at.line,
+			       is_body			 ? "}" :
+			       code->type == TYPE_STRING ? "), MAXSTRINGLEN);" :
+							   "));",
 			       embedded_mentions(code, "CATCH_DEREF_FAULT") ||
 					       embedded_mentions(code, "deref_fault:") ?
 				       "" :
