@@ -2,11 +2,11 @@
 
 AM_CPPFLAGS = -D_GNU_SOURCE -I$(srcdir) -I$(builddir) \
 	-DSPILE_BINDIR='"$(bindir)"' -DSPILE_DATADIR='"$(pkgdatadir)"' \
-	$(patsubst -I%,-isystem %,$(GLIB_CFLAGS) $(ELF_CFLAGS) $(BPF_CFLAGS) $(XXHASH_CFLAGS) \
+	$(patsubst -I%,-isystem %,$(GLIB_CFLAGS) $(ELF_CFLAGS) $(DW_CFLAGS) $(BPF_CFLAGS) $(XXHASH_CFLAGS) \
 		$(ZLIB_CFLAGS) $(LZMA_CFLAGS) $(ZSTD_CFLAGS))
 AM_CFLAGS = -std=gnu11 -Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes $(WERROR)
 AM_LDFLAGS = -Wl,--as-needed
-LDADD = libspile.a $(GLIB_LIBS) $(ELF_LIBS) $(BPF_LIBS) $(XXHASH_LIBS) $(ZLIB_LIBS) $(LZMA_LIBS) \
+LDADD = libspile.a $(GLIB_LIBS) $(DW_LIBS) $(ELF_LIBS) $(BPF_LIBS) $(XXHASH_LIBS) $(ZLIB_LIBS) $(LZMA_LIBS) \
 	$(ZSTD_LIBS)
 
 bin_PROGRAMS = bin/spile bin/spile-run
@@ -26,11 +26,30 @@ libspile_a_SOURCES = \
 	lib/base/source.c lib/base/source.h \
 	lib/base/spawn.c lib/base/spawn.h \
 	lib/base/suggest.c lib/base/suggest.h \
+	lib/debuginfo/abi.c \
+	lib/debuginfo/binary.c lib/debuginfo/binary.h \
 	lib/debuginfo/btf_types.c lib/debuginfo/btf_types.h \
+	lib/debuginfo/code.h \
+	lib/debuginfo/code_lines.c \
+	lib/debuginfo/code_search.c \
+	lib/debuginfo/code_variables.c \
 	lib/debuginfo/ctype.c lib/debuginfo/ctype.h \
+	lib/debuginfo/dwarf_entry.c lib/debuginfo/dwarf_entry.h \
+	lib/debuginfo/dwarf_index.c lib/debuginfo/dwarf_index.h \
+	lib/debuginfo/dwarf_location.c lib/debuginfo/dwarf_location.h \
+	lib/debuginfo/dwarf_scan.c \
+	lib/debuginfo/dwarf_types.c lib/debuginfo/dwarf_types.h \
 	lib/debuginfo/elf_image.c lib/debuginfo/elf_image.h \
-	lib/debuginfo/kernel_types.c lib/debuginfo/kernel_types.h \
+	lib/debuginfo/hazards.c \
+	lib/debuginfo/kallsyms.c lib/debuginfo/kallsyms.h \
+	lib/debuginfo/kernel.c lib/debuginfo/kernel.h \
+	lib/debuginfo/marks.c lib/debuginfo/marks.h \
 	lib/debuginfo/module_image.c lib/debuginfo/module_image.h \
+	lib/debuginfo/plt.c \
+	lib/debuginfo/sections.c \
+	lib/debuginfo/symbols.c \
+	lib/debuginfo/tracepoints.c lib/debuginfo/tracepoints.h \
+	lib/debuginfo/variable.c lib/debuginfo/variable.h \
 	lib/release/release.c lib/release/release.h \
 	lib/release/running.c lib/release/running.h \
 	lib/release/unpack.c lib/release/unpack.h \
@@ -42,9 +61,19 @@ libspile_a_SOURCES = \
 	runtime/common/writer.c
 
 bin_spile_SOURCES = \
+	translator/addresses.c translator/addresses.h \
+	translator/cdata/cdata.h \
+	translator/cdata/entry.c \
+	translator/cdata/formulas.c \
+	translator/cdata/lower.c \
+	translator/cdata/lowering.h \
+	translator/cdata/places.c \
+	translator/cdata/pointers.c \
+	translator/cdata/pretty.c \
+	translator/cdata/roots.c \
+	translator/cdata/specialize.c \
 	translator/compilation.c translator/compilation.h \
 	translator/elab/accesses.c translator/elab/accesses.h \
-	translator/elab/casts.c translator/elab/casts.h \
 	translator/elab/effects.c translator/elab/effects.h \
 	translator/elab/embedded.c translator/elab/embedded.h \
 	translator/elab/handlers.c translator/elab/handlers.h \
@@ -59,7 +88,6 @@ bin_spile_SOURCES = \
 	translator/elab/tapset.c translator/elab/tapset.h \
 	translator/elab/unbuilt.c translator/elab/unbuilt.h \
 	translator/elab/unread_globals.c translator/elab/unread_globals.h \
-	translator/elab/unresolved.c translator/elab/unresolved.h \
 	translator/elab/usage.c translator/elab/usage.h \
 	translator/emit/aggregate.c \
 	translator/emit/array.c \
@@ -73,12 +101,14 @@ bin_spile_SOURCES = \
 	translator/emit/globals.c \
 	translator/emit/match.c \
 	translator/emit/print.c \
+	translator/emit/probes.c \
 	translator/emit/routine.c \
 	translator/emit/stmt.c \
 	translator/emit/writer.c \
 	translator/foreign_options.c translator/foreign_options.h \
 	translator/handover.c translator/handover.h \
 	translator/kbuild/complaints.c translator/kbuild/complaints.h \
+	translator/kbuild/headers.c translator/kbuild/headers.h \
 	translator/kbuild/kbuild.c translator/kbuild/kbuild.h \
 	translator/kbuild/module.c translator/kbuild/module.h \
 	translator/kbuild/recipe.c translator/kbuild/recipe.h \
@@ -91,11 +121,22 @@ bin_spile_SOURCES = \
 	translator/options.c translator/options.h \
 	translator/pipeline.c translator/pipeline.h \
 	translator/program.c translator/program.h \
+	translator/providers/code.c translator/providers/code.h \
+	translator/providers/kprobe.c \
 	translator/providers/lifecycle.c \
+	translator/providers/netfilter.c \
+	translator/providers/perf.c \
+	translator/providers/procfs.c \
+	translator/providers/programs.c translator/providers/programs.h \
 	translator/providers/provider.h \
 	translator/providers/registry.c \
+	translator/providers/site.c \
 	translator/providers/syscall.c \
+	translator/providers/task.c \
 	translator/providers/timer.c \
+	translator/providers/tracepoint.c \
+	translator/providers/uprobe.c \
+	translator/providers/watchpoint.c \
 	translator/regex/pattern.c translator/regex/pattern.h \
 	translator/regex/regex.c translator/regex/regex.h \
 	translator/regex/table.c \
@@ -159,23 +200,31 @@ nobase_dist_pkgdata_DATA = \
 	runtime/common/types.h \
 	runtime/common/writer.c runtime/common/writer.h \
 	runtime/kernel/arch/x86_64/load.h \
+	runtime/kernel/arch/x86_64/registers.c runtime/kernel/arch/x86_64/registers.h \
 	runtime/kernel/arch/x86_64/syscall.h \
 	runtime/kernel/compat/exports.txt \
 	runtime/kernel/compat/kernel.h \
+	runtime/kernel/compat/uprobes.h \
+	runtime/kernel/core/addresses.c runtime/kernel/core/addresses.h \
 	runtime/kernel/core/control.c \
 	runtime/kernel/core/error.c \
 	runtime/kernel/core/handler.c runtime/kernel/core/handler.h \
 	runtime/kernel/core/locks.c runtime/kernel/core/locks.h \
 	runtime/kernel/core/machine.c \
 	runtime/kernel/core/memory.h \
+	runtime/kernel/core/modules.c \
+	runtime/kernel/core/names.c \
 	runtime/kernel/core/provider.h \
 	runtime/kernel/core/session.c runtime/kernel/core/session.h \
 	runtime/kernel/core/timing.c runtime/kernel/core/timing.h \
+	runtime/kernel/core/troubles.c runtime/kernel/core/troubles.h \
 	runtime/kernel/data/aggregate.c runtime/kernel/data/aggregate.h \
 	runtime/kernel/data/array.c runtime/kernel/data/array.h \
 	runtime/kernel/data/array_sort.c \
 	runtime/kernel/data/dump.c \
+	runtime/kernel/data/entry_registers.c \
 	runtime/kernel/data/kernel_memory.c \
+	runtime/kernel/data/mappings.c \
 	runtime/kernel/data/match.c \
 	runtime/kernel/data/page_cache.c runtime/kernel/data/page_cache.h \
 	runtime/kernel/data/pool.c runtime/kernel/data/pool.h \
@@ -187,9 +236,20 @@ nobase_dist_pkgdata_DATA = \
 	runtime/kernel/guru/store.c \
 	runtime/kernel/guru/support.c runtime/kernel/guru/support.h \
 	runtime/kernel/library.h \
+	runtime/kernel/probes/calls.c runtime/kernel/probes/calls.h \
+	runtime/kernel/probes/details.h \
+	runtime/kernel/probes/hooks.c runtime/kernel/probes/hooks.h \
+	runtime/kernel/probes/kprobe.c \
 	runtime/kernel/probes/lifecycle.c \
+	runtime/kernel/probes/netfilter.c \
+	runtime/kernel/probes/perf.c \
+	runtime/kernel/probes/procfs.c \
 	runtime/kernel/probes/syscall.c \
+	runtime/kernel/probes/task.c \
 	runtime/kernel/probes/timer.c \
+	runtime/kernel/probes/tracepoint.c \
+	runtime/kernel/probes/uprobe.c \
+	runtime/kernel/probes/watch.c runtime/kernel/probes/watch.h \
 	runtime/kernel/script.h \
 	runtime/kernel/stand_in.c \
 	runtime/kernel/syscalls/arguments.c runtime/kernel/syscalls/arguments.h \
@@ -198,12 +258,20 @@ nobase_dist_pkgdata_DATA = \
 	runtime/kernel/syscalls/text.c \
 	runtime/kernel/transport/ring.c runtime/kernel/transport/ring.h \
 	runtime/kernel/transport/transport.c runtime/kernel/transport/transport.h \
+	tapset/c_data.stpm \
+	tapset/context.stp \
 	tapset/control.stp \
+	tapset/kernel_memory.stp \
 	tapset/memory.stp \
+	tapset/netfilter.stp \
+	tapset/network.stp \
+	tapset/perf.stp \
 	tapset/process.stp \
+	tapset/registers.stp \
 	tapset/string.stp \
 	tapset/syscall.stp \
 	tapset/time.stp \
+	tapset/user_memory.stp \
 	runtime/user/vm/init.sh
 
 nobase_dist_pkgdata_SCRIPTS = \

@@ -27,11 +27,14 @@ AC_DEFUN([SPILE_LIBRARY],
 	[PKG_CHECK_MODULES([$1], [$2], [], [missing="$missing${as_nl}  $2 (on Debian: $3)"])])
 SPILE_LIBRARY([GLIB], [glib-2.0 >= 2.74], [libglib2.0-dev])
 SPILE_LIBRARY([ELF], [libelf], [libelf-dev])
+SPILE_LIBRARY([DW], [libdw >= 0.186], [libdw-dev])
 SPILE_LIBRARY([BPF], [libbpf >= 1.0], [libbpf-dev])
 SPILE_LIBRARY([XXHASH], [libxxhash >= 0.8], [libxxhash-dev])
 SPILE_LIBRARY([ZLIB], [zlib], [zlib1g-dev])
 SPILE_LIBRARY([LZMA], [liblzma], [liblzma-dev])
 SPILE_LIBRARY([ZSTD], [libzstd], [libzstd-dev])
+AC_SEARCH_LIBS([cplus_demangle], [iberty], [],
+	[missing="$missing${as_nl}  libiberty (on Debian: libiberty-dev)"])
 AS_IF([test -n "$missing"], [AC_MSG_ERROR([Spile needs these, which are missing:$missing])])
 
 AC_ARG_ENABLE([werror], [AS_HELP_STRING([--enable-werror], [make compiler warnings errors])])

@@ -23,7 +23,8 @@ def test_printing_a_tree_and_parsing_it_again_changes_nothing(seed):
 def test_printed_arithmetic_keeps_its_value(seed):
     """A printer that dropped needed parentheses would still give a fixed point, but not the same numbers."""
     trees = Trees(seed)
-    forms = [f"( E {op} E )" for op in "|| && | ^ & == < << >> >>> + - *".split()] + ["(- E )", "(! E )", "( E ? E : E )"]
+    forms = [f"( E {op} E )" for op in "|| && | ^ & == < << >> >>> + - *".split()]
+    forms += ["(- E )", "(! E )", "( E ? E : E )"]
     trees.expression = lambda depth: trees.fill(forms, depth) if depth > 0 else str(trees.random.randrange(-9, 9))
     script = "probe begin {" + "".join(f"println({trees.expression(4)});" for _ in range(300)) + "}"
     values = printed(script, "-p2")

@@ -2,13 +2,13 @@
 
 #include "lib/base/failure.h"
 #include "lib/base/files.h"
-#include "lib/debuginfo/kernel_types.h"
 
 #include <string.h>
 #include <unistd.h>
 
 enum {
-	LARGEST_SCRIPT = 64 << 20
+	LARGEST_SCRIPT = 64 << 20,
+	USUAL_TICK_RATE = 250,
 };
 
 static struct release *choose_release(const struct options *options, GError **error)
@@ -27,32 +27,24 @@ bool compilation_init(struct compilation *compilation, const struct options *opt
 	diagnostics_init(&compilation->diagnostics, compilation->arena);
 	compilation->diagnostics.hide_warnings = options->run.hide_warnings;
 	compilation->release = choose_release(options, error);
+	compilation->binaries = binary_set_create(compilation->arena, compilation->release);
+	compilation->runtime_functions = g_hash_table_new(g_str_hash, g_str_equal);
 	return compilation->release;
 }
 
 void compilation_deinit(struct compilation *compilation)
 {
-	if (compilation->kernel_types)
-		compilation->kernel_types->destroy(compilation->kernel_types);
-	g_clear_error(&compilation->kernel_types_failure);
+	binary_set_destroy(compilation->binaries);
+	g_hash_table_unref(compilation->runtime_functions);
 	g_clear_pointer(&compilation->release, release_destroy);
 	diagnostics_deinit(&compilation->diagnostics);
 	arena_destroy(compilation->arena);
 }
 
-struct ctype_source *compilation_kernel_types(struct compilation *compilation,
-					      struct location wanted_at)
+int64_t compilation_tick_rate(struct compilation *compilation)
 {
-	if (!compilation->kernel_types && !compilation->kernel_types_failure)
-		compilation->kernel_types =
-			kernel_types_open(compilation->arena, compilation->release,
-					  &compilation->kernel_types_failure);
-	if (!compilation->kernel_types)
-		semantic_error(compilation,
-			       location_is_from(wanted_at, SOURCE_SPILE) ? (struct location){ 0 } :
-									   wanted_at,
-			       "%s", compilation->kernel_types_failure->message);
-	return compilation->kernel_types;
+	return g_ascii_strtoll(release_config(compilation->release, "CONFIG_HZ"), NULL, 10) ?:
+		       USUAL_TICK_RATE;
 }
 
 struct source *compilation_add_text(struct compilation *compilation, const char *name,

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "lib/base/diagnostics.h"
+#include "translator/addresses.h"
 #include "translator/options.h"
 
 struct compilation {
@@ -10,8 +11,10 @@ struct compilation {
 	struct diagnostics diagnostics;
 	LIST(const struct source *) sources;
 	struct release *release;
-	struct ctype_source *kernel_types; /* opened on first use */
-	GError *kernel_types_failure;
+	struct binary_set *binaries;
+	struct address_book addresses;
+	GHashTable *runtime_functions; /* those that the translator calls itself, by symbol */
+	uint32_t wildcard_returns; /* the kernel's return probes that share their slots */
 };
 
 /* Call compilation_deinit() whatever the result. */
@@ -19,9 +22,8 @@ bool compilation_init(struct compilation *compilation, const struct options *opt
 		      GError **error);
 void compilation_deinit(struct compilation *compilation);
 
-/* Returns NULL on failure, which is reported at `wanted_at`. */
-struct ctype_source *compilation_kernel_types(struct compilation *compilation,
-					      struct location wanted_at);
+/* The target kernel's HZ. */
+int64_t compilation_tick_rate(struct compilation *compilation);
 
 /* Makes a source of text that outlives the compilation. */
 struct source *compilation_add_text(struct compilation *compilation, const char *name,

@@ -1,10 +1,11 @@
 #include "translator/listing.h"
 
 #include "lib/base/failure.h"
-#include "translator/elab/casts.h"
+#include "translator/cdata/cdata.h"
 #include "translator/elab/handlers.h"
 #include "translator/elab/shapes.h"
 #include "translator/elab/usage.h"
+#include "translator/opt/constants.h"
 #include "translator/syntax/printer.h"
 #include "translator/types/infer.h"
 
@@ -33,15 +34,32 @@ static void find_variable_types(struct name_resolver *resolver)
 
 	compilation->diagnostics.deferred = &ignored;
 	resolve_names(resolver);
-	lower_casts(compilation, program);
-	if (!ignored && find_shapes(compilation, program) && !ignored)
+	find_shapes(compilation, program);
+	if (!ignored) {
+		specialize_handlers(compilation, program);
+		decide_defined(compilation, program, true);
+		fold_constants(compilation, program, FOLD_DECIDED_EARLY);
+		lower_c_data(compilation, program);
 		infer_types(compilation, program);
+	}
 	count_uses(program);
 	compilation->diagnostics.deferred = NULL;
 }
 
-static const char *describe_site(struct arena *arena, const struct probe_site *site)
+static void describe_scope(const struct site_scope *scope, GString *line)
 {
+	if (scope->has_result && scope->variables.result.name)
+		g_string_append_printf(line, " $return:%s", scope->variables.result.type_name);
+	LIST_FOR_EACH(variable, scope->variables.all)
+		if (!variable.problem && *variable.name)
+			g_string_append_printf(line, " $%s:%s", variable.name, variable.type_name);
+}
+
+static const char *describe_site(struct compilation *compilation, struct probe_site *site)
+{
+	if (!compilation->options->lists_variables)
+		return site->listed_name;
+
 	GString *line = g_string_new(site->listed_name);
 
 	for (uint32_t i = 0; site->handler && i < site->handler->routine.locals.count; i++) {
@@ -51,7 +69,8 @@ static const char *describe_site(struct arena *arena, const struct probe_site *s
 			g_string_append_printf(line, " %s:%s", local->name,
 					       type_keyword(local->type));
 	}
-	return arena_take_string(arena, line);
+	describe_scope(site_scope_of(compilation, site), line);
+	return arena_take_string(compilation->arena, line);
 }
 
 bool list_points(struct name_resolver *resolver, const struct script_file *script, GString *out,
@@ -73,7 +92,7 @@ bool list_points(struct name_resolver *resolver, const struct script_file *scrip
 	}
 	LIST_FOR_EACH(one, found)
 		LIST_APPEND(scope->compilation->arena, lines,
-			    describe_site(scope->compilation->arena, one.site));
+			    describe_site(scope->compilation, one.site));
 	print_sorted(lines, out);
 	return found.count;
 }

@@ -136,8 +136,6 @@ static bool take_option(int code, const char *value, void *data, GError **error)
 	struct options *options = data;
 	int64_t pass;
 
-	if (flag_for(options, code))
-		return *flag_for(options, code) = true;
 	switch (code) {
 	case OPTION_OPERAND:
 		g_ptr_array_add(options->script_arguments, (char *)value);
@@ -179,7 +177,10 @@ static bool take_option(int code, const char *value, void *data, GError **error)
 		g_ptr_array_add(options->definitions, (char *)value);
 		return limits_define(&options->limits, value, error);
 	default:
-		options->dump = (enum dump)(code - OPTION_DUMP);
+		if (code > OPTION_DUMP)
+			options->dump = (enum dump)(code - OPTION_DUMP);
+		else
+			*flag_for(options, code) = true;
 		return true;
 	}
 }

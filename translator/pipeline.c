@@ -1,14 +1,13 @@
 #include "translator/pipeline.h"
 
 #include "lib/base/failure.h"
-#include "translator/elab/casts.h"
+#include "translator/cdata/cdata.h"
 #include "translator/elab/effects.h"
 #include "translator/elab/iteration.h"
 #include "translator/elab/locks.h"
 #include "translator/elab/regexes.h"
 #include "translator/elab/shapes.h"
 #include "translator/elab/unread_globals.h"
-#include "translator/elab/unresolved.h"
 #include "translator/elab/usage.h"
 #include "translator/emit/emit.h"
 #include "translator/handover.h"
@@ -113,10 +112,14 @@ static void elaborate_program(struct pipeline *pipeline, struct name_resolver *r
 	if (!error_count(pipeline))
 		warn_of_stray_variables(compilation, program);
 	compile_regexes(compilation, program);
-	decide_defined(compilation, program);
+	specialize_handlers(compilation, program);
+	if (decide_defined(compilation, program, false)) {
+		fold_constants(compilation, program, FOLD_DECIDED_EARLY);
+		decide_defined(compilation, program, true);
+	}
 	simplify(compilation, program, FOLD_DECIDED_EARLY);
 	check_iterations(compilation, program);
-	lower_casts(compilation, program);
+	lower_c_data(compilation, program);
 	infer_types(compilation, program);
 	simplify(compilation, program, FOLD_ALL);
 	report_unresolved(compilation, program);

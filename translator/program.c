@@ -34,6 +34,7 @@ void program_print(GString *out, const struct program *program)
 		print_function(out, function);
 	}
 	LIST_FOR_EACH(handler, program->handlers) {
+		g_string_append(out, handler->is_for_entry ? "# at the call's entry\n" : "");
 		print_locals(out, &handler->routine);
 		for (uint32_t i = 0; i < handler->sites.count; i++)
 			g_string_append_printf(out, "%s%s", i ? ",\n      " : "probe ",

@@ -3,6 +3,14 @@
 
 #include "translator/syntax/tree.h"
 
+/* As enum spile_handler_context. */
+enum handler_context {
+	CONTEXT_SLEEPABLE,
+	CONTEXT_TASK,
+	CONTEXT_INTERRUPT,
+	CONTEXT_ANYTHING
+};
+
 /* One event to watch. */
 struct probe_site {
 	const struct provider *provider;
@@ -10,6 +18,11 @@ struct probe_site {
 	int64_t variant;
 	const char *name;
 	const char *listed_name; /* of the alias or the form that the written point matched */
+	const char *function_name; /* or "" */
+	enum handler_context context;
+	bool is_optional; /* the run goes on if it cannot be armed */
+	const void *data; /* the provider's own */
+	struct site_scope *scope; /* once it has been asked for */
 	struct handler *handler;
 };
 
@@ -33,6 +46,13 @@ struct handler {
 	const struct provider *provider;
 	LIST(struct probe_site *) sites;
 	LIST(struct lock_use) locks; /* in the order of the program's globals */
+
+	/* For a return probe: what runs at the call's entry, and the variables that it sets. */
+	struct handler *entry;
+	variable_list saved;
+	uint32_t saved_size;
+	bool is_for_entry; /* it is some handler's `entry` */
+	bool keeps_entry_registers;
 };
 
 struct program {

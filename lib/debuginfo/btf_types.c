@@ -1,5 +1,7 @@
 #include "lib/debuginfo/btf_types.h"
 
+#include "lib/base/files.h"
+
 #include <bpf/btf.h>
 #include <bpf/libbpf.h>
 #include <string.h>
@@ -9,6 +11,7 @@ struct btf_types {
 	struct arena *arena;
 	struct btf *btf;
 	GHashTable *by_id;
+	GHashTable *prototypes; /* by function, or 0 where it has several */
 	GHashTable *by_name; /* a search by name reads every type */
 };
 
@@ -22,34 +25,50 @@ static const char *name_at(const struct btf_types *types, uint32_t offset)
 	return btf__name_by_offset(types->btf, offset) ?: "";
 }
 
+static const char *spell(const struct btf_types *types, uint32_t id)
+{
+	const struct btf_type *raw = btf__type_by_id(types->btf, id);
+
+	if (!id || !raw)
+		return "void";
+	if (btf_is_ptr(raw) || btf_is_mod(raw) || btf_is_func_proto(raw))
+		return arena_printf(types->arena, "%s%s", spell(types, raw->type),
+				    btf_is_ptr(raw)	   ? "*" :
+				    btf_is_const(raw)	   ? " const" :
+				    btf_is_volatile(raw)   ? " volatile" :
+				    btf_is_func_proto(raw) ? "()" :
+							     "");
+	if (btf_is_array(raw))
+		return arena_printf(types->arena, "%s[]", spell(types, btf_array(raw)->type));
+	return arena_printf(types->arena, "%s%s",
+			    btf_is_union(raw)			  ? "union " :
+			    btf_is_struct(raw) || btf_is_fwd(raw) ? "struct " :
+			    btf_is_any_enum(raw)		  ? "enum " :
+								    "",
+			    raw->name_off ? name_at(types, raw->name_off) : "{...}");
+}
+
 static void describe(struct btf_types *types, const struct btf_type *raw, struct ctype *type)
 {
-	const char *name = name_at(types, raw->name_off);
-
 	type->kind = CTYPE_OTHER;
-	type->name = *name ? name : "(anonymous)";
+	type->name = spell(types, (uint32_t)type->id);
+	type->is_float = btf_is_float(raw);
+	type->is_union = btf_is_union(raw);
 	if (!type->id) {
 		type->kind = CTYPE_VOID;
-		type->name = "void";
 	} else if (btf_is_int(raw) && raw->size <= sizeof(int64_t)) {
 		type->kind = CTYPE_INTEGER;
 		type->is_signed = btf_int_encoding(raw) & BTF_INT_SIGNED;
+		type->is_character = g_str_has_suffix(type->name, "char");
 	} else if (btf_is_any_enum(raw)) {
 		type->kind = CTYPE_INTEGER;
 		type->is_signed = btf_kflag(raw);
-		type->name = arena_printf(types->arena, "enum %s", type->name);
 	} else if (btf_is_ptr(raw)) {
 		type->kind = CTYPE_POINTER;
-		type->name = "a pointer";
 	} else if (btf_is_array(raw)) {
 		type->kind = CTYPE_ARRAY;
-		type->name = "an array";
 	} else if (btf_is_composite(raw)) {
 		type->kind = CTYPE_RECORD;
-		type->name = arena_printf(types->arena, "%s %s",
-					  btf_is_union(raw) ? "union" : "struct", type->name);
-	} else if (btf_is_func_proto(raw)) {
-		type->name = "a function";
 	}
 }
 
@@ -110,25 +129,6 @@ static void complete(struct ctype *type)
 	}
 }
 
-/* BTF has the compiler's spelling of the integer types. */
-static const char *compiler_spelling(const char *name)
-{
-	static const char *const spellings[][2] = {
-		{ "long", "long int" },
-		{ "unsigned long", "long unsigned int" },
-		{ "long long", "long long int" },
-		{ "unsigned long long", "long long unsigned int" },
-		{ "short", "short int" },
-		{ "unsigned short", "short unsigned int" },
-		{ "unsigned", "unsigned int" },
-	};
-
-	for (size_t i = 0; i < G_N_ELEMENTS(spellings); i++)
-		if (!strcmp(name, spellings[i][0]))
-			return spellings[i][1];
-	return name;
-}
-
 static int32_t find_id(const struct btf *btf, const char *name)
 {
 	static const struct {
@@ -158,7 +158,7 @@ static struct ctype *find(struct ctype_source *source, const char *name)
 	if (type || !*name)
 		return type;
 
-	const int32_t id = find_id(types->btf, compiler_spelling(name));
+	const int32_t id = find_id(types->btf, ctype_compiler_spelling(name));
 
 	if (id < 0)
 		return NULL;
@@ -185,14 +185,71 @@ static void destroy(struct ctype_source *source)
 
 	g_hash_table_unref(types->by_id);
 	g_hash_table_unref(types->by_name);
+	g_hash_table_unref(types->prototypes);
 	btf__free(types->btf);
 }
 
-struct ctype_source *btf_types_create(struct arena *arena, GBytes *raw)
+static void index_functions(struct btf_types *types)
+{
+	const struct btf *base = btf__base_btf(types->btf);
+
+	for (uint32_t id = base ? btf__type_cnt(base) : 1; id < btf__type_cnt(types->btf); id++) {
+		const struct btf_type *raw = btf__type_by_id(types->btf, id);
+		char *name = (char *)name_at(types, raw->name_off);
+		void *known;
+
+		if (btf_is_func(raw))
+			g_hash_table_insert(types->prototypes, name,
+					    g_hash_table_lookup_extended(types->prototypes, name,
+									 NULL, &known) &&
+							    known != GUINT_TO_POINTER(raw->type) ?
+						    NULL :
+						    GUINT_TO_POINTER(raw->type));
+	}
+}
+
+bool btf_read_function(struct ctype_source *source, const char *name, c_variable_list *parameters,
+		       struct c_variable *result)
+{
+	struct btf_types *types = types_of(source);
+
+	if (!g_hash_table_size(types->prototypes))
+		index_functions(types);
+
+	const struct btf_type *prototype = btf__type_by_id(
+		types->btf, GPOINTER_TO_UINT(g_hash_table_lookup(types->prototypes, name)));
+
+	if (!prototype || !btf_is_func_proto(prototype))
+		return false;
+	result->type = type_by_id(types, prototype->type);
+	result->type_name = spell(types, prototype->type);
+	for (uint32_t i = 0; i < btf_vlen(prototype) && btf_params(prototype)[i].type; i++) {
+		const struct btf_param *raw = &btf_params(prototype)[i];
+
+		LIST_APPEND(types->arena, *parameters,
+			    ((struct c_variable){ name_at(types, raw->name_off),
+						  type_by_id(types, raw->type),
+						  spell(types, raw->type), .is_parameter = true }));
+	}
+	return true;
+}
+
+/* Before libbpf 1.4, only a file can be read as an addition to other BTF. */
+static struct btf *parse_split(GBytes *raw, struct ctype_source *base)
+{
+	auto_close int descriptor = memory_file_create(raw, NULL);
+	g_autofree char *path = g_strdup_printf("/proc/self/fd/%d", descriptor);
+
+	return btf__parse_raw_split(path, types_of(base)->btf);
+}
+
+struct ctype_source *btf_types_create(struct arena *arena, GBytes *raw, struct ctype_source *base)
 {
 	libbpf_set_print(NULL);
 
-	struct btf *btf = btf__new(g_bytes_get_data(raw, NULL), (uint32_t)g_bytes_get_size(raw));
+	struct btf *btf =
+		base ? parse_split(raw, base) :
+		       btf__new(g_bytes_get_data(raw, NULL), (uint32_t)g_bytes_get_size(raw));
 
 	if (!btf)
 		return NULL;
@@ -206,6 +263,7 @@ struct ctype_source *btf_types_create(struct arena *arena, GBytes *raw)
 		.arena = arena,
 		.btf = btf,
 		.by_id = g_hash_table_new(NULL, NULL),
+		.prototypes = g_hash_table_new(g_str_hash, g_str_equal),
 		.by_name = g_hash_table_new(g_str_hash, g_str_equal),
 	};
 	return &types->source;

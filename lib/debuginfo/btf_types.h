@@ -1,7 +1,11 @@
-/* Fills the type model from BTF. */
+/* C types, and functions' prototypes, from BTF. */
 #pragma once
 
-#include "lib/debuginfo/ctype.h"
+#include "lib/debuginfo/variable.h"
 
-/* Returns NULL if `raw` is not BTF. The types live in `arena`. */
-struct ctype_source *btf_types_create(struct arena *arena, GBytes *raw);
+/* `base` is the kernel's, for a module's BTF. Returns NULL if the data is invalid. */
+struct ctype_source *btf_types_create(struct arena *arena, GBytes *raw, struct ctype_source *base);
+
+/* Gives names and types, but no pieces. False too if several functions of that name differ. */
+bool btf_read_function(struct ctype_source *source, const char *name, c_variable_list *parameters,
+		       struct c_variable *result);

@@ -31,7 +31,7 @@ struct ctype {
 	enum ctype_kind kind;
 	const char *name; /* as C writes it, for messages */
 	uint64_t size;
-	bool is_signed;
+	bool is_signed, is_character, is_float, is_union;
 
 	/* For the source and the accessors below. */
 	struct ctype_source *source;
@@ -51,6 +51,16 @@ struct ctype_source {
 	void (*destroy)(struct ctype_source *source);
 };
 
+struct ctype *ctype_long(void);
+/* Of any size but 1, 2, 4 or 8, it is no integer. */
+struct ctype *ctype_integer(struct arena *arena, uint64_t size, bool is_signed);
+/* A pointer to `target`, or an array of it. */
+struct ctype *ctype_derive(struct arena *arena, enum ctype_kind kind, struct ctype *target,
+			   uint64_t size);
+/* gcc's spelling of an integer type, such as "long unsigned int". */
+const char *ctype_compiler_spelling(const char *name);
+
+ctype_member_list ctype_members(struct ctype *record);
 /* What a pointer points to, or an array holds. */
 struct ctype *ctype_target(struct ctype *type);
 

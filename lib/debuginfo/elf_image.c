@@ -1,5 +1,8 @@
 #include "lib/debuginfo/elf_image.h"
 
+#include "lib/base/cache.h"
+
+#include <elfutils/libdwelf.h>
 #include <gelf.h>
 #include <string.h>
 
@@ -51,4 +54,65 @@ GPtrArray *elf_image_imports(GBytes *image)
 			g_ptr_array_add(imports, name);
 	}
 	return imports;
+}
+
+static char *hexadecimal(const uint8_t *bytes, ssize_t size)
+{
+	GString *text = g_string_new(NULL);
+
+	for (ssize_t i = 0; i < size; i++)
+		g_string_append_printf(text, "%02x", bytes[i]);
+	return g_string_free(text, FALSE);
+}
+
+char *elf_build_id(Elf *elf)
+{
+	const void *bytes = NULL;
+	const ssize_t size = elf ? dwelf_elf_gnu_build_id(elf, &bytes) : 0;
+
+	return hexadecimal(bytes, size);
+}
+
+char *elf_image_build_id(GBytes *image)
+{
+	g_autoptr(Elf) elf = open_image(image);
+
+	return elf_build_id(elf);
+}
+
+char *elf_image_identity(GBytes *image)
+{
+	g_autofree char *build_id = elf_image_build_id(image);
+
+	if (*build_id)
+		return g_steal_pointer(&build_id);
+
+	struct digest *digest = digest_create();
+
+	digest_add(digest, g_bytes_get_data(image, NULL), g_bytes_get_size(image));
+	return digest_finish(digest);
+}
+
+char *notes_build_id(GBytes *notes)
+{
+	const Elf64_Nhdr *note;
+
+	for (size_t at = 0; (note = g_bytes_get_region(notes, sizeof(*note), at, 1));) {
+		const size_t name_at = at + sizeof(*note),
+			     body_at = name_at + ((size_t)note->n_namesz + 3) / 4 * 4;
+		const uint8_t *body = g_bytes_get_region(notes, 1, body_at, note->n_descsz);
+
+		if (body && note->n_type == NT_GNU_BUILD_ID && note->n_namesz == sizeof("GNU") &&
+		    !memcmp(note + 1, "GNU", sizeof("GNU")))
+			return hexadecimal(body, note->n_descsz);
+		at = body_at + ((size_t)note->n_descsz + 3) / 4 * 4;
+	}
+	return g_strdup("");
+}
+
+uint64_t elf_section_size(Elf *elf, const char *name)
+{
+	GElf_Shdr header;
+
+	return find_section(elf, name, &header) ? header.sh_size : 0;
 }

@@ -3,9 +3,22 @@
 
 #include <glib.h>
 #include <stdbool.h>
+#include <stdint.h>
 
 /* Returns the section as a slice of `image`, or NULL if it is absent or `image` is not ELF. */
 GBytes *elf_image_section(GBytes *image, const char *name);
 
 /* The symbols that `image` needs from elsewhere, pointing into it. */
 GPtrArray *elf_image_imports(GBytes *image);
+
+/* In hexadecimal, or "" if it has none. To be freed. */
+char *elf_image_build_id(GBytes *image);
+/* What tells a file from its other builds: its build id, or else a digest of it. To be freed. */
+char *elf_image_identity(GBytes *image);
+/* The same for bare notes, as the running kernel gives them. */
+char *notes_build_id(GBytes *notes);
+
+struct Elf;
+
+char *elf_build_id(struct Elf *elf);
+uint64_t elf_section_size(struct Elf *elf, const char *name);

@@ -1,9 +1,9 @@
 /*
  * The control file, through which spile-run drives a module. Covered by SPILE_FORMAT_VERSION.
  *
- * The calls come in the order PREPARE, SET_GLOBAL..., BEGIN, ARM, END, TOTALS, TIMES..., while
- * another thread drains the mapped rings and calls WAIT. Closing the file removes the probes at any
- * point.
+ * The calls come in the order PREPARE, SET_GLOBAL..., SET_FILE..., BEGIN, ARM, END, TOTALS,
+ * TIMES..., TROUBLE..., while another thread drains the mapped rings and calls WAIT. Closing the
+ * file removes the probes at any point.
  */
 #pragma once
 
@@ -25,6 +25,27 @@ struct spile_set_global {
 	uint32_t index;
 	uint32_t length;
 	uint64_t value; /* a number, or the address of a string of `length` bytes */
+};
+
+/* The files are given in the order of their numbers. */
+struct spile_set_file {
+	uint32_t number;
+	int32_t descriptor;
+};
+
+enum spile_miss_cause {
+	SPILE_MISSED_NESTED,
+	SPILE_MISSED_RETURN_SLOT,
+	SPILE_MISSED_TOO_DEEP,
+	SPILE_MISSED_ENTRY,
+	SPILE_MISS_CAUSES,
+};
+
+/* Of the first probe from `probe` on that had any. The call fails with ENOENT if none did. */
+struct spile_trouble {
+	uint32_t probe; /* in and out */
+	int32_t failure; /* the errno with which it could not be armed, or 0 */
+	uint64_t misses[SPILE_MISS_CAUSES];
 };
 
 enum spile_skip_cause {
@@ -69,6 +90,8 @@ static inline void spile_probe_times_merge(struct spile_probe_times *total,
 /* Sleeps until there is news for a reader whose next sequence number is the argument. */
 #define SPILE_CONTROL_WAIT _IO(0xd7, 7)
 #define SPILE_CONTROL_TIMES _IOWR(0xd7, 8, struct spile_probe_times)
+#define SPILE_CONTROL_SET_FILE _IOW(0xd7, 9, struct spile_set_file)
+#define SPILE_CONTROL_TROUBLE _IOWR(0xd7, 10, struct spile_trouble)
 
 /*
  * The mapping is a page for struct spile_status, then the rings. A ring is a page for its

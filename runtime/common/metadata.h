@@ -14,6 +14,10 @@
 #define SPILE_KEY_VERSION "version="
 /* The kernel release that the module was built for. */
 #define SPILE_KEY_RELEASE "release="
+/* There if the module holds addresses in that build of the kernel. */
+#define SPILE_KEY_KERNEL_BUILD "kernel_build="
+/* A program or a library: its build id or digest, a space, and its path. */
+#define SPILE_KEY_FILE "file="
 /* An enum spile_channel, then a printf format. */
 #define SPILE_KEY_FORMAT "format="
 #define SPILE_KEY_PROBE "probe="

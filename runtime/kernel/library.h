@@ -15,6 +15,69 @@ SPILE_INLINE int64_t spile_string_length(const struct spile_context *c,
 	return string->length;
 }
 
+/* What the translator reads $variables with. It knows which probes have registers, and which words.
+ */
+SPILE_INLINE int64_t spile_register(const struct spile_context *c, int64_t number)
+{
+	return (int64_t)*spile_register_in(c->registers, number);
+}
+
+SPILE_INLINE int64_t spile_set_register(const struct spile_context *c, int64_t number,
+					int64_t value)
+{
+	return (int64_t)(*spile_register_in(c->registers, number) = (uint64_t)value);
+}
+
+SPILE_INLINE int64_t spile_event_word(const struct spile_context *c, int64_t index)
+{
+	return ((const int64_t *)c->event)[index];
+}
+
+SPILE_INLINE int64_t spile_set_event_word(const struct spile_context *c, int64_t index,
+					  int64_t value)
+{
+	return ((int64_t *)c->event)[index] = value;
+}
+
+SPILE_INLINE int64_t spile_kernel_address(const struct spile_context *c, int64_t offset)
+{
+	return (int64_t)spile_kernel_anchor + offset;
+}
+
+/* core/modules.c, data/mappings.c and data/entry_registers.c */
+int64_t spile_module_address(struct spile_context *c, int64_t anchor, int64_t offset);
+int64_t spile_file_address(struct spile_context *c, int64_t number, int64_t offset);
+void spile_keep_entry_registers(struct spile_context *c, int64_t frame);
+int64_t spile_entry_register(struct spile_context *c, int64_t frame, int64_t number);
+
+/* arch/x86_64/registers.c */
+int64_t spile_has_registers(struct spile_context *c);
+int64_t spile_in_user_mode(struct spile_context *c);
+int64_t spile_numbered_register(struct spile_context *c, int64_t number, int64_t of_user);
+int64_t spile_named_register(struct spile_context *c, const struct spile_string *name,
+			     int64_t is_signed);
+int64_t spile_numbered_argument(struct spile_context *c, int64_t number);
+void spile_set_numbered_argument(struct spile_context *c, int64_t number, int64_t value);
+int64_t spile_returned_value(struct spile_context *c);
+int64_t spile_thread_pointer(struct spile_context *c);
+
+/* guru/store.c. A bit field is written with the rest of its `size` bytes. */
+int64_t spile_write_bits(struct spile_context *c, int64_t address, int64_t value, int64_t size,
+			 int64_t mask, int64_t user);
+void spile_write_string(struct spile_context *c, int64_t address, const struct spile_string *text,
+			int64_t most, int64_t user);
+
+/* probes/procfs.c */
+void spile_procfs_value(struct spile_context *c, struct spile_string *result);
+void spile_procfs_set_value(struct spile_context *c, const struct spile_string *text,
+			    int64_t appends);
+
+/* core/names.c */
+void spile_point_name(struct spile_context *c, struct spile_string *result);
+void spile_written_name(struct spile_context *c, struct spile_string *result);
+void spile_function_name(struct spile_context *c, struct spile_string *result);
+void spile_module_name(struct spile_context *c, struct spile_string *result);
+
 /* core/session.c */
 void spile_exit(struct spile_context *c);
 void spile_abort(struct spile_context *c);
@@ -35,6 +98,9 @@ int64_t spile_jiffies(struct spile_context *c);
 int64_t spile_jiffies_per_second(struct spile_context *c);
 
 /* data/kernel_memory.c */
+int64_t spile_kernel_number(struct spile_context *c, int64_t address, int64_t size);
+int64_t spile_kernel_number_of_type(struct spile_context *c, int64_t address, int64_t size,
+				    const struct spile_string *type);
 void spile_kernel_string(struct spile_context *c, struct spile_string *result, int64_t address,
 			 int64_t most);
 
@@ -64,6 +130,8 @@ void spile_user_string(struct spile_context *c, struct spile_string *result, int
 		       int64_t most);
 void spile_user_string_quoted(struct spile_context *c, struct spile_string *result, int64_t address,
 			      int64_t most);
+void spile_buffer_quoted(struct spile_context *c, struct spile_string *result, int64_t address,
+			 int64_t size, int64_t most, int64_t user);
 void spile_user_words(struct spile_context *c, struct spile_string *result, int64_t start,
 		      int64_t end);
 

@@ -8,6 +8,7 @@
 #include "runtime/common/record.h"
 #include "runtime/common/regex.h"
 #include "runtime/kernel/arch/x86_64/load.h"
+#include "runtime/kernel/arch/x86_64/registers.h"
 
 #define SPILE_INLINE static inline __attribute__((always_inline))
 #define SPILE_COLD __attribute__((cold))
@@ -48,6 +49,7 @@ struct spile_context {
 	uint32_t string_room;
 	const struct spile_probe *probe;
 	void *event; /* the provider's own */
+	void *registers; /* a struct pt_regs, or NULL */
 	void *task;
 	char *frames; /* strings live here, as the kernel's stack is small */
 	char *out, *out_end; /* the free part of the open record */
@@ -77,12 +79,18 @@ enum spile_handler_context {
 	SPILE_IN_SLEEPABLE,
 	SPILE_IN_TASK, /* holding no lock, and outside the scheduler */
 	SPILE_IN_INTERRUPT,
+	SPILE_IN_ANYTHING, /* the scheduler and an NMI too */
 };
 
 /* Also what a hit takes off the count of hits until the next one that is timed. */
 enum spile_timing {
 	SPILE_TIMED_SOMETIMES = 1,
 	SPILE_TIMED_ALWAYS = 1 << 20,
+};
+
+/* For pp(), pn() and ppfunc(). */
+struct spile_probe_names {
+	const char *point, *written, *function;
 };
 
 struct spile_probe {
@@ -92,6 +100,13 @@ struct spile_probe {
 	uint32_t number; /* in the metadata */
 	enum spile_handler_context context;
 	enum spile_timing timing;
+	bool is_optional; /* the run goes on if it cannot be armed */
+	const void *details; /* the provider's own */
+	const struct spile_probe_names *names; /* NULL unless the script asks */
+
+	/* For a probe on a return, if it keeps anything from the call's entry. */
+	void (*entry_handler)(struct spile_context *c);
+	uint32_t saved_size;
 };
 
 struct spile_probe_group {
@@ -109,12 +124,14 @@ struct spile_global {
 struct spile_script {
 	const struct spile_probe_group *groups;
 	const struct spile_global *globals;
-	const struct spile_storage *storage; /* NULL if there is no array or aggregate */
+	const struct spile_facility *storage; /* NULL if there is no array or aggregate */
+	const struct spile_facility *module_watcher; /* NULL if there is no anchor */
+	struct spile_anchor *anchors;
 	struct spile_array *const *arrays;
 	struct spile_aggregate *const *aggregates;
 	uint32_t group_count, global_count, array_count, aggregate_count;
+	uint32_t probe_count, anchor_count, file_count;
 	uint32_t aggregate_lock_count;
-	uint32_t timed_probe_count;
 	uint32_t frames_size, scratch_size;
 	uint32_t string_room;
 	uint64_t most_actions, most_sleepable_actions;
@@ -125,14 +142,13 @@ struct spile_script {
 	uint64_t lock_spins;
 	uint64_t overload_threshold, overload_interval;
 	uint64_t growth_budget; /* in bytes, or 0 for the usual */
-	bool suppresses_errors;
+	bool suppresses_errors, times_probes;
 };
 
 extern const struct spile_script spile_script;
-extern const struct spile_storage spile_storage;
+extern const struct spile_facility spile_storage, spile_module_watcher;
 
-extern const struct spile_provider spile_begin_provider, spile_end_provider, spile_error_provider;
-extern const struct spile_provider spile_timer_provider, spile_syscall_provider;
+#include "runtime/kernel/probes/details.h"
 
 /* Errors ------------------------------------------------------------------------------------- */
 

@@ -2,6 +2,7 @@
 
 #include "lib/base/failure.h"
 #include "lib/base/files.h"
+#include "lib/debuginfo/elf_image.h"
 #include "lib/debuginfo/module_image.h"
 #include "lib/release/release.h"
 #include "lib/release/running.h"
@@ -142,6 +143,53 @@ static bool set_globals(const struct loaded_module *module, const struct job *jo
 	return true;
 }
 
+/* The file that is checked is the very one that is handed over. */
+static bool set_file(const struct loaded_module *module, uint32_t number, const char *entry,
+		     GError **error)
+{
+	const int length = (int)strcspn(entry, " ");
+	const char *path = entry + length + !!entry[length];
+	auto_close int descriptor = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+
+	if (descriptor < 0)
+		return fail_errno(error, "cannot open %s, which the script probes", path);
+
+	g_autoptr(GMappedFile) mapped = g_mapped_file_new_from_fd(descriptor, FALSE, error);
+	g_autoptr(GBytes) image = mapped ? g_mapped_file_get_bytes(mapped) : NULL;
+	g_autofree char *identity = image ? elf_image_identity(image) : NULL;
+
+	if (identity && (strncmp(identity, entry, (size_t)length) != 0 || identity[length]))
+		return fail(
+			error,
+			"%s has changed since the module was built: its build id is %s, not %.*s; build the module again",
+			path, identity, length, entry);
+	return identity && module_control(module, SPILE_CONTROL_SET_FILE,
+					  &(struct spile_set_file){ number, descriptor },
+					  "hand a file to the module", error);
+}
+
+static bool set_files(const struct loaded_module *module, const struct job *job, GError **error)
+{
+	for (uint32_t i = 0; i < job->metadata.files.count; i++)
+		if (!set_file(module, i, job->metadata.files.items[i], error))
+			return false;
+	return true;
+}
+
+static bool check_kernel_build(const char *wanted, GError **error)
+{
+	auto_close int descriptor = open("/sys/kernel/notes", O_RDONLY | O_CLOEXEC);
+	g_autoptr(GBytes) notes =
+		descriptor < 0 ? NULL : descriptor_read_all(descriptor, "/sys/kernel/notes", NULL);
+	g_autofree char *running = notes ? notes_build_id(notes) : NULL;
+
+	return !g_strcmp0(running, wanted) ||
+	       fail(error,
+		    "the module was built for the kernel with build id %s, but that of the running one is %s: if the kernel "
+		    "was upgraded, reboot; otherwise build the module again",
+		    wanted, running ?: "not in /sys/kernel/notes");
+}
+
 static bool check_kernel(const struct job *job, GError **error)
 {
 	g_autoptr(release_owner) running = release_find(NULL, NULL);
@@ -151,6 +199,8 @@ static bool check_kernel(const struct job *job, GError **error)
 			    "the module was built for kernel %s, but %s is running: build it "
 			    "for this one, or use --vm to run it in a guest",
 			    job->metadata.release, running->name);
+	if (job->metadata.kernel_build && !check_kernel_build(job->metadata.kernel_build, error))
+		return false;
 	return running_kernel_accepts_module(module_image_is_signed(job->image), error);
 }
 
@@ -168,7 +218,8 @@ bool module_load(struct loaded_module *module, const struct job *job, pid_t targ
 	module->control = open(path, O_RDWR | O_CLOEXEC);
 	if (module->control < 0)
 		return fail_errno(error, "cannot open %s", path);
-	return map_rings(module, job, target, error) && set_globals(module, job, error);
+	return map_rings(module, job, target, error) && set_globals(module, job, error) &&
+	       set_files(module, job, error);
 }
 
 void module_unload(struct loaded_module *module)

@@ -51,6 +51,10 @@ static bool add_entry(struct arena *arena, struct metadata *metadata, const char
 		return number_parse(value, &metadata->string_room);
 	if (value_of(entry, SPILE_KEY_RELEASE))
 		metadata->release = value;
+	else if (value_of(entry, SPILE_KEY_KERNEL_BUILD))
+		metadata->kernel_build = value;
+	else if (value_of(entry, SPILE_KEY_FILE))
+		LIST_APPEND(arena, metadata->files, value);
 	else if (value_of(entry, SPILE_KEY_PROBE))
 		LIST_APPEND(arena, metadata->probes, value);
 	else if (value_of(entry, SPILE_KEY_SITE))

@@ -17,12 +17,14 @@ struct script_global {
 
 struct metadata {
 	const char *release;
+	const char *kernel_build; /* or NULL */
 	int64_t string_room;
 	LIST(struct item_format) formats;
 	LIST(struct script_global) globals;
 	string_list probes;
 	string_list sites;
 	string_list origins;
+	string_list files;
 };
 
 /* The error's text reads on from the module's name. */

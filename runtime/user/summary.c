@@ -1,5 +1,6 @@
 #include "runtime/user/summary.h"
 
+#include <errno.h>
 #include <inttypes.h>
 #include <stdio.h>
 #include <string.h>
@@ -33,6 +34,50 @@ void summary_warn(const struct spile_totals *totals)
 		if (totals->skipped[cause])
 			fprintf(stderr, "WARNING: skipped %" PRIu64 " probe hits because %s\n",
 				totals->skipped[cause], causes[cause]);
+}
+
+static const char *explain_failure(int failure, const char *probe)
+{
+	if (failure == ELIBBAD)
+		return "the loaded module's build id is not that of the file that the script was built with";
+	if (g_str_has_prefix(probe, "perf.") && (failure == ENOENT || failure == EOPNOTSUPP))
+		return "this processor has no such counter";
+	if (g_str_has_prefix(probe, "kernel.data") && failure == ENOSPC)
+		return "the processor has only four watchpoints";
+	return g_strerror(failure);
+}
+
+void summary_warn_of_troubles(const struct loaded_module *module, const struct metadata *metadata)
+{
+	static const char *const causes[SPILE_MISS_CAUSES] = {
+		[SPILE_MISSED_NESTED] = "hits that came inside another probe",
+		[SPILE_MISSED_RETURN_SLOT] =
+			"returns for want of slots; .maxactive(N) or -DKRETACTIVE=N gives it more",
+		[SPILE_MISSED_TOO_DEEP] =
+			"returns, since the kernel watches only 64 nested ones in a thread",
+		[SPILE_MISSED_ENTRY] = "returns for which nothing was kept from the call's entry",
+	};
+	enum {
+		MOST_NAMED = 20
+	};
+	struct spile_trouble trouble = { 0 };
+	uint32_t count = 0;
+
+	for (; !ioctl(module->control, SPILE_CONTROL_TROUBLE, &trouble) &&
+	       trouble.probe < metadata->probes.count;
+	     trouble.probe++) {
+		const char *probe = metadata->probes.items[trouble.probe];
+
+		if (trouble.failure && count++ < MOST_NAMED)
+			fprintf(stderr, "WARNING: probe %s could not be armed: %s\n", probe,
+				explain_failure(trouble.failure, probe));
+		for (enum spile_miss_cause cause = 0; cause < SPILE_MISS_CAUSES; cause++)
+			if (trouble.misses[cause])
+				fprintf(stderr, "WARNING: probe %s missed %" PRIu64 " %s\n", probe,
+					trouble.misses[cause], causes[cause]);
+	}
+	if (count > MOST_NAMED)
+		fprintf(stderr, "WARNING: %u more probes could not be armed\n", count - MOST_NAMED);
 }
 
 static void describe_times(GString *out, const char *name, const char *origin,

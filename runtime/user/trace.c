@@ -77,6 +77,7 @@ static bool run_loaded(struct trace *trace, GError **error)
 			     ok ? error : NULL);
 	renderer_deinit(&renderer);
 	ok = ok && summary_print_times(&trace->module, job, error);
+	summary_warn_of_troubles(&trace->module, &job->metadata);
 	summary_warn(&totals);
 	return ok && !totals.errors;
 }

@@ -88,8 +88,12 @@ static void report_unknown_function(struct binder *binder, const struct expr *ca
 static void check_permission(struct binder *binder, const struct expr *call)
 {
 	struct expr *code = call->call.function->embedded;
+	/* In Spile's own tapset, the functions that write to memory are those named set_*. */
+	const bool needs_guru = code ? embedded_is_marked(code, "guru") :
+				       location_is_from(call->call.function->at, SOURCE_SPILE) &&
+						g_str_has_prefix(call->call.name, "set_");
 
-	if (code && embedded_is_marked(code, "guru") && location_is_from(call->at, SOURCE_USER) &&
+	if (needs_guru && location_is_from(call->at, SOURCE_USER) &&
 	    !binder->compilation->options->guru)
 		semantic_error(binder->compilation, call->at, "%s() is marked as needing guru mode",
 			       call->call.name)

@@ -135,35 +135,33 @@ static bool expand_alias(struct expansion *expansion, struct known_alias known,
 	return true;
 }
 
-static bool add_site(struct expansion *expansion, const struct point_form *form,
-		     const struct probe_point *point, struct route route)
+static bool add_sites(struct expansion *expansion, const struct point_form *form,
+		      const struct probe_point *point, struct route route, GError **reason)
 {
 	struct compilation *compilation = expansion->scope->compilation;
-	const struct probe_point *matched =
-		point_match(expansion->arena, point, point->components.count, &form->pattern);
+	struct site_request request = { compilation, expansion->arena, form,
+					.point = point_match(expansion->arena, point,
+							     point->components.count,
+							     &form->pattern) };
 
-	if (!matched)
-		return false;
-	if (expansion->found.count == MOST_SITES) {
+	if (request.point && form->provider->find_sites)
+		form->provider->find_sites(&request, *reason || route.optional ? NULL : reason);
+	else if (request.point)
+		site_request_add(&request, request.point, NULL, 0);
+	if (expansion->found.count + request.sites.count > MOST_SITES &&
+	    !compilation->options->listed_point) {
 		semantic_error(compilation, route.written->at,
-			       "a probe may have %d points, and this one has more", MOST_SITES);
+			       "a probe may have %d points, and this one has more", MOST_SITES)
+			->hint = "a function's inlined copies count too, and .call leaves them out";
 		return false;
 	}
-
-	struct probe_site *site = ARENA_NEW(expansion->arena, struct probe_site);
-
-	*site = (struct probe_site){
-		.provider = form->provider,
-		.parameters = { form->data[0], form->data[1] },
-		.variant = form->variant,
-		.name = point_name(expansion->arena, matched),
-	};
-	if (form->provider->bind && !form->provider->bind(compilation, matched, site))
-		return false;
-	site->listed_name = route.listed_name ?: site->name;
-	LIST_APPEND(expansion->arena, expansion->found,
-		    ((struct found_site){ site, route.wrapping }));
-	return true;
+	LIST_FOR_EACH(site, request.sites) {
+		site->listed_name = route.listed_name ?: site->name;
+		site->is_optional = route.optional || request.sites.count > 1;
+		LIST_APPEND(expansion->arena, expansion->found,
+			    ((struct found_site){ site, route.wrapping }));
+	}
+	return request.sites.count;
 }
 
 static const char *name_without_arguments(struct arena *arena, const struct probe_point *point)
@@ -184,6 +182,9 @@ static const char *hint_for(struct expansion *expansion, const struct probe_poin
 	LIST_FOR_EACH(form, expansion->forms->forms) {
 		const char *name = name_without_arguments(expansion->arena, &form->pattern);
 
+		if (!strcmp(name, suggestion.wanted) &&
+		    point_match(expansion->arena, point, point->components.count, &form->pattern))
+			return NULL;
 		if (!strcmp(name, suggestion.wanted))
 			return arena_printf(expansion->arena, "it is written %s", form->spelling);
 		suggestion_offer(&suggestion, name);
@@ -195,7 +196,7 @@ static const char *hint_for(struct expansion *expansion, const struct probe_poin
 }
 
 static void report_no_match(struct expansion *expansion, const struct probe_point *point,
-			    struct route route)
+			    struct route route, const GError *reason)
 {
 	struct compilation *compilation = expansion->scope->compilation;
 
@@ -208,6 +209,13 @@ static void report_no_match(struct expansion *expansion, const struct probe_poin
 	if (point_is_unbuilt(name_without_arguments(expansion->arena, point)))
 		not_built_yet(compilation, point->at,
 			      arena_printf(expansion->arena, "the probe point %s", name));
+	else if (reason)
+		semantic_error(compilation, point->at, "%s: %.*s", name,
+			       (int)strcspn(reason->message, "\n"), reason->message)
+			->hint =
+			strchr(reason->message, '\n') ?
+				arena_strdup(expansion->arena, strchr(reason->message, '\n') + 1) :
+				NULL;
 	else if (!route.optional)
 		semantic_error(compilation, point->at, "no probe point matches '%s'", name)->hint =
 			hint_for(expansion, point);
@@ -219,6 +227,7 @@ static bool expand_point(struct expansion *expansion, const struct probe_point *
 	const uint32_t errors_before = expansion->scope->compilation->diagnostics.error_count;
 	const struct candidates *candidates =
 		candidates_for(expansion, point->components.items[0].name);
+	g_autoptr(GError) reason = NULL;
 	bool matched = false;
 
 	route.written = route.written ?: point;
@@ -226,14 +235,14 @@ static bool expand_point(struct expansion *expansion, const struct probe_point *
 	if (point->condition)
 		route.wrapping = wrap(expansion, route.wrapping, NULL, point->condition);
 	LIST_FOR_EACH(form, candidates->forms)
-		matched |= add_site(expansion, form, point, route);
+		matched |= add_sites(expansion, form, point, route, &reason);
 	/* An alias is given extra components only if nothing has the whole name. */
 	for (uint32_t count = point->components.count;
 	     count && (!matched || count == point->components.count); count--)
 		LIST_FOR_EACH(known, candidates->aliases)
 			matched |= expand_alias(expansion, known, point, count, route);
 	if (!matched && expansion->scope->compilation->diagnostics.error_count == errors_before)
-		report_no_match(expansion, point, route);
+		report_no_match(expansion, point, route, reason);
 	return matched;
 }
 

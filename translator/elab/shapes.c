@@ -215,11 +215,25 @@ static void note_collection(struct finder *finder, struct expr *base, uint32_t k
 			       key_count);
 }
 
+/* A local can be a pointer to C data, and so have one index. */
+static void index_as_c_data(struct arena *arena, struct expr *expr)
+{
+	struct expr *base = expr->element.base, *index = expr->element.keys.items[0];
+
+	if (base->kind != EXPR_VARIABLE || base->reference.variable->scope == SCOPE_GLOBAL ||
+	    expr->element.keys.count != 1)
+		return;
+	*expr = (struct expr){ EXPR_ACCESS, .at = expr->at, .access.base = base };
+	LIST_APPEND(arena, expr->access.steps, ((struct access_step){ NULL, index, index->at }));
+}
+
 static void find_in_expr(struct walker *walker, struct expr **slot)
 {
 	struct finder *finder = (struct finder *)walker;
 	struct expr *expr = *slot;
 
+	if (expr->kind == EXPR_ELEMENT)
+		index_as_c_data(finder->compilation->arena, expr);
 	if (expr->kind == EXPR_VARIABLE) {
 		note_use(finder, expr, 0, HOLDS_VALUES);
 	} else if (expr->kind == EXPR_WILDCARD) {

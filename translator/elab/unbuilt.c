@@ -13,8 +13,7 @@ static bool matches_any(const char *patterns, const char *name)
 bool point_is_unbuilt(const char *name)
 {
 	return matches_any(
-		"kernel.* module.* kprobe.* process process.* perf.* procfs.* netfilter.* "
-		"timer.profile* timer.jiffies* nd_syscall.* tp_syscall.* syscall_any* "
+		"process?(.library).insn* process.statement.absolute process.data* perf.*.counter nd_syscall.* tp_syscall.* syscall_any* "
 		"syscall.compat_* vfs.* ioblock* ioscheduler* scsi.* scheduler.* kprocess.* "
 		"signal.* vm.* irq_handler.* softirq.* workqueue.* tcp.* udp.* socket.* netdev.* "
 		"*mib.* nfs.* nfsd.* sunrpc.* generic.* tty.* input.* prometheus json_data python*",
@@ -25,11 +24,8 @@ bool function_is_unbuilt(const char *name)
 {
 	return matches_any(
 		"*backtrace *backtrace_* ?(u)stack print_?(u)s@(tack|yms) ?(u)sym@(name|data|fileline) "
-		"?(u)modname ?(u)addr ?(u)caller?(s) caller_addr print_regs register "
-		"@(int|uint|long|ulong|pointer|[su]32|[su]64)_arg returnval returnstr pp pn ppfunc "
-		"probefunc user_mode is_return thread_indent?(_depth) indent target_set_pid "
-		"cmdline_arg?(s) pid2task pid2execname ansi_* *_stopwatch?(_*) qs?(q)_* fp_* json_* "
-		"[hn]to[hn][sl] ip_ntop inet_* d_name d_path MAJOR MINOR MKDEV proc_mem_* "
-		"tz_* randint",
+		"?(u)modname ?(u)addr ?(u)caller?(s) caller_addr print_regs *_utf16 *_utf32 probefunc thread_indent?(_depth) indent "
+		"target_set_pid cmdline_arg?(s) pid2task pid2execname ansi_* *_stopwatch?(_*) qs?(q)_* fp_* json_* "
+		"d_name d_path MAJOR MINOR MKDEV proc_mem_* inet_* tz_* randint",
 		name);
 }

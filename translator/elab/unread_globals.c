@@ -27,7 +27,8 @@ static void append_printf(GString *out, const struct variable *global, const cha
 {
 	if (global->type != TYPE_AGGREGATE)
 		g_string_append_printf(out, "printf(\"%s=%s\\n\"%s, %s)", label,
-				       conversion_for(global->type), keys, place);
+				       global->holds_pointer ? "%#x" : conversion_for(global->type),
+				       keys, place);
 	else
 		g_string_append_printf(
 			out,

@@ -22,8 +22,10 @@ static void reset(variable_list variables)
 void count_uses(struct program *program)
 {
 	reset(program->globals);
-	LIST_FOR_EACH(handler, program->handlers)
+	LIST_FOR_EACH(handler, program->handlers) {
 		reset(handler->routine.locals);
+		reset(handler->saved);
+	}
 	LIST_FOR_EACH(function, program->functions) {
 		reset(function->parameters);
 		reset(function->routine.locals);

@@ -3,8 +3,6 @@
 
 #include "lib/release/release.h"
 #include "translator/emit/emitter.h"
-#include "translator/providers/provider.h"
-#include "translator/syntax/printer.h"
 
 #include <inttypes.h>
 #include <string.h>
@@ -20,97 +18,6 @@ enum {
 	LARGEST_FRAMES = 64 << 20,
 	SPINS_PER_MICROSECOND = 100,
 };
-
-static int compare_parameters(const void *left, const void *right, void *unused G_GNUC_UNUSED)
-{
-	const int64_t *a = (*(struct probe_site *const *)left)->parameters;
-	const int64_t *b = (*(struct probe_site *const *)right)->parameters;
-	const size_t first_difference = a[0] == b[0];
-
-	return (a[first_difference] > b[first_difference]) -
-	       (a[first_difference] < b[first_difference]);
-}
-
-static const char *timing_of(const struct module_writer *module, const struct handler *handler)
-{
-	const struct effects *effects = &handler->routine.effects;
-
-	return module->compilation->options->times_probes || effects->loops || effects->recurses ||
-			       effects->may_take_long ?
-		       "SPILE_TIMED_ALWAYS" :
-		       "SPILE_TIMED_SOMETIMES";
-}
-
-static void describe_probe(struct module_writer *module, const struct probe_site *site)
-{
-	add_metadata(module, SPILE_KEY_PROBE, site->name);
-	if (module->compilation->options->times_probes) {
-		g_autofree char *place =
-			site->handler->at.source ? location_describe(site->handler->at) : NULL;
-
-		add_metadata(module, SPILE_KEY_ORIGIN,
-			     arena_printf(module->arena, "%s\n%s", place ?: "<generated>",
-					  site->listed_name));
-	}
-}
-
-/* Returns how many the provider has. `number` counts across the providers. */
-static uint32_t emit_probes(struct module_writer *module, const struct provider *provider,
-			    uint32_t *number, GString *out)
-{
-	static const char *const contexts[] = {
-		[CONTEXT_SLEEPABLE] = "SPILE_IN_SLEEPABLE",
-		[CONTEXT_TASK] = "SPILE_IN_TASK",
-		[CONTEXT_INTERRUPT] = "SPILE_IN_INTERRUPT",
-	};
-	LIST(struct probe_site *) sites = { 0 };
-
-	LIST_FOR_EACH(site, module->program->sites)
-		if (site->provider == provider && provider->runtime_symbol)
-			LIST_APPEND(module->arena, sites, site);
-	if (!sites.count)
-		return 0;
-	/* The sort is stable, so equal probes fire in the order in which they are written. */
-	g_qsort_with_data(sites.items, (int)sites.count, LIST_ITEM_SIZE(sites), compare_parameters,
-			  NULL);
-	g_string_append_printf(out, "\nstatic const struct spile_probe probes_of_%s[] = {\n",
-			       provider->runtime_symbol);
-	LIST_FOR_EACH(site, sites) {
-		describe_probe(module, site);
-		g_string_append_printf(out, "\t{ %s, { %s, %s }, %" PRId64 ", %u, %s, %s },\n",
-				       c_name(module, site->handler, "h", ""),
-				       c_number(module->arena, site->parameters[0]),
-				       c_number(module->arena, site->parameters[1]), site->variant,
-				       (*number)++, contexts[provider->context],
-				       timing_of(module, site->handler));
-	}
-	g_string_append(out, "};\n");
-	return sites.count;
-}
-
-static void emit_groups(struct module_writer *module, GString *out, GString *fields)
-{
-	g_autoptr(GString) groups = g_string_new(NULL);
-	uint32_t group_count = 0, probe_number = 0;
-
-	for (const struct provider *const *provider = providers; *provider; provider++) {
-		const uint32_t count = emit_probes(module, *provider, &probe_number, out);
-		const char *symbol = (*provider)->runtime_symbol;
-
-		if (count) {
-			g_string_append_printf(groups, "\t{ &%s, probes_of_%s, %u },\n", symbol,
-					       symbol, count);
-			group_count++;
-		}
-	}
-	g_string_append_printf(out,
-			       "\nstatic const struct spile_probe_group spile_groups[] = {\n%s};\n",
-			       groups->str);
-	g_string_append_printf(fields, "\t.groups = spile_groups,\n\t.group_count = %u,\n",
-			       group_count);
-	if (module->compilation->options->times_probes)
-		g_string_append_printf(fields, "\t.timed_probe_count = %u,\n", probe_number);
-}
 
 static uint64_t size_of_frames(const struct module_writer *module)
 {
@@ -158,6 +65,7 @@ static void emit_limits(const struct module_writer *module, GString *out)
 		  given[LIMIT_NO_OVERLOAD] ? INT64_MAX : limits[LIMIT_OVERLOAD_THRESHOLD] },
 		{ "overload_interval", limits[LIMIT_OVERLOAD_INTERVAL] },
 		{ "growth_budget", limits[LIMIT_GROWTH_KILOBYTES] * 1024 },
+		{ "times_probes", options->times_probes },
 		{ "suppresses_errors", options->suppresses_errors },
 	};
 
@@ -171,7 +79,7 @@ static void emit_tables(struct module_writer *module, GString *out)
 	g_autoptr(GString) fields = g_string_new(NULL);
 
 	emit_global_tables(module, out, fields);
-	emit_groups(module, out, fields);
+	emit_probe_tables(module, out, fields);
 	emit_limits(module, fields);
 	g_string_append_printf(
 		out,
@@ -187,12 +95,15 @@ static void emit_routines(struct module_writer *module, GString *out)
 
 	emit_globals(module, out);
 	LIST_FOR_EACH(function, program->functions) {
+		module->keeps_names |= function->runtime_traits & TRAIT_READS_NAMES;
 		module->keeps_matches |= function->runtime_traits & TRAIT_READS_MATCH;
 		if (function->routine.effects.recurses) {
 			emit_prototype(module, function, out);
 			g_string_append(out, ";\n");
 		}
 	}
+	LIST_FOR_EACH(handler, program->handlers)
+		place_saved_variables(module, handler);
 	choose_counted_routines(module);
 	LIST_FOR_EACH(function, program->functions)
 		if (function->routine.body)

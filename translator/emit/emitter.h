@@ -27,6 +27,7 @@ struct module_writer {
 	GHashTable *entries; /* from a metadata entry to its number */
 	uint32_t format_count, site_count, embedded_count;
 	uint32_t scratch_size;
+	bool keeps_names; /* the script asks which probe is running */
 	bool keeps_matches; /* the script asks what =~ matched */
 
 	GHashTable *counted; /* the routines that count their statements */
@@ -98,6 +99,10 @@ void emit_delete(struct emitter *emitter, struct expr *place);
 /* globals.c. `fields` takes initializers for the struct spile_script. */
 void emit_globals(struct module_writer *module, GString *out);
 void emit_global_tables(struct module_writer *module, GString *out, GString *fields);
+
+/* probes.c */
+void place_saved_variables(struct module_writer *module, struct handler *handler);
+void emit_probe_tables(struct module_writer *module, GString *out, GString *fields);
 
 /* array.c. An entry's fields are its keys and then its value. */
 void emit_array(struct module_writer *module, const struct variable *array, GString *out);

@@ -162,7 +162,11 @@ static const char *emit_load(struct emitter *emitter, struct expr *expr)
 	} else if (expr->load.in_user_space) {
 		word = new_number(emitter, c_text(emitter, "spile_user_number(c, %s, %u)", address,
 						  expr->load.size));
-		emit_failure(emitter, expr->at, "spile_unwinding(c)", NULL);
+		if (emitter->module->compilation->options->skip_bad_variables)
+			emit_line(emitter,
+				  "if (spile_unwinding(c) && spile_catch(c, NULL)) %s = 0;", word);
+		else
+			emit_failure(emitter, expr->at, "spile_unwinding(c)", NULL);
 	} else {
 		word = new_number(emitter, "0");
 
@@ -193,11 +197,27 @@ static const char *emit_call_expr(struct emitter *emitter, struct expr *expr, co
 	return result ?: c_number(emitter->arena, 0);
 }
 
+static void emit_otherwise(struct emitter *emitter, struct expr *expr, const char *target)
+{
+	const char *outer = emitter->on_failure;
+	const uint32_t id = emitter->next_id++;
+
+	emitter->on_failure = c_text(emitter, "otherwise%u", id);
+	emit_string_into(emitter, expr->binary.left, target);
+	emitter->on_failure = outer;
+	emit_line(emitter, "if (0) {");
+	emit_line(emitter, "otherwise%u: spile_catch(c, NULL);", id);
+	emit_string_into(emitter, expr->binary.right, target);
+	emit_line(emitter, "}");
+}
+
 void emit_string_into(struct emitter *emitter, struct expr *expr, const char *target)
 {
 	const uint32_t frame_top = emitter->frame_top;
 
-	if (expr->kind == EXPR_BINARY) {
+	if (expr->kind == EXPR_BINARY && expr->binary.op == OP_OTHERWISE) {
+		emit_otherwise(emitter, expr, target);
+	} else if (expr->kind == EXPR_BINARY) {
 		emit_string_into(emitter, expr->binary.left, target);
 		emit_line(emitter, "spile_append(c, %s, %s);", target,
 			  emit_value(emitter, expr->binary.right));

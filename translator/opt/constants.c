@@ -97,7 +97,7 @@ static struct expr *fold_binary(const struct folder *folder, struct expr *expr)
 
 	if (folder->folding == FOLD_ALL && left->kind == EXPR_STRING && right->kind == EXPR_STRING)
 		return fold_strings(folder, expr);
-	if (op == OP_CONCATENATE || expr_is_match(expr))
+	if (op == OP_CONCATENATE || op == OP_OTHERWISE || expr_is_match(expr))
 		return expr;
 	if (left->kind == EXPR_NUMBER && right->kind == EXPR_NUMBER &&
 	    (left_decided || right_decided) &&

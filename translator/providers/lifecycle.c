@@ -24,34 +24,33 @@ static void add_never_form(struct form_table *table)
 	form_table_add(table, "never", 0, 0);
 }
 
-static bool bind_sequence(struct compilation *compilation G_GNUC_UNUSED,
-			  const struct probe_point *point, struct probe_site *site)
+static void find_sequence(struct site_request *request, GError **error G_GNUC_UNUSED)
 {
-	const struct expr *sequence = point->components.items[0].argument;
+	const struct probe_point *point = request->point;
 
-	site->parameters[0] = sequence ? sequence->number : 0;
-	return true;
+	site_request_add(request, point, NULL, 0)->parameters[0] =
+		point_number(point, point->components.items[0].name, 0);
 }
 
 const struct provider begin_provider = {
 	.runtime_symbol = "spile_begin_provider",
 	.context = CONTEXT_SLEEPABLE,
 	.add_forms = add_begin_forms,
-	.bind = bind_sequence,
+	.find_sites = find_sequence,
 };
 
 const struct provider end_provider = {
 	.runtime_symbol = "spile_end_provider",
 	.context = CONTEXT_SLEEPABLE,
 	.add_forms = add_end_forms,
-	.bind = bind_sequence,
+	.find_sites = find_sequence,
 };
 
 const struct provider error_provider = {
 	.runtime_symbol = "spile_error_provider",
 	.context = CONTEXT_SLEEPABLE,
 	.add_forms = add_error_forms,
-	.bind = bind_sequence,
+	.find_sites = find_sequence,
 };
 
 const struct provider never_provider = {

@@ -3,8 +3,11 @@
 #include <string.h>
 
 const struct provider *const providers[] = {
-	&begin_provider,   &end_provider, &error_provider, &never_provider, &timer_provider,
-	&syscall_provider, NULL,
+	&begin_provider,  &end_provider,	&error_provider,
+	&never_provider,  &timer_provider,	&syscall_provider,
+	&kprobe_provider, &tracepoint_provider, &uprobe_provider,
+	&task_provider,	  &perf_provider,	&watchpoint_provider,
+	&procfs_provider, &netfilter_provider,	NULL,
 };
 
 struct point_form *form_table_add(struct form_table *table, const char *spelling, int64_t first,
@@ -27,6 +30,15 @@ struct point_form *form_table_add(struct form_table *table, const char *spelling
 	}
 	LIST_APPEND(table->arena, table->forms, form);
 	return form;
+}
+
+void form_table_add_all(struct form_table *table, const char *const *heads,
+			const char *const *tails)
+{
+	for (; *heads; heads++)
+		for (const char *const *tail = tails; *tail; tail++)
+			form_table_add(table, arena_printf(table->arena, "%s.%s", *heads, *tail), 0,
+				       0);
 }
 
 void form_table_fill(struct form_table *table, struct arena *arena)

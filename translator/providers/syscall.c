@@ -2,6 +2,7 @@
  * syscall.NAME and syscall.NAME.return. The parameters are the call and whether it is the return,
  * and the variant is whether `name` holds SystemTap's name for the call rather than the kernel's.
  */
+#include "lib/debuginfo/tracepoints.h"
 #include "runtime/common/syscall_table.h"
 #include "translator/providers/provider.h"
 
@@ -75,6 +76,30 @@ static void each_variable(const struct probe_site *site, variable_visitor *visit
 	}
 }
 
+/* The arguments also go by the kernel's names, which are in its own table of the calls. */
+static void fill_scope(struct compilation *compilation, const struct probe_site *site,
+		       struct site_scope *scope)
+{
+	struct arena *arena = compilation->arena;
+	struct binary *kernel = compilation->binaries->kernel;
+	const char *name = spile_syscalls[site->parameters[0]].name;
+
+	scope->has_result = site->parameters[1];
+	scope->variables.result = (struct c_variable){
+		"return", ctype_long(), "long",
+		.pieces = whole_in(arena, formula_leaf(arena, FORMULA_SYSCALL_RESULT, 0), false)
+	};
+	if (!binary_open(kernel, NULL))
+		return;
+	scope->binary = kernel;
+	scope->variables.all = syscall_parameters(kernel, arena_printf(arena, "new%s", name));
+	if (!scope->variables.all.count)
+		scope->variables.all = syscall_parameters(kernel, name);
+	for (uint32_t i = 0; i < scope->variables.all.count; i++)
+		scope->variables.all.items[i].pieces =
+			whole_in(arena, formula_leaf(arena, FORMULA_SYSCALL_ARGUMENT, i), false);
+}
+
 const struct provider syscall_provider = {
 	.runtime_symbol = "spile_syscall_provider",
 	.context = CONTEXT_TASK,
@@ -82,4 +107,5 @@ const struct provider syscall_provider = {
 	.merges_repeats = true,
 	.add_forms = add_forms,
 	.each_variable = each_variable,
+	.fill_scope = fill_scope,
 };

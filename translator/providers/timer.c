@@ -8,7 +8,8 @@
 
 enum {
 	SHORTEST_INTERVAL = 100000,
-	UNIT_HERTZ = 0
+	UNIT_HERTZ = 0,
+	UNIT_TICK = -1,
 };
 
 static void add_forms(struct form_table *table)
@@ -25,6 +26,7 @@ static void add_forms(struct form_table *table)
 		{ "usec", 1000 },
 		{ "ns", 1 },
 		{ "nsec", 1 },
+		{ "jiffies", UNIT_TICK },
 	};
 
 	for (size_t i = 0; i < G_N_ELEMENTS(units); i++) {
@@ -37,10 +39,13 @@ static void add_forms(struct form_table *table)
 	form_table_add(table, "timer.hz(N)", UNIT_HERTZ, 0);
 }
 
-static bool bind_interval(struct compilation *compilation, const struct probe_point *point,
-			  struct probe_site *site)
+static void find_interval(struct site_request *request, GError **error G_GNUC_UNUSED)
 {
-	const int64_t unit = site->parameters[0];
+	struct compilation *compilation = request->compilation;
+	const struct probe_point *point = request->point;
+	const int64_t unit = request->form->data[0] == UNIT_TICK ?
+				     NANOSECONDS_PER_SECOND / compilation_tick_rate(compilation) :
+				     request->form->data[0];
 	const struct expr *amount = point->components.items[1].argument;
 	const struct expr *spread =
 		point->components.count > 2 ? point->components.items[2].argument : NULL;
@@ -52,23 +57,25 @@ static bool bind_interval(struct compilation *compilation, const struct probe_po
 		semantic_error(compilation, amount->at,
 			       "timer.%s takes a number from %" PRId64 " to %" PRId64,
 			       point->components.items[1].name, least, most);
-		return false;
+		return;
 	}
 	if (spread && (spread->number < 0 || spread->number > amount->number)) {
 		semantic_error(compilation, spread->at,
 			       "randomize takes a number from 0 to the interval, %" PRId64,
 			       amount->number);
-		return false;
+		return;
 	}
+
+	struct probe_site *site = site_request_add(request, point, NULL, 0);
+
 	site->parameters[0] = unit == UNIT_HERTZ ? NANOSECONDS_PER_SECOND / amount->number :
 						   amount->number * unit;
 	site->parameters[1] = spread ? spread->number * unit : 0;
-	return true;
 }
 
 const struct provider timer_provider = {
 	.runtime_symbol = "spile_timer_provider",
 	.context = CONTEXT_INTERRUPT,
 	.add_forms = add_forms,
-	.bind = bind_interval,
+	.find_sites = find_interval,
 };

@@ -30,6 +30,7 @@ const struct operation_info operations[OP_COUNT] = {
 	[OP_NEGATE] = { "-", PRECEDENCE_UNARY },
 	[OP_NOT] = { "!", PRECEDENCE_UNARY },
 	[OP_COMPLEMENT] = { "~", PRECEDENCE_UNARY },
+	[OP_OTHERWISE] = { "otherwise", PRECEDENCE_OR },
 	[OP_ACCUMULATE] = { "<<<", PRECEDENCE_ASSIGNMENT },
 };
 

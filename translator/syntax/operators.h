@@ -53,6 +53,7 @@ enum operation {
 	OP_NOT,
 	OP_COMPLEMENT,
 	OP_ACCUMULATE,
+	OP_OTHERWISE, /* the translator's own: the string on the right, if that on the left fails */
 	OP_COUNT,
 };
 

@@ -62,10 +62,18 @@ struct print_style {
 	char channel; /* an enum spile_channel, in the styles that only Spile's own code can name */
 };
 
+/* What a number is known to be the address of. */
+struct c_pointer {
+	struct ctype *target; /* NULL if nothing is known */
+	bool in_user;
+	bool is_ambiguous;
+};
+
 struct expr {
 	enum expr_kind kind;
 	enum value_type type; /* after type inference; stays unknown where there is no value */
 	struct location at;
+	struct c_pointer pointer; /* of C data, once it is lowered */
 	uint16_t height; /* as parsed */
 	bool parenthesized;
 	bool decides_early; /* a number that comes from @defined, or from folding */
@@ -200,7 +208,8 @@ struct stmt {
 enum variable_scope {
 	SCOPE_LOCAL,
 	SCOPE_PARAMETER,
-	SCOPE_GLOBAL
+	SCOPE_GLOBAL,
+	SCOPE_SAVED, /* from a call's entry to its return */
 };
 
 /* What a script reads of an aggregate, and so all that is kept of it. */
@@ -229,6 +238,8 @@ struct variable {
 	uint32_t key_count; /* 0 for a scalar */
 	enum value_type key_types[MOST_KEYS];
 	struct aggregate_use aggregate;
+	struct c_pointer pointer;
+	bool holds_pointer;
 	uint32_t reads, writes;
 	bool is_deleted;
 	bool is_optional; /* an alias, a foreach or a catch sets it, so it need not be read */
@@ -251,6 +262,8 @@ struct routine {
 	struct stmt *body;
 	variable_list locals;
 	struct effects effects;
+	struct handler *context; /* whose site it reads C data at, if it does */
+	bool at_entry;
 };
 
 /* How the runtime's own function behaves, from `@runtime("symbol", "trait"...)`. */
@@ -260,6 +273,7 @@ enum runtime_trait {
 	TRAIT_INTERNAL = 4, /* only code that Spile wrote may call it */
 	TRAIT_CURRENT_TASK = 8, /* its result points to a task_struct that is sure to be there */
 	TRAIT_READS_MATCH = 16, /* it asks about the last =~ */
+	TRAIT_READS_NAMES = 32, /* of the probe */
 };
 
 struct function {
@@ -275,6 +289,7 @@ struct function {
 	const char *runtime_symbol; /* if there is no body */
 	uint32_t runtime_traits;
 
+	struct c_pointer pointer; /* that it returns */
 	struct function *fallback; /* the overload that `next` goes on to */
 };
 

@@ -171,6 +171,10 @@ static void clone_expr(struct walker *walker, struct expr **slot)
 		LIST_UNSHARE(arena, copy->builtin.arguments);
 	else if (copy->kind == EXPR_ACCESS)
 		LIST_UNSHARE(arena, copy->access.steps);
+	if (copy->kind == EXPR_EMBEDDED) {
+		LIST_UNSHARE(arena, copy->embedded.reads);
+		LIST_UNSHARE(arena, copy->embedded.writes);
+	}
 	*slot = copy;
 	walk_expr_children(walker, copy);
 }

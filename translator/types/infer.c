@@ -95,7 +95,9 @@ static struct type_cell *infer_embedded(struct inference *inference, struct expr
 
 static struct type_cell *infer_binary(struct inference *inference, struct expr *expr)
 {
-	const enum value_type type = expr->binary.op == OP_CONCATENATE ? TYPE_STRING : TYPE_NUMBER;
+	const enum value_type type =
+		expr->binary.op == OP_CONCATENATE || expr->binary.op == OP_OTHERWISE ? TYPE_STRING :
+										       TYPE_NUMBER;
 	struct expr *left = expr->binary.left;
 
 	if (expr->binary.op == OP_NONE) {

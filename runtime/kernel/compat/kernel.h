@@ -12,6 +12,7 @@
 #include <asm/extable_fixup_types.h>
 #include <linux/build_bug.h>
 #include <linux/hrtimer.h>
+#include <linux/module.h>
 
 static_assert(sizeof(struct exception_table_entry) == 3 * sizeof(int));
 static_assert(EX_TYPE_DEFAULT == SPILE_FIXUP_TYPE);
@@ -25,5 +26,17 @@ static inline void compat_hrtimer_setup(struct hrtimer *timer,
 #else
 	hrtimer_init(timer, CLOCK_MONOTONIC, HRTIMER_MODE_REL_HARD);
 	timer->function = expired;
+#endif
+}
+
+/* The memory that holds a module's read-only data. */
+static inline const char *compat_module_constants(const struct module *module, size_t *size)
+{
+#ifdef for_each_mod_mem_type
+	*size = module->mem[MOD_RODATA].size;
+	return module->mem[MOD_RODATA].base;
+#else
+	*size = module->core_layout.ro_size - module->core_layout.text_size;
+	return module->core_layout.base + module->core_layout.text_size;
 #endif
 }

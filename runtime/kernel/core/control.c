@@ -41,6 +41,8 @@ static long drive_session(unsigned int call, void __user *argument)
 		struct spile_set_global set_global;
 		struct spile_totals totals;
 		struct spile_probe_times times;
+		struct spile_set_file set_file;
+		struct spile_trouble trouble;
 	} data = {};
 	const size_t size = _IOC_SIZE(call);
 	int result;
@@ -55,6 +57,11 @@ static long drive_session(unsigned int call, void __user *argument)
 		break;
 	case SPILE_CONTROL_SET_GLOBAL:
 		return spile_session_set_global(&data.set_global);
+	case SPILE_CONTROL_SET_FILE:
+		return spile_session_set_file(&data.set_file);
+	case SPILE_CONTROL_TROUBLE:
+		result = spile_session_trouble(&data.trouble);
+		break;
 	case SPILE_CONTROL_BEGIN:
 		return spile_session_begin();
 	case SPILE_CONTROL_ARM:

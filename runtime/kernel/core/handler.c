@@ -41,10 +41,9 @@ static size_t lay_out(struct handler_state *state, char *block)
 	c->error = carve(block, &used, sizeof(*c->error) + ERROR_MESSAGE_ROOM + 1);
 	c->matched_text = carve(block, &used, string_size);
 	c->tokens = carve(block, &used, string_size);
-	if (spile_script.timed_probe_count)
-		state->timing.by_probe =
-			carve(block, &used,
-			      spile_script.timed_probe_count * sizeof(struct spile_probe_times));
+	if (spile_script.times_probes)
+		state->timing.by_probe = carve(
+			block, &used, spile_script.probe_count * sizeof(struct spile_probe_times));
 	return used;
 }
 
@@ -120,7 +119,7 @@ int spile_handlers_add_times(struct spile_probe_times *times)
 {
 	int cpu;
 
-	if (times->probe >= spile_script.timed_probe_count)
+	if (!spile_script.times_probes || times->probe >= spile_script.probe_count)
 		return -EINVAL;
 	spile_probe_times_merge(times, &sleepable_state.timing.by_probe[times->probe]);
 	for_each_possible_cpu(cpu)
@@ -142,8 +141,10 @@ struct spile_context *spile_running_context(void)
 }
 
 /* The record goes before the locks, so that output is in the order in which globals changed. */
-void spile_handler_finish(struct spile_context *c)
+bool spile_handler_finish(struct spile_context *c)
 {
+	const bool completed = !(c->pending & (SPILE_PENDING_SKIPPED | SPILE_UNWINDING));
+
 	if (c->pending & SPILE_PENDING_RECORD)
 		spile_ring_close_record(c, !(c->pending & SPILE_PENDING_SKIPPED));
 	if (c->pending & SPILE_PENDING_LOCKS)
@@ -153,6 +154,7 @@ void spile_handler_finish(struct spile_context *c)
 	if (unlikely(c->pending & SPILE_PENDING_ERROR))
 		spile_session_count_error(c);
 	c->pending = 0;
+	return completed;
 }
 
 void spile_run_sleepable(const struct spile_probe *probe)
@@ -165,7 +167,7 @@ void spile_run_sleepable(const struct spile_probe *probe)
 			spile_script.actions_per_entry * spile_script.storage->count_entries();
 	state->actions_in_reserve = state->actions_granted;
 	sleepable_is_running = true;
-	spile_call_timed(&state->context, probe, NULL);
+	spile_call_timed(&state->context, probe);
 	sleepable_is_running = false;
 	cond_resched();
 }

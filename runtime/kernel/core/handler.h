@@ -37,7 +37,7 @@ int spile_handlers_add_times(struct spile_probe_times *times);
 /* That of the handler that is calling, or NULL if none is. */
 struct spile_context *spile_running_context(void);
 
-void spile_handler_finish(struct spile_context *c);
+bool spile_handler_finish(struct spile_context *c);
 void spile_run_sleepable(const struct spile_probe *probe);
 
 static inline struct handler_state *handler_state_of(struct spile_context *c)
@@ -45,39 +45,42 @@ static inline struct handler_state *handler_state_of(struct spile_context *c)
 	return container_of(c, struct handler_state, context);
 }
 
-static __always_inline void handler_call(struct spile_context *c, const struct spile_probe *probe,
-					 void *event)
+static __always_inline bool handler_call(struct spile_context *c, const struct spile_probe *probe)
 {
 	c->probe = probe;
-	c->event = event;
 	c->task = current;
 	probe->handler(c);
-	if (c->pending)
-		spile_handler_finish(c);
+	return !c->pending || spile_handler_finish(c);
 }
 
-static __always_inline void spile_run_atomic(const struct spile_probe *probe, void *event)
+/* Returns whether the handler ran to its end. */
+static __always_inline bool spile_run_atomic(const struct spile_probe *probe, void *event,
+					     struct pt_regs *registers)
 {
 	struct handler_state *state;
 	unsigned long flags;
+	bool completed = false;
 
 	if (unlikely(!READ_ONCE(spile_probes_enabled)))
-		return;
+		return false;
 	local_irq_save(flags);
 	state = this_cpu_ptr(spile_atomic_states);
 	/* Only an NMI or a trap can get in here, and it leaves the flag as it found it. */
 	if (likely(!state->busy)) {
 		state->busy = true;
 		barrier();
+		state->context.event = event;
+		state->context.registers = registers;
 		state->timing.until_sample -= probe->timing;
 		if (likely(state->timing.until_sample > 0))
-			handler_call(&state->context, probe, event);
+			completed = handler_call(&state->context, probe);
 		else
-			spile_call_timed(&state->context, probe, event);
+			completed = spile_call_timed(&state->context, probe);
 		barrier();
 		state->busy = false;
 	} else {
 		state->nested_hits++;
 	}
 	local_irq_restore(flags);
+	return completed;
 }

@@ -11,8 +11,10 @@ enum session_phase {
 
 /* A kind of probe. Any hook may be NULL. */
 struct spile_provider {
-	/* Leaves nothing armed if it fails. */
+	/* disarm() follows it even if it fails. */
 	int (*arm)(const struct spile_probe_group *group);
+	/* Called while it is armed, once a module's anchors have changed. */
+	int (*follow_anchors)(const struct spile_probe_group *group);
 	/* Called once every group is armed and handlers may run: a timer counts from here. */
 	void (*start)(const struct spile_probe_group *group);
 	/* Returns once none of the group's handlers is running. */
@@ -21,10 +23,19 @@ struct spile_provider {
 	void (*enter_phase)(const struct spile_probe_group *group, enum session_phase phase);
 };
 
-/* Arrays and aggregates. */
-struct spile_storage {
+/* Something that lasts from the start of the run to its very end. */
+struct spile_facility {
 	int (*create)(void);
-	/* Called once, even if create() failed part of the way. */
+	/* Called once, even if create() failed or never ran. */
 	void (*destroy)(void);
-	uint64_t (*count_entries)(void);
+	uint64_t (*count_entries)(void); /* the storage's alone */
 };
+
+/* The probe as it runs at a call's entry. Its handler is NULL if nothing is kept from there. */
+static inline struct spile_probe spile_entry_probe(const struct spile_probe *probe)
+{
+	struct spile_probe at_entry = *probe;
+
+	at_entry.handler = probe->entry_handler;
+	return at_entry;
+}

@@ -1,7 +1,9 @@
 #include "runtime/kernel/core/session.h"
 
+#include "runtime/kernel/core/addresses.h"
 #include "runtime/kernel/core/handler.h"
 #include "runtime/kernel/core/provider.h"
+#include "runtime/kernel/core/troubles.h"
 #include "runtime/kernel/transport/transport.h"
 
 #include <linux/atomic.h>
@@ -18,6 +20,7 @@ enum stage {
 };
 
 bool spile_probes_enabled __read_mostly;
+DEFINE_MUTEX(spile_arming_mutex);
 
 static enum stage stage;
 static u32 armed_groups;
@@ -35,7 +38,9 @@ int spile_session_prepare(struct spile_prepare *request)
 	request->ring_count = num_possible_cpus() + 1;
 	result = spile_transport_create(request->ring_size, request->ring_count);
 	if (!result)
-		result = spile_handlers_create();
+		result = spile_handlers_create() ?: spile_troubles_create();
+	if (!result && spile_script.module_watcher)
+		result = spile_script.module_watcher->create();
 	if (!result && spile_script.storage)
 		result = spile_script.storage->create();
 	if (result)
@@ -68,6 +73,11 @@ int spile_session_set_global(const struct spile_set_global *request)
 	return 0;
 }
 
+int spile_session_set_file(const struct spile_set_file *request)
+{
+	return stage == STAGE_PREPARED ? spile_files_set(request) : -EINVAL;
+}
+
 static void enter_phase(enum session_phase phase)
 {
 	for (u32 i = 0; i < spile_script.group_count; i++) {
@@ -80,7 +90,7 @@ static void enter_phase(enum session_phase phase)
 
 int spile_session_begin(void)
 {
-	if (stage != STAGE_PREPARED)
+	if (stage != STAGE_PREPARED || !spile_files_are_set())
 		return -EINVAL;
 	stage = STAGE_BEGUN;
 	enter_phase(PHASE_BEGIN);
@@ -88,7 +98,7 @@ int spile_session_begin(void)
 	return 0;
 }
 
-static void disarm(void)
+static void disarm_groups(void)
 {
 	WRITE_ONCE(spile_probes_enabled, false);
 	while (armed_groups) {
@@ -99,23 +109,49 @@ static void disarm(void)
 	}
 }
 
+static void disarm(void)
+{
+	mutex_lock(&spile_arming_mutex);
+	disarm_groups();
+	mutex_unlock(&spile_arming_mutex);
+}
+
+static int arm_groups(void)
+{
+	int result = 0;
+
+	mutex_lock(&spile_arming_mutex);
+	while (!result && armed_groups < spile_script.group_count) {
+		const struct spile_probe_group *group = &spile_script.groups[armed_groups++];
+
+		result = group->provider->arm ? group->provider->arm(group) : 0;
+	}
+	if (result)
+		disarm_groups();
+	mutex_unlock(&spile_arming_mutex);
+	return result;
+}
+
+void spile_session_follow_anchors(void)
+{
+	for (u32 i = 0; i < armed_groups; i++)
+		if (spile_script.groups[i].provider->follow_anchors)
+			spile_script.groups[i].provider->follow_anchors(&spile_script.groups[i]);
+}
+
 int spile_session_arm(void)
 {
+	int result;
+
 	if (stage != STAGE_BEGUN)
 		return -EINVAL;
 	stage = STAGE_ARMED;
 	if (stopping)
 		return 0;
-	for (; armed_groups < spile_script.group_count; armed_groups++) {
-		const struct spile_probe_group *group = &spile_script.groups[armed_groups];
-		const int result = group->provider->arm ? group->provider->arm(group) : 0;
-
-		if (result) {
-			disarm();
-			failed = true;
-			return result;
-		}
-	}
+	result = arm_groups();
+	failed = result;
+	if (result)
+		return result;
 	smp_store_release(&spile_probes_enabled, true);
 	for (u32 i = 0; i < spile_script.group_count; i++)
 		if (spile_script.groups[i].provider->start)
@@ -153,11 +189,20 @@ int spile_session_times(struct spile_probe_times *times)
 	return stage == STAGE_ENDED ? spile_handlers_add_times(times) : -EINVAL;
 }
 
+int spile_session_trouble(struct spile_trouble *request)
+{
+	return stage == STAGE_ENDED ? spile_troubles_find(request) : -EINVAL;
+}
+
 void spile_session_release(void)
 {
 	disarm();
 	if (spile_script.storage)
 		spile_script.storage->destroy();
+	if (spile_script.module_watcher)
+		spile_script.module_watcher->destroy();
+	spile_files_release();
+	spile_troubles_destroy();
 	spile_handlers_destroy();
 	spile_transport_destroy();
 }

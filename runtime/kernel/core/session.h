@@ -4,18 +4,26 @@
 #include "runtime/common/control.h"
 #include "runtime/kernel/script.h"
 
+#include <linux/mutex.h>
+
 /* Atomic handlers run only while this is true. */
 extern bool spile_probes_enabled;
 
 int spile_session_prepare(struct spile_prepare *request);
 int spile_session_set_global(const struct spile_set_global *request);
+int spile_session_set_file(const struct spile_set_file *request);
 int spile_session_begin(void);
 int spile_session_arm(void);
 int spile_session_end(void);
 int spile_session_totals(struct spile_totals *totals);
 int spile_session_times(struct spile_probe_times *times);
+int spile_session_trouble(struct spile_trouble *request);
 /* From any stage: removes the probes and frees everything, and runs no handler. */
 void spile_session_release(void);
+
+/* Held while probes are armed and removed, and while anchors change. The call needs it. */
+extern struct mutex spile_arming_mutex;
+void spile_session_follow_anchors(void);
 
 /* Safe in any context. */
 void spile_session_count_error(struct spile_context *c);

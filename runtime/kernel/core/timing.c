@@ -36,21 +36,20 @@ static void check_overload(struct spile_context *c, struct cpu_timing *timing, u
 	c->pending = 0;
 }
 
-void spile_call_timed(struct spile_context *c, const struct spile_probe *probe, void *event)
+bool spile_call_timed(struct spile_context *c, const struct spile_probe *probe)
 {
 	struct cpu_timing *timing = &handler_state_of(c)->timing;
 	const u64 start = get_cycles();
-	u64 now, spent;
+	const bool completed = handler_call(c, probe);
+	const u64 now = get_cycles();
+	u64 spent = now - start;
 
-	handler_call(c, probe, event);
-	now = get_cycles();
-	spent = now - start;
 	if (timing->by_probe)
 		spile_probe_times_merge(&timing->by_probe[probe->number],
 					&(struct spile_probe_times){
 						.hits = 1, spent, spent, spent, spent * spent });
 	if (probe->context == SPILE_IN_SLEEPABLE)
-		return;
+		return completed;
 	if (probe->timing == SPILE_TIMED_ALWAYS) {
 		timing->until_sample += SPILE_TIMED_ALWAYS;
 	} else {
@@ -60,4 +59,5 @@ void spile_call_timed(struct spile_context *c, const struct spile_probe *probe, 
 	}
 	timing->interval_spent += spent;
 	check_overload(c, timing, now);
+	return completed;
 }

@@ -14,5 +14,5 @@ struct cpu_timing {
 	struct spile_probe_times *by_probe; /* NULL without -t */
 };
 
-/* Runs the handler, and counts its cycles. */
-void spile_call_timed(struct spile_context *c, const struct spile_probe *probe, void *event);
+/* Runs the handler, and counts its cycles. Returns whether it ran to its end. */
+bool spile_call_timed(struct spile_context *c, const struct spile_probe *probe);

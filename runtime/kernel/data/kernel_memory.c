@@ -12,6 +12,26 @@ bool spile_read_kernel(void *to, uint64_t address, uint64_t size)
 	return true;
 }
 
+int64_t spile_kernel_number(struct spile_context *c, int64_t address, int64_t size)
+{
+	uint64_t value = 0;
+
+	if (!spile_load((uint64_t)address, (uint32_t)size, &value))
+		spile_fail_to_read(c, address);
+	return (int64_t)value;
+}
+
+int64_t spile_kernel_number_of_type(struct spile_context *c, int64_t address, int64_t size,
+				    const struct spile_string *type)
+{
+	uint64_t value = 0;
+
+	if (!spile_load((uint64_t)address, (uint32_t)size, &value))
+		spile_fail(c, "kernel %s copy fault at 0x%llx [man error::fault]", type->text,
+			   address);
+	return (int64_t)value;
+}
+
 void spile_kernel_string(struct spile_context *c, struct spile_string *result, int64_t address,
 			 int64_t most)
 {

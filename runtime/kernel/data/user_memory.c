@@ -24,6 +24,8 @@ bool spile_read_user(const struct spile_context *c, void *to, u64 address, u32 s
 {
 	const bool may_lock = c->probe->context == SPILE_IN_TASK;
 
+	if (c->task != current)
+		return false;
 	while (size) {
 		const u32 part = min(size, bytes_to_page_end(address));
 
@@ -42,6 +44,7 @@ struct byte_reader {
 	const struct spile_context *c;
 	u64 address;
 	u32 next, count;
+	bool in_kernel;
 	u8 chunk[CHUNK_SIZE];
 };
 
@@ -51,7 +54,10 @@ static int read_byte(struct byte_reader *reader)
 		reader->address += reader->count;
 		reader->next = 0;
 		reader->count = min_t(u32, CHUNK_SIZE, bytes_to_page_end(reader->address));
-		if (!spile_read_user(reader->c, reader->chunk, reader->address, reader->count))
+		if (!(reader->in_kernel ?
+			      spile_read_kernel(reader->chunk, reader->address, reader->count) :
+			      spile_read_user(reader->c, reader->chunk, reader->address,
+					      reader->count)))
 			return -EFAULT;
 	}
 	return reader->chunk[reader->next++];
@@ -166,6 +172,19 @@ void spile_user_string_quoted(struct spile_context *c, struct spile_string *resu
 
 	if (!spile_write_user_string(c, &writer, address, most, STRING_QUOTED))
 		spile_write_hex(&writer, address);
+	string_close(result, &writer);
+}
+
+void spile_buffer_quoted(struct spile_context *c, struct spile_string *result, int64_t address,
+			 int64_t size, int64_t most, int64_t user)
+{
+	struct byte_reader reader = { .c = c, .address = address, .in_kernel = !user };
+	struct spile_writer writer = string_open(c, result, 0);
+
+	if (copy_quoted(&reader, &writer, most, max_t(s64, size, 0)) != COPIED) {
+		writer = string_open(c, result, 0);
+		spile_write_hex(&writer, address);
+	}
 	string_close(result, &writer);
 }
 

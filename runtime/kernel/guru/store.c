@@ -11,3 +11,27 @@ bool spile_store(uint64_t address, uint32_t size, uint64_t value, bool user)
 		return !copy_to_user_nofault((void __user *)address, &value, size);
 	return spile_store_kernel(address, size, value);
 }
+
+int64_t spile_write_bits(struct spile_context *c, int64_t address, int64_t value, int64_t size,
+			 int64_t mask, int64_t user)
+{
+	u64 old = 0;
+
+	if (~mask)
+		old = user ? spile_user_number(c, address, size) :
+			     spile_kernel_number(c, address, size);
+	if (!spile_unwinding(c) &&
+	    !spile_store(address, size, (old & ~mask) | (value & mask), user))
+		spile_fail(c, SPILE_WRITE_FAULT, address);
+	return value;
+}
+
+/* Always ends it with a NUL, within `most` bytes. */
+void spile_write_string(struct spile_context *c, int64_t address, const struct spile_string *text,
+			int64_t most, int64_t user)
+{
+	const u64 size = min_t(u64, text->length + 1, most);
+
+	for (u64 i = 0; i < size && !spile_unwinding(c); i++)
+		spile_write_bits(c, address + i, i + 1 < size ? text->text[i] : 0, 1, -1, user);
+}

@@ -5,9 +5,9 @@
 #include "runtime/kernel/arch/x86_64/syscall.h"
 #include "runtime/kernel/core/handler.h"
 #include "runtime/kernel/core/provider.h"
+#include "runtime/kernel/probes/hooks.h"
 
 #include <linux/hash.h>
-#include <linux/tracepoint.h>
 
 struct probe_run {
 	const struct spile_probe *first, *end;
@@ -33,7 +33,7 @@ static __always_inline enum spile_syscall identify(const struct pt_regs *regs, u
 static noinline void run_probes(const struct probe_run *run, struct pt_regs *regs)
 {
 	for (const struct spile_probe *probe = run->first; probe != run->end; probe++)
-		spile_run_atomic(probe, regs);
+		spile_run_atomic(probe, regs, regs);
 }
 
 /*
@@ -118,25 +118,11 @@ static void on_exit(void *unused, struct pt_regs *regs, long result)
 		run_probes(&returns.by_call[call], regs);
 }
 
-static struct attachment {
-	const char *name;
-	void (*callback)(void *unused, struct pt_regs *regs, long value);
-	const bool *wanted;
-	struct tracepoint *tracepoint;
-	bool attached;
-} attachments[] = {
-	/* Exits first, so that no task is noted and then not seen to leave. */
-	{ "sys_exit", on_exit, &returns.wanted },
-	{ "sys_enter", on_enter_disguised, &watching_disguises },
-	{ "sys_enter", on_enter, &entries.wanted },
-};
-
-static void match_tracepoint(struct tracepoint *tracepoint, void *unused)
-{
-	for (u32 i = 0; i < ARRAY_SIZE(attachments); i++)
-		if (!strcmp(tracepoint->name, attachments[i].name))
-			attachments[i].tracepoint = tracepoint;
-}
+/* Exits first, so that no task is noted and then not seen to leave. */
+static struct hook hooks[] = { { "sys_exit", on_exit },
+			       { "sys_enter", on_enter_disguised },
+			       { "sys_enter", on_enter } };
+static const bool *const hooks_wanted[] = { &returns.wanted, &watching_disguises, &entries.wanted };
 
 static void index_probes(const struct spile_probe_group *group)
 {
@@ -158,33 +144,18 @@ static void index_probes(const struct spile_probe_group *group)
 
 static void disarm(const struct spile_probe_group *group)
 {
-	for (u32 i = ARRAY_SIZE(attachments); i--;)
-		if (attachments[i].attached)
-			tracepoint_probe_unregister(attachments[i].tracepoint,
-						    attachments[i].callback, NULL);
-	tracepoint_synchronize_unregister();
+	spile_hooks_detach(hooks, ARRAY_SIZE(hooks));
 }
 
 static int arm(const struct spile_probe_group *group)
 {
-	index_probes(group);
-	for_each_kernel_tracepoint(match_tracepoint, NULL);
-	for (u32 i = 0; i < ARRAY_SIZE(attachments); i++) {
-		struct attachment *attachment = &attachments[i];
-		int result = -ENOENT;
+	int result = 0;
 
-		if (!*attachment->wanted)
-			continue;
-		if (attachment->tracepoint)
-			result = tracepoint_probe_register(attachment->tracepoint,
-							   attachment->callback, NULL);
-		if (result) {
-			disarm(group);
-			return result;
-		}
-		attachment->attached = true;
-	}
-	return 0;
+	index_probes(group);
+	for (u32 i = 0; !result && i < ARRAY_SIZE(hooks); i++)
+		if (*hooks_wanted[i])
+			result = spile_hook_attach(&hooks[i]);
+	return result;
 }
 
 const struct spile_provider spile_syscall_provider = { .arm = arm, .disarm = disarm };

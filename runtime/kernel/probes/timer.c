@@ -35,7 +35,7 @@ static enum hrtimer_restart expired(struct hrtimer *hrtimer)
 {
 	struct interval_timer *timer = container_of(hrtimer, struct interval_timer, timer);
 
-	spile_run_atomic(timer->probe, NULL);
+	spile_run_atomic(timer->probe, NULL, NULL);
 	hrtimer_forward(hrtimer, ktime_get() + SHORTEST_PAUSE, next_interval(timer));
 	return HRTIMER_RESTART;
 }
@@ -61,7 +61,7 @@ static void start(const struct spile_probe_group *group)
 
 static void disarm(const struct spile_probe_group *group)
 {
-	for (u32 i = 0; i < group->count; i++)
+	for (u32 i = 0; timers && i < group->count; i++)
 		hrtimer_cancel(&timers[i].timer);
 	kvfree(timers);
 }

@@ -36,7 +36,7 @@ static inline u32 syscall_number(const struct pt_regs *regs)
 	return (u32)regs->orig_ax;
 }
 
-static inline u64 syscall_register(const struct pt_regs *regs, u32 index)
+static inline u64 *syscall_register_slot(const struct pt_regs *regs, u32 index)
 {
 	static const u8 offsets[2][SPILE_SYSCALL_ARGUMENTS] = {
 		{ offsetof(struct pt_regs, di), offsetof(struct pt_regs, si),
@@ -46,10 +46,15 @@ static inline u64 syscall_register(const struct pt_regs *regs, u32 index)
 		  offsetof(struct pt_regs, dx), offsetof(struct pt_regs, si),
 		  offsetof(struct pt_regs, di), offsetof(struct pt_regs, bp) },
 	};
-	const bool narrow = syscall_is_i386();
-	const u64 value = *(const u64 *)((const char *)regs + offsets[narrow][index]);
 
-	return narrow ? (u32)value : value;
+	return (u64 *)((const char *)regs + offsets[syscall_is_i386()][index]);
+}
+
+static inline u64 syscall_register(const struct pt_regs *regs, u32 index)
+{
+	const u64 value = *syscall_register_slot(regs, index);
+
+	return syscall_is_i386() ? (u32)value : value;
 }
 
 /* For a 32-bit caller, only an error is negative: an address may have its top bit set. */

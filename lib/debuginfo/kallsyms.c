@@ -1,0 +1,197 @@
+/*
+ * The table's parts have no names in a stripped image, but are easy to know. Each is aligned:
+ *
+ *   [offsets, base,] count, names, markers, ..., tokens, token index[, offsets, base]
+ *
+ * A name is a length and that many token numbers, and its first letter is its type. The ten digits
+ * always stand for themselves, which gives the tokens away.
+ */
+#include "lib/debuginfo/kallsyms.h"
+
+#include "lib/base/files.h"
+
+#include <string.h>
+
+enum {
+	ALIGNMENT = 8,
+	TOKENS = 256,
+	NAMES_PER_MARKER = 256,
+	FEWEST_SYMBOLS = 1000,
+	MOST_SYMBOLS = 4000000,
+	LONGEST_NAME = 1024,
+};
+
+#define KERNEL_HALF UINT64_C(0xffff800000000000)
+
+struct table {
+	const uint8_t *bytes;
+	size_t size;
+	const char *tokens[TOKENS];
+	size_t tokens_start, index_end;
+	size_t names;
+	uint64_t count;
+};
+
+static size_t aligned(size_t offset)
+{
+	return (offset + ALIGNMENT - 1) / ALIGNMENT * ALIGNMENT;
+}
+
+/* Gives 0 beyond the end. */
+static uint64_t number_at(const struct table *table, size_t offset, size_t size)
+{
+	uint64_t number = 0;
+
+	if (offset < table->size && size <= table->size - offset)
+		memcpy(&number, table->bytes + offset, size);
+	return number;
+}
+
+static bool read_tokens(struct table *table, size_t digits)
+{
+	size_t index = digits;
+
+	for (uint32_t token = '0'; token < TOKENS && index < table->size; token++)
+		index += strnlen((const char *)table->bytes + index, table->size - index) + 1;
+	index = aligned(index);
+	table->tokens_start =
+		digits - number_at(table, index + '0' * sizeof(uint16_t), sizeof(uint16_t));
+	table->index_end = index + TOKENS * sizeof(uint16_t);
+	if (table->index_end > table->size || table->tokens_start > digits)
+		return false;
+	for (size_t token = 0, at = table->tokens_start; token < TOKENS; token++) {
+		if (at >= index ||
+		    table->tokens_start + number_at(table, index + token * sizeof(uint16_t),
+						    sizeof(uint16_t)) !=
+			    at)
+			return false;
+		table->tokens[token] = (const char *)table->bytes + at;
+		at += strnlen(table->tokens[token], index - at) + 1;
+	}
+	return true;
+}
+
+static bool find_tokens(struct table *table)
+{
+	static const char digits[] = "0\0"
+				     "1\0"
+				     "2\0"
+				     "3\0"
+				     "4\0"
+				     "5\0"
+				     "6\0"
+				     "7\0"
+				     "8\0"
+				     "9";
+	const uint8_t *end = table->bytes + table->size;
+
+	for (const uint8_t *at = table->bytes;
+	     (at = memmem(at, (size_t)(end - at), digits, sizeof(digits))); at++)
+		if (read_tokens(table, (size_t)(at - table->bytes)))
+			return true;
+	return false;
+}
+
+/* Steps over the length, which takes two bytes where it is long. */
+static size_t take_length(const struct table *table, size_t *at)
+{
+	const size_t first = number_at(table, (*at)++, 1);
+
+	return first < 0x80 ? first : (first & 0x7f) | number_at(table, (*at)++, 1) << 7;
+}
+
+static bool names_fit(const struct table *table)
+{
+	size_t at = table->names, second_marker = 0;
+
+	for (uint64_t i = 0; i < table->count; i++) {
+		second_marker = i == NAMES_PER_MARKER ? at - table->names : second_marker;
+
+		const size_t length = take_length(table, &at);
+
+		at += length;
+		if (!length || at > table->tokens_start)
+			return false;
+	}
+	return number_at(table, aligned(at), sizeof(uint64_t)) == (uint64_t)second_marker << 32;
+}
+
+static bool find_names(struct table *table)
+{
+	for (table->names = table->tokens_start / ALIGNMENT * ALIGNMENT; table->names >= ALIGNMENT;
+	     table->names -= ALIGNMENT) {
+		table->count = number_at(table, table->names - ALIGNMENT, ALIGNMENT);
+		if (table->count >= FEWEST_SYMBOLS && table->count <= MOST_SYMBOLS &&
+		    names_fit(table))
+			return true;
+	}
+	return false;
+}
+
+static struct symbol make_symbol(char type, const char *name, uint64_t address)
+{
+	return (struct symbol){ name, address, .is_code = strchr("tTwW", type),
+				.is_global = g_ascii_isupper(type) };
+}
+
+static const char *expand_name(struct arena *arena, const struct table *table, size_t *at)
+{
+	char name[LONGEST_NAME];
+	size_t used = 0;
+
+	for (size_t length = take_length(table, at); length--;)
+		for (const char *letter = table->tokens[table->bytes[(*at)++]];
+		     *letter && used < sizeof(name); letter++)
+			name[used++] = *letter;
+	return used ? arena_strndup(arena, name, used) : "?";
+}
+
+symbol_list kallsyms_decode(struct arena *arena, const uint8_t *bytes, size_t size)
+{
+	struct table table = { .bytes = bytes, .size = size };
+	symbol_list symbols = { 0 };
+
+	if (!find_tokens(&table) || !find_names(&table))
+		return symbols;
+
+	const size_t offsets_size = aligned(table.count * sizeof(int32_t)),
+		     early_base = table.names - 2 * (size_t)ALIGNMENT;
+	const size_t offsets = number_at(&table, early_base, sizeof(uint64_t)) >= KERNEL_HALF ?
+				       early_base - offsets_size :
+				       aligned(table.index_end);
+	const uint64_t base = number_at(&table, offsets + offsets_size, sizeof(uint64_t));
+	/* Where per-CPU symbols stand as they are, all the others count down from -1. */
+	const bool counts_down =
+		(int32_t)number_at(&table, offsets + (table.count - 1) * sizeof(int32_t),
+				   sizeof(int32_t)) < 0;
+
+	for (size_t i = 0, at = table.names; base >= KERNEL_HALF && i < table.count; i++) {
+		const int64_t offset =
+			(int32_t)number_at(&table, offsets + i * sizeof(int32_t), sizeof(int32_t));
+		const char *name = expand_name(arena, &table, &at);
+
+		LIST_APPEND(arena, symbols,
+			    make_symbol(name[0], name + 1,
+					!counts_down ? base + (uint64_t)offset :
+					offset < 0   ? base - 1 - (uint64_t)offset :
+						       (uint64_t)offset));
+	}
+	return symbols;
+}
+
+symbol_list kallsyms_read_running(struct arena *arena)
+{
+	g_autofree char *text = file_read_trimmed("/proc/kallsyms");
+	symbol_list symbols = { 0 };
+
+	/* The modules' symbols come last, each with a tab. */
+	for (char *rest = text, *line; (line = strsep(&rest, "\n")) && !strchr(line, '\t');) {
+		const uint64_t address = g_ascii_strtoull(line, &line, 16);
+
+		if (address && strlen(line) > strlen(" T "))
+			LIST_APPEND(arena, symbols,
+				    make_symbol(line[1], arena_strdup(arena, line + strlen(" T ")),
+						address));
+	}
+	return symbols;
+}

@@ -1,0 +1,20 @@
+/* Where the files that describe a kernel and its modules are. */
+#pragma once
+
+#include "lib/debuginfo/binary.h"
+
+typedef LIST(struct binary *) binary_list;
+
+/* For binary_open(). The path stays empty for a running kernel that has no file. */
+bool kernel_locate(struct binary *kernel, GError **error);
+
+/* For the kernel or a module, which need not be open. */
+struct ctype_source *kernel_btf(struct binary *binary, GError **error);
+
+/* `pattern` is a name with wildcards, in which '-' and '_' are alike, or the path of a .ko file. */
+binary_list kernel_find_modules(struct binary_set *set, const char *pattern,
+				struct suggestion *suggestion);
+
+/* Why a kprobe at the address would fail or endanger the machine, or NULL. */
+const char *kernel_probe_hazard(struct binary *binary, const char *function, uint64_t address,
+				bool on_return);

@@ -1,0 +1,74 @@
+/* The interface to uprobes, which 6.12 changed. */
+#pragma once
+
+#include "exports.h"
+
+#include <linux/mm_types.h>
+#include <linux/sched.h>
+#include <linux/uprobes.h>
+
+struct compat_uprobe {
+	struct uprobe_consumer consumer;
+	struct inode *inode;
+	loff_t offset;
+	struct uprobe *handle;
+};
+
+#ifdef SPILE_EXPORTS_uprobe_unregister_nosync
+
+#define COMPAT_UPROBE_FILTER(name, decide)                                           \
+	static bool name(struct uprobe_consumer *consumer, struct mm_struct *memory) \
+	{                                                                            \
+		return decide(consumer, memory);                                     \
+	}
+
+static inline int compat_uprobe_register(struct compat_uprobe *probe, loff_t semaphore)
+{
+	probe->handle = uprobe_register(probe->inode, probe->offset, semaphore, &probe->consumer);
+	return PTR_ERR_OR_ZERO(probe->handle);
+}
+
+static inline void compat_uprobe_unregister(struct compat_uprobe *probe)
+{
+	uprobe_unregister_nosync(probe->handle, &probe->consumer);
+}
+
+static inline void compat_uprobes_synchronize(void)
+{
+	uprobe_unregister_sync();
+}
+
+#else
+
+#define COMPAT_UPROBE_FILTER(name, decide)                                              \
+	static bool name(struct uprobe_consumer *consumer, enum uprobe_filter_ctx when, \
+			 struct mm_struct *memory)                                      \
+	{                                                                               \
+		return decide(consumer, memory);                                        \
+	}
+
+static inline int compat_uprobe_register(struct compat_uprobe *probe, loff_t semaphore)
+{
+	return uprobe_register_refctr(probe->inode, probe->offset, semaphore, &probe->consumer);
+}
+
+static inline void compat_uprobe_unregister(struct compat_uprobe *probe)
+{
+	uprobe_unregister(probe->inode, probe->offset, &probe->consumer);
+}
+
+static inline void compat_uprobes_synchronize(void)
+{
+}
+
+#endif
+
+/* One of the tasks that use it, or NULL if the kernel does not keep that. Needs the RCU lock. */
+static inline struct task_struct *compat_memory_owner(const struct mm_struct *memory)
+{
+#ifdef CONFIG_MEMCG
+	return rcu_dereference(memory->owner);
+#else
+	return NULL;
+#endif
+}

@@ -1,0 +1,30 @@
+/* The names of the probe that is running, and of the module. */
+#include "runtime/kernel/data/string.h"
+
+#include <linux/module.h>
+#include <linux/string.h>
+
+static void give(const struct spile_context *c, struct spile_string *result, const char *text)
+{
+	string_set(result, text, strnlen(text, c->string_room));
+}
+
+void spile_point_name(struct spile_context *c, struct spile_string *result)
+{
+	give(c, result, c->probe->names->point);
+}
+
+void spile_written_name(struct spile_context *c, struct spile_string *result)
+{
+	give(c, result, c->probe->names->written);
+}
+
+void spile_function_name(struct spile_context *c, struct spile_string *result)
+{
+	give(c, result, c->probe->names->function);
+}
+
+void spile_module_name(struct spile_context *c, struct spile_string *result)
+{
+	give(c, result, THIS_MODULE->name);
+}

@@ -1,0 +1,58 @@
+#include "runtime/kernel/core/troubles.h"
+
+#include <linux/atomic.h>
+#include <linux/slab.h>
+
+static struct {
+	atomic64_t misses[SPILE_MISS_CAUSES];
+	int failure;
+} * troubles;
+
+int spile_troubles_create(void)
+{
+	troubles = kvcalloc(spile_script.probe_count, sizeof(*troubles), GFP_KERNEL);
+	return troubles ? 0 : -ENOMEM;
+}
+
+void spile_troubles_destroy(void)
+{
+	kvfree(troubles);
+}
+
+int spile_troubles_find(struct spile_trouble *request)
+{
+	for (; request->probe < spile_script.probe_count; request->probe++) {
+		bool found = troubles[request->probe].failure;
+
+		request->failure = troubles[request->probe].failure;
+		for (u32 cause = 0; cause < SPILE_MISS_CAUSES; cause++) {
+			request->misses[cause] =
+				atomic64_read(&troubles[request->probe].misses[cause]);
+			found |= request->misses[cause];
+		}
+		if (found)
+			return 0;
+	}
+	return -ENOENT;
+}
+
+void spile_count_misses(const struct spile_probe *probe, enum spile_miss_cause cause, u64 count)
+{
+	atomic64_add(count, &troubles[probe->number].misses[cause]);
+}
+
+int spile_note_arming(const struct spile_probe *probe, int result)
+{
+	if (result)
+		troubles[probe->number].failure = -result;
+	return probe->is_optional ? 0 : result;
+}
+
+int spile_note_other_build(const struct spile_probe *probe, struct spile_address address)
+{
+	const bool differs =
+		address.anchor >= 0 && spile_script.anchors[address.anchor].is_other_build;
+
+	spile_note_arming(probe, differs ? -ELIBBAD : 0);
+	return differs ? -ELIBBAD : 0;
+}

@@ -1,0 +1,156 @@
+/* Probes on the kernel's and its modules' code, and on their functions' returns. */
+#include "runtime/kernel/core/addresses.h"
+#include "runtime/kernel/core/handler.h"
+#include "runtime/kernel/core/provider.h"
+#include "runtime/kernel/core/troubles.h"
+
+#include <linux/kprobes.h>
+#include <linux/sched/signal.h>
+#include <linux/slab.h>
+
+struct armed {
+	struct kretprobe kernel; /* only its kprobe, unless this is on the return */
+	const struct spile_probe *probe;
+	struct spile_probe at_entry;
+	u64 address; /* 0 unless it is registered */
+	u64 caller; /* or 0 */
+};
+
+static struct armed *all;
+static void **batch;
+
+static const struct spile_kprobe_details *details_of(const struct armed *armed)
+{
+	return armed->probe->details;
+}
+
+static __always_inline bool is_wanted(const struct armed *armed, const struct pt_regs *regs)
+{
+	return likely(!armed->caller) || *(const u64 *)regs->sp == armed->caller;
+}
+
+static int on_hit(struct kprobe *kprobe, struct pt_regs *regs)
+{
+	const struct armed *armed = container_of(kprobe, struct armed, kernel.kp);
+
+	if (is_wanted(armed, regs))
+		spile_run_atomic(armed->probe, NULL, regs);
+	return 0;
+}
+
+/* Anything but 0 means that this call's return is not watched. */
+static int on_entry(struct kretprobe_instance *call, struct pt_regs *regs)
+{
+	struct kretprobe *kernel = get_kretprobe(call);
+	const struct armed *armed = container_of(kernel, struct armed, kernel);
+	u64 words[SPILE_CODE_WORDS] = { [SPILE_WORD_SAVED] = (u64)call->data };
+
+	if (!kernel || !READ_ONCE(spile_probes_enabled) || !is_wanted(armed, regs))
+		return 1;
+	return armed->at_entry.handler && !spile_run_atomic(&armed->at_entry, words, regs);
+}
+
+static int on_return(struct kretprobe_instance *call, struct pt_regs *regs)
+{
+	struct kretprobe *kernel = get_kretprobe(call);
+	u64 words[SPILE_CODE_WORDS] = { [SPILE_WORD_SAVED] = (u64)call->data };
+
+	if (kernel)
+		spile_run_atomic(container_of(kernel, struct armed, kernel)->probe, words, regs);
+	return 0;
+}
+
+static int put_in(struct armed *armed, u64 address)
+{
+	const struct spile_kprobe_details *details = details_of(armed);
+	int result;
+
+	armed->kernel = (struct kretprobe){ .kp.addr = (kprobe_opcode_t *)address };
+	armed->caller = details->caller ? address + details->caller : 0;
+	if (details->return_slots) {
+		armed->kernel.entry_handler = on_entry;
+		armed->kernel.handler = on_return;
+		armed->kernel.maxactive = details->return_slots;
+		armed->kernel.data_size = armed->probe->saved_size;
+		result = register_kretprobe(&armed->kernel);
+	} else {
+		armed->kernel.kp.pre_handler = on_hit;
+		result = register_kprobe(&armed->kernel.kp);
+	}
+	armed->address = result ? 0 : address;
+	return spile_note_arming(armed->probe, result);
+}
+
+/* Each call to the kernel waits for a grace period, so all of a kind go in one. */
+static void take_out_kind(const struct spile_probe_group *group, bool returns, bool everything)
+{
+	u32 count = 0;
+
+	for (struct armed *armed = all; armed < all + group->count; armed++)
+		if (armed->address && !!details_of(armed)->return_slots == returns &&
+		    (everything || armed->address != spile_resolve(details_of(armed)->address)))
+			batch[count++] = &armed->kernel;
+	static_assert(!offsetof(struct armed, kernel.kp));
+	if (returns)
+		unregister_kretprobes((struct kretprobe **)batch, count);
+	else
+		unregister_kprobes((struct kprobe **)batch, count);
+	while (count) {
+		struct armed *armed = batch[--count];
+
+		spile_count_misses(armed->probe, SPILE_MISSED_NESTED, armed->kernel.kp.nmissed);
+		spile_count_misses(armed->probe, SPILE_MISSED_RETURN_SLOT, armed->kernel.nmissed);
+		armed->address = 0;
+	}
+}
+
+static void take_out(const struct spile_probe_group *group, bool everything)
+{
+	take_out_kind(group, false, everything);
+	take_out_kind(group, true, everything);
+}
+
+static int follow_anchors(const struct spile_probe_group *group)
+{
+	int failure = 0;
+
+	take_out(group, false);
+	for (struct armed *armed = all; armed < all + group->count; armed++) {
+		const u64 address = spile_resolve(details_of(armed)->address);
+		const int result =
+			address && !armed->address ?
+				put_in(armed, address) :
+				spile_note_other_build(armed->probe, details_of(armed)->address);
+
+		if (fatal_signal_pending(current))
+			return -EINTR;
+		failure = failure ?: result;
+		cond_resched();
+	}
+	return failure;
+}
+
+static void disarm(const struct spile_probe_group *group)
+{
+	if (all && batch)
+		take_out(group, true);
+	kvfree(batch);
+	kvfree(all);
+}
+
+static int arm(const struct spile_probe_group *group)
+{
+	all = kvcalloc(group->count, sizeof(*all), GFP_KERNEL);
+	batch = kvcalloc(group->count, sizeof(*batch), GFP_KERNEL);
+	if (!all || !batch)
+		return -ENOMEM;
+	for (u32 i = 0; i < group->count; i++) {
+		all[i].probe = &group->probes[i];
+		all[i].at_entry = spile_entry_probe(&group->probes[i]);
+	}
+	return follow_anchors(group);
+}
+
+const struct spile_provider spile_kprobe_provider = { .arm = arm,
+						      .follow_anchors = follow_anchors,
+						      .disarm = disarm };

@@ -1,0 +1,56 @@
+/* Packets, at netfilter's hooks in the first network namespace. */
+#include "runtime/kernel/core/handler.h"
+#include "runtime/kernel/core/provider.h"
+#include "runtime/kernel/core/troubles.h"
+
+#include <linux/netfilter.h>
+#include <linux/slab.h>
+#include <net/net_namespace.h>
+
+static struct nf_hook_ops *hooks;
+static u32 hook_count;
+
+static unsigned int on_packet(void *probe, struct sk_buff *packet,
+			      const struct nf_hook_state *state)
+{
+	u64 words[SPILE_NETFILTER_WORDS] = {
+		[SPILE_WORD_PACKET] = (u64)packet,  [SPILE_WORD_IN] = (u64)state->in,
+		[SPILE_WORD_OUT] = (u64)state->out, [SPILE_WORD_HOOK] = state->hook,
+		[SPILE_WORD_VERDICT] = NF_ACCEPT,
+	};
+
+	spile_run_atomic(probe, words, NULL);
+	return words[SPILE_WORD_VERDICT];
+}
+
+static int arm(const struct spile_probe_group *group)
+{
+	hooks = kvcalloc(group->count, sizeof(*hooks), GFP_KERNEL);
+	if (!hooks)
+		return -ENOMEM;
+	for (const struct spile_probe *probe = group->probes; probe < group->probes + group->count;
+	     probe++) {
+		const struct spile_netfilter_details *details = probe->details;
+		int result;
+
+		hooks[hook_count] = (struct nf_hook_ops){ .hook = on_packet,
+							  .priv = (void *)probe,
+							  .pf = details->family,
+							  .hooknum = details->hook,
+							  .priority = details->priority };
+		result = nf_register_net_hook(&init_net, &hooks[hook_count]);
+		hook_count += !result;
+		if (spile_note_arming(probe, result))
+			return result;
+	}
+	return 0;
+}
+
+static void disarm(const struct spile_probe_group *group)
+{
+	nf_unregister_net_hooks(&init_net, hooks, hook_count);
+	synchronize_rcu();
+	kvfree(hooks);
+}
+
+const struct spile_provider spile_netfilter_provider = { .arm = arm, .disarm = disarm };

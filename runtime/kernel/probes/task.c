@@ -1,0 +1,168 @@
+/* process.begin, .end, .thread.begin, .thread.end and .syscall. */
+#include "runtime/kernel/arch/x86_64/syscall.h"
+#include "runtime/kernel/core/handler.h"
+#include "runtime/kernel/core/provider.h"
+#include "runtime/kernel/probes/hooks.h"
+#include "runtime/kernel/probes/watch.h"
+
+#include <linux/kprobes.h>
+#include <linux/sched/signal.h>
+
+static const struct spile_probe_group *armed_group;
+
+static bool is_for(const struct spile_probe *probe, enum spile_task_event event,
+		   const struct task_struct *task)
+{
+	const struct spile_task_details *details = probe->details;
+
+	return details->event == event && !(task->flags & PF_KTHREAD) &&
+	       spile_watch_covers(&details->watch, task, task->mm);
+}
+
+static void announce(enum spile_task_event event, u64 *words, bool only_for_programs)
+{
+	for (u32 i = 0; i < armed_group->count; i++) {
+		const struct spile_probe *probe = &armed_group->probes[i];
+		const struct spile_task_details *details = probe->details;
+
+		if ((!only_for_programs || details->watch.program >= 0) &&
+		    is_for(probe, event, current))
+			spile_run_atomic(probe, words, task_pt_regs(current));
+	}
+}
+
+/* These three run in the task itself, while its memory is there. No tracepoint does. */
+static int on_birth(struct kprobe *kprobe, struct pt_regs *regs)
+{
+	announce(thread_group_leader(current) ? SPILE_PROCESS_BEGIN : SPILE_THREAD_BEGIN, NULL,
+		 false);
+	return 0;
+}
+
+static int on_death(struct kprobe *kprobe, struct pt_regs *regs)
+{
+	announce(thread_group_leader(current) ? SPILE_PROCESS_END : SPILE_THREAD_END, NULL, false);
+	return 0;
+}
+
+static int on_leaving_program(struct kprobe *kprobe, struct pt_regs *regs)
+{
+	announce(SPILE_PROCESS_END, NULL, true);
+	return 0;
+}
+
+static void on_exec(void *unused, struct task_struct *task, pid_t old_pid, void *program)
+{
+	announce(SPILE_PROCESS_BEGIN, NULL, false);
+}
+
+static void announce_call(enum spile_task_event event, const struct pt_regs *regs)
+{
+	u64 words[SPILE_SYSCALL_ARGUMENTS + 2] = { (s32)syscall_number(regs) };
+
+	for (u32 i = 0; i < SPILE_SYSCALL_ARGUMENTS; i++)
+		words[1 + i] = syscall_register(regs, i);
+	words[1 + SPILE_SYSCALL_ARGUMENTS] = syscall_result(regs);
+	announce(event, words, false);
+}
+
+static void on_enter(void *unused, struct pt_regs *regs, long number)
+{
+	announce_call(SPILE_SYSCALL_ENTRY, regs);
+}
+
+static void on_exit(void *unused, struct pt_regs *regs, long result)
+{
+	announce_call(SPILE_SYSCALL_RETURN, regs);
+}
+
+static struct kprobe kprobes[] = {
+	{ .symbol_name = "schedule_tail", .pre_handler = on_birth },
+	{ .symbol_name = "do_exit", .pre_handler = on_death },
+	{ .symbol_name = "begin_new_exec", .pre_handler = on_leaving_program },
+};
+static const u32 kprobe_events[] = {
+	BIT(SPILE_PROCESS_BEGIN) | BIT(SPILE_THREAD_BEGIN),
+	BIT(SPILE_PROCESS_END) | BIT(SPILE_THREAD_END),
+	BIT(SPILE_PROCESS_END),
+};
+static struct kprobe *registered[ARRAY_SIZE(kprobes)];
+static u32 registered_count;
+
+static struct hook hooks[] = { { "sched_process_exec", on_exec },
+			       { "sys_enter", on_enter },
+			       { "sys_exit", on_exit } };
+static const u32 hook_events[] = { BIT(SPILE_PROCESS_BEGIN), BIT(SPILE_SYSCALL_ENTRY),
+				   BIT(SPILE_SYSCALL_RETURN) };
+
+static int arm(const struct spile_probe_group *group)
+{
+	int result = spile_watch_start();
+	u32 events = 0;
+
+	armed_group = group;
+	for (u32 i = 0; i < group->count; i++)
+		events |= BIT(((const struct spile_task_details *)group->probes[i].details)->event);
+	for (u32 i = 0; !result && i < ARRAY_SIZE(hooks); i++)
+		if (events & hook_events[i])
+			result = spile_hook_attach(&hooks[i]);
+	for (u32 i = 0; !result && i < ARRAY_SIZE(kprobes); i++) {
+		if (events & kprobe_events[i]) {
+			result = register_kprobe(&kprobes[i]);
+			registered[registered_count] = &kprobes[i];
+			registered_count += !result;
+		}
+	}
+	return result;
+}
+
+struct visit {
+	const struct spile_probe *probe;
+	struct task_struct *task;
+};
+
+static void run_for_other_task(struct spile_context *c)
+{
+	const struct visit *visit = c->event;
+
+	c->task = visit->task;
+	visit->probe->handler(c);
+}
+
+/* Those that are there already begin now, but for a -c command, which has yet to be executed. */
+static void start(const struct spile_probe_group *group)
+{
+	struct task_struct *process, *task;
+
+	rcu_read_lock();
+	for_each_process_thread(process, task)
+	{
+		for (u32 i = 0; i < group->count; i++) {
+			struct spile_probe stand_in = group->probes[i];
+			bool is_wanted;
+
+			task_lock(task);
+			is_wanted = is_for(&stand_in,
+					   thread_group_leader(task) ? SPILE_PROCESS_BEGIN :
+								       SPILE_THREAD_BEGIN,
+					   task);
+			task_unlock(task);
+			stand_in.handler = run_for_other_task;
+			if (is_wanted &&
+			    !(task->flags & PF_FORKNOEXEC &&
+			      rcu_dereference(task->real_parent)->tgid == current->tgid))
+				spile_run_atomic(&stand_in,
+						 &(struct visit){ &group->probes[i], task }, NULL);
+		}
+	}
+	rcu_read_unlock();
+}
+
+static void disarm(const struct spile_probe_group *group)
+{
+	unregister_kprobes(registered, registered_count);
+	spile_hooks_detach(hooks, ARRAY_SIZE(hooks));
+	spile_watch_stop();
+}
+
+const struct spile_provider spile_task_provider = { .arm = arm, .start = start, .disarm = disarm };

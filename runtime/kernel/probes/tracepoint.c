@@ -1,0 +1,98 @@
+/* The kernel's and its modules' tracepoints. The event words are the arguments. */
+#include "runtime/kernel/core/addresses.h"
+#include "runtime/kernel/core/handler.h"
+#include "runtime/kernel/core/provider.h"
+#include "runtime/kernel/core/troubles.h"
+
+#include <linux/slab.h>
+#include <linux/tracepoint.h>
+
+enum {
+	WORDS_IN_REGISTERS = 5
+};
+
+static struct tracepoint **attached; /* by probe */
+
+/* One of these stands in for every prototype: the calling convention lets it take more than it is
+ * given. */
+static void on_few(void *probe, u64 a, u64 b, u64 c, u64 d, u64 e)
+{
+	u64 words[WORDS_IN_REGISTERS] = { a, b, c, d, e };
+
+	spile_run_atomic(probe, words, NULL);
+}
+
+static __no_sanitize_address void on_many(void *probe, u64 a, u64 b, u64 c, u64 d, u64 e, u64 f,
+					  u64 g, u64 h, u64 i, u64 j, u64 k, u64 l, u64 m, u64 n,
+					  u64 o, u64 p, u64 q)
+{
+	u64 words[SPILE_MOST_TRACEPOINT_WORDS] = {
+		a, b, c, d, e, f, g, h, i, j, k, l, m, n, o, p, q
+	};
+
+	spile_run_atomic(probe, words, NULL);
+}
+
+/* Returns whether it took the probe off a tracepoint. */
+static bool attach(const struct spile_probe *probe, struct tracepoint **now,
+		   struct tracepoint *wanted, int *failure)
+{
+	const struct spile_tracepoint_details *details = probe->details;
+	void *callback =
+		details->word_count <= WORDS_IN_REGISTERS ? (void *)on_few : (void *)on_many;
+	struct tracepoint *before = *now;
+	int result = 0;
+
+	if (before == wanted)
+		return false;
+	if (before)
+		tracepoint_probe_unregister(before, callback, (void *)probe);
+	if (wanted)
+		result = tracepoint_probe_register(wanted, callback, (void *)probe);
+	*now = result ? NULL : wanted;
+	*failure = spile_note_arming(probe, result) ?: *failure;
+	return before;
+}
+
+static int attach_all(const struct spile_probe_group *group, bool wanted)
+{
+	bool detached = false;
+	int failure = 0;
+
+	for (u32 i = 0; i < group->count; i++) {
+		const struct spile_probe *probe = &group->probes[i];
+		const struct spile_tracepoint_details *details = probe->details;
+
+		detached |=
+			attach(probe, &attached[i],
+			       wanted ? (struct tracepoint *)spile_resolve(details->address) : NULL,
+			       &failure);
+		failure = spile_note_other_build(probe, details->address) ?: failure;
+		cond_resched();
+	}
+	if (detached)
+		tracepoint_synchronize_unregister();
+	return failure;
+}
+
+static int follow_anchors(const struct spile_probe_group *group)
+{
+	return attach_all(group, true);
+}
+
+static int arm(const struct spile_probe_group *group)
+{
+	attached = kvcalloc(group->count, sizeof(*attached), GFP_KERNEL);
+	return attached ? follow_anchors(group) : -ENOMEM;
+}
+
+static void disarm(const struct spile_probe_group *group)
+{
+	if (attached)
+		attach_all(group, false);
+	kvfree(attached);
+}
+
+const struct spile_provider spile_tracepoint_provider = { .arm = arm,
+							  .follow_anchors = follow_anchors,
+							  .disarm = disarm };

@@ -1,0 +1,86 @@
+/* The target's family is kept as a bit for each process id, so a child stays in it when it is
+ * orphaned. */
+#include "runtime/kernel/probes/watch.h"
+
+#include "runtime/kernel/core/addresses.h"
+#include "runtime/kernel/probes/hooks.h"
+
+#include <linux/bitops.h>
+#include <linux/mm_types.h>
+#include <linux/sched/signal.h>
+#include <linux/threads.h>
+#include <linux/vmalloc.h>
+
+enum {
+	LONGEST_ANCESTRY = 1000
+};
+
+static unsigned long *family; /* NULL if there is no target */
+static u32 users;
+
+/* An id is used again only through here, so nothing need be done when a process ends. */
+static void on_fork(void *unused, struct task_struct *parent, struct task_struct *child)
+{
+	if (child->tgid != parent->tgid)
+		assign_bit(child->tgid, family, test_bit(parent->tgid, family));
+}
+
+static struct hook fork_hook = { "sched_process_fork", on_fork };
+
+static bool descends_from(const struct task_struct *task, pid_t ancestor)
+{
+	for (u32 steps = 0; task->pid && steps < LONGEST_ANCESTRY;
+	     steps++, task = rcu_dereference(task->real_parent))
+		if (task->tgid == ancestor)
+			return true;
+	return false;
+}
+
+int spile_watch_start(void)
+{
+	const pid_t target = spile_target(NULL);
+	const struct task_struct *task;
+	int result;
+
+	if (users++ || !target)
+		return 0;
+	family = vzalloc(BITS_TO_LONGS(PID_MAX_LIMIT + 1) * sizeof(*family));
+	result = family ? spile_hook_attach(&fork_hook) : -ENOMEM;
+	if (result)
+		return result;
+	rcu_read_lock();
+	for_each_process(task) if (descends_from(task, target)) set_bit(task->tgid, family);
+	rcu_read_unlock();
+	return 0;
+}
+
+void spile_watch_stop(void)
+{
+	if (--users)
+		return;
+	spile_hooks_detach(&fork_hook, 1);
+	vfree(family);
+}
+
+static bool runs_program(const struct mm_struct *memory, const struct script_file *program)
+{
+	const struct inode *inode = NULL;
+	const struct file *file;
+
+	rcu_read_lock();
+	file = rcu_dereference(memory->exe_file);
+	if (file)
+		inode = READ_ONCE(file->f_inode);
+	rcu_read_unlock();
+	return inode == program->inode || inode == file_inode(program->file);
+}
+
+bool spile_watch_covers(const struct spile_watch *watch, const struct task_struct *task,
+			const struct mm_struct *memory)
+{
+	if (!memory || (watch->program >= 0 && !runs_program(memory, spile_file(watch->program))))
+		return false;
+	if (!task)
+		return true;
+	return watch->pid ? task->tgid == watch->pid : !family || test_bit(task->tgid, family);
+}

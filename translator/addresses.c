@@ -1,0 +1,86 @@
+#include "translator/addresses.h"
+
+#include "lib/base/failure.h"
+
+#include <string.h>
+
+/* SPILE_KERNEL_ANCHOR */
+#define KERNEL_ANCHOR "schedule"
+
+/* The runtime finds it by name, so no other symbol may have that name. */
+static const struct symbol *choose_symbol(struct binary *module, const struct section *section)
+{
+	const symbol_list symbols = binary_symbols(module);
+
+	for (const struct symbol *symbol = symbols.items; symbol < symbols.items + symbols.count;
+	     symbol++) {
+		uint32_t namesakes = 0;
+
+		if (symbol->address - section->address >= section->size)
+			continue;
+		LIST_FOR_EACH(other, symbols)
+			namesakes += !strcmp(other.name, symbol->name);
+		if (namesakes == 1)
+			return symbol;
+	}
+	return NULL;
+}
+
+static bool relate_to_module(struct address_book *book, struct binary *module, uint64_t address,
+			     struct relative_address *relative, GError **error)
+{
+	struct section section;
+	uint32_t number = 0;
+
+	if (!binary_section_at(module, address, &section))
+		return fail(error, "the address is in no section of the module %s", module->name);
+	while (number < book->anchors.count &&
+	       (book->anchors.items[number].module != module ||
+		book->anchors.items[number].section != section.number))
+		number++;
+	if (number == book->anchors.count) {
+		const struct symbol *symbol = choose_symbol(module, &section);
+
+		if (!symbol)
+			return fail(error,
+				    "the section %s of the module %s has no symbol to find it by",
+				    section.name, module->name);
+		LIST_APPEND(module->arena, book->anchors,
+			    ((struct anchor){ module, section.number, symbol }));
+	}
+	*relative = (struct relative_address){
+		(int32_t)number, (int64_t)(address - book->anchors.items[number].symbol->address)
+	};
+	return true;
+}
+
+bool address_book_relate(struct address_book *book, struct binary *binary, uint64_t address,
+			 struct relative_address *relative, GError **error)
+{
+	if (binary->kind == BINARY_MODULE)
+		return relate_to_module(book, binary, address, relative, error);
+	/* A per-CPU variable has only an offset. */
+	if ((int64_t)address >= 0) {
+		*relative = (struct relative_address){ ANCHOR_ABSOLUTE, (int64_t)address };
+		return true;
+	}
+	if (!book->kernel_anchor)
+		book->kernel_anchor = binary_find_symbol(binary, KERNEL_ANCHOR);
+	if (!book->kernel_anchor)
+		return fail(
+			error,
+			"cannot read the symbols of kernel %s: be root, or install its debug package",
+			binary->set->release->name);
+	*relative = (struct relative_address){ ANCHOR_KERNEL,
+					       (int64_t)(address - book->kernel_anchor->address) };
+	return true;
+}
+
+uint32_t address_book_add_file(struct address_book *book, struct binary *file)
+{
+	for (uint32_t i = 0; i < book->files.count; i++)
+		if (book->files.items[i] == file)
+			return i;
+	LIST_APPEND(file->arena, book->files, file);
+	return book->files.count - 1;
+}

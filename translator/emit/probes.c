@@ -1,0 +1,203 @@
+/* The tables of probes, and of the modules and files that they are in. */
+#include "lib/base/files.h"
+#include "lib/debuginfo/elf_image.h"
+#include "runtime/common/record.h"
+#include "translator/emit/emitter.h"
+#include "translator/providers/provider.h"
+#include "translator/syntax/printer.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+/* The kernel's KRETPROBE_MAX_DATA_SIZE. */
+enum {
+	MOST_SAVED_BYTES = 4096
+};
+
+void place_saved_variables(struct module_writer *module, struct handler *handler)
+{
+	LIST_FOR_EACH(saved, handler->saved) {
+		const bool is_string = saved->type == TYPE_STRING;
+
+		g_hash_table_insert(
+			module->names, saved,
+			arena_printf(module->arena,
+				     "(%s(spile_event_word(c, SPILE_WORD_SAVED) + %u))",
+				     is_string ? "(struct spile_string *)" : "*(int64_t *)",
+				     handler->saved_size));
+		if (saved->writes)
+			handler->saved_size +=
+				is_string ? spile_record_stride((uint32_t)sizeof(uint32_t) +
+								module->string_room + 1) :
+					    sizeof(int64_t);
+	}
+	if (handler->saved_size > MOST_SAVED_BYTES)
+		semantic_error(
+			module->compilation, handler->at,
+			"a probe can keep %d bytes from a function's entry, and this one keeps %u",
+			MOST_SAVED_BYTES, handler->saved_size)
+			->hint = "each string takes MAXSTRINGLEN bytes";
+}
+
+static int compare_parameters(const void *left, const void *right, void *unused G_GNUC_UNUSED)
+{
+	const int64_t *a = (*(struct probe_site *const *)left)->parameters;
+	const int64_t *b = (*(struct probe_site *const *)right)->parameters;
+	const size_t first_difference = a[0] == b[0];
+
+	return (a[first_difference] > b[first_difference]) -
+	       (a[first_difference] < b[first_difference]);
+}
+
+static bool may_take_long(const struct handler *handler)
+{
+	const struct effects *effects = &handler->routine.effects;
+
+	return effects->loops || effects->recurses || effects->may_take_long ||
+	       (handler->entry && may_take_long(handler->entry));
+}
+
+static void describe_probe(struct module_writer *module, const struct probe_site *site)
+{
+	add_metadata(module, SPILE_KEY_PROBE, site->name);
+	if (module->compilation->options->times_probes) {
+		g_autofree char *place =
+			site->handler->at.source ? location_describe(site->handler->at) : NULL;
+
+		add_metadata(module, SPILE_KEY_ORIGIN,
+			     arena_printf(module->arena, "%s\n%s", place ?: "<generated>",
+					  site->listed_name));
+	}
+}
+
+static void emit_names(const struct probe_site *site, GString *out)
+{
+	const char *const names[] = { site->name, site->listed_name, site->function_name };
+
+	g_string_append(out, ", .names = &(const struct spile_probe_names){ ");
+	for (size_t i = 0; i < G_N_ELEMENTS(names); i++) {
+		print_string_literal(out, names[i]);
+		g_string_append(out, ", ");
+	}
+	g_string_append_c(out, '}');
+}
+
+static void emit_probe(struct module_writer *module, const struct probe_site *site, uint32_t number,
+		       GString *out)
+{
+	static const char *const contexts[] = {
+		[CONTEXT_SLEEPABLE] = "SPILE_IN_SLEEPABLE",
+		[CONTEXT_TASK] = "SPILE_IN_TASK",
+		[CONTEXT_INTERRUPT] = "SPILE_IN_INTERRUPT",
+		[CONTEXT_ANYTHING] = "SPILE_IN_ANYTHING",
+	};
+	const struct handler *handler = site->handler;
+
+	describe_probe(module, site);
+	g_string_append_printf(
+		out, "\t{ %s, { %s, %s }, %" PRId64 ", %u, %s, SPILE_TIMED_%s, %d",
+		c_name(module, handler, "h", ""), c_number(module->arena, site->parameters[0]),
+		c_number(module->arena, site->parameters[1]), site->variant, number,
+		contexts[site->context],
+		module->compilation->options->times_probes || may_take_long(handler) ? "ALWAYS" :
+										       "SOMETIMES",
+		site->is_optional);
+	if (site->provider->c_details)
+		g_string_append_printf(
+			out, ", &%s",
+			site->provider->c_details(module->compilation, module->program, site));
+	if (module->keeps_names)
+		emit_names(site, out);
+	if (handler->entry)
+		g_string_append_printf(out, ", .entry_handler = %s, .saved_size = %u",
+				       c_name(module, handler->entry, "h", ""),
+				       handler->saved_size);
+	g_string_append(out, " },\n");
+}
+
+/* Returns how many the provider has. They are numbered on from `first`. */
+static uint32_t emit_probes(struct module_writer *module, const struct provider *provider,
+			    uint32_t first, GString *out)
+{
+	LIST(struct probe_site *) sites = { 0 };
+
+	LIST_FOR_EACH(site, module->program->sites)
+		if (site->provider == provider && provider->runtime_symbol)
+			LIST_APPEND(module->arena, sites, site);
+	if (!sites.count)
+		return 0;
+	/* The sort is stable, so equal probes fire in the order in which they are written. */
+	g_qsort_with_data(sites.items, (int)sites.count, LIST_ITEM_SIZE(sites), compare_parameters,
+			  NULL);
+	g_string_append_printf(out, "\nstatic const struct spile_probe probes_of_%s[] = {\n",
+			       provider->runtime_symbol);
+	for (uint32_t i = 0; i < sites.count; i++)
+		emit_probe(module, sites.items[i], first + i, out);
+	g_string_append(out, "};\n");
+	return sites.count;
+}
+
+static void emit_anchors(const struct address_book *book, GString *fields)
+{
+	g_string_append_printf(
+		fields,
+		"\t.module_watcher = &spile_module_watcher,\n\t.anchor_count = %u,\n\t.anchors = (struct spile_anchor[]){\n",
+		book->anchors.count);
+	LIST_FOR_EACH(anchor, book->anchors) {
+		const char *build_id = binary_build_id(anchor.module);
+
+		g_string_append(fields, "\t\t{ ");
+		print_string_literal(fields, anchor.module->name);
+		g_string_append(fields, ", ");
+		print_string_literal(fields, anchor.symbol->name);
+		g_string_append(fields, ", \"");
+		for (const char *digits = build_id; *digits; digits += 2)
+			g_string_append_printf(fields, "\\x%.2s", digits);
+		g_string_append_printf(fields, "\", %zu },\n", strlen(build_id) / 2);
+	}
+	g_string_append(fields, "\t},\n");
+}
+
+static void emit_addresses(struct module_writer *module, GString *fields)
+{
+	struct compilation *compilation = module->compilation;
+	const struct address_book *book = &compilation->addresses;
+
+	if (book->kernel_anchor && *binary_build_id(compilation->binaries->kernel))
+		add_metadata(module, SPILE_KEY_KERNEL_BUILD,
+			     binary_build_id(compilation->binaries->kernel));
+	if (book->anchors.count)
+		emit_anchors(book, fields);
+	LIST_FOR_EACH(file, book->files) {
+		g_autoptr(GBytes) image = file_read(file->path, NULL);
+		g_autofree char *identity = image ? elf_image_identity(image) : NULL;
+
+		add_metadata(
+			module, SPILE_KEY_FILE,
+			arena_printf(module->arena, "%s %s", identity ?: "unknown", file->path));
+	}
+	g_string_append_printf(fields, "\t.file_count = %u,\n", book->files.count);
+}
+
+void emit_probe_tables(struct module_writer *module, GString *out, GString *fields)
+{
+	g_autoptr(GString) groups = g_string_new(NULL);
+	uint32_t group_count = 0, probe_count = 0;
+
+	for (const struct provider *const *provider = providers; *provider; provider++) {
+		const uint32_t count = emit_probes(module, *provider, probe_count, out);
+
+		if (count)
+			g_string_append_printf(groups, "\t{ &%1$s, probes_of_%1$s, %2$u },\n",
+					       (*provider)->runtime_symbol, count);
+		group_count += count > 0;
+		probe_count += count;
+	}
+	g_string_append_printf(out,
+			       "\nstatic const struct spile_probe_group spile_groups[] = {\n%s};\n",
+			       groups->str);
+	g_string_append_printf(
+		fields, "\t.groups = spile_groups,\n\t.group_count = %u,\n\t.probe_count = %u,\n",
+		group_count, probe_count);
+	emit_addresses(module, fields);
+}

@@ -1,0 +1,95 @@
+#include "translator/kbuild/headers.h"
+
+#include "lib/base/cache.h"
+#include "lib/base/failure.h"
+#include "lib/base/files.h"
+#include "translator/kbuild/kbuild.h"
+#include "translator/kbuild/runtime.h"
+
+#include <string.h>
+
+#define DEBUG_FLAGS "-g", "-fno-eliminate-unused-debug-types"
+
+enum {
+	CACHED_HEADERS = 64
+};
+
+static bool compile_in(struct compilation *compilation, const char *work, const char *headers,
+		       bool for_kernel, GString *output, GError **error)
+{
+	g_autofree char *source = g_build_filename(work, KBUILD_SCRIPT ".c", NULL);
+	g_autofree char *flags = g_strjoin(" ", "ccflags-y +=", DEBUG_FLAGS, "\n", NULL);
+	g_autoptr(GString) text = g_string_new(headers);
+
+	g_string_replace(text, "<", "\n#include <", 0);
+	g_string_append(text, for_kernel ?
+				      "\n#include <linux/module.h>\nMODULE_LICENSE(\"GPL\");\n" :
+				      "\nint spile_headers;\n");
+	if (!file_replace(source, text->str, text->len, error))
+		return false;
+	if (for_kernel)
+		return kbuild_run(compilation->release, work, flags, NULL, NULL, output, error);
+	return spawn_and_wait(
+		&(struct spawn){ .argv = (const char *const[]){ "cc", "-D_GNU_SOURCE", DEBUG_FLAGS,
+								"-c", source, NULL },
+				 .folder = work },
+		output, error);
+}
+
+static bool compile_to(struct compilation *compilation, const char *name, const char *path,
+		       GError **error)
+{
+	const bool for_kernel = *name != '<';
+	g_autofree char *work = scratch_create(error);
+	g_autofree char *object = work ? g_build_filename(work, KBUILD_SCRIPT ".o", NULL) : NULL;
+	g_autoptr(GString) output = g_string_new(NULL);
+	g_autoptr(GError) cause = NULL;
+
+	if (!work)
+		return false;
+
+	const bool compiled =
+		compile_in(compilation, work, strchr(name, '<'), for_kernel, output, &cause) &&
+		file_copy(object, path, &cause);
+	const char *complaint = strstr(output->str, "error: ");
+
+	tree_remove(work);
+	cache_trim(path, CACHED_HEADERS);
+	if (compiled)
+		return true;
+	complaint = complaint ? complaint + strlen("error: ") : cause->message;
+	return fail(error, "cannot compile %s: %.*s", name, (int)strcspn(complaint, "\n"),
+		    complaint);
+}
+
+/* Nothing stands for a program's headers as the runtime's key does for the kernel's, so those are
+ * compiled at each run. */
+struct binary *compile_headers(struct compilation *compilation, const char *name, GError **error)
+{
+	const bool for_kernel = *name != '<';
+
+	LIST_FOR_EACH(known, compilation->binaries->all)
+		if (!strcmp(known->name, name))
+			return known;
+	if (!g_regex_match_simple("^(kernel)?(<[\\w./+-]+>)+$", name, 0, 0)) {
+		fail(error,
+		     "'%s' is not a list of headers, such as \"<sys/time.h>\" or \"kernel<linux/sched.h>\"",
+		     name);
+		return NULL;
+	}
+
+	g_autofree char *kernel = for_kernel ? runtime_key(compilation->release) : NULL;
+	struct digest *digest = digest_create();
+
+	digest_add_string(digest, kernel ?: "");
+	digest_add_string(digest, name);
+
+	g_autofree char *key = digest_finish(digest);
+	g_autofree char *path = cache_path("headers", key, error);
+
+	if (!path ||
+	    (!(for_kernel && cache_touch(path)) && !compile_to(compilation, name, path, error)))
+		return NULL;
+	return binary_set_add(compilation->binaries, for_kernel ? BINARY_MODULE : BINARY_USER, name,
+			      path);
+}

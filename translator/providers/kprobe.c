@@ -1,0 +1,175 @@
+/* kernel.function, kernel.statement, the same in modules, and kprobe.*. */
+#include "lib/base/failure.h"
+#include "lib/debuginfo/kernel.h"
+#include "lib/debuginfo/tracepoints.h"
+#include "translator/providers/code.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+#define SYSCALL_ENTRY "__x64_sys_"
+
+enum {
+	SLOTS_BY_NAME = 1024,
+	SLOTS_FOR_ALL_WILDCARDS = 65536,
+	FEWEST_SLOTS = 16,
+	/* The kernel refuses more. */
+	MOST_SLOTS = 1 << 20,
+};
+
+static void add_forms(struct form_table *table)
+{
+	code_add_forms(table, (const char *const[]){ "kernel", "module(S)", NULL });
+	form_table_add_all(table, (const char *const[]){ "kprobe", "kprobe.module(S)", NULL },
+			   (const char *const[]){ "function(S)", "function(S).call",
+						  "function(S).return",
+						  "function(S).return.maxactive(N)", NULL });
+	form_table_add_all(table, (const char *const[]){ "kernel", "kprobe", NULL },
+			   (const char *const[]){ "statement(N).absolute", NULL });
+}
+
+static void find_in(struct site_request *request, struct binary *binary, GError **error)
+{
+	const struct probe_point *point =
+		point_with(request->arena, request->point, "module",
+			   strchr(point_text(request->point, "module") ?: "", '/') ? binary->path :
+										     binary->name);
+	const place_list places = code_find_places(request, binary, error);
+	const uint32_t before = request->sites.count;
+	g_autoptr(GError) refusal = NULL;
+	struct relative_address relative;
+
+	LIST_FOR_EACH(place, places) {
+		const char *hazard = kernel_probe_hazard(binary, place.function, place.address,
+							 point_has(point, "return"));
+
+		if (hazard && !refusal)
+			fail(&refusal, "'%s' cannot be probed: %s", place.function, hazard);
+		if (!hazard &&
+		    address_book_relate(&request->compilation->addresses, binary, place.address,
+					&relative, refusal ? NULL : &refusal))
+			code_add_site(request, point, (struct code_site){ .place = place });
+	}
+	if (refusal && request->sites.count == before)
+		g_propagate_error(error, g_steal_pointer(&refusal));
+}
+
+static void find_in_modules(struct site_request *request, const char *pattern, GError **error)
+{
+	struct binary_set *set = request->compilation->binaries;
+	struct suggestion suggestion = { .wanted = pattern };
+	const binary_list modules = kernel_find_modules(set, pattern, error ? &suggestion : NULL);
+	const char *hint = suggestion_hint(&suggestion, request->arena);
+
+	LIST_FOR_EACH(module, modules)
+		find_in(request, module, modules.count == 1 ? error : NULL);
+	if (!modules.count)
+		fail(error, "kernel %s has no module '%s'%s%s", set->release->name, pattern,
+		     hint ? "; " : "", hint ?: "");
+}
+
+static void find_sites(struct site_request *request, GError **error)
+{
+	const struct probe_point *point = request->point;
+	const char *module = point_text(point, "module");
+	const int64_t slots = point_number(point, "maxactive", 1);
+
+	if (slots < 1 || slots > MOST_SLOTS)
+		semantic_error(request->compilation, point->at,
+			       "maxactive takes a number from 1 to %d", MOST_SLOTS);
+	else if (point_has(point, "absolute") && !request->compilation->options->guru)
+		semantic_error(
+			request->compilation, point->at,
+			".absolute needs -g, since a probe inside an instruction crashes the kernel");
+	else if (point_has(point, "absolute"))
+		code_add_site(request, point,
+			      (struct code_site){ .place = { .address = (uint64_t)point_number(
+								     point, "statement", 0),
+							     .function = "" },
+						  .is_absolute = true });
+	else if (module && strcmp(module, "kernel") != 0)
+		find_in_modules(request, module, error);
+	else
+		find_in(request, request->compilation->binaries->kernel, error);
+}
+
+/* A system call's entry is given only the caller's registers. Older scripts expect the arguments.
+ */
+static void add_syscall_arguments(const struct code_place *place, struct site_scope *scope)
+{
+	static const uint8_t words[ARGUMENT_REGISTER_COUNT] = {
+		14, 13, 12, 7, 9, 8
+	}; /* of a struct pt_regs */
+	struct arena *arena = place->binary->arena;
+	const c_variable_list parameters =
+		syscall_parameters(place->binary, place->function + strlen(SYSCALL_ENTRY));
+
+	for (uint32_t i = 0; i < parameters.count; i++) {
+		parameters.items[i].pieces = whole_in(
+			arena,
+			formula_plus(arena,
+				     formula_leaf(arena, FORMULA_REGISTER, argument_registers[0]),
+				     (int64_t)sizeof(uint64_t) * words[i]),
+			true);
+		LIST_APPEND(arena, scope->variables.all, parameters.items[i]);
+	}
+}
+
+static void fill_scope(struct compilation *compilation G_GNUC_UNUSED, const struct probe_site *site,
+		       struct site_scope *scope)
+{
+	const struct code_site *data = site->data;
+
+	code_fill_scope(data, scope);
+	if (data->place.at_entry && g_str_has_prefix(data->place.function, SYSCALL_ENTRY))
+		add_syscall_arguments(&data->place, scope);
+}
+
+static bool shares_slots(const struct probe_site *site)
+{
+	const struct code_site *data = site->data;
+
+	return site->provider == &kprobe_provider && data->on_return && data->is_by_wildcard &&
+	       !data->return_slots;
+}
+
+static int64_t choose_slots(struct compilation *compilation, const struct program *program,
+			    const struct probe_site *site)
+{
+	const struct code_site *data = site->data;
+	const struct limits *limits = &compilation->options->limits;
+
+	if (data->return_slots || limits->given[LIMIT_RETURN_SLOTS] || !shares_slots(site))
+		return data->return_slots ?: limits->values[LIMIT_RETURN_SLOTS];
+	if (!compilation->wildcard_returns)
+		LIST_FOR_EACH(other, program->sites)
+			compilation->wildcard_returns += shares_slots(other);
+	return CLAMP(SLOTS_FOR_ALL_WILDCARDS / MAX(compilation->wildcard_returns, 1), FEWEST_SLOTS,
+		     SLOTS_BY_NAME);
+}
+
+static const char *c_details(struct compilation *compilation, const struct program *program,
+			     const struct probe_site *site)
+{
+	const struct code_site *data = site->data;
+	struct relative_address address = { ANCHOR_ABSOLUTE, (int64_t)data->place.address };
+
+	if (!data->is_absolute)
+		address_book_relate(&compilation->addresses, data->place.binary,
+				    data->place.address, &address, NULL);
+	return arena_printf(compilation->arena,
+			    "(const struct spile_kprobe_details){ { %d, %" PRId64 " }, %" PRId64
+			    ", %" PRId64 " }",
+			    address.anchor, address.offset, code_caller_distance(data),
+			    data->on_return ? choose_slots(compilation, program, site) : 0);
+}
+
+const struct provider kprobe_provider = {
+	.runtime_symbol = "spile_kprobe_provider",
+	.context = CONTEXT_ANYTHING,
+	.fires_concurrently = true,
+	.add_forms = add_forms,
+	.find_sites = find_sites,
+	.fill_scope = fill_scope,
+	.c_details = c_details,
+};

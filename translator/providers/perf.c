@@ -1,0 +1,78 @@
+/* perf.type(N).config(N), and timer.profile, which samples the CPU's clock. */
+#include "lib/base/failure.h"
+#include "translator/providers/programs.h"
+
+#include <inttypes.h>
+#include <linux/perf_event.h>
+
+enum {
+	USUAL_PERIOD = 1000000,
+	HIGHEST_FREQUENCY = 100000
+};
+
+struct sampling {
+	struct watch watch;
+	bool is_watched;
+	int64_t type, config, period;
+	bool is_frequency;
+};
+
+static void add_forms(struct form_table *table)
+{
+	form_table_add_all(table, (const char *const[]){ "perf.type(N)", NULL },
+			   (const char *const[]){
+				   "config(N)", "config(N).sample(N)", "config(N).hz(N)",
+				   "config(N).process", "config(N).process(S)",
+				   "config(N).sample(N).process", "config(N).sample(N).process(S)",
+				   "config(N).hz(N).process", "config(N).hz(N).process(S)", NULL });
+	form_table_add(table, "timer.profile", 0, 0);
+	form_table_add(table, "timer.profile.tick", 0, 0);
+	form_table_add(table, "timer.profile.freq.hz(N)", 0, 0);
+}
+
+static void find_sites(struct site_request *request, GError **error)
+{
+	const struct probe_point *point = request->point;
+	const bool is_frequency = point_has(point, "hz") || point_has(point, "timer");
+	const char *program = point_text(point, "process");
+	struct sampling sampling = {
+		.is_watched = point_has(point, "process"),
+		.type = point_number(point, "type", PERF_TYPE_SOFTWARE),
+		.config = point_number(point, "config", PERF_COUNT_SW_CPU_CLOCK),
+		.period = is_frequency ? point_number(point, "hz",
+						      compilation_tick_rate(request->compilation)) :
+					 point_number(point, "sample", USUAL_PERIOD),
+		.is_frequency = is_frequency,
+	};
+
+	if (sampling.period < 1 || (is_frequency && sampling.period > HIGHEST_FREQUENCY))
+		semantic_error(request->compilation, point->at,
+			       is_frequency ? "hz takes a number from 1 to 100000" :
+					      "sample takes a positive number");
+	else if (!program ||
+		 (sampling.watch.program = find_user_file(request->compilation, program, error)))
+		site_request_add(request, point, &sampling, sizeof(sampling));
+}
+
+static const char *c_details(struct compilation *compilation,
+			     const struct program *program G_GNUC_UNUSED,
+			     const struct probe_site *site)
+{
+	const struct sampling *sampling = site->data;
+
+	return arena_printf(compilation->arena,
+			    "(const struct spile_perf_details){ %s, %d, %u, %#" PRIx64 ", %" PRId64
+			    ", %d }",
+			    c_watch(compilation, sampling->watch), sampling->is_watched,
+			    (uint32_t)sampling->type, sampling->config, sampling->period,
+			    sampling->is_frequency);
+}
+
+const struct provider perf_provider = {
+	.runtime_symbol = "spile_perf_provider",
+	.context = CONTEXT_ANYTHING,
+	.fires_concurrently = true,
+	.add_forms = add_forms,
+	.find_sites = find_sites,
+	.c_details = c_details,
+};

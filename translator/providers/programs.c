@@ -1,0 +1,234 @@
+#include "translator/providers/programs.h"
+
+#include "lib/base/failure.h"
+#include "lib/base/files.h"
+#include "lib/base/spawn.h"
+
+#include <fcntl.h>
+#include <fnmatch.h>
+#include <glob.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#define SYSTEM_LOADER "/lib64/ld-linux-x86-64.so.2"
+
+static bool has_wildcard(const char *text)
+{
+	return strpbrk(text, "*?[");
+}
+
+/* A path through /proc leads into another mount namespace, and means something else once resolved.
+ */
+static struct binary *add_file(struct compilation *compilation, const char *path)
+{
+	g_autofree char *real = g_str_has_prefix(path, "/proc/") ? NULL : realpath(path, NULL);
+	g_autofree char *absolute = real ? NULL : g_canonicalize_filename(path, NULL);
+
+	return binary_set_add(compilation->binaries, BINARY_USER, real ?: absolute,
+			      real ?: absolute);
+}
+
+/* The program that a script's "#!" line names, to be freed, or NULL. */
+static char *interpreter_of(const char *path)
+{
+	auto_close int descriptor = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+	char line[256] = "";
+	g_auto(GStrv) words = NULL;
+
+	if (read(descriptor, line, sizeof(line) - 1) < 0 || !g_str_has_prefix(line, "#!"))
+		return NULL;
+	line[strcspn(line, "\n")] = '\0';
+	if (!g_shell_parse_argv(line + 2, NULL, &words, NULL))
+		return NULL;
+	return g_str_has_suffix(words[0], "/env") && words[1] ? g_find_program_in_path(words[1]) :
+								g_strdup(words[0]);
+}
+
+struct binary *find_user_file(struct compilation *compilation, const char *name, GError **error)
+{
+	g_autofree char *path = strchr(name, '/') ? g_strdup(name) : g_find_program_in_path(name);
+	g_autofree char *interpreter = path ? interpreter_of(path) : NULL;
+
+	if (!path)
+		fail(error, "there is no program '%s' on the PATH%s", name,
+		     access(name, F_OK) ? "" : "; for the file in this folder, write ./ before it");
+	else if (access(path, R_OK))
+		fail_errno(error, "cannot read %s", path);
+	else
+		return add_file(compilation, interpreter ?: path);
+	return NULL;
+}
+
+static bool are_same_file(const char *a, const char *b)
+{
+	struct stat first, second;
+
+	return !stat(a, &first) && !stat(b, &second) && first.st_dev == second.st_dev &&
+	       first.st_ino == second.st_ino;
+}
+
+/* `path` is as the process sees it, which may be from another root. */
+static struct binary *add_file_of(struct compilation *compilation, int32_t pid, const char *path)
+{
+	const char *rooted =
+		pid ? arena_printf(compilation->arena, "/proc/%d/root%s", pid, path) : path;
+
+	if (path[0] != '/' || !pid || are_same_file(rooted, path))
+		return add_file(compilation, path);
+
+	struct binary *binary = add_file(compilation, rooted);
+
+	if (!binary->opened && binary_open(binary, NULL) && *binary_build_id(binary))
+		LIST_APPEND(binary->arena, binary->debug_paths,
+			    arena_printf(binary->arena,
+					 "/proc/%d/root/usr/lib/debug/.build-id/%.2s/%s.debug", pid,
+					 binary_build_id(binary), binary_build_id(binary) + 2));
+	return binary;
+}
+
+static struct binary *find_program_of(struct compilation *compilation, int64_t pid, GError **error)
+{
+	const char *link = arena_printf(compilation->arena, "/proc/%" G_GINT64_FORMAT "/exe", pid);
+	g_autofree char *path = g_file_read_link(link, NULL);
+
+	if (!path && errno == ENOENT)
+		fail(error, "there is no process %" G_GINT64_FORMAT ", or it runs no program", pid);
+	else if (!path)
+		fail_errno(error, "cannot read %s", link);
+	else if (g_str_has_suffix(path, " (deleted)"))
+		return add_file(compilation, link);
+	else
+		return add_file_of(compilation, (int32_t)pid, path);
+	return NULL;
+}
+
+static struct binary *find_target_program(struct compilation *compilation, GError **error)
+{
+	const struct run_options *options = &compilation->options->run;
+	g_auto(GStrv) words = NULL;
+
+	if (options->target_pid)
+		return find_program_of(compilation, options->target_pid, error);
+	if (options->command_argv)
+		return find_user_file(compilation, options->command_argv[0], error);
+	if (options->command_line && g_shell_parse_argv(options->command_line, NULL, &words, NULL))
+		return find_user_file(compilation, words[0], error);
+	fail(error, "name the program, as in process(\"/bin/ls\"), or give -c or -x");
+	return NULL;
+}
+
+/* Each line that has a path has one: in the process's maps, or from the system's loader, which runs
+ * none of the program. */
+static GString *list_libraries(const struct binary *program, int32_t pid)
+{
+	g_autofree char *maps_path = g_strdup_printf("/proc/%d/maps", pid);
+	g_autofree char *maps = pid ? file_read_trimmed(maps_path) : NULL;
+	GString *lines = g_string_new(maps);
+
+	if (!pid)
+		spawn_and_wait(
+			&(struct spawn){ .argv = (const char *const[]){ SYSTEM_LOADER, "--list",
+									program->path, NULL } },
+			lines, NULL);
+	return lines;
+}
+
+static void add_probed(const struct site_request *request, struct probed_file file,
+		       probed_file_list *files)
+{
+	LIST_FOR_EACH(known, *files)
+		if (known.binary == file.binary && known.watch.program == file.watch.program)
+			return;
+	if (file.watch.program || file.watch.pid)
+		file.point = point_with(request->arena, file.point, "library", file.binary->path);
+	LIST_APPEND(request->arena, *files, file);
+}
+
+static void add_libraries(const struct site_request *request, struct probed_file program,
+			  probed_file_list *files, GError **error)
+{
+	const char *pattern = point_text(request->point, "library");
+	const uint32_t before = files->count;
+	const int32_t pid = program.watch.pid,
+		      mapper = pid ?:
+				       point_text(request->point, "process") ?
+				       pid :
+				       (int32_t)request->compilation->options->run.target_pid;
+	struct probed_file library = { NULL, { pid, pid ? NULL : program.binary }, program.point };
+
+	if (strchr(pattern, '/') && !has_wildcard(pattern)) {
+		library.binary = add_file_of(request->compilation, mapper, pattern);
+		add_probed(request, library, files);
+		return;
+	}
+
+	g_autoptr(GString) lines = list_libraries(program.binary, mapper);
+
+	for (char *rest = lines->str, *line; (line = strsep(&rest, "\n"));) {
+		char *path = strchr(line, '/'), *address = path ? g_strrstr(path, " (0x") : NULL;
+
+		if (address)
+			*address = '\0';
+		if (!path || !strstr(path, ".so"))
+			continue;
+		library.binary = add_file_of(request->compilation, mapper, path);
+		if (file_matches(pattern, path) || file_matches(pattern, library.binary->path))
+			add_probed(request, library, files);
+	}
+	if (files->count == before)
+		fail(error,
+		     "%s uses no library that matches '%s'; give the path of one that it loads later",
+		     program.binary->path, pattern);
+}
+
+static void add_program(const struct site_request *request, struct binary *binary,
+			probed_file_list *files, GError **error)
+{
+	const int32_t pid = (int32_t)point_number(request->point, "process", 0);
+
+	if (!binary)
+		return;
+
+	const struct probed_file program = { binary,
+					     { .pid = pid },
+					     pid ? request->point :
+						   point_with(request->arena, request->point,
+							      "process", binary->path) };
+
+	if (point_has(request->point, "library"))
+		add_libraries(request, program, files, error);
+	else
+		add_probed(request, program, files);
+}
+
+probed_file_list find_probed_files(const struct site_request *request, GError **error)
+{
+	struct compilation *compilation = request->compilation;
+	const char *name = point_text(request->point, "process");
+	const int64_t pid = point_number(request->point, "process", INT64_MIN);
+	probed_file_list files = { 0 };
+	glob_t found;
+
+	if (name && has_wildcard(name) && !glob(name, 0, NULL, &found)) {
+		for (size_t i = 0; i < found.gl_pathc; i++)
+			add_program(request, add_file(compilation, found.gl_pathv[i]), &files,
+				    NULL);
+		globfree(&found);
+	} else {
+		add_program(request,
+			    name	     ? find_user_file(compilation, name, error) :
+			    pid != INT64_MIN ? find_program_of(compilation, pid, error) :
+					       find_target_program(compilation, error),
+			    &files, error);
+	}
+	return files;
+}
+
+const char *c_watch(struct compilation *compilation, struct watch watch)
+{
+	return arena_printf(
+		compilation->arena, "{ %d, %d }", watch.pid,
+		watch.program ? (int)address_book_add_file(&compilation->addresses, watch.program) :
+				-1);
+}

@@ -1,0 +1,130 @@
+/* kernel.trace, in the kernel and in its modules. */
+#include "lib/base/failure.h"
+#include "lib/debuginfo/kernel.h"
+#include "lib/debuginfo/tracepoints.h"
+#include "translator/providers/provider.h"
+
+#include <fnmatch.h>
+#include <inttypes.h>
+#include <string.h>
+
+/* SPILE_MOST_TRACEPOINT_WORDS */
+enum {
+	MOST_WORDS = 17
+};
+
+struct search {
+	struct site_request *request;
+	const char *system, *name;
+	struct suggestion suggestion;
+	bool has_system; /* the kernel itself has tracepoints of the system that is named */
+};
+
+static void add_forms(struct form_table *table)
+{
+	form_table_add(table, "kernel.trace(S)", 0, 0);
+}
+
+static void find_in(struct search *search, struct binary *binary)
+{
+	struct site_request *request = search->request;
+	const tracepoint_list tracepoints =
+		binary_open(binary, NULL) ? tracepoints_of(binary) : (tracepoint_list){ 0 };
+	struct relative_address relative;
+
+	LIST_FOR_EACH(tracepoint, tracepoints) {
+		suggestion_offer(&search->suggestion, tracepoint.name);
+		search->has_system |= !strcmp(search->system, tracepoint.system);
+		if (fnmatch(search->system, tracepoint.system, 0) ||
+		    fnmatch(search->name, tracepoint.name, 0) ||
+		    !address_book_relate(&request->compilation->addresses, binary,
+					 tracepoint.address, &relative, NULL))
+			continue;
+
+		const char *name = *tracepoint.system ?
+					   arena_printf(request->arena, "%s:%s", tracepoint.system,
+							tracepoint.name) :
+					   tracepoint.name;
+		struct probe_site *site = site_request_add(
+			request, point_with(request->arena, request->point, "trace", name),
+			&tracepoint, sizeof(tracepoint));
+
+		if (!strcmp(tracepoint.system, "raw_syscalls"))
+			site->context = CONTEXT_TASK;
+	}
+}
+
+/* The modules are searched only for what the kernel itself does not have, since that means reading
+ * them all once. */
+static void find_sites(struct site_request *request, GError **error)
+{
+	struct binary_set *set = request->compilation->binaries;
+	const char *pattern = point_text(request->point, "trace"), *colon = strchr(pattern, ':');
+	struct search search = {
+		request,
+		colon ? arena_strndup(request->arena, pattern, (size_t)(colon - pattern)) : "*",
+		.name = colon ? colon + 1 : pattern
+	};
+
+	search.suggestion.wanted = search.name;
+	if (!binary_open(set->kernel, error))
+		return;
+	find_in(&search, set->kernel);
+
+	const string_list modules = request->sites.count || search.has_system ?
+					    (string_list){ 0 } :
+					    tracepoint_modules(set, search.system, search.name);
+
+	LIST_FOR_EACH(name, modules) {
+		const binary_list found = kernel_find_modules(set, name, NULL);
+
+		LIST_FOR_EACH(module, found)
+			find_in(&search, module);
+	}
+
+	const char *hint = suggestion_hint(&search.suggestion, request->arena);
+
+	if (!request->sites.count)
+		fail(error, "kernel %s has no such tracepoint%s%s", set->release->name,
+		     hint ? "; " : "", hint ?: "");
+}
+
+static void fill_scope(struct compilation *compilation, const struct probe_site *site,
+		       struct site_scope *scope)
+{
+	const struct tracepoint *tracepoint = site->data;
+
+	scope->binary = tracepoint->binary;
+	scope->variables.all = tracepoint_arguments(tracepoint);
+	scope->variables.all.count = MIN(scope->variables.all.count, MOST_WORDS);
+	LIST_APPEND(compilation->arena, scope->texts,
+		    ((struct site_text){ "$$name", tracepoint->name }));
+	LIST_APPEND(compilation->arena, scope->texts,
+		    ((struct site_text){ "$$system", tracepoint->system }));
+}
+
+/* A handler that reads no argument has no scope, and needs no word. */
+static const char *c_details(struct compilation *compilation,
+			     const struct program *program G_GNUC_UNUSED,
+			     const struct probe_site *site)
+{
+	const struct tracepoint *tracepoint = site->data;
+	struct relative_address address = { 0 };
+
+	address_book_relate(&compilation->addresses, tracepoint->binary, tracepoint->address,
+			    &address, NULL);
+	return arena_printf(compilation->arena,
+			    "(const struct spile_tracepoint_details){ { %d, %" PRId64 " }, %u }",
+			    address.anchor, address.offset,
+			    site->scope ? site->scope->variables.all.count : 0);
+}
+
+const struct provider tracepoint_provider = {
+	.runtime_symbol = "spile_tracepoint_provider",
+	.context = CONTEXT_ANYTHING,
+	.fires_concurrently = true,
+	.add_forms = add_forms,
+	.find_sites = find_sites,
+	.fill_scope = fill_scope,
+	.c_details = c_details,
+};
