@@ -13,6 +13,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 ROUNDS = 7
+FEWEST_FUNCTIONS = 30000
 SYSTEMTAP = Path("/usr/bin/stap")
 SYSTEMTAP_RUNTIME = Path("/usr/share/systemtap/runtime")
 
@@ -21,6 +22,7 @@ SCRIPTS = {
     "hello world": 'probe begin { printf("hello ROUND\\n"); exit() }',
     "execve one-liner": 'probe syscall.execve { printf("ROUND process(%d:%s) execs process(%d) uid(%d:%d): %s %s\\n", '
                         "ppid(), pexecname(), pid(), uid(), euid(), execname(), argstr) }",
+    "kbd_event, with $event_code": 'probe kernel.function("kbd_event") { printf("ROUND %d\\n", $event_code) }',
 }
 
 
@@ -37,6 +39,14 @@ class Tool:
         if result.returncode or not Path(result.stdout.strip()).read_bytes().startswith(b"\x7fELF"):
             sys.exit(f"{self.command[0]} built no module:\n{result.stderr}")
         return seconds
+
+    def seconds_to_list(self, release: str, point: str) -> float:
+        start = time.perf_counter()
+        result = subprocess.run([*self.command, "-r", release, "-l", point], text=True,
+                                capture_output=True, env={**os.environ, **self.environment})
+        if result.stdout.count("\n") < FEWEST_FUNCTIONS:
+            sys.exit(f"{self.command[0]} listed too little:\n{result.stderr}")
+        return time.perf_counter() - start
 
 
 def find_release() -> str:
@@ -72,6 +82,9 @@ def compare(tools: list[Tool], release: str) -> None:
     print("| Script | Spile | SystemTap | Times faster |\n|---|--:|--:|--:|")
     hello = SCRIPTS["hello world"]
     print_row("hello world, empty cache (one round)", [build(hello, 0)])
+    for name in ("empty cache", "again"):
+        print_row(f"listing every kernel function, {name} (one round)",
+                  [[tool.seconds_to_list(release, 'kernel.function("*")') for tool in tools]])
     for name, script in SCRIPTS.items():
         build(script, 1)
         print_row(f"{name}, a new script", [build(script, 2 + number) for number in range(ROUNDS)])

@@ -5,14 +5,16 @@ import shlex
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from support import TESTSUITE
+from support import KERNELS, TESTSUITE
 
-DIRECTIVE = re.compile(r"#(options:|run:|status:|\$|2?[>~])(?: (.*))?$")
+DIRECTIVE = re.compile(r"#(kernel:|build:|options:|run:|status:|\$|2?[>~])(?: (.*))?$")
 
 
 @dataclass
 class Case:
     path: Path
+    kernels: list = field(default_factory=lambda: KERNELS)
+    build: list = field(default_factory=list)
     options: list = field(default_factory=list)
     run: str = ""
     shell: list = field(default_factory=list)
@@ -24,6 +26,9 @@ class Case:
     @property
     def name(self):
         return self.path.stem
+
+    def complete(self, folder):
+        """Called once its programs are built, for a generated case that depends on them."""
 
     def check(self, status, stdout, stderr):
         assert agreeing(self.stderr, stderr) == stderr
@@ -48,6 +53,10 @@ def read_case(path):
         key, value = found[1], found[2] or ""
         if key == "options:":
             case.options += shlex.split(value)
+        elif key == "kernel:":
+            case.kernels = [value]
+        elif key == "build:":
+            case.build.append(value)
         elif key == "run:":
             case.run = value
         elif key == "status:":

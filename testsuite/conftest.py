@@ -18,9 +18,10 @@ def cache(tmp_path_factory):
 
 @pytest.fixture(scope="session")
 def runtimes(cache):
-    """Builds the runtimes, so that the note about that is in no test's output."""
+    """Builds the runtimes, and the kernel's index, so that no test's output notes that."""
     for kernel in KERNELS:
         succeed("spile", "-r", kernel, "-p4", "-e", "probe begin {}")
+    succeed("spile", "-r", KERNELS[0], "-l", 'kernel.function("vfs_*")')
 
 
 @pytest.fixture(autouse=True)

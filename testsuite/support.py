@@ -6,6 +6,7 @@ from pathlib import Path
 
 TESTSUITE = Path(__file__).resolve().parent
 TOP = TESTSUITE.parent
+FIXTURES = TESTSUITE / "fixtures"
 BIN = Path(os.environ.get("SPILE_BIN", TOP / "build/bin"))
 KERNELS = ["6.1", "6.12"]
 
@@ -31,6 +32,10 @@ def succeed(*argv, **options):
     result = run(*argv, **options)
     assert result.returncode == 0, result.stdout + result.stderr
     return result
+
+
+def shell(commands, **options):
+    return succeed("sh", "-ec", commands, env={"FIXTURES": str(FIXTURES)}, **options)
 
 
 def refuse(message, *argv, **options):

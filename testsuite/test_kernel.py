@@ -1,5 +1,6 @@
 """The kernel cases: built outside, and run in one boot of each kernel."""
 
+import functools
 import shlex
 import shutil
 from concurrent.futures import ThreadPoolExecutor
@@ -7,12 +8,13 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from cases import cases_in
+from generate_gdb import gdb_cases
 from generate_tables import generated_case
-from support import KERNELS, TESTSUITE, TOP, run, succeed
+from support import KERNELS, TESTSUITE, TOP, run, shell, succeed
 
 pytestmark = pytest.mark.guest
 
-CASES = cases_in("kernel") + [generated_case(seed, TESTSUITE) for seed in range(2)]
+CASES = cases_in("kernel") + [generated_case(seed, TESTSUITE) for seed in range(2)] + gdb_cases()
 CASE_SECONDS = 120
 BOOT_SECONDS = 900
 
@@ -25,6 +27,9 @@ def build_programs(folder):
 
 
 def prepare_case(case, kernel, folder):
+    for command in case.build:
+        shell(command, cwd=folder)
+    case.complete(folder)
     if not case.text:
         shutil.copy(case.path, folder)
     succeed("spile", "-r", kernel, "-p4", "-m", case.name, "-" if case.text else case.path.name,
@@ -35,33 +40,43 @@ def prepare_case(case, kernel, folder):
             f"echo $? >{case.name}.status\n")
 
 
-@pytest.fixture(scope="module", params=KERNELS)
-def boot(request, tmp_path_factory, cache, runtimes):
-    folder = tmp_path_factory.mktemp("guest")
+def run_cases(kernel, folder, cache):
+    cases = [case for case in CASES if kernel in case.kernels]
     build_programs(folder)
     shutil.copytree(TOP / "examples", folder / "examples")
     with ThreadPoolExecutor(2) as pool:
-        steps = list(pool.map(lambda case: prepare_case(case, request.param, folder), CASES))
+        steps = list(pool.map(lambda case: prepare_case(case, kernel, folder), cases))
     # Root takes only a cache that root owns, and the tests may be run by anyone.
     (folder / "batch.sh").write_text(
-        f"cp -r {shlex.quote(str(cache))} /dev/shm/cache\n"
+        f"mkdir /dev/shm/cache; tar -c -C {shlex.quote(str(cache))} --exclude=kernels "
+        "--exclude=indexes . | tar -x -o -C /dev/shm/cache\n"
         "export XDG_CACHE_HOME=/dev/shm/cache\n" + "".join(steps))
-    result = run("spile", f"--vm={request.param}", f"--vm-timeout={BOOT_SECONDS}",
+    result = run("spile", f"--vm={kernel}", f"--vm-timeout={BOOT_SECONDS}",
                  "-e", "probe never {}", "--exec", "sh", "batch.sh",
                  cwd=folder, timeout=2 * BOOT_SECONDS)
     return folder, result
 
 
-@pytest.mark.parametrize("case", CASES, ids=lambda case: case.name)
-def test_case(boot, case):
-    folder, result = boot
+@pytest.fixture(scope="module")
+def boot(tmp_path_factory, cache, runtimes):
+    return functools.cache(lambda kernel: run_cases(kernel, tmp_path_factory.mktemp("guest"), cache))
+
+
+@pytest.mark.parametrize(
+    "kernel, case",
+    [pytest.param(kernel, case, id=f"{kernel}-{case.name}")
+     for kernel in KERNELS for case in CASES if kernel in case.kernels])
+def test_case(boot, kernel, case):
+    folder, result = boot(kernel)
     status, stdout, stderr = (folder / f"{case.name}.{end}" for end in ("status", "out", "err"))
     assert status.exists(), f"the guest never finished this case:\n{result.stderr}"
     case.check(int(status.read_text()), stdout.read_text(), stderr.read_text())
 
 
-def test_guest_survived(boot):
-    assert (boot[1].returncode, boot[1].stderr) == (0, "")
+@pytest.mark.parametrize("kernel", KERNELS)
+def test_guest_survived(boot, kernel):
+    _, result = boot(kernel)
+    assert (result.returncode, result.stderr) == (0, "")
 
 
 @pytest.mark.parametrize("example", sorted((TOP / "examples").glob("*.stp")), ids=lambda p: p.stem)

@@ -32,7 +32,7 @@ static piece_list in_registers(struct arena *arena, const uint8_t *registers, ui
 
 	for (uint64_t done = 0; done < size; done += WORD)
 		LIST_APPEND(arena, pieces,
-			    ((struct piece){ MIN(size - done, WORD),
+			    ((struct piece){ 8 * MIN(size - done, WORD),
 					     formula_leaf(arena, FORMULA_REGISTER, *registers++),
 					     false }));
 	return pieces;

@@ -72,8 +72,7 @@ static row_list rows_of(const struct code_place *function)
 static bool belongs_to_inlined(const struct code_place *function, Dwarf_Die *scope, struct row row,
 			       uint32_t depth)
 {
-	FOR_EACH_CHILD(child, scope)
-	{
+	FOR_EACH_CHILD(child, scope) {
 		const int tag = dwarf_tag(&child);
 
 		if ((tag != DW_TAG_inlined_subroutine && tag != DW_TAG_lexical_block) ||
@@ -130,8 +129,9 @@ static bool has_prologue_to_skip(const struct code_place *function)
 	if (function->binary->kind == BINARY_USER && function->at_entry &&
 	    entry_by_id(function->binary, function->entry, &entry))
 		FOR_EACH_CHILD(child, &entry)
-	if (dwarf_tag(&child) == DW_TAG_formal_parameter && dwarf_needs_prologue(&entry, &child))
-		return true;
+			if (dwarf_tag(&child) == DW_TAG_formal_parameter &&
+			    dwarf_needs_prologue(&entry, &child))
+				return true;
 	return false;
 }
 
@@ -146,10 +146,10 @@ static bool is_optimised(const struct code_place *function)
 
 	if (entry_by_id(function->binary, function->entry, &entry))
 		FOR_EACH_CHILD(child, &entry)
-	if (dwarf_attr(&child, DW_AT_location, &attribute) &&
-	    (dwarf_getlocation(&attribute, &ops, &count) ||
-	     (count && ops[0].atom >= DW_OP_reg0 && ops[0].atom <= DW_OP_reg31)))
-		return true;
+			if (dwarf_attr(&child, DW_AT_location, &attribute) &&
+			    (dwarf_getlocation(&attribute, &ops, &count) ||
+			     (count && ops[0].atom >= DW_OP_reg0 && ops[0].atom <= DW_OP_reg31)))
+				return true;
 	return false;
 }
 
@@ -259,8 +259,7 @@ typedef void inner_visitor(const struct code_place *function, Dwarf_Die *entry, 
 static void visit_insides(const struct code_place *function, Dwarf_Die *scope, inner_visitor *visit,
 			  const void *wanted, place_list *found, uint32_t depth)
 {
-	FOR_EACH_CHILD(child, scope)
-	{
+	FOR_EACH_CHILD(child, scope) {
 		if (dwarf_tag(&child) == DW_TAG_lexical_block && depth < DEEPEST_ENTRY)
 			visit_insides(function, &child, visit, wanted, found, depth + 1);
 		else
@@ -379,8 +378,7 @@ static bool find_unit(struct binary *binary, Dwarf_Addr address, Dwarf_Die *unit
 
 static bool find_function(Dwarf_Die *scope, Dwarf_Addr address, Dwarf_Die *found, uint32_t depth)
 {
-	FOR_EACH_CHILD(child, scope)
-	{
+	FOR_EACH_CHILD(child, scope) {
 		*found = child;
 		if (dwarf_tag(&child) == DW_TAG_subprogram ?
 			    dwarf_haspc(&child, address) > 0 :

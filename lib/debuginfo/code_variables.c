@@ -35,13 +35,13 @@ static void add_scope(const struct viewpoint *viewpoint, Dwarf_Die *scope, int t
 
 	if (dwarf_formref_die(dwarf_attr(scope, DW_AT_abstract_origin, &attribute), &origin))
 		FOR_EACH_CHILD(child, &origin)
-	if (dwarf_tag(&child) == tag && !dwarf_hasattr(&child, DW_AT_declaration))
-		LIST_APPEND(viewpoint->binary->arena, *variables, read_variable(viewpoint, &child));
+			if (dwarf_tag(&child) == tag && !dwarf_hasattr(&child, DW_AT_declaration))
+				LIST_APPEND(viewpoint->binary->arena, *variables,
+					    read_variable(viewpoint, &child));
 
 	const uint32_t end = variables->count;
 
-	FOR_EACH_CHILD(child, scope)
-	{
+	FOR_EACH_CHILD(child, scope) {
 		if (dwarf_tag(&child) != tag || entry_flag(&child, DW_AT_declaration))
 			continue;
 
@@ -63,9 +63,9 @@ static void add_locals(const struct viewpoint *viewpoint, Dwarf_Die *scope,
 {
 	add_scope(viewpoint, scope, DW_TAG_variable, variables);
 	FOR_EACH_CHILD(child, scope)
-	if (dwarf_tag(&child) == DW_TAG_lexical_block && depth < DEEPEST_ENTRY &&
-	    dwarf_haspc(&child, viewpoint->address - viewpoint->binary->dwarf_bias) > 0)
-		add_locals(viewpoint, &child, variables, depth + 1);
+		if (dwarf_tag(&child) == DW_TAG_lexical_block && depth < DEEPEST_ENTRY &&
+		    dwarf_haspc(&child, viewpoint->address - viewpoint->binary->dwarf_bias) > 0)
+			add_locals(viewpoint, &child, variables, depth + 1);
 }
 
 static bool is_plain_c(Dwarf_Die *entry)
@@ -174,13 +174,12 @@ static size_t rank_global(struct binary *binary, const struct index_row *row, co
 	return unit_of(binary, row->entry) == unit ? 2 : row->is_external;
 }
 
-bool code_find_global(struct binary *binary, const char *name, const char *file,
-		      const struct code_place *from, struct c_variable *found)
+static bool find_defined(struct binary *binary, const char *name, const char *file, uint64_t unit,
+			 struct c_variable *found)
 {
 	const struct index_rows rows = binary_has_dwarf(binary) ?
 					       dwarf_index_find(binary, name, strlen(name) + 1) :
 					       (struct index_rows){ 0 };
-	const uint64_t unit = from && from->binary == binary ? unit_of(binary, from->outer) : 0;
 	size_t best_rank = 0;
 	uint64_t best = 0;
 	Dwarf_Die entry;
@@ -196,4 +195,53 @@ bool code_find_global(struct binary *binary, const char *name, const char *file,
 	if (entry_by_id(binary, best, &entry))
 		*found = read_variable(&(struct viewpoint){ .binary = binary }, &entry);
 	return best;
+}
+
+static bool find_declared(struct binary *binary, const struct symbol *symbol, uint64_t unit_id,
+			  struct c_variable *found)
+{
+	Dwarf_Die unit;
+
+	if (!entry_by_id(binary, unit_id, &unit))
+		return false;
+	FOR_EACH_CHILD(child, &unit) {
+		if (dwarf_tag(&child) != DW_TAG_variable ||
+		    g_strcmp0(dwarf_diename(&child), symbol->name))
+			continue;
+		*found = read_variable(&(struct viewpoint){ .binary = binary }, &child);
+		found->problem = NULL;
+		found->pieces = whole_in(
+			binary->arena,
+			formula_leaf(binary->arena, FORMULA_ADDRESS, (int64_t)symbol->address),
+			true);
+		return true;
+	}
+	return false;
+}
+
+/* One that the linker made, such as jiffies, has only a symbol. Its type is that of its
+ * declaration, or of another name for it. */
+bool code_find_global(struct binary *binary, const char *name, const char *file,
+		      const struct code_place *from, struct c_variable *found)
+{
+	const uint64_t unit = from && from->binary == binary ? unit_of(binary, from->outer) : 0;
+
+	if (find_defined(binary, name, file, unit, found))
+		return true;
+
+	const struct symbol *symbol =
+		binary_has_dwarf(binary) ? binary_find_symbol(binary, name) : NULL;
+
+	if (!symbol || symbol->is_code || !symbol->is_global)
+		return false;
+	if (find_declared(binary, symbol, unit, found))
+		return true;
+
+	const symbol_list symbols = binary_symbols(binary);
+
+	for (const struct symbol *alias = binary_symbol_before(binary, symbol->address);
+	     alias < symbols.items + symbols.count && alias->address == symbol->address; alias++)
+		if (find_defined(binary, alias->name, NULL, 0, found))
+			return true;
+	return false;
 }

@@ -319,12 +319,12 @@ static void step(struct machine *machine, Dwarf_Op *op)
 }
 
 /* A piece that cannot be had does not spoil the others. */
-static void end_piece(struct machine *machine, uint64_t size, struct c_variable *variable)
+static void end_piece(struct machine *machine, uint64_t bits, struct c_variable *variable)
 {
 	const bool found = machine->depth && !machine->problem;
 
 	LIST_APPEND(machine->arena, variable->pieces,
-		    ((struct piece){ size, found ? pop(machine) : NULL, !machine->is_value }));
+		    ((struct piece){ bits, found ? pop(machine) : NULL, !machine->is_value }));
 	if (found)
 		variable->problem = NULL;
 	else if (variable->problem && machine->problem)
@@ -337,6 +337,8 @@ static void run(struct machine *machine, Dwarf_Op *ops, size_t count, struct c_v
 {
 	for (size_t i = 0; i < count; i++) {
 		if (ops[i].atom == DW_OP_piece && ops[i].number)
+			end_piece(machine, 8 * ops[i].number, variable);
+		else if (ops[i].atom == DW_OP_bit_piece && ops[i].number && !ops[i].number2)
 			end_piece(machine, ops[i].number, variable);
 		else
 			step(machine, &ops[i]);

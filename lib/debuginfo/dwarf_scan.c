@@ -139,7 +139,7 @@ static void scan_children(struct scan *scan, Dwarf_Die *parent, struct context c
 {
 	if (++context.depth < DEEPEST_ENTRY)
 		FOR_EACH_CHILD(child, parent)
-	scan_entry(scan, &child, context);
+			scan_entry(scan, &child, context);
 }
 
 /* Returns the offset at which to go on, or 0 at the end. */
@@ -178,7 +178,7 @@ static void scan_all(struct scan *scan, bool show_progress)
 	do {
 		scan->dwarf = size > BYTES_PER_ROUND ? dwarf_begin_elf(elf, DWARF_C_READ, NULL) :
 						       scan->binary->dwarf;
-		if (shared && scan->dwarf)
+		if (shared && scan->dwarf && scan->dwarf != scan->binary->dwarf)
 			dwarf_setalt(scan->dwarf, shared);
 		offset = scan_units(scan, scan->dwarf, offset, offset + BYTES_PER_ROUND);
 		if (scan->dwarf != scan->binary->dwarf)

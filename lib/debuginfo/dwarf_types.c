@@ -161,8 +161,7 @@ static bool find_bit_offset(Dwarf_Die *entry, struct ctype_member *member)
 
 static void add_members(struct binary *binary, Dwarf_Die *entry, struct ctype *record)
 {
-	FOR_EACH_CHILD(child, entry)
-	{
+	FOR_EACH_CHILD(child, entry) {
 		const int tag = dwarf_tag(&child);
 
 		if ((tag != DW_TAG_member && tag != DW_TAG_inheritance) ||
@@ -186,9 +185,9 @@ static struct ctype *element_of(struct binary *binary, Dwarf_Die *array)
 	LIST(uint64_t) counts = { 0 };
 
 	FOR_EACH_CHILD(range, array)
-	LIST_APPEND(binary->arena, counts,
-		    entry_number(&range, DW_AT_count,
-				 entry_number(&range, DW_AT_upper_bound, UINT64_MAX) + 1));
+		LIST_APPEND(binary->arena, counts,
+			    entry_number(&range, DW_AT_count,
+					 entry_number(&range, DW_AT_upper_bound, UINT64_MAX) + 1));
 	for (uint32_t i = counts.count; i-- > 1;)
 		element = ctype_derive(binary->arena, CTYPE_ARRAY, element,
 				       counts.items[i] * element->size);

@@ -45,6 +45,15 @@ static const char *unpack_image(struct binary *kernel, GError **error)
 	return path ? arena_strdup(kernel->arena, path) : NULL;
 }
 
+/* Debian's headers come with a vmlinux that is BTF alone. */
+static bool holds_dwarf(const char *path)
+{
+	g_autoptr(GBytes) image = file_read(path, NULL);
+	g_autoptr(GBytes) section = image ? elf_image_section(image, ".debug_info") : NULL;
+
+	return section;
+}
+
 bool kernel_locate(struct binary *kernel, GError **error)
 {
 	const struct release *release = kernel->set->release;
@@ -55,7 +64,7 @@ bool kernel_locate(struct binary *kernel, GError **error)
 	};
 
 	for (size_t i = 0; i < G_N_ELEMENTS(candidates); i++)
-		if (!access(candidates[i], R_OK))
+		if (holds_dwarf(candidates[i]))
 			LIST_APPEND(kernel->arena, kernel->debug_paths, candidates[i]);
 	if (release->image && !access(release->image, R_OK)) {
 		const char *path = unpack_image(kernel, error);

@@ -58,7 +58,7 @@ void c_variable_describe(const struct c_variable *variable, GString *out)
 		type->name, type->kind == CTYPE_POINTER ? ctype_target(type)->size : type->size,
 		variable->is_parameter, (void *)variable->binary, variable->problem ?: "");
 	LIST_FOR_EACH(piece, variable->pieces) {
-		g_string_append_printf(out, " %" PRIu64 "%s", piece.size,
+		g_string_append_printf(out, " %" PRIu64 "%s", piece.bits,
 				       piece.in_memory ? "@" : "=");
 		describe_formula(piece.formula, out);
 	}

@@ -37,11 +37,11 @@ struct formula {
 	const struct formula *left, *right;
 };
 
-/* Some of a variable's bytes. */
+/* Some of a variable's bits. */
 struct piece {
-	uint64_t size; /* 0 for all of them */
+	uint64_t bits; /* 0 for all of them */
 	const struct formula *formula; /* NULL if they are nowhere */
-	bool in_memory; /* the formula gives their address, and not the bytes */
+	bool in_memory; /* the formula gives their address, and not the bits */
 };
 
 typedef LIST(struct piece) piece_list;

@@ -1,7 +1,7 @@
 /*
  * The control file, through which spile-run drives a module. Covered by SPILE_FORMAT_VERSION.
  *
- * The calls come in the order PREPARE, SET_GLOBAL..., SET_FILE..., BEGIN, ARM, END, TOTALS,
+ * The calls come in the order PREPARE, SET_GLOBAL..., SET_FILE..., ARM, BEGIN, END, TOTALS,
  * TIMES..., TROUBLE..., while another thread drains the mapped rings and calls WAIT. Closing the
  * file removes the probes at any point.
  */

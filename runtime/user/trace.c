@@ -44,13 +44,12 @@ static bool run_probes(struct trace *trace, struct reader *reader, GError **erro
 {
 	const struct loaded_module *module = &trace->module;
 
-	if (!module_control(module, SPILE_CONTROL_BEGIN, NULL, "run the begin probes", error))
+	if (!module_control(module, SPILE_CONTROL_ARM, NULL, "arm the probes", error) ||
+	    !module_control(module, SPILE_CONTROL_BEGIN, NULL, "run the begin probes", error))
 		return false;
 	reader_wait_for_begin_output(reader);
 	if (rings_status(&module->rings)->stop_wanted)
 		return true;
-	if (!module_control(module, SPILE_CONTROL_ARM, NULL, "arm the probes", error))
-		return false;
 	if (trace->job->options->verbosity)
 		notice("tracing with module %s", module->name);
 	command_release(&trace->command);

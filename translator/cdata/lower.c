@@ -247,6 +247,7 @@ struct expr *lower_node(struct lowering *lowering, struct expr *expr)
 	if (problem) {
 		lowered = expr_create(lowering->arena, EXPR_UNRESOLVED, expr->at);
 		lowered->problem = problem;
+		lowered->would_write = expr_target(expr);
 	}
 	return lowered;
 }

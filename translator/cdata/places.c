@@ -25,7 +25,7 @@ bool place_of_variable(struct lowering *lowering, const struct c_variable *varia
 					    variable->binary->kind == BINARY_USER };
 	if (variable->problem)
 		explain_missing(lowering, variable, variable->problem, at);
-	else if (!variable->pieces.items[0].size && variable->pieces.items[0].in_memory)
+	else if (!variable->pieces.items[0].bits && variable->pieces.items[0].in_memory)
 		place->base =
 			lower_formula(lowering, variable, variable->pieces.items[0].formula, at);
 	return !variable->problem;
@@ -114,7 +114,7 @@ static struct expr *gather(struct lowering *lowering, const struct place *place)
 	struct expr *value = NULL;
 
 	LIST_FOR_EACH(piece, place->variable->pieces) {
-		const uint64_t end = piece.size ? start + 8 * piece.size : UINT64_MAX;
+		const uint64_t end = piece.bits ? start + piece.bits : UINT64_MAX;
 		const uint64_t from = MAX(first, start), to = MIN(first + count, end);
 		struct expr *part =
 			from < to ? read_piece(lowering, place, piece, from - start, to - from) :

@@ -83,7 +83,8 @@ static bool acts_itself(const struct expr *expr)
 		return !expr->print.style->to_string;
 	if (expr->kind == EXPR_EMBEDDED)
 		return !embedded_is_marked(expr, "pure") || expr->embedded.writes.count;
-	return expr_is_match(expr) || (expr_target(expr) && !expr_base_variable(expr_target(expr)));
+	return expr->would_write || expr_is_match(expr) ||
+	       (expr_target(expr) && !expr_base_variable(expr_target(expr)));
 }
 
 static void add_next(struct finder *finder)

@@ -76,6 +76,7 @@ struct expr {
 	struct c_pointer pointer; /* of C data, once it is lowered */
 	uint16_t height; /* as parsed */
 	bool parenthesized;
+	bool would_write; /* an unresolved assignment, which must not pass for dead code */
 	bool decides_early; /* a number that comes from @defined, or from folding */
 	union {
 		int64_t number;

@@ -14,8 +14,8 @@ enum stage {
 	STAGE_LOADED,
 	STAGE_UNPREPARED, /* it was tried, and failed */
 	STAGE_PREPARED,
-	STAGE_BEGUN,
 	STAGE_ARMED,
+	STAGE_BEGUN,
 	STAGE_ENDED
 };
 
@@ -88,13 +88,18 @@ static void enter_phase(enum session_phase phase)
 	}
 }
 
+/* The probes are in already, so whoever reads what a begin probe prints can count on them. */
 int spile_session_begin(void)
 {
-	if (stage != STAGE_PREPARED || !spile_files_are_set())
+	if (stage != STAGE_ARMED)
 		return -EINVAL;
 	stage = STAGE_BEGUN;
 	enter_phase(PHASE_BEGIN);
 	spile_transport_announce_begun();
+	smp_store_release(&spile_probes_enabled, !stopping);
+	for (u32 i = 0; i < spile_script.group_count && !spile_session_is_stopping(); i++)
+		if (spile_script.groups[i].provider->start)
+			spile_script.groups[i].provider->start(&spile_script.groups[i]);
 	return 0;
 }
 
@@ -141,22 +146,12 @@ void spile_session_follow_anchors(void)
 
 int spile_session_arm(void)
 {
-	int result;
+	const int result =
+		stage == STAGE_PREPARED && spile_files_are_set() ? arm_groups() : -EINVAL;
 
-	if (stage != STAGE_BEGUN)
-		return -EINVAL;
-	stage = STAGE_ARMED;
-	if (stopping)
-		return 0;
-	result = arm_groups();
-	failed = result;
-	if (result)
-		return result;
-	smp_store_release(&spile_probes_enabled, true);
-	for (u32 i = 0; i < spile_script.group_count; i++)
-		if (spile_script.groups[i].provider->start)
-			spile_script.groups[i].provider->start(&spile_script.groups[i]);
-	return 0;
+	if (!result)
+		stage = STAGE_ARMED;
+	return result;
 }
 
 int spile_session_end(void)
@@ -164,7 +159,7 @@ int spile_session_end(void)
 	if (stage < STAGE_PREPARED || stage == STAGE_ENDED)
 		return -EINVAL;
 	disarm();
-	if (stage != STAGE_PREPARED)
+	if (stage == STAGE_BEGUN)
 		enter_phase(failed ? PHASE_ERROR : PHASE_END);
 	stage = STAGE_ENDED;
 	spile_transport_announce_finished();

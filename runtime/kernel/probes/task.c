@@ -135,8 +135,7 @@ static void start(const struct spile_probe_group *group)
 	struct task_struct *process, *task;
 
 	rcu_read_lock();
-	for_each_process_thread(process, task)
-	{
+	for_each_process_thread(process, task) {
 		for (u32 i = 0; i < group->count; i++) {
 			struct spile_probe stand_in = group->probes[i];
 			bool is_wanted;

@@ -49,7 +49,9 @@ int spile_watch_start(void)
 	if (result)
 		return result;
 	rcu_read_lock();
-	for_each_process(task) if (descends_from(task, target)) set_bit(task->tgid, family);
+	for_each_process(task)
+		if (descends_from(task, target))
+			set_bit(task->tgid, family);
 	rcu_read_unlock();
 	return 0;
 }
