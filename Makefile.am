@@ -203,6 +203,7 @@ nobase_dist_pkgdata_DATA = \
 	runtime/kernel/arch/x86_64/registers.c runtime/kernel/arch/x86_64/registers.h \
 	runtime/kernel/arch/x86_64/syscall.h \
 	runtime/kernel/compat/exports.txt \
+	runtime/kernel/compat/ftrace.h \
 	runtime/kernel/compat/kernel.h \
 	runtime/kernel/compat/uprobes.h \
 	runtime/kernel/core/addresses.c runtime/kernel/core/addresses.h \
@@ -238,6 +239,7 @@ nobase_dist_pkgdata_DATA = \
 	runtime/kernel/library.h \
 	runtime/kernel/probes/calls.c runtime/kernel/probes/calls.h \
 	runtime/kernel/probes/details.h \
+	runtime/kernel/probes/entry_batch.c runtime/kernel/probes/entry_batch.h \
 	runtime/kernel/probes/hooks.c runtime/kernel/probes/hooks.h \
 	runtime/kernel/probes/kprobe.c \
 	runtime/kernel/probes/lifecycle.c \
@@ -283,7 +285,7 @@ nobase_dist_pkgdata_SCRIPTS = \
 
 dist_man_MANS = docs/spile.1
 dist_doc_DATA = README.md COPYING docs/architecture.md docs/compatibility.md docs/language.md \
-	docs/performance.md docs/testing.md
+	docs/performance.md docs/probes.md docs/testing.md
 
 nodist_bin_spile_SOURCES = translator/syntax/lexer.c translator/syntax/parser.c
 BUILT_SOURCES = translator/syntax/parser.h

@@ -82,9 +82,8 @@ def compare(tools: list[Tool], release: str) -> None:
     print("| Script | Spile | SystemTap | Times faster |\n|---|--:|--:|--:|")
     hello = SCRIPTS["hello world"]
     print_row("hello world, empty cache (one round)", [build(hello, 0)])
-    for name in ("empty cache", "again"):
-        print_row(f"listing every kernel function, {name} (one round)",
-                  [[tool.seconds_to_list(release, 'kernel.function("*")') for tool in tools]])
+    print_row("listing every kernel function, with no index yet (one round)",
+              [[tool.seconds_to_list(release, 'kernel.function("*")') for tool in tools]])
     for name, script in SCRIPTS.items():
         build(script, 1)
         print_row(f"{name}, a new script", [build(script, 2 + number) for number in range(ROUNDS)])

@@ -3,6 +3,7 @@
 #include "runtime/kernel/core/handler.h"
 #include "runtime/kernel/core/provider.h"
 #include "runtime/kernel/core/troubles.h"
+#include "runtime/kernel/probes/entry_batch.h"
 
 #include <linux/kprobes.h>
 #include <linux/sched/signal.h>
@@ -14,10 +15,12 @@ struct armed {
 	struct spile_probe at_entry;
 	u64 address; /* 0 unless it is registered */
 	u64 caller; /* or 0 */
+	struct entry_batch *batch; /* held by the first of its kprobes */
+	bool awaits_batch;
 };
 
 static struct armed *all;
-static void **batch;
+static void **chosen; /* room to list any of them */
 
 static const struct spile_kprobe_details *details_of(const struct armed *armed)
 {
@@ -65,7 +68,8 @@ static int put_in(struct armed *armed, u64 address)
 	const struct spile_kprobe_details *details = details_of(armed);
 	int result;
 
-	armed->kernel = (struct kretprobe){ .kp.addr = (kprobe_opcode_t *)address };
+	armed->kernel = (struct kretprobe){ .kp = { .addr = (kprobe_opcode_t *)address,
+						    .flags = KPROBE_FLAG_DISABLED } };
 	armed->caller = details->caller ? address + details->caller : 0;
 	if (details->return_slots) {
 		armed->kernel.entry_handler = on_entry;
@@ -78,7 +82,42 @@ static int put_in(struct armed *armed, u64 address)
 		result = register_kprobe(&armed->kernel.kp);
 	}
 	armed->address = result ? 0 : address;
+	armed->awaits_batch = !result && spile_can_batch(&armed->kernel.kp, details->return_slots);
+	if (!result && !armed->awaits_batch)
+		result = enable_kprobe(&armed->kernel.kp);
 	return spile_note_arming(armed->probe, result);
+}
+
+/* Those of one anchor come and go together, and so make a batch. */
+static int arm_batch(const struct spile_probe_group *group, struct armed *first)
+{
+	u32 count = 0;
+	int failure = 0;
+
+	for (struct armed *armed = first; armed < all + group->count; armed++) {
+		if (armed->awaits_batch &&
+		    details_of(armed)->address.anchor == details_of(first)->address.anchor) {
+			armed->awaits_batch = false;
+			chosen[count++] = &armed->kernel.kp;
+		}
+	}
+	first->batch = spile_batch_arm((struct kprobe **)chosen, count);
+	if (!IS_ERR(first->batch))
+		return 0;
+	first->batch = NULL;
+	for (u32 i = 0; i < count; i++) {
+		struct armed *armed = chosen[i];
+
+		failure = spile_note_arming(armed->probe, enable_kprobe(&armed->kernel.kp)) ?:
+											      failure;
+	}
+	return failure;
+}
+
+static bool must_go(const struct armed *armed, bool everything)
+{
+	return armed->address &&
+	       (everything || armed->address != spile_resolve(details_of(armed)->address));
 }
 
 /* Each call to the kernel waits for a grace period, so all of a kind go in one. */
@@ -87,16 +126,15 @@ static void take_out_kind(const struct spile_probe_group *group, bool returns, b
 	u32 count = 0;
 
 	for (struct armed *armed = all; armed < all + group->count; armed++)
-		if (armed->address && !!details_of(armed)->return_slots == returns &&
-		    (everything || armed->address != spile_resolve(details_of(armed)->address)))
-			batch[count++] = &armed->kernel;
+		if (!!details_of(armed)->return_slots == returns && must_go(armed, everything))
+			chosen[count++] = &armed->kernel;
 	static_assert(!offsetof(struct armed, kernel.kp));
 	if (returns)
-		unregister_kretprobes((struct kretprobe **)batch, count);
+		unregister_kretprobes((struct kretprobe **)chosen, count);
 	else
-		unregister_kprobes((struct kprobe **)batch, count);
+		unregister_kprobes((struct kprobe **)chosen, count);
 	while (count) {
-		struct armed *armed = batch[--count];
+		struct armed *armed = chosen[--count];
 
 		spile_count_misses(armed->probe, SPILE_MISSED_NESTED, armed->kernel.kp.nmissed);
 		spile_count_misses(armed->probe, SPILE_MISSED_RETURN_SLOT, armed->kernel.nmissed);
@@ -106,6 +144,13 @@ static void take_out_kind(const struct spile_probe_group *group, bool returns, b
 
 static void take_out(const struct spile_probe_group *group, bool everything)
 {
+	for (struct armed *armed = all; armed < all + group->count; armed++) {
+		if (must_go(armed, everything)) {
+			spile_batch_disarm(armed->batch);
+			armed->batch = NULL;
+			armed->awaits_batch = false;
+		}
+	}
 	take_out_kind(group, false, everything);
 	take_out_kind(group, true, everything);
 }
@@ -127,22 +172,25 @@ static int follow_anchors(const struct spile_probe_group *group)
 		failure = failure ?: result;
 		cond_resched();
 	}
+	for (struct armed *armed = all; armed < all + group->count; armed++)
+		if (armed->awaits_batch)
+			failure = arm_batch(group, armed) ?: failure;
 	return failure;
 }
 
 static void disarm(const struct spile_probe_group *group)
 {
-	if (all && batch)
+	if (all && chosen)
 		take_out(group, true);
-	kvfree(batch);
+	kvfree(chosen);
 	kvfree(all);
 }
 
 static int arm(const struct spile_probe_group *group)
 {
 	all = kvcalloc(group->count, sizeof(*all), GFP_KERNEL);
-	batch = kvcalloc(group->count, sizeof(*batch), GFP_KERNEL);
-	if (!all || !batch)
+	chosen = kvcalloc(group->count, sizeof(*chosen), GFP_KERNEL);
+	if (!all || !chosen)
 		return -ENOMEM;
 	for (u32 i = 0; i < group->count; i++) {
 		all[i].probe = &group->probes[i];

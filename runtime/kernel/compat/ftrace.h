@@ -1,0 +1,54 @@
+/* Hooking many functions' entries at once, which older kernels do not offer. */
+#pragma once
+
+#include "exports.h"
+
+#include <linux/ftrace.h>
+#include <linux/trace_recursion.h>
+
+#if defined(SPILE_EXPORTS_ftrace_set_filter_ips) && defined(CONFIG_KPROBES_ON_FTRACE)
+
+/* Without rethook, a return probe relies on the kernel's knowing that a kprobe is running. */
+static inline bool compat_can_batch_entries(bool on_return)
+{
+	return !on_return || IS_ENABLED(CONFIG_KRETPROBE_ON_RETHOOK);
+}
+
+static inline int compat_hook_entries(struct ftrace_ops *user, ftrace_func_t function,
+				      unsigned long *addresses, u32 count)
+{
+	int result;
+
+	user->func = function;
+	user->flags = FTRACE_OPS_FL_SAVE_REGS | FTRACE_OPS_FL_PERMANENT;
+	result = ftrace_set_filter_ips(user, addresses, count, 0, 0) ?:
+								       register_ftrace_function(user);
+	if (result)
+		ftrace_free_filter(user);
+	return result;
+}
+
+static inline void compat_unhook_entries(struct ftrace_ops *user)
+{
+	unregister_ftrace_function(user);
+	ftrace_free_filter(user);
+}
+
+#else
+
+static inline bool compat_can_batch_entries(bool on_return)
+{
+	return false;
+}
+
+static inline int compat_hook_entries(struct ftrace_ops *user, ftrace_func_t function,
+				      unsigned long *addresses, u32 count)
+{
+	return -EOPNOTSUPP;
+}
+
+static inline void compat_unhook_entries(struct ftrace_ops *user)
+{
+}
+
+#endif

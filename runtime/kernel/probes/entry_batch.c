@@ -1,0 +1,91 @@
+#include "runtime/kernel/probes/entry_batch.h"
+
+#include "runtime/kernel/compat/ftrace.h"
+#include "runtime/kernel/core/handler.h"
+
+#include <linux/hash.h>
+#include <linux/slab.h>
+
+struct entry_batch {
+	struct ftrace_ops user;
+	u32 bits;
+	struct kprobe *slots[]; /* by a hash of the address, with room to run on past the last */
+};
+
+bool spile_can_batch(const struct kprobe *kprobe, bool on_return)
+{
+	return compat_can_batch_entries(on_return) && kprobe->flags & KPROBE_FLAG_FTRACE;
+}
+
+/* A kprobe's handler sees the address after a breakpoint. */
+static __always_inline void run(struct kprobe *kprobe, struct pt_regs *regs)
+{
+	const unsigned long resume = regs->ip;
+
+	if (unlikely(raw_cpu_read(spile_atomic_states->busy))) {
+		kprobe->nmissed++;
+		return;
+	}
+	regs->ip = (unsigned long)kprobe->addr + 1;
+	kprobe->pre_handler(kprobe, regs);
+	regs->ip = resume;
+}
+
+static void on_call(unsigned long address, unsigned long caller, struct ftrace_ops *user,
+		    struct ftrace_regs *saved)
+{
+	const struct entry_batch *batch = container_of(user, struct entry_batch, user);
+	struct pt_regs *regs = ftrace_get_regs(saved);
+	const int bit = ftrace_test_recursion_trylock(address, caller);
+
+	if (bit < 0)
+		return;
+	preempt_disable_notrace();
+	for (struct kprobe *const *slot = &batch->slots[hash_64(address, batch->bits)]; *slot;
+	     slot++)
+		if ((unsigned long)(*slot)->addr == address)
+			run(*slot, regs);
+	preempt_enable_notrace();
+	ftrace_test_recursion_unlock(bit);
+}
+
+/* Returns whether it is the first at its address. */
+static bool insert(struct entry_batch *batch, struct kprobe *kprobe)
+{
+	struct kprobe **slot = &batch->slots[hash_64((unsigned long)kprobe->addr, batch->bits)];
+	bool is_first = true;
+
+	for (; *slot; slot++)
+		is_first &= (*slot)->addr != kprobe->addr;
+	*slot = kprobe;
+	return is_first;
+}
+
+struct entry_batch *spile_batch_arm(struct kprobe *const *kprobes, u32 count)
+{
+	const u32 bits = ilog2(count) + 3;
+	struct entry_batch *batch =
+		kvzalloc(struct_size(batch, slots, BIT(bits) + count), GFP_KERNEL);
+	unsigned long *addresses = kvcalloc(count, sizeof(*addresses), GFP_KERNEL);
+	u32 address_count = 0;
+	int result = -ENOMEM;
+
+	if (batch && addresses) {
+		batch->bits = bits;
+		for (u32 i = 0; i < count; i++)
+			if (insert(batch, kprobes[i]))
+				addresses[address_count++] = (unsigned long)kprobes[i]->addr;
+		result = compat_hook_entries(&batch->user, on_call, addresses, address_count);
+	}
+	kvfree(addresses);
+	if (result)
+		kvfree(batch);
+	return result ? ERR_PTR(result) : batch;
+}
+
+void spile_batch_disarm(struct entry_batch *batch)
+{
+	if (batch)
+		compat_unhook_entries(&batch->user);
+	kvfree(batch);
+}
