@@ -34,12 +34,14 @@ libspile_a_SOURCES = \
 	lib/debuginfo/code_search.c \
 	lib/debuginfo/code_variables.c \
 	lib/debuginfo/ctype.c lib/debuginfo/ctype.h \
+	lib/debuginfo/description.c \
 	lib/debuginfo/dwarf_entry.c lib/debuginfo/dwarf_entry.h \
 	lib/debuginfo/dwarf_index.c lib/debuginfo/dwarf_index.h \
 	lib/debuginfo/dwarf_location.c lib/debuginfo/dwarf_location.h \
 	lib/debuginfo/dwarf_scan.c \
 	lib/debuginfo/dwarf_types.c lib/debuginfo/dwarf_types.h \
 	lib/debuginfo/elf_image.c lib/debuginfo/elf_image.h \
+	lib/debuginfo/frames.c lib/debuginfo/frames.h \
 	lib/debuginfo/hazards.c \
 	lib/debuginfo/kallsyms.c lib/debuginfo/kallsyms.h \
 	lib/debuginfo/kernel.c lib/debuginfo/kernel.h \
@@ -55,8 +57,10 @@ libspile_a_SOURCES = \
 	lib/release/unpack.c lib/release/unpack.h \
 	runtime/common/format.c \
 	runtime/common/format_parse.c \
+	runtime/common/frame_rules.c \
 	runtime/common/histogram.c \
 	runtime/common/regex.c \
+	runtime/common/stack.c \
 	runtime/common/syscall_table.c \
 	runtime/common/writer.c
 
@@ -97,6 +101,7 @@ bin_spile_SOURCES = \
 	translator/emit/emit.c translator/emit/emit.h \
 	translator/emit/emitter.h \
 	translator/emit/expr.c \
+	translator/emit/facilities.c \
 	translator/emit/foreach.c \
 	translator/emit/globals.c \
 	translator/emit/match.c \
@@ -174,6 +179,11 @@ bin_spile_run_SOURCES = \
 	runtime/user/rings.c runtime/user/rings.h \
 	runtime/user/sink.c runtime/user/sink.h \
 	runtime/user/summary.c runtime/user/summary.h \
+	runtime/user/symbolize/kernel_names.c runtime/user/symbolize/kernel_names.h \
+	runtime/user/symbolize/packages.c runtime/user/symbolize/packages.h \
+	runtime/user/symbolize/perf_maps.c runtime/user/symbolize/perf_maps.h \
+	runtime/user/symbolize/supplier.c runtime/user/symbolize/supplier.h \
+	runtime/user/symbolize/symbolizer.c runtime/user/symbolize/symbolizer.h \
 	runtime/user/trace.c runtime/user/trace.h \
 	runtime/user/vm/agent.c runtime/user/vm/agent.h \
 	runtime/user/vm/console.c runtime/user/vm/console.h \
@@ -188,12 +198,15 @@ bin_regex_check_SOURCES = testsuite/regex_check.c translator/regex/pattern.c \
 # The kernel runtime is installed as source, and built for each kernel on first use.
 nobase_dist_pkgdata_DATA = \
 	runtime/common/control.h \
+	runtime/common/cursor.h \
 	runtime/common/format.c runtime/common/format.h \
 	runtime/common/format_parse.c \
+	runtime/common/frame_rules.c runtime/common/frame_rules.h \
 	runtime/common/histogram.c runtime/common/histogram.h \
 	runtime/common/metadata.h \
 	runtime/common/record.h \
 	runtime/common/regex.c runtime/common/regex.h \
+	runtime/common/stack.c runtime/common/stack.h \
 	runtime/common/syscall_table.c runtime/common/syscall_table.h \
 	runtime/common/syscalls.def \
 	runtime/common/syscalls_i386.def \
@@ -203,6 +216,7 @@ nobase_dist_pkgdata_DATA = \
 	runtime/kernel/arch/x86_64/registers.c runtime/kernel/arch/x86_64/registers.h \
 	runtime/kernel/arch/x86_64/syscall.h \
 	runtime/kernel/compat/exports.txt \
+	runtime/kernel/compat/files.h \
 	runtime/kernel/compat/ftrace.h \
 	runtime/kernel/compat/kernel.h \
 	runtime/kernel/compat/uprobes.h \
@@ -260,20 +274,35 @@ nobase_dist_pkgdata_DATA = \
 	runtime/kernel/syscalls/text.c \
 	runtime/kernel/transport/ring.c runtime/kernel/transport/ring.h \
 	runtime/kernel/transport/transport.c runtime/kernel/transport/transport.h \
+	runtime/kernel/unwind/expression.c \
+	runtime/kernel/unwind/holds.c \
+	runtime/kernel/unwind/images.c runtime/kernel/unwind/images.h \
+	runtime/kernel/unwind/kernel_stack.c \
+	runtime/kernel/unwind/names.c \
+	runtime/kernel/unwind/processes.c runtime/kernel/unwind/processes.h \
+	runtime/kernel/unwind/stack.c runtime/kernel/unwind/stack.h \
+	runtime/kernel/unwind/table.c \
+	runtime/kernel/unwind/tracking.c \
+	runtime/kernel/unwind/user_stack.c \
+	runtime/kernel/unwind/walk.c runtime/kernel/unwind/walk.h \
 	tapset/c_data.stpm \
 	tapset/context.stp \
 	tapset/control.stp \
 	tapset/kernel_memory.stp \
+	tapset/kernel_stack.stp \
 	tapset/memory.stp \
 	tapset/netfilter.stp \
 	tapset/network.stp \
 	tapset/perf.stp \
 	tapset/process.stp \
 	tapset/registers.stp \
+	tapset/stack.stp \
+	tapset/stack.stpm \
 	tapset/string.stp \
 	tapset/syscall.stp \
 	tapset/time.stp \
 	tapset/user_memory.stp \
+	tapset/user_stack.stp \
 	runtime/user/vm/init.sh
 
 nobase_dist_pkgdata_SCRIPTS = \

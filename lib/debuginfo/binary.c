@@ -40,19 +40,36 @@ void binary_set_destroy(struct binary_set *set)
 	}
 }
 
+static struct binary *add_new(struct binary_set *set, enum binary_kind kind, const char *name,
+			      const char *path)
+{
+	struct binary *binary = ARENA_NEW(set->arena, struct binary);
+
+	*binary = (struct binary){ kind,
+				   arena_strdup(set->arena, name),
+				   arena_strdup(set->arena, path),
+				   set,
+				   .arena = set->arena,
+				   .descriptor = -1 };
+	LIST_APPEND(set->arena, set->all, binary);
+	return binary;
+}
+
 struct binary *binary_set_add(struct binary_set *set, enum binary_kind kind, const char *name,
 			      const char *path)
 {
 	LIST_FOR_EACH(known, set->all)
 		if (known->kind == kind && !strcmp(known->path, path))
 			return known;
+	return add_new(set, kind, name, path);
+}
 
-	struct binary *binary = ARENA_NEW(set->arena, struct binary);
+struct binary *binary_set_add_open(struct binary_set *set, const char *path, int descriptor)
+{
+	struct binary *binary = add_new(set, BINARY_USER, path, path);
 
-	*binary = (struct binary){ kind, arena_strdup(set->arena, name),
-				   arena_strdup(set->arena, path), set, .arena = set->arena };
-	LIST_APPEND(set->arena, set->all, binary);
-	return binary;
+	binary->descriptor = descriptor;
+	return descriptor >= 0 && binary_open(binary, NULL) ? binary : NULL;
 }
 
 /* Debuginfo of another build would put probes in the middle of instructions. */
@@ -108,9 +125,9 @@ static bool check_whole(const struct binary *binary, Elf *elf, GError **error)
 }
 
 /* libdwfl's own account of a bad file is only that it is bad. */
-static bool check_file(const struct binary *binary, bool *is_relocatable, GError **error)
+static bool check_file(const struct binary *binary, int descriptor, bool *is_relocatable,
+		       GError **error)
 {
-	auto_close int descriptor = open(binary->path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
 	struct stat status;
 	GElf_Ehdr header;
 
@@ -131,19 +148,24 @@ static bool open_elf(struct binary *binary, GError **error)
 {
 	static const Dwfl_Callbacks callbacks = { .find_debuginfo = find_debuginfo,
 						  .section_address = dwfl_offline_section_address };
+	auto_close int descriptor = binary->descriptor >= 0 ?
+					    fcntl(binary->descriptor, F_DUPFD_CLOEXEC, 0) :
+					    open(binary->path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
 	bool is_relocatable;
 	GElf_Addr bias;
 	void **data;
 
-	if (!check_file(binary, &is_relocatable, error))
+	if (!check_file(binary, descriptor, &is_relocatable, error))
 		return false;
 	binary->session = dwfl_begin(&callbacks);
-	binary->module =
-		is_relocatable ?
-			dwfl_report_offline(binary->session, binary->name, binary->path, -1) :
-			dwfl_report_elf(binary->session, binary->name, binary->path, -1, 0, true);
+	binary->module = is_relocatable ? dwfl_report_offline(binary->session, binary->name,
+							      binary->path, descriptor) :
+					  dwfl_report_elf(binary->session, binary->name,
+							  binary->path, descriptor, 0, true);
 	dwfl_report_end(binary->session, NULL, NULL);
 	if (binary->module) {
+		/* It is libdwfl's now. */
+		descriptor = -1;
 		dwfl_module_info(binary->module, &data, NULL, NULL, NULL, NULL, NULL, NULL);
 		*data = binary;
 		binary->elf = dwfl_module_getelf(binary->module, &bias);

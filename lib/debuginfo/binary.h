@@ -22,6 +22,10 @@ struct symbol {
 
 typedef LIST(struct symbol) symbol_list;
 
+struct code_segment {
+	uint64_t address, offset, size;
+};
+
 struct binary {
 	enum binary_kind kind;
 	const char *name; /* "kernel", a module's name, or a path */
@@ -31,7 +35,9 @@ struct binary {
 	GError *failure; /* why its ELF file cannot be read */
 
 	/* For the files of this folder. */
-	bool opened, dwarf_tried, symbols_read, btf_tried;
+	bool opened, dwarf_tried, symbols_read, btf_tried, segments_read, functions_read;
+	int descriptor; /* the caller's, to read in place of the path; or -1 */
+	LIST(struct code_segment) segments;
 	struct Dwfl *session;
 	struct Dwfl_Module *module;
 	struct Elf *elf;
@@ -40,7 +46,7 @@ struct binary {
 	const char *build_id;
 	string_list debug_paths; /* tried before the usual places */
 	const char *dwarf_problem;
-	symbol_list symbols;
+	symbol_list symbols, functions;
 	struct dwarf_index *index;
 	struct ctype_source *dwarf_types, *btf_types;
 	struct unsafe_code *unsafe;
@@ -59,6 +65,9 @@ void binary_set_destroy(struct binary_set *set);
 /* Returns the one of that path, adding it if it is new. Nothing is read yet. */
 struct binary *binary_set_add(struct binary_set *set, enum binary_kind kind, const char *name,
 			      const char *path);
+/* For a program or a library that is open already, and whose path may lead elsewhere by now. NULL
+ * if it cannot be read. */
+struct binary *binary_set_add_open(struct binary_set *set, const char *path, int descriptor);
 /* Reads its ELF headers. */
 bool binary_open(struct binary *binary, GError **error);
 
@@ -70,6 +79,7 @@ bool binary_has_dwarf(struct binary *binary);
 /* In the order of their addresses. */
 symbol_list binary_symbols(struct binary *binary);
 const struct symbol *binary_find_symbol(struct binary *binary, const char *name);
+uint32_t symbols_up_to(symbol_list symbols, uint64_t address);
 /* The first of the symbols that are last at or below the address, or NULL. */
 const struct symbol *binary_symbol_before(struct binary *binary, uint64_t address);
 

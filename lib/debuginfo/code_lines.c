@@ -364,31 +364,6 @@ void place_add_callees(const struct code_place *function, const struct code_quer
 		visit_insides(function, &entry, visit_call, query, found, 0);
 }
 
-static bool find_unit(struct binary *binary, Dwarf_Addr address, Dwarf_Die *unit)
-{
-	/* clang writes no table of addresses. */
-	if (dwarf_addrdie(binary->dwarf, address, unit))
-		return true;
-	for (Dwarf_CU *at = NULL; binary->kind == BINARY_USER &&
-				  !dwarf_get_units(binary->dwarf, at, &at, NULL, NULL, unit, NULL);)
-		if (dwarf_haspc(unit, address) > 0)
-			return true;
-	return false;
-}
-
-static bool find_function(Dwarf_Die *scope, Dwarf_Addr address, Dwarf_Die *found, uint32_t depth)
-{
-	FOR_EACH_CHILD(child, scope) {
-		*found = child;
-		if (dwarf_tag(&child) == DW_TAG_subprogram ?
-			    dwarf_haspc(&child, address) > 0 :
-			    dwarf_tag(&child) == DW_TAG_namespace && depth < DEEPEST_ENTRY &&
-				    find_function(&child, address, found, depth + 1))
-			return true;
-	}
-	return false;
-}
-
 struct code_place code_place_at(struct binary *binary, uint64_t address)
 {
 	const struct symbol *symbol = binary_symbol_before(binary, address);
@@ -398,8 +373,9 @@ struct code_place code_place_at(struct binary *binary, uint64_t address)
 	Dwarf_Die unit, entry;
 	int line;
 
-	if (!binary_has_dwarf(binary) || !find_unit(binary, address - binary->dwarf_bias, &unit) ||
-	    !find_function(&unit, address - binary->dwarf_bias, &entry, 0))
+	if (!binary_has_dwarf(binary) ||
+	    !entry_unit_at(binary, address - binary->dwarf_bias, &unit) ||
+	    !entry_function_at(&unit, address - binary->dwarf_bias, &entry))
 		return place;
 	place.function = dwarf_diename(&entry) ?: place.function;
 	place.file = entry_file(&entry);
@@ -420,7 +396,7 @@ bool code_starts_statement(const struct code_place *place)
 	Dwarf_Die unit;
 
 	return place->at_entry ||
-	       (place->entry && find_unit(place->binary, wanted, &unit) &&
+	       (place->entry && entry_unit_at(place->binary, wanted, &unit) &&
 		!dwarf_lineaddr(dwarf_getsrc_die(&unit, wanted), &address) && address == wanted);
 }
 

@@ -25,10 +25,16 @@ uint64_t entry_number(Dwarf_Die *entry, unsigned int attribute, uint64_t instead
 bool entry_flag(Dwarf_Die *entry, unsigned int attribute);
 /* "" if it is not known. */
 const char *entry_file(Dwarf_Die *entry);
+const char *entry_file_in(Dwarf_Die *entry, unsigned int attribute);
+
+/* The address is the DWARF's own, without the bias. */
+bool entry_unit_at(struct binary *binary, Dwarf_Addr address, Dwarf_Die *unit);
+bool entry_function_at(Dwarf_Die *unit, Dwarf_Addr address, Dwarf_Die *function);
 
 /* Where a function or an inlined copy is entered, or 0 if it has no code. */
 uint64_t entry_start(Dwarf_Die *entry);
 
-/* A C++ name with its namespaces and classes, but no parameters. NULL for any other. To be freed.
+/* A C++ or Rust name with its namespaces and classes, but no parameters. NULL for any other. To be
+ * freed.
  */
 char *demangle(const char *symbol);

@@ -1,8 +1,10 @@
 #include "lib/debuginfo/elf_image.h"
 
 #include "lib/base/cache.h"
+#include "lib/base/files.h"
 
 #include <elfutils/libdwelf.h>
+#include <fcntl.h>
 #include <gelf.h>
 #include <string.h>
 
@@ -93,7 +95,7 @@ char *elf_image_identity(GBytes *image)
 	return digest_finish(digest);
 }
 
-char *notes_build_id(GBytes *notes)
+static char *notes_build_id(GBytes *notes)
 {
 	const Elf64_Nhdr *note;
 
@@ -115,4 +117,13 @@ uint64_t elf_section_size(Elf *elf, const char *name)
 	GElf_Shdr header;
 
 	return find_section(elf, name, &header) ? header.sh_size : 0;
+}
+
+char *notes_file_build_id(const char *path)
+{
+	auto_close int descriptor = open(path, O_RDONLY | O_CLOEXEC);
+	g_autoptr(GBytes) notes =
+		descriptor < 0 ? NULL : descriptor_read_all(descriptor, path, NULL);
+
+	return notes ? notes_build_id(notes) : NULL;
 }

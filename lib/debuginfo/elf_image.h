@@ -15,8 +15,8 @@ GPtrArray *elf_image_imports(GBytes *image);
 char *elf_image_build_id(GBytes *image);
 /* What tells a file from its other builds: its build id, or else a digest of it. To be freed. */
 char *elf_image_identity(GBytes *image);
-/* The same for bare notes, as the running kernel gives them. */
-char *notes_build_id(GBytes *notes);
+/* The build id in a file of bare notes, as the running kernel gives them, or NULL. To be freed. */
+char *notes_file_build_id(const char *path);
 
 struct Elf;
 

@@ -54,7 +54,7 @@ static bool holds_dwarf(const char *path)
 	return section;
 }
 
-bool kernel_locate(struct binary *kernel, GError **error)
+static void list_debug_paths(struct binary *kernel)
 {
 	const struct release *release = kernel->set->release;
 	const char *const candidates[] = {
@@ -66,6 +66,23 @@ bool kernel_locate(struct binary *kernel, GError **error)
 	for (size_t i = 0; i < G_N_ELEMENTS(candidates); i++)
 		if (holds_dwarf(candidates[i]))
 			LIST_APPEND(kernel->arena, kernel->debug_paths, candidates[i]);
+}
+
+struct binary *kernel_debug_image(struct binary_set *set)
+{
+	struct binary whole = { .set = set, .arena = set->arena };
+
+	list_debug_paths(&whole);
+	return whole.debug_paths.count ?
+		       binary_set_add(set, BINARY_MODULE, "kernel", whole.debug_paths.items[0]) :
+		       NULL;
+}
+
+bool kernel_locate(struct binary *kernel, GError **error)
+{
+	const struct release *release = kernel->set->release;
+
+	list_debug_paths(kernel);
 	if (release->image && !access(release->image, R_OK)) {
 		const char *path = unpack_image(kernel, error);
 

@@ -18,3 +18,7 @@ binary_list kernel_find_modules(struct binary_set *set, const char *pattern,
 /* Why a kprobe at the address would fail or endanger the machine, or NULL. */
 const char *kernel_probe_hazard(struct binary *binary, const char *function, uint64_t address,
 				bool on_return);
+
+/* The vmlinux that has the DWARF, as a binary of its own, which needs no image unpacked. NULL if
+ * none is installed. */
+struct binary *kernel_debug_image(struct binary_set *set);

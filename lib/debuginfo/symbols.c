@@ -81,9 +81,8 @@ const struct symbol *binary_find_symbol(struct binary *binary, const char *name)
 	return NULL;
 }
 
-const struct symbol *binary_symbol_before(struct binary *binary, uint64_t address)
+uint32_t symbols_up_to(symbol_list symbols, uint64_t address)
 {
-	const symbol_list symbols = binary_symbols(binary);
 	uint32_t low = 0;
 
 	for (uint32_t high = symbols.count; low < high;) {
@@ -94,6 +93,14 @@ const struct symbol *binary_symbol_before(struct binary *binary, uint64_t addres
 		else
 			high = middle;
 	}
+	return low;
+}
+
+const struct symbol *binary_symbol_before(struct binary *binary, uint64_t address)
+{
+	const symbol_list symbols = binary_symbols(binary);
+	uint32_t low = symbols_up_to(symbols, address);
+
 	while (low > 1 && symbols.items[low - 2].address == symbols.items[low - 1].address)
 		low--;
 	return low ? &symbols.items[low - 1] : NULL;

@@ -80,6 +80,31 @@ static inline void spile_probe_times_merge(struct spile_probe_times *total,
 	total->sum_of_squares += part->sum_of_squares;
 }
 
+enum {
+	SPILE_PATH_ROOM = 4096,
+	SPILE_IMAGE_IS_VDSO = -1000,
+	SPILE_KERNEL_IMAGE = 0x7fffffff,
+};
+
+/* The call fails with ENOENT if there is none, or with `waits` once the run has ended. */
+struct spile_next_image {
+	uint32_t waits; /* in */
+	uint32_t number;
+	int32_t descriptor; /* a new one, SPILE_IMAGE_IS_VDSO, or an error */
+	char path[SPILE_PATH_ROOM];
+};
+
+/* Each image is answered, in order, with the description of runtime/common/stack.h. */
+struct spile_set_image {
+	uint64_t number;
+	uint64_t size, bytes;
+};
+
+struct spile_kernel_symbol {
+	uint64_t address; /* in */
+	char text[1024];
+};
+
 /* Where these are used, <linux/ioctl.h> must be included too. */
 #define SPILE_CONTROL_PREPARE _IOWR(0xd7, 1, struct spile_prepare)
 #define SPILE_CONTROL_SET_GLOBAL _IOW(0xd7, 2, struct spile_set_global)
@@ -92,6 +117,13 @@ static inline void spile_probe_times_merge(struct spile_probe_times *total,
 #define SPILE_CONTROL_TIMES _IOWR(0xd7, 8, struct spile_probe_times)
 #define SPILE_CONTROL_SET_FILE _IOW(0xd7, 9, struct spile_set_file)
 #define SPILE_CONTROL_TROUBLE _IOWR(0xd7, 10, struct spile_trouble)
+
+/* These are for the facilities that a script has, from any thread and at any time after PREPARE. */
+#define SPILE_FACILITY_CALLS 0xd8
+#define SPILE_CONTROL_NEXT_IMAGE _IOWR(SPILE_FACILITY_CALLS, 1, struct spile_next_image)
+#define SPILE_CONTROL_SET_IMAGE _IOW(SPILE_FACILITY_CALLS, 2, struct spile_set_image)
+#define SPILE_CONTROL_KERNEL_SYMBOL _IOWR(SPILE_FACILITY_CALLS, 3, struct spile_kernel_symbol)
+#define SPILE_CONTROL_UNKEPT_STACKS _IOR(SPILE_FACILITY_CALLS, 4, uint64_t)
 
 /*
  * The mapping is a page for struct spile_status, then the rings. A ring is a page for its

@@ -27,6 +27,8 @@
 #define SPILE_KEY_ORIGIN "origin="
 /* An enum spile_global_kind, then a name. */
 #define SPILE_KEY_GLOBAL "global="
+/* What the script needs to take stacks: the bits of enum spile_stack_need. */
+#define SPILE_KEY_STACK_NEEDS "stack_needs="
 /* The most bytes that a script's string holds. */
 #define SPILE_KEY_STRING_ROOM "string_room="
 

@@ -3,6 +3,7 @@
  *
  * A record is a header and then, unaligned, its items. An item is a 32-bit format number and that
  * format's arguments: 64 bits for a number, and a 32-bit length and the bytes for a string.
+ * runtime/common/stack.h has the item that is a stack.
  */
 #pragma once
 

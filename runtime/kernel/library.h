@@ -148,3 +148,27 @@ void spile_syscall_result_text(struct spile_context *c, struct spile_string *res
 
 /* syscalls/errno_names.c */
 void spile_errno_text(struct spile_context *c, struct spile_string *result, int64_t number);
+
+/* unwind/. Those that give a number fill the handler's stack, and those that are given one use it.
+ */
+int64_t spile_take_kernel_stack(struct spile_context *c, int64_t most, int64_t wants_entry);
+int64_t spile_take_kernel_address(struct spile_context *c, int64_t address);
+int64_t spile_parse_kernel_stack(struct spile_context *c, const struct spile_string *text);
+int64_t spile_add_user_stack(struct spile_context *c, int64_t filled, int64_t most);
+int64_t spile_take_user_stack_from(struct spile_context *c, int64_t address, int64_t stack_pointer,
+				   int64_t frame_pointer);
+int64_t spile_take_user_address(struct spile_context *c, int64_t address);
+int64_t spile_parse_user_stack(struct spile_context *c, const struct spile_string *text);
+int64_t spile_load_frames(struct spile_context *c, int64_t id);
+
+void spile_print_frames(struct spile_context *c, int64_t filled, int64_t style);
+void spile_frames_as_text(struct spile_context *c, struct spile_string *result, int64_t filled,
+			  int64_t style);
+void spile_frame_addresses(struct spile_context *c, struct spile_string *result, int64_t filled,
+			   int64_t ends_with_space);
+int64_t spile_frame_address(struct spile_context *c, int64_t filled, int64_t level);
+int64_t spile_keep_frames(struct spile_context *c, int64_t filled);
+
+int64_t spile_user_address(struct spile_context *c);
+int64_t spile_kernel_stack_size(struct spile_context *c);
+int64_t spile_kernel_stack_unused(struct spile_context *c);

@@ -125,7 +125,7 @@ struct spile_script {
 	const struct spile_probe_group *groups;
 	const struct spile_global *globals;
 	const struct spile_facility *storage; /* NULL if there is no array or aggregate */
-	const struct spile_facility *module_watcher; /* NULL if there is no anchor */
+	const struct spile_facility *const *facilities; /* the others, and then NULL */
 	struct spile_anchor *anchors;
 	struct spile_array *const *arrays;
 	struct spile_aggregate *const *aggregates;
@@ -142,11 +142,15 @@ struct spile_script {
 	uint64_t lock_spins;
 	uint64_t overload_threshold, overload_interval;
 	uint64_t growth_budget; /* in bytes, or 0 for the usual */
-	bool suppresses_errors, times_probes;
+	uint64_t stack_memory; /* in bytes */
+	uint32_t most_frames;
+	bool suppresses_errors, times_probes, takes_user_stacks;
 };
 
 extern const struct spile_script spile_script;
 extern const struct spile_facility spile_storage, spile_module_watcher;
+extern const struct spile_facility spile_stacks, spile_stack_table, spile_user_stacks,
+	spile_kernel_lines;
 
 #include "runtime/kernel/probes/details.h"
 

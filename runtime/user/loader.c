@@ -19,12 +19,25 @@
 
 enum {
 	USUAL_RING_SIZE = 4 << 20,
-	USUAL_TOTAL_RING_SIZE = 64 << 20
+	USUAL_TOTAL_RING_SIZE = 64 << 20,
+	REMOVAL_TRIES = 200,
+	MICROSECONDS_BETWEEN_TRIES = 10000,
 };
 
 static bool remove_module(const char *name)
 {
 	return !syscall(SYS_delete_module, name, O_NONBLOCK) || errno == ENOENT;
+}
+
+/* A process that was held for its frame data keeps the module until it next runs. */
+static bool remove_when_free(const char *name)
+{
+	for (uint32_t tries = 1; !remove_module(name); tries++) {
+		if (errno != EWOULDBLOCK || tries == REMOVAL_TRIES)
+			return false;
+		g_usleep(MICROSECONDS_BETWEEN_TRIES);
+	}
+	return true;
 }
 
 /* A spile-run that was killed leaves its module loaded, though with no probes and no buffers. */
@@ -178,10 +191,7 @@ static bool set_files(const struct loaded_module *module, const struct job *job,
 
 static bool check_kernel_build(const char *wanted, GError **error)
 {
-	auto_close int descriptor = open("/sys/kernel/notes", O_RDONLY | O_CLOEXEC);
-	g_autoptr(GBytes) notes =
-		descriptor < 0 ? NULL : descriptor_read_all(descriptor, "/sys/kernel/notes", NULL);
-	g_autofree char *running = notes ? notes_build_id(notes) : NULL;
+	g_autofree char *running = notes_file_build_id("/sys/kernel/notes");
 
 	return !g_strcmp0(running, wanted) ||
 	       fail(error,
@@ -228,7 +238,7 @@ void module_unload(struct loaded_module *module)
 		munmap(module->rings.memory,
 		       spile_ring_offset(module->rings.size, module->rings.count));
 	descriptor_close(&module->control);
-	if (module->name && !remove_module(module->name))
+	if (module->name && !remove_when_free(module->name))
 		notice("cannot remove module %s: %s", module->name, g_strerror(errno));
 	g_clear_pointer(&module->name, g_free);
 }

@@ -49,6 +49,8 @@ static bool add_entry(struct arena *arena, struct metadata *metadata, const char
 		return add_global(arena, metadata, value);
 	if (value_of(entry, SPILE_KEY_STRING_ROOM))
 		return number_parse(value, &metadata->string_room);
+	if (value_of(entry, SPILE_KEY_STACK_NEEDS))
+		return number_parse(value, &metadata->stack_needs);
 	if (value_of(entry, SPILE_KEY_RELEASE))
 		metadata->release = value;
 	else if (value_of(entry, SPILE_KEY_KERNEL_BUILD))

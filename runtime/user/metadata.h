@@ -18,7 +18,7 @@ struct script_global {
 struct metadata {
 	const char *release;
 	const char *kernel_build; /* or NULL */
-	int64_t string_room;
+	int64_t string_room, stack_needs;
 	LIST(struct item_format) formats;
 	LIST(struct script_global) globals;
 	string_list probes;

@@ -10,12 +10,12 @@ enum {
 };
 
 /* Once a read runs past the end, `overran` is set and reads give zeros. */
-struct cursor {
+struct item_cursor {
 	const char *at, *end;
 	bool overran;
 };
 
-static const char *take_bytes(struct cursor *cursor, size_t size)
+static const char *take_bytes(struct item_cursor *cursor, size_t size)
 {
 	if ((size_t)(cursor->end - cursor->at) < size) {
 		cursor->overran = true;
@@ -25,7 +25,7 @@ static const char *take_bytes(struct cursor *cursor, size_t size)
 	return cursor->at - size;
 }
 
-static inline int64_t take_number(struct cursor *cursor, size_t size)
+static inline int64_t take_number(struct item_cursor *cursor, size_t size)
 {
 	const char *bytes = take_bytes(cursor, size);
 	int64_t value = 0;
@@ -36,11 +36,12 @@ static inline int64_t take_number(struct cursor *cursor, size_t size)
 }
 
 void renderer_init(struct renderer *renderer, const struct metadata *metadata, struct sink *sink,
-		   bool hide_warnings)
+		   struct symbolizer *symbolizer, bool hide_warnings)
 {
 	*renderer = (struct renderer){
 		.metadata = metadata,
 		.sink = sink,
+		.symbolizer = symbolizer,
 		.hide_warnings = hide_warnings,
 		.warnings_shown = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
 		.helpers = helpers_create(),
@@ -54,7 +55,7 @@ void renderer_deinit(struct renderer *renderer)
 }
 
 static void render_conversion(struct sink *sink, struct spile_conversion conversion,
-			      struct cursor *arguments)
+			      struct item_cursor *arguments)
 {
 	const size_t padding = (size_t)2 * SPILE_FORMAT_WIDEST;
 
@@ -111,7 +112,7 @@ static bool render_histogram(struct sink *sink, const char *bytes, size_t size)
 
 /* For the channels whose items are one string. */
 static bool render_special(struct renderer *renderer, enum spile_channel channel,
-			   struct cursor *arguments)
+			   struct item_cursor *arguments)
 {
 	const size_t length = (size_t)take_number(arguments, sizeof(uint32_t));
 	const char *bytes = take_bytes(arguments, length);
@@ -132,11 +133,30 @@ static bool render_special(struct renderer *renderer, enum spile_channel channel
 	return true;
 }
 
-static bool render_items(struct renderer *renderer, struct cursor *items)
+static bool render_stack(struct renderer *renderer, struct item_cursor *arguments)
+{
+	const char *header = take_bytes(arguments, sizeof(struct spile_stack_item));
+	struct spile_stack_item item = { 0 };
+
+	if (header)
+		memcpy(&item, header, sizeof(item));
+
+	const char *frames = take_bytes(arguments, item.count * sizeof(struct spile_frame));
+
+	if (arguments->overran || item.style > SPILE_STYLE_FOLDED ||
+	    item.ending >= SPILE_STACK_ENDINGS)
+		return false;
+	symbolizer_print(renderer->symbolizer, renderer->sink, item, frames);
+	return true;
+}
+
+static bool render_items(struct renderer *renderer, struct item_cursor *items)
 {
 	while (items->at < items->end && !items->overran) {
 		const int64_t number = take_number(items, sizeof(uint32_t));
 
+		if (number == SPILE_STACK_FORMAT && render_stack(renderer, items))
+			continue;
 		if (number >= renderer->metadata->formats.count)
 			return false;
 
@@ -157,7 +177,7 @@ static bool render_items(struct renderer *renderer, struct cursor *items)
 	return !items->overran;
 }
 
-static bool render_error(struct renderer *renderer, struct cursor *body)
+static bool render_error(struct renderer *renderer, struct item_cursor *body)
 {
 	const struct metadata *metadata = renderer->metadata;
 	const struct spile_error_record *error = (const void *)take_bytes(body, sizeof(*error));
@@ -178,8 +198,8 @@ static bool render_error(struct renderer *renderer, struct cursor *body)
 bool render_record(struct renderer *renderer, const struct spile_record *record)
 {
 	static const char cut_mark[] = "\n[spile: the rest of this probe hit's output was cut]\n";
-	struct cursor body = { (const char *)(record + 1), (const char *)record + record->size,
-			       false };
+	struct item_cursor body = { (const char *)(record + 1), (const char *)record + record->size,
+				    false };
 
 	if (record->kind == SPILE_RECORD_ERROR)
 		return render_error(renderer, &body);

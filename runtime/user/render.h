@@ -5,17 +5,19 @@
 #include "runtime/user/helpers.h"
 #include "runtime/user/metadata.h"
 #include "runtime/user/sink.h"
+#include "runtime/user/symbolize/symbolizer.h"
 
 struct renderer {
 	const struct metadata *metadata;
 	struct sink *sink;
+	struct symbolizer *symbolizer;
 	bool hide_warnings;
 	GHashTable *warnings_shown;
 	struct helpers *helpers;
 };
 
 void renderer_init(struct renderer *renderer, const struct metadata *metadata, struct sink *sink,
-		   bool hide_warnings);
+		   struct symbolizer *symbolizer, bool hide_warnings);
 void renderer_deinit(struct renderer *renderer);
 
 /* Returns false if the record does not agree with the metadata. */

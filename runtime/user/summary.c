@@ -80,6 +80,17 @@ void summary_warn_of_troubles(const struct loaded_module *module, const struct m
 		fprintf(stderr, "WARNING: %u more probes could not be armed\n", count - MOST_NAMED);
 }
 
+void summary_warn_of_unkept_stacks(const struct loaded_module *module)
+{
+	uint64_t count = 0;
+
+	if (!ioctl(module->control, SPILE_CONTROL_UNKEPT_STACKS, &count) && count)
+		fprintf(stderr,
+			"WARNING: there was no room to keep a stack %" PRIu64
+			" times: raise -DSTP_STACK_MEMORY=KILOBYTES\n",
+			count);
+}
+
 static void describe_times(GString *out, const char *name, const char *origin,
 			   const struct spile_probe_times *times)
 {

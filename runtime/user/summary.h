@@ -9,3 +9,4 @@ void summary_warn(const struct spile_totals *totals);
 void summary_warn_of_troubles(const struct loaded_module *module, const struct metadata *metadata);
 /* The report of -t, if the module was built with it. */
 bool summary_print_times(const struct loaded_module *module, const struct job *job, GError **error);
+void summary_warn_of_unkept_stacks(const struct loaded_module *module);

@@ -61,10 +61,14 @@ static bool run_loaded(struct trace *trace, GError **error)
 {
 	const struct job *job = trace->job;
 	struct spile_totals totals = { 0 };
+	struct supplier *supplier =
+		supplier_start(&trace->module, (uint32_t)job->metadata.stack_needs);
+	struct symbolizer *symbolizer = symbolizer_create(&trace->module, supplier);
 	struct renderer renderer;
 
 	sink_start(job->sink);
-	renderer_init(&renderer, &job->metadata, job->sink, job->options->hide_warnings);
+	renderer_init(&renderer, &job->metadata, job->sink, symbolizer,
+		      job->options->hide_warnings);
 
 	struct reader *reader = reader_start(&trace->module, &renderer);
 	bool ok = run_probes(trace, reader, error);
@@ -77,7 +81,12 @@ static bool run_loaded(struct trace *trace, GError **error)
 	renderer_deinit(&renderer);
 	ok = ok && summary_print_times(&trace->module, job, error);
 	summary_warn_of_troubles(&trace->module, &job->metadata);
+	summary_warn_of_unkept_stacks(&trace->module);
 	summary_warn(&totals);
+	if (!job->options->hide_warnings)
+		symbolizer_note_unnamed(symbolizer);
+	symbolizer_destroy(symbolizer);
+	supplier_finish(supplier);
 	return ok && !totals.errors;
 }
 

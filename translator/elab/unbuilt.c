@@ -23,8 +23,7 @@ bool point_is_unbuilt(const char *name)
 bool function_is_unbuilt(const char *name)
 {
 	return matches_any(
-		"*backtrace *backtrace_* ?(u)stack print_?(u)s@(tack|yms) ?(u)sym@(name|data|fileline) "
-		"?(u)modname ?(u)addr ?(u)caller?(s) caller_addr print_regs *_utf16 *_utf32 probefunc thread_indent?(_depth) indent "
+		"task_backtrace dump_stack *_utf16 *_utf32 thread_indent?(_depth) indent "
 		"target_set_pid cmdline_arg?(s) pid2task pid2execname ansi_* *_stopwatch?(_*) qs?(q)_* fp_* json_* "
 		"d_name d_path MAJOR MINOR MKDEV proc_mem_* inet_* tz_* randint",
 		name);

@@ -65,6 +65,8 @@ static void emit_limits(const struct module_writer *module, GString *out)
 		  given[LIMIT_NO_OVERLOAD] ? INT64_MAX : limits[LIMIT_OVERLOAD_THRESHOLD] },
 		{ "overload_interval", limits[LIMIT_OVERLOAD_INTERVAL] },
 		{ "growth_budget", limits[LIMIT_GROWTH_KILOBYTES] * 1024 },
+		{ "stack_memory", limits[LIMIT_STACK_KILOBYTES] * 1024 },
+		{ "most_frames", limits[LIMIT_FRAMES] },
 		{ "times_probes", options->times_probes },
 		{ "suppresses_errors", options->suppresses_errors },
 	};
@@ -80,6 +82,7 @@ static void emit_tables(struct module_writer *module, GString *out)
 
 	emit_global_tables(module, out, fields);
 	emit_probe_tables(module, out, fields);
+	emit_facilities(module, fields);
 	emit_limits(module, fields);
 	g_string_append_printf(
 		out,

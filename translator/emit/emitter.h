@@ -174,3 +174,6 @@ void emit_prototype(struct module_writer *module, const struct function *functio
 void emit_function(struct module_writer *module, struct function *function, GString *out);
 void emit_handler(struct module_writer *module, struct handler *handler, GString *out);
 uint32_t frame_size_of(const struct module_writer *module, const struct routine *routine);
+
+/* facilities.c. It comes after the probes' tables, which add the anchors. */
+void emit_facilities(struct module_writer *module, GString *fields);

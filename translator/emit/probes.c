@@ -139,10 +139,9 @@ static uint32_t emit_probes(struct module_writer *module, const struct provider 
 
 static void emit_anchors(const struct address_book *book, GString *fields)
 {
-	g_string_append_printf(
-		fields,
-		"\t.module_watcher = &spile_module_watcher,\n\t.anchor_count = %u,\n\t.anchors = (struct spile_anchor[]){\n",
-		book->anchors.count);
+	g_string_append_printf(fields,
+			       "\t.anchor_count = %u,\n\t.anchors = (struct spile_anchor[]){\n",
+			       book->anchors.count);
 	LIST_FOR_EACH(anchor, book->anchors) {
 		const char *build_id = binary_build_id(anchor.module);
 

@@ -72,6 +72,7 @@ const struct provider perf_provider = {
 	.runtime_symbol = "spile_perf_provider",
 	.context = CONTEXT_ANYTHING,
 	.fires_concurrently = true,
+	.interrupts_programs = true,
 	.add_forms = add_forms,
 	.find_sites = find_sites,
 	.c_details = c_details,

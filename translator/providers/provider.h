@@ -83,6 +83,7 @@ struct provider {
 	const char *runtime_symbol; /* NULL if its probes never fire */
 	enum handler_context context; /* unless a site says otherwise */
 	bool fires_concurrently; /* one site can fire on two CPUs at once */
+	bool interrupts_programs; /* it can fire in the midst of a program's own code */
 	bool merges_repeats; /* a probe that names one site twice fires once */
 
 	void (*add_forms)(struct form_table *table);

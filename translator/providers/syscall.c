@@ -35,6 +35,12 @@ static void add_forms(struct form_table *table)
 	}
 }
 
+static void find_sites(struct site_request *request, GError **error G_GNUC_UNUSED)
+{
+	site_request_add(request, request->point, NULL, 0)->function_name = arena_printf(
+		request->arena, "__x64_sys_%s", spile_syscalls[request->form->data[0]].name);
+}
+
 static void visit_argument(enum spile_syscall call, uint32_t index, const char *variable,
 			   variable_visitor *visit, void *data)
 {
@@ -106,6 +112,7 @@ const struct provider syscall_provider = {
 	.fires_concurrently = true,
 	.merges_repeats = true,
 	.add_forms = add_forms,
+	.find_sites = find_sites,
 	.each_variable = each_variable,
 	.fill_scope = fill_scope,
 };

@@ -71,6 +71,7 @@ const struct provider task_provider = {
 	.runtime_symbol = "spile_task_provider",
 	.context = CONTEXT_ANYTHING,
 	.fires_concurrently = true,
+	.interrupts_programs = true,
 	.add_forms = add_forms,
 	.find_sites = find_sites,
 	.fill_scope = fill_scope,

@@ -167,6 +167,7 @@ const struct provider uprobe_provider = {
 	.runtime_symbol = "spile_uprobe_provider",
 	.context = CONTEXT_TASK,
 	.fires_concurrently = true,
+	.interrupts_programs = true,
 	.add_forms = add_forms,
 	.find_sites = find_sites,
 	.fill_scope = fill_scope,

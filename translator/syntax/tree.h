@@ -275,6 +275,17 @@ enum runtime_trait {
 	TRAIT_CURRENT_TASK = 8, /* its result points to a task_struct that is sure to be there */
 	TRAIT_READS_MATCH = 16, /* it asks about the last =~ */
 	TRAIT_READS_NAMES = 32, /* of the probe */
+
+	/* What it needs in order to work on a stack. */
+	TRAIT_STACK = 1 << 6,
+	TRAIT_USER_STACK = 1 << 7,
+	TRAIT_STACK_TABLE = 1 << 8,
+	TRAIT_SYMBOLS = 1 << 9,
+	TRAIT_LINES = 1 << 10,
+	TRAIT_KERNEL_LINES = 1 << 11,
+	TRAIT_GIVES_ADDRESSES = 1 << 12, /* in a program, to the script */
+	TRAIT_TAKES_ADDRESSES = 1 << 13,
+	TRAIT_NAMES_OWN_PLACE = 1 << 14, /* which for some probes is in a program */
 };
 
 struct function {

@@ -87,6 +87,8 @@ static long control_ioctl(struct file *file, unsigned int call, unsigned long ar
 	/* Outside the mutex: a sleepable handler holds that while it waits for the reader. */
 	if (call == SPILE_CONTROL_WAIT)
 		return spile_transport_wait(argument);
+	if (_IOC_TYPE(call) == SPILE_FACILITY_CALLS)
+		return spile_session_call_facility(call, (void __user *)argument);
 	if (mutex_lock_killable(&session_mutex))
 		return -EINTR;
 	result = drive_session(call, (void __user *)argument);
@@ -118,6 +120,7 @@ static int __init spile_module_init(void)
 static void __exit spile_module_exit(void)
 {
 	proc_remove(control_file);
+	spile_session_unload();
 }
 
 module_init(spile_module_init);

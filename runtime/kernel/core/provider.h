@@ -3,6 +3,8 @@
 
 #include "runtime/kernel/script.h"
 
+#include <linux/compiler.h>
+
 enum session_phase {
 	PHASE_BEGIN,
 	PHASE_END,
@@ -26,8 +28,14 @@ struct spile_provider {
 /* Something that lasts from the start of the run to its very end. */
 struct spile_facility {
 	int (*create)(void);
-	/* Called once, even if create() failed or never ran. */
+	/* Called once, even if create() failed or never ran, or is NULL. */
 	void (*destroy)(void);
+
+	/* The rest may be NULL. */
+	void (*finish)(void); /* called after the end probes */
+	void (*unload)(void); /* called last of all, from the module's exit */
+	/* Gives -ENOTTY for a call that is not its own. It may run beside any other. */
+	long (*control)(unsigned int call, void __user *argument);
 	uint64_t (*count_entries)(void); /* the storage's alone */
 };
 

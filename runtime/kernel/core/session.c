@@ -10,6 +10,11 @@
 #include <linux/pid.h>
 #include <linux/uaccess.h>
 
+#define FOR_EACH_FACILITY(facility)                                                  \
+	for (const struct spile_facility *facility, *const *facility##_at =          \
+							    spile_script.facilities; \
+	     (facility = *facility##_at); facility##_at++)
+
 enum stage {
 	STAGE_LOADED,
 	STAGE_UNPREPARED, /* it was tried, and failed */
@@ -35,19 +40,20 @@ int spile_session_prepare(struct spile_prepare *request)
 	if (stage != STAGE_LOADED)
 		return -EINVAL;
 	stage = STAGE_UNPREPARED;
+	target = request->target;
+	tracer = task_tgid_nr(current);
 	request->ring_count = num_possible_cpus() + 1;
 	result = spile_transport_create(request->ring_size, request->ring_count);
 	if (!result)
 		result = spile_handlers_create() ?: spile_troubles_create();
-	if (!result && spile_script.module_watcher)
-		result = spile_script.module_watcher->create();
+	FOR_EACH_FACILITY(facility)
+		if (!result && facility->create)
+			result = facility->create();
 	if (!result && spile_script.storage)
 		result = spile_script.storage->create();
 	if (result)
 		return result;
-	target = request->target;
-	tracer = task_tgid_nr(current);
-	stage = STAGE_PREPARED;
+	smp_store_release(&stage, STAGE_PREPARED);
 	return 0;
 }
 
@@ -161,6 +167,9 @@ int spile_session_end(void)
 	disarm();
 	if (stage == STAGE_BEGUN)
 		enter_phase(failed ? PHASE_ERROR : PHASE_END);
+	FOR_EACH_FACILITY(facility)
+		if (facility->finish)
+			facility->finish();
 	stage = STAGE_ENDED;
 	spile_transport_announce_finished();
 	return 0;
@@ -194,12 +203,31 @@ void spile_session_release(void)
 	disarm();
 	if (spile_script.storage)
 		spile_script.storage->destroy();
-	if (spile_script.module_watcher)
-		spile_script.module_watcher->destroy();
+	FOR_EACH_FACILITY(facility)
+		facility->destroy();
 	spile_files_release();
 	spile_troubles_destroy();
 	spile_handlers_destroy();
 	spile_transport_destroy();
+}
+
+long spile_session_call_facility(unsigned int call, void __user *argument)
+{
+	long result = -ENOTTY;
+
+	if (smp_load_acquire(&stage) < STAGE_PREPARED)
+		return -EINVAL;
+	FOR_EACH_FACILITY(facility)
+		if (result == -ENOTTY && facility->control)
+			result = facility->control(call, argument);
+	return result;
+}
+
+void spile_session_unload(void)
+{
+	FOR_EACH_FACILITY(facility)
+		if (facility->unload)
+			facility->unload();
 }
 
 static void stop(void)

@@ -20,6 +20,8 @@ int spile_session_times(struct spile_probe_times *times);
 int spile_session_trouble(struct spile_trouble *request);
 /* From any stage: removes the probes and frees everything, and runs no handler. */
 void spile_session_release(void);
+void spile_session_unload(void);
+long spile_session_call_facility(unsigned int call, void __user *argument);
 
 /* Held while probes are armed and removed, and while anchors change. The call needs it. */
 extern struct mutex spile_arming_mutex;

@@ -247,4 +247,4 @@ static u64 count_entries(void)
 	return count;
 }
 
-const struct spile_facility spile_storage = { create, destroy, count_entries };
+const struct spile_facility spile_storage = { create, destroy, .count_entries = count_entries };

@@ -17,18 +17,12 @@ bool spile_can_batch(const struct kprobe *kprobe, bool on_return)
 	return compat_can_batch_entries(on_return) && kprobe->flags & KPROBE_FLAG_FTRACE;
 }
 
-/* A kprobe's handler sees the address after a breakpoint. */
 static __always_inline void run(struct kprobe *kprobe, struct pt_regs *regs)
 {
-	const unsigned long resume = regs->ip;
-
-	if (unlikely(raw_cpu_read(spile_atomic_states->busy))) {
+	if (unlikely(raw_cpu_read(spile_atomic_states->busy)))
 		kprobe->nmissed++;
-		return;
-	}
-	regs->ip = (unsigned long)kprobe->addr + 1;
-	kprobe->pre_handler(kprobe, regs);
-	regs->ip = resume;
+	else
+		kprobe->pre_handler(kprobe, regs);
 }
 
 static void on_call(unsigned long address, unsigned long caller, struct ftrace_ops *user,

@@ -32,12 +32,26 @@ static __always_inline bool is_wanted(const struct armed *armed, const struct pt
 	return likely(!armed->caller) || *(const u64 *)regs->sp == armed->caller;
 }
 
+/* The registers come with the address after the breakpoint, and a script must see that of the
+ * probe. */
+static __always_inline bool run_at(const struct armed *armed, const struct spile_probe *probe,
+				   u64 *words, struct pt_regs *regs)
+{
+	const unsigned long resume = regs->ip;
+	bool completed;
+
+	regs->ip = (unsigned long)armed->kernel.kp.addr;
+	completed = spile_run_atomic(probe, words, regs);
+	regs->ip = resume;
+	return completed;
+}
+
 static int on_hit(struct kprobe *kprobe, struct pt_regs *regs)
 {
 	const struct armed *armed = container_of(kprobe, struct armed, kernel.kp);
 
 	if (is_wanted(armed, regs))
-		spile_run_atomic(armed->probe, NULL, regs);
+		run_at(armed, armed->probe, NULL, regs);
 	return 0;
 }
 
@@ -50,7 +64,7 @@ static int on_entry(struct kretprobe_instance *call, struct pt_regs *regs)
 
 	if (!kernel || !READ_ONCE(spile_probes_enabled) || !is_wanted(armed, regs))
 		return 1;
-	return armed->at_entry.handler && !spile_run_atomic(&armed->at_entry, words, regs);
+	return armed->at_entry.handler && !run_at(armed, &armed->at_entry, words, regs);
 }
 
 static int on_return(struct kretprobe_instance *call, struct pt_regs *regs)

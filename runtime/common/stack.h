@@ -1,0 +1,137 @@
+/* Stacks as the kernel hands them to spile-run, and what it is given to unwind them. Covered by
+ * SPILE_FORMAT_VERSION. */
+#pragma once
+
+#include "runtime/common/writer.h"
+
+/* A frame's owner is one of the first three, perhaps the fourth, and a number. */
+enum {
+	SPILE_FRAME_IN_KERNEL = 0,
+	SPILE_FRAME_IN_IMAGE = 1 << 28, /* the number is the image's */
+	SPILE_FRAME_IN_PROCESS = 2 << 28, /* in no file; the number is the process id */
+	SPILE_FRAME_EXACT = 1 << 27, /* the address is that of an instruction that has yet to run,
+					and no return address */
+	SPILE_FRAME_KIND = 3 << 28,
+	SPILE_FRAME_NUMBER = SPILE_FRAME_EXACT - 1,
+};
+
+struct spile_frame {
+	uint64_t address;
+	union {
+		struct {
+			uint32_t owner;
+			uint32_t offset; /* in an image's file */
+		};
+		uint64_t origin;
+	};
+};
+
+enum spile_stack_ending {
+	SPILE_STACK_WHOLE,
+	SPILE_STACK_TOO_DEEP,
+	SPILE_STACK_NO_DATA,
+	SPILE_STACK_NO_RULE,
+	SPILE_STACK_UNREADABLE,
+	SPILE_STACK_BAD_DATA,
+	SPILE_STACK_STRING_FULL,
+	SPILE_STACK_TABLE_FULL,
+	SPILE_STACK_ENDINGS,
+};
+
+/* The tapset knows these by number. */
+enum spile_frame_style {
+	SPILE_STYLE_FULL, /* " address : name+offset/size [path]" */
+	SPILE_STYLE_BRIEF, /* "name+offset" */
+	SPILE_STYLE_SIMPLE, /* "name+offset [file]" */
+	SPILE_STYLE_FOLDED, /* one line of names, the outermost first */
+	SPILE_STYLE_DATA, /* "name+offset/size [path]", and from here on with no newline */
+	SPILE_STYLE_NAME,
+	SPILE_STYLE_IMAGE,
+	SPILE_STYLE_SOURCE, /* "file:line" */
+};
+
+/* The format number of an item that is a stack: this, and then its frames, the innermost first. */
+#define SPILE_STACK_FORMAT 0xffffffffU
+
+struct spile_stack_item {
+	uint16_t style, ending;
+	uint32_t count;
+};
+
+/* What a script asks of spile-run, in the metadata. */
+enum spile_stack_need {
+	SPILE_NEEDS_FRAME_DATA = 1,
+	SPILE_NEEDS_SYMBOLS = 2,
+	SPILE_NEEDS_LINES = 4,
+	SPILE_NEEDS_KERNEL_LINES = 8,
+};
+
+/*
+ * An image is a file that some process has mapped as code. Its description is this header, the
+ * three tables, its .eh_frame, and texts that start with its path. The tables are sorted by
+ * `start`, which is an offset in the file.
+ */
+struct spile_image_header {
+	uint64_t bias; /* from an offset to an address of link time; or, in the kernel, of this boot
+			*/
+	uint32_t function_count, symbol_count, line_count;
+	uint32_t frame_size, text_size;
+	uint32_t reserved;
+};
+
+struct spile_function_entry {
+	uint32_t start;
+	uint32_t description; /* where its FDE is in the .eh_frame */
+};
+
+struct spile_symbol_entry {
+	uint32_t start, size, name;
+};
+
+struct spile_line_entry {
+	uint32_t start, file;
+	uint32_t line; /* 0 where there is none */
+};
+
+/* Returns how many entries of such a table start at or below the offset. */
+static inline uint32_t spile_entries_up_to(const void *entries, uint32_t count, uint32_t entry_size,
+					   uint32_t offset)
+{
+	uint32_t low = 0;
+
+	while (low < count) {
+		const uint32_t middle = low + (count - low) / 2;
+
+		if (*(const uint32_t *)((const char *)entries + (uint64_t)middle * entry_size) <=
+		    offset)
+			low = middle + 1;
+		else
+			count = middle;
+	}
+	return low;
+}
+
+/* A return address may be past the end of its caller, so it is the byte before that is looked up.
+ */
+static inline uint32_t spile_frame_lag(struct spile_frame frame)
+{
+	return !(frame.owner & SPILE_FRAME_EXACT);
+}
+
+/* All that is known of a frame. Any text may be NULL. */
+struct spile_frame_name {
+	uint64_t address;
+	const char *function;
+	uint64_t offset, size; /* with no function, the offset is the address of link time */
+	const char *image;
+	const char *source;
+	uint32_t line;
+	bool is_inlined;
+};
+
+void spile_write_frame(struct spile_writer *writer, enum spile_frame_style style,
+		       const struct spile_frame_name *name);
+/* A line that says why, or nothing for a whole stack. */
+void spile_write_stack_ending(struct spile_writer *writer, enum spile_stack_ending ending);
+/* Cuts up the kernel's "name+0x1/0x20 [module]". */
+void spile_split_kernel_symbol(char *text, struct spile_frame_name *name);

@@ -1,0 +1,305 @@
+#include "runtime/kernel/unwind/images.h"
+
+#include "runtime/common/control.h"
+#include "runtime/kernel/compat/files.h"
+#include "runtime/kernel/core/memory.h"
+
+#include <linux/file.h>
+#include <linux/hashtable.h>
+#include <linux/uaccess.h>
+#include <linux/wait.h>
+
+enum {
+	MOST_IMAGES = 1 << 16,
+	MOST_DESCRIPTION_BYTES = 256 << 20,
+};
+
+/* Held by value, so that no file stays open. One that is written to becomes another image. */
+struct identity {
+	u64 device, inode, generation, size, modified;
+};
+
+struct description {
+	struct frame_data frames;
+	const struct spile_symbol_entry *symbols;
+	const struct spile_line_entry *lines;
+	const char *texts;
+	struct spile_image_header header; /* the rest follows */
+};
+
+struct image {
+	struct image_slot slot;
+	struct hlist_node node;
+	struct identity identity;
+	struct file *file; /* until spile-run takes it */
+};
+
+static DEFINE_HASHTABLE(by_identity, 10);
+static DEFINE_SPINLOCK(adding_lock);
+static struct image **images;
+static u32 image_count;
+
+static DECLARE_WAIT_QUEUE_HEAD(news);
+static bool is_finished;
+
+/* Under the mutex. */
+static DEFINE_MUTEX(supply_mutex);
+static u32 taken_count;
+static u64 description_bytes;
+static const struct description *kernel_description;
+
+static struct identity identify(struct file *file)
+{
+	const struct inode *inode = file ? file_inode(file) : NULL;
+
+	return inode ? (struct identity){ inode->i_sb->s_dev, inode->i_ino, inode->i_generation,
+					  i_size_read(inode), compat_modified_at(inode) } :
+		       (struct identity){};
+}
+
+static struct image *find_or_add(struct file *file, const struct identity *identity)
+{
+	struct image *image;
+
+	hash_for_each_possible(by_identity, image, node, identity->inode)
+		if (!memcmp(&image->identity, identity, sizeof(*identity)))
+			return image;
+	image = image_count < MOST_IMAGES ? kmalloc(sizeof(*image), GFP_ATOMIC | __GFP_NOWARN) :
+					    NULL;
+	if (!image)
+		return NULL;
+	*image = (struct image){ .slot.number = image_count,
+				 .identity = *identity,
+				 .file = file ? get_file(file) : NULL };
+	hash_add(by_identity, &image->node, identity->inode);
+	images[image_count] = image;
+	smp_store_release(&image_count, image_count + 1);
+	wake_up_interruptible(&news);
+	return image;
+}
+
+const struct image_slot *spile_image_for(struct file *file)
+{
+	const struct identity identity = identify(file);
+	struct image *image;
+
+	spin_lock(&adding_lock);
+	image = find_or_add(file, &identity);
+	spin_unlock(&adding_lock);
+	return image ? &image->slot : NULL;
+}
+
+static bool has_news(void)
+{
+	return smp_load_acquire(&image_count) > READ_ONCE(taken_count);
+}
+
+static int copy_path(struct file *file, char __user *to)
+{
+	char *room = kmalloc(SPILE_PATH_ROOM, GFP_KERNEL);
+	const char *path = !file ? "vdso" :
+			   room	 ? d_path(compat_mapped_path(file), room, SPILE_PATH_ROOM) :
+				   NULL;
+	int result;
+
+	path = IS_ERR_OR_NULL(path) ? "unknown" : path;
+	result = copy_to_user(to, path, strlen(path) + 1) ? -EFAULT : 0;
+	kfree(room);
+	return result;
+}
+
+/* With no descriptor to spare, the image is passed on all the same, so that its holds end. */
+static int take_next(struct spile_next_image __user *request)
+{
+	struct image *image = images[taken_count];
+	const int descriptor = image->file ? get_unused_fd_flags(O_CLOEXEC) : SPILE_IMAGE_IS_VDSO;
+
+	if (copy_path(image->file, request->path) || put_user(taken_count, &request->number) ||
+	    put_user(descriptor, &request->descriptor)) {
+		if (descriptor >= 0)
+			put_unused_fd(descriptor);
+		return -EFAULT;
+	}
+	if (descriptor >= 0)
+		fd_install(descriptor, image->file);
+	else if (image->file)
+		fput(image->file);
+	image->file = NULL;
+	WRITE_ONCE(taken_count, taken_count + 1);
+	return 0;
+}
+
+static int next_image(struct spile_next_image __user *request)
+{
+	u32 waits;
+	int result;
+
+	if (get_user(waits, &request->waits))
+		return -EFAULT;
+	if (waits && wait_event_interruptible(news, has_news() || READ_ONCE(is_finished)))
+		return -EINTR;
+	mutex_lock(&supply_mutex);
+	result = has_news() ? take_next(request) : -ENOENT;
+	mutex_unlock(&supply_mutex);
+	return result;
+}
+
+/* Only the sizes are checked here. What is in the tables is checked where it is used. */
+static bool lay_out(struct description *description, u64 size)
+{
+	const struct spile_image_header *header = &description->header;
+	const u64 symbols =
+		sizeof(*header) + (u64)header->function_count * sizeof(struct spile_function_entry);
+	const u64 lines = symbols + (u64)header->symbol_count * sizeof(struct spile_symbol_entry);
+	const u64 frames = lines + (u64)header->line_count * sizeof(struct spile_line_entry);
+	const u64 texts = frames + header->frame_size;
+	const void *start = (const char *)description + offsetof(struct description, header);
+
+	description->frames = (struct frame_data){ start + sizeof(*header), start + frames,
+						   header->function_count, header->frame_size };
+	description->symbols = start + symbols;
+	description->lines = start + lines;
+	description->texts = start + texts;
+	return header->text_size && texts + header->text_size == size &&
+	       !description->texts[header->text_size - 1];
+}
+
+static struct description *copy_description(const struct spile_set_image *request)
+{
+	struct description *description;
+
+	if (request->size < sizeof(description->header))
+		return ERR_PTR(-EINVAL);
+	description = description_bytes + request->size <= MOST_DESCRIPTION_BYTES ?
+			      spile_allocate_gently(sizeof(*description) + request->size) :
+			      NULL;
+	if (!description)
+		return ERR_PTR(-ENOMEM);
+	if (copy_from_user((char *)description + offsetof(struct description, header),
+			   u64_to_user_ptr(request->bytes), request->size) ||
+	    !lay_out(description, request->size)) {
+		kvfree(description);
+		return ERR_PTR(-EINVAL);
+	}
+	description_bytes += request->size;
+	return description;
+}
+
+static int describe(const struct spile_set_image *request)
+{
+	const bool is_kernel = request->number == SPILE_KERNEL_IMAGE;
+	const struct description *description;
+
+	if (is_kernel ? !!kernel_description :
+			request->number >= taken_count || images[request->number]->slot.data)
+		return -EINVAL;
+	description = copy_description(request);
+	if (!IS_ERR(description) && is_kernel)
+		smp_store_release(&kernel_description, description);
+	else if (!IS_ERR(description))
+		smp_store_release(&images[request->number]->slot.data, &description->frames);
+	if (!is_kernel)
+		spile_holds_release_below(request->number + 1);
+	return PTR_ERR_OR_ZERO(description);
+}
+
+long spile_images_control(unsigned int call, void __user *argument)
+{
+	struct spile_set_image request;
+	int result;
+
+	if (call == SPILE_CONTROL_NEXT_IMAGE)
+		return next_image(argument);
+	if (call != SPILE_CONTROL_SET_IMAGE)
+		return -ENOTTY;
+	if (copy_from_user(&request, argument, sizeof(request)))
+		return -EFAULT;
+	mutex_lock(&supply_mutex);
+	result = describe(&request);
+	mutex_unlock(&supply_mutex);
+	return result;
+}
+
+static const char *text_at(const struct description *description, u32 offset)
+{
+	return offset < description->header.text_size ? description->texts + offset : "";
+}
+
+static void name_line(const struct description *description, u32 offset,
+		      struct spile_frame_name *name)
+{
+	const u32 below = spile_entries_up_to(description->lines, description->header.line_count,
+					      sizeof(*description->lines), offset);
+
+	if (below && description->lines[below - 1].line) {
+		name->source = text_at(description, description->lines[below - 1].file);
+		name->line = description->lines[below - 1].line;
+	}
+}
+
+static void name_in_image(const struct description *description, struct spile_frame frame,
+			  struct spile_frame_name *name)
+{
+	const u32 offset = frame.offset - spile_frame_lag(frame);
+	const u32 below =
+		spile_entries_up_to(description->symbols, description->header.symbol_count,
+				    sizeof(*description->symbols), offset);
+	const struct spile_symbol_entry *symbol = below ? &description->symbols[below - 1] : NULL;
+
+	name->image = description->texts;
+	name->offset = frame.offset + description->header.bias;
+	if (symbol && offset - symbol->start < symbol->size) {
+		name->function = text_at(description, symbol->name);
+		name->offset = frame.offset - symbol->start;
+		name->size = symbol->size;
+	}
+	name_line(description, offset, name);
+}
+
+void spile_image_name_frame(struct spile_frame frame, struct spile_frame_name *name)
+{
+	const struct description *kernel = smp_load_acquire(&kernel_description);
+	const u32 number = frame.owner & SPILE_FRAME_NUMBER;
+	const struct frame_data *frames;
+
+	if ((frame.owner & SPILE_FRAME_KIND) == SPILE_FRAME_IN_KERNEL) {
+		if (kernel && frame.address - kernel->header.bias <= U32_MAX)
+			name_line(kernel,
+				  frame.address - kernel->header.bias - spile_frame_lag(frame),
+				  name);
+		return;
+	}
+	frames = number < smp_load_acquire(&image_count) ?
+			 smp_load_acquire(&images[number]->slot.data) :
+			 NULL;
+	if (frames)
+		name_in_image(container_of(frames, struct description, frames), frame, name);
+}
+
+int spile_images_create(void)
+{
+	images = kvmalloc_array(MOST_IMAGES, sizeof(*images), GFP_KERNEL);
+	return images ? 0 : -ENOMEM;
+}
+
+void spile_images_finish(void)
+{
+	WRITE_ONCE(is_finished, true);
+	wake_up_interruptible(&news);
+	spile_holds_end();
+}
+
+void spile_images_destroy(void)
+{
+	static_assert(!offsetof(struct description, frames));
+	while (image_count) {
+		struct image *image = images[--image_count];
+
+		if (image->file)
+			fput(image->file);
+		kvfree(image->slot.data);
+		kfree(image);
+	}
+	kvfree(images);
+	kvfree(kernel_description);
+}

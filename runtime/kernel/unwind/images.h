@@ -1,0 +1,26 @@
+/* The files that processes have mapped as code. Each is passed to spile-run once, which describes
+ * it. */
+#pragma once
+
+#include "runtime/kernel/unwind/walk.h"
+
+#include <linux/fs.h>
+
+/* `file` is NULL for the vdso. Does not sleep. Returns NULL if there is no room. */
+const struct image_slot *spile_image_for(struct file *file);
+/* Keeps the current task from its own code until the image is described, or for a few seconds. */
+void spile_hold_for(const struct image_slot *image);
+
+/* Fills in what its description knows. The frame is in an image, or in the kernel. */
+void spile_image_name_frame(struct spile_frame frame, struct spile_frame_name *name);
+
+int spile_images_create(void);
+long spile_images_control(unsigned int call, void __user *argument);
+/* Ends the holds, and spile-run's wait for more. */
+void spile_images_finish(void);
+void spile_images_destroy(void);
+
+/* For images.c, from holds.c. */
+void spile_holds_release_below(u32 number);
+void spile_holds_end(void);
+void spile_holds_unload(void);

@@ -1,0 +1,63 @@
+/* The kernel's own stack, by the kernel's own unwinder, which sees through return probes. */
+#include "runtime/kernel/arch/x86_64/syscall.h"
+#include "runtime/kernel/unwind/stack.h"
+
+#include <asm/unwind.h>
+#include <linux/module.h>
+
+static void add_frame(struct stack *stack, u64 address, bool is_exact)
+{
+	stack->frames[stack->count++] =
+		(struct spile_frame){ address, .owner = is_exact ? SPILE_FRAME_EXACT : 0 };
+}
+
+/* With no registers it starts here, and the frames up to the last of this module's are dropped. */
+static enum spile_stack_ending unwind(struct stack *stack, struct pt_regs *regs, u32 depth)
+{
+	bool is_in_handler = !regs;
+	struct unwind_state state;
+
+	if (regs)
+		add_frame(stack, regs->ip, true);
+	for (unwind_start(&state, current, regs, NULL); !unwind_done(&state);
+	     unwind_next_frame(&state)) {
+		const u64 address = unwind_get_return_address(&state);
+
+		if (!address)
+			break;
+		is_in_handler &= within_module(address, THIS_MODULE);
+		if (stack->count == depth)
+			return SPILE_STACK_TOO_DEEP;
+		if (!is_in_handler)
+			add_frame(stack, address, unwind_get_entry_regs(&state, NULL));
+	}
+	return unwind_error(&state) ? SPILE_STACK_NO_RULE : SPILE_STACK_WHOLE;
+}
+
+/* A probe in a program has no kernel stack. One on a system call has its entry's, if that is
+ * wanted. */
+int64_t spile_take_kernel_stack(struct spile_context *c, int64_t most, int64_t wants_entry)
+{
+	struct stack *stack = stack_emptied(c);
+	struct pt_regs *regs = c->registers;
+
+	if (regs && user_mode(regs)) {
+		if (!wants_entry || (s32)syscall_number(regs) < 0)
+			return 0;
+		regs = NULL;
+	}
+	if (c->task == current && most)
+		stack_end(stack, unwind(stack, regs, stack_depth_for(most)), most);
+	return stack->count;
+}
+
+int64_t spile_parse_kernel_stack(struct spile_context *c, const struct spile_string *text)
+{
+	return spile_parse_stack(c, text, SPILE_FRAME_IN_KERNEL)->count;
+}
+
+int64_t spile_take_kernel_address(struct spile_context *c, int64_t address)
+{
+	add_frame(stack_emptied(c), address, true);
+	return 1;
+}

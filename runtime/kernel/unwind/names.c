@@ -1,0 +1,35 @@
+/* Frames named inside a handler, for a script that wants a name as a string. */
+#include "runtime/kernel/data/string.h"
+#include "runtime/kernel/unwind/images.h"
+#include "runtime/kernel/unwind/stack.h"
+
+static struct spile_frame_name name_frame(struct stack *stack, struct spile_frame frame)
+{
+	const u32 kind = frame.owner & SPILE_FRAME_KIND;
+	struct spile_frame_name name = { frame.address };
+
+	if (kind == SPILE_FRAME_IN_KERNEL) {
+		sprint_symbol(stack->symbol, frame.address - spile_frame_lag(frame));
+		spile_split_kernel_symbol(stack->symbol, &name);
+		name.offset += spile_frame_lag(frame);
+	}
+	if (kind != SPILE_FRAME_IN_PROCESS)
+		spile_image_name_frame(frame, &name);
+	return name;
+}
+
+void spile_frames_as_text(struct spile_context *c, struct spile_string *result, int64_t filled,
+			  int64_t style)
+{
+	struct stack *stack = stack_of(c);
+	struct spile_writer writer = string_open(c, result, 0);
+
+	for (u32 i = 0; i < stack->count && !writer.cut; i++) {
+		const struct spile_frame_name name = name_frame(stack, stack->frames[i]);
+
+		spile_write_frame(&writer, style, &name);
+	}
+	if (style < SPILE_STYLE_DATA)
+		spile_write_stack_ending(&writer, stack->ending);
+	string_close(result, &writer);
+}

@@ -1,0 +1,169 @@
+/* Each CPU's stack, and the ways in which it reaches a script. */
+#include "runtime/kernel/unwind/stack.h"
+
+#include "runtime/common/control.h"
+#include "runtime/kernel/core/provider.h"
+#include "runtime/kernel/data/string.h"
+
+#include <linux/ctype.h>
+#include <linux/sched/task_stack.h>
+#include <linux/slab.h>
+#include <linux/uaccess.h>
+
+enum {
+	LONGEST_ADDRESS = sizeof("0x0123456789abcdef")
+};
+
+struct stack **spile_stacks_by_cpu __read_mostly;
+
+static int create(void)
+{
+	int cpu;
+
+	spile_stacks_by_cpu = kcalloc(nr_cpu_ids, sizeof(*spile_stacks_by_cpu), GFP_KERNEL);
+	if (!spile_stacks_by_cpu)
+		return -ENOMEM;
+	for_each_possible_cpu(cpu) {
+		struct stack *stack =
+			kvzalloc_node(struct_size(stack, frames, 2 * spile_script.most_frames),
+				      GFP_KERNEL, cpu_to_node(cpu));
+
+		spile_stacks_by_cpu[cpu] = stack;
+		if (stack && spile_script.takes_user_stacks)
+			stack->cache =
+				kvzalloc_node(sizeof(*stack->cache), GFP_KERNEL, cpu_to_node(cpu));
+		if (!stack || (spile_script.takes_user_stacks && !stack->cache))
+			return -ENOMEM;
+	}
+	return 0;
+}
+
+static void destroy(void)
+{
+	for (u32 cpu = 0; spile_stacks_by_cpu && cpu < nr_cpu_ids; cpu++) {
+		if (spile_stacks_by_cpu[cpu])
+			kvfree(spile_stacks_by_cpu[cpu]->cache);
+		kvfree(spile_stacks_by_cpu[cpu]);
+	}
+	kfree(spile_stacks_by_cpu);
+}
+
+static long control(unsigned int call, void __user *argument)
+{
+	struct spile_kernel_symbol __user *request = argument;
+	char text[KSYM_SYMBOL_LEN];
+	u64 address;
+
+	static_assert(sizeof(text) <= sizeof(request->text));
+	if (call != SPILE_CONTROL_KERNEL_SYMBOL)
+		return -ENOTTY;
+	if (get_user(address, &request->address))
+		return -EFAULT;
+	sprint_symbol(text, address);
+	return copy_to_user(request->text, text, strlen(text) + 1) ? -EFAULT : 0;
+}
+
+const struct spile_facility spile_stacks = { .create = create,
+					     .destroy = destroy,
+					     .control = control };
+
+void spile_print_frames(struct spile_context *c, int64_t filled, int64_t style)
+{
+	const struct stack *stack = stack_of(c);
+	const struct spile_stack_item item = { style, stack->ending, stack->count };
+	const u32 size = stack->count * sizeof(*stack->frames);
+	char *at = spile_item_start(c, SPILE_STACK_FORMAT, sizeof(item) + size);
+
+	if (at) {
+		memcpy(at, &item, sizeof(item));
+		memcpy(at + sizeof(item), stack->frames, size);
+	}
+}
+
+/* Eight digits at once, in the order of memory. */
+static u64 hexadecimal_digits(u32 value)
+{
+	u64 digits = value;
+
+	digits = (digits | digits << 16) & 0x0000ffff0000ffff;
+	digits = (digits | digits << 8) & 0x00ff00ff00ff00ff;
+	digits = (digits | digits << 4) & 0x0f0f0f0f0f0f0f0f;
+	digits += ((digits + 0x0606060606060606) >> 4 & 0x0101010101010101) * ('a' - '9' - 1) +
+		  0x3030303030303030;
+	return swab64(digits);
+}
+
+/* Needs room for the longest. */
+static char *put_address(char *at, u64 address)
+{
+	const u32 zeros = __builtin_clzll(address | 1) / 4;
+	const u64 shifted = address << 4 * zeros;
+	const u64 digits[] = { hexadecimal_digits(shifted >> 32), hexadecimal_digits(shifted) };
+
+	__builtin_memcpy(at, "0x", 2);
+	__builtin_memcpy(at + 2, digits, sizeof(digits));
+	at += LONGEST_ADDRESS - zeros;
+	at[-1] = ' ';
+	return at;
+}
+
+static bool is_in_kernel(const struct stack *stack)
+{
+	return !stack->count ||
+	       (stack->frames[0].owner & SPILE_FRAME_KIND) == SPILE_FRAME_IN_KERNEL;
+}
+
+void spile_frame_addresses(struct spile_context *c, struct spile_string *result, int64_t filled,
+			   int64_t ends_with_space)
+{
+	const struct stack *stack = stack_of(c);
+	const char *const end = result->text + c->string_room;
+	char *at = result->text;
+	u32 count = 0;
+
+	while (count < stack->count && end - at >= LONGEST_ADDRESS)
+		at = put_address(at, stack->frames[count++].address);
+	spile_string_end_at(result, at - result->text - (count && !ends_with_space));
+	if (!is_in_kernel(stack))
+		spile_remember_addresses(stack->frames, count,
+					 count < stack->count ? SPILE_STACK_STRING_FULL :
+								stack->ending);
+}
+
+int64_t spile_frame_address(struct spile_context *c, int64_t filled, int64_t level)
+{
+	const struct stack *stack = stack_of(c);
+
+	if ((u64)level >= stack->count)
+		return 0;
+	if (!is_in_kernel(stack))
+		spile_remember_addresses(&stack->frames[level], 1, SPILE_STACK_WHOLE);
+	return stack->frames[level].address;
+}
+
+struct stack *spile_parse_stack(const struct spile_context *c, const struct spile_string *text,
+				u32 owner)
+{
+	struct stack *stack = stack_emptied(c);
+
+	for (char *at = skip_spaces(text->text);
+	     isxdigit(*at) && stack->count < spile_script.most_frames; at = skip_spaces(at)) {
+		stack->frames[stack->count] =
+			(struct spile_frame){ simple_strtoull(at, &at, 16),
+					      .owner = owner |
+						       (stack->count ? 0 : SPILE_FRAME_EXACT) };
+		stack->count++;
+	}
+	return stack;
+}
+
+int64_t spile_kernel_stack_size(struct spile_context *c)
+{
+	return THREAD_SIZE;
+}
+
+/* An interrupt's stack is as large and as aligned as a task's. */
+int64_t spile_kernel_stack_unused(struct spile_context *c)
+{
+	return spile_stack_pointer() & (THREAD_SIZE - 1);
+}

@@ -1,0 +1,214 @@
+/*
+ * Stacks kept for the whole run, in one block, and added to without a lock. Those that have ids are
+ * told apart by their files and offsets. Those that a script holds as text are told apart by their
+ * addresses, and are kept to say later which files those were in.
+ */
+#include "runtime/common/control.h"
+#include "runtime/kernel/core/memory.h"
+#include "runtime/kernel/core/provider.h"
+#include "runtime/kernel/unwind/stack.h"
+
+#include <linux/log2.h>
+#include <linux/uaccess.h>
+
+enum {
+	BYTES_PER_BUCKET = 256,
+	BYTES_PER_ID = 64,
+};
+
+struct kept {
+	struct kept *next;
+	u32 hash;
+	u32 id; /* 0 if it is kept for its addresses */
+	u32 count;
+	enum spile_stack_ending ending;
+	struct spile_frame frames[];
+};
+
+struct stack_key {
+	const struct spile_frame *frames;
+	u32 count;
+	enum spile_stack_ending ending;
+	bool by_address;
+	u32 hash;
+};
+
+static char *block;
+static struct kept **buckets, **by_id;
+static u32 bucket_mask, id_room;
+static atomic64_t bytes_used, unkept;
+static atomic_t last_id;
+
+static bool goes_by_address(const struct spile_frame *frame, bool by_address)
+{
+	return by_address || !(frame->owner & SPILE_FRAME_IN_IMAGE);
+}
+
+static struct stack_key key_for(const struct spile_frame *frames, u32 count,
+				enum spile_stack_ending ending, bool by_address)
+{
+	u64 hash = (u64)block + by_address;
+
+	for (u32 i = 0; i < count; i++)
+		hash = spile_mix(hash, goes_by_address(&frames[i], by_address) ? frames[i].address :
+										 frames[i].origin);
+	return (struct stack_key){ frames, count, ending, by_address, hash };
+}
+
+static bool matches(const struct kept *kept, const struct stack_key *key)
+{
+	if (kept->hash != key->hash || kept->count != key->count || !kept->id != key->by_address ||
+	    (kept->id && kept->ending != key->ending))
+		return false;
+	for (u32 i = 0; i < key->count; i++) {
+		const struct spile_frame *ours = &kept->frames[i], *theirs = &key->frames[i];
+
+		if ((kept->id && ours->origin != theirs->origin) ||
+		    (goes_by_address(ours, key->by_address) && ours->address != theirs->address))
+			return false;
+	}
+	return true;
+}
+
+static struct kept *find_from(struct kept *kept, const struct stack_key *key)
+{
+	while (kept && !matches(kept, key))
+		kept = kept->next;
+	return kept;
+}
+
+static struct kept *find(const struct stack_key *key)
+{
+	return find_from(smp_load_acquire(&buckets[key->hash & bucket_mask]), key);
+}
+
+static struct kept *copy_of(const struct stack_key *key)
+{
+	const u64 size = sizeof(struct kept) + key->count * sizeof(*key->frames);
+	const u64 end = atomic64_add_return(size, &bytes_used);
+	const u32 id = key->by_address || end > spile_script.stack_memory ?
+			       0 :
+			       atomic_inc_return(&last_id);
+	struct kept *kept;
+
+	if (end > spile_script.stack_memory || id >= id_room)
+		return NULL;
+	kept = (struct kept *)(block + end - size);
+	*kept = (struct kept){ NULL, key->hash, id, key->count, key->ending };
+	memcpy(kept->frames, key->frames, key->count * sizeof(*key->frames));
+	if (id)
+		smp_store_release(&by_id[id], kept);
+	return kept;
+}
+
+/* If another CPU adds the same stack first, its copy is the one. */
+static struct kept *add(const struct stack_key *key)
+{
+	struct kept **bucket = &buckets[key->hash & bucket_mask];
+	struct kept *kept = copy_of(key), *rival;
+
+	if (!kept) {
+		atomic64_inc(&unkept);
+		return NULL;
+	}
+	do {
+		kept->next = smp_load_acquire(bucket);
+		rival = find_from(kept->next, key);
+	} while (!rival && cmpxchg(bucket, kept->next, kept) != kept->next);
+	return rival ?: kept;
+}
+
+int64_t spile_keep_frames(struct spile_context *c, int64_t filled)
+{
+	const struct stack *stack = stack_of(c);
+	const struct stack_key key = key_for(stack->frames, stack->count, stack->ending, false);
+	const struct kept *kept = stack->count ? find(&key) ?: add(&key) : NULL;
+
+	return kept ? kept->id : stack->count ? -1 : 0;
+}
+
+int64_t spile_load_frames(struct spile_context *c, int64_t id)
+{
+	const struct kept *kept = (u64)id < id_room ? smp_load_acquire(&by_id[id]) : NULL;
+	struct stack *stack = stack_emptied(c);
+
+	if (kept) {
+		stack->count = kept->count;
+		stack->ending = kept->ending;
+		memcpy(stack->frames, kept->frames, kept->count * sizeof(*kept->frames));
+	} else if (id == -1) {
+		stack->ending = SPILE_STACK_TABLE_FULL;
+	} else if (id) {
+		spile_fail(c, "%lld is not the id of a stack", id);
+	}
+	return stack->count;
+}
+
+/* Where the same addresses have come to mean something else, the latest meaning stands. Returns
+ * whether that was news. */
+static bool remember(const struct spile_frame *frames, u32 count, enum spile_stack_ending ending)
+{
+	const struct stack_key key = key_for(frames, count, ending, true);
+	struct kept *kept = find(&key);
+	bool is_news = false;
+
+	if (!kept)
+		return add(&key);
+	for (u32 i = 0; i < count; i++) {
+		if (READ_ONCE(kept->frames[i].origin) != frames[i].origin) {
+			WRITE_ONCE(kept->frames[i].origin, frames[i].origin);
+			is_news = true;
+		}
+	}
+	return is_news;
+}
+
+void spile_remember_addresses(const struct spile_frame *frames, u32 count,
+			      enum spile_stack_ending ending)
+{
+	if (buckets && remember(frames, count, ending))
+		for (u32 i = 0; i < count; i++)
+			remember(&frames[i], 1, SPILE_STACK_WHOLE);
+}
+
+bool spile_recall_addresses(struct spile_frame *frames, u32 count, enum spile_stack_ending *ending)
+{
+	const struct stack_key key = key_for(frames, count, SPILE_STACK_WHOLE, true);
+	const struct kept *kept = buckets ? find(&key) : NULL;
+
+	if (!kept)
+		return false;
+	for (u32 i = 0; i < count; i++)
+		frames[i].origin = READ_ONCE(kept->frames[i].origin);
+	*ending = kept->ending;
+	return true;
+}
+
+static int create(void)
+{
+	bucket_mask = roundup_pow_of_two(spile_script.stack_memory / BYTES_PER_BUCKET) - 1;
+	id_room = spile_script.stack_memory / BYTES_PER_ID;
+	block = spile_allocate_gently(spile_script.stack_memory);
+	by_id = block ? kvcalloc(id_room, sizeof(*by_id), GFP_KERNEL | __GFP_NOWARN) : NULL;
+	buckets = by_id ? kvcalloc(bucket_mask + 1, sizeof(*buckets), GFP_KERNEL | __GFP_NOWARN) :
+			  NULL;
+	return buckets ? 0 : -ENOMEM;
+}
+
+static void destroy(void)
+{
+	kvfree(buckets);
+	kvfree(by_id);
+	kvfree(block);
+}
+
+static long control(unsigned int call, void __user *argument)
+{
+	return call == SPILE_CONTROL_UNKEPT_STACKS ?
+		       put_user((u64)atomic64_read(&unkept), (u64 __user *)argument) :
+		       -ENOTTY;
+}
+
+const struct spile_facility spile_stack_table = { .create = create,
+						  .destroy = destroy,
+						  .control = control };

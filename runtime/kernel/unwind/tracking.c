@@ -1,0 +1,182 @@
+/* Watches processes map code, fork and end, and looks at those that were there before. */
+#include "runtime/kernel/core/provider.h"
+#include "runtime/kernel/probes/hooks.h"
+#include "runtime/kernel/unwind/images.h"
+#include "runtime/kernel/unwind/processes.h"
+
+#include <linux/delay.h>
+#include <linux/kprobes.h>
+#include <linux/mm.h>
+#include <linux/sched/mm.h>
+#include <linux/sched/signal.h>
+#include <linux/slab.h>
+
+enum {
+	/* More than one, for a process that forks meanwhile or whose memory is locked. */
+	SURVEY_ROUNDS = 10,
+	SPARE_TASKS = 64,
+};
+
+static bool is_vdso(struct vm_area_struct *area)
+{
+	const char *name = area->vm_ops && area->vm_ops->name ? area->vm_ops->name(area) : NULL;
+
+	return name && !strcmp(name, "[vdso]");
+}
+
+/* Shared anonymous memory has a file too, which is the kernel's own. */
+static bool is_image(struct vm_area_struct *area)
+{
+	const struct file *file = area->vm_file;
+
+	if (!file)
+		return is_vdso(area) && area->vm_start > U32_MAX;
+	return S_ISREG(file_inode(file)->i_mode) && file->f_mode & FMODE_READ &&
+	       !(area->vm_flags & VM_SHARED) &&
+	       area->vm_pgoff + vma_pages(area) <= U32_MAX >> PAGE_SHIFT;
+}
+
+static const struct image_slot *note_area(const struct task_struct *task,
+					  struct vm_area_struct *area)
+{
+	const struct image_slot *image = is_image(area) ? spile_image_for(area->vm_file) : NULL;
+	const u64 offset = area->vm_file ? area->vm_pgoff << PAGE_SHIFT : 0;
+
+	spile_process_map(
+		task, area->vm_mm,
+		(struct mapping){ area->vm_start, area->vm_end, area->vm_start - offset, image });
+	return image;
+}
+
+static int on_mapping(struct kprobe *kprobe, struct pt_regs *regs)
+{
+	struct vm_area_struct *area = (struct vm_area_struct *)regs_get_kernel_argument(regs, 0);
+	const struct image_slot *image = area->vm_flags & VM_EXEC && area->vm_mm == current->mm ?
+						 note_area(current, area) :
+						 NULL;
+
+	if (image)
+		spile_hold_for(image);
+	return 0;
+}
+
+static void on_fork(void *unused, struct task_struct *parent, struct task_struct *child)
+{
+	if (child->mm && child->tgid != parent->tgid)
+		spile_process_fork(parent, child);
+}
+
+static void on_exit(void *unused, struct task_struct *task)
+{
+	if (!atomic_read(&task->signal->live))
+		spile_process_exit(task);
+}
+
+static struct kprobe mapping_probe = { .symbol_name = "perf_event_mmap",
+				       .pre_handler = on_mapping };
+static bool is_watching_mappings;
+static struct hook hooks[] = { { "sched_process_exit", on_exit },
+			       { "sched_process_fork", on_fork } };
+
+static void survey_task(struct task_struct *task)
+{
+	struct mm_struct *memory = get_task_mm(task);
+	struct vm_area_struct *area;
+
+	if (memory && mmap_read_trylock(memory)) {
+		VMA_ITERATOR(areas, memory, 0);
+
+		for_each_vma(areas, area)
+			if (area->vm_flags & VM_EXEC)
+				note_area(task, area);
+		spile_process_mark_whole(task);
+		mmap_read_unlock(memory);
+	}
+	if (memory)
+		mmput(memory);
+}
+
+/* Takes one live thread of each process that is not yet known, and counts those that do not fit
+ * too. */
+static u32 list_unknown(struct task_struct **tasks, u32 room)
+{
+	struct task_struct *process, *task;
+	u32 count = 0;
+
+	rcu_read_lock();
+	for_each_process(process) {
+		if (process->flags & PF_KTHREAD || spile_process_is_whole(process))
+			continue;
+		for_each_thread(process, task) {
+			if (!READ_ONCE(task->mm))
+				continue;
+			if (count++ < room)
+				tasks[count - 1] = get_task_struct(task);
+			break;
+		}
+	}
+	rcu_read_unlock();
+	return count;
+}
+
+static int survey(void)
+{
+	for (u32 round = 0, count; round < SURVEY_ROUNDS && (count = list_unknown(NULL, 0));
+	     round++) {
+		const u32 room = count + SPARE_TASKS;
+		struct task_struct **tasks = kvcalloc(room, sizeof(*tasks), GFP_KERNEL);
+
+		if (!tasks)
+			return -ENOMEM;
+		if (round)
+			msleep(round);
+		count = min(list_unknown(tasks, room), room);
+		for (u32 i = 0; i < count; i++) {
+			survey_task(tasks[i]);
+			put_task_struct(tasks[i]);
+			cond_resched();
+		}
+		kvfree(tasks);
+	}
+	return 0;
+}
+
+static int create(void)
+{
+	int result = spile_images_create();
+
+	for (u32 i = 0; !result && i < ARRAY_SIZE(hooks); i++)
+		result = spile_hook_attach(&hooks[i]);
+	result = result ?: register_kprobe(&mapping_probe);
+	is_watching_mappings = !result;
+	return result ?: survey();
+}
+
+static void finish(void)
+{
+	if (is_watching_mappings)
+		unregister_kprobe(&mapping_probe);
+	is_watching_mappings = false;
+	spile_images_finish();
+}
+
+static void destroy(void)
+{
+	spile_holds_end();
+	finish();
+	spile_hooks_detach(hooks, ARRAY_SIZE(hooks));
+	spile_processes_destroy();
+	spile_images_destroy();
+}
+
+const struct spile_facility spile_user_stacks = {
+	.create = create,
+	.finish = finish,
+	.destroy = destroy,
+	.unload = spile_holds_unload,
+	.control = spile_images_control,
+};
+
+/* For a script that wants the kernel's lines, and nothing of any process. */
+const struct spile_facility spile_kernel_lines = { .destroy = spile_images_destroy,
+						   .control = spile_images_control };

@@ -1,0 +1,194 @@
+/* The current thread's stack in its program. */
+#include "runtime/kernel/arch/x86_64/syscall.h"
+#include "runtime/kernel/unwind/processes.h"
+#include "runtime/kernel/unwind/stack.h"
+
+#include <linux/sched/task_stack.h>
+#include <linux/uaccess.h>
+#include <linux/uprobes.h>
+
+enum {
+	LONGEST_INSTRUCTION = 15,
+	LOWEST_ADDRESS = PAGE_SIZE,
+};
+
+static bool has_program(const struct spile_context *c)
+{
+	return c->task == current && current->mm && !(current->flags & (PF_KTHREAD | PF_IO_WORKER));
+}
+
+/* Page faults are off. */
+static bool read_word(u64 address, u64 *word)
+{
+	return address >= LOWEST_ADDRESS && !get_user(*word, (const u64 __user *)address);
+}
+
+static bool read_nothing(u64 address, u64 *word)
+{
+	return false;
+}
+
+static u64 recover_return_address(u64 slot)
+{
+	const struct return_instance *call =
+		current->utask ? current->utask->return_instances : NULL;
+
+	for (u32 i = 0; call && i < MAX_URETPROBE_DEPTH; i++, call = call->next)
+		if (call->stack == slot)
+			return call->orig_ret_vaddr;
+	return 0;
+}
+
+/* The instruction under a uprobe is run from a copy. */
+static u64 real_address(u64 address)
+{
+	const struct uprobe_task *probing = current->utask;
+
+	return probing && probing->active_uprobe &&
+			       address - probing->xol_vaddr <= LONGEST_INSTRUCTION ?
+		       probing->vaddr + address - probing->xol_vaddr :
+		       address;
+}
+
+/* An NMI can come while the page tables are another's, which only the kernel's own reader can tell.
+ */
+static bool can_read_memory(u64 stack_pointer)
+{
+	u8 byte;
+
+	return !in_nmi() ||
+	       !copy_from_user_nofault(&byte, (const void __user *)stack_pointer, sizeof(byte));
+}
+
+static void add_frames(struct stack *stack, struct walk *walk, bool is_readable, int64_t most)
+{
+	const struct layout *layout;
+
+	rcu_read_lock();
+	pagefault_disable();
+	layout = spile_layout_of(current);
+	walk->in_memory = 0;
+	walk->mappings = layout->mappings;
+	walk->mapping_count = layout->count;
+	walk->process = current->tgid;
+	walk->first_stack_pointer = current->mm->start_stack;
+	walk->cache = stack->cache;
+	walk->read = is_readable && can_read_memory(walk->registers[UNWIND_SP]) ? read_word :
+										  read_nothing;
+	walk->recover = recover_return_address;
+	stack->count += spile_walk(walk, stack->frames + stack->count, stack_depth_for(most));
+	pagefault_enable();
+	rcu_read_unlock();
+	stack_end(stack, walk->ending, most);
+}
+
+/* Frame data for 32-bit programs is not read, so theirs end after one frame. */
+int64_t spile_add_user_stack(struct spile_context *c, int64_t filled, int64_t most)
+{
+	struct stack *stack = filled ? stack_of(c) : stack_emptied(c);
+	struct pt_regs *regs =
+		c->registers && user_mode(c->registers) ? c->registers : task_pt_regs(current);
+	struct walk walk;
+
+	if (!stack->cache || !has_program(c) || !user_mode(regs))
+		return stack->count;
+	for (u32 number = 0; number < UNWIND_REGISTERS; number++)
+		walk.registers[number] = *spile_register_in(regs, number);
+	walk.registers[UNWIND_IP] = real_address(regs->ip);
+	walk.known = BIT(UNWIND_REGISTERS) - 1;
+	/* A system call is like a call: it may be the last thing in its function. */
+	walk.is_exact = (s32)syscall_number(regs) < 0 || regs->sp == current->mm->start_stack;
+	add_frames(stack, &walk, user_64bit_mode(regs), most);
+	return stack->count;
+}
+
+int64_t spile_take_user_stack_from(struct spile_context *c, int64_t address, int64_t stack_pointer,
+				   int64_t frame_pointer)
+{
+	struct stack *stack = stack_emptied(c);
+	struct walk walk = {
+		.registers = { [UNWIND_IP] = address,
+			       [UNWIND_SP] = stack_pointer,
+			       [UNWIND_BP] = frame_pointer },
+		.known = BIT(UNWIND_IP) | BIT(UNWIND_SP) | BIT(UNWIND_BP),
+		.is_exact = true,
+	};
+
+	if (has_program(c))
+		add_frames(stack, &walk, true, -1);
+	return stack->count;
+}
+
+static bool place_in_process(const struct spile_context *c, struct spile_frame *frame)
+{
+	const struct mapping *mapping;
+	const struct layout *layout;
+
+	if (!has_program(c))
+		return false;
+	rcu_read_lock();
+	layout = spile_layout_of(current);
+	mapping = spile_find_mapping(layout->mappings, layout->count,
+				     frame->address - spile_frame_lag(*frame));
+	if (mapping) {
+		frame->owner = (frame->owner & SPILE_FRAME_EXACT) | SPILE_FRAME_IN_IMAGE |
+			       mapping->image->number;
+		frame->offset = frame->address - mapping->bias;
+	}
+	rcu_read_unlock();
+	return mapping;
+}
+
+/* A timer or an end probe runs in a process that has nothing to do with the script's addresses. */
+static void place(const struct spile_context *c, struct spile_frame *frame)
+{
+	const bool reports =
+		c->probe->context == SPILE_IN_SLEEPABLE || c->probe->context == SPILE_IN_INTERRUPT;
+	struct spile_frame recalled = *frame;
+	enum spile_stack_ending ending;
+	const bool is_recalled = spile_recall_addresses(&recalled, 1, &ending);
+
+	/* Where they agree, the memory also knows whether it is a return address. */
+	if (is_recalled && (reports || !place_in_process(c, frame) ||
+			    !((frame->origin ^ recalled.origin) & ~(u64)SPILE_FRAME_EXACT)))
+		*frame = recalled;
+	else if (!is_recalled)
+		place_in_process(c, frame);
+}
+
+static u32 nowhere(const struct spile_context *c)
+{
+	return SPILE_FRAME_IN_PROCESS | (has_program(c) ? current->tgid : 0);
+}
+
+int64_t spile_parse_user_stack(struct spile_context *c, const struct spile_string *text)
+{
+	struct stack *stack = spile_parse_stack(c, text, nowhere(c));
+
+	if (!spile_recall_addresses(stack->frames, stack->count, &stack->ending))
+		for (u32 i = 0; i < stack->count; i++)
+			place(c, &stack->frames[i]);
+	return stack->count;
+}
+
+int64_t spile_take_user_address(struct spile_context *c, int64_t address)
+{
+	struct stack *stack = stack_emptied(c);
+
+	stack->frames[stack->count++] =
+		(struct spile_frame){ address, .owner = nowhere(c) | SPILE_FRAME_EXACT };
+	place(c, stack->frames);
+	return 1;
+}
+
+int64_t spile_user_address(struct spile_context *c)
+{
+	struct spile_frame frame = { .owner = nowhere(c) | SPILE_FRAME_EXACT };
+
+	if (!has_program(c))
+		return 0;
+	frame.address = real_address(task_pt_regs(current)->ip);
+	if (place_in_process(c, &frame))
+		spile_remember_addresses(&frame, 1, SPILE_STACK_WHOLE);
+	return frame.address;
+}

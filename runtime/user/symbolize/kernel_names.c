@@ -1,0 +1,110 @@
+#include "runtime/user/symbolize/kernel_names.h"
+
+#include "lib/base/failure.h"
+#include "lib/debuginfo/elf_image.h"
+#include "lib/debuginfo/kernel.h"
+#include "runtime/common/control.h"
+
+#include <stdio.h>
+#include <string.h>
+#include <sys/ioctl.h>
+
+void kernel_name_address(struct kernel_names *names, uint64_t address,
+			 struct spile_frame_name *name)
+{
+	struct spile_kernel_symbol symbol = { .address = address };
+
+	if (!ioctl(names->control, SPILE_CONTROL_KERNEL_SYMBOL, &symbol))
+		spile_split_kernel_symbol(arena_strdup(names->set->arena, symbol.text), name);
+}
+
+/* It is among the first of some hundred thousand lines. Gives 0 where addresses are hidden. */
+static uint64_t start_of_code(void)
+{
+	FILE *symbols = fopen("/proc/kallsyms", "re");
+	uint64_t address = 0;
+	char line[1024];
+
+	while (symbols && !address && fgets(line, sizeof(line), symbols))
+		if (g_str_has_suffix(line, " T _text\n"))
+			address = g_ascii_strtoull(line, NULL, 16) ?: UINT64_MAX;
+	if (symbols)
+		fclose(symbols);
+	return address == UINT64_MAX ? 0 : address;
+}
+
+static bool is_running(struct binary *binary, const char *notes_path)
+{
+	g_autofree char *running = notes_file_build_id(notes_path);
+
+	return binary && binary_open(binary, NULL) &&
+	       !g_strcmp0(running, binary_build_id(binary)) && binary_has_dwarf(binary);
+}
+
+static struct binary *open_image(struct kernel_names *names)
+{
+	struct binary *image = names->image_tried ? NULL : kernel_debug_image(names->set);
+	struct section text;
+
+	names->image_tried = true;
+	if (image && is_running(image, "/sys/kernel/notes") &&
+	    binary_section_named(image, ".text", &text)) {
+		const uint64_t start = start_of_code();
+
+		names->slide = start - text.address;
+		names->image = start ? image : NULL;
+	}
+	return names->image;
+}
+
+/* A module's sections are placed one by one, so the way in is by a name that it has only once. */
+static source_list module_source_at(struct kernel_names *names, const struct spile_frame_name *name)
+{
+	const binary_list modules = kernel_find_modules(names->set, name->image, NULL);
+	g_autofree char *notes =
+		g_strdup_printf("/sys/module/%s/notes/.note.gnu.build-id", name->image);
+	uint64_t address = 0;
+	uint32_t count = 0;
+
+	if (modules.count != 1 || !is_running(modules.items[0], notes))
+		return (source_list){ 0 };
+
+	const symbol_list symbols = binary_symbols(modules.items[0]);
+
+	LIST_FOR_EACH(symbol, symbols) {
+		if (!strcmp(symbol.name, name->function)) {
+			address = symbol.address;
+			count++;
+		}
+	}
+	return count == 1 ? binary_source_at(modules.items[0], address + name->offset) :
+			    (source_list){ 0 };
+}
+
+source_list kernel_source_at(struct kernel_names *names, uint64_t address,
+			     const struct spile_frame_name *name)
+{
+	if (!name->function || !open_image(names))
+		return (source_list){ 0 };
+	return strcmp(name->image, "kernel") != 0 ?
+		       module_source_at(names, name) :
+		       binary_source_at(names->image, address - names->slide);
+}
+
+GBytes *kernel_describe_lines(void)
+{
+	g_autoptr(release_owner) running = release_find(NULL, NULL);
+	struct arena *arena = arena_create();
+	struct kernel_names names = { .set = binary_set_create(arena, running) };
+	GBytes *description =
+		open_image(&names) ?
+			binary_describe(names.image, "kernel", SPILE_NEEDS_LINES, start_of_code()) :
+			NULL;
+
+	if (!description)
+		notice("warning: the kernel's lines are not known: install linux-image-%s-dbg",
+		       running->name);
+	binary_set_destroy(names.set);
+	arena_destroy(arena);
+	return description;
+}

@@ -1,0 +1,83 @@
+#include "runtime/user/symbolize/packages.h"
+
+#include "lib/base/failure.h"
+#include "lib/base/spawn.h"
+
+#include <string.h>
+
+enum {
+	MOST_LISTED = 30
+};
+
+/* dpkg knows many files by the paths that they had before /usr took in /bin and /lib. */
+static const char *old_path(const char *path)
+{
+	return g_str_has_prefix(path, "/usr/") ? path + strlen("/usr") : path;
+}
+
+/* Its lines are "package[:architecture]: path". It takes a path with wildcards for a pattern. */
+static GString *ask_dpkg(string_list paths)
+{
+	g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
+	GString *output = g_string_new("\n");
+
+	g_strv_builder_add_many(builder, "dpkg-query", "--search", NULL);
+	LIST_FOR_EACH(path, paths)
+		if (path[0] == '/' && !strpbrk(path, "*?[\\"))
+			g_strv_builder_add_many(builder, path, old_path(path), NULL);
+
+	g_auto(GStrv) argv = g_strv_builder_end(builder);
+
+	spawn_and_wait(&(struct spawn){ .argv = (const char *const *)argv }, output, NULL);
+	return output;
+}
+
+static char *debian_package(const GString *answers, const char *path)
+{
+	g_autofree char *escaped = g_regex_escape_string(old_path(path), -1);
+	g_autofree char *pattern = g_strdup_printf("^([a-z0-9+.-]+)(:\\w+)?: (/usr)?%s$", escaped);
+	g_autoptr(GRegex) regex = g_regex_new(pattern, G_REGEX_MULTILINE | G_REGEX_RAW, 0, NULL);
+	g_autoptr(GMatchInfo) match = NULL;
+	g_autofree char *owner = regex && g_regex_match(regex, answers->str, 0, &match) ?
+					 g_match_info_fetch(match, 1) :
+					 NULL;
+
+	return owner ? g_strconcat(owner, !strcmp(owner, "libc6") ? "-dbg" : "-dbgsym", NULL) :
+		       NULL;
+}
+
+static char *rpm_package(const char *path)
+{
+	const char *const argv[] = { "rpm", "--query", "--queryformat", "%{NAME}", "--file",
+				     path,  NULL };
+	g_autoptr(GString) output = g_string_new(NULL);
+
+	return path[0] == '/' && spawn_and_wait(&(struct spawn){ .argv = argv }, output, NULL) ?
+		       g_strconcat(output->str, "-debuginfo", NULL) :
+		       NULL;
+}
+
+void note_missing_debuginfo(string_list paths)
+{
+	const uint32_t count = paths.count;
+
+	if (!count)
+		return;
+	paths.count = MIN(count, MOST_LISTED);
+
+	g_autoptr(GString) answers = ask_dpkg(paths);
+	g_autoptr(GString) lines = g_string_new(NULL);
+
+	LIST_FOR_EACH(path, paths) {
+		g_autofree char *package = debian_package(answers, path) ?: rpm_package(path);
+
+		g_string_append_printf(lines, "\n  %s: %s%s", path,
+				       package ? "install " :
+						 "build it with -g, and do not strip it",
+				       package ?: "");
+	}
+	if (count > paths.count)
+		g_string_append_printf(lines, "\n  and %u more", count - paths.count);
+	notice("some frames have no names, for want of debuginfo; set DEBUGINFOD_URLS, or:%s",
+	       lines->str);
+}

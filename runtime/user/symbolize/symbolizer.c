@@ -1,0 +1,274 @@
+#include "runtime/user/symbolize/symbolizer.h"
+
+#include "runtime/user/symbolize/kernel_names.h"
+#include "runtime/user/symbolize/packages.h"
+#include "runtime/user/symbolize/perf_maps.h"
+
+#include <string.h>
+
+enum {
+	/* Of a frame's text, apart from its names. */
+	LONGEST_FRAME = 200,
+	LONGEST_NAME = 4096,
+};
+
+/* A frame's inlined calls, the innermost first, and then the frame itself. */
+typedef LIST(struct spile_frame_name) name_list;
+
+struct known_frame {
+	struct spile_frame frame; /* with no address if it is in an image */
+	bool has_sources;
+	name_list names;
+};
+
+struct image {
+	const char *path;
+	struct binary *binary; /* NULL if it cannot be read */
+	bool is_unnamed;
+};
+
+struct symbolizer {
+	struct arena *arena;
+	struct release *release;
+	struct supplier *supplier;
+	struct kernel_names kernel;
+	struct perf_maps *perf_maps;
+	GHashTable *frames, *images;
+	string_list unnamed;
+};
+
+static guint hash_frame(const void *key)
+{
+	const struct spile_frame *frame = key;
+
+	return (guint)((frame->address + frame->origin) * UINT64_C(0x9e3779b97f4a7c15) >> 32);
+}
+
+static gboolean frames_are_equal(const void *left, const void *right)
+{
+	const struct known_frame *a = left, *b = right;
+
+	return a->frame.address == b->frame.address && a->frame.origin == b->frame.origin &&
+	       a->has_sources == b->has_sources;
+}
+
+struct symbolizer *symbolizer_create(const struct loaded_module *module, struct supplier *supplier)
+{
+	struct arena *arena = arena_create();
+	struct symbolizer *symbolizer = ARENA_NEW(arena, struct symbolizer);
+	struct release *release = release_find(NULL, NULL);
+
+	*symbolizer = (struct symbolizer){
+		.arena = arena,
+		.release = release,
+		.supplier = supplier,
+		.kernel = { .control = module->control, .set = binary_set_create(arena, release) },
+		.perf_maps = perf_maps_create(),
+		.frames = g_hash_table_new(hash_frame, frames_are_equal),
+		.images = g_hash_table_new(NULL, NULL),
+	};
+	return symbolizer;
+}
+
+void symbolizer_destroy(struct symbolizer *symbolizer)
+{
+	g_hash_table_unref(symbolizer->images);
+	g_hash_table_unref(symbolizer->frames);
+	perf_maps_destroy(symbolizer->perf_maps);
+	binary_set_destroy(symbolizer->kernel.set);
+	release_destroy(symbolizer->release);
+	arena_destroy(symbolizer->arena);
+}
+
+/* Names come from traced programs, and must not break a line or drive a terminal. */
+static char *make_harmless(char *text)
+{
+	for (char *at = text; at && *at; at++)
+		if (g_ascii_iscntrl(*at))
+			*at = '?';
+	return text;
+}
+
+static const char *keep(struct arena *arena, const char *text)
+{
+	return text ? make_harmless(arena_strndup(arena, text, strnlen(text, LONGEST_NAME))) : NULL;
+}
+
+static bool is_unchanged(const struct mapped_file *file)
+{
+	struct stat now;
+
+	return !fstat(file->descriptor, &now) && now.st_size == file->status.st_size &&
+	       !memcmp(&now.st_mtim, &file->status.st_mtim, sizeof(now.st_mtim));
+}
+
+static struct image *image_of(struct symbolizer *symbolizer, uint32_t number)
+{
+	struct image *image = g_hash_table_lookup(symbolizer->images, GUINT_TO_POINTER(number));
+
+	if (image)
+		return image;
+
+	const struct mapped_file *file = supplier_file(symbolizer->supplier, number);
+
+	image = ARENA_NEW(symbolizer->arena, struct image);
+	image->path = keep(symbolizer->arena, file ? file->path : "unknown");
+	if (file && is_unchanged(file))
+		image->binary =
+			binary_set_add_open(symbolizer->kernel.set, file->path, file->descriptor);
+	g_hash_table_insert(symbolizer->images, GUINT_TO_POINTER(number), image);
+	return image;
+}
+
+static source_list name_in_image(struct symbolizer *symbolizer, const struct known_frame *known,
+				 struct spile_frame_name *name)
+{
+	struct image *image = image_of(symbolizer, known->frame.owner & SPILE_FRAME_NUMBER);
+	const uint32_t lag = spile_frame_lag(known->frame);
+	uint64_t address;
+
+	name->image = image->path;
+	name->offset = known->frame.offset;
+	if (!image->binary || !binary_address_of(image->binary, known->frame.offset, &address))
+		return (source_list){ 0 };
+
+	const struct symbol *function = binary_function_at(image->binary, address - lag);
+
+	name->offset = address - (function ? function->address : 0);
+	if (function) {
+		name->function =
+			keep(symbolizer->arena, readable_name(symbolizer->arena, function->name));
+		name->size = function->size;
+	} else if (!image->is_unnamed && image->path[0] == '/' &&
+		   !binary_has_dwarf(image->binary)) {
+		image->is_unnamed = true;
+		LIST_APPEND(symbolizer->arena, symbolizer->unnamed, image->path);
+	}
+	return known->has_sources ? binary_source_at(image->binary, address - lag) :
+				    (source_list){ 0 };
+}
+
+static source_list name_in_kernel(struct symbolizer *symbolizer, const struct known_frame *known,
+				  struct spile_frame_name *name)
+{
+	const uint32_t lag = spile_frame_lag(known->frame);
+	const uint64_t address = known->frame.address - lag;
+
+	kernel_name_address(&symbolizer->kernel, address, name);
+
+	const source_list sources = known->has_sources ?
+					    kernel_source_at(&symbolizer->kernel, address, name) :
+					    (source_list){ 0 };
+
+	name->offset += lag;
+	return sources;
+}
+
+static void work_out(struct symbolizer *symbolizer, struct known_frame *known)
+{
+	struct arena *arena = symbolizer->arena;
+	struct spile_frame_name name = { 0 };
+	const source_list sources = (known->frame.owner & SPILE_FRAME_IN_IMAGE ?
+					     name_in_image :
+					     name_in_kernel)(symbolizer, known, &name);
+
+	for (uint32_t i = 0; i < sources.count; i++) {
+		name.source = keep(arena, sources.items[i].file);
+		name.line = sources.items[i].line;
+
+		struct spile_frame_name inlined = name;
+
+		inlined.function = keep(arena, sources.items[i].function);
+		inlined.is_inlined = true;
+		if (i + 1 < sources.count && inlined.function)
+			LIST_APPEND(arena, known->names, inlined);
+	}
+	LIST_APPEND(arena, known->names, name);
+}
+
+static name_list names_of(struct symbolizer *symbolizer, struct spile_frame frame,
+			  bool wants_sources)
+{
+	struct known_frame key = { frame, .has_sources = wants_sources };
+
+	if (frame.owner & SPILE_FRAME_IN_IMAGE)
+		key.frame.address = 0;
+
+	struct known_frame *known = g_hash_table_lookup(symbolizer->frames, &key);
+
+	if (!known) {
+		known = arena_copy(symbolizer->arena, &key, sizeof(key));
+		work_out(symbolizer, known);
+		g_hash_table_add(symbolizer->frames, known);
+	}
+	return known->names;
+}
+
+struct printing {
+	struct sink *sink;
+	enum spile_frame_style style;
+	bool has_begun;
+};
+
+static void print_name(struct printing *printing, struct spile_frame_name name, uint64_t address)
+{
+	struct spile_writer *writer = sink_make_room(
+		printing->sink, LONGEST_FRAME + strlen(name.function ?: "") +
+					strlen(name.image ?: "") + strlen(name.source ?: ""));
+
+	if (printing->style == SPILE_STYLE_FOLDED && printing->has_begun)
+		spile_write_char(writer, ';');
+	printing->has_begun = true;
+	name.address = address;
+	spile_write_frame(writer, printing->style, &name);
+}
+
+/* Such code comes and goes, so its names are not kept. */
+static void print_jit_frame(struct symbolizer *symbolizer, struct printing *printing,
+			    struct spile_frame frame)
+{
+	struct spile_frame_name name = { 0 };
+
+	perf_maps_name(symbolizer->perf_maps, (int32_t)(frame.owner & SPILE_FRAME_NUMBER),
+		       frame.address - spile_frame_lag(frame), &name);
+
+	g_autofree char *function = make_harmless(g_strndup(name.function, LONGEST_NAME));
+
+	name.function = function;
+	name.offset += spile_frame_lag(frame);
+	print_name(printing, name, frame.address);
+}
+
+void symbolizer_print(struct symbolizer *symbolizer, struct sink *sink,
+		      struct spile_stack_item item, const char *frames)
+{
+	const bool is_folded = item.style == SPILE_STYLE_FOLDED;
+	struct printing printing = { sink, item.style, false };
+
+	if (is_folded && item.ending != SPILE_STACK_WHOLE)
+		print_name(&printing, (struct spile_frame_name){ .function = "[cut short]" }, 0);
+	for (uint32_t i = 0; i < item.count; i++) {
+		struct spile_frame frame;
+
+		memcpy(&frame, frames + sizeof(frame) * (is_folded ? item.count - 1 - i : i),
+		       sizeof(frame));
+		if (frame.owner & SPILE_FRAME_IN_PROCESS) {
+			print_jit_frame(symbolizer, &printing, frame);
+			continue;
+		}
+
+		const name_list names =
+			names_of(symbolizer, frame, item.style != SPILE_STYLE_BRIEF);
+
+		for (uint32_t j = 0; j < names.count; j++)
+			print_name(&printing, names.items[is_folded ? names.count - 1 - j : j],
+				   frame.address);
+	}
+	if (!is_folded)
+		spile_write_stack_ending(sink_make_room(sink, LONGEST_FRAME), item.ending);
+}
+
+void symbolizer_note_unnamed(const struct symbolizer *symbolizer)
+{
+	note_missing_debuginfo(symbolizer->unnamed);
+}

@@ -1,0 +1,54 @@
+/* The parts of the runtime that last for the whole run. Only those that the script uses are linked.
+ */
+#include "runtime/common/stack.h"
+#include "translator/emit/emitter.h"
+#include "translator/providers/provider.h"
+
+static uint32_t traits_in_use(const struct program *program)
+{
+	bool interrupts_programs = false;
+	uint32_t traits = 0;
+
+	LIST_FOR_EACH(function, program->functions)
+		traits |= function->runtime_traits;
+	LIST_FOR_EACH(site, program->sites)
+		interrupts_programs |= site->provider->interrupts_programs;
+	if (traits & TRAIT_NAMES_OWN_PLACE && interrupts_programs)
+		traits |= TRAIT_USER_STACK | TRAIT_SYMBOLS;
+	/* Addresses are remembered only where they are also looked up. */
+	if (traits & TRAIT_GIVES_ADDRESSES && traits & TRAIT_TAKES_ADDRESSES)
+		traits |= TRAIT_STACK_TABLE;
+	return traits;
+}
+
+void emit_facilities(struct module_writer *module, GString *fields)
+{
+	const uint32_t traits = traits_in_use(module->program);
+	const bool in_user = traits & TRAIT_USER_STACK;
+	const uint32_t needs = (in_user ? SPILE_NEEDS_FRAME_DATA : 0) |
+			       (traits & TRAIT_SYMBOLS ? SPILE_NEEDS_SYMBOLS : 0) |
+			       (traits & TRAIT_LINES ? SPILE_NEEDS_LINES : 0) |
+			       (traits & TRAIT_KERNEL_LINES ? SPILE_NEEDS_KERNEL_LINES : 0);
+	const struct {
+		const char *name;
+		bool is_used;
+	} facilities[] = {
+		{ "module_watcher", module->compilation->addresses.anchors.count },
+		{ "stacks", traits & (TRAIT_STACK | TRAIT_USER_STACK | TRAIT_STACK_TABLE) },
+		{ "stack_table", traits & TRAIT_STACK_TABLE },
+		{ "user_stacks", in_user },
+		{ "kernel_lines", !in_user && traits & TRAIT_KERNEL_LINES },
+	};
+
+	g_string_append_printf(
+		fields,
+		"\t.takes_user_stacks = %d,\n\t.facilities = (const struct spile_facility *const[]){ ",
+		in_user);
+	for (size_t i = 0; i < G_N_ELEMENTS(facilities); i++)
+		if (facilities[i].is_used)
+			g_string_append_printf(fields, "&spile_%s, ", facilities[i].name);
+	g_string_append(fields, "NULL },\n");
+	if (needs)
+		add_metadata(module, SPILE_KEY_STACK_NEEDS,
+			     arena_printf(module->arena, "%u", needs));
+}
