@@ -10,7 +10,7 @@ LDADD = libspile.a $(GLIB_LIBS) $(DW_LIBS) $(ELF_LIBS) $(BPF_LIBS) $(XXHASH_LIBS
 	$(ZSTD_LIBS)
 
 bin_PROGRAMS = bin/spile bin/spile-run
-check_PROGRAMS = bin/regex-check
+check_PROGRAMS = bin/regex-check bin/unwind-check
 noinst_LIBRARIES = libspile.a
 ARFLAGS = cr
 
@@ -192,6 +192,10 @@ bin_spile_run_SOURCES = \
 	runtime/user/vm/protocol.c runtime/user/vm/protocol.h \
 	runtime/user/vm/qemu.c runtime/user/vm/qemu.h
 
+bin_unwind_check_SOURCES = testsuite/unwind_check.c runtime/common/frame_rules.c \
+	runtime/kernel/unwind/expression.c runtime/kernel/unwind/walk.c
+bin_unwind_check_CFLAGS = $(AM_CFLAGS) -fsanitize=address,undefined -fno-sanitize-recover=all
+
 bin_regex_check_SOURCES = testsuite/regex_check.c translator/regex/pattern.c \
 	translator/regex/regex.c translator/regex/table.c
 
@@ -314,13 +318,13 @@ nobase_dist_pkgdata_SCRIPTS = \
 
 dist_man_MANS = docs/spile.1
 dist_doc_DATA = README.md COPYING docs/architecture.md docs/compatibility.md docs/language.md \
-	docs/performance.md docs/probes.md docs/testing.md
+	docs/performance.md docs/probes.md docs/stacks.md docs/testing.md
 
 nodist_bin_spile_SOURCES = translator/syntax/lexer.c translator/syntax/parser.c
 BUILT_SOURCES = translator/syntax/parser.h
 CLEANFILES = $(nodist_bin_spile_SOURCES) $(BUILT_SOURCES)
 EXTRA_DIST = translator/syntax/lexer.l translator/syntax/parser.y quickstart scripts \
-	testsuite bench/build_time.py
+	testsuite bench
 
 translator/syntax/parser.c: translator/syntax/parser.y
 	$(AM_V_GEN)$(MKDIR_P) $(@D) && $(BISON) -Wall -Werror=conflicts-sr -Werror=conflicts-rr -d -o $@ $<
@@ -366,7 +370,10 @@ PYTEST_FLAGS =
 check-local: all $(check_PROGRAMS)
 	SPILE_BIN='$(abs_builddir)/bin' $(PYTHON) -B -m pytest $(PYTEST_FLAGS) '$(srcdir)/testsuite'
 
+BENCHMARKS = build_time stack_cost stack_accuracy
 bench: all
-	SPILE_BIN='$(abs_builddir)/bin' $(PYTHON) -B '$(srcdir)/bench/build_time.py'
+	for name in $(BENCHMARKS); do \
+		SPILE_BIN='$(abs_builddir)/bin' $(PYTHON) -B '$(srcdir)'/bench/$$name.py || exit; \
+	done
 
 .PHONY: bench

@@ -124,7 +124,9 @@ int64_t spile_keep_frames(struct spile_context *c, int64_t filled)
 	const struct stack_key key = key_for(stack->frames, stack->count, stack->ending, false);
 	const struct kept *kept = stack->count ? find(&key) ?: add(&key) : NULL;
 
-	return kept ? kept->id : stack->count ? -1 : 0;
+	if (kept)
+		return kept->id;
+	return stack->count ? -1 : 0;
 }
 
 int64_t spile_load_frames(struct spile_context *c, int64_t id)
