@@ -96,6 +96,10 @@ static int find_debuginfo(Dwfl_Module *module, void **data, const char *name, Dw
 				path, build_id && *build_id ? build_id : "missing",
 				binary_build_id(binary));
 	}
+	/* With no link, libdwfl also tries the file's own name, and would take a copy's original
+	 * for its debuginfo. */
+	if (!link && file && strrchr(file, '/') && binary && binary->descriptor >= 0)
+		link = arena_printf(binary->arena, "%s.debug", strrchr(file, '/') + 1);
 	return dwfl_standard_find_debuginfo(module, data, name, base, file, link, link_checksum,
 					    found);
 }

@@ -16,6 +16,16 @@ static inline const struct path *compat_mapped_path(struct file *file)
 #endif
 }
 
+/* That of a layer under an overlay is the kernel's own. */
+static inline bool compat_may_have_descriptor(const struct file *file)
+{
+#ifdef FMODE_BACKING
+	return !(file->f_mode & FMODE_BACKING);
+#else
+	return true;
+#endif
+}
+
 static inline u64 compat_modified_at(const struct inode *inode)
 {
 #ifdef SPILE_EXPORTS_simple_inode_init_ts

@@ -108,21 +108,34 @@ static int copy_path(struct file *file, char __user *to)
 	return result;
 }
 
-/* With no descriptor to spare, the image is passed on all the same, so that its holds end. */
+/* The process's own open file would keep its locks and its right to write, so it is only a last
+ * resort. */
+static int open_for_reading(struct file *mapped)
+{
+	const int descriptor = get_unused_fd_flags(O_CLOEXEC);
+	struct file *file;
+
+	if (descriptor < 0)
+		return descriptor;
+	file = dentry_open(&mapped->f_path, O_RDONLY | O_LARGEFILE | O_NONBLOCK, mapped->f_cred);
+	if (IS_ERR(file) && !compat_may_have_descriptor(mapped)) {
+		put_unused_fd(descriptor);
+		return PTR_ERR(file);
+	}
+	fd_install(descriptor, IS_ERR(file) ? get_file(mapped) : file);
+	return descriptor;
+}
+
+/* One that cannot be opened is passed on all the same, so that its holds end. */
 static int take_next(struct spile_next_image __user *request)
 {
 	struct image *image = images[taken_count];
-	const int descriptor = image->file ? get_unused_fd_flags(O_CLOEXEC) : SPILE_IMAGE_IS_VDSO;
 
 	if (copy_path(image->file, request->path) || put_user(taken_count, &request->number) ||
-	    put_user(descriptor, &request->descriptor)) {
-		if (descriptor >= 0)
-			put_unused_fd(descriptor);
+	    put_user(image->file ? open_for_reading(image->file) : SPILE_IMAGE_IS_VDSO,
+		     &request->descriptor))
 		return -EFAULT;
-	}
-	if (descriptor >= 0)
-		fd_install(descriptor, image->file);
-	else if (image->file)
+	if (image->file)
 		fput(image->file);
 	image->file = NULL;
 	WRITE_ONCE(taken_count, taken_count + 1);

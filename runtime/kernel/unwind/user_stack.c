@@ -12,9 +12,24 @@ enum {
 	LOWEST_ADDRESS = PAGE_SIZE,
 };
 
+/* For a while in an exec, the registers are the old program's and the memory is the new one's. */
+static bool is_between_programs(void)
+{
+	const struct layout *layout;
+	bool is_mapped;
+
+	rcu_read_lock();
+	layout = spile_layout_of(current);
+	is_mapped = spile_find_mapping(layout->mappings, layout->count, task_pt_regs(current)->ip);
+	rcu_read_unlock();
+	return !is_mapped;
+}
+
 static bool has_program(const struct spile_context *c)
 {
-	return c->task == current && current->mm && !(current->flags & (PF_KTHREAD | PF_IO_WORKER));
+	if (c->task != current || !current->mm || current->flags & (PF_KTHREAD | PF_IO_WORKER))
+		return false;
+	return !current->in_execve || !is_between_programs();
 }
 
 /* Page faults are off. */
