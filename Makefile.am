@@ -2,14 +2,14 @@
 
 AM_CPPFLAGS = -D_GNU_SOURCE -I$(srcdir) -I$(builddir) \
 	-DSPILE_BINDIR='"$(bindir)"' -DSPILE_DATADIR='"$(pkgdatadir)"' \
-	$(patsubst -I%,-isystem %,$(GLIB_CFLAGS) $(ELF_CFLAGS) $(DW_CFLAGS) $(BPF_CFLAGS) $(XXHASH_CFLAGS) \
+	$(patsubst -I%,-isystem %,$(GLIB_CFLAGS) $(ELF_CFLAGS) $(DW_CFLAGS) $(BPF_CFLAGS) $(XXHASH_CFLAGS) $(EVDEV_CFLAGS) \
 		$(ZLIB_CFLAGS) $(LZMA_CFLAGS) $(ZSTD_CFLAGS))
 AM_CFLAGS = -std=gnu11 -Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes $(WERROR)
 AM_LDFLAGS = -Wl,--as-needed
 LDADD = libspile.a $(GLIB_LIBS) $(DW_LIBS) $(ELF_LIBS) $(BPF_LIBS) $(XXHASH_LIBS) $(ZLIB_LIBS) $(LZMA_LIBS) \
-	$(ZSTD_LIBS)
+	$(ZSTD_LIBS) $(EVDEV_LIBS)
 
-bin_PROGRAMS = bin/spile bin/spile-run
+bin_PROGRAMS = bin/spile bin/spile-run bin/spile-mark
 check_PROGRAMS = bin/regex-check bin/unwind-check
 noinst_LIBRARIES = libspile.a
 ARFLAGS = cr
@@ -26,6 +26,7 @@ libspile_a_SOURCES = \
 	lib/base/source.c lib/base/source.h \
 	lib/base/spawn.c lib/base/spawn.h \
 	lib/base/suggest.c lib/base/suggest.h \
+	lib/base/trigger.c lib/base/trigger.h \
 	lib/debuginfo/abi.c \
 	lib/debuginfo/binary.c lib/debuginfo/binary.h \
 	lib/debuginfo/btf_types.c lib/debuginfo/btf_types.h \
@@ -110,6 +111,7 @@ bin_spile_SOURCES = \
 	translator/emit/routine.c \
 	translator/emit/stmt.c \
 	translator/emit/writer.c \
+	translator/examples.c translator/examples.h \
 	translator/foreign_options.c translator/foreign_options.h \
 	translator/handover.c translator/handover.h \
 	translator/kbuild/complaints.c translator/kbuild/complaints.h \
@@ -140,6 +142,7 @@ bin_spile_SOURCES = \
 	translator/providers/task.c \
 	translator/providers/timer.c \
 	translator/providers/tracepoint.c \
+	translator/providers/trigger.c \
 	translator/providers/uprobe.c \
 	translator/providers/watchpoint.c \
 	translator/regex/pattern.c translator/regex/pattern.h \
@@ -167,6 +170,7 @@ bin_spile_SOURCES = \
 	translator/types/infer.c translator/types/infer.h
 
 bin_spile_run_SOURCES = \
+	runtime/user/background.c runtime/user/background.h \
 	runtime/user/command.c runtime/user/command.h \
 	runtime/user/helpers.c runtime/user/helpers.h \
 	runtime/user/interrupt.c runtime/user/interrupt.h \
@@ -190,7 +194,11 @@ bin_spile_run_SOURCES = \
 	runtime/user/vm/guest.c runtime/user/vm/guest.h \
 	runtime/user/vm/initramfs.c runtime/user/vm/initramfs.h \
 	runtime/user/vm/protocol.c runtime/user/vm/protocol.h \
-	runtime/user/vm/qemu.c runtime/user/vm/qemu.h
+	runtime/user/vm/qemu.c runtime/user/vm/qemu.h \
+	runtime/user/waiting.c runtime/user/waiting.h
+
+bin_spile_mark_SOURCES = runtime/mark/main.c
+bin_spile_mark_LDADD =
 
 bin_unwind_check_SOURCES = testsuite/unwind_check.c runtime/common/frame_rules.c \
 	runtime/kernel/unwind/expression.c runtime/kernel/unwind/walk.c
@@ -227,6 +235,7 @@ nobase_dist_pkgdata_DATA = \
 	runtime/kernel/core/addresses.c runtime/kernel/core/addresses.h \
 	runtime/kernel/core/control.c \
 	runtime/kernel/core/error.c \
+	runtime/kernel/core/gate.c runtime/kernel/core/gate.h \
 	runtime/kernel/core/handler.c runtime/kernel/core/handler.h \
 	runtime/kernel/core/locks.c runtime/kernel/core/locks.h \
 	runtime/kernel/core/machine.c \
@@ -236,6 +245,7 @@ nobase_dist_pkgdata_DATA = \
 	runtime/kernel/core/provider.h \
 	runtime/kernel/core/session.c runtime/kernel/core/session.h \
 	runtime/kernel/core/timing.c runtime/kernel/core/timing.h \
+	runtime/kernel/core/triggers.c \
 	runtime/kernel/core/troubles.c runtime/kernel/core/troubles.h \
 	runtime/kernel/data/aggregate.c runtime/kernel/data/aggregate.h \
 	runtime/kernel/data/array.c runtime/kernel/data/array.h \
@@ -243,6 +253,7 @@ nobase_dist_pkgdata_DATA = \
 	runtime/kernel/data/dump.c \
 	runtime/kernel/data/entry_registers.c \
 	runtime/kernel/data/kernel_memory.c \
+	runtime/kernel/data/long_text.c \
 	runtime/kernel/data/mappings.c \
 	runtime/kernel/data/match.c \
 	runtime/kernel/data/page_cache.c runtime/kernel/data/page_cache.h \
@@ -255,6 +266,7 @@ nobase_dist_pkgdata_DATA = \
 	runtime/kernel/guru/store.c \
 	runtime/kernel/guru/support.c runtime/kernel/guru/support.h \
 	runtime/kernel/library.h \
+	runtime/kernel/probes/callers.c runtime/kernel/probes/callers.h \
 	runtime/kernel/probes/calls.c runtime/kernel/probes/calls.h \
 	runtime/kernel/probes/details.h \
 	runtime/kernel/probes/entry_batch.c runtime/kernel/probes/entry_batch.h \
@@ -300,6 +312,7 @@ nobase_dist_pkgdata_DATA = \
 	tapset/perf.stp \
 	tapset/process.stp \
 	tapset/registers.stp \
+	tapset/report.stp \
 	tapset/stack.stp \
 	tapset/stack.stpm \
 	tapset/string.stp \
@@ -313,18 +326,24 @@ nobase_dist_pkgdata_SCRIPTS = \
 	examples/call-rate.stp \
 	examples/execs.stp \
 	examples/failures.stp \
+	examples/login/exec-log.stp \
+	examples/login/guru-stacks.stp \
+	examples/login/open-log.stp \
+	examples/login/profile.stp \
+	examples/login/slow-stacks.stp \
+	examples/login/sys-prof.stp \
 	examples/opens.stp \
 	examples/signals.stp
 
 dist_man_MANS = docs/spile.1
 dist_doc_DATA = README.md COPYING docs/architecture.md docs/compatibility.md docs/language.md \
-	docs/performance.md docs/probes.md docs/stacks.md docs/testing.md
+	docs/performance.md docs/login-timing.md docs/probes.md docs/stacks.md docs/testing.md
 
 nodist_bin_spile_SOURCES = translator/syntax/lexer.c translator/syntax/parser.c
 BUILT_SOURCES = translator/syntax/parser.h
 CLEANFILES = $(nodist_bin_spile_SOURCES) $(BUILT_SOURCES)
 EXTRA_DIST = translator/syntax/lexer.l translator/syntax/parser.y quickstart scripts \
-	testsuite bench
+	testsuite bench runtime/user/spile@.service.in
 
 translator/syntax/parser.c: translator/syntax/parser.y
 	$(AM_V_GEN)$(MKDIR_P) $(@D) && $(BISON) -Wall -Werror=conflicts-sr -Werror=conflicts-rr -d -o $@ $<
@@ -353,11 +372,17 @@ install-exec-hook:
 		fi; \
 	done
 
+unitdir = $(prefix)/lib/systemd/system
+
 install-data-hook:
 	ln -sf spile.1 "$(DESTDIR)$(man1dir)/spile-run.1"
+	ln -sf spile.1 "$(DESTDIR)$(man1dir)/spile-mark.1"
+	$(MKDIR_P) "$(DESTDIR)$(unitdir)"
+	sed 's|[@]bindir[@]|$(bindir)|' '$(srcdir)/runtime/user/spile@.service.in' >"$(DESTDIR)$(unitdir)/spile@.service"
+	chmod 644 "$(DESTDIR)$(unitdir)/spile@.service"
 
 uninstall-hook:
-	rm -f "$(DESTDIR)$(man1dir)/spile-run.1"
+	rm -f "$(DESTDIR)$(man1dir)/spile-run.1" "$(DESTDIR)$(man1dir)/spile-mark.1" "$(DESTDIR)$(unitdir)/spile@.service"
 	@for pair in stap:spile staprun:spile-run; do \
 		link="$(DESTDIR)$(bindir)/$${pair%:*}"; \
 		test "$$(readlink "$$link")" != $${pair#*:} || rm -f "$$link"; \

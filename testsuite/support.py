@@ -1,6 +1,10 @@
 """Runs the Spile under test."""
 
+import contextlib
+import functools
 import os
+import shutil
+import socket
 import subprocess
 from pathlib import Path
 
@@ -34,8 +38,8 @@ def succeed(*argv, **options):
     return result
 
 
-def shell(commands, **options):
-    return succeed("sh", "-ec", commands, env={"FIXTURES": str(FIXTURES)}, **options)
+def shell(commands, kernel="", **options):
+    return succeed("sh", "-ec", commands, env={"FIXTURES": str(FIXTURES), "KERNEL": kernel}, **options)
 
 
 def refuse(message, *argv, **options):
@@ -49,3 +53,21 @@ def refuse(message, *argv, **options):
 def headers_of(kernel):
     trees = Path("/lib/modules").glob(f"{kernel}.*/build/Module.symvers")
     return max(trees, key=os.path.getmtime).parent
+
+
+@contextlib.contextmanager
+def guest_with_keyboard(argv):
+    """Gives the running command, and a function that presses its guest's keys through QEMU's monitor."""
+    wrapper = Path("qemu-system-x86_64")
+    wrapper.write_text(f'#!/bin/sh\nexec {shutil.which(wrapper.name)} "$@" -monitor unix:monitor,server,nowait\n')
+    wrapper.chmod(0o755)
+    with socket.socket(socket.AF_UNIX) as monitor, subprocess.Popen(
+            argv, stdin=subprocess.DEVNULL, stdout=subprocess.PIPE, text=True,
+            env={**os.environ, "PATH": f"{Path.cwd()}:{os.environ['PATH']}"}) as command:
+        connect = functools.cache(lambda: monitor.connect("monitor"))
+
+        def press(*keys):
+            connect()
+            monitor.sendall("".join(f"sendkey {key}\n" for key in keys).encode())
+
+        yield command, press

@@ -2,15 +2,13 @@
 
 import os
 import re
-import shutil
 import signal
-import socket
 import subprocess
 from pathlib import Path
 
 import pytest
 
-from support import GUEST_SECONDS, IN_GUEST, KERNELS, refuse, run, succeed
+from support import GUEST_SECONDS, IN_GUEST, KERNELS, guest_with_keyboard, refuse, run, succeed
 
 pytestmark = [pytest.mark.guest, pytest.mark.usefixtures("runtimes")]
 
@@ -106,19 +104,12 @@ probe kernel.function("kbd_event") {
 
 @pytest.mark.parametrize("kernel", KERNELS)
 def test_real_key_presses(kernel):
-    """A wrapper gives QEMU a monitor, through which the guest's keyboard is pressed."""
-    Path("qemu-system-x86_64").write_text(
-        f'#!/bin/sh\nexec {shutil.which("qemu-system-x86_64")} "$@" -monitor unix:monitor,server,nowait\n')
-    Path("qemu-system-x86_64").chmod(0o755)
-    with subprocess.Popen(["spile", f"--vm={kernel}", f"--vm-timeout={GUEST_SECONDS}", "-e", ENTER_KEY],
-                          stdin=subprocess.DEVNULL, stdout=subprocess.PIPE, text=True,
-                          env={**os.environ, "PATH": f"{Path.cwd()}:{os.environ['PATH']}"}) as spile:
+    with guest_with_keyboard(["spile", f"--vm={kernel}", f"--vm-timeout={GUEST_SECONDS}", "-e", ENTER_KEY]) as guest:
+        spile, press = guest
         assert spile.stdout.readline() == "ready\n"
-        with socket.socket(socket.AF_UNIX) as monitor:
-            monitor.connect("monitor")
-            for down in (1, 3):
-                monitor.sendall(b"sendkey a\nsendkey ret\n")
-                assert [spile.stdout.readline() for _ in range(2)] == [f"{down} 1\n", f"{down + 1} 0\n"]
-            monitor.sendall(b"sendkey ret\n")
-            assert spile.stdout.read() == "5 1\n"
+        for down in (1, 3):
+            press("a", "ret")
+            assert [spile.stdout.readline() for _ in range(2)] == [f"{down} 1\n", f"{down + 1} 0\n"]
+        press("ret")
+        assert spile.stdout.read() == "5 1\n"
     assert spile.returncode == 0

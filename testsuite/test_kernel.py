@@ -28,7 +28,7 @@ def build_programs(folder):
 
 def prepare_case(case, kernel, folder):
     for command in case.build:
-        shell(command, cwd=folder)
+        shell(command, kernel, cwd=folder)
     case.complete(folder)
     if not case.text:
         shutil.copy(case.path, folder)
@@ -79,6 +79,6 @@ def test_guest_survived(boot, kernel):
     assert (result.returncode, result.stderr) == (0, "")
 
 
-@pytest.mark.parametrize("example", sorted((TOP / "examples").glob("*.stp")), ids=lambda p: p.stem)
+@pytest.mark.parametrize("example", sorted((TOP / "examples").rglob("*.stp")), ids=lambda p: p.stem)
 def test_example_is_run_by_a_case(example):
-    assert any(f"examples/{example.name}" in line for case in CASES for line in case.shell)
+    assert any(example.stem in line and "example" in line for case in CASES for line in case.shell + case.build)

@@ -14,6 +14,7 @@ struct compilation {
 	struct binary_set *binaries;
 	struct address_book addresses;
 	GHashTable *runtime_functions; /* those that the translator calls itself, by symbol */
+	const char *default_triggers[SPILE_TRIGGER_SIDES]; /* that the script declares, or NULL */
 	uint32_t wildcard_returns; /* the kernel's return probes that share their slots */
 };
 

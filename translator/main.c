@@ -1,5 +1,6 @@
 /* spile: builds a script into a kernel module, and hands it to spile-run. */
 #include "lib/base/failure.h"
+#include "translator/examples.h"
 #include "translator/pipeline.h"
 
 #include <signal.h>
@@ -15,7 +16,11 @@ int main(int argc, char **argv)
 
 	bool ok = options_parse(&options, argc, argv, &error);
 
-	if (ok && options.show_help)
+	if (ok && options.show_help && options.runs_example)
+		ok = example_describe(options.script_path, &error);
+	else if (ok && options.show_examples)
+		examples_list();
+	else if (ok && options.show_help)
 		options_print_help();
 	else if (ok && options.show_version)
 		puts("spile (Spile) " PACKAGE_VERSION

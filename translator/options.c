@@ -3,6 +3,7 @@
 #include "lib/base/failure.h"
 #include "lib/base/numbers.h"
 #include "lib/debuginfo/module_image.h"
+#include "translator/examples.h"
 #include "translator/foreign_options.h"
 
 #include <stdio.h>
@@ -15,6 +16,8 @@ enum {
 	OPTION_SUPPRESS_TIME_LIMITS,
 	OPTION_HIDE_GLOBALS,
 	OPTION_IGNORE_CACHE,
+	OPTION_EXAMPLE,
+	OPTION_EXAMPLES,
 	OPTION_DUMP, /* and one for each enum dump */
 };
 
@@ -26,6 +29,8 @@ static const struct option long_options[] = {
 	{ "no-global-var-display", no_argument, NULL, OPTION_HIDE_GLOBALS },
 	{ "disable-cache", no_argument, NULL, OPTION_IGNORE_CACHE },
 	{ "poison-cache", no_argument, NULL, OPTION_IGNORE_CACHE },
+	{ "example", optional_argument, NULL, OPTION_EXAMPLE },
+	{ "examples", no_argument, NULL, OPTION_EXAMPLES },
 	{ "dump-probe-types", no_argument, NULL, OPTION_DUMP + DUMP_PROBE_TYPES },
 	{ "dump-probe-aliases", no_argument, NULL, OPTION_DUMP + DUMP_PROBE_ALIASES },
 	{ "dump-functions", no_argument, NULL, OPTION_DUMP + DUMP_FUNCTIONS },
@@ -41,6 +46,8 @@ void options_print_help(void)
 	       "\n"
 	       "Building:\n"
 	       "  -e TEXT             take the script from the command line\n"
+	       "  --example NAME      take a bundled script; with --help, describe it\n"
+	       "  --examples          list the bundled scripts\n"
 	       "  -E TEXT             add this script to the main one\n"
 	       "  -l PROBE-POINT      list the probe points that match\n"
 	       "  -L PROBE-POINT      the same, with their variables\n"
@@ -100,6 +107,8 @@ static bool *flag_for(struct options *options, int code)
 		return &options->show_help;
 	case 'V':
 		return &options->show_version;
+	case OPTION_EXAMPLES:
+		return &options->show_examples;
 	case OPTION_SKIP_BAD_VARIABLES:
 		return &options->skip_bad_variables;
 	case OPTION_SUPPRESS_ERRORS:
@@ -148,6 +157,11 @@ static bool take_option(int code, const char *value, void *data, GError **error)
 		*(code == 'e' ? &options->script_text : &options->listed_point) = value;
 		options->lists_variables = code == 'L';
 		return true;
+	case OPTION_EXAMPLE:
+		options->runs_example = true;
+		if (value)
+			g_ptr_array_insert(options->script_arguments, 0, (char *)value);
+		return true;
 	case 'E':
 		g_ptr_array_add(options->extra_scripts, (char *)value);
 		return true;
@@ -185,6 +199,19 @@ static bool take_option(int code, const char *value, void *data, GError **error)
 	}
 }
 
+static bool find_example(struct options *options, GError **error)
+{
+	if (options->script_text || options->listed_point)
+		return fail(error, "give only one script: one -e, one -l, or one file");
+	if (!options->script_arguments->len)
+		return fail(error, "--example needs a name; '%s --examples' lists them",
+			    g_get_prgname());
+	options->example_path =
+		example_find(g_ptr_array_steal_index(options->script_arguments, 0), error);
+	options->script_path = options->example_path;
+	return options->example_path;
+}
+
 bool options_parse(struct options *options, int argc, char **argv, GError **error)
 {
 	const struct option_set own = { "e:E:l:L:p:r:m:kI:D:B:guWt", long_options, foreign_options,
@@ -208,8 +235,10 @@ bool options_parse(struct options *options, int argc, char **argv, GError **erro
 			"--suppress-time-limits needs -g, since a handler that never ends hangs the machine");
 	if (options->suppresses_time_limits)
 		limits_lift_for_time(&options->limits);
-	if (options->show_help || options->show_version || options->script_text ||
-	    options_only_list(options))
+	if (options->runs_example)
+		return find_example(options, error);
+	if (options->show_help || options->show_version || options->show_examples ||
+	    options->script_text || options_only_list(options))
 		return true;
 	if (!options->script_arguments->len)
 		return fail(error, "no script was given: name a file or use -e; see '%s --help'",
@@ -227,4 +256,5 @@ void options_deinit(struct options *options)
 	g_ptr_array_unref(options->definitions);
 	g_ptr_array_unref(options->make_settings);
 	g_free(options->module_name);
+	g_free(options->example_path);
 }

@@ -42,7 +42,9 @@ struct options {
 	bool keep_temporary, ignores_cache;
 	bool guru, unoptimized, warnings_are_errors, times_probes;
 	bool suppresses_errors, suppresses_time_limits, skip_bad_variables, hides_unread_globals;
-	bool show_help, show_version;
+	bool show_help, show_version, show_examples;
+	bool runs_example;
+	char *example_path; /* which is then the script's path */
 };
 
 /* Call options_deinit() whatever the result. */

@@ -55,6 +55,29 @@ static const struct source *read_script(struct pipeline *pipeline, GError **erro
 	return compilation_read_file(compilation, options->script_path, SOURCE_USER, error);
 }
 
+/* The stop's goes first, so that one event does not fire both. */
+static void add_trigger_probes(struct pipeline *pipeline)
+{
+	struct compilation *compilation = &pipeline->compilation;
+	struct trigger trigger;
+
+	for (uint32_t side = SPILE_TRIGGER_SIDES; side--;) {
+		const char *spelling = pipeline->options->run.triggers[side];
+
+		if (!spelling || !trigger_parse(spelling, &trigger, NULL) ||
+		    trigger.kind != SPILE_ON_PROBE)
+			continue;
+
+		const char *text = arena_printf(compilation->arena, "probe %s { __trigger(%u) }",
+						trigger.text, side);
+
+		LIST_APPEND(compilation->arena, pipeline->extra_scripts,
+			    tapset_parse(pipeline->tapset,
+					 compilation_add_text(compilation, trigger_options[side],
+							      text, SOURCE_USER)));
+	}
+}
+
 static bool parse(struct pipeline *pipeline, GError **error)
 {
 	const struct source *source = read_script(pipeline, error);
@@ -84,6 +107,7 @@ static bool parse(struct pipeline *pipeline, GError **error)
 		LIST_FOR_EACH(extra, pipeline->extra_scripts)
 			print_file(pipeline->result, extra);
 	}
+	add_trigger_probes(pipeline);
 	return true;
 }
 

@@ -17,7 +17,12 @@ const char run_options_help[] =
 	"  -c COMMAND          run COMMAND once the probes are armed, and stop when it ends\n"
 	"  --exec COMMAND ...  the same, taking the rest of the line as the command\n"
 	"  -x PID              set target() to PID\n"
-	"  -T SECONDS          stop after SECONDS\n"
+	"  -T SECONDS          stop SECONDS after the start\n"
+	"  --start-on=TRIGGER  record nothing until then: now, never, key:enter:2, exec:NAME,\n"
+	"                      exit:NAME, open:PATH, mark:NAME, idle:2s, after:10s, signal\n"
+	"                      or probe:POINT\n"
+	"  --stop-on=TRIGGER   end the run then\n"
+	"  -F                  go on in the background, past a logout; needs -o\n"
 	"  -o FILE             write the script's output to FILE\n"
 	"  -S MEGABYTES[,N]    go on to a new -o file at that size, and keep the last N\n"
 	"  -G NAME=VALUE       set a global variable\n"
@@ -30,12 +35,14 @@ const char run_options_help[] =
 	"  -h, --help          show this help\n";
 
 /* The "-" keeps operands in order, so that options may follow them. */
-static const char shared_short_options[] = "-:c:x:T:o:S:G:s:wvVh";
+static const char shared_short_options[] = "-:c:x:T:o:S:G:s:FwvVh";
 
 static const struct option shared_long_options[] = {
 	{ "exec", required_argument, NULL, RUN_OPTION_EXEC },
 	{ "vm", optional_argument, NULL, RUN_OPTION_VM },
 	{ "vm-timeout", required_argument, NULL, RUN_OPTION_VM_TIMEOUT },
+	{ "start-on", required_argument, NULL, RUN_OPTION_START },
+	{ "stop-on", required_argument, NULL, RUN_OPTION_STOP },
 	{ "version", no_argument, NULL, 'V' },
 	{ "help", no_argument, NULL, 'h' },
 };
@@ -58,6 +65,20 @@ static bool set_rotation(struct run_options *options, const char *value, GError 
 				   error) &&
 	       (!parts[1] ||
 		number_parse_option("-S", parts[1], 1, INT32_MAX, &options->file_count, error));
+}
+
+static bool set_trigger(struct run_options *options, enum spile_trigger_side side,
+			const char *value, GError **error)
+{
+	struct trigger trigger;
+
+	if (options->triggers[side])
+		return fail(error, "%s may be given only once", trigger_options[side]);
+	options->triggers[side] = value;
+	if (trigger_parse(value, &trigger, error))
+		return true;
+	g_prefix_error(error, "%s: ", trigger_options[side]);
+	return false;
 }
 
 static size_t name_length(const struct foreign_option *option)
@@ -126,6 +147,13 @@ static bool take_option(struct run_options *options, const struct option_set *ow
 			return fail(error, "-G needs NAME=VALUE, not '%s'", value);
 		g_ptr_array_add(options->settings, (char *)value);
 		return true;
+	case RUN_OPTION_START:
+	case RUN_OPTION_STOP:
+		return set_trigger(options, code == RUN_OPTION_START ? SPILE_START : SPILE_STOP,
+				   value, error);
+	case 'F':
+		options->in_background = true;
+		return true;
 	case 'v':
 		options->verbosity++;
 		return true;
@@ -172,6 +200,10 @@ static bool check_combination(const struct run_options *options, GError **error)
 		return fail(error, "-c, --exec and -x each set the target: give only one");
 	if (options->file_megabytes && !options->output_path)
 		return fail(error, "-S needs -o");
+	if (options->in_background && !options->output_path)
+		return fail(error, "-F needs -o, since the output must outlive the terminal");
+	if (options->in_background && options->in_guest)
+		return fail(error, "-F cannot go with --vm: use it inside the guest");
 	if (options->guest_seconds && !options->in_guest)
 		return fail(error, "--vm-timeout needs --vm");
 	return true;
@@ -244,6 +276,10 @@ void run_options_to_argv(const struct run_options *options, GPtrArray *argv)
 	add_text(argv, "-c", options->command_line);
 	add_number(argv, "-x", options->target_pid);
 	add_number(argv, "-T", options->timeout_seconds);
+	add_text(argv, "--start-on=", options->triggers[SPILE_START]);
+	add_text(argv, "--stop-on=", options->triggers[SPILE_STOP]);
+	if (options->in_background)
+		add_text(argv, "-F", "");
 	add_number(argv, "-s", options->ring_megabytes);
 	for (guint i = 0; i < options->settings->len; i++)
 		add_text(argv, "-G", options->settings->pdata[i]);

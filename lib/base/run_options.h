@@ -1,6 +1,8 @@
 /* The options that matter only while a module runs. spile and spile-run both take them. */
 #pragma once
 
+#include "lib/base/trigger.h"
+
 #include <getopt.h>
 #include <glib.h>
 #include <stdbool.h>
@@ -13,6 +15,8 @@ struct run_options {
 	char **command_argv; /* --exec */
 	int64_t target_pid;
 	int64_t timeout_seconds;
+	const char *triggers[SPILE_TRIGGER_SIDES]; /* checked, or NULL */
+	bool in_background;
 	int64_t ring_megabytes;
 	GPtrArray *settings; /* "name=value" */
 	int verbosity;
@@ -26,6 +30,8 @@ enum {
 	RUN_OPTION_EXEC = 0x100,
 	RUN_OPTION_VM,
 	RUN_OPTION_VM_TIMEOUT,
+	RUN_OPTION_START,
+	RUN_OPTION_STOP,
 	RUN_OPTION_FIRST_FREE,
 	RUN_OPTION_FIRST_FOREIGN = 0x200,
 };

@@ -1,9 +1,9 @@
 /*
  * The control file, through which spile-run drives a module. Covered by SPILE_FORMAT_VERSION.
  *
- * The calls come in the order PREPARE, SET_GLOBAL..., SET_FILE..., ARM, BEGIN, END, TOTALS,
- * TIMES..., TROUBLE..., while another thread drains the mapped rings and calls WAIT. Closing the
- * file removes the probes at any point.
+ * The calls come in the order PREPARE, SET_GLOBAL..., SET_FILE..., SET_TRIGGER..., ARM, BEGIN,
+ * FIRE..., END, TOTALS, TIMES..., TROUBLE..., while another thread drains the mapped rings and
+ * calls WAIT. Closing the file removes the probes at any point.
  */
 #pragma once
 
@@ -31,6 +31,33 @@ struct spile_set_global {
 struct spile_set_file {
 	uint32_t number;
 	int32_t descriptor;
+};
+
+enum spile_trigger_side {
+	SPILE_START,
+	SPILE_STOP,
+	SPILE_TRIGGER_SIDES
+};
+
+enum spile_trigger_kind {
+	SPILE_ON_NOW,
+	SPILE_ON_CALL, /* of FIRE, and nothing else */
+	SPILE_ON_KEY,
+	SPILE_ON_EXEC,
+	SPILE_ON_EXIT,
+	SPILE_ON_OPEN,
+	SPILE_ON_MARK,
+	SPILE_ON_PROBE,
+	SPILE_TRIGGER_KINDS,
+};
+
+#define SPILE_MARK_PROGRAM "spile-mark"
+
+/* Unless they are set, the start is SPILE_ON_NOW and the stop SPILE_ON_CALL. */
+struct spile_set_trigger {
+	uint32_t side, kind;
+	uint32_t key, count;
+	uint64_t text; /* the address of a name or a path */
 };
 
 enum spile_miss_cause {
@@ -117,6 +144,9 @@ struct spile_kernel_symbol {
 #define SPILE_CONTROL_TIMES _IOWR(0xd7, 8, struct spile_probe_times)
 #define SPILE_CONTROL_SET_FILE _IOW(0xd7, 9, struct spile_set_file)
 #define SPILE_CONTROL_TROUBLE _IOWR(0xd7, 10, struct spile_trouble)
+#define SPILE_CONTROL_SET_TRIGGER _IOW(0xd7, 11, struct spile_set_trigger)
+/* The argument is a side. The file polls as readable once the start has fired. */
+#define SPILE_CONTROL_FIRE _IO(0xd7, 12)
 
 /* These are for the facilities that a script has, from any thread and at any time after PREPARE. */
 #define SPILE_FACILITY_CALLS 0xd8
@@ -139,6 +169,7 @@ struct spile_status {
 	uint32_t stop_wanted; /* by exit(), or by an error */
 	uint32_t finished; /* no record will follow those that are there */
 	uint64_t records_after_begin;
+	uint32_t has_fired[SPILE_TRIGGER_SIDES];
 };
 
 /* Both count bytes since the start, and each has one writer and a cache line of its own. */

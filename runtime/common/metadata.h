@@ -29,6 +29,11 @@
 #define SPILE_KEY_GLOBAL "global="
 /* What the script needs to take stacks: the bits of enum spile_stack_need. */
 #define SPILE_KEY_STACK_NEEDS "stack_needs="
+/* The default triggers. One that is a probe point is built into the module. */
+#define SPILE_KEY_START "start_on="
+#define SPILE_KEY_STOP "stop_on="
+/* The script's name, for a module that was given none. */
+#define SPILE_KEY_TITLE "title="
 /* The most bytes that a script's string holds. */
 #define SPILE_KEY_STRING_ROOM "string_room="
 

@@ -27,6 +27,14 @@ enum {
 	SPILE_NO_SITE = 0x7fffffff,
 };
 
+/* The format number of an item that is this, and then words that each end with a NUL. */
+#define SPILE_WORDS_FORMAT 0xfffffffeU
+
+struct spile_words_item {
+	uint32_t size;
+	uint32_t is_cut;
+};
+
 struct spile_error_record {
 	uint32_t probe;
 	uint32_t site; /* or SPILE_NO_SITE */

@@ -88,3 +88,36 @@ void spile_escaper_add(struct spile_escaper *escaper, struct spile_writer *write
 	else
 		spile_write_escaped(writer, byte);
 }
+
+/* 0 unless a whole character that is no control starts there. */
+static uint32_t printable_length(const uint8_t *bytes, uint32_t room)
+{
+	const uint32_t length = bytes[0] < 0xe0 ? 2 : bytes[0] < 0xf0 ? 3 : 4;
+	const uint8_t lowest_second = bytes[0] == 0xc2 || bytes[0] == 0xe0 ? 0xa0 :
+				      bytes[0] == 0xf0			   ? 0x90 :
+									     0x80;
+
+	if (bytes[0] < 0xc2 || bytes[0] > 0xf4)
+		return bytes[0] >= ' ' && bytes[0] <= '~';
+	if (length > room || bytes[1] < lowest_second)
+		return 0;
+	for (uint32_t i = 1; i < length; i++)
+		if ((bytes[i] & 0xc0) != 0x80)
+			return 0;
+	return length;
+}
+
+void spile_write_printable(struct spile_writer *writer, const char *bytes, uint32_t length)
+{
+	for (uint32_t at = 0; at < length && !writer->cut;) {
+		const uint32_t size = printable_length((const uint8_t *)bytes + at, length - at);
+
+		if (size > (uint64_t)(writer->end - writer->at))
+			writer->cut = true;
+		else if (size)
+			spile_write_bytes(writer, bytes + at, size);
+		else
+			spile_write_escaped(writer, (uint8_t)bytes[at]);
+		at += size ?: 1;
+	}
+}

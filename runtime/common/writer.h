@@ -37,3 +37,7 @@ enum {
 
 void spile_escaper_add(struct spile_escaper *escaper, struct spile_writer *writer, uint8_t byte);
 void spile_escaper_flush(struct spile_escaper *escaper, struct spile_writer *writer);
+
+/* Writes text that cannot drive a terminal: control characters, and bytes that are not UTF-8, are
+ * escaped. It grows at most fourfold. */
+void spile_write_printable(struct spile_writer *writer, const char *bytes, uint32_t length);

@@ -84,6 +84,16 @@ void spile_abort(struct spile_context *c);
 int64_t spile_target(struct spile_context *c);
 int64_t spile_tracer_pid(struct spile_context *c);
 
+/* core/gate.c */
+void spile_trigger_by_probe(struct spile_context *c, int64_t side);
+
+/* probes/watch.c */
+int64_t spile_descends_from_target(struct spile_context *c, int64_t pid);
+
+/* data/long_text.c */
+void spile_print_command_line(struct spile_context *c);
+void spile_print_user_path(struct spile_context *c, int64_t address);
+
 /* core/error.c */
 void spile_raise(struct spile_context *c, const struct spile_string *message);
 
@@ -122,6 +132,10 @@ void spile_next_token(struct spile_context *c, struct spile_string *result,
 int64_t spile_parse_number(struct spile_context *c, const struct spile_string *text, int64_t base);
 void spile_escape(struct spile_context *c, struct spile_string *result,
 		  const struct spile_string *text, int64_t most, int64_t quoted);
+void spile_printable(struct spile_context *c, struct spile_string *result,
+		     const struct spile_string *text);
+void spile_csv_field(struct spile_context *c, struct spile_string *result,
+		     const struct spile_string *text);
 void spile_date_text(struct spile_context *c, struct spile_string *result, int64_t seconds);
 
 /* data/user_memory.c */
@@ -146,7 +160,9 @@ void spile_syscall_argument_unquoted(struct spile_context *c, struct spile_strin
 void spile_syscall_arguments_text(struct spile_context *c, struct spile_string *result);
 void spile_syscall_result_text(struct spile_context *c, struct spile_string *result);
 
-/* syscalls/errno_names.c */
+/* syscalls/: for any handler. */
+int64_t spile_syscall_numbered(struct spile_context *c, const struct spile_string *name);
+void spile_syscall_named(struct spile_context *c, struct spile_string *result, int64_t number);
 void spile_errno_text(struct spile_context *c, struct spile_string *result, int64_t number);
 
 /* unwind/. Those that give a number fill the handler's stack, and those that are given one use it.

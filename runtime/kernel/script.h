@@ -101,6 +101,7 @@ struct spile_probe {
 	enum spile_handler_context context;
 	enum spile_timing timing;
 	bool is_optional; /* the run goes on if it cannot be armed */
+	bool is_trigger; /* its handler fires the start or the stop */
 	const void *details; /* the provider's own */
 	const struct spile_probe_names *names; /* NULL unless the script asks */
 
@@ -148,7 +149,7 @@ struct spile_script {
 };
 
 extern const struct spile_script spile_script;
-extern const struct spile_facility spile_storage, spile_module_watcher;
+extern const struct spile_facility spile_storage, spile_module_watcher, spile_target_family;
 extern const struct spile_facility spile_stacks, spile_stack_table, spile_user_stacks,
 	spile_kernel_lines;
 

@@ -14,22 +14,27 @@ enum {
 };
 
 static sigset_t stop_signals;
+static struct signal_events events;
 
 static int next_stop_signal(void)
 {
 	int number;
 
-	while (!sigwait(&stop_signals, &number) && number == SIGUSR2)
-		sink_request_switch();
+	while (!sigwait(&stop_signals, &number) && (number == SIGUSR1 || number == SIGUSR2)) {
+		if (number == SIGUSR1)
+			eventfd_write(events.user, 1);
+		else
+			sink_request_switch();
+	}
 	return number;
 }
 
 /* A thread of its own, since the others can be stuck behind output that nobody reads. */
-static void *wait_for_signals(void *event)
+static void *wait_for_signals(void *unused G_GNUC_UNUSED)
 {
 	int number = next_stop_signal();
 
-	eventfd_write(GPOINTER_TO_INT(event), 1);
+	eventfd_write(events.interrupt, 1);
 
 	const int64_t first = g_get_monotonic_time();
 
@@ -38,11 +43,11 @@ static void *wait_for_signals(void *event)
 	_exit(128 + number);
 }
 
-int interrupt_watch(void)
+struct signal_events interrupt_watch(void)
 {
-	static const int numbers[] = { SIGINT, SIGTERM, SIGHUP, SIGQUIT, SIGUSR2 };
-	const int event = eventfd(0, EFD_CLOEXEC);
+	static const int numbers[] = { SIGINT, SIGTERM, SIGHUP, SIGQUIT, SIGUSR1, SIGUSR2 };
 
+	events = (struct signal_events){ eventfd(0, EFD_CLOEXEC), eventfd(0, EFD_CLOEXEC) };
 	sigemptyset(&stop_signals);
 	for (size_t i = 0; i < G_N_ELEMENTS(numbers); i++) {
 		struct sigaction action;
@@ -53,6 +58,6 @@ int interrupt_watch(void)
 			sigaddset(&stop_signals, numbers[i]);
 	}
 	pthread_sigmask(SIG_BLOCK, &stop_signals, NULL);
-	g_thread_unref(g_thread_new("spile-run", wait_for_signals, GINT_TO_POINTER(event)));
-	return event;
+	g_thread_unref(g_thread_new("spile-run", wait_for_signals, NULL));
+	return events;
 }

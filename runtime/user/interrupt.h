@@ -1,8 +1,12 @@
 /* Ctrl-C and its kin. */
 #pragma once
 
-/*
- * Returns a descriptor that becomes readable at the first such signal. One that comes well after
- * the first ends the process at once. Must come before any other thread is started.
- */
-int interrupt_watch(void);
+/* Each is an eventfd. */
+struct signal_events {
+	int interrupt; /* at the first such signal. One that comes well after it ends the process at
+			  once */
+	int user; /* at each SIGUSR1 */
+};
+
+/* Must come before any other thread is started. */
+struct signal_events interrupt_watch(void);

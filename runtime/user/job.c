@@ -76,13 +76,46 @@ static bool resolve_setting(struct job *job, const char *text, GError **error)
 		    name, hint ? "; " : "", hint ?: "");
 }
 
+/* A run that has a target or a length starts at once, whatever the script would wait for. */
+static bool choose_trigger(struct job *job, enum spile_trigger_side side, GError **error)
+{
+	const struct run_options *options = job->options;
+	const bool drops_defaults = options->command_line || options->command_argv ||
+				    options->target_pid || options->timeout_seconds;
+	const char *usual = job->metadata.triggers[side];
+	const char *spelling = options->triggers[side]		?:
+				       usual && !drops_defaults ? usual :
+			       side == SPILE_START		? "now" :
+								  "never";
+
+	if (!trigger_parse(spelling, &job->triggers[side], error))
+		return false;
+	return job->triggers[side].kind != SPILE_ON_PROBE || !g_strcmp0(spelling, usual) ||
+	       fail(error, "a probe point must be built into the module: give %s=%s to spile",
+		    trigger_options[side], spelling);
+}
+
+static bool choose_triggers(struct job *job, GError **error)
+{
+	const struct trigger *start = &job->triggers[SPILE_START],
+			     *stop = &job->triggers[SPILE_STOP];
+
+	if (!choose_trigger(job, SPILE_START, error) || !choose_trigger(job, SPILE_STOP, error))
+		return false;
+	return start->kind != SPILE_ON_KEY || stop->kind != SPILE_ON_KEY ||
+	       start->key != stop->key || start->count < stop->count ||
+	       fail(error,
+		    "the stop, %s, must come after the start, %s: both count presses from the beginning of the run",
+		    stop->spelling, start->spelling);
+}
+
 bool job_init(struct job *job, const struct run_options *options, GBytes *image, const char *label,
 	      GError **error)
 {
 	*job = (struct job){ .options = options,
 			     .arena = arena_create(),
 			     .image = g_bytes_ref(image) };
-	if (!read_module(job, label, error))
+	if (!read_module(job, label, error) || !choose_triggers(job, error))
 		return false;
 	for (guint i = 0; i < options->settings->len; i++)
 		if (!resolve_setting(job, options->settings->pdata[i], error))

@@ -18,6 +18,7 @@ struct job {
 	char *module_name;
 	struct metadata metadata;
 	LIST(struct global_setting) settings;
+	struct trigger triggers[SPILE_TRIGGER_SIDES];
 	struct command_line *command; /* NULL without -c */
 	struct sink *sink;
 };

@@ -11,14 +11,17 @@
 #include <string.h>
 
 enum {
-	OPTION_MODULE_FD = RUN_OPTION_FIRST_FREE
+	OPTION_MODULE_FD = RUN_OPTION_FIRST_FREE,
+	OPTION_LIST,
+	OPTION_STOP,
 };
 
 struct arguments {
 	struct run_options run;
 	const char *module_path;
 	int64_t module_descriptor; /* how spile hands a module over */
-	int shown; /* 'h' or 'V' */
+	const char *run_to_stop;
+	int shown; /* 'h', 'V' or OPTION_LIST */
 };
 
 static bool take_option(int code, const char *value, void *data, GError **error)
@@ -28,7 +31,9 @@ static bool take_option(int code, const char *value, void *data, GError **error)
 	if (code == OPTION_MODULE_FD)
 		return number_parse_option("--module-fd", value, 0, INT_MAX,
 					   &arguments->module_descriptor, error);
-	if (code != OPTION_OPERAND)
+	if (code == OPTION_STOP)
+		arguments->run_to_stop = value;
+	else if (code != OPTION_OPERAND)
 		arguments->shown = code;
 	else if (!arguments->module_path)
 		arguments->module_path = value;
@@ -51,14 +56,28 @@ static GBytes *read_module(const struct arguments *arguments, GError **error)
 	return NULL;
 }
 
+static bool trace_in_background(const struct job *job, GError **error)
+{
+	struct background *background = background_start(job, error);
+	const bool ok = background && trace_running_kernel(job, background, error);
+
+	background_finish(background, ok);
+	return ok;
+}
+
 static bool run(const struct arguments *arguments, GError **error)
 {
 	if (arguments->shown == 'V')
 		return puts("spile-run (Spile) " PACKAGE_VERSION) >= 0;
 	if (arguments->shown == 'h')
 		return printf("Usage: spile-run [OPTIONS] MODULE.ko [NAME=VALUE...]\n"
-			      "Runs a module built by 'spile -p4'.\n\n%s",
+			      "       spile-run --list | --stop NAME\n"
+			      "Runs a module built by 'spile -p4', or lists or ends the runs that -F began.\n\n%s",
 			      run_options_help) >= 0;
+	if (arguments->shown == OPTION_LIST)
+		return background_list(error);
+	if (arguments->run_to_stop)
+		return background_stop(arguments->run_to_stop, error);
 
 	g_autoptr(GBytes) image = read_module(arguments, error);
 	struct job job;
@@ -69,9 +88,11 @@ static bool run(const struct arguments *arguments, GError **error)
 	bool ok = job_init(&job, &arguments->run, image, arguments->module_path ?: "the module",
 			   error);
 
-	if (ok)
+	if (ok && arguments->run.in_background)
+		ok = trace_in_background(&job, error);
+	else if (ok)
 		ok = arguments->run.in_guest ? trace_in_guest(&job, error) :
-					       trace_running_kernel(&job, error);
+					       trace_running_kernel(&job, NULL, error);
 	job_deinit(&job);
 	return ok;
 }
@@ -80,6 +101,8 @@ int main(int argc, char **argv)
 {
 	static const struct option long_options[] = {
 		{ "module-fd", required_argument, NULL, OPTION_MODULE_FD },
+		{ "list", no_argument, NULL, OPTION_LIST },
+		{ "stop", required_argument, NULL, OPTION_STOP },
 		{ 0 },
 	};
 	static const struct foreign_option foreign_options[] = {
@@ -90,7 +113,7 @@ int main(int argc, char **argv)
 		{ "L", .refusal = "a module stops tracing when its spile-run ends" },
 		{ "A", .refusal = "a module stops tracing when its spile-run ends" },
 		{ "d", .refusal = "the next run removes a module that was left" },
-		{ "D", .refusal = "running in the background is not built yet" },
+		{ "D", .refusal = "-F runs in the background" },
 		{ "M:", .refusal = "Spile has no interactive mode" },
 		{ "N:", .refusal = "Spile uses its own namespaces" },
 		{ "r:", .refusal = "Spile has no remote mode" },

@@ -55,6 +55,12 @@ static bool add_entry(struct arena *arena, struct metadata *metadata, const char
 		metadata->release = value;
 	else if (value_of(entry, SPILE_KEY_KERNEL_BUILD))
 		metadata->kernel_build = value;
+	else if (value_of(entry, SPILE_KEY_TITLE))
+		metadata->title = value;
+	else if (value_of(entry, SPILE_KEY_START))
+		metadata->triggers[SPILE_START] = value;
+	else if (value_of(entry, SPILE_KEY_STOP))
+		metadata->triggers[SPILE_STOP] = value;
 	else if (value_of(entry, SPILE_KEY_FILE))
 		LIST_APPEND(arena, metadata->files, value);
 	else if (value_of(entry, SPILE_KEY_PROBE))

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "lib/base/arena.h"
+#include "runtime/common/control.h"
 #include "runtime/common/format.h"
 #include "runtime/common/metadata.h"
 
@@ -17,7 +18,7 @@ struct script_global {
 
 struct metadata {
 	const char *release;
-	const char *kernel_build; /* or NULL */
+	const char *kernel_build, *title, *triggers[SPILE_TRIGGER_SIDES]; /* or NULL */
 	int64_t string_room, stack_needs;
 	LIST(struct item_format) formats;
 	LIST(struct script_global) globals;

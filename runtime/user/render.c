@@ -150,12 +150,45 @@ static bool render_stack(struct renderer *renderer, struct item_cursor *argument
 	return true;
 }
 
+static void render_word(struct sink *sink, const char *word, size_t length)
+{
+	g_autofree char *copy = g_strndup(word, length);
+	const bool is_quoted = !length || strpbrk(copy, " \"'\\");
+
+	sink_write(sink, "\"", is_quoted);
+	for (const char *at = copy; *at;) {
+		const size_t plain = strcspn(at, "\"\\");
+
+		spile_write_printable(sink_make_room(sink, 4 * plain), at, (uint32_t)plain);
+		at += plain;
+		if (*at)
+			spile_write_escaped(sink_make_room(sink, 2), (uint8_t)*at++);
+	}
+	sink_write(sink, "\"", is_quoted);
+}
+
+static bool render_words(struct renderer *renderer, struct item_cursor *arguments)
+{
+	static const char cut_mark[] = " [cut]";
+	const size_t size = (size_t)take_number(arguments, sizeof(uint32_t));
+	const bool is_cut = take_number(arguments, sizeof(uint32_t));
+	const char *words = take_bytes(arguments, size);
+
+	for (size_t at = 0; words && at < size; at += strnlen(words + at, size - at) + 1) {
+		sink_write(renderer->sink, " ", at > 0);
+		render_word(renderer->sink, words + at, strnlen(words + at, size - at));
+	}
+	sink_write(renderer->sink, cut_mark, is_cut ? strlen(cut_mark) : 0);
+	return words;
+}
+
 static bool render_items(struct renderer *renderer, struct item_cursor *items)
 {
 	while (items->at < items->end && !items->overran) {
 		const int64_t number = take_number(items, sizeof(uint32_t));
 
-		if (number == SPILE_STACK_FORMAT && render_stack(renderer, items))
+		if ((number == SPILE_STACK_FORMAT && render_stack(renderer, items)) ||
+		    (number == SPILE_WORDS_FORMAT && render_words(renderer, items)))
 			continue;
 		if (number >= renderer->metadata->formats.count)
 			return false;

@@ -2,12 +2,10 @@
 
 #include "lib/base/failure.h"
 #include "runtime/user/command.h"
-#include "runtime/user/interrupt.h"
 #include "runtime/user/reader.h"
 #include "runtime/user/summary.h"
+#include "runtime/user/waiting.h"
 
-#include <errno.h>
-#include <limits.h>
 #include <poll.h>
 #include <stdio.h>
 #include <string.h>
@@ -18,43 +16,49 @@ struct trace {
 	const struct job *job;
 	struct loaded_module module;
 	struct command command;
-	int interrupt_event;
+	struct signal_events signals;
+	struct background *background;
 };
-
-static void wait_for_the_end(struct trace *trace, const struct reader *reader)
-{
-	const int64_t seconds = trace->job->options->timeout_seconds;
-	const int64_t deadline = g_get_monotonic_time() + seconds * G_USEC_PER_SEC;
-	struct pollfd events[] = {
-		{ .fd = trace->interrupt_event, .events = POLLIN },
-		{ .fd = reader_stop_event(reader), .events = POLLIN },
-		{ .fd = trace->command.exit_event, .events = POLLIN },
-	};
-
-	for (;;) {
-		const int64_t left = (deadline - g_get_monotonic_time() + 999) / 1000;
-
-		if ((seconds && left <= 0) ||
-		    poll(events, G_N_ELEMENTS(events), seconds ? (int)MIN(left, INT_MAX) : -1) > 0)
-			return;
-	}
-}
 
 static bool run_probes(struct trace *trace, struct reader *reader, GError **error)
 {
 	const struct loaded_module *module = &trace->module;
+	const struct waiting waiting = { trace->job,
+					 module,
+					 trace->signals,
+					 reader_stop_event(reader),
+					 trace->command.exit_event,
+					 trace->background };
 
-	if (!module_control(module, SPILE_CONTROL_ARM, NULL, "arm the probes", error) ||
+	if (!triggers_set(module, trace->job, error) ||
+	    !module_control(module, SPILE_CONTROL_ARM, NULL, "arm the probes", error) ||
 	    !module_control(module, SPILE_CONTROL_BEGIN, NULL, "run the begin probes", error))
 		return false;
 	reader_wait_for_begin_output(reader);
-	if (rings_status(&module->rings)->stop_wanted)
+	if (rings_status(&module->rings)->stop_wanted &&
+	    !rings_status(&module->rings)->has_fired[SPILE_START])
 		return true;
 	if (trace->job->options->verbosity)
 		notice("tracing with module %s", module->name);
-	command_release(&trace->command);
-	wait_for_the_end(trace, reader);
+	waiting_announce(&waiting);
+	background_ready(trace->background);
+	notify_service_manager();
+	if (!rings_status(&module->rings)->stop_wanted)
+		command_release(&trace->command);
+	wait_for_the_end(&waiting);
 	return true;
+}
+
+static bool judge_triggers(const struct trace *trace, GError **error)
+{
+	const struct spile_status *status = rings_status(&trace->module.rings);
+	const struct trigger *triggers = trace->job->triggers;
+
+	if (status->has_fired[SPILE_STOP])
+		notice("stopped on %s", triggers[SPILE_STOP].spelling);
+	return status->has_fired[SPILE_START] || triggers[SPILE_START].kind == SPILE_ON_NOW ||
+	       fail(error, "the start, %s, never fired, so nothing was recorded",
+		    triggers[SPILE_START].spelling);
 }
 
 static bool run_loaded(struct trace *trace, GError **error)
@@ -87,13 +91,13 @@ static bool run_loaded(struct trace *trace, GError **error)
 		symbolizer_note_unnamed(symbolizer);
 	symbolizer_destroy(symbolizer);
 	supplier_finish(supplier);
-	return ok && !totals.errors;
+	return ok && !totals.errors && judge_triggers(trace, error);
 }
 
 static bool judge_command(struct trace *trace)
 {
 	const int status = command_finish(&trace->command);
-	struct pollfd interrupt = { .fd = trace->interrupt_event, .events = POLLIN };
+	struct pollfd interrupt = { .fd = trace->signals.interrupt, .events = POLLIN };
 
 	/* Ctrl-C reaches the command too, and is no failure. */
 	if (!status || poll(&interrupt, 1, 0) > 0)
@@ -109,13 +113,13 @@ static bool judge_command(struct trace *trace)
 	return false;
 }
 
-bool trace_running_kernel(const struct job *job, GError **error)
+bool trace_running_kernel(const struct job *job, struct background *background, GError **error)
 {
-	struct trace trace = { .job = job, .command = COMMAND_NONE };
+	struct trace trace = { .job = job, .command = COMMAND_NONE, .background = background };
 
 	if (job->command && !command_start_held(&trace.command, job->command, error))
 		return false;
-	trace.interrupt_event = interrupt_watch();
+	trace.signals = interrupt_watch();
 
 	const pid_t target = trace.command.pid ?: (pid_t)job->options->target_pid;
 	const bool ok = module_load(&trace.module, job, target, error) && run_loaded(&trace, error);

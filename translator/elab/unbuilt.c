@@ -24,7 +24,7 @@ bool function_is_unbuilt(const char *name)
 {
 	return matches_any(
 		"task_backtrace dump_stack *_utf16 *_utf32 thread_indent?(_depth) indent "
-		"target_set_pid cmdline_arg?(s) pid2task pid2execname ansi_* *_stopwatch?(_*) qs?(q)_* fp_* json_* "
+		"cmdline_arg?(s) pid2task pid2execname ansi_* *_stopwatch?(_*) qs?(q)_* fp_* json_* "
 		"d_name d_path MAJOR MINOR MKDEV proc_mem_* inet_* tz_* randint",
 		name);
 }

@@ -99,6 +99,7 @@ static void emit_routines(struct module_writer *module, GString *out)
 	emit_globals(module, out);
 	LIST_FOR_EACH(function, program->functions) {
 		module->keeps_names |= function->runtime_traits & TRAIT_READS_NAMES;
+		module->has_trigger_probes |= function->runtime_traits & TRAIT_TRIGGERS;
 		module->keeps_matches |= function->runtime_traits & TRAIT_READS_MATCH;
 		if (function->routine.effects.recurses) {
 			emit_prototype(module, function, out);
@@ -124,6 +125,31 @@ static int64_t choose_nesting(const struct limits *limits, const struct program 
 	return MIN(limits->given[LIMIT_NESTING] ? limits->values[LIMIT_NESTING] :
 						  depth + NESTING_FOR_RECURSION,
 		   DEEPEST_NESTING);
+}
+
+/* A trigger given to spile becomes the module's default, if the module is to be kept or has it
+ * built in. */
+static void describe_run(struct module_writer *module)
+{
+	static const char *const keys[SPILE_TRIGGER_SIDES] = { SPILE_KEY_START, SPILE_KEY_STOP };
+	const struct options *options = module->compilation->options;
+
+	for (uint32_t side = 0; side < SPILE_TRIGGER_SIDES; side++) {
+		const char *given = options->run.triggers[side];
+		const bool is_kept = given && (options->last_pass < PASS_RUN ||
+					       g_str_has_prefix(given, "probe:"));
+		const char *usual = is_kept ? given : module->compilation->default_triggers[side];
+
+		if (usual)
+			add_metadata(module, keys[side], usual);
+	}
+	if (options->script_path && strcmp(options->script_path, "-") != 0 &&
+	    !options->module_name) {
+		g_autofree char *name = g_path_get_basename(options->script_path);
+
+		add_metadata(module, SPILE_KEY_TITLE,
+			     arena_strndup(module->arena, name, strcspn(name + 1, ".") + 1));
+	}
 }
 
 struct generated emit_module(struct compilation *compilation, const struct program *program)
@@ -160,6 +186,7 @@ struct generated emit_module(struct compilation *compilation, const struct progr
 	add_metadata(&module, SPILE_KEY_RELEASE, compilation->release->name);
 	add_metadata(&module, SPILE_KEY_STRING_ROOM,
 		     arena_printf(module.arena, "%u", module.string_room));
+	describe_run(&module);
 	emit_routines(&module, code);
 
 	const bool has_embedded = module_has_embedded(&module);

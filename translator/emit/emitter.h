@@ -28,6 +28,7 @@ struct module_writer {
 	uint32_t format_count, site_count, embedded_count;
 	uint32_t scratch_size;
 	bool keeps_names; /* the script asks which probe is running */
+	bool has_trigger_probes;
 	bool keeps_matches; /* the script asks what =~ matched */
 
 	GHashTable *counted; /* the routines that count their statements */

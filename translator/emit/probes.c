@@ -2,6 +2,7 @@
 #include "lib/base/files.h"
 #include "lib/debuginfo/elf_image.h"
 #include "runtime/common/record.h"
+#include "translator/elab/effects.h"
 #include "translator/emit/emitter.h"
 #include "translator/providers/provider.h"
 #include "translator/syntax/printer.h"
@@ -82,6 +83,24 @@ static void emit_names(const struct probe_site *site, GString *out)
 	g_string_append_c(out, '}');
 }
 
+static void note_traits(struct function *function, void *traits)
+{
+	*(uint32_t *)traits |= function->runtime_traits;
+}
+
+static bool is_trigger(struct module_writer *module, const struct probe_site *site)
+{
+	uint32_t traits = 0;
+
+	if (module->has_trigger_probes)
+		for_each_callee(&site->handler->routine, note_traits, &traits);
+	if (traits & TRAIT_TRIGGERS &&
+	    (site->context == CONTEXT_SLEEPABLE || site->provider == &trigger_provider))
+		semantic_error(module->compilation, site->handler->at,
+			       "%s is no event, and cannot be a trigger", site->name);
+	return traits & TRAIT_TRIGGERS;
+}
+
 static void emit_probe(struct module_writer *module, const struct probe_site *site, uint32_t number,
 		       GString *out)
 {
@@ -95,13 +114,13 @@ static void emit_probe(struct module_writer *module, const struct probe_site *si
 
 	describe_probe(module, site);
 	g_string_append_printf(
-		out, "\t{ %s, { %s, %s }, %" PRId64 ", %u, %s, SPILE_TIMED_%s, %d",
+		out, "\t{ %s, { %s, %s }, %" PRId64 ", %u, %s, SPILE_TIMED_%s, %d, %d",
 		c_name(module, handler, "h", ""), c_number(module->arena, site->parameters[0]),
 		c_number(module->arena, site->parameters[1]), site->variant, number,
 		contexts[site->context],
 		module->compilation->options->times_probes || may_take_long(handler) ? "ALWAYS" :
 										       "SOMETIMES",
-		site->is_optional);
+		site->is_optional, is_trigger(module, site));
 	if (site->provider->c_details)
 		g_string_append_printf(
 			out, ", &%s",

@@ -80,11 +80,23 @@ struct function *build_function(struct parser *parser, const struct token *name,
 
 static uint32_t trait_named(const struct expr *name)
 {
-	static const char *const names[] = {
-		"pure",	       "fails",	       "internal",	  "current task",    "reads match",
-		"reads names", "stack",	       "user stack",	  "stack table",     "symbols",
-		"lines",       "kernel lines", "gives addresses", "takes addresses", "own place"
-	};
+	static const char *const names[] = { "pure",
+					     "fails",
+					     "internal",
+					     "current task",
+					     "reads match",
+					     "reads names",
+					     "stack",
+					     "user stack",
+					     "stack table",
+					     "symbols",
+					     "lines",
+					     "kernel lines",
+					     "gives addresses",
+					     "takes addresses",
+					     "own place",
+					     "follows target",
+					     "triggers" };
 
 	for (uint32_t i = 0; name->kind == EXPR_STRING && i < G_N_ELEMENTS(names); i++)
 		if (!strcmp(name->text, names[i]))

@@ -286,6 +286,9 @@ enum runtime_trait {
 	TRAIT_GIVES_ADDRESSES = 1 << 12, /* in a program, to the script */
 	TRAIT_TAKES_ADDRESSES = 1 << 13,
 	TRAIT_NAMES_OWN_PLACE = 1 << 14, /* which for some probes is in a program */
+
+	TRAIT_FOLLOWS_TARGET = 1 << 15, /* it asks about the target's descendants */
+	TRAIT_TRIGGERS = 1 << 16, /* a probe that calls it runs before the start too */
 };
 
 struct function {

@@ -1,5 +1,6 @@
 /* The module's entry points. Loading it only makes the control file, which can be opened once. */
 #include "runtime/kernel/compat/kernel.h"
+#include "runtime/kernel/core/gate.h"
 #include "runtime/kernel/core/session.h"
 #include "runtime/kernel/transport/transport.h"
 
@@ -43,6 +44,7 @@ static long drive_session(unsigned int call, void __user *argument)
 		struct spile_probe_times times;
 		struct spile_set_file set_file;
 		struct spile_trouble trouble;
+		struct spile_set_trigger set_trigger;
 	} data = {};
 	const size_t size = _IOC_SIZE(call);
 	int result;
@@ -59,6 +61,11 @@ static long drive_session(unsigned int call, void __user *argument)
 		return spile_session_set_global(&data.set_global);
 	case SPILE_CONTROL_SET_FILE:
 		return spile_session_set_file(&data.set_file);
+	case SPILE_CONTROL_SET_TRIGGER:
+		return spile_session_set_trigger(&data.set_trigger);
+	case SPILE_CONTROL_FIRE:
+		spile_gate_fire(min_t(unsigned long, (unsigned long)argument, SPILE_TRIGGER_SIDES));
+		return 0;
 	case SPILE_CONTROL_TROUBLE:
 		result = spile_session_trouble(&data.trouble);
 		break;
@@ -105,6 +112,7 @@ static const struct proc_ops control_operations = {
 	.proc_open = control_open,
 	.proc_release = control_release,
 	.proc_ioctl = control_ioctl,
+	.proc_poll = spile_gate_poll,
 	.proc_mmap = control_mmap,
 };
 

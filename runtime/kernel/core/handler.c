@@ -172,6 +172,28 @@ void spile_run_sleepable(const struct spile_probe *probe)
 	cond_resched();
 }
 
+void spile_run_ungated(const struct spile_probe *probe)
+{
+	const struct spile_probe *outer;
+	struct handler_state *state;
+	unsigned long flags;
+	bool was_busy;
+
+	local_irq_save(flags);
+	state = this_cpu_ptr(spile_atomic_states);
+	was_busy = state->busy;
+	state->busy = true;
+	barrier();
+	outer = state->context.probe;
+	state->context.event = NULL;
+	state->context.registers = NULL;
+	spile_call_timed(&state->context, probe);
+	state->context.probe = outer;
+	barrier();
+	state->busy = was_busy;
+	local_irq_restore(flags);
+}
+
 bool spile_renew_actions(struct spile_context *c)
 {
 	struct handler_state *state = handler_state_of(c);

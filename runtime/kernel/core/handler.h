@@ -5,6 +5,7 @@
 #pragma once
 
 #include "runtime/common/control.h"
+#include "runtime/kernel/core/gate.h"
 #include "runtime/kernel/core/session.h"
 #include "runtime/kernel/core/timing.h"
 #include "runtime/kernel/script.h"
@@ -39,6 +40,9 @@ struct spile_context *spile_running_context(void);
 
 bool spile_handler_finish(struct spile_context *c);
 void spile_run_sleepable(const struct spile_probe *probe);
+/* For trigger.start and trigger.stop, which may be run from within the handler of a probe that is a
+ * trigger. */
+void spile_run_ungated(const struct spile_probe *probe);
 
 static inline struct handler_state *handler_state_of(struct spile_context *c)
 {
@@ -61,7 +65,7 @@ static __always_inline bool spile_run_atomic(const struct spile_probe *probe, vo
 	unsigned long flags;
 	bool completed = false;
 
-	if (unlikely(!READ_ONCE(spile_probes_enabled)))
+	if (!spile_probe_is_live(probe))
 		return false;
 	local_irq_save(flags);
 	state = this_cpu_ptr(spile_atomic_states);

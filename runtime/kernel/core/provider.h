@@ -17,8 +17,9 @@ struct spile_provider {
 	int (*arm)(const struct spile_probe_group *group);
 	/* Called while it is armed, once a module's anchors have changed. */
 	int (*follow_anchors)(const struct spile_probe_group *group);
-	/* Called once every group is armed and handlers may run: a timer counts from here. */
-	void (*start)(const struct spile_probe_group *group);
+	/* Called for the probes that are triggers, and then for the rest, once they may run: a
+	 * timer counts from here. */
+	void (*start)(const struct spile_probe_group *group, bool triggers);
 	/* Returns once none of the group's handlers is running. */
 	void (*disarm)(const struct spile_probe_group *group);
 	/* Called when no atomic handler can run. */

@@ -24,12 +24,11 @@ enum stage {
 	STAGE_ENDED
 };
 
-bool spile_probes_enabled __read_mostly;
 DEFINE_MUTEX(spile_arming_mutex);
 
 static enum stage stage;
 static u32 armed_groups;
-static bool stopping, failed;
+static bool was_armed, stopping, failed;
 static pid_t target, tracer;
 static atomic64_t errors, suppressed_errors, skipped[SPILE_SKIP_CAUSES];
 
@@ -84,6 +83,11 @@ int spile_session_set_file(const struct spile_set_file *request)
 	return stage == STAGE_PREPARED ? spile_files_set(request) : -EINVAL;
 }
 
+int spile_session_set_trigger(const struct spile_set_trigger *request)
+{
+	return stage == STAGE_PREPARED && !was_armed ? spile_gate_set(request) : -EINVAL;
+}
+
 static void enter_phase(enum session_phase phase)
 {
 	for (u32 i = 0; i < spile_script.group_count; i++) {
@@ -102,11 +106,17 @@ int spile_session_begin(void)
 	stage = STAGE_BEGUN;
 	enter_phase(PHASE_BEGIN);
 	spile_transport_announce_begun();
-	smp_store_release(&spile_probes_enabled, !stopping);
-	for (u32 i = 0; i < spile_script.group_count && !spile_session_is_stopping(); i++)
-		if (spile_script.groups[i].provider->start)
-			spile_script.groups[i].provider->start(&spile_script.groups[i]);
+	spile_gate_begin();
 	return 0;
+}
+
+void spile_session_start_groups(bool triggers)
+{
+	mutex_lock(&spile_arming_mutex);
+	for (u32 i = 0; i < armed_groups && !spile_session_is_stopping(); i++)
+		if (spile_script.groups[i].provider->start)
+			spile_script.groups[i].provider->start(&spile_script.groups[i], triggers);
+	mutex_unlock(&spile_arming_mutex);
 }
 
 static void disarm_groups(void)
@@ -122,9 +132,11 @@ static void disarm_groups(void)
 
 static void disarm(void)
 {
+	smp_store_mb(stopping, true);
 	mutex_lock(&spile_arming_mutex);
 	disarm_groups();
 	mutex_unlock(&spile_arming_mutex);
+	spile_gate_disarm();
 }
 
 static int arm_groups(void)
@@ -152,9 +164,12 @@ void spile_session_follow_anchors(void)
 
 int spile_session_arm(void)
 {
-	const int result =
-		stage == STAGE_PREPARED && spile_files_are_set() ? arm_groups() : -EINVAL;
+	int result;
 
+	if (stage != STAGE_PREPARED || was_armed || !spile_files_are_set())
+		return -EINVAL;
+	was_armed = true;
+	result = arm_groups() ?: spile_gate_arm();
 	if (!result)
 		stage = STAGE_ARMED;
 	return result;
@@ -164,6 +179,8 @@ int spile_session_end(void)
 {
 	if (stage < STAGE_PREPARED || stage == STAGE_ENDED)
 		return -EINVAL;
+	smp_store_mb(stopping, true);
+	spile_gate_fire(SPILE_STOP);
 	disarm();
 	if (stage == STAGE_BEGUN)
 		enter_phase(failed ? PHASE_ERROR : PHASE_END);
@@ -232,8 +249,8 @@ void spile_session_unload(void)
 
 static void stop(void)
 {
+	smp_store_mb(stopping, true);
 	WRITE_ONCE(spile_probes_enabled, false);
-	WRITE_ONCE(stopping, true);
 	spile_transport_announce_stop();
 }
 

@@ -6,14 +6,12 @@
 
 #include <linux/mutex.h>
 
-/* Atomic handlers run only while this is true. */
-extern bool spile_probes_enabled;
-
 int spile_session_prepare(struct spile_prepare *request);
 int spile_session_set_global(const struct spile_set_global *request);
 int spile_session_set_file(const struct spile_set_file *request);
-int spile_session_begin(void);
+int spile_session_set_trigger(const struct spile_set_trigger *request);
 int spile_session_arm(void);
+int spile_session_begin(void);
 int spile_session_end(void);
 int spile_session_totals(struct spile_totals *totals);
 int spile_session_times(struct spile_probe_times *times);
@@ -26,6 +24,9 @@ long spile_session_call_facility(unsigned int call, void __user *argument);
 /* Held while probes are armed and removed, and while anchors change. The call needs it. */
 extern struct mutex spile_arming_mutex;
 void spile_session_follow_anchors(void);
+
+/* Has the providers start their triggers, or all their other probes. */
+void spile_session_start_groups(bool triggers);
 
 /* Safe in any context. */
 void spile_session_count_error(struct spile_context *c);

@@ -134,3 +134,31 @@ void spile_date_text(struct spile_context *c, struct spile_string *result, int64
 			  &"JanFebMarAprMayJunJulAugSepOctNovDec"[3 * date.tm_mon], date.tm_mday,
 			  date.tm_hour, date.tm_min, date.tm_sec, date.tm_year + 1900);
 }
+
+void spile_printable(struct spile_context *c, struct spile_string *result,
+		     const struct spile_string *text)
+{
+	struct spile_writer writer = string_open(c, result, 0);
+
+	spile_write_printable(&writer, text->text, text->length);
+	string_close(result, &writer);
+}
+
+/* One that does not fit is cut inside its quotes, so that the fields after it stay in their
+ * columns. */
+void spile_csv_field(struct spile_context *c, struct spile_string *result,
+		     const struct spile_string *text)
+{
+	const char first = text->text[strspn(text->text, " ")];
+	const bool is_formula = first && strchr("=+-@\t\r", first),
+		   is_quoted = strpbrk(text->text, ",;\"\r\n\t");
+	struct spile_writer writer = string_open(c, result, 0);
+
+	spile_write_text(&writer, is_quoted ? "\"" : "");
+	spile_write_text(&writer, is_formula ? "'" : "");
+	for (const char *at = text->text; *at && writer.end - writer.at > is_quoted + (*at == '"');
+	     at++)
+		spile_write_repeated(&writer, *at, 1 + (*at == '"'));
+	spile_write_text(&writer, is_quoted ? "\"" : "");
+	string_close(result, &writer);
+}

@@ -116,7 +116,8 @@ struct spile_netfilter_details {
 };
 
 extern const struct spile_provider spile_begin_provider, spile_end_provider, spile_error_provider;
-extern const struct spile_provider spile_timer_provider, spile_syscall_provider;
+extern const struct spile_provider spile_trigger_provider, spile_timer_provider,
+	spile_syscall_provider;
 extern const struct spile_provider spile_kprobe_provider, spile_tracepoint_provider,
 	spile_uprobe_provider;
 extern const struct spile_provider spile_task_provider, spile_perf_provider,

@@ -62,7 +62,7 @@ static int on_entry(struct kretprobe_instance *call, struct pt_regs *regs)
 	const struct armed *armed = container_of(kernel, struct armed, kernel);
 	u64 words[SPILE_CODE_WORDS] = { [SPILE_WORD_SAVED] = (u64)call->data };
 
-	if (!kernel || !READ_ONCE(spile_probes_enabled) || !is_wanted(armed, regs))
+	if (!kernel || !spile_probe_is_live(armed->probe) || !is_wanted(armed, regs))
 		return 1;
 	return armed->at_entry.handler && !run_at(armed, &armed->at_entry, words, regs);
 }

@@ -5,6 +5,7 @@
 #include "runtime/kernel/arch/x86_64/syscall.h"
 #include "runtime/kernel/core/handler.h"
 #include "runtime/kernel/core/provider.h"
+#include "runtime/kernel/probes/callers.h"
 #include "runtime/kernel/probes/hooks.h"
 
 #include <linux/hash.h>
@@ -87,6 +88,21 @@ static void on_enter(void *unused, struct pt_regs *regs, long number)
 		run_probes(run, regs);
 }
 
+static void on_enter_noting(void *unused, struct pt_regs *regs, long number)
+{
+	spile_note_call();
+	on_enter(unused, regs, number);
+}
+
+static noinline void run_return_probes(const struct probe_run *run, struct pt_regs *regs)
+{
+	const bool is_recent = spile_call_is_recent();
+
+	for (const struct spile_probe *probe = run->first; probe != run->end; probe++)
+		if (is_recent || probe->is_trigger)
+			spile_run_atomic(probe, regs, regs);
+}
+
 static bool watching_disguises __read_mostly;
 
 static enum spile_syscall unmask(enum spile_syscall apparent)
@@ -115,14 +131,17 @@ static void on_exit(void *unused, struct pt_regs *regs, long result)
 	    (call == SPILE_SYS_NONE || call == SPILE_SYS_execve || is_disguised(call)))
 		call = unmask(call);
 	if (returns.by_call[call].first && !is_birth(call, regs))
-		run_probes(&returns.by_call[call], regs);
+		run_return_probes(&returns.by_call[call], regs);
 }
 
 /* Exits first, so that no task is noted and then not seen to leave. */
 static struct hook hooks[] = { { "sys_exit", on_exit },
 			       { "sys_enter", on_enter_disguised },
+			       { "sys_enter", on_enter_noting },
 			       { "sys_enter", on_enter } };
-static const bool *const hooks_wanted[] = { &returns.wanted, &watching_disguises, &entries.wanted };
+static bool only_entries;
+static const bool *const hooks_wanted[] = { &returns.wanted, &watching_disguises, &returns.wanted,
+					    &only_entries };
 
 static void index_probes(const struct spile_probe_group *group)
 {
@@ -145,13 +164,17 @@ static void index_probes(const struct spile_probe_group *group)
 static void disarm(const struct spile_probe_group *group)
 {
 	spile_hooks_detach(hooks, ARRAY_SIZE(hooks));
+	if (returns.wanted)
+		spile_callers_stop();
 }
 
 static int arm(const struct spile_probe_group *group)
 {
-	int result = 0;
+	int result;
 
 	index_probes(group);
+	only_entries = !returns.wanted;
+	result = returns.wanted ? spile_callers_start() : 0;
 	for (u32 i = 0; !result && i < ARRAY_SIZE(hooks); i++)
 		if (*hooks_wanted[i])
 			result = spile_hook_attach(&hooks[i]);

@@ -2,6 +2,7 @@
 #include "runtime/kernel/arch/x86_64/syscall.h"
 #include "runtime/kernel/core/handler.h"
 #include "runtime/kernel/core/provider.h"
+#include "runtime/kernel/probes/callers.h"
 #include "runtime/kernel/probes/hooks.h"
 #include "runtime/kernel/probes/watch.h"
 
@@ -9,6 +10,7 @@
 #include <linux/sched/signal.h>
 
 static const struct spile_probe_group *armed_group;
+static bool watches_returns;
 
 static bool is_for(const struct spile_probe *probe, enum spile_task_event event,
 		   const struct task_struct *task)
@@ -26,7 +28,8 @@ static void announce(enum spile_task_event event, u64 *words, bool only_for_prog
 		const struct spile_task_details *details = probe->details;
 
 		if ((!only_for_programs || details->watch.program >= 0) &&
-		    is_for(probe, event, current))
+		    is_for(probe, event, current) &&
+		    (event != SPILE_SYSCALL_RETURN || probe->is_trigger || spile_call_is_recent()))
 			spile_run_atomic(probe, words, task_pt_regs(current));
 	}
 }
@@ -68,6 +71,8 @@ static void announce_call(enum spile_task_event event, const struct pt_regs *reg
 
 static void on_enter(void *unused, struct pt_regs *regs, long number)
 {
+	if (watches_returns)
+		spile_note_call();
 	announce_call(SPILE_SYSCALL_ENTRY, regs);
 }
 
@@ -92,7 +97,8 @@ static u32 registered_count;
 static struct hook hooks[] = { { "sched_process_exec", on_exec },
 			       { "sys_enter", on_enter },
 			       { "sys_exit", on_exit } };
-static const u32 hook_events[] = { BIT(SPILE_PROCESS_BEGIN), BIT(SPILE_SYSCALL_ENTRY),
+static const u32 hook_events[] = { BIT(SPILE_PROCESS_BEGIN),
+				   BIT(SPILE_SYSCALL_ENTRY) | BIT(SPILE_SYSCALL_RETURN),
 				   BIT(SPILE_SYSCALL_RETURN) };
 
 static int arm(const struct spile_probe_group *group)
@@ -103,6 +109,9 @@ static int arm(const struct spile_probe_group *group)
 	armed_group = group;
 	for (u32 i = 0; i < group->count; i++)
 		events |= BIT(((const struct spile_task_details *)group->probes[i].details)->event);
+	watches_returns = !result && events & BIT(SPILE_SYSCALL_RETURN);
+	if (watches_returns)
+		result = spile_callers_start();
 	for (u32 i = 0; !result && i < ARRAY_SIZE(hooks); i++)
 		if (events & hook_events[i])
 			result = spile_hook_attach(&hooks[i]);
@@ -130,10 +139,12 @@ static void run_for_other_task(struct spile_context *c)
 }
 
 /* Those that are there already begin now, but for a -c command, which has yet to be executed. */
-static void start(const struct spile_probe_group *group)
+static void start(const struct spile_probe_group *group, bool triggers)
 {
 	struct task_struct *process, *task;
 
+	if (triggers)
+		return;
 	rcu_read_lock();
 	for_each_process_thread(process, task) {
 		for (u32 i = 0; i < group->count; i++) {
@@ -147,7 +158,7 @@ static void start(const struct spile_probe_group *group)
 					   task);
 			task_unlock(task);
 			stand_in.handler = run_for_other_task;
-			if (is_wanted &&
+			if (is_wanted && !stand_in.is_trigger &&
 			    !(task->flags & PF_FORKNOEXEC &&
 			      rcu_dereference(task->real_parent)->tgid == current->tgid))
 				spile_run_atomic(&stand_in,
@@ -161,6 +172,8 @@ static void disarm(const struct spile_probe_group *group)
 {
 	unregister_kprobes(registered, registered_count);
 	spile_hooks_detach(hooks, ARRAY_SIZE(hooks));
+	if (watches_returns)
+		spile_callers_stop();
 	spile_watch_stop();
 }
 

@@ -53,10 +53,12 @@ static int arm(const struct spile_probe_group *group)
 	return 0;
 }
 
-static void start(const struct spile_probe_group *group)
+static void start(const struct spile_probe_group *group, bool triggers)
 {
 	for (u32 i = 0; i < group->count; i++)
-		hrtimer_start(&timers[i].timer, next_interval(&timers[i]), HRTIMER_MODE_REL_HARD);
+		if (group->probes[i].is_trigger == triggers)
+			hrtimer_start(&timers[i].timer, next_interval(&timers[i]),
+				      HRTIMER_MODE_REL_HARD);
 }
 
 static void disarm(const struct spile_probe_group *group)

@@ -65,21 +65,33 @@ static struct call_key key_for(const struct armed *armed, u64 frame)
 	return (struct call_key){ frame, armed->probe->number, current->pid };
 }
 
+/* The kernel reports every return. With a late start, only those of calls that were noted after it
+ * count. */
+static bool notes_calls(const struct spile_probe *probe)
+{
+	const struct spile_uprobe_details *details = probe->details;
+
+	return probe->entry_handler ||
+	       (details->on_return && !probe->is_trigger && spile_gate_starts_late());
+}
+
 static void watch_return(const struct armed *armed, struct pt_regs *regs, u64 *words)
 {
 	struct call *call;
 
+	if (!spile_probe_is_live(armed->probe))
+		return;
 	if (current->utask && current->utask->depth >= MAX_URETPROBE_DEPTH) {
 		spile_count_misses(armed->probe, SPILE_MISSED_TOO_DEEP, 1);
 		return;
 	}
-	call = armed->at_entry.handler ?
+	call = notes_calls(armed->probe) ?
 		       spile_call_enter(&calls, key_for(armed, regs->sp + sizeof(u64))) :
 		       NULL;
 	if (!call)
 		return;
 	words[SPILE_WORD_SAVED] = (u64)call->bytes;
-	if (!spile_run_atomic(&armed->at_entry, words, regs))
+	if (armed->at_entry.handler && !spile_run_atomic(&armed->at_entry, words, regs))
 		call->key.thread = 0;
 	spile_call_release(call);
 }
@@ -106,12 +118,13 @@ static int on_return(struct uprobe_consumer *consumer, unsigned long function, s
 	u64 words[SPILE_CODE_WORDS] = { [SPILE_WORD_BIAS] = function - details->address };
 	struct call *call = NULL;
 
-	if (!is_wanted(details, function, regs->ip) || !READ_ONCE(spile_probes_enabled))
+	if (!is_wanted(details, function, regs->ip) || !spile_probe_is_live(armed->probe))
 		return 0;
-	if (armed->at_entry.handler) {
+	if (notes_calls(armed->probe)) {
 		call = spile_call_find(&calls, key_for(armed, regs->sp));
 		if (!call) {
-			spile_count_misses(armed->probe, SPILE_MISSED_ENTRY, 1);
+			spile_count_misses(armed->probe, SPILE_MISSED_ENTRY,
+					   !spile_gate_starts_late());
 			return 0;
 		}
 		words[SPILE_WORD_SAVED] = (u64)call->bytes;
@@ -130,7 +143,7 @@ static int create_calls(const struct spile_probe_group *group)
 	size_t size;
 
 	for (u32 i = 0; i < group->count; i++)
-		if (group->probes[i].entry_handler)
+		if (notes_calls(&group->probes[i]))
 			calls.call_size = max_t(u32, calls.call_size,
 						sizeof(struct call) + group->probes[i].saved_size);
 	if (!calls.call_size)

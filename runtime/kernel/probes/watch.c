@@ -3,6 +3,7 @@
 #include "runtime/kernel/probes/watch.h"
 
 #include "runtime/kernel/core/addresses.h"
+#include "runtime/kernel/core/provider.h"
 #include "runtime/kernel/probes/hooks.h"
 
 #include <linux/bitops.h>
@@ -58,10 +59,18 @@ int spile_watch_start(void)
 
 void spile_watch_stop(void)
 {
-	if (--users)
+	if (!users || --users)
 		return;
 	spile_hooks_detach(&fork_hook, 1);
 	vfree(family);
+}
+
+const struct spile_facility spile_target_family = { .create = spile_watch_start,
+						    .destroy = spile_watch_stop };
+
+int64_t spile_descends_from_target(struct spile_context *c, int64_t pid)
+{
+	return family && (u64)pid <= PID_MAX_LIMIT && test_bit(pid, family);
 }
 
 static bool runs_program(const struct mm_struct *memory, const struct script_file *program)

@@ -4,6 +4,8 @@
 #include "runtime/kernel/data/string.h"
 #include "runtime/kernel/data/user_memory.h"
 
+#include <linux/string.h>
+
 void spile_syscall_name(struct spile_context *c, struct spile_string *result)
 {
 	const struct spile_syscall_description *call = &spile_syscalls[current_call(c)];
@@ -63,4 +65,26 @@ int64_t spile_syscall_argument(struct spile_context *c, int64_t index)
 int64_t spile_syscall_result(struct spile_context *c)
 {
 	return syscall_result(c->event);
+}
+
+int64_t spile_syscall_numbered(struct spile_context *c, const struct spile_string *name)
+{
+	for (u32 call = SPILE_SYS_NONE + 1; name->length && call < SPILE_SYSCALL_COUNT; call++) {
+		const char *other = spile_syscalls[call].other_name;
+
+		if (!strcmp(name->text, spile_syscalls[call].name) ||
+		    !strcmp(name->text, other + (*other == '=')))
+			return spile_syscalls[call].number;
+	}
+	return -1;
+}
+
+void spile_syscall_named(struct spile_context *c, struct spile_string *result, int64_t number)
+{
+	struct spile_writer writer = string_open(c, result, 0);
+
+	for (u32 call = SPILE_SYS_NONE + 1; number >= 0 && call < SPILE_SYSCALL_COUNT; call++)
+		if (spile_syscalls[call].number == number)
+			spile_write_text(&writer, spile_syscalls[call].name);
+	string_close(result, &writer);
 }

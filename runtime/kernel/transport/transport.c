@@ -114,6 +114,11 @@ void spile_transport_announce_begun(void)
 	announce();
 }
 
+void spile_transport_note_fired(enum spile_trigger_side side)
+{
+	smp_store_release(&status->has_fired[side], true);
+}
+
 void spile_transport_announce_stop(void)
 {
 	WRITE_ONCE(status->stop_wanted, true);

@@ -18,5 +18,6 @@ u64 spile_transport_take_sequence(void);
 void spile_transport_wake_reader(bool urgent);
 
 void spile_transport_announce_begun(void);
+void spile_transport_note_fired(enum spile_trigger_side side);
 void spile_transport_announce_stop(void);
 void spile_transport_announce_finished(void);

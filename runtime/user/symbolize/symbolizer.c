@@ -80,18 +80,23 @@ void symbolizer_destroy(struct symbolizer *symbolizer)
 	arena_destroy(symbolizer->arena);
 }
 
-/* Names come from traced programs, and must not break a line or drive a terminal. */
-static char *make_harmless(char *text)
+/* Names come from traced programs, and must not break a line or drive a terminal. To be freed. */
+static char *make_harmless(const char *text)
 {
-	for (char *at = text; at && *at; at++)
-		if (g_ascii_iscntrl(*at))
-			*at = '?';
-	return text;
+	char room[LONGEST_NAME];
+	struct spile_writer writer = { room, room + sizeof(room), false };
+
+	if (!text)
+		return NULL;
+	spile_write_printable(&writer, text, (uint32_t)strnlen(text, sizeof(room)));
+	return g_strndup(room, (size_t)(writer.at - room));
 }
 
 static const char *keep(struct arena *arena, const char *text)
 {
-	return text ? make_harmless(arena_strndup(arena, text, strnlen(text, LONGEST_NAME))) : NULL;
+	g_autofree char *harmless = make_harmless(text);
+
+	return harmless ? arena_strdup(arena, harmless) : NULL;
 }
 
 static bool is_unchanged(const struct mapped_file *file)
@@ -232,7 +237,7 @@ static void print_jit_frame(struct symbolizer *symbolizer, struct printing *prin
 	perf_maps_name(symbolizer->perf_maps, (int32_t)(frame.owner & SPILE_FRAME_NUMBER),
 		       frame.address - spile_frame_lag(frame), &name);
 
-	g_autofree char *function = make_harmless(g_strndup(name.function, LONGEST_NAME));
+	g_autofree char *function = make_harmless(name.function);
 
 	name.function = function;
 	name.offset += spile_frame_lag(frame);

@@ -131,6 +131,10 @@ static void obey_host(struct agent *agent)
 		kill(-agent->job, SIGINT);
 		return;
 	}
+	if (frame->kind == FRAME_USER_SIGNAL) {
+		kill(agent->job, SIGUSR1);
+		return;
+	}
 	agent->input_asked = false;
 	if (!frame->size || !descriptor_write_all(agent->input, frame->data, frame->size))
 		descriptor_close(&agent->input);

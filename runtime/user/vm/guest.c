@@ -13,6 +13,7 @@
 #include <limits.h>
 #include <poll.h>
 #include <string.h>
+#include <sys/eventfd.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -27,7 +28,7 @@ struct guest {
 	struct qemu qemu;
 	struct frame_receiver receiver;
 	GString *console_log;
-	int interrupt_event;
+	struct signal_events signals;
 	int64_t limit_seconds;
 	int64_t deadline;
 	bool started, input_wanted, stopping, out_of_time;
@@ -120,12 +121,14 @@ static void relay_once(struct guest *guest)
 		CHANNEL,
 		CONSOLE,
 		INTERRUPT,
+		USER_SIGNAL,
 		INPUT
 	};
 	struct pollfd events[] = {
 		[CHANNEL] = { guest->qemu.channel, POLLIN, 0 },
 		[CONSOLE] = { guest->qemu.console, POLLIN, 0 },
-		[INTERRUPT] = { guest->stopping ? -1 : guest->interrupt_event, POLLIN, 0 },
+		[INTERRUPT] = { guest->stopping ? -1 : guest->signals.interrupt, POLLIN, 0 },
+		[USER_SIGNAL] = { guest->started ? guest->signals.user : -1, POLLIN, 0 },
 		[INPUT] = { guest->input_wanted && may_read_input() ? STDIN_FILENO : -1, POLLIN,
 			    0 },
 	};
@@ -150,6 +153,8 @@ static void relay_once(struct guest *guest)
 		descriptor_close(&guest->qemu.console);
 	if (events[INTERRUPT].revents)
 		ask_to_stop(guest);
+	if (events[USER_SIGNAL].revents && !eventfd_read(guest->signals.user, &(eventfd_t){ 0 }))
+		frame_send(guest->qemu.channel, FRAME_USER_SIGNAL, NULL, 0);
 	if (events[INPUT].revents && may_read_input())
 		forward_input(guest);
 	guest->done |= guest->qemu.channel < 0 && guest->qemu.console < 0;
@@ -233,7 +238,7 @@ bool trace_in_guest(const struct job *job, GError **error)
 		.job = job,
 		.qemu = { .channel = -1, .console = -1 },
 		.console_log = console_log,
-		.interrupt_event = interrupt_watch(),
+		.signals = interrupt_watch(),
 		.limit_seconds =
 			options->guest_seconds ?: USUAL_LIMIT_SECONDS + options->timeout_seconds,
 	};

@@ -27,6 +27,7 @@ enum frame_kind {
 	/* From the host. */
 	FRAME_INPUT, /* at most PIPE_BUF bytes, and none at the end */
 	FRAME_INTERRUPT,
+	FRAME_USER_SIGNAL,
 };
 
 enum {

@@ -1,0 +1,210 @@
+/* The events that can start or stop any script: a key, a program's start or end, an open and a
+ * mark. */
+#include "runtime/kernel/core/gate.h"
+#include "runtime/kernel/probes/hooks.h"
+
+#include <linux/binfmts.h>
+#include <linux/fs.h>
+#include <linux/input.h>
+#include <linux/kprobes.h>
+#include <linux/sched/signal.h>
+#include <linux/slab.h>
+#include <linux/uaccess.h>
+
+enum {
+	KEY_PRESSED = 1, /* and not released, or repeated */
+};
+
+static struct trigger *triggers;
+static bool watches_keys, watches_opens;
+
+/* Room for a path or a command line. */
+static char *scratch;
+static DEFINE_SPINLOCK(scratch_lock);
+
+/* NULL unless the trigger whose turn it is has that kind. */
+static const struct trigger *awaited(enum spile_trigger_kind kind)
+{
+	const enum spile_trigger_side side = spile_gate_turn();
+
+	return side < SPILE_TRIGGER_SIDES && triggers[side].given.kind == kind ? &triggers[side] :
+										 NULL;
+}
+
+static bool is_its_key(const struct trigger *trigger, u32 code)
+{
+	return trigger->given.kind == SPILE_ON_KEY &&
+	       (code == trigger->given.key ||
+		(trigger->given.key == KEY_ENTER && code == KEY_KPENTER));
+}
+
+/* Nothing is kept but a count of the triggers' own keys. */
+static void on_input(struct input_handle *handle, unsigned int type, unsigned int code, int value)
+{
+	const enum spile_trigger_side turn = spile_gate_turn();
+
+	for (u32 side = 0; type == EV_KEY && value == KEY_PRESSED && side < SPILE_TRIGGER_SIDES;
+	     side++)
+		if (is_its_key(&triggers[side], code) &&
+		    atomic_inc_return(&triggers[side].presses) >= triggers[side].given.count &&
+		    side == turn)
+			spile_gate_fire(side);
+}
+
+static bool has_a_key(struct input_handler *handler, struct input_dev *device)
+{
+	u32 code;
+
+	for_each_set_bit(code, device->keybit,
+			 KEY_CNT) if (is_its_key(&triggers[SPILE_START], code) ||
+				      is_its_key(&triggers[SPILE_STOP], code)) return true;
+	return false;
+}
+
+static int connect(struct input_handler *handler, struct input_dev *device,
+		   const struct input_device_id *id)
+{
+	struct input_handle *handle = kmalloc(sizeof(*handle), GFP_KERNEL);
+	int result = -ENOMEM;
+
+	if (handle) {
+		*handle = (struct input_handle){ .dev = device,
+						 .handler = handler,
+						 .name = handler->name };
+		result = input_register_handle(handle);
+	}
+	if (!result) {
+		result = input_open_device(handle);
+		if (result)
+			input_unregister_handle(handle);
+	}
+	if (result)
+		kfree(handle);
+	return result;
+}
+
+static void disconnect(struct input_handle *handle)
+{
+	input_close_device(handle);
+	input_unregister_handle(handle);
+	kfree(handle);
+}
+
+static const struct input_device_id keyboards[] = {
+	{ .flags = INPUT_DEVICE_ID_MATCH_EVBIT, .evbit = { BIT_MASK(EV_KEY) } }, {}
+};
+static struct input_handler key_handler = {
+	.event = on_input,
+	.match = has_a_key,
+	.connect = connect,
+	.disconnect = disconnect,
+	.name = "spile",
+	.id_table = keyboards,
+};
+
+/* The new program's arguments were just written, so they are in memory. */
+static bool first_argument_is(const char *wanted)
+{
+	const size_t size =
+		min_t(size_t, current->mm->arg_end - current->mm->arg_start, 2 * SPILE_PATH_ROOM);
+	bool matches = false;
+
+	spin_lock(&scratch_lock);
+	if (!copy_from_user_nofault(scratch, (const void __user *)current->mm->arg_start, size)) {
+		const size_t start = strnlen(scratch, size) + 1;
+
+		matches = start + strlen(wanted) + 1 == size &&
+			  !memcmp(scratch + start, wanted, size - start);
+	}
+	spin_unlock(&scratch_lock);
+	return matches;
+}
+
+static void on_exec(void *unused, struct task_struct *task, pid_t old_pid,
+		    struct linux_binprm *program)
+{
+	const struct trigger *by_name = awaited(SPILE_ON_EXEC), *by_mark = awaited(SPILE_ON_MARK);
+	const char *name = kbasename(program->filename);
+
+	if (by_name && !strcmp(by_name->text, name))
+		spile_gate_fire(by_name->given.side);
+	else if (by_mark && !strcmp(name, SPILE_MARK_PROGRAM) && first_argument_is(by_mark->text))
+		spile_gate_fire(by_mark->given.side);
+}
+
+/* A process has only the first 15 bytes of its program's name. */
+static void on_exit(void *unused, struct task_struct *task)
+{
+	const struct trigger *trigger = awaited(SPILE_ON_EXIT);
+
+	if (trigger && !atomic_read(&task->signal->live) &&
+	    !strncmp(task->group_leader->comm, trigger->text, TASK_COMM_LEN - 1))
+		spile_gate_fire(trigger->given.side);
+}
+
+static bool has_path(const struct file *file, const char *wanted)
+{
+	const char *path;
+	bool matches;
+
+	if (READ_ONCE(file->f_path.dentry->d_name.len) != strlen(kbasename(wanted)) &&
+	    !IS_ROOT(file->f_path.dentry))
+		return false;
+	spin_lock(&scratch_lock);
+	path = d_path(&file->f_path, scratch, SPILE_PATH_ROOM);
+	matches = !IS_ERR(path) && !strcmp(path, wanted);
+	spin_unlock(&scratch_lock);
+	return matches;
+}
+
+static int on_open(struct kprobe *kprobe, struct pt_regs *regs)
+{
+	const struct trigger *trigger = awaited(SPILE_ON_OPEN);
+
+	if (trigger && current->tgid != spile_tracer_pid(NULL) && current->fs &&
+	    has_path((const struct file *)regs_get_kernel_argument(regs, 0), trigger->text))
+		spile_gate_fire(trigger->given.side);
+	return 0;
+}
+
+static struct kprobe open_probe = { .symbol_name = "security_file_open", .pre_handler = on_open };
+static struct hook hooks[] = { { "sched_process_exec", on_exec },
+			       { "sched_process_exit", on_exit } };
+static const u32 hook_kinds[] = { BIT(SPILE_ON_EXEC) | BIT(SPILE_ON_MARK), BIT(SPILE_ON_EXIT) };
+
+int spile_triggers_watch(struct trigger *both)
+{
+	const u32 kinds = BIT(both[SPILE_START].given.kind) | BIT(both[SPILE_STOP].given.kind);
+	int result = 0;
+
+	triggers = both;
+	if (kinds & (BIT(SPILE_ON_MARK) | BIT(SPILE_ON_OPEN))) {
+		scratch = kmalloc(2 * SPILE_PATH_ROOM, GFP_KERNEL);
+		result = scratch ? 0 : -ENOMEM;
+	}
+	for (u32 i = 0; !result && i < ARRAY_SIZE(hooks); i++)
+		if (kinds & hook_kinds[i])
+			result = spile_hook_attach(&hooks[i]);
+	if (!result && kinds & BIT(SPILE_ON_OPEN)) {
+		result = register_kprobe(&open_probe);
+		watches_opens = !result;
+	}
+	/* Every script has this file, and none may come to depend on another module for it. */
+	if (!result && kinds & BIT(SPILE_ON_KEY)) {
+		result = IS_BUILTIN(CONFIG_INPUT) ? input_register_handler(&key_handler) : -ENODEV;
+		watches_keys = !result;
+	}
+	return result;
+}
+
+void spile_triggers_unwatch(void)
+{
+	if (IS_BUILTIN(CONFIG_INPUT) && watches_keys)
+		input_unregister_handler(&key_handler);
+	if (watches_opens)
+		unregister_kprobe(&open_probe);
+	watches_keys = watches_opens = false;
+	spile_hooks_detach(hooks, ARRAY_SIZE(hooks));
+	kfree(scratch);
+	scratch = NULL;
+}
