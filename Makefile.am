@@ -10,7 +10,7 @@ LDADD = libspile.a $(GLIB_LIBS) $(DW_LIBS) $(ELF_LIBS) $(BPF_LIBS) $(XXHASH_LIBS
 	$(ZSTD_LIBS) $(EVDEV_LIBS)
 
 bin_PROGRAMS = bin/spile bin/spile-run bin/spile-mark
-check_PROGRAMS = bin/regex-check bin/unwind-check
+check_PROGRAMS = bin/float-check bin/regex-check bin/unwind-check
 noinst_LIBRARIES = libspile.a
 ARFLAGS = cr
 
@@ -61,6 +61,8 @@ libspile_a_SOURCES = \
 	runtime/common/frame_rules.c \
 	runtime/common/histogram.c \
 	runtime/common/regex.c \
+	runtime/common/soft_float.c \
+	runtime/common/soft_float_text.c \
 	runtime/common/stack.c \
 	runtime/common/syscall_table.c \
 	runtime/common/writer.c
@@ -173,6 +175,7 @@ bin_spile_run_SOURCES = \
 	runtime/user/background.c runtime/user/background.h \
 	runtime/user/command.c runtime/user/command.h \
 	runtime/user/helpers.c runtime/user/helpers.h \
+	runtime/user/input.c runtime/user/input.h \
 	runtime/user/interrupt.c runtime/user/interrupt.h \
 	runtime/user/job.c runtime/user/job.h \
 	runtime/user/loader.c runtime/user/loader.h \
@@ -204,6 +207,9 @@ bin_unwind_check_SOURCES = testsuite/unwind_check.c runtime/common/frame_rules.c
 	runtime/kernel/unwind/expression.c runtime/kernel/unwind/walk.c
 bin_unwind_check_CFLAGS = $(AM_CFLAGS) -fsanitize=address,undefined -fno-sanitize-recover=all
 
+bin_float_check_SOURCES = testsuite/float_check.c
+bin_float_check_LDADD = $(LDADD) -lm
+
 bin_regex_check_SOURCES = testsuite/regex_check.c translator/regex/pattern.c \
 	translator/regex/regex.c translator/regex/table.c
 
@@ -218,7 +224,10 @@ nobase_dist_pkgdata_DATA = \
 	runtime/common/metadata.h \
 	runtime/common/record.h \
 	runtime/common/regex.c runtime/common/regex.h \
+	runtime/common/soft_float.c runtime/common/soft_float.h \
+	runtime/common/soft_float_text.c \
 	runtime/common/stack.c runtime/common/stack.h \
+	runtime/common/symbol_sets.def \
 	runtime/common/syscall_table.c runtime/common/syscall_table.h \
 	runtime/common/syscalls.def \
 	runtime/common/syscalls_i386.def \
@@ -262,10 +271,14 @@ nobase_dist_pkgdata_DATA = \
 	runtime/kernel/data/string.c runtime/kernel/data/string.h \
 	runtime/kernel/data/text.c \
 	runtime/kernel/data/user_memory.c runtime/kernel/data/user_memory.h \
+	runtime/kernel/guru/actions.c \
 	runtime/kernel/guru/guru.h \
 	runtime/kernel/guru/store.c \
 	runtime/kernel/guru/support.c runtime/kernel/guru/support.h \
 	runtime/kernel/library.h \
+	runtime/kernel/library/floats.c \
+	runtime/kernel/library/tasks.c \
+	runtime/kernel/library/wide_text.c \
 	runtime/kernel/probes/callers.c runtime/kernel/probes/callers.h \
 	runtime/kernel/probes/calls.c runtime/kernel/probes/calls.h \
 	runtime/kernel/probes/details.h \
@@ -284,10 +297,18 @@ nobase_dist_pkgdata_DATA = \
 	runtime/kernel/probes/watch.c runtime/kernel/probes/watch.h \
 	runtime/kernel/script.h \
 	runtime/kernel/stand_in.c \
+	runtime/kernel/symbols/errno_names.c \
+	runtime/kernel/symbols/files.c \
+	runtime/kernel/symbols/kernel.c \
+	runtime/kernel/symbols/network.c \
+	runtime/kernel/symbols/processes.c \
+	runtime/kernel/symbols/symbols.c runtime/kernel/symbols/symbols.h \
+	runtime/kernel/symbols/table.h \
 	runtime/kernel/syscalls/arguments.c runtime/kernel/syscalls/arguments.h \
-	runtime/kernel/syscalls/errno_names.c \
-	runtime/kernel/syscalls/symbols.c runtime/kernel/syscalls/symbols.h \
+	runtime/kernel/syscalls/socket_address.c \
+	runtime/kernel/syscalls/structures.c \
 	runtime/kernel/syscalls/text.c \
+	runtime/kernel/syscalls/values.c runtime/kernel/syscalls/values.h \
 	runtime/kernel/transport/ring.c runtime/kernel/transport/ring.h \
 	runtime/kernel/transport/transport.c runtime/kernel/transport/transport.h \
 	runtime/kernel/unwind/expression.c \
@@ -301,25 +322,63 @@ nobase_dist_pkgdata_DATA = \
 	runtime/kernel/unwind/tracking.c \
 	runtime/kernel/unwind/user_stack.c \
 	runtime/kernel/unwind/walk.c runtime/kernel/unwind/walk.h \
+	tapset/ansi.stp \
 	tapset/c_data.stpm \
+	tapset/constants.stp \
 	tapset/context.stp \
 	tapset/control.stp \
+	tapset/devices.stp \
+	tapset/files.stp \
+	tapset/floating_point.stp \
+	tapset/guru.stp \
+	tapset/indent.stp \
+	tapset/inet.stp \
+	tapset/input.stp \
+	tapset/ioblock.stp \
+	tapset/ipmib.stp \
+	tapset/irq.stp \
+	tapset/json.stp \
+	tapset/json.stpm \
 	tapset/kernel_memory.stp \
 	tapset/kernel_stack.stp \
+	tapset/kprocess.stp \
 	tapset/memory.stp \
+	tapset/namespaces.stp \
+	tapset/netdev.stp \
 	tapset/netfilter.stp \
 	tapset/network.stp \
+	tapset/nfs.stp \
+	tapset/nfsd.stp \
 	tapset/perf.stp \
 	tapset/process.stp \
+	tapset/prometheus.stp \
+	tapset/prometheus.stpm \
+	tapset/queue_stats.stp \
 	tapset/registers.stp \
 	tapset/report.stp \
+	tapset/scheduler.stp \
+	tapset/scsi.stp \
+	tapset/signal.stp \
+	tapset/socket.stp \
+	tapset/speculation.stp \
 	tapset/stack.stp \
 	tapset/stack.stpm \
+	tapset/stopwatch.stp \
 	tapset/string.stp \
 	tapset/syscall.stp \
+	tapset/target_set.stp \
+	tapset/task.stp \
+	tapset/tcp_udp.stp \
+	tapset/tcpmib.stp \
 	tapset/time.stp \
+	tapset/tty.stp \
+	tapset/units.stp \
+	tapset/usage.stp \
 	tapset/user_memory.stp \
 	tapset/user_stack.stp \
+	tapset/vfs.stp \
+	tapset/vm.stp \
+	tapset/wide_strings.stp \
 	runtime/user/vm/init.sh
 
 nobase_dist_pkgdata_SCRIPTS = \
@@ -343,7 +402,7 @@ nodist_bin_spile_SOURCES = translator/syntax/lexer.c translator/syntax/parser.c
 BUILT_SOURCES = translator/syntax/parser.h
 CLEANFILES = $(nodist_bin_spile_SOURCES) $(BUILT_SOURCES)
 EXTRA_DIST = translator/syntax/lexer.l translator/syntax/parser.y quickstart scripts \
-	testsuite bench runtime/user/spile@.service.in
+	testsuite $(wildcard $(srcdir)/bench/*.*) runtime/user/spile@.service.in
 
 translator/syntax/parser.c: translator/syntax/parser.y
 	$(AM_V_GEN)$(MKDIR_P) $(@D) && $(BISON) -Wall -Werror=conflicts-sr -Werror=conflicts-rr -d -o $@ $<
@@ -395,10 +454,13 @@ PYTEST_FLAGS =
 check-local: all $(check_PROGRAMS)
 	SPILE_BIN='$(abs_builddir)/bin' $(PYTHON) -B -m pytest $(PYTEST_FLAGS) '$(srcdir)/testsuite'
 
+check-compat: all
+	SPILE_BIN='$(abs_builddir)/bin' $(PYTHON) -B '$(srcdir)/testsuite/compat/run.py' $(EXAMPLES)
+
 BENCHMARKS = build_time stack_cost stack_accuracy
 bench: all
 	for name in $(BENCHMARKS); do \
 		SPILE_BIN='$(abs_builddir)/bin' $(PYTHON) -B '$(srcdir)'/bench/$$name.py || exit; \
 	done
 
-.PHONY: bench
+.PHONY: bench check-compat

@@ -112,4 +112,5 @@ def test_real_login():
 
     assert re.search(r"^sleep:sys_clock_nanosleep 3\d{5} \(us\)\n 0x\w+ : clock_nanosleep\S+ at \S+\.c:\d+ \[",
                      Path("slow_stacks.txt").read_text(), re.M)
-    assert re.search(r" sh\(\d+\) openat /home/guest/.profile = \d+\n", Path("open_log.txt").read_text())
+    opened = re.search(r"([\d.]+) sh\(\d+\) openat /home/guest/.profile = \d+\n", Path("open_log.txt").read_text())
+    assert 0 < float(opened[1]) < 2 * GUEST_SECONDS

@@ -65,7 +65,8 @@ static const char *describe_site(struct compilation *compilation, struct probe_s
 	for (uint32_t i = 0; site->handler && i < site->handler->routine.locals.count; i++) {
 		const struct variable *local = site->handler->routine.locals.items[i];
 
-		if (local->writes && local->type != TYPE_UNKNOWN)
+		if (local->writes && local->type != TYPE_UNKNOWN &&
+		    !g_str_has_prefix(local->name, "__"))
 			g_string_append_printf(line, " %s:%s", local->name,
 					       type_keyword(local->type));
 	}
@@ -135,6 +136,7 @@ void dump_library(struct name_resolver *resolver, enum dump dump, GString *out)
 			    dump == DUMP_FUNCTIONS ? DEFINES_FUNCTION : DEFINES_ALIAS, "*");
 	string_list lines = { 0 };
 
+	form_table_fill(&resolver->forms, "*");
 	for (uint32_t i = 0; dump == DUMP_PROBE_TYPES && i < resolver->forms.forms.count; i++)
 		LIST_APPEND(arena, lines, describe_form(arena, resolver->forms.forms.items[i]));
 	LIST_FOR_EACH(file, files) {

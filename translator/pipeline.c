@@ -135,6 +135,9 @@ static void elaborate_program(struct pipeline *pipeline, struct name_resolver *r
 		return;
 	if (!error_count(pipeline))
 		warn_of_stray_variables(compilation, program);
+	for (const struct provider *const *provider = providers; *provider; provider++)
+		if ((*provider)->review)
+			(*provider)->review(compilation, program);
 	compile_regexes(compilation, program);
 	specialize_handlers(compilation, program);
 	if (decide_defined(compilation, program, false)) {

@@ -18,7 +18,8 @@ struct spile_prepare {
 	uint32_t ring_size; /* in: a power of two */
 	uint32_t ring_count; /* out */
 	int32_t target;
-	uint32_t reserved;
+	int32_t seconds_east; /* of UTC, in the time zone named here */
+	char zone[16];
 };
 
 struct spile_set_global {

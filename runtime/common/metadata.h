@@ -42,6 +42,7 @@ enum spile_channel {
 	SPILE_CHANNEL_OUTPUT = 'o',
 	SPILE_CHANNEL_WARNING = 'w',
 	SPILE_CHANNEL_COMMAND = 'c',
+	SPILE_CHANNEL_NEXT_FILE = 'n',
 	SPILE_CHANNEL_HISTOGRAM = 'h', /* the bytes are a struct spile_histogram_table */
 };
 

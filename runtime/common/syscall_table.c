@@ -2,6 +2,7 @@
 
 #define NONE (-1)
 #define ARG(kind, variables) SPILE_ARG_##kind
+#define OUT(kind, variables) (SPILE_ARG_##kind | SPILE_ARG_OUTPUT)
 #define SYSCALL(name, number, other_name, ...) \
 	[SPILE_SYS_##name] = { #name, other_name, number, { __VA_ARGS__ } },
 

@@ -24,70 +24,99 @@ enum spile_argument_kind {
 
 	/* Signed, and 32 bits wide. */
 	SPILE_ARG_INT,
-	SPILE_ARG_FOLDER,
-	SPILE_ARG_CLOCK,
-	SPILE_ARG_FCNTL_COMMAND,
-	SPILE_ARG_FILE_ADVICE,
-	SPILE_ARG_MEMORY_ADVICE,
-	SPILE_ARG_PRIORITY_WHICH,
-	SPILE_ARG_RESOURCE,
-	SPILE_ARG_SCHEDULER_POLICY,
-	SPILE_ARG_SIGNAL,
-	SPILE_ARG_SIGNAL_HOW,
-	SPILE_ARG_USAGE_WHO,
-	SPILE_ARG_WAIT_WHICH,
-	SPILE_ARG_WHENCE,
+#define CHOICE(set) SPILE_ARG_##set,
+#define BITS(set)
+#include "runtime/common/symbol_sets.def"
+#undef CHOICE
+#undef BITS
 
 	/* Unsigned, and 32 bits wide. */
 	SPILE_ARG_UINT,
 	SPILE_ARG_HEX,
 	SPILE_ARG_OCTAL,
-	SPILE_ARG_ACCESS_FLAGS,
-	SPILE_ARG_ACCESS_MODE,
-	SPILE_ARG_ALLOCATE_MODE,
-	SPILE_ARG_AT_FLAGS,
-	SPILE_ARG_CLONE_FLAGS,
-	SPILE_ARG_FILE_MODE,
-	SPILE_ARG_INOTIFY_MASK,
-	SPILE_ARG_LOCK_OPERATION,
-	SPILE_ARG_MAP_FLAGS,
-	SPILE_ARG_MEMFD_FLAGS,
-	SPILE_ARG_MOUNT_FLAGS,
-	SPILE_ARG_OPEN_FLAGS,
 	SPILE_ARG_OPEN_MODE, /* shown only if the flags before it create a file */
-	SPILE_ARG_OPEN_OPTIONS, /* open flags, with no access mode */
-	SPILE_ARG_PROTECTION,
-	SPILE_ARG_REMAP_FLAGS,
-	SPILE_ARG_RENAME_FLAGS,
-	SPILE_ARG_SPLICE_FLAGS,
-	SPILE_ARG_STATX_FLAGS,
-	SPILE_ARG_STATX_MASK,
-	SPILE_ARG_SYNC_FLAGS,
-	SPILE_ARG_SYNC_RANGE_FLAGS,
-	SPILE_ARG_UNMOUNT_FLAGS,
-	SPILE_ARG_WAIT_OPTIONS,
-	SPILE_ARG_XATTR_FLAGS,
+	SPILE_ARG_CLONE_FLAGS_AND_SIGNAL,
+	SPILE_ARG_WAIT_STATUS,
+#define CHOICE(set)
+#define BITS(set) SPILE_ARG_##set,
+#include "runtime/common/symbol_sets.def"
+#undef CHOICE
+#undef BITS
 
-	/* As wide as the caller's `long`. Only the first is signed. */
+	/* As wide as the caller's `long`. Only the first four are signed. */
 	SPILE_ARG_LONG,
+	SPILE_ARG_LIMIT,
+	SPILE_ARG_MICROSECONDS,
+	SPILE_ARG_NANOSECONDS,
 	SPILE_ARG_ULONG,
+	SPILE_ARG_SIGNALS,
+	SPILE_ARG_HANDLER,
 	SPILE_ARG_POINTER,
+
+	/* Pointers that are followed. The size of one, if it has any, is the next argument. */
 	SPILE_ARG_STRING,
-	SPILE_ARG_BUFFER, /* its length is the next argument */
+	SPILE_ARG_BUFFER,
 	SPILE_ARG_PROGRAM,
 	SPILE_ARG_ARGUMENTS,
 	SPILE_ARG_ENVIRONMENT,
-	SPILE_ARG_CLONE_ARGUMENTS,
-	SPILE_ARG_OPEN_HOW,
-	SPILE_ARG_SIGNAL_SET,
+	SPILE_ARG_SOCKET_ADDRESS,
+	SPILE_ARG_DESCRIPTOR_SET, /* for this and INTS it is the first */
+
+	/* Those that runtime/kernel/syscalls/structures.c describes. */
 	SPILE_ARG_TIMESPEC,
+	SPILE_ARG_TIMESPEC_PAIR,
+	SPILE_ARG_ITIMERSPEC,
+	SPILE_ARG_TIMEVAL,
+	SPILE_ARG_TIMEVAL_PAIR,
+	SPILE_ARG_ITIMERVAL,
+	SPILE_ARG_LONG_PAIR,
+	SPILE_ARG_INT_PAIR,
+	SPILE_ARG_ONE_INT,
+	SPILE_ARG_OFFSET,
+	SPILE_ARG_CHILD_STATUS,
+	SPILE_ARG_LIMITS,
+	SPILE_ARG_WIDE_LIMITS,
+	SPILE_ARG_SIGNAL_SET,
+	SPILE_ARG_SIGNAL_ACTION,
+	SPILE_ARG_SIGNAL_STACK,
+	SPILE_ARG_SIGNAL_INFO,
+	SPILE_ARG_CLONE_ARGUMENTS,
+	SPILE_ARG_SCHEDULING,
+	SPILE_ARG_OPEN_HOW,
+	SPILE_ARG_FILE_LOCK,
+	SPILE_ARG_FILE_STATUS,
+	SPILE_ARG_EXTENDED_STATUS,
+	SPILE_ARG_MESSAGE,
+	SPILE_ARG_EPOLL_EVENT,
+	SPILE_ARG_EPOLL_EVENTS,
+	SPILE_ARG_VECTORS,
+	SPILE_ARG_POLLS,
+	SPILE_ARG_INTS,
+	SPILE_ARG_SEMAPHORE_STEPS,
+
+	/* Added to a kind: the kernel fills it in, so until the return it is only an address. */
+	SPILE_ARG_OUTPUT = 0x100,
+};
+
+_Static_assert(SPILE_ARG_SEMAPHORE_STEPS < SPILE_ARG_OUTPUT, "a kind fits a byte");
+
+static inline bool spile_argument_is_signed(enum spile_argument_kind kind)
+{
+	return kind < SPILE_ARG_UINT || (kind >= SPILE_ARG_LONG && kind < SPILE_ARG_ULONG);
+}
+
+/* The second parameter of a probe on a system call. */
+enum spile_syscall_side {
+	SPILE_CALL_ENTRY,
+	SPILE_CALL_RETURN,
+	SPILE_CALL_NEVER, /* added to either */
 };
 
 struct spile_syscall_description {
 	char name[24];
 	char other_name[16]; /* as in syscalls.def */
 	int16_t number; /* on x86-64, or -1 for a call that only 32-bit programs have */
-	uint8_t kinds[SPILE_SYSCALL_ARGUMENTS];
+	uint16_t kinds[SPILE_SYSCALL_ARGUMENTS];
 };
 
 extern const struct spile_syscall_description spile_syscalls[SPILE_SYSCALL_COUNT];

@@ -83,6 +83,8 @@ void spile_exit(struct spile_context *c);
 void spile_abort(struct spile_context *c);
 int64_t spile_target(struct spile_context *c);
 int64_t spile_tracer_pid(struct spile_context *c);
+int64_t spile_zone_offset(struct spile_context *c);
+void spile_zone_name(struct spile_context *c, struct spile_string *result);
 
 /* core/gate.c */
 void spile_trigger_by_probe(struct spile_context *c, int64_t side);
@@ -106,6 +108,8 @@ int64_t spile_local_clock(struct spile_context *c);
 int64_t spile_cycles(struct spile_context *c);
 int64_t spile_jiffies(struct spile_context *c);
 int64_t spile_jiffies_per_second(struct spile_context *c);
+int64_t spile_clock_of_cpu(struct spile_context *c, int64_t cpu);
+int64_t spile_random_below(struct spile_context *c, int64_t bound);
 
 /* data/kernel_memory.c */
 int64_t spile_kernel_number(struct spile_context *c, int64_t address, int64_t size);
@@ -136,6 +140,8 @@ void spile_printable(struct spile_context *c, struct spile_string *result,
 		     const struct spile_string *text);
 void spile_csv_field(struct spile_context *c, struct spile_string *result,
 		     const struct spile_string *text);
+void spile_json_string(struct spile_context *c, struct spile_string *result,
+		       const struct spile_string *text);
 void spile_date_text(struct spile_context *c, struct spile_string *result, int64_t seconds);
 
 /* data/user_memory.c */
@@ -146,12 +152,11 @@ void spile_user_string_quoted(struct spile_context *c, struct spile_string *resu
 			      int64_t most);
 void spile_buffer_quoted(struct spile_context *c, struct spile_string *result, int64_t address,
 			 int64_t size, int64_t most, int64_t user);
-void spile_user_words(struct spile_context *c, struct spile_string *result, int64_t start,
-		      int64_t end);
 
 /* syscalls/: for the handlers of the system call provider alone. */
 void spile_syscall_name(struct spile_context *c, struct spile_string *result);
 int64_t spile_syscall_argument(struct spile_context *c, int64_t index);
+int64_t spile_syscall_number(struct spile_context *c);
 int64_t spile_syscall_result(struct spile_context *c);
 void spile_syscall_argument_text(struct spile_context *c, struct spile_string *result,
 				 int64_t index);
@@ -163,11 +168,23 @@ void spile_syscall_result_text(struct spile_context *c, struct spile_string *res
 /* syscalls/: for any handler. */
 int64_t spile_syscall_numbered(struct spile_context *c, const struct spile_string *name);
 void spile_syscall_named(struct spile_context *c, struct spile_string *result, int64_t number);
+int64_t spile_caller_is_32_bit(struct spile_context *c);
+void spile_socket_address_text(struct spile_context *c, struct spile_string *result,
+			       int64_t address, int64_t size);
+
+/* symbols/ */
+void spile_constant_text(struct spile_context *c, struct spile_string *result,
+			 const struct spile_string *set, int64_t value);
+void spile_constant_names(struct spile_context *c, struct spile_string *result,
+			  const struct spile_string *set, int64_t value, int64_t skipped);
+int64_t spile_constant_value(struct spile_context *c, const struct spile_string *set,
+			     const struct spile_string *name);
 void spile_errno_text(struct spile_context *c, struct spile_string *result, int64_t number);
 
 /* unwind/. Those that give a number fill the handler's stack, and those that are given one use it.
  */
 int64_t spile_take_kernel_stack(struct spile_context *c, int64_t most, int64_t wants_entry);
+int64_t spile_take_task_stack(struct spile_context *c, int64_t id);
 int64_t spile_take_kernel_address(struct spile_context *c, int64_t address);
 int64_t spile_parse_kernel_stack(struct spile_context *c, const struct spile_string *text);
 int64_t spile_add_user_stack(struct spile_context *c, int64_t filled, int64_t most);
@@ -188,3 +205,39 @@ int64_t spile_keep_frames(struct spile_context *c, int64_t filled);
 int64_t spile_user_address(struct spile_context *c);
 int64_t spile_kernel_stack_size(struct spile_context *c);
 int64_t spile_kernel_stack_unused(struct spile_context *c);
+
+/* library/floats.c */
+int64_t spile_fp_add(struct spile_context *c, int64_t a, int64_t b);
+int64_t spile_fp_multiply(struct spile_context *c, int64_t a, int64_t b);
+int64_t spile_fp_divide(struct spile_context *c, int64_t a, int64_t b);
+int64_t spile_fp_remainder(struct spile_context *c, int64_t a, int64_t b);
+int64_t spile_fp_root(struct spile_context *c, int64_t a);
+int64_t spile_fp_from_integer(struct spile_context *c, int64_t value);
+int64_t spile_fp_from_single(struct spile_context *c, int64_t bits);
+int64_t spile_fp_to_integer(struct spile_context *c, int64_t bits, int64_t rounding);
+int64_t spile_fp_from_text(struct spile_context *c, const struct spile_string *text);
+void spile_fp_to_text(struct spile_context *c, struct spile_string *result, int64_t bits,
+		      int64_t decimals);
+
+/* library/tasks.c */
+int64_t spile_task_with_id(struct spile_context *c, int64_t id);
+void spile_command_words(struct spile_context *c, struct spile_string *result, int64_t first,
+			 int64_t last, const struct spile_string *between);
+void spile_environment_value(struct spile_context *c, struct spile_string *result,
+			     const struct spile_string *name);
+int64_t spile_count_bits(struct spile_context *c, int64_t address, int64_t bits);
+int64_t spile_load_average(struct spile_context *c, int64_t index);
+int64_t spile_node_of(struct spile_context *c, int64_t address);
+
+/* library/wide_text.c */
+void spile_wide_string(struct spile_context *c, struct spile_string *result, int64_t address,
+		       int64_t size, int64_t in_user);
+
+/* guru/actions.c */
+void spile_delay_microseconds(struct spile_context *c, int64_t count);
+void spile_delay_milliseconds(struct spile_context *c, int64_t count);
+void spile_signal_self(struct spile_context *c, int64_t signal);
+void spile_log_to_kernel(struct spile_context *c, int64_t level, const struct spile_string *text);
+void spile_log_stack(struct spile_context *c);
+void spile_panic(struct spile_context *c, const struct spile_string *text);
+void spile_log_to_ftrace(struct spile_context *c, const struct spile_string *text);

@@ -15,6 +15,7 @@
 #include <sys/mman.h>
 #include <sys/syscall.h>
 #include <sys/sysinfo.h>
+#include <time.h>
 #include <unistd.h>
 
 enum {
@@ -119,7 +120,13 @@ static bool map_rings(struct loaded_module *module, const struct job *job, pid_t
 {
 	struct spile_prepare prepare = { .ring_size = choose_ring_size(job->options),
 					 .target = target };
+	const time_t now = time(NULL);
+	struct tm local;
 
+	if (localtime_r(&now, &local)) {
+		prepare.seconds_east = (int32_t)local.tm_gmtoff;
+		g_strlcpy(prepare.zone, local.tm_zone, sizeof(prepare.zone));
+	}
 	if (!module_control(
 		    module, SPILE_CONTROL_PREPARE, &prepare,
 		    "allocate the script's arrays and output buffers (-s sets the buffers' size)",

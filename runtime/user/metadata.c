@@ -15,7 +15,8 @@ static bool add_format(struct arena *arena, struct metadata *metadata, const cha
 	struct item_format format = { .channel = (enum spile_channel)value[0] };
 
 	if (format.channel != SPILE_CHANNEL_OUTPUT && format.channel != SPILE_CHANNEL_WARNING &&
-	    format.channel != SPILE_CHANNEL_COMMAND && format.channel != SPILE_CHANNEL_HISTOGRAM)
+	    format.channel != SPILE_CHANNEL_COMMAND && format.channel != SPILE_CHANNEL_HISTOGRAM &&
+	    format.channel != SPILE_CHANNEL_NEXT_FILE)
 		return false;
 	for (const char *rest = value + 1; *rest;) {
 		struct spile_format_piece piece;

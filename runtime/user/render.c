@@ -126,10 +126,13 @@ static bool render_special(struct renderer *renderer, enum spile_channel channel
 
 	if (channel == SPILE_CHANNEL_WARNING) {
 		render_warning(renderer, text);
-	} else {
-		sink_flush(renderer->sink, NULL);
-		helpers_start(renderer->helpers, text);
+		return true;
 	}
+	sink_flush(renderer->sink, NULL);
+	if (channel == SPILE_CHANNEL_NEXT_FILE)
+		sink_request_switch();
+	else
+		helpers_start(renderer->helpers, text);
 	return true;
 }
 

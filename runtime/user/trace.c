@@ -2,6 +2,7 @@
 
 #include "lib/base/failure.h"
 #include "runtime/user/command.h"
+#include "runtime/user/input.h"
 #include "runtime/user/reader.h"
 #include "runtime/user/summary.h"
 #include "runtime/user/waiting.h"
@@ -45,7 +46,11 @@ static bool run_probes(struct trace *trace, struct reader *reader, GError **erro
 	notify_service_manager();
 	if (!rings_status(&module->rings)->stop_wanted)
 		command_release(&trace->command);
+
+	struct input *input = input_start(module, &trace->job->metadata);
+
 	wait_for_the_end(&waiting);
+	input_finish(input);
 	return true;
 }
 

@@ -128,6 +128,29 @@ static struct binary *binary_named(struct compilation *compilation, const char *
 	return NULL;
 }
 
+/* To Spile's own tapset a global of the kernel's is a long at a symbol, which needs no DWARF. */
+static bool place_of_symbol(struct lowering *lowering, const struct expr *var, struct place *place)
+{
+	struct binary *kernel = lowering->compilation->binaries->kernel;
+	const char *name = var->builtin.arguments.items[0]->text;
+	const struct symbol *symbol =
+		binary_open(kernel, NULL) ? binary_find_symbol(kernel, name) : NULL;
+	struct c_variable *global = ARENA_NEW(lowering->arena, struct c_variable);
+
+	if (!symbol) {
+		semantic_error(lowering->compilation, var->at, "the kernel has no symbol '%s'",
+			       name);
+		return false;
+	}
+	*global = (struct c_variable){ name, ctype_long(), "long", kernel,
+				       .pieces = whole_in(lowering->arena,
+							  formula_leaf(lowering->arena,
+								       FORMULA_ADDRESS,
+								       (int64_t)symbol->address),
+							  true) };
+	return place_of_variable(lowering, global, var->at, place);
+}
+
 static bool place_of_var(struct lowering *lowering, const struct expr *var, struct place *place)
 {
 	const expr_list arguments = var->builtin.arguments;
@@ -290,7 +313,9 @@ bool place_of_root(struct lowering *lowering, const struct expr *root, struct pl
 	if (root->kind == EXPR_CONTEXT)
 		return place_of_name(lowering, root->text + 1, root->at, place);
 	if (expr_is_builtin(root, BUILTIN_VAR))
-		return place_of_var(lowering, root, place);
+		return location_is_from(root->builtin.arguments.items[0]->at, SOURCE_SPILE) ?
+			       place_of_symbol(lowering, root, place) :
+			       place_of_var(lowering, root, place);
 	if (expr_is_builtin(root, BUILTIN_CAST))
 		return place_of_cast(lowering, root, place);
 	return place_of_pointer(lowering, (struct expr *)root, place);

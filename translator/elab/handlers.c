@@ -12,7 +12,7 @@ struct family {
 	struct compilation *compilation;
 	const struct wrapping *wrapping;
 	struct stmt *body;
-	GHashTable *mentions; /* from a variable's name to its first mention */
+	GHashTable *mentions; /* the names of the variables in the body */
 	GHashTable *handlers; /* by provider and prologue */
 	GString *prologue;
 	bool for_listing;
@@ -97,9 +97,8 @@ static void note_mention(struct walker *walker, struct expr **slot)
 {
 	GHashTable *mentions = ((struct family *)walker)->mentions;
 
-	if ((*slot)->kind == EXPR_VARIABLE &&
-	    !g_hash_table_contains(mentions, (*slot)->reference.name))
-		g_hash_table_insert(mentions, (char *)(*slot)->reference.name, *slot);
+	if ((*slot)->kind == EXPR_VARIABLE)
+		g_hash_table_add(mentions, (char *)(*slot)->reference.name);
 	walk_expr_children(walker, *slot);
 }
 
@@ -118,14 +117,9 @@ static void start_family(struct family *family, const struct probe *probe,
 static void add_to_prologue(const char *name, const char *value, void *data)
 {
 	struct family *family = data;
-	const struct expr *mention = g_hash_table_lookup(family->mentions, name);
 
-	if ((mention || family->for_listing) && value)
+	if (family->for_listing || g_hash_table_contains(family->mentions, name))
 		g_string_append_printf(family->prologue, "%s = %s;", name, value);
-	else if (mention)
-		not_built_yet(family->compilation, mention->at,
-			      arena_printf(family->compilation->arena, "this probe's variable '%s'",
-					   name));
 }
 
 static bool is_named(const struct expr *expr, const void *name)
@@ -248,7 +242,7 @@ static void attach_sites(struct scope *scope, const struct probe *probe, found_s
 	}
 }
 
-void add_handlers(struct scope *scope, const struct form_table *forms, const struct probe *probe)
+void add_handlers(struct scope *scope, struct form_table *forms, const struct probe *probe)
 {
 	attach_sites(scope, probe, expand_points(scope, forms, probe->points), false);
 }

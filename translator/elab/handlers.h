@@ -4,7 +4,7 @@
 
 #include "translator/elab/points.h"
 
-void add_handlers(struct scope *scope, const struct form_table *forms, const struct probe *probe);
+void add_handlers(struct scope *scope, struct form_table *forms, const struct probe *probe);
 /* For -L: every site gets a handler, which sets every variable that it could read. */
 void add_handlers_for_listing(struct scope *scope, const struct probe *probe,
 			      found_site_list sites);

@@ -20,7 +20,7 @@ void name_resolver_init(struct name_resolver *resolver, struct scope *scope)
 {
 	*resolver = (struct name_resolver){ .scope = scope,
 					    .queued_functions = g_hash_table_new(NULL, NULL) };
-	form_table_fill(&resolver->forms, scope->compilation->arena);
+	form_table_init(&resolver->forms, scope->compilation->arena);
 }
 
 void name_resolver_deinit(struct name_resolver *resolver)
@@ -88,10 +88,12 @@ static void report_unknown_function(struct binder *binder, const struct expr *ca
 static void check_permission(struct binder *binder, const struct expr *call)
 {
 	struct expr *code = call->call.function->embedded;
+	const struct function *function = call->call.function;
 	/* In Spile's own tapset, the functions that write to memory are those named set_*. */
 	const bool needs_guru = code ? embedded_is_marked(code, "guru") :
-				       location_is_from(call->call.function->at, SOURCE_SPILE) &&
-						g_str_has_prefix(call->call.name, "set_");
+				       function->runtime_traits & TRAIT_GURU ||
+						(location_is_from(function->at, SOURCE_SPILE) &&
+						 g_str_has_prefix(function->name, "set_"));
 
 	if (needs_guru && location_is_from(call->at, SOURCE_USER) &&
 	    !binder->compilation->options->guru)

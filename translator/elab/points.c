@@ -15,7 +15,7 @@ enum {
 struct expansion {
 	struct scope *scope;
 	struct arena *arena;
-	const struct form_table *forms;
+	struct form_table *forms;
 	GHashTable *candidates; /* by first component */
 	found_site_list found;
 	uint32_t alias_uses;
@@ -70,6 +70,7 @@ static const struct candidates *candidates_for(struct expansion *expansion,
 		return candidates;
 	candidates = ARENA_NEW(expansion->arena, struct candidates);
 	candidates->aliases = aliases_for(expansion, first_component);
+	form_table_fill(expansion->forms, first_component);
 	LIST_FOR_EACH(form, expansion->forms->forms)
 		if (point_may_start_with(&form->pattern, first_component))
 			LIST_APPEND(expansion->arena, candidates->forms, form);
@@ -139,7 +140,7 @@ static bool add_sites(struct expansion *expansion, const struct point_form *form
 		      const struct probe_point *point, struct route route, GError **reason)
 {
 	struct compilation *compilation = expansion->scope->compilation;
-	struct site_request request = { compilation, expansion->arena, form,
+	struct site_request request = { compilation, expansion->arena, form, point,
 					.point = point_match(expansion->arena, point,
 							     point->components.count,
 							     &form->pattern) };
@@ -179,6 +180,7 @@ static const char *hint_for(struct expansion *expansion, const struct probe_poin
 						 name_without_arguments(expansion->arena, point) };
 	const alias_list aliases = aliases_for(expansion, "*");
 
+	form_table_fill(expansion->forms, "*");
 	LIST_FOR_EACH(form, expansion->forms->forms) {
 		const char *name = name_without_arguments(expansion->arena, &form->pattern);
 
@@ -261,8 +263,7 @@ static bool expand_list(struct expansion *expansion, point_list points, struct r
 	return any;
 }
 
-found_site_list expand_points(struct scope *scope, const struct form_table *forms,
-			      point_list points)
+found_site_list expand_points(struct scope *scope, struct form_table *forms, point_list points)
 {
 	g_autoptr(GHashTable) candidates = g_hash_table_new(g_str_hash, g_str_equal);
 	struct expansion expansion = { .scope = scope,

@@ -19,5 +19,4 @@ struct found_site {
 typedef LIST(struct found_site) found_site_list;
 
 /* Reports each point that matches nothing and is not optional. */
-found_site_list expand_points(struct scope *scope, const struct form_table *forms,
-			      point_list points);
+found_site_list expand_points(struct scope *scope, struct form_table *forms, point_list points);

@@ -123,13 +123,19 @@ static int compare_priorities(const void *left, const void *right, void *unused 
 function_list scope_find_functions(struct scope *scope, const char *name, struct location from)
 {
 	function_list visible[2] = { 0 }; /* the public ones, and the private ones that hide them */
+	bool is_replaceable = false;
 
 	learn_from_tapset(scope, DEFINES_FUNCTION, name);
 
 	const function_list *namesakes = list_named(scope, scope->functions, name);
 
+	/* One of Spile's own that gives a priority is meant to be replaced by a script's. */
 	LIST_FOR_EACH(function, *namesakes)
-		if (is_visible(function->at, function->is_private, from) &&
+		is_replaceable |=
+			function->priority && location_is_from(function->at, SOURCE_SPILE);
+	LIST_FOR_EACH(function, *namesakes)
+		if (((is_replaceable && !function->is_private) ||
+		     is_visible(function->at, function->is_private, from)) &&
 		    (!(function->runtime_traits & TRAIT_INTERNAL) ||
 		     location_is_from(from, SOURCE_SPILE)))
 			LIST_APPEND(scope->compilation->arena, visible[function->is_private],

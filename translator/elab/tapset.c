@@ -43,14 +43,22 @@ static void note_definition(struct tapset *tapset, enum definition_kind kind, co
 		LIST_APPEND(arena, *files, file);
 }
 
+static token_list tokens_of(struct tapset *tapset, struct tapset_file *file)
+{
+	if (!file->tokens.count)
+		file->tokens = lex(tapset->compilation->arena, file->source);
+	return file->tokens;
+}
+
 /* Goes by the tokens alone, and so may name a definition that a conditional leaves out. */
 static void index_file(struct tapset *tapset, struct tapset_file *file)
 {
+	const token_list tokens = tokens_of(tapset, file);
 	const char *probe_name = NULL;
 	int definition = 0, previous = 0;
 	int32_t depth = 0;
 
-	LIST_FOR_EACH(token, file->tokens) {
+	LIST_FOR_EACH(token, tokens) {
 		const int kind = token.kind;
 
 		depth += (kind == '{' || kind == '(') - (kind == '}' || kind == ')');
@@ -72,6 +80,43 @@ static void index_file(struct tapset *tapset, struct tapset_file *file)
 			note_definition(tapset, DEFINES_GLOBAL, token.text, file);
 		}
 		previous = kind;
+	}
+}
+
+static bool take_word(const char **text, const char *word)
+{
+	const size_t length = strlen(word);
+
+	if (strncmp(*text, word, length) != 0)
+		return false;
+	*text += length;
+	return true;
+}
+
+/*
+ * In Spile's own files each public definition starts a line, so they are indexed without being
+ * lexed, and a file that a script does not use costs it next to nothing.
+ */
+static void index_own_file(struct tapset *tapset, struct tapset_file *file)
+{
+	struct arena *arena = tapset->compilation->arena;
+
+	for (const char *at = file->source->text; (at = strchr(at, '\n'));) {
+		at++;
+
+		const enum definition_kind kind = take_word(&at, "function ") ? DEFINES_FUNCTION :
+						  take_word(&at, "probe ")    ? DEFINES_ALIAS :
+						  take_word(&at, "global ")   ? DEFINES_GLOBAL :
+										DEFINITION_KINDS;
+
+		if (kind == DEFINITION_KINDS ||
+		    (kind == DEFINES_ALIAS && !strchr("=+", at[strcspn(at, " \n") + 1])))
+			continue;
+		do {
+			note_definition(tapset, kind,
+					arena_strndup(arena, at, strcspn(at, " .,:(\n")), file);
+			at += strcspn(at, ",\n");
+		} while (kind == DEFINES_GLOBAL && take_word(&at, ", "));
 	}
 }
 
@@ -97,9 +142,10 @@ static bool add_folder(struct tapset *tapset, const char *folder, enum source_or
 		file->source = compilation_read_file(compilation, path, origin, error);
 		if (!file->source)
 			return false;
-		file->tokens = lex(compilation->arena, file->source);
 		if (holds_macros)
-			macro_library_add(tapset->macros, file->tokens);
+			macro_library_add(tapset->macros, tokens_of(tapset, file));
+		else if (origin == SOURCE_SPILE)
+			index_own_file(tapset, file);
 		else
 			index_file(tapset, file);
 	}
@@ -123,7 +169,6 @@ static void add_arguments(struct tapset *tapset)
 	file->source = compilation_add_text(
 		compilation, "<arguments>",
 		arena_take_string(compilation->arena, g_string_append(text, " }")), SOURCE_SPILE);
-	file->tokens = lex(compilation->arena, file->source);
 	index_file(tapset, file);
 }
 
@@ -192,7 +237,7 @@ static void add_parsed(struct tapset *tapset, const tapset_file_list *files, fil
 		bool listed = false;
 
 		if (!file->parsed)
-			file->parsed = parse_lexed(tapset, file->source, file->tokens);
+			file->parsed = parse_lexed(tapset, file->source, tokens_of(tapset, file));
 		LIST_FOR_EACH(other, *found)
 			listed |= other == file->parsed;
 		if (!listed)

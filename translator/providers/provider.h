@@ -17,6 +17,8 @@ struct point_form {
 struct form_table {
 	struct arena *arena;
 	const struct provider *provider; /* the one that is adding forms */
+	const char *first_component; /* of those forms, if the provider lists such */
+	string_list filled; /* the first components whose forms are here */
 	LIST(struct point_form *) forms;
 };
 
@@ -26,15 +28,16 @@ struct point_form *form_table_add(struct form_table *table, const char *spelling
 /* Adds each head followed by each tail. Both lists end with NULL. */
 void form_table_add_all(struct form_table *table, const char *const *heads,
 			const char *const *tails);
-/* Lists the forms of every provider. */
-void form_table_fill(struct form_table *table, struct arena *arena);
+void form_table_init(struct form_table *table, struct arena *arena);
+/* Makes sure that it has every form that can start so. That may be a wildcard. */
+void form_table_fill(struct form_table *table, const char *first_component);
 
 /* One probe point that has matched a form, and the sites found for it. */
 struct site_request {
 	struct compilation *compilation;
 	struct arena *arena;
 	const struct point_form *form;
-	const struct probe_point *point;
+	const struct probe_point *written, *point; /* before and after the match */
 	LIST(struct probe_site *) sites;
 };
 
@@ -50,7 +53,7 @@ int64_t point_number(const struct probe_point *point, const char *component, int
 struct probe_point *point_with(struct arena *arena, const struct probe_point *point,
 			       const char *component, const char *text);
 
-/* `value` is script text, or NULL for a variable that SystemTap has and Spile does not yet. */
+/* `value` is script text. */
 typedef void variable_visitor(const char *name, const char *value, void *data);
 
 /* A string such as $$name. */
@@ -86,6 +89,8 @@ struct provider {
 	bool interrupts_programs; /* it can fire in the midst of a program's own code */
 	bool merges_repeats; /* a probe that names one site twice fires once */
 
+	/* Optional, and ends with NULL. Forms are then added for each, once a script names it. */
+	const char *const *first_components;
 	void (*add_forms)(struct form_table *table);
 	/*
 	 * Optional: without it, the point is one site. If it adds none it says why, but `error` is
@@ -102,6 +107,8 @@ struct provider {
 	/* Optional. The C for the site's struct in runtime/kernel/probes/details.h. */
 	const char *(*c_details)(struct compilation *compilation, const struct program *program,
 				 const struct probe_site *site);
+	/* Optional. Warns of what is wrong with the script's probes taken together. */
+	void (*review)(struct compilation *compilation, const struct program *program);
 };
 
 /* Ends with NULL. */

@@ -1,5 +1,6 @@
 #include "translator/providers/provider.h"
 
+#include <fnmatch.h>
 #include <string.h>
 
 const struct provider *const providers[] = {
@@ -40,11 +41,31 @@ void form_table_add_all(struct form_table *table, const char *const *heads,
 				       0);
 }
 
-void form_table_fill(struct form_table *table, struct arena *arena)
+void form_table_init(struct form_table *table, struct arena *arena)
 {
 	*table = (struct form_table){ .arena = arena };
 	for (const struct provider *const *provider = providers; *provider; provider++) {
 		table->provider = *provider;
-		table->provider->add_forms(table);
+		if (!table->provider->first_components)
+			table->provider->add_forms(table);
 	}
+}
+
+static void fill_once(struct form_table *table, const struct provider *provider, const char *name)
+{
+	LIST_FOR_EACH(filled, table->filled)
+		if (filled == name)
+			return;
+	LIST_APPEND(table->arena, table->filled, name);
+	table->provider = provider;
+	table->first_component = name;
+	provider->add_forms(table);
+}
+
+void form_table_fill(struct form_table *table, const char *first_component)
+{
+	for (const struct provider *const *provider = providers; *provider; provider++)
+		for (const char *const *name = (*provider)->first_components; name && *name; name++)
+			if (!fnmatch(first_component, *name, 0))
+				fill_once(table, *provider, *name);
 }

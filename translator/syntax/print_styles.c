@@ -17,6 +17,7 @@ const struct print_style print_styles[] = {
 	{ .name = "sprintdln", .to_string = true, .has_delimiter = true, .ends_line = true },
 	{ .name = "__print_warning", .channel = SPILE_CHANNEL_WARNING },
 	{ .name = "__print_command", .channel = SPILE_CHANNEL_COMMAND },
+	{ .name = "__print_next_file", .channel = SPILE_CHANNEL_NEXT_FILE },
 	{ .name = NULL },
 };
 

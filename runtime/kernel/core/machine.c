@@ -1,7 +1,9 @@
-/* Clocks and CPUs. None of these takes a lock or retries, so they are safe in any context. */
+/* Clocks, CPUs and random numbers. None of these takes a lock or retries, so they are safe in any
+ * context. */
 #include "runtime/kernel/script.h"
 
 #include <linux/jiffies.h>
+#include <linux/percpu.h>
 #include <linux/sched/clock.h>
 #include <linux/smp.h>
 #include <linux/ktime.h>
@@ -45,4 +47,23 @@ int64_t spile_jiffies(struct spile_context *c)
 int64_t spile_jiffies_per_second(struct spile_context *c)
 {
 	return HZ;
+}
+
+int64_t spile_clock_of_cpu(struct spile_context *c, int64_t cpu)
+{
+	if ((u64)cpu < nr_cpu_ids && cpu_possible(cpu))
+		return cpu_clock(cpu);
+	spile_fail(c, "there is no CPU %lld", cpu);
+	return 0;
+}
+
+/* The kernel's own generators take locks. */
+int64_t spile_random_below(struct spile_context *c, int64_t bound)
+{
+	static DEFINE_PER_CPU(u64, draws);
+	const u64 bits = spile_mix(spile_mix(this_cpu_inc_return(draws), get_cycles()), c->cpu);
+
+	if (bound <= 0)
+		spile_fail(c, "randint() needs a bound above 0, not %lld", bound);
+	return (unsigned __int128)bits * (u64)bound >> 64;
 }

@@ -4,6 +4,7 @@
 #include "runtime/kernel/core/handler.h"
 #include "runtime/kernel/core/provider.h"
 #include "runtime/kernel/core/troubles.h"
+#include "runtime/kernel/data/string.h"
 #include "runtime/kernel/transport/transport.h"
 
 #include <linux/atomic.h>
@@ -30,7 +31,19 @@ static enum stage stage;
 static u32 armed_groups;
 static bool was_armed, stopping, failed;
 static pid_t target, tracer;
+static struct spile_prepare settings;
 static atomic64_t errors, suppressed_errors, skipped[SPILE_SKIP_CAUSES];
+
+/* spile-run may be in a PID namespace, and pid() is not. */
+static pid_t global_pid(pid_t local)
+{
+	pid_t global;
+
+	rcu_read_lock();
+	global = pid_nr(find_vpid(local));
+	rcu_read_unlock();
+	return global ?: local;
+}
 
 int spile_session_prepare(struct spile_prepare *request)
 {
@@ -39,7 +52,8 @@ int spile_session_prepare(struct spile_prepare *request)
 	if (stage != STAGE_LOADED)
 		return -EINVAL;
 	stage = STAGE_UNPREPARED;
-	target = request->target;
+	target = global_pid(request->target);
+	settings = *request;
 	tracer = task_tgid_nr(current);
 	request->ring_count = num_possible_cpus() + 1;
 	result = spile_transport_create(request->ring_size, request->ring_count);
@@ -321,4 +335,17 @@ int64_t spile_target(struct spile_context *c)
 int64_t spile_tracer_pid(struct spile_context *c)
 {
 	return tracer;
+}
+
+int64_t spile_zone_offset(struct spile_context *c)
+{
+	return settings.seconds_east;
+}
+
+void spile_zone_name(struct spile_context *c, struct spile_string *result)
+{
+	struct spile_writer writer = string_open(c, result, 0);
+
+	spile_write_bytes(&writer, settings.zone, strnlen(settings.zone, sizeof(settings.zone)));
+	string_close(result, &writer);
 }

@@ -13,8 +13,7 @@ int64_t spile_file_address(struct spile_context *c, int64_t number, int64_t offs
 	if (memory && mmap_read_trylock(memory)) {
 		VMA_ITERATOR(areas, memory, 0);
 
-		for_each_vma(areas, area)
-		{
+		for_each_vma(areas, area) {
 			if (area->vm_file && !area->vm_pgoff &&
 			    file_inode(area->vm_file) == spile_file(number)->inode) {
 				start = area->vm_start;

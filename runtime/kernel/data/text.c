@@ -162,3 +162,28 @@ void spile_csv_field(struct spile_context *c, struct spile_string *result,
 	spile_write_text(&writer, is_quoted ? "\"" : "");
 	string_close(result, &writer);
 }
+
+/* A text that is too long is cut, but keeps its quotes. */
+void spile_json_string(struct spile_context *c, struct spile_string *result,
+		       const struct spile_string *text)
+{
+	enum {
+		LONGEST_ESCAPE = sizeof("\\u0000")
+	};
+	struct spile_conversion four_digits = spile_plain_conversion('x', 0);
+	struct spile_writer writer = string_open(c, result, 0);
+
+	four_digits.precision = 4;
+	spile_write_char(&writer, '"');
+	for (const char *at = text->text; *at && writer.end - writer.at >= LONGEST_ESCAPE; at++) {
+		if ((uint8_t)*at < ' ') {
+			spile_write_text(&writer, "\\u");
+			spile_format_number(&writer, four_digits, *at);
+		} else {
+			spile_write_text(&writer, *at == '"' || *at == '\\' ? "\\" : "");
+			spile_write_char(&writer, *at);
+		}
+	}
+	spile_write_char(&writer, '"');
+	string_close(result, &writer);
+}

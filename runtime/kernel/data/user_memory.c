@@ -187,20 +187,3 @@ void spile_buffer_quoted(struct spile_context *c, struct spile_string *result, i
 	}
 	string_close(result, &writer);
 }
-
-/* Joins, with spaces, the strings that stand one after another between two addresses. */
-void spile_user_words(struct spile_context *c, struct spile_string *result, int64_t start,
-		      int64_t end)
-{
-	struct spile_writer writer = string_open(c, result, 0);
-	struct byte_reader reader = { .c = c, .address = start };
-
-	for (s64 at = start; at < end && !writer.cut; at++) {
-		const int byte = read_byte(&reader);
-
-		if (byte < 0 || (!byte && at + 1 == end))
-			break;
-		spile_write_char(&writer, byte ?: ' ');
-	}
-	string_close(result, &writer);
-}

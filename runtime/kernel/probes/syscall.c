@@ -1,6 +1,6 @@
 /*
  * System calls, over the sys_enter and sys_exit tracepoints. The parameters are an enum
- * spile_syscall and whether the probe is on the return, so one call's probes stand together.
+ * spile_syscall and an enum spile_syscall_side, so one call's probes stand together.
  */
 #include "runtime/kernel/arch/x86_64/syscall.h"
 #include "runtime/kernel/core/handler.h"
@@ -153,6 +153,8 @@ static void index_probes(const struct spile_probe_group *group)
 		const enum spile_syscall call = probe->parameters[0];
 		struct side *side = probe->parameters[1] ? &returns : &entries;
 
+		if (probe->parameters[1] & SPILE_CALL_NEVER)
+			continue;
 		side->wanted = true;
 		side->by_call[call].first = side->by_call[call].first ?: probe;
 		side->by_call[call].end = probe + 1;

@@ -8,6 +8,7 @@
 
 #include <linux/bitops.h>
 #include <linux/mm_types.h>
+#include <linux/pid_namespace.h>
 #include <linux/sched/signal.h>
 #include <linux/threads.h>
 #include <linux/vmalloc.h>
@@ -18,6 +19,7 @@ enum {
 
 static unsigned long *family; /* NULL if there is no target */
 static u32 users;
+static struct pid_namespace *tracer_space; /* in which a process(PID) was named */
 
 /* An id is used again only through here, so nothing need be done when a process ends. */
 static void on_fork(void *unused, struct task_struct *parent, struct task_struct *child)
@@ -43,6 +45,7 @@ int spile_watch_start(void)
 	const struct task_struct *task;
 	int result;
 
+	tracer_space = task_active_pid_ns(current);
 	if (users++ || !target)
 		return 0;
 	family = vzalloc(BITS_TO_LONGS(PID_MAX_LIMIT + 1) * sizeof(*family));
@@ -86,6 +89,13 @@ static bool runs_program(const struct mm_struct *memory, const struct script_fil
 	return inode == program->inode || inode == file_inode(program->file);
 }
 
+static pid_t id_to_tracer(const struct task_struct *task)
+{
+	return tracer_space == &init_pid_ns ?
+		       task->tgid :
+		       task_tgid_nr_ns((struct task_struct *)task, tracer_space);
+}
+
 bool spile_watch_covers(const struct spile_watch *watch, const struct task_struct *task,
 			const struct mm_struct *memory)
 {
@@ -93,5 +103,6 @@ bool spile_watch_covers(const struct spile_watch *watch, const struct task_struc
 		return false;
 	if (!task)
 		return true;
-	return watch->pid ? task->tgid == watch->pid : !family || test_bit(task->tgid, family);
+	return watch->pid ? id_to_tracer(task) == watch->pid :
+			    !family || test_bit(task->tgid, family);
 }

@@ -67,6 +67,18 @@ int64_t spile_syscall_result(struct spile_context *c)
 	return syscall_result(c->event);
 }
 
+/* A call that only 32-bit programs have gets a number above the real ones. */
+static int64_t number_of(enum spile_syscall call)
+{
+	return spile_syscalls[call].number < 0 ? SPILE_SYSCALL_NUMBERS + call :
+						 spile_syscalls[call].number;
+}
+
+int64_t spile_syscall_number(struct spile_context *c)
+{
+	return number_of(current_call(c));
+}
+
 int64_t spile_syscall_numbered(struct spile_context *c, const struct spile_string *name)
 {
 	for (u32 call = SPILE_SYS_NONE + 1; name->length && call < SPILE_SYSCALL_COUNT; call++) {
@@ -74,17 +86,24 @@ int64_t spile_syscall_numbered(struct spile_context *c, const struct spile_strin
 
 		if (!strcmp(name->text, spile_syscalls[call].name) ||
 		    !strcmp(name->text, other + (*other == '=')))
-			return spile_syscalls[call].number;
+			return number_of(call);
 	}
 	return -1;
 }
 
+/* The table is in the order of the numbers, so the search mostly ends where it starts. */
 void spile_syscall_named(struct spile_context *c, struct spile_string *result, int64_t number)
 {
 	struct spile_writer writer = string_open(c, result, 0);
+	u32 call = min_t(u64, (u64)number + 1, SPILE_SYSCALL_COUNT - 1);
 
-	for (u32 call = SPILE_SYS_NONE + 1; number >= 0 && call < SPILE_SYSCALL_COUNT; call++)
-		if (spile_syscalls[call].number == number)
-			spile_write_text(&writer, spile_syscalls[call].name);
+	while (call && number_of(call) != number)
+		call--;
+	spile_write_text(&writer, spile_syscalls[call].name);
 	string_close(result, &writer);
+}
+
+int64_t spile_caller_is_32_bit(struct spile_context *c)
+{
+	return syscall_is_i386() || test_thread_flag(TIF_ADDR32);
 }

@@ -9,8 +9,19 @@ static inline enum spile_syscall current_call(const struct spile_context *c)
 	return c->probe->parameters[0];
 }
 
+static inline bool is_on_return(const struct spile_context *c)
+{
+	return c->probe->parameters[1] == SPILE_CALL_RETURN;
+}
+
 static inline enum spile_argument_kind argument_kind(const struct spile_context *c, u64 index)
 {
-	return index < SPILE_SYSCALL_ARGUMENTS ? spile_syscalls[current_call(c)].kinds[index] :
-						 SPILE_ARG_END;
+	return index < SPILE_SYSCALL_ARGUMENTS ?
+		       spile_syscalls[current_call(c)].kinds[index] & ~SPILE_ARG_OUTPUT :
+		       SPILE_ARG_END;
+}
+
+static inline bool argument_is_output(const struct spile_context *c, u32 index)
+{
+	return spile_syscalls[current_call(c)].kinds[index] & SPILE_ARG_OUTPUT;
 }

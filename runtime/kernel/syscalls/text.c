@@ -1,187 +1,137 @@
-/* A system call's arguments and result, as text. What cannot be read shows as its address. */
-#include "runtime/kernel/data/string.h"
-#include "runtime/kernel/data/user_memory.h"
+/* A system call's arguments and result, as text. */
+#include "runtime/kernel/symbols/symbols.h"
 #include "runtime/kernel/syscalls/arguments.h"
-#include "runtime/kernel/syscalls/symbols.h"
+#include "runtime/kernel/syscalls/values.h"
 
 #include <linux/fcntl.h>
-#include <linux/signal.h>
+#include <linux/sched/task_stack.h>
+#include <linux/socket.h>
+#include <uapi/linux/futex.h>
 
 /* A long path leaves this much of the string for the arguments after it. */
 enum {
 	ROOM_FOR_LATER_ARGUMENTS = 96
 };
 
-static void write_string(const struct spile_context *c, struct spile_writer *writer, u64 address,
-			 enum string_style style)
+static enum spile_argument_kind kind_for_fcntl(u32 command)
 {
-	if (!spile_write_user_string(c, writer, address, U64_MAX, style))
-		spile_write_hex(writer, address);
-}
-
-/* Reads entry `index` of an array of pointers. */
-static bool read_pointer(const struct spile_context *c, u64 array, u64 index, u64 *pointer)
-{
-	const u32 size = syscall_is_i386() ? sizeof(u32) : sizeof(u64);
-
-	*pointer = 0;
-	return spile_read_user(c, pointer, array + index * size, size);
-}
-
-/* Writes the arguments after the first, each after a space, as a shell would be given them. */
-static void write_command_words(const struct spile_context *c, struct spile_writer *writer,
-				u64 array)
-{
-	for (u64 i = 0, word; array && !writer->cut; i++) {
-		if (!read_pointer(c, array, i, &word)) {
-			spile_write_char(writer, ' ');
-			spile_write_hex(writer, array);
-			return;
-		}
-		if (!word)
-			return;
-		if (i) {
-			spile_write_char(writer, ' ');
-			write_string(c, writer, word, STRING_WORD);
-		}
-	}
-}
-
-static bool write_string_list(const struct spile_context *c, struct spile_writer *writer, u64 array)
-{
-	u64 string;
-
-	if (!read_pointer(c, array, 0, &string))
-		return false;
-	spile_write_char(writer, '[');
-	for (u64 i = 1; string && !writer->cut; i++) {
-		write_string(c, writer, string, STRING_QUOTED);
-		if (!read_pointer(c, array, i, &string))
-			spile_write_text(writer, ", ...");
-		else if (string)
-			spile_write_text(writer, ", ");
-	}
-	spile_write_char(writer, ']');
-	return true;
-}
-
-static bool write_timespec(const struct spile_context *c, struct spile_writer *writer, u64 address)
-{
-	struct spile_conversion nine_digits = spile_plain_conversion('d', 0);
-	const bool narrow = syscall_is_i386() && syscall_number(c->event) < I386_NR_FIRST_TIME64;
-	const u32 size = narrow ? sizeof(s32) : sizeof(s64);
-	s64 seconds = 0, nanoseconds = 0;
-
-	if (!spile_read_user(c, &seconds, address, size) ||
-	    !spile_read_user(c, &nanoseconds, address + size, size))
-		return false;
-	nine_digits.precision = 9;
-	spile_write_char(writer, '[');
-	spile_write_decimal(writer, narrow ? (s32)seconds : seconds);
-	spile_write_char(writer, '.');
-	spile_format_number(writer, nine_digits,
-			    syscall_is_i386() ? (s32)nanoseconds : nanoseconds);
-	spile_write_char(writer, ']');
-	return true;
-}
-
-static bool write_signal_set(const struct spile_context *c, struct spile_writer *writer,
-			     u64 address)
-{
-	u64 set;
-
-	if (!spile_read_user(c, &set, address, sizeof(set)))
-		return false;
-	/* A set that is mostly full is shown by what it lacks. */
-	if (hweight64(set) > _NSIG / 2) {
-		spile_write_char(writer, '~');
-		set = ~set;
-	}
-	spile_write_text(writer, set ? "[" : "[EMPTY");
-	for (; set; set &= set - 1) {
-		spile_write_symbols(writer, SPILE_ARG_SIGNAL, __ffs64(set) + 1);
-		if (set & (set - 1))
-			spile_write_char(writer, '|');
-	}
-	spile_write_char(writer, ']');
-	return true;
-}
-
-/* struct open_how and struct clone_args both begin with 64 bits of flags. */
-static bool write_flags_structure(const struct spile_context *c, struct spile_writer *writer,
-				  u64 address, enum spile_argument_kind flags_kind)
-{
-	u64 flags;
-
-	if (!spile_read_user(c, &flags, address, sizeof(flags)))
-		return false;
-	spile_write_text(writer, "{flags=");
-	spile_write_symbols(writer, flags_kind, flags);
-	spile_write_text(writer, ", ...}");
-	return true;
-}
-
-static bool write_pointed_to(struct spile_context *c, struct spile_writer *writer, u32 index,
-			     u64 address)
-{
-	switch (argument_kind(c, index)) {
-	case SPILE_ARG_STRING:
-	case SPILE_ARG_PROGRAM:
-		return spile_write_user_string(c, writer, address, U64_MAX, STRING_QUOTED);
-	case SPILE_ARG_BUFFER:
-		return spile_write_user_buffer(c, writer, address,
-					       spile_syscall_argument(c, index + 1));
-	case SPILE_ARG_ARGUMENTS:
-	case SPILE_ARG_ENVIRONMENT:
-		return write_string_list(c, writer, address);
-	case SPILE_ARG_CLONE_ARGUMENTS:
-		return write_flags_structure(c, writer, address, SPILE_ARG_CLONE_FLAGS);
-	case SPILE_ARG_OPEN_HOW:
-		return write_flags_structure(c, writer, address, SPILE_ARG_OPEN_FLAGS);
-	case SPILE_ARG_SIGNAL_SET:
-		return write_signal_set(c, writer, address);
-	case SPILE_ARG_TIMESPEC:
-		return write_timespec(c, writer, address);
+	switch (command) {
+	case F_GETFD:
+	case F_GETFL:
+	case F_GETOWN:
+	case F_GETSIG:
+	case F_GETLEASE:
+	case F_GETPIPE_SZ:
+	case F_GET_SEALS:
+		return SPILE_ARG_UNUSED;
+	case F_SETFD:
+		return SPILE_ARG_DESCRIPTOR_FLAGS;
+	case F_SETFL:
+		return SPILE_ARG_OPEN_FLAGS;
+	case F_ADD_SEALS:
+		return SPILE_ARG_SEALS;
+	case F_DUPFD:
+	case F_DUPFD_CLOEXEC:
+	case F_SETOWN:
+	case F_SETPIPE_SZ:
+		return SPILE_ARG_INT;
+	case F_GETLK ... F_SETLKW:
+	case F_OFD_GETLK ... F_OFD_SETLKW:
+		return SPILE_ARG_FILE_LOCK;
 	default:
-		return false;
+		return SPILE_ARG_POINTER;
 	}
 }
 
-/* clone() takes the child's exit signal in the low byte of its flags. */
-static void write_clone_flags(struct spile_writer *writer, u64 flags)
+/* Of the last three arguments, each operation takes its own. */
+static enum spile_argument_kind kind_for_futex(u32 operation, u32 index)
 {
-	if (flags & ~CSIGNAL || !flags)
-		spile_write_symbols(writer, SPILE_ARG_CLONE_FLAGS, flags & ~CSIGNAL);
-	if (flags & ~CSIGNAL && flags & CSIGNAL)
-		spile_write_char(writer, '|');
-	if (flags & CSIGNAL)
-		spile_write_symbols(writer, SPILE_ARG_SIGNAL, flags & CSIGNAL);
+	static const u8 kinds[][3] = {
+		[FUTEX_WAIT] = { SPILE_ARG_TIMESPEC },
+		[FUTEX_REQUEUE] = { SPILE_ARG_INT, SPILE_ARG_POINTER },
+		[FUTEX_CMP_REQUEUE] = { SPILE_ARG_INT, SPILE_ARG_POINTER, SPILE_ARG_INT },
+		[FUTEX_WAKE_OP] = { SPILE_ARG_INT, SPILE_ARG_POINTER, SPILE_ARG_HEX },
+		[FUTEX_LOCK_PI] = { SPILE_ARG_TIMESPEC },
+		[FUTEX_WAIT_BITSET] = { SPILE_ARG_TIMESPEC, 0, SPILE_ARG_FUTEX_BITS },
+		[FUTEX_WAKE_BITSET] = { 0, 0, SPILE_ARG_FUTEX_BITS },
+		[FUTEX_WAIT_REQUEUE_PI] = { SPILE_ARG_TIMESPEC, SPILE_ARG_POINTER },
+		[FUTEX_CMP_REQUEUE_PI] = { SPILE_ARG_INT, SPILE_ARG_POINTER, SPILE_ARG_INT },
+	};
+
+	operation &= FUTEX_CMD_MASK;
+	return operation < ARRAY_SIZE(kinds) ? kinds[operation][index - 3] : SPILE_ARG_POINTER;
 }
 
-static void write_argument(struct spile_context *c, struct spile_writer *writer, u32 index)
+static enum spile_argument_kind kind_for_level(u32 level)
+{
+	return level == SOL_SOCKET ? SPILE_ARG_SOCKET_OPTION :
+	       level == SOL_TCP	   ? SPILE_ARG_TCP_OPTION :
+	       level == SOL_IP	   ? SPILE_ARG_IP_OPTION :
+	       level == SOL_IPV6   ? SPILE_ARG_IPV6_OPTION :
+				     SPILE_ARG_INT;
+}
+
+static enum spile_argument_kind kind_for_family(u32 family)
+{
+	return family == AF_INET || family == AF_INET6 ? SPILE_ARG_PROTOCOL :
+	       family == AF_NETLINK		       ? SPILE_ARG_NETLINK_PROTOCOL :
+							 SPILE_ARG_INT;
+}
+
+/* What some arguments mean depends on another. */
+static enum spile_argument_kind kind_in_effect(struct spile_context *c, u32 index)
 {
 	const enum spile_argument_kind kind = argument_kind(c, index);
+	const enum spile_syscall call = current_call(c);
+
+	if (kind == SPILE_ARG_SOCKET_OPTION)
+		return kind_for_level(spile_syscall_argument(c, index - 1));
+	if (kind == SPILE_ARG_PROTOCOL)
+		return kind_for_family(spile_syscall_argument(c, 0));
+	if (call == SPILE_SYS_fcntl && index == 2)
+		return kind_for_fcntl(spile_syscall_argument(c, 1));
+	if (call == SPILE_SYS_futex && index >= 3)
+		return kind_for_futex(spile_syscall_argument(c, 1), index);
+	if (call == SPILE_SYS_setsockopt && index == 3 && spile_syscall_argument(c, 4) == 4)
+		return SPILE_ARG_ONE_INT;
+	return kind;
+}
+
+static u64 count_for(struct spile_context *c, u32 index)
+{
+	const enum spile_argument_kind kind = argument_kind(c, index);
+	u32 size = 0;
+
+	if (kind == SPILE_ARG_DESCRIPTOR_SET || kind == SPILE_ARG_INTS)
+		return spile_syscall_argument(c, 0);
+	if (argument_kind(c, index + 1) != SPILE_ARG_ONE_INT)
+		return spile_syscall_argument(c, index + 1);
+	spile_read_user(c, &size, spile_syscall_argument(c, index + 1), sizeof(size));
+	return size;
+}
+
+/* wait4() leaves the status alone if no child had one. */
+static bool was_filled(struct spile_context *c, u32 index)
+{
+	return is_on_return(c) &&
+	       spile_syscall_result(c) >= (argument_kind(c, index) == SPILE_ARG_CHILD_STATUS);
+}
+
+static void write_argument(struct spile_context *c, struct decoder *decoder, u32 index)
+{
+	const bool is_output = argument_is_output(c, index);
+	const enum spile_argument_kind kind =
+		is_output && !was_filled(c, index) ? SPILE_ARG_POINTER : kind_in_effect(c, index);
 	const s64 value = spile_syscall_argument(c, index);
 
-	if (kind < SPILE_ARG_INT)
-		return;
-	if (kind == SPILE_ARG_UINT || kind == SPILE_ARG_ULONG)
-		spile_format_number(writer, spile_plain_conversion('u', 0), value);
-	else if (kind == SPILE_ARG_LONG)
-		spile_write_decimal(writer, value);
-	else if (kind == SPILE_ARG_CLONE_FLAGS && current_call(c) == SPILE_SYS_clone)
-		write_clone_flags(writer, value);
-	else if (kind < SPILE_ARG_LONG)
-		spile_write_symbols(writer, kind, value);
-	else if (!value && kind >= SPILE_ARG_CLONE_ARGUMENTS)
-		spile_write_text(writer, "NULL");
-	else if (!write_pointed_to(c, writer, index, value))
-		spile_write_hex(writer, value);
+	decoder->filled = is_output ? spile_syscall_result(c) : U64_MAX;
+	spile_write_value(decoder, kind, kind < SPILE_ARG_UINT ? (s32)value : value,
+			  kind > SPILE_ARG_POINTER ? count_for(c, index) : 0);
 }
 
 static bool is_shown(struct spile_context *c, u32 index)
 {
-	const enum spile_argument_kind kind = argument_kind(c, index);
+	const enum spile_argument_kind kind = kind_in_effect(c, index);
 
 	if (kind == SPILE_ARG_OPEN_MODE)
 		return spile_syscall_argument(c, index - 1) & (O_CREAT | __O_TMPFILE);
@@ -190,43 +140,60 @@ static bool is_shown(struct spile_context *c, u32 index)
 	       kind != SPILE_ARG_ENVIRONMENT;
 }
 
-static void write_listed_argument(struct spile_context *c, struct spile_writer *writer, u32 index)
+static void write_listed_argument(struct spile_context *c, struct decoder *decoder, u32 index)
 {
+	struct spile_writer *writer = &decoder->writer;
 	char *const end = writer->end;
 
 	if (argument_kind(c, index) == SPILE_ARG_PROGRAM) {
-		write_string(c, writer, spile_syscall_argument(c, index), STRING_WORD);
-		write_command_words(c, writer, spile_syscall_argument(c, index + 1));
+		spile_write_command(decoder, spile_syscall_argument(c, index),
+				    spile_syscall_argument(c, index + 1));
 		return;
 	}
 	if (argument_kind(c, index) == SPILE_ARG_STRING && argument_kind(c, index + 1) &&
 	    end - writer->at > 2 * ROOM_FOR_LATER_ARGUMENTS)
 		writer->end -= ROOM_FOR_LATER_ARGUMENTS;
-	write_argument(c, writer, index);
+	write_argument(c, decoder, index);
 	writer->end = end;
+}
+
+static struct decoder decoder_for(const struct spile_context *c, struct spile_string *result)
+{
+	return (struct decoder){ c, string_open(c, result, 0), U64_MAX, syscall_is_i386(),
+				 syscall_is_i386() && syscall_number(task_pt_regs(current)) <
+							      I386_NR_FIRST_TIME64 };
 }
 
 void spile_syscall_arguments_text(struct spile_context *c, struct spile_string *result)
 {
-	struct spile_writer writer = string_open(c, result, 0);
+	struct decoder decoder = decoder_for(c, result);
 
 	for (u32 index = 0; argument_kind(c, index); index++) {
 		if (!is_shown(c, index))
 			continue;
-		if (writer.at != result->text)
-			spile_write_text(&writer, ", ");
-		write_listed_argument(c, &writer, index);
+		if (decoder.writer.at != result->text)
+			write_text(&decoder, ", ");
+		write_listed_argument(c, &decoder, index);
 	}
-	spile_string_close_marked(result, &writer);
+	spile_string_close_marked(result, &decoder.writer);
 }
 
 void spile_syscall_argument_text(struct spile_context *c, struct spile_string *result,
 				 int64_t index)
 {
-	struct spile_writer writer = string_open(c, result, 0);
+	struct decoder decoder = decoder_for(c, result);
 
-	write_argument(c, &writer, index);
-	spile_string_close_marked(result, &writer);
+	write_argument(c, &decoder, index);
+	spile_string_close_marked(result, &decoder.writer);
+}
+
+void spile_socket_address_text(struct spile_context *c, struct spile_string *result,
+			       int64_t address, int64_t size)
+{
+	struct decoder decoder = decoder_for(c, result);
+
+	spile_write_value(&decoder, SPILE_ARG_SOCKET_ADDRESS, address, size);
+	spile_string_close_marked(result, &decoder.writer);
 }
 
 void spile_syscall_argument_unquoted(struct spile_context *c, struct spile_string *result,

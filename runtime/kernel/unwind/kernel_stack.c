@@ -4,6 +4,7 @@
 
 #include <asm/unwind.h>
 #include <linux/module.h>
+#include <linux/pid_namespace.h>
 
 static void add_frame(struct stack *stack, u64 address, bool is_exact)
 {
@@ -12,14 +13,15 @@ static void add_frame(struct stack *stack, u64 address, bool is_exact)
 }
 
 /* With no registers it starts here, and the frames up to the last of this module's are dropped. */
-static enum spile_stack_ending unwind(struct stack *stack, struct pt_regs *regs, u32 depth)
+static enum spile_stack_ending unwind(struct stack *stack, struct task_struct *task,
+				      struct pt_regs *regs, u32 depth)
 {
 	bool is_in_handler = !regs;
 	struct unwind_state state;
 
 	if (regs)
 		add_frame(stack, regs->ip, true);
-	for (unwind_start(&state, current, regs, NULL); !unwind_done(&state);
+	for (unwind_start(&state, task, regs, NULL); !unwind_done(&state);
 	     unwind_next_frame(&state)) {
 		const u64 address = unwind_get_return_address(&state);
 
@@ -47,7 +49,21 @@ int64_t spile_take_kernel_stack(struct spile_context *c, int64_t most, int64_t w
 		regs = NULL;
 	}
 	if (c->task == current && most)
-		stack_end(stack, unwind(stack, regs, stack_depth_for(most)), most);
+		stack_end(stack, unwind(stack, current, regs, stack_depth_for(most)), most);
+	return stack->count;
+}
+
+/* A task's stack is freed through RCU, and the unwinder copes with one that is in use. */
+int64_t spile_take_task_stack(struct spile_context *c, int64_t id)
+{
+	struct stack *stack = stack_emptied(c);
+	struct task_struct *task;
+
+	rcu_read_lock();
+	task = pid_task(find_pid_ns(id, &init_pid_ns), PIDTYPE_PID);
+	if (task && !(task->flags & PF_EXITING))
+		stack_end(stack, unwind(stack, task, NULL, stack_depth_for(-1)), -1);
+	rcu_read_unlock();
 	return stack->count;
 }
 

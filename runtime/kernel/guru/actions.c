@@ -1,0 +1,45 @@
+/* The tapset's functions that act on the machine, which are not safe at every probe. */
+#include "runtime/kernel/script.h"
+
+#include <linux/delay.h>
+#include <linux/kernel.h>
+#include <linux/sched/signal.h>
+
+void spile_delay_microseconds(struct spile_context *c, int64_t count)
+{
+	for (; count > 0; count -= USEC_PER_MSEC)
+		udelay(min_t(s64, count, USEC_PER_MSEC));
+}
+
+void spile_delay_milliseconds(struct spile_context *c, int64_t count)
+{
+	spile_delay_microseconds(c, count * USEC_PER_MSEC);
+}
+
+void spile_signal_self(struct spile_context *c, int64_t signal)
+{
+	const int result = signal == (int)signal ? send_sig(signal, current, 0) : -EINVAL;
+
+	if (result)
+		spile_fail(c, "cannot raise signal %lld: error %d", signal, result);
+}
+
+void spile_log_to_kernel(struct spile_context *c, int64_t level, const struct spile_string *text)
+{
+	printk(KERN_SOH "%c%s\n", (char)('0' + clamp_t(s64, level, 0, LOGLEVEL_DEBUG)), text->text);
+}
+
+void spile_log_stack(struct spile_context *c)
+{
+	dump_stack();
+}
+
+void spile_panic(struct spile_context *c, const struct spile_string *text)
+{
+	panic("%s", text->text);
+}
+
+void spile_log_to_ftrace(struct spile_context *c, const struct spile_string *text)
+{
+	__trace_puts(_THIS_IP_, text->text, text->length);
+}

@@ -1,0 +1,45 @@
+/* Strings of UTF-16 and UTF-32. */
+#include "runtime/kernel/data/string.h"
+#include "runtime/kernel/data/user_memory.h"
+
+#include <linux/nls.h>
+
+enum {
+	FIRST_HIGH = 0xd800,
+	FIRST_LOW = 0xdc00,
+	SURROGATE_BITS = 10,
+	REPLACEMENT = 0xfffd,
+};
+
+static u32 read_unit(struct spile_context *c, u64 address, u32 size, bool in_user)
+{
+	return in_user ? spile_user_number(c, address, size) :
+			 spile_kernel_number(c, address, size);
+}
+
+void spile_wide_string(struct spile_context *c, struct spile_string *result, int64_t address,
+		       int64_t size, int64_t in_user)
+{
+	struct spile_writer writer = string_open(c, result, 0);
+
+	for (u32 point; (point = read_unit(c, address, size, in_user)); address += size) {
+		const bool is_high =
+			size == 2 && point >> SURROGATE_BITS == FIRST_HIGH >> SURROGATE_BITS;
+		const u32 low = is_high ? read_unit(c, address + size, size, in_user) : 0;
+		u8 bytes[4];
+		int length;
+
+		if (low >> SURROGATE_BITS == FIRST_LOW >> SURROGATE_BITS) {
+			point = 0x10000 + ((point - FIRST_HIGH) << SURROGATE_BITS) + low -
+				FIRST_LOW;
+			address += size;
+		}
+		length = utf32_to_utf8(point, bytes, sizeof(bytes));
+		if (length < 0)
+			length = utf32_to_utf8(REPLACEMENT, bytes, sizeof(bytes));
+		if (spile_unwinding(c) || length > writer.end - writer.at)
+			break;
+		spile_write_bytes(&writer, (const char *)bytes, length);
+	}
+	string_close(result, &writer);
+}

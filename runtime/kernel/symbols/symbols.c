@@ -1,0 +1,97 @@
+#include "runtime/kernel/symbols/symbols.h"
+
+#include "runtime/kernel/data/string.h"
+#include "runtime/kernel/symbols/table.h"
+
+#include <linux/string.h>
+
+#define CHOICE(set) [SPILE_ARG_##set] = { #set, spile_symbols_##set },
+#define BITS(set) [SPILE_ARG_##set] = { #set, spile_symbols_##set },
+
+static const struct {
+	const char *name;
+	const struct symbol *symbols;
+} sets[SPILE_ARG_LONG] = {
+#include "runtime/common/symbol_sets.def"
+};
+
+/* Each name loses its first `skipped` bytes. Returns the bits that were named. */
+static u32 write_names(struct spile_writer *writer, const struct symbol *symbol, u64 value,
+		       size_t skipped)
+{
+	u32 named = 0;
+
+	for (; symbol && symbol->mask; symbol++) {
+		if (named & symbol->mask || (value & symbol->mask) != symbol->value)
+			continue;
+		if (named)
+			spile_write_char(writer, '|');
+		spile_write_text(writer, symbol->name + strnlen(symbol->name, skipped));
+		named |= symbol->mask;
+	}
+	return named;
+}
+
+static bool is_octal(enum spile_argument_kind kind)
+{
+	return kind == SPILE_ARG_OCTAL || kind == SPILE_ARG_OPEN_MODE ||
+	       kind == SPILE_ARG_FILE_MODE || kind == SPILE_ARG_IPC_MODE ||
+	       kind == SPILE_ARG_SHARED_MEMORY_MODE;
+}
+
+void spile_write_symbols(struct spile_writer *writer, enum spile_argument_kind kind, u64 value)
+{
+	const u32 named = write_names(writer, sets[kind].symbols, value, 0);
+
+	if (kind < SPILE_ARG_UINT) {
+		if (!named)
+			spile_write_decimal(writer, value);
+		return;
+	}
+	value &= ~(u64)named;
+	if (named && !value)
+		return;
+	if (named)
+		spile_write_char(writer, '|');
+	if (is_octal(kind))
+		spile_format_number(writer, spile_plain_conversion('o', SPILE_FORMAT_ALTERNATE),
+				    value);
+	else
+		spile_write_hex(writer, value);
+}
+
+static enum spile_argument_kind set_named(const struct spile_string *name)
+{
+	for (u32 kind = 0; kind < ARRAY_SIZE(sets); kind++)
+		if (sets[kind].name && !strcmp(sets[kind].name, name->text))
+			return kind;
+	return SPILE_ARG_INT;
+}
+
+void spile_constant_text(struct spile_context *c, struct spile_string *result,
+			 const struct spile_string *set, int64_t value)
+{
+	struct spile_writer writer = string_open(c, result, 0);
+
+	spile_write_symbols(&writer, set_named(set), value);
+	string_close(result, &writer);
+}
+
+void spile_constant_names(struct spile_context *c, struct spile_string *result,
+			  const struct spile_string *set, int64_t value, int64_t skipped)
+{
+	struct spile_writer writer = string_open(c, result, 0);
+
+	write_names(&writer, sets[set_named(set)].symbols, value, skipped);
+	string_close(result, &writer);
+}
+
+int64_t spile_constant_value(struct spile_context *c, const struct spile_string *set,
+			     const struct spile_string *name)
+{
+	for (const struct symbol *symbol = sets[set_named(set)].symbols; symbol && symbol->mask;
+	     symbol++)
+		if (!strcmp(symbol->name, name->text))
+			return symbol->value;
+	return -1;
+}
