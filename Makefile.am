@@ -370,6 +370,8 @@ nobase_dist_pkgdata_DATA = \
 	tapset/task.stp \
 	tapset/tcp_udp.stp \
 	tapset/tcpmib.stp \
+	tapset/this.stp \
+	tapset/this.stpm \
 	tapset/time.stp \
 	tapset/tty.stp \
 	tapset/units.stp \
@@ -396,7 +398,7 @@ nobase_dist_pkgdata_SCRIPTS = \
 
 dist_man_MANS = docs/spile.1
 dist_doc_DATA = README.md COPYING docs/architecture.md docs/compatibility.md docs/language.md \
-	docs/performance.md docs/login-timing.md docs/probes.md docs/stacks.md docs/testing.md
+	docs/performance.md docs/login-timing.md docs/probes.md docs/stacks.md docs/tapset.md docs/testing.md
 
 nodist_bin_spile_SOURCES = translator/syntax/lexer.c translator/syntax/parser.c
 BUILT_SOURCES = translator/syntax/parser.h

@@ -23,6 +23,7 @@ SCRIPTS = {
     "execve one-liner": 'probe syscall.execve { printf("ROUND process(%d:%s) execs process(%d) uid(%d:%d): %s %s\\n", '
                         "ppid(), pexecname(), pid(), uid(), euid(), execname(), argstr) }",
     "kbd_event, with $event_code": 'probe kernel.function("kbd_event") { printf("ROUND %d\\n", $event_code) }',
+    "syscall.*, with name and argstr": 'probe syscall.* { printf("ROUND %s(%s)\\n", name, argstr) }',
 }
 
 

@@ -28,7 +28,9 @@ global samples
 probe kernel.function("do_signal_stop") { printf("stop %d %s\n", tid(), ubacktrace()) }
 probe timer.profile { if (uaddr()) samples[execname(), ustack_id()]++ }
 probe end {
-    foreach ([name, id] in samples) { printf("samples %s %d ", name, samples[name, id]); print_folded_stack(id); println("") }
+    foreach ([name, id] in samples) {
+        printf("samples %s %d ", name, samples[name, id]); print_folded_stack(id); println("")
+    }
 }"""
 
 
@@ -76,7 +78,8 @@ def main() -> None:
                         "-DMAXSTRINGLEN=4096", "-e", SCRIPT, "-o", "traced", "--exec", sys.executable,
                         Path(__file__).resolve(), "--in-guest", *(sys.argv[1:] or ["50"])],
                        cwd=work, stdin=subprocess.DEVNULL, check=True)
-        print("| Program | Stacks equal to eu-stack's | Their frames | Timer samples that are whole |\n|---|--:|--:|--:|")
+        print("| Program | Stacks equal to eu-stack's | Their frames | Timer samples that are whole |")
+        print("|---|--:|--:|--:|")
         agreed = [report(name, Path(work, "traced").read_text(), Path(work)) for name in PROGRAMS]
     sys.exit(0 if all(agreed) else "some stacks differ")
 

@@ -43,7 +43,8 @@ def main() -> None:
         wrapper.chmod(0o755)
         load = f"./load {CALLS}"
         output = subprocess.run(
-            [folder / "spile", "--vm=6.1", f"--vm-timeout={GUEST_SECONDS}", "-e", "probe never {}", "--exec", "sh", "-c",
+            [folder / "spile", "--vm=6.1", f"--vm-timeout={GUEST_SECONDS}", "-e", "probe never {}",
+             "--exec", "sh", "-c",
              f"{load}; {folder}/spile-run ours.ko -c '{load}'; /usr/bin/staprun -w theirs.ko -c '{load}'"],
             cwd=work, env={**os.environ, "PATH": f"{work}:{os.environ['PATH']}"},
             stdin=subprocess.DEVNULL, stdout=subprocess.PIPE, text=True, check=True).stdout

@@ -17,11 +17,16 @@ def cache(tmp_path_factory):
 
 
 @pytest.fixture(scope="session")
-def runtimes(cache):
-    """Builds the runtimes, and the kernel's index, so that no test's output notes that."""
+def kernel_index(cache):
+    """Indexes the kernel's debuginfo, so that no test's output notes that."""
+    succeed("spile", "-r", KERNELS[0], "-l", 'kernel.function("vfs_*")')
+
+
+@pytest.fixture(scope="session")
+def runtimes(kernel_index):
+    """The same for building the runtimes."""
     for kernel in KERNELS:
         succeed("spile", "-r", kernel, "-p4", "-e", "probe begin {}")
-    succeed("spile", "-r", KERNELS[0], "-l", 'kernel.function("vfs_*")')
 
 
 @pytest.fixture(autouse=True)

@@ -13,7 +13,7 @@ VALID_SCRIPTS = [case.path for case in CASES + cases_in("kernel") if case.status
 
 
 @pytest.mark.parametrize("case", CASES, ids=lambda case: case.name)
-def test_case(case):
+def test_case(case, kernel_index):
     result = run("spile", case.path.name, *case.options, cwd=case.path.parent)
     case.check(result.returncode, result.stdout, result.stderr)
 

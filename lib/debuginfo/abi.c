@@ -30,7 +30,7 @@ static piece_list in_registers(struct arena *arena, const uint8_t *registers, ui
 {
 	piece_list pieces = { 0 };
 
-	for (uint64_t done = 0; done < size; done += WORD)
+	for (uint64_t done = 0; done < MIN(size, 2 * (uint64_t)WORD); done += WORD)
 		LIST_APPEND(arena, pieces,
 			    ((struct piece){ 8 * MIN(size - done, WORD),
 					     formula_leaf(arena, FORMULA_REGISTER, *registers++),

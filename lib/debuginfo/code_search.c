@@ -224,7 +224,7 @@ static void explain_no_function(struct search *search, GError **error)
 	bool exists = false;
 
 	LIST_FOR_EACH(symbol, symbols) {
-		exists |= !strcmp(symbol.name, query->function);
+		exists |= !g_strcmp0(symbol.name, query->function);
 		if (symbol.is_code && !strpbrk(query->function, WILDCARDS))
 			suggestion_offer(&suggestion, symbol.name);
 	}

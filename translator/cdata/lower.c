@@ -112,9 +112,10 @@ static struct expr *lower_at_entry(struct lowering *lowering, struct expr *value
 {
 	struct lowering at_entry = *lowering;
 
-	if (!scope_of(lowering)->on_return || lowering->at_entry) {
-		semantic_error(lowering->compilation, value->at,
-			       "@entry belongs in the .return probe of a function");
+	if (!scope_of(lowering)->has_entry || lowering->at_entry) {
+		semantic_error(
+			lowering->compilation, value->at,
+			"@entry belongs in the .return probe of a function or a system call");
 		return NULL;
 	}
 	at_entry.walker = (struct walker){ .on_expr = lower_expr };
@@ -260,7 +261,7 @@ static void lower_expr(struct walker *walker, struct expr **slot)
 	if (is_c_data(target ?: *slot))
 		*slot = lower_node(lowering, *slot);
 	walk_expr_children(walker, *slot);
-	if ((*slot)->kind == EXPR_ASSIGN && (*slot)->binary.op == OP_NONE && target &&
+	if (target && (*slot)->kind == EXPR_ASSIGN && (*slot)->binary.op == OP_NONE &&
 	    target->kind == EXPR_VARIABLE && target->reference.variable->scope == SCOPE_GLOBAL)
 		target->reference.variable->holds_pointer |=
 			pointer_of(lowering, (*slot)->binary.right).target != NULL;

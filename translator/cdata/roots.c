@@ -170,8 +170,9 @@ static bool place_of_var(struct lowering *lowering, const struct expr *var, stru
 	const bool placed = binary && binary_open(binary, &error) &&
 			    place_of_global(lowering, binary, name, var->at, place, &found);
 
-	if (error)
-		semantic_error(lowering->compilation, var->at, "%s", error->message);
+	if (error || !binary)
+		semantic_error(lowering->compilation, var->at, "%s",
+			       error ? error->message : "@var names nothing to look in");
 	else if (!found && !binary_has_dwarf(binary))
 		semantic_error(lowering->compilation, var->at, "@var needs DWARF, and %s",
 			       binary->dwarf_problem);

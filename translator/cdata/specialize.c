@@ -81,7 +81,7 @@ static char *signature_of(struct compilation *compilation, struct probe_site *si
 	const struct site_scope *scope = site_scope_of(compilation, site);
 	GString *signature = g_string_new(NULL);
 
-	g_string_printf(signature, "%p %d %d %d ", (void *)scope->binary, scope->on_return,
+	g_string_printf(signature, "%p %d %d %d ", (void *)scope->binary, scope->has_entry,
 			scope->shows_dollars, scope->value);
 	LIST_FOR_EACH(name, needs->names)
 		describe_name(scope, name, signature);
@@ -142,7 +142,7 @@ static struct function *function_for(struct copier *copier, struct function *fun
 		       arena_copy(copier->arena, function, sizeof(*copy)) :
 		       function;
 	g_hash_table_insert(copier->functions[copier->at_entry], function, copy);
-	if (copy != function) {
+	if (copy && copy != function) {
 		copy_routine(copier, &copy->routine, &copy->parameters);
 		copy->fallback = function_for(copier, copy->fallback);
 	}

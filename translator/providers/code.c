@@ -140,7 +140,7 @@ struct probe_site *code_add_site(struct site_request *request, const struct prob
 
 void code_fill_scope(const struct code_site *data, struct site_scope *scope)
 {
-	scope->on_return = scope->has_result = data->on_return;
+	scope->on_return = scope->has_entry = scope->has_result = data->on_return;
 	if (data->is_absolute)
 		return;
 	scope->binary = data->place.binary;

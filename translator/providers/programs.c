@@ -211,9 +211,12 @@ probed_file_list find_probed_files(const struct site_request *request, GError **
 	glob_t found;
 
 	if (name && has_wildcard(name) && !glob(name, 0, NULL, &found)) {
-		for (size_t i = 0; i < found.gl_pathc; i++)
-			add_program(request, add_file(compilation, found.gl_pathv[i]), &files,
-				    NULL);
+		for (size_t i = 0; i < found.gl_pathc; i++) {
+			struct binary *binary = add_file(compilation, found.gl_pathv[i]);
+
+			if (binary_open(binary, found.gl_pathc == 1 ? error : NULL))
+				add_program(request, binary, &files, NULL);
+		}
 		globfree(&found);
 	} else {
 		add_program(request,

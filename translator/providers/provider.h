@@ -68,6 +68,7 @@ struct site_scope {
 	const struct code_place *place; /* or NULL */
 	bool on_return; /* of a function, whose variables are then those of its entry */
 	bool has_result;
+	bool has_entry; /* at which its provider runs what @entry needs */
 	bool shows_dollars; /* in the names in $$vars */
 	enum {
 		VALUE_NONE,

@@ -130,7 +130,7 @@ static void fill_scope(struct compilation *compilation, const struct probe_site 
 	struct binary *kernel = compilation->binaries->kernel;
 	const char *name = spile_syscalls[site->parameters[0]].name;
 
-	scope->has_result = site->parameters[1] & SPILE_CALL_RETURN;
+	scope->has_entry = scope->has_result = site->parameters[1] & SPILE_CALL_RETURN;
 	scope->variables.result = (struct c_variable){
 		"return", ctype_long(), "long",
 		.pieces = whole_in(arena, formula_leaf(arena, FORMULA_SYSCALL_RESULT, 0), false)

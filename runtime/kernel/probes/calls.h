@@ -4,6 +4,8 @@
  */
 #pragma once
 
+#include "runtime/kernel/script.h"
+
 #include <linux/atomic.h>
 #include <linux/types.h>
 
@@ -29,6 +31,10 @@ struct call_store {
 	u32 set_bits;
 	u32 call_size;
 };
+
+/* It has room for what any of the group's probes keeps. It may be destroyed even if this failed. */
+int spile_calls_create(struct call_store *store, const struct spile_probe_group *group);
+void spile_calls_destroy(struct call_store *store);
 
 /* Both hold the call until spile_call_release(). The first gives NULL if all the calls of its set
  * are held. */

@@ -5,7 +5,9 @@
 #include "runtime/kernel/arch/x86_64/syscall.h"
 #include "runtime/kernel/core/handler.h"
 #include "runtime/kernel/core/provider.h"
+#include "runtime/kernel/core/troubles.h"
 #include "runtime/kernel/probes/callers.h"
+#include "runtime/kernel/probes/calls.h"
 #include "runtime/kernel/probes/hooks.h"
 
 #include <linux/hash.h>
@@ -34,7 +36,44 @@ static __always_inline enum spile_syscall identify(const struct pt_regs *regs, u
 static noinline void run_probes(const struct probe_run *run, struct pt_regs *regs)
 {
 	for (const struct spile_probe *probe = run->first; probe != run->end; probe++)
-		spile_run_atomic(probe, regs, regs);
+		spile_run_atomic(probe, NULL, regs);
+}
+
+/* What @entry keeps. The task stands for the thread, whose id execve can change. */
+static struct call_store calls;
+
+static struct call_key key_for(const struct spile_probe *probe)
+{
+	return (struct call_key){ (u64)current, (u64)probe };
+}
+
+static void keep_entry(const struct spile_probe *probe, struct pt_regs *regs)
+{
+	const struct spile_probe at_entry = spile_entry_probe(probe);
+	struct call *call =
+		spile_probe_is_live(probe) ? spile_call_enter(&calls, key_for(probe)) : NULL;
+	u64 words[SPILE_CODE_WORDS] = { [SPILE_WORD_SAVED] = call ? (u64)call->bytes : 0 };
+
+	if (!call)
+		return;
+	if (!spile_run_atomic(&at_entry, words, regs))
+		call->key.frame = 0;
+	spile_call_release(call);
+}
+
+static void run_with_entry(const struct spile_probe *probe, struct pt_regs *regs)
+{
+	struct call *call = spile_call_find(&calls, key_for(probe));
+	u64 words[SPILE_CODE_WORDS] = { [SPILE_WORD_SAVED] = call ? (u64)call->bytes : 0 };
+
+	if (!call) {
+		spile_count_misses(probe, SPILE_MISSED_ENTRY, spile_probe_is_live(probe));
+		return;
+	}
+	spile_run_atomic(probe, words, regs);
+	call->key.frame = 0;
+	call->age = 0;
+	spile_call_release(call);
 }
 
 /*
@@ -94,13 +133,24 @@ static void on_enter_noting(void *unused, struct pt_regs *regs, long number)
 	on_enter(unused, regs, number);
 }
 
+static void on_enter_keeping(void *unused, struct pt_regs *regs, long number)
+{
+	const struct probe_run *run = &returns.by_call[identify(regs, number)];
+
+	for (const struct spile_probe *probe = run->first; probe != run->end; probe++)
+		if (probe->entry_handler)
+			keep_entry(probe, regs);
+}
+
 static noinline void run_return_probes(const struct probe_run *run, struct pt_regs *regs)
 {
 	const bool is_recent = spile_call_is_recent();
 
 	for (const struct spile_probe *probe = run->first; probe != run->end; probe++)
-		if (is_recent || probe->is_trigger)
-			spile_run_atomic(probe, regs, regs);
+		if (is_recent && probe->entry_handler)
+			run_with_entry(probe, regs);
+		else if (is_recent || probe->is_trigger)
+			spile_run_atomic(probe, NULL, regs);
 }
 
 static bool watching_disguises __read_mostly;
@@ -138,10 +188,11 @@ static void on_exit(void *unused, struct pt_regs *regs, long result)
 static struct hook hooks[] = { { "sys_exit", on_exit },
 			       { "sys_enter", on_enter_disguised },
 			       { "sys_enter", on_enter_noting },
-			       { "sys_enter", on_enter } };
-static bool only_entries;
+			       { "sys_enter", on_enter },
+			       { "sys_enter", on_enter_keeping } };
+static bool only_entries, keeps_entries;
 static const bool *const hooks_wanted[] = { &returns.wanted, &watching_disguises, &returns.wanted,
-					    &only_entries };
+					    &only_entries, &keeps_entries };
 
 static void index_probes(const struct spile_probe_group *group)
 {
@@ -156,6 +207,7 @@ static void index_probes(const struct spile_probe_group *group)
 		if (probe->parameters[1] & SPILE_CALL_NEVER)
 			continue;
 		side->wanted = true;
+		keeps_entries |= !!probe->entry_handler;
 		side->by_call[call].first = side->by_call[call].first ?: probe;
 		side->by_call[call].end = probe + 1;
 		if (side == &returns && (call == SPILE_SYS_execve || is_disguised(call)))
@@ -168,6 +220,7 @@ static void disarm(const struct spile_probe_group *group)
 	spile_hooks_detach(hooks, ARRAY_SIZE(hooks));
 	if (returns.wanted)
 		spile_callers_stop();
+	spile_calls_destroy(&calls);
 }
 
 static int arm(const struct spile_probe_group *group)
@@ -177,6 +230,8 @@ static int arm(const struct spile_probe_group *group)
 	index_probes(group);
 	only_entries = !returns.wanted;
 	result = returns.wanted ? spile_callers_start() : 0;
+	if (!result && keeps_entries)
+		result = spile_calls_create(&calls, group);
 	for (u32 i = 0; !result && i < ARRAY_SIZE(hooks); i++)
 		if (*hooks_wanted[i])
 			result = spile_hook_attach(&hooks[i]);

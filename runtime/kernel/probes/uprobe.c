@@ -3,7 +3,6 @@
 #include "runtime/kernel/compat/uprobes.h"
 #include "runtime/kernel/core/addresses.h"
 #include "runtime/kernel/core/handler.h"
-#include "runtime/kernel/core/memory.h"
 #include "runtime/kernel/core/provider.h"
 #include "runtime/kernel/core/troubles.h"
 #include "runtime/kernel/probes/calls.h"
@@ -11,10 +10,6 @@
 
 #include <linux/sched/signal.h>
 #include <linux/uaccess.h>
-
-enum {
-	SET_BITS = 11
-};
 
 struct armed {
 	struct compat_uprobe kernel;
@@ -140,22 +135,11 @@ static int on_return(struct uprobe_consumer *consumer, unsigned long function, s
 
 static int create_calls(const struct spile_probe_group *group)
 {
-	size_t size;
+	bool is_needed = false;
 
 	for (u32 i = 0; i < group->count; i++)
-		if (notes_calls(&group->probes[i]))
-			calls.call_size = max_t(u32, calls.call_size,
-						sizeof(struct call) + group->probes[i].saved_size);
-	if (!calls.call_size)
-		return 0;
-	size = (size_t)CALLS_PER_SET * calls.call_size << SET_BITS;
-	calls.set_bits = SET_BITS;
-	calls.locks = kcalloc(BIT(SET_BITS), sizeof(*calls.locks), GFP_KERNEL);
-	calls.calls = spile_allocate_gently(size);
-	if (!calls.locks || !calls.calls)
-		return -ENOMEM;
-	memset(calls.calls, 0, size);
-	return 0;
+		is_needed |= notes_calls(&group->probes[i]);
+	return is_needed ? spile_calls_create(&calls, group) : 0;
 }
 
 static int put_in(struct armed *armed, const struct spile_probe *probe)
@@ -198,8 +182,7 @@ static void disarm(const struct spile_probe_group *group)
 	compat_uprobes_synchronize();
 	spile_watch_stop();
 	kvfree(all);
-	kvfree(calls.calls);
-	kfree(calls.locks);
+	spile_calls_destroy(&calls);
 }
 
 const struct spile_provider spile_uprobe_provider = { .arm = arm, .disarm = disarm };

@@ -26,14 +26,14 @@ static struct spile_i386_argument i386_place_of(const struct pt_regs *regs, u32 
 
 static u64 i386_argument(const struct spile_context *c, u32 index, bool is_signed)
 {
-	const struct spile_i386_argument where = i386_place_of(c->event, index);
-	u32 value = syscall_register(c->event, where.reg);
+	const struct spile_i386_argument where = i386_place_of(c->registers, index);
+	u32 value = syscall_register(c->registers, where.reg);
 
 	switch (where.place) {
 	case SPILE_I386_REGISTER:
 		break;
 	case SPILE_I386_PAIR:
-		return syscall_register(c->event, where.reg + 1) << 32 | value;
+		return syscall_register(c->registers, where.reg + 1) << 32 | value;
 	case SPILE_I386_PAGES:
 		return (u64)value << PAGE_SHIFT;
 	case SPILE_I386_ID16:
@@ -56,7 +56,7 @@ int64_t spile_syscall_argument(struct spile_context *c, int64_t index)
 	if (kind < SPILE_ARG_INT)
 		return 0;
 	value = syscall_is_i386() ? i386_argument(c, index, kind == SPILE_ARG_LONG) :
-				    syscall_register(c->event, index);
+				    syscall_register(c->registers, index);
 	if (kind < SPILE_ARG_UINT)
 		return (s32)value;
 	return kind < SPILE_ARG_LONG ? (u32)value : value;
@@ -64,7 +64,7 @@ int64_t spile_syscall_argument(struct spile_context *c, int64_t index)
 
 int64_t spile_syscall_result(struct spile_context *c)
 {
-	return syscall_result(c->event);
+	return syscall_result(c->registers);
 }
 
 /* A call that only 32-bit programs have gets a number above the real ones. */

@@ -1,0 +1,60 @@
+"""The tapset as a whole. The kernel cases named tapset_* check its values."""
+
+import re
+import sys
+
+import pytest
+
+from support import KERNELS, TESTSUITE, TOP, refuse, succeed
+
+sys.path.insert(0, str(TOP / "scripts"))
+from tapset_reference import read_files, reference  # noqa: E402
+
+GROUPS = [group for file in read_files() for group in file.groups]
+UNCAUSED = "ested only as far as"
+
+
+def names_of(kind, groups=GROUPS):
+    return {entry.name for group in groups for entry in group.entries if entry.kind == kind}
+
+
+def test_reference_is_current():
+    assert (TOP / "docs/tapset.md").read_text() == reference(), "run scripts/tapset_reference.py"
+
+
+def test_reference_has_all_that_the_translator_finds():
+    functions = succeed("spile", "--dump-functions").stdout
+    aliases = succeed("spile", "--dump-probe-aliases").stdout
+    assert set(re.findall(r"^\w+", functions, re.M)) == {name for name in names_of("function") if name[0] != "_"}
+    assert set(re.findall(r"^\S+", aliases, re.M)) == names_of("probe")
+
+
+def test_every_name_is_used_in_a_guest():
+    cases = "".join(path.read_text() for path in (TESTSUITE / "kernel").glob("*.stp"))
+    caused = [group for group in GROUPS if UNCAUSED not in group.comment]
+    assert names_of("function", caused) - set(re.findall(r"(\w+)\(", cases)) == set()
+    assert names_of("probe", caused) - set(re.findall(r"[\w.]+", cases)) == set()
+
+
+@pytest.mark.usefixtures("runtimes")
+@pytest.mark.parametrize("kernel", KERNELS)
+def test_every_alias_builds_with_all_its_variables(kernel):
+    script = "".join(f"probe {name} {{}}\n" for name in sorted(names_of("probe")))
+    assert succeed("spile", "-r", kernel, "-u", "-p4", "-", stdin=script).stderr == ""
+
+
+def test_open_without_openat_is_warned_of_once():
+    def warnings(points):
+        return succeed("spile", "-r", KERNELS[0], "-p2", "-e", f"probe {points} {{ println(name) }}").stderr
+
+    assert warnings("syscall.open, nd_syscall.open.return").count("opens files with openat") == 1
+    assert warnings("syscall.open, syscall.openat") == warnings("syscall.*") == ""
+
+
+@pytest.mark.parametrize("call", ['panic("x")', "raise(9)", "mdelay(1)", 'printk(1, "x")', "dump_stack()"])
+def test_acting_on_the_machine_needs_guru_mode(call):
+    refuse("needing guru mode", "spile", "-r", KERNELS[0], "-p2", "-e", f"probe begin {{ {call} }}")
+
+
+def test_floating_point_agrees_with_the_processor():
+    assert re.fullmatch(r"\d{7} checks, 0 differ\n", succeed("float-check").stdout)
