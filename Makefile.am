@@ -3,11 +3,11 @@
 AM_CPPFLAGS = -D_GNU_SOURCE -I$(srcdir) -I$(builddir) \
 	-DSPILE_BINDIR='"$(bindir)"' -DSPILE_DATADIR='"$(pkgdatadir)"' \
 	$(patsubst -I%,-isystem %,$(GLIB_CFLAGS) $(ELF_CFLAGS) $(DW_CFLAGS) $(BPF_CFLAGS) $(XXHASH_CFLAGS) $(EVDEV_CFLAGS) \
-		$(ZLIB_CFLAGS) $(LZMA_CFLAGS) $(ZSTD_CFLAGS))
+		$(ZLIB_CFLAGS) $(LZMA_CFLAGS) $(ZSTD_CFLAGS) $(JSON_CFLAGS) $(PROTOBUF_CFLAGS))
 AM_CFLAGS = -std=gnu11 -Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes $(WERROR)
 AM_LDFLAGS = -Wl,--as-needed
 LDADD = libspile.a $(GLIB_LIBS) $(DW_LIBS) $(ELF_LIBS) $(BPF_LIBS) $(XXHASH_LIBS) $(ZLIB_LIBS) $(LZMA_LIBS) \
-	$(ZSTD_LIBS) $(EVDEV_LIBS)
+	$(ZSTD_LIBS) $(EVDEV_LIBS) $(JSON_LIBS) $(PROTOBUF_LIBS)
 
 bin_PROGRAMS = bin/spile bin/spile-run bin/spile-mark
 check_PROGRAMS = bin/float-check bin/regex-check bin/unwind-check
@@ -183,6 +183,18 @@ bin_spile_run_SOURCES = \
 	runtime/user/metadata.c runtime/user/metadata.h \
 	runtime/user/reader.c runtime/user/reader.h \
 	runtime/user/render.c runtime/user/render.h \
+	runtime/user/report/collect.c runtime/user/report/collect.h \
+	runtime/user/report/flame_graph.c \
+	runtime/user/report/folded.c \
+	runtime/user/report/formats.h \
+	runtime/user/report/page.c \
+	runtime/user/report/pprof.h \
+	runtime/user/report/pprof_read.c \
+	runtime/user/report/pprof_write.c \
+	runtime/user/report/profiles.c runtime/user/report/profiles.h \
+	runtime/user/report/reports.c runtime/user/report/reports.h \
+	runtime/user/report/top.c runtime/user/report/top.h \
+	runtime/user/report/trace_events.c \
 	runtime/user/rings.c runtime/user/rings.h \
 	runtime/user/sink.c runtime/user/sink.h \
 	runtime/user/summary.c runtime/user/summary.h \
@@ -222,6 +234,7 @@ nobase_dist_pkgdata_DATA = \
 	runtime/common/frame_rules.c runtime/common/frame_rules.h \
 	runtime/common/histogram.c runtime/common/histogram.h \
 	runtime/common/metadata.h \
+	runtime/common/profile.h \
 	runtime/common/record.h \
 	runtime/common/regex.c runtime/common/regex.h \
 	runtime/common/soft_float.c runtime/common/soft_float.h \
@@ -256,6 +269,7 @@ nobase_dist_pkgdata_DATA = \
 	runtime/kernel/core/timing.c runtime/kernel/core/timing.h \
 	runtime/kernel/core/triggers.c \
 	runtime/kernel/core/troubles.c runtime/kernel/core/troubles.h \
+	runtime/kernel/core/visit.c runtime/kernel/core/visit.h \
 	runtime/kernel/data/aggregate.c runtime/kernel/data/aggregate.h \
 	runtime/kernel/data/array.c runtime/kernel/data/array.h \
 	runtime/kernel/data/array_sort.c \
@@ -291,6 +305,7 @@ nobase_dist_pkgdata_DATA = \
 	runtime/kernel/probes/procfs.c \
 	runtime/kernel/probes/syscall.c \
 	runtime/kernel/probes/task.c \
+	runtime/kernel/probes/threads.c \
 	runtime/kernel/probes/timer.c \
 	runtime/kernel/probes/tracepoint.c \
 	runtime/kernel/probes/uprobe.c \
@@ -317,6 +332,7 @@ nobase_dist_pkgdata_DATA = \
 	runtime/kernel/unwind/kernel_stack.c \
 	runtime/kernel/unwind/names.c \
 	runtime/kernel/unwind/processes.c runtime/kernel/unwind/processes.h \
+	runtime/kernel/unwind/profile.c \
 	runtime/kernel/unwind/stack.c runtime/kernel/unwind/stack.h \
 	runtime/kernel/unwind/table.c \
 	runtime/kernel/unwind/tracking.c \
@@ -342,6 +358,7 @@ nobase_dist_pkgdata_DATA = \
 	tapset/kernel_memory.stp \
 	tapset/kernel_stack.stp \
 	tapset/kprocess.stp \
+	tapset/latency.stp \
 	tapset/memory.stp \
 	tapset/namespaces.stp \
 	tapset/netdev.stp \
@@ -351,6 +368,7 @@ nobase_dist_pkgdata_DATA = \
 	tapset/nfsd.stp \
 	tapset/perf.stp \
 	tapset/process.stp \
+	tapset/profile.stp \
 	tapset/prometheus.stp \
 	tapset/prometheus.stpm \
 	tapset/queue_stats.stp \
@@ -365,6 +383,7 @@ nobase_dist_pkgdata_DATA = \
 	tapset/stack.stpm \
 	tapset/stopwatch.stp \
 	tapset/string.stp \
+	tapset/summary.stp \
 	tapset/syscall.stp \
 	tapset/target_set.stp \
 	tapset/task.stp \
@@ -381,6 +400,12 @@ nobase_dist_pkgdata_DATA = \
 	tapset/vfs.stp \
 	tapset/vm.stp \
 	tapset/wide_strings.stp \
+	runtime/user/report/page/data.js \
+	runtime/user/report/page/drawing.js \
+	runtime/user/report/page/page.css \
+	runtime/user/report/page/page.html \
+	runtime/user/report/page/page.js \
+	runtime/user/report/page/tables.js \
 	runtime/user/vm/init.sh
 
 nobase_dist_pkgdata_SCRIPTS = \
@@ -394,17 +419,30 @@ nobase_dist_pkgdata_SCRIPTS = \
 	examples/login/slow-stacks.stp \
 	examples/login/sys-prof.stp \
 	examples/opens.stp \
-	examples/signals.stp
+	examples/profile/alloc.stp \
+	examples/profile/cpu.stp \
+	examples/profile/offcpu.stp \
+	examples/profile/stalls.stp \
+	examples/signals.stp \
+	examples/system/cputop.stp \
+	examples/system/iolatency.stp \
+	examples/system/iousage.stp \
+	examples/system/irqstats.stp \
+	examples/system/memtop.stp \
+	examples/system/periods.stp \
+	examples/system/schedlatency.stp \
+	examples/system/syscallstats.stp
 
 dist_man_MANS = docs/spile.1
 dist_doc_DATA = README.md COPYING docs/architecture.md docs/compatibility.md docs/language.md \
-	docs/performance.md docs/login-timing.md docs/probes.md docs/stacks.md docs/tapset.md docs/testing.md
+	docs/performance.md docs/login-timing.md docs/probes.md docs/profiling.md docs/report.png docs/stacks.md docs/tapset.md docs/testing.md
 
 nodist_bin_spile_SOURCES = translator/syntax/lexer.c translator/syntax/parser.c
-BUILT_SOURCES = translator/syntax/parser.h
-CLEANFILES = $(nodist_bin_spile_SOURCES) $(BUILT_SOURCES)
+nodist_bin_spile_run_SOURCES = runtime/user/report/pprof.pb-c.c
+BUILT_SOURCES = translator/syntax/parser.h runtime/user/report/pprof.pb-c.h
+CLEANFILES = $(nodist_bin_spile_SOURCES) $(nodist_bin_spile_run_SOURCES) $(BUILT_SOURCES)
 EXTRA_DIST = translator/syntax/lexer.l translator/syntax/parser.y quickstart scripts \
-	testsuite $(wildcard $(srcdir)/bench/*.*) runtime/user/spile@.service.in
+	testsuite $(wildcard $(srcdir)/bench/*.*) runtime/user/spile@.service.in runtime/user/report/pprof.proto
 
 translator/syntax/parser.c: translator/syntax/parser.y
 	$(AM_V_GEN)$(MKDIR_P) $(@D) && $(BISON) -Wall -Werror=conflicts-sr -Werror=conflicts-rr -d -o $@ $<
@@ -412,6 +450,11 @@ translator/syntax/parser.h: translator/syntax/parser.c
 	@test -f $@ || { rm -f $< && $(MAKE) $(AM_MAKEFLAGS) $<; }
 translator/syntax/lexer.c: translator/syntax/lexer.l
 	$(AM_V_GEN)$(MKDIR_P) $(@D) && $(FLEX) -o $@ $<
+
+runtime/user/report/pprof.pb-c.c: runtime/user/report/pprof.proto
+	$(AM_V_GEN)$(PROTOC) -I$(srcdir) --c_out=. $(srcdir)/runtime/user/report/pprof.proto
+runtime/user/report/pprof.pb-c.h: runtime/user/report/pprof.pb-c.c
+	@test -f $@ || { rm -f $< && $(MAKE) $(AM_MAKEFLAGS) $<; }
 
 all-local:
 	@$(MKDIR_P) share/spile
@@ -459,7 +502,7 @@ check-local: all $(check_PROGRAMS)
 check-compat: all
 	SPILE_BIN='$(abs_builddir)/bin' $(PYTHON) -B '$(srcdir)/testsuite/compat/run.py' $(EXAMPLES)
 
-BENCHMARKS = build_time stack_cost stack_accuracy
+BENCHMARKS = build_time stack_cost stack_accuracy overhead
 bench: all
 	for name in $(BENCHMARKS); do \
 		SPILE_BIN='$(abs_builddir)/bin' $(PYTHON) -B '$(srcdir)'/bench/$$name.py || exit; \

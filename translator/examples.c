@@ -73,7 +73,7 @@ void examples_list(void)
 		g_autofree char *text = file_read_trimmed(paths->pdata[i]);
 		g_autofree char *comment = opening_comment(text);
 
-		printf("%-12s %.*s\n", name, (int)strcspn(comment, "\n"), comment);
+		printf("%-14s %.*s\n", name, (int)strcspn(comment, "\n"), comment);
 	}
 }
 

@@ -88,6 +88,12 @@ bool descriptor_write_all(int descriptor, const void *data, size_t size)
 
 bool file_replace(const char *path, const void *data, size_t size, GError **error)
 {
+	return file_replace_for(path, data, size, (uint32_t)-1, (uint32_t)-1, error);
+}
+
+bool file_replace_for(const char *path, const void *data, size_t size, uint32_t user,
+		      uint32_t group, GError **error)
+{
 	g_autofree char *folder = g_path_get_dirname(path);
 	g_autofree char *draft = g_strconcat(path, ".XXXXXX", NULL);
 
@@ -96,6 +102,8 @@ bool file_replace(const char *path, const void *data, size_t size, GError **erro
 
 	auto_close int descriptor = g_mkstemp_full(draft, O_WRONLY | O_CLOEXEC, 0644);
 
+	if (descriptor >= 0 && (user & group) != (uint32_t)-1 && fchown(descriptor, user, group))
+		notice("warning: cannot give %s to user %u: %s", path, user, g_strerror(errno));
 	if (descriptor >= 0 && descriptor_write_all(descriptor, data, size) && !rename(draft, path))
 		return true;
 	fail_errno(error, "cannot write %s", path);

@@ -17,6 +17,9 @@ char *file_read_trimmed(const char *path);
 
 /* Readers see the old file or the whole new one. Missing folders are made. */
 bool file_replace(const char *path, const void *data, size_t size, GError **error);
+/* The same, and it is given that owner where the file system allows. -1 keeps the usual one. */
+bool file_replace_for(const char *path, const void *data, size_t size, uint32_t user,
+		      uint32_t group, GError **error);
 bool file_replace_bytes(const char *path, GBytes *bytes, GError **error);
 bool file_copy(const char *from, const char *to, GError **error);
 

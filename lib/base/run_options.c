@@ -25,6 +25,7 @@ const char run_options_help[] =
 	"  -F                  go on in the background, past a logout; needs -o\n"
 	"  -o FILE             write the script's output to FILE\n"
 	"  -S MEGABYTES[,N]    go on to a new -o file at that size, and keep the last N\n"
+	"  --report FILE       write the profiles to FILE.folded, .svg, .pb.gz, .trace.json or .html\n"
 	"  -G NAME=VALUE       set a global variable\n"
 	"  -s MEGABYTES        size of each CPU's output buffer\n"
 	"  --vm[=RELEASE]      run in a QEMU guest instead of the running kernel\n"
@@ -43,9 +44,22 @@ static const struct option shared_long_options[] = {
 	{ "vm-timeout", required_argument, NULL, RUN_OPTION_VM_TIMEOUT },
 	{ "start-on", required_argument, NULL, RUN_OPTION_START },
 	{ "stop-on", required_argument, NULL, RUN_OPTION_STOP },
+	{ "report", required_argument, NULL, RUN_OPTION_REPORT },
 	{ "version", no_argument, NULL, 'V' },
 	{ "help", no_argument, NULL, 'h' },
 };
+
+const char *const report_endings[REPORT_FORMATS] = { ".folded", ".svg", ".pb.gz", ".trace.json",
+						     ".html" };
+
+enum report_format report_format_of(const char *path)
+{
+	enum report_format format = 0;
+
+	while (format < REPORT_FORMATS && !g_str_has_suffix(path, report_endings[format]))
+		format++;
+	return format;
+}
 
 static bool set_once(const char **slot, int code, const char *value, GError **error)
 {
@@ -151,6 +165,12 @@ static bool take_option(struct run_options *options, const struct option_set *ow
 	case RUN_OPTION_STOP:
 		return set_trigger(options, code == RUN_OPTION_START ? SPILE_START : SPILE_STOP,
 				   value, error);
+	case RUN_OPTION_REPORT:
+		g_ptr_array_add(options->reports, (char *)value);
+		return report_format_of(value) != REPORT_FORMATS ||
+		       fail(error,
+			    "--report goes by the file's ending, and '%s' has none of .folded, .svg, .pb.gz, .trace.json and .html",
+			    value);
 	case 'F':
 		options->in_background = true;
 		return true;
@@ -217,7 +237,8 @@ bool run_options_parse(struct run_options *options, const struct option_set *own
 	g_autoptr(GStringChunk) names = g_string_chunk_new(0);
 	g_autoptr(GArray) all = g_array_new(TRUE, TRUE, sizeof(struct option));
 
-	*options = (struct run_options){ .settings = g_ptr_array_new() };
+	*options =
+		(struct run_options){ .settings = g_ptr_array_new(), .reports = g_ptr_array_new() };
 	g_array_append_vals(all, shared_long_options, G_N_ELEMENTS(shared_long_options));
 	for (const struct option *option = own->long_options; option->name; option++)
 		g_array_append_vals(all, option, 1);
@@ -252,6 +273,7 @@ bool run_options_parse(struct run_options *options, const struct option_set *own
 void run_options_deinit(struct run_options *options)
 {
 	g_ptr_array_unref(options->settings);
+	g_ptr_array_unref(options->reports);
 }
 
 static void add_text(GPtrArray *argv, const char *prefix, const char *value)
@@ -283,6 +305,8 @@ void run_options_to_argv(const struct run_options *options, GPtrArray *argv)
 	add_number(argv, "-s", options->ring_megabytes);
 	for (guint i = 0; i < options->settings->len; i++)
 		add_text(argv, "-G", options->settings->pdata[i]);
+	for (guint i = 0; i < options->reports->len; i++)
+		add_text(argv, "--report=", options->reports->pdata[i]);
 	for (int i = 0; i < options->verbosity; i++)
 		add_text(argv, "-v", "");
 	if (options->hide_warnings)

@@ -19,6 +19,7 @@ struct run_options {
 	bool in_background;
 	int64_t ring_megabytes;
 	GPtrArray *settings; /* "name=value" */
+	GPtrArray *reports; /* paths, each with a known ending */
 	int verbosity;
 	bool hide_warnings;
 	bool in_guest;
@@ -26,12 +27,26 @@ struct run_options {
 	int64_t guest_seconds;
 };
 
+enum report_format {
+	REPORT_FOLDED,
+	REPORT_SVG,
+	REPORT_PPROF,
+	REPORT_TRACE_EVENTS,
+	REPORT_HTML,
+	REPORT_FORMATS
+};
+
+extern const char *const report_endings[REPORT_FORMATS];
+/* REPORT_FORMATS if the ending is unknown. */
+enum report_format report_format_of(const char *path);
+
 enum {
 	RUN_OPTION_EXEC = 0x100,
 	RUN_OPTION_VM,
 	RUN_OPTION_VM_TIMEOUT,
 	RUN_OPTION_START,
 	RUN_OPTION_STOP,
+	RUN_OPTION_REPORT,
 	RUN_OPTION_FIRST_FREE,
 	RUN_OPTION_FIRST_FOREIGN = 0x200,
 };

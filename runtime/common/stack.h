@@ -64,6 +64,7 @@ enum spile_stack_need {
 	SPILE_NEEDS_SYMBOLS = 2,
 	SPILE_NEEDS_LINES = 4,
 	SPILE_NEEDS_KERNEL_LINES = 8,
+	SPILE_NEEDS_PROFILES = 16,
 };
 
 /*

@@ -86,6 +86,12 @@ int64_t spile_tracer_pid(struct spile_context *c);
 int64_t spile_zone_offset(struct spile_context *c);
 void spile_zone_name(struct spile_context *c, struct spile_string *result);
 
+/* core/handler.c */
+void spile_allow_summary(struct spile_context *c);
+
+/* probes/perf.c */
+void spile_set_profile_rate(struct spile_context *c, int64_t rate);
+
 /* core/gate.c */
 void spile_trigger_by_probe(struct spile_context *c, int64_t side);
 
@@ -201,6 +207,10 @@ void spile_frame_addresses(struct spile_context *c, struct spile_string *result,
 			   int64_t ends_with_space);
 int64_t spile_frame_address(struct spile_context *c, int64_t filled, int64_t level);
 int64_t spile_keep_frames(struct spile_context *c, int64_t filled);
+
+void spile_profile_event(struct spile_context *c, int64_t event, const struct spile_string *name,
+			 const struct spile_string *process, const struct spile_string *note,
+			 int64_t first, int64_t second, int64_t stack_id, int64_t other_id);
 
 int64_t spile_user_address(struct spile_context *c);
 int64_t spile_kernel_stack_size(struct spile_context *c);

@@ -66,6 +66,14 @@ static void unbuffer_terminal(struct input *input)
 	input->changed_terminal = !tcsetattr(STDIN_FILENO, TCSANOW, &changed);
 }
 
+bool input_is_probed(const struct metadata *metadata)
+{
+	LIST_FOR_EACH(probe, metadata->probes)
+		if (g_str_has_prefix(probe, "procfs(\"__stdin"))
+			return true;
+	return false;
+}
+
 struct input *input_start(const struct loaded_module *module, const struct metadata *metadata)
 {
 	const int characters = open_probe(module, "__stdin"),

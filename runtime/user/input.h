@@ -5,6 +5,7 @@
 
 struct input;
 
+bool input_is_probed(const struct metadata *metadata);
 /* NULL if the script has neither. */
 struct input *input_start(const struct loaded_module *module, const struct metadata *metadata);
 /* Puts the terminal back as it was. */

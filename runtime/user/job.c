@@ -5,7 +5,9 @@
 #include "lib/base/suggest.h"
 #include "lib/debuginfo/elf_image.h"
 #include "lib/debuginfo/module_image.h"
+#include "runtime/common/stack.h"
 #include "runtime/user/command.h"
+#include "runtime/user/report/reports.h"
 
 #include <inttypes.h>
 #include <string.h>
@@ -116,6 +118,12 @@ bool job_init(struct job *job, const struct run_options *options, GBytes *image,
 			     .arena = arena_create(),
 			     .image = g_bytes_ref(image) };
 	if (!read_module(job, label, error) || !choose_triggers(job, error))
+		return false;
+	if (options->reports->len && !(job->metadata.stack_needs & SPILE_NEEDS_PROFILES))
+		return fail(
+			error,
+			"--report needs a script that calls profile_add() or span_record(), as 'spile --example cpu' does");
+	if (!reports_check(options, error))
 		return false;
 	for (guint i = 0; i < options->settings->len; i++)
 		if (!resolve_setting(job, options->settings->pdata[i], error))

@@ -2,6 +2,7 @@
 #include "lib/base/failure.h"
 #include "lib/base/files.h"
 #include "lib/base/numbers.h"
+#include "runtime/user/report/reports.h"
 #include "runtime/user/trace.h"
 #include "runtime/user/vm/agent.h"
 #include "runtime/user/vm/guest.h"
@@ -14,13 +15,14 @@ enum {
 	OPTION_MODULE_FD = RUN_OPTION_FIRST_FREE,
 	OPTION_LIST,
 	OPTION_STOP,
+	OPTION_FROM,
 };
 
 struct arguments {
 	struct run_options run;
 	const char *module_path;
 	int64_t module_descriptor; /* how spile hands a module over */
-	const char *run_to_stop;
+	const char *run_to_stop, *saved_profile;
 	int shown; /* 'h', 'V' or OPTION_LIST */
 };
 
@@ -33,6 +35,8 @@ static bool take_option(int code, const char *value, void *data, GError **error)
 					   &arguments->module_descriptor, error);
 	if (code == OPTION_STOP)
 		arguments->run_to_stop = value;
+	else if (code == OPTION_FROM)
+		arguments->saved_profile = value;
 	else if (code != OPTION_OPERAND)
 		arguments->shown = code;
 	else if (!arguments->module_path)
@@ -65,6 +69,18 @@ static bool trace_in_background(const struct job *job, GError **error)
 	return ok;
 }
 
+static bool convert(const struct arguments *arguments, GError **error)
+{
+	if (arguments->module_path || !arguments->run.reports->len)
+		return fail(error,
+			    "--from takes no module, and needs --report to say what to write");
+
+	g_autoptr(GBytes) saved = file_read(arguments->saved_profile, error);
+
+	return saved && reports_check(&arguments->run, error) &&
+	       reports_convert(&arguments->run, saved, arguments->saved_profile, error);
+}
+
 static bool run(const struct arguments *arguments, GError **error)
 {
 	if (arguments->shown == 'V')
@@ -72,12 +88,16 @@ static bool run(const struct arguments *arguments, GError **error)
 	if (arguments->shown == 'h')
 		return printf("Usage: spile-run [OPTIONS] MODULE.ko [NAME=VALUE...]\n"
 			      "       spile-run --list | --stop NAME\n"
-			      "Runs a module built by 'spile -p4', or lists or ends the runs that -F began.\n\n%s",
+			      "       spile-run --from SAVED.pb.gz --report FILE\n"
+			      "Runs a module built by 'spile -p4', lists or ends the runs that -F began, or converts a\n"
+			      "saved profile.\n\n%s",
 			      run_options_help) >= 0;
 	if (arguments->shown == OPTION_LIST)
 		return background_list(error);
 	if (arguments->run_to_stop)
 		return background_stop(arguments->run_to_stop, error);
+	if (arguments->saved_profile)
+		return convert(arguments, error);
 
 	g_autoptr(GBytes) image = read_module(arguments, error);
 	struct job job;
@@ -103,6 +123,7 @@ int main(int argc, char **argv)
 		{ "module-fd", required_argument, NULL, OPTION_MODULE_FD },
 		{ "list", no_argument, NULL, OPTION_LIST },
 		{ "stop", required_argument, NULL, OPTION_STOP },
+		{ "from", required_argument, NULL, OPTION_FROM },
 		{ 0 },
 	};
 	static const struct foreign_option foreign_options[] = {

@@ -1,6 +1,7 @@
 #include "runtime/user/render.h"
 
 #include "runtime/common/histogram.h"
+#include "runtime/user/report/collect.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -45,12 +46,14 @@ void renderer_init(struct renderer *renderer, const struct metadata *metadata, s
 		.hide_warnings = hide_warnings,
 		.warnings_shown = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
 		.helpers = helpers_create(),
+		.profiles = profiles_create(),
 	};
 }
 
 void renderer_deinit(struct renderer *renderer)
 {
 	helpers_finish(renderer->helpers);
+	profiles_destroy(renderer->profiles);
 	g_hash_table_unref(renderer->warnings_shown);
 }
 
@@ -136,21 +139,50 @@ static bool render_special(struct renderer *renderer, enum spile_channel channel
 	return true;
 }
 
+/* Returns its frames, or NULL if it is not valid. */
+static const char *take_stack(struct item_cursor *arguments, struct spile_stack_item *item)
+{
+	const char *header = take_bytes(arguments, sizeof(*item));
+
+	if (!header)
+		return NULL;
+	memcpy(item, header, sizeof(*item));
+	return item->style <= SPILE_STYLE_FOLDED && item->ending < SPILE_STACK_ENDINGS ?
+		       take_bytes(arguments, item->count * sizeof(struct spile_frame)) :
+		       NULL;
+}
+
 static bool render_stack(struct renderer *renderer, struct item_cursor *arguments)
 {
-	const char *header = take_bytes(arguments, sizeof(struct spile_stack_item));
-	struct spile_stack_item item = { 0 };
+	struct spile_stack_item item;
+	const char *frames = take_stack(arguments, &item);
 
-	if (header)
-		memcpy(&item, header, sizeof(item));
+	if (frames)
+		symbolizer_print(renderer->symbolizer, renderer->sink, item, frames);
+	return frames;
+}
 
-	const char *frames = take_bytes(arguments, item.count * sizeof(struct spile_frame));
+static bool render_profile_event(struct renderer *renderer, struct item_cursor *arguments)
+{
+	const char *header = take_bytes(arguments, sizeof(struct spile_profile_item));
+	struct profile_event event;
 
-	if (arguments->overran || item.style > SPILE_STYLE_FOLDED ||
-	    item.ending >= SPILE_STACK_ENDINGS)
+	if (!header)
 		return false;
-	symbolizer_print(renderer->symbolizer, renderer->sink, item, frames);
-	return true;
+	memcpy(&event.item, header, sizeof(event.item));
+	for (uint32_t i = 0; i < SPILE_PROFILE_TEXTS; i++) {
+		event.texts[i] = take_bytes(arguments, event.item.text_sizes[i]);
+		if (!event.texts[i] || !memchr(event.texts[i], '\0', event.item.text_sizes[i]))
+			return false;
+	}
+	for (uint32_t i = 0; i < SPILE_PROFILE_STACKS; i++) {
+		event.frames[i] = take_stack(arguments, &event.stacks[i]);
+		if (!event.frames[i])
+			return false;
+	}
+	if (event.item.event < SPILE_PROFILE_EVENTS)
+		profiles_collect(renderer->profiles, &event, renderer->symbolizer, renderer->sink);
+	return event.item.event < SPILE_PROFILE_EVENTS;
 }
 
 static void render_word(struct sink *sink, const char *word, size_t length)
@@ -191,6 +223,7 @@ static bool render_items(struct renderer *renderer, struct item_cursor *items)
 		const int64_t number = take_number(items, sizeof(uint32_t));
 
 		if ((number == SPILE_STACK_FORMAT && render_stack(renderer, items)) ||
+		    (number == SPILE_PROFILE_FORMAT && render_profile_event(renderer, items)) ||
 		    (number == SPILE_WORDS_FORMAT && render_words(renderer, items)))
 			continue;
 		if (number >= renderer->metadata->formats.count)

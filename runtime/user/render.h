@@ -4,6 +4,7 @@
 #include "runtime/common/record.h"
 #include "runtime/user/helpers.h"
 #include "runtime/user/metadata.h"
+#include "runtime/user/report/profiles.h"
 #include "runtime/user/sink.h"
 #include "runtime/user/symbolize/symbolizer.h"
 
@@ -14,6 +15,7 @@ struct renderer {
 	bool hide_warnings;
 	GHashTable *warnings_shown;
 	struct helpers *helpers;
+	struct profiles *profiles;
 };
 
 void renderer_init(struct renderer *renderer, const struct metadata *metadata, struct sink *sink,

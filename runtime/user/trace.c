@@ -4,6 +4,7 @@
 #include "runtime/user/command.h"
 #include "runtime/user/input.h"
 #include "runtime/user/reader.h"
+#include "runtime/user/report/reports.h"
 #include "runtime/user/summary.h"
 #include "runtime/user/waiting.h"
 
@@ -87,6 +88,8 @@ static bool run_loaded(struct trace *trace, GError **error)
 	ok &= reader_finish(reader, ok ? error : NULL);
 	ok &= module_control(&trace->module, SPILE_CONTROL_TOTALS, &totals, "read the totals",
 			     ok ? error : NULL);
+	if (rings_status(&trace->module.rings)->has_fired[SPILE_START])
+		ok &= reports_write(job->options, renderer.profiles, ok ? error : NULL);
 	renderer_deinit(&renderer);
 	ok = ok && summary_print_times(&trace->module, job, error);
 	summary_warn_of_troubles(&trace->module, &job->metadata);

@@ -50,6 +50,7 @@ def run_in_guest(examples, folder):
 
 
 def main():
+    os.environ["PATH"] = f"{SPILE.parent}:{os.environ['PATH']}"
     if not EXAMPLES.is_dir():
         sys.exit("install the package systemtap-doc")
     rows = [line.partition(" ") for line in (HERE / "examples.txt").read_text().splitlines() if line[0] != "#"]

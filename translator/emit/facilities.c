@@ -28,7 +28,8 @@ void emit_facilities(struct module_writer *module, GString *fields)
 	const uint32_t needs = (in_user ? SPILE_NEEDS_FRAME_DATA : 0) |
 			       (traits & TRAIT_SYMBOLS ? SPILE_NEEDS_SYMBOLS : 0) |
 			       (traits & TRAIT_LINES ? SPILE_NEEDS_LINES : 0) |
-			       (traits & TRAIT_KERNEL_LINES ? SPILE_NEEDS_KERNEL_LINES : 0);
+			       (traits & TRAIT_KERNEL_LINES ? SPILE_NEEDS_KERNEL_LINES : 0) |
+			       (traits & TRAIT_PROFILES ? SPILE_NEEDS_PROFILES : 0);
 	const struct {
 		const char *name;
 		bool is_used;

@@ -1,4 +1,4 @@
-/* begin, end, error and never. The first parameter is the sequence number. */
+/* begin, end, end.thread, error and never. The first parameter is the sequence number. */
 #include "translator/providers/provider.h"
 
 static void add_begin_forms(struct form_table *table)
@@ -11,6 +11,11 @@ static void add_end_forms(struct form_table *table)
 {
 	form_table_add(table, "end", 0, 0);
 	form_table_add(table, "end(N)", 0, 0);
+}
+
+static void add_threads_form(struct form_table *table)
+{
+	form_table_add(table, "end.thread", 0, 0);
 }
 
 static void add_error_forms(struct form_table *table)
@@ -44,6 +49,12 @@ const struct provider end_provider = {
 	.context = CONTEXT_SLEEPABLE,
 	.add_forms = add_end_forms,
 	.find_sites = find_sequence,
+};
+
+const struct provider threads_provider = {
+	.runtime_symbol = "spile_threads_provider",
+	.context = CONTEXT_SLEEPABLE,
+	.add_forms = add_threads_form,
 };
 
 const struct provider error_provider = {

@@ -290,6 +290,7 @@ enum runtime_trait {
 	TRAIT_FOLLOWS_TARGET = 1 << 15, /* it asks about the target's descendants */
 	TRAIT_TRIGGERS = 1 << 16, /* a probe that calls it runs before the start too */
 	TRAIT_GURU = 1 << 17, /* a script needs -g to call it */
+	TRAIT_PROFILES = 1 << 18,
 };
 
 struct function {

@@ -16,11 +16,18 @@ enum {
 	/* What calls may use of an interrupt stack, whose bounds a module cannot ask for. */
 	INTERRUPT_STACK_ALLOWANCE = 3072,
 	ACTIONS_BETWEEN_YIELDS = 10000,
+	ACTIONS_FOR_A_SUMMARY = 100000,
+};
+
+struct stand_in {
+	struct spile_probe probe;
+	void (*handler)(struct spile_context *c);
+	struct task_struct *task;
 };
 
 struct handler_state __percpu *spile_atomic_states __read_mostly;
 static struct handler_state sleepable_state;
-static bool sleepable_is_running;
+static struct task_struct *sleepable_runner; /* NULL unless one is running */
 
 /* Gives out parts of one block, each on cache lines of its own. With no block, it only measures. */
 static void *carve(char *block, size_t *used, size_t size)
@@ -131,10 +138,8 @@ int spile_handlers_add_times(struct spile_probe_times *times)
 
 struct spile_context *spile_running_context(void)
 {
-	if (sleepable_is_running)
-		return in_task() && sleepable_state.context.task == current ?
-			       &sleepable_state.context :
-			       NULL;
+	if (sleepable_runner)
+		return in_task() && sleepable_runner == current ? &sleepable_state.context : NULL;
 	if (irqs_disabled() && spile_atomic_states && raw_cpu_ptr(spile_atomic_states)->busy)
 		return &raw_cpu_ptr(spile_atomic_states)->context;
 	return NULL;
@@ -166,10 +171,26 @@ void spile_run_sleepable(const struct spile_probe *probe)
 		state->actions_granted +=
 			spile_script.actions_per_entry * spile_script.storage->count_entries();
 	state->actions_in_reserve = state->actions_granted;
-	sleepable_is_running = true;
+	sleepable_runner = current;
 	spile_call_timed(&state->context, probe);
-	sleepable_is_running = false;
+	sleepable_runner = NULL;
 	cond_resched();
+}
+
+static void run_as_other(struct spile_context *c)
+{
+	const struct stand_in *stand_in = container_of(c->probe, struct stand_in, probe);
+
+	c->task = stand_in->task;
+	stand_in->handler(c);
+}
+
+void spile_run_sleepable_for(const struct spile_probe *probe, struct task_struct *task)
+{
+	struct stand_in stand_in = { *probe, probe->handler, task };
+
+	stand_in.probe.handler = run_as_other;
+	spile_run_sleepable(&stand_in.probe);
 }
 
 void spile_run_ungated(const struct spile_probe *probe)
@@ -213,6 +234,14 @@ bool spile_renew_actions(struct spile_context *c)
 		     state->actions_granted ? "_INTERRUPTIBLE" : "");
 	c->pending |= SPILE_PENDING_UNCATCHABLE;
 	return false;
+}
+
+/* Once in a hit, so that no loop can live on it. */
+void spile_allow_summary(struct spile_context *c)
+{
+	if (!(c->pending & SPILE_PENDING_SUMMARY))
+		c->actions_left += ACTIONS_FOR_A_SUMMARY;
+	c->pending |= SPILE_PENDING_SUMMARY;
 }
 
 void spile_prepare_nesting(struct spile_context *c)

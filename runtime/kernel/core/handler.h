@@ -40,6 +40,8 @@ struct spile_context *spile_running_context(void);
 
 bool spile_handler_finish(struct spile_context *c);
 void spile_run_sleepable(const struct spile_probe *probe);
+/* The same, with that as the current task. */
+void spile_run_sleepable_for(const struct spile_probe *probe, struct task_struct *task);
 /* For trigger.start and trigger.stop, which may be run from within the handler of a probe that is a
  * trigger. */
 void spile_run_ungated(const struct spile_probe *probe);

@@ -25,7 +25,7 @@ static void print_words(struct spile_context *c, u64 address, struct spile_words
 
 void spile_print_command_line(struct spile_context *c)
 {
-	const struct mm_struct *memory = c->task == current ? current->mm : NULL;
+	const struct mm_struct *memory = spile_memory_of(c);
 	const u64 start = memory ? READ_ONCE(memory->arg_start) : 0,
 		  size = memory ? READ_ONCE(memory->arg_end) - start : 0;
 

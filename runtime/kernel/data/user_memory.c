@@ -1,5 +1,6 @@
 #include "runtime/kernel/data/user_memory.h"
 
+#include "runtime/kernel/core/visit.h"
 #include "runtime/kernel/data/page_cache.h"
 #include "runtime/kernel/data/string.h"
 
@@ -20,12 +21,19 @@ static u32 bytes_to_page_end(u64 address)
 	return PAGE_SIZE - offset_in_page(address);
 }
 
+const struct mm_struct *spile_memory_of(const struct spile_context *c)
+{
+	return c->task == current	   ? current->mm :
+	       c->task == spile_visit.task ? spile_visit.memory :
+					     NULL;
+}
+
 bool spile_read_user(const struct spile_context *c, void *to, u64 address, u32 size)
 {
 	const bool may_lock = c->probe->context == SPILE_IN_TASK;
 
 	if (c->task != current)
-		return false;
+		return c->task == spile_visit.task && spile_read_visited(to, address, size);
 	while (size) {
 		const u32 part = min(size, bytes_to_page_end(address));
 

@@ -3,7 +3,7 @@
 
 #include "runtime/kernel/script.h"
 
-#include <linux/types.h>
+#include <linux/mm_types.h>
 
 enum string_style {
 	STRING_RAW,
@@ -11,6 +11,8 @@ enum string_style {
 	STRING_WORD, /* quoted only if it would not read as one word */
 };
 
+/* NULL if the handler cannot read any. */
+const struct mm_struct *spile_memory_of(const struct spile_context *c);
 bool spile_read_user(const struct spile_context *c, void *to, u64 address, u32 size);
 
 /* Writes at most `most` bytes of a string. If it cannot be read, writes nothing and is false. */

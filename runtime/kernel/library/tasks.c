@@ -40,7 +40,7 @@ static u64 skip_word(const struct spile_context *c, u64 at, u64 end)
 void spile_command_words(struct spile_context *c, struct spile_string *result, int64_t first,
 			 int64_t last, const struct spile_string *between)
 {
-	const struct mm_struct *memory = current->mm;
+	const struct mm_struct *memory = spile_memory_of(c);
 	struct spile_writer writer = string_open(c, result, 0);
 	u64 at = memory ? READ_ONCE(memory->arg_start) : 0;
 	const u64 end =
@@ -59,7 +59,7 @@ void spile_command_words(struct spile_context *c, struct spile_string *result, i
 void spile_environment_value(struct spile_context *c, struct spile_string *result,
 			     const struct spile_string *name)
 {
-	const struct mm_struct *memory = current->mm;
+	const struct mm_struct *memory = spile_memory_of(c);
 	struct spile_writer writer = string_open(c, result, 0);
 	u64 at = memory ? READ_ONCE(memory->env_start) : 0;
 	const u64 end =

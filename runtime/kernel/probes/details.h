@@ -122,4 +122,5 @@ extern const struct spile_provider spile_kprobe_provider, spile_tracepoint_provi
 	spile_uprobe_provider;
 extern const struct spile_provider spile_task_provider, spile_perf_provider,
 	spile_watchpoint_provider;
-extern const struct spile_provider spile_procfs_provider, spile_netfilter_provider;
+extern const struct spile_provider spile_procfs_provider, spile_netfilter_provider,
+	spile_threads_provider;

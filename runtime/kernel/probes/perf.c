@@ -10,6 +10,10 @@
 #include <linux/perf_event.h>
 #include <linux/slab.h>
 
+enum {
+	HIGHEST_RATE = 20000
+};
+
 struct events {
 	struct perf_event **all;
 	u32 count;
@@ -82,6 +86,24 @@ static void disarm_counters(const struct spile_probe_group *group)
 {
 	release_events(&counters);
 	spile_watch_stop();
+}
+
+void spile_set_profile_rate(struct spile_context *c, int64_t rate)
+{
+	if (c->probe->context != SPILE_IN_SLEEPABLE)
+		spile_fail(c, "profile_rate() belongs in a begin probe");
+	else if (rate < 1 || rate > HIGHEST_RATE)
+		spile_fail(c, "the rate of sampling is from 1 to %d a second, not %lld",
+			   HIGHEST_RATE, rate);
+	for (u32 i = 0; i < counters.count && !spile_unwinding(c); i++) {
+		/* Not the event's own attributes: newer kernels rewrite a clock's type. */
+		const struct spile_probe *probe = counters.all[i]->overflow_handler_context;
+		const struct spile_perf_details *details = probe->details;
+
+		if (details->type == PERF_TYPE_SOFTWARE &&
+		    details->config == PERF_COUNT_SW_CPU_CLOCK)
+			perf_event_period(counters.all[i], NSEC_PER_SEC / rate);
+	}
 }
 
 static void on_access(struct perf_event *event, struct perf_sample_data *data, struct pt_regs *regs)

@@ -125,17 +125,17 @@ static int arm(const struct spile_probe_group *group)
 	return result;
 }
 
-struct visit {
+struct stand_in {
 	const struct spile_probe *probe;
 	struct task_struct *task;
 };
 
 static void run_for_other_task(struct spile_context *c)
 {
-	const struct visit *visit = c->event;
+	const struct stand_in *event = c->event;
 
-	c->task = visit->task;
-	visit->probe->handler(c);
+	c->task = event->task;
+	event->probe->handler(c);
 }
 
 /* Those that are there already begin now, but for a -c command, which has yet to be executed. */
@@ -162,7 +162,8 @@ static void start(const struct spile_probe_group *group, bool triggers)
 			    !(task->flags & PF_FORKNOEXEC &&
 			      rcu_dereference(task->real_parent)->tgid == current->tgid))
 				spile_run_atomic(&stand_in,
-						 &(struct visit){ &group->probes[i], task }, NULL);
+						 &(struct stand_in){ &group->probes[i], task },
+						 NULL);
 		}
 	}
 	rcu_read_unlock();

@@ -43,12 +43,14 @@ int64_t spile_take_kernel_stack(struct spile_context *c, int64_t most, int64_t w
 	struct stack *stack = stack_emptied(c);
 	struct pt_regs *regs = c->registers;
 
+	if (c->task != current)
+		return spile_take_task_stack(c, ((const struct task_struct *)c->task)->pid);
 	if (regs && user_mode(regs)) {
 		if (!wants_entry || (s32)syscall_number(regs) < 0)
 			return 0;
 		regs = NULL;
 	}
-	if (c->task == current && most)
+	if (most)
 		stack_end(stack, unwind(stack, current, regs, stack_depth_for(most)), most);
 	return stack->count;
 }
@@ -61,7 +63,7 @@ int64_t spile_take_task_stack(struct spile_context *c, int64_t id)
 
 	rcu_read_lock();
 	task = pid_task(find_pid_ns(id, &init_pid_ns), PIDTYPE_PID);
-	if (task && !(task->flags & PF_EXITING))
+	if (task && !(task->flags & PF_EXITING) && (task == current || !READ_ONCE(task->on_cpu)))
 		stack_end(stack, unwind(stack, task, NULL, stack_depth_for(-1)), -1);
 	rcu_read_unlock();
 	return stack->count;

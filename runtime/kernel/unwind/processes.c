@@ -37,11 +37,11 @@ static struct process *find(pid_t id)
 	return NULL;
 }
 
-const struct layout *spile_layout_of(const struct task_struct *task)
+const struct layout *spile_layout_of(const struct task_struct *task, const struct mm_struct *memory)
 {
 	const struct process *process = find(task->tgid);
 
-	return process && READ_ONCE(process->memory) == serial_of(task->mm) ?
+	return process && READ_ONCE(process->memory) == serial_of(memory) ?
 		       rcu_dereference(process->layout) :
 		       &empty;
 }

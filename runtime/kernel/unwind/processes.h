@@ -14,8 +14,9 @@ struct layout {
 	struct mapping mappings[];
 };
 
-/* The task is the current one, and has memory. Needs the RCU lock. Never NULL. */
-const struct layout *spile_layout_of(const struct task_struct *task);
+/* The memory is the task's. Needs the RCU lock. Never NULL. */
+const struct layout *spile_layout_of(const struct task_struct *task,
+				     const struct mm_struct *memory);
 
 /* None of these sleeps. With no image, the range is only cleared. */
 void spile_process_map(const struct task_struct *task, const struct mm_struct *memory,

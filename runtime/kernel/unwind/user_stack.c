@@ -1,15 +1,18 @@
 /* The current thread's stack in its program. */
 #include "runtime/kernel/arch/x86_64/syscall.h"
+#include "runtime/kernel/core/visit.h"
 #include "runtime/kernel/unwind/processes.h"
 #include "runtime/kernel/unwind/stack.h"
 
 #include <linux/sched/task_stack.h>
+#include <linux/slab.h>
 #include <linux/uaccess.h>
 #include <linux/uprobes.h>
 
 enum {
 	LONGEST_INSTRUCTION = 15,
 	LOWEST_ADDRESS = PAGE_SIZE,
+	VISIT_TRIES = 3,
 };
 
 /* For a while in an exec, the registers are the old program's and the memory is the new one's. */
@@ -19,7 +22,7 @@ static bool is_between_programs(void)
 	bool is_mapped;
 
 	rcu_read_lock();
-	layout = spile_layout_of(current);
+	layout = spile_layout_of(current, current->mm);
 	is_mapped = spile_find_mapping(layout->mappings, layout->count, task_pt_regs(current)->ip);
 	rcu_read_unlock();
 	return !is_mapped;
@@ -81,7 +84,7 @@ static void add_frames(struct stack *stack, struct walk *walk, bool is_readable,
 
 	rcu_read_lock();
 	pagefault_disable();
-	layout = spile_layout_of(current);
+	layout = spile_layout_of(current, current->mm);
 	walk->in_memory = 0;
 	walk->mappings = layout->mappings;
 	walk->mapping_count = layout->count;
@@ -97,6 +100,63 @@ static void add_frames(struct stack *stack, struct walk *walk, bool is_readable,
 	stack_end(stack, walk->ending, most);
 }
 
+static void start_from(struct walk *walk, struct pt_regs *regs, const struct mm_struct *memory)
+{
+	for (u32 number = 0; number < UNWIND_REGISTERS; number++)
+		walk->registers[number] = *spile_register_in(regs, number);
+	walk->known = BIT(UNWIND_REGISTERS) - 1;
+	/* A system call is like a call: it may be the last thing in its function. */
+	walk->is_exact = (s32)syscall_number(regs) < 0 || regs->sp == memory->start_stack;
+}
+
+static bool read_visited_word(u64 address, u64 *word)
+{
+	return spile_read_visited(word, address, sizeof(*word));
+}
+
+static u64 switches_of(const struct task_struct *task)
+{
+	return READ_ONCE(task->on_cpu) ? 0 : 1 + READ_ONCE(task->nvcsw) + READ_ONCE(task->nivcsw);
+}
+
+/* The walk sleeps, so it has its own copy of the mappings. It counts only if the thread kept still.
+ */
+static void add_visited_frames(struct stack *stack, int64_t most)
+{
+	struct task_struct *task = spile_visit.task;
+	struct walk walk = { .process = task->tgid,
+			     .first_stack_pointer = spile_visit.memory->start_stack,
+			     .cache = stack->cache };
+	const struct layout *layout;
+	struct pt_regs regs;
+
+	rcu_read_lock();
+	layout = spile_layout_of(task, spile_visit.memory);
+	walk.mappings = kmemdup(layout->mappings, layout->count * sizeof(*layout->mappings),
+				GFP_ATOMIC | __GFP_NOWARN);
+	walk.mapping_count = walk.mappings ? layout->count : 0;
+	rcu_read_unlock();
+	for (u32 tries = 0; tries < VISIT_TRIES; tries++) {
+		const u64 switches = switches_of(task);
+		u32 count;
+
+		if (!switches ||
+		    copy_from_kernel_nofault(&regs, task_pt_regs(task), sizeof(regs)) ||
+		    !user_mode(&regs))
+			continue;
+		start_from(&walk, &regs, spile_visit.memory);
+		walk.in_memory = 0;
+		walk.read = user_64bit_mode(&regs) ? read_visited_word : read_nothing;
+		count = spile_walk(&walk, stack->frames + stack->count, stack_depth_for(most));
+		if (switches == switches_of(task)) {
+			stack->count += count;
+			stack_end(stack, walk.ending, most);
+			break;
+		}
+	}
+	kfree(walk.mappings);
+}
+
 /* Frame data for 32-bit programs is not read, so theirs end after one frame. */
 int64_t spile_add_user_stack(struct spile_context *c, int64_t filled, int64_t most)
 {
@@ -105,14 +165,12 @@ int64_t spile_add_user_stack(struct spile_context *c, int64_t filled, int64_t mo
 		c->registers && user_mode(c->registers) ? c->registers : task_pt_regs(current);
 	struct walk walk;
 
+	if (stack->cache && c->task != current && c->task == spile_visit.task && spile_visit.memory)
+		add_visited_frames(stack, most);
 	if (!stack->cache || !has_program(c) || !user_mode(regs))
 		return stack->count;
-	for (u32 number = 0; number < UNWIND_REGISTERS; number++)
-		walk.registers[number] = *spile_register_in(regs, number);
+	start_from(&walk, regs, current->mm);
 	walk.registers[UNWIND_IP] = real_address(regs->ip);
-	walk.known = BIT(UNWIND_REGISTERS) - 1;
-	/* A system call is like a call: it may be the last thing in its function. */
-	walk.is_exact = (s32)syscall_number(regs) < 0 || regs->sp == current->mm->start_stack;
 	add_frames(stack, &walk, user_64bit_mode(regs), most);
 	return stack->count;
 }
@@ -142,7 +200,7 @@ static bool place_in_process(const struct spile_context *c, struct spile_frame *
 	if (!has_program(c))
 		return false;
 	rcu_read_lock();
-	layout = spile_layout_of(current);
+	layout = spile_layout_of(current, current->mm);
 	mapping = spile_find_mapping(layout->mappings, layout->count,
 				     frame->address - spile_frame_lag(*frame));
 	if (mapping) {

@@ -209,30 +209,11 @@ static name_list names_of(struct symbolizer *symbolizer, struct spile_frame fram
 	return known->names;
 }
 
-struct printing {
-	struct sink *sink;
-	enum spile_frame_style style;
-	bool has_begun;
-};
-
-static void print_name(struct printing *printing, struct spile_frame_name name, uint64_t address)
-{
-	struct spile_writer *writer = sink_make_room(
-		printing->sink, LONGEST_FRAME + strlen(name.function ?: "") +
-					strlen(name.image ?: "") + strlen(name.source ?: ""));
-
-	if (printing->style == SPILE_STYLE_FOLDED && printing->has_begun)
-		spile_write_char(writer, ';');
-	printing->has_begun = true;
-	name.address = address;
-	spile_write_frame(writer, printing->style, &name);
-}
-
 /* Such code comes and goes, so its names are not kept. */
-static void print_jit_frame(struct symbolizer *symbolizer, struct printing *printing,
-			    struct spile_frame frame)
+static void visit_jit_frame(struct symbolizer *symbolizer, struct spile_frame frame,
+			    name_visitor *visit, void *data)
 {
-	struct spile_frame_name name = { 0 };
+	struct spile_frame_name name = { .address = frame.address };
 
 	perf_maps_name(symbolizer->perf_maps, (int32_t)(frame.owner & SPILE_FRAME_NUMBER),
 		       frame.address - spile_frame_lag(frame), &name);
@@ -241,7 +222,72 @@ static void print_jit_frame(struct symbolizer *symbolizer, struct printing *prin
 
 	name.function = function;
 	name.offset += spile_frame_lag(frame);
-	print_name(printing, name, frame.address);
+	visit(&name, false, data);
+}
+
+enum sources {
+	SOURCES_NOWHERE,
+	SOURCES_IN_PROGRAMS,
+	SOURCES_EVERYWHERE
+};
+
+static void visit_frames(struct symbolizer *symbolizer, const char *frames, uint32_t count,
+			 bool is_outermost_first, enum sources sources, name_visitor *visit,
+			 void *data)
+{
+	for (uint32_t i = 0; i < count; i++) {
+		struct spile_frame frame;
+
+		memcpy(&frame, frames + sizeof(frame) * (is_outermost_first ? count - 1 - i : i),
+		       sizeof(frame));
+
+		const uint32_t kind = frame.owner & SPILE_FRAME_KIND;
+
+		if (kind == SPILE_FRAME_IN_PROCESS) {
+			visit_jit_frame(symbolizer, frame, visit, data);
+			continue;
+		}
+
+		const name_list names =
+			names_of(symbolizer, frame,
+				 sources >= (kind == SPILE_FRAME_IN_KERNEL ? SOURCES_EVERYWHERE :
+									     SOURCES_IN_PROGRAMS));
+
+		for (uint32_t j = 0; j < names.count; j++) {
+			struct spile_frame_name name =
+				names.items[is_outermost_first ? names.count - 1 - j : j];
+
+			name.address = frame.address;
+			visit(&name, kind == SPILE_FRAME_IN_KERNEL, data);
+		}
+	}
+}
+
+void symbolizer_visit(struct symbolizer *symbolizer, const char *frames, uint32_t count,
+		      bool is_outermost_first, name_visitor *visit, void *data)
+{
+	visit_frames(symbolizer, frames, count, is_outermost_first, SOURCES_IN_PROGRAMS, visit,
+		     data);
+}
+
+struct printing {
+	struct sink *sink;
+	enum spile_frame_style style;
+	bool has_begun;
+};
+
+static void print_name(const struct spile_frame_name *name, bool in_kernel G_GNUC_UNUSED,
+		       void *data)
+{
+	struct printing *printing = data;
+	struct spile_writer *writer = sink_make_room(
+		printing->sink, LONGEST_FRAME + strlen(name->function ?: "") +
+					strlen(name->image ?: "") + strlen(name->source ?: ""));
+
+	if (printing->style == SPILE_STYLE_FOLDED && printing->has_begun)
+		spile_write_char(writer, ';');
+	printing->has_begun = true;
+	spile_write_frame(writer, printing->style, name);
 }
 
 void symbolizer_print(struct symbolizer *symbolizer, struct sink *sink,
@@ -251,24 +297,11 @@ void symbolizer_print(struct symbolizer *symbolizer, struct sink *sink,
 	struct printing printing = { sink, item.style, false };
 
 	if (is_folded && item.ending != SPILE_STACK_WHOLE)
-		print_name(&printing, (struct spile_frame_name){ .function = "[cut short]" }, 0);
-	for (uint32_t i = 0; i < item.count; i++) {
-		struct spile_frame frame;
-
-		memcpy(&frame, frames + sizeof(frame) * (is_folded ? item.count - 1 - i : i),
-		       sizeof(frame));
-		if (frame.owner & SPILE_FRAME_IN_PROCESS) {
-			print_jit_frame(symbolizer, &printing, frame);
-			continue;
-		}
-
-		const name_list names =
-			names_of(symbolizer, frame, item.style != SPILE_STYLE_BRIEF);
-
-		for (uint32_t j = 0; j < names.count; j++)
-			print_name(&printing, names.items[is_folded ? names.count - 1 - j : j],
-				   frame.address);
-	}
+		print_name(&(struct spile_frame_name){ .function = "[cut short]" }, false,
+			   &printing);
+	visit_frames(symbolizer, frames, item.count, is_folded,
+		     item.style == SPILE_STYLE_BRIEF ? SOURCES_NOWHERE : SOURCES_EVERYWHERE,
+		     print_name, &printing);
 	if (!is_folded)
 		spile_write_stack_ending(sink_make_room(sink, LONGEST_FRAME), item.ending);
 }

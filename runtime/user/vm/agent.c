@@ -194,6 +194,15 @@ static void forward_what_is_left(struct agent *agent, uint32_t index)
 		waiting -= (int)forward_stream(agent, index);
 }
 
+static void forward_profile(const struct agent *agent)
+{
+	auto_close int profile = open(GUEST_PROFILE_PATH, O_RDONLY | O_CLOEXEC);
+	char block[FRAME_LARGEST];
+
+	for (ssize_t size; profile >= 0 && (size = read(profile, block, sizeof(block))) > 0;)
+		frame_send(agent->channel, FRAME_PROFILE, block, (size_t)size);
+}
+
 bool agent_serve(GError **error)
 {
 	struct agent agent = { .channel = -1 };
@@ -211,6 +220,7 @@ bool agent_serve(GError **error)
 		relay_once(&agent);
 	for (uint32_t i = 0; i < STREAM_COUNT; i++)
 		forward_what_is_left(&agent, i);
+	forward_profile(&agent);
 	sync();
 	frame_send(agent.channel, FRAME_FINISHED, &agent.status, sizeof(agent.status));
 	for (;;)

@@ -2,7 +2,9 @@
 
 #include "lib/base/failure.h"
 #include "lib/base/files.h"
+#include "runtime/user/input.h"
 #include "runtime/user/interrupt.h"
+#include "runtime/user/report/reports.h"
 #include "runtime/user/vm/console.h"
 #include "runtime/user/vm/initramfs.h"
 #include "runtime/user/vm/protocol.h"
@@ -27,7 +29,7 @@ struct guest {
 	const struct job *job;
 	struct qemu qemu;
 	struct frame_receiver receiver;
-	GString *console_log;
+	GString *console_log, *profile;
 	struct signal_events signals;
 	int64_t limit_seconds;
 	int64_t deadline;
@@ -74,8 +76,11 @@ static void handle_frame(struct guest *guest, const struct frame *frame)
 		if (!sink_flush(guest->job->sink, NULL))
 			ask_to_stop(guest);
 		break;
+	case FRAME_PROFILE:
+		g_string_append_len(guest->profile, frame->data, frame->size);
+		break;
 	case FRAME_INPUT_WANTED:
-		guest->input_wanted = guest->job->command;
+		guest->input_wanted = guest->job->command || input_is_probed(&guest->job->metadata);
 		break;
 	case FRAME_FINISHED:
 		memcpy(&guest->status, frame->data, sizeof(guest->status));
@@ -234,8 +239,10 @@ bool trace_in_guest(const struct job *job, GError **error)
 {
 	const struct run_options *options = job->options;
 	g_autoptr(GString) console_log = g_string_new(NULL);
+	g_autoptr(GString) profile = g_string_new(NULL);
 	struct guest guest = {
 		.job = job,
+		.profile = profile,
 		.qemu = { .channel = -1, .console = -1 },
 		.console_log = console_log,
 		.signals = interrupt_watch(),
@@ -251,5 +258,11 @@ bool trace_in_guest(const struct job *job, GError **error)
 		relay_once(&guest);
 	ok = ok && judge(&guest, error);
 	qemu_stop(&guest.qemu);
-	return ok;
+	alarm(0);
+
+	g_autoptr(GBytes) saved = g_bytes_new_static(profile->str, profile->len);
+
+	return (!profile->len ||
+		reports_convert(options, saved, "the guest's profile", ok ? error : NULL)) &&
+	       ok;
 }

@@ -58,9 +58,13 @@ static GBytes *make_request(const struct job *job, const char *agent, const char
 {
 	g_autoptr(GPtrArray) argv = g_ptr_array_new_null_terminated(1, g_free, TRUE);
 	g_auto(GStrv) environment = g_environ_setenv(g_get_environ(), "PWD", folder, TRUE);
+	g_autoptr(GPtrArray) reports = g_ptr_array_new();
 	struct run_options options = *job->options;
 
 	options.in_guest = false;
+	options.reports = reports;
+	if (job->options->reports->len)
+		g_ptr_array_add(reports, GUEST_PROFILE_PATH);
 	options.file_megabytes = 0;
 	if (options.output_path)
 		options.output_path = GUEST_OUTPUT_PATH;

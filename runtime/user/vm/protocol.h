@@ -10,6 +10,7 @@
 #define GUEST_MODULE_PATH GUEST_JOB_FOLDER "/module.ko"
 #define GUEST_REQUEST_PATH GUEST_JOB_FOLDER "/request"
 #define GUEST_OUTPUT_PATH GUEST_JOB_FOLDER "/output"
+#define GUEST_PROFILE_PATH GUEST_JOB_FOLDER "/profile.pb.gz"
 
 /* A GVariant: the arguments, the environment, the current folder, and whether that is shared. */
 #define GUEST_REQUEST_TYPE "(aayaayayb)"
@@ -22,6 +23,7 @@ enum frame_kind {
 	FRAME_STDOUT,
 	FRAME_STDERR,
 	FRAME_OUTPUT, /* for the -o file */
+	FRAME_PROFILE, /* a part of the one from which the host writes the reports */
 	FRAME_INPUT_WANTED, /* one at a time, so that input never blocks an interrupt */
 	FRAME_FINISHED, /* holds the wait status, and all files have been written back */
 	/* From the host. */

@@ -1,0 +1,57 @@
+/* end.thread: a visit to each thread, once the run has ended. */
+#include "runtime/kernel/core/handler.h"
+#include "runtime/kernel/core/provider.h"
+#include "runtime/kernel/core/visit.h"
+
+#include <linux/delay.h>
+#include <linux/mm.h>
+#include <linux/pid_namespace.h>
+#include <linux/sched/mm.h>
+
+enum {
+	LOCK_TRIES = 10
+};
+
+/* In the order of their ids, which needs no list to be held meanwhile. */
+static struct task_struct *take_next(int *id)
+{
+	struct task_struct *task = NULL;
+
+	rcu_read_lock();
+	for (struct pid *pid; !task && (pid = idr_get_next(&init_pid_ns.idr, id)); ++*id)
+		task = get_pid_task(pid, PIDTYPE_PID);
+	rcu_read_unlock();
+	return task;
+}
+
+/* A thread that hangs with its memory locked must not hang the report on it. */
+static bool can_read(struct mm_struct *memory)
+{
+	for (u32 i = 0; i < LOCK_TRIES; i++, msleep(1)) {
+		if (mmap_read_trylock(memory)) {
+			mmap_read_unlock(memory);
+			return true;
+		}
+	}
+	return false;
+}
+
+static void visit_all(const struct spile_probe_group *group, enum session_phase phase)
+{
+	struct task_struct *task;
+	int id = 1;
+
+	while (phase == PHASE_END && !spile_session_has_failed() && (task = take_next(&id))) {
+		struct mm_struct *memory = get_task_mm(task);
+
+		spile_visit = (struct visit){ task, memory && can_read(memory) ? memory : NULL };
+		for (u32 i = 0; i < group->count && !task->exit_state; i++)
+			spile_run_sleepable_for(&group->probes[i], task);
+		spile_visit = (struct visit){};
+		if (memory)
+			mmput(memory);
+		put_task_struct(task);
+	}
+}
+
+const struct spile_provider spile_threads_provider = { .enter_phase = visit_all };

@@ -1,0 +1,26 @@
+/*
+ * How Spile keeps a whole run in pprof's format. The process is the outermost frame. A frame's
+ * mapping tells its sort, and a span is a sample with labels.
+ */
+#pragma once
+
+#include "runtime/user/report/formats.h"
+#include "runtime/user/report/pprof.pb-c.h"
+
+/* A comment. The version covers what this file describes. */
+#define PPROF_MARK "spile profile, format "
+#define PPROF_VERSION "1"
+
+/* The start of a mapping's file, by enum frame_sort. The frame's own image follows it. */
+extern const char *const pprof_sort_marks[FRAME_SORTS];
+
+enum pprof_label {
+	LABEL_SPAN,
+	LABEL_START,
+	LABEL_END,
+	LABEL_PROCESS,
+	LABEL_THREAD,
+	LABEL_COUNT
+};
+
+extern const char *const pprof_labels[LABEL_COUNT];

@@ -1,0 +1,87 @@
+/* A run's profiles and spans, with every frame named. All that the reports are made from. */
+#pragma once
+
+#include "lib/base/arena.h"
+
+/* The profile in which each span weighs its microseconds. */
+#define SPANS_PROFILE "spans"
+
+enum frame_sort {
+	FRAME_OF_PROGRAM,
+	FRAME_OF_KERNEL,
+	FRAME_OF_PROCESS,
+	FRAME_OF_NOTE,
+	FRAME_SORTS
+};
+
+/* Equal ones are one object. The texts are valid UTF-8 with no control character, and never NULL.
+ */
+struct place {
+	const char *function, *image, *source;
+	uint32_t line;
+	enum frame_sort sort;
+	uint32_t number; /* in `places` */
+	uint32_t function_number; /* in `functions` */
+};
+
+typedef LIST(const struct place *) place_list;
+
+/* Equal ones are one object. The process comes first, and the innermost frame last. */
+struct call_path {
+	place_list places;
+	uint32_t number; /* in `paths` */
+};
+
+struct sample {
+	const struct call_path *path;
+	int64_t weight;
+};
+
+struct profile {
+	const char *name, *unit;
+	LIST(struct sample *) samples; /* one for each path */
+	GHashTable *by_path;
+	int64_t total;
+};
+
+struct span {
+	const char *label;
+	const struct call_path *path;
+	int64_t start, end; /* in nanoseconds */
+	int32_t process, thread;
+};
+
+struct profiles {
+	struct arena *arena;
+	LIST(struct profile *) all;
+	LIST(struct span) spans;
+	place_list places;
+	place_list functions; /* the first place of each name and sort */
+	LIST(const struct call_path *) paths;
+	GHashTable *texts, *known_places, *known_functions, *known_paths;
+};
+
+struct profiles *profiles_create(void);
+void profiles_destroy(struct profiles *profiles);
+
+/* These copy what they are given, and make its texts harmless. A text may be NULL. */
+const char *profiles_text(struct profiles *profiles, const char *text);
+const struct place *profiles_place(struct profiles *profiles, struct place place);
+const struct call_path *profiles_path(struct profiles *profiles, const GPtrArray *places);
+/* Adds it if it is new. */
+struct profile *profiles_find(struct profiles *profiles, const char *name);
+
+/* A weight below 1 is left out. */
+void profile_add(struct profiles *profiles, struct profile *profile, const struct call_path *path,
+		 int64_t weight);
+void profiles_add_span(struct profiles *profiles, struct span span);
+
+/* The paths of a profile, merged by function. */
+struct call_node {
+	const struct place *place; /* NULL at the root */
+	int64_t total;
+	uint32_t depth;
+	LIST(struct call_node *) children; /* by name */
+};
+
+struct call_node *profile_tree(struct arena *arena, const struct profile *profile);

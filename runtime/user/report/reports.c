@@ -1,0 +1,104 @@
+#include "runtime/user/report/reports.h"
+
+#include "lib/base/failure.h"
+#include "lib/base/files.h"
+#include "lib/base/numbers.h"
+#include "runtime/user/report/formats.h"
+
+#include <errno.h>
+#include <string.h>
+#include <unistd.h>
+
+static const struct {
+	report_writer *write;
+	bool holds_one_profile;
+} formats[REPORT_FORMATS] = {
+	[REPORT_FOLDED] = { write_folded, true },
+	[REPORT_SVG] = { write_flame_graph, true },
+	[REPORT_PPROF] = { write_pprof, false },
+	[REPORT_TRACE_EVENTS] = { write_trace_events, false },
+	[REPORT_HTML] = { write_page, false },
+};
+
+bool reports_check(const struct run_options *options, GError **error)
+{
+	for (guint i = 0; i < options->reports->len; i++) {
+		const char *path = options->reports->pdata[i];
+		g_autofree char *folder = g_path_get_dirname(path);
+		const bool is_folder = g_file_test(path, G_FILE_TEST_IS_DIR);
+
+		errno = EISDIR;
+		if (is_folder || access(folder, W_OK | X_OK))
+			return fail_errno(error, "cannot write the report %s", path);
+	}
+	return true;
+}
+
+/* -1, which changes nothing, unless this is root by way of sudo. */
+static uint32_t callers_id(const char *variable)
+{
+	int64_t id;
+
+	return !geteuid() && getenv(variable) && number_parse(getenv(variable), &id) ?
+		       (uint32_t)id :
+		       (uint32_t)-1;
+}
+
+static bool write_one(const char *path, enum report_format format, const struct profiles *profiles,
+		      const struct profile *profile)
+{
+	g_autoptr(GString) out = g_string_new(NULL);
+	g_autoptr(GError) error = NULL;
+
+	if (formats[format].write(out, profiles, profile, &error) &&
+	    file_replace_for(path, out->str, out->len, callers_id("SUDO_UID"),
+			     callers_id("SUDO_GID"), &error))
+		return true;
+	notice("%s", error->message);
+	return false;
+}
+
+/* Where a file holds one profile, each after the first gets a file with its name before the ending.
+ */
+static bool write_report(const char *path, const struct profiles *profiles)
+{
+	const enum report_format format = report_format_of(path);
+	const char *ending = report_endings[format];
+	bool ok = write_one(path, format, profiles, profiles->all.items[0]);
+
+	for (uint32_t i = 1; formats[format].holds_one_profile && i < profiles->all.count; i++) {
+		const struct profile *profile = profiles->all.items[i];
+		g_autofree char *name = g_strcanon(
+			g_strdup(profile->name), G_CSET_A_2_Z G_CSET_a_2_z G_CSET_DIGITS "_-", '_');
+		g_autofree char *other = g_strdup_printf(
+			"%.*s.%s%s", (int)(strlen(path) - strlen(ending)), path, name, ending);
+
+		notice("the profile '%s' goes to %s", profile->name, other);
+		ok &= write_one(other, format, profiles, profile);
+	}
+	return ok;
+}
+
+bool reports_write(const struct run_options *options, struct profiles *profiles, GError **error)
+{
+	bool ok = true;
+
+	if (!profiles->all.count)
+		profiles_find(profiles, "nothing");
+	for (guint i = 0; i < options->reports->len; i++)
+		ok &= write_report(options->reports->pdata[i], profiles);
+	return ok || fail(error, "not every report was written");
+}
+
+bool reports_convert(const struct run_options *options, GBytes *saved, const char *label,
+		     GError **error)
+{
+	struct profiles *profiles = profiles_create();
+	bool ok = read_pprof(profiles, saved, error);
+
+	if (!ok)
+		g_prefix_error(error, "%s ", label);
+	ok = ok && reports_write(options, profiles, error);
+	profiles_destroy(profiles);
+	return ok;
+}

@@ -1,0 +1,139 @@
+#include "runtime/user/report/top.h"
+
+#include <inttypes.h>
+
+enum {
+	MOST_FRAMES_SHOWN = 12,
+	MOST_KERNEL_FRAMES_SHOWN = 6,
+};
+
+struct function_weight {
+	const struct place *place;
+	int64_t self, total;
+	const struct sample *last; /* so that a recursive function counts once */
+};
+
+static double percent(int64_t part, const struct profile *profile)
+{
+	return 100.0 * (double)part / (double)profile->total;
+}
+
+static bool write_heading(GString *out, const struct profile *profile)
+{
+	g_string_append_printf(out, "%s: %" PRId64 " %s in %u stacks\n", profile->name,
+			       profile->total, profile->unit, profile->samples.count);
+	return profile->total;
+}
+
+static bool has_frames(const struct call_path *path)
+{
+	LIST_FOR_EACH(place, path->places)
+		if (place->sort == FRAME_OF_PROGRAM || place->sort == FRAME_OF_KERNEL)
+			return true;
+	return false;
+}
+
+static int compare_functions(const void *left, const void *right)
+{
+	const struct function_weight *a = left, *b = right;
+
+	return a->self != b->self ? (a->self < b->self) - (a->self > b->self) :
+				    (a->total < b->total) - (a->total > b->total);
+}
+
+void write_top_functions(GString *out, const struct profiles *profiles,
+			 const struct profile *profile, int64_t count)
+{
+	if (!write_heading(out, profile))
+		return;
+
+	g_autofree struct function_weight *weights =
+		g_new0(struct function_weight, profiles->functions.count);
+
+	LIST_FOR_EACH(sample, profile->samples) {
+		struct function_weight *weight = NULL;
+
+		LIST_FOR_EACH(place, sample->path->places) {
+			if (place->sort == FRAME_OF_NOTE ||
+			    (place->sort == FRAME_OF_PROCESS && has_frames(sample->path)))
+				continue;
+			weight = &weights[place->function_number];
+			weight->total += weight->last == sample ? 0 : sample->weight;
+			weight->last = sample;
+			weight->place = place;
+		}
+		if (weight)
+			weight->self += sample->weight;
+	}
+	qsort(weights, profiles->functions.count, sizeof(*weights), compare_functions);
+	g_string_append_printf(out, "\n%7s %7s  %s\n", "self", "total", "function");
+	for (uint32_t i = 0; i < MIN(count, profiles->functions.count) && weights[i].total; i++)
+		g_string_append_printf(
+			out, "%6.1f%% %6.1f%%  %s%s\n", percent(weights[i].self, profile),
+			percent(weights[i].total, profile), weights[i].place->function,
+			weights[i].place->sort == FRAME_OF_KERNEL ? " [kernel]" : "");
+}
+
+/* Writes the places from `first` to before `end`, the innermost first. The kernel's take one line.
+ */
+static void write_frames(GString *out, const struct place *const *first,
+			 const struct place *const *end, int32_t step)
+{
+	uint32_t in_kernel = 0, in_program = 0;
+
+	for (const struct place *const *at = first; at != end; at += step) {
+		const struct place *place = *at;
+
+		if (place->sort == FRAME_OF_KERNEL && in_kernel++ < MOST_KERNEL_FRAMES_SHOWN)
+			g_string_append_printf(
+				out, "%s%s",
+				in_kernel > 1 ? " < " : "\n        kernel: ", place->function);
+		if (place->sort == FRAME_OF_KERNEL || in_program++ > MOST_FRAMES_SHOWN)
+			continue;
+		g_string_append_printf(out, "\n        %s",
+				       in_program > MOST_FRAMES_SHOWN ? "..." : place->function);
+		if (*place->source && in_program <= MOST_FRAMES_SHOWN && place->line)
+			g_string_append_printf(out, " at %s:%u", place->source, place->line);
+	}
+}
+
+static int compare_samples(const void *left, const void *right)
+{
+	const int64_t a = (*(struct sample *const *)left)->weight,
+		      b = (*(struct sample *const *)right)->weight;
+
+	return (a < b) - (a > b);
+}
+
+/* A note that is not "[cut short]", which comes right after the process, ends the stack's own
+ * frames. */
+static void write_stack(GString *out, const struct profile *profile, const struct sample *sample)
+{
+	const place_list places = sample->path->places;
+	uint32_t note = MIN(2, places.count);
+
+	while (note < places.count && places.items[note]->sort != FRAME_OF_NOTE)
+		note++;
+	g_string_append_printf(out, "\n%6.1f%% %" PRId64 " %s, in %s",
+			       percent(sample->weight, profile), sample->weight, profile->unit,
+			       places.items[0]->function);
+	write_frames(out, places.items + note - 1, places.items, -1);
+	if (note < places.count) {
+		g_string_append_printf(out, "\n      %s", places.items[note]->function);
+		write_frames(out, places.items + note + 1, places.items + places.count, 1);
+	}
+	g_string_append_c(out, '\n');
+}
+
+void write_top_stacks(GString *out, const struct profile *profile, int64_t count)
+{
+	if (!write_heading(out, profile))
+		return;
+
+	g_autofree struct sample **sorted = g_memdup2(
+		profile->samples.items, profile->samples.count * LIST_ITEM_SIZE(profile->samples));
+
+	qsort(sorted, profile->samples.count, LIST_ITEM_SIZE(profile->samples), compare_samples);
+	for (uint32_t i = 0; i < MIN(count, profile->samples.count); i++)
+		write_stack(out, profile, sorted[i]);
+}

@@ -1,0 +1,8 @@
+/* The heaviest parts of a profile, for a terminal. */
+#pragma once
+
+#include "runtime/user/report/profiles.h"
+
+void write_top_functions(GString *out, const struct profiles *profiles,
+			 const struct profile *profile, int64_t count);
+void write_top_stacks(GString *out, const struct profile *profile, int64_t count);

@@ -1,0 +1,147 @@
+"""The profilers and the summaries, against work whose amount is known. They share one boot of each kernel."""
+
+import functools
+import json
+import re
+import statistics
+
+import pytest
+
+from support import FIXTURES, KERNELS, TOP, run, shell, succeed
+
+pytestmark = [pytest.mark.guest, pytest.mark.parametrize("kernel", KERNELS)]
+
+SCRIPTS = [path.stem for folder in ("profile", "system") for path in (TOP / "examples" / folder).glob("*.stp")]
+BOOT_SECONDS = 900
+
+
+@pytest.fixture(scope="module")
+def results(tmp_path_factory, runtimes):
+    @functools.cache
+    def boot(kernel):
+        folder = tmp_path_factory.mktemp("profilers")
+        shell("c++ -O1 -g -pthread $FIXTURES/known_work.cc -o known_work\n"
+              "cc -O1 $FIXTURES/main_loop.c -o main_loop $(pkg-config --cflags --libs glib-2.0)", cwd=folder)
+        for name in SCRIPTS:
+            points = ["syscall.clock_nanosleep", "syscall.clock_nanosleep.return"] if name == "periods" else []
+            succeed("spile", "-r", kernel, "-p4", "-m", name, "--example", name, *points, cwd=folder)
+        return folder, run("spile", f"--vm={kernel}", f"--vm-timeout={BOOT_SECONDS}", "-e", "probe never {}",
+                           "--exec", "sh", FIXTURES / "profile.sh", cwd=folder, timeout=2 * BOOT_SECONDS)
+
+    def read(kernel, name):
+        folder, result = boot(kernel)
+        assert result.returncode == 0, result.stderr
+        return (folder / name).read_text()
+
+    return read
+
+
+def weight_of(folded, pattern):
+    return sum(int(line.rpartition(" ")[2]) for line in folded.splitlines() if re.search(pattern, line))
+
+
+def row_of(summary, table, **wanted):
+    return next(row for row in json.loads(summary)[table] if wanted.items() <= row.items())
+
+
+def test_cpu_finds_three_to_one_at_the_rate_given(results, kernel):
+    folded = results(kernel, "cpu.folded")
+    heavy, light = (weight_of(folded, rf"^known_work;_start;.*;main;{name}\b") for name in ("heavy", "light"))
+    assert heavy / light == pytest.approx(3, rel=0.25)
+    assert 150 < heavy + light < 450
+    assert re.search(r"^ +[\d.]+% +[\d.]+%  spin$", results(kernel, "cpu.txt"), re.M)
+
+
+def test_offcpu_finds_the_sleep_between_its_limits(results, kernel):
+    folded = results(kernel, "nap.folded")
+    assert 900000 <= weight_of(folded, r"^known_work;.*;main;nap;.*schedule") < 990000
+    assert not weight_of(folded, "^sleep;")
+
+
+def test_offcpu_names_the_caller_of_a_contended_lock(results, kernel):
+    folded = results(kernel, "contend.folded")
+    waiting = r";update_shared_table;.*pthread_mutex_lock.*;\[woken by known_work\];.*unlock.*;update_shared_table"
+    assert weight_of(folded, waiting) > 0.7 * weight_of(folded, "")
+    heaviest = results(kernel, "contend.txt").split("\n\n")[1]
+    assert re.search(r"pthread_mutex_lock.*\n(.*\n)* +update_shared_table at \S*known_work.cc:\d+", heaviest)
+
+
+def test_offcpu_marks_waits_that_began_before_or_never_end(results, kernel):
+    folded = results(kernel, "hang.folded")
+    whole = weight_of(folded, r"start_thread;.*;hang;.*pause.*;\[blocked for the whole run\]")
+    before = weight_of(folded, r";main;.*read.*;\[blocked before the run\]")
+    after = weight_of(folded, r";main;hang;.*pause.*;\[still blocked at the end\]")
+    assert before > 0 and after > 1000000
+    assert before + after == pytest.approx(whole, rel=0.15)
+
+
+def test_alloc_counts_each_allocation_once_in_a_running_process(results, kernel):
+    assert weight_of(results(kernel, "alloc.folded"), ";main;allocate") == 100000
+    assert re.fullmatch(r"known_work;.*;main;allocate;operator new\S* 30000\n", results(kernel, "leaks.folded"))
+
+
+def test_stalls_finds_the_callbacks_and_not_the_idle_poll(results, kernel):
+    spans = [event for event in json.loads(results(kernel, "stalls.trace.json"))["traceEvents"]
+             if "g_main_loop_run" in event["args"].get("stack", [])]
+    found = [(span["name"], *[name for name in span["args"]["stack"] if "callback" in name]) for span in spans]
+    assert found == [("clock_nanosleep", "sleep_in_callback"), ("main loop iteration", "sleep_in_callback"),
+                     ("poll", "poll_in_callback"), ("main loop iteration", "poll_in_callback"),
+                     ("main loop iteration", "compute_in_callback")]
+    assert all(0 <= span["dur"] / 1000 - length < 200 for span, length in zip(spans, [900, 900, 400, 400, 600]))
+
+
+def test_cputop_agrees_with_the_kernel(results, kernel):
+    summary = json.loads(results(kernel, "cputop.txt"))
+    (thread,) = summary["threads"]
+    assert thread["time_ms"] == pytest.approx(1000 * float(results(kernel, "cputop.truth")), rel=0.03)
+    assert thread["cpu_percent"] == pytest.approx(thread["time_ms"] / summary["seconds"] / 10, abs=0.2)
+    assert sum(cpu["time_ms"] for cpu in summary["cpus"]) == pytest.approx(thread["time_ms"], abs=0.01)
+
+
+def test_syscallstats(results, kernel):
+    summary = results(kernel, "syscallstats.txt")
+    assert row_of(summary, "calls", call="write")["count"] == 25
+    assert row_of(summary, "failures", call="rmdir") == {"count": 5, "call": "rmdir", "error": "ENOENT"}
+    assert json.loads(summary)["latency"][0]["kind"] == "clock_nanosleep"
+
+
+def test_memtop(results, kernel):
+    row = row_of(results(kernel, "memtop.txt"), "processes", process="known_work")
+    assert 40000 <= row["allocated_kb"] < 50000 and row["freed_kb"] >= 40000
+
+
+def test_iousage(results, kernel):
+    summary = results(kernel, "iousage.txt")
+    assert row_of(summary, "files", file="/dev/sda", read_bytes=100000, written_bytes=100000)
+    assert row_of(summary, "processes", process="known_work")["written_bytes"] == 100000
+    assert row_of(summary, "devices", device="sda")["written_bytes"] == 102400
+    refreshed = results(kernel, "refreshed.txt")
+    assert refreshed.count("Over ") > 2
+    assert sum(map(int, re.findall(r"(\d+)  /dev/sda\n", refreshed))) == 100000
+
+
+def test_iolatency(results, kernel):
+    summary = results(kernel, "iolatency.txt")
+    assert (row_of(summary, "latency", kind="write")["count"], row_of(summary, "latency", kind="fsync")["count"]) == (25, 1)
+    assert 1000 <= row_of(summary, "latency", kind="sda write")["max_us"] < row_of(summary, "latency", kind="fsync")["max_us"]
+
+
+def test_schedlatency_and_irqstats(results, kernel):
+    row = row_of(results(kernel, "schedlatency.txt"), "latency", kind="after wakeup")
+    assert row["count"] >= 3 and 0 < row["min_us"] < 300000
+    assert row_of(results(kernel, "schedlatency.txt"), "worst", thread="known_work")
+    kinds = {row["kind"]: row for row in json.loads(results(kernel, "irqstats.txt"))["latency"]}
+    assert kinds["local timer"]["count"] > kinds["soft TIMER"]["count"] > 0
+    assert any("virtio" in kind for kind in kinds)
+
+
+def test_periods_and_the_figures_of_latency(results, kernel):
+    summary = json.loads(results(kernel, "log.txt"))
+    times = [case["time_us"] for case in summary["worst"]]
+    assert all(0 <= time - slept < 100000 for time, slept in zip(times, [900000, 600000, 300000], strict=True))
+    assert summary["latency"] == [pytest.approx({
+        "kind": "period", "count": 3, "total_us": sum(times), "min_us": min(times), "mean_us": statistics.mean(times),
+        "max_us": max(times), "deviation_us": statistics.stdev(times)}, rel=1e-4)]
+    assert [(row["from_us"], row["count"]) for row in summary["histogram"]] == [(268435.456, 1), (536870.912, 2)]
+    assert [case["time_us"] for case in summary["log"]] == [times[1], times[0]]
+    assert "log" not in json.loads(results(kernel, "periods.txt"))

@@ -1,0 +1,209 @@
+"""The report formats, each read by a real reader. All but the first test convert a profile that they make up."""
+
+import gzip
+import json
+import os
+import random
+import shutil
+from pathlib import Path
+from xml.etree import ElementTree
+
+import pytest
+from selenium import webdriver
+from selenium.webdriver.chrome.service import Service
+
+from support import IN_GUEST, KERNELS, refuse, succeed
+
+HOSTILE = "</script><!--<script><img src=x onerror=document.title=1>&\"'é"
+ENDINGS = ["folded", "svg", "pb.gz", "trace.json", "html"]
+
+
+def field(number, value):
+    def varint(rest):
+        return bytes([rest & 127 | 128]) + varint(rest >> 7) if rest > 127 else bytes([rest])
+
+    return varint(number << 3) + varint(value) if isinstance(value, int) else (
+        varint(number << 3 | 2) + varint(len(value)) + value)
+
+
+def save_profile(stacks, spans=(), version=1):
+    """Writes saved.pb.gz as format 1 has it. A span is a stack, a label, and two times in milliseconds."""
+    strings, places = {"": 0}, {}
+
+    def text(words):
+        return strings.setdefault(words, len(strings))
+
+    def sample(stack, values, labels=b""):
+        frames = b"".join(field(1, places.setdefault(name, len(places) + 1)) for name in reversed(stack))
+        return field(2, frames + b"".join(field(2, value) for value in values) + labels)
+
+    body = [field(1, field(1, text(name)) + field(2, text(unit))) for name, unit in [("cpu", "samples"), ("spans", "us")]]
+    body += [sample(stack, [weight, 0]) for stack, weight in stacks]
+    for stack, label, start, end in spans:
+        numbers = {"start": start * 10**6, "end": end * 10**6, "pid": 7, "tid": 8}
+        body.append(sample(stack, [0, 0], field(3, field(1, text("span")) + field(2, text(label))) + b"".join(
+            field(3, field(1, text(key)) + field(3, number)) for key, number in numbers.items())))
+    for name, number in places.items():
+        body += [field(5, field(1, number) + field(2, text(name))), field(4, field(1, number) + field(4, field(1, number)))]
+    body.append(field(13, text(f"spile profile, format {version}")))
+    Path("saved.pb.gz").write_bytes(gzip.compress(b"".join(body + [field(6, words.encode()) for words in strings]), 1))
+
+
+def convert(*names, **options):
+    return succeed("spile-run", "--from", "saved.pb.gz", *(f"--report={name}" for name in names), **options)
+
+
+def pprof(*arguments):
+    return succeed("go", "tool", "pprof", "-symbolize=none", *arguments).stdout
+
+
+@pytest.fixture
+def small():
+    save_profile([(["app", "main", "parse", "read"], 60), (["app", "main", "draw", "read"], 15),
+                  (["app", "main", "draw"], 5), (["other", HOSTILE, "a;b\x1b"], 20)],
+                 [(["app", "main", "save"], HOSTILE, 1000, 1100), (["app", "main", "load"], "read", 1700, 2000)])
+
+
+@pytest.fixture(scope="module")
+def browser(tmp_path_factory):
+    options = webdriver.ChromeOptions()
+    options.binary_location = shutil.which("chromium")
+    for flag in ["headless", "disable-gpu", "disable-quic", "no-first-run", "disable-background-networking",
+                 "disable-component-update", "disable-sync", "disable-dev-shm-usage", "window-size=1300,900",
+                 f"user-data-dir={tmp_path_factory.mktemp('browser')}", *["no-sandbox"] * (os.geteuid() == 0)]:
+        options.add_argument(f"--{flag}")
+    with webdriver.Chrome(service=Service(shutil.which("chromedriver")), options=options) as driver:
+        yield driver
+
+
+def rows_of(browser, table):
+    return browser.execute_script(
+        "return [...document.getElementById(arguments[0]).tBodies[0].rows].map(row => [...row.cells].map(c => c.textContent))",
+        table)
+
+
+def click(browser, table, name):
+    browser.find_element("xpath", f"//table[@id='{table}']//*[text()='{name}']").click()
+
+
+@pytest.mark.guest
+@pytest.mark.usefixtures("runtimes")
+def test_reports_come_back_from_a_guest(tmp_path_factory):
+    elsewhere = tmp_path_factory.mktemp("elsewhere") / "run.pb.gz"
+    succeed("spile", *IN_GUEST, "--report", elsewhere, "--report", "run.folded", "-c", "sync", "-e",
+            'probe kernel.function("ksys_sync") { profile_add("syncs", 3) }')
+    assert Path("run.folded").read_text().startswith("sync;")
+    assert Path("run.folded").read_text().endswith(";ksys_sync 3\n")
+    assert "3   100%  ksys_sync" in pprof("-top", elsewhere)
+
+
+@pytest.mark.usefixtures("runtimes")
+def test_what_cannot_be_written_is_refused_before_tracing(small):
+    refuse("'x.png' has none of .folded", "spile", "--report=x.png", "--example", "cpu")
+    succeed("spile", "-r", KERNELS[0], "-p4", "-m", "cpu", "--example", "cpu")
+    refuse("cannot write the report no/x.svg: No such file", "spile-run", "--report=no/x.svg", "cpu.ko")
+    succeed("spile", "-r", KERNELS[0], "-p4", "-m", "plain", "-e", "probe end {}")
+    refuse("needs a script that calls profile_add()", "spile-run", "--report=x.svg", "plain.ko")
+    refuse("needs --report", "spile-run", "--from", "saved.pb.gz")
+
+
+@pytest.mark.parametrize("contents, message", [
+    (b"text", "is not a whole gzip file"), (gzip.compress(b"x" * 999)[:-9], "is not a whole gzip file"),
+    (gzip.compress(b"\xff" * 9), "holds no pprof profile"),
+    (gzip.compress(field(6, b"") + field(2, field(1, 5))), "is damaged")])
+def test_bad_saved_profile_leaves_the_old_report(contents, message):
+    Path("saved.pb.gz").write_bytes(contents)
+    Path("old.svg").write_text("old")
+    refuse(f"saved.pb.gz {message}", "spile-run", "--from", "saved.pb.gz", "--report", "old.svg")
+    assert Path("old.svg").read_text() == "old"
+
+
+def test_newer_profile_is_refused_by_its_version():
+    save_profile([], version=2)
+    refuse("has format version 2", "spile-run", "--from", "saved.pb.gz", "--report", "x.svg")
+
+
+def test_folded(small):
+    assert "the profile 'spans' goes to x.spans.folded" in convert("x.folded").stderr
+    assert Path("x.folded").read_text() == (
+        f"app;main;draw 5\napp;main;draw;read 15\napp;main;parse;read 60\nother;{HOSTILE};a:b\\033 20\n")
+    assert Path("x.spans.folded").read_text() == "app;main;load 300000\napp;main;save 100000\n"
+
+
+def test_svg(small):
+    convert("x.svg")
+    boxes = {group[0].text: float(group[1].get("width")) for group in ElementTree.parse("x.svg").iterfind("{*}g")}
+    assert boxes["parse (60, 60.00%)"] == pytest.approx(3 * boxes[f"{HOSTILE} (20, 20.00%)"])
+    assert boxes["Everything (100, 100.00%)"] == 1180
+
+
+def test_pprof_reads_it_and_nothing_is_lost_by_saving(small):
+    convert(*(f"first.{ending}" for ending in ENDINGS))
+    top = [line.split(None, 5) for line in pprof("-top", "first.pb.gz").splitlines()]
+    assert ["75samples", "75.00%", "75.00%", "75samples", "75.00%", "read"] in top
+    assert HOSTILE in pprof("-sample_index=spans", "-tags", "first.pb.gz")
+    shutil.move("first.pb.gz", "saved.pb.gz")
+    convert(*(f"second.{ending}" for ending in ENDINGS))
+    for ending in set(ENDINGS) - {"pb.gz"}:
+        assert Path(f"second.{ending}").read_bytes() == Path(f"first.{ending}").read_bytes()
+
+
+def test_trace_events(small):
+    convert("x.trace.json")
+    events = json.loads(Path("x.trace.json").read_text())["traceEvents"]
+    assert events[:2] == [
+        {"ph": "M", "pid": 7, "tid": 7, "name": "process_name", "args": {"name": "app"}},
+        {"ph": "X", "pid": 7, "tid": 8, "name": HOSTILE, "ts": 1e6, "dur": 1e5, "args": {"stack": ["main", "save"]}}]
+    assert [event["dur"] for event in events if event["name"] == "parse"] == [60]
+
+
+@pytest.mark.skipif(os.geteuid() != 0, reason="only root can give a file away")
+def test_reports_belong_to_the_caller_of_sudo(small):
+    convert("x.html", env={"SUDO_UID": "4242", "SUDO_GID": "4343"})
+    assert (os.stat("x.html").st_uid, os.stat("x.html").st_gid) == (4242, 4343)
+
+
+def test_page(small, browser):
+    convert("x.html")
+    browser.get(Path("x.html").absolute().as_uri())
+    assert rows_of(browser, "tree") == [
+        ["100", "100.0%", "0", "Everything"], ["80", "80.0%", "0", "app"], ["20", "20.0%", "0", "other"]]
+    click(browser, "tree", "app")
+    assert [row[3] for row in rows_of(browser, "tree")] == ["Everything", "app", "main", "parse", "draw", "other"]
+
+    assert rows_of(browser, "functions")[0] == ["75 (75.0%)", "75 (75.0%)", "read"]
+    click(browser, "functions", "Total")
+    assert rows_of(browser, "functions")[0] == ["0 (0.0%)", "80 (80.0%)", "main"]
+    click(browser, "functions", "read")
+    assert rows_of(browser, "callers") == [["60 (80.0%)", "parse"], ["15 (20.0%)", "draw"]]
+
+    browser.find_element("id", "search").send_keys("ONERROR")
+    assert browser.find_element("id", "matched").text == "20.0% matched"
+    assert [row[2] for row in rows_of(browser, "functions")] == [HOSTILE]
+    browser.find_element("id", "reset").click()
+
+    flame, timeline = browser.find_element("id", "flame"), browser.find_element("id", "timeline")
+    webdriver.ActionChains(browser).move_to_element_with_offset(flame, 0, 18).click().perform()
+    assert browser.execute_script("return view.flames.map(box => describe(box.item.func)[0]).sort()") == [
+        "Everything", "app", "main", "parse", "read"]
+
+    half = timeline.size["width"] // 2
+    webdriver.ActionChains(browser).move_to_element(timeline).click_and_hold().move_by_offset(
+        half * 7 // 10, 0).release().perform()
+    (load, main) = rows_of(browser, "functions")
+    assert sorted([load[2], main[2]]) == ["load", "main"]
+    assert int(browser.find_element("id", "total").text.split()[0].replace(",", "")) == pytest.approx(150000, rel=0.02)
+    assert (browser.title, browser.get_log("browser")) == ("Spile profile", [])
+
+
+def test_page_does_little_work_for_many_stacks(browser):
+    chance = random.Random(1)
+    stacks = {(f"process{chance.randrange(5)}", *(f"f{depth}_{int(chance.paretovariate(1.2))}" for depth in range(30)))
+              for _ in range(50000)}
+    assert len(stacks) == 50000
+    save_profile([(stack, 1) for stack in sorted(stacks)])
+    convert("x.html")
+    browser.get(Path("x.html").absolute().as_uri())
+    assert browser.find_element("id", "total").text == "50,000 samples"
+    assert browser.execute_script("return document.querySelectorAll('*').length") < 2000
+    assert browser.execute_script("return view.flames.length") < 20000
