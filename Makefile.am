@@ -49,6 +49,8 @@ libspile_a_SOURCES = \
 	lib/debuginfo/marks.c lib/debuginfo/marks.h \
 	lib/debuginfo/module_image.c lib/debuginfo/module_image.h \
 	lib/debuginfo/plt.c \
+	lib/debuginfo/python.c lib/debuginfo/python.h \
+	lib/debuginfo/python_versions.c lib/debuginfo/python_versions.h \
 	lib/debuginfo/sections.c \
 	lib/debuginfo/symbols.c \
 	lib/debuginfo/tracepoints.c lib/debuginfo/tracepoints.h \
@@ -187,6 +189,7 @@ bin_spile_run_SOURCES = \
 	runtime/user/report/flame_graph.c \
 	runtime/user/report/folded.c \
 	runtime/user/report/formats.h \
+	runtime/user/report/live_table.c runtime/user/report/live_table.h \
 	runtime/user/report/page.c \
 	runtime/user/report/pprof.h \
 	runtime/user/report/pprof_read.c \
@@ -203,6 +206,7 @@ bin_spile_run_SOURCES = \
 	runtime/user/symbolize/perf_maps.c runtime/user/symbolize/perf_maps.h \
 	runtime/user/symbolize/supplier.c runtime/user/symbolize/supplier.h \
 	runtime/user/symbolize/symbolizer.c runtime/user/symbolize/symbolizer.h \
+	runtime/user/terminal.c runtime/user/terminal.h \
 	runtime/user/trace.c runtime/user/trace.h \
 	runtime/user/vm/agent.c runtime/user/vm/agent.h \
 	runtime/user/vm/console.c runtime/user/vm/console.h \
@@ -235,6 +239,7 @@ nobase_dist_pkgdata_DATA = \
 	runtime/common/histogram.c runtime/common/histogram.h \
 	runtime/common/metadata.h \
 	runtime/common/profile.h \
+	runtime/common/python.h \
 	runtime/common/record.h \
 	runtime/common/regex.c runtime/common/regex.h \
 	runtime/common/soft_float.c runtime/common/soft_float.h \
@@ -249,6 +254,7 @@ nobase_dist_pkgdata_DATA = \
 	runtime/kernel/arch/x86_64/load.h \
 	runtime/kernel/arch/x86_64/registers.c runtime/kernel/arch/x86_64/registers.h \
 	runtime/kernel/arch/x86_64/syscall.h \
+	runtime/kernel/arch/x86_64/threads.h \
 	runtime/kernel/compat/exports.txt \
 	runtime/kernel/compat/files.h \
 	runtime/kernel/compat/ftrace.h \
@@ -310,6 +316,11 @@ nobase_dist_pkgdata_DATA = \
 	runtime/kernel/probes/tracepoint.c \
 	runtime/kernel/probes/uprobe.c \
 	runtime/kernel/probes/watch.c runtime/kernel/probes/watch.h \
+	runtime/kernel/python/code.c runtime/kernel/python/code.h \
+	runtime/kernel/python/frames.c runtime/kernel/python/frames.h \
+	runtime/kernel/python/lines.c \
+	runtime/kernel/python/process.c runtime/kernel/python/process.h \
+	runtime/kernel/python/stack.c \
 	runtime/kernel/script.h \
 	runtime/kernel/stand_in.c \
 	runtime/kernel/symbols/errno_names.c \
@@ -371,6 +382,7 @@ nobase_dist_pkgdata_DATA = \
 	tapset/profile.stp \
 	tapset/prometheus.stp \
 	tapset/prometheus.stpm \
+	tapset/python.stp \
 	tapset/queue_stats.stp \
 	tapset/registers.stp \
 	tapset/report.stp \
@@ -423,6 +435,9 @@ nobase_dist_pkgdata_SCRIPTS = \
 	examples/profile/cpu.stp \
 	examples/profile/offcpu.stp \
 	examples/profile/stalls.stp \
+	examples/python/pydump.stp \
+	examples/python/pygil.stp \
+	examples/python/pytop.stp \
 	examples/signals.stp \
 	examples/system/cputop.stp \
 	examples/system/iolatency.stp \
@@ -502,7 +517,7 @@ check-local: all $(check_PROGRAMS)
 check-compat: all
 	SPILE_BIN='$(abs_builddir)/bin' $(PYTHON) -B '$(srcdir)/testsuite/compat/run.py' $(EXAMPLES)
 
-BENCHMARKS = build_time stack_cost stack_accuracy overhead
+BENCHMARKS = build_time stack_cost stack_accuracy overhead python_cost
 bench: all
 	for name in $(BENCHMARKS); do \
 		SPILE_BIN='$(abs_builddir)/bin' $(PYTHON) -B '$(srcdir)'/bench/$$name.py || exit; \

@@ -24,9 +24,10 @@ def kernel_index(cache):
 
 @pytest.fixture(scope="session")
 def runtimes(kernel_index):
-    """The same for building the runtimes."""
+    """The same for building the runtimes, and for listing the modules' tracepoints."""
     for kernel in KERNELS:
         succeed("spile", "-r", kernel, "-p4", "-e", "probe begin {}")
+        succeed("spile", "-r", kernel, "-l", 'kernel.trace("nfsd:*")')
 
 
 @pytest.fixture(autouse=True)

@@ -79,8 +79,8 @@ def test_guest_survived(boot, kernel):
     assert (result.returncode, result.stderr) == (0, "")
 
 
-# test_profilers.py runs those in profile/ and system/.
+# test_profilers.py and test_python.py run those in profile/, system/ and python/.
 @pytest.mark.parametrize("example", [path for path in sorted((TOP / "examples").rglob("*.stp"))
-                                     if path.parent.name not in ("profile", "system")], ids=lambda p: p.stem)
+                                     if path.parent.name not in ("profile", "system", "python")], ids=lambda p: p.stem)
 def test_example_is_run_by_a_case(example):
     assert any(example.stem in line and "example" in line for case in CASES for line in case.shell + case.build)

@@ -30,10 +30,12 @@ def test_reference_has_all_that_the_translator_finds():
 
 
 def test_every_name_is_used_in_a_guest():
-    cases = "".join(path.read_text() for path in (TESTSUITE / "kernel").glob("*.stp"))
+    scripts = [*(TESTSUITE / "kernel").glob("*.stp"), *(TOP / "examples").rglob("*.stp")]
+    cases = "".join(path.read_text() for path in scripts)
     caused = [group for group in GROUPS if UNCAUSED not in group.comment]
     assert names_of("function", caused) - set(re.findall(r"(\w+)\(", cases)) == set()
-    assert names_of("probe", caused) - set(re.findall(r"[\w.]+", cases)) == set()
+    braced = {stem + leaf for stem, leaves in re.findall(r"([\w.]+)\{([\w,]+)\}", cases) for leaf in leaves.split(",")}
+    assert names_of("probe", caused) - set(re.findall(r"[\w.]+", cases)) - braced == set()
 
 
 @pytest.mark.usefixtures("runtimes")

@@ -26,7 +26,8 @@ static uint64_t stack[STACK_WORDS];
 
 static void load(struct binary *binary)
 {
-	GBytes *description = binary_describe(binary, binary->path, SPILE_NEEDS_FRAME_DATA, 0);
+	GBytes *description =
+		binary_describe(binary, binary->path, SPILE_NEEDS_FRAME_DATA, 0, NULL);
 	const struct spile_image_header *header = g_bytes_get_data(description, NULL);
 	const size_t table_size = header->function_count * sizeof(*data.functions);
 

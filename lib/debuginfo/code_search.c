@@ -225,7 +225,7 @@ static void explain_no_function(struct search *search, GError **error)
 
 	LIST_FOR_EACH(symbol, symbols) {
 		exists |= !g_strcmp0(symbol.name, query->function);
-		if (symbol.is_code && !strpbrk(query->function, WILDCARDS))
+		if (symbol.is_code && query->function && !strpbrk(query->function, WILDCARDS))
 			suggestion_offer(&suggestion, symbol.name);
 	}
 

@@ -1,6 +1,7 @@
 /* Describes a file for the kernel's unwinder. */
 #include "lib/debuginfo/dwarf_entry.h"
 #include "lib/debuginfo/frames.h"
+#include "lib/debuginfo/python.h"
 #include "runtime/common/frame_rules.h"
 
 #include <string.h>
@@ -135,7 +136,7 @@ static void append(GByteArray *bytes, GArray *table)
 }
 
 GBytes *binary_describe(struct binary *binary, const char *path, uint32_t needs,
-			uint64_t kernel_start)
+			uint64_t kernel_start, GError **warning)
 {
 	g_autoptr(GArray) functions =
 		g_array_new(FALSE, FALSE, sizeof(struct spile_function_entry));
@@ -164,7 +165,7 @@ GBytes *binary_describe(struct binary *binary, const char *path, uint32_t needs,
 	if (binary && needs & SPILE_NEEDS_LINES && binary_has_dwarf(binary))
 		add_lines(&description);
 
-	const struct spile_image_header header = {
+	struct spile_image_header header = {
 		.bias = kernel_start ?: text.address - text_offset,
 		.function_count = functions->len,
 		.symbol_count = symbols->len,
@@ -173,6 +174,8 @@ GBytes *binary_describe(struct binary *binary, const char *path, uint32_t needs,
 		.text_size = (uint32_t)texts->len,
 	};
 
+	if (binary && needs & SPILE_NEEDS_PYTHON)
+		binary_find_python(binary, functions, &header.python, warning);
 	g_byte_array_append(bytes, (const uint8_t *)&header, sizeof(header));
 	append(bytes, functions);
 	append(bytes, symbols);

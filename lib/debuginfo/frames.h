@@ -30,7 +30,7 @@ source_list binary_source_at(struct binary *binary, uint64_t address);
 /*
  * The description of runtime/common/stack.h, with the parts that `needs` asks for. `binary` is NULL
  * for a file that cannot be read. For the kernel's lines, `kernel_start` is where its code starts
- * in this boot.
+ * in this boot. `warning` says why a Python interpreter in it cannot be read.
  */
 GBytes *binary_describe(struct binary *binary, const char *path, uint32_t needs,
-			uint64_t kernel_start);
+			uint64_t kernel_start, GError **warning);

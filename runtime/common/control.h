@@ -133,6 +133,18 @@ struct spile_kernel_symbol {
 	char text[1024];
 };
 
+struct spile_kept_stack {
+	int64_t id; /* in */
+	uint64_t frames; /* in: the address of room for `count` */
+	uint32_t count; /* in, and out: how many it has */
+	uint32_t ending;
+};
+
+struct spile_kept_text {
+	uint32_t number; /* in */
+	char text[1024];
+};
+
 /* Where these are used, <linux/ioctl.h> must be included too. */
 #define SPILE_CONTROL_PREPARE _IOWR(0xd7, 1, struct spile_prepare)
 #define SPILE_CONTROL_SET_GLOBAL _IOW(0xd7, 2, struct spile_set_global)
@@ -155,6 +167,8 @@ struct spile_kernel_symbol {
 #define SPILE_CONTROL_SET_IMAGE _IOW(SPILE_FACILITY_CALLS, 2, struct spile_set_image)
 #define SPILE_CONTROL_KERNEL_SYMBOL _IOWR(SPILE_FACILITY_CALLS, 3, struct spile_kernel_symbol)
 #define SPILE_CONTROL_UNKEPT_STACKS _IOR(SPILE_FACILITY_CALLS, 4, uint64_t)
+#define SPILE_CONTROL_KEPT_TEXT _IOWR(SPILE_FACILITY_CALLS, 5, struct spile_kept_text)
+#define SPILE_CONTROL_KEPT_STACK _IOWR(SPILE_FACILITY_CALLS, 6, struct spile_kept_stack)
 
 /*
  * The mapping is a page for struct spile_status, then the rings. A ring is a page for its

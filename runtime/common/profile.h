@@ -3,10 +3,7 @@
 
 #include "runtime/common/stack.h"
 
-/*
- * The format number of an item that is this header, its three texts, each with a NUL, and then two
- * stacks, each a struct spile_stack_item and its frames.
- */
+/* The format number of an item that is this header and its three texts, each with a NUL. */
 #define SPILE_PROFILE_FORMAT 0xfffffffdU
 
 /* The tapset knows these by number. */
@@ -18,6 +15,9 @@ enum spile_profile_event {
 			       end */
 	SPILE_PROFILE_TOP_FUNCTIONS, /* the profile; the first number is how many to print */
 	SPILE_PROFILE_TOP_STACKS,
+	SPILE_PROFILE_TABLE_VIEW, /* the profile; the column, and whether lines are apart */
+	SPILE_PROFILE_TABLE_UPDATE, /* the profile and a heading; the interval's microseconds */
+	SPILE_PROFILE_TABLE, /* the same, of the whole run; the second number is how many rows */
 	SPILE_PROFILE_EVENTS,
 };
 
@@ -31,4 +31,5 @@ struct spile_profile_item {
 	int32_t process, thread;
 	uint32_t text_sizes[SPILE_PROFILE_TEXTS];
 	int64_t numbers[2];
+	int64_t stacks[SPILE_PROFILE_STACKS]; /* their ids */
 };

@@ -74,12 +74,46 @@ static void write_place(struct spile_writer *writer, enum spile_frame_style styl
 		spile_write_char(writer, '\n');
 }
 
+static void write_foldable(struct spile_writer *writer, const char *text, bool folds)
+{
+	for (; *text; text++)
+		spile_write_char(writer, (char)(folds && *text == ';' ? ':' : *text));
+}
+
+/* A package's __init__.py or __main__.py says little without its folder. */
+static const char *module_name(const char *path)
+{
+	const char *name = base_name(path);
+
+	if (name > path && name[0] == '_' && name[1] == '_')
+		for (name--; name > path && name[-1] != '/';)
+			name--;
+	return name;
+}
+
+static void write_python(struct spile_writer *writer, enum spile_frame_style style,
+			 const struct spile_frame_name *name)
+{
+	spile_write_text(writer, style == SPILE_STYLE_FULL ? " " : "");
+	write_foldable(writer, name->function, style == SPILE_STYLE_FOLDED);
+	if (style == SPILE_STYLE_NAME)
+		return;
+	spile_write_text(writer, " (");
+	write_foldable(writer, module_name(name->source), style == SPILE_STYLE_FOLDED);
+	if (name->line)
+		write_number(writer, ":", 'u', name->line);
+	spile_write_char(writer, ')');
+	if (style == SPILE_STYLE_FULL && module_name(name->source) != name->source)
+		write_image(writer, name->source, name);
+	if (style < SPILE_STYLE_FOLDED)
+		spile_write_char(writer, '\n');
+}
+
 static void write_folded(struct spile_writer *writer, const struct spile_frame_name *name)
 {
 	const char *text = name->function ?: name->image ? base_name(name->image) : "[unknown]";
 
-	for (; *text; text++)
-		spile_write_char(writer, (char)(*text == ';' ? ':' : *text));
+	write_foldable(writer, text, true);
 	if (!name->function && name->image)
 		write_number(writer, "+0x", 'x', name->offset);
 }
@@ -93,6 +127,8 @@ void spile_write_frame(struct spile_writer *writer, enum spile_frame_style style
 		write_source(writer, name);
 	else if (style == SPILE_STYLE_SOURCE)
 		write_number(writer, "0x", 'x', name->address);
+	else if (name->is_python)
+		write_python(writer, style, name);
 	else if (style == SPILE_STYLE_FOLDED)
 		write_folded(writer, name);
 	else

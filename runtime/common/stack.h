@@ -2,21 +2,32 @@
  * SPILE_FORMAT_VERSION. */
 #pragma once
 
-#include "runtime/common/writer.h"
+#include "runtime/common/python.h"
 
-/* A frame's owner is one of the first three, perhaps the fourth, and a number. */
+/* A frame's owner is one of the first four, perhaps the fifth, and a number. */
 enum {
 	SPILE_FRAME_IN_KERNEL = 0,
 	SPILE_FRAME_IN_IMAGE = 1 << 28, /* the number is the image's */
 	SPILE_FRAME_IN_PROCESS = 2 << 28, /* in no file; the number is the process id */
+	SPILE_FRAME_IN_PYTHON = 3 << 28, /* it has texts for an address, and a line for an offset */
 	SPILE_FRAME_EXACT = 1 << 27, /* the address is that of an instruction that has yet to run,
 					and no return address */
 	SPILE_FRAME_KIND = 3 << 28,
 	SPILE_FRAME_NUMBER = SPILE_FRAME_EXACT - 1,
 };
 
+/* The most that a text which the kernel keeps can take, with its NUL. */
+enum {
+	SPILE_KEPT_TEXT_ROOM = 1024
+};
+
 struct spile_frame {
-	uint64_t address;
+	union {
+		uint64_t address;
+		struct {
+			uint32_t name, file; /* numbers of kept texts, or 0 */
+		} texts;
+	};
 	union {
 		struct {
 			uint32_t owner;
@@ -25,6 +36,11 @@ struct spile_frame {
 		uint64_t origin;
 	};
 };
+
+static inline uint32_t spile_frame_kind(struct spile_frame frame)
+{
+	return frame.owner & SPILE_FRAME_KIND;
+}
 
 enum spile_stack_ending {
 	SPILE_STACK_WHOLE,
@@ -65,6 +81,7 @@ enum spile_stack_need {
 	SPILE_NEEDS_LINES = 4,
 	SPILE_NEEDS_KERNEL_LINES = 8,
 	SPILE_NEEDS_PROFILES = 16,
+	SPILE_NEEDS_PYTHON = 32,
 };
 
 /*
@@ -78,6 +95,7 @@ struct spile_image_header {
 	uint32_t function_count, symbol_count, line_count;
 	uint32_t frame_size, text_size;
 	uint32_t reserved;
+	struct spile_python python;
 };
 
 struct spile_function_entry {
@@ -128,6 +146,7 @@ struct spile_frame_name {
 	const char *source;
 	uint32_t line;
 	bool is_inlined;
+	bool is_python; /* then it has a function and a source, and perhaps a line */
 };
 
 void spile_write_frame(struct spile_writer *writer, enum spile_frame_style style,

@@ -206,6 +206,12 @@ void spile_frames_as_text(struct spile_context *c, struct spile_string *result, 
 void spile_frame_addresses(struct spile_context *c, struct spile_string *result, int64_t filled,
 			   int64_t ends_with_space);
 int64_t spile_frame_address(struct spile_context *c, int64_t filled, int64_t level);
+int64_t spile_add_python_stack(struct spile_context *c, int64_t filled, int64_t with_native);
+int64_t spile_keep_one_frame(struct spile_context *c, int64_t filled, int64_t level);
+int64_t spile_python_version(struct spile_context *c);
+int64_t spile_python_thread_id(struct spile_context *c);
+int64_t spile_python_gil_holder(struct spile_context *c);
+int64_t spile_python_is_in_gil(struct spile_context *c, int64_t address, int64_t only_if_given_up);
 int64_t spile_keep_frames(struct spile_context *c, int64_t filled);
 
 void spile_profile_event(struct spile_context *c, int64_t event, const struct spile_string *name,

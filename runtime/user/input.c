@@ -1,21 +1,19 @@
 #include "runtime/user/input.h"
 
 #include "lib/base/files.h"
+#include "runtime/user/terminal.h"
 
 #include <fcntl.h>
 #include <poll.h>
 #include <string.h>
 #include <sys/eventfd.h>
-#include <termios.h>
 #include <unistd.h>
 
 struct input {
-	int characters, lines; /* the procfs files of tapset/input.stp, or -1 */
+	int characters, lines, keys; /* the procfs files of tapset/input.stp, or -1 */
 	int stop_event;
 	size_t longest_line;
 	GThread *thread;
-	struct termios terminal;
-	bool changed_terminal;
 };
 
 static int open_probe(const struct loaded_module *module, const char *name)
@@ -43,6 +41,8 @@ static void *forward(void *data)
 	       !events[1].revents && TEMP_FAILURE_RETRY(read(STDIN_FILENO, &byte, 1)) == 1) {
 		if (input->characters >= 0)
 			descriptor_write_all(input->characters, &byte, 1);
+		if (input->keys >= 0)
+			descriptor_write_all(input->keys, &byte, 1);
 		if (line->len < input->longest_line)
 			g_string_append_c(line, byte);
 		if (byte == '\n')
@@ -52,42 +52,48 @@ static void *forward(void *data)
 	return NULL;
 }
 
-/* A terminal would otherwise hold characters back until the end of the line. */
-static void unbuffer_terminal(struct input *input)
-{
-	if (tcgetpgrp(STDIN_FILENO) != getpgrp() || tcgetattr(STDIN_FILENO, &input->terminal))
-		return;
-
-	struct termios changed = input->terminal;
-
-	changed.c_lflag &= ~(tcflag_t)(ICANON | ECHO);
-	changed.c_cc[VMIN] = 1;
-	changed.c_cc[VTIME] = 0;
-	input->changed_terminal = !tcsetattr(STDIN_FILENO, TCSANOW, &changed);
-}
-
-bool input_is_probed(const struct metadata *metadata)
+static bool has_probe(const struct metadata *metadata, const char *start)
 {
 	LIST_FOR_EACH(probe, metadata->probes)
-		if (g_str_has_prefix(probe, "procfs(\"__stdin"))
+		if (g_str_has_prefix(probe, start))
 			return true;
 	return false;
 }
 
-struct input *input_start(const struct loaded_module *module, const struct metadata *metadata)
+static bool wants_keys(const struct job *job)
 {
-	const int characters = open_probe(module, "__stdin"),
-		  lines = open_probe(module, "__stdin_lines");
+	return has_probe(&job->metadata, "procfs(\"__stdin_keys\")") &&
+	       !job->options->output_path && terminal_has_keys();
+}
 
-	if (characters < 0 && lines < 0)
+static bool wants_each_byte(const struct job *job)
+{
+	return has_probe(&job->metadata, "procfs(\"__stdin\")") || wants_keys(job);
+}
+
+bool input_is_probed(const struct job *job)
+{
+	return wants_each_byte(job) || has_probe(&job->metadata, "procfs(\"__stdin_lines\")");
+}
+
+void input_prepare_terminal(const struct job *job)
+{
+	if (wants_each_byte(job))
+		terminal_unbuffer();
+}
+
+struct input *input_start(const struct loaded_module *module, const struct job *job)
+{
+	if (!input_is_probed(job))
 		return NULL;
 
 	struct input *input = g_new(struct input, 1);
 
-	*input = (struct input){ characters, lines, eventfd(0, EFD_CLOEXEC),
-				 .longest_line = (size_t)metadata->string_room };
-	if (characters >= 0)
-		unbuffer_terminal(input);
+	*input = (struct input){ open_probe(module, "__stdin"), open_probe(module, "__stdin_lines"),
+				 wants_keys(job) ? open_probe(module, "__stdin_keys") : -1,
+				 eventfd(0, EFD_CLOEXEC),
+				 .longest_line = (size_t)job->metadata.string_room };
+	input_prepare_terminal(job);
 	input->thread = g_thread_new("spile-run", forward, input);
 	return input;
 }
@@ -98,8 +104,8 @@ void input_finish(struct input *input)
 		return;
 	eventfd_write(input->stop_event, 1);
 	g_thread_join(input->thread);
-	if (input->changed_terminal)
-		tcsetattr(STDIN_FILENO, TCSANOW, &input->terminal);
+	terminal_restore();
+	descriptor_close(&input->keys);
 	descriptor_close(&input->characters);
 	descriptor_close(&input->lines);
 	descriptor_close(&input->stop_event);

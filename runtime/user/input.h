@@ -1,12 +1,14 @@
-/* Hands standard input to a script's input.char and input.line probes. */
+/* Hands standard input to a script's input.char, input.line and input.key probes. */
 #pragma once
 
 #include "runtime/user/loader.h"
 
 struct input;
 
-bool input_is_probed(const struct metadata *metadata);
-/* NULL if the script has neither. */
-struct input *input_start(const struct loaded_module *module, const struct metadata *metadata);
+bool input_is_probed(const struct job *job);
+/* Unbuffers it if the script takes single bytes. */
+void input_prepare_terminal(const struct job *job);
+/* NULL if the script takes no input. */
+struct input *input_start(const struct loaded_module *module, const struct job *job);
 /* Puts the terminal back as it was. */
 void input_finish(struct input *input);

@@ -8,7 +8,8 @@
 
 /* Under a flood the rings are never empty, so a failed write must be noticed between batches. */
 enum {
-	RECORDS_PER_BATCH = 16384
+	RECORDS_PER_BATCH = 16384,
+	LONGEST_HOLD_MILLISECONDS = 1000,
 };
 
 struct reader {
@@ -21,6 +22,7 @@ struct reader {
 	GMutex mutex;
 	GCond progress;
 	uint64_t records_written; /* under the mutex */
+	int64_t held_until; /* the same, or 0 */
 };
 
 /* Returns whether it stopped because there was no more. */
@@ -47,6 +49,15 @@ static void report_progress(struct reader *reader, uint64_t records_written)
 	g_mutex_unlock(&reader->mutex);
 }
 
+static void wait_while_held(struct reader *reader)
+{
+	g_mutex_lock(&reader->mutex);
+	while (reader->held_until &&
+	       g_cond_wait_until(&reader->progress, &reader->mutex, reader->held_until))
+		;
+	g_mutex_unlock(&reader->mutex);
+}
+
 static void *read_until_finished(void *data)
 {
 	struct reader *reader = data;
@@ -56,6 +67,9 @@ static void *read_until_finished(void *data)
 	for (;;) {
 		const bool finished = __atomic_load_n(&status->finished, __ATOMIC_ACQUIRE);
 		const bool empty = drain_batch(reader);
+
+		wait_while_held(reader);
+
 		const bool healthy = sink_flush(reader->renderer->sink, NULL) && !rings->damaged &&
 				     !reader->mismatched;
 
@@ -105,6 +119,16 @@ bool reader_finish(struct reader *reader, GError **error)
 int reader_stop_event(const struct reader *reader)
 {
 	return reader->stop_event;
+}
+
+void reader_hold(struct reader *reader, bool is_held)
+{
+	g_mutex_lock(&reader->mutex);
+	reader->held_until = is_held ? g_get_monotonic_time() +
+					       LONGEST_HOLD_MILLISECONDS * G_TIME_SPAN_MILLISECOND :
+				       0;
+	g_cond_broadcast(&reader->progress);
+	g_mutex_unlock(&reader->mutex);
 }
 
 void reader_wait_for_begin_output(struct reader *reader)

@@ -14,3 +14,5 @@ bool reader_finish(struct reader *reader, GError **error);
 int reader_stop_event(const struct reader *reader);
 /* Waits until what the begin probes printed has been written out. */
 void reader_wait_for_begin_output(struct reader *reader);
+/* Keeps output back, though not for long, since a begin probe may be waiting for room. */
+void reader_hold(struct reader *reader, bool is_held);

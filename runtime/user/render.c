@@ -175,11 +175,6 @@ static bool render_profile_event(struct renderer *renderer, struct item_cursor *
 		if (!event.texts[i] || !memchr(event.texts[i], '\0', event.item.text_sizes[i]))
 			return false;
 	}
-	for (uint32_t i = 0; i < SPILE_PROFILE_STACKS; i++) {
-		event.frames[i] = take_stack(arguments, &event.stacks[i]);
-		if (!event.frames[i])
-			return false;
-	}
 	if (event.item.event < SPILE_PROFILE_EVENTS)
 		profiles_collect(renderer->profiles, &event, renderer->symbolizer, renderer->sink);
 	return event.item.event < SPILE_PROFILE_EVENTS;

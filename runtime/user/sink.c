@@ -85,6 +85,11 @@ void sink_close(struct sink *sink)
 	g_free(sink);
 }
 
+bool sink_is_standard_output(const struct sink *sink)
+{
+	return !sink->options->output_path;
+}
+
 void sink_start(struct sink *sink)
 {
 	struct stat status;

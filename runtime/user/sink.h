@@ -12,6 +12,8 @@ struct sink;
 struct sink *sink_open(const struct run_options *options, GError **error);
 void sink_close(struct sink *sink);
 
+bool sink_is_standard_output(const struct sink *sink);
+
 void sink_start(struct sink *sink);
 /* From any thread: the next output goes to a new -o file, or to the same name opened again. */
 void sink_request_switch(void);

@@ -22,6 +22,18 @@ struct trace {
 	struct background *background;
 };
 
+/* Whoever reads what a begin probe prints must be able to count on the other probes. */
+static bool begin(const struct loaded_module *module, struct reader *reader, GError **error)
+{
+	reader_hold(reader, true);
+
+	const bool ok =
+		module_control(module, SPILE_CONTROL_BEGIN, NULL, "run the begin probes", error);
+
+	reader_hold(reader, false);
+	return ok;
+}
+
 static bool run_probes(struct trace *trace, struct reader *reader, GError **error)
 {
 	const struct loaded_module *module = &trace->module;
@@ -34,7 +46,7 @@ static bool run_probes(struct trace *trace, struct reader *reader, GError **erro
 
 	if (!triggers_set(module, trace->job, error) ||
 	    !module_control(module, SPILE_CONTROL_ARM, NULL, "arm the probes", error) ||
-	    !module_control(module, SPILE_CONTROL_BEGIN, NULL, "run the begin probes", error))
+	    !begin(module, reader, error))
 		return false;
 	reader_wait_for_begin_output(reader);
 	if (rings_status(&module->rings)->stop_wanted &&
@@ -48,7 +60,7 @@ static bool run_probes(struct trace *trace, struct reader *reader, GError **erro
 	if (!rings_status(&module->rings)->stop_wanted)
 		command_release(&trace->command);
 
-	struct input *input = input_start(module, &trace->job->metadata);
+	struct input *input = input_start(module, trace->job);
 
 	wait_for_the_end(&waiting);
 	input_finish(input);
@@ -71,8 +83,8 @@ static bool run_loaded(struct trace *trace, GError **error)
 {
 	const struct job *job = trace->job;
 	struct spile_totals totals = { 0 };
-	struct supplier *supplier =
-		supplier_start(&trace->module, (uint32_t)job->metadata.stack_needs);
+	struct supplier *supplier = supplier_start(
+		&trace->module, (uint32_t)job->metadata.stack_needs, job->options->hide_warnings);
 	struct symbolizer *symbolizer = symbolizer_create(&trace->module, supplier);
 	struct renderer renderer;
 

@@ -29,7 +29,8 @@ void emit_facilities(struct module_writer *module, GString *fields)
 			       (traits & TRAIT_SYMBOLS ? SPILE_NEEDS_SYMBOLS : 0) |
 			       (traits & TRAIT_LINES ? SPILE_NEEDS_LINES : 0) |
 			       (traits & TRAIT_KERNEL_LINES ? SPILE_NEEDS_KERNEL_LINES : 0) |
-			       (traits & TRAIT_PROFILES ? SPILE_NEEDS_PROFILES : 0);
+			       (traits & TRAIT_PROFILES ? SPILE_NEEDS_PROFILES : 0) |
+			       (traits & TRAIT_PYTHON ? SPILE_NEEDS_PYTHON : 0);
 	const struct {
 		const char *name;
 		bool is_used;
@@ -39,6 +40,7 @@ void emit_facilities(struct module_writer *module, GString *fields)
 		{ "stacks", traits & (TRAIT_STACK | TRAIT_USER_STACK | TRAIT_STACK_TABLE) },
 		{ "stack_table", traits & TRAIT_STACK_TABLE },
 		{ "user_stacks", in_user },
+		{ "python_stacks", traits & TRAIT_PYTHON },
 		{ "kernel_lines", !in_user && traits & TRAIT_KERNEL_LINES },
 	};
 

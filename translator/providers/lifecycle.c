@@ -1,4 +1,5 @@
-/* begin, end, end.thread, error and never. The first parameter is the sequence number. */
+/* begin, end, their visits to threads, error and never. The first parameter is the sequence number.
+ */
 #include "translator/providers/provider.h"
 
 static void add_begin_forms(struct form_table *table)
@@ -13,7 +14,12 @@ static void add_end_forms(struct form_table *table)
 	form_table_add(table, "end(N)", 0, 0);
 }
 
-static void add_threads_form(struct form_table *table)
+static void add_begin_threads_form(struct form_table *table)
+{
+	form_table_add(table, "begin.thread", 0, 0);
+}
+
+static void add_end_threads_form(struct form_table *table)
 {
 	form_table_add(table, "end.thread", 0, 0);
 }
@@ -51,10 +57,16 @@ const struct provider end_provider = {
 	.find_sites = find_sequence,
 };
 
-const struct provider threads_provider = {
-	.runtime_symbol = "spile_threads_provider",
+const struct provider begin_threads_provider = {
+	.runtime_symbol = "spile_begin_threads_provider",
 	.context = CONTEXT_SLEEPABLE,
-	.add_forms = add_threads_form,
+	.add_forms = add_begin_threads_form,
+};
+
+const struct provider end_threads_provider = {
+	.runtime_symbol = "spile_end_threads_provider",
+	.context = CONTEXT_SLEEPABLE,
+	.add_forms = add_end_threads_form,
 };
 
 const struct provider error_provider = {

@@ -116,7 +116,8 @@ struct provider {
 extern const struct provider *const providers[];
 
 extern const struct provider begin_provider, end_provider, error_provider, never_provider;
-extern const struct provider threads_provider, trigger_provider, timer_provider, syscall_provider;
+extern const struct provider begin_threads_provider, end_threads_provider, trigger_provider,
+	timer_provider, syscall_provider;
 extern const struct provider kprobe_provider, tracepoint_provider, uprobe_provider, task_provider;
 extern const struct provider perf_provider, watchpoint_provider, procfs_provider,
 	netfilter_provider;

@@ -5,23 +5,12 @@
 
 /* Where several run in one phase, they do so in this order. */
 const struct provider *const providers[] = {
-	&begin_provider,
-	&threads_provider,
-	&end_provider,
-	&error_provider,
-	&never_provider,
-	&trigger_provider,
-	&timer_provider,
-	&syscall_provider,
-	&kprobe_provider,
-	&tracepoint_provider,
-	&uprobe_provider,
-	&task_provider,
-	&perf_provider,
-	&watchpoint_provider,
-	&procfs_provider,
-	&netfilter_provider,
-	NULL,
+	&begin_provider,   &begin_threads_provider, &end_threads_provider,
+	&end_provider,	   &error_provider,	    &never_provider,
+	&trigger_provider, &timer_provider,	    &syscall_provider,
+	&kprobe_provider,  &tracepoint_provider,    &uprobe_provider,
+	&task_provider,	   &perf_provider,	    &watchpoint_provider,
+	&procfs_provider,  &netfilter_provider,	    NULL,
 };
 
 struct point_form *form_table_add(struct form_table *table, const char *spelling, int64_t first,

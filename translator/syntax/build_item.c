@@ -98,7 +98,8 @@ static uint32_t trait_named(const struct expr *name)
 					     "follows target",
 					     "triggers",
 					     "guru",
-					     "profiles" };
+					     "profiles",
+					     "python" };
 
 	for (uint32_t i = 0; name->kind == EXPR_STRING && i < G_N_ELEMENTS(names); i++)
 		if (!strcmp(name->text, names[i]))

@@ -291,6 +291,7 @@ enum runtime_trait {
 	TRAIT_TRIGGERS = 1 << 16, /* a probe that calls it runs before the start too */
 	TRAIT_GURU = 1 << 17, /* a script needs -g to call it */
 	TRAIT_PROFILES = 1 << 18,
+	TRAIT_PYTHON = 1 << 19,
 };
 
 struct function {

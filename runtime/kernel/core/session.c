@@ -112,7 +112,7 @@ static void enter_phase(enum session_phase phase)
 	}
 }
 
-/* The probes are in already, so whoever reads what a begin probe prints can count on them. */
+/* The probes are in already, so no time passes between the begin probes and the first event. */
 int spile_session_begin(void)
 {
 	if (stage != STAGE_ARMED)

@@ -12,3 +12,13 @@ extern struct visit {
 
 /* It may wait for a page. */
 bool spile_read_visited(void *to, u64 address, u32 size);
+
+enum {
+	VISIT_TRIES = 3
+};
+
+/* A thread has kept still between two calls if they give the same, other than 0. */
+static inline u64 switches_of(const struct task_struct *task)
+{
+	return READ_ONCE(task->on_cpu) ? 0 : 1 + READ_ONCE(task->nvcsw) + READ_ONCE(task->nivcsw);
+}

@@ -5,10 +5,19 @@
 #include <linux/kernel.h>
 #include <linux/sched/signal.h>
 
+enum {
+	MOST_TURNS_PER_MICROSECOND = 16
+};
+
 void spile_delay_microseconds(struct spile_context *c, int64_t count)
 {
-	for (; count > 0; count -= USEC_PER_MSEC)
-		udelay(min_t(s64, count, USEC_PER_MSEC));
+	const u64 start = ktime_get_mono_fast_ns();
+
+	/* udelay() can be far too quick in a virtual machine, and the clock can stand still. */
+	for (s64 turns = 0; turns / MOST_TURNS_PER_MICROSECOND < count &&
+			    (ktime_get_mono_fast_ns() - start) / NSEC_PER_USEC < count;
+	     turns++)
+		udelay(1);
 }
 
 void spile_delay_milliseconds(struct spile_context *c, int64_t count)

@@ -123,4 +123,4 @@ extern const struct spile_provider spile_kprobe_provider, spile_tracepoint_provi
 extern const struct spile_provider spile_task_provider, spile_perf_provider,
 	spile_watchpoint_provider;
 extern const struct spile_provider spile_procfs_provider, spile_netfilter_provider,
-	spile_threads_provider;
+	spile_begin_threads_provider, spile_end_threads_provider;

@@ -1,4 +1,4 @@
-/* end.thread: a visit to each thread, once the run has ended. */
+/* begin.thread and end.thread: a visit to each thread, before the run or after it. */
 #include "runtime/kernel/core/handler.h"
 #include "runtime/kernel/core/provider.h"
 #include "runtime/kernel/core/visit.h"
@@ -36,12 +36,12 @@ static bool can_read(struct mm_struct *memory)
 	return false;
 }
 
-static void visit_all(const struct spile_probe_group *group, enum session_phase phase)
+static void visit_all(const struct spile_probe_group *group)
 {
 	struct task_struct *task;
 	int id = 1;
 
-	while (phase == PHASE_END && !spile_session_has_failed() && (task = take_next(&id))) {
+	while (!spile_session_has_failed() && (task = take_next(&id))) {
 		struct mm_struct *memory = get_task_mm(task);
 
 		spile_visit = (struct visit){ task, memory && can_read(memory) ? memory : NULL };
@@ -54,4 +54,17 @@ static void visit_all(const struct spile_probe_group *group, enum session_phase 
 	}
 }
 
-const struct spile_provider spile_threads_provider = { .enter_phase = visit_all };
+static void visit_at_begin(const struct spile_probe_group *group, enum session_phase phase)
+{
+	if (phase == PHASE_BEGIN && !spile_session_is_stopping())
+		visit_all(group);
+}
+
+static void visit_at_end(const struct spile_probe_group *group, enum session_phase phase)
+{
+	if (phase == PHASE_END)
+		visit_all(group);
+}
+
+const struct spile_provider spile_begin_threads_provider = { .enter_phase = visit_at_begin };
+const struct spile_provider spile_end_threads_provider = { .enter_phase = visit_at_end };

@@ -38,6 +38,7 @@ static DEFINE_HASHTABLE(by_identity, 10);
 static DEFINE_SPINLOCK(adding_lock);
 static struct image **images;
 static u32 image_count;
+bool spile_images_have_python __read_mostly;
 
 static DECLARE_WAIT_QUEUE_HEAD(news);
 static bool is_finished;
@@ -198,6 +199,15 @@ static struct description *copy_description(const struct spile_set_image *reques
 	return description;
 }
 
+static void publish(struct image_slot *slot, const struct description *description)
+{
+	if (description->header.python.version) {
+		smp_store_release(&slot->python, &description->header.python);
+		WRITE_ONCE(spile_images_have_python, true);
+	}
+	smp_store_release(&slot->data, &description->frames);
+}
+
 static int describe(const struct spile_set_image *request)
 {
 	const bool is_kernel = request->number == SPILE_KERNEL_IMAGE;
@@ -210,7 +220,7 @@ static int describe(const struct spile_set_image *request)
 	if (!IS_ERR(description) && is_kernel)
 		smp_store_release(&kernel_description, description);
 	else if (!IS_ERR(description))
-		smp_store_release(&images[request->number]->slot.data, &description->frames);
+		publish(&images[request->number]->slot, description);
 	if (!is_kernel)
 		spile_holds_release_below(request->number + 1);
 	return PTR_ERR_OR_ZERO(description);
@@ -275,7 +285,7 @@ void spile_image_name_frame(struct spile_frame frame, struct spile_frame_name *n
 	const u32 number = frame.owner & SPILE_FRAME_NUMBER;
 	const struct frame_data *frames;
 
-	if ((frame.owner & SPILE_FRAME_KIND) == SPILE_FRAME_IN_KERNEL) {
+	if (spile_frame_kind(frame) == SPILE_FRAME_IN_KERNEL) {
 		if (kernel && frame.address - kernel->header.bias <= U32_MAX)
 			name_line(kernel,
 				  frame.address - kernel->header.bias - spile_frame_lag(frame),

@@ -11,6 +11,8 @@ const struct image_slot *spile_image_for(struct file *file);
 /* Keeps the current task from its own code until the image is described, or for a few seconds. */
 void spile_hold_for(const struct image_slot *image);
 
+extern bool spile_images_have_python;
+
 /* Fills in what its description knows. The frame is in an image, or in the kernel. */
 void spile_image_name_frame(struct spile_frame frame, struct spile_frame_name *name);
 

@@ -5,9 +5,14 @@
 
 static struct spile_frame_name name_frame(struct stack *stack, struct spile_frame frame)
 {
-	const u32 kind = frame.owner & SPILE_FRAME_KIND;
+	const u32 kind = spile_frame_kind(frame);
 	struct spile_frame_name name = { frame.address };
 
+	if (kind == SPILE_FRAME_IN_PYTHON)
+		return (struct spile_frame_name){ .function = spile_kept_text(frame.texts.name),
+						  .source = spile_kept_text(frame.texts.file),
+						  .line = frame.offset,
+						  .is_python = true };
 	if (kind == SPILE_FRAME_IN_KERNEL) {
 		sprint_symbol(stack->symbol, frame.address - spile_frame_lag(frame));
 		spile_split_kernel_symbol(stack->symbol, &name);

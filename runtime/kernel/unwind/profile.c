@@ -1,4 +1,4 @@
-/* Hands weights and spans to spile-run, which names their frames and writes the reports. */
+/* Hands weights and spans to spile-run, which fetches their stacks by id and writes the reports. */
 #include "runtime/common/profile.h"
 #include "runtime/kernel/unwind/stack.h"
 
@@ -15,29 +15,21 @@ void spile_profile_event(struct spile_context *c, int64_t event, const struct sp
 			 int64_t first, int64_t second, int64_t stack_id, int64_t other_id)
 {
 	const struct spile_string *const texts[SPILE_PROFILE_TEXTS] = { name, process, note };
-	const int64_t ids[SPILE_PROFILE_STACKS] = { stack_id, other_id };
 	const struct task_struct *task = c->task;
-	const struct stack *stack = stack_of(c);
 	struct spile_profile_item item = { event, task->tgid, task->pid,
-					   .numbers = { first, second } };
+					   .numbers = { first, second },
+					   .stacks = { stack_id, other_id } };
 	u32 size = sizeof(item);
 	char *at;
 
 	for (u32 i = 0; i < SPILE_PROFILE_TEXTS; i++)
 		size += item.text_sizes[i] = texts[i]->length + 1;
-	for (u32 i = 0; i < SPILE_PROFILE_STACKS; i++)
-		size += sizeof(struct spile_stack_item) +
-			spile_load_frames(c, ids[i]) * sizeof(*stack->frames);
+	spile_require_stack_id(c, stack_id);
+	spile_require_stack_id(c, other_id);
 	at = spile_unwinding(c) ? NULL : spile_item_start(c, SPILE_PROFILE_FORMAT, size);
 	if (!at)
 		return;
 	at = put(at, &item, sizeof(item));
 	for (u32 i = 0; i < SPILE_PROFILE_TEXTS; i++)
 		at = put(at, texts[i]->text, item.text_sizes[i]);
-	for (u32 i = 0; i < SPILE_PROFILE_STACKS; i++) {
-		spile_load_frames(c, ids[i]);
-		at = put(at, &(struct spile_stack_item){ 0, stack->ending, stack->count },
-			 sizeof(struct spile_stack_item));
-		at = put(at, stack->frames, stack->count * sizeof(*stack->frames));
-	}
 }

@@ -109,8 +109,7 @@ static char *put_address(char *at, u64 address)
 
 static bool is_in_kernel(const struct stack *stack)
 {
-	return !stack->count ||
-	       (stack->frames[0].owner & SPILE_FRAME_KIND) == SPILE_FRAME_IN_KERNEL;
+	return !stack->count || spile_frame_kind(stack->frames[0]) == SPILE_FRAME_IN_KERNEL;
 }
 
 void spile_frame_addresses(struct spile_context *c, struct spile_string *result, int64_t filled,

@@ -52,6 +52,17 @@ static inline void stack_end(struct stack *stack, enum spile_stack_ending ending
 struct stack *spile_parse_stack(const struct spile_context *c, const struct spile_string *text,
 				u32 owner);
 
+/* user_stack.c. The second adds to the handler's stack, and may be given room for each new frame's
+ * stack pointer. */
+bool spile_has_program(const struct spile_context *c);
+void spile_walk_user_stack(const struct spile_context *c, int64_t most, u64 *stack_pointers);
+
+/* table.c: gives equal texts one number, or 0 if there is no room. `text` is aligned, and is padded
+ * here with NULs up to a multiple of 16 bytes. */
+u32 spile_keep_text(char *text, u32 length);
+const char *spile_kept_text(u32 number);
+void spile_require_stack_id(struct spile_context *c, int64_t id);
+
 /* table.c: what addresses meant when a script was given them. These do nothing if there is no
  * table. */
 void spile_remember_addresses(const struct spile_frame *frames, u32 count,

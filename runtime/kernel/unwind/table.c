@@ -1,7 +1,8 @@
 /*
  * Stacks kept for the whole run, in one block, and added to without a lock. Those that have ids are
  * told apart by their files and offsets. Those that a script holds as text are told apart by their
- * addresses, and are kept to say later which files those were in.
+ * addresses, and are kept to say later which files those were in. The texts that Python's frames
+ * refer to are kept here too, cut into pieces of a frame's size.
  */
 #include "runtime/common/control.h"
 #include "runtime/kernel/core/memory.h"
@@ -16,12 +17,18 @@ enum {
 	BYTES_PER_ID = 64,
 };
 
+enum purpose {
+	FOR_ID,
+	FOR_ADDRESSES,
+	FOR_TEXT
+};
+
 struct kept {
 	struct kept *next;
 	u32 hash;
-	u32 id; /* 0 if it is kept for its addresses */
+	u32 id;
 	u32 count;
-	enum spile_stack_ending ending;
+	u16 ending, purpose;
 	struct spile_frame frames[];
 };
 
@@ -29,7 +36,7 @@ struct stack_key {
 	const struct spile_frame *frames;
 	u32 count;
 	enum spile_stack_ending ending;
-	bool by_address;
+	enum purpose purpose;
 	u32 hash;
 };
 
@@ -39,32 +46,35 @@ static u32 bucket_mask, id_room;
 static atomic64_t bytes_used, unkept;
 static atomic_t last_id;
 
-static bool goes_by_address(const struct spile_frame *frame, bool by_address)
+static bool goes_by_address(const struct spile_frame *frame, enum purpose purpose)
 {
-	return by_address || !(frame->owner & SPILE_FRAME_IN_IMAGE);
+	return purpose != FOR_ID || spile_frame_kind(*frame) != SPILE_FRAME_IN_IMAGE;
 }
 
 static struct stack_key key_for(const struct spile_frame *frames, u32 count,
-				enum spile_stack_ending ending, bool by_address)
+				enum spile_stack_ending ending, enum purpose purpose)
 {
-	u64 hash = (u64)block + by_address;
+	u64 hash = (u64)block + purpose;
 
 	for (u32 i = 0; i < count; i++)
-		hash = spile_mix(hash, goes_by_address(&frames[i], by_address) ? frames[i].address :
-										 frames[i].origin);
-	return (struct stack_key){ frames, count, ending, by_address, hash };
+		hash = spile_mix(
+			hash, (goes_by_address(&frames[i], purpose) ? frames[i].address : 0) +
+				      (purpose != FOR_ADDRESSES ? rol64(frames[i].origin, 7) : 0));
+	return (struct stack_key){ frames, count, ending, purpose, hash };
 }
 
 static bool matches(const struct kept *kept, const struct stack_key *key)
 {
-	if (kept->hash != key->hash || kept->count != key->count || !kept->id != key->by_address ||
-	    (kept->id && kept->ending != key->ending))
+	const bool by_origin = key->purpose != FOR_ADDRESSES;
+
+	if (kept->hash != key->hash || kept->count != key->count || kept->purpose != key->purpose ||
+	    (by_origin && kept->ending != key->ending))
 		return false;
 	for (u32 i = 0; i < key->count; i++) {
 		const struct spile_frame *ours = &kept->frames[i], *theirs = &key->frames[i];
 
-		if ((kept->id && ours->origin != theirs->origin) ||
-		    (goes_by_address(ours, key->by_address) && ours->address != theirs->address))
+		if ((by_origin && ours->origin != theirs->origin) ||
+		    (goes_by_address(ours, key->purpose) && ours->address != theirs->address))
 			return false;
 	}
 	return true;
@@ -86,7 +96,7 @@ static struct kept *copy_of(const struct stack_key *key)
 {
 	const u64 size = sizeof(struct kept) + key->count * sizeof(*key->frames);
 	const u64 end = atomic64_add_return(size, &bytes_used);
-	const u32 id = key->by_address || end > spile_script.stack_memory ?
+	const u32 id = key->purpose != FOR_ID || end > spile_script.stack_memory ?
 			       0 :
 			       atomic_inc_return(&last_id);
 	struct kept *kept;
@@ -94,7 +104,7 @@ static struct kept *copy_of(const struct stack_key *key)
 	if (end > spile_script.stack_memory || id >= id_room)
 		return NULL;
 	kept = (struct kept *)(block + end - size);
-	*kept = (struct kept){ NULL, key->hash, id, key->count, key->ending };
+	*kept = (struct kept){ NULL, key->hash, id, key->count, key->ending, key->purpose };
 	memcpy(kept->frames, key->frames, key->count * sizeof(*key->frames));
 	if (id)
 		smp_store_release(&by_id[id], kept);
@@ -121,7 +131,7 @@ static struct kept *add(const struct stack_key *key)
 int64_t spile_keep_frames(struct spile_context *c, int64_t filled)
 {
 	const struct stack *stack = stack_of(c);
-	const struct stack_key key = key_for(stack->frames, stack->count, stack->ending, false);
+	const struct stack_key key = key_for(stack->frames, stack->count, stack->ending, FOR_ID);
 	const struct kept *kept = stack->count ? find(&key) ?: add(&key) : NULL;
 
 	if (kept)
@@ -129,9 +139,20 @@ int64_t spile_keep_frames(struct spile_context *c, int64_t filled)
 	return stack->count ? -1 : 0;
 }
 
+static const struct kept *with_id(int64_t id)
+{
+	return (u64)id < id_room ? smp_load_acquire(&by_id[id]) : NULL;
+}
+
+void spile_require_stack_id(struct spile_context *c, int64_t id)
+{
+	if (id && id != -1 && !with_id(id))
+		spile_fail(c, "%lld is not the id of a stack", id);
+}
+
 int64_t spile_load_frames(struct spile_context *c, int64_t id)
 {
-	const struct kept *kept = (u64)id < id_room ? smp_load_acquire(&by_id[id]) : NULL;
+	const struct kept *kept = with_id(id);
 	struct stack *stack = stack_emptied(c);
 
 	if (kept) {
@@ -140,9 +161,8 @@ int64_t spile_load_frames(struct spile_context *c, int64_t id)
 		memcpy(stack->frames, kept->frames, kept->count * sizeof(*kept->frames));
 	} else if (id == -1) {
 		stack->ending = SPILE_STACK_TABLE_FULL;
-	} else if (id) {
-		spile_fail(c, "%lld is not the id of a stack", id);
 	}
+	spile_require_stack_id(c, id);
 	return stack->count;
 }
 
@@ -150,7 +170,7 @@ int64_t spile_load_frames(struct spile_context *c, int64_t id)
  * whether that was news. */
 static bool remember(const struct spile_frame *frames, u32 count, enum spile_stack_ending ending)
 {
-	const struct stack_key key = key_for(frames, count, ending, true);
+	const struct stack_key key = key_for(frames, count, ending, FOR_ADDRESSES);
 	struct kept *kept = find(&key);
 	bool is_news = false;
 
@@ -175,7 +195,7 @@ void spile_remember_addresses(const struct spile_frame *frames, u32 count,
 
 bool spile_recall_addresses(struct spile_frame *frames, u32 count, enum spile_stack_ending *ending)
 {
-	const struct stack_key key = key_for(frames, count, SPILE_STACK_WHOLE, true);
+	const struct stack_key key = key_for(frames, count, SPILE_STACK_WHOLE, FOR_ADDRESSES);
 	const struct kept *kept = buckets ? find(&key) : NULL;
 
 	if (!kept)
@@ -184,6 +204,62 @@ bool spile_recall_addresses(struct spile_frame *frames, u32 count, enum spile_st
 		frames[i].origin = READ_ONCE(kept->frames[i].origin);
 	*ending = kept->ending;
 	return true;
+}
+
+/* A text's number is its place in the block. */
+u32 spile_keep_text(char *text, u32 length)
+{
+	const u32 count = length / sizeof(struct spile_frame) + 1;
+	struct stack_key key;
+	const struct kept *kept;
+
+	memset(text + length, 0, count * sizeof(struct spile_frame) - length);
+	key = key_for((const struct spile_frame *)text, count, SPILE_STACK_WHOLE, FOR_TEXT);
+	kept = find(&key) ?: add(&key);
+	return kept ? ((const char *)kept->frames - block) / sizeof(u64) : 0;
+}
+
+const char *spile_kept_text(u32 number)
+{
+	return number ? block + number * sizeof(u64) : "[unknown]";
+}
+
+static int copy_text(struct spile_kept_text __user *request)
+{
+	const char *text;
+	u32 number, length;
+
+	static_assert(SPILE_KEPT_TEXT_ROOM <= sizeof(request->text));
+	if (get_user(number, &request->number))
+		return -EFAULT;
+	if (number * sizeof(u64) >=
+	    min_t(u64, atomic64_read(&bytes_used), spile_script.stack_memory))
+		return -EINVAL;
+	text = spile_kept_text(number);
+	length = strnlen(text, min_t(u64, SPILE_KEPT_TEXT_ROOM - 1,
+				     spile_script.stack_memory - number * sizeof(u64)));
+	return copy_to_user(request->text, text, length) || put_user(0, &request->text[length]) ?
+		       -EFAULT :
+		       0;
+}
+
+static int copy_stack(struct spile_kept_stack __user *argument)
+{
+	struct spile_kept_stack request;
+	const struct kept *kept;
+
+	if (copy_from_user(&request, argument, sizeof(request)))
+		return -EFAULT;
+	kept = with_id(request.id);
+	if (!kept)
+		return -ENOENT;
+	return put_user(kept->count, &argument->count) ||
+			       put_user(kept->ending, &argument->ending) ||
+			       copy_to_user(u64_to_user_ptr(request.frames), kept->frames,
+					    min(request.count, kept->count) *
+						    sizeof(*kept->frames)) ?
+		       -EFAULT :
+		       0;
 }
 
 static int create(void)
@@ -206,6 +282,10 @@ static void destroy(void)
 
 static long control(unsigned int call, void __user *argument)
 {
+	if (call == SPILE_CONTROL_KEPT_STACK)
+		return copy_stack(argument);
+	if (call == SPILE_CONTROL_KEPT_TEXT)
+		return copy_text(argument);
 	return call == SPILE_CONTROL_UNKEPT_STACKS ?
 		       put_user((u64)atomic64_read(&unkept), (u64 __user *)argument) :
 		       -ENOTTY;

@@ -12,7 +12,6 @@
 enum {
 	LONGEST_INSTRUCTION = 15,
 	LOWEST_ADDRESS = PAGE_SIZE,
-	VISIT_TRIES = 3,
 };
 
 /* For a while in an exec, the registers are the old program's and the memory is the new one's. */
@@ -28,7 +27,7 @@ static bool is_between_programs(void)
 	return !is_mapped;
 }
 
-static bool has_program(const struct spile_context *c)
+bool spile_has_program(const struct spile_context *c)
 {
 	if (c->task != current || !current->mm || current->flags & (PF_KTHREAD | PF_IO_WORKER))
 		return false;
@@ -114,19 +113,15 @@ static bool read_visited_word(u64 address, u64 *word)
 	return spile_read_visited(word, address, sizeof(*word));
 }
 
-static u64 switches_of(const struct task_struct *task)
-{
-	return READ_ONCE(task->on_cpu) ? 0 : 1 + READ_ONCE(task->nvcsw) + READ_ONCE(task->nivcsw);
-}
-
 /* The walk sleeps, so it has its own copy of the mappings. It counts only if the thread kept still.
  */
-static void add_visited_frames(struct stack *stack, int64_t most)
+static void add_visited_frames(struct stack *stack, int64_t most, u64 *stack_pointers)
 {
 	struct task_struct *task = spile_visit.task;
 	struct walk walk = { .process = task->tgid,
 			     .first_stack_pointer = spile_visit.memory->start_stack,
-			     .cache = stack->cache };
+			     .cache = stack->cache,
+			     .stack_pointers = stack_pointers };
 	const struct layout *layout;
 	struct pt_regs regs;
 
@@ -158,20 +153,28 @@ static void add_visited_frames(struct stack *stack, int64_t most)
 }
 
 /* Frame data for 32-bit programs is not read, so theirs end after one frame. */
-int64_t spile_add_user_stack(struct spile_context *c, int64_t filled, int64_t most)
+void spile_walk_user_stack(const struct spile_context *c, int64_t most, u64 *stack_pointers)
 {
-	struct stack *stack = filled ? stack_of(c) : stack_emptied(c);
+	struct stack *stack = stack_of(c);
 	struct pt_regs *regs =
 		c->registers && user_mode(c->registers) ? c->registers : task_pt_regs(current);
 	struct walk walk;
 
 	if (stack->cache && c->task != current && c->task == spile_visit.task && spile_visit.memory)
-		add_visited_frames(stack, most);
-	if (!stack->cache || !has_program(c) || !user_mode(regs))
-		return stack->count;
+		add_visited_frames(stack, most, stack_pointers);
+	if (!stack->cache || !spile_has_program(c) || !user_mode(regs))
+		return;
 	start_from(&walk, regs, current->mm);
 	walk.registers[UNWIND_IP] = real_address(regs->ip);
+	walk.stack_pointers = stack_pointers;
 	add_frames(stack, &walk, user_64bit_mode(regs), most);
+}
+
+int64_t spile_add_user_stack(struct spile_context *c, int64_t filled, int64_t most)
+{
+	const struct stack *stack = filled ? stack_of(c) : stack_emptied(c);
+
+	spile_walk_user_stack(c, most, NULL);
 	return stack->count;
 }
 
@@ -187,7 +190,7 @@ int64_t spile_take_user_stack_from(struct spile_context *c, int64_t address, int
 		.is_exact = true,
 	};
 
-	if (has_program(c))
+	if (spile_has_program(c))
 		add_frames(stack, &walk, true, -1);
 	return stack->count;
 }
@@ -197,7 +200,7 @@ static bool place_in_process(const struct spile_context *c, struct spile_frame *
 	const struct mapping *mapping;
 	const struct layout *layout;
 
-	if (!has_program(c))
+	if (!spile_has_program(c))
 		return false;
 	rcu_read_lock();
 	layout = spile_layout_of(current, current->mm);
@@ -231,7 +234,7 @@ static void place(const struct spile_context *c, struct spile_frame *frame)
 
 static u32 nowhere(const struct spile_context *c)
 {
-	return SPILE_FRAME_IN_PROCESS | (has_program(c) ? current->tgid : 0);
+	return SPILE_FRAME_IN_PROCESS | (spile_has_program(c) ? current->tgid : 0);
 }
 
 int64_t spile_parse_user_stack(struct spile_context *c, const struct spile_string *text)
@@ -258,7 +261,7 @@ int64_t spile_user_address(struct spile_context *c)
 {
 	struct spile_frame frame = { .owner = nowhere(c) | SPILE_FRAME_EXACT };
 
-	if (!has_program(c))
+	if (!spile_has_program(c))
 		return 0;
 	frame.address = real_address(task_pt_regs(current)->ip);
 	if (place_in_process(c, &frame))

@@ -235,6 +235,8 @@ uint32_t spile_walk(struct walk *walk, struct spile_frame *frames, uint32_t most
 		frame->owner = exact | (mapping ? SPILE_FRAME_IN_IMAGE | mapping->image->number :
 						  SPILE_FRAME_IN_PROCESS | walk->process);
 		frame->offset = mapping ? (uint32_t)(address - mapping->bias) : 0;
+		if (walk->stack_pointers)
+			walk_register(walk, UNWIND_SP, &walk->stack_pointers[count]);
 		if (!step(walk, mapping, frame, !count++, &chains))
 			break;
 	}

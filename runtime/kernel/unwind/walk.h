@@ -7,6 +7,7 @@
 struct image_slot {
 	const struct frame_data *data; /* NULL until it is loaded, and then never changed */
 	uint32_t number;
+	const struct spile_python *python; /* the same, if it holds an interpreter */
 };
 
 struct mapping {
@@ -43,6 +44,7 @@ struct walk {
 	bool (*read)(uint64_t address, uint64_t *word);
 	/* Optional. Gives what a return probe took from that place on the stack, or else 0. */
 	uint64_t (*recover)(uint64_t slot);
+	uint64_t *stack_pointers; /* optional: gets that of each frame */
 
 	int32_t budget;
 	enum spile_stack_ending ending;

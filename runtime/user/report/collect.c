@@ -1,7 +1,9 @@
 #include "runtime/user/report/collect.h"
 
+#include "runtime/user/report/live_table.h"
 #include "runtime/user/report/top.h"
 
+#include <inttypes.h>
 #include <string.h>
 
 struct gathering {
@@ -16,10 +18,29 @@ static void add_label(struct gathering *gathering, const char *text, enum frame_
 		(void *)profiles_place(gathering->profiles, (struct place){ text, .sort = sort }));
 }
 
+static void add_python_frame(struct gathering *gathering, const struct spile_frame_name *name)
+{
+	const size_t room =
+		strlen(name->function) + strlen(name->source) + sizeof(" (:4294967295)");
+	g_autofree char *text = g_malloc0(room + 1);
+	const struct place place = { text, name->source, name->source, name->line,
+				     .sort = FRAME_OF_PYTHON };
+
+	spile_write_frame(&(struct spile_writer){ text, text + room, false }, SPILE_STYLE_DATA,
+			  name);
+	g_ptr_array_add(gathering->places, (void *)profiles_place(gathering->profiles, place));
+}
+
 /* Frames with no symbol go by their file alone, so that they merge. */
 static void add_frame(const struct spile_frame_name *name, bool in_kernel, void *data)
 {
 	struct gathering *gathering = data;
+
+	if (name->is_python) {
+		add_python_frame(gathering, name);
+		return;
+	}
+
 	const char *file = name->image ? strrchr(name->image, '/') : NULL;
 	g_autofree char *unnamed =
 		name->function ? NULL : g_strdup_printf("[%s]", file ? file + 1 : "unknown");
@@ -31,23 +52,60 @@ static void add_frame(const struct spile_frame_name *name, bool in_kernel, void 
 }
 
 /* The second stack goes on from the note, innermost first, as a waker's does in a flame graph. */
-static const struct call_path *path_of(struct profiles *profiles, const struct profile_event *event,
-				       struct symbolizer *symbolizer)
+static const struct call_path *name_path(struct profiles *profiles,
+					 const struct profile_event *event,
+					 struct symbolizer *symbolizer)
 {
 	g_autoptr(GPtrArray) places = g_ptr_array_new();
 	g_autofree char *note = g_strdup_printf("[%s]", event->texts[2]);
 	struct gathering gathering = { profiles, places };
 
 	add_label(&gathering, *event->texts[1] ? event->texts[1] : "[no name]", FRAME_OF_PROCESS);
-	if (event->stacks[0].ending != SPILE_STACK_WHOLE)
+	if (symbolizer_visit(symbolizer, event->item.stacks[0], true, add_frame, &gathering) !=
+	    SPILE_STACK_WHOLE) {
 		add_label(&gathering, "[cut short]", FRAME_OF_NOTE);
-	symbolizer_visit(symbolizer, event->frames[0], event->stacks[0].count, true, add_frame,
-			 &gathering);
+		g_ptr_array_insert(places, 1, g_ptr_array_steal_index(places, places->len - 1));
+	}
 	if (*event->texts[2])
 		add_label(&gathering, note, FRAME_OF_NOTE);
-	symbolizer_visit(symbolizer, event->frames[1], event->stacks[1].count, false, add_frame,
-			 &gathering);
+	symbolizer_visit(symbolizer, event->item.stacks[1], false, add_frame, &gathering);
 	return profiles_path(profiles, places);
+}
+
+static const struct call_path *path_of(struct profiles *profiles, const struct profile_event *event,
+				       struct symbolizer *symbolizer)
+{
+	g_autofree char *key = g_strdup_printf(
+		"%" PRId64 " %" PRId64 " %zu %s%s", event->item.stacks[0], event->item.stacks[1],
+		strlen(event->texts[1]), event->texts[1], event->texts[2]);
+	const struct call_path *path = g_hash_table_lookup(profiles->paths_by_ids, key);
+
+	if (!path) {
+		path = name_path(profiles, event, symbolizer);
+		g_hash_table_insert(profiles->paths_by_ids, arena_strdup(profiles->arena, key),
+				    (void *)path);
+	}
+	return path;
+}
+
+static void show_table(GString *out, struct profiles *profiles, struct profile *profile,
+		       const struct profile_event *event, const struct sink *sink)
+{
+	const int64_t *numbers = event->item.numbers;
+	const bool is_last = event->item.event == SPILE_PROFILE_TABLE;
+	struct terminal_size screen;
+	const bool is_live = sink_is_standard_output(sink) && terminal_measure(&screen);
+
+	if (event->item.event == SPILE_PROFILE_TABLE_VIEW) {
+		profile->view.order = (uint32_t)numbers[0];
+		profile->view.merges_lines = !numbers[1];
+	} else if (is_live || is_last) {
+		(is_last ? live_table_finish : live_table_advance)(profiles, profile,
+								   event->texts[1], numbers[0]);
+	}
+	if (profile->view.heading && (is_live || is_last))
+		write_live_table(out, profiles, profile, is_last ? numbers[1] : INT64_MAX,
+				 is_live ? &screen : NULL);
 }
 
 void profiles_collect(struct profiles *profiles, const struct profile_event *event,
@@ -73,7 +131,9 @@ void profiles_collect(struct profiles *profiles, const struct profile_event *eve
 			    item->numbers[0]);
 	else if (item->event == SPILE_PROFILE_TOP_FUNCTIONS)
 		write_top_functions(text, profiles, profile, item->numbers[0]);
-	else
+	else if (item->event == SPILE_PROFILE_TOP_STACKS)
 		write_top_stacks(text, profile, item->numbers[0]);
+	else
+		show_table(text, profiles, profile, event, sink);
 	sink_write(sink, text->str, text->len);
 }

@@ -8,8 +8,6 @@
 struct profile_event {
 	struct spile_profile_item item;
 	const char *texts[SPILE_PROFILE_TEXTS];
-	struct spile_stack_item stacks[SPILE_PROFILE_STACKS];
-	const char *frames[SPILE_PROFILE_STACKS]; /* not aligned */
 };
 
 void profiles_collect(struct profiles *profiles, const struct profile_event *event,

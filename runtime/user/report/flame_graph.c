@@ -48,7 +48,8 @@ static uint32_t depth_drawn(const struct drawing *drawing, const struct call_nod
 
 static void draw(const struct drawing *drawing, const struct call_node *node, double x)
 {
-	static const uint32_t colours[FRAME_SORTS] = { 0xf0a04b, 0x7fb2e0, 0xb4bcc4, 0xc0a4dc };
+	static const uint32_t colours[FRAME_SORTS] = { 0xf0a04b, 0x7fb2e0, 0xb4bcc4, 0xc0a4dc,
+						       0x8cc87c };
 	const char *name = node->place ? node->place->function : "Everything";
 	const double width =
 		node->place ? (double)node->total * drawing->scale : WIDTH - 2 * MARGIN;

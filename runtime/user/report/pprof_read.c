@@ -140,7 +140,7 @@ static bool read_span(struct reading *reading, const Pprof__Sample *sample,
 static void read_samples(struct reading *reading)
 {
 	const Pprof__Profile *message = reading->message;
-	g_autofree struct profile **measures = g_new(struct profile *, message->n_measures);
+	g_autofree struct profile **measures = g_new0(struct profile *, message->n_measures);
 
 	for (size_t i = 0; i < message->n_measures; i++) {
 		measures[i] = profiles_find(reading->profiles,

@@ -10,7 +10,8 @@ enum {
 	MEMORY_LEVEL = 8
 };
 
-const char *const pprof_sort_marks[FRAME_SORTS] = { "", "[kernel] ", "[process] ", "[note] " };
+const char *const pprof_sort_marks[FRAME_SORTS] = { "", "[kernel] ", "[process] ", "[note] ",
+						    "[python] " };
 const char *const pprof_labels[LABEL_COUNT] = { "span", "start", "end", "pid", "tid" };
 
 struct builder {

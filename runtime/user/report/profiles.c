@@ -62,6 +62,7 @@ struct profiles *profiles_create(void)
 	profiles->known_places = g_hash_table_new(hash_place, places_are_equal);
 	profiles->known_functions = g_hash_table_new(hash_function, functions_are_equal);
 	profiles->known_paths = g_hash_table_new(hash_path, paths_are_equal);
+	profiles->paths_by_ids = g_hash_table_new(g_str_hash, g_str_equal);
 	return profiles;
 }
 
@@ -73,6 +74,7 @@ void profiles_destroy(struct profiles *profiles)
 	g_hash_table_unref(profiles->known_places);
 	g_hash_table_unref(profiles->known_functions);
 	g_hash_table_unref(profiles->known_paths);
+	g_hash_table_unref(profiles->paths_by_ids);
 	arena_destroy(profiles->arena);
 }
 

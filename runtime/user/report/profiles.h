@@ -11,6 +11,7 @@ enum frame_sort {
 	FRAME_OF_KERNEL,
 	FRAME_OF_PROCESS,
 	FRAME_OF_NOTE,
+	FRAME_OF_PYTHON, /* its function ends with its file and line */
 	FRAME_SORTS
 };
 
@@ -35,6 +36,15 @@ struct call_path {
 struct sample {
 	const struct call_path *path;
 	int64_t weight;
+	int64_t counted,
+		recent; /* up to the end of a live table's latest interval, and within it */
+};
+
+struct table_view {
+	const char *heading; /* NULL until the first interval has ended */
+	int64_t interval;
+	uint32_t order;
+	bool merges_lines;
 };
 
 struct profile {
@@ -42,6 +52,7 @@ struct profile {
 	LIST(struct sample *) samples; /* one for each path */
 	GHashTable *by_path;
 	int64_t total;
+	struct table_view view;
 };
 
 struct span {
@@ -58,7 +69,7 @@ struct profiles {
 	place_list places;
 	place_list functions; /* the first place of each name and sort */
 	LIST(const struct call_path *) paths;
-	GHashTable *texts, *known_places, *known_functions, *known_paths;
+	GHashTable *texts, *known_places, *known_functions, *known_paths, *paths_by_ids;
 };
 
 struct profiles *profiles_create(void);

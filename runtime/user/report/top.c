@@ -28,7 +28,7 @@ static bool write_heading(GString *out, const struct profile *profile)
 static bool has_frames(const struct call_path *path)
 {
 	LIST_FOR_EACH(place, path->places)
-		if (place->sort == FRAME_OF_PROGRAM || place->sort == FRAME_OF_KERNEL)
+		if (place->sort != FRAME_OF_PROCESS && place->sort != FRAME_OF_NOTE)
 			return true;
 	return false;
 }
@@ -92,7 +92,8 @@ static void write_frames(GString *out, const struct place *const *first,
 			continue;
 		g_string_append_printf(out, "\n        %s",
 				       in_program > MOST_FRAMES_SHOWN ? "..." : place->function);
-		if (*place->source && in_program <= MOST_FRAMES_SHOWN && place->line)
+		if (place->sort == FRAME_OF_PROGRAM && *place->source &&
+		    in_program <= MOST_FRAMES_SHOWN && place->line)
 			g_string_append_printf(out, " at %s:%u", place->source, place->line);
 	}
 }

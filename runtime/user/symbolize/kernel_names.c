@@ -96,10 +96,10 @@ GBytes *kernel_describe_lines(void)
 	g_autoptr(release_owner) running = release_find(NULL, NULL);
 	struct arena *arena = arena_create();
 	struct kernel_names names = { .set = binary_set_create(arena, running) };
-	GBytes *description =
-		open_image(&names) ?
-			binary_describe(names.image, "kernel", SPILE_NEEDS_LINES, start_of_code()) :
-			NULL;
+	GBytes *description = open_image(&names) ?
+				      binary_describe(names.image, "kernel", SPILE_NEEDS_LINES,
+						      start_of_code(), NULL) :
+				      NULL;
 
 	if (!description)
 		notice("warning: the kernel's lines are not known: install linux-image-%s-dbg",

@@ -30,7 +30,7 @@ struct supplier {
 	uint32_t needs;
 	GThread *thread;
 	int64_t copied_bytes;
-	bool has_warned;
+	bool has_warned, hides_warnings;
 
 	GMutex mutex;
 	GCond progress;
@@ -88,9 +88,15 @@ static void describe(struct supplier *supplier, uint32_t number, const struct ma
 	struct arena *arena = arena_create();
 	struct binary_set *set = binary_set_create(arena, NULL);
 	struct binary *binary = binary_set_add_open(set, file->path, file->descriptor);
+	g_autoptr(GError) warning = NULL;
 
-	hand_over(supplier, number, binary_describe(binary, file->path, supplier->needs, 0),
-		  file->path);
+	hand_over(supplier, number,
+		  binary_describe(binary, file->path, supplier->needs, 0, &warning), file->path);
+	if (warning && !supplier->hides_warnings) {
+		g_autofree char *harmless = g_strescape(warning->message, NULL);
+
+		notice("warning: %s. It gets native frames only", harmless);
+	}
 	binary_set_destroy(set);
 	arena_destroy(arena);
 }
@@ -153,13 +159,15 @@ static void free_file(void *data)
 	g_free(file);
 }
 
-struct supplier *supplier_start(const struct loaded_module *module, uint32_t needs)
+struct supplier *supplier_start(const struct loaded_module *module, uint32_t needs,
+				bool hides_warnings)
 {
 	struct supplier *supplier = g_new0(struct supplier, 1);
 	GBytes *kernel_lines = needs & SPILE_NEEDS_KERNEL_LINES ? kernel_describe_lines() : NULL;
 
 	supplier->control = module->control;
 	supplier->needs = needs;
+	supplier->hides_warnings = hides_warnings;
 	supplier->files = g_ptr_array_new_with_free_func(free_file);
 	supplier->has_ended = !(needs & SPILE_NEEDS_FRAME_DATA);
 	g_mutex_init(&supplier->mutex);

@@ -13,7 +13,8 @@ struct mapped_file {
 };
 
 /* Returns once the files that are mapped already have been described. */
-struct supplier *supplier_start(const struct loaded_module *module, uint32_t needs);
+struct supplier *supplier_start(const struct loaded_module *module, uint32_t needs,
+				bool hides_warnings);
 /* Waits for it. NULL if there is no such image. */
 const struct mapped_file *supplier_file(struct supplier *supplier, uint32_t number);
 /* The run must have ended. */

@@ -5,6 +5,7 @@
 #include "runtime/user/symbolize/perf_maps.h"
 
 #include <string.h>
+#include <sys/ioctl.h>
 
 enum {
 	/* Of a frame's text, apart from its names. */
@@ -88,7 +89,7 @@ static char *make_harmless(const char *text)
 
 	if (!text)
 		return NULL;
-	spile_write_printable(&writer, text, (uint32_t)strnlen(text, sizeof(room)));
+	spile_write_printable(&writer, text, (uint32_t)MIN(strlen(text), sizeof(room)));
 	return g_strndup(room, (size_t)(writer.at - room));
 }
 
@@ -169,13 +170,34 @@ static source_list name_in_kernel(struct symbolizer *symbolizer, const struct kn
 	return sources;
 }
 
+static const char *kept_text(struct symbolizer *symbolizer, uint32_t number)
+{
+	struct spile_kept_text request = { .number = number };
+
+	return ioctl(symbolizer->kernel.control, SPILE_CONTROL_KEPT_TEXT, &request) ?
+		       "[unknown]" :
+		       keep(symbolizer->arena, request.text);
+}
+
+static source_list name_in_python(struct symbolizer *symbolizer, const struct known_frame *known,
+				  struct spile_frame_name *name)
+{
+	name->function = kept_text(symbolizer, known->frame.texts.name);
+	name->source = kept_text(symbolizer, known->frame.texts.file);
+	name->line = known->frame.offset;
+	name->is_python = true;
+	return (source_list){ 0 };
+}
+
 static void work_out(struct symbolizer *symbolizer, struct known_frame *known)
 {
+	const uint32_t kind = spile_frame_kind(known->frame);
 	struct arena *arena = symbolizer->arena;
 	struct spile_frame_name name = { 0 };
-	const source_list sources = (known->frame.owner & SPILE_FRAME_IN_IMAGE ?
-					     name_in_image :
-					     name_in_kernel)(symbolizer, known, &name);
+	const source_list sources =
+		(kind == SPILE_FRAME_IN_IMAGE  ? name_in_image :
+		 kind == SPILE_FRAME_IN_PYTHON ? name_in_python :
+						 name_in_kernel)(symbolizer, known, &name);
 
 	for (uint32_t i = 0; i < sources.count; i++) {
 		name.source = keep(arena, sources.items[i].file);
@@ -196,7 +218,7 @@ static name_list names_of(struct symbolizer *symbolizer, struct spile_frame fram
 {
 	struct known_frame key = { frame, .has_sources = wants_sources };
 
-	if (frame.owner & SPILE_FRAME_IN_IMAGE)
+	if (spile_frame_kind(frame) == SPILE_FRAME_IN_IMAGE)
 		key.frame.address = 0;
 
 	struct known_frame *known = g_hash_table_lookup(symbolizer->frames, &key);
@@ -241,7 +263,7 @@ static void visit_frames(struct symbolizer *symbolizer, const char *frames, uint
 		memcpy(&frame, frames + sizeof(frame) * (is_outermost_first ? count - 1 - i : i),
 		       sizeof(frame));
 
-		const uint32_t kind = frame.owner & SPILE_FRAME_KIND;
+		const uint32_t kind = spile_frame_kind(frame);
 
 		if (kind == SPILE_FRAME_IN_PROCESS) {
 			visit_jit_frame(symbolizer, frame, visit, data);
@@ -263,11 +285,22 @@ static void visit_frames(struct symbolizer *symbolizer, const char *frames, uint
 	}
 }
 
-void symbolizer_visit(struct symbolizer *symbolizer, const char *frames, uint32_t count,
-		      bool is_outermost_first, name_visitor *visit, void *data)
+enum spile_stack_ending symbolizer_visit(struct symbolizer *symbolizer, int64_t id,
+					 bool is_outermost_first, name_visitor *visit, void *data)
 {
-	visit_frames(symbolizer, frames, count, is_outermost_first, SOURCES_IN_PROGRAMS, visit,
-		     data);
+	struct spile_kept_stack request = { .id = id };
+
+	if (!id || ioctl(symbolizer->kernel.control, SPILE_CONTROL_KEPT_STACK, &request))
+		return id ? SPILE_STACK_TABLE_FULL : SPILE_STACK_WHOLE;
+
+	g_autofree char *frames = g_malloc0_n(request.count, sizeof(struct spile_frame));
+
+	request.frames = (uintptr_t)frames;
+	if (ioctl(symbolizer->kernel.control, SPILE_CONTROL_KEPT_STACK, &request))
+		return SPILE_STACK_TABLE_FULL;
+	visit_frames(symbolizer, frames, request.count, is_outermost_first, SOURCES_IN_PROGRAMS,
+		     visit, data);
+	return request.ending;
 }
 
 struct printing {
@@ -282,7 +315,7 @@ static void print_name(const struct spile_frame_name *name, bool in_kernel G_GNU
 	struct printing *printing = data;
 	struct spile_writer *writer = sink_make_room(
 		printing->sink, LONGEST_FRAME + strlen(name->function ?: "") +
-					strlen(name->image ?: "") + strlen(name->source ?: ""));
+					strlen(name->image ?: "") + 2 * strlen(name->source ?: ""));
 
 	if (printing->style == SPILE_STYLE_FOLDED && printing->has_begun)
 		spile_write_char(writer, ';');

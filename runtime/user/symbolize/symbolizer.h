@@ -13,9 +13,9 @@ void symbolizer_print(struct symbolizer *symbolizer, struct sink *sink,
 		      struct spile_stack_item item, const char *frames);
 /* The name lasts only for the call. */
 typedef void name_visitor(const struct spile_frame_name *name, bool in_kernel, void *data);
-/* Gives each frame and inlined call. The kernel's go by their symbols alone, which is much quicker.
- */
-void symbolizer_visit(struct symbolizer *symbolizer, const char *frames, uint32_t count,
-		      bool is_outermost_first, name_visitor *visit, void *data);
+/* Gives each frame and inlined call of the stack with that id, and says how it ends. The kernel's
+ * go by their symbols alone, which is much quicker. */
+enum spile_stack_ending symbolizer_visit(struct symbolizer *symbolizer, int64_t id,
+					 bool is_outermost_first, name_visitor *visit, void *data);
 /* Says which files had frames with no name, if any did. */
 void symbolizer_note_unnamed(const struct symbolizer *symbolizer);

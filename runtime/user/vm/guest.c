@@ -3,6 +3,7 @@
 #include "lib/base/failure.h"
 #include "lib/base/files.h"
 #include "runtime/user/input.h"
+#include "runtime/user/terminal.h"
 #include "runtime/user/interrupt.h"
 #include "runtime/user/report/reports.h"
 #include "runtime/user/vm/console.h"
@@ -80,7 +81,7 @@ static void handle_frame(struct guest *guest, const struct frame *frame)
 		g_string_append_len(guest->profile, frame->data, frame->size);
 		break;
 	case FRAME_INPUT_WANTED:
-		guest->input_wanted = guest->job->command || input_is_probed(&guest->job->metadata);
+		guest->input_wanted = guest->job->command || input_is_probed(guest->job);
 		break;
 	case FRAME_FINISHED:
 		memcpy(&guest->status, frame->data, sizeof(guest->status));
@@ -254,8 +255,10 @@ bool trace_in_guest(const struct job *job, GError **error)
 	set_deadline(&guest, guest.limit_seconds);
 	/* The limit holds even while this process is stuck behind output that nobody reads. */
 	alarm((unsigned int)guest.limit_seconds + 2 * GRACE_SECONDS);
+	input_prepare_terminal(job);
 	while (ok && !guest.done)
 		relay_once(&guest);
+	terminal_restore();
 	ok = ok && judge(&guest, error);
 	qemu_stop(&guest.qemu);
 	alarm(0);

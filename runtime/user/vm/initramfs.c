@@ -6,6 +6,7 @@
 #include "lib/base/spawn.h"
 #include "lib/debuginfo/elf_image.h"
 #include "lib/release/unpack.h"
+#include "runtime/user/terminal.h"
 #include "runtime/user/vm/protocol.h"
 
 #include <errno.h>
@@ -57,7 +58,8 @@ static GBytes *make_request(const struct job *job, const char *agent, const char
 			    bool folder_is_shared)
 {
 	g_autoptr(GPtrArray) argv = g_ptr_array_new_null_terminated(1, g_free, TRUE);
-	g_auto(GStrv) environment = g_environ_setenv(g_get_environ(), "PWD", folder, TRUE);
+	g_auto(GStrv) environment =
+		g_environ_setenv(terminal_pass_to_guest(g_get_environ()), "PWD", folder, TRUE);
 	g_autoptr(GPtrArray) reports = g_ptr_array_new();
 	struct run_options options = *job->options;
 

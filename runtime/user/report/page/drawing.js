@@ -3,8 +3,8 @@
 
 const ROW = 18;
 const NARROWEST = 0.5;
-const HUES = [32, 208, 210, 270];
-const SATURATIONS = [85, 62, 12, 45];
+const HUES = [32, 208, 210, 270, 105];
+const SATURATIONS = [85, 62, 12, 45, 45];
 
 /** @template T @typedef {{x: number, y: number, width: number, item: T}} Box */
 

@@ -1,0 +1,140 @@
+#include "runtime/kernel/python/code.h"
+
+#include "runtime/kernel/unwind/stack.h"
+
+enum {
+	BUDGET = 128 << 10,
+	OBJECT_TYPE_AT = 8,
+	TYPE_NAME_AT = 24,
+	LONGEST_CHARACTER = 4,
+
+	/* In a string's state. */
+	WIDTH_SHIFT = 2,
+	WIDTH_MASK = 7,
+	IS_COMPACT = 1 << 5,
+	IS_ASCII = 1 << 6,
+	/* What a string's header grows by if it is not ASCII: this, or more before Python 3.12. */
+	WIDE_HEADER = 16,
+	OLD_ASCII_SIZE = 48,
+};
+
+void spile_code_reader_start(struct code_reader *reader, struct python_process *process)
+{
+	reader->process = process;
+	reader->budget = BUDGET;
+	reader->code_type = reader->file = reader->code = 0;
+}
+
+/* Python stands for a byte that it could not decode by a lone surrogate. */
+static char *put_character(char *at, u32 character)
+{
+	const u32 extra = (character >= 0x80) + (character >= 0x800) + (character >= 0x10000);
+
+	if (!extra || character - 0xdc80 < 0x80) {
+		*at = character;
+		return at + 1;
+	}
+	*at++ = 0xff80 >> extra | character >> 6 * extra;
+	for (u32 i = extra; i--;)
+		*at++ = 0x80 | (character >> 6 * i & 0x3f);
+	return at;
+}
+
+static u32 convert(struct code_reader *reader, u64 data, u64 count, u32 width)
+{
+	const char *const end = reader->text + sizeof(reader->text) - LONGEST_CHARACTER;
+	char *at = reader->text;
+
+	while (count && at < end) {
+		const u32 part = min_t(u64, count, sizeof(reader->chunk) / width);
+
+		if (!spile_python_read(reader->process, reader->chunk, data, part * width))
+			return 0;
+		for (u32 i = 0; i < part && at < end; i++)
+			at = put_character(at, width == 1 ? reader->chunk[i] :
+					       width == 2 ? ((const u16 *)reader->chunk)[i] :
+							    ((const u32 *)reader->chunk)[i]);
+		data += part * width;
+		count -= part;
+	}
+	return spile_keep_text(reader->text, at - reader->text);
+}
+
+static u32 copy(struct code_reader *reader, u64 data, u64 length)
+{
+	length = min_t(u64, length, sizeof(reader->text) - 1);
+	return spile_python_read(reader->process, reader->text, data, length) ?
+		       spile_keep_text(reader->text, length) :
+		       0;
+}
+
+/* Returns the number of the string as UTF-8, or 0 if it cannot be read. */
+static u32 keep_string(struct code_reader *reader, u64 string)
+{
+	struct python_process *process = reader->process;
+	const struct spile_python_layout *layout = process->layout;
+	u64 length, data = string + layout->ascii_size;
+	u32 state, width;
+
+	if (!layout->ascii_size)
+		return copy(reader, string + layout->bytes_data,
+			    spile_python_word(process, string + layout->bytes_length));
+	length = spile_python_word(process, string + layout->text_length);
+	state = spile_python_word(process, string + layout->text_state);
+	width = state >> WIDTH_SHIFT & WIDTH_MASK;
+	if (!(state & IS_COMPACT) || !(state & IS_ASCII))
+		data += WIDE_HEADER + (layout->ascii_size == OLD_ASCII_SIZE ? sizeof(u64) : 0);
+	if (!(state & IS_COMPACT))
+		data = spile_python_word(process, data);
+	if (state & IS_ASCII)
+		return copy(reader, data, length);
+	return width == 1 || width == 2 || width == 4 ? convert(reader, data, length, width) : 0;
+}
+
+/* By its type's name, since a program that embeds Python may have its own copy of the type. */
+static bool is_code(struct code_reader *reader, u64 object)
+{
+	struct python_process *process = reader->process;
+	const u64 type = spile_python_word(process, object + OBJECT_TYPE_AT);
+	char name[sizeof("code")];
+
+	if (type && type == reader->code_type)
+		return true;
+	reader->code_type = type;
+	return spile_python_read(process, name, spile_python_word(process, type + TYPE_NAME_AT),
+				 sizeof(name)) &&
+	       !memcmp(name, "code", sizeof(name));
+}
+
+enum code_result spile_read_code(struct code_reader *reader, u64 code, s64 position)
+{
+	struct python_process *process = reader->process;
+	const struct spile_python_layout *layout = process->layout;
+	u64 name, file;
+	s32 first_line;
+
+	if (code && code == reader->code && position == reader->position)
+		return CODE_READ;
+	if (!is_code(reader, code))
+		return CODE_INVALID;
+	name = spile_python_word(process, code + layout->code_name);
+	file = spile_python_word(process, code + layout->code_file);
+	first_line = spile_python_word(process, code + layout->code_first_line);
+	if (name == file && !first_line)
+		return CODE_HIDDEN;
+	if (!file || file != reader->file)
+		reader->file_text = keep_string(reader, file);
+	reader->file = file;
+	reader->code = code;
+	reader->position = position;
+	reader->frame.texts.file = reader->file_text;
+	reader->frame.texts.name = keep_string(reader, name);
+	reader->frame.owner = SPILE_FRAME_IN_PYTHON;
+	reader->frame.offset =
+		position < 0 ?
+			first_line :
+			spile_python_line(reader,
+					  spile_python_word(process, code + layout->code_lines),
+					  first_line, position);
+	return CODE_READ;
+}

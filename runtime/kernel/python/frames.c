@@ -1,0 +1,74 @@
+#include "runtime/kernel/python/frames.h"
+
+enum {
+	/* A frame's owner from this one up is the native stack. */
+	FIRST_SHIM_OWNER = 3,
+	/* In the low bits of a reference. */
+	REFERENCE_TAGS = 7,
+	/* At most, for each frame that is shown: a shim and a hidden one. */
+	LINKS_PER_FRAME = 3,
+};
+
+static bool add_frame(struct python_process *process, struct python_stack *stack, u64 frame)
+{
+	const struct spile_python_layout *layout = process->layout;
+	const u64 code =
+		spile_python_word(process, frame + layout->frame_code) & ~(u64)REFERENCE_TAGS;
+	const u64 position = spile_python_word(process, frame + layout->frame_position);
+	const enum code_result result = spile_read_code(
+		&stack->reader, code,
+		layout->position_unit ? (s64)(s32)position * layout->position_unit :
+					position - code - layout->code_instructions);
+
+	if (result == CODE_READ)
+		stack->frames[stack->count++] = (struct python_frame){ stack->reader.frame };
+	return result != CODE_INVALID;
+}
+
+static void anchor_latest(struct python_stack *stack, u64 anchor)
+{
+	for (u32 i = stack->count; i-- && !stack->frames[i].anchor;)
+		stack->frames[i].anchor = anchor;
+}
+
+static bool follow(struct python_process *process, struct python_stack *stack, u64 thread)
+{
+	const struct spile_python_layout *layout = process->layout;
+	const bool is_marked = layout->frames == SPILE_PYTHON_MARKED;
+	u64 call = is_marked ? spile_python_word(process, thread + layout->thread_call) : 0;
+	u64 frame = spile_python_top_frame(process, thread);
+
+	for (u32 links = LINKS_PER_FRAME * spile_script.most_frames; frame && links; links--) {
+		const u8 mark = layout->frame_mark ?
+					spile_python_word(process, frame + layout->frame_mark) :
+					0;
+
+		if (!is_marked && mark >= FIRST_SHIM_OWNER)
+			anchor_latest(stack, frame);
+		else if (stack->count == spile_script.most_frames)
+			break;
+		else if (!add_frame(process, stack, frame))
+			return false;
+		frame = spile_python_word(process, frame + layout->frame_previous);
+		if (is_marked && mark) {
+			anchor_latest(stack, call);
+			call = spile_python_word(process, call + layout->call_previous);
+			if (frame &&
+			    frame != spile_python_word(process, call + layout->thread_frame))
+				return false;
+		}
+	}
+	stack->ending = frame ? SPILE_STACK_TOO_DEEP : SPILE_STACK_WHOLE;
+	return true;
+}
+
+void spile_read_python_frames(struct python_process *process, struct python_stack *stack)
+{
+	const u64 thread = spile_python_thread(process);
+
+	stack->count = 0;
+	stack->ending = SPILE_STACK_WHOLE;
+	spile_code_reader_start(&stack->reader, process);
+	if (thread && !follow(process, stack, thread))
+		stack->count = 0;
+}

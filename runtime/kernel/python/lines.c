@@ -1,0 +1,116 @@
+/* Decodes the tables that give the line of each position in a code object. */
+#include "runtime/kernel/python/code.h"
+
+#include <linux/minmax.h>
+
+enum {
+	INSTRUCTION_SIZE = 2,
+	RANGE_HAS_NO_LINE = -128,
+
+	/* Only the first byte of a location has its top bit set. It holds a form and a length. */
+	STARTS_LOCATION = 0x80,
+	FORM_SAME_LINE = 10, /* and the two after it are one and two lines on */
+	FORM_FIRST_WITH_NUMBER = 13,
+	FORM_NO_LINE = 15,
+	NUMBER_GOES_ON = 0x40,
+};
+
+struct table {
+	struct code_reader *reader;
+	u64 address, left;
+	const u8 *at, *end;
+	bool is_cut;
+};
+
+static noinline bool refill(struct table *table)
+{
+	struct code_reader *reader = table->reader;
+	const u32 size = min_t(u64, table->left, sizeof(reader->chunk));
+
+	table->is_cut =
+		size && (size > reader->budget ||
+			 !spile_python_read(reader->process, reader->chunk, table->address, size));
+	if (!size || table->is_cut)
+		return false;
+	reader->budget -= size;
+	table->address += size;
+	table->left -= size;
+	table->at = reader->chunk;
+	table->end = reader->chunk + size;
+	return true;
+}
+
+/* Negative at the end. */
+static __always_inline int next_byte(struct table *table)
+{
+	return table->at < table->end || refill(table) ? *table->at++ : -1;
+}
+
+static u32 line_by_steps(struct table *table, u32 line, s64 position, bool are_signed)
+{
+	for (int size, step; (size = next_byte(table)) >= 0 && (step = next_byte(table)) >= 0;) {
+		position -= size;
+		if (position < 0)
+			break;
+		line += are_signed ? (s8)step : step;
+	}
+	return table->is_cut ? 0 : line;
+}
+
+static u32 line_by_ranges(struct table *table, u32 line, s64 position)
+{
+	for (int size, step; (size = next_byte(table)) >= 0 && (step = next_byte(table)) >= 0;) {
+		line += (s8)step == RANGE_HAS_NO_LINE ? 0 : (s8)step;
+		position -= size;
+		if (position < 0)
+			return line;
+	}
+	return 0;
+}
+
+static s32 next_signed(struct table *table)
+{
+	u32 number = 0;
+	int byte = NUMBER_GOES_ON;
+
+	for (u32 shift = 0; byte >= 0 && byte & NUMBER_GOES_ON && shift < 32; shift += 6) {
+		byte = next_byte(table);
+		number |= (u32)(byte & (NUMBER_GOES_ON - 1)) << shift;
+	}
+	return number & 1 ? -(number >> 1) : number >> 1;
+}
+
+static u32 line_by_locations(struct table *table, u32 line, s64 position)
+{
+	for (int byte; (byte = next_byte(table)) >= 0;) {
+		const u32 form = byte >> 3 & 0xf;
+
+		if (!(byte & STARTS_LOCATION))
+			continue;
+		if (form > FORM_SAME_LINE && form != FORM_NO_LINE)
+			line += form < FORM_FIRST_WITH_NUMBER ? form - FORM_SAME_LINE :
+								next_signed(table);
+		position -= ((byte & 7) + 1) * INSTRUCTION_SIZE;
+		if (position < 0)
+			return table->is_cut ? 0 : line;
+	}
+	return 0;
+}
+
+/* An instruction that the compiler gave no line counts for the line before. */
+u32 spile_python_line(struct code_reader *reader, u64 bytes, s32 first_line, s64 position)
+{
+	const struct spile_python_layout *layout = reader->process->layout;
+	struct table table = { reader, bytes + layout->bytes_data };
+
+	reader->process->has_failed = false;
+	table.left = spile_python_word(reader->process, bytes + layout->bytes_length);
+	if (reader->process->has_failed)
+		return 0;
+	if (layout->lines == SPILE_PYTHON_LOCATIONS)
+		return line_by_locations(&table, first_line, position);
+	if (layout->lines == SPILE_PYTHON_RANGES)
+		return line_by_ranges(&table, first_line, position);
+	return line_by_steps(&table, first_line, position,
+			     layout->lines == SPILE_PYTHON_SIGNED_STEPS);
+}

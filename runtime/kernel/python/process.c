@@ -1,0 +1,202 @@
+#include "runtime/kernel/python/process.h"
+
+#include "runtime/kernel/arch/x86_64/threads.h"
+#include "runtime/kernel/data/user_memory.h"
+#include "runtime/kernel/unwind/images.h"
+#include "runtime/kernel/unwind/processes.h"
+#include "runtime/kernel/unwind/stack.h"
+
+#include <linux/uaccess.h>
+
+enum {
+	MOST_CANDIDATES = 2, /* a program may have one, and load a library with another */
+	MOST_INTERPRETERS = 64,
+	MOST_THREADS = 4096,
+};
+
+bool spile_python_read(struct python_process *process, void *to, u64 address, u32 size)
+{
+	const bool is_read = address >= PAGE_SIZE && spile_read_user(process->c, to, address, size);
+
+	process->has_failed |= !is_read;
+	return is_read;
+}
+
+u64 spile_python_word(struct python_process *process, u64 address)
+{
+	bool is_read = false;
+	u64 word;
+
+	if (process->is_current && address >= PAGE_SIZE) {
+		pagefault_disable();
+		is_read = !get_user(word, (const u64 __user *)address);
+		pagefault_enable();
+	}
+	return is_read || spile_python_read(process, &word, address, sizeof(word)) ? word : 0;
+}
+
+static u32 list_candidates(const struct spile_context *c, struct mapping *found)
+{
+	const struct mm_struct *memory = spile_memory_of(c);
+	const struct layout *layout;
+	u32 count = 0;
+
+	if (!memory || (c->task == current && !spile_has_program(c)))
+		return 0;
+	rcu_read_lock();
+	layout = spile_layout_of(c->task, memory);
+	for (const struct mapping *at = layout->mappings;
+	     at < layout->mappings + layout->count && count < MOST_CANDIDATES; at++) {
+		const struct spile_python *python = smp_load_acquire(&at->image->python);
+
+		if (python && at->bias + python->loop[0].start - at->start < at->end - at->start)
+			found[count++] = *at;
+	}
+	rcu_read_unlock();
+	return count;
+}
+
+/* The first read is by the kernel's own reader, which alone is safe in an NMI if it fails. */
+bool spile_python_open(const struct spile_context *c, struct python_process *process)
+{
+	struct mapping found[MOST_CANDIDATES];
+	const u32 count = READ_ONCE(spile_images_have_python) ? list_candidates(c, found) : 0;
+
+	for (u32 i = 0; i < count; i++) {
+		const struct spile_python *python = found[i].image->python;
+		u64 first;
+
+		*process = (struct python_process){ c,
+						    python,
+						    &python->layout,
+						    found[i].bias,
+						    found[i].image->number,
+						    c->task == current };
+		if (spile_python_read(process, &first, process->bias + python->interpreters,
+				      sizeof(first)) &&
+		    first)
+			return true;
+	}
+	return false;
+}
+
+#define for_each_interpreter(process, interpreter)                                    \
+	for (u64 left = MOST_INTERPRETERS,                                            \
+		 interpreter = spile_python_word(                                     \
+			 process, (process)->bias + (process)->python->interpreters); \
+	     interpreter && left--;                                                   \
+	     interpreter = spile_python_word(process,                                 \
+					     interpreter + (process)->layout->interpreter_next))
+
+static u64 gil_of(struct python_process *process, u64 interpreter)
+{
+	const u64 own = process->bias + process->python->gil;
+
+	if (process->layout->interpreter_gil)
+		return spile_python_word(process, interpreter + process->layout->interpreter_gil);
+	return process->python->running ? spile_python_word(process, own) : own;
+}
+
+static u64 gil_holder(struct python_process *process, u64 interpreter)
+{
+	u64 gil;
+
+	if (process->python->running)
+		return spile_python_word(process, process->bias + process->python->running);
+	gil = gil_of(process, interpreter);
+	return (s32)spile_python_word(process, gil + process->layout->gil_locked) > 0 ?
+		       spile_python_word(process, gil + process->layout->gil_holder) :
+		       0;
+}
+
+static u64 id_of(struct python_process *process, u64 thread)
+{
+	return thread ? spile_python_word(process, thread + process->layout->thread_id) : 0;
+}
+
+u64 spile_python_top_frame(struct python_process *process, u64 thread)
+{
+	const struct spile_python_layout *layout = process->layout;
+	const u64 holder = layout->thread_call ?
+				   spile_python_word(process, thread + layout->thread_call) :
+				   thread;
+
+	return spile_python_word(process, holder + layout->thread_frame);
+}
+
+/* A state that waits for its new thread bears its maker's id, but has no frame. */
+static bool is_ours(struct python_process *process, u64 thread)
+{
+	return thread && id_of(process, thread) == thread_pointer_of(process->c->task) &&
+	       spile_python_top_frame(process, thread);
+}
+
+u64 spile_python_thread(struct python_process *process)
+{
+	u32 tries = MOST_THREADS;
+
+	for_each_interpreter(process, interpreter) {
+		u64 thread = gil_holder(process, interpreter);
+
+		if (is_ours(process, thread))
+			return thread;
+		thread = spile_python_word(process,
+					   interpreter + process->layout->interpreter_threads);
+		for (; thread && tries; tries--) {
+			if (is_ours(process, thread))
+				return thread;
+			thread = spile_python_word(process, thread + process->layout->thread_next);
+		}
+	}
+	return 0;
+}
+
+int64_t spile_python_version(struct spile_context *c)
+{
+	struct python_process process;
+
+	return spile_python_open(c, &process) ? process.python->version : 0;
+}
+
+int64_t spile_python_thread_id(struct spile_context *c)
+{
+	return thread_pointer_of(c->task);
+}
+
+/* Where interpreters have one each, this thread's comes first. */
+int64_t spile_python_gil_holder(struct spile_context *c)
+{
+	struct python_process process;
+	u64 holder = 0;
+
+	if (!spile_python_open(c, &process))
+		return 0;
+	for_each_interpreter(&process, interpreter)
+		if (holder != thread_pointer_of(c->task))
+			holder = id_of(&process, gil_holder(&process, interpreter)) ?: holder;
+	return holder;
+}
+
+/* A plain lock is only ever woken by the thread that gives it up. */
+static bool has_given_up(struct python_process *process, u64 interpreter, u64 gil)
+{
+	return process->python->running ||
+	       (!gil_holder(process, interpreter) &&
+		id_of(process, spile_python_word(process, gil + process->layout->gil_holder)) ==
+			thread_pointer_of(process->c->task));
+}
+
+int64_t spile_python_is_in_gil(struct spile_context *c, int64_t address, int64_t only_if_given_up)
+{
+	struct python_process process;
+
+	if (!spile_python_open(c, &process))
+		return false;
+	for_each_interpreter(&process, interpreter) {
+		const u64 gil = gil_of(&process, interpreter);
+
+		if (gil && address - gil < process.layout->gil_size)
+			return !only_if_given_up || has_given_up(&process, interpreter, gil);
+	}
+	return false;
+}

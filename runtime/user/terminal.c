@@ -1,0 +1,87 @@
+#include "runtime/user/terminal.h"
+
+#include <stdlib.h>
+#include <sys/ioctl.h>
+#include <termios.h>
+#include <unistd.h>
+
+/* Rows, columns, and 1 if it has keys, with spaces between. */
+#define HOSTS_TERMINAL "SPILE_HOST_TERMINAL"
+
+enum {
+	USUAL_ROWS = 24,
+	USUAL_COLUMNS = 80
+};
+
+static struct termios original;
+static bool is_changed;
+
+static bool is_ours(int descriptor)
+{
+	return tcgetpgrp(descriptor) == getpgrp();
+}
+
+/* Only the agent's own child writes to it. */
+static char *hosts_terminal(void)
+{
+	return getppid() == 1 ? getenv(HOSTS_TERMINAL) : NULL;
+}
+
+bool terminal_measure(struct terminal_size *size)
+{
+	char *hosts = hosts_terminal();
+	struct winsize window;
+
+	if (hosts) {
+		size->rows = (uint32_t)strtoul(hosts, &hosts, 10);
+		size->columns = (uint32_t)strtoul(hosts, NULL, 10);
+		return true;
+	}
+	if (!is_ours(STDOUT_FILENO) || !g_strcmp0(getenv("TERM"), "dumb") ||
+	    ioctl(STDOUT_FILENO, TIOCGWINSZ, &window))
+		return false;
+	*size = (struct terminal_size){ window.ws_row ?: USUAL_ROWS,
+					window.ws_col ?: USUAL_COLUMNS };
+	return true;
+}
+
+bool terminal_has_keys(void)
+{
+	const char *hosts = hosts_terminal();
+
+	return hosts ? g_str_has_suffix(hosts, " 1") :
+		       terminal_measure(&(struct terminal_size){ 0 }) && is_ours(STDIN_FILENO);
+}
+
+char **terminal_pass_to_guest(char **environment)
+{
+	struct terminal_size size;
+
+	if (!terminal_measure(&size))
+		return environment;
+
+	g_autofree char *text =
+		g_strdup_printf("%u %u %d", size.rows, size.columns, terminal_has_keys());
+
+	return g_environ_setenv(environment, HOSTS_TERMINAL, text, TRUE);
+}
+
+void terminal_unbuffer(void)
+{
+	if (is_changed || !is_ours(STDIN_FILENO) || tcgetattr(STDIN_FILENO, &original))
+		return;
+
+	struct termios changed = original;
+
+	changed.c_lflag &= ~(tcflag_t)(ICANON | ECHO);
+	changed.c_cc[VMIN] = 1;
+	changed.c_cc[VTIME] = 0;
+	is_changed = !tcsetattr(STDIN_FILENO, TCSANOW, &changed);
+}
+
+void terminal_restore(void)
+{
+	if (is_changed)
+		tcsetattr(STDIN_FILENO, TCSANOW, &original);
+	is_changed = false;
+}

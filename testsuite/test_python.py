@@ -1,0 +1,178 @@
+"""Python's stacks against its own tracebacks, and the scripts built on them. They share one boot of each kernel."""
+
+import functools
+import re
+import shutil
+import struct
+from pathlib import Path
+
+import pytest
+
+from support import FIXTURES, KERNELS, run, succeed
+
+pytestmark = pytest.mark.guest
+
+SYSTEM_PYTHON = Path("/usr/bin/python3")
+VERSIONS = ["2.7", "3.8", "3.9", "3.10", "3.11", "3.12", "3.13", "3.14"]
+INTERPRETERS = [(kernel, "system") for kernel in KERNELS] + [(KERNELS[0], version) for version in VERSIONS]
+BOOT_SECONDS = 900
+
+
+@functools.cache
+def from_conda_forge(version):
+    """Gives the interpreter's path, or else why there is none."""
+    prefix = Path.home() / ".cache/spile-tests/python" / version
+    if not (prefix / "bin/python").exists():
+        if not shutil.which("micromamba"):
+            return f"Python {version} comes from conda-forge, and micromamba is not installed"
+        result = run("micromamba", "create", "-qy", "-p", prefix, "-c", "conda-forge", f"python={version}")
+        if result.returncode:
+            return f"micromamba could not install Python {version}: {result.stderr.strip()[-200:]}"
+    return prefix / "bin/python"
+
+
+def write_claiming_to_be(path, minor):
+    """A copy of the system's Python that states another version."""
+    address = int(re.search(r"(\w+) \w Py_Version", succeed("nm", "-D", SYSTEM_PYTHON).stdout)[1], 16)
+    listing = succeed("objdump", "-DF", f"--start-address={address}", f"--stop-address={address + 1}", SYSTEM_PYTHON)
+    image = bytearray(SYSTEM_PYTHON.read_bytes())
+    struct.pack_into("<I", image, int(re.search(r"File Offset: (\w+)", listing.stdout)[1], 16), 3 << 24 | minor << 16)
+    path.write_bytes(image)
+    path.chmod(0o755)
+
+
+@pytest.fixture(scope="module")
+def results(tmp_path_factory, runtimes):
+    @functools.cache
+    def boot(kernel):
+        folder = tmp_path_factory.mktemp("python")
+        shutil.copytree(FIXTURES / "python", folder, dirs_exist_ok=True)
+        write_claiming_to_be(folder / "future", 99)
+        write_claiming_to_be(folder / "unusual", 12)
+        succeed("spile", "-r", kernel, "-p4", "-m", "checkpoints", "checkpoints.stp", cwd=folder)
+        for name in "pytop", "pydump", "pygil", "cpu", "offcpu", "slow-stacks":
+            succeed("spile", "-r", kernel, "-p4", "-m", name.replace("-", "_"), "--example", name, cwd=folder)
+        paths = {name: SYSTEM_PYTHON if name == "system" else from_conda_forge(name)
+                 for wanted, name in INTERPRETERS if wanted == kernel}
+        steps = [f"sh interpreter.sh {name} {path}" for name, path in paths.items() if isinstance(path, Path)]
+        return folder, run("spile", f"--vm={kernel}", f"--vm-timeout={BOOT_SECONDS}", "-e", "probe never {}", "--exec",
+                           "sh", "-ec", "\n".join([*steps, "sh tools.sh"]), cwd=folder, timeout=2 * BOOT_SECONDS)
+
+    def read(kernel, name, ending=""):
+        if name in VERSIONS and isinstance(from_conda_forge(name), str):
+            pytest.skip(from_conda_forge(name))
+        folder, result = boot(kernel)
+        assert result.returncode == 0, result.stderr
+        return folder / name if name.endswith(".gz") else (folder / (name + ending)).read_text()
+
+    return read
+
+
+def as_traceback(found):
+    """Turns " name (file:line) [path]" into "name path:line"."""
+    return re.sub(r"^ (\S+) \((.*):(\d+)\)(?: \[(.*)\])?$", lambda m: f"{m[1]} {m[4] or m[2]}:{m[3]}",
+                  re.sub(r"^mixed .*\n", "", found, flags=re.M), flags=re.M)
+
+
+def weight_of(folded, pattern):
+    return sum(int(line.rpartition(" ")[2]) for line in folded.splitlines() if re.search(pattern, line))
+
+
+def table_of(text):
+    rows = re.findall(r"^ *([\d.]+)% +([\d.]+)% +([\d.]+)s +([\d.]+)s  (.*?)\r?$", text, re.M)
+    return {name: [float(figure) for figure in figures] for *figures, name in rows}
+
+
+@pytest.mark.parametrize("kernel, name", INTERPRETERS + [(kernel, "contained") for kernel in KERNELS])
+def test_stacks_equal_the_tracebacks(results, kernel, name):
+    expected = results(kernel, name, ".expected")
+    assert expected.count("== ") > 40 and "== child" in expected
+    assert as_traceback(results(kernel, name, ".found")) == expected
+
+
+@pytest.mark.parametrize("kernel, name", INTERPRETERS)
+def test_frames_stand_among_the_native_ones(results, kernel, name):
+    [frames] = [line.split(";") for line in re.findall(r"^mixed (.*)", results(kernel, name, ".found"), re.M)]
+    at = {frame.split(" ")[0]: i for i, frame in enumerate(frames) if "(checkpoints.py:" in frame}
+    assert list(at) == ["<module>", "by_key", "check"]
+    assert frames[0] == "_start" or frames[0].startswith("python")
+    assert at["<module>"] > 3 and at["by_key"] - at["<module>"] > 2 and at["check"] < len(frames) - 2
+    assert "access" in frames[-1]
+    assert ("PyEval_EvalFrameEx" if name == "2.7" else "_PyEval_EvalFrameDefault") not in ";".join(frames)
+
+
+@pytest.mark.parametrize("kernel, name", INTERPRETERS)
+def test_pydump_shows_every_thread_of_a_running_process(results, kernel, name):
+    dump = results(kernel, name, ".dump")
+    threads = {function: state for state, function in re.findall(r"^Thread \d+ [^:]+: (.*)\n (\w+) \(", dump, re.M)}
+    assert re.match(rf"Process \d+ python3?, Python {'3.11' if name == 'system' else name}\n", dump)
+    assert set(threads) == {"hog", "nap", "poll"} and threads["nap"] == "sleeping"
+    assert dump.count("holds the GIL") <= 1
+
+
+def test_pydump_finds_the_holder(results):
+    """The GIL may be changing hands just then, but hardly in every dump."""
+    assert any(re.search(r"running, holds the GIL\n hog ", results(kernel, "system", ".dump")) for kernel in KERNELS)
+
+
+@pytest.mark.parametrize("kernel, name", INTERPRETERS)
+def test_pygil_names_the_waiter_and_the_holder(results, kernel, name):
+    folded = results(kernel, name, ".gil.folded")
+    behind_the_hog = weight_of(folded, r";poll \(workers.py:\d+\);\[behind\];hog \(")
+    assert behind_the_hog > 0.8 * weight_of(folded, r";poll \([^;]*;\[behind") and behind_the_hog > 0
+    assert name == "2.7" or 300000 < behind_the_hog < 2100000
+    assert not weight_of(folded, "nap")
+    assert re.match(r" +pid +tid +waited_ms  process\n +\d+ +\d+ +[\d.]+  python", results(kernel, name, ".gil"))
+
+
+@pytest.mark.parametrize("kernel", KERNELS)
+class TestScripts:
+    def test_pytop_counts_cpu_time_and_prints_once(self, results, kernel):
+        text = results(kernel, "top.txt")
+        table = table_of(text)
+        assert re.match(r"GIL: \d+%, Active: \d+%, Threads: 2\n\n +%Own +%Total +OwnTime +TotalTime  "
+                        r"Function \(filename:line\)\n", text)
+        assert text.count("%Own") == 1 and "\033" not in text and "nap" not in text
+        assert table["heavy (workers.py:16)"][3] == pytest.approx(2.25, rel=0.15)
+        assert table["light (workers.py:20)"][3] == pytest.approx(0.75, rel=0.15)
+        assert next(iter(table)) == "spin (workers.py:12)"
+
+    def test_pytop_reports_only_python_frames(self, results, kernel):
+        folded = results(kernel, "top.folded")
+        assert weight_of(folded, r"^python3;<module> \(workers.py:\d+\);heavy \([^;]*;spin \([^;]*$") > 1900000
+        assert "Py_" not in folded
+
+    def test_pytop_labels_waiting_threads(self, results, kernel):
+        table = table_of(results(kernel, "idle.txt"))
+        assert table["nap (workers.py) [waiting]"][0] == pytest.approx(100, abs=1)
+        assert table["hog (workers.py)"][0] > 50
+        assert "Threads: 3" in results(kernel, "idle.txt")
+
+    def test_pytop_keeps_the_holder_with_native_frames(self, results, kernel):
+        table = table_of(results(kernel, "native.txt"))
+        assert table["Py_BytesMain"][1] > 50 and any(name.startswith("hog (") for name in table)
+        assert not any(name.startswith("nap") for name in table)
+
+    def test_pytop_redraws_a_terminal_and_takes_keys(self, results, kernel):
+        _, first, *_, last = results(kernel, "terminal.txt").split("\033[H\033[J")
+        assert "q quit" in first and any(re.fullmatch(r"hog \(workers.py:\d+\)", name) for name in table_of(first))
+        totals = [figures[3] for figures in table_of(last).values()]
+        assert "hog (workers.py)" in table_of(last) and totals == sorted(totals, reverse=True)
+        assert max(first.count("\n"), last.count("\n")) < 12
+
+    def test_profilers_and_reports_show_python_frames(self, results, kernel):
+        succeed("spile-run", "--from", results(kernel, "cpu.pb.gz"), "--report", "cpu.folded")
+        assert weight_of(Path("cpu.folded").read_text(), r";Py_BytesMain;.*;heavy \(workers.py:16\);spin \(") > 150
+        assert weight_of(results(kernel, "offcpu.folded"), r";nap \(workers.py:24\);.*nanosleep.*whole run") > 900000
+        assert " <lambda> (<string>:1)\n <module> (<string>:1)\n 0x" in results(kernel, "slow.txt")
+
+    def test_pydump_says_when_there_is_no_python(self, results, kernel):
+        assert "process 1 and its children run no Python" in results(kernel, "no_python.txt")
+
+    @pytest.mark.parametrize("name, warning", [
+        ("future", r"Python 3\.99 in \S+/future: that version is unknown"),
+        ("unusual", r"Python 3\.12 in \S+/unusual: its objects have an unusual layout")])
+    def test_unknown_interpreter_is_named_and_gets_native_frames(self, results, kernel, name, warning):
+        assert re.search(warning, results(kernel, name, ".err"))
+        found = results(kernel, name, ".found")
+        assert ".py" not in found and ";_PyEval_EvalFrameDefault;" in found
