@@ -251,6 +251,7 @@ nobase_dist_pkgdata_DATA = \
 	runtime/common/syscalls_i386.def \
 	runtime/common/types.h \
 	runtime/common/writer.c runtime/common/writer.h \
+	runtime/kernel/arch/x86_64/count.h \
 	runtime/kernel/arch/x86_64/load.h \
 	runtime/kernel/arch/x86_64/registers.c runtime/kernel/arch/x86_64/registers.h \
 	runtime/kernel/arch/x86_64/syscall.h \
@@ -259,6 +260,7 @@ nobase_dist_pkgdata_DATA = \
 	runtime/kernel/compat/files.h \
 	runtime/kernel/compat/ftrace.h \
 	runtime/kernel/compat/kernel.h \
+	runtime/kernel/compat/rcu.h \
 	runtime/kernel/compat/uprobes.h \
 	runtime/kernel/core/addresses.c runtime/kernel/core/addresses.h \
 	runtime/kernel/core/control.c \
@@ -450,14 +452,14 @@ nobase_dist_pkgdata_SCRIPTS = \
 
 dist_man_MANS = docs/spile.1
 dist_doc_DATA = README.md COPYING docs/architecture.md docs/compatibility.md docs/language.md \
-	docs/performance.md docs/login-timing.md docs/probes.md docs/profiling.md docs/report.png docs/stacks.md docs/tapset.md docs/testing.md
+	docs/performance.md docs/login-timing.md docs/probes.md docs/profiling.md docs/python.md docs/report.png docs/stacks.md docs/tapset.md docs/testing.md
 
 nodist_bin_spile_SOURCES = translator/syntax/lexer.c translator/syntax/parser.c
 nodist_bin_spile_run_SOURCES = runtime/user/report/pprof.pb-c.c
 BUILT_SOURCES = translator/syntax/parser.h runtime/user/report/pprof.pb-c.h
 CLEANFILES = $(nodist_bin_spile_SOURCES) $(nodist_bin_spile_run_SOURCES) $(BUILT_SOURCES)
 EXTRA_DIST = translator/syntax/lexer.l translator/syntax/parser.y quickstart scripts \
-	testsuite $(wildcard $(srcdir)/bench/*.*) runtime/user/spile@.service.in runtime/user/report/pprof.proto
+	testsuite $(wildcard $(srcdir)/bench/*.*) bench/floor runtime/user/spile@.service.in runtime/user/report/pprof.proto
 
 translator/syntax/parser.c: translator/syntax/parser.y
 	$(AM_V_GEN)$(MKDIR_P) $(@D) && $(BISON) -Wall -Werror=conflicts-sr -Werror=conflicts-rr -d -o $@ $<
@@ -517,7 +519,7 @@ check-local: all $(check_PROGRAMS)
 check-compat: all
 	SPILE_BIN='$(abs_builddir)/bin' $(PYTHON) -B '$(srcdir)/testsuite/compat/run.py' $(EXAMPLES)
 
-BENCHMARKS = build_time stack_cost stack_accuracy overhead python_cost
+BENCHMARKS = event_cost build_time footprint stack_accuracy overhead python_cost
 bench: all
 	for name in $(BENCHMARKS); do \
 		SPILE_BIN='$(abs_builddir)/bin' $(PYTHON) -B '$(srcdir)'/bench/$$name.py || exit; \

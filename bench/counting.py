@@ -28,7 +28,8 @@ def run_counted(work: Path, steps: list[str]) -> list[str]:
     wrapper.chmod(0o755)
     (work / "steps.sh").write_text("exec 2>&1\n" + "".join(f"printf '{STEP_MARK}'\n{step}\n" for step in steps))
     return subprocess.run(
-        [BIN / "spile", "--vm=6.1", f"--vm-timeout={GUEST_SECONDS}", "-e", "probe never {}", "--exec", "sh", "steps.sh"],
+        [BIN / "spile", "--vm=6.1", f"--vm-timeout={GUEST_SECONDS}", "-e", "probe never {}",
+         "--exec", "sh", "steps.sh"],
         cwd=work, env={**os.environ, "PATH": f"{work}:{BIN}:{os.environ['PATH']}"},
         stdin=subprocess.DEVNULL, stdout=subprocess.PIPE, text=True, check=True).stdout.split(STEP_MARK)[1:]
 

@@ -82,6 +82,8 @@ int main(int argc, char **argv)
 	zeros = open("/dev/zero", O_RDONLY);
 	if (!strcmp(argv[1], "switch"))
 		start_partner();
+	/* Lets the kernel finish what the tracer's start left it to do. */
+	usleep(500000);
 
 	const int64_t start = now();
 

@@ -55,7 +55,8 @@ def entry_of(line: str, holds_macros: bool) -> Entry | None:
 
 def is_public(entry: Entry, comment: str) -> bool:
     """A name that starts with two underscores is for scripts only in the families that SystemTap's users reach into."""
-    return bool(comment) and (not entry.name.startswith("__") or bool(re.match(r"__(ip|tcp|get|file|bio)_", entry.name)))
+    is_public = not entry.name.startswith("__") or re.match(r"__(ip|tcp|get|file|bio)_", entry.name)
+    return bool(comment and is_public)
 
 
 def read_file(path: Path) -> File:

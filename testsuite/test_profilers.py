@@ -122,8 +122,9 @@ def test_iousage(results, kernel):
 
 def test_iolatency(results, kernel):
     summary = results(kernel, "iolatency.txt")
-    assert (row_of(summary, "latency", kind="write")["count"], row_of(summary, "latency", kind="fsync")["count"]) == (25, 1)
-    assert 1000 <= row_of(summary, "latency", kind="sda write")["max_us"] < row_of(summary, "latency", kind="fsync")["max_us"]
+    write, fsync, device = (row_of(summary, "latency", kind=kind) for kind in ("write", "fsync", "sda write"))
+    assert (write["count"], fsync["count"]) == (25, 1)
+    assert 1000 <= device["max_us"] < fsync["max_us"]
 
 
 def test_schedlatency_and_irqstats(results, kernel):

@@ -37,14 +37,16 @@ def save_profile(stacks, spans=(), version=1):
         frames = b"".join(field(1, places.setdefault(name, len(places) + 1)) for name in reversed(stack))
         return field(2, frames + b"".join(field(2, value) for value in values) + labels)
 
-    body = [field(1, field(1, text(name)) + field(2, text(unit))) for name, unit in [("cpu", "samples"), ("spans", "us")]]
+    body = [field(1, field(1, text(name)) + field(2, text(unit)))
+            for name, unit in [("cpu", "samples"), ("spans", "us")]]
     body += [sample(stack, [weight, 0]) for stack, weight in stacks]
     for stack, label, start, end in spans:
         numbers = {"start": start * 10**6, "end": end * 10**6, "pid": 7, "tid": 8}
         body.append(sample(stack, [0, 0], field(3, field(1, text("span")) + field(2, text(label))) + b"".join(
             field(3, field(1, text(key)) + field(3, number)) for key, number in numbers.items())))
     for name, number in places.items():
-        body += [field(5, field(1, number) + field(2, text(name))), field(4, field(1, number) + field(4, field(1, number)))]
+        body += [field(5, field(1, number) + field(2, text(name))),
+                 field(4, field(1, number) + field(4, field(1, number)))]
     body.append(field(13, text(f"spile profile, format {version}")))
     Path("saved.pb.gz").write_bytes(gzip.compress(b"".join(body + [field(6, words.encode()) for words in strings]), 1))
 
@@ -78,7 +80,8 @@ def browser(tmp_path_factory):
 
 def rows_of(browser, table):
     return browser.execute_script(
-        "return [...document.getElementById(arguments[0]).tBodies[0].rows].map(row => [...row.cells].map(c => c.textContent))",
+        "return [...document.getElementById(arguments[0]).tBodies[0].rows]"
+        ".map(row => [...row.cells].map(c => c.textContent))",
         table)
 
 

@@ -77,8 +77,18 @@ static struct release *release_from_tree(const char *tree, GError **error)
 
 	struct release *release = release_create(parts[1]);
 
+	g_autofree char *parent = g_path_get_dirname(tree);
+	g_autofree char *module_list = g_build_filename(parent, "modules.dep", NULL);
+
 	g_free(release->build_folder);
 	release->build_folder = g_strdup(tree);
+	/* The "build" link of a kernel that was installed under another root. */
+	if (!access(module_list, F_OK)) {
+		g_free(release->modules_folder);
+		release->modules_folder = g_strdup(parent);
+		release->image =
+			release->image ?: if_exists(g_build_filename(parent, "vmlinuz", NULL));
+	}
 	return release;
 }
 

@@ -257,3 +257,24 @@ void spile_log_to_kernel(struct spile_context *c, int64_t level, const struct sp
 void spile_log_stack(struct spile_context *c);
 void spile_panic(struct spile_context *c, const struct spile_string *text);
 void spile_log_to_ftrace(struct spile_context *c, const struct spile_string *text);
+
+/* The address is that of the 16 bytes of a task's name, in a task that cannot go away. */
+SPILE_INLINE void spile_name_of_live_task(struct spile_context *c, struct spile_string *result,
+					  int64_t address)
+{
+	const volatile spile_word *name = (const volatile spile_word *)address;
+	uint64_t word = name[0];
+
+	if (spile_unlikely(c->string_room < 2 * sizeof(word))) {
+		spile_kernel_string(c, result, address, 2 * sizeof(word) - 1);
+		return;
+	}
+	__builtin_memcpy(result->text, &word, sizeof(word));
+	if (spile_nuls_in(word)) {
+		result->length = (uint32_t)__builtin_ctzll(spile_nuls_in(word)) / 8;
+		return;
+	}
+	word = name[1] << 8 >> 8;
+	__builtin_memcpy(result->text + sizeof(word), &word, sizeof(word));
+	result->length = sizeof(word) + (uint32_t)__builtin_ctzll(spile_nuls_in(word)) / 8;
+}

@@ -33,6 +33,15 @@ struct spile_string {
 		uint64_t word;                 \
 	}
 
+enum {
+	SPILE_MOST_KEYS = 9
+};
+
+union spile_key {
+	int64_t number;
+	const struct spile_string *string;
+};
+
 /* What the runtime has to see to when a handler returns. */
 enum spile_pending {
 	SPILE_PENDING_RECORD = 1,
@@ -67,6 +76,8 @@ struct spile_context {
 	struct spile_string *matched_text;
 	struct spile_string *tokens;
 	uint32_t tokens_done;
+	union spile_key keys[SPILE_MOST_KEYS]; /* of a new entry; here, so that a lookup's stay in
+						  registers */
 
 	uint32_t error_site;
 	uint32_t error_length; /* without the advice, which a catch does not see */
@@ -198,8 +209,12 @@ SPILE_INLINE bool spile_nest(struct spile_context *c)
 
 /* Locks -------------------------------------------------------------------------------------- */
 
+enum {
+	SPILE_WRITER = -1
+};
+
 struct spile_lock {
-	int32_t holders; /* the number of readers, or -1 for a writer */
+	int32_t holders; /* the number of readers, or SPILE_WRITER */
 } __attribute__((aligned(64)));
 
 /* An aggregate's lock has a part on each CPU, and <<< takes only its own. */
@@ -219,10 +234,32 @@ struct spile_lock_use {
 
 bool spile_take_locks(struct spile_context *c, const struct spile_lock_use *uses);
 
-/* The runtime releases them. On false the hit has been skipped, and the handler must return. */
+/* On false the hit has been skipped, and the handler must return. The commonest list needs no call
+ * unless it must wait. */
 SPILE_INLINE bool spile_lock(struct spile_context *c, const struct spile_lock_use *uses)
 {
-	return c->pending & SPILE_PENDING_LOCKS || spile_take_locks(c, uses);
+	int32_t free = 0;
+
+	if (c->pending & SPILE_PENDING_LOCKS)
+		return true;
+	if (uses[1].lock || uses->mode != SPILE_LOCK_EXCLUSIVE ||
+	    spile_unlikely(!__atomic_compare_exchange_n(&uses->lock->holders, &free, SPILE_WRITER,
+							false, __ATOMIC_ACQUIRE, __ATOMIC_RELAXED)))
+		return spile_take_locks(c, uses);
+	c->locks = uses;
+	c->pending |= SPILE_PENDING_LOCKS;
+	return true;
+}
+
+/* At a handler's end. The runtime releases any that this leaves, after it has seen to the output.
+ */
+SPILE_INLINE void spile_unlock(struct spile_context *c, const struct spile_lock_use *uses)
+{
+	if (!uses[1].lock && uses->mode == SPILE_LOCK_EXCLUSIVE &&
+	    c->pending == SPILE_PENDING_LOCKS) {
+		__atomic_store_n(&uses->lock->holders, 0, __ATOMIC_RELEASE);
+		c->pending = 0;
+	}
 }
 
 /* Numbers ------------------------------------------------------------------------------------ */
@@ -270,8 +307,46 @@ SPILE_INLINE void spile_string_end_at(struct spile_string *string, uint32_t leng
 void spile_string_copy(struct spile_string *to, const struct spile_string *from);
 int32_t spile_string_compare(const struct spile_string *a, const struct spile_string *b);
 
-bool spile_string_equal(const struct spile_string *a, const struct spile_string *b);
-uint64_t spile_string_hash(const struct spile_string *string, uint64_t hash);
+typedef uint64_t __attribute__((may_alias)) spile_word;
+
+/* The length and the text are taken together. This is the word that holds the NUL. */
+SPILE_INLINE const spile_word *spile_last_word(const struct spile_string *string)
+{
+	return (const spile_word *)string + (sizeof(*string) + string->length) / sizeof(spile_word);
+}
+
+/* Leaves only the bytes of that word that come before the NUL. */
+SPILE_INLINE uint64_t spile_before_nul(const struct spile_string *string, uint64_t word)
+{
+	return word << 8 << (~(sizeof(*string) + string->length) * 8 & 0x38);
+}
+
+/* Its lowest bit that is set, if any, is in the first byte that is NUL. */
+SPILE_INLINE uint64_t spile_nuls_in(uint64_t word)
+{
+	return (word - 0x0101010101010101) & ~word & 0x8080808080808080;
+}
+
+/* Strings of different lengths differ in their first word. */
+static inline bool spile_string_equal(const struct spile_string *a, const struct spile_string *b)
+{
+	const spile_word *left = (const spile_word *)a, *right = (const spile_word *)b;
+
+	for (const spile_word *last = spile_last_word(b); right < last;)
+		if (*left++ != *right++)
+			return false;
+	return !spile_before_nul(b, *left ^ *right);
+}
+
+static inline uint64_t spile_string_hash(const struct spile_string *string, uint64_t hash)
+{
+	const spile_word *word = (const spile_word *)string;
+
+	for (const spile_word *last = spile_last_word(string); word < last;)
+		hash = spile_mix(hash, *word++);
+	return spile_mix(hash, spile_before_nul(string, *word));
+}
+
 /* =~, in a script that asks what matched. */
 bool spile_match_and_keep(struct spile_context *c, const struct spile_regex *regex,
 			  const struct spile_string *text);

@@ -99,7 +99,9 @@ void emit_array(struct module_writer *module, const struct variable *array, GStr
 		"static inline struct spile_entry *%1$s_find(struct spile_context *c%2$s)\n"
 		"{\n\treturn spile_find(&%1$s_shape, &%1$s, %3$s);\n}\n"
 		"static inline struct spile_entry *%1$s_add(struct spile_context *c%2$s)\n"
-		"{\n\treturn spile_find_or_add(c, &%1$s_shape, &%1$s, %3$s);\n}\n",
+		"{\n\treturn spile_find_or_add(c, &%1$s_shape, &%1$s, %3$s);\n}\n"
+		"static inline void %1$s_remove(struct spile_context *c%2$s)\n"
+		"{\n\tspile_remove(&%1$s_shape, &%1$s, %3$s);\n}\n",
 		name, parameters, c_keys(module->arena, array, names));
 }
 
@@ -198,7 +200,7 @@ void emit_element_delete(struct emitter *emitter, struct expr *element)
 	if (expr_is_slice(element))
 		emit_line(emitter, "{ %s; }", c_slice_call(emitter, "remove", element, keys));
 	else
-		emit_line(emitter, "spile_array_remove(&%s, %s);",
-			  c_global(emitter->module, element->element.base->reference.variable),
-			  emit_find(emitter, element, keys));
+		emit_line(emitter, "%s;",
+			  c_lookup(emitter->module, element->element.base->reference.variable,
+				   "remove", keys));
 }

@@ -196,5 +196,7 @@ void emit_handler(struct module_writer *module, struct handler *handler, GString
 	if (needs.nests)
 		emit_line(&emitter, "spile_prepare_nesting(c);");
 	emit_body(&emitter, &handler->routine);
+	if (handler->locks.count)
+		emit_line(&emitter, "spile_unlock(c, locks);");
 	emit_line(&emitter, "}");
 }

@@ -5,6 +5,7 @@
 #pragma once
 
 #include "runtime/common/control.h"
+#include "runtime/kernel/arch/x86_64/count.h"
 #include "runtime/kernel/core/gate.h"
 #include "runtime/kernel/core/session.h"
 #include "runtime/kernel/core/timing.h"
@@ -16,13 +17,15 @@
 #include <linux/sched.h>
 
 enum {
-	ERROR_MESSAGE_ROOM = 4000
+	ERROR_MESSAGE_ROOM = 4000,
+	MOST_COPIED_WORDS = 5,
 };
 
 struct handler_state {
 	struct spile_context context;
 	bool busy;
 	struct cpu_timing timing;
+	u64 words[MOST_COPIED_WORDS];
 	struct ring ring;
 	u64 nested_hits;
 	u64 actions_granted, actions_in_reserve; /* for a sleepable handler */
@@ -59,9 +62,10 @@ static __always_inline bool handler_call(struct spile_context *c, const struct s
 	return !c->pending || spile_handler_finish(c);
 }
 
-/* Returns whether the handler ran to its end. */
-static __always_inline bool spile_run_atomic(const struct spile_probe *probe, void *event,
-					     struct pt_regs *registers)
+/* With a `word_count`, the event is that many words, which are copied so that they never need the
+ * stack. */
+static __always_inline bool run_atomic(const struct spile_probe *probe, void *event, u32 word_count,
+				       struct pt_regs *registers)
 {
 	struct handler_state *state;
 	unsigned long flags;
@@ -75,10 +79,12 @@ static __always_inline bool spile_run_atomic(const struct spile_probe *probe, vo
 	if (likely(!state->busy)) {
 		state->busy = true;
 		barrier();
-		state->context.event = event;
+#pragma GCC unroll 5
+		for (u32 i = 0; i < word_count; i++)
+			state->words[i] = ((const u64 *)event)[i];
+		state->context.event = word_count ? state->words : event;
 		state->context.registers = registers;
-		state->timing.until_sample -= probe->timing;
-		if (likely(state->timing.until_sample > 0))
+		if (likely(!count_down(&state->timing.until_sample, probe->timing)))
 			completed = handler_call(&state->context, probe);
 		else
 			completed = spile_call_timed(&state->context, probe);
@@ -89,4 +95,11 @@ static __always_inline bool spile_run_atomic(const struct spile_probe *probe, vo
 	}
 	local_irq_restore(flags);
 	return completed;
+}
+
+/* Returns whether the handler ran to its end. */
+static __always_inline bool spile_run_atomic(const struct spile_probe *probe, void *event,
+					     struct pt_regs *registers)
+{
+	return run_atomic(probe, event, 0, registers);
 }

@@ -9,10 +9,6 @@
 #include <linux/atomic.h>
 #include <linux/processor.h>
 
-enum {
-	WRITER = -1
-};
-
 static atomic_t *holders_of(const struct spile_lock_use *use)
 {
 	return (atomic_t *)&use->lock->holders;
@@ -23,12 +19,12 @@ static bool try_take(struct spile_context *c, const struct spile_lock_use *use)
 	int holders = atomic_read(holders_of(use));
 
 	if (use->mode == SPILE_LOCK_SHARED)
-		return holders != WRITER &&
+		return holders != SPILE_WRITER &&
 		       atomic_try_cmpxchg(holders_of(use), &holders, holders + 1);
 	if (holders)
 		return false;
 	if (use->mode != SPILE_LOCK_THIS_CPU)
-		return atomic_try_cmpxchg(holders_of(use), &holders, WRITER);
+		return atomic_try_cmpxchg(holders_of(use), &holders, SPILE_WRITER);
 
 	/* Pairs with the cmpxchg above: of this side and a reader, at least one sees the other. */
 	smp_store_mb(c->accumulating[use->aggregate_lock], true);

@@ -1,5 +1,6 @@
 #include "runtime/kernel/core/session.h"
 
+#include "runtime/kernel/compat/rcu.h"
 #include "runtime/kernel/core/addresses.h"
 #include "runtime/kernel/core/handler.h"
 #include "runtime/kernel/core/provider.h"
@@ -144,13 +145,16 @@ static void disarm_groups(void)
 	}
 }
 
+/* Each kind of probe waits for grace periods of its own, one after another. */
 static void disarm(void)
 {
 	smp_store_mb(stopping, true);
+	rcu_expedite_gp();
 	mutex_lock(&spile_arming_mutex);
 	disarm_groups();
 	mutex_unlock(&spile_arming_mutex);
 	spile_gate_disarm();
+	rcu_unexpedite_gp();
 }
 
 static int arm_groups(void)

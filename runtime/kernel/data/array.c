@@ -1,13 +1,6 @@
 /* Adding and removing entries. */
 #include "runtime/kernel/data/storage.h"
 
-#include <linux/list.h>
-
-static struct list_head *list_of(struct spile_link *link)
-{
-	return (struct list_head *)link;
-}
-
 /* Moves part of one chain to a new bucket, in order, so that every link still leads forwards. */
 static void split_bucket(struct spile_array *array)
 {
@@ -30,38 +23,18 @@ static void split_bucket(struct spile_array *array)
 	smp_store_release(&array->extent, (u64)mask << 32 | (number + 1));
 }
 
-static void fill_entry(const struct spile_array_shape *shape, struct spile_entry *entry,
-		       const union spile_key *keys)
-{
-	for (u32 i = 0; i < shape->key_count; i++) {
-		void *field = spile_field_at(entry, shape->keys[i].offset);
-
-		if (shape->keys[i].is_string)
-			spile_string_copy(field, keys[i].string);
-		else
-			*(s64 *)field = keys[i].number;
-	}
-	/* These bytes are an empty string too. */
-	*(s64 *)spile_field_at(entry, shape->value.offset) = 0;
-	if (shape->aggregate)
-		memset(spile_tallies_of(shape, entry), 0,
-		       nr_cpu_ids * sizeof(struct spile_tally *));
-}
-
 static struct spile_entry *insert(struct spile_array *array, const union spile_key *keys, u64 hash)
 {
 	struct spile_entry *entry = pool_take(&array->store->entries);
-	struct spile_entry **bucket = spile_bucket_for(array, hash);
 
 	if (!entry)
 		return NULL;
-	fill_entry(array->shape, entry, keys);
-	entry->hash = hash;
-	entry->chain = *bucket;
-	smp_store_release(bucket, entry);
-	list_add_tail(list_of(&entry->order), list_of(&array->order));
+	if (array->shape->aggregate)
+		memset(spile_tallies_of(array->shape, entry), 0,
+		       nr_cpu_ids * sizeof(struct spile_tally *));
+	spile_enter(array->shape, array, entry, spile_bucket_for(array, hash), keys, hash);
 	/* Twice, to catch up after a wait for more buckets. */
-	for (u32 i = 0; i < 2 && array->store->entries.taken > (u32)array->extent; i++)
+	for (u32 i = 0; i < 2 && array->entries->taken > (u32)array->extent; i++)
 		split_bucket(array);
 	return entry;
 }
@@ -71,7 +44,7 @@ static struct spile_entry *add_tally(struct spile_context *c, struct spile_array
 				     const union spile_key *keys, u64 hash)
 {
 	const struct spile_array_shape *shape = array->shape;
-	struct spile_entry *entry = spile_find_hashed(shape, array, keys, hash);
+	struct spile_entry *entry = spile_find_in(shape, spile_bucket_for(array, hash), keys, hash);
 	struct spile_tally *tally;
 
 	if (entry && spile_tallies_of(shape, entry)[c->cpu])
@@ -89,15 +62,15 @@ static struct spile_entry *add_tally(struct spile_context *c, struct spile_array
 	return entry;
 }
 
-struct spile_entry *spile_array_add(struct spile_context *c, struct spile_array *array,
-				    const union spile_key *keys, u64 hash)
+struct spile_entry *spile_array_add(struct spile_context *c, struct spile_array *array, u64 hash)
 {
+	const union spile_key *keys = c->keys;
 	const struct spile_array_shape *shape = array->shape;
 	struct array_store *store = array->store;
 	struct spile_entry *entry;
 
-	if (shape->wraps && store->entries.taken == shape->capacity &&
-	    !spile_find_hashed(shape, array, keys, hash))
+	if (shape->wraps && array->entries->taken == shape->capacity &&
+	    !spile_find_in(shape, spile_bucket_for(array, hash), keys, hash))
 		spile_array_remove(array, spile_entry_after(array, &array->order));
 	if (unlikely(pool_is_low(&store->entries) || pool_is_low(&store->tallies)))
 		spile_storage_top_up(c, array);
@@ -120,18 +93,12 @@ void spile_array_remove(struct spile_array *array, struct spile_entry *entry)
 	const struct spile_array_shape *shape = array->shape;
 	struct spile_entry **link;
 
-	if (!entry)
-		return;
 	for (link = spile_bucket_for(array, entry->hash); *link != entry;)
 		link = &(*link)->chain;
-	*link = entry->chain;
-	entry->order.previous->next = entry->order.next;
-	entry->order.next->previous = entry->order.previous;
-	entry->order.next = &array->order;
 	for (u32 cpu = 0; shape->aggregate && cpu < nr_cpu_ids; cpu++)
 		if (spile_tallies_of(shape, entry)[cpu])
 			pool_give(&array->store->tallies, spile_tallies_of(shape, entry)[cpu]);
-	pool_give(&array->store->entries, entry);
+	spile_give_back(array, link, entry);
 }
 
 void spile_array_remove_slice(struct spile_context *c, struct spile_array *array,

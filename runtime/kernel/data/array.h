@@ -13,10 +13,6 @@
 
 #include "runtime/kernel/data/aggregate.h"
 
-enum {
-	SPILE_MOST_KEYS = 9
-};
-
 /* Has the layout of the kernel's list_head. */
 struct spile_link {
 	struct spile_link *next, *previous;
@@ -27,11 +23,6 @@ struct spile_entry {
 	struct spile_link order;
 	struct spile_entry *chain;
 	uint64_t hash;
-};
-
-union spile_key {
-	int64_t number;
-	const struct spile_string *string;
 };
 
 struct spile_field {
@@ -51,6 +42,13 @@ struct spile_array_shape {
 	bool wraps;
 };
 
+/* What a script's own code may use of a pool. The items that were given back are linked as a chain
+ * is. */
+struct spile_pool_front {
+	uint64_t taken;
+	struct spile_entry *returned;
+};
+
 struct spile_array {
 	const struct spile_array_shape *shape;
 	uint64_t seed;
@@ -61,6 +59,7 @@ struct spile_array {
 	struct spile_entry **buckets[32];
 	struct spile_link order;
 	struct array_store *store;
+	struct spile_pool_front *entries; /* in the store */
 };
 
 SPILE_INLINE void *spile_field_at(const struct spile_entry *entry, uint32_t offset)
@@ -118,12 +117,11 @@ SPILE_INLINE bool spile_has_keys(const struct spile_array_shape *shape,
 	return true;
 }
 
-SPILE_INLINE struct spile_entry *spile_find_hashed(const struct spile_array_shape *shape,
-						   const struct spile_array *array,
-						   const union spile_key *keys, uint64_t hash)
+SPILE_INLINE struct spile_entry *spile_find_in(const struct spile_array_shape *shape,
+					       struct spile_entry *const *bucket,
+					       const union spile_key *keys, uint64_t hash)
 {
-	struct spile_entry *entry =
-		__atomic_load_n(spile_bucket_for(array, hash), __ATOMIC_ACQUIRE);
+	struct spile_entry *entry = __atomic_load_n(bucket, __ATOMIC_ACQUIRE);
 
 	while (entry && !(entry->hash == hash && spile_has_keys(shape, entry, keys, ~0U)))
 		entry = __atomic_load_n(&entry->chain, __ATOMIC_ACQUIRE);
@@ -134,24 +132,81 @@ SPILE_INLINE struct spile_entry *spile_find(const struct spile_array_shape *shap
 					    const struct spile_array *array,
 					    const union spile_key *keys)
 {
-	return spile_find_hashed(shape, array, keys, spile_hash_keys(shape, array, keys));
+	const uint64_t hash = spile_hash_keys(shape, array, keys);
+
+	return spile_find_in(shape, spile_bucket_for(array, hash), keys, hash);
 }
 
-/* Also gives an aggregate a tally for this CPU. Returns NULL after raising an error. */
-struct spile_entry *spile_array_add(struct spile_context *c, struct spile_array *array,
-				    const union spile_key *keys, uint64_t hash);
+/* Gives a new entry its keys, an empty value, and its place in a chain and in the order. */
+SPILE_INLINE void spile_enter(const struct spile_array_shape *shape, struct spile_array *array,
+			      struct spile_entry *entry, struct spile_entry **bucket,
+			      const union spile_key *keys, uint64_t hash)
+{
+#pragma GCC unroll 9
+	for (uint32_t i = 0; i < shape->key_count; i++) {
+		void *field = spile_field_at(entry, shape->keys[i].offset);
 
+		if (shape->keys[i].is_string)
+			spile_string_copy(field, keys[i].string);
+		else
+			*(int64_t *)field = keys[i].number;
+	}
+	/* These bytes are an empty string too. */
+	*(int64_t *)spile_field_at(entry, shape->value.offset) = 0;
+	entry->hash = hash;
+	entry->chain = *bucket;
+	__atomic_store_n(bucket, entry, __ATOMIC_RELEASE);
+	entry->order = (struct spile_link){ &array->order, array->order.previous };
+	array->order.previous->next = &entry->order;
+	array->order.previous = &entry->order;
+}
+
+/* The reverse. `link` leads to it. A loop that stands on it finds that none follows. */
+SPILE_INLINE void spile_give_back(struct spile_array *array, struct spile_entry **link,
+				  struct spile_entry *entry)
+{
+	struct spile_pool_front *pool = array->entries;
+	const struct spile_link order = entry->order;
+
+	*link = entry->chain;
+	order.previous->next = order.next;
+	order.next->previous = order.previous;
+	entry->order.next = &array->order;
+	entry->chain = pool->returned;
+	pool->returned = entry;
+	__atomic_store_n(&pool->taken, pool->taken - 1, __ATOMIC_RELAXED);
+}
+
+/* Takes the keys from the context, and also gives an aggregate a tally for this CPU. Returns NULL
+ * after raising an error. */
+struct spile_entry *spile_array_add(struct spile_context *c, struct spile_array *array,
+				    uint64_t hash);
+
+/* An entry that was given back can be used at once: the array has been as large before. */
 SPILE_INLINE struct spile_entry *spile_find_or_add(struct spile_context *c,
 						   const struct spile_array_shape *shape,
 						   struct spile_array *array,
 						   const union spile_key *keys)
 {
 	const uint64_t hash = spile_hash_keys(shape, array, keys);
-	struct spile_entry *entry = spile_find_hashed(shape, array, keys, hash);
+	struct spile_entry **bucket = spile_bucket_for(array, hash);
+	struct spile_entry *entry = spile_find_in(shape, bucket, keys, hash);
 
 	if (entry && (!shape->aggregate || spile_tallies_of(shape, entry)[c->cpu]))
 		return entry;
-	return spile_array_add(c, array, keys, hash);
+	if (!shape->aggregate && array->entries->returned) {
+		struct spile_pool_front *pool = array->entries;
+
+		entry = pool->returned;
+		pool->returned = entry->chain;
+		__atomic_store_n(&pool->taken, pool->taken + 1, __ATOMIC_RELAXED);
+		spile_enter(shape, array, entry, bucket, keys, hash);
+		return entry;
+	}
+#pragma GCC unroll 9
+	for (uint32_t i = 0; i < shape->key_count; i++)
+		c->keys[i] = keys[i];
+	return spile_array_add(c, array, hash);
 }
 
 /* Give it `&array->order` for the first. An entry that has been removed is followed by none. */
@@ -161,8 +216,22 @@ SPILE_INLINE struct spile_entry *spile_entry_after(const struct spile_array *arr
 	return link->next == &array->order ? NULL : (struct spile_entry *)link->next;
 }
 
-/* `entry` may be NULL. */
 void spile_array_remove(struct spile_array *array, struct spile_entry *entry);
+
+SPILE_INLINE void spile_remove(const struct spile_array_shape *shape, struct spile_array *array,
+			       const union spile_key *keys)
+{
+	const uint64_t hash = spile_hash_keys(shape, array, keys);
+	struct spile_entry **link = spile_bucket_for(array, hash);
+
+	while (*link && !((*link)->hash == hash && spile_has_keys(shape, *link, keys, ~0U)))
+		link = &(*link)->chain;
+	if (*link && shape->aggregate)
+		spile_array_remove(array, *link);
+	else if (*link)
+		spile_give_back(array, link, *link);
+}
+
 /* With no key chosen, these apply to every entry. */
 void spile_array_remove_slice(struct spile_context *c, struct spile_array *array,
 			      const union spile_key *keys, uint32_t chosen);

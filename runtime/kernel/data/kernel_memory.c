@@ -32,12 +32,11 @@ int64_t spile_kernel_number_of_type(struct spile_context *c, int64_t address, in
 	return (int64_t)value;
 }
 
-void spile_kernel_string(struct spile_context *c, struct spile_string *result, int64_t address,
-			 int64_t most)
+static __attribute__((__noinline__)) void finish_string(struct spile_context *c,
+							struct spile_string *result,
+							int64_t address, uint32_t length,
+							uint32_t room)
 {
-	const uint32_t room = (uint64_t)most < c->string_room ? (uint32_t)most : c->string_room;
-	uint32_t length = 0;
-
 	for (uint64_t byte; length < room; length++) {
 		if (!spile_load((uint64_t)address + length, 1, &byte)) {
 			spile_fail(c, "kernel string copy fault at 0x%llx [man error::fault]",
@@ -49,4 +48,25 @@ void spile_kernel_string(struct spile_context *c, struct spile_string *result, i
 		result->text[length] = (char)byte;
 	}
 	spile_string_end_at(result, length);
+}
+
+/* By words while those fit and can be read. */
+void spile_kernel_string(struct spile_context *c, struct spile_string *result, int64_t address,
+			 int64_t most)
+{
+	const uint32_t room = (uint64_t)most < c->string_room ? (uint32_t)most : c->string_room;
+	uint64_t length = 0, word;
+
+	for (; length + sizeof(word) <= room &&
+	       spile_load((uint64_t)address + length, sizeof(word), &word);
+	     length += sizeof(word)) {
+		const uint64_t nuls = spile_nuls_in(word);
+
+		__builtin_memcpy(result->text + length, &word, sizeof(word));
+		if (nuls) {
+			result->length = length + __builtin_ctzll(nuls) / 8;
+			return;
+		}
+	}
+	finish_string(c, result, address, length, room);
 }

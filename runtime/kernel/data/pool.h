@@ -4,19 +4,14 @@
  */
 #pragma once
 
+#include "runtime/kernel/script.h"
+
 #include <linux/llist.h>
 #include <linux/types.h>
 
-/* An item that is given back keeps its first two words, so a loop can step off a removed entry. */
-struct pool_item {
-	void *kept[2];
-	struct pool_item *next;
-};
-
 struct pool {
-	u64 taken;
+	struct spile_pool_front front;
 	u64 low_mark; /* more are wanted once this many are taken */
-	struct pool_item *returned;
 	char *unused, *unused_end;
 	size_t item_size;
 	struct llist_head arrivals;
@@ -34,31 +29,31 @@ bool spile_pool_open_block(struct pool *pool);
 
 static inline bool pool_is_low(const struct pool *pool)
 {
-	return READ_ONCE(pool->taken) >= READ_ONCE(pool->low_mark);
+	return READ_ONCE(pool->front.taken) >= READ_ONCE(pool->low_mark);
 }
 
 /* Returns NULL if there is none. The item is not cleared. */
 static inline void *pool_take(struct pool *pool)
 {
-	struct pool_item *item = pool->returned;
+	struct spile_entry *item = pool->front.returned;
 
 	if (item) {
-		pool->returned = item->next;
+		pool->front.returned = item->chain;
 	} else if (pool->unused != pool->unused_end || spile_pool_open_block(pool)) {
-		item = (struct pool_item *)pool->unused;
+		item = (struct spile_entry *)pool->unused;
 		pool->unused += pool->item_size;
 	} else {
 		return NULL;
 	}
-	WRITE_ONCE(pool->taken, pool->taken + 1);
+	WRITE_ONCE(pool->front.taken, pool->front.taken + 1);
 	return item;
 }
 
 static inline void pool_give(struct pool *pool, void *given)
 {
-	struct pool_item *item = given;
+	struct spile_entry *item = given;
 
-	item->next = pool->returned;
-	pool->returned = item;
-	WRITE_ONCE(pool->taken, pool->taken - 1);
+	item->chain = pool->front.returned;
+	pool->front.returned = item;
+	WRITE_ONCE(pool->front.taken, pool->front.taken - 1);
 }

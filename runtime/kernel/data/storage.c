@@ -47,7 +47,7 @@ static int add_items(struct pool *pool, u64 count)
 
 static void grow_pool(struct array_store *store, struct pool *pool)
 {
-	const u64 taken = READ_ONCE(pool->taken), reserve = reserve_for(taken),
+	const u64 taken = READ_ONCE(pool->front.taken), reserve = reserve_for(taken),
 		  before = pool->capacity;
 	const s64 wanted = taken + 3 * reserve - before,
 		  affordable = (budget - spent) / pool->item_size;
@@ -125,7 +125,7 @@ void spile_storage_fail(struct spile_context *c, const struct spile_array *array
 {
 	const struct spile_array_shape *shape = array->shape;
 	const enum growth_obstacle obstacle = READ_ONCE(array->store->obstacle);
-	const u64 count = READ_ONCE(array->store->entries.taken);
+	const u64 count = READ_ONCE(array->store->entries.front.taken);
 
 	if (shape->capacity_is_declared) {
 		spile_fail(c, "Array overflow, check size limit (%u)", shape->capacity);
@@ -191,6 +191,7 @@ static int create_array(struct spile_array *array)
 	struct array_store *store = kzalloc(sizeof(*store), GFP_KERNEL);
 
 	array->store = store;
+	array->entries = store ? &store->entries.front : NULL;
 	if (!store)
 		return -ENOMEM;
 	store->tallies.low_mark = U64_MAX;
@@ -243,7 +244,7 @@ static u64 count_entries(void)
 	u64 count = 0;
 
 	for (u32 i = 0; i < spile_script.array_count; i++)
-		count += spile_script.arrays[i]->store->entries.taken;
+		count += spile_script.arrays[i]->store->entries.front.taken;
 	return count;
 }
 

@@ -1,47 +1,11 @@
 #include "runtime/kernel/data/string.h"
 
-typedef uint64_t __attribute__((may_alias)) word;
-
-/* The length and the text are taken together. This is the word that holds the NUL. */
-static uint32_t last_word(const struct spile_string *string)
-{
-	return (sizeof(*string) + string->length) / sizeof(word);
-}
-
-/* The bits of that word that come before the NUL. */
-static uint64_t last_mask(const struct spile_string *string)
-{
-	return (1ULL << (sizeof(*string) + string->length) % sizeof(word) * 8) - 1;
-}
-
 void spile_string_copy(struct spile_string *to, const struct spile_string *from)
 {
-	const uint32_t last = last_word(from);
+	const spile_word *word = (const spile_word *)from, *last = spile_last_word(from);
 
-	for (uint32_t i = 0; i <= last; i++)
-		((word *)to)[i] = ((const word *)from)[i];
-}
-
-bool spile_string_equal(const struct spile_string *a, const struct spile_string *b)
-{
-	const word *left = (const word *)a, *right = (const word *)b;
-	const uint32_t last = last_word(a);
-
-	/* Strings of different lengths differ in their first word. */
-	for (uint32_t i = 0; i < last; i++)
-		if (left[i] != right[i])
-			return false;
-	return !((left[last] ^ right[last]) & last_mask(a));
-}
-
-uint64_t spile_string_hash(const struct spile_string *string, uint64_t hash)
-{
-	const word *words = (const word *)string;
-	const uint32_t last = last_word(string);
-
-	for (uint32_t i = 0; i < last; i++)
-		hash = spile_mix(hash, words[i]);
-	return spile_mix(hash, words[last] & last_mask(string));
+	for (spile_word *at = (spile_word *)to; word <= last;)
+		*at++ = *word++;
 }
 
 int32_t spile_string_compare(const struct spile_string *a, const struct spile_string *b)

@@ -7,19 +7,23 @@
 #include <linux/slab.h>
 #include <linux/tracepoint.h>
 
-enum {
-	WORDS_IN_REGISTERS = 5
-};
-
 static struct tracepoint **attached; /* by probe */
 
-/* One of these stands in for every prototype: the calling convention lets it take more than it is
- * given. */
+/* One of these stands in for every prototype: the calling convention lets it take more or fewer
+ * than it is given. Each hit runs the smallest that has the words which its handler reads. */
+static void on_none(void *probe)
+{
+	spile_run_atomic(probe, NULL, NULL);
+}
+
+static void on_two(void *probe, u64 a, u64 b)
+{
+	run_atomic(probe, (u64[]){ a, b }, 2, NULL);
+}
+
 static void on_few(void *probe, u64 a, u64 b, u64 c, u64 d, u64 e)
 {
-	u64 words[WORDS_IN_REGISTERS] = { a, b, c, d, e };
-
-	spile_run_atomic(probe, words, NULL);
+	run_atomic(probe, (u64[]){ a, b, c, d, e }, MOST_COPIED_WORDS, NULL);
 }
 
 static __no_sanitize_address void on_many(void *probe, u64 a, u64 b, u64 c, u64 d, u64 e, u64 f,
@@ -33,13 +37,18 @@ static __no_sanitize_address void on_many(void *probe, u64 a, u64 b, u64 c, u64 
 	spile_run_atomic(probe, words, NULL);
 }
 
+static void *callback_for(const struct spile_tracepoint_details *details)
+{
+	if (details->word_count <= 2)
+		return details->word_count ? (void *)on_two : (void *)on_none;
+	return details->word_count <= MOST_COPIED_WORDS ? (void *)on_few : (void *)on_many;
+}
+
 /* Returns whether it took the probe off a tracepoint. */
 static bool attach(const struct spile_probe *probe, struct tracepoint **now,
 		   struct tracepoint *wanted, int *failure)
 {
-	const struct spile_tracepoint_details *details = probe->details;
-	void *callback =
-		details->word_count <= WORDS_IN_REGISTERS ? (void *)on_few : (void *)on_many;
+	void *callback = callback_for(probe->details);
 	struct tracepoint *before = *now;
 	int result = 0;
 

@@ -36,12 +36,18 @@ static const struct mapping *find_mapping(const struct walk *walk, uint64_t addr
 static const struct cached_rules *find_rules(struct walk *walk, const struct frame_data *data,
 					     struct spile_frame frame)
 {
-	struct cached_rules *entry =
-		&walk->cache
-			 ->entries[frame.origin * 0x9e3779b97f4a7c15ULL >> (64 - RULE_CACHE_BITS)];
+	struct rule_cache *cache = walk->cache;
+	const uint64_t slot = frame.origin * 0x9e3779b97f4a7c15ULL >> (64 - RULE_CACHE_BITS);
+	struct cached_rules *entry = &cache->entries[slot];
 
 	if (entry->origin == frame.origin)
 		return entry;
+	if (cache->entries[slot ^ 1].origin == frame.origin)
+		return &cache->entries[slot ^ 1];
+	/* Either of two places will do, so that two frames of one stack need not evict each other.
+	 */
+	if (entry->origin)
+		entry = &cache->entries[slot ^ (++cache->misses * 0x9e3779b9U >> 31)];
 
 	const enum rules_result result = spile_decode_rules(
 		data, frame.offset - spile_frame_lag(frame), &entry->rules, &walk->budget);

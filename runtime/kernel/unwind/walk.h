@@ -27,6 +27,7 @@ struct rule_cache {
 		bool is_missing;
 		struct rules rules;
 	} entries[1 << RULE_CACHE_BITS];
+	uint32_t misses;
 };
 
 struct walk {
