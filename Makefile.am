@@ -124,6 +124,7 @@ bin_spile_SOURCES = \
 	translator/kbuild/module.c translator/kbuild/module.h \
 	translator/kbuild/recipe.c translator/kbuild/recipe.h \
 	translator/kbuild/runtime.c translator/kbuild/runtime.h \
+	translator/kbuild/signing.c translator/kbuild/signing.h \
 	translator/limits.c translator/limits.h \
 	translator/listing.c translator/listing.h \
 	translator/main.c \
@@ -223,6 +224,15 @@ bin_unwind_check_SOURCES = testsuite/unwind_check.c runtime/common/frame_rules.c
 	runtime/kernel/unwind/expression.c runtime/kernel/unwind/walk.c
 bin_unwind_check_CFLAGS = $(AM_CFLAGS) -fsanitize=address,undefined -fno-sanitize-recover=all
 
+# testsuite/fuzz/run.py builds this, in a tree of its own that has clang's sanitizers.
+EXTRA_PROGRAMS = bin/fuzz
+bin_fuzz_SOURCES = testsuite/fuzz/location.c testsuite/fuzz/main.c testsuite/fuzz/targets.h testsuite/fuzz/texts.c \
+	testsuite/fuzz/unwinder.c runtime/kernel/unwind/expression.c runtime/kernel/unwind/walk.c runtime/user/metadata.c
+fuzzed_objects = $(filter-out translator/main.o,$(bin_spile_OBJECTS))
+bin_fuzz_LDADD = $(fuzzed_objects) $(LDADD)
+EXTRA_bin_fuzz_DEPENDENCIES = $(fuzzed_objects)
+bin_fuzz_LDFLAGS = -fsanitize=fuzzer
+
 bin_float_check_SOURCES = testsuite/float_check.c
 bin_float_check_LDADD = $(LDADD) -lm
 
@@ -301,6 +311,7 @@ nobase_dist_pkgdata_DATA = \
 	runtime/kernel/library/floats.c \
 	runtime/kernel/library/tasks.c \
 	runtime/kernel/library/wide_text.c \
+	runtime/kernel/probes/arrivals.c runtime/kernel/probes/arrivals.h \
 	runtime/kernel/probes/callers.c runtime/kernel/probes/callers.h \
 	runtime/kernel/probes/calls.c runtime/kernel/probes/calls.h \
 	runtime/kernel/probes/details.h \
@@ -519,10 +530,23 @@ check-local: all $(check_PROGRAMS)
 check-compat: all
 	SPILE_BIN='$(abs_builddir)/bin' $(PYTHON) -B '$(srcdir)/testsuite/compat/run.py' $(EXAMPLES)
 
+fuzzers: $(BUILT_SOURCES) all-local
+	$(MAKE) $(AM_MAKEFLAGS) bin/fuzz
+
+FUZZ_SECONDS = 300
+check-fuzz: all
+	SPILE_BIN='$(abs_builddir)/bin' $(PYTHON) -B '$(srcdir)/testsuite/fuzz/run.py' fuzz $(FUZZ_SECONDS) $(TARGETS)
+
+check-debug-kernel: all
+	SPILE_BIN='$(abs_builddir)/bin' PYTHONPATH='$(srcdir)/testsuite' $(PYTHON) -B '$(srcdir)/testsuite/checking/debug_kernel.py' $(CASES)
+
+check-soak: all
+	SPILE_BIN='$(abs_builddir)/bin' PYTHONPATH='$(srcdir)/testsuite' $(PYTHON) -B '$(srcdir)/testsuite/checking/soak.py' $(PARTS)
+
 BENCHMARKS = event_cost build_time footprint stack_accuracy overhead python_cost
 bench: all
 	for name in $(BENCHMARKS); do \
 		SPILE_BIN='$(abs_builddir)/bin' $(PYTHON) -B '$(srcdir)'/bench/$$name.py || exit; \
 	done
 
-.PHONY: bench check-compat
+.PHONY: bench check-compat check-debug-kernel check-fuzz check-soak fuzzers

@@ -49,6 +49,43 @@ def test_module_is_cached_and_rebuilt_when_damaged():
     module.write_bytes(module.read_bytes()[:size // 2])
     assert "cached" not in build(script).stderr
     assert module.stat().st_size == size
+    whole = module.read_bytes()
+    module.write_bytes(whole[:size // 3] + bytes([whole[size // 3] ^ 1]) + whole[size // 3 + 1:])
+    assert "cached" not in build(script).stderr
+    assert module.read_bytes() == whole
+
+
+@pytest.mark.parametrize("kind, script", [
+    ("btf", "probe begin { println(pid()) }"), ("kernels", 'probe kernel.trace("sched_switch") {}'),
+    ("indexes", 'probe kernel.function("*@fs/stat.c") {}'),
+    ("headers", 'probe begin { println(@cast(0, "list_head", "kernel<linux/list.h>")->next) }')])
+def test_damaged_cache_entry_is_made_again(kind, script):
+    def translate():
+        return succeed("spile", "-r", KERNELS[0], "-p3", "-e", script).stdout
+
+    before = translate()
+    entries = [path for path in Path(os.environ["XDG_CACHE_HOME"], "spile", kind).iterdir() if path.suffix != ".seal"]
+    sizes = {path: path.stat().st_size for path in entries}
+    originals = {path: path.rename(path.with_suffix(".kept.seal")) for path in entries}
+    for path, original in originals.items():
+        path.write_bytes(original.read_bytes()[:4096].ljust(sizes[path], b"\0"))
+    assert translate() == before
+    assert any(path.read_bytes()[4096:].strip(b"\0") for path in entries)
+    for path, original in originals.items():
+        original.rename(path)
+
+
+def test_signing():
+    succeed("openssl", "req", "-x509", "-newkey", "rsa:2048", "-nodes", "-subj", "/CN=Spile test", "-keyout", "key.pem",
+            "-outform", "DER", "-out", "key.der")
+    for options in [], ["-m", "named"]:
+        module = build("probe begin {}", "--sign", "key.pem", "key.der", *options).stdout.strip()
+        assert succeed("modinfo", "-F", "signer", module).stdout == "Spile test\n"
+    assert b"Module signature" not in Path(build("probe begin {}").stdout.strip()).read_bytes()
+    start = ["spile", "-r", KERNELS[0], "-p4", "-e", "probe begin {}", "--sign"]
+    refuse("--sign needs a key and then its certificate", *start, "key.pem")
+    refuse("--sign cannot read the certificate none.der", *start, "key.pem", "none.der")
+    refuse("cannot sign the module with the key key.der", *start, "key.der", "key.der")
 
 
 def test_module_name_and_kept_folder():

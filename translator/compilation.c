@@ -3,11 +3,12 @@
 #include "lib/base/failure.h"
 #include "lib/base/files.h"
 
+#include <fcntl.h>
 #include <string.h>
 #include <unistd.h>
 
 enum {
-	LARGEST_SCRIPT = 64 << 20,
+	LARGEST_SCRIPT = 4 << 20,
 	USUAL_TICK_RATE = 250,
 };
 
@@ -62,9 +63,16 @@ struct source *compilation_read_file(struct compilation *compilation, const char
 {
 	static const char byte_order_mark[] = "\xef\xbb\xbf";
 	const bool from_stdin = !strcmp(path, "-");
-	g_autoptr(GBytes) contents = from_stdin ?
-					     descriptor_read_all(STDIN_FILENO, "stdin", error) :
-					     file_read(path, error);
+	auto_close int descriptor =
+		from_stdin ? dup(STDIN_FILENO) : open(path, O_RDONLY | O_CLOEXEC);
+
+	if (descriptor < 0) {
+		fail_errno(error, "cannot read %s", from_stdin ? "stdin" : path);
+		return NULL;
+	}
+
+	g_autoptr(GBytes) contents = descriptor_read_up_to(descriptor, LARGEST_SCRIPT,
+							   from_stdin ? "stdin" : path, error);
 
 	if (!contents)
 		return NULL;

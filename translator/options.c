@@ -2,12 +2,15 @@
 
 #include "lib/base/failure.h"
 #include "lib/base/numbers.h"
+#include "lib/base/spawn.h"
 #include "lib/debuginfo/module_image.h"
 #include "translator/examples.h"
 #include "translator/foreign_options.h"
 
 #include <stdio.h>
 #include <string.h>
+
+#define SIGN_USAGE "--sign needs a key and then its certificate"
 
 enum {
 	OPTION_COMPATIBLE = RUN_OPTION_FIRST_FREE,
@@ -16,6 +19,7 @@ enum {
 	OPTION_SUPPRESS_TIME_LIMITS,
 	OPTION_HIDE_GLOBALS,
 	OPTION_IGNORE_CACHE,
+	OPTION_SIGN,
 	OPTION_EXAMPLE,
 	OPTION_EXAMPLES,
 	OPTION_DUMP, /* and one for each enum dump */
@@ -29,6 +33,7 @@ static const struct option long_options[] = {
 	{ "no-global-var-display", no_argument, NULL, OPTION_HIDE_GLOBALS },
 	{ "disable-cache", no_argument, NULL, OPTION_IGNORE_CACHE },
 	{ "poison-cache", no_argument, NULL, OPTION_IGNORE_CACHE },
+	{ "sign", required_argument, NULL, OPTION_SIGN },
 	{ "example", optional_argument, NULL, OPTION_EXAMPLE },
 	{ "examples", no_argument, NULL, OPTION_EXAMPLES },
 	{ "dump-probe-types", no_argument, NULL, OPTION_DUMP + DUMP_PROBE_TYPES },
@@ -54,6 +59,7 @@ void options_print_help(void)
 	       "  -p PASS             stop after 1 parse, 2 elaborate, 3 translate, 4 build or 5 run\n"
 	       "  -r RELEASE          build for that kernel, or that kernel build tree\n"
 	       "  -m NAME             name the module, and leave NAME.ko in the current folder\n"
+	       "  --sign KEY CERT     sign the module, for Secure Boot\n"
 	       "  -k                  keep the temporary folder\n"
 	       "  -I FOLDER           look for tapset files there too\n"
 	       "  -D LIMIT=VALUE      change a limit, such as MAXSTRINGLEN\n"
@@ -145,7 +151,15 @@ static bool take_option(int code, const char *value, void *data, GError **error)
 	struct options *options = data;
 	int64_t pass;
 
+	if (options->signing_key && !options->signing_certificate) {
+		options->signing_certificate = value;
+		return code == OPTION_OPERAND || fail(error, SIGN_USAGE);
+	}
 	switch (code) {
+	case OPTION_SIGN:
+		options->signing_key = value;
+		options->signing_certificate = NULL;
+		return true;
 	case OPTION_OPERAND:
 		g_ptr_array_add(options->script_arguments, (char *)value);
 		return true;
@@ -178,6 +192,10 @@ static bool take_option(int code, const char *value, void *data, GError **error)
 	case 'B':
 		if (!strchr(value, '=') || !(g_ascii_isalpha(*value) || *value == '_'))
 			return fail(error, "-B needs NAME=VALUE, not '%s'", value);
+		if (!is_plain_for_make(value, " ="))
+			return fail(error,
+				    "-B takes only letters, digits, spaces and " PLAIN_PUNCTUATION
+				    "=, since make hands it to a shell");
 		g_ptr_array_add(options->make_settings, (char *)value);
 		return true;
 	case OPTION_COMPATIBLE:
@@ -188,6 +206,8 @@ static bool take_option(int code, const char *value, void *data, GError **error)
 		g_ptr_array_add(options->tapset_folders, (char *)value);
 		return true;
 	case 'D':
+		if (strpbrk(value, "\n\r") || g_str_has_suffix(value, "\\"))
+			return fail(error, "-D needs a value of one line");
 		g_ptr_array_add(options->definitions, (char *)value);
 		return limits_define(&options->limits, value, error);
 	default:
@@ -229,6 +249,8 @@ bool options_parse(struct options *options, int argc, char **argv, GError **erro
 	limits_init(&options->limits);
 	if (!run_options_parse(&options->run, &own, argc, argv, error))
 		return false;
+	if (options->signing_key && !options->signing_certificate)
+		return fail(error, SIGN_USAGE);
 	if (options->suppresses_time_limits && !options->guru)
 		return fail(
 			error,

@@ -39,6 +39,7 @@ struct options {
 	enum pass last_pass;
 	const char *release;
 	char *module_name;
+	const char *signing_key, *signing_certificate;
 	bool keep_temporary, ignores_cache;
 	bool guru, unoptimized, warnings_are_errors, times_probes;
 	bool suppresses_errors, suppresses_time_limits, skip_bad_variables, hides_unread_globals;

@@ -37,6 +37,12 @@ static void *add_block(struct arena *arena, size_t size)
 
 void *arena_alloc(struct arena *arena, size_t size)
 {
+#ifdef __has_feature
+#if __has_feature(address_sanitizer)
+	/* The sanitizer sees only the ends of whole blocks. */
+	return add_block(arena, MAX(size, 1));
+#endif
+#endif
 	size = (MAX(size, 1) + alignof(max_align_t) - 1) & ~(alignof(max_align_t) - 1);
 	if (size > BLOCK_SIZE / 4)
 		return add_block(arena, size);

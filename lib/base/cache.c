@@ -12,6 +12,12 @@
 #include <unistd.h>
 #include <xxhash.h>
 
+#define SEAL_ENDING ".seal"
+
+enum {
+	LARGEST_ALWAYS_CHECKED = 1 << 20
+};
+
 /* Each start hashes megabytes of kernel files, which with SHA-256 would outlast the compiler. */
 struct digest {
 	XXH3_state_t *state;
@@ -129,15 +135,61 @@ char *cache_path(const char *kind, const char *name, GError **error)
 	return g_build_filename(folder, name, NULL);
 }
 
-bool cache_touch(const char *path)
+/* What changes if a file is written, or if a crash may have lost some of it. */
+static char *stamp_of(const char *path)
 {
+	g_autofree char *boot = file_read_trimmed("/proc/sys/kernel/random/boot_id");
+	struct stat status = { 0 };
+
+	stat(path, &status);
+	return g_strdup_printf("%s %ju %jd %jd.%ld", boot ?: "", (uintmax_t)status.st_ino,
+			       (intmax_t)status.st_size, (intmax_t)status.st_ctim.tv_sec,
+			       status.st_ctim.tv_nsec);
+}
+
+static char *digest_of(GBytes *contents)
+{
+	struct digest *digest = digest_create();
+
+	digest_add(digest, g_bytes_get_data(contents, NULL), g_bytes_get_size(contents));
+	return digest_finish(digest);
+}
+
+/* Beside each entry is its digest, and its stamp when that was last checked. */
+static bool write_seal(const char *path, const char *digest, GError **error)
+{
+	g_autofree char *seal_path = g_strconcat(path, SEAL_ENDING, NULL);
+	g_autofree char *stamp = stamp_of(path);
+	g_autofree char *seal = g_strconcat(digest, stamp, NULL);
+
+	return file_replace(seal_path, seal, strlen(seal), error);
+}
+
+bool cache_has(const char *path)
+{
+	g_autofree char *seal_path = g_strconcat(path, SEAL_ENDING, NULL);
+	g_autofree char *seal = file_read_trimmed(seal_path);
 	struct stat status;
 
-	if (stat(path, &status))
+	if (!seal || stat(path, &status))
 		return false;
 	/* To the hour is enough, and spares most runs a write. */
 	if (time(NULL) - status.st_mtime > 3600)
 		utimensat(AT_FDCWD, path, NULL, 0);
+
+	g_autofree char *stamp = stamp_of(path);
+	const bool has_same_stamp = g_str_has_suffix(seal, stamp);
+
+	if (has_same_stamp && status.st_size > LARGEST_ALWAYS_CHECKED)
+		return true;
+
+	g_autoptr(GBytes) contents = file_read(path, NULL);
+	g_autofree char *digest = contents ? digest_of(contents) : NULL;
+
+	if (!digest || !g_str_has_prefix(seal, digest))
+		return false;
+	if (!has_same_stamp)
+		write_seal(path, digest, NULL);
 	return true;
 }
 
@@ -153,14 +205,15 @@ static int newest_first(const void *left, const void *right)
 	return (a->used < b->used) - (a->used > b->used);
 }
 
-void cache_trim(const char *path, guint keep)
+static void trim(const char *path, guint keep)
 {
 	g_autofree char *folder = g_path_get_dirname(path);
 	g_autoptr(GDir) listing = g_dir_open(folder, 0, NULL);
 	g_autoptr(GPtrArray) paths = g_ptr_array_new_with_free_func(g_free);
 
 	for (const char *name; listing && (name = g_dir_read_name(listing));)
-		g_ptr_array_add(paths, g_build_filename(folder, name, NULL));
+		if (!g_str_has_suffix(name, SEAL_ENDING))
+			g_ptr_array_add(paths, g_build_filename(folder, name, NULL));
 	/* The slack keeps a full cache from being scanned for every new entry. */
 	if (paths->len <= keep + keep / 4)
 		return;
@@ -174,7 +227,20 @@ void cache_trim(const char *path, guint keep)
 		entries[i].used = stat(entries[i].path, &status) ? 0 : status.st_mtime;
 	}
 	qsort(entries, paths->len, sizeof(*entries), newest_first);
-	for (guint i = keep; i < paths->len; i++)
-		if (strcmp(entries[i].path, path) != 0)
+	for (guint i = keep; i < paths->len; i++) {
+		g_autofree char *seal = g_strconcat(entries[i].path, SEAL_ENDING, NULL);
+
+		if (strcmp(entries[i].path, path) != 0) {
+			unlink(seal);
 			tree_remove(entries[i].path);
+		}
+	}
+}
+
+bool cache_store(const char *path, GBytes *contents, guint keep, GError **error)
+{
+	g_autofree char *digest = digest_of(contents);
+
+	trim(path, keep);
+	return file_replace_bytes(path, contents, error) && write_seal(path, digest, error);
 }

@@ -17,7 +17,7 @@ void digest_add_file(struct digest *digest, const char *path);
 
 /* Returns the path of an entry, whether or not it exists. Its folder does. */
 char *cache_path(const char *kind, const char *name, GError **error);
-/* Marks an entry as used now, and tells whether it exists. */
-bool cache_touch(const char *path);
-/* Removes, from the folder of the entry at `path`, all but the `keep` entries used last. */
-void cache_trim(const char *path, guint keep);
+/* Whether the entry is there and whole. If so, it is marked as used now. */
+bool cache_has(const char *path);
+/* Also removes all but the `keep` entries of its kind that were used last. */
+bool cache_store(const char *path, GBytes *contents, guint keep, GError **error);

@@ -1,6 +1,8 @@
 #include "lib/base/files.h"
 
 #include "lib/base/failure.h"
+#include "lib/base/numbers.h"
+#include "lib/base/spawn.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -24,22 +26,28 @@ void descriptor_close(int *descriptor)
 	*descriptor = -1;
 }
 
-GBytes *descriptor_read_all(int descriptor, const char *name, GError **error)
+GBytes *descriptor_read_up_to(int descriptor, size_t most, const char *name, GError **error)
 {
 	g_autoptr(GByteArray) contents = g_byte_array_new();
 	uint8_t block[64 * 1024];
 
-	while (contents->len <= LARGEST_STREAM) {
-		const ssize_t size = TEMP_FAILURE_RETRY(read(descriptor, block, sizeof(block)));
-
+	for (ssize_t size = 1; size && contents->len <= most;) {
+		size = TEMP_FAILURE_RETRY(read(descriptor, block, sizeof(block)));
 		if (size < 0) {
 			fail_errno(error, "cannot read %s", name);
 			return NULL;
 		}
-		if (!size)
-			return g_byte_array_free_to_bytes(g_steal_pointer(&contents));
 		g_byte_array_append(contents, block, (guint)size);
 	}
+	return g_byte_array_free_to_bytes(g_steal_pointer(&contents));
+}
+
+GBytes *descriptor_read_all(int descriptor, const char *name, GError **error)
+{
+	g_autoptr(GBytes) contents = descriptor_read_up_to(descriptor, LARGEST_STREAM, name, error);
+
+	if (!contents || g_bytes_get_size(contents) <= LARGEST_STREAM)
+		return g_steal_pointer(&contents);
 	fail(error, "cannot read %s: it is longer than %d MB", name, LARGEST_STREAM >> 20);
 	return NULL;
 }
@@ -86,13 +94,33 @@ bool descriptor_write_all(int descriptor, const void *data, size_t size)
 	return true;
 }
 
-bool file_replace(const char *path, const void *data, size_t size, GError **error)
+static mode_t result_mode(void)
 {
-	return file_replace_for(path, data, size, (uint32_t)-1, (uint32_t)-1, error);
+	return geteuid() ? 0666 : 0600;
 }
 
-bool file_replace_for(const char *path, const void *data, size_t size, uint32_t user,
-		      uint32_t group, GError **error)
+static void give_to_caller(int descriptor, const char *path)
+{
+	int64_t user, group;
+
+	if (!geteuid() && number_parse(getenv("SUDO_UID") ?: "", &user) &&
+	    number_parse(getenv("SUDO_GID") ?: "-1", &group) &&
+	    fchown(descriptor, (uid_t)user, (gid_t)group))
+		notice("warning: cannot give %s to user %u: %s", path, (uid_t)user,
+		       g_strerror(errno));
+}
+
+int result_open(const char *path, int flags)
+{
+	const int created = open(path, flags | O_CREAT | O_EXCL, result_mode());
+
+	if (created < 0)
+		return open(path, flags | O_CREAT, result_mode());
+	give_to_caller(created, path);
+	return created;
+}
+
+static bool replace(const char *path, const void *data, size_t size, bool is_result, GError **error)
 {
 	g_autofree char *folder = g_path_get_dirname(path);
 	g_autofree char *draft = g_strconcat(path, ".XXXXXX", NULL);
@@ -100,16 +128,28 @@ bool file_replace_for(const char *path, const void *data, size_t size, uint32_t 
 	if (g_mkdir_with_parents(folder, 0755))
 		return fail_errno(error, "cannot make the folder %s", folder);
 
-	auto_close int descriptor = g_mkstemp_full(draft, O_WRONLY | O_CLOEXEC, 0644);
+	auto_close int descriptor =
+		g_mkstemp_full(draft, O_WRONLY | O_CLOEXEC, is_result ? (int)result_mode() : 0644);
 
-	if (descriptor >= 0 && (user & group) != (uint32_t)-1 && fchown(descriptor, user, group))
-		notice("warning: cannot give %s to user %u: %s", path, user, g_strerror(errno));
-	if (descriptor >= 0 && descriptor_write_all(descriptor, data, size) && !rename(draft, path))
+	if (descriptor >= 0 && is_result)
+		give_to_caller(descriptor, path);
+	if (descriptor >= 0 && descriptor_write_all(descriptor, data, size) &&
+	    !(is_result && fdatasync(descriptor) && errno != EINVAL) && !rename(draft, path))
 		return true;
 	fail_errno(error, "cannot write %s", path);
 	if (descriptor >= 0)
 		unlink(draft);
 	return false;
+}
+
+bool file_replace(const char *path, const void *data, size_t size, GError **error)
+{
+	return replace(path, data, size, false, error);
+}
+
+bool result_replace(const char *path, const void *data, size_t size, GError **error)
+{
+	return replace(path, data, size, true, error);
 }
 
 bool file_replace_bytes(const char *path, GBytes *bytes, GError **error)
@@ -185,9 +225,9 @@ void tree_remove(const char *root)
 
 char *scratch_create(GError **error)
 {
-	static const char safe[] = G_CSET_A_2_Z G_CSET_a_2_z G_CSET_DIGITS "/._-";
 	g_autofree char *wanted = realpath(g_get_tmp_dir(), NULL);
-	const char *parent = wanted && !wanted[strspn(wanted, safe)] ? wanted : "/tmp";
+	const char *parent =
+		wanted && is_plain_for_make(wanted, "") && !strchr(wanted, ',') ? wanted : "/tmp";
 	g_autofree char *path = g_build_filename(parent, "spile-XXXXXX", NULL);
 
 	if (g_mkdtemp_full(path, 0700))

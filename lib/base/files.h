@@ -12,14 +12,18 @@ void descriptor_close(int *descriptor);
 /* Maps a regular file, and reads any other kind to its end. */
 GBytes *file_read(const char *path, GError **error);
 GBytes *descriptor_read_all(int descriptor, const char *name, GError **error);
+/* Stops once it has more than `most`. */
+GBytes *descriptor_read_up_to(int descriptor, size_t most, const char *name, GError **error);
 /* Returns a small file's text without the white space around it, or NULL. */
 char *file_read_trimmed(const char *path);
 
 /* Readers see the old file or the whole new one. Missing folders are made. */
 bool file_replace(const char *path, const void *data, size_t size, GError **error);
-/* The same, and it is given that owner where the file system allows. -1 keeps the usual one. */
-bool file_replace_for(const char *path, const void *data, size_t size, uint32_t user,
-		      uint32_t group, GError **error);
+/* The same, even after a crash, for a file that holds a run's results. */
+bool result_replace(const char *path, const void *data, size_t size, GError **error);
+/* As open() with O_CREAT. What root traced is for no other user to read, but under sudo a new file
+ * is the caller's. */
+int result_open(const char *path, int flags);
 bool file_replace_bytes(const char *path, GBytes *bytes, GError **error);
 bool file_copy(const char *from, const char *to, GError **error);
 

@@ -70,3 +70,11 @@ bool spawn_and_wait(const struct spawn *spawn, GString *output, GError **error)
 		return fail(error, "%s ended with status %d", spawn->argv[0], WEXITSTATUS(status));
 	return true;
 }
+
+bool is_plain_for_make(const char *text, const char *also)
+{
+	g_autofree char *allowed =
+		g_strconcat(G_CSET_A_2_Z G_CSET_a_2_z G_CSET_DIGITS PLAIN_PUNCTUATION, also, NULL);
+
+	return !text[strspn(text, allowed)];
+}

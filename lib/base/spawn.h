@@ -16,5 +16,10 @@ struct spawn {
 /* Waits for the program. Its stdout and stderr are both appended to `output`. */
 bool spawn_and_wait(const struct spawn *spawn, GString *output, GError **error);
 
+#define PLAIN_PUNCTUATION "_-+.,/@"
+
+/* Whether neither make nor a shell would see more than a word in it. `also` are allowed too. */
+bool is_plain_for_make(const char *text, const char *also);
+
 /* For a child, between fork and exec: undoes the signal handling that Spile set up for itself. */
 void spawn_reset_signals(void);

@@ -58,11 +58,11 @@ static const struct dwarf_index *index_of(struct binary *binary)
 					NULL;
 
 	binary->index = ARENA_NEW(binary->arena, struct dwarf_index);
-	if (path && cache_touch(path) && adopt(binary->index, file_read(path, NULL)))
+	if (path && cache_has(path) && adopt(binary->index, file_read(path, NULL)))
 		return binary->index;
 	adopt(binary->index, dwarf_index_build(binary, size >= SMALLEST_WITH_PROGRESS));
-	if (path && file_replace_bytes(path, binary->index->file, NULL))
-		cache_trim(path, CACHED_INDEXES);
+	if (path)
+		cache_store(path, binary->index->file, CACHED_INDEXES, NULL);
 	return binary->index;
 }
 

@@ -32,15 +32,12 @@ static const char *unpack_image(struct binary *kernel, GError **error)
 {
 	const char *image = kernel->set->release->image;
 	g_autofree char *path = cached_path_for("kernels", image, error);
-	g_autoptr(GBytes) cached = path && cache_touch(path) ? file_read(path, NULL) : NULL;
-	g_autoptr(GBytes) whole = cached ? elf_image_section(cached, ".shstrtab") : NULL;
 
-	if (path && !whole) {
+	if (path && !cache_has(path)) {
 		g_autoptr(GBytes) unpacked = unpack_kernel_image(image, error);
 
-		if (!unpacked || !file_replace_bytes(path, unpacked, error))
+		if (!unpacked || !cache_store(path, unpacked, CACHED_IMAGES, error))
 			return NULL;
-		cache_trim(path, CACHED_IMAGES);
 	}
 	return path ? arena_strdup(kernel->arena, path) : NULL;
 }
@@ -114,8 +111,8 @@ static struct ctype_source *from_section(struct binary *binary, struct ctype_sou
 
 	g_autoptr(GBytes) raw = g_bytes_new_static(section.bytes, section.size);
 
-	if (save_to && file_replace_bytes(save_to, raw, NULL))
-		cache_trim(save_to, CACHED_BTF);
+	if (save_to)
+		cache_store(save_to, raw, CACHED_BTF, NULL);
 	return btf_types_create(binary->arena, raw, base);
 }
 
@@ -128,8 +125,8 @@ static struct ctype_source *read_kernel_btf(struct binary *kernel)
 	g_autofree char *cached =
 		!types && release->image ? cached_path_for("btf", release->image, NULL) : NULL;
 
-	return types ?:
-		       from_raw_file(kernel->arena, cached && cache_touch(cached) ? cached : NULL) ?:
+	return types										 ?:
+		       from_raw_file(kernel->arena, cached && cache_has(cached) ? cached : NULL) ?:
 		       from_section(kernel, NULL, cached);
 }
 

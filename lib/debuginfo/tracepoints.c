@@ -125,7 +125,7 @@ static char *list_all_modules(struct binary_set *set)
 
 	g_autofree char *key = digest_finish(digest);
 	g_autofree char *path = cache_path("tracepoints", key, NULL);
-	char *cached = path && cache_touch(path) ? file_read_trimmed(path) : NULL;
+	char *cached = path && cache_has(path) ? file_read_trimmed(path) : NULL;
 
 	if (cached)
 		return cached;
@@ -139,8 +139,11 @@ static char *list_all_modules(struct binary_set *set)
 		list_module(set, modules.items[i], lines);
 		fputs(i + 1 == modules.count ? "\n" : i % MODULES_PER_DOT ? "" : ".", stderr);
 	}
-	if (path && file_replace(path, lines->str, lines->len, NULL))
-		cache_trim(path, CACHED_LISTS);
+
+	g_autoptr(GBytes) contents = g_bytes_new_static(lines->str, lines->len);
+
+	if (path)
+		cache_store(path, contents, CACHED_LISTS, NULL);
 	return g_string_free(lines, FALSE);
 }
 

@@ -43,11 +43,12 @@ bool running_kernel_accepts_module(bool module_is_signed, GError **error)
 	if (module_is_signed)
 		return true;
 	if (lockdown && !strstr(lockdown, "[none]"))
-		return fail(error,
-			    "kernel lockdown refuses unsigned modules: boot with Secure Boot "
-			    "and lockdown off" OR_GUEST);
+		return fail(
+			error,
+			"kernel lockdown refuses unsigned modules: use --sign KEY CERT with an enrolled key" OR_GUEST);
 	if (!g_strcmp0(enforced, "Y"))
-		return fail(error, "the running kernel refuses unsigned modules: boot without "
-				   "module.sig_enforce" OR_GUEST);
+		return fail(
+			error,
+			"the running kernel refuses unsigned modules: use --sign KEY CERT with a key that it trusts" OR_GUEST);
 	return true;
 }

@@ -66,7 +66,7 @@ static bool take_name(struct background *background, char *name)
 	descriptor_close(&background->entry);
 	background->name = name;
 	background->entry_path = g_build_filename(REGISTER, name, NULL);
-	background->entry = open(background->entry_path, O_RDWR | O_CREAT | O_CLOEXEC, 0644);
+	background->entry = open(background->entry_path, O_RDWR | O_CREAT | O_CLOEXEC, 0600);
 	return background->entry >= 0 && !flock(background->entry, LOCK_EX | LOCK_NB) &&
 	       !ftruncate(background->entry, 0);
 }
@@ -85,8 +85,8 @@ static bool enter_in_register(struct background *background, const struct job *j
 	    !descriptor_write_all(background->entry, lines, strlen(lines)))
 		return fail_errno(error, "-F cannot note the run in " REGISTER);
 	background->log_path = g_strconcat(output, ".log", NULL);
-	background->log = open(background->log_path,
-			       O_WRONLY | O_CREAT | O_TRUNC | O_NOFOLLOW | O_CLOEXEC, 0666);
+	background->log =
+		result_open(background->log_path, O_WRONLY | O_TRUNC | O_NOFOLLOW | O_CLOEXEC);
 	return background->log >= 0 ||
 	       fail_errno(error, "cannot write the run's messages to %s", background->log_path);
 }
@@ -181,11 +181,19 @@ static int open_live_entry(const char *name)
 	return entry;
 }
 
+static bool may_see(const GPtrArray *names, GError **error)
+{
+	return !geteuid() || !names->len ||
+	       fail(error, "only root can see or stop the runs in the background: use sudo");
+}
+
 bool background_list(GError **error)
 {
 	g_autoptr(GPtrArray) names = tree_list(REGISTER);
 	uint32_t count = 0;
 
+	if (!may_see(names, error))
+		return false;
 	for (guint i = 0; i < names->len; i++) {
 		auto_close int entry = open_live_entry(names->pdata[i]);
 		g_auto(GStrv) lines = read_entry(entry);
@@ -223,6 +231,8 @@ bool background_stop(const char *name, GError **error)
 {
 	g_autoptr(GPtrArray) names = tree_list(REGISTER);
 
+	if (!may_see(names, error))
+		return false;
 	for (guint i = 0; i < names->len; i++) {
 		auto_close int entry = open_live_entry(names->pdata[i]);
 		g_auto(GStrv) lines = read_entry(entry);

@@ -86,6 +86,10 @@ static bool insert_under_free_name(struct loaded_module *module, const struct jo
 			return false;
 		inserted = insert(renamed);
 	}
+	if (!inserted && (errno == EKEYREJECTED || errno == ENOKEY))
+		return fail(
+			error,
+			"the kernel does not trust the key that the module is signed with: enrol its certificate, as with mokutil --import");
 	if (!inserted)
 		return fail_errno(error,
 				  "the kernel refused the module (dmesg may say why; --vm runs "

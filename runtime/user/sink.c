@@ -53,8 +53,7 @@ static bool open_file(struct sink *sink, int flags)
 			     g_strdup(name);
 	sink->created =
 		access(sink->path, F_OK) && !g_file_test(sink->path, G_FILE_TEST_IS_SYMLINK);
-	sink->descriptor =
-		open(sink->path, O_WRONLY | O_CREAT | O_CLOEXEC | O_NOCTTY | flags, 0666);
+	sink->descriptor = result_open(sink->path, O_WRONLY | O_CLOEXEC | O_NOCTTY | flags);
 	sink->file_size = 0;
 	return sink->descriptor >= 0;
 }

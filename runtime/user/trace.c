@@ -1,6 +1,7 @@
 #include "runtime/user/trace.h"
 
 #include "lib/base/failure.h"
+#include "lib/base/files.h"
 #include "runtime/user/command.h"
 #include "runtime/user/input.h"
 #include "runtime/user/reader.h"
@@ -8,9 +9,11 @@
 #include "runtime/user/summary.h"
 #include "runtime/user/waiting.h"
 
+#include <fcntl.h>
 #include <poll.h>
 #include <stdio.h>
 #include <string.h>
+#include <sys/file.h>
 #include <sys/ioctl.h>
 #include <sys/wait.h>
 
@@ -21,6 +24,19 @@ struct trace {
 	struct signal_events signals;
 	struct background *background;
 };
+
+/* Two runs that both made /proc/systemtap would draw a warning from the kernel, so until it is
+ * there they take turns. The lock is on a file that only root can open. */
+static bool arm(const struct loaded_module *module, GError **error)
+{
+	auto_close int turn = access("/proc/systemtap", F_OK) ?
+				      open("/proc/vmallocinfo", O_RDONLY | O_CLOEXEC) :
+				      -1;
+
+	if (turn >= 0)
+		flock(turn, LOCK_EX);
+	return module_control(module, SPILE_CONTROL_ARM, NULL, "arm the probes", error);
+}
 
 /* Whoever reads what a begin probe prints must be able to count on the other probes. */
 static bool begin(const struct loaded_module *module, struct reader *reader, GError **error)
@@ -44,8 +60,7 @@ static bool run_probes(struct trace *trace, struct reader *reader, GError **erro
 					 trace->command.exit_event,
 					 trace->background };
 
-	if (!triggers_set(module, trace->job, error) ||
-	    !module_control(module, SPILE_CONTROL_ARM, NULL, "arm the probes", error) ||
+	if (!triggers_set(module, trace->job, error) || !arm(module, error) ||
 	    !begin(module, reader, error))
 		return false;
 	reader_wait_for_begin_output(reader);

@@ -48,13 +48,14 @@ static bool compile_to(struct compilation *compilation, const char *name, const 
 	if (!work)
 		return false;
 
-	const bool compiled =
-		compile_in(compilation, work, strchr(name, '<'), for_kernel, output, &cause) &&
-		file_copy(object, path, &cause);
+	g_autoptr(GBytes) built =
+		compile_in(compilation, work, strchr(name, '<'), for_kernel, output, &cause) ?
+			file_read(object, &cause) :
+			NULL;
+	const bool compiled = built && cache_store(path, built, CACHED_HEADERS, &cause);
 	const char *complaint = strstr(output->str, "error: ");
 
 	tree_remove(work);
-	cache_trim(path, CACHED_HEADERS);
 	if (compiled)
 		return true;
 	complaint = complaint ? complaint + strlen("error: ") : cause->message;
@@ -88,7 +89,7 @@ struct binary *compile_headers(struct compilation *compilation, const char *name
 	g_autofree char *path = cache_path("headers", key, error);
 
 	if (!path ||
-	    (!(for_kernel && cache_touch(path)) && !compile_to(compilation, name, path, error)))
+	    (!(for_kernel && cache_has(path)) && !compile_to(compilation, name, path, error)))
 		return NULL;
 	return binary_set_add(compilation->binaries, for_kernel ? BINARY_MODULE : BINARY_USER, name,
 			      path);

@@ -91,6 +91,13 @@ bool kbuild_run(struct release *release, const char *work, const char *rules,
 
 	if (!make)
 		return fail(error, "building a module needs make: install it");
+	g_autofree char *tree = realpath(release->build_folder, NULL);
+
+	if (tree && !is_plain_for_make(tree, "~"))
+		return fail(
+			error,
+			"the kernel's makefiles cannot be run safely in %s: move it to a path of letters, digits and " PLAIN_PUNCTUATION,
+			tree);
 	for (const char *const *word = words; *word; word++)
 		g_ptr_array_add(argv, (char *)*word);
 	for (guint i = 0; settings && i < settings->len; i++)

@@ -8,6 +8,7 @@
 #include "translator/kbuild/kbuild.h"
 #include "translator/kbuild/recipe.h"
 #include "translator/kbuild/runtime.h"
+#include "translator/kbuild/signing.h"
 
 #include <signal.h>
 #include <stdio.h>
@@ -132,22 +133,6 @@ static GBytes *build_afresh(struct build *build, GError **error)
 	return image;
 }
 
-static GBytes *find_cached(const char *path, const char *name)
-{
-	g_autoptr(GBytes) image = cache_touch(path) ? file_read(path, NULL) : NULL;
-	g_autofree char *recorded = image ? module_image_name(image) : NULL;
-
-	return g_strcmp0(recorded, name) ? NULL : g_steal_pointer(&image);
-}
-
-static GBytes *save_renamed(GBytes *image, const char *name, const char *path, GError **error)
-{
-	g_autoptr(GBytes) renamed = image ? module_image_rename(image, name, error) : NULL;
-
-	return renamed && file_replace_bytes(path, renamed, error) ? g_steal_pointer(&renamed) :
-								     NULL;
-}
-
 /* A header of the user's own is an input that the key does not cover. */
 static bool must_build(const struct build *build)
 {
@@ -174,7 +159,7 @@ static GBytes *find_or_build(struct build *build, char **path, GError **error)
 	if (!*path)
 		return NULL;
 
-	GBytes *cached = must_build(build) ? NULL : find_cached(*path, name);
+	GBytes *cached = !must_build(build) && cache_has(*path) ? file_read(*path, NULL) : NULL;
 
 	if (cached) {
 		if (build->options->run.verbosity)
@@ -183,15 +168,39 @@ static GBytes *find_or_build(struct build *build, char **path, GError **error)
 	}
 
 	g_autoptr(GBytes) built = build_afresh(build, error);
+	g_autoptr(GBytes) named = built ? module_image_rename(built, name, error) : NULL;
 
-	cache_trim(*path, CACHED_MODULES);
-	return save_renamed(built, name, *path, error);
+	return named && cache_store(*path, named, CACHED_MODULES, error) ? g_steal_pointer(&named) :
+									   NULL;
+}
+
+/* Gives the module its own name and its signature, if it is to have them. Takes it over. */
+static GBytes *finish(struct compilation *compilation, GBytes *given, char **path, GError **error)
+{
+	const struct options *options = compilation->options;
+	g_autoptr(GBytes) image = given;
+	g_autofree char *cached = g_steal_pointer(path);
+	g_autoptr(GBytes) named = options->module_name ?
+					  module_image_rename(image, options->module_name, error) :
+					  g_bytes_ref(image);
+	g_autoptr(GBytes) result =
+		!named ? NULL :
+		options->signing_key ?
+			 module_sign(named, compilation->release, options->signing_key,
+				     options->signing_certificate, error) :
+			 g_bytes_ref(named);
+
+	*path = options->module_name ?
+			g_strconcat(options->module_name, ".ko", NULL) :
+			g_strdup_printf("%.*s.signed.ko", (int)(strlen(cached) - strlen(".ko")),
+					cached);
+	return result && file_replace_bytes(*path, result, error) ? g_steal_pointer(&result) : NULL;
 }
 
 GBytes *module_build(struct compilation *compilation, struct generated generated, char **path,
 		     GError **error)
 {
-	const char *name = compilation->options->module_name;
+	const struct options *options = compilation->options;
 
 	if (!release_require_headers(compilation->release, error))
 		return NULL;
@@ -206,11 +215,9 @@ GBytes *module_build(struct compilation *compilation, struct generated generated
 			       key,
 			       NULL,
 			       output };
-	g_autoptr(GBytes) image = find_or_build(&build, path, error);
+	GBytes *image = find_or_build(&build, path, error);
 
-	if (!name)
-		return g_steal_pointer(&image);
-	g_free(*path);
-	*path = g_strconcat(name, ".ko", NULL);
-	return save_renamed(image, name, *path, error);
+	return image && (options->module_name || options->signing_key) ?
+		       finish(compilation, image, path, error) :
+		       image;
 }

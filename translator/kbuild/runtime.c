@@ -11,14 +11,13 @@
 #include <string.h>
 #include <unistd.h>
 
-/* A cache entry is one file: a digest of the rest, and then the recipe and the files by name. */
+/* A cache entry is one file: the recipe and the files by name. */
 #define ENTRY_TYPE "(" RECIPE_TYPE "a(say))"
 
 /* Raise this when a change here, in kbuild.c or in recipe.c changes what an entry holds. */
-#define ENTRY_VERSION "1"
+#define ENTRY_VERSION "2"
 
 enum {
-	DIGEST_LENGTH = 32,
 	CACHED_RUNTIMES = 16
 };
 
@@ -140,40 +139,21 @@ static GVariant *pack_entry(const char *work, GError **error)
 	return g_variant_ref_sink(g_variant_new("(@" RECIPE_TYPE "a(say))", recipe, &files));
 }
 
-static char *digest_of(const void *data, size_t size)
-{
-	struct digest *digest = digest_create();
-
-	digest_add(digest, data, size);
-	return digest_finish(digest);
-}
-
 static bool store_entry(const char *path, GVariant *entry, GError **error)
 {
-	g_autofree char *digest = digest_of(g_variant_get_data(entry), g_variant_get_size(entry));
-	g_autoptr(GString) file = g_string_new(digest);
+	g_autoptr(GBytes) contents = g_variant_get_data_as_bytes(entry);
 
-	g_string_append_len(file, g_variant_get_data(entry), (gssize)g_variant_get_size(entry));
-	cache_trim(path, CACHED_RUNTIMES);
-	return file_replace(path, file->str, file->len, error);
+	return cache_store(path, contents, CACHED_RUNTIMES, error);
 }
 
 /* Returns NULL for an entry that is missing or damaged. */
 static GVariant *load_entry(const char *path)
 {
-	g_autoptr(GBytes) file = cache_touch(path) ? file_read(path, NULL) : NULL;
+	g_autoptr(GBytes) file = cache_has(path) ? file_read(path, NULL) : NULL;
 
-	if (!file || g_bytes_get_size(file) < DIGEST_LENGTH)
-		return NULL;
-
-	g_autoptr(GBytes) body =
-		g_bytes_new_from_bytes(file, DIGEST_LENGTH, g_bytes_get_size(file) - DIGEST_LENGTH);
-	g_autofree char *digest = digest_of(g_bytes_get_data(body, NULL), g_bytes_get_size(body));
-
-	if (memcmp(digest, g_bytes_get_data(file, NULL), DIGEST_LENGTH) != 0)
-		return NULL;
-	return g_variant_ref_sink(
-		g_variant_new_from_bytes(G_VARIANT_TYPE(ENTRY_TYPE), body, FALSE));
+	return file ? g_variant_ref_sink(
+			      g_variant_new_from_bytes(G_VARIANT_TYPE(ENTRY_TYPE), file, FALSE)) :
+		      NULL;
 }
 
 static GVariant *build_entry(struct release *release, const char *path, GError **error)

@@ -17,7 +17,7 @@ int spile_hook_attach(struct hook *hook)
 
 	for_each_kernel_tracepoint(match_name, hook);
 	if (hook->attached_to)
-		result = tracepoint_probe_register(hook->attached_to, hook->callback, NULL);
+		result = tracepoint_probe_register(hook->attached_to, hook->callback, hook->data);
 	if (result)
 		hook->attached_to = NULL;
 	return result;
@@ -30,7 +30,7 @@ void spile_hooks_detach(struct hook *hooks, u32 count)
 	while (count--) {
 		if (hooks[count].attached_to) {
 			tracepoint_probe_unregister(hooks[count].attached_to, hooks[count].callback,
-						    NULL);
+						    hooks[count].data);
 			hooks[count].attached_to = NULL;
 			detached = true;
 		}

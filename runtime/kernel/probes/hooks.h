@@ -7,6 +7,7 @@ struct hook {
 	const char *name;
 	void *callback;
 	struct tracepoint *attached_to;
+	void *data; /* the callback's first argument */
 };
 
 int spile_hook_attach(struct hook *hook);

@@ -4,6 +4,7 @@
 #include "runtime/kernel/core/handler.h"
 #include "runtime/kernel/core/provider.h"
 #include "runtime/kernel/core/troubles.h"
+#include "runtime/kernel/probes/arrivals.h"
 #include "runtime/kernel/probes/watch.h"
 
 #include <linux/hw_breakpoint.h>
@@ -14,49 +15,98 @@ enum {
 	HIGHEST_RATE = 20000
 };
 
-struct events {
-	struct perf_event **all;
-	u32 count;
-};
-
 typedef void describer(const struct spile_probe *probe, struct perf_event_attr *attributes);
 
-static int create_events(struct events *events, const struct spile_probe_group *group,
-			 describer *describe, perf_overflow_handler_t on_event)
+struct events {
+	const struct spile_probe_group *group;
+	describer *describe;
+	perf_overflow_handler_t on_event;
+	struct perf_event **all; /* by CPU, and then by probe */
+	struct arrivals arrivals;
+};
+
+static struct events counters, watchpoints;
+static DEFINE_MUTEX(events_mutex);
+static u64 profile_period; /* or 0 for the usual */
+
+static void release_on(struct events *events, u32 cpu)
 {
-	int cpu;
+	for (u32 i = 0; i < events->group->count; i++) {
+		struct perf_event **event = &events->all[cpu * events->group->count + i];
 
-	events->all =
-		kvcalloc(array_size(group->count, nr_cpu_ids), sizeof(*events->all), GFP_KERNEL);
-	if (!events->all)
-		return -ENOMEM;
-	for (const struct spile_probe *probe = group->probes; probe < group->probes + group->count;
-	     probe++) {
+		if (*event)
+			perf_event_release_kernel(*event);
+		*event = NULL;
+	}
+}
+
+static int create_on(struct events *events, u32 cpu)
+{
+	for (u32 i = 0; i < events->group->count; i++) {
+		const struct spile_probe *probe = &events->group->probes[i];
 		struct perf_event_attr attributes = { .size = sizeof(attributes) };
+		struct perf_event *event;
 
-		describe(probe, &attributes);
-		for_each_online_cpu(cpu)
-		{
-			struct perf_event *event = perf_event_create_kernel_counter(
-				&attributes, cpu, NULL, on_event, (void *)probe);
-
-			if (!IS_ERR(event))
-				events->all[events->count++] = event;
-			else if (spile_note_arming(probe, PTR_ERR(event)))
-				return PTR_ERR(event);
-		}
+		events->describe(probe, &attributes);
+		event = perf_event_create_kernel_counter(&attributes, cpu, NULL, events->on_event,
+							 (void *)probe);
+		if (!IS_ERR(event))
+			events->all[cpu * events->group->count + i] = event;
+		else if (cpu_online(cpu) && spile_note_arming(probe, PTR_ERR(event)))
+			return PTR_ERR(event);
 	}
 	return 0;
 }
 
-static void release_events(struct events *events)
+/* The kernel stops a CPU's events for good when it goes offline. */
+static void on_arrival(struct arrivals *arrivals, u32 cpu)
 {
-	while (events->count)
-		perf_event_release_kernel(events->all[--events->count]);
-	kvfree(events->all);
+	struct events *events = container_of(arrivals, struct events, arrivals);
+
+	mutex_lock(&events_mutex);
+	release_on(events, cpu);
+	create_on(events, cpu);
+	mutex_unlock(&events_mutex);
 }
 
-static struct events counters, watchpoints;
+static int create_events(struct events *events, const struct spile_probe_group *group,
+			 describer *describe, perf_overflow_handler_t on_event)
+{
+	int result, cpu;
+
+	*events = (struct events){ group, describe, on_event,
+				   kvcalloc(array_size(group->count, nr_cpu_ids),
+					    sizeof(*events->all), GFP_KERNEL) };
+	if (!events->all)
+		return -ENOMEM;
+	result = spile_arrivals_watch(&events->arrivals, on_arrival);
+	mutex_lock(&events_mutex);
+	for_each_online_cpu(cpu) {
+		release_on(events, cpu);
+		result = result ?: create_on(events, cpu);
+	}
+	mutex_unlock(&events_mutex);
+	return result;
+}
+
+static void release_events(struct events *events)
+{
+	if (!events->all)
+		return;
+	spile_arrivals_unwatch(&events->arrivals);
+	for (u32 cpu = 0; cpu < nr_cpu_ids; cpu++)
+		release_on(events, cpu);
+	kvfree(events->all);
+	events->all = NULL;
+}
+
+/* By the probe, and not by an event's attributes: newer kernels rewrite a clock's type. */
+static bool is_on_clock(const struct spile_probe *probe)
+{
+	const struct spile_perf_details *details = probe->details;
+
+	return details->type == PERF_TYPE_SOFTWARE && details->config == PERF_COUNT_SW_CPU_CLOCK;
+}
 
 static void on_sample(struct perf_event *event, struct perf_sample_data *data, struct pt_regs *regs)
 {
@@ -73,8 +123,8 @@ static void describe_counter(const struct spile_probe *probe, struct perf_event_
 
 	attributes->type = details->type;
 	attributes->config = details->config;
-	attributes->sample_period = details->period;
-	attributes->freq = details->is_frequency;
+	attributes->sample_period = (is_on_clock(probe) ? profile_period : 0) ?: details->period;
+	attributes->freq = details->is_frequency && !(is_on_clock(probe) && profile_period);
 }
 
 static int arm_counters(const struct spile_probe_group *group)
@@ -95,15 +145,14 @@ void spile_set_profile_rate(struct spile_context *c, int64_t rate)
 	else if (rate < 1 || rate > HIGHEST_RATE)
 		spile_fail(c, "the rate of sampling is from 1 to %d a second, not %lld",
 			   HIGHEST_RATE, rate);
-	for (u32 i = 0; i < counters.count && !spile_unwinding(c); i++) {
-		/* Not the event's own attributes: newer kernels rewrite a clock's type. */
-		const struct spile_probe *probe = counters.all[i]->overflow_handler_context;
-		const struct spile_perf_details *details = probe->details;
-
-		if (details->type == PERF_TYPE_SOFTWARE &&
-		    details->config == PERF_COUNT_SW_CPU_CLOCK)
-			perf_event_period(counters.all[i], NSEC_PER_SEC / rate);
-	}
+	if (spile_unwinding(c) || !counters.all)
+		return;
+	mutex_lock(&events_mutex);
+	profile_period = NSEC_PER_SEC / rate;
+	for (u32 i = 0; i < nr_cpu_ids * counters.group->count; i++)
+		if (counters.all[i] && is_on_clock(counters.all[i]->overflow_handler_context))
+			perf_event_period(counters.all[i], profile_period);
+	mutex_unlock(&events_mutex);
 }
 
 static void on_access(struct perf_event *event, struct perf_sample_data *data, struct pt_regs *regs)

@@ -2,7 +2,6 @@
 
 #include "lib/base/failure.h"
 #include "lib/base/files.h"
-#include "lib/base/numbers.h"
 #include "runtime/user/report/formats.h"
 
 #include <errno.h>
@@ -34,16 +33,6 @@ bool reports_check(const struct run_options *options, GError **error)
 	return true;
 }
 
-/* -1, which changes nothing, unless this is root by way of sudo. */
-static uint32_t callers_id(const char *variable)
-{
-	int64_t id;
-
-	return !geteuid() && getenv(variable) && number_parse(getenv(variable), &id) ?
-		       (uint32_t)id :
-		       (uint32_t)-1;
-}
-
 static bool write_one(const char *path, enum report_format format, const struct profiles *profiles,
 		      const struct profile *profile)
 {
@@ -51,8 +40,7 @@ static bool write_one(const char *path, enum report_format format, const struct 
 	g_autoptr(GError) error = NULL;
 
 	if (formats[format].write(out, profiles, profile, &error) &&
-	    file_replace_for(path, out->str, out->len, callers_id("SUDO_UID"),
-			     callers_id("SUDO_GID"), &error))
+	    result_replace(path, out->str, out->len, &error))
 		return true;
 	notice("%s", error->message);
 	return false;

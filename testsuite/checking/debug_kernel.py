@@ -1,0 +1,93 @@
+"""debug_kernel.py [PATTERN...]: runs the kernel cases and the bundled scripts on the checking kernel.
+
+Any report from the kernel is a failure. A case's own output is compared only to be counted: this kernel is far slower
+than those that the cases were written for, and lacks most drivers.
+"""
+
+import fnmatch
+import re
+import shutil
+import sys
+import tempfile
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+from guests import GUESTS, boot, checking_kernel, reports_in
+
+import test_kernel
+from cases import Case
+from support import KERNELS, TOP
+
+LOAD = "sh -c 'ls -l /usr >/dev/null; /usr/bin/python3 -SEc \"import time; time.sleep(0.3)\"; sync'"
+SIGNING = """echo 1 >/sys/module/module/parameters/sig_enforce
+spile-run $MODULE; spile-run signed.ko; spile-run stranger.ko"""
+
+
+def example_case(path):
+    arguments = ["syscall.read", "syscall.read.return"] if path.stem == "periods" else []
+    return Case(Path(f"bundled_{path.stem.replace('-', '_')}.stp"), KERNELS, [], text=path.read_text(),
+                options=["-g", "-DSTP_NO_OVERLOAD", *arguments], run=f"-w -o /dev/null --exec {LOAD}")
+
+
+def signing_case(tree):
+    """It comes last, since enforcement cannot be turned off."""
+    def sign(name, key, certificate):
+        return f"spile -r {tree} -p4 -m {name} --sign {key} {certificate} -e 'probe oneshot {{ println(\"ran\") }}'"
+
+    case = Case(Path("signing.stp"), KERNELS, [
+        sign("signed", f"{tree}/certs/signing_key.pem", f"{tree}/certs/signing_key.x509"),
+        "openssl req -x509 -newkey rsa:2048 -nodes -subj /CN=stranger -keyout key.pem -outform DER -out key.der",
+        sign("stranger", "key.pem", "key.der")], text="probe oneshot {}", shell=SIGNING.splitlines())
+    case.status, case.stdout = 1, [(False, "ran")]
+    case.stderr = [(True, ".* refuses unsigned modules: use --sign .*"), (True, ".* does not trust the key .*")]
+    return case
+
+
+def run_share(tree, cases, folder):
+    """Gives each case's verdict, and whether it is a failure."""
+    test_kernel.build_programs(folder)
+    shutil.copytree(TOP / "examples", folder / "examples")
+    verdicts, steps = {}, []
+    for case in cases:
+        try:
+            steps.append(test_kernel.prepare_case(case, tree, folder) + f"dmesg -c >{case.name}.log")
+        except AssertionError as error:
+            verdicts[case.name] = "skipped: " + re.sub(r".*error: ", "", str(error).splitlines()[0]), False
+    verdicts[f"the guest in {folder}"] = boot(tree, folder, steps)
+    for case in cases:
+        verdicts[case.name] = verdicts.get(case.name) or judge(case, folder)
+    return verdicts
+
+
+def judge(case, folder):
+    status, stdout, stderr, log = (folder / f"{case.name}.{end}" for end in ("status", "out", "err", "log"))
+    if not log.exists():
+        return "FAILED: the guest never finished it", True
+    if reports := reports_in(log.read_text()):
+        return f"FAILED: {reports[0]}; see {log}", True
+    try:
+        case.check(int(status.read_text()), stdout.read_text(errors="replace"), stderr.read_text(errors="replace"))
+    except AssertionError:
+        return ("FAILED", True) if case.name == "signing" else ("ran with no report, but with other output", False)
+    return "passed", False
+
+
+def main():
+    tree = checking_kernel()
+    cases = [*(case for case in test_kernel.CASES if KERNELS[0] in case.kernels and not case.name.startswith("gdb_")),
+             *map(example_case, sorted((TOP / "examples").rglob("*.stp"))), signing_case(tree)]
+    cases = [case for case in cases if any(fnmatch.fnmatch(case.name, pattern) for pattern in sys.argv[1:] or ["*"])]
+    with ThreadPoolExecutor(GUESTS) as pool:
+        shares = pool.map(lambda number: run_share(tree, cases[number::GUESTS], Path(tempfile.mkdtemp("-checking"))),
+                          range(GUESTS))
+        verdicts = {name: verdict for share in shares for name, verdict in share.items()}
+    for name, (verdict, _) in sorted(verdicts.items()):
+        if verdict != "passed":
+            print(f"{name}: {verdict}")
+    kinds = [re.split("[:,]", verdict)[0] for name, (verdict, _) in verdicts.items() if " " not in name]
+    print(", ".join(f"{kinds.count(kind)} {kind}" for kind in sorted(set(kinds))))
+    sys.exit(any(failed for _, failed in verdicts.values()))
+
+
+if __name__ == "__main__":
+    main()

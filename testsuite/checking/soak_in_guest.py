@@ -1,0 +1,170 @@
+"""soak_in_guest.py PART: one part of the soak, under a load of forks, execs, mmaps and signals."""
+
+import contextlib
+import mmap
+import os
+import random
+import re
+import shutil
+import signal
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+PATIENCE = 120
+CYCLES = 300
+
+
+def wait_until(condition, what):
+    deadline = time.monotonic() + PATIENCE
+    while not condition():
+        assert time.monotonic() < deadline, f"gave up waiting until {what}"
+        time.sleep(0.05)
+
+
+@contextlib.contextmanager
+def load():
+    """It must still be making rounds at the end."""
+    with subprocess.Popen(["./churn"], stdout=subprocess.PIPE) as churn:
+        try:
+            churn.stdout.readline()
+            yield
+            churn.terminate()
+            assert int(churn.communicate(timeout=PATIENCE)[0]) > 0 and churn.returncode == 0
+        finally:
+            churn.kill()
+
+
+def start(module, *options, waits=True):
+    run = subprocess.Popen(["spile-run", f"{module}.ko", *options], text=True, errors="replace",
+                           stdout=subprocess.PIPE if waits else subprocess.DEVNULL, stderr=subprocess.PIPE)
+    assert not waits or run.stdout.readline() == "ready\n", run.communicate()[1]
+    return run
+
+
+def stop(run):
+    run.terminate()
+    output, errors = run.communicate(timeout=PATIENCE)
+    assert run.returncode == 0, errors
+    return output, errors
+
+
+def loaded(name):
+    return re.findall(rf"^{name}\w*", Path("/proc/modules").read_text(), re.M)
+
+
+def figure(name):
+    return int(re.search(rf"{name}: +(\d+)", Path("/proc/meminfo").read_text())[1])
+
+
+def kernel_kilobytes():
+    Path("/proc/sys/vm/drop_caches").write_text("2")
+    time.sleep(3)
+    return figure("SUnreclaim") + figure("VmallocUsed") + figure("Percpu")
+
+
+def has_no_probes():
+    return not Path("/sys/kernel/debug/kprobes/list").read_text() and not Path("/proc/systemtap/varied").exists()
+
+
+def cycle(number):
+    """Half of the kills come while it is still starting."""
+    run = start("varied", waits=number % 6 != 0)
+    time.sleep(random.uniform(0, 0.1 if number % 6 else 1))
+    if number % 3:
+        stop(run)
+        assert not loaded("varied")
+    else:
+        run.kill()
+        run.communicate(timeout=PATIENCE)
+    assert has_no_probes()
+
+
+def cycles():
+    used = []
+    for numbers in range(30), range(30, CYCLES):
+        with load():
+            for number in numbers:
+                cycle(number)
+        used.append(kernel_kilobytes())
+    assert used[1] - used[0] < 2048, f"the kernel's memory went from {used[0]} KB to {used[1]}"
+    print(f"{CYCLES} runs, and the kernel's memory changed by {used[1] - used[0]} KB over the last {CYCLES - 30}")
+
+
+def together():
+    with load():
+        runs = [subprocess.Popen(["spile-run", "varied.ko", "-s1", "-T10"], stdout=subprocess.PIPE) for _ in range(5)]
+        assert [(run.communicate(timeout=2 * PATIENCE)[0], run.returncode) for run in runs] == [(b"ready\n1\n", 0)] * 5
+    assert not loaded("varied") and has_no_probes()
+
+
+def hotplug():
+    online, take = Path("/sys/devices/system/cpu/cpu1/online"), Path("/proc/systemtap/sampler/take")
+    with load():
+        online.write_text("0")
+        run = start("sampler")
+        for _ in range(5):
+            online.write_text("1")
+            take.read_text()
+            with subprocess.Popen(["taskset", "2", "sh", "-c", "while :; do :; done"]) as spinner:
+                try:
+                    wait_until(lambda: int(take.read_text().split()[1]), "the CPU that came back is sampled")
+                finally:
+                    spinner.kill()
+            online.write_text("0")
+        stop(run)
+        online.write_text("1")
+
+
+def unloading():
+    with load():
+        run = start("follower", "-s16")
+        subprocess.run("for i in $(seq 10); do modprobe dummy numdummies=1; ip link set dummy0 up; rmmod dummy; done; "
+                       "modprobe dummy", shell=True, check=True)
+        assert int(re.search(r"(\d+) hits", stop(run)[1])[1]) > 20
+        subprocess.run(["rmmod", "dummy"], check=True)
+
+
+def memory():
+    with load():
+        growing = start("growing")
+        growing.send_signal(signal.SIGSTOP)
+        with mmap.mmap(-1, (figure("MemAvailable") - 150000) << 10, flags=mmap.MAP_PRIVATE | mmap.MAP_POPULATE):
+            growing.send_signal(signal.SIGCONT)
+            for command in ["large.ko"], ["growing.ko", "-s512"]:
+                refusal = subprocess.run(["spile-run", *command], capture_output=True, text=True)
+                assert refusal.returncode == 1 and "Cannot allocate memory" in refusal.stderr, refusal.stderr
+            errors = growing.communicate(timeout=2 * PATIENCE)[1]
+            assert re.search("short of memory|faster than it could grow", errors), errors
+            print(re.search("Array overflow: (.*)", errors)[1])
+    assert not loaded("growing") and not loaded("large")
+
+
+def run_briefly(module, mark):
+    """The overload check may end it first: that is what keeps the machine alive."""
+    run = start(module, "-T3", waits=False)
+    errors = run.communicate(timeout=10 * PATIENCE)[1]
+    found = re.search(rf"(\d+) {mark}|probe overhead", errors)
+    assert found and found[1] != "0" and not loaded(module), f"{module}: {errors[-2000:]}"
+    return found[0]
+
+
+def everything():
+    with load():
+        print(", ".join(f"{module}: {run_briefly(module, 'stacks')}"
+                        for module in ("tracepoints", "scheduler", "allocators", "locks")))
+
+
+def generated():
+    with load():
+        endings = [run_briefly(path.stem, "hits") for path in sorted(Path().glob("wild*.ko"))]
+    print(f"{len(endings)} scripts, of which the overload check ended {endings.count('probe overhead')}")
+
+
+# From memory and not over 9p, which is slow.
+os.environ["PATH"] = f"/dev/shm:{os.environ['PATH']}"
+if not Path("/dev/shm/spile-run").exists():
+    shutil.copy(shutil.which("spile-run"), "/dev/shm")
+random.seed(0)
+{part.__name__: part for part in (cycles, together, hotplug, unloading, memory, everything, generated)}[sys.argv[1]]()

@@ -1,0 +1,101 @@
+"""run.py FOLDER SECONDS [TARGET...]: builds the fuzzers in the folder, and runs each that long from its seeds.
+
+The seeds come from the tests. With 0 seconds, only those and the inputs in kept/ are run. An input that fails is left
+in the folder: fix the fault, and add the input to kept/.
+"""
+
+import os
+import re
+import subprocess
+import sys
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+HERE = Path(__file__).resolve().parent
+TOP = HERE.parents[1]
+SPILE = Path(os.environ["SPILE_BIN"], "spile")
+SCRIPTS = sorted([*TOP.glob("testsuite/*/*.stp"), *TOP.glob("examples/**/*.stp")])
+FLAGS = "-O1 -gline-tables-only -fsanitize=fuzzer-no-link,address,undefined -fno-sanitize-recover=all"
+
+
+def build(folder):
+    """From a copy, since a tree that was configured in place cannot be built anywhere else."""
+    sources = "lib runtime translator tapset examples testsuite/fuzz configure.ac Makefile.am".split()
+    environment = {**os.environ, "MAKEFLAGS": ""}
+    subprocess.run(["cp", "-rpu", "--no-preserve=mode", "--parents", *sources, folder], cwd=TOP, check=True)
+    steps = "" if (folder / "Makefile").exists() else (
+        f"find . -name '*.o' -delete; touch README.md; autoreconf -i; ./configure CC=clang CFLAGS='{FLAGS}'; ")
+    result = subprocess.run(["sh", "-ec", f"{steps}make -j{os.cpu_count()} fuzzers"], cwd=folder, env=environment,
+                            stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True)
+    if result.returncode:
+        sys.exit(result.stdout[-4000:])
+
+
+def literals(pattern):
+    return {text for script in SCRIPTS for text in re.findall(pattern, script.read_bytes())}
+
+
+def section_of(path, name):
+    return subprocess.check_output(["objcopy", "-O", "binary", "-j", name, path, "/dev/stdout"])
+
+
+def compiled(folder):
+    for level in "02":
+        subprocess.run(["cc", f"-O{level}", "-gdwarf-4", TOP / "testsuite/fixtures/arithmetic.c", "-o", folder / "seed"],
+                       check=True)
+        yield folder / "seed"
+
+
+def locations(folder):
+    """Those that are in the entries themselves, and a few that use the rarer operations."""
+    yield from map(bytes.fromhex, ["00 f3 01 55 9f", "01 55 93 04 76 08 a8 0c 9f 93 04", "00 91 70 06 12 1e e0"])
+    for program in compiled(folder):
+        listing = subprocess.check_output(["readelf", "--debug-dump=info", program], text=True)
+        for block in re.findall(r"\d+ byte block: ([0-9a-f ]+)", listing):
+            yield bytes([0, *(int(byte, 16) for byte in block.split())])
+
+
+def metadata(folder):
+    for script in sorted(TOP.glob("examples/*.stp")):
+        code = subprocess.check_output([SPILE, "-r", "6.1", "-p3", script], text=True).partition("spile_metadata[]")[2]
+        yield "\0".join(re.findall(r'^\t"(.*)" "\\0"', code, re.M)).encode()
+
+
+SEEDS = {
+    "script": lambda folder: (re.sub(rb"(?m)^#.*\n", b"", script.read_bytes()) for script in SCRIPTS),
+    "format": lambda folder: (b"\x2a\0\0\0\0\0\0\x80\x40" + text for text in literals(rb'printf\("(.*?)"')),
+    "regex": lambda folder: (text + b"\nabc123" for text in literals(rb'[=!]~ "(.*?)"')),
+    "location": locations,
+    "unwinder": lambda folder: (bytes(range(1, 129)) + section_of(path, ".eh_frame") for path in compiled(folder)),
+    "metadata": metadata,
+}
+
+
+def fuzz(folder, target, seconds):
+    corpus = folder / "corpus" / target
+    corpus.mkdir(parents=True, exist_ok=True)
+    for number, seed in enumerate(SEEDS[target](corpus)):
+        (corpus / f"seed{number}").write_bytes(seed)
+    (corpus / "seed").unlink(missing_ok=True)
+    result = subprocess.run(
+        [folder / "bin/fuzz", corpus, *HERE.glob(f"kept/{target}"), f"-max_total_time={seconds}" if seconds else "-runs=0",
+         f"-artifact_prefix={folder}/{target}-", "-close_fd_mask=3", "-timeout=60", "-max_len=4096",
+         "-print_final_stats=1"],
+        env={**os.environ, "FUZZ_TARGET": target}, capture_output=True, text=True, errors="replace")
+    runs = re.findall(r"number_of_executed_units: (\d+)", result.stderr)
+    report = re.sub(r"(?m)^(#\d+\t|INFO).*\n", "", result.stderr)[:6000]
+    print(f"{target}: FAILED\n{report}" if result.returncode else f"{target}: {runs[0]} inputs, none failed", flush=True)
+    return not result.returncode
+
+
+def main():
+    folder = Path(sys.argv[1]).resolve()
+    folder.mkdir(exist_ok=True)
+    build(folder)
+    with ThreadPoolExecutor(os.cpu_count()) as pool:
+        results = list(pool.map(lambda target: fuzz(folder, target, int(sys.argv[2])), sys.argv[3:] or SEEDS))
+    sys.exit(not all(results))
+
+
+if __name__ == "__main__":
+    main()

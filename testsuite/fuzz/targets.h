@@ -1,0 +1,12 @@
+/* Each takes any bytes. The sanitizers, and the assertions in some, say whether all was well. */
+#pragma once
+
+#include <glib.h>
+#include <stdint.h>
+
+void fuzz_script(const uint8_t *data, size_t size);
+void fuzz_format(const uint8_t *data, size_t size);
+void fuzz_regex(const uint8_t *data, size_t size);
+void fuzz_location(const uint8_t *data, size_t size);
+void fuzz_unwinder(const uint8_t *data, size_t size);
+void fuzz_metadata(const uint8_t *data, size_t size);

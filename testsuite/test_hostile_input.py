@@ -1,0 +1,76 @@
+"""Input that is too large, too deep or meant for a shell."""
+
+import os
+import resource
+import sys
+from pathlib import Path
+
+import pytest
+
+from support import KERNELS, TESTSUITE, headers_of, refuse, succeed
+
+ATTACK = "a\"b'c\\ */ $(touch owned) `touch owned`; touch owned\n#error owned ??/"
+DOUBLING = "".join(f"@define m{i + 1} %( @m{i} + @m{i} %)\n" for i in range(40))
+ALIASES = "".join(f"probe a{i + 1} = a{i}, a{i} {{}}\n" for i in range(40))
+
+
+def confine():
+    resource.setrlimit(resource.RLIMIT_AS, (1 << 30, 1 << 30))
+    resource.setrlimit(resource.RLIMIT_CPU, (1, 2))
+
+
+@pytest.mark.parametrize("limit, write", [
+    ("may have 4 MB", lambda: "probe begin { " + "x++ " * (2 << 20) + "}"),
+    ("10000 open symbols", lambda: "probe begin { x = " + "(" * 100000),
+    ("10000 open symbols", lambda: "probe begin " + "{" * 100000),
+    ("nested 2000 deep", lambda: "probe begin { x = 1" + " + 1" * 100000 + " }"),
+    ("nest 1000 deep", lambda: "%( 1 == 1 %? " * 5000 + "%) " * 5000),
+    ("macros may nest 200 deep", lambda: "@define m0 %( 1 %)\n" + DOUBLING + "probe begin { x = @m40 }"),
+    ("aliases may nest 200 deep", lambda: "probe a0 = begin {}\n" + ALIASES + "probe a40 {}"),
+    ("100000", lambda: "probe " + ".".join(["{a,b}"] * 40) + " {}"),
+    ("4096 steps", lambda: 'probe begin { println(execname() =~ "((a{999}){999}){999}") }'),
+], ids=lambda value: value if isinstance(value, str) else "")
+def test_limit_is_named_within_a_second_and_a_gigabyte(limit, write):
+    Path("large.stp").write_text(write())
+    refuse(limit, "spile", "-r", KERNELS[0], "-p3", "large.stp", preexec_fn=confine)
+
+
+def test_endless_script_is_refused():
+    refuse("may have 4 MB", "spile", "-r", KERNELS[0], "-p3", "/dev/zero", preexec_fn=confine)
+
+
+@pytest.mark.usefixtures("runtimes")
+@pytest.mark.parametrize("embedded", ["", "probe begin { println(%{ 1 %}) }"])
+def test_strings_paths_and_values_stay_text(embedded):
+    literal = ATTACK.replace("\\", "\\\\").replace('"', '\\"').replace("\n", "\\n")
+    folder = Path(ATTACK.replace("/", "_")).resolve()
+    folder.mkdir()
+    (folder / folder.name).write_text(
+        f'global setting = "{literal}" probe begin {{ printf("{literal}"); println(@1, setting, pp()) }} {embedded}\n'
+        f'probe procfs("a\'b$(touch owned)`\\"").read, process("{literal}").function("{literal}")? {{ println(pp()) }}')
+    result = succeed("spile", "-r", KERNELS[0], "-g", "-p4", "-I", folder, f"--stop-on=exec:{folder.name[:15]}", folder.name,
+                     ATTACK, cwd=folder, env={"TMPDIR": str(folder)})
+    assert ATTACK.encode() in Path(result.stdout.strip()).read_bytes()
+    assert not [*Path().rglob("owned"), *headers_of(KERNELS[0]).glob("owned")]
+
+
+@pytest.mark.parametrize("option, message", [
+    ("-BKCFLAGS=$(shell touch owned)", "-B takes only letters"), ("-BKCFLAGS=; touch owned", "-B takes only letters"),
+    ("-DX=1\n#error", "-D needs a value of one line"), ("-mx;y", "-m needs a name")])
+def test_option_that_would_reach_a_tool_is_refused(option, message):
+    refuse(message, "spile", "-p4", option, "-e", "probe begin {}")
+
+
+def test_build_tree_that_make_would_misread_is_refused():
+    tree = Path("$(touch owned)").resolve()
+    tree.mkdir()
+    for entry in headers_of(KERNELS[0]).iterdir():
+        (tree / entry.name).symlink_to(entry)
+    refuse("cannot be run safely in", "spile", "-r", tree, "-p4", "-e", "probe begin {}")
+
+
+@pytest.mark.packaging
+def test_fuzzers_pass_their_seeds_and_the_inputs_that_once_failed(runtimes):
+    output = succeed(sys.executable, "-B", TESTSUITE / "fuzz/run.py", "fuzzers", 0, timeout=1800,
+                     env={"SPILE_BIN": os.environ["PATH"].partition(":")[0]}).stdout
+    assert output.count("none failed") == 6
