@@ -463,7 +463,7 @@ nobase_dist_pkgdata_SCRIPTS = \
 
 dist_man_MANS = docs/spile.1
 dist_doc_DATA = README.md COPYING docs/architecture.md docs/compatibility.md docs/language.md \
-	docs/performance.md docs/login-timing.md docs/probes.md docs/profiling.md docs/python.md docs/report.png docs/stacks.md docs/tapset.md docs/testing.md
+	docs/performance.md docs/login-timing.md docs/probes.md docs/profiling.md docs/python.md docs/safety.md docs/report.png docs/stacks.md docs/tapset.md docs/testing.md
 
 nodist_bin_spile_SOURCES = translator/syntax/lexer.c translator/syntax/parser.c
 nodist_bin_spile_run_SOURCES = runtime/user/report/pprof.pb-c.c

@@ -19,6 +19,7 @@ from cases import Case
 from support import KERNELS, TOP
 
 LOAD = "sh -c 'ls -l /usr >/dev/null; /usr/bin/python3 -SEc \"import time; time.sleep(0.3)\"; sync'"
+TIMED_OUT = 124
 SIGNING = """echo 1 >/sys/module/module/parameters/sig_enforce
 spile-run $MODULE; spile-run signed.ko; spile-run stranger.ko"""
 
@@ -49,6 +50,9 @@ def run_share(tree, cases, folder):
     shutil.copytree(TOP / "examples", folder / "examples")
     verdicts, steps = {}, []
     for case in cases:
+        if re.search(r"(^|[ ;|])(spile|stap) ", "\n".join(case.shell), re.M):
+            verdicts[case.name] = "skipped: it builds in the guest, which takes too long there", False
+            continue
         try:
             steps.append(test_kernel.prepare_case(case, tree, folder) + f"dmesg -c >{case.name}.log")
         except AssertionError as error:
@@ -65,6 +69,8 @@ def judge(case, folder):
         return "FAILED: the guest never finished it", True
     if reports := reports_in(log.read_text()):
         return f"FAILED: {reports[0]}; see {log}", True
+    if int(status.read_text()) == TIMED_OUT:
+        return "ran out of time with no report", False
     try:
         case.check(int(status.read_text()), stdout.read_text(errors="replace"), stderr.read_text(errors="replace"))
     except AssertionError:

@@ -2,6 +2,7 @@
 
 import os
 import re
+import shutil
 import subprocess
 from pathlib import Path
 
@@ -14,6 +15,11 @@ REPORT = re.compile(r".*(?:WARNING:|BUG:|UBSAN:|INFO: (?:task|rcu|possible|tryin
                     r"|invoked oom-killer|page allocation failure|vmalloc error).*")
 
 os.environ["PATH"] = f"{BIN}:{os.environ['PATH']}:/usr/sbin:/sbin"
+
+# With every allocation traced, the usual machine's ACPI code for routing interrupts takes minutes.
+QEMU_WRAPPER = f"""#!/bin/bash
+exec {shutil.which("qemu-system-x86_64")} "$@" -machine q35
+"""
 
 # A warning is to be logged and not to end the guest, so that one run finds them all.
 BEFORE = """echo 0 >/proc/sys/kernel/panic_on_warn
@@ -41,8 +47,10 @@ def reports_in(log):
 def boot(kernel, folder, steps):
     """Gives a verdict on the guest itself, and whether it is a failure."""
     (folder / "batch.sh").write_text(BEFORE.format(modules=Path(kernel).parent) + "\n".join([*steps, AFTER]))
+    (folder / "qemu-system-x86_64").write_text(QEMU_WRAPPER)
+    (folder / "qemu-system-x86_64").chmod(0o755)
     result = run("spile", f"--vm={kernel}", f"--vm-timeout={BOOT_SECONDS}", "-e", "probe never {}", "--exec", "sh",
-                 "batch.sh", cwd=folder, timeout=BOOT_SECONDS + 100)
+                 "batch.sh", cwd=folder, timeout=BOOT_SECONDS + 100, env={"PATH": f"{folder}:{os.environ['PATH']}"})
     if result.returncode:
         return f"FAILED: {result.stderr}", True
     reports = reports_in((folder / "end.log").read_text())

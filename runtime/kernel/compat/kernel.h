@@ -8,6 +8,9 @@
 #include "runtime/common/control.h"
 #include "runtime/kernel/arch/x86_64/load.h"
 
+/* Some configurations of the next header use this one without including it. */
+#include <linux/processor.h>
+
 #include <asm/extable.h>
 #include <asm/extable_fixup_types.h>
 #include <linux/build_bug.h>

@@ -4,6 +4,7 @@
 #include "runtime/kernel/core/troubles.h"
 
 #include <linux/netfilter.h>
+#include <linux/netfilter_arp.h>
 #include <linux/slab.h>
 #include <net/net_namespace.h>
 
@@ -23,6 +24,16 @@ static unsigned int on_packet(void *probe, struct sk_buff *packet,
 	return words[SPILE_WORD_VERDICT];
 }
 
+/* The kernel warns of any other. */
+static bool has_hook(const struct spile_netfilter_details *details)
+{
+	if (details->family == NFPROTO_ARP)
+		return IS_ENABLED(CONFIG_NETFILTER_FAMILY_ARP) && details->hook < NF_ARP_NUMHOOKS;
+	if (details->family == NFPROTO_BRIDGE && !IS_ENABLED(CONFIG_NETFILTER_FAMILY_BRIDGE))
+		return false;
+	return details->hook < NF_INET_NUMHOOKS;
+}
+
 static int arm(const struct spile_probe_group *group)
 {
 	hooks = kvcalloc(group->count, sizeof(*hooks), GFP_KERNEL);
@@ -38,7 +49,8 @@ static int arm(const struct spile_probe_group *group)
 							  .pf = details->family,
 							  .hooknum = details->hook,
 							  .priority = details->priority };
-		result = nf_register_net_hook(&init_net, &hooks[hook_count]);
+		result = has_hook(details) ? nf_register_net_hook(&init_net, &hooks[hook_count]) :
+					     -EPROTONOSUPPORT;
 		hook_count += !result;
 		if (spile_note_arming(probe, result))
 			return result;

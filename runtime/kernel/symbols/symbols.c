@@ -3,6 +3,7 @@
 #include "runtime/kernel/data/string.h"
 #include "runtime/kernel/symbols/table.h"
 
+#include <linux/kernel.h>
 #include <linux/string.h>
 
 #define CHOICE(set) [SPILE_ARG_##set] = { #set, spile_symbols_##set },
