@@ -48,8 +48,8 @@ def test_strings_paths_and_values_stay_text(embedded):
     (folder / folder.name).write_text(
         f'global setting = "{literal}" probe begin {{ printf("{literal}"); println(@1, setting, pp()) }} {embedded}\n'
         f'probe procfs("a\'b$(touch owned)`\\"").read, process("{literal}").function("{literal}")? {{ println(pp()) }}')
-    result = succeed("spile", "-r", KERNELS[0], "-g", "-p4", "-I", folder, f"--stop-on=exec:{folder.name[:15]}", folder.name,
-                     ATTACK, cwd=folder, env={"TMPDIR": str(folder)})
+    result = succeed("spile", "-r", KERNELS[0], "-g", "-p4", "-I", folder, f"--stop-on=exec:{folder.name[:15]}",
+                     folder.name, ATTACK, cwd=folder, env={"TMPDIR": str(folder)})
     assert ATTACK.encode() in Path(result.stdout.strip()).read_bytes()
     assert not [*Path().rglob("owned"), *headers_of(KERNELS[0]).glob("owned")]
 

@@ -2,10 +2,12 @@
 
 import re
 import sys
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from support import KERNELS, TESTSUITE, TOP, refuse, succeed
+from generate_scripts import callable_functions
+from support import KERNELS, TESTSUITE, TOP, refuse, run, succeed
 
 sys.path.insert(0, str(TOP / "scripts"))
 from tapset_reference import read_files, reference  # noqa: E402
@@ -60,3 +62,15 @@ def test_acting_on_the_machine_needs_guru_mode(call):
 
 def test_floating_point_agrees_with_the_processor():
     assert re.fullmatch(r"\d{7} checks, 0 differ\n", succeed("float-check").stdout)
+
+
+@pytest.mark.usefixtures("runtimes")
+def test_every_function_translates_by_itself():
+    """One that shares a global with others must not need them to give it a type."""
+    def complaint(function):
+        name, _, parameters = function
+        call = f"{name}({', '.join('pid()' if kind == 'long' else 'execname()' for kind in parameters)})"
+        return run("spile", "-r", KERNELS[0], "-w", "-p2", "-e", f"probe timer.s(1) {{ {call} }}").stderr
+
+    with ThreadPoolExecutor(2) as pool:
+        assert "".join(pool.map(complaint, callable_functions(KERNELS[0]))) == ""

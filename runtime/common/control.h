@@ -11,7 +11,8 @@
 
 /* Followed by the module's name, in /proc. */
 #define SPILE_CONTROL_PREFIX "spile."
-/* A module parameter that reads "Y" once the control file has been closed. */
+/* A module parameter that reads "Y" once the control file has been closed, or can no longer be
+ * opened by whoever loaded the module. */
 #define SPILE_RELEASED_PARAMETER spile_released
 
 struct spile_prepare {

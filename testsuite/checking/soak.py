@@ -1,4 +1,4 @@
-"""soak.py [PART...]: runs soak_in_guest.py's parts in two guests. KERNEL names a kernel with DWARF, or is "checking"."""
+"""soak.py [PART...]: runs soak_in_guest.py's parts in two guests. KERNEL is one with DWARF, or "checking"."""
 
 import os
 import sys
@@ -6,9 +6,9 @@ import tempfile
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-from generate_scripts import generated_scripts
 from guests import HERE, boot, checking_kernel, reports_in
 
+from generate_scripts import generated_scripts
 from support import FIXTURES, KERNELS, succeed
 
 SHARES = [["cycles"], ["together", "hotplug", "unloading", "memory", "everything", "generated"]]
@@ -24,7 +24,8 @@ SCRIPTS = {
         probe syscall.execve, kernel.function("vfs_read").return, kernel.trace("sched_switch"), timer.ms(10),
               process("./churn").function("probed").return, procfs("x").read { calls[pp()] <<< 1 }
         probe timer.profile { stacks[stack_id()] <<< 1 }
-        probe end { foreach (point in calls) n += @count(calls[point]); foreach (id in stacks) n++; println(n > 0) }"""},
+        probe end { foreach (point in calls) n += @count(calls[point])
+                    foreach (id in stacks) n++; println(n > 0) }"""},
     "hotplug": {"sampler": """global samples
         probe begin { println("ready") }
         probe timer.profile, kernel.trace("sched_switch") { if (pn() == "timer.profile") samples[cpu()] <<< stack_id() }
@@ -57,7 +58,8 @@ def run_share(kernel, parts):
         f"/usr/bin/python3 -SEu {HERE}/soak_in_guest.py {part} >{part}.out 2>&1 && touch {part}.ok\n"
         f"dmesg -c >{part}.log" for part in parts])}
     for part in parts:
-        output, log = ((path.read_text() if path.exists() else "") for path in (folder / f"{part}.out", folder / f"{part}.log"))
+        output, log = ((path.read_text() if path.exists() else "")
+                       for path in (folder / f"{part}.out", folder / f"{part}.log"))
         failed = bool(reports_in(log)) or not (folder / f"{part}.ok").exists()
         verdicts[part] = " ".join(["FAILED:" if failed else "passed:", *reports_in(log)[:1], output.strip()]), failed
     return verdicts

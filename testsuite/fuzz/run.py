@@ -41,8 +41,8 @@ def section_of(path, name):
 
 def compiled(folder):
     for level in "02":
-        subprocess.run(["cc", f"-O{level}", "-gdwarf-4", TOP / "testsuite/fixtures/arithmetic.c", "-o", folder / "seed"],
-                       check=True)
+        subprocess.run(["cc", f"-O{level}", "-gdwarf-4", TOP / "testsuite/fixtures/arithmetic.c",
+                        "-o", folder / "seed"], check=True)
         yield folder / "seed"
 
 
@@ -78,13 +78,15 @@ def fuzz(folder, target, seconds):
         (corpus / f"seed{number}").write_bytes(seed)
     (corpus / "seed").unlink(missing_ok=True)
     result = subprocess.run(
-        [folder / "bin/fuzz", corpus, *HERE.glob(f"kept/{target}"), f"-max_total_time={seconds}" if seconds else "-runs=0",
+        [folder / "bin/fuzz", corpus, *HERE.glob(f"kept/{target}"),
+         f"-max_total_time={seconds}" if seconds else "-runs=0",
          f"-artifact_prefix={folder}/{target}-", "-close_fd_mask=3", "-timeout=60", "-max_len=4096",
          "-print_final_stats=1"],
         env={**os.environ, "FUZZ_TARGET": target}, capture_output=True, text=True, errors="replace")
     runs = re.findall(r"number_of_executed_units: (\d+)", result.stderr)
     report = re.sub(r"(?m)^(#\d+\t|INFO).*\n", "", result.stderr)[:6000]
-    print(f"{target}: FAILED\n{report}" if result.returncode else f"{target}: {runs[0]} inputs, none failed", flush=True)
+    print(f"{target}: FAILED\n{report}" if result.returncode else
+          f"{target}: {runs[0]} inputs, none failed", flush=True)
     return not result.returncode
 
 

@@ -7,15 +7,38 @@
 #include <linux/module.h>
 #include <linux/mutex.h>
 #include <linux/proc_fs.h>
+#include <linux/sched.h>
 #include <linux/uaccess.h>
 
 static struct proc_dir_entry *control_file;
 static atomic_t opened;
 static DEFINE_MUTEX(session_mutex);
 
-/* Lets the next run remove a module whose spile-run was killed. */
+static struct pid *loader;
 static bool released;
-module_param_named(SPILE_RELEASED_PARAMETER, released, bool, 0400);
+
+/* Lets the next run remove a module whose spile-run was killed, even before it opened the file. */
+static int show_released(char *text, const struct kernel_param *unused)
+{
+	const struct task_struct *task;
+	bool is_orphan;
+
+	rcu_read_lock();
+	task = pid_task(READ_ONCE(loader), PIDTYPE_PID);
+	is_orphan =
+		READ_ONCE(loader) && !atomic_read(&opened) && (!task || task->flags & PF_EXITING);
+	rcu_read_unlock();
+	return sprintf(text, "%c\n", released || is_orphan ? 'Y' : 'N');
+}
+
+static int refuse_setting(const char *text, const struct kernel_param *unused)
+{
+	return -EPERM;
+}
+
+static const struct kernel_param_ops released_operations = { .set = refuse_setting,
+							     .get = show_released };
+module_param_cb(SPILE_RELEASED_PARAMETER, &released_operations, NULL, 0400);
 
 static int control_open(struct inode *inode, struct file *file)
 {
@@ -122,12 +145,20 @@ static int __init spile_module_init(void)
 
 	snprintf(name, sizeof(name), SPILE_CONTROL_PREFIX "%s", THIS_MODULE->name);
 	control_file = proc_create(name, 0600, NULL, &control_operations);
+	if (control_file)
+		WRITE_ONCE(loader, get_task_pid(current, PIDTYPE_PID));
 	return control_file ? 0 : -ENOMEM;
 }
 
 static void __exit spile_module_exit(void)
 {
+	struct pid *pid = xchg(&loader, NULL);
+
 	proc_remove(control_file);
+	/* The parameter outlives this function, and is read under this lock. */
+	kernel_param_lock(THIS_MODULE);
+	put_pid(pid);
+	kernel_param_unlock(THIS_MODULE);
 	spile_session_unload();
 }
 

@@ -39,7 +39,7 @@ static void set_anchor(struct spile_anchor *anchor, struct module *module)
 		   module && !anchor->is_other_build ? find_symbol_in(module, anchor->symbol) : 0);
 }
 
-static int update(struct module *module, bool is_there)
+static int update(struct module *module, bool is_there, bool is_early)
 {
 	bool concerns_script = false;
 
@@ -51,24 +51,26 @@ static int update(struct module *module, bool is_there)
 		}
 	}
 	if (concerns_script)
-		spile_session_follow_anchors();
+		spile_session_follow_anchors(is_early);
 	mutex_unlock(&spile_arming_mutex);
 	return NOTIFY_DONE;
 }
 
-static int on_coming(struct notifier_block *block, unsigned long state, void *module)
+static int before_kernel(struct notifier_block *block, unsigned long state, void *module)
 {
-	return state == MODULE_STATE_COMING ? update(module, true) : NOTIFY_DONE;
+	return state == MODULE_STATE_GOING ? update(module, false, true) : NOTIFY_DONE;
 }
 
-static int on_going(struct notifier_block *block, unsigned long state, void *module)
+static int after_kernel(struct notifier_block *block, unsigned long state, void *module)
 {
-	return state == MODULE_STATE_GOING ? update(module, false) : NOTIFY_DONE;
+	return state == MODULE_STATE_COMING || state == MODULE_STATE_GOING ?
+		       update(module, state == MODULE_STATE_COMING, false) :
+		       NOTIFY_DONE;
 }
 
-/* After kprobes and tracepoints have taken a module in, and before they let it go. */
-static struct notifier_block coming = { .notifier_call = on_coming, .priority = -1 };
-static struct notifier_block going = { .notifier_call = on_going, .priority = 2 };
+/* Around the notifiers of kprobes and tracepoints. */
+static struct notifier_block early = { .notifier_call = before_kernel, .priority = 2 };
+static struct notifier_block late = { .notifier_call = after_kernel, .priority = -1 };
 
 /* find_module() is not exported, but every module has a kobject beside ours. */
 static void take_in_loaded(const char *name)
@@ -78,7 +80,7 @@ static void take_in_loaded(const char *name)
 		found ? container_of(found, struct module_kobject, kobj)->mod : NULL;
 
 	if (module && try_module_get(module)) {
-		update(module, true);
+		update(module, true, false);
 		module_put(module);
 	}
 	kobject_put(found);
@@ -87,7 +89,7 @@ static void take_in_loaded(const char *name)
 static int create(void)
 {
 	const struct spile_anchor *anchors = spile_script.anchors;
-	const int result = register_module_notifier(&going) ?: register_module_notifier(&coming);
+	const int result = register_module_notifier(&early) ?: register_module_notifier(&late);
 
 	for (u32 i = 0; !result && i < spile_script.anchor_count; i++)
 		if (!anchors[i].address && !anchors[i].is_other_build)
@@ -97,8 +99,8 @@ static int create(void)
 
 static void destroy(void)
 {
-	unregister_module_notifier(&coming);
-	unregister_module_notifier(&going);
+	unregister_module_notifier(&late);
+	unregister_module_notifier(&early);
 }
 
 const struct spile_facility spile_module_watcher = { .create = create, .destroy = destroy };

@@ -17,6 +17,7 @@ struct spile_provider {
 	int (*arm)(const struct spile_probe_group *group);
 	/* Called while it is armed, once a module's anchors have changed. */
 	int (*follow_anchors)(const struct spile_probe_group *group);
+	bool lets_modules_go_last; /* only once the kernel has seen to one that is going */
 	/* Called for the probes that are triggers, and then for the rest, once they may run: a
 	 * timer counts from here. */
 	void (*start)(const struct spile_probe_group *group, bool triggers);

@@ -173,10 +173,11 @@ static int arm_groups(void)
 	return result;
 }
 
-void spile_session_follow_anchors(void)
+void spile_session_follow_anchors(bool is_early)
 {
 	for (u32 i = 0; i < armed_groups; i++)
-		if (spile_script.groups[i].provider->follow_anchors)
+		if (spile_script.groups[i].provider->follow_anchors &&
+		    !(is_early && spile_script.groups[i].provider->lets_modules_go_last))
 			spile_script.groups[i].provider->follow_anchors(&spile_script.groups[i]);
 }
 

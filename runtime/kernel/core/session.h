@@ -23,7 +23,7 @@ long spile_session_call_facility(unsigned int call, void __user *argument);
 
 /* Held while probes are armed and removed, and while anchors change. The call needs it. */
 extern struct mutex spile_arming_mutex;
-void spile_session_follow_anchors(void);
+void spile_session_follow_anchors(bool is_early);
 
 /* Has the providers start their triggers, or all their other probes. */
 void spile_session_start_groups(bool triggers);

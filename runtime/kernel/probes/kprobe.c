@@ -213,6 +213,8 @@ static int arm(const struct spile_probe_group *group)
 	return follow_anchors(group);
 }
 
-const struct spile_provider spile_kprobe_provider = { .arm = arm,
-						      .follow_anchors = follow_anchors,
-						      .disarm = disarm };
+/* An optimised kprobe that is taken out just before its module goes is never freed, and the next at
+ * its address draws a warning. */
+const struct spile_provider spile_kprobe_provider = {
+	.arm = arm, .lets_modules_go_last = true, .follow_anchors = follow_anchors, .disarm = disarm
+};

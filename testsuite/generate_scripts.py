@@ -20,7 +20,7 @@ LEFT_OUT = re.compile(r"exit|abort|system|assert|switch_file|cpu_clock_")
 
 
 def callable_functions(kernel):
-    """Each as its name, its type and its parameters' types. Those that need -g, or a probe of their own, are left out."""
+    """Each as its name, its type and its parameters' types. Those that need -g or a special probe are left out."""
     listed = re.findall(r"^(\w+)(?::(\w+))? ?\((.*)\)", succeed("spile", "-r", kernel, "--dump-functions").stdout, re.M)
     functions = [(name, kind, re.findall(r":(\w+)", parameters)) for name, kind, parameters in listed
                  if not LEFT_OUT.match(name)]
@@ -44,7 +44,8 @@ class Writer:
         if choice < 0.6:
             return self.random.choice(NUMBERS if kind == "long" else STRINGS)
         if choice < 0.8:
-            return self.call(self.random.choice([function for function in self.functions if function[1] == kind]), depth - 1)
+            fitting = [function for function in self.functions if function[1] == kind]
+            return self.call(self.random.choice(fitting), depth - 1)
         operator = self.random.choice("+ - * / % << >> & ^ <".split()) if kind == "long" else "."
         return f"({self.value(kind, depth - 1)} {operator} {self.value(kind, depth - 1)})"
 
@@ -60,7 +61,7 @@ class Writer:
         return self.random.choice([
             f"kept[hits % 9] = {number}", f"tallies[{text}, hits % 3] <<< {number}", f"delete tallies[*, {number} % 3]",
             f"number = @cast({number}, \"task_struct\")->mm->exe_file->f_inode->i_ino", f"number = descend({number})",
-            f"foreach ([text, number] in tallies- limit 3) print(@hist_log(tallies[text, number]))",
+            "foreach ([text, number] in tallies- limit 3) print(@hist_log(tallies[text, number]))",
             f'printf("%*m %s\\n", {self.value("long", 0)}, {number}, {text})', f"while ({number}) number++",
             f'text = @cast({number}, "file")$$', f'number = {text} =~ "(a|b*)+(.)$"; text = matched(2)'])
 
