@@ -58,7 +58,7 @@ def test_module_is_cached_and_rebuilt_when_damaged():
 @pytest.mark.parametrize("kind, script", [
     ("btf", "probe begin { println(pid()) }"), ("kernels", 'probe kernel.trace("sched_switch") {}'),
     ("indexes", 'probe kernel.function("*@fs/stat.c") {}'),
-    ("headers", 'probe begin { println(@cast(0, "list_head", "kernel<linux/list.h>")->next) }')])
+    ("headers", 'probe begin { println(&@cast(0, "cramfs_super", "kernel<uapi/linux/cramfs_fs.h>")->size) }')])
 def test_damaged_cache_entry_is_made_again(kind, script):
     def translate():
         return succeed("spile", "-r", KERNELS[0], "-p3", "-e", script).stdout

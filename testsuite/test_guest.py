@@ -86,7 +86,7 @@ def test_unusable_kernel_names_its_cause():
     copy = 'cp -rL "$(dirname "$(command -v spile)")"/../bin "$(dirname "$(command -v spile)")"/../share /dev/shm'
     lines = succeed("spile", *IN_GUEST, "-e", "probe never {}", "-c", f"{copy}; sh steps.sh").stdout.splitlines()
     causes = ["needs root: run it with sudo", "lacks CAP_SYS_MODULE", "install linux-headers-6.1.",
-              "boot without module.sig_enforce", "kernel lockdown", "kernel.modules_disabled=1"]
+              "refuses unsigned modules: use --sign KEY CERT", "kernel lockdown", "kernel.modules_disabled=1"]
     assert len(lines) == len(causes)
     for line, cause in zip(lines, causes):
         assert cause in line and "--vm" in line

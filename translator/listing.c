@@ -141,7 +141,7 @@ void dump_library(struct name_resolver *resolver, enum dump dump, GString *out)
 		LIST_APPEND(arena, lines, describe_form(arena, resolver->forms.forms.items[i]));
 	LIST_FOR_EACH(file, files) {
 		LIST_FOR_EACH(alias, file->aliases)
-			if (dump == DUMP_PROBE_ALIASES)
+			if (dump == DUMP_PROBE_ALIASES && point_name(arena, alias->name)[0] != '_')
 				LIST_APPEND(arena, lines, describe_alias(arena, alias));
 		LIST_FOR_EACH(function, file->functions)
 			if (dump == DUMP_FUNCTIONS && !function->is_private &&

@@ -9,7 +9,8 @@
 static void add_frame(struct stack *stack, u64 address, bool is_exact)
 {
 	stack->frames[stack->count++] =
-		(struct spile_frame){ address, .owner = is_exact ? SPILE_FRAME_EXACT : 0 };
+		(struct spile_frame){ .address = address,
+				      .owner = is_exact ? SPILE_FRAME_EXACT : 0 };
 }
 
 /* With no registers it starts here, and the frames up to the last of this module's are dropped. */

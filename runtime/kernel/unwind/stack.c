@@ -148,7 +148,7 @@ struct stack *spile_parse_stack(const struct spile_context *c, const struct spil
 	for (char *at = skip_spaces(text->text);
 	     isxdigit(*at) && stack->count < spile_script.most_frames; at = skip_spaces(at)) {
 		stack->frames[stack->count] =
-			(struct spile_frame){ simple_strtoull(at, &at, 16),
+			(struct spile_frame){ .address = simple_strtoull(at, &at, 16),
 					      .owner = owner |
 						       (stack->count ? 0 : SPILE_FRAME_EXACT) };
 		stack->count++;

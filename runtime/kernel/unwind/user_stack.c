@@ -252,7 +252,7 @@ int64_t spile_take_user_address(struct spile_context *c, int64_t address)
 	struct stack *stack = stack_emptied(c);
 
 	stack->frames[stack->count++] =
-		(struct spile_frame){ address, .owner = nowhere(c) | SPILE_FRAME_EXACT };
+		(struct spile_frame){ .address = address, .owner = nowhere(c) | SPILE_FRAME_EXACT };
 	place(c, stack->frames);
 	return 1;
 }
