@@ -118,7 +118,8 @@ bool spile_array_has_slice(struct spile_context *c, const struct spile_array *ar
 {
 	const struct spile_entry *entry;
 
-	for_each_entry(c, entry,
-		       array) if (spile_has_keys(array->shape, entry, keys, chosen)) return true;
+	for_each_entry(c, entry, array)
+		if (spile_has_keys(array->shape, entry, keys, chosen))
+			return true;
 	return false;
 }
