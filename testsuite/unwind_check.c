@@ -152,7 +152,7 @@ static int fuzz(struct binary *binary)
 {
 	static struct rule_cache cache;
 	static struct spile_frame frames[MOST_FRAMES];
-	const struct image_slot image = { &data, 1 };
+	const struct image_slot image = { .data = &data, .number = 1 };
 	const struct mapping mapping = { 1, STACK_START, 0, &image };
 	uint64_t endings[SPILE_STACK_ENDINGS] = { 0 }, frame_count = 0;
 

@@ -19,6 +19,7 @@ struct expansion {
 	GHashTable *candidates; /* by first component */
 	found_site_list found;
 	uint32_t alias_uses;
+	bool is_past_limit;
 };
 
 /* How a point was reached. */
@@ -113,6 +114,7 @@ static bool expand_alias(struct expansion *expansion, struct known_alias known,
 			       "aliases may nest %d deep and be used %d times in one probe, "
 			       "and these go further",
 			       DEEPEST_ALIAS, MOST_ALIAS_USES);
+		expansion->is_past_limit = true;
 		return false;
 	}
 	for (uint32_t i = count; i < point->components.count; i++)
@@ -154,6 +156,7 @@ static bool add_sites(struct expansion *expansion, const struct point_form *form
 		semantic_error(compilation, route.written->at,
 			       "a probe may have %d points, and this one has more", MOST_SITES)
 			->hint = "a function's inlined copies count too, and .call leaves them out";
+		expansion->is_past_limit = true;
 		return false;
 	}
 	LIST_FOR_EACH(site, request.sites) {
@@ -253,8 +256,8 @@ static bool expand_list(struct expansion *expansion, point_list points, struct r
 	bool any = false;
 
 	LIST_FOR_EACH(point, points) {
-		const bool matched = expansion->alias_uses <= MOST_ALIAS_USES &&
-				     expand_point(expansion, point, route);
+		const bool matched =
+			!expansion->is_past_limit && expand_point(expansion, point, route);
 
 		any |= matched;
 		if (matched && point->sufficient)
@@ -272,5 +275,6 @@ found_site_list expand_points(struct scope *scope, struct form_table *forms, poi
 				       .forms = forms };
 
 	expand_list(&expansion, points, (struct route){ 0 });
-	return expansion.found;
+	/* A refusal must be quick, so the handlers of the sites found so far are not made. */
+	return expansion.is_past_limit ? (found_site_list){ 0 } : expansion.found;
 }
