@@ -270,6 +270,7 @@ nobase_dist_pkgdata_DATA = \
 	runtime/kernel/compat/files.h \
 	runtime/kernel/compat/ftrace.h \
 	runtime/kernel/compat/kernel.h \
+	runtime/kernel/compat/precompiled.h \
 	runtime/kernel/compat/rcu.h \
 	runtime/kernel/compat/uprobes.h \
 	runtime/kernel/core/addresses.c runtime/kernel/core/addresses.h \

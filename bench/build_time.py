@@ -52,14 +52,24 @@ def print_row(name: str, rounds: list[list[Figures]]) -> None:
     print(f"| {name} | {ours[0]:.3g} s, {ours[1]:.0f} MB | {peer} |", flush=True)
 
 
-def compare(tools: list[Tool]) -> None:
+def find_tools(work: str) -> list[Tool]:
+    """Each call gives them empty caches."""
+    caches = tempfile.mkdtemp(dir=work)
+    spile = Tool(find_spile().command, {"XDG_CACHE_HOME": caches})
+    return [tool for tool in (spile, find_systemtap(Path(caches))) if tool]
+
+
+def compare(work: str) -> None:
+    fresh = [find_tools(work) for _ in range(ROUNDS)]
+    tools = fresh[-1]
+
     def build_all(script: str, number: int) -> list[Figures]:
         return [build(tool, script, number) for tool in tools]
 
     print(f"Kernel {find_release()}, {os.cpu_count()} {platform.machine()} CPUs, medians of {ROUNDS} rounds\n")
     print("| Script | Spile | SystemTap | Times faster |\n|---|--:|--:|--:|")
     hello = SCRIPTS["hello world"]
-    print_row("hello world, empty cache (one round)", [build_all(hello, 0)])
+    print_row("hello world, empty cache", [[build(tool, hello, 0) for tool in each] for each in fresh])
     print_row("listing every kernel function, with no index yet (one round)", [list(map(list_functions, tools))])
     for name, script in SCRIPTS.items():
         build_all(script, 1)
@@ -69,8 +79,7 @@ def compare(tools: list[Tool]) -> None:
 
 def main() -> None:
     with tempfile.TemporaryDirectory() as work:
-        spile = Tool(find_spile().command, {"XDG_CACHE_HOME": work})
-        compare([tool for tool in (spile, find_systemtap(Path(work))) if tool])
+        compare(work)
 
 
 if __name__ == "__main__":

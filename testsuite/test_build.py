@@ -115,6 +115,19 @@ def test_damaged_runtime_is_built_again_with_progress(cache, tmp_path):
     assert re.search(r"building the runtime for kernel 6\.1\..*\n\.{10}", result.stderr)
 
 
+@pytest.mark.parametrize("kernel, can_precompile", [*((kernel, True) for kernel in KERNELS), ("6.1", False)])
+def test_runtime_reads_precompiled_headers_if_they_can_be_made(kernel, can_precompile, tmp_path):
+    compiler = f"""case "$*" in
+        *c-header*) {"" if can_precompile else "exit 1"} ;;
+        *runtime/kernel/*.c) exec /usr/bin/gcc-12 -H "$@" 2>"{tmp_path}/$$.includes" ;;
+        esac
+        exec /usr/bin/gcc-12 "$@" """
+    for name in "gcc-12", "x86_64-linux-gnu-gcc-12":
+        path = path_with(name, compiler)
+    build("probe begin { println(1012) }", kernel=kernel, env={"XDG_CACHE_HOME": str(tmp_path / "own"), **path})
+    assert {log.read_text().startswith("! ") for log in tmp_path.glob("*.includes")} == {can_precompile}
+
+
 def test_cache_that_others_can_write_is_not_used(cache, tmp_path):
     shutil.copytree(cache, "open")
     Path("open/spile").chmod(0o777)

@@ -27,6 +27,26 @@ static const char runtime_rules[] =
 		      "$(obj)/" KBUILD_ARCHIVE ": $(addprefix $(obj)/,$(runtime))\n"
 		      "\t@$(AR) qcs $@ $^\n";
 
+/*
+ * Parsing the kernel's headers is three quarters of the work, so gcc does it once. It takes
+ * EMPTY_HEADER.gch for EMPTY_HEADER if that is the first include and the flags agree. Otherwise it
+ * reads the empty file, and the build is only slower. A plugin's state would not be saved.
+ */
+#define EMPTY_HEADER "empty.h"
+static const char precompiling_rules[] =
+	"ifeq ($(CONFIG_CC_IS_GCC)$(CONFIG_GCC_PLUGINS),y)\n"
+	"precompiled := $(obj)/" EMPTY_HEADER ".gch\n"
+	"readers := $(addprefix $(obj)/,$(filter runtime/kernel/%,$(runtime)))\n"
+	"$(readers): | $(precompiled)\n"
+	"$(readers): private NOSTDINC_FLAGS += -include $(obj)/" EMPTY_HEADER "\n"
+	"$(readers) $(precompiled): basename_flags := -DKBUILD_BASENAME='\"runtime\"'\n"
+	"$(precompiled): part-of-module := y\n"
+	"$(precompiled): modname := " KBUILD_MODULE "\n"
+	"$(precompiled): $(src)/runtime/kernel/compat/precompiled.h\n"
+	"\t@: >$(obj)/" EMPTY_HEADER "\n"
+	"\t@$(CC) $(filter-out -include %.h,$(c_flags)) -x c-header -o $@ $< || rm -f $@\n"
+	"endif\n";
+
 /* The headers are too many to read at each start, so the files that are made from them stand in. */
 char *runtime_key(const struct release *release)
 {
@@ -103,7 +123,8 @@ static bool compile_runtime(struct release *release, const char *work, GError **
 		return false;
 
 	g_autofree char *list = g_strjoinv(" ", (char **)objects->pdata);
-	g_autofree char *rules = g_strconcat("runtime := ", list, "\n", runtime_rules, NULL);
+	g_autofree char *rules =
+		g_strconcat("runtime := ", list, "\n", runtime_rules, precompiling_rules, NULL);
 	struct progress progress = { 0, objects->len, isatty(STDERR_FILENO) };
 
 	notice("building the runtime for kernel %s, which is done only once", release->name);

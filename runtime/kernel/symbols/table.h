@@ -19,7 +19,8 @@ struct symbol {
 /* clang-format on */
 
 #define CHOICE(set) extern const struct symbol spile_symbols_##set[];
-#define BITS(set) CHOICE(set)
+/* Passing `set` on would expand it, where the kernel has a macro of that name. */
+#define BITS CHOICE
 #include "runtime/common/symbol_sets.def"
 #undef CHOICE
 #undef BITS
