@@ -17,8 +17,9 @@ REPORT = re.compile(r".*(?:WARNING:|BUG:|UBSAN:|INFO: (?:task|rcu|possible|tryin
 os.environ["PATH"] = f"{BIN}:{os.environ['PATH']}:/usr/sbin:/sbin"
 
 # With every allocation traced, the usual machine's ACPI code for routing interrupts takes minutes.
+# Each write to a page that once held code is slow. With ERMS the kernel clears pages byte by byte, and stalls.
 QEMU_WRAPPER = f"""#!/bin/bash
-exec {shutil.which("qemu-system-x86_64")} "$@" -machine q35
+exec {shutil.which("qemu-system-x86_64")} "$@" -machine q35 -cpu max,la57=off,erms=off,fsrm=off
 """
 
 # A warning is to be logged and not to end the guest, so that one run finds them all.

@@ -126,11 +126,18 @@ def unloading():
         subprocess.run(["rmmod", "dummy"], check=True)
 
 
+def take_memory(leaving):
+    return mmap.mmap(-1, (figure("MemAvailable") - leaving) << 10, flags=mmap.MAP_PRIVATE | mmap.MAP_POPULATE)
+
+
 def memory():
-    with load():
+    # A batch for compaction is cleared in one go, which takes QEMU long enough to be reported as a stall.
+    Path("/proc/sys/vm/compaction_proactiveness").write_text("0")
+    # Most is taken first, or the array would grow into the margin meanwhile.
+    with take_memory(leaving=250000), load():
         growing = start("growing")
         growing.send_signal(signal.SIGSTOP)
-        with mmap.mmap(-1, (figure("MemAvailable") - 150000) << 10, flags=mmap.MAP_PRIVATE | mmap.MAP_POPULATE):
+        with take_memory(leaving=150000):
             growing.send_signal(signal.SIGCONT)
             for command in ["large.ko"], ["growing.ko", "-s512"]:
                 refusal = subprocess.run(["spile-run", *command], capture_output=True, text=True)
