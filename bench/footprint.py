@@ -10,6 +10,10 @@ from counting import HERE, build_load, cost_in, run_counted
 from tools import Tool, find_bpftrace, find_spile
 
 MEASURE = f"/usr/bin/python3 -SE {HERE / 'footprint_in_guest.py'}"
+ENDINGS = 15  # one varies by several grace periods
+# The counting clock jumps a tick whenever the guest waits for the host, as it does to close each shared file.
+COPY_TO_MEMORY = "run=$(command -v spile-run); cp $run $(ldd $run | grep -o '/[^ ]*') /dev/shm && echo load: 0"
+FROM_MEMORY = "env LD_LIBRARY_PATH=/dev/shm /dev/shm/spile-run"
 TEN_PROBES = """global n
 probe syscall.read, syscall.write.return, kernel.trace("sched_switch"), kernel.trace("kmalloc"), timer.profile,
       kernel.function("vfs_read"), kernel.function("vfs_write").return, kernel.function("do_exit"),
@@ -51,7 +55,9 @@ def measure_in_guest(work: Path, bpftrace: str | None) -> dict[str, float]:
     load = "-c './load syscall 20000'"
     steps = {
         "cache": f"cp -r {work}/spile /dev/shm; export XDG_CACHE_HOME=/dev/shm; " + hello("warm"),
-        "start": hello("fresh"), "end": f"{MEASURE} to_prompt spile-run ten.ko",
+        "start": hello("fresh"),
+        "copy": COPY_TO_MEMORY, **{f"end {number}": f"{MEASURE} to_prompt {FROM_MEMORY} ten.ko"
+                                   for number in range(ENDINGS)},
         "no lookup": f"spile-run no_lookup.ko {load}", "few": f"spile-run lookup.ko keys=100 {load}",
         "many": f"spile-run lookup.ko keys=100000 {load}", "wakes": f"{MEASURE} wakes spile-run hello.ko",
         "delay": f"{MEASURE} longest_delay spile-run ticks.ko", "memory": f"{MEASURE} kernel_memory spile-run hello.ko",
@@ -72,11 +78,13 @@ def main() -> None:
         small, medium, large = (seconds_to_translate(spile, work, parts) for parts in (10, 100, 1000))
         found = measure_in_guest(work, find_bpftrace())
     few, many = (found[size] - found["no lookup"] for size in ("few", "many"))
+    endings = [found[f"end {number}"] / 1e9 for number in range(ENDINGS)]
+    ending = f"{statistics.median(endings):.3f} s, at most {max(endings):.3f} s"
     peer = f"bpftrace's {found['bpftrace'] / 1e6:,.0f} million" if "bpftrace" in found else "bpftrace's"
     print(f"""| Measure | Spile | Target |
 |---|--:|--:|
 | Instructions from the command to the first line, for a new script | {found['start'] / 1e6:,.0f} million | {peer} |
-| From `exit()` to the prompt, with ten probes of seven kinds | {found['end'] / 1e9:.3f} s | 0.2 s |
+| From `exit()` to the prompt, with ten probes of seven kinds | {ending} | 0.2 s |
 | Instructions for a lookup among 100 keys, and among 100,000 | {few:.0f}, {many:.0f} | 1.5 times |
 | Translating 40, 400 and 4,000 lines | {small:.3f} s, {medium:.3f} s, {large:.2f} s | 12 times for each step |
 | Wakings of an idle `spile-run` in a second | {found['wakes']:.1f} | 5 |
