@@ -1,13 +1,15 @@
 # The build folder is laid out like a prefix, with bin/ and share/spile/, so Spile runs from it.
 
+# GLib warns of any function that is newer than RHEL 9's version.
 AM_CPPFLAGS = -D_GNU_SOURCE -I$(srcdir) -I$(builddir) \
+	-DGLIB_VERSION_MIN_REQUIRED=GLIB_VERSION_2_68 -DGLIB_VERSION_MAX_ALLOWED=GLIB_VERSION_2_68 \
 	-DSPILE_BINDIR='"$(bindir)"' -DSPILE_DATADIR='"$(pkgdatadir)"' \
 	$(patsubst -I%,-isystem %,$(GLIB_CFLAGS) $(ELF_CFLAGS) $(DW_CFLAGS) $(BPF_CFLAGS) $(XXHASH_CFLAGS) $(EVDEV_CFLAGS) \
-		$(ZLIB_CFLAGS) $(LZMA_CFLAGS) $(ZSTD_CFLAGS) $(JSON_CFLAGS) $(PROTOBUF_CFLAGS))
+		$(ZLIB_CFLAGS) $(LZMA_CFLAGS) $(LZ4_CFLAGS) $(ZSTD_CFLAGS) $(JSON_CFLAGS) $(PROTOBUF_CFLAGS))
 AM_CFLAGS = -std=gnu11 -Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes $(WERROR)
 AM_LDFLAGS = -Wl,--as-needed
 LDADD = libspile.a $(GLIB_LIBS) $(DW_LIBS) $(ELF_LIBS) $(BPF_LIBS) $(XXHASH_LIBS) $(ZLIB_LIBS) $(LZMA_LIBS) \
-	$(ZSTD_LIBS) $(EVDEV_LIBS) $(JSON_LIBS) $(PROTOBUF_LIBS)
+	$(LZ4_LIBS) $(ZSTD_LIBS) $(EVDEV_LIBS) $(JSON_LIBS) $(PROTOBUF_LIBS)
 
 bin_PROGRAMS = bin/spile bin/spile-run bin/spile-mark
 check_PROGRAMS = bin/float-check bin/regex-check bin/unwind-check
@@ -55,7 +57,9 @@ libspile_a_SOURCES = \
 	lib/debuginfo/symbols.c \
 	lib/debuginfo/tracepoints.c lib/debuginfo/tracepoints.h \
 	lib/debuginfo/variable.c lib/debuginfo/variable.h \
+	lib/release/distribution.c lib/release/distribution.h \
 	lib/release/release.c lib/release/release.h \
+	lib/release/roots.c lib/release/roots.h \
 	lib/release/running.c lib/release/running.h \
 	lib/release/unpack.c lib/release/unpack.h \
 	runtime/common/format.c \
@@ -122,6 +126,7 @@ bin_spile_SOURCES = \
 	translator/kbuild/headers.c translator/kbuild/headers.h \
 	translator/kbuild/kbuild.c translator/kbuild/kbuild.h \
 	translator/kbuild/module.c translator/kbuild/module.h \
+	translator/kbuild/parts.c translator/kbuild/parts.h \
 	translator/kbuild/recipe.c translator/kbuild/recipe.h \
 	translator/kbuild/runtime.c translator/kbuild/runtime.h \
 	translator/kbuild/signing.c translator/kbuild/signing.h \
@@ -266,15 +271,26 @@ nobase_dist_pkgdata_DATA = \
 	runtime/kernel/arch/x86_64/registers.c runtime/kernel/arch/x86_64/registers.h \
 	runtime/kernel/arch/x86_64/syscall.h \
 	runtime/kernel/arch/x86_64/threads.h \
+	runtime/kernel/compat/checks/get_kretprobe.c \
+	runtime/kernel/compat/checks/pde_data.c \
+	runtime/kernel/compat/checks/rdmsrq.c \
+	runtime/kernel/compat/checks/trace_puts_size.c \
+	runtime/kernel/compat/checks/typed_fixups.c \
+	runtime/kernel/compat/checks/uprobe_session_data.c \
 	runtime/kernel/compat/exports.txt \
 	runtime/kernel/compat/files.h \
 	runtime/kernel/compat/ftrace.h \
 	runtime/kernel/compat/kernel.h \
+	runtime/kernel/compat/kprobes.h \
 	runtime/kernel/compat/precompiled.h \
 	runtime/kernel/compat/rcu.h \
+	runtime/kernel/compat/realtime.h \
+	runtime/kernel/compat/runtime.mk \
+	runtime/kernel/compat/task_work.h \
 	runtime/kernel/compat/uprobes.h \
 	runtime/kernel/core/addresses.c runtime/kernel/core/addresses.h \
 	runtime/kernel/core/control.c \
+	runtime/kernel/core/deferred.c runtime/kernel/core/deferred.h \
 	runtime/kernel/core/error.c \
 	runtime/kernel/core/gate.c runtime/kernel/core/gate.h \
 	runtime/kernel/core/handler.c runtime/kernel/core/handler.h \
@@ -298,6 +314,7 @@ nobase_dist_pkgdata_DATA = \
 	runtime/kernel/data/long_text.c \
 	runtime/kernel/data/mappings.c \
 	runtime/kernel/data/match.c \
+	runtime/kernel/data/memory_lock.h \
 	runtime/kernel/data/page_cache.c runtime/kernel/data/page_cache.h \
 	runtime/kernel/data/pool.c runtime/kernel/data/pool.h \
 	runtime/kernel/data/storage.c runtime/kernel/data/storage.h \
@@ -358,6 +375,7 @@ nobase_dist_pkgdata_DATA = \
 	runtime/kernel/unwind/names.c \
 	runtime/kernel/unwind/processes.c runtime/kernel/unwind/processes.h \
 	runtime/kernel/unwind/profile.c \
+	runtime/kernel/unwind/reserve.c runtime/kernel/unwind/reserve.h \
 	runtime/kernel/unwind/stack.c runtime/kernel/unwind/stack.h \
 	runtime/kernel/unwind/table.c \
 	runtime/kernel/unwind/tracking.c \

@@ -27,7 +27,7 @@ AS_IF([test -z "$PKG_CONFIG"], [missing="$missing${as_nl}  pkg-config"])
 
 AC_DEFUN([SPILE_LIBRARY],
 	[PKG_CHECK_MODULES([$1], [$2], [], [missing="$missing${as_nl}  $2 (on Debian: $3)"])])
-SPILE_LIBRARY([GLIB], [glib-2.0 >= 2.74], [libglib2.0-dev])
+SPILE_LIBRARY([GLIB], [glib-2.0 >= 2.68], [libglib2.0-dev])
 SPILE_LIBRARY([ELF], [libelf], [libelf-dev])
 SPILE_LIBRARY([DW], [libdw >= 0.186], [libdw-dev])
 SPILE_LIBRARY([BPF], [libbpf >= 1.0], [libbpf-dev])
@@ -37,6 +37,7 @@ SPILE_LIBRARY([JSON], [json-c], [libjson-c-dev])
 SPILE_LIBRARY([PROTOBUF], [libprotobuf-c >= 1.3], [libprotobuf-c-dev])
 SPILE_LIBRARY([ZLIB], [zlib], [zlib1g-dev])
 SPILE_LIBRARY([LZMA], [liblzma], [liblzma-dev])
+SPILE_LIBRARY([LZ4], [liblz4], [liblz4-dev])
 SPILE_LIBRARY([ZSTD], [libzstd], [libzstd-dev])
 AC_SEARCH_LIBS([cplus_demangle], [iberty], [],
 	[missing="$missing${as_nl}  libiberty (on Debian: libiberty-dev)"])

@@ -24,7 +24,7 @@ bool handover_check(const struct compilation *compilation, GError **error)
 /* The module travels in memory, so that nothing is left to clean up after the run. */
 bool handover(const struct compilation *compilation, GBytes *module, GError **error)
 {
-	g_autoptr(GPtrArray) argv = g_ptr_array_new_null_terminated(1, g_free, TRUE);
+	g_autoptr(GPtrArray) argv = g_ptr_array_new_with_free_func(g_free);
 	auto_close int descriptor = memory_file_create(module, error);
 
 	if (descriptor < 0)
@@ -32,6 +32,7 @@ bool handover(const struct compilation *compilation, GBytes *module, GError **er
 	g_ptr_array_add(argv, install_program_path("spile-run"));
 	g_ptr_array_add(argv, g_strdup_printf("--module-fd=%d", descriptor));
 	run_options_to_argv(&compilation->options->run, argv);
+	g_ptr_array_add(argv, NULL);
 	execv(argv->pdata[0], (char **)argv->pdata);
 	return fail_errno(error, "cannot run %s", (char *)argv->pdata[0]);
 }

@@ -152,6 +152,14 @@ bool result_replace(const char *path, const void *data, size_t size, GError **er
 	return replace(path, data, size, true, error);
 }
 
+const void *bytes_region(GBytes *bytes, size_t offset, size_t size)
+{
+	size_t whole;
+	const char *data = g_bytes_get_data(bytes, &whole);
+
+	return data && offset <= whole && size <= whole - offset ? data + offset : NULL;
+}
+
 bool file_replace_bytes(const char *path, GBytes *bytes, GError **error)
 {
 	return file_replace(path, g_bytes_get_data(bytes, NULL), g_bytes_get_size(bytes), error);

@@ -17,6 +17,9 @@ GBytes *descriptor_read_up_to(int descriptor, size_t most, const char *name, GEr
 /* Returns a small file's text without the white space around it, or NULL. */
 char *file_read_trimmed(const char *path);
 
+/* The address of `size` bytes at `offset`, or NULL if they are not all there. */
+const void *bytes_region(GBytes *bytes, size_t offset, size_t size);
+
 /* Readers see the old file or the whole new one. Missing folders are made. */
 bool file_replace(const char *path, const void *data, size_t size, GError **error);
 /* The same, even after a crash, for a file that holds a run's results. */

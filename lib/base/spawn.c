@@ -46,7 +46,8 @@ static void collect_output(const struct spawn *spawn, int descriptor, GString *o
 bool spawn_and_wait(const struct spawn *spawn, GString *output, GError **error)
 {
 	const GSpawnFlags flags =
-		G_SPAWN_SEARCH_PATH | G_SPAWN_DO_NOT_REAP_CHILD | G_SPAWN_LEAVE_DESCRIPTORS_OPEN;
+		(spawn->environment ? G_SPAWN_SEARCH_PATH_FROM_ENVP : G_SPAWN_SEARCH_PATH) |
+		G_SPAWN_DO_NOT_REAP_CHILD | G_SPAWN_LEAVE_DESCRIPTORS_OPEN;
 	int ends[2], status = 0;
 	GPid child;
 

@@ -6,6 +6,7 @@
 #include "lib/debuginfo/dwarf_types.h"
 #include "lib/debuginfo/elf_image.h"
 #include "lib/debuginfo/kernel.h"
+#include "lib/release/distribution.h"
 
 #include <elfutils/libdwelf.h>
 #include <elfutils/libdwfl.h>
@@ -78,6 +79,10 @@ static int find_debuginfo(Dwfl_Module *module, void **data, const char *name, Dw
 {
 	struct binary *binary = *data;
 
+	if (binary && binary->kind == BINARY_MODULE && !binary->debug_paths_listed) {
+		binary->debug_paths_listed = true;
+		kernel_list_module_debug_paths(binary);
+	}
 	/* Once the module has its DWARF, the call is for the file that dwz shares among packages.
 	 */
 	for (uint32_t i = 0; binary && i < binary->debug_paths.count; i++) {
@@ -169,7 +174,7 @@ static bool open_elf(struct binary *binary, GError **error)
 	dwfl_report_end(binary->session, NULL, NULL);
 	if (binary->module) {
 		/* It is libdwfl's now. */
-		g_steal_fd(&descriptor);
+		descriptor = -1;
 		dwfl_module_info(binary->module, &data, NULL, NULL, NULL, NULL, NULL, NULL);
 		*data = binary;
 		binary->elf = dwfl_module_getelf(binary->module, &bias);
@@ -200,6 +205,20 @@ const char *binary_build_id(struct binary *binary)
 	return binary->build_id;
 }
 
+static const char *describe_missing_dwarf(const struct binary *binary)
+{
+	const bool is_user = binary->kind == BINARY_USER;
+	const char *release = is_user ? NULL : binary->set->release->name;
+	g_autofree char *package = distribution_package(
+		is_user ? PACKAGE_PROGRAM_DEBUG : PACKAGE_KERNEL_DEBUG, release);
+
+	return is_user ? arena_printf(binary->arena,
+				      "%s has no debuginfo: build it with -g, or install %s",
+				      binary->path, package) :
+			 arena_printf(binary->arena, "kernel %s has no debuginfo: install %s",
+				      release, package);
+}
+
 bool binary_has_dwarf(struct binary *binary)
 {
 	if (binary->dwarf_tried)
@@ -208,16 +227,7 @@ bool binary_has_dwarf(struct binary *binary)
 	binary->dwarf =
 		binary->module ? dwfl_module_getdwarf(binary->module, &binary->dwarf_bias) : NULL;
 	if (!binary->dwarf && !binary->dwarf_problem)
-		binary->dwarf_problem =
-			binary->kind == BINARY_USER ?
-				arena_printf(
-					binary->arena,
-					"%s has no debuginfo: build it with -g, or install its -dbgsym package",
-					binary->path) :
-				arena_printf(
-					binary->arena,
-					"kernel %1$s has no debuginfo: install linux-image-%1$s-dbg",
-					binary->set->release->name);
+		binary->dwarf_problem = describe_missing_dwarf(binary);
 	return binary->dwarf;
 }
 

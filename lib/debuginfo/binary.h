@@ -36,6 +36,7 @@ struct binary {
 
 	/* For the files of this folder. */
 	bool opened, dwarf_tried, symbols_read, btf_tried, segments_read, functions_read;
+	bool debug_paths_listed;
 	int descriptor; /* the caller's, to read in place of the path; or -1 */
 	LIST(struct code_segment) segments;
 	struct Dwfl *session;

@@ -35,7 +35,7 @@ GBytes *elf_image_section(GBytes *image, const char *name)
 	GElf_Shdr header;
 
 	if (!find_section(elf, name, &header) ||
-	    !g_bytes_get_region(image, 1, header.sh_offset, header.sh_size))
+	    !bytes_region(image, header.sh_offset, header.sh_size))
 		return NULL;
 	return g_bytes_new_from_bytes(image, header.sh_offset, header.sh_size);
 }
@@ -99,10 +99,10 @@ static char *notes_build_id(GBytes *notes)
 {
 	const Elf64_Nhdr *note;
 
-	for (size_t at = 0; (note = g_bytes_get_region(notes, sizeof(*note), at, 1));) {
+	for (size_t at = 0; (note = bytes_region(notes, at, sizeof(*note)));) {
 		const size_t name_at = at + sizeof(*note),
 			     body_at = name_at + ((size_t)note->n_namesz + 3) / 4 * 4;
-		const uint8_t *body = g_bytes_get_region(notes, 1, body_at, note->n_descsz);
+		const uint8_t *body = bytes_region(notes, body_at, note->n_descsz);
 
 		if (body && note->n_type == NT_GNU_BUILD_ID && note->n_namesz == sizeof("GNU") &&
 		    !memcmp(note + 1, "GNU", sizeof("GNU")))

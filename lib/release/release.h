@@ -1,4 +1,5 @@
-/* An installed kernel: where its headers, image and modules are. */
+/* A kernel that is installed, or was fetched into the cache: where its headers, image and modules
+ * are. */
 #pragma once
 
 #include <glib.h>
@@ -6,6 +7,7 @@
 
 struct release {
 	char *name;
+	char *root; /* see roots.h */
 	char *build_folder; /* may be missing: see release_require_headers() */
 	char *modules_folder;
 	char *image; /* NULL when none is installed */
@@ -14,8 +16,9 @@ struct release {
 };
 
 /*
- * `wanted` is a release, the start of one ("6.12" means the newest 6.12), the path of a build tree,
- * or NULL for the running kernel.
+ * `wanted` is a release, the start of one ("6.12" means the newest 6.12, and "6.12-rt" that flavour
+ * of it), the suite that it was fetched from, the path of a build tree, or NULL for the running
+ * kernel.
  */
 struct release *release_find(const char *wanted, GError **error);
 /* The running kernel if it can be built for and booted as a guest, or else the newest that can. */
@@ -26,7 +29,14 @@ typedef struct release release_owner;
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(release_owner, release_destroy)
 
 bool release_require_headers(const struct release *release, GError **error);
+/* Fails for a kernel that was configured in a way that no module of Spile's could run on. */
+bool release_require_traceable(struct release *release, GError **error);
 bool release_require_bootable(struct release *release, GError **error);
+
+/* The folder of the compiler that was fetched with it, or NULL if it has none of its own. */
+char *release_tools_folder(const struct release *release);
+/* The roots that may hold its debug files. Those of an installed kernel can have been fetched. */
+GPtrArray *release_debug_roots(const struct release *release);
 
 /* Returns "" for an option that is not set. */
 const char *release_config(struct release *release, const char *option);

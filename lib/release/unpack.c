@@ -4,6 +4,7 @@
 #include "lib/base/files.h"
 
 #include <asm/bootparam.h>
+#include <lz4.h>
 #include <lzma.h>
 #include <string.h>
 #define ZLIB_CONST
@@ -68,6 +69,35 @@ static enum outcome decode_gzip(const uint8_t *in, size_t in_size, uint8_t *out,
 	return result == Z_STREAM_END ? UNPACKED : stream.avail_out ? DAMAGED : NEEDS_ROOM;
 }
 
+/* The kernel uses LZ4's legacy framing, which the library leaves to its command: after the magic
+ * number come blocks, each behind its size. */
+static enum outcome decode_lz4(const uint8_t *in, size_t in_size, uint8_t *out, size_t *out_size)
+{
+	enum {
+		BLOCK_SIZE = 8 << 20
+	};
+	size_t produced = 0;
+	uint32_t size;
+
+	for (size_t at = sizeof(size); at + sizeof(size) < in_size; at += size) {
+		memcpy(&size, in + at, sizeof(size));
+		at += sizeof(size);
+		if (*out_size - produced < BLOCK_SIZE)
+			return NEEDS_ROOM;
+
+		const int length = size > in_size - at ? -1 :
+							 LZ4_decompress_safe((const char *)in + at,
+									     (char *)out + produced,
+									     (int)size, BLOCK_SIZE);
+
+		if (length < 0)
+			return DAMAGED;
+		produced += (size_t)length;
+	}
+	*out_size = produced;
+	return UNPACKED;
+}
+
 static decoder *decoder_for(const uint8_t *data, size_t size)
 {
 	static const struct {
@@ -77,6 +107,7 @@ static decoder *decoder_for(const uint8_t *data, size_t size)
 		{ "\3757zXZ", decode_xz },
 		{ "\x28\xb5\x2f\xfd", decode_zstd },
 		{ "\x1f\x8b", decode_gzip },
+		{ "\x02\x21\x4c\x18", decode_lz4 },
 	};
 
 	for (size_t i = 0; i < G_N_ELEMENTS(formats); i++) {
@@ -93,7 +124,8 @@ static GBytes *decompress(const char *path, const uint8_t *data, size_t size, GE
 	decoder *decode = decoder_for(data, size);
 
 	if (!decode) {
-		fail(error, "cannot unpack %s: it is not compressed with xz, zstd or gzip", path);
+		fail(error, "cannot unpack %s: it is not compressed with xz, zstd, gzip or LZ4",
+		     path);
 		return NULL;
 	}
 	for (size_t room = size * 12; room <= LARGEST_OUTPUT; room *= 2) {
@@ -126,14 +158,14 @@ GBytes *unpack_kernel_image(const char *path, GError **error)
 	if (!file)
 		return NULL;
 
-	const struct boot_params *boot = g_bytes_get_region(file, sizeof(*boot), 0, 1);
+	const struct boot_params *boot = bytes_region(file, 0, sizeof(*boot));
 	const uint8_t *payload = NULL;
 
 	if (boot && !memcmp(&boot->hdr.header, "HdrS", 4)) {
 		const size_t setup_size = (size_t)((boot->hdr.setup_sects ?: 4) + 1) * SECTOR_SIZE;
 
-		payload = g_bytes_get_region(file, 1, setup_size + boot->hdr.payload_offset,
-					     boot->hdr.payload_length);
+		payload = bytes_region(file, setup_size + boot->hdr.payload_offset,
+				       boot->hdr.payload_length);
 	}
 	if (!payload) {
 		fail(error, "%s is not an x86 kernel image", path);

@@ -3,6 +3,7 @@
 #include "lib/base/failure.h"
 #include "lib/debuginfo/elf_image.h"
 #include "lib/debuginfo/kernel.h"
+#include "lib/release/distribution.h"
 #include "runtime/common/control.h"
 
 #include <stdio.h>
@@ -100,10 +101,10 @@ GBytes *kernel_describe_lines(void)
 				      binary_describe(names.image, "kernel", SPILE_NEEDS_LINES,
 						      start_of_code(), NULL) :
 				      NULL;
+	g_autofree char *package = distribution_package(PACKAGE_KERNEL_DEBUG, running->name);
 
 	if (!description)
-		notice("warning: the kernel's lines are not known: install linux-image-%s-dbg",
-		       running->name);
+		notice("warning: the kernel's lines are not known: install %s", package);
 	binary_set_destroy(names.set);
 	arena_destroy(arena);
 	return description;

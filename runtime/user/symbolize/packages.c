@@ -21,10 +21,14 @@ static GString *ask_dpkg(string_list paths)
 	g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
 	GString *output = g_string_new("\n");
 
-	g_strv_builder_add_many(builder, "dpkg-query", "--search", NULL);
-	LIST_FOR_EACH(path, paths)
-		if (path[0] == '/' && !strpbrk(path, "*?[\\"))
-			g_strv_builder_add_many(builder, path, old_path(path), NULL);
+	g_strv_builder_add(builder, "dpkg-query");
+	g_strv_builder_add(builder, "--search");
+	LIST_FOR_EACH(path, paths) {
+		if (path[0] == '/' && !strpbrk(path, "*?[\\")) {
+			g_strv_builder_add(builder, path);
+			g_strv_builder_add(builder, old_path(path));
+		}
+	}
 
 	g_auto(GStrv) argv = g_strv_builder_end(builder);
 

@@ -15,6 +15,14 @@ busybox mount -t tmpfs -o mode=755 tmpfs /changes
 busybox mkdir /changes/upper /changes/work
 busybox mount -t overlay -o lowerdir=/host,upperdir=/changes/upper,workdir=/changes/work overlay /root
 
+# A kernel that is not installed on the host is made to look so here.
+if [ -e /job/modules ]; then
+	installed=/root/lib/modules/$(busybox uname -r)
+	busybox mkdir -p /root/lib/modules
+	busybox rm -rf "$installed"
+	busybox ln -s "$(busybox cat /job/modules)" "$installed"
+fi
+
 busybox mkdir /dev/pts /dev/shm
 busybox cp -R /job /dev/.spile
 busybox ln -s /proc/self/fd /dev/fd

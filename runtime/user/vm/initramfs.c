@@ -5,6 +5,7 @@
 #include "lib/base/install.h"
 #include "lib/base/spawn.h"
 #include "lib/debuginfo/elf_image.h"
+#include "lib/release/distribution.h"
 #include "lib/release/unpack.h"
 #include "runtime/user/terminal.h"
 #include "runtime/user/vm/protocol.h"
@@ -26,9 +27,11 @@ static bool stage_programs(const char *root, const char *busybox_path, GError **
 	g_autoptr(GBytes) busybox = file_read(busybox_path, NULL);
 	g_autoptr(GBytes) interpreter = busybox ? elf_image_section(busybox, ".interp") : NULL;
 
-	if (!busybox || interpreter)
-		return fail(error,
-			    "--vm needs a statically linked busybox: install busybox-static");
+	if (!busybox || interpreter) {
+		g_autofree char *package = distribution_package(PACKAGE_BUSYBOX, NULL);
+
+		return fail(error, "--vm needs a statically linked busybox: install %s", package);
+	}
 
 	g_autofree char *init_path = install_data_path("runtime/user/vm/init.sh");
 	g_autoptr(GBytes) init = file_read(init_path, error);
@@ -57,7 +60,7 @@ static bool stage_drivers(const char *root, const struct release *release, GErro
 static GBytes *make_request(const struct job *job, const char *agent, const char *folder,
 			    bool folder_is_shared)
 {
-	g_autoptr(GPtrArray) argv = g_ptr_array_new_null_terminated(1, g_free, TRUE);
+	g_autoptr(GPtrArray) argv = g_ptr_array_new_with_free_func(g_free);
 	g_auto(GStrv) environment =
 		g_environ_setenv(terminal_pass_to_guest(g_get_environ()), "PWD", folder, TRUE);
 	g_autoptr(GPtrArray) reports = g_ptr_array_new();
@@ -73,11 +76,21 @@ static GBytes *make_request(const struct job *job, const char *agent, const char
 	g_ptr_array_add(argv, g_strdup(agent));
 	g_ptr_array_add(argv, g_strdup(GUEST_MODULE_PATH));
 	run_options_to_argv(&options, argv);
+	g_ptr_array_add(argv, NULL);
 
 	g_autoptr(GVariant) request = g_variant_ref_sink(g_variant_new(
 		"(^aay^aay^ayb)", argv->pdata, environment, folder, (gboolean)folder_is_shared));
 
 	return g_variant_get_data_as_bytes(request);
+}
+
+/* init.sh links it into /lib/modules, for modprobe and for a spile that runs in the guest. */
+static bool stage_modules_folder(const char *root, const struct release *release, GError **error)
+{
+	g_autofree char *folder = *release->root ? realpath(release->modules_folder, NULL) : NULL;
+	g_autoptr(GBytes) text = folder ? g_bytes_new(folder, strlen(folder)) : NULL;
+
+	return !text || stage(root, "job/modules", text, error);
 }
 
 static bool stage_job(const char *root, const struct job *job, const char *folder,
@@ -113,13 +126,16 @@ static GBytes *archive(const char *root, const char *busybox, GError **error)
 int initramfs_create(const struct job *job, const struct release *release, const char *folder,
 		     bool folder_is_shared, GError **error)
 {
-	g_autofree char *busybox = g_find_program_in_path("busybox") ?: g_strdup("/bin/busybox");
+	g_autofree char *busybox = g_find_program_in_path("busybox-static")  ?:
+					   g_find_program_in_path("busybox") ?:
+					   g_strdup("/bin/busybox");
 	g_autofree char *root = scratch_create(error);
 	g_autoptr(GBytes) packed = NULL;
 
 	if (!root)
 		return -1;
 	if (stage_programs(root, busybox, error) && stage_drivers(root, release, error) &&
+	    stage_modules_folder(root, release, error) &&
 	    stage_job(root, job, folder, folder_is_shared, error))
 		packed = archive(root, busybox, error);
 	tree_remove(root);

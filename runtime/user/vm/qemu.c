@@ -3,6 +3,7 @@
 #include "lib/base/failure.h"
 #include "lib/base/files.h"
 #include "lib/base/spawn.h"
+#include "lib/release/distribution.h"
 #include "runtime/user/vm/protocol.h"
 
 #include <errno.h>
@@ -46,7 +47,7 @@ static void add_option(GPtrArray *argv, const char *option, char *value)
 static GPtrArray *make_arguments(const struct release *release, int initramfs, int channel,
 				 const char *shared_folder)
 {
-	GPtrArray *argv = g_ptr_array_new_null_terminated(1, g_free, TRUE);
+	GPtrArray *argv = g_ptr_array_new_with_free_func(g_free);
 
 	add_words(argv, QEMU_PROGRAM " -nodefaults -no-user-config -display none -nic none");
 	add_words(argv, "-no-reboot -m 2048 -smp 2");
@@ -71,6 +72,7 @@ static GPtrArray *make_arguments(const struct release *release, int initramfs, i
 					   "," SHARE_OPTIONS,
 					   path->str));
 	}
+	g_ptr_array_add(argv, NULL);
 	return argv;
 }
 
@@ -98,8 +100,11 @@ bool qemu_start(struct qemu *qemu, const struct release *release, int initramfs,
 	int channel[2], console[2];
 
 	*qemu = (struct qemu){ .channel = -1, .console = -1 };
-	if (!program)
-		return fail(error, "--vm needs " QEMU_PROGRAM ": install qemu-system-x86");
+	if (!program) {
+		g_autofree char *package = distribution_package(PACKAGE_QEMU, NULL);
+
+		return fail(error, "--vm needs " QEMU_PROGRAM ": install %s", package);
+	}
 	if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, channel) ||
 	    pipe2(console, O_CLOEXEC))
 		return fail_errno(error, "cannot start QEMU");
