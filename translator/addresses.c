@@ -59,7 +59,7 @@ bool address_book_relate(struct address_book *book, struct binary *binary, uint6
 {
 	if (binary->kind == BINARY_MODULE)
 		return relate_to_module(book, binary, address, relative, error);
-	/* A per-CPU variable has only an offset. */
+	/* In older kernels, a per-CPU variable has only an offset. */
 	if ((int64_t)address >= 0) {
 		*relative = (struct relative_address){ ANCHOR_ABSOLUTE, (int64_t)address };
 		return true;

@@ -10,6 +10,8 @@ struct btf_types {
 	struct ctype_source source;
 	struct arena *arena;
 	struct btf *btf;
+	/* If not NULL, the base is only an outline, and its records are looked up in `kernel`. */
+	struct ctype_source *outline, *kernel;
 	GHashTable *by_id;
 	GHashTable *prototypes; /* by function, or 0 where it has several */
 	GHashTable *by_name; /* a search by name reads every type */
@@ -94,6 +96,8 @@ static struct ctype *type_by_id(struct btf_types *types, uint32_t id)
 
 	struct ctype *type = g_hash_table_lookup(types->by_id, GUINT_TO_POINTER(id));
 
+	if (!type && types->outline && id && id < btf__type_cnt(types_of(types->outline)->btf))
+		type = types->kernel->find(types->kernel, spell(types, id));
 	if (type)
 		return type;
 
@@ -161,7 +165,7 @@ static struct ctype *find(struct ctype_source *source, const char *name)
 	const int32_t id = find_id(types->btf, ctype_compiler_spelling(name));
 
 	if (id < 0)
-		return NULL;
+		return types->kernel ? types->kernel->find(types->kernel, name) : NULL;
 	type = type_by_id(types, (uint32_t)id);
 	g_hash_table_insert(types->by_name, arena_strdup(types->arena, name), type);
 	return type;
@@ -187,6 +191,8 @@ static void destroy(struct ctype_source *source)
 	g_hash_table_unref(types->by_name);
 	g_hash_table_unref(types->prototypes);
 	btf__free(types->btf);
+	if (types->outline)
+		destroy(types->outline);
 }
 
 static void index_functions(struct btf_types *types)
@@ -267,4 +273,19 @@ struct ctype_source *btf_types_create(struct arena *arena, GBytes *raw, struct c
 		.by_name = g_hash_table_new(g_str_hash, g_str_equal),
 	};
 	return &types->source;
+}
+
+struct ctype_source *btf_types_create_on_outline(struct arena *arena, GBytes *raw,
+						 GBytes *raw_outline, struct ctype_source *kernel)
+{
+	struct ctype_source *outline = btf_types_create(arena, raw_outline, NULL);
+	struct ctype_source *source = outline ? btf_types_create(arena, raw, outline) : NULL;
+
+	if (source) {
+		types_of(source)->outline = outline;
+		types_of(source)->kernel = kernel;
+	} else if (outline) {
+		destroy(outline);
+	}
+	return source;
 }

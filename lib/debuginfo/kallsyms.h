@@ -3,7 +3,12 @@
 
 #include "lib/debuginfo/binary.h"
 
-/* Finds the table in the image's .rodata. Gives none if its layout is not understood. */
-symbol_list kallsyms_decode(struct arena *arena, const uint8_t *bytes, size_t size);
-/* From /proc/kallsyms, and so at the addresses of this boot. Gives none if they are hidden. */
-symbol_list kallsyms_read_running(struct arena *arena);
+/* Finds the table in the image's .rodata. Gives none if its layout is not understood.
+ * `text_address` is that of the image's .text. */
+symbol_list kallsyms_decode(struct arena *arena, const struct section *constants,
+			    uint64_t text_address);
+/*
+ * From /proc/kallsyms. Gives none if the addresses are hidden. They are those of this boot, unless
+ * `text_address` is not 0: then they are moved back to match the image.
+ */
+symbol_list kallsyms_read_running(struct arena *arena, uint64_t text_address);

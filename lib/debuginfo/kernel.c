@@ -5,6 +5,7 @@
 #include "lib/base/files.h"
 #include "lib/debuginfo/btf_types.h"
 #include "lib/debuginfo/elf_image.h"
+#include "lib/release/distribution.h"
 #include "lib/release/unpack.h"
 
 #include <fnmatch.h>
@@ -51,18 +52,51 @@ static bool holds_dwarf(const char *path)
 	return section;
 }
 
+static void offer_debug_path(struct binary *binary, const char *path)
+{
+	if (holds_dwarf(path))
+		LIST_APPEND(binary->arena, binary->debug_paths, path);
+}
+
+/* A debug file's path is that of the file that it describes, under /usr/lib/debug. Some
+ * distributions add an ending, and some have moved /lib into /usr. */
+static void offer_debug_mirrors(struct binary *binary, const char *path)
+{
+	g_autoptr(GPtrArray) roots = release_debug_roots(binary->set->release);
+
+	for (guint i = 0; i < roots->len; i++)
+		for (uint32_t form = 0; form < 4; form++)
+			offer_debug_path(binary,
+					 arena_printf(binary->arena, "%s/usr/lib/debug%s%s%s",
+						      (const char *)roots->pdata[i],
+						      form & 2 ? "/usr" : "", path,
+						      form & 1 ? ".debug" : ""));
+}
+
 static void list_debug_paths(struct binary *kernel)
 {
 	const struct release *release = kernel->set->release;
-	const char *const candidates[] = {
-		arena_printf(kernel->arena, "%s/vmlinux", release->build_folder),
-		arena_printf(kernel->arena, "/usr/lib/debug/boot/vmlinux-%s", release->name),
-		arena_printf(kernel->arena, "/usr/lib/debug/lib/modules/%s/vmlinux", release->name),
-	};
 
-	for (size_t i = 0; i < G_N_ELEMENTS(candidates); i++)
-		if (holds_dwarf(candidates[i]))
-			LIST_APPEND(kernel->arena, kernel->debug_paths, candidates[i]);
+	offer_debug_path(kernel, arena_printf(kernel->arena, "%s/vmlinux", release->build_folder));
+	offer_debug_mirrors(kernel, arena_printf(kernel->arena, "/boot/vmlinux-%s", release->name));
+	offer_debug_mirrors(kernel,
+			    arena_printf(kernel->arena, "/lib/modules/%s/vmlinux", release->name));
+}
+
+void kernel_list_module_debug_paths(struct binary *module)
+{
+	const struct release *release = module->set->release;
+	const char *suffix = g_strrstr(module->path, ".ko");
+	const size_t skipped = g_str_has_prefix(module->path, release->modules_folder) ?
+				       strlen(release->modules_folder) :
+				       0;
+
+	if (suffix)
+		offer_debug_mirrors(module, arena_printf(module->arena, "%s%s%.*s.ko",
+							 skipped ? "/lib/modules/" : "",
+							 skipped ? release->name : "",
+							 (int)(suffix - module->path - skipped),
+							 module->path + skipped));
 }
 
 struct binary *kernel_debug_image(struct binary_set *set)
@@ -78,19 +112,37 @@ struct binary *kernel_debug_image(struct binary_set *set)
 bool kernel_locate(struct binary *kernel, GError **error)
 {
 	const struct release *release = kernel->set->release;
+	g_autoptr(GError) cause = NULL;
 
 	list_debug_paths(kernel);
-	if (release->image && !access(release->image, R_OK)) {
-		const char *path = unpack_image(kernel, error);
-
-		kernel->path = path ?: "";
-		return path;
-	}
-	if (kernel->debug_paths.count)
+	if (release->image && !access(release->image, R_OK))
+		kernel->path = unpack_image(kernel, &cause) ?: "";
+	if (!*kernel->path && kernel->debug_paths.count)
 		kernel->path = kernel->debug_paths.items[0];
-	return *kernel->path || release->running ||
-	       fail(error, "kernel %s has no image to read: install its linux-image package",
-		    release->name);
+	if (*kernel->path || release->running)
+		return true;
+
+	g_autofree char *package = distribution_package(
+		release->image ? PACKAGE_KERNEL_DEBUG : PACKAGE_KERNEL_IMAGE, release->name);
+
+	if (!release->image)
+		return fail(error, "kernel %s has no image to read: install %s", release->name,
+			    package);
+	return cause ? fail(error, "%s; install %s, to be read in its place", cause->message,
+			    package) :
+		       fail(error, "this user may not read %s: be root, or install %s",
+			    release->image, package);
+}
+
+/* Older kernels link these at address 0, and from kernel commit 9d7de2aa8b41 on they are among the
+ * rest. */
+bool kernel_address_is_per_cpu(struct binary *kernel, uint64_t address)
+{
+	const struct symbol *start = binary_find_symbol(kernel, "__per_cpu_start");
+	const struct symbol *end = binary_find_symbol(kernel, "__per_cpu_end");
+
+	return (int64_t)address >= 0 ||
+	       (start && end && address >= start->address && address < end->address);
 }
 
 static struct ctype_source *from_raw_file(struct arena *arena, const char *path)
@@ -130,6 +182,23 @@ static struct ctype_source *read_kernel_btf(struct binary *kernel)
 		       from_section(kernel, NULL, cached);
 }
 
+/* From kernel commit 46fb0b62ea29 on, a module that was built apart from its kernel has its BTF
+ * built on an outline of the kernel's types. */
+static struct ctype_source *read_module_btf(struct binary *module, struct ctype_source *kernel)
+{
+	struct section outline, own;
+
+	if (!binary_open(module, NULL) || !binary_section_named(module, ".BTF.base", &outline))
+		return from_section(module, kernel, NULL);
+	if (!outline.bytes || !binary_section_named(module, ".BTF", &own) || !own.bytes)
+		return NULL;
+
+	g_autoptr(GBytes) raw = g_bytes_new_static(own.bytes, own.size);
+	g_autoptr(GBytes) raw_outline = g_bytes_new_static(outline.bytes, outline.size);
+
+	return btf_types_create_on_outline(module->arena, raw, raw_outline, kernel);
+}
+
 struct ctype_source *kernel_btf(struct binary *binary, GError **error)
 {
 	if (!binary->btf_tried) {
@@ -138,7 +207,7 @@ struct ctype_source *kernel_btf(struct binary *binary, GError **error)
 						    NULL;
 
 		binary->btf_tried = true;
-		binary->btf_types = base ? from_section(binary, base, NULL) :
+		binary->btf_types = base			  ? read_module_btf(binary, base) :
 				    binary->kind == BINARY_KERNEL ? read_kernel_btf(binary) :
 								    NULL;
 	}
@@ -156,18 +225,6 @@ static const char *module_name_of(struct arena *arena, const char *path)
 	return g_strdelimit(arena_strndup(arena, file, strcspn(file, ".")), "-,", '_');
 }
 
-static struct binary *add_module(struct binary_set *set, const char *name, const char *path)
-{
-	struct binary *module = binary_set_add(set, BINARY_MODULE, name, path);
-	const char *suffix = g_strrstr(path, ".ko");
-
-	if (!module->opened && suffix)
-		LIST_APPEND(set->arena, module->debug_paths,
-			    arena_printf(set->arena, "/usr/lib/debug%.*s.ko", (int)(suffix - path),
-					 path));
-	return module;
-}
-
 binary_list kernel_find_modules(struct binary_set *set, const char *pattern,
 				struct suggestion *suggestion)
 {
@@ -176,7 +233,8 @@ binary_list kernel_find_modules(struct binary_set *set, const char *pattern,
 
 	if (strchr(pattern, '/')) {
 		LIST_APPEND(set->arena, modules,
-			    add_module(set, module_name_of(set->arena, pattern), pattern));
+			    binary_set_add(set, BINARY_MODULE, module_name_of(set->arena, pattern),
+					   pattern));
 		return modules;
 	}
 
@@ -189,8 +247,9 @@ binary_list kernel_find_modules(struct binary_set *set, const char *pattern,
 		const char *file = strsep(&line, ":"), *name = module_name_of(set->arena, file);
 
 		if (!fnmatch(wanted, name, 0))
-			LIST_APPEND(set->arena, modules,
-				    add_module(set, name,
+			LIST_APPEND(
+				set->arena, modules,
+				binary_set_add(set, BINARY_MODULE, name,
 					       arena_printf(set->arena, "%s/%s", folder, file)));
 		else if (suggestion)
 			suggestion_offer(suggestion, name);

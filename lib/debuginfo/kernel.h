@@ -8,6 +8,12 @@ typedef LIST(struct binary *) binary_list;
 /* For binary_open(). The path stays empty for a running kernel that has no file. */
 bool kernel_locate(struct binary *kernel, GError **error);
 
+/* For libdwfl, once it asks for the module's debug file. */
+void kernel_list_module_debug_paths(struct binary *module);
+
+/* Whether that is the address of a per-CPU variable, of which each CPU has a copy elsewhere. */
+bool kernel_address_is_per_cpu(struct binary *kernel, uint64_t address);
+
 /* For the kernel or a module, which need not be open. */
 struct ctype_source *kernel_btf(struct binary *binary, GError **error);
 

@@ -53,21 +53,27 @@ static void read_elf_symbols(struct binary *binary)
 		      compare_symbols);
 }
 
+/* From its image, or else from its debug file, or else from the kernel itself. */
+static void read_kernel_symbols(struct binary *kernel)
+{
+	struct section text, constants;
+	const uint64_t text_address =
+		binary_section_named(kernel, ".text", &text) ? text.address : 0;
+
+	if (binary_section_named(kernel, ".rodata", &constants) && constants.bytes)
+		kernel->symbols = kallsyms_decode(kernel->arena, &constants, text_address);
+	if (!kernel->symbols.count)
+		read_elf_symbols(kernel);
+	if (!kernel->symbols.count && kernel->set->release->running)
+		kernel->symbols = kallsyms_read_running(kernel->arena, text_address);
+}
+
 symbol_list binary_symbols(struct binary *binary)
 {
-	struct section constants;
-
-	if (binary->symbols_read)
-		return binary->symbols;
-	binary->symbols_read = true;
-	if (binary->kind == BINARY_KERNEL && binary_section_named(binary, ".rodata", &constants) &&
-	    constants.bytes)
-		binary->symbols = kallsyms_decode(binary->arena, constants.bytes, constants.size);
-	if (!binary->symbols.count)
-		read_elf_symbols(binary);
-	if (!binary->symbols.count && binary->kind == BINARY_KERNEL &&
-	    binary->set->release->running && !binary->elf)
-		binary->symbols = kallsyms_read_running(binary->arena);
+	if (!binary->symbols_read) {
+		binary->symbols_read = true;
+		(binary->kind == BINARY_KERNEL ? read_kernel_symbols : read_elf_symbols)(binary);
+	}
 	return binary->symbols;
 }
 

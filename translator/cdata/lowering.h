@@ -33,6 +33,7 @@ struct place {
 	uint32_t first_bit, bit_count; /* of a bit field */
 	bool in_user; /* its memory, and all that it points to */
 	bool surely_mapped;
+	bool is_per_cpu; /* what is at its address is only the pattern for each CPU's copy */
 	bool is_pointee; /* it is what a pointer leads to, and that pointer is its value */
 };
 

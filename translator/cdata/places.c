@@ -1,4 +1,5 @@
 /* Going into C objects, and reading and writing them. */
+#include "lib/debuginfo/kernel.h"
 #include "translator/cdata/lowering.h"
 
 #include <string.h>
@@ -17,6 +18,16 @@ static void explain_missing(struct lowering *lowering, const struct c_variable *
 			NULL;
 }
 
+/* An older kernel's per-CPU variable lies at a low address, where a read fails by itself. */
+static bool is_readable_per_cpu(const struct c_variable *variable)
+{
+	const struct formula *address = variable->pieces.items[0].formula;
+
+	return variable->binary && variable->binary->kind == BINARY_KERNEL && address &&
+	       address->kind == FORMULA_ADDRESS && address->number < 0 &&
+	       kernel_address_is_per_cpu(variable->binary, (uint64_t)address->number);
+}
+
 bool place_of_variable(struct lowering *lowering, const struct c_variable *variable,
 		       struct location at, struct place *place)
 {
@@ -28,6 +39,7 @@ bool place_of_variable(struct lowering *lowering, const struct c_variable *varia
 	else if (!variable->pieces.items[0].bits && variable->pieces.items[0].in_memory)
 		place->base =
 			lower_formula(lowering, variable, variable->pieces.items[0].formula, at);
+	place->is_per_cpu = place->base && is_readable_per_cpu(variable);
 	return !variable->problem;
 }
 
@@ -140,6 +152,13 @@ static bool require_number(struct lowering *lowering, const struct place *place)
 {
 	const enum ctype_kind kind = place->type->kind;
 
+	if (place->is_per_cpu) {
+		semantic_error(lowering->compilation, place->at,
+			       "this is a per-CPU variable, which has no one value")
+			->hint =
+			"take its address with &, and add a CPU's entry in __per_cpu_offset";
+		return false;
+	}
 	if (kind == CTYPE_INTEGER || kind == CTYPE_POINTER)
 		return true;
 	semantic_error(lowering->compilation, place->at, "this is %s, which is not a number",

@@ -1,5 +1,6 @@
 /* kernel.data. The parameters are the length, and whether reads count too. */
 #include "lib/base/failure.h"
+#include "lib/debuginfo/kernel.h"
 #include "translator/providers/provider.h"
 
 #include <inttypes.h>
@@ -25,7 +26,7 @@ static bool find_symbol(struct compilation *compilation, const char *name,
 	const struct symbol *symbol = binary_find_symbol(kernel, name);
 	const symbol_list symbols = binary_symbols(kernel);
 
-	if (symbol && (int64_t)symbol->address >= 0)
+	if (symbol && kernel_address_is_per_cpu(kernel, symbol->address))
 		return fail(error, "'%s' is a per-CPU variable, which has no one address", name);
 	if (symbol)
 		return address_book_relate(&compilation->addresses, kernel, symbol->address,
