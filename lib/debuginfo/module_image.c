@@ -6,12 +6,6 @@
 #include <stdint.h>
 #include <string.h>
 
-/* An entry of the __versions section. */
-struct symbol_version {
-	uint64_t checksum;
-	char name[MODULE_NAME_LONGEST + 1];
-};
-
 /* Returns the value of "name=" within the image. `room` counts it and the NULs after it. */
 static const char *find_recorded_name(GBytes *image, size_t *room)
 {
@@ -73,24 +67,4 @@ GBytes *module_image_rename(GBytes *image, const char *name, GError **error)
 	strncpy(copy + (recorded - data), name, room);
 	strncpy(copy + (field - data), name, MODULE_NAME_LONGEST + 1);
 	return g_bytes_new_take(copy, size);
-}
-
-char *module_image_find_unversioned_import(GBytes *image)
-{
-	g_autoptr(GBytes) section = elf_image_section(image, "__versions");
-	g_autoptr(GPtrArray) imports = elf_image_imports(image);
-	size_t size = 0;
-	const struct symbol_version *versions = section ? g_bytes_get_data(section, &size) : NULL;
-	const size_t count = size / sizeof(*versions);
-
-	for (guint i = 0; count && i < imports->len; i++) {
-		size_t j = 0;
-
-		while (j < count &&
-		       strncmp(versions[j].name, imports->pdata[i], sizeof(versions->name)) != 0)
-			j++;
-		if (j == count)
-			return g_strdup(imports->pdata[i]);
-	}
-	return NULL;
 }

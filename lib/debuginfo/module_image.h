@@ -14,6 +14,3 @@ bool module_image_is_signed(GBytes *image);
 
 /* The new name must fit where the one that kbuild gave it was. */
 GBytes *module_image_rename(GBytes *image, const char *name, GError **error);
-
-/* Returns an import that has no version checksum, which the kernel would refuse, or NULL. */
-char *module_image_find_unversioned_import(GBytes *image);

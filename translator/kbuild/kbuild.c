@@ -12,9 +12,9 @@ G_STATIC_ASSERT(sizeof(KBUILD_MODULE) == MODULE_NAME_LONGEST + 1);
 /* No ftrace hooks: a probe must not be able to fire inside a handler. */
 static const char common_rules[] =
 	"obj-m := " KBUILD_MODULE ".o\n" KBUILD_MODULE "-y := " KBUILD_SCRIPT ".o\n"
-	"ccflags-y := -I$(src) -Wno-declaration-after-statement\n"
+	"ccflags-y := -I$(src) -std=gnu11 -Wno-declaration-after-statement -Wno-error\n"
 	"ccflags-remove-y := $(CC_FLAGS_FTRACE)\n"
-	"CFLAGS_" KBUILD_SCRIPT ".o := -Wno-error -Werror=frame-larger-than=1024\n";
+	"CFLAGS_" KBUILD_SCRIPT ".o := -Werror=frame-larger-than=1024\n";
 
 GPtrArray *kbuild_list_runtime(void)
 {
@@ -47,19 +47,22 @@ bool kbuild_stage_runtime(const char *work, GPtrArray *objects, GError **error)
 
 		if (!file_copy(from, to, error))
 			return false;
-		if (objects && !stands_in && g_str_has_suffix(name, ".c"))
+		if (objects && !stands_in && g_str_has_suffix(name, ".c") &&
+		    !strstr(name, "/checks/"))
 			g_ptr_array_add(objects,
 					g_strdup_printf("%.*so", (int)strlen(name) - 1, name));
 	}
 	return true;
 }
 
-GStrv kbuild_environment(const char *work)
+GStrv kbuild_environment(const struct release *release, const char *work)
 {
+	g_autofree char *tools = release_tools_folder(release);
+	g_autofree char *path = g_strconcat(tools ?: "", tools ? ":" : "",
+					    g_getenv("PATH") ?: "/usr/bin:/bin", NULL);
 	GStrv environment = g_new0(char *, 1);
 
-	environment =
-		g_environ_setenv(environment, "PATH", g_getenv("PATH") ?: "/usr/bin:/bin", TRUE);
+	environment = g_environ_setenv(environment, "PATH", path, TRUE);
 	environment = g_environ_setenv(environment, "LC_ALL", "C", TRUE);
 	return g_environ_setenv(environment, "TMPDIR", work, TRUE);
 }
@@ -73,8 +76,8 @@ bool kbuild_run(struct release *release, const char *work, const char *rules,
 	g_autofree char *module_folder = g_strconcat("M=", work, NULL);
 	g_autofree char *jobs = g_strdup_printf("-j%u", g_get_num_processors());
 	g_autofree char *make = g_find_program_in_path("make");
-	g_auto(GStrv) environment = kbuild_environment(work);
-	g_autoptr(GPtrArray) argv = g_ptr_array_new_null_terminated(1, NULL, TRUE);
+	g_auto(GStrv) environment = kbuild_environment(release, work);
+	g_autoptr(GPtrArray) argv = g_ptr_array_new();
 	const char *const words[] = {
 		"make",
 		"-C",
@@ -102,6 +105,7 @@ bool kbuild_run(struct release *release, const char *work, const char *rules,
 		g_ptr_array_add(argv, (char *)*word);
 	for (guint i = 0; settings && i < settings->len; i++)
 		g_ptr_array_add(argv, settings->pdata[i]);
+	g_ptr_array_add(argv, NULL);
 	spawn.argv = (const char *const *)argv->pdata;
 	spawn.environment = (const char *const *)environment;
 	return file_replace(path, text, strlen(text), error) &&

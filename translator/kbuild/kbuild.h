@@ -8,6 +8,7 @@
 #define KBUILD_MODULE "spile_unnamed_module_whose_name_is_replaced_before_use_"
 #define KBUILD_SCRIPT "script"
 #define KBUILD_ARCHIVE "runtime.a"
+#define KBUILD_FEATURES "kernel_features.h"
 
 /* Puts the runtime's sources in `work`, and appends the paths of those to compile, if wanted. */
 bool kbuild_stage_runtime(const char *work, GPtrArray *objects, GError **error);
@@ -24,4 +25,4 @@ bool kbuild_run(struct release *release, const char *work, const char *rules,
 
 /* Nothing of the user's environment but PATH may change what is built: it is not in the cache's
  * key. */
-GStrv kbuild_environment(const char *work);
+GStrv kbuild_environment(const struct release *release, const char *work);

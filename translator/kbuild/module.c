@@ -3,9 +3,11 @@
 #include "lib/base/cache.h"
 #include "lib/base/failure.h"
 #include "lib/base/files.h"
+#include "lib/debuginfo/elf_image.h"
 #include "lib/debuginfo/module_image.h"
 #include "translator/kbuild/complaints.h"
 #include "translator/kbuild/kbuild.h"
+#include "translator/kbuild/parts.h"
 #include "translator/kbuild/recipe.h"
 #include "translator/kbuild/runtime.h"
 #include "translator/kbuild/signing.h"
@@ -26,6 +28,7 @@ struct build {
 	bool has_embedded;
 	char *runtime_key;
 	char *work;
+	struct built_runtime runtime;
 	GString *output; /* of the tools */
 };
 
@@ -36,46 +39,40 @@ static GBytes *read_result(const struct build *build, GError **error)
 	return file_read(path, error);
 }
 
-static GBytes *build_with_make(const struct build *build, const char *reason, GError **error)
+/* Fails if the script needs a part of the runtime that this kernel cannot have. Otherwise `unready`
+ * is NULL, or a symbol that the recipe's module has no record of. */
+static bool check_imports(const struct build *build, char **unready, GError **error)
 {
-	/* gcc is to report a mistake where a macro is used, and in bytes. */
-	static const char rules[] =
-		"ldflags-y := --whole-archive $(obj)/" KBUILD_ARCHIVE " --no-whole-archive\n"
-		"ccflags-$(CONFIG_CC_IS_GCC) += -ftrack-macro-expansion=0 -fdiagnostics-column-unit=byte\n";
+	g_autofree char *path = g_build_filename(build->work, KBUILD_MODULE ".o", NULL);
+	g_autoptr(GBytes) linked = file_read(path, NULL);
+	g_autoptr(GPtrArray) imports = linked ? elf_image_imports(linked) : g_ptr_array_new();
+	g_autoptr(GBytes) versions = NULL;
 
-	if (build->options->run.verbosity)
-		notice("building with make, which is slower, because %s", reason);
-	if (!kbuild_stage_runtime(build->work, NULL, error) ||
-	    !kbuild_run(build->release, build->work, rules, build->options->make_settings, NULL,
-			build->output, error))
-		return NULL;
-	return read_result(build, error);
-}
+	for (guint i = 0; i < imports->len; i++) {
+		const char *symbol = imports->pdata[i];
 
-static GBytes *build_by_recipe(const struct build *build, GVariant *recipe, GError **error)
-{
-	if (build->has_embedded)
-		return build_with_make(build, "the script has embedded C", error);
-	if (build->options->make_settings->len)
-		return build_with_make(build, "-B was given", error);
-	if (!g_variant_n_children(recipe))
-		return build_with_make(build, "this kernel's build commands are not understood",
-				       error);
-	if (!recipe_replay(recipe, build->release, build->work, build->output, error))
-		return NULL;
-
-	g_autoptr(GBytes) image = read_result(build, error);
-	g_autofree char *import = image ? module_image_find_unversioned_import(image) : NULL;
-	g_autofree char *reason = g_strconcat("the compiler made the script call ", import, NULL);
-
-	return import ? build_with_make(build, reason, error) : g_steal_pointer(&image);
+		if (!strcmp(symbol, "__this_module") ||
+		    g_strv_contains((const char *const *)build->runtime.imports, symbol))
+			continue;
+		if (parts_explain(build->runtime.broken_parts, build->release, symbol, error))
+			return false;
+		versions = versions ?: kernel_read_symbol_versions(build->release, error);
+		if (!versions)
+			return false;
+		/* What embedded C lacks is reported as a mistake in it. */
+		if (!build->has_embedded && !kernel_exports(versions, symbol))
+			return fail(
+				error,
+				"the script needs the function %s, which kernel %s does not export to modules",
+				symbol, build->release->name);
+		*unready = *unready ?: g_strdup(symbol);
+	}
+	return true;
 }
 
 /* The tools' own words are about C that the user never wrote, so they are shown only on request. */
-static void explain_failure(const struct build *build, GError **error)
+static void explain_failure(const struct build *build, const GError *cause, GError **error)
 {
-	g_autoptr(GError) cause = g_steal_pointer(error);
-
 	if (build->options->run.verbosity > 1)
 		fputs(build->output->str, stderr);
 	if (build->has_embedded && report_c_errors(build->compilation, build->output->str))
@@ -93,19 +90,65 @@ static void explain_failure(const struct build *build, GError **error)
 		fail(error, "cannot build the module: %s", cause->message);
 }
 
-static GBytes *build_in_work(const struct build *build, GError **error)
+static GBytes *build_with_make(const struct build *build, const char *reason, GError **error)
 {
-	g_autofree char *source = g_build_filename(build->work, KBUILD_SCRIPT ".c", NULL);
-	g_autoptr(GVariant) recipe =
-		runtime_unpack(build->release, build->runtime_key, build->work, error);
+	/*
+	 * kbuild puts the archive before the script's object, and only in a group is it searched
+	 * again. gcc is to report a mistake where a macro is used, and in bytes.
+	 */
+	static const char rules[] =
+		"ldflags-y := --undefined=init_module --start-group $(obj)/" KBUILD_ARCHIVE "\n"
+		"ccflags-$(CONFIG_CC_IS_GCC) += -ftrack-macro-expansion=0 -fdiagnostics-column-unit=byte\n";
+	g_autoptr(GError) cause = NULL;
+	g_autofree char *unready = NULL;
 
-	if (!recipe || !file_replace(source, build->code->str, build->code->len, error))
+	if (build->options->run.verbosity)
+		notice("building with make, which is slower, because %s", reason);
+	if (!kbuild_stage_runtime(build->work, NULL, error))
+		return NULL;
+	if (kbuild_run(build->release, build->work, rules, build->options->make_settings, NULL,
+		       build->output, &cause))
+		return check_imports(build, &unready, error) ? read_result(build, error) : NULL;
+	if (check_imports(build, &unready, error))
+		explain_failure(build, cause, error);
+	return NULL;
+}
+
+static GBytes *build_by_recipe(const struct build *build, GError **error)
+{
+	g_autoptr(GError) cause = NULL;
+	g_autofree char *unready = NULL;
+
+	if (build->has_embedded)
+		return build_with_make(build, "the script has embedded C", error);
+	if (build->options->make_settings->len)
+		return build_with_make(build, "-B was given", error);
+	if (!recipe_is_usable(build->runtime.recipe))
+		return build_with_make(build, "this kernel's build commands are not understood",
+				       error);
+	if (!recipe_replay(build->runtime.recipe, build->release, build->work, build->output,
+			   &cause)) {
+		explain_failure(build, cause, error);
+		return NULL;
+	}
+	if (!check_imports(build, &unready, error))
 		return NULL;
 
-	GBytes *image = build_by_recipe(build, recipe, error);
+	g_autofree char *reason = g_strconcat("the compiler made the script call ", unready, NULL);
 
-	if (!image)
-		explain_failure(build, error);
+	return unready ? build_with_make(build, reason, error) : read_result(build, error);
+}
+
+static GBytes *build_in_work(struct build *build, GError **error)
+{
+	g_autofree char *source = g_build_filename(build->work, KBUILD_SCRIPT ".c", NULL);
+	GBytes *image = NULL;
+
+	if (runtime_unpack(build->release, build->runtime_key, build->work, &build->runtime,
+			   error) &&
+	    file_replace(source, build->code->str, build->code->len, error))
+		image = build_by_recipe(build, error);
+	built_runtime_deinit(&build->runtime);
 	return image;
 }
 
@@ -202,19 +245,19 @@ GBytes *module_build(struct compilation *compilation, struct generated generated
 {
 	const struct options *options = compilation->options;
 
-	if (!release_require_headers(compilation->release, error))
+	if (!release_require_headers(compilation->release, error) ||
+	    !release_require_traceable(compilation->release, error))
 		return NULL;
 
 	g_autofree char *key = runtime_key(compilation->release);
 	g_autoptr(GString) output = g_string_new(NULL);
-	struct build build = { compilation,
-			       compilation->options,
-			       compilation->release,
-			       generated.code,
-			       generated.has_embedded,
-			       key,
-			       NULL,
-			       output };
+	struct build build = { .compilation = compilation,
+			       .options = options,
+			       .release = compilation->release,
+			       .code = generated.code,
+			       .has_embedded = generated.has_embedded,
+			       .runtime_key = key,
+			       .output = output };
 	GBytes *image = find_or_build(&build, path, error);
 
 	return image && (options->module_name || options->signing_key) ?

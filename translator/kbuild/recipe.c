@@ -12,22 +12,22 @@
 struct recorder {
 	GVariantBuilder commands;
 	GPtrArray *inputs;
+	bool in_module_folder;
 	bool compiled, linked;
 };
 
-/* A .cmd file's first line is "name := command ; command". Returns NULL if it would need a shell.
- */
-static GStrv read_commands(const char *work, const char *target)
+/* The file's first line is "name := command ; command". Returns NULL if it would need a shell. */
+static GStrv read_commands(const char *work, const char *file)
 {
-	g_autofree char *path = g_strdup_printf("%s/.%s.cmd", work, target);
+	g_autofree char *path = g_build_filename(work, file, NULL);
 	g_autofree char *text = file_read_trimmed(path);
-	char *line = text ? strstr(text, " := ") : NULL;
+	char *line = text ? strstr(text, " :=") : NULL;
 
 	if (!line)
 		return NULL;
-	line += strlen(" := ");
+	line += strlen(" :=");
 	line[strcspn(line, "\n")] = '\0';
-	if (strpbrk(line, "$`|&<>*?(") || !strstr(line, work))
+	if (strpbrk(line, "$`|&<>*?("))
 		return NULL;
 
 	g_autoptr(GString) general = g_string_new(line);
@@ -42,21 +42,44 @@ static bool is_for_headers(const char *word)
 	return g_str_has_prefix(word, "-I") || g_str_has_prefix(word, "-Wp,-M");
 }
 
+/* Returns the word as a path within the module's folder, or NULL if it cannot be one. */
+static const char *name_in_work(const char *word)
+{
+	if (g_str_has_prefix(word, WORK "/"))
+		return word + strlen(WORK "/");
+	if (g_str_has_prefix(word, "./"))
+		return word + strlen("./");
+	return strchr("/-", word[0]) ? NULL : word;
+}
+
+/* kbuild lists a module's objects in a file, or else one by one. */
+static bool stands_for_runtime(const char *word)
+{
+	const char *name = name_in_work(word) ?: "";
+
+	return g_str_has_suffix(word, KBUILD_MODULE ".mod") || g_str_has_prefix(name, "runtime/");
+}
+
 static void add_word(struct recorder *recorder, const char *word, GPtrArray *command)
 {
-	const char *name = g_str_has_prefix(word, WORK "/") ? word + strlen(WORK "/") : NULL;
+	const char *name = name_in_work(word);
 
-	if (!strcmp(word, "@" WORK "/" KBUILD_MODULE ".mod")) {
+	if (stands_for_runtime(word)) {
+		if (recorder->linked)
+			return;
 		/* From an archive, only the parts of the runtime that the script uses are linked.
 		 */
 		g_ptr_array_add(command, "--undefined=init_module");
-		g_ptr_array_add(command, WORK "/" KBUILD_SCRIPT ".o");
+		if (g_str_has_suffix(word, ".mod"))
+			g_ptr_array_add(command, WORK "/" KBUILD_SCRIPT ".o");
 		g_ptr_array_add(command, WORK "/" KBUILD_ARCHIVE);
 		recorder->linked = true;
 		return;
 	}
 	if (!g_strcmp0(name, KBUILD_SCRIPT ".c")) {
 		g_ptr_array_add(command, INCLUDE_RUNTIME);
+		g_ptr_array_add(command, "-I" WORK);
+		recorder->in_module_folder = !g_str_has_prefix(word, WORK);
 		recorder->compiled = true;
 	} else if (name && g_str_has_suffix(name, ".o") && strcmp(name, KBUILD_SCRIPT ".o") != 0 &&
 		   strcmp(name, KBUILD_MODULE ".o") != 0) {
@@ -87,26 +110,44 @@ static bool record_command(struct recorder *recorder, char *text)
 	return true;
 }
 
+static bool record_file(struct recorder *recorder, const char *work, const char *file)
+{
+	g_auto(GStrv) commands = read_commands(work, file);
+	bool understood = commands;
+
+	for (char **command = commands; understood && *command; command++)
+		understood = record_command(recorder, *command);
+	return understood;
+}
+
+/* Without objtool's tables, the kernel could not unwind its stack through a handler. */
+static bool record_all(struct recorder *recorder, const char *work)
+{
+	return record_file(recorder, work, "." KBUILD_SCRIPT ".o.cmd") &&
+	       record_file(recorder, work, KBUILD_SCRIPT ".objtool") &&
+	       record_file(recorder, work, "." KBUILD_MODULE ".o.cmd") &&
+	       record_file(recorder, work, "." KBUILD_MODULE ".ko.cmd") && recorder->compiled &&
+	       recorder->linked;
+}
+
 GVariant *recipe_record(const char *work, GPtrArray *inputs)
 {
-	static const char *const targets[] = { KBUILD_SCRIPT ".o", KBUILD_MODULE ".o",
-					       KBUILD_MODULE ".ko" };
 	struct recorder recorder = { .inputs = inputs };
-	bool understood = true;
 
-	g_variant_builder_init(&recorder.commands, G_VARIANT_TYPE(RECIPE_TYPE));
-	for (size_t i = 0; understood && i < G_N_ELEMENTS(targets); i++) {
-		g_auto(GStrv) commands = read_commands(work, targets[i]);
-
-		understood = commands;
-		for (char **command = commands; understood && *command; command++)
-			understood = record_command(&recorder, *command);
-	}
-	if (!understood || !recorder.compiled || !recorder.linked) {
+	g_variant_builder_init(&recorder.commands, G_VARIANT_TYPE("aas"));
+	if (!record_all(&recorder, work)) {
+		g_ptr_array_set_size(inputs, 0);
 		g_variant_builder_clear(&recorder.commands);
-		g_variant_builder_init(&recorder.commands, G_VARIANT_TYPE(RECIPE_TYPE));
+		g_variant_builder_init(&recorder.commands, G_VARIANT_TYPE("aas"));
 	}
-	return g_variant_builder_end(&recorder.commands);
+	return g_variant_new(RECIPE_TYPE, (gboolean)recorder.in_module_folder, &recorder.commands);
+}
+
+bool recipe_is_usable(GVariant *recipe)
+{
+	g_autoptr(GVariant) commands = g_variant_get_child_value(recipe, 1);
+
+	return g_variant_n_children(commands);
 }
 
 static char *fill_in(const char *word, const char *work)
@@ -126,22 +167,26 @@ static char *fill_in(const char *word, const char *work)
 bool recipe_replay(GVariant *recipe, const struct release *release, const char *work,
 		   GString *output, GError **error)
 {
-	g_auto(GStrv) environment = kbuild_environment(work);
+	g_auto(GStrv) environment = kbuild_environment(release, work);
+	g_autoptr(GVariant) commands = NULL;
+	gboolean in_module_folder;
 
+	g_variant_get(recipe, "(b@aas)", &in_module_folder, &commands);
 	/* objtool expects these of kbuild. */
 	environment = g_environ_setenv(environment, "SRCARCH", "x86", TRUE);
 	environment = g_environ_setenv(environment, "srctree", release->build_folder, TRUE);
-	for (size_t i = 0; i < g_variant_n_children(recipe); i++) {
-		g_autoptr(GPtrArray) argv = g_ptr_array_new_null_terminated(1, g_free, TRUE);
+	for (size_t i = 0; i < g_variant_n_children(commands); i++) {
+		g_autoptr(GPtrArray) argv = g_ptr_array_new_with_free_func(g_free);
 		g_autofree const char **words = NULL;
 
-		g_variant_get_child(recipe, i, "^a&s", &words);
+		g_variant_get_child(commands, i, "^a&s", &words);
 		for (const char **word = words; *word; word++)
 			g_ptr_array_add(argv, fill_in(*word, work));
+		g_ptr_array_add(argv, NULL);
 
 		const struct spawn spawn = {
 			.argv = (const char *const *)argv->pdata,
-			.folder = release->build_folder,
+			.folder = in_module_folder ? work : release->build_folder,
 			.environment = (const char *const *)environment,
 		};
 

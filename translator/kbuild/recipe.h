@@ -6,11 +6,17 @@
 
 #include "lib/release/release.h"
 
-/* A list of commands, each a list of words. It is empty if kbuild's were not understood. */
-#define RECIPE_TYPE "aas"
+/*
+ * Whether the commands run in the module's folder, as they do from kernel commit 13b25489b6f8 on,
+ * or in the kernel's; and the commands, each a list of words.
+ */
+#define RECIPE_TYPE "(baas)"
 
 /* Appends to `inputs` the names of the files in `work` that a replay needs. */
 GVariant *recipe_record(const char *work, GPtrArray *inputs);
+
+/* False if kbuild's commands were not understood. */
+bool recipe_is_usable(GVariant *recipe);
 
 /* `work` holds those files, the archive and the script. The module appears there. */
 bool recipe_replay(GVariant *recipe, const struct release *release, const char *work,

@@ -4,48 +4,24 @@
 #include "lib/base/failure.h"
 #include "lib/base/files.h"
 #include "lib/base/install.h"
+#include "lib/debuginfo/elf_image.h"
 #include "translator/kbuild/kbuild.h"
+#include "translator/kbuild/parts.h"
 #include "translator/kbuild/recipe.h"
 
 #include <stdio.h>
 #include <string.h>
 #include <unistd.h>
 
-/* A cache entry is one file: the recipe and the files by name. */
-#define ENTRY_TYPE "(" RECIPE_TYPE "a(say))"
+/* A cache entry is one file: the members of a struct built_runtime, and the files by name. */
+#define ENTRY_TYPE "(" RECIPE_TYPE BROKEN_PARTS_TYPE "asa(say))"
 
 /* Raise this when a change here, in kbuild.c or in recipe.c changes what an entry holds. */
-#define ENTRY_VERSION "2"
+#define ENTRY_VERSION "3"
 
 enum {
 	CACHED_RUNTIMES = 16
 };
-
-static const char runtime_rules[] =
-	KBUILD_MODULE "-y += $(runtime)\n"
-		      "always-y += " KBUILD_ARCHIVE "\n"
-		      "$(obj)/" KBUILD_ARCHIVE ": $(addprefix $(obj)/,$(runtime))\n"
-		      "\t@$(AR) qcs $@ $^\n";
-
-/*
- * Parsing the kernel's headers is three quarters of the work, so gcc does it once. It takes
- * EMPTY_HEADER.gch for EMPTY_HEADER if that is the first include and the flags agree. Otherwise it
- * reads the empty file, and the build is only slower. A plugin's state would not be saved.
- */
-#define EMPTY_HEADER "empty.h"
-static const char precompiling_rules[] =
-	"ifeq ($(CONFIG_CC_IS_GCC)$(CONFIG_GCC_PLUGINS),y)\n"
-	"precompiled := $(obj)/" EMPTY_HEADER ".gch\n"
-	"readers := $(addprefix $(obj)/,$(filter runtime/kernel/%,$(runtime)))\n"
-	"$(readers): | $(precompiled)\n"
-	"$(readers): private NOSTDINC_FLAGS += -include $(obj)/" EMPTY_HEADER "\n"
-	"$(readers) $(precompiled): basename_flags := -DKBUILD_BASENAME='\"runtime\"'\n"
-	"$(precompiled): part-of-module := y\n"
-	"$(precompiled): modname := " KBUILD_MODULE "\n"
-	"$(precompiled): $(src)/runtime/kernel/compat/precompiled.h\n"
-	"\t@: >$(obj)/" EMPTY_HEADER "\n"
-	"\t@$(CC) $(filter-out -include %.h,$(c_flags)) -x c-header -o $@ $< || rm -f $@\n"
-	"endif\n";
 
 /* The headers are too many to read at each start, so the files that are made from them stand in. */
 char *runtime_key(const struct release *release)
@@ -73,29 +49,6 @@ char *runtime_key(const struct release *release)
 	return digest_finish(digest);
 }
 
-/* Tells compat/kernel.h which of the symbols that it asks about the kernel exports. */
-static bool write_exports(const struct release *release, const char *work, GError **error)
-{
-	g_autofree char *symbols_path =
-		g_build_filename(release->build_folder, "Module.symvers", NULL);
-	g_autofree char *wanted_path =
-		g_build_filename(work, "runtime/kernel/compat/exports.txt", NULL);
-	g_autofree char *header_path = g_build_filename(work, "exports.h", NULL);
-	g_autofree char *symbols = file_read_trimmed(symbols_path);
-	g_autofree char *wanted = file_read_trimmed(wanted_path);
-	g_autoptr(GString) header = g_string_new(NULL);
-
-	if (!wanted)
-		return fail(error, "Spile's runtime sources are missing: install Spile again");
-	for (char *rest = wanted, *name; symbols && (name = strsep(&rest, "\n"));) {
-		g_autofree char *field = g_strdup_printf("\t%s\tvmlinux\t", name);
-
-		if (strstr(symbols, field))
-			g_string_append_printf(header, "#define SPILE_EXPORTS_%s\n", name);
-	}
-	return file_replace(header_path, header->str, header->len, error);
-}
-
 struct progress {
 	guint done, total;
 	bool on_terminal;
@@ -114,39 +67,86 @@ static void show_progress(const char *line, void *data)
 		fputc('.', stderr);
 }
 
-static bool compile_runtime(struct release *release, const char *work, GError **error)
+/* make goes on after a part fails, and modpost lets pass a symbol that nothing defines. */
+static bool run_make(struct release *release, const char *work, const GPtrArray *objects,
+		     GString *output, GError **error)
 {
-	g_autoptr(GPtrArray) objects = g_ptr_array_new_null_terminated(1, g_free, TRUE);
-	g_autoptr(GString) output = g_string_new(NULL);
-
-	if (!kbuild_stage_runtime(work, objects, error) || !write_exports(release, work, error))
-		return false;
-
-	g_autofree char *list = g_strjoinv(" ", (char **)objects->pdata);
-	g_autofree char *rules =
-		g_strconcat("runtime := ", list, "\n", runtime_rules, precompiling_rules, NULL);
+	static const char *const words[] = { "--keep-going", "--output-sync=target",
+					     "KBUILD_MODPOST_WARN=1" };
+	g_autoptr(GPtrArray) settings = g_ptr_array_new();
+	g_autoptr(GString) rules = g_string_new("module := " KBUILD_MODULE "\nruntime :=");
 	struct progress progress = { 0, objects->len, isatty(STDERR_FILENO) };
 
-	notice("building the runtime for kernel %s, which is done only once", release->name);
+	for (size_t i = 0; i < G_N_ELEMENTS(words); i++)
+		g_ptr_array_add(settings, (char *)words[i]);
+	for (guint i = 0; i < objects->len; i++)
+		g_string_append_printf(rules, " %s", (const char *)objects->pdata[i]);
+	g_string_append(rules, "\ninclude $(src)/runtime/kernel/compat/runtime.mk\n");
 
 	const bool built = kbuild_run(
-		release, work, rules, NULL,
+		release, work, rules->str, settings,
 		&(struct spawn){ .on_line = show_progress, .data = &progress }, output, error);
 
 	fputs(progress.on_terminal ? "\r\033[K" : progress.done ? "\n" : "", stderr);
-	if (!built)
-		g_prefix_error(error, "cannot build the runtime for kernel %s:\n%s", release->name,
-			       output->str);
 	return built;
 }
 
-static GVariant *pack_entry(const char *work, GError **error)
+/* Returns the parts that had to be left out. */
+static GVariant *compile_runtime(struct release *release, const char *work, GError **error)
+{
+	g_autoptr(GPtrArray) objects = g_ptr_array_new_with_free_func(g_free);
+	g_autoptr(GString) output = g_string_new(NULL);
+	g_autoptr(GError) cause = NULL;
+
+	if (!kbuild_stage_runtime(work, objects, error))
+		return NULL;
+	if (!objects->len) {
+		fail(error, "Spile's runtime sources are missing: install Spile again");
+		return NULL;
+	}
+	notice("building the runtime for kernel %s, which is done only once", release->name);
+	if (run_make(release, work, objects, output, &cause))
+		return g_variant_ref_sink(g_variant_new(BROKEN_PARTS_TYPE, NULL));
+
+	g_autoptr(GVariant) broken = parts_take_broken(objects, work, output->str);
+
+	if (broken && run_make(release, work, objects, output, NULL))
+		return g_steal_pointer(&broken);
+	fail(error, "cannot build the runtime for kernel %s:\n%s%s", release->name, output->str,
+	     cause->message);
+	return NULL;
+}
+
+/* The stand-in's module has the whole runtime, so it records every import that a part can have. */
+static GVariant *list_imports(const struct release *release, const char *work, GError **error)
+{
+	g_autofree char *path = g_build_filename(work, KBUILD_MODULE ".ko", NULL);
+	g_autoptr(GBytes) module = file_read(path, error);
+	g_autoptr(GBytes) versions = module ? kernel_read_symbol_versions(release, error) : NULL;
+
+	if (!versions)
+		return NULL;
+
+	g_autoptr(GPtrArray) imports = elf_image_imports(module);
+
+	for (guint i = imports->len; i--;)
+		if (!kernel_exports(versions, imports->pdata[i]))
+			g_ptr_array_remove_index_fast(imports, i);
+	return g_variant_ref_sink(g_variant_new_strv((const char **)imports->pdata, imports->len));
+}
+
+static GVariant *pack_entry(const struct release *release, const char *work, GVariant *broken_parts,
+			    GError **error)
 {
 	g_autoptr(GPtrArray) names = g_ptr_array_new_with_free_func(g_free);
 	g_autoptr(GVariant) recipe = g_variant_ref_sink(recipe_record(work, names));
+	g_autoptr(GVariant) imports = list_imports(release, work, error);
 	g_auto(GVariantBuilder) files = G_VARIANT_BUILDER_INIT(G_VARIANT_TYPE("a(say)"));
 
+	if (!imports)
+		return NULL;
 	g_ptr_array_add(names, g_strdup(KBUILD_ARCHIVE));
+	g_ptr_array_add(names, g_strdup(KBUILD_FEATURES));
 	for (guint i = 0; i < names->len; i++) {
 		g_autofree char *path = g_build_filename(work, names->pdata[i], NULL);
 		g_autoptr(GBytes) contents = file_read(path, error);
@@ -157,7 +157,8 @@ static GVariant *pack_entry(const char *work, GError **error)
 			&files, "(s@ay)", names->pdata[i],
 			g_variant_new_from_bytes(G_VARIANT_TYPE_BYTESTRING, contents, TRUE));
 	}
-	return g_variant_ref_sink(g_variant_new("(@" RECIPE_TYPE "a(say))", recipe, &files));
+	return g_variant_ref_sink(g_variant_new("(@" RECIPE_TYPE "@" BROKEN_PARTS_TYPE "@asa(say))",
+						recipe, broken_parts, imports, &files));
 }
 
 static bool store_entry(const char *path, GVariant *entry, GError **error)
@@ -184,23 +185,27 @@ static GVariant *build_entry(struct release *release, const char *path, GError *
 
 	if (!work)
 		return NULL;
-	if (compile_runtime(release, work, error))
-		entry = pack_entry(work, error);
+
+	g_autoptr(GVariant) broken_parts = compile_runtime(release, work, error);
+
+	if (broken_parts)
+		entry = pack_entry(release, work, broken_parts, error);
 	tree_remove(work);
 	return entry && store_entry(path, entry, error) ? g_steal_pointer(&entry) : NULL;
 }
 
-GVariant *runtime_unpack(struct release *release, const char *key, const char *work, GError **error)
+bool runtime_unpack(struct release *release, const char *key, const char *work,
+		    struct built_runtime *runtime, GError **error)
 {
 	g_autofree char *path = cache_path("runtime", key, error);
 	g_autoptr(GVariant) entry =
 		path ? load_entry(path) ?: build_entry(release, path, error) : NULL;
+	g_autoptr(GVariant) files = NULL;
 
 	if (!entry)
-		return NULL;
-
-	g_autoptr(GVariant) files = g_variant_get_child_value(entry, 1);
-
+		return false;
+	g_variant_get(entry, "(@" RECIPE_TYPE "@" BROKEN_PARTS_TYPE "^as@a(say))", &runtime->recipe,
+		      &runtime->broken_parts, &runtime->imports, &files);
 	for (size_t i = 0; i < g_variant_n_children(files); i++) {
 		g_autoptr(GVariant) contents = NULL;
 		const char *name;
@@ -211,7 +216,14 @@ GVariant *runtime_unpack(struct release *release, const char *key, const char *w
 
 		if (!file_replace(target, g_variant_get_data(contents),
 				  g_variant_get_size(contents), error))
-			return NULL;
+			return false;
 	}
-	return g_variant_get_child_value(entry, 0);
+	return true;
+}
+
+void built_runtime_deinit(struct built_runtime *runtime)
+{
+	g_clear_pointer(&runtime->recipe, g_variant_unref);
+	g_clear_pointer(&runtime->broken_parts, g_variant_unref);
+	g_clear_pointer(&runtime->imports, g_strfreev);
 }

@@ -3,9 +3,17 @@
 
 #include "lib/release/release.h"
 
+/* What its build found out, beside the files. */
+struct built_runtime {
+	GVariant *recipe; /* see recipe.h */
+	GVariant *broken_parts; /* see parts.h */
+	GStrv imports; /* the kernel's symbols that the recipe's module is ready to use */
+};
+
 /* A digest of all that the runtime is built from. */
 char *runtime_key(const struct release *release);
 
-/* Puts the built runtime in `work`, building it first if need be. Returns its recipe. */
-GVariant *runtime_unpack(struct release *release, const char *key, const char *work,
-			 GError **error);
+/* Puts the built runtime in `work`, building it first if need be. */
+bool runtime_unpack(struct release *release, const char *key, const char *work,
+		    struct built_runtime *runtime, GError **error);
+void built_runtime_deinit(struct built_runtime *runtime);

@@ -1,0 +1,51 @@
+# The rules with which kbuild makes the runtime. Whoever includes this sets `module` to the module's
+# name, and `runtime` to the objects of the parts.
+#
+# Kernels are told apart by what they have and never by their version, since distributions take
+# changes back to old versions. kernel_features.h holds the answers:
+#
+#   SPILE_EXPORTS_name   the kernel exports that symbol of exports.txt
+#   SPILE_HAS_name       checks/name.c compiles
+
+compat := $(src)/runtime/kernel/compat
+objects := $(addprefix $(obj)/,$(runtime))
+verdicts := $(patsubst $(compat)/checks/%.c,$(obj)/%.verdict,$(wildcard $(compat)/checks/*.c))
+features := $(obj)/kernel_features.h
+precompiled := $(obj)/empty.h.gch
+
+$(module)-y += $(runtime)
+always-y += runtime.a
+
+$(obj)/runtime.a: $(objects)
+	@rm -f $@ && $(AR) qcs $@ $^
+
+$(verdicts) $(precompiled): part-of-module := y
+$(verdicts) $(precompiled): modname := $(module)
+
+$(verdicts): $(obj)/%.verdict: $(compat)/checks/%.c
+	@if $(CC) $(c_flags) -Werror=incompatible-pointer-types -fsyntax-only $< 2>$@.log; then \
+		echo '#define SPILE_HAS_$*'; else grep -qE ':[0-9]+: (fatal )?error: ' $@.log || { cat $@.log >&2; false; }; fi >$@
+
+$(features): $(verdicts)
+	@awk 'NR == FNR { wanted[$$1]; next } $$2 in wanted && $$3 == "vmlinux" { print "#define SPILE_EXPORTS_" $$2 }' \
+		$(compat)/exports.txt $(objtree)/Module.symvers | cat - $^ >$@
+
+$(objects) $(obj)/script.o: | $(features)
+
+# Parsing the kernel's headers is three quarters of the work, so gcc does it once. It takes
+# empty.h.gch for empty.h if that is the first include and the flags agree. Otherwise it reads the
+# empty file, and the build is only slower. A plugin's state would not be saved.
+ifeq ($(CONFIG_CC_IS_GCC)$(CONFIG_GCC_PLUGINS)$(filter-out 0,$(KBUILD_CHECKSRC)),y)
+readers := $(filter $(obj)/runtime/kernel/%,$(objects)) $(verdicts)
+$(readers): | $(precompiled)
+$(readers): private NOSTDINC_FLAGS += -include $(obj)/empty.h
+$(readers) $(precompiled): basename_flags := -DKBUILD_BASENAME='"runtime"'
+$(precompiled): $(compat)/precompiled.h
+	@: >$(obj)/empty.h
+	@$(CC) $(filter-out -include %.h,$(c_flags)) -x c-header -o $@ $< || rm -f $@
+endif
+
+# An older kbuild runs objtool as a step of its own, which it does not record.
+always-y += script.objtool
+$(obj)/script.objtool:
+	$(file >$@,$(subst $@,$(obj)/script.o,objtool := $(if $(findstring cmd_objtool,$(value cmd_cc_o_c)),,$(cmd_objtool))))
