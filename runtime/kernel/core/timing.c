@@ -1,9 +1,12 @@
 /*
  * Reading the clock would cost more than many a handler, so those that cannot loop are timed only
- * now and then, and each sample stands for the hits since the last.
+ * now and then, and each sample stands for the hits since the last. One stall of the CPU within a
+ * sample makes that estimate wild. So an estimate never ends a run: it only has every hit timed,
+ * and the run ends on what was measured.
  */
 #include "runtime/kernel/core/handler.h"
 
+#include <linux/math64.h>
 #include <linux/timex.h>
 
 enum {
@@ -13,22 +16,34 @@ enum {
 	BUSY_INTERVALS_FOR_OVERLOAD = 2,
 };
 
+/* Only a timed hit ends an interval, so one can have lasted far longer than it was meant to. */
+static u64 per_interval(u64 cycles, u64 elapsed)
+{
+	return mul_u64_u64_div_u64(min(cycles, elapsed), spile_script.overload_interval,
+				   elapsed ?: 1);
+}
+
 static void check_overload(struct spile_context *c, struct cpu_timing *timing, u64 now)
 {
-	const u64 spent = timing->interval_spent;
+	const u64 elapsed = now - timing->interval_start;
+	u64 measured;
 
-	if (now - timing->interval_start < spile_script.overload_interval)
+	if (elapsed < spile_script.overload_interval)
 		return;
-	timing->interval_start = now;
-	timing->interval_spent = 0;
+	measured = per_interval(timing->measured, elapsed);
+	timing->times_every_hit = per_interval(timing->measured + timing->estimated, elapsed) >
+				  spile_script.overload_threshold;
 	timing->busy_intervals =
-		spent > spile_script.overload_threshold ? timing->busy_intervals + 1 : 0;
+		measured > spile_script.overload_threshold ? timing->busy_intervals + 1 : 0;
+	timing->interval_start = now;
+	timing->measured = 0;
+	timing->estimated = 0;
 	if (timing->busy_intervals < BUSY_INTERVALS_FOR_OVERLOAD)
 		return;
 	spile_fail(
 		c,
 		"probe overhead (%llu cycles) exceeded threshold (%llu cycles) in last %llu cycles",
-		spent, spile_script.overload_threshold, spile_script.overload_interval);
+		measured, spile_script.overload_threshold, spile_script.overload_interval);
 	spile_advise(
 		c,
 		"raise that with -DSTP_OVERLOAD_THRESHOLD=N, or turn it off with -DSTP_NO_OVERLOAD");
@@ -42,7 +57,7 @@ bool spile_call_timed(struct spile_context *c, const struct spile_probe *probe)
 	const u64 start = get_cycles();
 	const bool completed = handler_call(c, probe);
 	const u64 now = get_cycles();
-	u64 spent = now - start;
+	const u64 spent = now - start;
 
 	if (timing->by_probe)
 		spile_probe_times_merge(&timing->by_probe[probe->number],
@@ -50,14 +65,15 @@ bool spile_call_timed(struct spile_context *c, const struct spile_probe *probe)
 						.hits = 1, spent, spent, spent, spent * spent });
 	if (probe->context == SPILE_IN_SLEEPABLE)
 		return completed;
-	if (probe->timing == SPILE_TIMED_ALWAYS) {
-		timing->until_sample += SPILE_TIMED_ALWAYS;
-	} else {
-		spent = min(spent * HITS_PER_SAMPLE, now - timing->last_sample);
-		timing->until_sample = HITS_PER_SAMPLE;
-		timing->last_sample = now;
-	}
-	timing->interval_spent += spent;
+	timing->measured += spent;
+	if (probe->timing != SPILE_TIMED_ALWAYS && !timing->times_every_hit)
+		timing->estimated += spent * (HITS_PER_SAMPLE - 1);
 	check_overload(c, timing, now);
+	if (probe->timing == SPILE_TIMED_ALWAYS)
+		timing->until_sample += SPILE_TIMED_ALWAYS;
+	else
+		timing->until_sample = HITS_PER_SAMPLE;
+	if (timing->times_every_hit)
+		timing->until_sample = 1;
 	return completed;
 }

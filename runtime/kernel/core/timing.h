@@ -9,8 +9,9 @@
 struct cpu_timing {
 	s32 until_sample;
 	u32 busy_intervals; /* in a row */
-	u64 last_sample;
-	u64 interval_start, interval_spent;
+	bool times_every_hit; /* since the last interval seemed busy */
+	u64 interval_start;
+	u64 measured, estimated; /* the cycles of this interval's timed hits, and of its others */
 	struct spile_probe_times *by_probe; /* NULL without -t */
 };
 
