@@ -11,6 +11,7 @@
 #include "runtime/kernel/probes/hooks.h"
 
 #include <linux/hash.h>
+#include <linux/string.h>
 
 struct probe_run {
 	const struct spile_probe *first, *end;
@@ -25,12 +26,16 @@ struct side {
 static struct side entries __read_mostly, returns __read_mostly;
 static u16 call_by_number[SPILE_SYSCALL_NUMBERS] __read_mostly;
 
+/* A negative number is no call: a tracer has skipped it, or it is the way back from sigreturn. */
 static __always_inline enum spile_syscall identify(const struct pt_regs *regs, u32 number)
 {
-	if (likely(!syscall_is_i386()))
-		return number < SPILE_SYSCALL_NUMBERS ? call_by_number[number] : SPILE_SYS_NONE;
-	number = syscall_i386_index(regs, number);
-	return number < SPILE_I386_NUMBERS ? spile_i386_syscalls[number].call : SPILE_SYS_NONE;
+	if (likely(!syscall_is_i386() && number < SPILE_SYSCALL_NUMBERS))
+		return call_by_number[number];
+	if ((s32)number < 0)
+		return SPILE_SYS_NONE;
+	number = syscall_is_i386() ? syscall_i386_index(regs, number) : SPILE_I386_NUMBERS;
+	return (number < SPILE_I386_NUMBERS ? spile_i386_syscalls[number].call : SPILE_SYS_NONE) ?:
+		       SPILE_SYS_unknown;
 }
 
 static noinline void run_probes(const struct probe_run *run, struct pt_regs *regs)
@@ -196,6 +201,7 @@ static const bool *const hooks_wanted[] = { &returns.wanted, &watching_disguises
 
 static void index_probes(const struct spile_probe_group *group)
 {
+	memset16(call_by_number, SPILE_SYS_unknown, ARRAY_SIZE(call_by_number));
 	for (u32 call = 0; call < SPILE_SYSCALL_COUNT; call++)
 		if (spile_syscalls[call].number >= 0)
 			call_by_number[spile_syscalls[call].number] = call;

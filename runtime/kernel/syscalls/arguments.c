@@ -10,8 +10,14 @@ void spile_syscall_name(struct spile_context *c, struct spile_string *result)
 {
 	const struct spile_syscall_description *call = &spile_syscalls[current_call(c)];
 	struct spile_writer writer = string_open(c, result, 0);
+	char numbered[sizeof("syscall_4294967295")];
 
-	spile_write_text(&writer, c->probe->variant ? call->other_name + 1 : call->name);
+	if (current_call(c) == SPILE_SYS_unknown) {
+		snprintf(numbered, sizeof(numbered), "syscall_%u", syscall_number(c->registers));
+		spile_write_text(&writer, numbered);
+	} else {
+		spile_write_text(&writer, c->probe->variant ? call->other_name + 1 : call->name);
+	}
 	string_close(result, &writer);
 }
 
@@ -74,8 +80,21 @@ static int64_t number_of(enum spile_syscall call)
 						 spile_syscalls[call].number;
 }
 
+/* The table is in the order of the numbers, so the search mostly ends where it starts. */
+static enum spile_syscall call_numbered(int64_t number)
+{
+	u32 call = min_t(u64, (u64)number + 1, SPILE_SYSCALL_COUNT - 1);
+
+	while (call && number_of(call) != number)
+		call--;
+	return call;
+}
+
+/* An unknown call keeps its own number, unless that stands for another call here. */
 int64_t spile_syscall_number(struct spile_context *c)
 {
+	if (current_call(c) == SPILE_SYS_unknown && !call_numbered(syscall_number(c->registers)))
+		return syscall_number(c->registers);
 	return number_of(current_call(c));
 }
 
@@ -91,15 +110,11 @@ int64_t spile_syscall_numbered(struct spile_context *c, const struct spile_strin
 	return -1;
 }
 
-/* The table is in the order of the numbers, so the search mostly ends where it starts. */
 void spile_syscall_named(struct spile_context *c, struct spile_string *result, int64_t number)
 {
 	struct spile_writer writer = string_open(c, result, 0);
-	u32 call = min_t(u64, (u64)number + 1, SPILE_SYSCALL_COUNT - 1);
 
-	while (call && number_of(call) != number)
-		call--;
-	spile_write_text(&writer, spile_syscalls[call].name);
+	spile_write_text(&writer, spile_syscalls[call_numbered(number)].name);
 	string_close(result, &writer);
 }
 
