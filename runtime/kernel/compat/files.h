@@ -1,12 +1,12 @@
-/* Mapped files, and work on a task's way out of the kernel. */
+/* Mapped files. */
 #pragma once
 
-#include "exports.h"
+#include "kernel_features.h"
 
 #include <linux/fs.h>
-#include <linux/task_work.h>
 
-/* The path by which a mapped file was opened, and not that of its layer in an overlay. */
+/* The path by which a mapped file was opened, and not that of its layer in an overlay. The two
+ * differ from kernel commit def3ae83da02 on. */
 static inline const struct path *compat_mapped_path(struct file *file)
 {
 #ifdef SPILE_EXPORTS_backing_file_user_path
@@ -26,6 +26,7 @@ static inline bool compat_may_have_descriptor(const struct file *file)
 #endif
 }
 
+/* Kernel commit 12cd44023651 hid the field. */
 static inline u64 compat_modified_at(const struct inode *inode)
 {
 #ifdef SPILE_EXPORTS_simple_inode_init_ts
@@ -35,13 +36,4 @@ static inline u64 compat_modified_at(const struct inode *inode)
 #endif
 
 	return timespec64_to_ns(&time);
-}
-
-static inline int compat_work_before_user_space(struct callback_head *work)
-{
-#ifdef SPILE_EXPORTS_task_work_add
-	return task_work_add(current, work, TWA_RESUME);
-#else
-	return -EOPNOTSUPP;
-#endif
 }

@@ -1,12 +1,13 @@
-/* Hooking many functions' entries at once, which older kernels do not offer. */
+/* Hooking many functions' entries at once, which came with kernel commit 4f554e955614. */
 #pragma once
 
-#include "exports.h"
+#include "kernel_features.h"
 
 #include <linux/ftrace.h>
-#include <linux/trace_recursion.h>
 
 #if defined(SPILE_EXPORTS_ftrace_set_filter_ips) && defined(CONFIG_KPROBES_ON_FTRACE)
+
+#include <linux/trace_recursion.h>
 
 /* Without rethook, a return probe relies on the kernel's knowing that a kprobe is running. */
 static inline bool compat_can_batch_entries(bool on_return)
@@ -36,12 +37,20 @@ static inline void compat_unhook_entries(struct ftrace_ops *user)
 
 #else
 
+/* No hook is ever called, but entry_batch.c must compile. */
+struct ftrace_regs;
+#undef ftrace_get_regs
+#undef ftrace_test_recursion_trylock
+#define ftrace_get_regs(saved) NULL
+#define ftrace_test_recursion_trylock(address, caller) (-1)
+#define ftrace_test_recursion_unlock(bit) ((void)(bit))
+
 static inline bool compat_can_batch_entries(bool on_return)
 {
 	return false;
 }
 
-static inline int compat_hook_entries(struct ftrace_ops *user, ftrace_func_t function,
+static inline int compat_hook_entries(struct ftrace_ops *user, void *function,
 				      unsigned long *addresses, u32 count)
 {
 	return -EOPNOTSUPP;

@@ -1,10 +1,10 @@
 /*
- * The only place that knows how kernels differ. It goes by features, never by version numbers:
- * SPILE_EXPORTS_name is defined for each name in exports.txt that the kernel exports.
+ * This folder is the only place that knows how kernels differ. It goes by features, never by
+ * version numbers: runtime.mk says how they are found.
  */
 #pragma once
 
-#include "exports.h"
+#include "kernel_features.h"
 #include "runtime/common/control.h"
 #include "runtime/kernel/arch/x86_64/load.h"
 
@@ -12,15 +12,19 @@
 #include <linux/processor.h>
 
 #include <asm/extable.h>
-#include <asm/extable_fixup_types.h>
+#include <asm/msr.h>
 #include <linux/build_bug.h>
 #include <linux/hrtimer.h>
 #include <linux/module.h>
+#include <linux/proc_fs.h>
 
 static_assert(sizeof(struct exception_table_entry) == 3 * sizeof(int));
+#ifdef SPILE_HAS_typed_fixups
 static_assert(EX_TYPE_DEFAULT == SPILE_FIXUP_TYPE);
+#endif
 static_assert(PAGE_SIZE == SPILE_PAGE_SIZE);
 
+/* Kernel commit 908a1d775422 added hrtimer_setup(). */
 static inline void compat_hrtimer_setup(struct hrtimer *timer,
 					enum hrtimer_restart (*expired)(struct hrtimer *))
 {
@@ -32,7 +36,7 @@ static inline void compat_hrtimer_setup(struct hrtimer *timer,
 #endif
 }
 
-/* The memory that holds a module's read-only data. */
+/* The memory that holds a module's read-only data. Kernel commit ac3b43283923 set it apart. */
 static inline const char *compat_module_constants(const struct module *module, size_t *size)
 {
 #ifdef for_each_mod_mem_type
@@ -41,5 +45,35 @@ static inline const char *compat_module_constants(const struct module *module, s
 #else
 	*size = module->core_layout.ro_size - module->core_layout.text_size;
 	return module->core_layout.base + module->core_layout.text_size;
+#endif
+}
+
+static inline void *compat_proc_data(const struct inode *inode)
+{
+#ifdef SPILE_HAS_pde_data
+	return pde_data(inode);
+#else
+	return PDE_DATA(inode);
+#endif
+}
+
+static inline u64 compat_read_msr(u32 msr)
+{
+	u64 value;
+
+#ifdef SPILE_HAS_rdmsrq
+	rdmsrq(msr, value);
+#else
+	rdmsrl(msr, value);
+#endif
+	return value;
+}
+
+static inline void compat_trace_puts(const char *text, u32 length)
+{
+#ifdef SPILE_HAS_trace_puts_size
+	__trace_puts(_THIS_IP_, text, length);
+#else
+	__trace_puts(_THIS_IP_, text);
 #endif
 }

@@ -1,7 +1,7 @@
-/* The interface to uprobes, which 6.12 changed. */
+/* The interface to uprobes. */
 #pragma once
 
-#include "exports.h"
+#include "kernel_features.h"
 
 #include <linux/mm_types.h>
 #include <linux/sched.h>
@@ -14,6 +14,15 @@ struct compat_uprobe {
 	struct uprobe *handle;
 };
 
+/* What a handler's parameters end with. */
+#ifdef SPILE_HAS_uprobe_session_data
+#define COMPAT_UPROBE_LAST_PARAMETERS(regs) struct pt_regs *regs, __u64 *session_data
+#else
+#define COMPAT_UPROBE_LAST_PARAMETERS(regs) struct pt_regs *regs
+#endif
+
+/* Kernel commit 04b01625da13 split the removal, in the series that brought handles and new filters.
+ */
 #ifdef SPILE_EXPORTS_uprobe_unregister_nosync
 
 #define COMPAT_UPROBE_FILTER(name, decide)                                           \

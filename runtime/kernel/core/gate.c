@@ -37,7 +37,7 @@ static void queue_start_work(struct irq_work *work)
 }
 
 /* The start can fire inside the scheduler. */
-static DEFINE_IRQ_WORK(start_interrupt, queue_start_work);
+static COMPAT_DEFINE_PROMPT_IRQ_WORK(start_interrupt, queue_start_work);
 
 bool spile_gate_is_waiting(void)
 {
@@ -93,12 +93,15 @@ static void open(void)
 		shut();
 }
 
+/* Newer kernels' tracepoints can be preempted, which would leave the gate half open meanwhile. */
 void spile_gate_fire(enum spile_trigger_side side)
 {
+	preempt_disable();
 	if (side == SPILE_STOP)
 		shut();
 	else if (side == SPILE_START && !spile_session_is_stopping())
 		open();
+	preempt_enable();
 }
 
 /* The module may be run with other triggers than those that it was built with. */

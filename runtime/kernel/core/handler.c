@@ -145,6 +145,11 @@ struct spile_context *spile_running_context(void)
 	return NULL;
 }
 
+void spile_release_memory_lock(void)
+{
+	mmap_read_unlock(current->mm);
+}
+
 /* The record goes before the locks, so that output is in the order in which globals changed. */
 bool spile_handler_finish(struct spile_context *c)
 {

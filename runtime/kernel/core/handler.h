@@ -6,6 +6,7 @@
 
 #include "runtime/common/control.h"
 #include "runtime/kernel/arch/x86_64/count.h"
+#include "runtime/kernel/compat/realtime.h"
 #include "runtime/kernel/core/gate.h"
 #include "runtime/kernel/core/session.h"
 #include "runtime/kernel/core/timing.h"
@@ -24,10 +25,13 @@ enum {
 struct handler_state {
 	struct spile_context context;
 	bool busy;
+	bool holds_memory_lock; /* see data/memory_lock.h */
 	struct cpu_timing timing;
 	u64 words[MOST_COPIED_WORDS];
 	struct ring ring;
 	u64 nested_hits;
+	/* Those of a probe at a function's start, on a kernel that unwinds by frame pointers. */
+	struct pt_regs *frameless_registers;
 	u64 actions_granted, actions_in_reserve; /* for a sleepable handler */
 };
 
@@ -41,6 +45,7 @@ int spile_handlers_add_times(struct spile_probe_times *times);
 /* That of the handler that is calling, or NULL if none is. */
 struct spile_context *spile_running_context(void);
 
+void spile_release_memory_lock(void);
 bool spile_handler_finish(struct spile_context *c);
 void spile_run_sleepable(const struct spile_probe *probe);
 /* The same, with that as the current task. */
@@ -69,7 +74,7 @@ static __always_inline bool run_atomic(const struct spile_probe *probe, void *ev
 {
 	struct handler_state *state;
 	unsigned long flags;
-	bool completed = false;
+	bool completed = false, holds_memory_lock = false;
 
 	if (!spile_probe_is_live(probe))
 		return false;
@@ -88,12 +93,16 @@ static __always_inline bool run_atomic(const struct spile_probe *probe, void *ev
 			completed = handler_call(&state->context, probe);
 		else
 			completed = spile_call_timed(&state->context, probe);
+		if (COMPAT_SPINLOCKS_SLEEP)
+			swap(holds_memory_lock, state->holds_memory_lock);
 		barrier();
 		state->busy = false;
 	} else {
 		state->nested_hits++;
 	}
 	local_irq_restore(flags);
+	if (holds_memory_lock)
+		spile_release_memory_lock();
 	return completed;
 }
 

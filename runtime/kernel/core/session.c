@@ -2,6 +2,7 @@
 
 #include "runtime/kernel/compat/rcu.h"
 #include "runtime/kernel/core/addresses.h"
+#include "runtime/kernel/core/deferred.h"
 #include "runtime/kernel/core/handler.h"
 #include "runtime/kernel/core/provider.h"
 #include "runtime/kernel/core/troubles.h"
@@ -261,6 +262,7 @@ long spile_session_call_facility(unsigned int call, void __user *argument)
 
 void spile_session_unload(void)
 {
+	spile_deferred_unload();
 	FOR_EACH_FACILITY(facility)
 		if (facility->unload)
 			facility->unload();

@@ -1,9 +1,12 @@
 /* The events that can start or stop any script: a key, a program's start or end, an open and a
  * mark. */
+#include "runtime/kernel/compat/realtime.h"
+#include "runtime/kernel/core/deferred.h"
 #include "runtime/kernel/core/gate.h"
 #include "runtime/kernel/probes/hooks.h"
 
 #include <linux/binfmts.h>
+#include <linux/file.h>
 #include <linux/fs.h>
 #include <linux/input.h>
 #include <linux/kprobes.h>
@@ -20,7 +23,7 @@ static bool watches_keys, watches_opens;
 
 /* Room for a path or a command line. */
 static char *scratch;
-static DEFINE_SPINLOCK(scratch_lock);
+static COMPAT_DEFINE_PROBE_LOCK(scratch_lock);
 
 /* NULL unless the trigger whose turn it is has that kind. */
 static const struct trigger *awaited(enum spile_trigger_kind kind)
@@ -109,14 +112,14 @@ static bool first_argument_is(const char *wanted)
 		min_t(size_t, current->mm->arg_end - current->mm->arg_start, 2 * SPILE_PATH_ROOM);
 	bool matches = false;
 
-	spin_lock(&scratch_lock);
+	compat_probe_lock(&scratch_lock);
 	if (!copy_from_user_nofault(scratch, (const void __user *)current->mm->arg_start, size)) {
 		const size_t start = strnlen(scratch, size) + 1;
 
 		matches = start + strlen(wanted) + 1 == size &&
 			  !memcmp(scratch + start, wanted, size - start);
 	}
-	spin_unlock(&scratch_lock);
+	compat_probe_unlock(&scratch_lock);
 	return matches;
 }
 
@@ -142,27 +145,59 @@ static void on_exit(void *unused, struct task_struct *task)
 		spile_gate_fire(trigger->given.side);
 }
 
-static bool has_path(const struct file *file, const char *wanted)
+static bool may_have_path(const struct file *file, const char *wanted)
 {
-	const char *path;
-	bool matches;
+	const struct dentry *name = file->f_path.dentry;
 
-	if (READ_ONCE(file->f_path.dentry->d_name.len) != strlen(kbasename(wanted)) &&
-	    !IS_ROOT(file->f_path.dentry))
-		return false;
-	spin_lock(&scratch_lock);
-	path = d_path(&file->f_path, scratch, SPILE_PATH_ROOM);
-	matches = !IS_ERR(path) && !strcmp(path, wanted);
-	spin_unlock(&scratch_lock);
-	return matches;
+	return READ_ONCE(name->d_name.len) == strlen(kbasename(wanted)) || IS_ROOT(name);
 }
 
+static bool has_path(const struct path *opened, const char *wanted, char *room)
+{
+	const char *path = d_path(opened, room, SPILE_PATH_ROOM);
+
+	return !IS_ERR(path) && !strcmp(path, wanted);
+}
+
+/* Keeps the triggers from going while a deferred look at a path reads them. */
+static DEFINE_MUTEX(late_open_mutex);
+
+/* An open that failed meanwhile has left the file without a path. */
+static void on_open_later(u64 argument)
+{
+	struct file *file = (struct file *)argument;
+	char *room = kmalloc(SPILE_PATH_ROOM, GFP_KERNEL);
+	const struct trigger *trigger;
+
+	mutex_lock(&late_open_mutex);
+	trigger = watches_opens ? awaited(SPILE_ON_OPEN) : NULL;
+	if (trigger && room && current->fs && file->f_mode & FMODE_OPENED &&
+	    has_path(&file->f_path, trigger->text, room))
+		spile_gate_fire(trigger->given.side);
+	mutex_unlock(&late_open_mutex);
+	kfree(room);
+	fput(file);
+}
+
+/* Where d_path() may sleep, the path is looked at as the call returns. */
 static int on_open(struct kprobe *kprobe, struct pt_regs *regs)
 {
 	const struct trigger *trigger = awaited(SPILE_ON_OPEN);
+	struct file *file = (struct file *)regs_get_kernel_argument(regs, 0);
+	bool matches;
 
-	if (trigger && current->tgid != spile_tracer_pid(NULL) && current->fs &&
-	    has_path((const struct file *)regs_get_kernel_argument(regs, 0), trigger->text))
+	if (!trigger || current->tgid == spile_tracer_pid(NULL) || !current->fs ||
+	    !may_have_path(file, trigger->text))
+		return 0;
+	if (COMPAT_SPINLOCKS_SLEEP) {
+		if (spile_defer_call(on_open_later, (u64)file))
+			get_file(file);
+		return 0;
+	}
+	compat_probe_lock(&scratch_lock);
+	matches = has_path(&file->f_path, trigger->text, scratch);
+	compat_probe_unlock(&scratch_lock);
+	if (matches)
 		spile_gate_fire(trigger->given.side);
 	return 0;
 }
@@ -203,7 +238,9 @@ void spile_triggers_unwatch(void)
 		input_unregister_handler(&key_handler);
 	if (watches_opens)
 		unregister_kprobe(&open_probe);
+	mutex_lock(&late_open_mutex);
 	watches_keys = watches_opens = false;
+	mutex_unlock(&late_open_mutex);
 	spile_hooks_detach(hooks, ARRAY_SIZE(hooks));
 	kfree(scratch);
 	scratch = NULL;

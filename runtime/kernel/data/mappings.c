@@ -1,26 +1,18 @@
 /* Where the current process has mapped a file that the script names. */
 #include "runtime/kernel/core/addresses.h"
-
-#include <linux/mm.h>
+#include "runtime/kernel/data/memory_lock.h"
 
 int64_t spile_file_address(struct spile_context *c, int64_t number, int64_t offset)
 {
-	struct mm_struct *memory =
-		c->probe->context == SPILE_IN_TASK && c->task == current ? current->mm : NULL;
-	struct vm_area_struct *area;
 	u64 start = 0;
 
-	if (memory && mmap_read_trylock(memory)) {
-		VMA_ITERATOR(areas, memory, 0);
-
-		for_each_vma(areas, area) {
+	if (c->probe->context == SPILE_IN_TASK && c->task == current && memory_try_lock()) {
+		for (struct vm_area_struct *area = find_vma(current->mm, 0); area && !start;
+		     area = find_vma(current->mm, area->vm_end))
 			if (area->vm_file && !area->vm_pgoff &&
-			    file_inode(area->vm_file) == spile_file(number)->inode) {
+			    file_inode(area->vm_file) == spile_file(number)->inode)
 				start = area->vm_start;
-				break;
-			}
-		}
-		mmap_read_unlock(memory);
+		memory_unlock();
 	}
 	if (!start)
 		spile_fail(c, "cannot find %pD among this process's mappings",

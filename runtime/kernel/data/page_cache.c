@@ -1,5 +1,7 @@
 #include "runtime/kernel/data/page_cache.h"
 
+#include "runtime/kernel/data/memory_lock.h"
+
 #include <linux/highmem.h>
 #include <linux/mm.h>
 #include <linux/pagemap.h>
@@ -29,35 +31,59 @@ static bool has_no_page_entry(struct mm_struct *mm, u64 address)
 	return pte_none(READ_ONCE(*pte_offset_kernel(&pmd, address)));
 }
 
-static struct page *find_file_page(struct mm_struct *mm, u64 address)
+static bool copy_from_page(void *to, struct page *page, u64 address, u32 size)
+{
+	return PageUptodate(page) && !PageHWPoison(page) &&
+	       !copy_from_kernel_nofault(to, page_address(page) + offset_in_page(address), size);
+}
+
+static bool read_with_reference(void *to, struct address_space *file, pgoff_t index, u64 address,
+				u32 size)
+{
+	struct page *page = find_get_page(file, index);
+	const bool readable = page && copy_from_page(to, page, address, size);
+
+	if (page)
+		put_page(page);
+	return readable;
+}
+
+/* Dropping the last reference would free the page, which takes a spinlock. So none is taken, and
+ * what was read counts only if the page is the file's afterwards too. */
+static bool read_without_reference(void *to, struct address_space *file, pgoff_t index, u64 address,
+				   u32 size)
+{
+	struct page *page = xa_load(&file->i_pages, index);
+
+	if (!page || xa_is_value(page) || PageCompound(page) ||
+	    !copy_from_page(to, page, address, size))
+		return false;
+	smp_rmb();
+	return xa_load(&file->i_pages, index) == page;
+}
+
+static bool read_mapped_file(void *to, struct mm_struct *mm, u64 address, u32 size)
 {
 	struct vm_area_struct *area = find_vma(mm, address);
 
 	if (!area || address < area->vm_start || !area->vm_file || !(area->vm_flags & VM_READ) ||
 	    area->vm_flags & (VM_SPECIAL | VM_HUGETLB) ||
 	    !S_ISREG(file_inode(area->vm_file)->i_mode))
-		return NULL;
+		return false;
 	if (area->anon_vma && !has_no_page_entry(mm, address))
-		return NULL;
-	return find_get_page(area->vm_file->f_mapping,
-			     area->vm_pgoff + ((address - area->vm_start) >> PAGE_SHIFT));
+		return false;
+	return (COMPAT_SPINLOCKS_SLEEP ? read_without_reference : read_with_reference)(
+		to, area->vm_file->f_mapping,
+		area->vm_pgoff + ((address - area->vm_start) >> PAGE_SHIFT), address, size);
 }
 
 bool spile_read_untouched_page(void *to, u64 address, u32 size)
 {
-	struct mm_struct *mm = current->mm;
-	struct page *page;
 	bool readable;
 
-	if (!mm || !mmap_read_trylock(mm))
+	if (!memory_try_lock())
 		return false;
-	page = find_file_page(mm, address);
-	mmap_read_unlock(mm);
-	if (!page)
-		return false;
-	readable =
-		PageUptodate(page) && !PageHWPoison(page) &&
-		!copy_from_kernel_nofault(to, page_address(page) + offset_in_page(address), size);
-	put_page(page);
+	readable = read_mapped_file(to, current->mm, address, size);
+	memory_unlock();
 	return readable;
 }

@@ -3,8 +3,6 @@
 
 #include <linux/types.h>
 
-/*
- * The bytes lie in one page. Interrupts must be off, in a task that holds no lock and is outside
- * the scheduler: dropping mmap_lock can wake another task.
- */
+/* The bytes lie in one page. Interrupts must be off, and memory_lock.h says which handlers may
+ * call. */
 bool spile_read_untouched_page(void *to, u64 address, u32 size);

@@ -5,6 +5,7 @@
  */
 #include "runtime/kernel/data/storage.h"
 
+#include "runtime/kernel/compat/realtime.h"
 #include "runtime/kernel/core/memory.h"
 #include "runtime/kernel/core/provider.h"
 
@@ -111,7 +112,7 @@ static void start_worker(struct irq_work *work)
 }
 
 /* A handler may have interrupted the scheduler, so it cannot wake the worker itself. */
-static DEFINE_IRQ_WORK(start_work, start_worker);
+static COMPAT_DEFINE_PROMPT_IRQ_WORK(start_work, start_worker);
 
 void spile_storage_top_up(struct spile_context *c, struct spile_array *array)
 {

@@ -1,4 +1,7 @@
 /* The tapset's functions that act on the machine, which are not safe at every probe. */
+#include "runtime/kernel/compat/kernel.h"
+#include "runtime/kernel/compat/realtime.h"
+#include "runtime/kernel/core/deferred.h"
 #include "runtime/kernel/script.h"
 
 #include <linux/delay.h>
@@ -25,10 +28,21 @@ void spile_delay_milliseconds(struct spile_context *c, int64_t count)
 	spile_delay_microseconds(c, count * USEC_PER_MSEC);
 }
 
+static void signal_later(u64 signal)
+{
+	send_sig(signal, current, 0);
+}
+
 void spile_signal_self(struct spile_context *c, int64_t signal)
 {
-	const int result = signal == (int)signal ? send_sig(signal, current, 0) : -EINVAL;
+	int result;
 
+	if (!valid_signal(signal))
+		result = -EINVAL;
+	else if (COMPAT_SPINLOCKS_SLEEP && c->probe->context != SPILE_IN_SLEEPABLE)
+		result = spile_defer_call(signal_later, signal) ? 0 : -EAGAIN;
+	else
+		result = send_sig(signal, current, 0);
 	if (result)
 		spile_fail(c, "cannot raise signal %lld: error %d", signal, result);
 }
@@ -50,5 +64,5 @@ void spile_panic(struct spile_context *c, const struct spile_string *text)
 
 void spile_log_to_ftrace(struct spile_context *c, const struct spile_string *text)
 {
-	__trace_puts(_THIS_IP_, text->text, text->length);
+	compat_trace_puts(text->text, text->length);
 }

@@ -5,7 +5,7 @@
 #include "runtime/kernel/data/user_memory.h"
 
 #include <linux/ctype.h>
-#include <linux/stdarg.h>
+#include <linux/kernel.h>
 #include <linux/string.h>
 
 static const char *read_amount(const char *at, va_list *arguments, s16 *amount)

@@ -1,11 +1,12 @@
 /* Probes on the kernel's and its modules' code, and on their functions' returns. */
+#include "runtime/kernel/compat/kprobes.h"
 #include "runtime/kernel/core/addresses.h"
 #include "runtime/kernel/core/handler.h"
 #include "runtime/kernel/core/provider.h"
 #include "runtime/kernel/core/troubles.h"
 #include "runtime/kernel/probes/entry_batch.h"
 
-#include <linux/kprobes.h>
+#include <linux/kallsyms.h>
 #include <linux/sched/signal.h>
 #include <linux/slab.h>
 
@@ -17,6 +18,7 @@ struct armed {
 	u64 caller; /* or 0 */
 	struct entry_batch *batch; /* held by the first of its kprobes */
 	bool awaits_batch;
+	bool is_before_frame; /* its function has yet to set its frame pointer */
 };
 
 static struct armed *all;
@@ -41,7 +43,11 @@ static __always_inline bool run_at(const struct armed *armed, const struct spile
 	bool completed;
 
 	regs->ip = (unsigned long)armed->kernel.kp.addr;
+	if (IS_ENABLED(CONFIG_UNWINDER_FRAME_POINTER) && armed->is_before_frame)
+		raw_cpu_write(spile_atomic_states->frameless_registers, regs);
 	completed = spile_run_atomic(probe, words, regs);
+	if (IS_ENABLED(CONFIG_UNWINDER_FRAME_POINTER) && armed->is_before_frame)
+		raw_cpu_write(spile_atomic_states->frameless_registers, NULL);
 	regs->ip = resume;
 	return completed;
 }
@@ -58,7 +64,7 @@ static int on_hit(struct kprobe *kprobe, struct pt_regs *regs)
 /* Anything but 0 means that this call's return is not watched. */
 static int on_entry(struct kretprobe_instance *call, struct pt_regs *regs)
 {
-	struct kretprobe *kernel = get_kretprobe(call);
+	struct kretprobe *kernel = compat_kretprobe_of(call);
 	const struct armed *armed = container_of(kernel, struct armed, kernel);
 	u64 words[SPILE_CODE_WORDS] = { [SPILE_WORD_SAVED] = (u64)call->data };
 
@@ -69,12 +75,20 @@ static int on_entry(struct kretprobe_instance *call, struct pt_regs *regs)
 
 static int on_return(struct kretprobe_instance *call, struct pt_regs *regs)
 {
-	struct kretprobe *kernel = get_kretprobe(call);
+	struct kretprobe *kernel = compat_kretprobe_of(call);
 	u64 words[SPILE_CODE_WORDS] = { [SPILE_WORD_SAVED] = (u64)call->data };
 
 	if (kernel)
 		spile_run_atomic(container_of(kernel, struct armed, kernel)->probe, words, regs);
 	return 0;
+}
+
+static bool starts_function(u64 address)
+{
+	char symbol[KSYM_SYMBOL_LEN];
+
+	sprint_symbol(symbol, address);
+	return strstr(symbol, "+0x0/");
 }
 
 static int put_in(struct armed *armed, u64 address)
@@ -85,6 +99,8 @@ static int put_in(struct armed *armed, u64 address)
 	armed->kernel = (struct kretprobe){ .kp = { .addr = (kprobe_opcode_t *)address,
 						    .flags = KPROBE_FLAG_DISABLED } };
 	armed->caller = details->caller ? address + details->caller : 0;
+	armed->is_before_frame =
+		IS_ENABLED(CONFIG_UNWINDER_FRAME_POINTER) && starts_function(address);
 	if (details->return_slots) {
 		armed->kernel.entry_handler = on_entry;
 		armed->kernel.handler = on_return;

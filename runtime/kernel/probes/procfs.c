@@ -1,5 +1,6 @@
 /* Files under /proc/systemtap/MODULE, whose reads and writes are probes. The event is their $value.
  */
+#include "runtime/kernel/compat/kernel.h"
 #include "runtime/kernel/core/handler.h"
 #include "runtime/kernel/core/provider.h"
 #include "runtime/kernel/core/troubles.h"
@@ -57,7 +58,7 @@ static int show(struct seq_file *out, void *unused)
 /* With room for all that a handler can write, seq_file never has to run it twice. */
 static int open_file(struct inode *inode, struct file *opened)
 {
-	const struct spile_procfs_details *file = pde_data(inode);
+	const struct spile_procfs_details *file = compat_proc_data(inode);
 
 	return single_open_size(opened, show, (void *)file, file->size + 1);
 }
@@ -74,7 +75,7 @@ static ssize_t write_file(struct file *opened, const char __user *bytes, size_t 
 		result = -EFAULT;
 	} else {
 		value.text->length = strlen(value.text->text);
-		run_probes(pde_data(file_inode(opened)), true, &value);
+		run_probes(compat_proc_data(file_inode(opened)), true, &value);
 	}
 	kvfree(value.text);
 	return result;

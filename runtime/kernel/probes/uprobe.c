@@ -91,7 +91,7 @@ static void watch_return(const struct armed *armed, struct pt_regs *regs, u64 *w
 	spile_call_release(call);
 }
 
-static int on_hit(struct uprobe_consumer *consumer, struct pt_regs *regs)
+static int on_hit(struct uprobe_consumer *consumer, COMPAT_UPROBE_LAST_PARAMETERS(regs))
 {
 	const struct armed *armed = armed_of(consumer);
 	const struct spile_uprobe_details *details = armed->probe->details;
@@ -106,7 +106,8 @@ static int on_hit(struct uprobe_consumer *consumer, struct pt_regs *regs)
 	return 0;
 }
 
-static int on_return(struct uprobe_consumer *consumer, unsigned long function, struct pt_regs *regs)
+static int on_return(struct uprobe_consumer *consumer, unsigned long function,
+		     COMPAT_UPROBE_LAST_PARAMETERS(regs))
 {
 	const struct armed *armed = armed_of(consumer);
 	const struct spile_uprobe_details *details = armed->probe->details;

@@ -2,7 +2,9 @@
 
 #include "runtime/common/control.h"
 #include "runtime/kernel/compat/files.h"
+#include "runtime/kernel/compat/realtime.h"
 #include "runtime/kernel/core/memory.h"
+#include "runtime/kernel/unwind/reserve.h"
 
 #include <linux/file.h>
 #include <linux/hashtable.h>
@@ -35,13 +37,21 @@ struct image {
 };
 
 static DEFINE_HASHTABLE(by_identity, 10);
-static DEFINE_SPINLOCK(adding_lock);
+static COMPAT_DEFINE_PROBE_LOCK(adding_lock);
 static struct image **images;
 static u32 image_count;
 bool spile_images_have_python __read_mostly;
 
 static DECLARE_WAIT_QUEUE_HEAD(news);
 static bool is_finished;
+
+static void tell_news(struct irq_work *work)
+{
+	wake_up_interruptible(&news);
+}
+
+/* Under PREEMPT_RT a probe cannot wake a task itself. */
+static DEFINE_IRQ_WORK(news_work, tell_news);
 
 /* Under the mutex. */
 static DEFINE_MUTEX(supply_mutex);
@@ -65,8 +75,7 @@ static struct image *find_or_add(struct file *file, const struct identity *ident
 	hash_for_each_possible(by_identity, image, node, identity->inode)
 		if (!memcmp(&image->identity, identity, sizeof(*identity)))
 			return image;
-	image = image_count < MOST_IMAGES ? kmalloc(sizeof(*image), GFP_ATOMIC | __GFP_NOWARN) :
-					    NULL;
+	image = image_count < MOST_IMAGES ? spile_reserve_take(sizeof(*image)) : NULL;
 	if (!image)
 		return NULL;
 	*image = (struct image){ .slot.number = image_count,
@@ -75,7 +84,7 @@ static struct image *find_or_add(struct file *file, const struct identity *ident
 	hash_add(by_identity, &image->node, identity->inode);
 	images[image_count] = image;
 	smp_store_release(&image_count, image_count + 1);
-	wake_up_interruptible(&news);
+	irq_work_queue(&news_work);
 	return image;
 }
 
@@ -84,9 +93,9 @@ const struct image_slot *spile_image_for(struct file *file)
 	const struct identity identity = identify(file);
 	struct image *image;
 
-	spin_lock(&adding_lock);
+	compat_probe_lock(&adding_lock);
 	image = find_or_add(file, &identity);
-	spin_unlock(&adding_lock);
+	compat_probe_unlock(&adding_lock);
 	return image ? &image->slot : NULL;
 }
 
@@ -315,13 +324,14 @@ void spile_images_finish(void)
 void spile_images_destroy(void)
 {
 	static_assert(!offsetof(struct description, frames));
+	irq_work_sync(&news_work);
 	while (image_count) {
 		struct image *image = images[--image_count];
 
 		if (image->file)
 			fput(image->file);
 		kvfree(image->slot.data);
-		kfree(image);
+		spile_reserve_give(image);
 	}
 	kvfree(images);
 	kvfree(kernel_description);

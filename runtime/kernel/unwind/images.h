@@ -25,4 +25,3 @@ void spile_images_destroy(void);
 /* For images.c, from holds.c. */
 void spile_holds_release_below(u32 number);
 void spile_holds_end(void);
-void spile_holds_unload(void);

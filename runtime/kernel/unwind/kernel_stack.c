@@ -1,5 +1,6 @@
 /* The kernel's own stack, by the kernel's own unwinder, which sees through return probes. */
 #include "runtime/kernel/arch/x86_64/syscall.h"
+#include "runtime/kernel/core/handler.h"
 #include "runtime/kernel/unwind/stack.h"
 
 #include <asm/unwind.h>
@@ -13,6 +14,22 @@ static void add_frame(struct stack *stack, u64 address, bool is_exact)
 				      .owner = is_exact ? SPILE_FRAME_EXACT : 0 };
 }
 
+/*
+ * At a function's start the frame pointer is still its caller's, so a walk would pass over that
+ * caller. The unwinder is shown the frame that is about to be made, and not just its return
+ * address, since a return probe may have replaced that.
+ */
+static noinline u64 caller_of_frameless(const struct pt_regs *regs)
+{
+	struct pt_regs framed = *regs;
+	struct unwind_state state;
+
+	framed.sp -= sizeof(u64);
+	framed.bp = framed.sp;
+	unwind_start(&state, current, &framed, NULL);
+	return unwind_get_return_address(&state);
+}
+
 /* With no registers it starts here, and the frames up to the last of this module's are dropped. */
 static enum spile_stack_ending unwind(struct stack *stack, struct task_struct *task,
 				      struct pt_regs *regs, u32 depth)
@@ -22,6 +39,9 @@ static enum spile_stack_ending unwind(struct stack *stack, struct task_struct *t
 
 	if (regs)
 		add_frame(stack, regs->ip, true);
+	if (IS_ENABLED(CONFIG_UNWINDER_FRAME_POINTER) && regs && stack->count < depth &&
+	    regs == raw_cpu_read(spile_atomic_states->frameless_registers))
+		add_frame(stack, caller_of_frameless(regs), false);
 	for (unwind_start(&state, task, regs, NULL); !unwind_done(&state);
 	     unwind_next_frame(&state)) {
 		const u64 address = unwind_get_return_address(&state);

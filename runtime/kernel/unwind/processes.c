@@ -1,7 +1,9 @@
 #include "runtime/kernel/unwind/processes.h"
 
+#include "runtime/kernel/compat/realtime.h"
+#include "runtime/kernel/unwind/reserve.h"
+
 #include <linux/hashtable.h>
-#include <linux/slab.h>
 
 enum {
 	MOST_MAPPINGS = 2000, /* of one process */
@@ -10,7 +12,6 @@ enum {
 
 struct process {
 	struct hlist_node node;
-	struct rcu_head rcu;
 	pid_t id;
 	bool is_whole;
 	u64 memory; /* tells one program of a process from the next */
@@ -18,7 +19,7 @@ struct process {
 };
 
 static DEFINE_HASHTABLE(processes, 10);
-static DEFINE_SPINLOCK(lock);
+static COMPAT_DEFINE_PROBE_LOCK(lock);
 static size_t bytes_used;
 static struct layout empty;
 
@@ -48,10 +49,9 @@ const struct layout *spile_layout_of(const struct task_struct *task, const struc
 
 static void *allocate(size_t size)
 {
-	void *memory =
-		bytes_used + size <= MOST_BYTES ? kzalloc(size, GFP_ATOMIC | __GFP_NOWARN) : NULL;
+	void *memory = bytes_used + size <= MOST_BYTES ? spile_reserve_take(size) : NULL;
 
-	bytes_used += memory ? ksize(memory) : 0;
+	bytes_used += memory ? spile_reserve_size(memory) : 0;
 	return memory;
 }
 
@@ -67,8 +67,8 @@ static void set_layout(struct process *process, struct layout *layout)
 	layout->users++;
 	rcu_assign_pointer(process->layout, layout);
 	if (old && old != &empty && !--old->users) {
-		bytes_used -= ksize(old);
-		kfree_rcu(old, rcu);
+		bytes_used -= spile_reserve_size(old);
+		spile_reserve_give_later(old);
 	}
 }
 
@@ -91,8 +91,8 @@ static void drop(struct process *process)
 {
 	set_layout(process, &empty);
 	hash_del_rcu(&process->node);
-	bytes_used -= ksize(process);
-	kfree_rcu(process, rcu);
+	bytes_used -= spile_reserve_size(process);
+	spile_reserve_give_later(process);
 }
 
 static void append(struct layout *layout, struct mapping mapping, u64 from, u64 to)
@@ -138,7 +138,7 @@ void spile_process_map(const struct task_struct *task, const struct mm_struct *m
 {
 	struct process *process;
 
-	spin_lock(&lock);
+	compat_probe_lock(&lock);
 	process = find_or_add(task->tgid);
 	if (process && process->memory < serial_of(memory)) {
 		set_layout(process, &empty);
@@ -147,14 +147,14 @@ void spile_process_map(const struct task_struct *task, const struct mm_struct *m
 	if (process && process->memory == serial_of(memory) &&
 	    would_change(layout_of(process), mapping))
 		set_layout(process, with_mapping(layout_of(process), mapping));
-	spin_unlock(&lock);
+	compat_probe_unlock(&lock);
 }
 
 void spile_process_fork(const struct task_struct *parent, const struct task_struct *child)
 {
 	struct process *from, *process;
 
-	spin_lock(&lock);
+	compat_probe_lock(&lock);
 	from = find(parent->tgid);
 	process = find_or_add(child->tgid);
 	if (process) {
@@ -162,18 +162,18 @@ void spile_process_fork(const struct task_struct *parent, const struct task_stru
 		WRITE_ONCE(process->memory, serial_of(child->mm));
 		process->is_whole = from && from->is_whole;
 	}
-	spin_unlock(&lock);
+	compat_probe_unlock(&lock);
 }
 
 void spile_process_exit(const struct task_struct *task)
 {
 	struct process *process;
 
-	spin_lock(&lock);
+	compat_probe_lock(&lock);
 	process = find(task->tgid);
 	if (process)
 		drop(process);
-	spin_unlock(&lock);
+	compat_probe_unlock(&lock);
 }
 
 bool spile_process_is_whole(const struct task_struct *task)
@@ -187,11 +187,11 @@ void spile_process_mark_whole(const struct task_struct *task)
 {
 	struct process *process;
 
-	spin_lock(&lock);
+	compat_probe_lock(&lock);
 	process = find(task->tgid);
 	if (process)
 		WRITE_ONCE(process->is_whole, true);
-	spin_unlock(&lock);
+	compat_probe_unlock(&lock);
 }
 
 void spile_processes_destroy(void)
@@ -200,8 +200,8 @@ void spile_processes_destroy(void)
 	struct process *process;
 	u32 bucket;
 
-	spin_lock(&lock);
+	compat_probe_lock(&lock);
 	hash_for_each_safe(processes, bucket, next, process, node)
 		drop(process);
-	spin_unlock(&lock);
+	compat_probe_unlock(&lock);
 }

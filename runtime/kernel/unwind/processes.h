@@ -8,7 +8,6 @@
 
 /* Never changed, so that a child can share its parent's. */
 struct layout {
-	struct rcu_head rcu;
 	u32 users;
 	u32 count;
 	struct mapping mappings[];

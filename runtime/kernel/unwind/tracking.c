@@ -3,6 +3,7 @@
 #include "runtime/kernel/probes/hooks.h"
 #include "runtime/kernel/unwind/images.h"
 #include "runtime/kernel/unwind/processes.h"
+#include "runtime/kernel/unwind/reserve.h"
 
 #include <linux/delay.h>
 #include <linux/kprobes.h>
@@ -84,9 +85,7 @@ static void survey_task(struct task_struct *task)
 	struct vm_area_struct *area;
 
 	if (memory && mmap_read_trylock(memory)) {
-		VMA_ITERATOR(areas, memory, 0);
-
-		for_each_vma(areas, area)
+		for (area = find_vma(memory, 0); area; area = find_vma(memory, area->vm_end))
 			if (area->vm_flags & VM_EXEC)
 				note_area(task, area);
 		spile_process_mark_whole(task);
@@ -143,7 +142,7 @@ static int survey(void)
 
 static int create(void)
 {
-	int result = spile_images_create();
+	int result = spile_reserve_create() ?: spile_images_create();
 
 	for (u32 i = 0; !result && i < ARRAY_SIZE(hooks); i++)
 		result = spile_hook_attach(&hooks[i]);
@@ -173,7 +172,7 @@ const struct spile_facility spile_user_stacks = {
 	.create = create,
 	.finish = finish,
 	.destroy = destroy,
-	.unload = spile_holds_unload,
+	.unload = spile_reserve_unload,
 	.control = spile_images_control,
 };
 

@@ -2,6 +2,7 @@
  * header. */
 #pragma once
 
+#include "kernel_features.h"
 #include "runtime/common/types.h"
 
 /*
@@ -11,16 +12,23 @@
 #define SPILE_KERNEL_START 0xff00000000000000ULL
 #define SPILE_KERNEL_END 0xffffffffff000000ULL
 
-/* EX_TYPE_DEFAULT: a fault resumes at the fixup. compat/kernel.h checks this and the layout. */
-#define SPILE_FIXUP_TYPE 1
+/* An entry's last word says that a fault resumes at the fixup. compat/kernel.h checks the layout.
+ */
+#ifdef SPILE_HAS_typed_fixups
+#define SPILE_FIXUP_TYPE 1 /* EX_TYPE_DEFAULT */
+#define SPILE_FIXUP_WORD "%c[type]"
+#else
+#define SPILE_FIXUP_TYPE 0
+#define SPILE_FIXUP_WORD "ex_handler_default - ."
+#endif
 
-#define SPILE_GUARDED(instruction)           \
-	"1: " instruction "\n"               \
-	"   xorl %k[faulted], %k[faulted]\n" \
-	"2:\n"                               \
-	".pushsection __ex_table, \"a\"\n"   \
-	".balign 4\n"                        \
-	".long 1b - ., 2b - ., %c[type]\n"   \
+#define SPILE_GUARDED(instruction)                     \
+	"1: " instruction "\n"                         \
+	"   xorl %k[faulted], %k[faulted]\n"           \
+	"2:\n"                                         \
+	".pushsection __ex_table, \"a\"\n"             \
+	".balign 4\n"                                  \
+	".long 1b - ., 2b - ., " SPILE_FIXUP_WORD "\n" \
 	".popsection"
 
 #define SPILE_GUARDED_STORE(instruction)                                                   \

@@ -1,5 +1,6 @@
 /* Registers by name and by the calling convention, for probes with no debuginfo. */
 #include "runtime/kernel/arch/x86_64/syscall.h"
+#include "runtime/kernel/compat/kernel.h"
 #include "runtime/kernel/data/user_memory.h"
 
 #include <linux/sched/task_stack.h>
@@ -141,8 +142,5 @@ int64_t spile_returned_value(struct spile_context *c)
 /* Once the processor sets it without the kernel's knowledge, the saved copy is stale. */
 int64_t spile_thread_pointer(struct spile_context *c)
 {
-	u64 base;
-
-	rdmsrl(MSR_FS_BASE, base);
-	return base;
+	return compat_read_msr(MSR_FS_BASE);
 }

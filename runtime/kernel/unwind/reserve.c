@@ -1,0 +1,114 @@
+/*
+ * Most kernels can allocate in atomic context, and there each block comes from kmalloc(). Under
+ * PREEMPT_RT, blocks are cut from one arena in powers of two, and a freed one waits in the list of
+ * its size.
+ */
+#include "runtime/kernel/unwind/reserve.h"
+
+#include "runtime/kernel/compat/realtime.h"
+#include "runtime/kernel/core/memory.h"
+
+#include <linux/log2.h>
+#include <linux/rcupdate.h>
+
+enum {
+	ARENA_BITS = 24
+};
+
+struct block {
+	union {
+		struct rcu_head rcu;
+		struct block *next_free;
+	};
+	size_t size;
+	char bytes[];
+};
+
+static DEFINE_RAW_SPINLOCK(lock);
+static char *arena;
+static size_t arena_used;
+static struct block *free_blocks[ARENA_BITS + 1];
+
+static struct block *block_of(const void *bytes)
+{
+	return (struct block *)((const char *)bytes - offsetof(struct block, bytes));
+}
+
+int spile_reserve_create(void)
+{
+	if (!COMPAT_SPINLOCKS_SLEEP)
+		return 0;
+	arena = spile_allocate_gently(BIT(ARENA_BITS));
+	return arena ? 0 : -ENOMEM;
+}
+
+void spile_reserve_unload(void)
+{
+	if (arena)
+		rcu_barrier();
+	kvfree(arena);
+}
+
+static struct block *cut(size_t size)
+{
+	struct block **list = &free_blocks[min_t(u32, ilog2(size), ARENA_BITS)];
+	struct block *block;
+	unsigned long flags;
+
+	raw_spin_lock_irqsave(&lock, flags);
+	block = *list;
+	if (block) {
+		*list = block->next_free;
+	} else if (arena && size < BIT(ARENA_BITS) - arena_used) {
+		block = (struct block *)(arena + arena_used);
+		arena_used += size;
+	}
+	raw_spin_unlock_irqrestore(&lock, flags);
+	return block;
+}
+
+void *spile_reserve_take(size_t size)
+{
+	const size_t whole = roundup_pow_of_two(sizeof(struct block) + size);
+	struct block *block =
+		COMPAT_SPINLOCKS_SLEEP ? cut(whole) : kmalloc(whole, GFP_ATOMIC | __GFP_NOWARN);
+
+	if (!block)
+		return NULL;
+	block->size = whole;
+	return memset(block->bytes, 0, size);
+}
+
+size_t spile_reserve_size(const void *block)
+{
+	return block_of(block)->size;
+}
+
+static void put_on_list(struct rcu_head *rcu)
+{
+	struct block *block = container_of(rcu, struct block, rcu);
+	unsigned long flags;
+
+	raw_spin_lock_irqsave(&lock, flags);
+	block->next_free = free_blocks[ilog2(block->size)];
+	free_blocks[ilog2(block->size)] = block;
+	raw_spin_unlock_irqrestore(&lock, flags);
+}
+
+void spile_reserve_give(void *block)
+{
+	if (COMPAT_SPINLOCKS_SLEEP)
+		put_on_list(&block_of(block)->rcu);
+	else
+		kfree(block_of(block));
+}
+
+void spile_reserve_give_later(void *bytes)
+{
+	struct block *block = block_of(bytes);
+
+	if (COMPAT_SPINLOCKS_SLEEP)
+		call_rcu(&block->rcu, put_on_list);
+	else
+		kfree_rcu(block, rcu);
+}
