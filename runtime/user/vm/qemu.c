@@ -21,6 +21,12 @@
 /* An oops or a warning becomes a panic, and a panic ends QEMU. */
 #define KERNEL_ARGUMENTS "console=ttyS0 loglevel=5 panic=-1 oops=panic panic_on_warn=1"
 
+/*
+ * With a thread for each CPU, QEMU 7.2 hangs for good after some hundred static-key flips. With
+ * ERMS or FSRM, the kernel copies memory by "rep movsb", which the emulator does byte by byte.
+ */
+#define EMULATED_CPUS "-accel tcg,thread=single -cpu max,la57=off,erms=off,fsrm=off"
+
 /* /dev/kvm can exist on a machine that cannot use it. */
 static bool kvm_is_usable(void)
 {
@@ -51,10 +57,7 @@ static GPtrArray *make_arguments(const struct release *release, int initramfs, i
 
 	add_words(argv, QEMU_PROGRAM " -nodefaults -no-user-config -display none -nic none");
 	add_words(argv, "-no-reboot -m 2048 -smp 2");
-	/* With a thread for each CPU, QEMU 7.2 hangs for good after some hundred static-key flips.
-	 */
-	add_words(argv, kvm_is_usable() ? "-accel kvm -cpu host" :
-					  "-accel tcg,thread=single -cpu max,la57=off");
+	add_words(argv, kvm_is_usable() ? "-accel kvm -cpu host" : EMULATED_CPUS);
 	add_option(argv, "-kernel", g_strdup(release->image));
 	add_option(argv, "-initrd", g_strdup_printf("/proc/self/fd/%d", initramfs));
 	add_option(argv, "-append", g_strdup(KERNEL_ARGUMENTS));
