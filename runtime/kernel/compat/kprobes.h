@@ -14,3 +14,14 @@ static inline struct kretprobe *compat_kretprobe_of(struct kretprobe_instance *c
 	return call->rp;
 #endif
 }
+
+/* In a return's handler. Older kernels give it the trampoline's address in the registers. */
+static inline unsigned long compat_return_address(const struct kretprobe_instance *call,
+						  const struct pt_regs *regs)
+{
+#ifdef CONFIG_KRETPROBE_ON_RETHOOK
+	return regs->ip;
+#else
+	return (unsigned long)call->ret_addr;
+#endif
+}

@@ -1,5 +1,6 @@
 /* Probes on the kernel's and its modules' code, and on their functions' returns. */
 #include "runtime/kernel/compat/kprobes.h"
+#include "runtime/kernel/compat/return_addresses.h"
 #include "runtime/kernel/core/addresses.h"
 #include "runtime/kernel/core/handler.h"
 #include "runtime/kernel/core/provider.h"
@@ -70,6 +71,8 @@ static int on_entry(struct kretprobe_instance *call, struct pt_regs *regs)
 
 	if (!kernel || !spile_probe_is_live(armed->probe) || !is_wanted(armed, regs))
 		return 1;
+	if (COMPAT_NOTES_RETURN_ADDRESSES)
+		spile_note_return_address((const u64 *)regs->sp);
 	return armed->at_entry.handler && !run_at(armed, &armed->at_entry, words, regs);
 }
 
@@ -77,9 +80,12 @@ static int on_return(struct kretprobe_instance *call, struct pt_regs *regs)
 {
 	struct kretprobe *kernel = compat_kretprobe_of(call);
 	u64 words[SPILE_CODE_WORDS] = { [SPILE_WORD_SAVED] = (u64)call->data };
+	const unsigned long resume = regs->ip;
 
+	regs->ip = compat_return_address(call, regs);
 	if (kernel)
 		spile_run_atomic(container_of(kernel, struct armed, kernel)->probe, words, regs);
+	regs->ip = resume;
 	return 0;
 }
 

@@ -1,5 +1,6 @@
-/* The kernel's own stack, by the kernel's own unwinder, which sees through return probes. */
+/* The kernel's own stack, by the kernel's own unwinder. */
 #include "runtime/kernel/arch/x86_64/syscall.h"
+#include "runtime/kernel/compat/return_addresses.h"
 #include "runtime/kernel/core/handler.h"
 #include "runtime/kernel/unwind/stack.h"
 
@@ -12,6 +13,13 @@ static void add_frame(struct stack *stack, u64 address, bool is_exact)
 	stack->frames[stack->count++] =
 		(struct spile_frame){ .address = address,
 				      .owner = is_exact ? SPILE_FRAME_EXACT : 0 };
+}
+
+static u64 address_of_frame(struct unwind_state *state)
+{
+	if (COMPAT_NOTES_RETURN_ADDRESSES)
+		spile_see_through_trampoline(state);
+	return unwind_get_return_address(state);
 }
 
 /*
@@ -27,7 +35,7 @@ static noinline u64 caller_of_frameless(const struct pt_regs *regs)
 	framed.sp -= sizeof(u64);
 	framed.bp = framed.sp;
 	unwind_start(&state, current, &framed, NULL);
-	return unwind_get_return_address(&state);
+	return address_of_frame(&state);
 }
 
 /* With no registers it starts here, and the frames up to the last of this module's are dropped. */
@@ -44,7 +52,7 @@ static enum spile_stack_ending unwind(struct stack *stack, struct task_struct *t
 		add_frame(stack, caller_of_frameless(regs), false);
 	for (unwind_start(&state, task, regs, NULL); !unwind_done(&state);
 	     unwind_next_frame(&state)) {
-		const u64 address = unwind_get_return_address(&state);
+		const u64 address = address_of_frame(&state);
 
 		if (!address)
 			break;
