@@ -6,7 +6,6 @@
  */
 #include "runtime/kernel/core/handler.h"
 
-#include <linux/math64.h>
 #include <linux/timex.h>
 
 enum {
@@ -16,23 +15,13 @@ enum {
 	BUSY_INTERVALS_FOR_OVERLOAD = 2,
 };
 
-/* Only a timed hit ends an interval, so one can have lasted far longer than it was meant to. */
-static u64 per_interval(u64 cycles, u64 elapsed)
-{
-	return mul_u64_u64_div_u64(min(cycles, elapsed), spile_script.overload_interval,
-				   elapsed ?: 1);
-}
-
 static void check_overload(struct spile_context *c, struct cpu_timing *timing, u64 now)
 {
-	const u64 elapsed = now - timing->interval_start;
-	u64 measured;
+	const u64 measured = timing->measured;
 
-	if (elapsed < spile_script.overload_interval)
+	if (now - timing->interval_start < spile_script.overload_interval)
 		return;
-	measured = per_interval(timing->measured, elapsed);
-	timing->times_every_hit = per_interval(timing->measured + timing->estimated, elapsed) >
-				  spile_script.overload_threshold;
+	timing->times_every_hit = measured + timing->estimated > spile_script.overload_threshold;
 	timing->busy_intervals =
 		measured > spile_script.overload_threshold ? timing->busy_intervals + 1 : 0;
 	timing->interval_start = now;
