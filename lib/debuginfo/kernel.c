@@ -211,11 +211,15 @@ struct ctype_source *kernel_btf(struct binary *binary, GError **error)
 				    binary->kind == BINARY_KERNEL ? read_kernel_btf(binary) :
 								    NULL;
 	}
-	if (!binary->btf_types && binary_open(binary, error))
-		fail(error,
-		     "kernel %s has no BTF to describe its types: choose one built with CONFIG_DEBUG_INFO_BTF, with -r or --vm",
-		     binary->set->release->name);
-	return binary->btf_types;
+	if (binary->btf_types || !binary_open(binary, error))
+		return binary->btf_types;
+
+	const char *release = binary->set->release->name;
+	g_autofree char *package = distribution_package(PACKAGE_KERNEL_DEBUG, release);
+
+	fail(error, "kernel %s has no BTF to describe its %stypes: install %s", release,
+	     binary->kind == BINARY_MODULE ? "modules' " : "", package);
+	return NULL;
 }
 
 static const char *module_name_of(struct arena *arena, const char *path)

@@ -53,6 +53,31 @@ static void read_elf_symbols(struct binary *binary)
 		      compare_symbols);
 }
 
+static bool find_range(struct binary *kernel, const char *start, const char *end, uint64_t range[2])
+{
+	const struct symbol *first = binary_find_symbol(kernel, start),
+			    *last = binary_find_symbol(kernel, end);
+
+	range[0] = first ? first->address : 0;
+	range[1] = last ? last->address : 0;
+	return first && last;
+}
+
+/* kallsyms types a symbol by its section's flags, and some kernels' data is flagged as code. */
+static void tell_data_from_code(struct binary *kernel)
+{
+	uint64_t text[2], init_text[2];
+
+	if (!find_range(kernel, "_stext", "_etext", text) ||
+	    !find_range(kernel, "_sinittext", "_einittext", init_text))
+		return;
+	for (struct symbol *symbol = kernel->symbols.items;
+	     symbol < kernel->symbols.items + kernel->symbols.count; symbol++)
+		symbol->is_code &=
+			(symbol->address >= text[0] && symbol->address <= text[1]) ||
+			(symbol->address >= init_text[0] && symbol->address <= init_text[1]);
+}
+
 /* From its image, or else from its debug file, or else from the kernel itself. */
 static void read_kernel_symbols(struct binary *kernel)
 {
@@ -66,6 +91,7 @@ static void read_kernel_symbols(struct binary *kernel)
 		read_elf_symbols(kernel);
 	if (!kernel->symbols.count && kernel->set->release->running)
 		kernel->symbols = kallsyms_read_running(kernel->arena, text_address);
+	tell_data_from_code(kernel);
 }
 
 symbol_list binary_symbols(struct binary *binary)
