@@ -85,6 +85,7 @@ bin_spile_SOURCES = \
 	translator/cdata/pretty.c \
 	translator/cdata/roots.c \
 	translator/cdata/specialize.c \
+	translator/check.c translator/check.h \
 	translator/compilation.c translator/compilation.h \
 	translator/elab/accesses.c translator/elab/accesses.h \
 	translator/elab/effects.c translator/elab/effects.h \
@@ -125,6 +126,7 @@ bin_spile_SOURCES = \
 	translator/kbuild/complaints.c translator/kbuild/complaints.h \
 	translator/kbuild/headers.c translator/kbuild/headers.h \
 	translator/kbuild/kbuild.c translator/kbuild/kbuild.h \
+	translator/kbuild/keys.c translator/kbuild/keys.h \
 	translator/kbuild/module.c translator/kbuild/module.h \
 	translator/kbuild/parts.c translator/kbuild/parts.h \
 	translator/kbuild/recipe.c translator/kbuild/recipe.h \
@@ -285,6 +287,7 @@ nobase_dist_pkgdata_DATA = \
 	runtime/kernel/compat/precompiled.h \
 	runtime/kernel/compat/rcu.h \
 	runtime/kernel/compat/realtime.h \
+	runtime/kernel/compat/return_addresses.c runtime/kernel/compat/return_addresses.h \
 	runtime/kernel/compat/runtime.mk \
 	runtime/kernel/compat/task_work.h \
 	runtime/kernel/compat/uprobes.h \
@@ -482,7 +485,7 @@ nobase_dist_pkgdata_SCRIPTS = \
 
 dist_man_MANS = docs/spile.1
 dist_doc_DATA = README.md COPYING docs/architecture.md docs/compatibility.md docs/language.md \
-	docs/performance.md docs/login-timing.md docs/probes.md docs/profiling.md docs/python.md docs/safety.md docs/report.png docs/stacks.md docs/tapset.md docs/testing.md
+	docs/performance.md docs/platforms.md docs/login-timing.md docs/probes.md docs/profiling.md docs/python.md docs/safety.md docs/report.png docs/stacks.md docs/tapset.md docs/testing.md
 
 nodist_bin_spile_SOURCES = translator/syntax/lexer.c translator/syntax/parser.c
 nodist_bin_spile_run_SOURCES = runtime/user/report/pprof.pb-c.c
@@ -542,9 +545,18 @@ uninstall-hook:
 # The system's Python, which is the one that Debian's pytest is installed for.
 PYTHON = /usr/bin/python3
 PYTEST_FLAGS =
+# Each worker runs one guest at a time, and a guest that shares its core misses its times.
+TEST_WORKERS = 2
+PYTEST = SPILE_BIN='$(abs_builddir)/bin' $(PYTHON) -B -m pytest -n $(TEST_WORKERS)
 
 check-local: all $(check_PROGRAMS)
-	SPILE_BIN='$(abs_builddir)/bin' $(PYTHON) -B -m pytest $(PYTEST_FLAGS) '$(srcdir)/testsuite'
+	$(PYTHON) -B '$(srcdir)/testsuite/kernels.py'
+	$(PYTEST) $(PYTEST_FLAGS) '$(srcdir)/testsuite'
+
+KERNELS = all
+check-kernels: all $(check_PROGRAMS)
+	KERNELS='$(KERNELS)' $(PYTHON) -B '$(srcdir)/testsuite/kernels.py' --update
+	KERNELS='$(KERNELS)' $(PYTEST) -m by_kernel $(PYTEST_FLAGS) '$(srcdir)/testsuite'
 
 check-compat: all
 	SPILE_BIN='$(abs_builddir)/bin' $(PYTHON) -B '$(srcdir)/testsuite/compat/run.py' $(EXAMPLES)
@@ -562,10 +574,13 @@ check-debug-kernel: all
 check-soak: all
 	SPILE_BIN='$(abs_builddir)/bin' PYTHONPATH='$(srcdir)/testsuite' $(PYTHON) -B '$(srcdir)/testsuite/checking/soak.py' $(PARTS)
 
+check-distributions:
+	'$(srcdir)/testsuite/checking/distributions.sh' $(PARTS)
+
 BENCHMARKS = event_cost build_time footprint stack_accuracy overhead python_cost
 bench: all
 	for name in $(BENCHMARKS); do \
 		SPILE_BIN='$(abs_builddir)/bin' $(PYTHON) -B '$(srcdir)'/bench/$$name.py || exit; \
 	done
 
-.PHONY: bench check-compat check-debug-kernel check-fuzz check-soak fuzzers
+.PHONY: bench check-compat check-debug-kernel check-distributions check-fuzz check-kernels check-soak fuzzers

@@ -18,7 +18,8 @@ bool handover_check(const struct compilation *compilation, GError **error)
 			"kernel %s is not the one that is running: use -p4 to only build for it, "
 			"or --vm to run it in a guest",
 			compilation->release->name);
-	return running_kernel_accepts_module(compilation->options->signing_key, error);
+	/* The build signs the module if the kernel wants that. */
+	return running_kernel_accepts_module(true, error);
 }
 
 /* The module travels in memory, so that nothing is left to clean up after the run. */

@@ -1,6 +1,8 @@
 /* spile: builds a script into a kernel module, and hands it to spile-run. */
 #include "lib/base/failure.h"
+#include "translator/check.h"
 #include "translator/examples.h"
+#include "translator/kbuild/keys.h"
 #include "translator/pipeline.h"
 
 #include <signal.h>
@@ -25,6 +27,10 @@ int main(int argc, char **argv)
 	else if (ok && options.show_version)
 		puts("spile (Spile) " PACKAGE_VERSION
 		     ", for the language of SystemTap " SYSTEMTAP_VERSION);
+	else if (ok && options.makes_key)
+		ok = keys_make_own(&error);
+	else if (ok && options.checks_machine)
+		ok = check_machine();
 	else if (ok)
 		ok = run_pipeline(&options, &error);
 	if (error)

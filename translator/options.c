@@ -20,6 +20,8 @@ enum {
 	OPTION_HIDE_GLOBALS,
 	OPTION_IGNORE_CACHE,
 	OPTION_SIGN,
+	OPTION_MAKE_KEY,
+	OPTION_CHECK,
 	OPTION_EXAMPLE,
 	OPTION_EXAMPLES,
 	OPTION_DUMP, /* and one for each enum dump */
@@ -34,6 +36,8 @@ static const struct option long_options[] = {
 	{ "disable-cache", no_argument, NULL, OPTION_IGNORE_CACHE },
 	{ "poison-cache", no_argument, NULL, OPTION_IGNORE_CACHE },
 	{ "sign", required_argument, NULL, OPTION_SIGN },
+	{ "make-key", no_argument, NULL, OPTION_MAKE_KEY },
+	{ "check", no_argument, NULL, OPTION_CHECK },
 	{ "example", optional_argument, NULL, OPTION_EXAMPLE },
 	{ "examples", no_argument, NULL, OPTION_EXAMPLES },
 	{ "dump-probe-types", no_argument, NULL, OPTION_DUMP + DUMP_PROBE_TYPES },
@@ -49,6 +53,10 @@ void options_print_help(void)
 	       "       spile [OPTIONS] -l PROBE-POINT\n"
 	       "Builds a SystemTap script into a kernel module, and runs it. SCRIPT may be '-'.\n"
 	       "\n"
+	       "Setting up:\n"
+	       "  --check             say whether this machine can be traced, and what to do if not\n"
+	       "  --make-key          make a key to sign modules with, for Secure Boot\n"
+	       "\n"
 	       "Building:\n"
 	       "  -e TEXT             take the script from the command line\n"
 	       "  --example NAME      take a bundled script; with --help, describe it\n"
@@ -59,7 +67,7 @@ void options_print_help(void)
 	       "  -p PASS             stop after 1 parse, 2 elaborate, 3 translate, 4 build or 5 run\n"
 	       "  -r RELEASE          build for that kernel, or that kernel build tree\n"
 	       "  -m NAME             name the module, and leave NAME.ko in the current folder\n"
-	       "  --sign KEY CERT     sign the module, for Secure Boot\n"
+	       "  --sign KEY CERT     sign the module with that key\n"
 	       "  -k                  keep the temporary folder\n"
 	       "  -I FOLDER           look for tapset files there too\n"
 	       "  -D LIMIT=VALUE      change a limit, such as MAXSTRINGLEN\n"
@@ -113,6 +121,10 @@ static bool *flag_for(struct options *options, int code)
 		return &options->show_help;
 	case 'V':
 		return &options->show_version;
+	case OPTION_MAKE_KEY:
+		return &options->makes_key;
+	case OPTION_CHECK:
+		return &options->checks_machine;
 	case OPTION_EXAMPLES:
 		return &options->show_examples;
 	case OPTION_SKIP_BAD_VARIABLES:
@@ -232,6 +244,13 @@ static bool find_example(struct options *options, GError **error)
 	return options->example_path;
 }
 
+static bool stands_alone(const struct options *options)
+{
+	return options->makes_key != options->checks_machine && !options->script_text &&
+	       !options->script_arguments->len && !options_only_list(options) &&
+	       !options->release && !options->run.in_guest;
+}
+
 bool options_parse(struct options *options, int argc, char **argv, GError **error)
 {
 	const struct option_set own = { "e:E:l:L:p:r:m:kI:D:B:guWt", long_options, foreign_options,
@@ -257,6 +276,10 @@ bool options_parse(struct options *options, int argc, char **argv, GError **erro
 			"--suppress-time-limits needs -g, since a handler that never ends hangs the machine");
 	if (options->suppresses_time_limits)
 		limits_lift_for_time(&options->limits);
+	if (options->makes_key || options->checks_machine)
+		return stands_alone(options) ||
+		       fail(error,
+			    "--check and --make-key each stand alone, and are about this machine: give no script, -r or --vm");
 	if (options->runs_example)
 		return find_example(options, error);
 	if (options->show_help || options->show_version || options->show_examples ||

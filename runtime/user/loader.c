@@ -65,6 +65,13 @@ static bool insert(GBytes *image)
 			"");
 }
 
+/* Lockdown refuses an unknown key as it refuses anything else. */
+static bool is_for_untrusted_key(int failure)
+{
+	return failure == EKEYREJECTED || failure == ENOKEY ||
+	       (failure == EPERM && running_kernel_signature_rule());
+}
+
 static bool insert_under_free_name(struct loaded_module *module, const struct job *job,
 				   GError **error)
 {
@@ -86,7 +93,7 @@ static bool insert_under_free_name(struct loaded_module *module, const struct jo
 			return false;
 		inserted = insert(renamed);
 	}
-	if (!inserted && (errno == EKEYREJECTED || errno == ENOKEY))
+	if (!inserted && is_for_untrusted_key(errno))
 		return fail(
 			error,
 			"the kernel does not trust the key that the module is signed with: enrol its certificate, as with mokutil --import");

@@ -5,8 +5,10 @@
 #include "lib/base/files.h"
 #include "lib/debuginfo/elf_image.h"
 #include "lib/debuginfo/module_image.h"
+#include "lib/release/running.h"
 #include "translator/kbuild/complaints.h"
 #include "translator/kbuild/kbuild.h"
+#include "translator/kbuild/keys.h"
 #include "translator/kbuild/parts.h"
 #include "translator/kbuild/recipe.h"
 #include "translator/kbuild/runtime.h"
@@ -15,6 +17,7 @@
 #include <signal.h>
 #include <stdio.h>
 #include <string.h>
+#include <unistd.h>
 
 enum {
 	CACHED_MODULES = 512
@@ -29,6 +32,7 @@ struct build {
 	char *runtime_key;
 	char *work;
 	struct built_runtime runtime;
+	struct signing_key signing; /* with no key if the module is to be unsigned */
 	GString *output; /* of the tools */
 };
 
@@ -94,11 +98,13 @@ static GBytes *build_with_make(const struct build *build, const char *reason, GE
 {
 	/*
 	 * kbuild puts the archive before the script's object, and only in a group is it searched
-	 * again. gcc is to report a mistake where a macro is used, and in bytes.
+	 * again. gcc is to report a mistake where a macro is used, and in bytes, as it does
+	 * unasked before version 11.
 	 */
 	static const char rules[] =
 		"ldflags-y := --undefined=init_module --start-group $(obj)/" KBUILD_ARCHIVE "\n"
-		"ccflags-$(CONFIG_CC_IS_GCC) += -ftrack-macro-expansion=0 -fdiagnostics-column-unit=byte\n";
+		"ccflags-$(CONFIG_CC_IS_GCC) += -ftrack-macro-expansion=0 "
+		"$(call cc-option,-fdiagnostics-column-unit=byte)\n";
 	g_autoptr(GError) cause = NULL;
 	g_autofree char *unready = NULL;
 
@@ -217,21 +223,57 @@ static GBytes *find_or_build(struct build *build, char **path, GError **error)
 									   NULL;
 }
 
-/* Gives the module its own name and its signature, if it is to have them. Takes it over. */
-static GBytes *finish(struct compilation *compilation, GBytes *given, char **path, GError **error)
+/* Root's module for this machine is signed unasked, if the kernel would take no other. */
+static bool choose_key(struct build *build, GError **error)
 {
-	const struct options *options = compilation->options;
+	const struct options *options = build->options;
+	g_autoptr(GError) cause = NULL;
+
+	build->signing =
+		(struct signing_key){ options->signing_key, options->signing_certificate, NULL };
+	if (options->signing_key || geteuid() || !build->release->running ||
+	    options->run.in_guest || !running_kernel_signature_rule())
+		return true;
+	if (keys_find_enrolled(build->release, &build->signing, &cause)) {
+		if (options->run.verbosity)
+			notice("signing with %s key, %s", build->signing.owner, build->signing.key);
+		return true;
+	}
+	if (options->last_pass == PASS_RUN)
+		return fail(error, "%s", cause->message);
+	if (!options->run.hide_warnings)
+		notice("warning: the module is not signed, though %s", cause->message);
+	return true;
+}
+
+/* spile-run cannot rename a signed module, so one whose name is taken gets another here. NULL
+ * leaves it as it is. */
+static char *choose_name(const struct build *build, GBytes *image)
+{
+	g_autofree char *name = module_image_name(image);
+	g_autofree char *loaded = g_build_filename("/sys/module", name, NULL);
+
+	if (build->options->module_name)
+		return g_strdup(build->options->module_name);
+	return build->options->last_pass == PASS_RUN && !access(loaded, F_OK) ?
+		       g_strdup_printf("%s_%d", name, getpid()) :
+		       NULL;
+}
+
+/* Gives the module its own name and its signature, if it is to have them. Takes it over. */
+static GBytes *finish(const struct build *build, GBytes *given, char **path, GError **error)
+{
+	const struct options *options = build->options;
 	g_autoptr(GBytes) image = given;
 	g_autofree char *cached = g_steal_pointer(path);
-	g_autoptr(GBytes) named = options->module_name ?
-					  module_image_rename(image, options->module_name, error) :
-					  g_bytes_ref(image);
-	g_autoptr(GBytes) result =
-		!named ? NULL :
-		options->signing_key ?
-			 module_sign(named, compilation->release, options->signing_key,
-				     options->signing_certificate, error) :
-			 g_bytes_ref(named);
+	g_autofree char *name = choose_name(build, image);
+	g_autoptr(GBytes) named =
+		name ? module_image_rename(image, name, error) : g_bytes_ref(image);
+	g_autoptr(GBytes) result = !named ? NULL :
+				   build->signing.key ?
+					    module_sign(named, build->release, build->signing.key,
+							build->signing.certificate, error) :
+					    g_bytes_ref(named);
 
 	*path = options->module_name ?
 			g_strconcat(options->module_name, ".ko", NULL) :
@@ -258,9 +300,9 @@ GBytes *module_build(struct compilation *compilation, struct generated generated
 			       .has_embedded = generated.has_embedded,
 			       .runtime_key = key,
 			       .output = output };
-	GBytes *image = find_or_build(&build, path, error);
+	GBytes *image = choose_key(&build, error) ? find_or_build(&build, path, error) : NULL;
 
-	return image && (options->module_name || options->signing_key) ?
-		       finish(compilation, image, path, error) :
+	return image && (options->module_name || build.signing.key) ?
+		       finish(&build, image, path, error) :
 		       image;
 }

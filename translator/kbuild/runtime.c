@@ -29,11 +29,12 @@ char *runtime_key(const struct release *release)
 	static const char *const kernel_files[] = { ".config", "Module.symvers",
 						    "include/generated/compile.h" };
 	g_autoptr(GPtrArray) sources = kbuild_list_runtime();
+	g_autofree char *tree = realpath(release->build_folder, NULL);
 	struct digest *digest = digest_create();
 
 	digest_add_string(digest, PACKAGE_VERSION " " ENTRY_VERSION);
 	digest_add_string(digest, release->name);
-	digest_add_string(digest, release->build_folder);
+	digest_add_string(digest, tree ?: release->build_folder);
 	for (size_t i = 0; i < G_N_ELEMENTS(kernel_files); i++) {
 		g_autofree char *path =
 			g_build_filename(release->build_folder, kernel_files[i], NULL);
@@ -91,6 +92,28 @@ static bool run_make(struct release *release, const char *work, const GPtrArray 
 	return built;
 }
 
+static void explain_failure(const struct release *release, const char *output, const GError *cause,
+			    GError **error)
+{
+	g_autoptr(GRegex) missing = g_regex_new("(\\S+): (command )?not found$",
+						G_REGEX_MULTILINE | G_REGEX_RAW, 0, NULL);
+	g_autoptr(GMatchInfo) match = NULL;
+
+	/* Some kernels' makefiles ask pahole for its version, and do without it. */
+	for (g_regex_match(missing, output, 0, &match); g_match_info_matches(match);
+	     g_match_info_next(match, NULL)) {
+		g_autofree char *program = g_match_info_fetch(match, 1);
+
+		if (!strstr(program, "pahole")) {
+			fail(error, "building a module for kernel %s needs %s: install it",
+			     release->name, program);
+			return;
+		}
+	}
+	fail(error, "cannot build the runtime for kernel %s:\n%s%s", release->name, output,
+	     cause->message);
+}
+
 /* Returns the parts that had to be left out. */
 static GVariant *compile_runtime(struct release *release, const char *work, GError **error)
 {
@@ -112,8 +135,7 @@ static GVariant *compile_runtime(struct release *release, const char *work, GErr
 
 	if (broken && run_make(release, work, objects, output, NULL))
 		return g_steal_pointer(&broken);
-	fail(error, "cannot build the runtime for kernel %s:\n%s%s", release->name, output->str,
-	     cause->message);
+	explain_failure(release, output->str, cause, error);
 	return NULL;
 }
 

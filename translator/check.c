@@ -1,0 +1,118 @@
+#include "translator/check.h"
+
+#include "lib/base/failure.h"
+#include "lib/base/files.h"
+#include "lib/debuginfo/kernel.h"
+#include "lib/release/distribution.h"
+#include "lib/release/running.h"
+#include "translator/kbuild/keys.h"
+#include "translator/kbuild/runtime.h"
+
+#include <stdio.h>
+#include <unistd.h>
+
+/* Each gives what it found, or NULL with an error that says what to do. */
+typedef const char *check(struct binary_set *set, GError **error);
+
+static const char *check_kernel(struct binary_set *set, GError **error)
+{
+	return running_kernel_takes_modules(error) &&
+			       release_require_traceable(set->release, error) ?
+		       set->release->name :
+		       NULL;
+}
+
+static const char *describe_runtime(struct arena *arena, const struct built_runtime *runtime)
+{
+	const char *text = "modules can be built", *source, *reason;
+
+	for (size_t i = 0; i < g_variant_n_children(runtime->broken_parts); i++) {
+		g_variant_get_child(runtime->broken_parts, i, "(&s&s)", &source, &reason);
+		text = arena_printf(arena, "%s%s %s", text, i ? "," : ", but not those that need",
+				    source);
+	}
+	return text;
+}
+
+/* Only building the runtime shows that the headers and the compiler work together. */
+static const char *check_building(struct binary_set *set, GError **error)
+{
+	if (!release_require_headers(set->release, error))
+		return NULL;
+
+	g_autofree char *key = runtime_key(set->release);
+	g_autofree char *work = scratch_create(error);
+	struct built_runtime runtime = { 0 };
+	const char *text = work && runtime_unpack(set->release, key, work, &runtime, error) ?
+				   describe_runtime(set->arena, &runtime) :
+				   NULL;
+
+	built_runtime_deinit(&runtime);
+	if (work)
+		tree_remove(work);
+	return text;
+}
+
+static const char *check_types(struct binary_set *set, GError **error)
+{
+	if (kernel_debug_image(set))
+		return "the debug package is installed";
+
+	g_autofree char *package = distribution_package(PACKAGE_KERNEL_DEBUG, set->release->name);
+
+	if (kernel_btf(set->kernel, NULL))
+		return arena_printf(set->arena,
+				    "BTF; for the kernel's lines and locals too, install %s",
+				    package);
+	fail(error, "the kernel has no BTF to describe its types: install %s", package);
+	return NULL;
+}
+
+static const char *check_signing(struct binary_set *set, GError **error)
+{
+	const char *rule = running_kernel_signature_rule();
+	struct signing_key key;
+
+	if (!rule)
+		return "not needed";
+	if (geteuid()) {
+		fail(error, "%s: run 'sudo spile --check' to look for an enrolled key", rule);
+		return NULL;
+	}
+	return keys_find_enrolled(set->release, &key, error) ?
+		       arena_printf(set->arena, "with %s key, %s", key.owner, key.key) :
+		       NULL;
+}
+
+bool check_machine(void)
+{
+	static const struct {
+		const char *name;
+		check *run;
+	} checks[] = { { "kernel", check_kernel },
+		       { "building", check_building },
+		       { "types", check_types },
+		       { "signing", check_signing } };
+	g_autoptr(release_owner) running = release_find(NULL, NULL);
+	struct arena *arena = arena_create();
+	struct binary_set *set = binary_set_create(arena, running);
+	bool ok = true;
+
+	for (size_t i = 0; i < G_N_ELEMENTS(checks); i++) {
+		g_autoptr(GError) error = NULL;
+		const char *found = checks[i].run(set, &error);
+
+		printf("%-8s  %s: %s\n", checks[i].name, found ? "ok" : "NO",
+		       found ?: error->message);
+		ok &= !!found;
+		/* Nothing else is worth mending for a kernel that can take no module. */
+		if (!found && checks[i].run == check_kernel)
+			break;
+	}
+	puts(!ok       ? "This machine cannot be traced until that is put right." :
+	     geteuid() ? "This machine can be traced, with sudo." :
+			 "This machine can be traced.");
+	binary_set_destroy(set);
+	arena_destroy(arena);
+	return ok;
+}

@@ -1,0 +1,7 @@
+/* --check: whether this machine can be traced, and what to do if it cannot. */
+#pragma once
+
+#include <stdbool.h>
+
+/* Prints a line for each thing that tracing needs. Returns whether all are there. */
+bool check_machine(void);

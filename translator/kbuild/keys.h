@@ -1,0 +1,17 @@
+/* The keys with which root can sign modules for a running kernel that takes no others. */
+#pragma once
+
+#include "lib/release/release.h"
+
+struct signing_key {
+	const char *key, *certificate; /* paths */
+	const char *owner; /* such as "DKMS's", or NULL for one that the user named */
+};
+
+/* Finds one that the running kernel trusts. If there is none, the error says what to do. Needs
+ * root.
+ */
+bool keys_find_enrolled(struct release *running, struct signing_key *found, GError **error);
+
+/* --make-key. It prints the step that is left to do, and never replaces a key. */
+bool keys_make_own(GError **error);
