@@ -10,7 +10,7 @@ from pathlib import Path
 
 from counting import HERE, build_load, cost_in, run_counted
 from events import COUNT, EVENTS, Event
-from tools import find_bpftrace, find_release, find_spile, find_systemtap
+from tools import FETCHED, find_bpftrace, find_headers, find_spile, find_systemtap
 
 OUTPUT = "/dev/shm/output"
 
@@ -18,8 +18,8 @@ OUTPUT = "/dev/shm/output"
 def build_floor(work: Path) -> str:
     """Gives the offset in the file of the function that the uprobes are on."""
     shutil.copytree(HERE / "floor", work / "floor")
-    subprocess.run(["make", "-s", "-C", f"/lib/modules/{find_release()}/build", f"M={work}/floor"], check=True,
-                   env={"PATH": "/usr/bin:/bin"}, capture_output=True)
+    subprocess.run(["make", "-s", "-C", find_headers(), f"M={work}/floor"], check=True,
+                   env={"PATH": f"{FETCHED}/bookworm/usr/bin:/usr/bin:/bin"}, capture_output=True)
     listing = subprocess.check_output(["objdump", "-F", "--disassemble=probed", work / "load"], text=True)
     return re.findall(r"<probed> \(File Offset: (\w+)\)", listing)[0]
 

@@ -11,6 +11,10 @@ from pathlib import Path
 SYSTEMTAP = Path("/usr/bin/stap")
 SYSTEMTAP_RUNTIME = Path("/usr/share/systemtap/runtime")
 
+# The benchmarks give Spile empty caches, and it must still find the kernel that was fetched.
+FETCHED = Path(os.environ.setdefault(
+    "SPILE_KERNELS", str(Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache", "spile/guests"))))
+
 
 @dataclass
 class Tool:
@@ -28,12 +32,16 @@ class Tool:
         self.run("-p4", "-m", name, *options, "-e", script, cwd=work)
 
 
-def find_release() -> str:
-    """Debian's SystemTap builds for no kernel newer than 6.1."""
-    trees = list(Path("/lib/modules").glob("6.1.*/build"))
+def find_headers() -> Path:
+    """Debian's SystemTap builds for no kernel newer than 6.1, which is bookworm's."""
+    trees = [*Path("/lib/modules").glob("6.1.*/build"), *FETCHED.glob("bookworm/lib/modules/*/build")]
     if not trees:
-        sys.exit("this needs the headers of a 6.1 kernel: run ./quickstart")
-    return max(trees, key=os.path.getmtime).parent.name
+        sys.exit("this needs a 6.1 kernel: run scripts/fetch-kernel --debug bookworm")
+    return trees[0]
+
+
+def find_release() -> str:
+    return find_headers().parent.name
 
 
 def is_wanted(peer: str, is_installed: bool) -> bool:
