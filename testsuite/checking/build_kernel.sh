@@ -1,20 +1,30 @@
 #!/bin/bash
-# Builds the checking kernel unless it is in the cache, and prints the path of its build tree.
+# build_kernel.sh memory|realtime: builds that checking kernel unless it is in the cache, and prints
+# the path of its build tree.
 set -euo pipefail
 here=$(cd "$(dirname "$0")" && pwd)
+scripts=$here/../../scripts
 unset MAKEFLAGS MAKELEVEL
-"$here/../../scripts/install-packages" linux-source-6.1 dwarves bc libssl-dev >&2
-archive=/usr/src/linux-source-6.1.tar.xz
-key=$(cat "$archive" "$here/kernel.config" | sha256sum | cut -c1-16)
+case $1 in
+memory) suite=bookworm ;;
+realtime) suite=trixie-backports ;;
+*) echo "there is no checking kernel named '$1': choose memory or realtime" >&2 && exit 2 ;;
+esac
+"$scripts/install-packages" dwarves bc libssl-dev lz4 >&2
+release=$("$scripts/fetch-kernel" --source "$suite")
+key=$(cat - "$here/common.config" "$here/$1.config" <<<"$release" | sha256sum | cut -c1-16)
 home=$HOME/.cache/spile-tests/kernel-$key
 
 if [ ! -e "$home/done" ]; then
 	echo "building the checking kernel in $home, which is done only once" >&2
 	mkdir -p "$home"
-	[ -e "$home/tree/.config" ] || tar -xf "$archive" -C "$home" --one-top-level=tree --strip-components=1
+	[ -e "$home/tree/.config" ] ||
+		tar -xf "${SPILE_KERNELS:-${XDG_CACHE_HOME:-$HOME/.cache}/spile/guests}/$suite"/usr/src/linux-source-*.tar.xz \
+			-C "$home" --one-top-level=tree --strip-components=1
 	cd "$home/tree"
-	make -s allnoconfig KCONFIG_ALLCONFIG="$here/kernel.config" >&2
-	missing=$(grep '^CONFIG_.*=[^n]' "$here/kernel.config" | grep -vxFf .config || true)
+	cat "$here/common.config" "$here/$1.config" >wanted.config
+	make -s allnoconfig KCONFIG_ALLCONFIG=wanted.config >&2
+	missing=$(grep '^CONFIG_.*=[^n]' wanted.config | grep -vxFf .config || true)
 	[ -z "$missing" ] || { echo "the kernel did not take these options: $missing" >&2 && exit 1; }
 	make -s -j"$(nproc)" bzImage modules >&2
 	make -s modules_install INSTALL_MOD_PATH="$home" >&2

@@ -1,12 +1,14 @@
-"""debug_kernel.py [PATTERN...]: runs the kernel cases and the bundled scripts on the checking kernel.
+"""debug_kernel.py [PATTERN...]: runs the kernel cases and the bundled scripts on a checking kernel.
+
+CHECKING is "memory", which is the default, or "realtime".
 
 Any report from the kernel is a failure. A case's own output is compared only to be counted: this kernel is far slower
 than those that the cases were written for, and lacks most drivers.
 """
 
 import fnmatch
+import os
 import re
-import shutil
 import sys
 import tempfile
 from concurrent.futures import ThreadPoolExecutor
@@ -15,10 +17,13 @@ from pathlib import Path
 from guests import GUESTS, boot, checking_kernel, reports_in
 
 import test_kernel
+from batch import step_line
 from cases import Case
-from support import KERNELS, TOP
+from support import TOP
 
 LOAD = "sh -c 'ls -l /usr >/dev/null; /usr/bin/python3 -SEc \"import time; time.sleep(0.3)\"; sync'"
+# Only these kernels show the first, and only one of them has frame pointers for the others.
+MUST_PASS = ("signing", "stack_probes", "stack_first_caller")
 TIMED_OUT = 124
 SIGNING = """echo 1 >/sys/module/module/parameters/sig_enforce
 spile-run $MODULE; spile-run signed.ko; spile-run stranger.ko"""
@@ -26,7 +31,7 @@ spile-run $MODULE; spile-run signed.ko; spile-run stranger.ko"""
 
 def example_case(path):
     arguments = ["syscall.read", "syscall.read.return"] if path.stem == "periods" else []
-    return Case(Path(f"bundled_{path.stem.replace('-', '_')}.stp"), KERNELS, [], text=path.read_text(),
+    return Case(Path(f"bundled_{path.stem.replace('-', '_')}.stp"), text=path.read_text(),
                 options=["-g", "-DSTP_NO_OVERLOAD", *arguments], run=f"-w -o /dev/null --exec {LOAD}")
 
 
@@ -35,7 +40,7 @@ def signing_case(tree):
     def sign(name, key, certificate):
         return f"spile -r {tree} -p4 -m {name} --sign {key} {certificate} -e 'probe oneshot {{ println(\"ran\") }}'"
 
-    case = Case(Path("signing.stp"), KERNELS, [
+    case = Case(Path("signing.stp"), build=[
         sign("signed", f"{tree}/certs/signing_key.pem", f"{tree}/certs/signing_key.x509"),
         "openssl req -x509 -newkey rsa:2048 -nodes -subj /CN=stranger -keyout key.pem -outform DER -out key.der",
         sign("stranger", "key.pem", "key.der")], text="probe oneshot {}", shell=SIGNING.splitlines())
@@ -47,14 +52,14 @@ def signing_case(tree):
 def run_share(tree, cases, folder):
     """Gives each case's verdict, and whether it is a failure."""
     test_kernel.build_programs(folder)
-    shutil.copytree(TOP / "examples", folder / "examples")
     verdicts, steps = {}, []
     for case in cases:
         if re.search(r"(^|[ ;|])(spile|stap) ", "\n".join(case.shell), re.M):
             verdicts[case.name] = "skipped: it builds in the guest, which takes too long there", False
             continue
         try:
-            steps.append(test_kernel.prepare_case(case, tree, folder) + f"dmesg -c >{case.name}.log")
+            (folder / f"{case.name}.sh").write_text("\n".join([*test_kernel.prepare_case(case, tree, folder), ""]))
+            steps.append(step_line(case.name) + f"dmesg -c >{case.name}.log")
         except AssertionError as error:
             verdicts[case.name] = "skipped: " + re.sub(r".*error: ", "", str(error).splitlines()[0]), False
     verdicts[f"the guest in {folder}"] = boot(tree, folder, steps)
@@ -69,18 +74,19 @@ def judge(case, folder):
         return "FAILED: the guest never finished it", True
     if reports := reports_in(log.read_text()):
         return f"FAILED: {reports[0]}; see {log}", True
-    if int(status.read_text()) == TIMED_OUT:
+    code = int(status.read_text().split()[0])
+    if code == TIMED_OUT:
         return "ran out of time with no report", False
     try:
-        case.check(int(status.read_text()), stdout.read_text(errors="replace"), stderr.read_text(errors="replace"))
+        case.check(code, stdout.read_text(errors="replace"), stderr.read_text(errors="replace"))
     except AssertionError:
-        return ("FAILED", True) if case.name == "signing" else ("ran with no report, but with other output", False)
+        return ("FAILED", True) if case.name in MUST_PASS else ("ran with no report, but with other output", False)
     return "passed", False
 
 
 def main():
-    tree = checking_kernel()
-    cases = [*(case for case in test_kernel.CASES if KERNELS[0] in case.kernels and not case.name.startswith("gdb_")),
+    tree = checking_kernel(os.environ.get("CHECKING", "memory"))
+    cases = [*(case.on(tree) for case in test_kernel.CASES if not case.name.startswith("gdb_")),
              *map(example_case, sorted((TOP / "examples").rglob("*.stp"))), signing_case(tree)]
     cases = [case for case in cases if any(fnmatch.fnmatch(case.name, pattern) for pattern in sys.argv[1:] or ["*"])]
     with ThreadPoolExecutor(GUESTS) as pool:

@@ -17,15 +17,13 @@ REPORT = re.compile(r".*(?:WARNING:|BUG:|UBSAN:|INFO: (?:task|rcu|possible|tryin
 os.environ["PATH"] = f"{BIN}:{os.environ['PATH']}:/usr/sbin:/sbin"
 
 # With every allocation traced, the usual machine's ACPI code for routing interrupts takes minutes.
-# Each write to a page that once held code is slow. With ERMS the kernel clears pages byte by byte, and stalls.
 QEMU_WRAPPER = f"""#!/bin/bash
-exec {shutil.which("qemu-system-x86_64")} "$@" -machine q35 -cpu max,la57=off,erms=off,fsrm=off
+exec {shutil.which("qemu-system-x86_64")} "$@" -machine q35
 """
 
 # A warning is to be logged and not to end the guest, so that one run finds them all.
 BEFORE = """echo 0 >/proc/sys/kernel/panic_on_warn
 mount -t debugfs none /sys/kernel/debug
-[ -e /lib/modules/$(uname -r) ] || ln -s {modules} /lib/modules/
 dmesg -c >boot.log
 """
 # An object counts as leaked only once it has kept still between two scans.
@@ -35,8 +33,8 @@ if [ -e $leaks ]; then echo scan >$leaks; sleep 6; echo scan >$leaks; cat $leaks
 """
 
 
-def checking_kernel():
-    tree = subprocess.check_output([HERE / "build_kernel.sh"], text=True).strip()
+def checking_kernel(name):
+    tree = subprocess.check_output([HERE / "build_kernel.sh", name], text=True).strip()
     succeed("spile", "-r", tree, "-p4", "-e", 'probe kernel.function("vfs_*") {}', timeout=BOOT_SECONDS)
     return tree
 
@@ -47,7 +45,7 @@ def reports_in(log):
 
 def boot(kernel, folder, steps):
     """Gives a verdict on the guest itself, and whether it is a failure."""
-    (folder / "batch.sh").write_text(BEFORE.format(modules=Path(kernel).parent) + "\n".join([*steps, AFTER]))
+    (folder / "batch.sh").write_text(BEFORE + "\n".join([*steps, AFTER]))
     (folder / "qemu-system-x86_64").write_text(QEMU_WRAPPER)
     (folder / "qemu-system-x86_64").chmod(0o755)
     result = run("spile", f"--vm={kernel}", f"--vm-timeout={BOOT_SECONDS}", "-e", "probe never {}", "--exec", "sh",

@@ -1,4 +1,4 @@
-"""soak.py [PART...]: runs soak_in_guest.py's parts in two guests. KERNEL is one with DWARF, or "checking"."""
+"""soak.py [PART...]: runs soak_in_guest.py's parts in two guests. KERNEL is one with DWARF, "memory" or "realtime"."""
 
 import os
 import sys
@@ -9,7 +9,8 @@ from pathlib import Path
 from guests import HERE, boot, checking_kernel, reports_in
 
 from generate_scripts import generated_scripts
-from support import FIXTURES, KERNELS, succeed
+from kernels import MAIN
+from support import FIXTURES, succeed
 
 SHARES = [["cycles"], ["together", "hotplug", "unloading", "memory", "everything", "generated"]]
 GENERATED_SCRIPTS = 20
@@ -66,8 +67,8 @@ def run_share(kernel, parts):
 
 
 def main():
-    kernel = os.environ.get("KERNEL", KERNELS[0])
-    kernel = checking_kernel() if kernel == "checking" else kernel
+    kernel = os.environ.get("KERNEL", MAIN)
+    kernel = checking_kernel(kernel) if kernel in ("memory", "realtime") else kernel
     shares = [[part for part in share if part in sys.argv[1:] or not sys.argv[1:]] for share in SHARES]
     succeed("spile", "-r", kernel, "-p4", "-e", "probe begin {}")
     with ThreadPoolExecutor(len(shares)) as pool:
