@@ -5,15 +5,16 @@ import shlex
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from support import KERNELS, TESTSUITE
+from kernels import MAIN, RUNS_EVERYTHING, WITH_DWARF, config_of, version_of
+from support import TESTSUITE
 
-DIRECTIVE = re.compile(r"#(kernel:|build:|options:|run:|status:|\$|2?[>~])(?: (.*))?$")
+DIRECTIVE = re.compile(r"#(kernel:|build:|options:|run:|status:|refused:|\$|2?[>~])(?:\[(.*?)\])?(?: (.*))?$")
 
 
 @dataclass
 class Case:
     path: Path
-    kernels: list = field(default_factory=lambda: KERNELS)
+    kernel: str = "each"
     build: list = field(default_factory=list)
     options: list = field(default_factory=list)
     run: str = ""
@@ -21,11 +22,21 @@ class Case:
     status: int = 0
     stdout: list = field(default_factory=list)
     stderr: list = field(default_factory=list)
+    refusal: str = ""  # what the translator must say in place of building it
     text: str = ""  # of a generated case, which has no file
 
     @property
     def name(self):
         return self.path.stem
+
+    def runs_on(self, kernel):
+        if self.kernel == "dwarf":
+            return kernel in WITH_DWARF
+        return {"each": True, "any": kernel in RUNS_EVERYTHING}[self.kernel]
+
+    def on(self, kernel):
+        """The case with the lines that hold for that kernel."""
+        return self if self.text or not self.path.exists() else read_case(self.path, kernel)
 
     def complete(self, folder):
         """Called once its programs are built, for a generated case that depends on them."""
@@ -45,18 +56,34 @@ def agreeing(expected, text):
     )
 
 
-def read_case(path):
+def holds(condition, kernel):
+    """A condition is such as "<6.1", ">=7.0", "PREEMPT_RT" or "module-types". "!" negates, and "," joins."""
+    if "," in condition:
+        return all(holds(part, kernel) for part in condition.split(","))
+    if condition.startswith("!"):
+        return not holds(condition[1:], kernel)
+    if version := re.fullmatch(r"(<|>=)(\d+)\.(\d+)", condition):
+        return (version_of(kernel) < (int(version[2]), int(version[3]))) == (version[1] == "<")
+    if condition == "module-types":
+        return kernel in WITH_DWARF or holds("DEBUG_INFO_BTF_MODULES", kernel)
+    assert condition.isupper(), f"unknown condition {condition}"
+    return f"\nCONFIG_{condition}=y" in config_of(kernel)
+
+
+def read_case(path, kernel=MAIN):
     case = Case(path)
     for line in path.read_text().split("\n"):
-        if not (found := DIRECTIVE.match(line)):
+        if not (found := DIRECTIVE.match(line)) or (found[2] and not holds(found[2], kernel)):
             continue
-        key, value = found[1], found[2] or ""
+        key, value = found[1], found[3] or ""
         if key == "options:":
             case.options += shlex.split(value)
         elif key == "kernel:":
-            case.kernels = [value]
+            case.kernel = value
         elif key == "build:":
             case.build.append(value)
+        elif key == "refused:":
+            case.refusal = value
         elif key == "run:":
             case.run = value
         elif key == "status:":

@@ -1,33 +1,66 @@
+import fcntl
 import os
 
 import pytest
 
-pytest.register_assert_rewrite("support", "cases")
+pytest.register_assert_rewrite("support", "cases", "batch")
 
-from support import BIN, KERNELS, succeed  # noqa: E402
+from kernels import MAIN, show_only_needed  # noqa: E402
+from support import BIN, succeed  # noqa: E402
+
+
+@pytest.fixture(scope="session")
+def shared_folder(tmp_path_factory):
+    """One for the whole run, even where several workers share it."""
+    own = tmp_path_factory.getbasetemp()
+    return own.parent if "PYTEST_XDIST_WORKER" in os.environ else own
+
+
+@pytest.fixture(scope="session")
+def once(shared_folder):
+    """Calls a function unless a worker has done so under that name, and returns when it is done."""
+    def call(name, function):
+        with open(shared_folder / f"{name}.once", "a+") as mark:
+            fcntl.flock(mark, fcntl.LOCK_EX)
+            if not os.fstat(mark.fileno()).st_size:
+                function()
+                mark.write("done")
+
+    return call
 
 
 @pytest.fixture(scope="session", autouse=True)
-def cache(tmp_path_factory):
+def cache(shared_folder, once):
     """The tests start from an empty cache of their own, and find the Spile under test first."""
-    folder = tmp_path_factory.mktemp("cache")
+    folder = shared_folder / "cache"
+    folder.mkdir(exist_ok=True)
+    once("kernels", lambda: show_only_needed(shared_folder / "kernels"))
+    os.environ["SPILE_KERNELS"] = str(shared_folder / "kernels")
     os.environ["XDG_CACHE_HOME"] = str(folder)
+    os.environ["GOCACHE"] = str(shared_folder / "go")
     os.environ["PATH"] = f"{BIN}:{os.environ['PATH']}:/usr/sbin:/sbin"
     return folder
 
 
 @pytest.fixture(scope="session")
-def kernel_index(cache):
-    """Indexes the kernel's debuginfo, so that no test's output notes that."""
-    succeed("spile", "-r", KERNELS[0], "-l", 'kernel.function("vfs_*")')
-
-
-@pytest.fixture(scope="session")
-def runtimes(kernel_index):
-    """The same for building the runtimes, and for listing the modules' tracepoints."""
-    for kernel in KERNELS:
+def warm(cache, once):
+    """Does for a kernel what is done only once, so that no test's output notes that."""
+    def fill_cache(kernel):
+        succeed("spile", "-r", kernel, "-l", 'kernel.function("vfs_*")')
         succeed("spile", "-r", kernel, "-p4", "-e", "probe begin {}")
         succeed("spile", "-r", kernel, "-l", 'kernel.trace("nfsd:*")')
+
+    return lambda kernel: once(kernel, lambda: fill_cache(kernel))
+
+
+def kernel_of(item):
+    return item.callspec.params.get("kernel") if hasattr(item, "callspec") else None
+
+
+@pytest.fixture
+def runtimes(warm, request):
+    """For the test's own kernel, or else for the main one."""
+    warm(kernel_of(request.node) or MAIN)
 
 
 @pytest.fixture(autouse=True)
@@ -35,7 +68,21 @@ def in_empty_folder(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
 
 
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    """Tests that share a boot or a build go to one worker. They come first, so that no worker is left with one."""
+    for item in items:
+        kernel = kernel_of(item)
+        if kernel:
+            item.add_marker("by_kernel")
+        if shared := item.get_closest_marker("shares"):
+            item.add_marker(pytest.mark.xdist_group("-".join(filter(None, [*shared.args, kernel]))))
+    items.sort(key=lambda item: (not item.get_closest_marker("shares"), not item.get_closest_marker("guest")))
+
+
 def pytest_unconfigure(config):
+    if hasattr(config, "workerinput"):
+        return
     stats = config.pluginmanager.get_plugin("terminalreporter").stats
     passed, skipped = len(stats.get("passed", [])), len(stats.get("skipped", []))
     failed = len(stats.get("failed", [])) + len(stats.get("error", []))

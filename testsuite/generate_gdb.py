@@ -4,7 +4,7 @@ import itertools
 import json
 
 from cases import Case
-from support import FIXTURES, KERNELS, TESTSUITE, succeed
+from support import FIXTURES, TESTSUITE, succeed
 
 # Far fewer would mean that gdb saw nothing to compare with.
 FEWEST_VALUES = 150
@@ -35,5 +35,5 @@ def gdb_cases():
     for compiler, level, version in itertools.product(["gcc", "clang"], "02", "45"):
         name = f"gdb_{compiler}_O{level}_dwarf{version}"
         build = f"{compiler} -O{level} -gdwarf-{version} -no-pie $FIXTURES/arithmetic.c -o {name}"
-        cases.append(GdbCase(TESTSUITE / f"{name}.stp", KERNELS[:1], [build], run=f"-c ./{name}"))
+        cases.append(GdbCase(TESTSUITE / f"{name}.stp", "any", [build], run=f"-c ./{name}"))
     return cases

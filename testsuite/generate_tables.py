@@ -95,5 +95,6 @@ def generated_case(seed, folder, steps=500):
                                         [14, 2, 2, 2, 1])
         action(name, tables.arrays[name])
     probes = [f"probe begin {{\n{';'.join(tables.code[at:at + 20])}\n}}\n" for at in range(0, len(tables.code), 20)]
-    return Case(folder / f"model_{seed}.stp", stdout=[(False, line) for line in tables.lines], options=["-w"],
+    return Case(folder / f"model_{seed}.stp", "any",
+                stdout=[(False, line) for line in tables.lines], options=["-w"],
                 text=f"global numbers, texts[56], wrapping%[{WRAP_SIZE}], stats\n{''.join(probes)}probe oneshot {{}}")

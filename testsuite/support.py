@@ -8,15 +8,16 @@ import socket
 import subprocess
 from pathlib import Path
 
+from kernels import MAIN, headers_of
+
 TESTSUITE = Path(__file__).resolve().parent
 TOP = TESTSUITE.parent
 FIXTURES = TESTSUITE / "fixtures"
 BIN = Path(os.environ.get("SPILE_BIN", TOP / "build/bin"))
-KERNELS = ["6.1", "6.12"]
 
 # Every guest gets a time limit.
 GUEST_SECONDS = 240
-IN_GUEST = ["--vm=6.1", f"--vm-timeout={GUEST_SECONDS}"]
+IN_GUEST = [f"--vm={MAIN}", f"--vm-timeout={GUEST_SECONDS}"]
 
 
 def run(*argv, stdin="", timeout=2 * GUEST_SECONDS, env=None, **options):
@@ -50,9 +51,25 @@ def refuse(message, *argv, **options):
     return result
 
 
-def headers_of(kernel):
-    trees = Path("/lib/modules").glob(f"{kernel}.*/build/Module.symvers")
-    return max(trees, key=os.path.getmtime).parent
+def tree_like(kernel, tree, replaced):
+    """Makes a kernel build tree that is the kernel's own, but for the files whose texts are given."""
+    tree.mkdir()
+    for entry in headers_of(kernel).resolve().iterdir():
+        if entry.name in replaced:
+            (tree / entry.name).write_text(replaced[entry.name])
+        else:
+            (tree / entry.name).symlink_to(entry)
+    return tree
+
+
+def made_up_root(release, links, name="made-up"):
+    """Makes a root as scripts/fetch-kernel would, of links by their paths in it."""
+    root = Path("roots", name).resolve()
+    for path, target in links.items():
+        (root / path).parent.mkdir(parents=True, exist_ok=True)
+        (root / path).symlink_to(target)
+    (root / "release").write_text(release)
+    return root
 
 
 @contextlib.contextmanager

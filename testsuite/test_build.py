@@ -7,28 +7,44 @@ from pathlib import Path
 
 import pytest
 
-from support import IN_GUEST, KERNELS, headers_of, refuse, succeed
+from kernels import KERNELS, MAIN, RUNS_EVERYTHING, config_of, headers_of
+from support import IN_GUEST, refuse, succeed, tree_like
 
 pytestmark = pytest.mark.usefixtures("runtimes")
 
 
-def build(script, *options, kernel="6.1", **run_options):
+def build(script, *options, kernel=MAIN, **run_options):
     return succeed("spile", "-v", "-r", kernel, "-p4", "-e", script, *options, **run_options)
 
 
-def path_with(name, program):
+def path_with(name, program, folder="tools"):
     """A PATH on which `name` is the given shell script."""
-    Path("tools").mkdir(exist_ok=True)
-    Path("tools", name).write_text(f"#!/bin/sh\n{program}\n")
-    Path("tools", name).chmod(0o755)
-    return {"PATH": f"{Path('tools').resolve()}:{os.environ['PATH']}"}
+    Path(folder).mkdir(exist_ok=True)
+    Path(folder, name).write_text(f"#!/bin/sh\n{program}\n")
+    Path(folder, name).chmod(0o755)
+    return {"PATH": f"{Path(folder).resolve()}:{os.environ['PATH']}"}
+
+
+def own_cache():
+    """Copies the finished entries of the shared cache, which other tests use meanwhile."""
+    shared = Path(os.environ["XDG_CACHE_HOME"], "spile")
+    for seal in shared.glob("*/*.seal"):
+        if seal.parent.name != "modules":
+            folder = Path("own/spile", seal.parent.name)
+            folder.mkdir(parents=True, exist_ok=True)
+            for path in seal, seal.with_suffix(""):
+                shutil.copy(path, folder)
+    Path("own/spile").chmod(0o700)
+    return {"XDG_CACHE_HOME": str(Path("own").resolve())}
 
 
 @pytest.mark.parametrize("kernel", KERNELS)
 def test_new_script_and_new_limits_need_no_make(kernel):
     result = build("probe syscall.execve { println(argstr, 1001) }", "-DMAXSTRINGLEN=99",
                    kernel=kernel, env=path_with("make", "exit 1"))
-    assert Path(result.stdout.strip()).read_bytes().startswith(b"\x7fELF")
+    assert "building with make" not in result.stderr
+    sections = succeed("readelf", "-SW", result.stdout.strip()).stdout
+    assert ".orc_unwind" in sections and ".gnu.linkonce.this_module" in sections
 
 
 def test_only_the_runtime_parts_in_use_are_linked():
@@ -61,18 +77,15 @@ def test_module_is_cached_and_rebuilt_when_damaged():
     ("headers", 'probe begin { println(&@cast(0, "cramfs_super", "kernel<uapi/linux/cramfs_fs.h>")->size) }')])
 def test_damaged_cache_entry_is_made_again(kind, script):
     def translate():
-        return succeed("spile", "-r", KERNELS[0], "-p3", "-e", script).stdout
+        return succeed("spile", "-r", MAIN, "-p3", "-e", script, env=env).stdout
 
+    env = own_cache()
     before = translate()
-    entries = [path for path in Path(os.environ["XDG_CACHE_HOME"], "spile", kind).iterdir() if path.suffix != ".seal"]
-    sizes = {path: path.stat().st_size for path in entries}
-    originals = {path: path.rename(path.with_suffix(".kept.seal")) for path in entries}
-    for path, original in originals.items():
-        path.write_bytes(original.read_bytes()[:4096].ljust(sizes[path], b"\0"))
+    entries = [path for path in Path("own/spile", kind).iterdir() if path.suffix != ".seal"]
+    for path in entries:
+        path.write_bytes(path.read_bytes()[:4096].ljust(path.stat().st_size, b"\0"))
     assert translate() == before
     assert any(path.read_bytes()[4096:].strip(b"\0") for path in entries)
-    for path, original in originals.items():
-        original.rename(path)
 
 
 def test_signing():
@@ -82,7 +95,7 @@ def test_signing():
         module = build("probe begin {}", "--sign", "key.pem", "key.der", *options).stdout.strip()
         assert succeed("modinfo", "-F", "signer", module).stdout == "Spile test\n"
     assert b"Module signature" not in Path(build("probe begin {}").stdout.strip()).read_bytes()
-    start = ["spile", "-r", KERNELS[0], "-p4", "-e", "probe begin {}", "--sign"]
+    start = ["spile", "-r", MAIN, "-p4", "-e", "probe begin {}", "--sign"]
     refuse("--sign needs a key and then its certificate", *start, "key.pem")
     refuse("--sign cannot read the certificate none.der", *start, "key.pem", "none.der")
     refuse("cannot sign the module with the key key.der", *start, "key.der", "key.der")
@@ -101,50 +114,50 @@ def test_build_leaves_no_temporary_files():
 
 
 def test_compiler_output_is_kept_from_the_user():
-    arguments = ["spile", "-r", "6.1", "-p4", "-e", "probe begin { println(1006) }"]
+    arguments = ["spile", "-r", MAIN, "-p4", "-e", "probe begin { println(1006) }"]
     broken = path_with("as", "echo gibberish >&2; exit 1")
     assert "gibberish" not in refuse("cannot build the module", *arguments, env=broken).stderr
     refuse("gibberish", *arguments, "-vv", env=broken)
 
 
-def test_damaged_runtime_is_built_again_with_progress(cache, tmp_path):
-    shutil.copytree(cache, "own")
+def test_damaged_runtime_is_built_again_with_progress():
+    env = own_cache()
     for entry in Path("own/spile/runtime").iterdir():
         entry.write_bytes(entry.read_bytes()[:-100] + bytes(100))
-    result = build("probe begin { println(1007) }", env={"XDG_CACHE_HOME": str(tmp_path / "own")})
+    result = build("probe begin { println(1007) }", env=env)
     assert re.search(r"building the runtime for kernel 6\.1\..*\n\.{10}", result.stderr)
 
 
-@pytest.mark.parametrize("kernel, can_precompile", [*((kernel, True) for kernel in KERNELS), ("6.1", False)])
+@pytest.mark.parametrize("kernel, can_precompile", [*((kernel, True) for kernel in RUNS_EVERYTHING), (MAIN, False)])
 def test_runtime_reads_precompiled_headers_if_they_can_be_made(kernel, can_precompile, tmp_path):
-    compiler = f"""case "$*" in
+    # make puts these before a fetched kernel's own compiler, and they take themselves off the PATH again.
+    compiler = f"""PATH=$WITHOUT_WRAPPERS
+        case "$*" in
         *c-header*) {"" if can_precompile else "exit 1"} ;;
-        *runtime/kernel/*.c) exec /usr/bin/gcc-12 -H "$@" 2>"{tmp_path}/$$.includes" ;;
+        */checks/*) ;;
+        *runtime/kernel/*.c) exec "${{0##*/}}" -H "$@" 2>"{tmp_path}/$$.includes" ;;
         esac
-        exec /usr/bin/gcc-12 "$@" """
-    for name in "gcc-12", "x86_64-linux-gnu-gcc-12":
-        path = path_with(name, compiler)
+        exec "${{0##*/}}" "$@" """
+    version = re.search(r"CONFIG_GCC_VERSION=(\d\d)", config_of(kernel))[1]
+    for name in f"gcc-{version}", f"x86_64-linux-gnu-gcc-{version}":
+        path_with(name, compiler, "compilers")
+    path = path_with("make", f'WITHOUT_WRAPPERS=$PATH PATH={tmp_path}/compilers:$PATH exec /usr/bin/make "$@"')
     build("probe begin { println(1012) }", kernel=kernel, env={"XDG_CACHE_HOME": str(tmp_path / "own"), **path})
     assert {log.read_text().startswith("! ") for log in tmp_path.glob("*.includes")} == {can_precompile}
 
 
-def test_cache_that_others_can_write_is_not_used(cache, tmp_path):
-    shutil.copytree(cache, "open")
-    Path("open/spile").chmod(0o777)
-    module = build("probe begin { println(1008) }", env={"XDG_CACHE_HOME": str(tmp_path / "open")})
+def test_cache_that_others_can_write_is_not_used(tmp_path):
+    env = own_cache()
+    Path("own/spile").chmod(0o777)
+    module = build("probe begin { println(1008) }", env=env)
     assert not module.stdout.startswith(str(tmp_path))
 
 
 @pytest.mark.guest
 def test_kernel_with_unknown_commands_is_built_for_with_make(tmp_path):
-    tree = tmp_path / "tree"
-    tree.mkdir()
-    for entry in headers_of("6.1").resolve().iterdir():
-        if entry.name == "Makefile":
-            # A flag that only a shell could expand.
-            (tree / "Makefile").write_text("export KCFLAGS := -DODD=`true`\n" + entry.read_text())
-        else:
-            (tree / entry.name).symlink_to(entry)
+    # A flag that only a shell could expand.
+    tree = tree_like(MAIN, tmp_path / "tree", {
+        "Makefile": "export KCFLAGS := -DODD=`true`\n" + (headers_of(MAIN) / "Makefile").read_text()})
     result = succeed("spile", "-v", "-r", tree, *IN_GUEST, "-e", "probe oneshot { println(1009) }")
     assert "because this kernel's build commands are not understood" in result.stderr
     assert result.stdout == "1009\n"
@@ -161,7 +174,7 @@ def test_c_error_points_at_the_script(kernel):
 
 
 def test_unexported_symbol_is_named():
-    refuse("uses 'kallsyms_lookup_name', which the kernel does not export", "spile", "-g", "-r", "6.1", "-p4",
+    refuse("uses 'kallsyms_lookup_name', which the kernel does not export", "spile", "-g", "-r", MAIN, "-p4",
            "-e", 'probe begin { println(%{ kallsyms_lookup_name("x") %}) }')
 
 

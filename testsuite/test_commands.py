@@ -5,6 +5,7 @@ from pathlib import Path
 
 import pytest
 
+from kernels import MAIN, NEWEST
 from support import IN_GUEST, TOP, refuse, succeed
 
 HELLO = ["-e", 'global count = 1, label = "" probe oneshot { println(count, label) }']
@@ -114,14 +115,14 @@ def test_refused_before_tracing_starts(runtimes, arguments, message):
 
 @pytest.fixture
 def module(runtimes):
-    succeed("spile", "-r", "6.1", "-p4", "-m", "hello", *HELLO)
+    succeed("spile", "-r", MAIN, "-p4", "-m", "hello", *HELLO)
     return Path("hello.ko")
 
 
 def test_refused_run_leaves_output_files_as_they_were(module):
     Path("old.txt").write_text("precious")
     for name in ("old.txt", "new.txt"):
-        refuse("was built for kernel 6.1.", "spile-run", "--vm=6.12", module, "-o", name)
+        refuse("was built for kernel 6.1.", "spile-run", f"--vm={NEWEST}", module, "-o", name)
     assert Path("old.txt").read_text() == "precious"
     assert not Path("new.txt").exists()
 

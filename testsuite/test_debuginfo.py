@@ -5,20 +5,21 @@ from pathlib import Path
 
 import pytest
 
-from support import KERNELS, refuse, run, shell, succeed
+from kernels import KERNELS, MAIN, NEWEST
+from support import refuse, run, shell, succeed
 
 pytestmark = pytest.mark.usefixtures("runtimes")
 
-WITH_DWARF, WITH_BTF = KERNELS
+WITH_BTF = NEWEST
 MEASURE = "$shape:struct shape* $scale:int $unit:char const* $local:int volatile"
 LIBC = "/lib/x86_64-linux-gnu/libc.so.6"
 
 
-def listed(point, kernel=WITH_DWARF, flag="-l", **options):
+def listed(point, kernel=MAIN, flag="-l", **options):
     return succeed("spile", "-r", kernel, flag, point, **options).stdout.splitlines()
 
 
-def refuse_script(message, script, *options, kernel=WITH_DWARF):
+def refuse_script(message, script, *options, kernel=MAIN):
     return refuse(message, "spile", "-r", kernel, "-p2", *options, "-e", script)
 
 
@@ -76,24 +77,24 @@ def test_clone_matches_its_plain_name():
 
 
 @pytest.mark.parametrize("kernel, script, message", [
-    (WITH_DWARF, 'probe kernel.function("vfs_raed") {}', "did you mean 'vfs_read'"),
-    (WITH_DWARF, 'probe kernel.function("vfs_read") { print($cuont) }', "did you mean 'count'"),
-    (WITH_DWARF, 'probe kernel.function("vfs_read") { print($file->f_mdoe) }', "'f_mode'"),
-    (WITH_DWARF, 'probe kernel.function("do_int3") {}', "'do_int3' cannot be probed"),
-    (WITH_DWARF, 'probe kernel.function("vfs_read") { $count = 0 }', "needs guru mode"),
-    (WITH_DWARF, 'probe kernel.function("vfs_read") { print($return) }', "only a .return probe"),
-    (WITH_DWARF, 'probe kernel.function("vfs_read") { set_int_arg(1, 0) }', "guru mode"),
-    (WITH_DWARF, 'probe kernel.function("file_start_write").return {}', "only ever inlined"),
-    (WITH_DWARF, 'probe kernel.statement(0x1234).absolute {}', ".absolute needs -g"),
-    (WITH_DWARF, 'probe module("dumy").function("*") {}', "did you mean 'dummy'"),
-    (WITH_DWARF, 'probe kernel.trace("sched_swicth") {}', "sched_switch"),
-    (WITH_DWARF, 'probe process.function("main") {}', "-c"),
-    (WITH_DWARF, 'probe process("/no/such").function("main") {}', "/no/such"),
-    (WITH_DWARF, f'probe process("{LIBC}").function("memcmp") {{}}', "'memcmp' is an IFUNC"),
+    (MAIN, 'probe kernel.function("vfs_raed") {}', "did you mean 'vfs_read'"),
+    (MAIN, 'probe kernel.function("vfs_read") { print($cuont) }', "did you mean 'count'"),
+    (MAIN, 'probe kernel.function("vfs_read") { print($file->f_mdoe) }', "'f_mode'"),
+    (MAIN, 'probe kernel.function("do_int3") {}', "'do_int3' cannot be probed"),
+    (MAIN, 'probe kernel.function("vfs_read") { $count = 0 }', "needs guru mode"),
+    (MAIN, 'probe kernel.function("vfs_read") { print($return) }', "only a .return probe"),
+    (MAIN, 'probe kernel.function("vfs_read") { set_int_arg(1, 0) }', "guru mode"),
+    (MAIN, 'probe kernel.function("file_start_write").return {}', "only ever inlined"),
+    (MAIN, 'probe kernel.statement(0x1234).absolute {}', ".absolute needs -g"),
+    (MAIN, 'probe module("dumy").function("*") {}', "did you mean 'dummy'"),
+    (MAIN, 'probe kernel.trace("sched_swicth") {}', "sched_switch"),
+    (MAIN, 'probe process.function("main") {}', "-c"),
+    (MAIN, 'probe process("/no/such").function("main") {}', "/no/such"),
+    (MAIN, f'probe process("{LIBC}").function("memcmp") {{}}', "'memcmp' is an IFUNC"),
     (WITH_BTF, 'probe kernel.function("do_int3") {}', "'do_int3' cannot be probed"),
-    (WITH_BTF, 'probe kernel.statement("vfs_read@fs/read_write.c:*") {}', "install linux-image-6.12"),
-    (WITH_BTF, 'probe kernel.function("vfs_read") { print($ret) }', "install linux-image-6.12"),
-    (WITH_BTF, 'probe begin { print(@var("pid_max")) }', "install linux-image-6.12"),
+    (WITH_BTF, 'probe kernel.statement("vfs_read@fs/read_write.c:*") {}', "has no debuginfo: install linux-image-"),
+    (WITH_BTF, 'probe kernel.function("vfs_read") { print($ret) }', "has no debuginfo: install linux-image-"),
+    (WITH_BTF, 'probe begin { print(@var("pid_max")) }', "has no debuginfo: install linux-image-"),
 ])
 def test_refusal(kernel, script, message):
     refuse_script(message, script, kernel=kernel)
@@ -108,13 +109,13 @@ def test_variable_that_is_gone_names_lines_that_have_it():
 
 
 def test_return_probe_on_go_is_refused():
-    shell("GOCACHE=$PWD/cache go build -o hello $FIXTURES/hello.go")
+    shell("go build -o hello $FIXTURES/hello.go")
     refuse_script("Go", 'probe process("./hello").function("main.triple").return {}')
 
 
 def test_return_probe_on_code_that_may_throw_warns():
     shell("g++ -g $FIXTURES/classes.cc -o classes")
-    result = succeed("spile", "-r", WITH_DWARF, "-p2", "-e",
+    result = succeed("spile", "-r", MAIN, "-p2", "-e",
                      'probe process("./classes").function("zoo::feed").return { print(1) }')
     assert "exception" in result.stderr
 
@@ -182,7 +183,7 @@ def test_corrupt_files_never_crash():
         for _ in range(chance.choice([3, 30])):
             broken[chance.randrange(-7000, 200)] = chance.choice([0, 255, chance.randrange(256)])
         Path("broken").write_bytes(broken)
-        result = run("spile", "-r", WITH_DWARF, "-p3", "-e", script, timeout=60)
+        result = run("spile", "-r", MAIN, "-p3", "-e", script, timeout=60)
         assert result.returncode == 0 or (result.returncode == 1 and "error" in result.stderr)
         statuses.add(result.returncode)
     assert statuses == {0, 1}
@@ -191,7 +192,7 @@ def test_corrupt_files_never_crash():
 def test_sites_with_the_same_body_share_it():
     def size(pattern):
         script = f'global n probe kernel.function("{pattern}").call {{ n += @choose_defined($file->f_mode, 0) }}'
-        text = succeed("spile", "-r", WITH_DWARF, "-p3", "-e", script).stdout
+        text = succeed("spile", "-r", MAIN, "-p3", "-e", script).stdout
         return text.count("spile_load(")
     assert len(listed('kernel.function("vfs_[rw]*[de]").call')) >= 2
     assert size("vfs_[rw]*[de]") == size("vfs_read") > 0

@@ -8,7 +8,8 @@ from pathlib import Path
 
 import pytest
 
-from support import GUEST_SECONDS, IN_GUEST, KERNELS, guest_with_keyboard, refuse, run, succeed
+from kernels import KERNELS, MAIN, NEWEST
+from support import GUEST_SECONDS, IN_GUEST, guest_with_keyboard, refuse, run, succeed
 
 pytestmark = [pytest.mark.guest, pytest.mark.usefixtures("runtimes")]
 
@@ -16,9 +17,13 @@ EXECVE = r'''probe syscall.execve { printf("process(%d:%s) execs process(%d) uid
     ppid(), pexecname(), pid(), uid(), euid(), execname(), argstr) }'''
 
 
-def test_execve_one_liner():
-    result = succeed("spile", "--vm", f"--vm-timeout={GUEST_SECONDS}", "-e", EXECVE,
-                     "-c", r'sh -c "/bin/ls /; /bin/echo \"a b\" c"')
+@pytest.mark.parametrize("kernel", [NEWEST])
+def test_execve_one_liner_runs_in_a_module_from_the_fast_link(kernel):
+    Path("make").write_text("#!/bin/sh\nexit 1\n")
+    Path("make").chmod(0o755)
+    result = succeed("spile", f"--vm={kernel}", f"--vm-timeout={GUEST_SECONDS}", "--disable-cache", "-e", EXECVE,
+                     "-c", r'sh -c "/bin/ls /; /bin/echo \"a b\" c"',
+                     env={"PATH": f"{Path.cwd()}:{os.environ['PATH']}"})
     assert re.findall(r"process\(\d+:sh\) execs process\(\d+\) uid\(0:0\): (.*)", result.stdout) == [
         "sh /bin/ls /", 'sh /bin/echo "a b" c']
     assert "a b c\n" in result.stdout
@@ -40,8 +45,9 @@ def test_streams_files_and_status_come_back(tmp_path):
     assert not Path("outside").exists()
 
 
-def test_output_streams_and_ctrl_c_ends_a_prebuilt_module_cleanly():
-    succeed("spile", "-r", "6.12", "-p4", "-m", "ticks", "-e",
+@pytest.mark.parametrize("kernel", [NEWEST])
+def test_output_streams_and_ctrl_c_ends_a_prebuilt_module_cleanly(kernel):
+    succeed("spile", "-r", kernel, "-p4", "-m", "ticks", "-e",
             'probe timer.ms(200) { println("tick") } probe end { println("bye") }')
     with subprocess.Popen(["spile-run", "--vm", f"--vm-timeout={GUEST_SECONDS}", "ticks.ko"],
                           stdin=subprocess.DEVNULL, stdout=subprocess.PIPE, stderr=subprocess.PIPE,
@@ -53,14 +59,8 @@ def test_output_streams_and_ctrl_c_ends_a_prebuilt_module_cleanly():
     assert process.returncode == 0
 
 
-def test_crash_gives_the_kernels_message():
-    result = refuse("the guest crashed", "spile", *IN_GUEST, "-e", "probe never {}",
-                    "-c", "echo c >/proc/sysrq-trigger")
-    assert "Kernel panic - not syncing: sysrq triggered crash" in result.stderr
-
-
 def test_time_limit_ends_the_guest():
-    refuse("reached its time limit of 2 seconds", "spile", "--vm=6.1", "--vm-timeout=2",
+    refuse("reached its time limit of 2 seconds", "spile", f"--vm={MAIN}", "--vm-timeout=2",
            "-e", "probe never {}")
 
 
@@ -70,26 +70,6 @@ def test_script_runs_as_a_program_with_options_after_its_name():
     script.chmod(0o755)
     succeed("./script.stp", "-o", "out.txt", "-G", "who=you", *IN_GUEST)
     assert Path("out.txt").read_text() == "hi you\n"
-
-
-def test_unusable_kernel_names_its_cause():
-    """These settings cannot be undone, so they get a boot of their own."""
-    Path("steps.sh").write_text("""
-        try() { "$@" -e 'probe oneshot {}' 2>&1; }
-        try setpriv --reuid=65534 --clear-groups --regid=65534 /dev/shm/bin/spile
-        try setpriv --bounding-set=-sys_module spile
-        mount -t tmpfs none /lib/modules; try spile
-        echo 1 >/sys/module/module/parameters/sig_enforce; try spile
-        echo integrity >/sys/kernel/security/lockdown; try spile
-        echo 1 >/proc/sys/kernel/modules_disabled; try spile
-        true""")
-    copy = 'cp -rL "$(dirname "$(command -v spile)")"/../bin "$(dirname "$(command -v spile)")"/../share /dev/shm'
-    lines = succeed("spile", *IN_GUEST, "-e", "probe never {}", "-c", f"{copy}; sh steps.sh").stdout.splitlines()
-    causes = ["needs root: run it with sudo", "lacks CAP_SYS_MODULE", "install linux-headers-6.1.",
-              "refuses unsigned modules: use --sign KEY CERT", "kernel lockdown", "kernel.modules_disabled=1"]
-    assert len(lines) == len(causes)
-    for line, cause in zip(lines, causes):
-        assert cause in line and "--vm" in line
 
 
 ENTER_KEY = """

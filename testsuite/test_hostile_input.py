@@ -7,7 +7,8 @@ from pathlib import Path
 
 import pytest
 
-from support import KERNELS, TESTSUITE, headers_of, refuse, succeed
+from kernels import MAIN, headers_of
+from support import TESTSUITE, refuse, succeed, tree_like
 
 ATTACK = "a\"b'c\\ */ $(touch owned) `touch owned`; touch owned\n#error owned ??/"
 DOUBLING = "".join(f"@define m{i + 1} %( @m{i} + @m{i} %)\n" for i in range(40))
@@ -32,11 +33,11 @@ def confine():
 ], ids=lambda value: value if isinstance(value, str) else "")
 def test_limit_is_named_within_a_second_and_a_gigabyte(limit, write):
     Path("large.stp").write_text(write())
-    refuse(limit, "spile", "-r", KERNELS[0], "-p3", "large.stp", preexec_fn=confine)
+    refuse(limit, "spile", "-r", MAIN, "-p3", "large.stp", preexec_fn=confine)
 
 
 def test_endless_script_is_refused():
-    refuse("may have 4 MB", "spile", "-r", KERNELS[0], "-p3", "/dev/zero", preexec_fn=confine)
+    refuse("may have 4 MB", "spile", "-r", MAIN, "-p3", "/dev/zero", preexec_fn=confine)
 
 
 @pytest.mark.usefixtures("runtimes")
@@ -48,10 +49,10 @@ def test_strings_paths_and_values_stay_text(embedded):
     (folder / folder.name).write_text(
         f'global setting = "{literal}" probe begin {{ printf("{literal}"); println(@1, setting, pp()) }} {embedded}\n'
         f'probe procfs("a\'b$(touch owned)`\\"").read, process("{literal}").function("{literal}")? {{ println(pp()) }}')
-    result = succeed("spile", "-r", KERNELS[0], "-g", "-p4", "-I", folder, f"--stop-on=exec:{folder.name[:15]}",
+    result = succeed("spile", "-r", MAIN, "-g", "-p4", "-I", folder, f"--stop-on=exec:{folder.name[:15]}",
                      folder.name, ATTACK, cwd=folder, env={"TMPDIR": str(folder)})
     assert ATTACK.encode() in Path(result.stdout.strip()).read_bytes()
-    assert not [*Path().rglob("owned"), *headers_of(KERNELS[0]).glob("owned")]
+    assert not [*Path().rglob("owned"), *headers_of(MAIN).glob("owned")]
 
 
 @pytest.mark.parametrize("option, message", [
@@ -62,10 +63,7 @@ def test_option_that_would_reach_a_tool_is_refused(option, message):
 
 
 def test_build_tree_that_make_would_misread_is_refused():
-    tree = Path("$(touch owned)").resolve()
-    tree.mkdir()
-    for entry in headers_of(KERNELS[0]).iterdir():
-        (tree / entry.name).symlink_to(entry)
+    tree = tree_like(MAIN, Path("$(touch owned)").resolve(), {})
     refuse("cannot be run safely in", "spile", "-r", tree, "-p4", "-e", "probe begin {}")
 
 

@@ -1,22 +1,20 @@
 """The kernel cases: built outside, and run in one boot of each kernel."""
 
 import functools
-import shlex
 import shutil
-from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
+from batch import Batch
 from cases import cases_in
 from generate_gdb import gdb_cases
 from generate_tables import generated_case
-from support import KERNELS, TESTSUITE, TOP, run, shell, succeed
+from kernels import KERNELS, MAIN
+from support import TESTSUITE, TOP, shell, succeed
 
 pytestmark = pytest.mark.guest
 
 CASES = cases_in("kernel") + [generated_case(seed, TESTSUITE) for seed in range(2)] + gdb_cases()
-CASE_SECONDS = 120
-BOOT_SECONDS = 900
 
 
 def build_programs(folder):
@@ -24,6 +22,7 @@ def build_programs(folder):
         narrow = ["-m32", "-nostdlib", "-fno-pie", "-fno-stack-protector"]
         succeed("cc", "-O1", "-static", "-D_GNU_SOURCE", "-pthread", source,
                 "-o", folder / source.stem, *(narrow if source.stem.endswith("32") else []))
+    shutil.copytree(TOP / "examples", folder / "examples")
 
 
 def prepare_case(case, kernel, folder):
@@ -34,49 +33,61 @@ def prepare_case(case, kernel, folder):
         shutil.copy(case.path, folder)
     succeed("spile", "-r", kernel, "-p4", "-m", case.name, "-" if case.text else case.path.name,
             "-I", TESTSUITE / "library", *case.options, stdin=case.text, cwd=folder)
-    commands = case.shell or [f'exec spile-run "$MODULE" {case.run}']
-    (folder / f"{case.name}.sh").write_text("\n".join([f"MODULE={case.name}.ko", *commands, ""]))
-    return (f"timeout -k 5 {CASE_SECONDS} sh {case.name}.sh >{case.name}.out 2>{case.name}.err\n"
-            f"echo $? >{case.name}.status\n")
+    return [f"MODULE={case.name}.ko", *(case.shell or [f'exec spile-run "$MODULE" {case.run}'])]
 
 
-def run_cases(kernel, folder, cache):
-    cases = [case for case in CASES if kernel in case.kernels]
+def run_cases(cases, kernel, folder):
+    batch = Batch(kernel, folder)
     build_programs(folder)
-    shutil.copytree(TOP / "examples", folder / "examples")
-    with ThreadPoolExecutor(2) as pool:
-        steps = list(pool.map(lambda case: prepare_case(case, kernel, folder), cases))
-    # Root takes only a cache that root owns, and the tests may be run by anyone.
-    (folder / "batch.sh").write_text(
-        f"mkdir /dev/shm/cache; tar -c -C {shlex.quote(str(cache))} --exclude=kernels "
-        "--exclude=indexes . | tar -x -o -C /dev/shm/cache\n"
-        "export XDG_CACHE_HOME=/dev/shm/cache\n" + "".join(steps))
-    result = run("spile", f"--vm={kernel}", f"--vm-timeout={BOOT_SECONDS}",
-                 "-e", "probe never {}", "--exec", "sh", "batch.sh",
-                 cwd=folder, timeout=2 * BOOT_SECONDS)
-    return folder, result
+    for case in (case.on(kernel) for case in cases):
+        batch.add(case.name, functools.partial(prepare_case, case, kernel, folder))
+    return batch.run()
 
 
-@pytest.fixture(scope="module")
-def boot(tmp_path_factory, cache, runtimes):
-    return functools.cache(lambda kernel: run_cases(kernel, tmp_path_factory.mktemp("guest"), cache))
+@pytest.fixture(scope="session")
+def boot(request, tmp_path_factory, warm):
+    """Only the cases that were chosen, as by -k, are built and run."""
+    @functools.cache
+    def run_chosen(kernel):
+        chosen = [item.callspec.params for item in request.session.items if item.function is test_case]
+        warm(kernel)
+        return run_cases([each["case"] for each in chosen if each["kernel"] == kernel], kernel,
+                         tmp_path_factory.mktemp(f"cases-{kernel}"))
+
+    return run_chosen
 
 
-@pytest.mark.parametrize(
-    "kernel, case",
-    [pytest.param(kernel, case, id=f"{kernel}-{case.name}")
-     for kernel in KERNELS for case in CASES if kernel in case.kernels])
+@pytest.mark.shares("cases")
+@pytest.mark.parametrize("kernel, case", [pytest.param(kernel, case, id=f"{kernel}-{case.name}")
+                                          for kernel in KERNELS for case in CASES if case.runs_on(kernel)])
 def test_case(boot, kernel, case):
-    folder, result = boot(kernel)
-    status, stdout, stderr = (folder / f"{case.name}.{end}" for end in ("status", "out", "err"))
-    assert status.exists(), f"the guest never finished this case:\n{result.stderr}"
-    case.check(int(status.read_text()), stdout.read_text(), stderr.read_text())
+    case = case.on(kernel)
+    if case.refusal:
+        assert case.refusal in boot(kernel).failures.get(case.name, "it was not refused")
+    else:
+        outcome = boot(kernel).outcome(case.name)
+        case.check(outcome.status, outcome.stdout, outcome.stderr)
 
 
+@pytest.mark.shares("cases")
 @pytest.mark.parametrize("kernel", KERNELS)
 def test_guest_survived(boot, kernel):
-    _, result = boot(kernel)
-    assert (result.returncode, result.stderr) == (0, "")
+    if not boot(kernel).boots:
+        pytest.skip("none of this kernel's cases was run")
+    assert [(result.returncode, result.stderr) for result in boot(kernel).boots] == [(0, "")]
+
+
+@pytest.mark.usefixtures("runtimes")
+def test_case_that_fails_to_build_or_crashes_the_guest_fails_alone(tmp_path):
+    batch = Batch(MAIN, tmp_path)
+    batch.add("unbuilt", lambda: succeed("spile", "-p2", "-e", "probe no.such {}"))
+    batch.add("crash", lambda: ["echo c >/proc/sysrq-trigger"])
+    batch.add("after", lambda: ["echo ran"])
+    assert batch.run().outcome("after").stdout == "ran\n"
+    assert "no.such" in batch.failures["unbuilt"]
+    assert "the guest crashed" in batch.failures["crash"]
+    assert "Kernel panic - not syncing: sysrq triggered crash" in batch.failures["crash"]
+    assert (batch.boots[0].returncode, batch.boots[0].stdout) == (1, "")
 
 
 # test_profilers.py and test_python.py run those in profile/, system/ and python/.

@@ -8,10 +8,11 @@ from pathlib import Path
 
 import pytest
 
-from support import BIN, FIXTURES, GUEST_SECONDS, IN_GUEST, KERNELS, TOP, guest_with_keyboard, refuse, run, succeed
+from kernels import MAIN
+from support import BIN, FIXTURES, GUEST_SECONDS, IN_GUEST, TOP, guest_with_keyboard, refuse, run, succeed
 
 SCRIPTS = ["sys-prof", "profile", "slow-stacks", "exec-log", "open-log"]
-BUILD = ["spile", "-r", KERNELS[0], "-p4"]
+BUILD = ["spile", "-r", MAIN, "-p4"]
 
 
 @pytest.mark.parametrize("options, message", [
@@ -83,7 +84,7 @@ def test_signal_reaches_a_guest():
 def test_real_login():
     for name in SCRIPTS:
         succeed(*BUILD, "-m", name.replace("-", "_"), "--example", name)
-    argv = ["spile", "--vm=6.1", f"--vm-timeout={2 * GUEST_SECONDS}", "-e", "probe never {}",
+    argv = ["spile", f"--vm={MAIN}", f"--vm-timeout={2 * GUEST_SECONDS}", "-e", "probe never {}",
             "--exec", "sh", FIXTURES / "login.sh"]
     with guest_with_keyboard(argv) as (spile, press):
         for prompt, keys in [("login:", "guest"), ("Password:", "sap"), ("ready", "")]:

@@ -2,18 +2,22 @@
 
 import os
 import shutil
+import tarfile
 import tempfile
 from pathlib import Path
 
 import pytest
 
-from support import IN_GUEST, TOP, refuse, run, succeed
+from support import GUEST_SECONDS, TOP, refuse, run, succeed
 
-pytestmark = pytest.mark.packaging
+pytestmark = [pytest.mark.packaging, pytest.mark.shares("packaging")]
 
 MAKE = ["make", f"-j{os.cpu_count()}"]
 # These tests may themselves be running under make.
-ALONE = {"MAKEFLAGS": "", "MAKELEVEL": "0"}
+# The optimised build is the one that all the other tests run.
+ALONE = {"MAKEFLAGS": "", "MAKELEVEL": "0", "CFLAGS": "-O0"}
+# The archive is compared with the sources, so a few of its tests are enough to show that they run from it.
+SAMPLE = "test_version or test_dump or test_reference_is_current or test_examples_are_listed"
 
 
 @pytest.fixture(scope="module")
@@ -29,7 +33,7 @@ def sources(tmp_path_factory):
 def test_configure_names_every_missing_library(sources, tmp_path):
     result = run(sources / "configure", env={"PKG_CONFIG_LIBDIR": str(tmp_path), "PKG_CONFIG_PATH": ""})
     assert result.returncode == 1
-    assert "glib-2.0 >= 2.74 (on Debian: libglib2.0-dev)" in result.stderr
+    assert "glib-2.0 >= 2.68 (on Debian: libglib2.0-dev)" in result.stderr
     assert "libzstd (on Debian: libzstd-dev)" in result.stderr
 
 
@@ -40,9 +44,14 @@ def test_configure_refuses_another_architecture_by_name(sources):
 
 
 def test_distcheck(sources):
-    succeed(sources / "configure")
-    result = succeed(*MAKE, "distcheck", "PYTEST_FLAGS=-m 'not guest and not packaging'", env=ALONE, timeout=900)
+    succeed(sources / "configure", env=ALONE)
+    result = succeed(*MAKE, "distcheck", f"PYTEST_FLAGS=-n0 -k '{SAMPLE}'", env=ALONE, timeout=900)
     assert "archives ready for distribution" in result.stdout
+    with tarfile.open(next(Path().glob("spile-*.tar.gz"))) as archive:
+        packed = {name.partition("/")[2] for name in archive.getnames()}
+    wanted = [path for folder in ("runtime", "tapset", "examples", "scripts", "testsuite", "docs")
+              for path in (sources / folder).rglob("*") if path.is_file() and not path.name.startswith(".")]
+    assert {str(path.relative_to(sources)) for path in wanted} - packed == set()
 
 
 @pytest.fixture(scope="module")
@@ -54,7 +63,7 @@ def installed(sources):
         shutil.copytree(sources, top / "checkout")
         (top / "prefix/bin").mkdir(parents=True)
         (top / "prefix/bin/staprun").write_text("another program")
-        succeed("./configure", f"--prefix={top / 'prefix'}", cwd=top / "checkout")
+        succeed("./configure", f"--prefix={top / 'prefix'}", cwd=top / "checkout", env=ALONE)
         succeed(*MAKE, cwd=top / "checkout", env=ALONE)
         log = succeed(*MAKE, "install", cwd=top / "checkout", env=ALONE).stdout
         shutil.rmtree(top / "checkout")
@@ -78,9 +87,13 @@ def test_installed_spile_traces_a_guest_without_root(installed):
     if os.geteuid() == 0:
         os.chown(home, 65534, 65534)
         user = ["setpriv", "--reuid=65534", "--regid=65534", "--clear-groups"]
-    options = {"cwd": home, "env": {"XDG_CACHE_HOME": str(home), "PATH": f"{prefix}/bin:/usr/bin:/bin"}}
+    options = {"cwd": home,
+               "env": {"XDG_CACHE_HOME": str(home), "SPILE_KERNELS": "", "PATH": f"{prefix}/bin:/usr/bin:/bin"}}
+    booted_before = sorted(Path("/boot").glob("*"))
+    succeed(*user, shutil.copytree(TOP / "scripts", prefix.parent / "scripts") / "fetch-kernel", **options)
+    assert sorted(Path("/boot").glob("*")) == booted_before
     example = prefix / "share/spile/examples/execs.stp"
-    result = succeed(*user, example, *IN_GUEST, "-c", "touch made", **options)
+    result = succeed(*user, example, "--vm", f"--vm-timeout={GUEST_SECONDS}", "-c", "touch made", **options)
     assert result.stdout.endswith("/touch made\n")
     assert (home / "made").exists()
     refuse("needs root", *user, "stap", "-e", "probe oneshot {}", **options)

@@ -7,31 +7,45 @@ import statistics
 
 import pytest
 
-from support import FIXTURES, KERNELS, TOP, run, shell, succeed
+from batch import Batch
+from kernels import KERNELS
+from support import FIXTURES, TOP, shell, succeed
 
-pytestmark = [pytest.mark.guest, pytest.mark.parametrize("kernel", KERNELS)]
+pytestmark = [pytest.mark.guest, pytest.mark.shares("profilers"), pytest.mark.parametrize("kernel", KERNELS)]
 
-SCRIPTS = [path.stem for folder in ("profile", "system") for path in (TOP / "examples" / folder).glob("*.stp")]
-BOOT_SECONDS = 900
+# The scripts that each step of profile.sh runs, and the files that it leaves, by their stems.
+STEPS = {
+    "cpu": ("cpu", "cpu"), "nap": ("offcpu", "nap"), "contend": ("offcpu", "contend"), "stalls": ("stalls", "stalls"),
+    "running": ("offcpu alloc", "hang alloc leaks"), "cputop": ("cputop", "cputop"),
+    "summaries": ("syscallstats memtop iousage iolatency schedlatency periods irqstats",
+                  "syscallstats memtop iousage iolatency schedlatency periods irqstats log refreshed"),
+}
+assert {name for scripts, _ in STEPS.values() for name in scripts.split()} == {
+    path.stem for folder in ("profile", "system") for path in (TOP / "examples" / folder).glob("*.stp")}
 
 
-@pytest.fixture(scope="module")
-def results(tmp_path_factory, runtimes):
+def prepare_step(step, kernel, folder):
+    for name in STEPS[step][0].split():
+        points = ["syscall.clock_nanosleep", "syscall.clock_nanosleep.return"] if name == "periods" else []
+        succeed("spile", "-r", kernel, "-p4", "-m", name, "--example", name, *points, cwd=folder)
+    return [f"exec sh {FIXTURES / 'profile.sh'} {step}"]
+
+
+@pytest.fixture(scope="session")
+def results(tmp_path_factory, warm):
     @functools.cache
     def boot(kernel):
-        folder = tmp_path_factory.mktemp("profilers")
+        warm(kernel)
+        batch = Batch(kernel, tmp_path_factory.mktemp(f"profilers-{kernel}"))
         shell("c++ -O1 -g -pthread $FIXTURES/known_work.cc -o known_work\n"
-              "cc -O1 $FIXTURES/main_loop.c -o main_loop $(pkg-config --cflags --libs glib-2.0)", cwd=folder)
-        for name in SCRIPTS:
-            points = ["syscall.clock_nanosleep", "syscall.clock_nanosleep.return"] if name == "periods" else []
-            succeed("spile", "-r", kernel, "-p4", "-m", name, "--example", name, *points, cwd=folder)
-        return folder, run("spile", f"--vm={kernel}", f"--vm-timeout={BOOT_SECONDS}", "-e", "probe never {}",
-                           "--exec", "sh", FIXTURES / "profile.sh", cwd=folder, timeout=2 * BOOT_SECONDS)
+              "cc -O1 $FIXTURES/main_loop.c -o main_loop $(pkg-config --cflags --libs glib-2.0)", cwd=batch.folder)
+        for step in STEPS:
+            batch.add(step, functools.partial(prepare_step, step, kernel, batch.folder))
+        return batch.run()
 
     def read(kernel, name):
-        folder, result = boot(kernel)
-        assert result.returncode == 0, result.stderr
-        return (folder / name).read_text()
+        step = next(step for step, (_, stems) in STEPS.items() if name.partition(".")[0] in stems.split())
+        return boot(kernel).result(step, name).read_text()
 
     return read
 

@@ -8,14 +8,19 @@ from pathlib import Path
 
 import pytest
 
-from support import FIXTURES, KERNELS, run, succeed
+from batch import Batch
+from kernels import MAIN, RUNS_EVERYTHING
+from support import FIXTURES, run, succeed
 
-pytestmark = pytest.mark.guest
+pytestmark = [pytest.mark.guest, pytest.mark.shares("python")]
 
 SYSTEM_PYTHON = Path("/usr/bin/python3")
 VERSIONS = ["2.7", "3.8", "3.9", "3.10", "3.11", "3.12", "3.13", "3.14"]
-INTERPRETERS = [(kernel, "system") for kernel in KERNELS] + [(KERNELS[0], version) for version in VERSIONS]
-BOOT_SECONDS = 900
+INTERPRETERS = [(kernel, name) for kernel in RUNS_EVERYTHING for name in ["system", *VERSIONS * (kernel == MAIN)]]
+# The steps of tools.sh, by the stems of the files that they leave.
+TOOL_STEPS = {"top": "top", "cpu": "profilers", "slow": "profilers", "offcpu": "profilers", "idle": "attached",
+              "native": "attached", "terminal": "attached",
+              **{step: step for step in ("no_python", "contained", "future", "unusual")}}
 
 
 @functools.cache
@@ -41,29 +46,32 @@ def write_claiming_to_be(path, minor):
     path.chmod(0o755)
 
 
-@pytest.fixture(scope="module")
-def results(tmp_path_factory, runtimes):
+@pytest.fixture(scope="session")
+def results(tmp_path_factory, warm):
     @functools.cache
     def boot(kernel):
-        folder = tmp_path_factory.mktemp("python")
+        warm(kernel)
+        folder = tmp_path_factory.mktemp(f"python-{kernel}")
         shutil.copytree(FIXTURES / "python", folder, dirs_exist_ok=True)
         write_claiming_to_be(folder / "future", 99)
         write_claiming_to_be(folder / "unusual", 12)
         succeed("spile", "-r", kernel, "-p4", "-m", "checkpoints", "checkpoints.stp", cwd=folder)
         for name in "pytop", "pydump", "pygil", "cpu", "offcpu", "slow-stacks":
             succeed("spile", "-r", kernel, "-p4", "-m", name.replace("-", "_"), "--example", name, cwd=folder)
-        paths = {name: SYSTEM_PYTHON if name == "system" else from_conda_forge(name)
-                 for wanted, name in INTERPRETERS if wanted == kernel}
-        steps = [f"sh interpreter.sh {name} {path}" for name, path in paths.items() if isinstance(path, Path)]
-        return folder, run("spile", f"--vm={kernel}", f"--vm-timeout={BOOT_SECONDS}", "-e", "probe never {}", "--exec",
-                           "sh", "-ec", "\n".join([*steps, "sh tools.sh"]), cwd=folder, timeout=2 * BOOT_SECONDS)
+        batch = Batch(kernel, folder)
+        for name in (name for wanted, name in INTERPRETERS if wanted == kernel):
+            path = SYSTEM_PYTHON if name == "system" else from_conda_forge(name)
+            if isinstance(path, Path):
+                batch.add(name, lambda: [f"exec sh interpreter.sh {name} {path}"])
+        for step in dict.fromkeys(TOOL_STEPS.values()):
+            batch.add(step, lambda: [f"exec sh tools.sh {step}"])
+        return batch.run()
 
     def read(kernel, name, ending=""):
         if name in VERSIONS and isinstance(from_conda_forge(name), str):
             pytest.skip(from_conda_forge(name))
-        folder, result = boot(kernel)
-        assert result.returncode == 0, result.stderr
-        return folder / name if name.endswith(".gz") else (folder / (name + ending)).read_text()
+        path = boot(kernel).result(TOOL_STEPS.get(name.partition(".")[0], name), name + ending)
+        return path if name.endswith(".gz") else path.read_text()
 
     return read
 
@@ -83,7 +91,7 @@ def table_of(text):
     return {name: [float(figure) for figure in figures] for *figures, name in rows}
 
 
-@pytest.mark.parametrize("kernel, name", INTERPRETERS + [(kernel, "contained") for kernel in KERNELS])
+@pytest.mark.parametrize("kernel, name", INTERPRETERS + [(kernel, "contained") for kernel in RUNS_EVERYTHING])
 def test_stacks_equal_the_tracebacks(results, kernel, name):
     expected = results(kernel, name, ".expected")
     assert expected.count("== ") > 40 and "== child" in expected
@@ -110,9 +118,11 @@ def test_pydump_shows_every_thread_of_a_running_process(results, kernel, name):
     assert dump.count("holds the GIL") <= 1
 
 
-def test_pydump_finds_the_holder(results):
-    """The GIL may be changing hands just then, but hardly in every dump."""
-    assert any(re.search(r"running, holds the GIL\n hog ", results(kernel, "system", ".dump")) for kernel in KERNELS)
+@pytest.mark.parametrize("kernel", RUNS_EVERYTHING[:1])
+def test_pydump_finds_the_holder(results, kernel):
+    """The GIL may be changing hands just then, but hardly in both dumps."""
+    assert any(re.search(r"running, holds the GIL\n hog ", results(kernel, "system", ending))
+               for ending in (".dump", ".second_dump"))
 
 
 @pytest.mark.parametrize("kernel, name", INTERPRETERS)
@@ -125,7 +135,7 @@ def test_pygil_names_the_waiter_and_the_holder(results, kernel, name):
     assert re.match(r" +pid +tid +waited_ms  process\n +\d+ +\d+ +[\d.]+  python", results(kernel, name, ".gil"))
 
 
-@pytest.mark.parametrize("kernel", KERNELS)
+@pytest.mark.parametrize("kernel", RUNS_EVERYTHING)
 class TestScripts:
     def test_pytop_counts_cpu_time_and_prints_once(self, results, kernel):
         text = results(kernel, "top.txt")
@@ -173,6 +183,6 @@ class TestScripts:
         ("future", r"Python 3\.99 in \S+/future: that version is unknown"),
         ("unusual", r"Python 3\.12 in \S+/unusual: its objects have an unusual layout")])
     def test_unknown_interpreter_is_named_and_gets_native_frames(self, results, kernel, name, warning):
-        assert re.search(warning, results(kernel, name, ".err"))
+        assert re.search(warning, results(kernel, name, ".said"))
         found = results(kernel, name, ".found")
         assert ".py" not in found and ";_PyEval_EvalFrameDefault;" in found

@@ -12,7 +12,8 @@ import pytest
 from selenium import webdriver
 from selenium.webdriver.chrome.service import Service
 
-from support import IN_GUEST, KERNELS, refuse, succeed
+from kernels import MAIN
+from support import IN_GUEST, refuse, succeed
 
 HOSTILE = "</script><!--<script><img src=x onerror=document.title=1>&\"'é"
 ENDINGS = ["folded", "svg", "pb.gz", "trace.json", "html"]
@@ -103,9 +104,9 @@ def test_reports_come_back_from_a_guest(tmp_path_factory):
 @pytest.mark.usefixtures("runtimes")
 def test_what_cannot_be_written_is_refused_before_tracing(small):
     refuse("'x.png' has none of .folded", "spile", "--report=x.png", "--example", "cpu")
-    succeed("spile", "-r", KERNELS[0], "-p4", "-m", "cpu", "--example", "cpu")
+    succeed("spile", "-r", MAIN, "-p4", "-m", "cpu", "--example", "cpu")
     refuse("cannot write the report no/x.svg: No such file", "spile-run", "--report=no/x.svg", "cpu.ko")
-    succeed("spile", "-r", KERNELS[0], "-p4", "-m", "plain", "-e", "probe end {}")
+    succeed("spile", "-r", MAIN, "-p4", "-m", "plain", "-e", "probe end {}")
     refuse("needs a script that calls profile_add()", "spile-run", "--report=x.svg", "plain.ko")
     refuse("needs --report", "spile-run", "--from", "saved.pb.gz")
 

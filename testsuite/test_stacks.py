@@ -5,7 +5,8 @@ import sys
 
 import pytest
 
-from support import BIN, KERNELS, TOP, succeed
+from kernels import MAIN
+from support import BIN, TOP, succeed
 
 LIBC = "/lib/x86_64-linux-gnu/libc.so.6"
 NO_LEAK_CHECK = {"ASAN_OPTIONS": "detect_leaks=0"}
@@ -29,7 +30,7 @@ def test_damaged_frame_data_only_costs_stacks():
     ("println(pid())", False), ("print_backtrace(); println(probefunc(), caller(), kstack_id())", False),
     ("unused = ubacktrace(); println(1)", False), ("print_ubacktrace()", True)])
 def test_only_user_stacks_cost_anything(body, tracks_processes):
-    text = succeed("spile", "-r", KERNELS[0], "-p3", "-e", f'probe kernel.function("vfs_read") {{ {body} }}').stdout
+    text = succeed("spile", "-r", MAIN, "-p3", "-e", f'probe kernel.function("vfs_read") {{ {body} }}').stdout
     assert ("&spile_user_stacks" in text) == tracks_processes
 
 

@@ -6,13 +6,16 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
+from cases import holds
 from generate_scripts import callable_functions
-from support import KERNELS, TESTSUITE, TOP, refuse, run, succeed
+from kernels import KERNELS, MAIN, version_of
+from support import TESTSUITE, TOP, refuse, run, succeed
 
 sys.path.insert(0, str(TOP / "scripts"))
 from tapset_reference import read_files, reference  # noqa: E402
 
 GROUPS = [group for file in read_files() for group in file.groups]
+NEED_MODULE_TYPES = ("nfs.", "nfsd.", "scsi.")
 UNCAUSED = "ested only as far as"
 
 
@@ -43,13 +46,29 @@ def test_every_name_is_used_in_a_guest():
 @pytest.mark.usefixtures("runtimes")
 @pytest.mark.parametrize("kernel", KERNELS)
 def test_every_alias_builds_with_all_its_variables(kernel):
-    script = "".join(f"probe {name} {{}}\n" for name in sorted(names_of("probe")))
+    """What a kernel lacks is in the table of docs/platforms.md, and must be refused by name."""
+    lacking = {}
+    if version_of(kernel) >= (6, 16):
+        lacking["ioblock_trace.bounce"] = "ioblock_trace.bounce"
+    if not holds("module-types", kernel):
+        lacking |= {name: "has no debuginfo: install linux-image-" for name in names_of("probe")
+                    if name.startswith(NEED_MODULE_TYPES)}
+    script = "".join(f"probe {name} {{}}\n" for name in sorted(names_of("probe") - set(lacking)))
     assert succeed("spile", "-r", kernel, "-u", "-p4", "-", stdin=script).stderr == ""
+    for name in {"ioblock_trace.bounce", "nfs.fop.open", "nfsd.read", "scsi.ioentry"} & set(lacking):
+        refuse(lacking[name], "spile", "-r", kernel, "-u", "-p2", "-e", f"probe {name} {{}}")
+
+
+@pytest.mark.usefixtures("runtimes")
+@pytest.mark.parametrize("kernel", [kernel for kernel in KERNELS if kernel != MAIN])
+def test_every_function_is_there_as_on_the_main_kernel(kernel):
+    missing = {name for name, _, _ in callable_functions(MAIN)} - {name for name, _, _ in callable_functions(kernel)}
+    assert missing == (set() if holds("module-types", kernel) else {"NFS_I"})
 
 
 def test_open_without_openat_is_warned_of_once():
     def warnings(points):
-        return succeed("spile", "-r", KERNELS[0], "-p2", "-e", f"probe {points} {{ println(name) }}").stderr
+        return succeed("spile", "-r", MAIN, "-p2", "-e", f"probe {points} {{ println(name) }}").stderr
 
     assert warnings("syscall.open, nd_syscall.open.return").count("opens files with openat") == 1
     assert warnings("syscall.open, syscall.openat") == warnings("syscall.*") == ""
@@ -57,7 +76,7 @@ def test_open_without_openat_is_warned_of_once():
 
 @pytest.mark.parametrize("call", ['panic("x")', "raise(9)", "mdelay(1)", 'printk(1, "x")', "dump_stack()"])
 def test_acting_on_the_machine_needs_guru_mode(call):
-    refuse("needing guru mode", "spile", "-r", KERNELS[0], "-p2", "-e", f"probe begin {{ {call} }}")
+    refuse("needing guru mode", "spile", "-r", MAIN, "-p2", "-e", f"probe begin {{ {call} }}")
 
 
 def test_floating_point_agrees_with_the_processor():
@@ -70,7 +89,7 @@ def test_every_function_translates_by_itself():
     def complaint(function):
         name, _, parameters = function
         call = f"{name}({', '.join('pid()' if kind == 'long' else 'execname()' for kind in parameters)})"
-        return run("spile", "-r", KERNELS[0], "-w", "-p2", "-e", f"probe timer.s(1) {{ {call} }}").stderr
+        return run("spile", "-r", MAIN, "-w", "-p2", "-e", f"probe timer.s(1) {{ {call} }}").stderr
 
     with ThreadPoolExecutor(2) as pool:
-        assert "".join(pool.map(complaint, callable_functions(KERNELS[0]))) == ""
+        assert "".join(pool.map(complaint, callable_functions(MAIN))) == ""

@@ -6,14 +6,15 @@ from pathlib import Path
 import pytest
 
 from cases import cases_in
-from support import TESTSUITE, TOP, headers_of, refuse, run, succeed
+from kernels import NEWEST, headers_of
+from support import TESTSUITE, TOP, refuse, run, succeed
 
 CASES = cases_in("translate")
 VALID_SCRIPTS = [case.path for case in CASES + cases_in("kernel") if case.status == 0]
 
 
 @pytest.mark.parametrize("case", CASES, ids=lambda case: case.name)
-def test_case(case, kernel_index):
+def test_case(case, runtimes):
     result = run("spile", case.path.name, *case.options, cwd=case.path.parent)
     case.check(result.returncode, result.stdout, result.stderr)
 
@@ -71,7 +72,7 @@ def test_only_needed_tapset_files_are_parsed():
 
 
 def kernel_numbers(width):
-    header = headers_of("6.12") / f"arch/x86/include/generated/uapi/asm/unistd_{width}.h"
+    header = headers_of(NEWEST) / f"arch/x86/include/generated/uapi/asm/unistd_{width}.h"
     pairs = re.findall(r"#define __NR_(\w+) (\d+)", header.read_text())
     return {name: int(number) for name, number in pairs if name != "syscalls"}
 

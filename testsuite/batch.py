@@ -1,0 +1,67 @@
+"""Runs many steps in one boot of a guest. A step that fails, hangs or crashes the guest costs only its own result."""
+
+from dataclasses import dataclass
+
+from support import run
+
+STEP_SECONDS = 120
+BOOT_SECONDS = 1500
+
+
+@dataclass
+class Outcome:
+    status: int
+    stdout: str
+    stderr: str
+
+
+def step_line(name):
+    return (f"began=$(date +%s); timeout -k 5 {STEP_SECONDS} sh {name}.sh >{name}.out 2>{name}.err\n"
+            f"echo $? $(($(date +%s) - began)) >{name}.status\n")
+
+
+class Batch:
+    def __init__(self, kernel, folder):
+        self.kernel, self.folder = kernel, folder
+        self.steps = []
+        self.failures = {}  # why a step has no outcome
+        self.boots = []
+
+    def add(self, name, prepare):
+        """`prepare` builds what the step needs, outside the guest, and returns its lines of shell."""
+        try:
+            (self.folder / f"{name}.sh").write_text("\n".join([*prepare(), ""]))
+            self.steps.append(name)
+        except AssertionError as error:
+            self.failures[name] = f"it does not build:\n{error}"
+
+    def boot(self, steps):
+        # Root takes only a cache that root owns, and the tests may be run by anyone.
+        (self.folder / "batch.sh").write_text(
+            "mkdir -p /dev/shm/cache/spile; cp -r $XDG_CACHE_HOME/spile/runtime /dev/shm/cache/spile\n"
+            "export XDG_CACHE_HOME=/dev/shm/cache\n"
+            + "".join(map(step_line, steps)))
+        return run("spile", f"--vm={self.kernel}", f"--vm-timeout={BOOT_SECONDS}", "-e", "probe never {}",
+                   "--exec", "sh", "batch.sh", cwd=self.folder, timeout=2 * BOOT_SECONDS)
+
+    def run(self):
+        """The step under which a guest dies is not tried again. Those after it get a new guest."""
+        left = self.steps
+        while left:
+            self.boots.append(self.boot(left))
+            left = [name for name in left if not (self.folder / f"{name}.status").exists()]
+            if left:
+                self.failures[left.pop(0)] = f"the guest never finished it:\n{self.boots[-1].stderr}"
+        return self
+
+    def outcome(self, name):
+        assert name not in self.failures, self.failures[name]
+        status, stdout, stderr = ((self.folder / f"{name}.{end}").read_text(errors="backslashreplace")
+                                  for end in ("status", "out", "err"))
+        return Outcome(int(status.split()[0]), stdout, stderr)
+
+    def result(self, name, file):
+        """The path of a file that the step left, if the step succeeded."""
+        outcome = self.outcome(name)
+        assert outcome.status == 0, outcome.stderr
+        return self.folder / file
