@@ -23,7 +23,7 @@ $(verdicts) $(precompiled): part-of-module := y
 $(verdicts) $(precompiled): modname := $(module)
 
 $(verdicts): $(obj)/%.verdict: $(compat)/checks/%.c
-	@if $(CC) $(c_flags) -Werror=incompatible-pointer-types -fsyntax-only $< 2>$@.log; then \
+	@if $(CC) $(c_flags) -Wno-error -Werror=incompatible-pointer-types -fsyntax-only $< 2>$@.log; then \
 		echo '#define SPILE_HAS_$*'; else grep -qE ':[0-9]+: (fatal )?error: ' $@.log || { cat $@.log >&2; false; }; fi >$@
 
 $(features): $(verdicts)
