@@ -102,11 +102,11 @@ bool check_machine(void)
 		g_autoptr(GError) error = NULL;
 		const char *found = checks[i].run(set, &error);
 
-		printf("%-8s  %s: %s\n", checks[i].name, found ? "ok" : "NO",
-		       found ?: error->message);
-		ok &= !!found;
+		printf("%-8s  %s: %s\n", checks[i].name, error ? "NO" : "ok",
+		       error ? error->message : found);
+		ok &= !error;
 		/* Nothing else is worth mending for a kernel that can take no module. */
-		if (!found && checks[i].run == check_kernel)
+		if (error && checks[i].run == check_kernel)
 			break;
 	}
 	puts(!ok       ? "This machine cannot be traced until that is put right." :

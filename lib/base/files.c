@@ -19,6 +19,11 @@ enum {
 	DEEPEST_FOLDER = 16
 };
 
+void descriptor_disown(int *descriptor)
+{
+	*descriptor = -1;
+}
+
 void descriptor_close(int *descriptor)
 {
 	if (*descriptor >= 0)

@@ -8,6 +8,8 @@
 void descriptor_close(int *descriptor);
 /* For `auto_close int fd = ...`, where a negative value means none. */
 #define auto_close __attribute__((cleanup(descriptor_close)))
+/* Keeps such a descriptor open, for its new owner. */
+void descriptor_disown(int *descriptor);
 
 /* Maps a regular file, and reads any other kind to its end. */
 GBytes *file_read(const char *path, GError **error);

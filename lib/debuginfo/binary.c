@@ -174,7 +174,7 @@ static bool open_elf(struct binary *binary, GError **error)
 	dwfl_report_end(binary->session, NULL, NULL);
 	if (binary->module) {
 		/* It is libdwfl's now. */
-		descriptor = -1;
+		descriptor_disown(&descriptor);
 		dwfl_module_info(binary->module, &data, NULL, NULL, NULL, NULL, NULL, NULL);
 		*data = binary;
 		binary->elf = dwfl_module_getelf(binary->module, &bias);
