@@ -29,6 +29,7 @@ def callable_functions(kernel):
                         for name, _, parameters in functions)
         result = run("spile", "-r", kernel, "-u", "-w", "-p2", "-", stdin=f"probe timer.s(1) {{ {calls} }}")
         refused = {int(line) - 1 for line in re.findall(r"^<input>:(\d+):", result.stderr, re.M)}
+        refused |= {line for line, (name, _, _) in enumerate(functions) if f"| function {name}:" in result.stderr}
         if not result.returncode:
             return functions
         assert refused, result.stderr

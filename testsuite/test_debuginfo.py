@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from kernels import KERNELS, MAIN, NEWEST
+from kernels import KERNELS, MAIN, NEWEST, version_of
 from support import refuse, run, shell, succeed
 
 pytestmark = pytest.mark.usefixtures("runtimes")
@@ -55,7 +55,7 @@ def test_kernel_arguments_and_tracepoints(kernel):
     assert "$event_type:unsigned int $event_code:unsigned int $value:int" in line
     assert listed('kernel.trace("sched:sched_wakeup")', kernel, "-L") == [
         'kernel.trace("sched:sched_wakeup") $p:struct task_struct*']
-    assert len(listed('kernel.trace("*")', kernel)) > 600
+    assert len(listed('kernel.trace("*")', kernel)) > (600 if version_of(kernel) >= (6, 1) else 580)
     assert len(listed('kernel.function("sys_*")', kernel)) > 300
 
 
