@@ -64,6 +64,9 @@ def test_every_alias_builds_with_all_its_variables(kernel):
 def test_every_function_is_there_as_on_the_main_kernel(kernel):
     missing = {name for name, _, _ in callable_functions(MAIN)} - {name for name, _, _ in callable_functions(kernel)}
     assert missing == (set() if holds("module-types", kernel) else {"NFS_I"})
+    if missing:
+        refuse("has no BTF to describe its modules' types: install linux-image-",
+               "spile", "-r", kernel, "-p2", "-e", "probe begin { println(NFS_I(0)) }")
 
 
 def test_open_without_openat_is_warned_of_once():
