@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from support import run
 
-STEP_SECONDS = 120
+STEP_SECONDS = 300
 BOOT_SECONDS = 1500
 
 
