@@ -577,10 +577,13 @@ check-soak: all
 check-distributions:
 	'$(srcdir)/testsuite/checking/distributions.sh' $(PARTS)
 
+check-released: all
+	SPILE_BIN='$(abs_builddir)/bin' '$(srcdir)/testsuite/checking/released.sh'
+
 BENCHMARKS = event_cost build_time footprint stack_accuracy overhead python_cost
 bench: all
 	for name in $(BENCHMARKS); do \
 		SPILE_BIN='$(abs_builddir)/bin' $(PYTHON) -B '$(srcdir)'/bench/$$name.py || exit; \
 	done
 
-.PHONY: bench check-compat check-debug-kernel check-distributions check-fuzz check-kernels check-soak fuzzers
+.PHONY: bench check-compat check-debug-kernel check-distributions check-fuzz check-kernels check-released check-soak fuzzers

@@ -1,4 +1,4 @@
-"""The report formats, each read by a real reader. All but the first test convert a profile that they make up."""
+"""The report formats, each read by a real reader. Most tests convert a profile that they make up."""
 
 import gzip
 import json
@@ -13,7 +13,7 @@ from selenium import webdriver
 from selenium.webdriver.chrome.service import Service
 
 from kernels import MAIN
-from support import IN_GUEST, refuse, succeed
+from support import IN_GUEST, TESTSUITE, refuse, succeed
 
 HOSTILE = "</script><!--<script><img src=x onerror=document.title=1>&\"'é"
 ENDINGS = ["folded", "svg", "pb.gz", "trace.json", "html"]
@@ -125,6 +125,15 @@ def test_bad_saved_profile_leaves_the_old_report(contents, message):
 def test_newer_profile_is_refused_by_its_version():
     save_profile([], version=2)
     refuse("has format version 2", "spile-run", "--from", "saved.pb.gz", "--report", "x.svg")
+
+
+@pytest.mark.parametrize("saved", sorted((TESTSUITE / "released").glob("*/*.pb.gz")),
+                         ids=lambda path: f"{path.parent.name}-{path.name}")
+def test_profile_that_a_release_saved_gives_the_reports_that_the_release_gave(saved):
+    stem = saved.name.removesuffix(".pb.gz")
+    succeed("spile-run", "--from", saved, f"--report={stem}.folded", f"--report={stem}.trace.json")
+    assert {path.name: path.read_text() for path in Path().glob(f"{stem}.*")} == {
+        path.name: path.read_text() for path in saved.parent.glob(f"{stem}.*") if path != saved}
 
 
 def test_folded(small):

@@ -1,0 +1,43 @@
+#!/bin/bash
+# released.sh: builds each release from git, and has it build modules. Today's spile-run must run them
+# as the release's own does.
+set -euo pipefail
+top=$(cd "$(dirname "$0")/../.." && pwd)
+unset MAKEFLAGS MAKELEVEL
+releases=(5ee2b34)
+cases=(aggregates formats histograms errors)
+release=$("$top/scripts/fetch-kernel" bookworm)
+root=$(cd "$top/testsuite" && /usr/bin/python3 -Bc "import kernels; print(kernels.root_of('bookworm'))")
+work=$(mktemp -d)
+trap 'rm -rf "$work"' EXIT
+cd "$work"
+
+# The releases know nothing of unpacked kernels, but look for an image beside a build tree.
+mkdir "$release"
+ln -s "$root/lib/modules/$release"/{build,modules.dep} "$release"
+ln -s "$root/boot/vmlinuz-$release" "$release/vmlinuz"
+gcc -O2 -g "$top/testsuite/fixtures/stacks.c" -o stacks
+cat >stack.stp <<'END'
+probe syscall.getppid { if (pid() == target()) { print_folded_stack(ustack_id()); println(" ", name); profile_add("calls", 3) } }
+END
+
+for commit in "${releases[@]}"; do
+	git -C "$top" archive --prefix="$commit/" "$commit" | tar -x
+	(cd "$commit" && autoreconf -i 2>/dev/null && ./configure --quiet CFLAGS=-O0 && make -s -j"$(nproc)" >/dev/null)
+	for name in "${cases[@]}" stack; do
+		[ "$name" = stack ] || cp "$commit/testsuite/kernel/$name.stp" .
+		XDG_CACHE_HOME=$work/cache "$commit/bin/spile" -w -r "$work/$release/build" -p4 -m "$name" "$name.stp" >/dev/null
+	done
+	cat >steps.sh <<END
+run() {
+	for name in ${cases[*]}; do "\$1" \$name.ko -c true; echo "status \$?"; done
+	"\$1" stack.ko --report=calls.folded -c './stacks plain' && cat calls.folded
+}
+run $commit/bin/spile-run >then.txt 2>&1
+run '$SPILE_BIN/spile-run' >now.txt 2>&1
+END
+	"$SPILE_BIN/spile" --vm=bookworm --vm-timeout=600 -e 'probe never {}' --exec sh steps.sh </dev/null
+	diff then.txt now.txt
+	grep -q ';main;go;plain;.*getppid getppid$' now.txt || { cat now.txt && exit 1; }
+	echo "$commit: $((${#cases[@]} + 1)) modules print the same $(wc -l <now.txt) lines"
+done
