@@ -577,6 +577,9 @@ check-soak: all
 check-distributions:
 	'$(srcdir)/testsuite/checking/distributions.sh' $(PARTS)
 
+check-analyzer: all
+	'$(srcdir)/.ci/lint' deep-analysis
+
 check-released: all
 	SPILE_BIN='$(abs_builddir)/bin' '$(srcdir)/testsuite/checking/released.sh'
 
@@ -586,4 +589,4 @@ bench: all
 		SPILE_BIN='$(abs_builddir)/bin' $(PYTHON) -B '$(srcdir)'/bench/$$name.py || exit; \
 	done
 
-.PHONY: bench check-compat check-debug-kernel check-distributions check-fuzz check-kernels check-released check-soak fuzzers
+.PHONY: bench check-analyzer check-compat check-debug-kernel check-distributions check-fuzz check-kernels check-released check-soak fuzzers

@@ -32,7 +32,7 @@ class Case:
     def runs_on(self, kernel):
         if self.kernel == "dwarf":
             return kernel in WITH_DWARF
-        return {"each": True, "any": kernel in RUNS_EVERYTHING}[self.kernel]
+        return {"each": True, "any": kernel in RUNS_EVERYTHING, "slow": kernel in RUNS_EVERYTHING}[self.kernel]
 
     def on(self, kernel):
         """The case with the lines that hold for that kernel."""

@@ -8,10 +8,11 @@ import statistics
 import pytest
 
 from batch import Batch
-from kernels import KERNELS
+from kernels import RUNS_EVERYTHING
 from support import FIXTURES, TOP, shell, succeed
 
-pytestmark = [pytest.mark.guest, pytest.mark.shares("profilers"), pytest.mark.parametrize("kernel", KERNELS)]
+pytestmark = [pytest.mark.guest, pytest.mark.shares("profilers"),
+              pytest.mark.parametrize("kernel", RUNS_EVERYTHING)]
 
 # The scripts that each step of profile.sh runs, and the files that it leaves, by their stems.
 STEPS = {
