@@ -20,7 +20,7 @@ INTERPRETERS = [(kernel, name) for kernel in RUNS_EVERYTHING for name in ["syste
 # The steps of tools.sh, by the stems of the files that they leave.
 TOOL_STEPS = {"top": "top", "cpu": "profilers", "slow": "profilers", "offcpu": "profilers", "idle": "attached",
               "native": "attached", "terminal": "attached",
-              **{step: step for step in ("no_python", "contained", "future", "unusual")}}
+              **{step: step for step in ("states", "no_python", "contained", "future", "unusual")}}
 
 
 @functools.cache
@@ -86,6 +86,11 @@ def weight_of(folded, pattern):
     return sum(int(line.rpartition(" ")[2]) for line in folded.splitlines() if re.search(pattern, line))
 
 
+def states_in(dump):
+    """Gives each thread's state, by its innermost function."""
+    return {function: state for state, function in re.findall(r"^Thread \d+ [^:]+: (.*)\n (\w+) \(", dump, re.M)}
+
+
 def table_of(text):
     rows = re.findall(r"^ *([\d.]+)% +([\d.]+)% +([\d.]+)s +([\d.]+)s  (.*?)\r?$", text, re.M)
     return {name: [float(figure) for figure in figures] for *figures, name in rows}
@@ -112,17 +117,17 @@ def test_frames_stand_among_the_native_ones(results, kernel, name):
 @pytest.mark.parametrize("kernel, name", INTERPRETERS)
 def test_pydump_shows_every_thread_of_a_running_process(results, kernel, name):
     dump = results(kernel, name, ".dump")
-    threads = {function: state for state, function in re.findall(r"^Thread \d+ [^:]+: (.*)\n (\w+) \(", dump, re.M)}
+    threads = states_in(dump)
     assert re.match(rf"Process \d+ python3?, Python {'3.11' if name == 'system' else name}\n", dump)
     assert set(threads) == {"hog", "nap", "poll"} and threads["nap"] == "sleeping"
-    assert dump.count("holds the GIL") <= 1
+    assert dump.count("holds the GIL") <= 1 and "stopped" not in dump
 
 
-@pytest.mark.parametrize("kernel", RUNS_EVERYTHING[:1])
-def test_pydump_finds_the_holder(results, kernel):
-    """The GIL may be changing hands just then, but hardly in both dumps."""
-    assert any(re.search(r"running, holds the GIL\n hog ", results(kernel, "system", ending))
-               for ending in (".dump", ".second_dump"))
+@pytest.mark.parametrize("kernel", RUNS_EVERYTHING)
+@pytest.mark.parametrize("hog, nap", [("running", "sleeping"), ("stopped", "stopped")])
+def test_pydump_gives_the_states_and_the_holder(results, kernel, hog, nap):
+    """No other thread wants the GIL, so it is never changing hands."""
+    assert states_in(results(kernel, f"states.{hog}")) == {"hog": f"{hog}, holds the GIL", "nap": nap}
 
 
 @pytest.mark.parametrize("kernel, name", INTERPRETERS)
