@@ -16,8 +16,10 @@ class Outcome:
 
 
 def step_line(name):
-    return (f"began=$(date +%s); timeout -k 5 {STEP_SECONDS} sh {name}.sh >{name}.out 2>{name}.err\n"
-            f"echo $? $(($(date +%s) - began)) >{name}.status\n")
+    """The shell reads the time itself, since under emulation each program takes a tenth of a second to start."""
+    return ("IFS=. read -r began _ </proc/uptime\n"
+            f"timeout -k 5 {STEP_SECONDS} sh {name}.sh >{name}.out 2>{name}.err; status=$?\n"
+            f"IFS=. read -r ended _ </proc/uptime; echo $status $((ended - began)) >{name}.status\n")
 
 
 class Batch:
