@@ -14,6 +14,9 @@
 %param {struct parser *parser}
 %expect 0
 
+/* Bison counts errors in a variable that it never reads, and gcc 16 warns of that. */
+%initial-action { (void)yynerrs; }
+
 %code requires {
 #include "translator/syntax/build.h"
 }
