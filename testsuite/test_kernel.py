@@ -1,6 +1,7 @@
 """The kernel cases: built outside, and run in one boot of each kernel."""
 
 import functools
+import re
 import shutil
 
 import pytest
@@ -9,12 +10,14 @@ from batch import Batch
 from cases import cases_in
 from generate_gdb import gdb_cases
 from generate_tables import generated_case
-from kernels import KERNELS, MAIN
+from kernels import KERNELS, MAIN, version_of
 from support import TESTSUITE, TOP, shell, succeed
 
 pytestmark = pytest.mark.guest
 
 CASES = cases_in("kernel") + [generated_case(seed, TESTSUITE) for seed in range(2)] + gdb_cases()
+# Before 5.18, this is the right report whenever an interrupt happens to land inside a kprobe.
+NESTED_HITS = re.compile(r"^WARNING: probe .* missed \d+ hits that came inside another probe\n", re.M)
 
 
 def build_programs(folder):
@@ -66,7 +69,8 @@ def test_case(boot, kernel, case):
         assert case.refusal in boot(kernel).failures.get(case.name, "it was not refused")
     else:
         outcome = boot(kernel).outcome(case.name)
-        case.check(outcome.status, outcome.stdout, outcome.stderr)
+        stderr = NESTED_HITS.sub("", outcome.stderr) if version_of(kernel) < (5, 18) else outcome.stderr
+        case.check(outcome.status, outcome.stdout, stderr)
 
 
 @pytest.mark.shares("cases")
