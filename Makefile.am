@@ -28,6 +28,7 @@ libspile_a_SOURCES = \
 	lib/base/source.c lib/base/source.h \
 	lib/base/spawn.c lib/base/spawn.h \
 	lib/base/suggest.c lib/base/suggest.h \
+	lib/base/text.c lib/base/text.h \
 	lib/base/trigger.c lib/base/trigger.h \
 	lib/debuginfo/abi.c \
 	lib/debuginfo/binary.c lib/debuginfo/binary.h \

@@ -1,5 +1,7 @@
 #include "lib/base/diagnostics.h"
 
+#include "lib/base/text.h"
+
 #include <stdio.h>
 #include <string.h>
 
@@ -70,15 +72,25 @@ static void append_excerpt(GString *out, struct location at)
 
 	if (end > place && end[-1] == '\r')
 		end--;
-	while (place - start > EXCERPT_REACH || (start < place && !starts_character(*start)))
+	start = place - MIN(place - start, EXCERPT_REACH);
+	end = place + MIN(end - place, EXCERPT_REACH);
+	while (start < place && !starts_character(*start))
 		start++;
-	while (end - place > EXCERPT_REACH ||
-	       (end > place && end < source_end && !starts_character(*end)))
+	while (end > place && end < source_end && !starts_character(*end))
 		end--;
 
 	g_string_append_printf(out, "%5u | ", at.line);
-	for (const char *byte = start; byte < end; byte++)
-		g_string_append_c(out, g_ascii_iscntrl(*byte) && *byte != '\t' ? '?' : *byte);
+	/* One mark stands for a character that cannot be shown, so the caret stays in its column.
+	 */
+	for (const char *byte = start; byte < end;) {
+		const size_t size = text_inert_size(byte, (size_t)(end - byte));
+
+		if (size)
+			g_string_append_len(out, byte, (gssize)size);
+		else if (starts_character(*byte))
+			g_string_append_c(out, *byte == '\t' ? '\t' : '?');
+		byte += size ?: 1;
+	}
 	g_string_append(out, "\n      | ");
 	for (const char *byte = start; byte < place; byte++)
 		if (starts_character(*byte))
@@ -141,6 +153,10 @@ void diagnostics_flush(struct diagnostics *diagnostics)
 	}
 	if (left_out)
 		g_string_append_printf(out, "%s: %u more not shown\n", g_get_prgname(), left_out);
-	fputs(out->str, stderr);
+
+	/* A message can quote the names in a traced program's file. */
+	g_autofree char *printable = text_printable_lines(out->str);
+
+	fputs(printable, stderr);
 	diagnostics->pending.count = 0;
 }

@@ -1,5 +1,7 @@
 #include "lib/base/failure.h"
 
+#include "lib/base/text.h"
+
 #include <stdio.h>
 
 void failure_set(GError **error, int errno_value, const char *format, ...)
@@ -23,5 +25,8 @@ void notice(const char *format, ...)
 	va_start(arguments, format);
 	g_autofree char *message = g_strdup_vprintf(format, arguments);
 	va_end(arguments);
-	fprintf(stderr, "%s: %s\n", g_get_prgname(), message);
+
+	g_autofree char *printable = text_printable_lines(message);
+
+	fprintf(stderr, "%s: %s\n", g_get_prgname(), printable);
 }

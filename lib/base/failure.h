@@ -16,5 +16,5 @@ static inline bool failure_result(void)
 	return false;
 }
 
-/* Prints one line on stderr, after the program's name. */
+/* Prints one line on stderr, after the program's name. What it quotes cannot drive a terminal. */
 void notice(const char *format, ...) G_GNUC_PRINTF(1, 2);

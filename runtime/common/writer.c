@@ -89,35 +89,66 @@ void spile_escaper_add(struct spile_escaper *escaper, struct spile_writer *write
 		spile_write_escaped(writer, byte);
 }
 
-/* 0 unless a whole character that is no control starts there. */
-static uint32_t printable_length(const uint8_t *bytes, uint32_t room)
+bool spile_character_is_inert(uint32_t code)
 {
-	const uint32_t length = bytes[0] < 0xe0 ? 2 : bytes[0] < 0xf0 ? 3 : 4;
-	const uint8_t lowest_second = bytes[0] == 0xc2 || bytes[0] == 0xe0 ? 0xa0 :
-				      bytes[0] == 0xf0			   ? 0x90 :
-									     0x80;
+	static const struct {
+		uint16_t first, last;
+	} active[] = {
+		{ 0x0000, 0x001f }, /* the C0 controls */
+		{ 0x007f, 0x009f }, /* DEL and the C1 controls */
+		{ 0x061c, 0x061c }, /* the Arabic letter mark */
+		{ 0x200e, 0x200f }, /* the left-to-right and right-to-left marks */
+		{ 0x2028, 0x202e }, /* line and paragraph separators, embeddings and overrides */
+		{ 0x2066, 0x206f }, /* isolates, and the deprecated controls of mirroring */
+		{ 0xfdd0, 0xfdef }, /* noncharacters */
+	};
 
-	if (bytes[0] < 0xc2 || bytes[0] > 0xf4)
-		return bytes[0] >= ' ' && bytes[0] <= '~';
-	if (length > room || bytes[1] < lowest_second)
+	if (code >= ' ' && code <= '~')
+		return true;
+	for (uint32_t i = 0; i < sizeof(active) / sizeof(*active); i++)
+		if (code >= active[i].first && code <= active[i].last)
+			return false;
+	/* The last two of each plane are noncharacters too. */
+	return (code & 0xfffe) != 0xfffe;
+}
+
+uint32_t spile_decode_character(const char *bytes, uint32_t room, uint32_t *code)
+{
+	static const uint32_t lowest_by_size[] = { 0, 0, 0x80, 0x800, 0x10000 };
+	const uint8_t first = (uint8_t)bytes[0];
+	const uint32_t size = first < 0xe0 ? 2 : first < 0xf0 ? 3 : 4;
+
+	*code = first;
+	if (first < 0x80)
+		return 1;
+	if (first < 0xc0 || first > 0xf4 || size > room)
 		return 0;
-	for (uint32_t i = 1; i < length; i++)
+	*code &= 0x7fU >> size;
+	for (uint32_t i = 1; i < size; i++) {
 		if ((bytes[i] & 0xc0) != 0x80)
 			return 0;
-	return length;
+		*code = *code << 6 | (bytes[i] & 0x3f);
+	}
+
+	const bool is_surrogate = *code >= 0xd800 && *code <= 0xdfff;
+
+	return *code >= lowest_by_size[size] && *code <= 0x10ffff && !is_surrogate ? size : 0;
 }
 
 void spile_write_printable(struct spile_writer *writer, const char *bytes, uint32_t length)
 {
 	for (uint32_t at = 0; at < length && !writer->cut;) {
-		const uint32_t size = printable_length((const uint8_t *)bytes + at, length - at);
+		char *const whole = writer->at;
+		uint32_t code;
+		const uint32_t size = spile_decode_character(bytes + at, length - at, &code);
 
-		if (size > (uint64_t)(writer->end - writer->at))
-			writer->cut = true;
-		else if (size)
+		if (size && spile_character_is_inert(code)) {
 			spile_write_bytes(writer, bytes + at, size);
-		else
-			spile_write_escaped(writer, (uint8_t)bytes[at]);
-		at += size ?: 1;
+			at += size;
+		} else {
+			spile_write_escaped(writer, (uint8_t)bytes[at++]);
+		}
+		if (writer->cut)
+			writer->at = whole;
 	}
 }

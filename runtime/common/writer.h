@@ -38,6 +38,16 @@ enum {
 void spile_escaper_add(struct spile_escaper *escaper, struct spile_writer *writer, uint8_t byte);
 void spile_escaper_flush(struct spile_escaper *escaper, struct spile_writer *writer);
 
-/* Writes text that cannot drive a terminal: control characters, and bytes that are not UTF-8, are
- * escaped. It grows at most fourfold. */
+/*
+ * Whether a character only shows itself. The others drive a terminal, break a line, reorder the
+ * text around them, or are noncharacters, which XML and strict readers refuse.
+ */
+bool spile_character_is_inert(uint32_t code);
+
+/* Returns the size of the UTF-8 character that starts the `room` bytes, or 0 if none does. User
+ * space has GLib for this. */
+uint32_t spile_decode_character(const char *bytes, uint32_t room, uint32_t *code);
+
+/* Writes valid UTF-8 of inert characters, with every other byte escaped. It grows at most fourfold,
+ * and is cut only between characters. */
 void spile_write_printable(struct spile_writer *writer, const char *bytes, uint32_t length);

@@ -20,16 +20,11 @@ struct drawing {
 	uint32_t depth;
 };
 
-/* XML has no place for these two characters, even escaped. */
 static void append_xml_text(GString *out, const char *text, gssize length)
 {
-	g_autoptr(GString) escaped = g_string_new(NULL);
 	g_autofree char *markup = g_markup_escape_text(text, length);
 
-	g_string_append(escaped, markup);
-	g_string_replace(escaped, "\xef\xbf\xbe", "?", 0);
-	g_string_replace(escaped, "\xef\xbf\xbf", "?", 0);
-	g_string_append(out, escaped->str);
+	g_string_append(out, markup);
 }
 
 static uint32_t depth_drawn(const struct drawing *drawing, const struct call_node *node)

@@ -1,6 +1,6 @@
 #include "runtime/user/report/profiles.h"
 
-#include "runtime/common/writer.h"
+#include "lib/base/text.h"
 
 #include <string.h>
 #include <xxhash.h>
@@ -86,11 +86,8 @@ const char *profiles_text(struct profiles *profiles, const char *text)
 	if (kept)
 		return kept;
 
-	const size_t length = strlen(text ?: "");
-	g_autofree char *harmless = g_malloc0(4 * length + 1);
+	g_autofree char *harmless = text_printable(text ?: "");
 
-	spile_write_printable(&(struct spile_writer){ harmless, harmless + 4 * length, false },
-			      text, (uint32_t)length);
 	kept = g_hash_table_lookup(profiles->texts, harmless) ?:
 		       arena_strdup(profiles->arena, harmless);
 	g_hash_table_add(profiles->texts, kept);

@@ -15,8 +15,7 @@ enum frame_sort {
 	FRAME_SORTS
 };
 
-/* Equal ones are one object. The texts are valid UTF-8 with no control character, and never NULL.
- */
+/* Equal ones are one object. The texts are as text_printable() gives them, and never NULL. */
 struct place {
 	const char *function, *image, *source;
 	uint32_t line;

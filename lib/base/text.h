@@ -1,0 +1,16 @@
+/* Text from traced programs and from files, made safe for a terminal and for any format. */
+#pragma once
+
+#include <stdbool.h>
+#include <stddef.h>
+
+/*
+ * Returns valid UTF-8, to be freed. Each byte that is not UTF-8, or is part of a character that
+ * spile_character_is_inert() rejects, becomes one of C's escapes. A second pass changes nothing.
+ */
+char *text_printable(const char *text);
+/* The same for a message, which keeps its newlines and tabs. */
+char *text_printable_lines(const char *text);
+
+/* The size of the inert character that starts the `room` bytes, or 0 if none does. */
+size_t text_inert_size(const char *text, size_t room);
