@@ -1,5 +1,6 @@
 #include "runtime/user/render.h"
 
+#include "lib/base/text.h"
 #include "runtime/common/histogram.h"
 #include "runtime/user/report/collect.h"
 
@@ -84,8 +85,10 @@ static void render_conversion(struct sink *sink, struct spile_conversion convers
 static void print_message(struct renderer *renderer, const char *label, const char *text,
 			  const char *detail)
 {
+	g_autofree char *printable = text_printable_lines(text);
+
 	sink_flush(renderer->sink, NULL);
-	fprintf(stderr, "%s: %s%s%s", label, text, g_str_has_suffix(text, "\n") ? "" : "\n",
+	fprintf(stderr, "%s: %s%s%s", label, printable, g_str_has_suffix(text, "\n") ? "" : "\n",
 		detail);
 }
 
