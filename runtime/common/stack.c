@@ -23,17 +23,34 @@ static const char *base_name(const char *path)
 	return base;
 }
 
-static void write_source(struct spile_writer *writer, const struct spile_frame_name *name)
+/* Names come from traced programs. In the lines of a stack they are printable, and a script that
+ * asks for one name gets its bytes. */
+static void write_name(struct spile_writer *writer, enum spile_frame_style style, const char *name)
 {
-	spile_write_text(writer, name->source);
+	char *const start = writer->at;
+	uint32_t length = 0;
+
+	while (name[length])
+		length++;
+	(style < SPILE_STYLE_DATA ? spile_write_printable : spile_write_bytes)(writer, name,
+									       length);
+	for (char *at = start; style == SPILE_STYLE_FOLDED && at < writer->at; at++)
+		if (*at == ';')
+			*at = ':';
+}
+
+static void write_source(struct spile_writer *writer, enum spile_frame_style style,
+			 const struct spile_frame_name *name)
+{
+	write_name(writer, style, name->source);
 	write_number(writer, ":", 'u', name->line);
 }
 
-static void write_image(struct spile_writer *writer, const char *image,
-			const struct spile_frame_name *name)
+static void write_image(struct spile_writer *writer, enum spile_frame_style style,
+			const char *image, const struct spile_frame_name *name)
 {
 	spile_write_text(writer, " [");
-	spile_write_text(writer, image);
+	write_name(writer, style, image);
 	if (!name->function)
 		write_number(writer, "+0x", 'x', name->offset);
 	spile_write_char(writer, ']');
@@ -43,7 +60,7 @@ static void write_function(struct spile_writer *writer, enum spile_frame_style s
 			   const struct spile_frame_name *name)
 {
 	spile_write_text(writer, style == SPILE_STYLE_FULL ? " : " : "");
-	spile_write_text(writer, name->function);
+	write_name(writer, style, name->function);
 	if (style == SPILE_STYLE_NAME)
 		return;
 	if (name->is_inlined) {
@@ -64,20 +81,14 @@ static void write_place(struct spile_writer *writer, enum spile_frame_style styl
 		write_function(writer, style, name);
 	if (style == SPILE_STYLE_FULL && name->source) {
 		spile_write_text(writer, " at ");
-		write_source(writer, name);
+		write_source(writer, style, name);
 	}
 	if (name->image && style != SPILE_STYLE_NAME && style != SPILE_STYLE_BRIEF)
-		write_image(writer,
+		write_image(writer, style,
 			    style == SPILE_STYLE_SIMPLE ? base_name(name->image) : name->image,
 			    name);
 	if (style < SPILE_STYLE_DATA)
 		spile_write_char(writer, '\n');
-}
-
-static void write_foldable(struct spile_writer *writer, const char *text, bool folds)
-{
-	for (; *text; text++)
-		spile_write_char(writer, (char)(folds && *text == ';' ? ':' : *text));
 }
 
 /* A package's __init__.py or __main__.py says little without its folder. */
@@ -95,16 +106,16 @@ static void write_python(struct spile_writer *writer, enum spile_frame_style sty
 			 const struct spile_frame_name *name)
 {
 	spile_write_text(writer, style == SPILE_STYLE_FULL ? " " : "");
-	write_foldable(writer, name->function, style == SPILE_STYLE_FOLDED);
+	write_name(writer, style, name->function);
 	if (style == SPILE_STYLE_NAME)
 		return;
 	spile_write_text(writer, " (");
-	write_foldable(writer, module_name(name->source), style == SPILE_STYLE_FOLDED);
+	write_name(writer, style, module_name(name->source));
 	if (name->line)
 		write_number(writer, ":", 'u', name->line);
 	spile_write_char(writer, ')');
 	if (style == SPILE_STYLE_FULL && module_name(name->source) != name->source)
-		write_image(writer, name->source, name);
+		write_image(writer, style, name->source, name);
 	if (style < SPILE_STYLE_FOLDED)
 		spile_write_char(writer, '\n');
 }
@@ -113,7 +124,7 @@ static void write_folded(struct spile_writer *writer, const struct spile_frame_n
 {
 	const char *text = name->function ?: name->image ? base_name(name->image) : "[unknown]";
 
-	write_foldable(writer, text, true);
+	write_name(writer, SPILE_STYLE_FOLDED, text);
 	if (!name->function && name->image)
 		write_number(writer, "+0x", 'x', name->offset);
 }
@@ -124,7 +135,7 @@ void spile_write_frame(struct spile_writer *writer, enum spile_frame_style style
 	if (style == SPILE_STYLE_IMAGE)
 		spile_write_text(writer, name->image ?: "");
 	else if (style == SPILE_STYLE_SOURCE && name->source)
-		write_source(writer, name);
+		write_source(writer, style, name);
 	else if (style == SPILE_STYLE_SOURCE)
 		write_number(writer, "0x", 'x', name->address);
 	else if (name->is_python)

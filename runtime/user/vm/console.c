@@ -1,5 +1,7 @@
 #include "runtime/user/vm/console.h"
 
+#include "lib/base/text.h"
+
 #include <errno.h>
 #include <stdio.h>
 #include <string.h>
@@ -12,6 +14,14 @@ enum {
 	LINES_BEFORE = 3
 };
 
+/* The kernel's messages quote the names of processes. */
+static void print_log(const char *before, const char *text, const char *after)
+{
+	g_autofree char *printable = text_printable_lines(text);
+
+	fprintf(stderr, "%s%s%s", before, printable, after);
+}
+
 bool console_read(int console, GString *log, bool echo)
 {
 	char block[4096];
@@ -22,7 +32,7 @@ bool console_read(int console, GString *log, bool echo)
 		if (!g_ascii_iscntrl(block[i]) || block[i] == '\n')
 			g_string_append_c(log, block[i]);
 	if (echo)
-		fputs(log->str + start, stderr);
+		print_log("", log->str + start, "");
 	if (log->len > LARGEST_LOG)
 		g_string_erase(log, 0, LARGEST_LOG / 2);
 	return size > 0;
@@ -53,5 +63,5 @@ void console_print_cause(const GString *log)
 
 	for (guint i = first; i < MIN(count, first + LINES_OF_A_CRASH); i++)
 		if (*lines[i])
-			fprintf(stderr, "guest: %s\n", lines[i]);
+			print_log("guest: ", lines[i], "\n");
 }
