@@ -148,6 +148,8 @@ void spile_csv_field(struct spile_context *c, struct spile_string *result,
 		     const struct spile_string *text);
 void spile_json_string(struct spile_context *c, struct spile_string *result,
 		       const struct spile_string *text);
+void spile_prometheus_string(struct spile_context *c, struct spile_string *result,
+			     const struct spile_string *text);
 void spile_date_text(struct spile_context *c, struct spile_string *result, int64_t seconds);
 
 /* data/user_memory.c */

@@ -156,34 +156,87 @@ void spile_csv_field(struct spile_context *c, struct spile_string *result,
 
 	spile_write_text(&writer, is_quoted ? "\"" : "");
 	spile_write_text(&writer, is_formula ? "'" : "");
-	for (const char *at = text->text; *at && writer.end - writer.at > is_quoted + (*at == '"');
-	     at++)
-		spile_write_repeated(&writer, *at, 1 + (*at == '"'));
+	for (u32 at = 0, code; at < text->length;) {
+		const u32 size =
+			spile_decode_character(text->text + at, text->length - at, &code) ?: 1;
+		const bool is_doubled = text->text[at] == '"';
+
+		if (writer.end - writer.at < size + is_doubled + is_quoted)
+			break;
+		spile_write_repeated(&writer, '"', is_doubled);
+		spile_write_bytes(&writer, text->text + at, size);
+		at += size;
+	}
 	spile_write_text(&writer, is_quoted ? "\"" : "");
 	string_close(result, &writer);
 }
 
-/* A text that is too long is cut, but keeps its quotes. */
-void spile_json_string(struct spile_context *c, struct spile_string *result,
-		       const struct spile_string *text)
+enum quoting {
+	QUOTING_JSON,
+	QUOTING_PROMETHEUS,
+};
+
+static void write_json_escape(struct spile_writer *writer, u32 code)
 {
-	enum {
-		LONGEST_ESCAPE = sizeof("\\u0000")
-	};
 	struct spile_conversion four_digits = spile_plain_conversion('x', 0);
-	struct spile_writer writer = string_open(c, result, 0);
 
 	four_digits.precision = 4;
+	spile_write_text(writer, "\\u");
+	spile_format_number(writer, four_digits, code);
+}
+
+/* Returns how many bytes it took. One that the format has no escape for reads as printable() shows
+ * it, so that backslash is escaped in turn. */
+static u32 write_quoted_character(struct spile_writer *writer, const char *bytes, u32 room,
+				  enum quoting quoting)
+{
+	u32 code;
+	const u32 size = spile_decode_character(bytes, room, &code);
+
+	if (size && spile_character_is_inert(code)) {
+		spile_write_repeated(writer, '\\', code == '"' || code == '\\');
+		spile_write_bytes(writer, bytes, size);
+		return size;
+	}
+	if (size && quoting == QUOTING_JSON) {
+		if (code > 0xffff)
+			write_json_escape(writer, 0xd800 + ((code - 0x10000) >> 10));
+		write_json_escape(writer, code > 0xffff ? 0xdc00 + (code & 0x3ff) : code);
+		return size;
+	}
+	spile_write_repeated(writer, '\\', *bytes != '\n');
+	spile_write_escaped(writer, *bytes);
+	return 1;
+}
+
+/* A text that is too long is cut between characters, and keeps its quotes. */
+static void quote(struct spile_context *c, struct spile_string *result,
+		  const struct spile_string *text, enum quoting quoting)
+{
+	struct spile_writer writer = string_open(c, result, 0);
+
 	spile_write_char(&writer, '"');
-	for (const char *at = text->text; *at && writer.end - writer.at >= LONGEST_ESCAPE; at++) {
-		if ((uint8_t)*at < ' ') {
-			spile_write_text(&writer, "\\u");
-			spile_format_number(&writer, four_digits, *at);
-		} else {
-			spile_write_text(&writer, *at == '"' || *at == '\\' ? "\\" : "");
-			spile_write_char(&writer, *at);
+	for (u32 at = 0; at < text->length && !writer.cut;) {
+		char *const whole = writer.at;
+
+		at += write_quoted_character(&writer, text->text + at, text->length - at, quoting);
+		if (writer.at == writer.end) {
+			writer.at = whole;
+			break;
 		}
 	}
 	spile_write_char(&writer, '"');
 	string_close(result, &writer);
+}
+
+void spile_json_string(struct spile_context *c, struct spile_string *result,
+		       const struct spile_string *text)
+{
+	quote(c, result, text, QUOTING_JSON);
+}
+
+void spile_prometheus_string(struct spile_context *c, struct spile_string *result,
+			     const struct spile_string *text)
+{
+	quote(c, result, text, QUOTING_PROMETHEUS);
 }
