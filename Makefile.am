@@ -23,8 +23,11 @@ libspile_a_SOURCES = \
 	lib/base/failure.c lib/base/failure.h \
 	lib/base/files.c lib/base/files.h \
 	lib/base/install.c lib/base/install.h \
+	lib/base/interrupts.h \
+	lib/base/memory_limit.c lib/base/memory_limit.h \
 	lib/base/numbers.c lib/base/numbers.h \
 	lib/base/run_options.c lib/base/run_options.h \
+	lib/base/scratch.c lib/base/scratch.h \
 	lib/base/source.c lib/base/source.h \
 	lib/base/spawn.c lib/base/spawn.h \
 	lib/base/suggest.c lib/base/suggest.h \
@@ -194,6 +197,7 @@ bin_spile_run_SOURCES = \
 	runtime/user/metadata.c runtime/user/metadata.h \
 	runtime/user/reader.c runtime/user/reader.h \
 	runtime/user/render.c runtime/user/render.h \
+	runtime/user/report/call_tree.c runtime/user/report/call_tree.h \
 	runtime/user/report/collect.c runtime/user/report/collect.h \
 	runtime/user/report/flame_graph.c \
 	runtime/user/report/folded.c \
@@ -201,9 +205,11 @@ bin_spile_run_SOURCES = \
 	runtime/user/report/live_table.c runtime/user/report/live_table.h \
 	runtime/user/report/page.c \
 	runtime/user/report/pprof.h \
+	runtime/user/report/pprof_fields.c runtime/user/report/pprof_fields.h \
 	runtime/user/report/pprof_read.c \
 	runtime/user/report/pprof_write.c \
 	runtime/user/report/profiles.c runtime/user/report/profiles.h \
+	runtime/user/report/report_size.c runtime/user/report/report_size.h \
 	runtime/user/report/reports.c runtime/user/report/reports.h \
 	runtime/user/report/top.c runtime/user/report/top.h \
 	runtime/user/report/trace_events.c \

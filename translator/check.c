@@ -2,6 +2,7 @@
 
 #include "lib/base/failure.h"
 #include "lib/base/files.h"
+#include "lib/base/scratch.h"
 #include "lib/debuginfo/kernel.h"
 #include "lib/release/distribution.h"
 #include "lib/release/running.h"
@@ -49,7 +50,7 @@ static const char *check_building(struct binary_set *set, GError **error)
 
 	built_runtime_deinit(&runtime);
 	if (work)
-		tree_remove(work);
+		scratch_remove();
 	return text;
 }
 

@@ -11,6 +11,7 @@ struct arena {
 	GPtrArray *blocks;
 	char *free_space;
 	size_t free_size;
+	size_t size;
 };
 
 struct arena *arena_create(void)
@@ -27,10 +28,16 @@ void arena_destroy(struct arena *arena)
 	g_free(arena);
 }
 
+size_t arena_size(const struct arena *arena)
+{
+	return arena->size;
+}
+
 static void *add_block(struct arena *arena, size_t size)
 {
 	void *block = g_malloc0(size);
 
+	arena->size += size;
 	g_ptr_array_add(arena->blocks, block);
 	return block;
 }

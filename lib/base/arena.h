@@ -11,6 +11,9 @@ struct arena;
 struct arena *arena_create(void);
 void arena_destroy(struct arena *arena);
 
+/* The bytes that it has taken from the system. */
+size_t arena_size(const struct arena *arena);
+
 /* The memory is zeroed. */
 void *arena_alloc(struct arena *arena, size_t size) __attribute__((returns_nonnull));
 void *arena_copy(struct arena *arena, const void *data, size_t size);

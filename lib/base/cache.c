@@ -2,20 +2,28 @@
 
 #include "lib/base/failure.h"
 #include "lib/base/files.h"
+#include "lib/base/interrupts.h"
 
 #include <errno.h>
 #include <fcntl.h>
 #include <inttypes.h>
 #include <pwd.h>
+#include <stdio.h>
 #include <string.h>
+#include <sys/file.h>
 #include <sys/stat.h>
 #include <unistd.h>
 #include <xxhash.h>
 
 #define SEAL_ENDING ".seal"
+/* Files are written there, under a shared lock on the folder, and then moved into place. */
+#define DRAFTS "drafts"
 
 enum {
-	LARGEST_ALWAYS_CHECKED = 1 << 20
+	LARGEST_ALWAYS_CHECKED = 1 << 20,
+	/* A process that has been stopped holds its claim for ever. */
+	LONGEST_CLAIM_WAIT_US = 180 * G_USEC_PER_SEC,
+	CLAIM_PAUSE_US = 20000,
 };
 
 /* Each start hashes megabytes of kernel files, which with SHA-256 would outlast the compiler. */
@@ -117,12 +125,24 @@ static char *find_root(GError **error)
 	return root;
 }
 
+/* While no process is writing, each draft is one that SIGKILL cut short. */
+static void remove_stale_drafts(const char *root)
+{
+	g_autofree char *folder = g_build_filename(root, DRAFTS, NULL);
+	auto_close int lock = open(folder, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+	g_autoptr(GDir) listing =
+		lock >= 0 && !flock(lock, LOCK_EX | LOCK_NB) ? g_dir_open(folder, 0, NULL) : NULL;
+
+	for (const char *name; listing && (name = g_dir_read_name(listing));)
+		unlinkat(lock, name, 0);
+}
+
 char *cache_path(const char *kind, const char *name, GError **error)
 {
 	static char *root;
 
-	if (!root)
-		root = find_root(error);
+	if (!root && (root = find_root(error)))
+		remove_stale_drafts(root);
 	if (!root)
 		return NULL;
 
@@ -133,6 +153,30 @@ char *cache_path(const char *kind, const char *name, GError **error)
 		return NULL;
 	}
 	return g_build_filename(folder, name, NULL);
+}
+
+static bool put_in_place(const char *path, const void *data, size_t size, GError **error)
+{
+	g_autofree char *name = g_uuid_string_random();
+	g_autofree char *draft = cache_path(DRAFTS, name, error);
+
+	if (!draft)
+		return false;
+
+	DEFER_INTERRUPTS;
+	g_autofree char *folder = g_path_get_dirname(draft);
+	auto_close int lock = open(folder, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+
+	if (lock >= 0)
+		flock(lock, LOCK_SH);
+
+	auto_close int file = open(draft, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0644);
+
+	if (file >= 0 && descriptor_write_all(file, data, size) && !rename(draft, path))
+		return true;
+	fail_errno(error, "cannot write %s", path);
+	unlink(draft);
+	return false;
 }
 
 /* What changes if a file is written, or if a crash may have lost some of it. */
@@ -162,7 +206,7 @@ static bool write_seal(const char *path, const char *digest, GError **error)
 	g_autofree char *stamp = stamp_of(path);
 	g_autofree char *seal = g_strconcat(digest, stamp, NULL);
 
-	return file_replace(seal_path, seal, strlen(seal), error);
+	return put_in_place(seal_path, seal, strlen(seal), error);
 }
 
 bool cache_has(const char *path)
@@ -191,6 +235,44 @@ bool cache_has(const char *path)
 	if (!has_same_stamp)
 		write_seal(path, digest, NULL);
 	return true;
+}
+
+/* Returns 1 if this process now has the only lock on the byte, 0 if it has none, and -1 if the file
+ * system has no locks. */
+static int try_claim(int folder, off_t byte)
+{
+	struct flock own = { .l_type = F_RDLCK, .l_start = byte, .l_len = 1 }, other = own;
+
+	other.l_type = F_WRLCK;
+	if (fcntl(folder, F_OFD_SETLK, &own) || fcntl(folder, F_OFD_GETLK, &other))
+		return -1;
+	if (other.l_type == F_UNLCK)
+		return 1;
+	own.l_type = F_UNLCK;
+	return fcntl(folder, F_OFD_SETLK, &own);
+}
+
+/*
+ * A claim is a lock on one byte of the entry's folder, so that no lock file is ever left behind. A
+ * folder takes only shared locks. So each process takes one and then looks for another's, and two
+ * that see each other both let go and try again after a random pause.
+ */
+int cache_claim(const char *path, const char *task)
+{
+	g_autofree char *folder = g_path_get_dirname(path);
+	const int descriptor = open(folder, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+	const int64_t start = g_get_monotonic_time();
+
+	while (!try_claim(descriptor, g_str_hash(path))) {
+		const int64_t waited = g_get_monotonic_time() - start;
+
+		if (waited > LONGEST_CLAIM_WAIT_US)
+			break;
+		if (task && waited > G_USEC_PER_SEC)
+			notice("waiting for another Spile, which is %s", g_steal_pointer(&task));
+		g_usleep((gulong)g_random_int_range(CLAIM_PAUSE_US, 2 * CLAIM_PAUSE_US));
+	}
+	return descriptor;
 }
 
 struct dated_entry {
@@ -241,6 +323,10 @@ bool cache_store(const char *path, GBytes *contents, guint keep, GError **error)
 {
 	g_autofree char *digest = digest_of(contents);
 
+	DEFER_INTERRUPTS;
+
 	trim(path, keep);
-	return file_replace_bytes(path, contents, error) && write_seal(path, digest, error);
+	return put_in_place(path, g_bytes_get_data(contents, NULL), g_bytes_get_size(contents),
+			    error) &&
+	       write_seal(path, digest, error);
 }

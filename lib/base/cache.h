@@ -19,5 +19,12 @@ void digest_add_file(struct digest *digest, const char *path);
 char *cache_path(const char *kind, const char *name, GError **error);
 /* Whether the entry is there and whole. If so, it is marked as used now. */
 bool cache_has(const char *path);
+
+/*
+ * Call this before making an entry that takes long, and then ask cache_has() again. It waits while
+ * another process makes the entry, and says so if `task` is given. Closing the descriptor that it
+ * returns, or dying, lets the next one go on.
+ */
+int cache_claim(const char *path, const char *task);
 /* Also removes all but the `keep` entries of its kind that were used last. */
 bool cache_store(const char *path, GBytes *contents, guint keep, GError **error);

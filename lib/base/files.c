@@ -1,8 +1,8 @@
 #include "lib/base/files.h"
 
 #include "lib/base/failure.h"
+#include "lib/base/interrupts.h"
 #include "lib/base/numbers.h"
-#include "lib/base/spawn.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -125,7 +125,32 @@ int result_open(const char *path, int flags)
 	return created;
 }
 
-static bool replace(const char *path, const void *data, size_t size, bool is_result, GError **error)
+/* Closes the descriptor. */
+static bool fill_draft(int descriptor, const char *path, bool is_result, file_writer *write,
+		       const void *data, GError **error)
+{
+	FILE *out = fdopen(descriptor, "w");
+
+	if (!out) {
+		fail_errno(error, "cannot write %s", path);
+		close(descriptor);
+		return false;
+	}
+	if (is_result)
+		give_to_caller(descriptor, path);
+
+	bool ok = write(out, data, error);
+
+	if (ok &&
+	    (fflush(out) || ferror(out) || (is_result && fdatasync(descriptor) && errno != EINVAL)))
+		ok = fail_errno(error, "cannot write %s", path);
+	if (fclose(out) && ok)
+		ok = fail_errno(error, "cannot write %s", path);
+	return ok;
+}
+
+static bool replace(const char *path, bool is_result, file_writer *write, const void *data,
+		    GError **error)
 {
 	g_autofree char *folder = g_path_get_dirname(path);
 	g_autofree char *draft = g_strconcat(path, ".XXXXXX", NULL);
@@ -133,28 +158,39 @@ static bool replace(const char *path, const void *data, size_t size, bool is_res
 	if (g_mkdir_with_parents(folder, 0755))
 		return fail_errno(error, "cannot make the folder %s", folder);
 
-	auto_close int descriptor =
+	DEFER_INTERRUPTS;
+	const int descriptor =
 		g_mkstemp_full(draft, O_WRONLY | O_CLOEXEC, is_result ? (int)result_mode() : 0644);
 
-	if (descriptor >= 0 && is_result)
-		give_to_caller(descriptor, path);
-	if (descriptor >= 0 && descriptor_write_all(descriptor, data, size) &&
-	    !(is_result && fdatasync(descriptor) && errno != EINVAL) && !rename(draft, path))
+	if (descriptor < 0)
+		return fail_errno(error, "cannot write %s", path);
+	if (fill_draft(descriptor, path, is_result, write, data, error) &&
+	    (!rename(draft, path) || fail_errno(error, "cannot write %s", path)))
 		return true;
-	fail_errno(error, "cannot write %s", path);
-	if (descriptor >= 0)
-		unlink(draft);
+	unlink(draft);
 	return false;
+}
+
+static bool write_bytes(FILE *out, const void *bytes, GError **error G_GNUC_UNUSED)
+{
+	size_t size;
+	const void *data = g_bytes_get_data((GBytes *)bytes, &size);
+
+	if (size)
+		fwrite(data, 1, size, out);
+	return true;
 }
 
 bool file_replace(const char *path, const void *data, size_t size, GError **error)
 {
-	return replace(path, data, size, false, error);
+	g_autoptr(GBytes) bytes = g_bytes_new_static(data, size);
+
+	return file_replace_bytes(path, bytes, error);
 }
 
-bool result_replace(const char *path, const void *data, size_t size, GError **error)
+bool result_replace(const char *path, file_writer *write, const void *data, GError **error)
 {
-	return replace(path, data, size, true, error);
+	return replace(path, true, write, data, error);
 }
 
 const void *bytes_region(GBytes *bytes, size_t offset, size_t size)
@@ -167,7 +203,7 @@ const void *bytes_region(GBytes *bytes, size_t offset, size_t size)
 
 bool file_replace_bytes(const char *path, GBytes *bytes, GError **error)
 {
-	return file_replace(path, g_bytes_get_data(bytes, NULL), g_bytes_get_size(bytes), error);
+	return replace(path, false, write_bytes, bytes, error);
 }
 
 bool file_copy(const char *from, const char *to, GError **error)
@@ -234,17 +270,4 @@ static int remove_entry(const char *path, const struct stat *status G_GNUC_UNUSE
 void tree_remove(const char *root)
 {
 	nftw(root, remove_entry, DEEPEST_FOLDER, FTW_DEPTH | FTW_PHYS | FTW_MOUNT);
-}
-
-char *scratch_create(GError **error)
-{
-	g_autofree char *wanted = realpath(g_get_tmp_dir(), NULL);
-	const char *parent =
-		wanted && is_plain_for_make(wanted, "") && !strchr(wanted, ',') ? wanted : "/tmp";
-	g_autofree char *path = g_build_filename(parent, "spile-XXXXXX", NULL);
-
-	if (g_mkdtemp_full(path, 0700))
-		return g_steal_pointer(&path);
-	fail_errno(error, "cannot make a temporary folder in %s", parent);
-	return NULL;
 }

@@ -4,6 +4,7 @@
 #include <glib.h>
 #include <stdbool.h>
 #include <stdint.h>
+#include <stdio.h>
 
 void descriptor_close(int *descriptor);
 /* For `auto_close int fd = ...`, where a negative value means none. */
@@ -24,8 +25,10 @@ const void *bytes_region(GBytes *bytes, size_t offset, size_t size);
 
 /* Readers see the old file or the whole new one. Missing folders are made. */
 bool file_replace(const char *path, const void *data, size_t size, GError **error);
+/* It need not check its writes. */
+typedef bool file_writer(FILE *out, const void *data, GError **error);
 /* The same, even after a crash, for a file that holds a run's results. */
-bool result_replace(const char *path, const void *data, size_t size, GError **error);
+bool result_replace(const char *path, file_writer *write, const void *data, GError **error);
 /* As open() with O_CREAT. What root traced is for no other user to read, but under sudo a new file
  * is the caller's. */
 int result_open(const char *path, int flags);
@@ -40,6 +43,3 @@ int memory_file_create(GBytes *contents, GError **error);
 /* The regular files below `root`, relative to it and sorted. */
 GPtrArray *tree_list(const char *root);
 void tree_remove(const char *root);
-
-/* A private temporary folder, whose path is safe to hand to make. */
-char *scratch_create(GError **error);

@@ -2,11 +2,13 @@
 
 #include "lib/base/failure.h"
 #include "lib/base/files.h"
+#include "lib/base/scratch.h"
 
 #include <errno.h>
 #include <fcntl.h>
 #include <signal.h>
 #include <string.h>
+#include <sys/prctl.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -19,8 +21,20 @@ void spawn_reset_signals(void)
 	signal(SIGPIPE, SIG_DFL);
 }
 
-static void prepare_child(void *unused G_GNUC_UNUSED)
+struct parentage {
+	pid_t parent, group;
+};
+
+/* On SIGTERM, make ends what it has started. That serves where no janitor is left to do so. */
+static void prepare_child(void *data)
 {
+	const struct parentage *parentage = data;
+
+	if (parentage->group)
+		setpgid(0, parentage->group);
+	prctl(PR_SET_PDEATHSIG, SIGTERM);
+	if (getppid() != parentage->parent)
+		_exit(1);
 	spawn_reset_signals();
 }
 
@@ -48,6 +62,7 @@ bool spawn_and_wait(const struct spawn *spawn, GString *output, GError **error)
 	const GSpawnFlags flags =
 		(spawn->environment ? G_SPAWN_SEARCH_PATH_FROM_ENVP : G_SPAWN_SEARCH_PATH) |
 		G_SPAWN_DO_NOT_REAP_CHILD | G_SPAWN_LEAVE_DESCRIPTORS_OPEN;
+	struct parentage parentage = { getpid(), spawn->uses_terminal ? 0 : scratch_group() };
 	int ends[2], status = 0;
 	GPid child;
 
@@ -57,7 +72,7 @@ bool spawn_and_wait(const struct spawn *spawn, GString *output, GError **error)
 	auto_close int reading = ends[0];
 	const bool started = g_spawn_async_with_fds(
 		spawn->folder, (char **)spawn->argv, (char **)spawn->environment, flags,
-		prepare_child, NULL, &child, -1, ends[1], ends[1], error);
+		prepare_child, &parentage, &child, -1, ends[1], ends[1], error);
 
 	close(ends[1]);
 	if (!started)

@@ -11,9 +11,12 @@ struct spawn {
 	/* Called, if set, with each line as it is printed. */
 	void (*on_line)(const char *line, void *data);
 	void *data;
+	/* It may ask for a PIN, so it stays in our process group and not in that of scratch.h. */
+	bool uses_terminal;
 };
 
-/* Waits for the program. Its stdout and stderr are both appended to `output`. */
+/* Waits for the program, which ends if this process does. Its stdout and stderr are both appended
+ * to `output`. */
 bool spawn_and_wait(const struct spawn *spawn, GString *output, GError **error);
 
 #define PLAIN_PUNCTUATION "_-+.,/@"

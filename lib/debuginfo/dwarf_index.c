@@ -44,6 +44,11 @@ static bool adopt(struct dwarf_index *index, GBytes *file)
 	return true;
 }
 
+static bool adopt_cached(struct dwarf_index *index, const char *path)
+{
+	return path && cache_has(path) && adopt(index, file_read(path, NULL));
+}
+
 /* dwz changes the offsets but not the build id, so the size is part of the key. */
 static const struct dwarf_index *index_of(struct binary *binary)
 {
@@ -58,7 +63,12 @@ static const struct dwarf_index *index_of(struct binary *binary)
 					NULL;
 
 	binary->index = ARENA_NEW(binary->arena, struct dwarf_index);
-	if (path && cache_has(path) && adopt(binary->index, file_read(path, NULL)))
+	if (adopt_cached(binary->index, path))
+		return binary->index;
+
+	auto_close int claim = path ? cache_claim(path, "indexing the same debuginfo") : -1;
+
+	if (adopt_cached(binary->index, path))
 		return binary->index;
 	adopt(binary->index, dwarf_index_build(binary, size >= SMALLEST_WITH_PROGRESS));
 	if (path)

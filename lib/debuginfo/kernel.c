@@ -33,6 +33,7 @@ static const char *unpack_image(struct binary *kernel, GError **error)
 {
 	const char *image = kernel->set->release->image;
 	g_autofree char *path = cached_path_for("kernels", image, error);
+	auto_close int claim = path && !cache_has(path) ? cache_claim(path, NULL) : -1;
 
 	if (path && !cache_has(path)) {
 		g_autoptr(GBytes) unpacked = unpack_kernel_image(image, error);

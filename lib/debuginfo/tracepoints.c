@@ -125,6 +125,8 @@ static char *list_all_modules(struct binary_set *set)
 
 	g_autofree char *key = digest_finish(digest);
 	g_autofree char *path = cache_path("tracepoints", key, NULL);
+	auto_close int claim =
+		path && !cache_has(path) ? cache_claim(path, "listing the tracepoints") : -1;
 	char *cached = path && cache_has(path) ? file_read_trimmed(path) : NULL;
 
 	if (cached)

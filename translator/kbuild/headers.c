@@ -3,6 +3,7 @@
 #include "lib/base/cache.h"
 #include "lib/base/failure.h"
 #include "lib/base/files.h"
+#include "lib/base/scratch.h"
 #include "translator/kbuild/kbuild.h"
 #include "translator/kbuild/runtime.h"
 
@@ -55,7 +56,7 @@ static bool compile_to(struct compilation *compilation, const char *name, const 
 	const bool compiled = built && cache_store(path, built, CACHED_HEADERS, &cause);
 	const char *complaint = strstr(output->str, "error: ");
 
-	tree_remove(work);
+	scratch_remove();
 	if (compiled)
 		return true;
 	complaint = complaint ? complaint + strlen("error: ") : cause->message;

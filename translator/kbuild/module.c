@@ -3,6 +3,7 @@
 #include "lib/base/cache.h"
 #include "lib/base/failure.h"
 #include "lib/base/files.h"
+#include "lib/base/scratch.h"
 #include "lib/debuginfo/elf_image.h"
 #include "lib/debuginfo/module_image.h"
 #include "lib/release/running.h"
@@ -14,7 +15,6 @@
 #include "translator/kbuild/runtime.h"
 #include "translator/kbuild/signing.h"
 
-#include <signal.h>
 #include <stdio.h>
 #include <string.h>
 #include <unistd.h>
@@ -158,27 +158,21 @@ static GBytes *build_in_work(struct build *build, GError **error)
 	return image;
 }
 
-/* Ctrl-C ends the tools at once, and this process once it has cleaned up after them. */
 static GBytes *build_afresh(struct build *build, GError **error)
 {
-	sigset_t interrupts, before;
-	GBytes *image = NULL;
-
-	sigemptyset(&interrupts);
-	sigaddset(&interrupts, SIGINT);
-	sigaddset(&interrupts, SIGTERM);
-	sigaddset(&interrupts, SIGHUP);
-	sigprocmask(SIG_BLOCK, &interrupts, &before);
-
 	g_autofree char *work = build->work = scratch_create(error);
 
-	if (work)
-		image = build_in_work(build, error);
-	if (work && build->options->keep_temporary)
+	if (!work)
+		return NULL;
+
+	GBytes *image = build_in_work(build, error);
+
+	if (build->options->keep_temporary) {
+		scratch_keep();
 		notice("kept the temporary folder %s", work);
-	else if (work)
-		tree_remove(work);
-	sigprocmask(SIG_SETMASK, &before, NULL);
+	} else {
+		scratch_remove();
+	}
 	return image;
 }
 

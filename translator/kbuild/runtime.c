@@ -4,6 +4,7 @@
 #include "lib/base/failure.h"
 #include "lib/base/files.h"
 #include "lib/base/install.h"
+#include "lib/base/scratch.h"
 #include "lib/debuginfo/elf_image.h"
 #include "translator/kbuild/kbuild.h"
 #include "translator/kbuild/parts.h"
@@ -212,16 +213,27 @@ static GVariant *build_entry(struct release *release, const char *path, GError *
 
 	if (broken_parts)
 		entry = pack_entry(release, work, broken_parts, error);
-	tree_remove(work);
+	scratch_remove();
 	return entry && store_entry(path, entry, error) ? g_steal_pointer(&entry) : NULL;
+}
+
+static GVariant *load_or_build_entry(struct release *release, const char *path, GError **error)
+{
+	GVariant *entry = load_entry(path);
+
+	if (entry)
+		return entry;
+
+	auto_close int claim = cache_claim(path, "building the runtime");
+
+	return load_entry(path) ?: build_entry(release, path, error);
 }
 
 bool runtime_unpack(struct release *release, const char *key, const char *work,
 		    struct built_runtime *runtime, GError **error)
 {
 	g_autofree char *path = cache_path("runtime", key, error);
-	g_autoptr(GVariant) entry =
-		path ? load_entry(path) ?: build_entry(release, path, error) : NULL;
+	g_autoptr(GVariant) entry = path ? load_or_build_entry(release, path, error) : NULL;
 	g_autoptr(GVariant) files = NULL;
 
 	if (!entry)

@@ -2,6 +2,7 @@
 
 #include "lib/base/failure.h"
 #include "lib/base/files.h"
+#include "lib/base/scratch.h"
 #include "lib/base/spawn.h"
 
 #include <unistd.h>
@@ -20,7 +21,7 @@ static GBytes *sign_in(const char *work, GBytes *image, const char *const *start
 
 	if (!file_replace_bytes(path, image, error))
 		return NULL;
-	if (spawn_and_wait(&(struct spawn){ .argv = argv }, output, NULL))
+	if (spawn_and_wait(&(struct spawn){ .argv = argv, .uses_terminal = true }, output, NULL))
 		return file_read(path, error);
 	fail(error, "cannot sign the module with the key %s and the certificate %s:\n%s", start[2],
 	     start[3], g_strchomp(output->str));
@@ -49,6 +50,6 @@ GBytes *module_sign(GBytes *image, struct release *release, const char *key,
 		       NULL;
 
 	if (work)
-		tree_remove(work);
+		scratch_remove();
 	return signed_image;
 }

@@ -1,4 +1,5 @@
 /* A flame graph as SVG. It holds no script: the HTML page is the one to explore. */
+#include "runtime/user/report/call_tree.h"
 #include "runtime/user/report/formats.h"
 
 #include <inttypes.h>
@@ -14,27 +15,27 @@ enum {
 #define NARROWEST_BOX 0.1
 
 struct drawing {
-	GString *out;
+	FILE *out;
 	const struct profile *profile;
 	double scale;
 	uint32_t depth;
 };
 
-static void append_xml_text(GString *out, const char *text, gssize length)
+static void write_xml_text(FILE *out, const char *text, gssize length)
 {
 	g_autofree char *markup = g_markup_escape_text(text, length);
 
-	g_string_append(out, markup);
+	fputs(markup, out);
 }
 
 static uint32_t depth_drawn(const struct drawing *drawing, const struct call_node *node)
 {
 	uint32_t depth = node->depth;
 
-	LIST_FOR_EACH(child, node->children) {
-		const uint32_t below = (double)child->total * drawing->scale < NARROWEST_BOX ?
+	CALL_NODE_FOR_EACH_CHILD(child, node) {
+		const uint32_t below = (double)child.total * drawing->scale < NARROWEST_BOX ?
 					       0 :
-					       depth_drawn(drawing, child);
+					       depth_drawn(drawing, &child);
 
 		depth = MAX(depth, below);
 	}
@@ -52,53 +53,48 @@ static void draw(const struct drawing *drawing, const struct call_node *node, do
 		       shade = g_str_hash(name) % 4 * 0x030a0a;
 	const glong room = MAX((glong)((width - 6) / CHARACTER_WIDTH), 0);
 	const bool fits = g_utf8_strlen(name, -1) <= room;
-	GString *out = drawing->out;
+	FILE *out = drawing->out;
 
-	if (width < NARROWEST_BOX)
-		return;
-	g_string_append(out, "<g><title>");
-	append_xml_text(out, name, -1);
-	g_string_append_printf(
-		out,
+	fputs("<g><title>", out);
+	write_xml_text(out, name, -1);
+	fprintf(out,
 		" (%" PRId64
 		", %.2f%%)</title><rect x=\"%.1f\" y=\"%u\" width=\"%.1f\" height=\"%d\" fill=\"#%06x\"/>",
 		node->total, 100 * width / (WIDTH - 2 * MARGIN), x, y, width, ROW_HEIGHT - 1,
 		colours[node->place ? node->place->sort : FRAME_OF_PROCESS] + shade);
 	if (room > 2) {
-		g_string_append_printf(out, "<text x=\"%.1f\" y=\"%u\">", x + 3,
-				       y + ROW_HEIGHT - 5);
-		append_xml_text(out, name,
-				fits ? -1 : g_utf8_offset_to_pointer(name, room - 1) - name);
-		g_string_append(out, fits ? "</text>" : "…</text>");
+		fprintf(out, "<text x=\"%.1f\" y=\"%u\">", x + 3, y + ROW_HEIGHT - 5);
+		write_xml_text(out, name,
+			       fits ? -1 : g_utf8_offset_to_pointer(name, room - 1) - name);
+		fputs(fits ? "</text>" : "…</text>", out);
 	}
-	g_string_append(out, "</g>\n");
-	LIST_FOR_EACH(child, node->children) {
-		draw(drawing, child, x);
-		x += (double)child->total * drawing->scale;
+	fputs("</g>\n", out);
+	CALL_NODE_FOR_EACH_CHILD(child, node) {
+		if ((double)child.total * drawing->scale >= NARROWEST_BOX)
+			draw(drawing, &child, x);
+		x += (double)child.total * drawing->scale;
 	}
 }
 
-bool write_flame_graph(GString *out, const struct profiles *profiles G_GNUC_UNUSED,
+bool write_flame_graph(FILE *out, const struct profiles *profiles G_GNUC_UNUSED,
 		       const struct profile *profile, GError **error G_GNUC_UNUSED)
 {
-	struct arena *arena = arena_create();
-	const struct call_node *root = profile_tree(arena, profile);
+	g_auto(call_tree) tree = call_tree_of(profile);
+	const struct call_node *root = &tree.root;
 	struct drawing drawing = { out, profile,
 				   .scale = (WIDTH - 2 * MARGIN) / (double)MAX(profile->total, 1) };
 	g_autofree char *heading =
 		g_strdup_printf("%s: %" PRId64 " %s", profile->name, profile->total, profile->unit);
 
 	drawing.depth = depth_drawn(&drawing, root);
-	g_string_append_printf(
-		out,
+	fprintf(out,
 		"<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n"
 		"<svg xmlns=\"http://www.w3.org/2000/svg\" viewBox=\"0 0 %d %u\" font-family=\"monospace\" font-size=\"12\">\n"
 		"<rect width=\"100%%\" height=\"100%%\" fill=\"white\"/><text x=\"%d\" y=\"22\" font-size=\"16\">",
 		WIDTH, HEADING_HEIGHT + (drawing.depth + 1) * ROW_HEIGHT + MARGIN, MARGIN);
-	append_xml_text(out, heading, -1);
-	g_string_append(out, "</text>\n");
+	write_xml_text(out, heading, -1);
+	fputs("</text>\n", out);
 	draw(&drawing, root, MARGIN);
-	g_string_append(out, "</svg>\n");
-	arena_destroy(arena);
+	fputs("</svg>\n", out);
 	return true;
 }

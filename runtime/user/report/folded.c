@@ -1,34 +1,35 @@
 /* One line for each stack: "process;outer;...;leaf weight". */
+#include "runtime/user/report/call_tree.h"
 #include "runtime/user/report/formats.h"
 
 #include <inttypes.h>
+#include <string.h>
 
-static void write_node(GString *out, GString *line, const struct call_node *node)
+static void write_name(FILE *out, const char *name)
 {
-	const size_t outer_length = line->len;
-	int64_t self = node->total;
-
-	if (node->place) {
-		g_string_append(line, node->depth > 1 ? ";" : "");
-		for (const char *at = node->place->function; *at; at++)
-			g_string_append_c(line, *at == ';' ? ':' : *at);
-	}
-	LIST_FOR_EACH(child, node->children)
-		self -= child->total;
-	if (self)
-		g_string_append_printf(out, "%s %" PRId64 "\n", line->str, self);
-	LIST_FOR_EACH(child, node->children)
-		write_node(out, line, child);
-	g_string_truncate(line, outer_length);
+	for (const char *end; (end = strchr(name, ';')); name = end + 1)
+		fprintf(out, "%.*s:", (int)(end - name), name);
+	fputs(name, out);
 }
 
-bool write_folded(GString *out, const struct profiles *profiles G_GNUC_UNUSED,
+static void write_node(FILE *out, const struct call_node *node)
+{
+	if (node->self) {
+		for (uint32_t i = 0; i < node->depth; i++) {
+			fputs(i ? ";" : "", out);
+			write_name(out, (*node->first)->path->places.items[i]->function);
+		}
+		fprintf(out, " %" PRId64 "\n", node->self);
+	}
+	CALL_NODE_FOR_EACH_CHILD(child, node)
+		write_node(out, &child);
+}
+
+bool write_folded(FILE *out, const struct profiles *profiles G_GNUC_UNUSED,
 		  const struct profile *profile, GError **error G_GNUC_UNUSED)
 {
-	g_autoptr(GString) line = g_string_new(NULL);
-	struct arena *arena = arena_create();
+	g_auto(call_tree) tree = call_tree_of(profile);
 
-	write_node(out, line, profile_tree(arena, profile));
-	arena_destroy(arena);
+	write_node(out, &tree.root);
 	return true;
 }

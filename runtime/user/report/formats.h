@@ -3,7 +3,11 @@
 
 #include "runtime/user/report/profiles.h"
 
-typedef bool report_writer(GString *out, const struct profiles *profiles,
+#include <stdio.h>
+
+/* A report can be far larger than its profile, so none is held in memory. The caller checks the
+ * stream for errors. */
+typedef bool report_writer(FILE *out, const struct profiles *profiles,
 			   const struct profile *profile, GError **error);
 
 report_writer write_folded, write_flame_graph, write_pprof, write_trace_events, write_page;
@@ -12,4 +16,4 @@ report_writer write_folded, write_flame_graph, write_pprof, write_trace_events, 
 bool read_pprof(struct profiles *profiles, GBytes *compressed, GError **error);
 
 /* In quotes, and safe inside an HTML script too. */
-void append_json_text(GString *out, const char *text);
+void write_json_text(FILE *out, const char *text);

@@ -10,80 +10,85 @@
 #define FOLDER "runtime/user/report/page/"
 #define INSERT_MARK "@insert "
 
-static void separate(GString *out)
+/* Starts an item of a list, of which `count` have been written. */
+static void separate(FILE *out, uint32_t *count)
 {
-	g_string_append(out, out->str[out->len - 1] == '[' ? "" : ",");
+	fputs((*count)++ ? "," : "", out);
 }
 
-static void write_paths(GString *out, const struct profiles *profiles)
+static void write_paths(FILE *out, const struct profiles *profiles)
 {
-	g_string_append(out, "\"functions\":[");
+	uint32_t functions = 0, paths = 0;
+
+	fputs("\"functions\":[", out);
 	LIST_FOR_EACH(place, profiles->functions) {
-		separate(out);
-		g_string_append_c(out, '[');
-		append_json_text(out, place->function);
-		g_string_append_printf(out, ",%d,", place->sort);
-		append_json_text(out, *place->source ? place->source : place->image);
-		g_string_append_c(out, ']');
+		separate(out, &functions);
+		fputc('[', out);
+		write_json_text(out, place->function);
+		fprintf(out, ",%d,", place->sort);
+		write_json_text(out, *place->source ? place->source : place->image);
+		fputc(']', out);
 	}
-	g_string_append(out, "],\n\"paths\":[");
+	fputs("],\n\"paths\":[", out);
 	LIST_FOR_EACH(path, profiles->paths) {
-		separate(out);
-		g_string_append_c(out, '[');
+		separate(out, &paths);
+		fputc('[', out);
 		for (uint32_t i = 0; i < path->places.count; i++)
-			g_string_append_printf(out, i ? ",%u" : "%u",
-					       path->places.items[i]->function_number);
-		g_string_append_c(out, ']');
+			fprintf(out, i ? ",%u" : "%u", path->places.items[i]->function_number);
+		fputc(']', out);
 	}
-	g_string_append(out, "],\n");
+	fputs("],\n", out);
 }
 
 /* Times count from the first span, since JavaScript's numbers hold only 53 bits. */
-static void write_spans(GString *out, const struct profiles *profiles)
+static void write_spans(FILE *out, const struct profiles *profiles)
 {
 	int64_t origin = INT64_MAX;
+	uint32_t spans = 0;
 
 	LIST_FOR_EACH(span, profiles->spans)
 		origin = MIN(origin, span.start);
-	g_string_append(out, "\"spans\":[");
+	fputs("\"spans\":[", out);
 	LIST_FOR_EACH(span, profiles->spans) {
-		separate(out);
-		g_string_append_c(out, '[');
-		append_json_text(out, span.label);
-		g_string_append_printf(
-			out, ",%u,%" PRId64 ",%" PRId64 ",%d]", span.path->number,
+		separate(out, &spans);
+		fputc('[', out);
+		write_json_text(out, span.label);
+		fprintf(out, ",%u,%" PRId64 ",%" PRId64 ",%d]", span.path->number,
 			(span.start - origin) / 1000,
 			(span.start - origin) / 1000 + (span.end - span.start) / 1000, span.thread);
 	}
-	g_string_append(out, "]");
+	fputs("]", out);
 }
 
-static void write_data(GString *out, const struct profiles *profiles)
+static void write_data(FILE *out, const struct profiles *profiles)
 {
-	g_string_append_c(out, '{');
+	uint32_t written = 0;
+
+	fputc('{', out);
 	write_paths(out, profiles);
-	g_string_append(out, "\"profiles\":[");
+	fputs("\"profiles\":[", out);
 	LIST_FOR_EACH(profile, profiles->all) {
-		separate(out);
-		g_string_append(out, "{\"name\":");
-		append_json_text(out, profile->name);
-		g_string_append(out, ",\"unit\":");
-		append_json_text(out, profile->unit);
-		g_string_append(out, ",\"samples\":[");
+		uint32_t samples = 0;
+
+		separate(out, &written);
+		fputs("{\"name\":", out);
+		write_json_text(out, profile->name);
+		fputs(",\"unit\":", out);
+		write_json_text(out, profile->unit);
+		fputs(",\"samples\":[", out);
 		LIST_FOR_EACH(sample, profile->samples) {
-			separate(out);
-			g_string_append_printf(out, "[%u,%" PRId64 "]", sample->path->number,
-					       sample->weight);
+			separate(out, &samples);
+			fprintf(out, "[%u,%" PRId64 "]", sample->path->number, sample->weight);
 		}
-		g_string_append(out, "]}");
+		fputs("]}", out);
 	}
-	g_string_append(out, "],\n");
+	fputs("],\n", out);
 	write_spans(out, profiles);
-	g_string_append(out, "}\n");
+	fputs("}\n", out);
 }
 
 /* A line that is "@insert NAME" stands for that file, or for the data. */
-static bool insert(GString *out, const char *name, const struct profiles *profiles, GError **error)
+static bool insert(FILE *out, const char *name, const struct profiles *profiles, GError **error)
 {
 	g_autofree char *relative = g_strconcat(FOLDER, name, NULL);
 	g_autofree char *path = install_data_path(relative);
@@ -97,14 +102,14 @@ static bool insert(GString *out, const char *name, const struct profiles *profil
 		return false;
 	for (char *rest = text, *line; (line = strsep(&rest, "\n"));) {
 		if (!g_str_has_prefix(line, INSERT_MARK))
-			g_string_append_printf(out, "%s\n", line);
+			fprintf(out, "%s\n", line);
 		else if (!insert(out, line + strlen(INSERT_MARK), profiles, error))
 			return false;
 	}
 	return true;
 }
 
-bool write_page(GString *out, const struct profiles *profiles,
+bool write_page(FILE *out, const struct profiles *profiles,
 		const struct profile *none G_GNUC_UNUSED, GError **error)
 {
 	return insert(out, "page.html", profiles, error);

@@ -1,115 +1,240 @@
-/* Reads Spile's own profiles whole, and the stacks of anyone else's. */
+/*
+ * Reads Spile's own profiles whole, and the stacks of anyone else's.
+ *
+ * A small file can unpack to gigabytes, so it is never held whole. Samples refer to tables that may
+ * come after them, so one pass keeps the tables, and a second takes the samples a few at a time.
+ * All that is kept counts against a share of the memory limit.
+ */
 #include "runtime/user/report/pprof.h"
 
 #include "lib/base/failure.h"
+#include "lib/base/memory_limit.h"
+#include "runtime/user/report/pprof_fields.h"
 
+#include <inttypes.h>
 #include <string.h>
-#include <zlib.h>
+#include <xxhash.h>
+
+/* The numbers that pprof.proto gives the fields of a Profile. */
+enum profile_field {
+	FIELD_SAMPLES = 2,
+	FIELD_STRINGS = 6,
+	FIELD_COMMENTS = 13,
+};
 
 enum {
-	ANY_HEADER_WINDOW = MAX_WBITS + 32,
-	BLOCK_SIZE = 1 << 16,
-	LARGEST_PROFILE = 1 << 30,
+	MEMORY_SHARE_MB = 640,
+	BATCH_SIZE = 1 << 14,
 	DEEPEST_PATH = 10000,
+	MOST_MEASURES = 65536,
+	MOST_TABLE_ENTRIES = 2000000,
+	/* What an entry of the tables takes in the hash tables here and in those of a writer. */
+	BYTES_PER_TABLE_ENTRY = 96,
+};
+
+/* An entry of the string table, as it is first used. */
+struct string {
+	const char *text;
+	const char *image; /* the text without its mark, if it is a mapping's file */
+	enum frame_sort sort;
 };
 
 struct reading {
 	struct profiles *profiles;
-	const Pprof__Profile *message;
+	GBytes *compressed;
+	GError *error; /* the first */
+	bool is_ours;
+
+	struct arena *arena; /* holds the tables */
+	LIST(const Pprof__Profile *) tables; /* each has a run of the file's fields */
+	uint64_t table_entries;
+	LIST(const ProtobufCBinaryData *) raw_strings;
+	struct string *strings;
 	GHashTable *mappings, *locations, *functions; /* by id */
-	bool is_ours, is_damaged;
+	LIST(struct profile *) measures;
 };
 
-static bool gunzip(GBytes *compressed, GByteArray *plain)
-{
-	z_stream stream = { .next_in = (Bytef *)g_bytes_get_data(compressed, NULL),
-			    .avail_in = (uInt)g_bytes_get_size(compressed) };
-	int result = inflateInit2(&stream, ANY_HEADER_WINDOW);
+#define refuse(reading, ...) ((void)((reading)->error || fail(&(reading)->error, __VA_ARGS__)))
 
-	while (result == Z_OK && stream.total_out < LARGEST_PROFILE) {
-		g_byte_array_set_size(plain, (guint)stream.total_out + BLOCK_SIZE);
-		stream.next_out = plain->data + stream.total_out;
-		stream.avail_out = BLOCK_SIZE;
-		result = inflate(&stream, Z_NO_FLUSH);
+static void note_damage(struct reading *reading)
+{
+	refuse(reading, "is damaged: it refers to things that it does not hold");
+}
+
+/* Whether to go on: nothing has failed, and the memory is not used up. */
+static bool is_sound(struct reading *reading)
+{
+	const uint64_t share = memory_limit_scale(MEMORY_SHARE_MB);
+
+	if (g_bytes_get_size(reading->compressed) + arena_size(reading->arena) +
+		    reading->table_entries * BYTES_PER_TABLE_ENTRY +
+		    profiles_size(reading->profiles) >
+	    share << 20)
+		refuse(reading,
+		       "is too large: a profile may take %" PRIu64
+		       " MB once it is read; " MEMORY_LIMIT_HINT,
+		       share);
+	return !reading->error;
+}
+
+/* GLib's own hash looks only at the low half. */
+static guint hash_id(const void *id)
+{
+	return (guint)XXH3_64bits(id, sizeof(uint64_t));
+}
+
+/* Returns NULL if there is none of that number. */
+static struct string *string_entry(struct reading *reading, int64_t number)
+{
+	if ((uint64_t)number >= reading->raw_strings.count) {
+		note_damage(reading);
+		return NULL;
 	}
-	g_byte_array_set_size(plain, (guint)stream.total_out);
-	inflateEnd(&stream);
-	return result == Z_STREAM_END;
+
+	struct string *string = &reading->strings[number];
+	const ProtobufCBinaryData *raw = reading->raw_strings.items[number];
+
+	if (!string->text) {
+		g_autofree char *text = g_strndup((const char *)raw->data, raw->len);
+
+		string->text = profiles_text(reading->profiles, text);
+	}
+	return string;
 }
 
 static const char *string_at(struct reading *reading, int64_t number)
 {
-	if ((uint64_t)number >= reading->message->n_strings) {
-		reading->is_damaged = true;
-		return "";
+	const struct string *string = string_entry(reading, number);
+
+	return string ? string->text : profiles_text(reading->profiles, "");
+}
+
+static void set_image(struct reading *reading, const Pprof__Mapping *mapping, struct place *place)
+{
+	struct string *file = mapping ? string_entry(reading, mapping->file) : NULL;
+
+	if (file && !file->image) {
+		for (enum frame_sort sort = FRAME_OF_KERNEL; sort < FRAME_SORTS; sort++)
+			if (g_str_has_prefix(file->text, pprof_sort_marks[sort]))
+				file->sort = sort;
+		file->image = profiles_text(reading->profiles,
+					    file->text + strlen(pprof_sort_marks[file->sort]));
 	}
-
-	g_autofree char *text = g_strndup((const char *)reading->message->strings[number].data,
-					  reading->message->strings[number].len);
-
-	return profiles_text(reading->profiles, text);
+	place->image = file ? file->image : profiles_text(reading->profiles, "");
+	place->sort = file ? file->sort : FRAME_OF_PROGRAM;
 }
 
 static const struct place *place_of(struct reading *reading, const Pprof__Location *location,
 				    const Pprof__Line *line)
 {
-	const Pprof__Mapping *mapping = g_hash_table_lookup(reading->mappings, &location->mapping);
+	struct profiles *profiles = reading->profiles;
 	const Pprof__Function *function =
 		line ? g_hash_table_lookup(reading->functions, &line->function) : NULL;
-	struct place place = { function ? string_at(reading, function->name) : "[unknown]",
-			       mapping ? string_at(reading, mapping->file) : "",
-			       function ? string_at(reading, function->file) : "",
-			       .line = line ? (uint32_t)line->number : 0 };
+	struct place place = {
+		.function = function ? string_at(reading, function->name) :
+				       profiles_text(profiles, "[unknown]"),
+		.source =
+			function ? string_at(reading, function->file) : profiles_text(profiles, ""),
+		.line = line ? (uint32_t)line->number : 0,
+	};
 
-	for (enum frame_sort sort = FRAME_OF_KERNEL; sort < FRAME_SORTS; sort++)
-		place.sort =
-			g_str_has_prefix(place.image, pprof_sort_marks[sort]) ? sort : place.sort;
-	place.image += strlen(pprof_sort_marks[place.sort]);
-	return profiles_place(reading->profiles, place);
+	set_image(reading, g_hash_table_lookup(reading->mappings, &location->mapping), &place);
+	return profiles_place_of_kept_texts(profiles, place);
 }
 
 /* Each location becomes its list of places, the outermost first. */
-static void read_locations(struct reading *reading)
+static void read_locations(struct reading *reading, const Pprof__Profile *table)
 {
-	const Pprof__Profile *message = reading->message;
+	for (size_t i = 0; i < table->n_locations; i++) {
+		Pprof__Location *location = table->locations[i];
+		place_list *places = ARENA_NEW(reading->arena, place_list);
 
-	for (size_t i = 0; i < message->n_mappings; i++)
-		g_hash_table_insert(reading->mappings, &message->mappings[i]->id,
-				    message->mappings[i]);
-	for (size_t i = 0; i < message->n_functions; i++)
-		g_hash_table_insert(reading->functions, &message->functions[i]->id,
-				    message->functions[i]);
-	for (size_t i = 0; i < message->n_locations; i++) {
-		Pprof__Location *location = message->locations[i];
-		place_list *places = ARENA_NEW(reading->profiles->arena, place_list);
-
-		for (size_t line = MAX(location->n_lines, 1); line--;)
-			LIST_APPEND(reading->profiles->arena, *places,
+		for (size_t line = MAX(location->n_lines, 1); line-- && is_sound(reading);)
+			LIST_APPEND(reading->arena, *places,
 				    place_of(reading, location,
 					     location->n_lines ? location->lines[line] : NULL));
 		g_hash_table_insert(reading->locations, &location->id, places);
 	}
 }
 
+static void read_measures(struct reading *reading, const Pprof__Profile *table)
+{
+	if (reading->measures.count + table->n_measures > MOST_MEASURES)
+		refuse(reading, "is too large: a file may hold %d kinds of sample", MOST_MEASURES);
+	for (size_t i = 0; i < table->n_measures && is_sound(reading); i++) {
+		struct profile *profile = profiles_find(
+			reading->profiles, string_at(reading, table->measures[i]->name));
+
+		profile->unit = string_at(reading, table->measures[i]->unit);
+		LIST_APPEND(reading->arena, reading->measures, profile);
+	}
+}
+
+static void read_comments(struct reading *reading, const Pprof__Profile *table)
+{
+	for (size_t i = 0; i < table->n_comments && is_sound(reading); i++) {
+		const char *comment = string_at(reading, table->comments[i]);
+
+		if (strncmp(comment, PPROF_MARK, strlen(PPROF_MARK)) != 0)
+			continue;
+		reading->is_ours = true;
+		if (strcmp(comment, PPROF_MARK PPROF_VERSION) != 0)
+			refuse(reading,
+			       "has format version %.16s, and this spile-run reads version " PPROF_VERSION
+			       ": upgrade Spile",
+			       comment + strlen(PPROF_MARK));
+	}
+}
+
+static void read_tables(struct reading *reading)
+{
+	LIST_FOR_EACH(table, reading->tables) {
+		for (size_t i = 0; i < table->n_strings; i++)
+			LIST_APPEND(reading->arena, reading->raw_strings, &table->strings[i]);
+		for (size_t i = 0; i < table->n_mappings; i++)
+			g_hash_table_insert(reading->mappings, &table->mappings[i]->id,
+					    table->mappings[i]);
+		for (size_t i = 0; i < table->n_functions; i++)
+			g_hash_table_insert(reading->functions, &table->functions[i]->id,
+					    table->functions[i]);
+	}
+	if (!reading->raw_strings.count)
+		refuse(reading, "holds no pprof profile");
+	reading->strings =
+		arena_alloc(reading->arena, reading->raw_strings.count * sizeof(struct string));
+	LIST_FOR_EACH(table, reading->tables)
+		read_comments(reading, table);
+	LIST_FOR_EACH(table, reading->tables) {
+		read_locations(reading, table);
+		read_measures(reading, table);
+	}
+}
+
 static const struct call_path *path_of(struct reading *reading, const Pprof__Sample *sample)
 {
-	g_autoptr(GPtrArray) path = g_ptr_array_new();
+	g_autoptr(GPtrArray) path = g_ptr_array_sized_new((guint)sample->n_locations + 1);
 
 	if (!reading->is_ours || !sample->n_locations)
 		g_ptr_array_add(path,
 				(void *)profiles_place(
 					reading->profiles,
 					(struct place){ "program", .sort = FRAME_OF_PROCESS }));
-	for (size_t i = sample->n_locations; i-- && !reading->is_damaged;) {
+	for (size_t i = sample->n_locations; i-- && !reading->error;) {
 		const place_list *places =
 			g_hash_table_lookup(reading->locations, &sample->locations[i]);
+		const guint length = path->len;
 
-		reading->is_damaged = !places || path->len + places->count > DEEPEST_PATH;
-		if (!reading->is_damaged)
-			LIST_FOR_EACH(place, *places)
-				g_ptr_array_add(path, (void *)place);
+		if (!places) {
+			note_damage(reading);
+		} else if (length + places->count > DEEPEST_PATH) {
+			refuse(reading, "is too large: a stack may have %d frames", DEEPEST_PATH);
+		} else {
+			g_ptr_array_set_size(path, (gint)(length + places->count));
+			memcpy(path->pdata + length, places->items,
+			       places->count * LIST_ITEM_SIZE(*places));
+		}
 	}
-	return reading->is_damaged ? NULL : profiles_path(reading->profiles, path);
+	return reading->error ? NULL : profiles_path(reading->profiles, path);
 }
 
 static bool read_span(struct reading *reading, const Pprof__Sample *sample,
@@ -119,9 +244,10 @@ static bool read_span(struct reading *reading, const Pprof__Sample *sample,
 	const char *label = NULL;
 
 	for (size_t i = 0; reading->is_ours && i < sample->n_labels; i++) {
+		const char *name = string_at(reading, sample->labels[i]->key);
+
 		for (enum pprof_label key = 0; key < LABEL_COUNT; key++) {
-			if (strcmp(string_at(reading, sample->labels[i]->key), pprof_labels[key]) !=
-			    0)
+			if (strcmp(name, pprof_labels[key]) != 0)
 				continue;
 			numbers[key] = sample->labels[i]->number;
 			label = key == LABEL_SPAN ? string_at(reading, sample->labels[i]->text) :
@@ -137,65 +263,126 @@ static bool read_span(struct reading *reading, const Pprof__Sample *sample,
 	return label;
 }
 
-static void read_samples(struct reading *reading)
+static void read_sample(struct reading *reading, const Pprof__Sample *sample)
 {
-	const Pprof__Profile *message = reading->message;
-	g_autofree struct profile **measures = g_new0(struct profile *, message->n_measures);
+	const struct call_path *path = path_of(reading, sample);
 
-	for (size_t i = 0; i < message->n_measures; i++) {
-		measures[i] = profiles_find(reading->profiles,
-					    string_at(reading, message->measures[i]->name));
-		measures[i]->unit = string_at(reading, message->measures[i]->unit);
-	}
-	for (size_t i = 0; i < message->n_samples && !reading->is_damaged; i++) {
-		const Pprof__Sample *sample = message->samples[i];
-		const struct call_path *path = path_of(reading, sample);
-
-		reading->is_damaged |= sample->n_values != message->n_measures;
-		if (!reading->is_damaged && !read_span(reading, sample, path))
-			for (size_t measure = 0; measure < message->n_measures; measure++)
-				profile_add(reading->profiles, measures[measure], path,
-					    sample->values[measure]);
-	}
+	if (sample->n_values != reading->measures.count)
+		note_damage(reading);
+	if (!reading->error && !read_span(reading, sample, path))
+		for (size_t measure = 0; measure < sample->n_values; measure++)
+			profile_add(reading->profiles, reading->measures.items[measure], path,
+				    sample->values[measure]);
 }
 
-static bool read_message(struct reading *reading, GError **error)
+static void *allocate(void *arena, size_t size)
 {
-	for (size_t i = 0; i < reading->message->n_comments; i++) {
-		const char *comment = string_at(reading, reading->message->comments[i]);
+	return arena_alloc(arena, size);
+}
 
-		reading->is_ours |= g_str_has_prefix(comment, PPROF_MARK);
-		if (g_str_has_prefix(comment, PPROF_MARK) &&
-		    strcmp(comment, PPROF_MARK PPROF_VERSION) != 0)
-			return fail(
-				error,
-				"has format version %.16s, and this spile-run reads version " PPROF_VERSION
-				": upgrade Spile",
-				comment + strlen(PPROF_MARK));
+static void leave_to_arena(void *arena G_GNUC_UNUSED, void *pointer G_GNUC_UNUSED)
+{
+}
+
+static const Pprof__Profile *unpack(struct reading *reading, struct arena *arena,
+				    const GByteArray *batch)
+{
+	const Pprof__Profile *message = pprof__profile__unpack(
+		&(ProtobufCAllocator){ allocate, leave_to_arena, arena }, batch->len, batch->data);
+
+	if (!message)
+		refuse(reading, "holds no pprof profile");
+	return message;
+}
+
+static void take_tables(struct reading *reading, const GByteArray *batch)
+{
+	const Pprof__Profile *table = unpack(reading, reading->arena, batch);
+	const uint64_t most = memory_limit_scale(MOST_TABLE_ENTRIES);
+
+	if (!table)
+		return;
+	LIST_APPEND(reading->arena, reading->tables, table);
+	reading->table_entries += table->n_strings + table->n_mappings + table->n_functions +
+				  table->n_measures + table->n_comments;
+	for (size_t i = 0; i < table->n_locations; i++)
+		reading->table_entries += MAX(table->locations[i]->n_lines, 1);
+	if (reading->table_entries > most)
+		refuse(reading,
+		       "is too large: a profile may have %" PRIu64
+		       " strings, functions and locations; " MEMORY_LIMIT_HINT,
+		       most);
+}
+
+static void take_samples(struct reading *reading, const GByteArray *batch)
+{
+	struct arena *arena = arena_create();
+	const Pprof__Profile *message = unpack(reading, arena, batch);
+
+	for (size_t i = 0; message && i < message->n_samples && is_sound(reading); i++)
+		read_sample(reading, message->samples[i]);
+	arena_destroy(arena);
+}
+
+static bool is_sample(const struct field *field)
+{
+	return field->number == FIELD_SAMPLES;
+}
+
+static bool is_table(const struct field *field)
+{
+	return !is_sample(field) &&
+	       (field->number <= FIELD_STRINGS || field->number == FIELD_COMMENTS);
+}
+
+/* Goes through the whole file, and hands over the fields that are wanted in batches. */
+static void scan(struct reading *reading, bool (*is_wanted)(const struct field *field),
+		 void (*take)(struct reading *reading, const GByteArray *batch))
+{
+	struct field_reader *reader = field_reader_create(reading->compressed);
+	g_autoptr(GByteArray) batch = g_byte_array_new();
+	enum field_result result = FIELD_READ;
+	struct field field;
+
+	while (!reading->error && (result = field_reader_next(reader, &field)) == FIELD_READ) {
+		if (is_wanted(&field))
+			g_byte_array_append(batch, field.bytes, (guint)field.size);
+		if (batch->len >= BATCH_SIZE && is_sound(reading)) {
+			take(reading, batch);
+			g_byte_array_set_size(batch, 0);
+		}
 	}
-	read_locations(reading);
-	read_samples(reading);
-	return !reading->is_damaged ||
-	       fail(error, "is damaged: it refers to things that it does not hold");
+	if (result == FIELDS_ENDED)
+		take(reading, batch);
+	else if (result == FIELDS_NOT_GZIP)
+		refuse(reading, "is not a whole gzip file, as a .pb.gz report is");
+	else if (result == FIELD_TOO_LARGE)
+		refuse(reading, "holds no pprof profile whose every entry is within %d MB",
+		       LARGEST_FIELD_MB);
+	else
+		refuse(reading, "holds no pprof profile");
+	field_reader_destroy(reader);
 }
 
 bool read_pprof(struct profiles *profiles, GBytes *compressed, GError **error)
 {
-	g_autoptr(GByteArray) plain = g_byte_array_new();
-	g_autoptr(GHashTable) mappings = g_hash_table_new(g_int64_hash, g_int64_equal);
-	g_autoptr(GHashTable) locations = g_hash_table_new(g_int64_hash, g_int64_equal);
-	g_autoptr(GHashTable) functions = g_hash_table_new(g_int64_hash, g_int64_equal);
+	g_autoptr(GHashTable) mappings = g_hash_table_new(hash_id, g_int64_equal);
+	g_autoptr(GHashTable) locations = g_hash_table_new(hash_id, g_int64_equal);
+	g_autoptr(GHashTable) functions = g_hash_table_new(hash_id, g_int64_equal);
+	struct reading reading = { .profiles = profiles,
+				   .compressed = compressed,
+				   .arena = arena_create(),
+				   .mappings = mappings,
+				   .locations = locations,
+				   .functions = functions };
 
-	if (!gunzip(compressed, plain))
-		return fail(error, "is not a whole gzip file, as a .pb.gz report is");
-
-	Pprof__Profile *message = pprof__profile__unpack(NULL, plain->len, plain->data);
-	const bool ok = message && message->n_strings ?
-				read_message(&(struct reading){ profiles, message, mappings,
-								locations, .functions = functions },
-					     error) :
-				fail(error, "holds no pprof profile");
-
-	pprof__profile__free_unpacked(message, NULL);
-	return ok;
+	scan(&reading, is_table, take_tables);
+	if (is_sound(&reading))
+		read_tables(&reading);
+	if (is_sound(&reading))
+		scan(&reading, is_sample, take_samples);
+	arena_destroy(reading.arena);
+	if (reading.error)
+		g_propagate_error(error, reading.error);
+	return !reading.error;
 }

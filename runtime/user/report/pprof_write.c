@@ -1,182 +1,184 @@
+/* Messages that follow each other are read as one whose lists are joined. So each entry is written
+ * as a Profile of its own, and none is kept. */
 #include "runtime/user/report/pprof.h"
 
 #include "lib/base/failure.h"
 
+#include <fcntl.h>
 #include <string.h>
 #include <zlib.h>
-
-enum {
-	GZIP_WINDOW = MAX_WBITS + 16,
-	MEMORY_LEVEL = 8
-};
 
 const char *const pprof_sort_marks[FRAME_SORTS] = { "", "[kernel] ", "[process] ", "[note] ",
 						    "[python] " };
 const char *const pprof_labels[LABEL_COUNT] = { "span", "start", "end", "pid", "tid" };
 
 struct builder {
-	struct arena *arena;
+	ProtobufCBuffer buffer; /* first, since protobuf-c hands it back */
+	gzFile file;
 	const struct profiles *profiles;
-	GHashTable *string_numbers, *mapping_ids;
-	LIST(ProtobufCBinaryData) strings;
-	LIST(Pprof__Measure *) measures;
-	LIST(Pprof__Sample *) samples;
-	LIST(Pprof__Mapping *) mappings;
-	LIST(Pprof__Location *) locations;
-	LIST(Pprof__Function *) functions;
+	uint32_t string_count, mapping_count;
+	GHashTable *string_numbers; /* by address, since equal texts of a profile are one object */
+	GHashTable *mapping_ids[FRAME_SORTS]; /* by image */
+	int64_t *values; /* a zero for each profile */
 };
 
-static void *new_message(struct builder *builder, const ProtobufCMessageDescriptor *descriptor)
+static void compress_bytes(ProtobufCBuffer *buffer, size_t size, const uint8_t *bytes)
 {
-	void *message = arena_alloc(builder->arena, descriptor->sizeof_message);
-
-	protobuf_c_message_init(descriptor, message);
-	return message;
+	gzwrite(((struct builder *)buffer)->file, bytes, (unsigned int)size);
 }
 
+#define WRITE_ENTRY(builder, list, entry)                                     \
+	do {                                                                  \
+		Pprof__Profile message = PPROF__PROFILE__INIT;                \
+		__typeof__(*message.list) only = (entry);                     \
+                                                                              \
+		message.list = &only;                                         \
+		message.n_##list = 1;                                         \
+		pprof__profile__pack_to_buffer(&message, &(builder)->buffer); \
+	} while (0)
+
+static int64_t write_string(struct builder *builder, const char *text)
+{
+	WRITE_ENTRY(builder, strings, ((ProtobufCBinaryData){ strlen(text), (uint8_t *)text }));
+	return builder->string_count++;
+}
+
+/* The empty string is number 0. */
 static int64_t string_number(struct builder *builder, const char *text)
 {
-	if (!g_hash_table_contains(builder->string_numbers, text)) {
+	if (*text && !g_hash_table_contains(builder->string_numbers, text))
 		g_hash_table_insert(builder->string_numbers, (char *)text,
-				    GUINT_TO_POINTER(builder->strings.count));
-		LIST_APPEND(builder->arena, builder->strings,
-			    ((ProtobufCBinaryData){ strlen(text), (uint8_t *)text }));
-	}
+				    GUINT_TO_POINTER(write_string(builder, text)));
 	return GPOINTER_TO_UINT(g_hash_table_lookup(builder->string_numbers, text));
 }
 
 static uint64_t mapping_id(struct builder *builder, const struct place *place)
 {
-	char *file =
-		arena_printf(builder->arena, "%s%s", pprof_sort_marks[place->sort], place->image);
-	Pprof__Mapping *mapping = g_hash_table_lookup(builder->mapping_ids, file);
+	GHashTable *ids = builder->mapping_ids[place->sort];
+	Pprof__Mapping mapping = PPROF__MAPPING__INIT;
 
-	if (!mapping) {
-		mapping = new_message(builder, &pprof__mapping__descriptor);
-		LIST_APPEND(builder->arena, builder->mappings, mapping);
-		mapping->id = builder->mappings.count;
-		mapping->file = string_number(builder, file);
-		mapping->has_functions = true;
-		g_hash_table_insert(builder->mapping_ids, file, mapping);
-	}
-	return mapping->id;
+	mapping.id = GPOINTER_TO_UINT(g_hash_table_lookup(ids, place->image));
+	if (mapping.id)
+		return mapping.id;
+
+	g_autofree char *file = g_strconcat(pprof_sort_marks[place->sort], place->image, NULL);
+
+	mapping.id = ++builder->mapping_count;
+	mapping.file = *file ? write_string(builder, file) : 0;
+	mapping.has_functions = true;
+	WRITE_ENTRY(builder, mappings, &mapping);
+	g_hash_table_insert(ids, (char *)place->image, GUINT_TO_POINTER(mapping.id));
+	return mapping.id;
 }
 
-static void add_place(struct builder *builder, const struct place *place)
+static void write_place(struct builder *builder, const struct place *place)
 {
-	Pprof__Function *function = new_message(builder, &pprof__function__descriptor);
-	Pprof__Location *location = new_message(builder, &pprof__location__descriptor);
-	Pprof__Line *line = new_message(builder, &pprof__line__descriptor);
+	Pprof__Function function = PPROF__FUNCTION__INIT;
+	Pprof__Location location = PPROF__LOCATION__INIT;
+	Pprof__Line line = PPROF__LINE__INIT, *lines = &line;
 
-	function->id = location->id = line->function = place->number + 1;
-	function->name = string_number(builder, place->function);
-	function->file = string_number(builder, place->source);
-	line->number = place->line;
-	location->mapping = mapping_id(builder, place);
-	location->lines = arena_copy(builder->arena, &line, sizeof(line));
-	location->n_lines = 1;
-	LIST_APPEND(builder->arena, builder->functions, function);
-	LIST_APPEND(builder->arena, builder->locations, location);
+	function.id = location.id = line.function = place->number + 1;
+	function.name = string_number(builder, place->function);
+	function.file = string_number(builder, place->source);
+	line.number = place->line;
+	location.mapping = mapping_id(builder, place);
+	location.lines = &lines;
+	location.n_lines = 1;
+	WRITE_ENTRY(builder, functions, &function);
+	WRITE_ENTRY(builder, locations, &location);
 }
 
-static Pprof__Sample *add_sample(struct builder *builder, uint32_t measure,
-				 const struct call_path *path, int64_t weight)
+/* `labels` is NULL, or has one for each enum pprof_label. */
+static void write_sample(struct builder *builder, uint32_t measure, const struct call_path *path,
+			 int64_t weight, Pprof__Label **labels)
 {
-	Pprof__Sample *sample = new_message(builder, &pprof__sample__descriptor);
+	g_autofree uint64_t *locations = g_new(uint64_t, path->places.count);
+	Pprof__Sample sample = PPROF__SAMPLE__INIT;
 
-	sample->n_values = builder->profiles->all.count;
-	sample->values = arena_alloc(builder->arena, sample->n_values * sizeof(*sample->values));
-	sample->values[measure] = weight;
-	sample->locations =
-		arena_alloc(builder->arena, path->places.count * sizeof(*sample->locations));
+	sample.values = builder->values;
+	sample.n_values = builder->profiles->all.count;
+	sample.labels = labels;
+	sample.n_labels = labels ? LABEL_COUNT : 0;
+	sample.locations = locations;
 	for (uint32_t i = path->places.count; i--;)
-		sample->locations[sample->n_locations++] = path->places.items[i]->number + 1;
-	LIST_APPEND(builder->arena, builder->samples, sample);
-	return sample;
+		locations[sample.n_locations++] = path->places.items[i]->number + 1;
+	builder->values[measure] = weight;
+	WRITE_ENTRY(builder, samples, &sample);
+	builder->values[measure] = 0;
 }
 
-static void add_span(struct builder *builder, uint32_t measure, const struct span *span)
+static void write_span(struct builder *builder, uint32_t measure, const struct span *span)
 {
 	const int64_t numbers[LABEL_COUNT] = { 0, span->start, span->end, span->process,
 					       span->thread };
-	Pprof__Sample *sample =
-		add_sample(builder, measure, span->path, (span->end - span->start) / 1000);
+	Pprof__Label labels[LABEL_COUNT], *pointers[LABEL_COUNT];
 
-	sample->n_labels = LABEL_COUNT;
-	sample->labels = arena_alloc(builder->arena, LABEL_COUNT * sizeof(*sample->labels));
 	for (uint32_t i = 0; i < LABEL_COUNT; i++) {
-		sample->labels[i] = new_message(builder, &pprof__label__descriptor);
-		sample->labels[i]->key = string_number(builder, pprof_labels[i]);
-		sample->labels[i]->number = numbers[i];
-		sample->labels[i]->unit = string_number(
+		pprof__label__init(pointers[i] = &labels[i]);
+		labels[i].key = string_number(builder, pprof_labels[i]);
+		labels[i].number = numbers[i];
+		labels[i].unit = string_number(
 			builder, i == LABEL_START || i == LABEL_END ? "nanoseconds" : "");
 	}
-	sample->labels[LABEL_SPAN]->text = string_number(builder, span->label);
+	labels[LABEL_SPAN].text = string_number(builder, span->label);
+	write_sample(builder, measure, span->path, (span->end - span->start) / 1000, pointers);
 }
 
-static void add_profile(struct builder *builder, const struct profile *profile)
+static void write_profile(struct builder *builder, uint32_t number)
 {
-	Pprof__Measure *measure = new_message(builder, &pprof__measure__descriptor);
+	const struct profile *profile = builder->profiles->all.items[number];
+	Pprof__Measure measure = PPROF__MEASURE__INIT;
 
-	measure->name = string_number(builder, profile->name);
-	measure->unit = string_number(builder, profile->unit);
+	measure.name = string_number(builder, profile->name);
+	measure.unit = string_number(builder, profile->unit);
+	WRITE_ENTRY(builder, measures, &measure);
 	if (strcmp(profile->name, SPANS_PROFILE) != 0)
 		LIST_FOR_EACH(sample, profile->samples)
-			add_sample(builder, builder->measures.count, sample->path, sample->weight);
+			write_sample(builder, number, sample->path, sample->weight, NULL);
 	else
 		LIST_FOR_EACH(span, builder->profiles->spans)
-			add_span(builder, builder->measures.count, &span);
-	LIST_APPEND(builder->arena, builder->measures, measure);
+			write_span(builder, number, &span);
 }
 
-static bool append_gzipped(GString *out, uint8_t *bytes, size_t size, GError **error)
+static void write_message(struct builder *builder)
 {
-	z_stream stream = { .next_in = bytes, .avail_in = (uInt)size };
+	const struct profiles *profiles = builder->profiles;
+	Pprof__Profile rest = PPROF__PROFILE__INIT;
 
-	if (size > INT32_MAX || deflateInit2(&stream, Z_BEST_SPEED, Z_DEFLATED, GZIP_WINDOW,
-					     MEMORY_LEVEL, Z_DEFAULT_STRATEGY) != Z_OK)
-		return fail(error, "the profile is too large to compress");
-	g_string_set_size(out, deflateBound(&stream, size));
-	stream.next_out = (Bytef *)out->str;
-	stream.avail_out = (uInt)out->len;
-	deflate(&stream, Z_FINISH);
-	g_string_truncate(out, stream.total_out);
-	return deflateEnd(&stream) == Z_OK || fail(error, "cannot compress the profile");
+	write_string(builder, "");
+	WRITE_ENTRY(builder, comments, write_string(builder, PPROF_MARK PPROF_VERSION));
+	LIST_FOR_EACH(place, profiles->places)
+		write_place(builder, place);
+	for (uint32_t i = 0; i < profiles->all.count; i++)
+		write_profile(builder, i);
+	if (profiles->all.count)
+		rest.usual_measure = string_number(builder, profiles->all.items[0]->name);
+	pprof__profile__pack_to_buffer(&rest, &builder->buffer);
 }
 
-#define GIVE(message, builder, member) \
-	((message).member = (builder).member.items, (message).n_##member = (builder).member.count)
-
-bool write_pprof(GString *out, const struct profiles *profiles,
+bool write_pprof(FILE *out, const struct profiles *profiles,
 		 const struct profile *none G_GNUC_UNUSED, GError **error)
 {
-	g_autoptr(GHashTable) string_numbers = g_hash_table_new(g_str_hash, g_str_equal);
-	g_autoptr(GHashTable) mapping_ids = g_hash_table_new(g_str_hash, g_str_equal);
-	struct builder builder = { arena_create(), profiles, string_numbers,
-				   .mapping_ids = mapping_ids };
-	Pprof__Profile message = PPROF__PROFILE__INIT;
+	gzFile file = gzdopen(fcntl(fileno(out), F_DUPFD_CLOEXEC, 0), "w1");
 
-	string_number(&builder, "");
+	if (!file)
+		return fail_errno(error, "cannot compress the profile");
 
-	int64_t mark = string_number(&builder, PPROF_MARK PPROF_VERSION);
+	g_autoptr(GHashTable) string_numbers = g_hash_table_new(NULL, NULL);
+	g_autofree int64_t *values = g_new0(int64_t, profiles->all.count + 1);
+	struct builder builder = { .buffer = { compress_bytes },
+				   .file = file,
+				   .profiles = profiles,
+				   .string_numbers = string_numbers,
+				   .values = values };
+	int status;
 
-	LIST_FOR_EACH(place, profiles->places)
-		add_place(&builder, place);
-	LIST_FOR_EACH(profile, profiles->all)
-		add_profile(&builder, profile);
-	message.comments = &mark;
-	message.n_comments = 1;
-	message.usual_measure = builder.measures.count ? builder.measures.items[0]->name : 0;
-	GIVE(message, builder, strings);
-	GIVE(message, builder, measures);
-	GIVE(message, builder, samples);
-	GIVE(message, builder, mappings);
-	GIVE(message, builder, locations);
-	GIVE(message, builder, functions);
-
-	g_autofree uint8_t *packed = g_malloc(pprof__profile__get_packed_size(&message));
-	const bool ok = append_gzipped(out, packed, pprof__profile__pack(&message, packed), error);
-
-	arena_destroy(builder.arena);
-	return ok;
+	for (enum frame_sort sort = 0; sort < FRAME_SORTS; sort++)
+		builder.mapping_ids[sort] = g_hash_table_new(NULL, NULL);
+	write_message(&builder);
+	for (enum frame_sort sort = 0; sort < FRAME_SORTS; sort++)
+		g_hash_table_unref(builder.mapping_ids[sort]);
+	gzerror(file, &status);
+	return (gzclose(file) == Z_OK && status == Z_OK) ||
+	       fail_errno(error, "cannot write the compressed profile");
 }

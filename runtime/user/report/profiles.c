@@ -5,6 +5,18 @@
 #include <string.h>
 #include <xxhash.h>
 
+/* Bytes outside the arena: in hash tables, which hold their old slots too while they grow, and in
+ * a writer's sorted copy of the samples. */
+enum {
+	BYTES_PER_HASH_ENTRY = 48,
+	BYTES_PER_HASH_TABLE = 320,
+};
+
+static guint hash_text(const void *text)
+{
+	return (guint)XXH3_64bits(text, strlen(text));
+}
+
 static guint hash_function(const void *key)
 {
 	const struct place *place = key;
@@ -21,7 +33,11 @@ static gboolean functions_are_equal(const void *left, const void *right)
 
 static guint hash_place(const void *key)
 {
-	return hash_function(key) + ((const struct place *)key)->line * 31;
+	const struct place *place = key;
+	const uint64_t parts[] = { hash_function(place), (uintptr_t)place->image,
+				   (uintptr_t)place->source, place->line };
+
+	return (guint)XXH3_64bits(parts, sizeof(parts));
 }
 
 static gboolean places_are_equal(const void *left, const void *right)
@@ -58,11 +74,13 @@ struct profiles *profiles_create(void)
 	struct profiles *profiles = ARENA_NEW(arena, struct profiles);
 
 	profiles->arena = arena;
-	profiles->texts = g_hash_table_new(g_str_hash, g_str_equal);
+	profiles->texts = g_hash_table_new(hash_text, g_str_equal);
 	profiles->known_places = g_hash_table_new(hash_place, places_are_equal);
 	profiles->known_functions = g_hash_table_new(hash_function, functions_are_equal);
 	profiles->known_paths = g_hash_table_new(hash_path, paths_are_equal);
 	profiles->paths_by_ids = g_hash_table_new(g_str_hash, g_str_equal);
+	profiles->by_name = g_hash_table_new(NULL, NULL);
+	profiles->span_array = g_array_new(FALSE, FALSE, sizeof(struct span));
 	return profiles;
 }
 
@@ -75,7 +93,21 @@ void profiles_destroy(struct profiles *profiles)
 	g_hash_table_unref(profiles->known_functions);
 	g_hash_table_unref(profiles->known_paths);
 	g_hash_table_unref(profiles->paths_by_ids);
+	g_hash_table_unref(profiles->by_name);
+	g_array_unref(profiles->span_array);
 	arena_destroy(profiles->arena);
+}
+
+/* The array of spans has room for a power of two of bytes. */
+uint64_t profiles_size(const struct profiles *profiles)
+{
+	const uint64_t entries = profiles->sample_count + profiles->paths.count +
+				 profiles->places.count + profiles->functions.count +
+				 g_hash_table_size(profiles->texts);
+
+	return arena_size(profiles->arena) + entries * BYTES_PER_HASH_ENTRY +
+	       (uint64_t)profiles->all.count * BYTES_PER_HASH_TABLE +
+	       (1ULL << g_bit_storage(profiles->spans.count * sizeof(struct span)));
 }
 
 /* Only harmless texts are kept, so one that is found needs no second look. */
@@ -99,7 +131,11 @@ const struct place *profiles_place(struct profiles *profiles, struct place place
 	place.function = profiles_text(profiles, place.function);
 	place.image = profiles_text(profiles, place.image);
 	place.source = profiles_text(profiles, place.source);
+	return profiles_place_of_kept_texts(profiles, place);
+}
 
+const struct place *profiles_place_of_kept_texts(struct profiles *profiles, struct place place)
+{
 	struct place *kept = g_hash_table_lookup(profiles->known_places, &place);
 
 	if (kept)
@@ -127,7 +163,7 @@ const struct call_path *profiles_path(struct profiles *profiles, const GPtrArray
 
 	if (kept)
 		return kept;
-	LIST_UNSHARE(profiles->arena, path.places);
+	path.places.items = arena_copy(profiles->arena, path.places.items, bytes_of(path.places));
 	kept = arena_copy(profiles->arena, &path, sizeof(path));
 	g_hash_table_add(profiles->known_paths, kept);
 	LIST_APPEND(profiles->arena, profiles->paths, kept);
@@ -137,12 +173,13 @@ const struct call_path *profiles_path(struct profiles *profiles, const GPtrArray
 struct profile *profiles_find(struct profiles *profiles, const char *name)
 {
 	name = profiles_text(profiles, name);
-	LIST_FOR_EACH(profile, profiles->all)
-		if (profile->name == name)
-			return profile;
 
-	struct profile *profile = ARENA_NEW(profiles->arena, struct profile);
+	struct profile *profile = g_hash_table_lookup(profiles->by_name, name);
 
+	if (profile)
+		return profile;
+	profile = ARENA_NEW(profiles->arena, struct profile);
+	g_hash_table_insert(profiles->by_name, (char *)name, profile);
 	*profile = (struct profile){ name, strcmp(name, SPANS_PROFILE) ? "count" : "microseconds",
 				     .by_path = g_hash_table_new(NULL, NULL) };
 	LIST_APPEND(profiles->arena, profiles->all, profile);
@@ -152,14 +189,16 @@ struct profile *profiles_find(struct profiles *profiles, const char *name)
 void profile_add(struct profiles *profiles, struct profile *profile, const struct call_path *path,
 		 int64_t weight)
 {
-	struct sample *sample = g_hash_table_lookup(profile->by_path, path);
-
 	weight = MIN(weight, INT64_MAX - profile->total);
 	if (weight < 1)
 		return;
+
+	struct sample *sample = g_hash_table_lookup(profile->by_path, path);
+
 	if (!sample) {
 		sample = ARENA_NEW(profiles->arena, struct sample);
 		sample->path = path;
+		profiles->sample_count++;
 		g_hash_table_insert(profile->by_path, (void *)path, sample);
 		LIST_APPEND(profiles->arena, profile->samples, sample);
 	}
@@ -172,50 +211,9 @@ void profiles_add_span(struct profiles *profiles, struct span span)
 	span.label = profiles_text(profiles, span.label);
 	span.start = MAX(span.start, 0);
 	span.end = MAX(span.end, span.start);
-	LIST_APPEND(profiles->arena, profiles->spans, span);
+	g_array_append_val(profiles->span_array, span);
+	profiles->spans.items = (struct span *)profiles->span_array->data;
+	profiles->spans.count++;
 	profile_add(profiles, profiles_find(profiles, SPANS_PROFILE), span.path,
 		    (span.end - span.start) / 1000);
-}
-
-static int compare_samples(const void *left, const void *right)
-{
-	const place_list a = (*(struct sample *const *)left)->path->places,
-			 b = (*(struct sample *const *)right)->path->places;
-
-	for (uint32_t i = 0; i < MIN(a.count, b.count); i++)
-		if (a.items[i]->function_number != b.items[i]->function_number)
-			return strcmp(a.items[i]->function, b.items[i]->function) ?:
-				       (int)a.items[i]->sort - (int)b.items[i]->sort;
-	return (int)a.count - (int)b.count;
-}
-
-/* In sorted order, a path can only go on through the last child of each node. */
-struct call_node *profile_tree(struct arena *arena, const struct profile *profile)
-{
-	struct call_node *root = ARENA_NEW(arena, struct call_node);
-	__auto_type sorted = profile->samples;
-
-	LIST_UNSHARE(arena, sorted);
-	if (sorted.count)
-		qsort(sorted.items, sorted.count, LIST_ITEM_SIZE(sorted), compare_samples);
-	root->total = profile->total;
-	LIST_FOR_EACH(sample, sorted) {
-		struct call_node *node = root;
-
-		LIST_FOR_EACH(place, sample->path->places) {
-			struct call_node *child =
-				node->children.count ?
-					node->children.items[node->children.count - 1] :
-					NULL;
-
-			if (!child || child->place->function_number != place->function_number) {
-				child = ARENA_NEW(arena, struct call_node);
-				*child = (struct call_node){ place, .depth = node->depth + 1 };
-				LIST_APPEND(arena, node->children, child);
-			}
-			child->total += sample->weight;
-			node = child;
-		}
-	}
-	return root;
 }

@@ -64,19 +64,27 @@ struct span {
 struct profiles {
 	struct arena *arena;
 	LIST(struct profile *) all;
-	LIST(struct span) spans;
+	LIST(struct span)
+		spans; /* a view of `span_array`, which leaves no old copies as it grows */
+	GArray *span_array;
+	uint64_t sample_count; /* in all profiles */
 	place_list places;
 	place_list functions; /* the first place of each name and sort */
 	LIST(const struct call_path *) paths;
 	GHashTable *texts, *known_places, *known_functions, *known_paths, *paths_by_ids;
+	GHashTable *by_name; /* of the profiles */
 };
 
 struct profiles *profiles_create(void);
 void profiles_destroy(struct profiles *profiles);
+/* About how many bytes of memory it takes. */
+uint64_t profiles_size(const struct profiles *profiles);
 
 /* These copy what they are given, and make its texts harmless. A text may be NULL. */
 const char *profiles_text(struct profiles *profiles, const char *text);
 const struct place *profiles_place(struct profiles *profiles, struct place place);
+/* The same, without a look at texts that profiles_text() gave. */
+const struct place *profiles_place_of_kept_texts(struct profiles *profiles, struct place place);
 const struct call_path *profiles_path(struct profiles *profiles, const GPtrArray *places);
 /* Adds it if it is new. */
 struct profile *profiles_find(struct profiles *profiles, const char *name);
@@ -85,13 +93,3 @@ struct profile *profiles_find(struct profiles *profiles, const char *name);
 void profile_add(struct profiles *profiles, struct profile *profile, const struct call_path *path,
 		 int64_t weight);
 void profiles_add_span(struct profiles *profiles, struct span span);
-
-/* The paths of a profile, merged by function. */
-struct call_node {
-	const struct place *place; /* NULL at the root */
-	int64_t total;
-	uint32_t depth;
-	LIST(struct call_node *) children; /* by name */
-};
-
-struct call_node *profile_tree(struct arena *arena, const struct profile *profile);

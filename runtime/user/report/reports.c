@@ -2,11 +2,18 @@
 
 #include "lib/base/failure.h"
 #include "lib/base/files.h"
+#include "lib/base/memory_limit.h"
 #include "runtime/user/report/formats.h"
+#include "runtime/user/report/report_size.h"
 
 #include <errno.h>
+#include <inttypes.h>
 #include <string.h>
 #include <unistd.h>
+
+enum {
+	LARGEST_REPORT_GB = 4
+};
 
 static const struct {
 	report_writer *write;
@@ -33,14 +40,26 @@ bool reports_check(const struct run_options *options, GError **error)
 	return true;
 }
 
+struct report {
+	enum report_format format;
+	const struct profiles *profiles;
+	const struct profile *profile;
+};
+
+static bool write_contents(FILE *out, const void *data, GError **error)
+{
+	const struct report *report = data;
+
+	return formats[report->format].write(out, report->profiles, report->profile, error);
+}
+
 static bool write_one(const char *path, enum report_format format, const struct profiles *profiles,
 		      const struct profile *profile)
 {
-	g_autoptr(GString) out = g_string_new(NULL);
 	g_autoptr(GError) error = NULL;
 
-	if (formats[format].write(out, profiles, profile, &error) &&
-	    result_replace(path, out->str, out->len, &error))
+	if (result_replace(path, write_contents, &(struct report){ format, profiles, profile },
+			   &error))
 		return true;
 	notice("%s", error->message);
 	return false;
@@ -78,11 +97,31 @@ bool reports_write(const struct run_options *options, struct profiles *profiles,
 	return ok || fail(error, "not every report was written");
 }
 
+/* A small file can repeat a long name without end. A run's own reports are never refused, since its
+ * results would be lost. */
+static bool check_sizes(const struct run_options *options, const struct profiles *profiles,
+			GError **error)
+{
+	const uint64_t most = memory_limit_scale(LARGEST_REPORT_GB);
+
+	for (guint i = 0; i < options->reports->len; i++)
+		if (report_exceeds(report_format_of(options->reports->pdata[i]), profiles,
+				   most << 30))
+			return fail(error,
+				    "is too large for %s: a report may repeat %" PRIu64
+				    " GB of names and numbers; " MEMORY_LIMIT_HINT,
+				    (const char *)options->reports->pdata[i], most);
+	return true;
+}
+
 bool reports_convert(const struct run_options *options, GBytes *saved, const char *label,
 		     GError **error)
 {
+	if (!memory_limit_check(error))
+		return false;
+
 	struct profiles *profiles = profiles_create();
-	bool ok = read_pprof(profiles, saved, error);
+	bool ok = read_pprof(profiles, saved, error) && check_sizes(options, profiles, error);
 
 	if (!ok)
 		g_prefix_error(error, "%s ", label);

@@ -1,5 +1,6 @@
 /* Chrome's trace events. Spans stand at their times, and a profile is laid out as its flame graph.
  */
+#include "runtime/user/report/call_tree.h"
 #include "runtime/user/report/formats.h"
 
 #include <inttypes.h>
@@ -11,87 +12,86 @@ enum {
 	FIRST_PROFILE_ID = 1 << 23
 };
 
-void append_json_text(GString *out, const char *text)
+void write_json_text(FILE *out, const char *text)
 {
 	json_object *string = json_object_new_string(text);
+	const char *rest = json_object_to_json_string_ext(string, JSON_C_TO_STRING_NOSLASHESCAPE);
 
-	for (const char *at =
-		     json_object_to_json_string_ext(string, JSON_C_TO_STRING_NOSLASHESCAPE);
-	     *at; at++) {
-		if (*at == '<')
-			g_string_append(out, "\\u003c");
-		else
-			g_string_append_c(out, *at);
-	}
+	for (const char *end; (end = strchr(rest, '<')); rest = end + 1)
+		fprintf(out, "%.*s\\u003c", (int)(end - rest), rest);
+	fputs(rest, out);
 	json_object_put(string);
 }
 
 /* The caller adds any more members, and the closing brace. */
-static void open_event(GString *out, char phase, const char *name, int32_t process, int32_t thread)
+static void open_event(FILE *out, char phase, const char *name, int32_t process, int32_t thread)
 {
-	g_string_append_printf(out, "%s\n{\"ph\":\"%c\",\"pid\":%d,\"tid\":%d,\"name\":",
-			       out->str[out->len - 1] == '[' ? "" : ",", phase, process, thread);
-	append_json_text(out, name);
+	fprintf(out, "\n{\"ph\":\"%c\",\"pid\":%d,\"tid\":%d,\"name\":", phase, process, thread);
+	write_json_text(out, name);
 }
 
-static void name_process(GString *out, int32_t process, const char *name)
+/* The first event of the file is one of these, so every other kind follows a comma. */
+static void name_process(FILE *out, int32_t process, const char *name, bool is_first)
 {
+	fputs(is_first ? "" : ",", out);
 	open_event(out, 'M', "process_name", process, process);
-	g_string_append(out, ",\"args\":{\"name\":");
-	append_json_text(out, name);
-	g_string_append(out, "}}");
+	fputs(",\"args\":{\"name\":", out);
+	write_json_text(out, name);
+	fputs("}}", out);
 }
 
-static void write_span(GString *out, const struct span *span)
+static void write_span(FILE *out, const struct span *span)
 {
 	const place_list places = span->path->places;
 	const int64_t length = span->end - span->start;
 
+	fputc(',', out);
 	open_event(out, 'X', span->label, span->process, span->thread);
-	g_string_append_printf(
-		out, ",\"ts\":%" PRId64 ".%03d,\"dur\":%" PRId64 ".%03d,\"args\":{\"stack\":[",
+	fprintf(out, ",\"ts\":%" PRId64 ".%03d,\"dur\":%" PRId64 ".%03d,\"args\":{\"stack\":[",
 		span->start / 1000, (int)(span->start % 1000), length / 1000, (int)(length % 1000));
 	for (uint32_t i = 1; i < places.count; i++) {
-		g_string_append(out, i > 1 ? "," : "");
-		append_json_text(out, places.items[i]->function);
+		fputs(i > 1 ? "," : "", out);
+		write_json_text(out, places.items[i]->function);
 	}
-	g_string_append(out, "]}}");
+	fputs("]}}", out);
 }
 
-static void write_children(GString *out, const struct call_node *node, int32_t id, int64_t start)
+static void write_children(FILE *out, const struct call_node *node, int32_t id, int64_t start)
 {
-	LIST_FOR_EACH(child, node->children) {
-		open_event(out, 'X', child->place->function, id, id);
-		g_string_append_printf(out, ",\"ts\":%" PRId64 ",\"dur\":%" PRId64 "}", start,
-				       child->total);
-		write_children(out, child, id, start);
-		start += child->total;
+	CALL_NODE_FOR_EACH_CHILD(child, node) {
+		fputc(',', out);
+		open_event(out, 'X', child.place->function, id, id);
+		fprintf(out, ",\"ts\":%" PRId64 ",\"dur\":%" PRId64 "}", start, child.total);
+		write_children(out, &child, id, start);
+		start += child.total;
 	}
 }
 
-bool write_trace_events(GString *out, const struct profiles *profiles,
+bool write_trace_events(FILE *out, const struct profiles *profiles,
 			const struct profile *none G_GNUC_UNUSED, GError **error G_GNUC_UNUSED)
 {
 	g_autoptr(GHashTable) named = g_hash_table_new(NULL, NULL);
-	struct arena *arena = arena_create();
 	int32_t id = FIRST_PROFILE_ID;
 
-	g_string_append(out, "{\"traceEvents\":[");
+	fputs("{\"traceEvents\":[", out);
 	LIST_FOR_EACH(span, profiles->spans) {
 		if (g_hash_table_add(named, GINT_TO_POINTER(span.process)))
-			name_process(out, span.process, span.path->places.items[0]->function);
+			name_process(out, span.process, span.path->places.items[0]->function,
+				     g_hash_table_size(named) == 1);
 		write_span(out, &span);
 	}
 	LIST_FOR_EACH(profile, profiles->all) {
 		if (!strcmp(profile->name, SPANS_PROFILE))
 			continue;
-		name_process(out, id,
-			     arena_printf(arena, "%s, in %s (not a timeline)", profile->name,
-					  profile->unit));
-		write_children(out, profile_tree(arena, profile), id++,
+
+		g_autofree char *name =
+			g_strdup_printf("%s, in %s (not a timeline)", profile->name, profile->unit);
+		g_auto(call_tree) tree = call_tree_of(profile);
+
+		name_process(out, id, name, id == FIRST_PROFILE_ID && !profiles->spans.count);
+		write_children(out, &tree.root, id++,
 			       profiles->spans.count ? profiles->spans.items[0].start / 1000 : 0);
 	}
-	g_string_append(out, "\n]}\n");
-	arena_destroy(arena);
+	fputs("\n]}\n", out);
 	return true;
 }

@@ -3,6 +3,7 @@
 #include "lib/base/failure.h"
 #include "lib/base/files.h"
 #include "lib/base/install.h"
+#include "lib/base/scratch.h"
 #include "lib/base/spawn.h"
 #include "lib/debuginfo/elf_image.h"
 #include "lib/release/distribution.h"
@@ -138,6 +139,6 @@ int initramfs_create(const struct job *job, const struct release *release, const
 	    stage_modules_folder(root, release, error) &&
 	    stage_job(root, job, folder, folder_is_shared, error))
 		packed = archive(root, busybox, error);
-	tree_remove(root);
+	scratch_remove();
 	return packed ? memory_file_create(packed, error) : -1;
 }

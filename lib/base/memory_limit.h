@@ -1,0 +1,16 @@
+/* The memory in which a script is built or a saved profile is converted. The limits on their sizes
+ * follow from it. */
+#pragma once
+
+#include <glib.h>
+#include <stdbool.h>
+#include <stdint.h>
+
+#define MEMORY_LIMIT_VARIABLE "SPILE_MEMORY_GB"
+#define MEMORY_LIMIT_HINT "to allow more memory than 1 GB, set " MEMORY_LIMIT_VARIABLE
+
+/* Fails if the variable holds no valid value, which the functions below take for 1. */
+bool memory_limit_check(GError **error);
+uint64_t memory_limit_bytes(void);
+/* Scales a limit that was chosen for 1 GB. */
+uint64_t memory_limit_scale(uint64_t usual);

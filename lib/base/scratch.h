@@ -1,0 +1,15 @@
+/* Private temporary folders. Neither they nor the tools that work in them outlive this process. */
+#pragma once
+
+#include <glib.h>
+#include <sys/types.h>
+
+/* Returns a path, to be freed, that is safe to hand to make. Folders nest: the last one made is
+ * the first to be removed or kept. */
+char *scratch_create(GError **error);
+/* Both end any tool that still runs. */
+void scratch_remove(void);
+void scratch_keep(void);
+
+/* The process group for a tool that works in the latest folder, or 0 if there is no folder. */
+pid_t scratch_group(void);

@@ -1,0 +1,78 @@
+#include "runtime/user/report/report_size.h"
+
+#include <string.h>
+
+/* Each loop stops once the limit is passed, so measuring takes far less time than writing. */
+struct tally {
+	uint64_t size, most;
+};
+
+static bool add_number(struct tally *tally, uint64_t size)
+{
+	tally->size += size;
+	return tally->size > tally->most;
+}
+
+static bool add_text(struct tally *tally, const char *text)
+{
+	return add_number(tally, strlen(text) + 1);
+}
+
+static bool add_names(struct tally *tally, const struct call_path *path)
+{
+	LIST_FOR_EACH(place, path->places)
+		if (add_text(tally, place->function))
+			return true;
+	return false;
+}
+
+static bool add_stacks(struct tally *tally, const struct profiles *profiles)
+{
+	LIST_FOR_EACH(profile, profiles->all)
+		LIST_FOR_EACH(sample, profile->samples)
+			if (add_names(tally, sample->path))
+				return true;
+	return false;
+}
+
+static bool add_spans(struct tally *tally, const struct profiles *profiles, bool with_names)
+{
+	LIST_FOR_EACH(span, profiles->spans)
+		if (add_text(tally, span.label) || (with_names && add_names(tally, span.path)))
+			return true;
+	return false;
+}
+
+static bool add_files(struct tally *tally, const struct profiles *profiles)
+{
+	LIST_FOR_EACH(place, profiles->functions)
+		if (add_text(tally, *place->source ? place->source : place->image))
+			return true;
+	return false;
+}
+
+/* Each of pprof's samples has its path, and a value for every profile. */
+static bool add_numbers(struct tally *tally, const struct profiles *profiles)
+{
+	LIST_FOR_EACH(profile, profiles->all)
+		LIST_FOR_EACH(sample, profile->samples)
+			add_number(tally, sample->path->places.count + profiles->all.count);
+	LIST_FOR_EACH(span, profiles->spans)
+		add_number(tally, span.path->places.count + profiles->all.count);
+	return tally->size > tally->most;
+}
+
+bool report_exceeds(enum report_format format, const struct profiles *profiles, uint64_t most)
+{
+	struct tally tally = { 0, most };
+
+	LIST_FOR_EACH(profile, profiles->all)
+		if (add_text(&tally, profile->unit))
+			return true;
+	if (format == REPORT_PPROF)
+		return add_numbers(&tally, profiles);
+	if (format == REPORT_HTML)
+		return add_files(&tally, profiles) || add_spans(&tally, profiles, false);
+	return add_stacks(&tally, profiles) ||
+	       (format == REPORT_TRACE_EVENTS && add_spans(&tally, profiles, true));
+}

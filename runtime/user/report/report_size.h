@@ -1,0 +1,8 @@
+/* How large a report would be, without writing it. */
+#pragma once
+
+#include "lib/base/run_options.h"
+#include "runtime/user/report/profiles.h"
+
+/* Counts only what the format repeats, since the rest is no larger than the profile. */
+bool report_exceeds(enum report_format format, const struct profiles *profiles, uint64_t most);
