@@ -111,6 +111,7 @@ bin_spile_SOURCES = \
 	translator/emit/array.c \
 	translator/emit/assignment.c \
 	translator/emit/call.c \
+	translator/emit/cost.c \
 	translator/emit/embedded.c \
 	translator/emit/emit.c translator/emit/emit.h \
 	translator/emit/emitter.h \
@@ -119,6 +120,7 @@ bin_spile_SOURCES = \
 	translator/emit/foreach.c \
 	translator/emit/globals.c \
 	translator/emit/match.c \
+	translator/emit/outline.c \
 	translator/emit/print.c \
 	translator/emit/probes.c \
 	translator/emit/routine.c \
@@ -164,6 +166,7 @@ bin_spile_SOURCES = \
 	translator/regex/pattern.c translator/regex/pattern.h \
 	translator/regex/regex.c translator/regex/regex.h \
 	translator/regex/table.c \
+	translator/size_limits.c translator/size_limits.h \
 	translator/syntax/build.h \
 	translator/syntax/build_expr.c \
 	translator/syntax/build_item.c \
@@ -586,6 +589,11 @@ check-distributions:
 
 check-analyzer: all
 	'$(srcdir)/.ci/lint' deep-analysis
+
+check-limits: all
+	SPILE_BIN='$(abs_builddir)/bin' $(PYTHON) -B '$(srcdir)/testsuite/checking/limits.py' $(KINDS)
+
+.PHONY: check-limits
 
 check-released: all
 	SPILE_BIN='$(abs_builddir)/bin' '$(srcdir)/testsuite/checking/released.sh'

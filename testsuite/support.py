@@ -3,6 +3,7 @@
 import contextlib
 import functools
 import os
+import resource
 import shutil
 import socket
 import subprocess
@@ -49,6 +50,15 @@ def refuse(message, *argv, **options):
     assert (result.returncode, result.stdout) == (1, ""), result.stderr
     assert message in result.stderr
     return result
+
+
+def confined(memory=1 << 30, seconds=10):
+    """A preexec_fn that limits the memory and the CPU time of a command, and of each that it starts."""
+    def confine():
+        resource.setrlimit(resource.RLIMIT_AS, (memory, memory))
+        resource.setrlimit(resource.RLIMIT_CPU, (seconds, seconds + 1))
+
+    return confine
 
 
 def tree_like(kernel, tree, replaced):

@@ -5,6 +5,7 @@ import json
 import os
 import random
 import shutil
+import zlib
 from pathlib import Path
 from xml.etree import ElementTree
 
@@ -13,7 +14,7 @@ from selenium import webdriver
 from selenium.webdriver.chrome.service import Service
 
 from kernels import MAIN
-from support import IN_GUEST, TESTSUITE, refuse, succeed
+from support import IN_GUEST, TESTSUITE, confined, refuse, succeed
 
 HOSTILE = "</script><!--<script><img src=x onerror=document.title=1>&\"'é"
 ENDINGS = ["folded", "svg", "pb.gz", "trace.json", "html"]
@@ -49,7 +50,8 @@ def save_profile(stacks, spans=(), version=1):
         body += [field(5, field(1, number) + field(2, text(name))),
                  field(4, field(1, number) + field(4, field(1, number)))]
     body.append(field(13, text(f"spile profile, format {version}")))
-    Path("saved.pb.gz").write_bytes(gzip.compress(b"".join(body + [field(6, words.encode()) for words in strings]), 1))
+    body += [field(6, words.encode(errors="surrogateescape")) for words in strings]
+    Path("saved.pb.gz").write_bytes(gzip.compress(b"".join(body), 1))
 
 
 def convert(*names, **options):
@@ -120,6 +122,84 @@ def test_bad_saved_profile_leaves_the_old_report(contents, message):
     Path("old.svg").write_text("old")
     refuse(f"saved.pb.gz {message}", "spile-run", "--from", "saved.pb.gz", "--report", "old.svg")
     assert Path("old.svg").read_text() == "old"
+
+
+def save_repeats(*parts):
+    """Writes saved.pb.gz from bytes and how often they repeat, without compressing each repeat."""
+    def block(data):
+        packer = zlib.compressobj(6, wbits=-15)
+        return packer.compress(data) + packer.flush(zlib.Z_FULL_FLUSH)
+
+    check = size = 0
+    with open("saved.pb.gz", "wb") as saved:
+        saved.write(gzip.compress(b"")[:10])
+        for data, count in parts:
+            saved.write(block(data) * count)
+            for _ in range(count):
+                check, size = zlib.crc32(data, check), size + len(data)
+        saved.write(b"\3\0" + check.to_bytes(4, "little") + (size % 2**32).to_bytes(4, "little"))
+
+
+def tables(name=b"f", depth=1):
+    """One measure, a location 1 of that many inlined calls, and the locations 2 to 101 of one each."""
+    return (field(6, b"") + field(6, name) + field(1, b"") + field(5, field(1, 1) + field(2, 1))
+            + field(4, field(1, 1) + field(4, field(1, 1)) * depth)
+            + b"".join(field(4, field(1, n) + field(4, field(1, 1) + field(2, n))) for n in range(2, 102)))
+
+
+def distinct_samples(count):
+    return b"".join(field(2, field(1, 2 + n % 100) + field(1, 2 + n // 100) + field(1, 1) + field(2, 1))
+                    for n in range(count))
+
+
+@pytest.mark.parametrize("message, parts", [
+    ("holds no pprof profile", lambda: [(bytes(1 << 20), 600)]),
+    ("within 2 MB", lambda: [(field(6, bytes(3 << 20)), 1)]),
+    ("2000000 strings, functions and locations", lambda: [(field(5, b"") * 500000, 100)]),
+    ("2000000 strings, functions and locations", lambda: [(field(4, field(4, b"") * 500000), 100)]),
+    ("13000000 samples", lambda: [(field(2, b"") * 500000, 100)]),
+    ("65536 kinds of sample", lambda: [(tables(), 1), (field(1, b"") * 70000, 1)]),
+    ("may have 10000 frames", lambda: [(tables(depth=10001) + distinct_samples(1), 1)]),
+    ("may take 640 MB", lambda: [(tables(depth=9990) + distinct_samples(10000), 1)]),
+    ("may repeat 4 GB", lambda: [(tables(b"f" * 1000000, 9990) + distinct_samples(1), 1)]),
+], ids=lambda value: value if isinstance(value, str) else "")
+def test_limit_on_a_saved_profile_is_named_within_a_gigabyte(message, parts):
+    save_repeats(*parts())
+    refuse(message, "spile-run", "--from", "saved.pb.gz", "--report", "x.folded", preexec_fn=confined())
+    assert os.listdir() == ["saved.pb.gz"]
+
+
+def test_endless_profile_is_refused():
+    refuse("longer than 256 MB", "spile-run", "--from", "/dev/zero", "--report", "x.svg", preexec_fn=confined())
+
+
+def test_neither_the_samples_nor_a_report_is_held_in_memory():
+    save_repeats((tables(b"f" * 10000, 5000) + distinct_samples(1), 1),
+                 (field(2, field(1, 2) + field(2, 1)) * 100000, 10))
+    convert(*(f"x.{ending}" for ending in ENDINGS), preexec_fn=confined(64 << 20))
+    with open("x.folded") as folded:
+        assert [(len(line), line.split()[1]) for line in folded] == [(10017, "1000000"), (50025012, "1")]
+
+
+@pytest.mark.parametrize("name, shown", [
+    (b"a\xed\xa0\x80", r"a\355\240\200"), (b"\xf4\x90\x80\x80", r"\364\220\200\200"),
+    (b"\xc0\xaf", r"\300\257"), ("a日".encode()[:-1], r"a\346\227"), ("é日本語😀\u200c".encode(), "é日本語😀\u200c"),
+    *((text.encode(), "".join(f"\\{byte:03o}" for byte in text.encode())) for text in [
+        "\x1b\x7f\x85\x9b", "\ufffe\uffff\ufdd0\U0001fffe", "\u2028\u2029",
+        "\u061c\u200e\u200f\u202a\u202b\u202c\u202d\u202e\u2066\u2067\u2068\u2069"])])
+def test_every_format_holds_a_name_as_inert_text(name, shown):
+    name = name.decode(errors="surrogateescape")
+    save_profile([([name, name], 1)], [([name], name, 1, 2)])
+    convert(*(f"x.{ending}" for ending in ENDINGS))
+    assert Path("x.folded").read_text() == f"{shown};{shown} 1\n"
+    assert f"{shown} (1, 100.00%)" in [title.text for title in ElementTree.parse("x.svg").iterfind(".//{*}title")]
+    assert json.loads(Path("x.trace.json").read_text())["traceEvents"][1]["name"] == shown
+    assert json.dumps(shown, ensure_ascii=False) in Path("x.html").read_text()
+    assert field(6, shown.encode()) in gzip.decompress(Path("x.pb.gz").read_bytes())
+
+
+def test_message_quotes_a_name_as_inert_text():
+    refuse(r"cannot read \033[2J\342\200\256é", "spile-run", "--from", "\x1b[2J\u202eé", "--report", "x.svg")
 
 
 def test_newer_profile_is_refused_by_its_version():

@@ -28,7 +28,9 @@ bool compilation_init(struct compilation *compilation, const struct options *opt
 	diagnostics_init(&compilation->diagnostics, compilation->arena);
 	compilation->diagnostics.hide_warnings = options->run.hide_warnings;
 	compilation->release = choose_release(options, error);
-	compilation->binaries = binary_set_create(compilation->arena, compilation->release);
+	compilation->debuginfo_arena = arena_create();
+	compilation->binaries =
+		binary_set_create(compilation->debuginfo_arena, compilation->release);
 	compilation->runtime_functions = g_hash_table_new(g_str_hash, g_str_equal);
 	return compilation->release;
 }
@@ -39,6 +41,7 @@ void compilation_deinit(struct compilation *compilation)
 	g_hash_table_unref(compilation->runtime_functions);
 	g_clear_pointer(&compilation->release, release_destroy);
 	diagnostics_deinit(&compilation->diagnostics);
+	arena_destroy(compilation->debuginfo_arena);
 	arena_destroy(compilation->arena);
 }
 

@@ -8,6 +8,7 @@
 struct compilation {
 	const struct options *options;
 	struct arena *arena;
+	struct arena *debuginfo_arena; /* apart, since no limit on a script applies to it */
 	struct diagnostics diagnostics;
 	LIST(const struct source *) sources;
 	struct release *release;
@@ -16,6 +17,8 @@ struct compilation {
 	GHashTable *runtime_functions; /* those that the translator calls itself, by symbol */
 	const char *default_triggers[SPILE_TRIGGER_SIDES]; /* that the script declares, or NULL */
 	uint32_t wildcard_returns; /* the kernel's return probes that share their slots */
+	uint64_t node_count; /* see size_limits.h */
+	bool is_too_large;
 };
 
 /* Call compilation_deinit() whatever the result. */

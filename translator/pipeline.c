@@ -1,6 +1,7 @@
 #include "translator/pipeline.h"
 
 #include "lib/base/failure.h"
+#include "lib/base/memory_limit.h"
 #include "translator/cdata/cdata.h"
 #include "translator/elab/effects.h"
 #include "translator/elab/iteration.h"
@@ -15,6 +16,7 @@
 #include "translator/listing.h"
 #include "translator/opt/constants.h"
 #include "translator/opt/dead_code.h"
+#include "translator/size_limits.h"
 #include "translator/syntax/printer.h"
 #include "translator/types/infer.h"
 
@@ -116,10 +118,12 @@ static void simplify(struct compilation *compilation, struct program *program, e
 	find_effects(compilation, program);
 	if (folding == FOLD_DECIDED_EARLY || !compilation->options->unoptimized)
 		fold_constants(compilation, program, folding);
-	if (!compilation->options->unoptimized)
+	if (compilation->options->unoptimized) {
+		find_effects(compilation, program);
+		count_uses(program);
+	} else {
 		remove_dead_code(compilation, program);
-	find_effects(compilation, program);
-	count_uses(program);
+	}
 }
 
 /* A mistake in a name does not stop the passes after it, so that one run reports all it can. */
@@ -129,6 +133,8 @@ static void elaborate_program(struct pipeline *pipeline, struct name_resolver *r
 	struct program *program = &pipeline->program;
 
 	resolve_names(resolver);
+	if (compilation->is_too_large)
+		return;
 	if (!error_count(pipeline) && !program->sites.count)
 		semantic_error(compilation, (struct location){ 0 }, "the script has no probes");
 	if (!find_shapes(compilation, program) || resolver->found_bad_target)
@@ -140,6 +146,8 @@ static void elaborate_program(struct pipeline *pipeline, struct name_resolver *r
 			(*provider)->review(compilation, program);
 	compile_regexes(compilation, program);
 	specialize_handlers(compilation, program);
+	if (compilation->is_too_large)
+		return;
 	if (decide_defined(compilation, program, false)) {
 		fold_constants(compilation, program, FOLD_DECIDED_EARLY);
 		decide_defined(compilation, program, true);
@@ -147,12 +155,16 @@ static void elaborate_program(struct pipeline *pipeline, struct name_resolver *r
 	simplify(compilation, program, FOLD_DECIDED_EARLY);
 	check_iterations(compilation, program);
 	lower_c_data(compilation, program);
+	if (compilation->is_too_large)
+		return;
 	infer_types(compilation, program);
 	simplify(compilation, program, FOLD_ALL);
 	report_unresolved(compilation, program);
 	if (error_count(pipeline))
 		return;
 	if (!compilation->options->hides_unread_globals && show_unread_globals(resolver)) {
+		if (compilation->is_too_large)
+			return;
 		find_shapes(compilation, program);
 		infer_types(compilation, program);
 		find_effects(compilation, program);
@@ -245,8 +257,10 @@ bool run_pipeline(const struct options *options, GError **error)
 	const enum pass last = options_only_list(options) ?
 				       MIN(options->last_pass, PASS_ELABORATE) :
 				       options->last_pass;
-	bool ok = compilation_init(&pipeline.compilation, options, error);
+	bool ok = compilation_init(&pipeline.compilation, options, error) &&
+		  memory_limit_check(error);
 
+	size_limits_enforce(&pipeline.compilation);
 	for (enum pass pass = PASS_PARSE; ok && pass <= last; pass++)
 		ok = run_pass(&pipeline, pass, error);
 	if (ok && (fputs(result->str, stdout) < 0 || fflush(stdout)))

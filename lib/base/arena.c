@@ -2,16 +2,23 @@
 
 #include <stdalign.h>
 #include <string.h>
+#include <sys/mman.h>
 
 enum {
-	BLOCK_SIZE = 64 * 1024
+	BLOCK_SIZE = 64 << 10,
+	/* Page faults and TLB misses are much of the time of a large script, so an arena that has
+	 * grown this far goes on in blocks that the kernel can back with huge pages. */
+	LARGE_ARENA = 32 << 20,
+	LARGE_BLOCK_SIZE = 16 << 20,
+	PAGE_BYTES = 4096,
 };
 
 struct arena {
 	GPtrArray *blocks;
 	char *free_space;
 	size_t free_size;
-	size_t size;
+	size_t size, limit;
+	void (*refuse)(void); /* NULL if there is no limit */
 };
 
 struct arena *arena_create(void)
@@ -28,6 +35,12 @@ void arena_destroy(struct arena *arena)
 	g_free(arena);
 }
 
+void arena_set_limit(struct arena *arena, size_t limit, void (*refuse)(void))
+{
+	arena->limit = limit;
+	arena->refuse = refuse;
+}
+
 size_t arena_size(const struct arena *arena)
 {
 	return arena->size;
@@ -35,8 +48,13 @@ size_t arena_size(const struct arena *arena)
 
 static void *add_block(struct arena *arena, size_t size)
 {
-	void *block = g_malloc0(size);
+	if (arena->refuse && arena->size + size > arena->limit)
+		arena->refuse();
 
+	char *block = g_malloc0(size);
+
+	if (size >= LARGE_BLOCK_SIZE)
+		madvise(block + -(uintptr_t)block % PAGE_BYTES, size - PAGE_BYTES, MADV_HUGEPAGE);
 	arena->size += size;
 	g_ptr_array_add(arena->blocks, block);
 	return block;
@@ -54,8 +72,8 @@ void *arena_alloc(struct arena *arena, size_t size)
 	if (size > BLOCK_SIZE / 4)
 		return add_block(arena, size);
 	if (size > arena->free_size) {
-		arena->free_space = add_block(arena, BLOCK_SIZE);
-		arena->free_size = BLOCK_SIZE;
+		arena->free_size = arena->size < LARGE_ARENA ? BLOCK_SIZE : LARGE_BLOCK_SIZE;
+		arena->free_space = add_block(arena, arena->free_size);
 	}
 	arena->free_space += size;
 	arena->free_size -= size;

@@ -11,6 +11,8 @@ struct arena;
 struct arena *arena_create(void);
 void arena_destroy(struct arena *arena);
 
+/* `refuse` is called in place of an allocation that would pass the limit, and does not return. */
+void arena_set_limit(struct arena *arena, size_t limit, void (*refuse)(void));
 /* The bytes that it has taken from the system. */
 size_t arena_size(const struct arena *arena);
 

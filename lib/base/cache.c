@@ -22,7 +22,7 @@
 enum {
 	LARGEST_ALWAYS_CHECKED = 1 << 20,
 	/* A process that has been stopped holds its claim for ever. */
-	LONGEST_CLAIM_WAIT_US = 180 * G_USEC_PER_SEC,
+	LONGEST_CLAIM_WAIT_US = 600 * G_USEC_PER_SEC,
 	CLAIM_PAUSE_US = 20000,
 };
 

@@ -7,6 +7,7 @@
 
 enum {
 	MOST_PRINTED = 25,
+	MOST_WITH_HINTS = 100,
 	/* Of a very long line, only this many bytes on each side of the place are shown. */
 	EXCERPT_REACH = 120,
 };
@@ -56,6 +57,11 @@ void diagnostics_add(struct diagnostics *diagnostics, struct diagnostic *diagnos
 	LIST_APPEND(diagnostics->arena, diagnostics->pending, diagnostic);
 	diagnostics->error_count += !is_warning;
 	diagnostics->warning_count += is_warning;
+}
+
+bool diagnostics_want_hints(const struct diagnostics *diagnostics)
+{
+	return diagnostics->pending.count <= MOST_WITH_HINTS;
 }
 
 static bool starts_character(char byte)

@@ -38,6 +38,9 @@ void diagnostics_deinit(struct diagnostics *diagnostics);
 struct diagnostic *diagnose(struct diagnostics *diagnostics, enum diagnostic_kind kind,
 			    struct location at, const char *format, ...) G_GNUC_PRINTF(4, 5);
 
+/* A search for a hint looks at every name, so a script with many mistakes gets only the first. */
+bool diagnostics_want_hints(const struct diagnostics *diagnostics);
+
 /* Reports one that was deferred. */
 void diagnostics_add(struct diagnostics *diagnostics, struct diagnostic *diagnostic);
 

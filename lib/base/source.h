@@ -35,3 +35,12 @@ const char *location_line_start(struct location at);
 uint32_t location_column(struct location at);
 /* Returns "file:line:column", to be freed. */
 char *location_describe(struct location at);
+
+/* Remembers a column, so that describing many places of one long line does not count from its start
+ * each time. Start from zeros. */
+struct location_cursor {
+	struct location at;
+	uint32_t column;
+};
+
+char *location_describe_next(struct location_cursor *cursor, struct location at);

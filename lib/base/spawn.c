@@ -9,6 +9,7 @@
 #include <signal.h>
 #include <string.h>
 #include <sys/prctl.h>
+#include <sys/resource.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -21,20 +22,26 @@ void spawn_reset_signals(void)
 	signal(SIGPIPE, SIG_DFL);
 }
 
-struct parentage {
+struct child_setup {
 	pid_t parent, group;
+	uint64_t most_memory;
 };
 
 /* On SIGTERM, make ends what it has started. That serves where no janitor is left to do so. */
 static void prepare_child(void *data)
 {
-	const struct parentage *parentage = data;
+	const struct child_setup *setup = data;
+	struct rlimit limit;
 
-	if (parentage->group)
-		setpgid(0, parentage->group);
+	if (setup->group)
+		setpgid(0, setup->group);
 	prctl(PR_SET_PDEATHSIG, SIGTERM);
-	if (getppid() != parentage->parent)
+	if (getppid() != setup->parent)
 		_exit(1);
+	if (setup->most_memory && !getrlimit(RLIMIT_DATA, &limit)) {
+		limit.rlim_cur = MIN(limit.rlim_cur, setup->most_memory);
+		setrlimit(RLIMIT_DATA, &limit);
+	}
 	spawn_reset_signals();
 }
 
@@ -62,7 +69,8 @@ bool spawn_and_wait(const struct spawn *spawn, GString *output, GError **error)
 	const GSpawnFlags flags =
 		(spawn->environment ? G_SPAWN_SEARCH_PATH_FROM_ENVP : G_SPAWN_SEARCH_PATH) |
 		G_SPAWN_DO_NOT_REAP_CHILD | G_SPAWN_LEAVE_DESCRIPTORS_OPEN;
-	struct parentage parentage = { getpid(), spawn->uses_terminal ? 0 : scratch_group() };
+	struct child_setup setup = { getpid(), spawn->uses_terminal ? 0 : scratch_group(),
+				     spawn->most_memory };
 	int ends[2], status = 0;
 	GPid child;
 
@@ -72,7 +80,7 @@ bool spawn_and_wait(const struct spawn *spawn, GString *output, GError **error)
 	auto_close int reading = ends[0];
 	const bool started = g_spawn_async_with_fds(
 		spawn->folder, (char **)spawn->argv, (char **)spawn->environment, flags,
-		prepare_child, &parentage, &child, -1, ends[1], ends[1], error);
+		prepare_child, &setup, &child, -1, ends[1], ends[1], error);
 
 	close(ends[1]);
 	if (!started)

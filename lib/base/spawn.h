@@ -3,6 +3,7 @@
 
 #include <glib.h>
 #include <stdbool.h>
+#include <stdint.h>
 
 struct spawn {
 	const char *const *argv;
@@ -13,6 +14,7 @@ struct spawn {
 	void *data;
 	/* It may ask for a PIN, so it stays in our process group and not in that of scratch.h. */
 	bool uses_terminal;
+	uint64_t most_memory; /* in bytes, for it and each program that it starts; or 0 */
 };
 
 /* Waits for the program, which ends if this process does. Its stdout and stderr are both appended

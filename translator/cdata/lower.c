@@ -1,5 +1,6 @@
 #include "translator/cdata/lowering.h"
 #include "translator/elab/effects.h"
+#include "translator/size_limits.h"
 
 #include <string.h>
 
@@ -258,6 +259,8 @@ static void lower_expr(struct walker *walker, struct expr **slot)
 	struct lowering *lowering = (struct lowering *)walker;
 	const struct expr *target = expr_target(*slot);
 
+	if (!size_limits_admit(lowering->compilation, (*slot)->at, 0))
+		return;
 	if (is_c_data(target ?: *slot))
 		*slot = lower_node(lowering, *slot);
 	walk_expr_children(walker, *slot);

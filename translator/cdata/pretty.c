@@ -1,6 +1,7 @@
 /* C data as text, in SystemTap's forms. */
 #include "translator/cdata/lowering.h"
 #include "translator/syntax/print_styles.h"
+#include "translator/syntax/walk.h"
 
 #include <string.h>
 
@@ -190,6 +191,7 @@ static struct expr *finish(struct text *text, struct diagnostic **outer)
 {
 	text->lowering->compilation->diagnostics.deferred = outer;
 	flush(text);
+	text->lowering->compilation->node_count += expr_node_count(text->done);
 	return text->done;
 }
 

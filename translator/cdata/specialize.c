@@ -1,5 +1,6 @@
 #include "translator/cdata/lowering.h"
 #include "translator/elab/effects.h"
+#include "translator/size_limits.h"
 
 #include <string.h>
 
@@ -92,6 +93,7 @@ struct copier {
 	struct walker walker;
 	struct arena *arena;
 	struct handler *handler;
+	uint64_t node_count; /* of all that has been copied */
 	GHashTable *variables; /* from each of the routine that is being copied to its copy */
 	GHashTable *functions[2]; /* from one to its copy, by whether it runs at the call's entry */
 	bool at_entry;
@@ -120,6 +122,7 @@ static void copy_routine(struct copier *copier, struct routine *routine, variabl
 		*parameters = copy_variables(copier, *parameters);
 	routine->locals = copy_variables(copier, routine->locals);
 	routine->body = stmt_clone(copier->arena, routine->body);
+	copier->node_count += NODES_PER_HANDLER + stmt_node_count(routine->body, UINT64_MAX);
 	routine->context = copier->handler;
 	routine->at_entry = copier->at_entry;
 	walk_stmt(&copier->walker, &routine->body);
@@ -166,8 +169,9 @@ static void redirect(struct walker *walker, struct expr **slot)
 	copier->at_entry = was_at_entry;
 }
 
-static struct handler *copy_handler(struct arena *arena, const struct handler *original)
+static struct handler *copy_handler(struct compilation *compilation, const struct handler *original)
 {
+	struct arena *arena = compilation->arena;
 	g_autoptr(GHashTable) at_hit = g_hash_table_new(NULL, NULL);
 	g_autoptr(GHashTable) at_entry = g_hash_table_new(NULL, NULL);
 	struct handler *handler = arena_copy(arena, original, sizeof(*handler));
@@ -178,6 +182,7 @@ static struct handler *copy_handler(struct arena *arena, const struct handler *o
 	handler->sites.items = NULL;
 	handler->sites.count = 0;
 	copy_routine(&copier, &handler->routine, NULL);
+	size_limits_admit(compilation, handler->at, copier.node_count);
 	return handler;
 }
 
@@ -186,13 +191,20 @@ static void split(struct compilation *compilation, struct program *program,
 {
 	g_autoptr(GHashTable) by_signature =
 		g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+	const uint64_t original_size =
+		NODES_PER_HANDLER + stmt_node_count(original->routine.body, UINT64_MAX);
 
+	/* The copies take the original's place. */
+	compilation->node_count -= MIN(compilation->node_count, original_size);
 	LIST_FOR_EACH(site, original->sites) {
+		if (compilation->is_too_large)
+			return;
+
 		g_autofree char *signature = signature_of(compilation, site, needs);
 
 		site->handler = g_hash_table_lookup(by_signature, signature);
 		if (!site->handler) {
-			site->handler = copy_handler(compilation->arena, original);
+			site->handler = copy_handler(compilation, original);
 			g_hash_table_insert(by_signature, g_steal_pointer(&signature),
 					    site->handler);
 			LIST_APPEND(compilation->arena, program->handlers, site->handler);
@@ -208,6 +220,9 @@ void specialize_handlers(struct compilation *compilation, struct program *progra
 	program->handlers.items = NULL;
 	program->handlers.count = 0;
 	LIST_FOR_EACH(handler, originals) {
+		if (compilation->is_too_large)
+			return;
+
 		const struct needs needs = needs_of(compilation->arena, &handler->routine);
 
 		if (needs.any)

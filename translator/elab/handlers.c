@@ -1,5 +1,6 @@
 #include "translator/elab/handlers.h"
 
+#include "translator/size_limits.h"
 #include "translator/syntax/parse.h"
 #include "translator/syntax/walk.h"
 
@@ -11,7 +12,8 @@ struct family {
 	struct walker walker;
 	struct compilation *compilation;
 	const struct wrapping *wrapping;
-	struct stmt *body;
+	struct stmt *body; /* shares the aliases' code, so each handler takes a copy */
+	uint64_t node_count; /* of the body */
 	GHashTable *mentions; /* the names of the variables in the body */
 	GHashTable *handlers; /* by provider and prologue */
 	GString *prologue;
@@ -54,11 +56,18 @@ static void tell_write(struct walker *walker, struct expr **slot)
 	(*slot)->decides_early = true;
 }
 
-/* A copy of an alias's code, where @probewrite tells what the code inside it does. */
+static bool asks_about_write(const struct expr *expr, const void *unused G_GNUC_UNUSED)
+{
+	return expr_is_builtin(expr, BUILTIN_PROBEWRITE);
+}
+
+/* An alias's code, where @probewrite tells what the code inside it does. */
 static struct stmt *alias_code_around(struct arena *arena, struct stmt *code, struct stmt *inner)
 {
 	struct write_teller teller = { { .on_expr = tell_write }, arena, inner };
 
+	if (!stmt_contains(code, asks_about_write, NULL))
+		return code;
 	code = stmt_clone(arena, code);
 	walk_stmt(&teller.walker, &code);
 	return code;
@@ -109,6 +118,7 @@ static void start_family(struct family *family, const struct probe *probe,
 
 	family->wrapping = wrapping;
 	family->body = add_guards(arena, wrapping, wrap_body(arena, wrapping, probe->body));
+	family->node_count = stmt_node_count(family->body, UINT64_MAX);
 	g_hash_table_remove_all(family->mentions);
 	g_hash_table_remove_all(family->handlers);
 	walk_stmt(&family->walker, &family->body);
@@ -198,6 +208,11 @@ static void attach_site(struct program *program, struct family *family, const st
 		arena_printf(arena, "%p %s", (const void *)site->provider, family->prologue->str);
 
 	site->handler = g_hash_table_lookup(family->handlers, key);
+	if (!family->for_listing &&
+	    !size_limits_admit(
+		    family->compilation, probe->points.items[0]->at,
+		    NODES_PER_SITE + (site->handler ? 0 : NODES_PER_HANDLER + family->node_count)))
+		return;
 	if (!site->handler) {
 		site->handler = create_handler(family, probe, site->provider);
 		g_hash_table_insert(family->handlers, (char *)key, site->handler);
@@ -235,6 +250,8 @@ static void attach_sites(struct scope *scope, const struct probe *probe, found_s
 	};
 
 	LIST_FOR_EACH(found, sites) {
+		if (scope->compilation->is_too_large)
+			return;
 		if (!family.body || found.wrapping != family.wrapping)
 			start_family(&family, probe, found.wrapping);
 		if (for_listing || !is_repeat(seen, found))
@@ -244,7 +261,8 @@ static void attach_sites(struct scope *scope, const struct probe *probe, found_s
 
 void add_handlers(struct scope *scope, struct form_table *forms, const struct probe *probe)
 {
-	attach_sites(scope, probe, expand_points(scope, forms, probe->points), false);
+	if (!scope->compilation->is_too_large)
+		attach_sites(scope, probe, expand_points(scope, forms, probe->points), false);
 }
 
 void add_handlers_for_listing(struct scope *scope, const struct probe *probe, found_site_list sites)

@@ -3,6 +3,7 @@
 #include "translator/elab/embedded.h"
 #include "translator/elab/handlers.h"
 #include "translator/elab/unbuilt.h"
+#include "translator/size_limits.h"
 #include "translator/syntax/walk.h"
 
 struct binder {
@@ -34,6 +35,8 @@ static void queue_function(struct name_resolver *resolver, struct function *func
 
 	if (!g_hash_table_add(resolver->queued_functions, function))
 		return;
+	size_limits_admit(scope->compilation, function->at,
+			  stmt_node_count(function->routine.body, UINT64_MAX));
 	LIST_APPEND(scope->compilation->arena, scope->program->functions, function);
 	scope_include_declaration(scope, function->at);
 }
@@ -79,7 +82,8 @@ static void report_unknown_function(struct binder *binder, const struct expr *ca
 			compilation, call->at,
 			arena_printf(compilation->arena, "the function %s()", call->call.name));
 	} else {
-		scope_offer_functions(binder->resolver->scope, &suggestion);
+		if (diagnostics_want_hints(&compilation->diagnostics))
+			scope_offer_functions(binder->resolver->scope, &suggestion);
 		semantic_error(compilation, call->at, "unknown function '%s'", call->call.name)
 			->hint = suggestion_hint(&suggestion, compilation->arena);
 	}
@@ -257,7 +261,7 @@ void resolve_names(struct name_resolver *resolver)
 {
 	struct program *program = resolver->scope->program;
 
-	for (;;) {
+	while (!resolver->scope->compilation->is_too_large) {
 		if (resolver->files_done < program->files.count) {
 			take_up_file(resolver, program->files.items[resolver->files_done++]);
 		} else if (resolver->handlers_done < program->handlers.count) {

@@ -54,11 +54,17 @@ static alias_list aliases_for(struct expansion *expansion, const char *first_com
 	LIST_FOR_EACH(file, expansion->scope->program->files)
 		if (file->source->origin == SOURCE_USER)
 			LIST_APPEND(expansion->arena, files, file);
-	LIST_FOR_EACH(file, files)
-		LIST_FOR_EACH(alias, file->aliases)
+	LIST_FOR_EACH(file, files) {
+		const declared_alias_list possible =
+			strchr(first_component, '*') ?
+				file->aliases :
+				scope_find_aliases(expansion->scope, file, first_component);
+
+		LIST_FOR_EACH(alias, possible)
 			if (point_may_start_with(alias->name, first_component))
 				LIST_APPEND(expansion->arena, aliases,
 					    ((struct known_alias){ alias, file }));
+	}
 	return aliases;
 }
 
@@ -223,7 +229,9 @@ static void report_no_match(struct expansion *expansion, const struct probe_poin
 				NULL;
 	else if (!route.optional)
 		semantic_error(compilation, point->at, "no probe point matches '%s'", name)->hint =
-			hint_for(expansion, point);
+			diagnostics_want_hints(&compilation->diagnostics) ?
+				hint_for(expansion, point) :
+				NULL;
 }
 
 static bool expand_point(struct expansion *expansion, const struct probe_point *point,

@@ -1,14 +1,21 @@
 #include "translator/elab/regexes.h"
 
 #include "translator/regex/regex.h"
+#include "translator/size_limits.h"
 #include "translator/syntax/walk.h"
 
 #include <string.h>
+
+/* A table only makes a match quicker, so patterns do without one once this much has been spent. */
+enum {
+	MOST_TABLE_WORK = 30000000
+};
 
 struct compiler {
 	struct walker walker;
 	struct compilation *compilation;
 	GHashTable *compiled; /* by text */
+	uint64_t table_work;
 };
 
 /* Other tools give these a meaning, so they are most likely a mistake. */
@@ -23,21 +30,32 @@ static void warn_of_escapes(struct compilation *compilation, const struct expr *
 				"there are no back-references, and classes are written as in [[:digit:]]";
 }
 
+static const struct regex *compile(struct compiler *compiler, const struct expr *pattern,
+				   GError **error)
+{
+	struct compilation *compilation = compiler->compilation;
+	struct regex *regex = regex_compile_steps(compilation->arena, pattern->text, error);
+
+	if (regex && size_limits_admit(compilation, pattern->at, regex->tables.step_count) &&
+	    compiler->table_work < MOST_TABLE_WORK)
+		compiler->table_work += regex_add_table(compilation->arena, regex);
+	return regex;
+}
+
 static void compile_in_expr(struct walker *walker, struct expr **slot)
 {
 	struct compiler *compiler = (struct compiler *)walker;
 	struct expr *expr = *slot;
 
 	walk_expr_children(walker, expr);
-	if (!expr_is_match(expr))
+	if (!expr_is_match(expr) || compiler->compilation->is_too_large)
 		return;
 
 	const struct expr *pattern = expr->binary.right;
 	g_autoptr(GError) error = NULL;
 
-	expr->binary.regex =
-		g_hash_table_lookup(compiler->compiled, pattern->text) ?:
-			regex_compile(compiler->compilation->arena, pattern->text, &error);
+	expr->binary.regex = g_hash_table_lookup(compiler->compiled, pattern->text) ?:
+				     compile(compiler, pattern, &error);
 	warn_of_escapes(compiler->compilation, pattern);
 	if (error)
 		semantic_error(compiler->compilation, pattern->at,
@@ -50,7 +68,7 @@ static void compile_in_expr(struct walker *walker, struct expr **slot)
 void compile_regexes(struct compilation *compilation, struct program *program)
 {
 	g_autoptr(GHashTable) compiled = g_hash_table_new(g_str_hash, g_str_equal);
-	struct compiler compiler = { { .on_expr = compile_in_expr }, compilation, compiled };
+	struct compiler compiler = { { .on_expr = compile_in_expr }, compilation, compiled, 0 };
 
 	program_walk(program, &compiler.walker);
 }

@@ -1,6 +1,10 @@
 #include "translator/elab/scope.h"
 
+#include "lib/base/memory_limit.h"
+#include "translator/size_limits.h"
 #include "translator/syntax/print_styles.h"
+
+#include <inttypes.h>
 
 void scope_init(struct scope *scope, struct compilation *compilation, struct tapset *tapset,
 		struct program *program)
@@ -11,6 +15,8 @@ void scope_init(struct scope *scope, struct compilation *compilation, struct tap
 		.program = program,
 		.globals = g_hash_table_new(g_str_hash, g_str_equal),
 		.functions = g_hash_table_new(g_str_hash, g_str_equal),
+		.aliases =
+			g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_hash_table_unref),
 		.known_files = g_hash_table_new(NULL, NULL),
 	};
 }
@@ -19,6 +25,7 @@ void scope_deinit(struct scope *scope)
 {
 	g_hash_table_unref(scope->globals);
 	g_hash_table_unref(scope->functions);
+	g_hash_table_unref(scope->aliases);
 	g_hash_table_unref(scope->known_files);
 }
 
@@ -37,6 +44,7 @@ static void *list_named(struct scope *scope, GHashTable *table, const char *name
 static void learn_names(struct scope *scope, struct script_file *file)
 {
 	struct arena *arena = scope->compilation->arena;
+	const uint64_t most_overloads = memory_limit_scale(MOST_OVERLOADS);
 
 	if (!g_hash_table_insert(scope->known_files, (void *)file->source, file))
 		return;
@@ -49,6 +57,14 @@ static void learn_names(struct scope *scope, struct script_file *file)
 		function_list *namesakes = list_named(scope, scope->functions, function->name);
 
 		LIST_APPEND(arena, *namesakes, function);
+		if (namesakes->count == most_overloads + 1) {
+			scope->compilation->is_too_large = true;
+			semantic_error(scope->compilation, function->at,
+				       "%" PRIu64
+				       " functions may share a name, and more are called '%s'",
+				       most_overloads, function->name)
+				->hint = MEMORY_LIMIT_HINT;
+		}
 	}
 }
 
@@ -146,6 +162,24 @@ function_list scope_find_functions(struct scope *scope, const char *name, struct
 	g_qsort_with_data(found.items, (int)found.count, LIST_ITEM_SIZE(found), compare_priorities,
 			  NULL);
 	return found;
+}
+
+declared_alias_list scope_find_aliases(struct scope *scope, const struct script_file *file,
+				       const char *first_component)
+{
+	GHashTable *by_name = g_hash_table_lookup(scope->aliases, file);
+
+	if (!by_name) {
+		by_name = g_hash_table_new(g_str_hash, g_str_equal);
+		g_hash_table_insert(scope->aliases, (void *)file, by_name);
+		LIST_FOR_EACH(alias, file->aliases) {
+			declared_alias_list *namesakes =
+				list_named(scope, by_name, alias->name->components.items[0].name);
+
+			LIST_APPEND(scope->compilation->arena, *namesakes, alias);
+		}
+	}
+	return *(declared_alias_list *)list_named(scope, by_name, first_component);
 }
 
 void scope_offer_functions(const struct scope *scope, struct suggestion *suggestion)

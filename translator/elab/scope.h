@@ -14,6 +14,7 @@ struct scope {
 	struct program *program;
 	GHashTable *globals; /* from a name to a variable_list */
 	GHashTable *functions; /* from a name to a function_list */
+	GHashTable *aliases; /* from a file to a table from a first component to its aliases */
 	GHashTable *known_files; /* from a source to its file, once its names are in the tables */
 };
 
@@ -31,5 +32,8 @@ struct variable *scope_find_global(struct scope *scope, const char *name, struct
 /* All that code at `from` sees, whatever their parameters, in the order in which `next` tries them.
  */
 function_list scope_find_functions(struct scope *scope, const char *name, struct location from);
+/* The file's aliases whose names start with that component. */
+declared_alias_list scope_find_aliases(struct scope *scope, const struct script_file *file,
+				       const char *first_component);
 
 void scope_offer_functions(const struct scope *scope, struct suggestion *suggestion);

@@ -228,7 +228,12 @@ static struct script_file *parse_lexed(struct tapset *tapset, const struct sourc
 
 struct script_file *tapset_parse(struct tapset *tapset, const struct source *source)
 {
-	return parse_lexed(tapset, source, lex(tapset->compilation->arena, source));
+	struct arena *list_arena = arena_create();
+	struct script_file *file = parse_lexed(
+		tapset, source, lex_apart(tapset->compilation->arena, list_arena, source));
+
+	arena_destroy(list_arena);
+	return file;
 }
 
 static void add_parsed(struct tapset *tapset, const tapset_file_list *files, file_list *found)

@@ -68,9 +68,7 @@ static const char *hint_for(struct neighbourhood *around, const struct variable 
 
 static void warn_in_routine(struct neighbourhood *around)
 {
-	enum {
-		MOST_WITH_HINTS = 100
-	};
+	const struct diagnostics *diagnostics = &around->compilation->diagnostics;
 
 	LIST_FOR_EACH(local, around->routine->locals) {
 		if (!location_is_from(local->at, SOURCE_USER) ||
@@ -81,7 +79,7 @@ static void warn_in_routine(struct neighbourhood *around)
 			around->compilation, local->at, "the local variable '%s' is never %s",
 			local->name, local->writes ? "read" : "assigned");
 
-		if (around->compilation->diagnostics.pending.count <= MOST_WITH_HINTS)
+		if (!diagnostics->hide_warnings && diagnostics_want_hints(diagnostics))
 			warning->hint = hint_for(around, local);
 	}
 }

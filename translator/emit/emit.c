@@ -96,6 +96,9 @@ static void emit_routines(struct module_writer *module, GString *out)
 {
 	const struct program *program = module->program;
 
+	charge_for_declarations(module);
+	if (module->compilation->is_too_large)
+		return;
 	emit_globals(module, out);
 	LIST_FOR_EACH(function, program->functions) {
 		module->keeps_names |= function->runtime_traits & TRAIT_READS_NAMES;
@@ -110,10 +113,11 @@ static void emit_routines(struct module_writer *module, GString *out)
 		place_saved_variables(module, handler);
 	choose_counted_routines(module);
 	LIST_FOR_EACH(function, program->functions)
-		if (function->routine.body)
+		if (function->routine.body && !module->compilation->is_too_large)
 			emit_function(module, function, out);
 	LIST_FOR_EACH(handler, program->handlers)
-		emit_handler(module, handler, out);
+		if (!module->compilation->is_too_large)
+			emit_handler(module, handler, out);
 }
 
 static int64_t choose_nesting(const struct limits *limits, const struct program *program)
@@ -193,12 +197,15 @@ struct generated emit_module(struct compilation *compilation, const struct progr
 
 	if (has_embedded)
 		emit_embedded_section(&module, section);
-	emit_tables(&module, code);
+	if (!compilation->is_too_large)
+		emit_tables(&module, code);
 	g_string_prepend(
 		module.constants,
 		has_embedded ?
 			"#include \"runtime/kernel/guru/support.h\"\n\n" :
 			"#define SPILE_HEADERLESS\n#include \"runtime/kernel/script.h\"\n\n");
 	g_string_append(module.constants, code->str);
-	return (struct generated){ g_string_append(module.constants, section->str), has_embedded };
+	g_string_append(module.constants, section->str);
+	charge_for_data(&module, module.constants->len);
+	return (struct generated){ module.constants, has_embedded };
 }

@@ -25,11 +25,15 @@ struct module_writer {
 	GHashTable *names; /* from a variable, function or handler to its name in C */
 	GHashTable *literals; /* from a text to the C for it */
 	GHashTable *entries; /* from a metadata entry to its number */
-	uint32_t format_count, site_count, embedded_count;
+	uint32_t format_count, site_count, embedded_count, piece_count;
+	struct location_cursor last_site;
 	uint32_t scratch_size;
 	bool keeps_names; /* the script asks which probe is running */
 	bool has_trigger_probes;
 	bool keeps_matches; /* the script asks what =~ matched */
+
+	uint64_t cost; /* see cost.c */
+	size_t code_size, largest_function;
 
 	GHashTable *counted; /* the routines that count their statements */
 	GHashTable *frame_sizes; /* by routine, with its callees' but for the guarded ones */
@@ -41,12 +45,13 @@ struct emitter {
 	struct arena *arena;
 	const struct function *function; /* NULL in a handler */
 	GString *code;
+	GString *pieces; /* where a large routine is outlined to; otherwise, and in a piece, NULL */
 	uint32_t depth;
 	uint32_t next_id;
 	uint32_t frame_top, frame_peak;
 
 	const char *on_failure; /* a label */
-	uint32_t loop_id;
+	uint32_t loop_id, loop_depth;
 	bool in_try;
 	bool counts_actions;
 	const char *lock_list; /* NULL unless the handler takes locks */
@@ -160,16 +165,34 @@ bool function_is_guarded(const struct function *function);
 
 /* print.c. `target` takes the text of the sprint family. */
 void emit_print(struct emitter *emitter, struct expr *expr, const char *target);
+bool prints_histogram(const struct expr *print);
+/* For one of the sprint family that prints no histogram. */
+void emit_sprint_appended(struct emitter *emitter, struct expr *expr, const char *target);
 
 /* stmt.c */
 void emit_stmt(struct emitter *emitter, struct stmt *stmt);
+/* Takes the handler's locks, unless they are held or nothing in the statement needs them. */
+void emit_locks_for(struct emitter *emitter, struct stmt *stmt);
 void emit_action_check(struct emitter *emitter, struct location at);
 /* A turn of a loop starts with the first, and ends with the second, where `continue` leads. */
 void emit_loop_turn(struct emitter *emitter, struct location at);
 void emit_loop_body(struct emitter *emitter, struct stmt *body);
 void emit_next(struct emitter *emitter, struct location at);
 
+/* outline.c */
+bool routine_is_outlined(const struct routine *routine);
+/* Returns false for a statement that is to be emitted in place. */
+bool emit_outlined(struct emitter *emitter, struct stmt *stmt);
+
+/* cost.c. Once these find the script too large, nothing more need be emitted. */
+void charge_for_declarations(struct module_writer *module);
+/* `size` is the length of a C function's text. */
+void charge_for_function(struct module_writer *module, size_t size);
+/* For all of the finished file that is not a function. */
+void charge_for_data(struct module_writer *module, size_t file_size);
+
 /* routine.c */
+const char *c_parameter_type(const struct variable *parameter);
 void choose_counted_routines(struct module_writer *module);
 void emit_prototype(struct module_writer *module, const struct function *function, GString *out);
 void emit_function(struct module_writer *module, struct function *function, GString *out);

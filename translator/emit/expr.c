@@ -1,6 +1,12 @@
 #include "translator/emit/emitter.h"
 #include "translator/syntax/walk.h"
 
+#include <string.h>
+
+enum {
+	LONGEST_C_EXPRESSION = 400
+};
+
 const char *c_variable(struct emitter *emitter, const struct variable *variable)
 {
 	const char *name = c_name(emitter->module, variable,
@@ -93,6 +99,12 @@ const char *c_arithmetic(struct emitter *emitter, enum operation op, const char 
 		/* The kernel is built so that signed arithmetic wraps. */
 		return c_text(emitter, "(int64_t)(%s %s %s)", left, operations[op].spelling, right);
 	}
+}
+
+/* Each operator copies its operands' text, so a long chain is cut up to keep that linear. */
+static const char *kept_short(struct emitter *emitter, const char *number)
+{
+	return strlen(number) > LONGEST_C_EXPRESSION ? new_number(emitter, number) : number;
 }
 
 static const char *emit_logical(struct emitter *emitter, struct expr *expr)
@@ -197,18 +209,38 @@ static const char *emit_call_expr(struct emitter *emitter, struct expr *expr, co
 	return result ?: c_number(emitter->arena, 0);
 }
 
-static void emit_otherwise(struct emitter *emitter, struct expr *expr, const char *target)
+typedef void string_emitter(struct emitter *emitter, struct expr *expr, const char *target);
+
+/* Both operands go to the target in the way that `emit` puts them there. */
+static void emit_otherwise(struct emitter *emitter, struct expr *expr, const char *target,
+			   string_emitter *emit)
 {
 	const char *outer = emitter->on_failure;
-	const uint32_t id = emitter->next_id++;
+	const char *label = c_text(emitter, "otherwise%u", emitter->next_id++);
+	const size_t start = emitter->code->len;
 
-	emitter->on_failure = c_text(emitter, "otherwise%u", id);
-	emit_string_into(emitter, expr->binary.left, target);
+	emitter->on_failure = label;
+	emit(emitter, expr->binary.left, target);
 	emitter->on_failure = outer;
+	/* A value that is in a register cannot fail, and then nothing jumps to the label. */
+	if (!strstr(emitter->code->str + start, label))
+		return;
 	emit_line(emitter, "if (0) {");
-	emit_line(emitter, "otherwise%u: spile_catch(c, NULL);", id);
-	emit_string_into(emitter, expr->binary.right, target);
+	emit_line(emitter, "%s: spile_catch(c, NULL);", label);
+	emit(emitter, expr->binary.right, target);
 	emit_line(emitter, "}");
+}
+
+/* It leaves the target as it was if it fails. A format is written straight to the target's end,
+ * which halves the code of $$vars and its kin. */
+static void emit_appended(struct emitter *emitter, struct expr *expr, const char *target)
+{
+	if (expr->kind == EXPR_BINARY && expr->binary.op == OP_OTHERWISE)
+		emit_otherwise(emitter, expr, target, emit_appended);
+	else if (expr->kind == EXPR_PRINT && !prints_histogram(expr))
+		emit_sprint_appended(emitter, expr, target);
+	else
+		emit_line(emitter, "spile_append(c, %s, %s);", target, emit_value(emitter, expr));
 }
 
 void emit_string_into(struct emitter *emitter, struct expr *expr, const char *target)
@@ -216,11 +248,10 @@ void emit_string_into(struct emitter *emitter, struct expr *expr, const char *ta
 	const uint32_t frame_top = emitter->frame_top;
 
 	if (expr->kind == EXPR_BINARY && expr->binary.op == OP_OTHERWISE) {
-		emit_otherwise(emitter, expr, target);
+		emit_otherwise(emitter, expr, target, emit_string_into);
 	} else if (expr->kind == EXPR_BINARY) {
 		emit_string_into(emitter, expr->binary.left, target);
-		emit_line(emitter, "spile_append(c, %s, %s);", target,
-			  emit_value(emitter, expr->binary.right));
+		emit_appended(emitter, expr->binary.right, target);
 	} else if (expr->kind == EXPR_TERNARY) {
 		emit_ternary(emitter, expr, target);
 	} else if (expr->kind == EXPR_CALL) {
@@ -257,10 +288,11 @@ const char *emit_value(struct emitter *emitter, struct expr *expr)
 	case EXPR_NUMBER:
 		return c_number(emitter->arena, expr->number);
 	case EXPR_UNARY:
-		return c_text(emitter, "(int64_t)(%s%s)", operations[expr->unary.op].spelling,
-			      emit_value(emitter, expr->unary.operand));
+		return kept_short(emitter, c_text(emitter, "(int64_t)(%s%s)",
+						  operations[expr->unary.op].spelling,
+						  emit_value(emitter, expr->unary.operand)));
 	case EXPR_BINARY:
-		return emit_binary(emitter, expr);
+		return kept_short(emitter, emit_binary(emitter, expr));
 	case EXPR_STEP:
 		return emit_step(emitter, expr);
 	case EXPR_TERNARY:

@@ -4,6 +4,11 @@
 
 #include <string.h>
 
+/* gcc compares each store of a run with every other, so a barrier ends a long run. */
+enum {
+	MOST_PUTS_IN_A_RUN = 32
+};
+
 struct formatted {
 	const char *format;
 	expr_list arguments;
@@ -143,8 +148,11 @@ static void emit_item(struct emitter *emitter, uint32_t format, field_list field
 	if (!puts.count)
 		return;
 	emit_line(emitter, "if (at%u) {", id);
-	LIST_FOR_EACH(put, puts)
-		emit_line(emitter, "at%u = spile_put_%s;", id, put);
+	for (uint32_t i = 0; i < puts.count; i++) {
+		if (i && !(i % MOST_PUTS_IN_A_RUN))
+			emit_line(emitter, "asm volatile(\"\" : \"+r\"(at%u) : : \"memory\");", id);
+		emit_line(emitter, "at%u = spile_put_%s;", id, puts.items[i]);
+	}
 	emit_line(emitter, "}");
 }
 
@@ -160,11 +168,10 @@ static const char *c_conversion(struct emitter *emitter, const struct field *fie
 		      field->precision, conversion.flags, conversion.letter);
 }
 
-static void emit_sprint(struct emitter *emitter, field_list fields, const char *target)
+static void emit_appended_fields(struct emitter *emitter, field_list fields, const char *target)
 {
 	bool may_hold_nul = false;
 
-	emit_line(emitter, "spile_string_end_at(%s, 0);", target);
 	LIST_FOR_EACH(field, fields) {
 		const struct spile_conversion conversion = field.piece.conversion;
 
@@ -188,25 +195,42 @@ static void emit_sprint(struct emitter *emitter, field_list fields, const char *
 		emit_line(emitter, "spile_string_end_at_nul(%s);", target);
 }
 
+bool prints_histogram(const struct expr *print)
+{
+	return print->print.arguments.count && expr_is_histogram(print->print.arguments.items[0]);
+}
+
+void emit_sprint_appended(struct emitter *emitter, struct expr *expr, const char *target)
+{
+	const uint32_t frame_top = emitter->frame_top;
+
+	emit_appended_fields(emitter,
+			     emit_fields(emitter, as_formatted(emitter->arena, expr), expr->at),
+			     target);
+	emitter->frame_top = frame_top;
+}
+
 void emit_print(struct emitter *emitter, struct expr *expr, const char *target)
 {
 	const uint32_t frame_top = emitter->frame_top;
 
-	if (expr->print.arguments.count && expr_is_histogram(expr->print.arguments.items[0])) {
+	if (prints_histogram(expr)) {
 		/* Its text ends in a blank line, and println adds nothing to that. */
 		emit_histogram(emitter, expr->print.arguments.items[0], target);
 	} else {
 		const struct formatted formatted = as_formatted(emitter->arena, expr);
 		const field_list fields = emit_fields(emitter, formatted, expr->at);
 
-		if (target)
-			emit_sprint(emitter, fields, target);
-		else
+		if (target) {
+			emit_line(emitter, "spile_string_end_at(%s, 0);", target);
+			emit_appended_fields(emitter, fields, target);
+		} else {
 			emit_item(emitter,
 				  add_format(emitter->module,
 					     expr->print.style->channel ?: SPILE_CHANNEL_OUTPUT,
 					     formatted.format),
 				  fields);
+		}
 	}
 	emitter->frame_top = frame_top;
 }

@@ -47,13 +47,55 @@ uint32_t frame_size_of(const struct module_writer *module, const struct routine 
 static struct emitter emitter_for(struct module_writer *module, const struct routine *routine,
 				  GString *out)
 {
+	const bool is_outlined = routine_is_outlined(routine);
+
 	return (struct emitter){
 		.module = module,
 		.arena = module->arena,
-		.code = out,
+		.code = g_string_new(NULL),
+		.pieces = is_outlined ? out : NULL,
 		.on_failure = "out",
 		.counts_actions = g_hash_table_contains(module->counted, routine),
 	};
+}
+
+/* The routine comes after its pieces, which it calls. */
+static void finish_routine(struct emitter *emitter, GString *out)
+{
+	emit_line(emitter, "}");
+	charge_for_function(emitter->module, emitter->code->len);
+	g_string_append_len(out, emitter->code->str, (gssize)emitter->code->len);
+	g_string_free(emitter->code, TRUE);
+}
+
+static void place_number_in_frame(struct emitter *emitter, struct variable *variable)
+{
+	g_hash_table_insert(emitter->module->names, variable,
+			    c_text(emitter, "(*(int64_t *)(frame + %u))",
+				   claim_frame(emitter, sizeof(int64_t))));
+}
+
+/* A loop clears those of each type, since a line for each would make a large function again. */
+static void emit_outlined_locals(struct emitter *emitter, const struct routine *routine,
+				 enum value_type type)
+{
+	const uint32_t start = emitter->frame_top;
+	uint32_t count = 0;
+
+	LIST_FOR_EACH(local, routine->locals) {
+		if (local->type == type && type == TYPE_STRING)
+			g_hash_table_insert(emitter->module->names, local,
+					    (char *)new_string(emitter));
+		else if (local->type == type)
+			place_number_in_frame(emitter, local);
+		count += local->type == type;
+	}
+	/* A string whose first word is 0 is empty. */
+	if (count)
+		emit_line(
+			emitter,
+			"for (uint32_t at = %u; at < %u; at += %u) *(volatile spile_word *)(frame + at) = 0;",
+			start, emitter->frame_top, (emitter->frame_top - start) / count);
 }
 
 static void emit_locals(struct emitter *emitter, const struct routine *routine)
@@ -69,9 +111,7 @@ static void emit_locals(struct emitter *emitter, const struct routine *routine)
 		} else if (local->type == TYPE_NUMBER && ++numbers <= MOST_NUMBERS_ON_THE_STACK) {
 			emit_line(emitter, "int64_t %s = 0;", c_variable(emitter, local));
 		} else if (local->type == TYPE_NUMBER) {
-			g_hash_table_insert(emitter->module->names, local,
-					    c_text(emitter, "(*(int64_t *)(frame + %u))",
-						   claim_frame(emitter, sizeof(int64_t))));
+			place_number_in_frame(emitter, local);
 			emit_line(emitter, "%s = 0;", c_variable(emitter, local));
 		}
 	}
@@ -79,11 +119,21 @@ static void emit_locals(struct emitter *emitter, const struct routine *routine)
 
 static void emit_body(struct emitter *emitter, struct routine *routine)
 {
-	emit_locals(emitter, routine);
+	if (emitter->pieces) {
+		emit_outlined_locals(emitter, routine, TYPE_NUMBER);
+		emit_outlined_locals(emitter, routine, TYPE_STRING);
+	} else {
+		emit_locals(emitter, routine);
+	}
 	emit_stmt(emitter, routine->body);
 	emit_line(emitter, "out:;");
 	g_hash_table_insert(emitter->module->frame_sizes, routine,
 			    GUINT_TO_POINTER(emitter->frame_peak));
+}
+
+const char *c_parameter_type(const struct variable *parameter)
+{
+	return parameter->type == TYPE_STRING ? "const struct spile_string *" : "int64_t ";
 }
 
 void emit_prototype(struct module_writer *module, const struct function *function, GString *out)
@@ -95,10 +145,7 @@ void emit_prototype(struct module_writer *module, const struct function *functio
 							       "");
 	for (uint32_t i = 0; i < function->parameters.count; i++)
 		g_string_append_printf(out, ", %sargument%u",
-				       function->parameters.items[i]->type == TYPE_STRING ?
-					       "const struct spile_string *" :
-					       "int64_t ",
-				       i);
+				       c_parameter_type(function->parameters.items[i]), i);
 	g_string_append_c(out, ')');
 }
 
@@ -111,6 +158,9 @@ static void emit_parameter(struct emitter *emitter, struct variable *parameter,
 		g_hash_table_insert(emitter->module->names, parameter, (char *)new_string(emitter));
 		emit_line(emitter, "spile_string_copy(%s, %s);", c_variable(emitter, parameter),
 			  argument);
+	} else if (emitter->pieces) {
+		place_number_in_frame(emitter, parameter);
+		emit_line(emitter, "%s = %s;", c_variable(emitter, parameter), argument);
 	} else {
 		emit_line(emitter, "int64_t %s = %s;", c_variable(emitter, parameter), argument);
 	}
@@ -122,7 +172,7 @@ void emit_function(struct module_writer *module, struct function *function, GStr
 	const bool guarded = function_is_guarded(function);
 
 	emitter.function = function;
-	emit_prototype(module, function, g_string_append_c(out, '\n'));
+	emit_prototype(module, function, g_string_append_c(emitter.code, '\n'));
 	emit_line(&emitter, "\n{");
 	if (function->type == TYPE_NUMBER)
 		emit_line(&emitter, "int64_t result = 0;");
@@ -139,7 +189,7 @@ void emit_function(struct module_writer *module, struct function *function, GStr
 		emit_line(&emitter, "c->nesting_left++;");
 	if (function->type == TYPE_NUMBER)
 		emit_line(&emitter, "return result;");
-	emit_line(&emitter, "}");
+	finish_routine(&emitter, out);
 }
 
 static void emit_lock_list(struct emitter *emitter, const struct handler *handler)
@@ -198,5 +248,5 @@ void emit_handler(struct module_writer *module, struct handler *handler, GString
 	emit_body(&emitter, &handler->routine);
 	if (handler->locks.count)
 		emit_line(&emitter, "spile_unlock(c, locks);");
-	emit_line(&emitter, "}");
+	finish_routine(&emitter, out);
 }

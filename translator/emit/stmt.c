@@ -21,10 +21,9 @@ static bool needs_locks(const struct expr *expr, const void *unused G_GNUC_UNUSE
 	return expr->kind == EXPR_VARIABLE && expr->reference.variable->needs_lock;
 }
 
-/* The locks are taken at the first statement that needs them, so a filter before it takes none. */
-static void lock_if_needed(struct emitter *emitter, struct stmt *stmt)
+void emit_locks_for(struct emitter *emitter, struct stmt *stmt)
 {
-	if (!emitter->lock_list || emitter->holds_locks || stmt->kind == STMT_BLOCK)
+	if (!emitter->lock_list || emitter->holds_locks)
 		return;
 	if (stmt->kind == STMT_IF ? expr_contains(stmt->branch.condition, needs_locks, NULL) :
 				    stmt_contains(stmt, needs_locks, NULL)) {
@@ -64,7 +63,9 @@ void emit_loop_body(struct emitter *emitter, struct stmt *body)
 	const uint32_t outer = emitter->loop_id;
 
 	emitter->loop_id = emitter->next_id++;
+	emitter->loop_depth++;
 	emit_stmt(emitter, body);
+	emitter->loop_depth--;
 	emit_line(emitter, "continue%u:;", emitter->loop_id);
 	emitter->loop_id = outer;
 }
@@ -148,7 +149,11 @@ void emit_stmt(struct emitter *emitter, struct stmt *stmt)
 {
 	const uint32_t frame_top = emitter->frame_top;
 
-	lock_if_needed(emitter, stmt);
+	if (emitter->pieces && emit_outlined(emitter, stmt))
+		return;
+	/* The locks are taken at the first statement that needs them, so a filter takes none. */
+	if (stmt->kind != STMT_BLOCK)
+		emit_locks_for(emitter, stmt);
 	if (stmt->kind != STMT_BLOCK && stmt->kind != STMT_EMPTY)
 		count_action(emitter);
 	switch (stmt->kind) {

@@ -111,7 +111,7 @@ void emit_failure(struct emitter *emitter, struct location at, const char *condi
 	if (raise)
 		emit_line(emitter, "%s;", raise);
 	if (at.source && at.source->origin != SOURCE_SPILE) {
-		g_autofree char *place = location_describe(at);
+		g_autofree char *place = location_describe_next(&emitter->module->last_site, at);
 
 		emit_line(emitter, "spile_blame(c, %u);",
 			  add_numbered(emitter->module, SPILE_KEY_SITE, place,

@@ -9,12 +9,15 @@
 
 G_STATIC_ASSERT(sizeof(KBUILD_MODULE) == MODULE_NAME_LONGEST + 1);
 
-/* No ftrace hooks: a probe must not be able to fire inside a handler. */
+/* No ftrace hooks: a probe must not be able to fire inside a handler. gcc's search for identical
+ * functions compares each pair of similar handlers, and each warning costs memory here. Unless told
+ * otherwise, gcc lets its heap double before it collects garbage. */
 static const char common_rules[] =
 	"obj-m := " KBUILD_MODULE ".o\n" KBUILD_MODULE "-y := " KBUILD_SCRIPT ".o\n"
 	"ccflags-y := -I$(src) -std=gnu11 -Wno-declaration-after-statement -Wno-error\n"
 	"ccflags-remove-y := $(CC_FLAGS_FTRACE)\n"
-	"CFLAGS_" KBUILD_SCRIPT ".o := -Werror=frame-larger-than=1024\n";
+	"CFLAGS_" KBUILD_SCRIPT
+	".o := -Werror=frame-larger-than=1024 -Wno-unused $(call cc-option,-fno-ipa-icf --param=ggc-min-expand=25)\n";
 
 GPtrArray *kbuild_list_runtime(void)
 {

@@ -17,7 +17,8 @@ GPtrArray *kbuild_list_runtime(void);
 
 /*
  * Links KBUILD_MODULE.ko from KBUILD_SCRIPT.c and what `rules` adds. `settings` are more arguments
- * for make. Both they and `progress` may be NULL.
+ * for make. `progress` gives the members of a spawn other than its command and its environment.
+ * Both may be NULL.
  */
 bool kbuild_run(struct release *release, const char *work, const char *rules,
 		const GPtrArray *settings, const struct spawn *progress, GString *output,

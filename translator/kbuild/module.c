@@ -3,6 +3,7 @@
 #include "lib/base/cache.h"
 #include "lib/base/failure.h"
 #include "lib/base/files.h"
+#include "lib/base/memory_limit.h"
 #include "lib/base/scratch.h"
 #include "lib/debuginfo/elf_image.h"
 #include "lib/debuginfo/module_image.h"
@@ -15,6 +16,7 @@
 #include "translator/kbuild/runtime.h"
 #include "translator/kbuild/signing.h"
 
+#include <inttypes.h>
 #include <stdio.h>
 #include <string.h>
 #include <unistd.h>
@@ -79,6 +81,15 @@ static void explain_failure(const struct build *build, const GError *cause, GErr
 {
 	if (build->options->run.verbosity > 1)
 		fputs(build->output->str, stderr);
+	if (g_regex_match_simple(
+		    "^\\S.*(out of memory( allocating|$)|memory exhausted|Cannot allocate memory)",
+		    build->output->str, G_REGEX_RAW | G_REGEX_MULTILINE, 0)) {
+		fail(error,
+		     "a script may take %" PRIu64
+		     " GB to compile, and the compiler ran out of memory: " MEMORY_LIMIT_HINT,
+		     memory_limit_bytes() >> 30);
+		return;
+	}
 	if (build->has_embedded && report_c_errors(build->compilation, build->output->str))
 		return;
 	if (strstr(build->output->str, "frame-larger-than"))
@@ -112,8 +123,9 @@ static GBytes *build_with_make(const struct build *build, const char *reason, GE
 		notice("building with make, which is slower, because %s", reason);
 	if (!kbuild_stage_runtime(build->work, NULL, error))
 		return NULL;
-	if (kbuild_run(build->release, build->work, rules, build->options->make_settings, NULL,
-		       build->output, &cause))
+	if (kbuild_run(build->release, build->work, rules, build->options->make_settings,
+		       &(struct spawn){ .most_memory = memory_limit_bytes() }, build->output,
+		       &cause))
 		return check_imports(build, &unready, error) ? read_result(build, error) : NULL;
 	if (check_imports(build, &unready, error))
 		explain_failure(build, cause, error);

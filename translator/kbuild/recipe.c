@@ -2,6 +2,7 @@
 
 #include "lib/base/files.h"
 #include "lib/base/install.h"
+#include "lib/base/memory_limit.h"
 #include "translator/kbuild/kbuild.h"
 
 #include <string.h>
@@ -188,6 +189,7 @@ bool recipe_replay(GVariant *recipe, const struct release *release, const char *
 			.argv = (const char *const *)argv->pdata,
 			.folder = in_module_folder ? work : release->build_folder,
 			.environment = (const char *const *)environment,
+			.most_memory = memory_limit_bytes(),
 		};
 
 		if (!spawn_and_wait(&spawn, output, error))

@@ -4,6 +4,13 @@
 #include "translator/elab/usage.h"
 #include "translator/syntax/walk.h"
 
+/* Each round removes one link of a chain of dead assignments, and visits every node. What is left
+ * after this many visits only takes room. */
+enum {
+	MOST_VISITS = 4000000,
+	FEWEST_ROUNDS = 4,
+};
+
 struct remover {
 	struct walker walker;
 	struct arena *arena;
@@ -44,7 +51,12 @@ static bool is_empty(const struct stmt *stmt)
 static void flatten(struct arena *arena, struct stmt *block)
 {
 	const stmt_list nested = block->block;
+	bool is_flat = true;
 
+	LIST_FOR_EACH(stmt, nested)
+		is_flat &= stmt->kind != STMT_BLOCK && stmt->kind != STMT_EMPTY;
+	if (is_flat)
+		return;
 	block->block = (stmt_list){ 0 };
 	LIST_FOR_EACH(stmt, nested) {
 		if (stmt->kind == STMT_BLOCK)
@@ -103,11 +115,13 @@ static void remove_in_stmt(struct walker *walker, struct stmt **slot)
 void remove_dead_code(struct compilation *compilation, struct program *program)
 {
 	struct remover remover = { { remove_in_expr, remove_in_stmt }, compilation->arena, true };
+	uint64_t rounds_left = MAX(MOST_VISITS / (compilation->node_count + 1), FEWEST_ROUNDS);
 
 	while (remover.changed) {
 		remover.changed = false;
 		find_effects(compilation, program);
 		count_uses(program);
-		program_walk(program, &remover.walker);
+		if (rounds_left--)
+			program_walk(program, &remover.walker);
 	}
 }

@@ -7,4 +7,5 @@
 #include "translator/compilation.h"
 #include "translator/program.h"
 
+/* Leaves the program's effects and counts of uses up to date. */
 void remove_dead_code(struct compilation *compilation, struct program *program);

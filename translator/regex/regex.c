@@ -124,7 +124,7 @@ static void assemble(struct assembler *assembler, const struct pattern *pattern)
 	}
 }
 
-struct regex *regex_compile(struct arena *arena, const char *text, GError **error)
+struct regex *regex_compile_steps(struct arena *arena, const char *text, GError **error)
 {
 	struct regex *regex = ARENA_NEW(arena, struct regex);
 	const struct pattern *pattern =
@@ -144,6 +144,14 @@ struct regex *regex_compile(struct arena *arena, const char *text, GError **erro
 	regex->tables.step_count = assembler.steps.count;
 	regex->tables.sets = assembler.sets.items;
 	regex->set_count = assembler.sets.count;
-	regex_add_table(arena, regex);
+	return regex;
+}
+
+struct regex *regex_compile(struct arena *arena, const char *text, GError **error)
+{
+	struct regex *regex = regex_compile_steps(arena, text, error);
+
+	if (regex)
+		regex_add_table(arena, regex);
 	return regex;
 }

@@ -11,6 +11,8 @@ struct regex {
 
 /* Returns NULL if the text is invalid, or too large. */
 struct regex *regex_compile(struct arena *arena, const char *text, GError **error);
+/* The same, with no deterministic table. */
+struct regex *regex_compile_steps(struct arena *arena, const char *text, GError **error);
 
-/* Adds the deterministic table to a program, unless that would be too large. */
-void regex_add_table(struct arena *arena, struct regex *regex);
+/* Adds that table, unless it would be too large. Returns how many steps it looked at. */
+uint64_t regex_add_table(struct arena *arena, struct regex *regex);

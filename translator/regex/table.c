@@ -118,14 +118,16 @@ static uint32_t classify(const struct regex *regex, uint8_t *classes, uint8_t *e
 	return count;
 }
 
-void regex_add_table(struct arena *arena, struct regex *regex)
+uint64_t regex_add_table(struct arena *arena, struct regex *regex)
 {
 	g_autoptr(GHashTable) numbers = g_hash_table_new_full(g_bytes_hash, g_bytes_equal,
 							      (GDestroyNotify)g_bytes_unref, NULL);
 	struct spile_regex *program = &regex->tables;
-	struct builder builder = { .arena = arena, .program = program, .numbers = numbers };
+	struct builder builder = { .arena = arena_create(),
+				   .program = program,
+				   .numbers = numbers };
 	uint8_t *classes = arena_alloc(arena, BYTE_VALUES), examples[BYTE_VALUES];
-	uint8_t *start = arena_alloc(arena, program->step_count);
+	uint8_t *start = arena_alloc(builder.arena, program->step_count);
 	const uint32_t class_count = classify(regex, classes, examples);
 	LIST(uint16_t) transitions = { 0 };
 	LIST(uint8_t) verdicts = { 0 };
@@ -137,17 +139,23 @@ void regex_add_table(struct arena *arena, struct regex *regex)
 		const uint8_t verdict = verdict_on(program, state, !number);
 
 		if (builder.states.count * class_count > MOST_TRANSITIONS)
-			return;
-		LIST_APPEND(arena, verdicts, verdict);
+			break;
+		LIST_APPEND(builder.arena, verdicts, verdict);
 		for (uint32_t class = 0; class < class_count; class ++)
-			LIST_APPEND(arena, transitions,
+			LIST_APPEND(builder.arena, transitions,
 				    verdict & SPILE_REGEX_DECIDED ?
 					    0 :
 					    state_after(&builder, state, examples[class]));
 	}
-	program->verdicts = verdicts.items;
-	program->classes = classes;
-	program->transitions = transitions.items;
-	program->class_count = class_count;
-	regex->state_count = verdicts.count;
+	if (verdicts.count == builder.states.count) {
+		LIST_UNSHARE(arena, verdicts);
+		LIST_UNSHARE(arena, transitions);
+		program->verdicts = verdicts.items;
+		program->classes = classes;
+		program->transitions = transitions.items;
+		program->class_count = class_count;
+		regex->state_count = verdicts.count;
+	}
+	arena_destroy(builder.arena);
+	return (uint64_t)transitions.count * program->step_count;
 }

@@ -223,6 +223,8 @@ token_list choose_conditionals(struct compilation *compilation, token_list token
 {
 	token_list out = { 0 };
 
+	if (!tokens_include(tokens, TOKEN_PP_OPEN))
+		return tokens;
 	choose(compilation, tokens, 0, &out);
 	return out;
 }

@@ -2,7 +2,9 @@
 %option prefix="script_" extra-type="struct scanner *"
 
 %top{
+#include "lib/base/memory_limit.h"
 #include "lib/base/numbers.h"
+#include "translator/size_limits.h"
 #include "translator/syntax/parser.h"
 
 #include <string.h>
@@ -13,6 +15,7 @@ struct scanner {
 	struct location at;
 	uint32_t next_line;
 	bool spaced;
+	struct arena *list_arena;
 };
 }
 
@@ -31,7 +34,7 @@ static struct token *add(struct scanner *scanner, int kind, const char *text)
 	const struct token token = { kind, scanner->at, text, .glued = !scanner->spaced };
 
 	scanner->spaced = false;
-	LIST_APPEND(scanner->arena, scanner->tokens, token);
+	LIST_APPEND(scanner->list_arena, scanner->tokens, token);
 	return &scanner->tokens.items[scanner->tokens.count - 1];
 }
 
@@ -45,7 +48,11 @@ static void add_number(struct scanner *scanner, const char *text)
 	}
 }
 
-#define YY_USER_ACTION advance(yyextra, yytext, (uint32_t)yyleng);
+/* The lexer stops at the first token past the limit, which preprocess() then reports. */
+#define YY_USER_ACTION                                                   \
+	if (yyextra->tokens.count > memory_limit_scale(MOST_TOKENS))     \
+		yyterminate();                                           \
+	advance(yyextra, yytext, (uint32_t)yyleng);
 
 #define ARENA yyextra->arena
 #define SPELLING arena_strndup(ARENA, yytext, (size_t)yyleng)
@@ -150,9 +157,9 @@ CONTINUATION	[\x80-\xbf]
 
 %%
 
-token_list lex(struct arena *arena, const struct source *source)
+token_list lex_apart(struct arena *arena, struct arena *list_arena, const struct source *source)
 {
-	struct scanner scanner = { arena, .at.source = source, .next_line = 1, .spaced = true };
+	struct scanner scanner = { arena, .at.source = source, .next_line = 1, .spaced = true, .list_arena = list_arena };
 	yyscan_t flex;
 
 	script_lex_init_extra(&scanner, &flex);

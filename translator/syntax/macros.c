@@ -5,7 +5,7 @@
 
 enum {
 	DEEPEST_EXPANSION = 200,
-	MOST_EXPANDED_TOKENS = 2000000
+	MOST_EXPANSION_STEPS = 2000000
 };
 
 struct macro {
@@ -172,9 +172,9 @@ static void expand(struct expander *expander, token_list tokens, const struct bi
 
 		if (expander->depth > 1)
 			expander->work += 1 + (value ? value->count : 0);
-		if (expander->depth > DEEPEST_EXPANSION || expander->work > MOST_EXPANDED_TOKENS) {
+		if (expander->depth > DEEPEST_EXPANSION || expander->work > MOST_EXPANSION_STEPS) {
 			give_up(expander, tokens, at,
-				"macros may nest 200 deep and make 2000000 tokens, and these go further");
+				"macros may nest 200 deep and take 2000000 steps to expand, and these go further");
 		} else if (is_define(token)) {
 			at = bindings ? give_up(expander, tokens, at,
 						"a macro cannot define another") :
@@ -188,6 +188,8 @@ static void expand(struct expander *expander, token_list tokens, const struct bi
 		} else {
 			LIST_APPEND(arena, *out, tokens.items[at++]);
 		}
+		expander->failed =
+			expander->failed || !tokens_are_within_limit(expander->compilation, *out);
 	}
 	expander->depth--;
 }
@@ -199,6 +201,8 @@ token_list expand_macros(struct compilation *compilation, const struct macro_lib
 	struct expander expander = { .compilation = compilation, .library = library, .own = own };
 	token_list out = { 0 };
 
+	if (!tokens_include(tokens, TOKEN_AT_NAME))
+		return tokens;
 	expand(&expander, tokens, NULL, &out);
 	return expander.failed ? (token_list){ 0 } : out;
 }

@@ -1,6 +1,10 @@
 #include "translator/syntax/preprocess.h"
 
+#include "lib/base/memory_limit.h"
+#include "translator/size_limits.h"
 #include "translator/syntax/parser.h"
+
+#include <inttypes.h>
 
 static void paste_argument(struct compilation *compilation, struct token token, token_list *out)
 {
@@ -37,15 +41,42 @@ static void paste_argument(struct compilation *compilation, struct token token, 
 	}
 }
 
+bool tokens_include(token_list tokens, int kind)
+{
+	for (uint32_t i = 0; i < tokens.count; i++)
+		if (tokens.items[i].kind == kind)
+			return true;
+	return false;
+}
+
+bool tokens_are_within_limit(struct compilation *compilation, token_list tokens)
+{
+	const uint64_t most = memory_limit_scale(MOST_TOKENS);
+
+	if (tokens.count > most)
+		parse_error(compilation, tokens.items[most].at,
+			    "a file may have %" PRIu64
+			    " tokens, with its macros and arguments put in, and this one has more",
+			    most)
+			->hint = MEMORY_LIMIT_HINT;
+	return tokens.count <= most;
+}
+
 token_list paste_arguments(struct compilation *compilation, token_list tokens)
 {
 	token_list out = { 0 };
 
+	if (!tokens_are_within_limit(compilation, tokens))
+		return out;
+	if (!tokens_include(tokens, TOKEN_ARGUMENT))
+		return tokens;
 	LIST_FOR_EACH(token, tokens) {
 		if (token.kind == TOKEN_ARGUMENT)
 			paste_argument(compilation, token, &out);
 		else
 			LIST_APPEND(compilation->arena, out, token);
+		if (!tokens_are_within_limit(compilation, out))
+			return (token_list){ 0 };
 	}
 	return out;
 }

@@ -23,6 +23,11 @@ token_list expand_macros(struct compilation *compilation, const struct macro_lib
 /* %( ... %? ... %: ... %). A %( with no %? is a macro's body, and is left alone. */
 token_list choose_conditionals(struct compilation *compilation, token_list tokens);
 
+/* A stage that finds nothing to do returns its input, since a copy of a large script is costly. */
+bool tokens_include(token_list tokens, int kind);
+/* Reports it if they are not. */
+bool tokens_are_within_limit(struct compilation *compilation, token_list tokens);
+
 /* Returns the index of the %) that closes the %( at `open`, or the count if none does. */
 uint32_t find_conditional_end(token_list tokens, uint32_t open);
 

@@ -18,7 +18,13 @@ typedef LIST(struct token) token_list;
 
 /* Reports nothing: a mistake becomes a TOKEN_INVALID, which matters only if the parser gets to it.
  */
-token_list lex(struct arena *arena, const struct source *source);
+token_list lex_apart(struct arena *arena, struct arena *list_arena, const struct source *source);
+
+/* The tree points to the tokens' texts, but not to their list, which need not be kept with them. */
+static inline token_list lex(struct arena *arena, const struct source *source)
+{
+	return lex_apart(arena, arena, source);
+}
 
 /* Returns a string literal's value. It ends at the first NUL. */
 const char *unescape_string(struct arena *arena, const char *text, size_t length);

@@ -21,6 +21,7 @@ typedef LIST(struct stmt *) stmt_list;
 typedef LIST(struct variable *) variable_list;
 typedef LIST(struct function *) function_list;
 typedef LIST(struct probe_point *) point_list;
+typedef LIST(struct alias *) declared_alias_list;
 
 /* Expressions -------------------------------------------------------------------------------- */
 
@@ -339,7 +340,7 @@ struct script_file {
 	expr_list embedded;
 	variable_list globals;
 	function_list functions;
-	LIST(struct alias *) aliases;
+	declared_alias_list aliases;
 	LIST(struct probe *) probes;
 };
 

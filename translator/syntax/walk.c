@@ -1,7 +1,23 @@
 #include "translator/syntax/walk.h"
 
+static uintptr_t stack_floor;
+static void (*refuse_deep_walk)(void);
+
+void walk_limit_stack(size_t bytes, void (*refuse)(void))
+{
+	stack_floor = (uintptr_t)__builtin_frame_address(0) - bytes;
+	refuse_deep_walk = refuse;
+}
+
+static void check_stack(void)
+{
+	if ((uintptr_t)__builtin_frame_address(0) < stack_floor)
+		refuse_deep_walk();
+}
+
 void walk_expr(struct walker *walker, struct expr **slot)
 {
+	check_stack();
 	if (*slot && walker->on_expr)
 		walker->on_expr(walker, slot);
 	else if (*slot)
@@ -10,6 +26,7 @@ void walk_expr(struct walker *walker, struct expr **slot)
 
 void walk_stmt(struct walker *walker, struct stmt **slot)
 {
+	check_stack();
 	if (*slot && walker->on_stmt)
 		walker->on_stmt(walker, slot);
 	else if (*slot)
@@ -149,6 +166,43 @@ bool stmt_contains(struct stmt *stmt, expr_predicate *test, const void *data)
 
 	walk_stmt(&search.walker, &stmt);
 	return search.found;
+}
+
+struct counter {
+	struct walker walker;
+	uint64_t count, most;
+};
+
+static void count_expr(struct walker *walker, struct expr **slot)
+{
+	struct counter *counter = (struct counter *)walker;
+
+	if (++counter->count <= counter->most)
+		walk_expr_children(walker, *slot);
+}
+
+static void count_stmt(struct walker *walker, struct stmt **slot)
+{
+	struct counter *counter = (struct counter *)walker;
+
+	if (++counter->count <= counter->most)
+		walk_stmt_children(walker, *slot);
+}
+
+uint64_t stmt_node_count(struct stmt *stmt, uint64_t most)
+{
+	struct counter counter = { { count_expr, count_stmt }, 0, most };
+
+	walk_stmt(&counter.walker, &stmt);
+	return counter.count;
+}
+
+uint64_t expr_node_count(struct expr *expr)
+{
+	struct counter counter = { { count_expr, count_stmt }, 0, UINT64_MAX };
+
+	walk_expr(&counter.walker, &expr);
+	return counter.count;
 }
 
 struct cloner {

@@ -25,5 +25,13 @@ typedef bool expr_predicate(const struct expr *expr, const void *data);
 bool expr_contains(struct expr *expr, expr_predicate *test, const void *data);
 bool stmt_contains(struct stmt *stmt, expr_predicate *test, const void *data);
 
+/* The statements and expressions at and below the node. Counting ends soon after `most`. */
+uint64_t stmt_node_count(struct stmt *stmt, uint64_t most);
+uint64_t expr_node_count(struct expr *expr);
+
+/* Walks follow calls, so a script decides how deep they go. `refuse` is called, and does not
+ * return, when one has used that many bytes of stack below the caller of this function. */
+void walk_limit_stack(size_t bytes, void (*refuse)(void));
+
 struct expr *expr_clone(struct arena *arena, struct expr *expr);
 struct stmt *stmt_clone(struct arena *arena, struct stmt *stmt);

@@ -14,7 +14,7 @@ struct typed_expr {
 struct inference {
 	struct walker walker;
 	struct compilation *compilation;
-	struct arena *arena;
+	struct arena *arena; /* for the cells, which last only as long as the pass */
 	GHashTable *cells; /* by variable, key or function */
 	LIST(struct typed_expr) exprs;
 	struct function *function;
@@ -79,7 +79,8 @@ static struct type_cell *infer_keys(struct inference *inference, struct expr *ba
 			require(inference, keys.items[i], TYPE_NUMBER);
 		else if (keys.items[i]->kind != EXPR_WILDCARD)
 			match(inference, keys.items[i], key_cell(inference, array, i),
-			      arena_printf(inference->arena, "key %u of '%s'", i + 1, array->name));
+			      arena_printf(inference->arena, "key %u of '%.80s'", i + 1,
+					   array->name));
 	}
 	return infer(inference, base, true);
 }
@@ -105,7 +106,8 @@ static struct type_cell *infer_binary(struct inference *inference, struct expr *
 
 		match(inference, expr->binary.right, target,
 		      arena_printf(inference->arena,
-				   left->kind == EXPR_VARIABLE ? "'%s'" : "an element of '%s'",
+				   left->kind == EXPR_VARIABLE ? "'%.80s'" :
+								 "an element of '%.80s'",
 				   expr_base_variable(left)->reference.name));
 		return target;
 	}
@@ -148,7 +150,7 @@ static struct type_cell *infer_call(struct inference *inference, struct expr *ca
 
 		if (parameter)
 			match(inference, argument, variable_cell(inference, parameter),
-			      arena_printf(inference->arena, "the parameter '%s' of %s()",
+			      arena_printf(inference->arena, "the parameter '%.80s' of %.80s()",
 					   parameter->name, function->name));
 		else
 			infer(inference, argument, true);
@@ -294,7 +296,7 @@ static void infer_stmt(struct walker *walker, struct stmt **slot)
 	case STMT_RETURN:
 		if (stmt->operand)
 			match(inference, stmt->operand, result_cell(inference, inference->function),
-			      arena_printf(inference->arena, "the result of %s()",
+			      arena_printf(inference->arena, "the result of %.80s()",
 					   inference->function->name));
 		break;
 	default:
@@ -380,7 +382,7 @@ void infer_types(struct compilation *compilation, struct program *program)
 	struct inference inference = {
 		.walker = { infer_discarded, infer_stmt },
 		.compilation = compilation,
-		.arena = compilation->arena,
+		.arena = arena_create(),
 		.cells = cells,
 	};
 
@@ -395,4 +397,5 @@ void infer_types(struct compilation *compilation, struct program *program)
 		walk_stmt(&inference.walker, &handler->routine.body);
 	settle_unresolved(&inference);
 	settle(&inference, program);
+	arena_destroy(inference.arena);
 }

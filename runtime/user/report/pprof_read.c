@@ -27,6 +27,7 @@ enum {
 	BATCH_SIZE = 1 << 14,
 	DEEPEST_PATH = 10000,
 	MOST_MEASURES = 65536,
+	MOST_SAMPLES = 13000000,
 	MOST_TABLE_ENTRIES = 2000000,
 	/* What an entry of the tables takes in the hash tables here and in those of a writer. */
 	BYTES_PER_TABLE_ENTRY = 96,
@@ -342,9 +343,16 @@ static void scan(struct reading *reading, bool (*is_wanted)(const struct field *
 	struct field_reader *reader = field_reader_create(reading->compressed);
 	g_autoptr(GByteArray) batch = g_byte_array_new();
 	enum field_result result = FIELD_READ;
+	const uint64_t most_samples = memory_limit_scale(MOST_SAMPLES);
+	uint64_t samples = 0;
 	struct field field;
 
 	while (!reading->error && (result = field_reader_next(reader, &field)) == FIELD_READ) {
+		if (is_sample(&field) && ++samples > most_samples)
+			refuse(reading,
+			       "is too large: a profile may have %" PRIu64
+			       " samples and spans; " MEMORY_LIMIT_HINT,
+			       most_samples);
 		if (is_wanted(&field))
 			g_byte_array_append(batch, field.bytes, (guint)field.size);
 		if (batch->len >= BATCH_SIZE && is_sound(reading)) {

@@ -98,7 +98,8 @@ void profiles_destroy(struct profiles *profiles)
 	arena_destroy(profiles->arena);
 }
 
-/* The array of spans has room for a power of two of bytes. */
+/* The array of spans has room for a power of two of bytes, and counts as it will be after the next.
+ */
 uint64_t profiles_size(const struct profiles *profiles)
 {
 	const uint64_t entries = profiles->sample_count + profiles->paths.count +
@@ -107,7 +108,7 @@ uint64_t profiles_size(const struct profiles *profiles)
 
 	return arena_size(profiles->arena) + entries * BYTES_PER_HASH_ENTRY +
 	       (uint64_t)profiles->all.count * BYTES_PER_HASH_TABLE +
-	       (1ULL << g_bit_storage(profiles->spans.count * sizeof(struct span)));
+	       (1ULL << g_bit_storage((profiles->spans.count + 1) * sizeof(struct span)));
 }
 
 /* Only harmless texts are kept, so one that is found needs no second look. */

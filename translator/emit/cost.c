@@ -1,0 +1,68 @@
+/*
+ * Estimates the memory that the C compiler will need, so that a script that cannot be built is
+ * refused at once and not minutes later.
+ *
+ * The compiler holds the whole file in its intermediate form, and works on one function at a time.
+ * The rates were measured with gcc 12 on scripts that repeat one construct, and are near the top of
+ * what those took. `make check-limits` builds such scripts just under the limit.
+ */
+#include "lib/base/memory_limit.h"
+#include "translator/emit/emitter.h"
+
+#include <inttypes.h>
+
+/* In bytes of memory. */
+enum {
+	COST_PER_CODE_BYTE = 60,
+	COST_PER_BYTE_OF_LARGEST_FUNCTION = 400,
+	COST_PER_DATA_BYTE = 12,
+	COST_PER_FUNCTION = 4 << 10,
+	/* A script's function is analysed by itself, and again where it is inlined. */
+	COST_PER_INLINED_FUNCTION = 16 << 10,
+	/* Each has its own inlined copy of the hash table's code. */
+	COST_PER_ARRAY = 560 << 10,
+	/* The rest of 1 GB is for the programs themselves. */
+	LARGEST_COST_MB = 900,
+};
+
+/* The translator's own memory counts, since it waits for the compiler. */
+static void charge(struct module_writer *module, uint64_t bytes)
+{
+	struct compilation *compilation = module->compilation;
+	const uint64_t most = memory_limit_scale(LARGEST_COST_MB);
+
+	module->cost += bytes;
+	if (compilation->is_too_large || module->cost + arena_size(module->arena) <= most << 20)
+		return;
+	compilation->is_too_large = true;
+	semantic_error(compilation, (struct location){ 0 },
+		       "a script may take %" PRIu64 " MB to compile, and this one would take more",
+		       most)
+		->hint =
+		"use fewer statements, functions or arrays, or a narrower wildcard; " MEMORY_LIMIT_HINT;
+}
+
+void charge_for_declarations(struct module_writer *module)
+{
+	LIST_FOR_EACH(global, module->program->globals)
+		if (global->key_count && (global->reads || global->writes))
+			charge(module, COST_PER_ARRAY);
+	LIST_FOR_EACH(function, module->program->functions)
+		if (function->routine.body)
+			charge(module, COST_PER_INLINED_FUNCTION);
+}
+
+void charge_for_function(struct module_writer *module, size_t size)
+{
+	const size_t growth = size - MIN(size, module->largest_function);
+
+	module->largest_function += growth;
+	module->code_size += size;
+	charge(module, COST_PER_FUNCTION + size * COST_PER_CODE_BYTE +
+			       growth * COST_PER_BYTE_OF_LARGEST_FUNCTION);
+}
+
+void charge_for_data(struct module_writer *module, size_t file_size)
+{
+	charge(module, (file_size - module->code_size) * COST_PER_DATA_BYTE);
+}

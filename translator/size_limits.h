@@ -1,0 +1,27 @@
+/*
+ * The limits that keep a build within the memory of lib/base/memory_limit.h. Each is checked as
+ * early as it can be known, so that a refusal is quick. docs/safety.md lists them.
+ */
+#pragma once
+
+#include "translator/compilation.h"
+#include "translator/syntax/tree.h"
+
+/* For 1 GB. Pass each through memory_limit_scale(). */
+enum {
+	MOST_TOKENS = 1000000,
+	MOST_OVERLOADS = 4096,
+	MOST_NODES = 1000000,
+	/* What a handler or a site adds to the nodes of the code. */
+	NODES_PER_HANDLER = 12,
+	NODES_PER_SITE = 2,
+	LARGEST_TRANSLATION_MB = 320,
+};
+
+/* From here on, the process ends with a message if the arena or the stack passes its limit. That
+ * covers whatever growth the counts miss, in any pass. */
+void size_limits_enforce(struct compilation *compilation);
+
+/* Call this before adding code to the program. Returns false, having reported it once, if the
+ * program would be too large. */
+bool size_limits_admit(struct compilation *compilation, struct location at, uint64_t nodes);
