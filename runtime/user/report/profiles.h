@@ -64,8 +64,8 @@ struct span {
 struct profiles {
 	struct arena *arena;
 	LIST(struct profile *) all;
-	LIST(struct span)
-		spans; /* a view of `span_array`, which leaves no old copies as it grows */
+	/* A view of `span_array`, which leaves no old copies as it grows. */
+	LIST(struct span) spans;
 	GArray *span_array;
 	uint64_t sample_count; /* in all profiles */
 	place_list places;
