@@ -299,7 +299,7 @@ nobase_dist_pkgdata_DATA = \
 	runtime/kernel/core/handler.c runtime/kernel/core/handler.h \
 	runtime/kernel/core/locks.c runtime/kernel/core/locks.h \
 	runtime/kernel/core/machine.c \
-	runtime/kernel/core/memory.h \
+	runtime/kernel/core/memory.c runtime/kernel/core/memory.h \
 	runtime/kernel/core/modules.c \
 	runtime/kernel/core/names.c \
 	runtime/kernel/core/provider.h \

@@ -40,6 +40,9 @@ static const char *explain_failure(int failure, const char *probe)
 {
 	if (failure == ELIBBAD)
 		return "the loaded module's build id is not that of the file that the script was built with";
+	if (failure == ENOMEM && strstr(probe, ".return"))
+		return "the return probes would take more memory than the machine can spare; probe "
+		       "fewer functions, or lower .maxactive(N) or -DKRETACTIVE=N";
 	if (g_str_has_prefix(probe, "perf.") && (failure == ENOENT || failure == EOPNOTSUPP))
 		return "this processor has no such counter";
 	if (g_str_has_prefix(probe, "kernel.data") && failure == ENOSPC)

@@ -4,6 +4,9 @@
 #include "kernel_features.h"
 
 #include <linux/kprobes.h>
+#include <linux/log2.h>
+#include <linux/mm.h>
+#include <linux/vmalloc.h>
 
 /* NULL if the probe was taken out while the call ran. */
 static inline struct kretprobe *compat_kretprobe_of(struct kretprobe_instance *call)
@@ -12,6 +15,22 @@ static inline struct kretprobe *compat_kretprobe_of(struct kretprobe_instance *c
 	return get_kretprobe(call);
 #else
 	return call->rp;
+#endif
+}
+
+/* What the kernel allocates for a return probe. From kernel commit 4bbd93455659, each possible CPU
+ * has pages of its own, with a share of the calls and room to list them all. */
+static inline u64 compat_kretprobe_memory(u32 slots, u32 data_size)
+{
+	const u64 call = sizeof(struct kretprobe_instance) + data_size;
+#ifdef OBJPOOL_NR_OBJECT_MAX
+	const u32 cpus = num_possible_cpus();
+	const u64 share = sizeof(struct objpool_slot) + roundup_pow_of_two(slots) * sizeof(void *) +
+			  DIV_ROUND_UP(slots, cpus) * call;
+
+	return cpus * (PAGE_ALIGN(share) + sizeof(struct vm_struct) + sizeof(struct vmap_area));
+#else
+	return slots * roundup_pow_of_two(call);
 #endif
 }
 

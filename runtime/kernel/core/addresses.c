@@ -1,8 +1,8 @@
 #include "runtime/kernel/core/addresses.h"
+#include "runtime/kernel/core/memory.h"
 
 #include <linux/file.h>
 #include <linux/sched.h>
-#include <linux/slab.h>
 
 const uint64_t spile_kernel_anchor = (uint64_t)SPILE_KERNEL_ANCHOR;
 
@@ -15,7 +15,7 @@ int spile_files_set(const struct spile_set_file *request)
 
 	if (request->number != file_count || file_count == spile_script.file_count)
 		return -EINVAL;
-	files = files ?: kvcalloc(spile_script.file_count, sizeof(*files), GFP_KERNEL);
+	files = files ?: spile_allocate_zeroed(spile_script.file_count, sizeof(*files));
 	if (!files)
 		return -ENOMEM;
 	file = fget(request->descriptor);

@@ -57,8 +57,7 @@ static size_t lay_out(struct handler_state *state, char *block)
 static int state_init(struct handler_state *state, u32 ring_index, u32 cpu)
 {
 	const size_t size = lay_out(state, NULL);
-	char *block =
-		spile_can_spare(size) ? kvzalloc_node(size, GFP_KERNEL, cpu_to_node(cpu)) : NULL;
+	char *block = spile_allocate_zeroed_near(cpu, size);
 
 	lay_out(state, block);
 	state->context.string_room = spile_script.string_room;

@@ -1,18 +1,19 @@
-/* Large allocations, which must fail rather than strain the machine. */
+/*
+ * The run's account of kernel memory. The kernel's allocators would wake the OOM killer sooner than
+ * fail, so whatever grows with the script or the machine is counted here before it is taken. That
+ * includes what the kernel takes on the run's behalf, as it does for a return probe.
+ */
 #pragma once
 
 #include <linux/mm.h>
 #include <linux/slab.h>
 
-/* The allocators would warn, or wake the OOM killer, sooner than fail. */
-static inline bool spile_can_spare(u64 size)
-{
-	return size >> PAGE_SHIFT <= si_mem_available() / 2;
-}
+/* Whether the run may take that much more. Safe in an interrupt, as the next one is. */
+bool spile_can_spare(u64 size);
+/* The same, and if so it is counted. The count lasts for the run. */
+bool spile_claim_memory(u64 size);
 
-static inline void *spile_allocate_gently(size_t size)
-{
-	if (size > INT_MAX || !spile_can_spare(size))
-		return NULL;
-	return kvmalloc(size, GFP_KERNEL | __GFP_NOWARN);
-}
+/* These claim the memory first, and may sleep. kvfree() frees it. */
+void *spile_allocate_gently(size_t size);
+void *spile_allocate_zeroed(size_t count, size_t size);
+void *spile_allocate_zeroed_near(u32 cpu, size_t size);

@@ -1,7 +1,7 @@
 #include "runtime/kernel/core/troubles.h"
+#include "runtime/kernel/core/memory.h"
 
 #include <linux/atomic.h>
-#include <linux/slab.h>
 
 static struct {
 	atomic64_t misses[SPILE_MISS_CAUSES];
@@ -10,7 +10,7 @@ static struct {
 
 int spile_troubles_create(void)
 {
-	troubles = kvcalloc(spile_script.probe_count, sizeof(*troubles), GFP_KERNEL);
+	troubles = spile_allocate_zeroed(spile_script.probe_count, sizeof(*troubles));
 	return troubles ? 0 : -ENOMEM;
 }
 

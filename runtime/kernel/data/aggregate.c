@@ -1,5 +1,6 @@
 #include "runtime/kernel/data/storage.h"
 #include "runtime/kernel/data/string.h"
+#include "runtime/kernel/core/memory.h"
 
 #include <linux/minmax.h>
 #include <linux/slab.h>
@@ -144,7 +145,7 @@ int spile_aggregate_create(struct spile_aggregate *aggregate)
 {
 	const size_t list_size = ALIGN(nr_cpu_ids * sizeof(*aggregate->tallies), SMP_CACHE_BYTES);
 	const size_t size = tally_size(aggregate->shape);
-	char *memory = kvzalloc(list_size + nr_cpu_ids * size + SMP_CACHE_BYTES, GFP_KERNEL);
+	char *memory = spile_allocate_zeroed(1, list_size + nr_cpu_ids * size + SMP_CACHE_BYTES);
 
 	if (!memory)
 		return -ENOMEM;

@@ -1,9 +1,9 @@
 #include "runtime/kernel/probes/callers.h"
 
 #include "runtime/kernel/probes/hooks.h"
+#include "runtime/kernel/core/memory.h"
 
 #include <linux/threads.h>
-#include <linux/vmalloc.h>
 
 unsigned long *spile_callers __read_mostly;
 static u32 users;
@@ -21,7 +21,8 @@ int spile_callers_start(void)
 {
 	if (users++)
 		return 0;
-	spile_callers = vzalloc(BITS_TO_LONGS(PID_MAX_LIMIT + 1) * sizeof(*spile_callers));
+	spile_callers =
+		spile_allocate_zeroed(BITS_TO_LONGS(PID_MAX_LIMIT + 1), sizeof(*spile_callers));
 	return spile_callers ? spile_hook_attach(&exec_hook) : -ENOMEM;
 }
 
@@ -30,5 +31,5 @@ void spile_callers_stop(void)
 	if (--users)
 		return;
 	spile_hooks_detach(&exec_hook, 1);
-	vfree(spile_callers);
+	kvfree(spile_callers);
 }

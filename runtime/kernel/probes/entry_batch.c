@@ -2,9 +2,9 @@
 
 #include "runtime/kernel/compat/ftrace.h"
 #include "runtime/kernel/core/handler.h"
+#include "runtime/kernel/core/memory.h"
 
 #include <linux/hash.h>
-#include <linux/slab.h>
 
 struct entry_batch {
 	struct ftrace_ops user;
@@ -59,8 +59,8 @@ struct entry_batch *spile_batch_arm(struct kprobe *const *kprobes, u32 count)
 {
 	const u32 bits = ilog2(count) + 3;
 	struct entry_batch *batch =
-		kvzalloc(struct_size(batch, slots, BIT(bits) + count), GFP_KERNEL);
-	unsigned long *addresses = kvcalloc(count, sizeof(*addresses), GFP_KERNEL);
+		spile_allocate_zeroed(1, struct_size(batch, slots, BIT(bits) + count));
+	unsigned long *addresses = spile_allocate_zeroed(count, sizeof(*addresses));
 	u32 address_count = 0;
 	int result = -ENOMEM;
 

@@ -6,10 +6,15 @@
 #include "runtime/kernel/core/provider.h"
 #include "runtime/kernel/core/troubles.h"
 #include "runtime/kernel/probes/entry_batch.h"
+#include "runtime/kernel/core/memory.h"
 
 #include <linux/kallsyms.h>
 #include <linux/sched/signal.h>
-#include <linux/slab.h>
+
+enum {
+	/* The kernel's copy of the instruction, its record of an optimised probe, and ftrace's. */
+	BYTES_FOR_A_KPROBE = 1024
+};
 
 struct armed {
 	struct kretprobe kernel; /* only its kprobe, unless this is on the return */
@@ -97,6 +102,14 @@ static bool starts_function(u64 address)
 	return strstr(symbol, "+0x0/");
 }
 
+static u64 memory_for(const struct armed *armed)
+{
+	const u32 slots = details_of(armed)->return_slots;
+
+	return BYTES_FOR_A_KPROBE +
+	       (slots ? compat_kretprobe_memory(slots, armed->probe->saved_size) : 0);
+}
+
 static int put_in(struct armed *armed, u64 address)
 {
 	const struct spile_kprobe_details *details = details_of(armed);
@@ -107,7 +120,9 @@ static int put_in(struct armed *armed, u64 address)
 	armed->caller = details->caller ? address + details->caller : 0;
 	armed->is_before_frame =
 		IS_ENABLED(CONFIG_UNWINDER_FRAME_POINTER) && starts_function(address);
-	if (details->return_slots) {
+	if (!spile_claim_memory(memory_for(armed))) {
+		result = -ENOMEM;
+	} else if (details->return_slots) {
 		armed->kernel.entry_handler = on_entry;
 		armed->kernel.handler = on_return;
 		armed->kernel.maxactive = details->return_slots;
@@ -222,17 +237,34 @@ static void disarm(const struct spile_probe_group *group)
 	kvfree(all);
 }
 
+/* A run that cannot have all its probes is refused before any is put in. The dearest is blamed. */
+static int check_memory(const struct spile_probe_group *group)
+{
+	const struct armed *dearest = all;
+	u64 total = 0;
+
+	for (const struct armed *armed = all; armed < all + group->count; armed++) {
+		total += spile_resolve(details_of(armed)->address) ? memory_for(armed) : 0;
+		if (memory_for(armed) > memory_for(dearest))
+			dearest = armed;
+	}
+	if (spile_can_spare(total))
+		return 0;
+	spile_note_arming(dearest->probe, -ENOMEM);
+	return -ENOMEM;
+}
+
 static int arm(const struct spile_probe_group *group)
 {
-	all = kvcalloc(group->count, sizeof(*all), GFP_KERNEL);
-	chosen = kvcalloc(group->count, sizeof(*chosen), GFP_KERNEL);
+	all = spile_allocate_zeroed(group->count, sizeof(*all));
+	chosen = spile_allocate_zeroed(group->count, sizeof(*chosen));
 	if (!all || !chosen)
 		return -ENOMEM;
 	for (u32 i = 0; i < group->count; i++) {
 		all[i].probe = &group->probes[i];
 		all[i].at_entry = spile_entry_probe(&group->probes[i]);
 	}
-	return follow_anchors(group);
+	return check_memory(group) ?: follow_anchors(group);
 }
 
 /* An optimised kprobe that is taken out just before its module goes is never freed, and the next at

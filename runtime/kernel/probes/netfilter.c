@@ -2,10 +2,10 @@
 #include "runtime/kernel/core/handler.h"
 #include "runtime/kernel/core/provider.h"
 #include "runtime/kernel/core/troubles.h"
+#include "runtime/kernel/core/memory.h"
 
 #include <linux/netfilter.h>
 #include <linux/netfilter_arp.h>
-#include <linux/slab.h>
 #include <net/net_namespace.h>
 
 static struct nf_hook_ops *hooks;
@@ -36,7 +36,7 @@ static bool has_hook(const struct spile_netfilter_details *details)
 
 static int arm(const struct spile_probe_group *group)
 {
-	hooks = kvcalloc(group->count, sizeof(*hooks), GFP_KERNEL);
+	hooks = spile_allocate_zeroed(group->count, sizeof(*hooks));
 	if (!hooks)
 		return -ENOMEM;
 	for (const struct spile_probe *probe = group->probes; probe < group->probes + group->count;

@@ -6,10 +6,10 @@
 #include "runtime/kernel/core/troubles.h"
 #include "runtime/kernel/probes/arrivals.h"
 #include "runtime/kernel/probes/watch.h"
+#include "runtime/kernel/core/memory.h"
 
 #include <linux/hw_breakpoint.h>
 #include <linux/perf_event.h>
-#include <linux/slab.h>
 
 enum {
 	HIGHEST_RATE = 20000
@@ -75,9 +75,10 @@ static int create_events(struct events *events, const struct spile_probe_group *
 	int result, cpu;
 
 	*events = (struct events){ group, describe, on_event,
-				   kvcalloc(array_size(group->count, nr_cpu_ids),
-					    sizeof(*events->all), GFP_KERNEL) };
-	if (!events->all)
+				   spile_allocate_zeroed(array_size(group->count, nr_cpu_ids),
+							 sizeof(*events->all)) };
+	if (!events->all ||
+	    !spile_claim_memory((u64)group->count * nr_cpu_ids * 2 * sizeof(struct perf_event)))
 		return -ENOMEM;
 	result = spile_arrivals_watch(&events->arrivals, on_arrival);
 	mutex_lock(&events_mutex);

@@ -5,6 +5,7 @@
 #include "runtime/kernel/core/provider.h"
 #include "runtime/kernel/core/troubles.h"
 #include "runtime/kernel/data/string.h"
+#include "runtime/kernel/core/memory.h"
 
 #include <linux/module.h>
 #include <linux/namei.h>
@@ -31,7 +32,9 @@ static const struct spile_procfs_details *details_at(u32 index)
 
 static bool create_value(struct value *value, u32 room)
 {
-	*value = (struct value){ room, kvzalloc(sizeof(*value->text) + room + 1, GFP_KERNEL) };
+	const size_t size = sizeof(*value->text) + room + 1;
+
+	*value = (struct value){ room, spile_can_spare(size) ? kvzalloc(size, GFP_KERNEL) : NULL };
 	return value->text;
 }
 
@@ -60,6 +63,8 @@ static int open_file(struct inode *inode, struct file *opened)
 {
 	const struct spile_procfs_details *file = compat_proc_data(inode);
 
+	if (!spile_can_spare(file->size))
+		return -ENOMEM;
 	return single_open_size(opened, show, (void *)file, file->size + 1);
 }
 

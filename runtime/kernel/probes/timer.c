@@ -2,10 +2,10 @@
 #include "runtime/kernel/compat/kernel.h"
 #include "runtime/kernel/core/handler.h"
 #include "runtime/kernel/core/provider.h"
+#include "runtime/kernel/core/memory.h"
 
 #include <linux/prandom.h>
 #include <linux/random.h>
-#include <linux/slab.h>
 
 /* However the spread falls, and however slow the handler, the CPU gets this long to itself. */
 enum {
@@ -42,7 +42,7 @@ static enum hrtimer_restart expired(struct hrtimer *hrtimer)
 
 static int arm(const struct spile_probe_group *group)
 {
-	timers = kvcalloc(group->count, sizeof(*timers), GFP_KERNEL);
+	timers = spile_allocate_zeroed(group->count, sizeof(*timers));
 	if (!timers)
 		return -ENOMEM;
 	for (u32 i = 0; i < group->count; i++) {

@@ -3,8 +3,8 @@
 #include "runtime/kernel/core/handler.h"
 #include "runtime/kernel/core/provider.h"
 #include "runtime/kernel/core/troubles.h"
+#include "runtime/kernel/core/memory.h"
 
-#include <linux/slab.h>
 #include <linux/tracepoint.h>
 
 static struct tracepoint **attached; /* by probe */
@@ -91,7 +91,7 @@ static int follow_anchors(const struct spile_probe_group *group)
 
 static int arm(const struct spile_probe_group *group)
 {
-	attached = kvcalloc(group->count, sizeof(*attached), GFP_KERNEL);
+	attached = spile_allocate_zeroed(group->count, sizeof(*attached));
 	return attached ? follow_anchors(group) : -ENOMEM;
 }
 

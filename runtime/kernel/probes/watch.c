@@ -5,13 +5,13 @@
 #include "runtime/kernel/core/addresses.h"
 #include "runtime/kernel/core/provider.h"
 #include "runtime/kernel/probes/hooks.h"
+#include "runtime/kernel/core/memory.h"
 
 #include <linux/bitops.h>
 #include <linux/mm_types.h>
 #include <linux/pid_namespace.h>
 #include <linux/sched/signal.h>
 #include <linux/threads.h>
-#include <linux/vmalloc.h>
 
 enum {
 	LONGEST_ANCESTRY = 1000
@@ -48,7 +48,7 @@ int spile_watch_start(void)
 	tracer_space = task_active_pid_ns(current);
 	if (users++ || !target)
 		return 0;
-	family = vzalloc(BITS_TO_LONGS(PID_MAX_LIMIT + 1) * sizeof(*family));
+	family = spile_allocate_zeroed(BITS_TO_LONGS(PID_MAX_LIMIT + 1), sizeof(*family));
 	result = family ? spile_hook_attach(&fork_hook) : -ENOMEM;
 	if (result)
 		return result;
@@ -65,7 +65,7 @@ void spile_watch_stop(void)
 	if (!users || --users)
 		return;
 	spile_hooks_detach(&fork_hook, 1);
-	vfree(family);
+	kvfree(family);
 }
 
 const struct spile_facility spile_target_family = { .create = spile_watch_start,

@@ -3,8 +3,7 @@
 #include "runtime/kernel/core/visit.h"
 #include "runtime/kernel/python/frames.h"
 #include "runtime/kernel/unwind/stack.h"
-
-#include <linux/slab.h>
+#include "runtime/kernel/core/memory.h"
 
 static struct workspace {
 	struct python_stack *python;
@@ -17,15 +16,15 @@ static int create(void)
 	const u32 most = spile_script.most_frames;
 	int cpu;
 
-	workspaces = kcalloc(nr_cpu_ids, sizeof(*workspaces), GFP_KERNEL);
+	workspaces = spile_allocate_zeroed(nr_cpu_ids, sizeof(*workspaces));
 	if (!workspaces)
 		return -ENOMEM;
 	for_each_possible_cpu(cpu) {
 		struct workspace *space = &workspaces[cpu];
 
-		space->python = kvzalloc(struct_size(space->python, frames, most), GFP_KERNEL);
-		space->native = kvcalloc(most, sizeof(*space->native), GFP_KERNEL);
-		space->stack_pointers = kvcalloc(most, sizeof(*space->stack_pointers), GFP_KERNEL);
+		space->python = spile_allocate_zeroed(1, struct_size(space->python, frames, most));
+		space->native = spile_allocate_zeroed(most, sizeof(*space->native));
+		space->stack_pointers = spile_allocate_zeroed(most, sizeof(*space->stack_pointers));
 		if (!space->python || !space->native || !space->stack_pointers)
 			return -ENOMEM;
 	}
@@ -39,7 +38,7 @@ static void destroy(void)
 		kvfree(workspaces[cpu].native);
 		kvfree(workspaces[cpu].stack_pointers);
 	}
-	kfree(workspaces);
+	kvfree(workspaces);
 }
 
 const struct spile_facility spile_python_stacks = { .create = create, .destroy = destroy };

@@ -33,7 +33,7 @@ int spile_transport_create(u32 ring_size, u32 ring_count)
 
 	if (status || !is_power_of_2(ring_size) || ring_size < SPILE_SMALLEST_RING)
 		return -EINVAL;
-	if (!spile_can_spare(spile_ring_offset(ring_size, ring_count)))
+	if (!spile_claim_memory(spile_ring_offset(ring_size, ring_count)))
 		return -ENOMEM;
 	memory = vmalloc_user(spile_ring_offset(ring_size, ring_count));
 	if (!memory)

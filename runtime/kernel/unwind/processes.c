@@ -7,7 +7,6 @@
 
 enum {
 	MOST_MAPPINGS = 2000, /* of one process */
-	MOST_BYTES = 64 << 20,
 };
 
 struct process {
@@ -20,7 +19,6 @@ struct process {
 
 static DEFINE_HASHTABLE(processes, 10);
 static COMPAT_DEFINE_PROBE_LOCK(lock);
-static size_t bytes_used;
 static struct layout empty;
 
 static u64 serial_of(const struct mm_struct *memory)
@@ -47,14 +45,6 @@ const struct layout *spile_layout_of(const struct task_struct *task, const struc
 		       &empty;
 }
 
-static void *allocate(size_t size)
-{
-	void *memory = bytes_used + size <= MOST_BYTES ? spile_reserve_take(size) : NULL;
-
-	bytes_used += memory ? spile_reserve_size(memory) : 0;
-	return memory;
-}
-
 static struct layout *layout_of(const struct process *process)
 {
 	return rcu_dereference_protected(process->layout, lockdep_is_held(&lock));
@@ -66,10 +56,8 @@ static void set_layout(struct process *process, struct layout *layout)
 
 	layout->users++;
 	rcu_assign_pointer(process->layout, layout);
-	if (old && old != &empty && !--old->users) {
-		bytes_used -= spile_reserve_size(old);
+	if (old && old != &empty && !--old->users)
 		spile_reserve_give_later(old);
-	}
 }
 
 static struct process *find_or_add(pid_t id)
@@ -78,7 +66,7 @@ static struct process *find_or_add(pid_t id)
 
 	if (process)
 		return process;
-	process = allocate(sizeof(*process));
+	process = spile_reserve_take(sizeof(*process));
 	if (process) {
 		process->id = id;
 		set_layout(process, &empty);
@@ -91,7 +79,6 @@ static void drop(struct process *process)
 {
 	set_layout(process, &empty);
 	hash_del_rcu(&process->node);
-	bytes_used -= spile_reserve_size(process);
 	spile_reserve_give_later(process);
 }
 
@@ -117,9 +104,10 @@ static bool would_change(const struct layout *layout, struct mapping new)
 /* With no room it gives the empty one: no names are better than wrong ones. */
 static struct layout *with_mapping(const struct layout *old, struct mapping new)
 {
-	struct layout *layout = old->count < MOST_MAPPINGS ?
-					allocate(struct_size(layout, mappings, old->count + 2)) :
-					NULL;
+	struct layout *layout =
+		old->count < MOST_MAPPINGS ?
+			spile_reserve_take(struct_size(layout, mappings, old->count + 2)) :
+			NULL;
 
 	if (!layout)
 		return &empty;

@@ -1,18 +1,21 @@
 /*
  * Most kernels can allocate in atomic context, and there each block comes from kmalloc(). Under
  * PREEMPT_RT, blocks are cut from one arena in powers of two, and a freed one waits in the list of
- * its size.
+ * its size. Either way a block counts until it is really freed, since a process can change its
+ * mappings far faster than grace periods pass.
  */
 #include "runtime/kernel/unwind/reserve.h"
 
 #include "runtime/kernel/compat/realtime.h"
 #include "runtime/kernel/core/memory.h"
+#include "runtime/kernel/compat/rcu.h"
 
 #include <linux/log2.h>
 #include <linux/rcupdate.h>
 
 enum {
-	ARENA_BITS = 24
+	ARENA_BITS = 24,
+	MOST_BYTES = 64 << 20,
 };
 
 struct block {
@@ -25,6 +28,7 @@ struct block {
 };
 
 static DEFINE_RAW_SPINLOCK(lock);
+static atomic_long_t bytes_in_use;
 static char *arena;
 static size_t arena_used;
 static struct block *free_blocks[ARENA_BITS + 1];
@@ -44,8 +48,7 @@ int spile_reserve_create(void)
 
 void spile_reserve_unload(void)
 {
-	if (arena)
-		rcu_barrier();
+	rcu_barrier();
 	kvfree(arena);
 }
 
@@ -67,11 +70,21 @@ static struct block *cut(size_t size)
 	return block;
 }
 
+static struct block *allocate(size_t size)
+{
+	struct block *block = NULL;
+
+	if (atomic_long_add_return(size, &bytes_in_use) <= MOST_BYTES && spile_can_spare(size))
+		block = kmalloc(size, GFP_ATOMIC | __GFP_NOWARN);
+	if (!block)
+		atomic_long_sub(size, &bytes_in_use);
+	return block;
+}
+
 void *spile_reserve_take(size_t size)
 {
 	const size_t whole = roundup_pow_of_two(sizeof(struct block) + size);
-	struct block *block =
-		COMPAT_SPINLOCKS_SLEEP ? cut(whole) : kmalloc(whole, GFP_ATOMIC | __GFP_NOWARN);
+	struct block *block = COMPAT_SPINLOCKS_SLEEP ? cut(whole) : allocate(whole);
 
 	if (!block)
 		return NULL;
@@ -79,14 +92,8 @@ void *spile_reserve_take(size_t size)
 	return memset(block->bytes, 0, size);
 }
 
-size_t spile_reserve_size(const void *block)
+static void put_on_list(struct block *block)
 {
-	return block_of(block)->size;
-}
-
-static void put_on_list(struct rcu_head *rcu)
-{
-	struct block *block = container_of(rcu, struct block, rcu);
 	unsigned long flags;
 
 	raw_spin_lock_irqsave(&lock, flags);
@@ -95,20 +102,24 @@ static void put_on_list(struct rcu_head *rcu)
 	raw_spin_unlock_irqrestore(&lock, flags);
 }
 
-void spile_reserve_give(void *block)
+static void release(struct rcu_head *rcu)
 {
-	if (COMPAT_SPINLOCKS_SLEEP)
-		put_on_list(&block_of(block)->rcu);
-	else
-		kfree(block_of(block));
+	struct block *block = container_of(rcu, struct block, rcu);
+
+	if (COMPAT_SPINLOCKS_SLEEP) {
+		put_on_list(block);
+		return;
+	}
+	atomic_long_sub(block->size, &bytes_in_use);
+	kfree(block);
 }
 
-void spile_reserve_give_later(void *bytes)
+void spile_reserve_give(void *block)
 {
-	struct block *block = block_of(bytes);
+	release(&block_of(block)->rcu);
+}
 
-	if (COMPAT_SPINLOCKS_SLEEP)
-		call_rcu(&block->rcu, put_on_list);
-	else
-		kfree_rcu(block, rcu);
+void spile_reserve_give_later(void *block)
+{
+	compat_call_rcu_soon(&block_of(block)->rcu, release);
 }

@@ -9,8 +9,6 @@ void spile_reserve_unload(void);
 
 /* The memory is zeroed. Returns NULL if there is none to be had. */
 void *spile_reserve_take(size_t size);
-/* What the block counts for, which may be more than was asked. */
-size_t spile_reserve_size(const void *block);
 void spile_reserve_give(void *block);
 /* The same, once every RCU reader that could have seen it is done. */
 void spile_reserve_give_later(void *block);

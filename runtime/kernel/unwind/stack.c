@@ -4,10 +4,10 @@
 #include "runtime/common/control.h"
 #include "runtime/kernel/core/provider.h"
 #include "runtime/kernel/data/string.h"
+#include "runtime/kernel/core/memory.h"
 
 #include <linux/ctype.h>
 #include <linux/sched/task_stack.h>
-#include <linux/slab.h>
 #include <linux/uaccess.h>
 
 enum {
@@ -20,18 +20,16 @@ static int create(void)
 {
 	int cpu;
 
-	spile_stacks_by_cpu = kcalloc(nr_cpu_ids, sizeof(*spile_stacks_by_cpu), GFP_KERNEL);
+	spile_stacks_by_cpu = spile_allocate_zeroed(nr_cpu_ids, sizeof(*spile_stacks_by_cpu));
 	if (!spile_stacks_by_cpu)
 		return -ENOMEM;
 	for_each_possible_cpu(cpu) {
-		struct stack *stack =
-			kvzalloc_node(struct_size(stack, frames, 2 * spile_script.most_frames),
-				      GFP_KERNEL, cpu_to_node(cpu));
+		struct stack *stack = spile_allocate_zeroed_near(
+			cpu, struct_size(stack, frames, 2 * spile_script.most_frames));
 
 		spile_stacks_by_cpu[cpu] = stack;
 		if (stack && spile_script.takes_user_stacks)
-			stack->cache =
-				kvzalloc_node(sizeof(*stack->cache), GFP_KERNEL, cpu_to_node(cpu));
+			stack->cache = spile_allocate_zeroed_near(cpu, sizeof(*stack->cache));
 		if (!stack || (spile_script.takes_user_stacks && !stack->cache))
 			return -ENOMEM;
 	}
@@ -45,7 +43,7 @@ static void destroy(void)
 			kvfree(spile_stacks_by_cpu[cpu]->cache);
 		kvfree(spile_stacks_by_cpu[cpu]);
 	}
-	kfree(spile_stacks_by_cpu);
+	kvfree(spile_stacks_by_cpu);
 }
 
 static long control(unsigned int call, void __user *argument)

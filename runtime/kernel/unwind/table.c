@@ -267,9 +267,8 @@ static int create(void)
 	bucket_mask = roundup_pow_of_two(spile_script.stack_memory / BYTES_PER_BUCKET) - 1;
 	id_room = spile_script.stack_memory / BYTES_PER_ID;
 	block = spile_allocate_gently(spile_script.stack_memory);
-	by_id = block ? kvcalloc(id_room, sizeof(*by_id), GFP_KERNEL | __GFP_NOWARN) : NULL;
-	buckets = by_id ? kvcalloc(bucket_mask + 1, sizeof(*buckets), GFP_KERNEL | __GFP_NOWARN) :
-			  NULL;
+	by_id = block ? spile_allocate_zeroed(id_room, sizeof(*by_id)) : NULL;
+	buckets = by_id ? spile_allocate_zeroed(bucket_mask + 1, sizeof(*buckets)) : NULL;
 	return buckets ? 0 : -ENOMEM;
 }
 

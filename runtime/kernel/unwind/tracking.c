@@ -4,13 +4,13 @@
 #include "runtime/kernel/unwind/images.h"
 #include "runtime/kernel/unwind/processes.h"
 #include "runtime/kernel/unwind/reserve.h"
+#include "runtime/kernel/core/memory.h"
 
 #include <linux/delay.h>
 #include <linux/kprobes.h>
 #include <linux/mm.h>
 #include <linux/sched/mm.h>
 #include <linux/sched/signal.h>
-#include <linux/slab.h>
 
 enum {
 	/* More than one, for a process that forks meanwhile or whose memory is locked. */
@@ -123,7 +123,7 @@ static int survey(void)
 	for (u32 round = 0, count; round < SURVEY_ROUNDS && (count = list_unknown(NULL, 0));
 	     round++) {
 		const u32 room = count + SPARE_TASKS;
-		struct task_struct **tasks = kvcalloc(room, sizeof(*tasks), GFP_KERNEL);
+		struct task_struct **tasks = spile_allocate_zeroed(room, sizeof(*tasks));
 
 		if (!tasks)
 			return -ENOMEM;
