@@ -274,6 +274,8 @@ nobase_dist_pkgdata_DATA = \
 	runtime/kernel/arch/x86_64/syscall.h \
 	runtime/kernel/arch/x86_64/threads.h \
 	runtime/kernel/compat/checks/get_kretprobe.c \
+	runtime/kernel/compat/checks/gup_no_fault.c \
+	runtime/kernel/compat/checks/gup_remote_without_areas.c \
 	runtime/kernel/compat/checks/pde_data.c \
 	runtime/kernel/compat/checks/rdmsrq.c \
 	runtime/kernel/compat/checks/trace_puts_size.c \
@@ -287,6 +289,7 @@ nobase_dist_pkgdata_DATA = \
 	runtime/kernel/compat/precompiled.h \
 	runtime/kernel/compat/rcu.h \
 	runtime/kernel/compat/realtime.h \
+	runtime/kernel/compat/remote_pages.h \
 	runtime/kernel/compat/return_addresses.c runtime/kernel/compat/return_addresses.h \
 	runtime/kernel/compat/runtime.mk \
 	runtime/kernel/compat/task_work.h \
@@ -304,6 +307,7 @@ nobase_dist_pkgdata_DATA = \
 	runtime/kernel/core/names.c \
 	runtime/kernel/core/provider.h \
 	runtime/kernel/core/session.c runtime/kernel/core/session.h \
+	runtime/kernel/core/stack_room.c runtime/kernel/core/stack_room.h \
 	runtime/kernel/core/timing.c runtime/kernel/core/timing.h \
 	runtime/kernel/core/triggers.c \
 	runtime/kernel/core/troubles.c runtime/kernel/core/troubles.h \

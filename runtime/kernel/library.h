@@ -219,6 +219,8 @@ void spile_profile_event(struct spile_context *c, int64_t event, const struct sp
 			 int64_t first, int64_t second, int64_t stack_id, int64_t other_id);
 
 int64_t spile_user_address(struct spile_context *c);
+
+/* core/stack_room.c */
 int64_t spile_kernel_stack_size(struct spile_context *c);
 int64_t spile_kernel_stack_unused(struct spile_context *c);
 

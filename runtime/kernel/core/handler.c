@@ -6,15 +6,9 @@
 #include "runtime/kernel/transport/transport.h"
 
 #include <linux/sched/signal.h>
-#include <linux/sched/task_stack.h>
 #include <linux/slab.h>
 
 enum {
-	/* Left for the frame of one script function, and for the runtime and kernel code under it.
-	 */
-	STACK_MARGIN = 4096,
-	/* What calls may use of an interrupt stack, whose bounds a module cannot ask for. */
-	INTERRUPT_STACK_ALLOWANCE = 3072,
 	ACTIONS_BETWEEN_YIELDS = 10000,
 	ACTIONS_FOR_A_SUMMARY = 100000,
 };
@@ -246,16 +240,4 @@ void spile_allow_summary(struct spile_context *c)
 	if (!(c->pending & SPILE_PENDING_SUMMARY))
 		c->actions_left += ACTIONS_FOR_A_SUMMARY;
 	c->pending |= SPILE_PENDING_SUMMARY;
-}
-
-void spile_prepare_nesting(struct spile_context *c)
-{
-	const u64 pointer = spile_stack_pointer();
-	const u64 task_stack = (u64)task_stack_page(current);
-
-	c->nesting_left = spile_script.most_nesting;
-	if (pointer - task_stack < THREAD_SIZE)
-		c->stack_floor = task_stack + STACK_MARGIN;
-	else
-		c->stack_floor = pointer - INTERRUPT_STACK_ALLOWANCE;
 }

@@ -12,6 +12,7 @@
 #include "runtime/kernel/core/timing.h"
 #include "runtime/kernel/script.h"
 #include "runtime/kernel/transport/ring.h"
+#include "runtime/kernel/core/stack_room.h"
 
 #include <linux/irqflags.h>
 #include <linux/percpu.h>
@@ -20,6 +21,7 @@
 enum {
 	ERROR_MESSAGE_ROOM = 4000,
 	MOST_COPIED_WORDS = 5,
+	MOST_OTHER_STACKS = 6, /* for interrupts, NMIs and the other exceptions */
 };
 
 struct handler_state {
@@ -32,6 +34,7 @@ struct handler_state {
 	u64 nested_hits;
 	/* Those of a probe at a function's start, on a kernel that unwinds by frame pointers. */
 	struct pt_regs *frameless_registers;
+	struct stack_bounds other_stacks[MOST_OTHER_STACKS];
 	u64 actions_granted, actions_in_reserve; /* for a sleepable handler */
 };
 

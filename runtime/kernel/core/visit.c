@@ -1,11 +1,62 @@
+/*
+ * The visited process may be anyone's, and may have mapped a file from a file system that never
+ * answers. So a visit waits only a little for the process's mmap_lock, and never faults in a
+ * file's page. It waits only for swap.
+ */
 #include "runtime/kernel/core/visit.h"
 
-#include <linux/mm.h>
+#include "runtime/kernel/compat/remote_pages.h"
+#include "runtime/kernel/data/page_cache.h"
+
+#include <linux/delay.h>
+
+enum {
+	LOCK_TRIES = 10
+};
 
 struct visit spile_visit;
 
+/* After one failure the rest of the visit reads nothing, so that it does not wait at each word. */
+static bool lock_memory(void)
+{
+	for (u32 i = 0; !spile_visit.is_locked_out && i < LOCK_TRIES; i++, msleep(1))
+		if (mmap_read_trylock(spile_visit.memory))
+			return true;
+	spile_visit.is_locked_out = true;
+	return false;
+}
+
+static bool read_in_page(struct mm_struct *memory, void *to, u64 address, u32 size)
+{
+	const struct vm_area_struct *area = find_vma(memory, address);
+	struct page *page;
+	bool is_read;
+
+	if (!area || address < area->vm_start)
+		return false;
+	page = compat_get_remote_page(memory, address, area->vm_file ? COMPAT_ONLY_IF_PRESENT : 0);
+	if (page) {
+		is_read = !copy_from_kernel_nofault(
+			to, page_address(page) + offset_in_page(address), size);
+		put_page(page);
+		return is_read;
+	}
+	local_irq_disable();
+	is_read = spile_read_cached_page(memory, to, address, size);
+	local_irq_enable();
+	return is_read;
+}
+
 bool spile_read_visited(void *to, u64 address, u32 size)
 {
-	return spile_visit.memory &&
-	       access_process_vm(spile_visit.task, address, to, size, 0) == size;
+	bool is_read = true;
+
+	if (!spile_visit.memory || !lock_memory())
+		return false;
+	for (u32 done = 0, part; is_read && done < size; done += part) {
+		part = min_t(u32, size - done, PAGE_SIZE - offset_in_page(address + done));
+		is_read = read_in_page(spile_visit.memory, to + done, address + done, part);
+	}
+	mmap_read_unlock(spile_visit.memory);
+	return is_read;
 }

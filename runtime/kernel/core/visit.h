@@ -7,10 +7,11 @@
 /* All NULL between visits. They happen one at a time. */
 extern struct visit {
 	struct task_struct *task;
-	struct mm_struct *memory; /* NULL if it has none, or keeps it locked */
+	struct mm_struct *memory; /* NULL if it has none */
+	bool is_locked_out; /* the process kept its memory locked for too long */
 } spile_visit;
 
-/* It may wait for a page. */
+/* It may sleep. */
 bool spile_read_visited(void *to, u64 address, u32 size);
 
 enum {

@@ -62,7 +62,7 @@ static bool read_without_reference(void *to, struct address_space *file, pgoff_t
 	return xa_load(&file->i_pages, index) == page;
 }
 
-static bool read_mapped_file(void *to, struct mm_struct *mm, u64 address, u32 size)
+bool spile_read_cached_page(struct mm_struct *mm, void *to, u64 address, u32 size)
 {
 	struct vm_area_struct *area = find_vma(mm, address);
 
@@ -83,7 +83,7 @@ bool spile_read_untouched_page(void *to, u64 address, u32 size)
 
 	if (!memory_try_lock())
 		return false;
-	readable = read_mapped_file(to, current->mm, address, size);
+	readable = spile_read_cached_page(current->mm, to, address, size);
 	memory_unlock();
 	return readable;
 }

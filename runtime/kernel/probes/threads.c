@@ -3,14 +3,9 @@
 #include "runtime/kernel/core/provider.h"
 #include "runtime/kernel/core/visit.h"
 
-#include <linux/delay.h>
 #include <linux/mm.h>
 #include <linux/pid_namespace.h>
 #include <linux/sched/mm.h>
-
-enum {
-	LOCK_TRIES = 10
-};
 
 /* In the order of their ids, which needs no list to be held meanwhile. */
 static struct task_struct *take_next(int *id)
@@ -24,18 +19,6 @@ static struct task_struct *take_next(int *id)
 	return task;
 }
 
-/* A thread that hangs with its memory locked must not hang the report on it. */
-static bool can_read(struct mm_struct *memory)
-{
-	for (u32 i = 0; i < LOCK_TRIES; i++, msleep(1)) {
-		if (mmap_read_trylock(memory)) {
-			mmap_read_unlock(memory);
-			return true;
-		}
-	}
-	return false;
-}
-
 static void visit_all(const struct spile_probe_group *group)
 {
 	struct task_struct *task;
@@ -44,7 +27,7 @@ static void visit_all(const struct spile_probe_group *group)
 	while (!spile_session_has_failed() && (task = take_next(&id))) {
 		struct mm_struct *memory = get_task_mm(task);
 
-		spile_visit = (struct visit){ task, memory && can_read(memory) ? memory : NULL };
+		spile_visit = (struct visit){ task, memory };
 		for (u32 i = 0; i < group->count && !task->exit_state; i++)
 			spile_run_sleepable_for(&group->probes[i], task);
 		spile_visit = (struct visit){};

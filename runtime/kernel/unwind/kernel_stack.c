@@ -8,6 +8,10 @@
 #include <linux/module.h>
 #include <linux/pid_namespace.h>
 
+enum {
+	PIN_TRIES = 100
+};
+
 static void add_frame(struct stack *stack, u64 address, bool is_exact)
 {
 	stack->frames[stack->count++] =
@@ -84,16 +88,36 @@ int64_t spile_take_kernel_stack(struct spile_context *c, int64_t most, int64_t w
 	return stack->count;
 }
 
-/* A task's stack is freed through RCU, and the unwinder copes with one that is in use. */
+/*
+ * The unwinder copes with a stack that is in use, but not with one that has been freed, and before
+ * kernel 5.18 that did not wait for RCU. A task needs its pi_lock both to be woken and to die, so
+ * that lock keeps the stack. If it cannot be had, the handler most likely runs under it already, as
+ * one on a wakeup does.
+ */
+static bool pin_stack(struct task_struct *task)
+{
+	for (u32 tries = 0; task != current && tries < PIN_TRIES; tries++, cpu_relax())
+		if (raw_spin_trylock(&task->pi_lock))
+			return true;
+	return false;
+}
+
 int64_t spile_take_task_stack(struct spile_context *c, int64_t id)
 {
 	struct stack *stack = stack_emptied(c);
 	struct task_struct *task;
+	unsigned long flags;
+	bool is_pinned;
 
 	rcu_read_lock();
+	local_irq_save(flags);
 	task = pid_task(find_pid_ns(id, &init_pid_ns), PIDTYPE_PID);
+	is_pinned = task && pin_stack(task);
 	if (task && !(task->flags & PF_EXITING) && (task == current || !READ_ONCE(task->on_cpu)))
 		stack_end(stack, unwind(stack, task, NULL, stack_depth_for(-1)), -1);
+	if (is_pinned)
+		raw_spin_unlock(&task->pi_lock);
+	local_irq_restore(flags);
 	rcu_read_unlock();
 	return stack->count;
 }

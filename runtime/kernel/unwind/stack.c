@@ -7,7 +7,6 @@
 #include "runtime/kernel/core/memory.h"
 
 #include <linux/ctype.h>
-#include <linux/sched/task_stack.h>
 #include <linux/uaccess.h>
 
 enum {
@@ -152,15 +151,4 @@ struct stack *spile_parse_stack(const struct spile_context *c, const struct spil
 		stack->count++;
 	}
 	return stack;
-}
-
-int64_t spile_kernel_stack_size(struct spile_context *c)
-{
-	return THREAD_SIZE;
-}
-
-/* An interrupt's stack is as large and as aligned as a task's. */
-int64_t spile_kernel_stack_unused(struct spile_context *c)
-{
-	return spile_stack_pointer() & (THREAD_SIZE - 1);
 }

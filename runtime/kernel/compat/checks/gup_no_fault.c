@@ -1,0 +1,4 @@
+/* Kernel commit 55b8fe703bc5 added this way to take only a page that is present. */
+#include <linux/mm.h>
+
+const unsigned int flag = FOLL_NOFAULT;

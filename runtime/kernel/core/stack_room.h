@@ -1,0 +1,27 @@
+/* The bounds of the stack that a handler is on: a task's, an interrupt's or an exception's. */
+#pragma once
+
+#include "runtime/kernel/script.h"
+
+#include <linux/sched/task_stack.h>
+
+struct stack_bounds {
+	u64 bottom, size;
+};
+
+/* For a stack that the kernel itself does not know, it gives a cautious guess. */
+struct stack_bounds spile_bounds_of_other_stack(u64 pointer);
+
+static __always_inline struct stack_bounds spile_stack_bounds(void)
+{
+	const u64 pointer = spile_stack_pointer(), bottom = (u64)task_stack_page(current);
+
+	if (likely(pointer - bottom < THREAD_SIZE))
+		return (struct stack_bounds){ bottom, THREAD_SIZE };
+	return spile_bounds_of_other_stack(pointer);
+}
+
+static __always_inline u64 spile_stack_room(void)
+{
+	return spile_stack_pointer() - spile_stack_bounds().bottom;
+}
