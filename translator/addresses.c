@@ -59,11 +59,6 @@ bool address_book_relate(struct address_book *book, struct binary *binary, uint6
 {
 	if (binary->kind == BINARY_MODULE)
 		return relate_to_module(book, binary, address, relative, error);
-	/* In older kernels, a per-CPU variable has only an offset. */
-	if ((int64_t)address >= 0) {
-		*relative = (struct relative_address){ ANCHOR_ABSOLUTE, (int64_t)address };
-		return true;
-	}
 	if (!book->kernel_anchor)
 		book->kernel_anchor = binary_find_symbol(binary, KERNEL_ANCHOR);
 	if (!book->kernel_anchor)
@@ -71,6 +66,12 @@ bool address_book_relate(struct address_book *book, struct binary *binary, uint6
 			error,
 			"cannot read the symbols of kernel %s: be root, or install its debug package",
 			binary->set->release->name);
+	/* In older kernels, a per-CPU variable has only an offset. It too ties the module to this
+	 * build of the kernel. */
+	if ((int64_t)address >= 0) {
+		*relative = (struct relative_address){ ANCHOR_ABSOLUTE, (int64_t)address };
+		return true;
+	}
 	*relative = (struct relative_address){ ANCHOR_KERNEL,
 					       (int64_t)(address - book->kernel_anchor->address) };
 	return true;

@@ -126,6 +126,7 @@ struct spile_probe_group {
 	const struct spile_provider *provider;
 	const struct spile_probe *probes;
 	uint32_t count;
+	const void *details; /* the provider's own, or NULL */
 };
 
 /* At most one is set. */

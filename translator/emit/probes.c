@@ -204,10 +204,15 @@ void emit_probe_tables(struct module_writer *module, GString *out, GString *fiel
 
 	for (const struct provider *const *provider = providers; *provider; provider++) {
 		const uint32_t count = emit_probes(module, *provider, probe_count, out);
+		const char *details = count && (*provider)->c_group_details ?
+					      (*provider)->c_group_details(module->compilation) :
+					      NULL;
 
 		if (count)
-			g_string_append_printf(groups, "\t{ &%1$s, probes_of_%1$s, %2$u },\n",
-					       (*provider)->runtime_symbol, count);
+			g_string_append_printf(groups,
+					       "\t{ &%1$s, probes_of_%1$s, %2$u, %3$s%4$s },\n",
+					       (*provider)->runtime_symbol, count,
+					       details ? "&" : "", details ?: "NULL");
 		group_count += count > 0;
 		probe_count += count;
 	}

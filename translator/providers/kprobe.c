@@ -164,6 +164,22 @@ static const char *c_details(struct compilation *compilation, const struct progr
 			    data->on_return ? choose_slots(compilation, program, site) : 0);
 }
 
+/* The kernel does not export the variable that says whether a kprobe is running. */
+static const char *c_group_details(struct compilation *compilation)
+{
+	struct binary *kernel = compilation->binaries->kernel;
+	const struct symbol *symbol =
+		binary_open(kernel, NULL) ? binary_find_symbol(kernel, "current_kprobe") : NULL;
+	struct relative_address address;
+
+	if (!symbol ||
+	    !address_book_relate(&compilation->addresses, kernel, symbol->address, &address, NULL))
+		return NULL;
+	return arena_printf(compilation->arena,
+			    "(const struct spile_kprobe_group_details){ { %d, %" PRId64 " } }",
+			    address.anchor, address.offset);
+}
+
 const struct provider kprobe_provider = {
 	.runtime_symbol = "spile_kprobe_provider",
 	.context = CONTEXT_ANYTHING,
@@ -172,4 +188,5 @@ const struct provider kprobe_provider = {
 	.find_sites = find_sites,
 	.fill_scope = fill_scope,
 	.c_details = c_details,
+	.c_group_details = c_group_details,
 };

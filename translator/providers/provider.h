@@ -108,6 +108,8 @@ struct provider {
 	/* Optional. The C for the site's struct in runtime/kernel/probes/details.h. */
 	const char *(*c_details)(struct compilation *compilation, const struct program *program,
 				 const struct probe_site *site);
+	/* Optional. The same for all its sites together, or NULL. */
+	const char *(*c_group_details)(struct compilation *compilation);
 	/* Optional. Warns of what is wrong with the script's probes taken together. */
 	void (*review)(struct compilation *compilation, const struct program *program);
 };

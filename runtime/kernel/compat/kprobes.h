@@ -18,7 +18,15 @@ static inline struct kretprobe *compat_kretprobe_of(struct kretprobe_instance *c
 #endif
 }
 
-/* What the kernel allocates for a return probe. From kernel commit 4bbd93455659, each possible CPU
+/* From kernel commit 4bbd93455659, the slots are kept in a pool that an NMI corrupts if it gives
+ * one back while its CPU is doing the same. */
+#ifdef OBJPOOL_NR_OBJECT_MAX
+#define COMPAT_RETURN_PROBES_SURVIVE_NMI false
+#else
+#define COMPAT_RETURN_PROBES_SURVIVE_NMI true
+#endif
+
+/* What the kernel allocates for a return probe. In that pool, each possible CPU
  * has pages of its own, with a share of the calls and room to list them all. */
 static inline u64 compat_kretprobe_memory(u32 slots, u32 data_size)
 {

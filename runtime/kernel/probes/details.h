@@ -40,6 +40,11 @@ enum {
 	SPILE_CODE_WORDS,
 };
 
+/* The group has none if the kernel's symbols lack this variable. */
+struct spile_kprobe_group_details {
+	struct spile_address current_kprobe;
+};
+
 struct spile_kprobe_details {
 	struct spile_address address;
 	int64_t caller; /* if not 0, the return address must be this far from the probe */

@@ -3,44 +3,56 @@
 #include "runtime/kernel/compat/ftrace.h"
 #include "runtime/kernel/core/handler.h"
 #include "runtime/kernel/core/memory.h"
+#include "runtime/kernel/compat/kprobes.h"
 
 #include <linux/hash.h>
 
 struct entry_batch {
 	struct ftrace_ops user;
+	kprobe_pre_handler_t plain_handler;
 	u32 bits;
 	struct kprobe *slots[]; /* by a hash of the address, with room to run on past the last */
 };
 
+struct kprobe *__percpu *spile_current_kprobe __read_mostly;
+
 bool spile_can_batch(const struct kprobe *kprobe, bool on_return)
 {
-	return compat_can_batch_entries(on_return) && kprobe->flags & KPROBE_FLAG_FTRACE;
+	return spile_current_kprobe && compat_can_batch_entries(on_return) &&
+	       kprobe->flags & KPROBE_FLAG_FTRACE;
 }
 
-static __always_inline void run(struct kprobe *kprobe, struct pt_regs *regs)
+/*
+ * The kernel never runs one kprobe inside another, and relies on that: after a return probe's
+ * handler it clears current_kprobe, which the outer probe still needs for its single step.
+ */
+static __always_inline void run(const struct entry_batch *batch, struct kprobe *kprobe,
+				struct pt_regs *regs, bool is_nested)
 {
-	if (unlikely(raw_cpu_read(spile_atomic_states->busy)))
+	if (unlikely(is_nested || raw_cpu_read(spile_atomic_states->busy) ||
+		     raw_cpu_read(*spile_current_kprobe) ||
+		     (!COMPAT_RETURN_PROBES_SURVIVE_NMI && in_nmi() &&
+		      kprobe->pre_handler != batch->plain_handler)))
 		kprobe->nmissed++;
 	else
 		kprobe->pre_handler(kprobe, regs);
 }
 
-static void on_call(unsigned long address, unsigned long caller, struct ftrace_ops *user,
-		    struct ftrace_regs *saved)
+static notrace void on_call(unsigned long address, unsigned long caller, struct ftrace_ops *user,
+			    struct ftrace_regs *saved)
 {
 	const struct entry_batch *batch = container_of(user, struct entry_batch, user);
 	struct pt_regs *regs = ftrace_get_regs(saved);
 	const int bit = ftrace_test_recursion_trylock(address, caller);
 
-	if (bit < 0)
-		return;
 	preempt_disable_notrace();
 	for (struct kprobe *const *slot = &batch->slots[hash_64(address, batch->bits)]; *slot;
 	     slot++)
 		if ((unsigned long)(*slot)->addr == address)
-			run(*slot, regs);
+			run(batch, *slot, regs, bit < 0);
 	preempt_enable_notrace();
-	ftrace_test_recursion_unlock(bit);
+	if (bit >= 0)
+		ftrace_test_recursion_unlock(bit);
 }
 
 /* Returns whether it is the first at its address. */
@@ -55,7 +67,8 @@ static bool insert(struct entry_batch *batch, struct kprobe *kprobe)
 	return is_first;
 }
 
-struct entry_batch *spile_batch_arm(struct kprobe *const *kprobes, u32 count)
+struct entry_batch *spile_batch_arm(struct kprobe *const *kprobes, u32 count,
+				    kprobe_pre_handler_t plain_handler)
 {
 	const u32 bits = ilog2(count) + 3;
 	struct entry_batch *batch =
@@ -66,6 +79,7 @@ struct entry_batch *spile_batch_arm(struct kprobe *const *kprobes, u32 count)
 
 	if (batch && addresses) {
 		batch->bits = bits;
+		batch->plain_handler = plain_handler;
 		for (u32 i = 0; i < count; i++)
 			if (insert(batch, kprobes[i]))
 				addresses[address_count++] = (unsigned long)kprobes[i]->addr;

@@ -13,7 +13,9 @@
 
 enum {
 	/* The kernel's copy of the instruction, its record of an optimised probe, and ftrace's. */
-	BYTES_FOR_A_KPROBE = 1024
+	BYTES_FOR_A_KPROBE = 1024,
+	/* A probe can fire deep inside other tracers' handlers, on an exception's small stack. */
+	LEAST_STACK_ROOM = 3072,
 };
 
 struct armed {
@@ -48,6 +50,10 @@ static __always_inline bool run_at(const struct armed *armed, const struct spile
 	const unsigned long resume = regs->ip;
 	bool completed;
 
+	if (unlikely(spile_stack_room() < LEAST_STACK_ROOM)) {
+		spile_count_misses(probe, SPILE_MISSED_NESTED, spile_probe_is_live(probe));
+		return false;
+	}
 	regs->ip = (unsigned long)armed->kernel.kp.addr;
 	if (IS_ENABLED(CONFIG_UNWINDER_FRAME_POINTER) && armed->is_before_frame)
 		raw_cpu_write(spile_atomic_states->frameless_registers, regs);
@@ -87,6 +93,10 @@ static int on_return(struct kretprobe_instance *call, struct pt_regs *regs)
 	u64 words[SPILE_CODE_WORDS] = { [SPILE_WORD_SAVED] = (u64)call->data };
 	const unsigned long resume = regs->ip;
 
+	/* The kernel clears this next in any case. Left set, it would cost the hits of every
+	 * interrupt that has waited for the handler to end. */
+	if (IS_ENABLED(CONFIG_KRETPROBE_ON_RETHOOK) && spile_current_kprobe)
+		raw_cpu_write(*spile_current_kprobe, NULL);
 	regs->ip = compat_return_address(call, regs);
 	if (kernel)
 		spile_run_atomic(container_of(kernel, struct armed, kernel)->probe, words, regs);
@@ -152,7 +162,7 @@ static int arm_batch(const struct spile_probe_group *group, struct armed *first)
 			chosen[count++] = &armed->kernel.kp;
 		}
 	}
-	first->batch = spile_batch_arm((struct kprobe **)chosen, count);
+	first->batch = spile_batch_arm((struct kprobe **)chosen, count, on_hit);
 	if (!IS_ERR(first->batch))
 		return 0;
 	first->batch = NULL;
@@ -256,6 +266,11 @@ static int check_memory(const struct spile_probe_group *group)
 
 static int arm(const struct spile_probe_group *group)
 {
+	const struct spile_kprobe_group_details *details = group->details;
+
+	if (details)
+		spile_current_kprobe =
+			(__force void __percpu *)spile_resolve(details->current_kprobe);
 	all = spile_allocate_zeroed(group->count, sizeof(*all));
 	chosen = spile_allocate_zeroed(group->count, sizeof(*chosen));
 	if (!all || !chosen)
