@@ -317,6 +317,7 @@ nobase_dist_pkgdata_DATA = \
 	runtime/kernel/data/array_sort.c \
 	runtime/kernel/data/dump.c \
 	runtime/kernel/data/entry_registers.c \
+	runtime/kernel/data/growth.c runtime/kernel/data/growth.h \
 	runtime/kernel/data/kernel_memory.c \
 	runtime/kernel/data/long_text.c \
 	runtime/kernel/data/mappings.c \

@@ -4,8 +4,12 @@
  */
 #pragma once
 
+#include "kernel_features.h"
+
 #include <linux/irq_work.h>
+#include <linux/sched.h>
 #include <linux/spinlock.h>
+#include <uapi/linux/sched/types.h>
 
 #define COMPAT_SPINLOCKS_SLEEP IS_ENABLED(CONFIG_PREEMPT_RT)
 
@@ -29,3 +33,14 @@
 #else
 #define COMPAT_DEFINE_PROMPT_IRQ_WORK DEFINE_IRQ_WORK
 #endif
+
+/* A kernel that does not export the first call lets a module choose only the middle priority. */
+static inline void compat_give_highest_priority(struct task_struct *thread)
+{
+#ifdef SPILE_EXPORTS_sched_setattr_nocheck
+	sched_setattr_nocheck(thread, &(struct sched_attr){ .sched_policy = SCHED_FIFO,
+							    .sched_priority = MAX_RT_PRIO - 1 });
+#else
+	sched_set_fifo(thread);
+#endif
+}

@@ -1,5 +1,6 @@
 /* Adding and removing entries. */
 #include "runtime/kernel/data/storage.h"
+#include "runtime/kernel/data/growth.h"
 
 /* Moves part of one chain to a new bucket, in order, so that every link still leads forwards. */
 static void split_bucket(struct spile_array *array)
@@ -73,7 +74,7 @@ struct spile_entry *spile_array_add(struct spile_context *c, struct spile_array 
 	    !spile_find_in(shape, spile_bucket_for(array, hash), keys, hash))
 		spile_array_remove(array, spile_entry_after(array, &array->order));
 	if (unlikely(pool_is_low(&store->entries) || pool_is_low(&store->tallies)))
-		spile_storage_top_up(c, array);
+		spile_growth_request(c, array);
 	if (shape->aggregate) {
 		/* Its holder is a handler, which nothing that wants the lock can interrupt. */
 		while (atomic_xchg(&store->adding, 1))
@@ -84,7 +85,7 @@ struct spile_entry *spile_array_add(struct spile_context *c, struct spile_array 
 		entry = insert(array, keys, hash);
 	}
 	if (!entry)
-		spile_storage_fail(c, array);
+		spile_growth_fail(c, array);
 	return entry;
 }
 

@@ -1,30 +1,17 @@
 #include "runtime/kernel/data/pool.h"
 
-#include "runtime/kernel/core/memory.h"
-
 #include <linux/cache.h>
+#include <linux/mm.h>
 #include <linux/slab.h>
 
-struct pool_block {
-	struct llist_node arrival;
-	struct pool_block *older;
-	size_t size;
-};
-
-int spile_pool_add(struct pool *pool, u64 count)
+void spile_pool_add(struct pool *pool, void *memory, u64 count)
 {
-	const size_t size = array_size(count, pool->item_size);
-	struct pool_block *block =
-		spile_allocate_gently(size_add(size, sizeof(*block) + SMP_CACHE_BYTES));
+	struct pool_block *block = memory;
 
-	if (!block)
-		return -ENOMEM;
-	block->size = size;
-	block->older = pool->blocks;
+	*block = (struct pool_block){ .older = pool->blocks, .count = count };
 	pool->blocks = block;
-	pool->capacity += count;
+	WRITE_ONCE(pool->capacity, pool->capacity + count);
 	llist_add(&block->arrival, &pool->arrivals);
-	return 0;
 }
 
 void spile_pool_destroy(struct pool *pool)
@@ -37,15 +24,26 @@ void spile_pool_destroy(struct pool *pool)
 	}
 }
 
+/* After a reset, the blocks that were opened before are opened again first. */
 bool spile_pool_open_block(struct pool *pool)
 {
-	struct llist_node *arrival = llist_del_first(&pool->arrivals);
-	struct pool_block *block;
+	struct pool_block **next = pool->open ? &pool->open->next_opened : &pool->first_opened;
+	struct llist_node *arrival = *next ? NULL : llist_del_first(&pool->arrivals);
 
-	if (!arrival)
+	if (arrival)
+		*next = container_of(arrival, struct pool_block, arrival);
+	if (!*next)
 		return false;
-	block = container_of(arrival, struct pool_block, arrival);
-	pool->unused = PTR_ALIGN((char *)(block + 1), SMP_CACHE_BYTES);
-	pool->unused_end = pool->unused + block->size;
+	pool->open = *next;
+	pool->unused = PTR_ALIGN((char *)(pool->open + 1), SMP_CACHE_BYTES);
+	pool->unused_end = pool->unused + pool->open->count * pool->item_size;
 	return true;
+}
+
+void spile_pool_reset(struct pool *pool)
+{
+	pool->front.returned = NULL;
+	pool->open = NULL;
+	pool->unused = pool->unused_end = NULL;
+	WRITE_ONCE(pool->front.taken, 0);
 }

@@ -1,6 +1,6 @@
 /*
  * Items of one size, for code that cannot allocate. One handler at a time takes and gives them,
- * while a thread that may sleep adds blocks of more.
+ * while growth.c adds blocks of more.
  */
 #pragma once
 
@@ -9,11 +9,21 @@
 #include <linux/llist.h>
 #include <linux/types.h>
 
+struct pool_block {
+	struct llist_node arrival;
+	struct pool_block *older; /* among all the pool's blocks */
+	struct pool_block *next_opened;
+	u64 count;
+};
+
 struct pool {
 	struct spile_pool_front front;
 	u64 low_mark; /* more are wanted once this many are taken */
+	u64 dry_mark; /* and from this many on, they cannot wait for a worker */
 	char *unused, *unused_end;
 	size_t item_size;
+	struct pool_block *first_opened;
+	struct pool_block *open; /* which `unused` is in, or NULL before the first */
 	struct llist_head arrivals;
 
 	/* The adding side's own. */
@@ -21,15 +31,29 @@ struct pool {
 	struct pool_block *blocks;
 };
 
-/* Sleeps. Adds nothing if it fails. */
-int spile_pool_add(struct pool *pool, u64 count);
+static inline size_t pool_block_size(const struct pool *pool, u64 count)
+{
+	return size_add(array_size(count, pool->item_size),
+			sizeof(struct pool_block) + SMP_CACHE_BYTES);
+}
+
+/* The pool takes over memory of pool_block_size(), which kvfree() can free. One caller at a time.
+ */
+void spile_pool_add(struct pool *pool, void *memory, u64 count);
 void spile_pool_destroy(struct pool *pool);
 
 bool spile_pool_open_block(struct pool *pool);
+/* Takes back every item, in constant time. */
+void spile_pool_reset(struct pool *pool);
 
 static inline bool pool_is_low(const struct pool *pool)
 {
 	return READ_ONCE(pool->front.taken) >= READ_ONCE(pool->low_mark);
+}
+
+static inline bool pool_is_dry(const struct pool *pool)
+{
+	return READ_ONCE(pool->front.taken) >= READ_ONCE(pool->dry_mark);
 }
 
 /* Returns NULL if there is none. The item is not cleared. */

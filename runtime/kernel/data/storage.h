@@ -41,11 +41,6 @@ static inline void yield_now_and_then(const struct spile_context *c, u32 *steps)
 	     ((entry) = spile_entry_after(array, steps_ ? &(entry)->order : &(array)->order)); \
 	     yield_now_and_then(c, &steps_))
 
-/* Gets the array more room: at once in a sleepable handler, and soon in any other. */
-void spile_storage_top_up(struct spile_context *c, struct spile_array *array);
-/* Raises the error for an array that has no room. */
-SPILE_COLD void spile_storage_fail(struct spile_context *c, const struct spile_array *array);
-
 int spile_aggregate_create(struct spile_aggregate *aggregate);
 /* Returns false, with a value of 0, for one that is empty. */
 bool spile_summarize(const struct spile_aggregate_shape *shape, struct spile_tally *const *tallies,
