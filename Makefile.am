@@ -119,6 +119,7 @@ bin_spile_SOURCES = \
 	translator/emit/probes.c \
 	translator/emit/routine.c \
 	translator/emit/stmt.c \
+	translator/emit/work.c \
 	translator/emit/writer.c \
 	translator/examples.c translator/examples.h \
 	translator/foreign_options.c translator/foreign_options.h \
@@ -267,6 +268,7 @@ nobase_dist_pkgdata_DATA = \
 	runtime/common/syscalls.def \
 	runtime/common/syscalls_i386.def \
 	runtime/common/types.h \
+	runtime/common/work.h \
 	runtime/common/writer.c runtime/common/writer.h \
 	runtime/kernel/arch/x86_64/count.h \
 	runtime/kernel/arch/x86_64/load.h \
@@ -301,6 +303,7 @@ nobase_dist_pkgdata_DATA = \
 	runtime/kernel/core/gate.c runtime/kernel/core/gate.h \
 	runtime/kernel/core/handler.c runtime/kernel/core/handler.h \
 	runtime/kernel/core/locks.c runtime/kernel/core/locks.h \
+	runtime/kernel/core/long_hit.c runtime/kernel/core/long_hit.h \
 	runtime/kernel/core/machine.c \
 	runtime/kernel/core/memory.c runtime/kernel/core/memory.h \
 	runtime/kernel/core/modules.c \

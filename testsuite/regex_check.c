@@ -43,7 +43,8 @@ static bool groups_fit(const struct spile_regex *regex, const char *text, struct
 	for (uint32_t group = 1; group < regex->group_count; group++) {
 		struct spile_span span;
 
-		if (!spile_regex_find(regex, text, group, scratch, &span) || span.from > span.to ||
+		if (!spile_regex_find(regex, text, group, scratch, NULL, &span) ||
+		    span.from > span.to ||
 		    (span.from < span.to && (span.from < whole.from || span.to > whole.to)))
 			return false;
 	}
@@ -60,7 +61,7 @@ static bool agree(const struct spile_regex *ours, const regex_t *theirs, const c
 
 	*matches += matched;
 	if (spile_regex_matches(ours, text, scratch) != matched ||
-	    spile_regex_find(ours, text, 0, scratch, &span) != matched)
+	    spile_regex_find(ours, text, 0, scratch, NULL, &span) != matched)
 		return false;
 	return !matched || ((int)span.from == expected.rm_so && (int)span.to == expected.rm_eo &&
 			    groups_fit(ours, text, span, scratch));

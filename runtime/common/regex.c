@@ -11,6 +11,7 @@ struct search {
 	uint32_t group;
 	struct spile_regex_path *postponed;
 	uint32_t *visited; /* by step: one more than the last position at which it was reached */
+	uint32_t steps_taken;
 	bool found;
 	struct spile_regex_path best;
 	uint32_t best_end;
@@ -60,6 +61,7 @@ static void follow(struct search *search, struct spile_regex_path path, uint32_t
 		const struct spile_regex_step *step = &search->regex->steps[path.step];
 		const bool is_new = search->visited[path.step] != at + 1;
 
+		search->steps_taken++;
 		search->visited[path.step] = at + 1;
 		if (is_new && step->operation == SPILE_REGEX_FORK) {
 			search->postponed[postponed] = path;
@@ -76,7 +78,7 @@ static void follow(struct search *search, struct spile_regex_path path, uint32_t
 }
 
 bool spile_regex_find(const struct spile_regex *regex, const char *text, uint32_t group,
-		      void *scratch, struct spile_span *span)
+		      void *scratch, const struct spile_regex_pacer *pacer, struct spile_span *span)
 {
 	struct path_list now = { scratch, 0 }, next = { now.paths + regex->step_count, 0 };
 	struct search search = { regex, text, group, .postponed = next.paths + regex->step_count };
@@ -86,6 +88,11 @@ bool spile_regex_find(const struct spile_regex *regex, const char *text, uint32_
 	for (uint32_t at = 0;; at++) {
 		if (!search.found)
 			follow(&search, (struct spile_regex_path){ .start = at }, at, &now);
+		if (pacer && !pacer->may_go_on(pacer->data, search.steps_taken + now.count)) {
+			*span = (struct spile_span){ 0, 0 };
+			return false;
+		}
+		search.steps_taken = 0;
 		if (!text[at] || (search.found && !now.count))
 			break;
 		for (uint32_t i = 0; i < now.count; i++) {
@@ -112,7 +119,7 @@ bool spile_regex_matches(const struct spile_regex *regex, const char *text, void
 	uint32_t state = 0;
 
 	if (!regex->verdicts)
-		return spile_regex_find(regex, text, 0, scratch, &span);
+		return spile_regex_find(regex, text, 0, scratch, NULL, &span);
 	for (; *text && !(regex->verdicts[state] & SPILE_REGEX_DECIDED); text++)
 		state = regex->transitions[state * regex->class_count +
 					   regex->classes[(uint8_t)*text]];

@@ -69,7 +69,14 @@ static inline uint32_t spile_regex_scratch_size(const struct spile_regex *regex)
 	       (uint32_t)(3 * sizeof(struct spile_regex_path) + sizeof(uint32_t));
 }
 
+/* Is told of the steps taken for each byte. If it returns false, the search ends with no match. */
+struct spile_regex_pacer {
+	bool (*may_go_on)(void *data, uint32_t steps);
+	void *data;
+};
+
 bool spile_regex_matches(const struct spile_regex *regex, const char *text, void *scratch);
-/* Returns whether it matches. A group that took no part has an empty span. */
+/* Returns whether it matches. A group that took no part has an empty span. `pacer` may be NULL. */
 bool spile_regex_find(const struct spile_regex *regex, const char *text, uint32_t group,
-		      void *scratch, struct spile_span *span);
+		      void *scratch, const struct spile_regex_pacer *pacer,
+		      struct spile_span *span);

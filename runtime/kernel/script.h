@@ -7,6 +7,7 @@
 #include "runtime/common/format.h"
 #include "runtime/common/record.h"
 #include "runtime/common/regex.h"
+#include "runtime/common/work.h"
 #include "runtime/kernel/arch/x86_64/load.h"
 #include "runtime/kernel/arch/x86_64/registers.h"
 
@@ -50,6 +51,7 @@ enum spile_pending {
 	SPILE_PENDING_UNCATCHABLE = 8,
 	SPILE_PENDING_SKIPPED = 16,
 	SPILE_PENDING_SUMMARY = 32, /* it was given the statements to print one */
+	SPILE_PENDING_LONG = 64, /* it has used up a slice of work, or has paused */
 	SPILE_UNWINDING = SPILE_PENDING_ERROR | SPILE_PENDING_UNCATCHABLE,
 };
 
@@ -66,9 +68,11 @@ struct spile_context {
 	uint64_t cpu; /* whose tallies it writes */
 	uint32_t *accumulating; /* by lock: whether this CPU holds its part of an aggregate's */
 	void *scratch; /* for one call into the runtime */
+	bool is_within_pause; /* of another hit, which keeps its buffers */
 
 	/* Set up only by handlers that need them. */
 	int64_t actions_left;
+	int64_t work_left; /* of this slice */
 	int64_t nesting_left;
 	uint64_t stack_floor;
 	const struct spile_lock_use *locks;
@@ -120,6 +124,10 @@ struct spile_probe {
 	/* For a probe on a return, if it keeps anything from the call's entry. */
 	void (*entry_handler)(struct spile_context *c);
 	uint32_t saved_size;
+
+	/* For a timer. */
+	bool is_report; /* it is to run where it can pause */
+	const struct spile_lock_use *locks; /* its handler's, or NULL */
 };
 
 struct spile_probe_group {
@@ -150,6 +158,7 @@ struct spile_script {
 	uint32_t string_room;
 	uint64_t most_actions, most_sleepable_actions;
 	uint64_t actions_per_entry; /* more for a sleepable handler, for each entry of an array */
+	uint64_t most_work; /* for a hit that cannot pause: a multiple of SPILE_USUAL_WORK */
 	uint64_t most_nesting;
 	uint64_t most_errors;
 	uint64_t most_skipped;
@@ -159,6 +168,7 @@ struct spile_script {
 	uint64_t stack_memory; /* in bytes */
 	uint32_t most_frames;
 	bool suppresses_errors, times_probes, takes_user_stacks;
+	bool has_long_hits; /* some atomic handler charges its work */
 };
 
 extern const struct spile_script spile_script;
@@ -197,6 +207,22 @@ SPILE_COLD bool spile_renew_actions(struct spile_context *c);
 SPILE_COLD void spile_fail_for_nesting(struct spile_context *c);
 /* Ends the unwinding if it can be caught. `message` may be NULL. */
 SPILE_COLD bool spile_catch(struct spile_context *c, struct spile_string *message);
+
+/* Work --------------------------------------------------------------------------------------- */
+
+/* core/long_hit.c has the model. A charge does nothing until the next check. */
+SPILE_INLINE void spile_charge(struct spile_context *c, int64_t instructions)
+{
+	c->work_left -= instructions;
+}
+
+SPILE_COLD bool spile_renew_work(struct spile_context *c);
+
+/* Charges and checks. The hit may pause here. On false it has raised an error. */
+SPILE_INLINE bool spile_work(struct spile_context *c, int64_t instructions)
+{
+	return !spile_unlikely((c->work_left -= instructions) < 0) || spile_renew_work(c);
+}
 
 /* Calls -------------------------------------------------------------------------------------- */
 
@@ -348,7 +374,9 @@ static inline uint64_t spile_string_hash(const struct spile_string *string, uint
 	return spile_mix(hash, spile_before_nul(string, *word));
 }
 
-/* =~, in a script that asks what matched. */
+/* =~, for a pattern that has no table, and for any in a script that asks what matched. */
+bool spile_match(struct spile_context *c, const struct spile_regex *regex,
+		 const struct spile_string *text);
 bool spile_match_and_keep(struct spile_context *c, const struct spile_regex *regex,
 			  const struct spile_string *text);
 

@@ -76,8 +76,8 @@ void fuzz_regex(const uint8_t *data, size_t size)
 		g_autofree void *scratch = g_malloc(spile_regex_scratch_size(&regex->tables));
 		const char *text = rest ?: "";
 		struct spile_span span = { 0 };
-		const bool found = spile_regex_find(&regex->tables, text,
-						    regex->tables.group_count - 1, scratch, &span);
+		const bool found = spile_regex_find(
+			&regex->tables, text, regex->tables.group_count - 1, scratch, NULL, &span);
 
 		g_assert_true(found == spile_regex_matches(&regex->tables, text, scratch));
 		g_assert_true(!found || (span.from <= span.to && span.to <= strlen(text)));

@@ -56,9 +56,11 @@ static struct expr *lower_user_address(struct lowering *lowering, struct binary 
 	if (scope->place && scope->binary == binary)
 		return expr_binary(lowering->arena, at, OP_ADD,
 				   PURE("spile_event_word", NUMBER(WORD_BIAS)), NUMBER(address));
-	return FALLIBLE("spile_file_address",
-			NUMBER(address_book_add_file(&lowering->compilation->addresses, binary)),
-			NUMBER(address - binary_first_address(binary)));
+	return runtime_call(
+		lowering, at, "spile_file_address", TYPE_NUMBER,
+		TRAIT_PURE | TRAIT_FAILS | TRAIT_SLOW,
+		NUMBER(address_book_add_file(&lowering->compilation->addresses, binary)),
+		NUMBER(address - binary_first_address(binary)), NULL);
 }
 
 static struct expr *lower_address(struct lowering *lowering, struct binary *binary,

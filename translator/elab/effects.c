@@ -54,6 +54,7 @@ static void add_call(struct finder *finder, struct function *callee)
 	own->uses_globals |= called->uses_globals;
 	own->writes_globals |= called->writes_globals;
 	own->loops |= called->loops;
+	own->walks_arrays |= called->walks_arrays;
 	own->may_take_long |= called->may_take_long;
 	own->recurses |= called->recurses;
 	own->call_depth = MAX(own->call_depth, called->call_depth + !callee->runtime_symbol);
@@ -70,9 +71,7 @@ static void add_access(const struct expr *reference, uint32_t access, void *data
 	effects->uses_globals = true;
 	effects->observable |= access & ACCESS_CHANGE;
 	effects->writes_globals |= access & ACCESS_CHANGE;
-	if (variable->key_count && access & ACCESS_DELETE)
-		effects->may_take_long |= !(access & ACCESS_WRITE);
-	else if (variable->key_count)
+	if (variable->key_count && !(access & ACCESS_DELETE))
 		effects->can_fail |= access & ACCESS_CHANGE;
 }
 
@@ -103,8 +102,9 @@ static bool divides(const struct expr *expr)
 	       (divisor->kind != EXPR_NUMBER || !divisor->number);
 }
 
-static bool reads_memory(const char *format)
+bool print_reads_memory(const struct expr *print)
 {
+	const char *format = print->print.style->has_format ? print->print.text : "";
 	struct spile_format_piece piece;
 
 	while (*format) {
@@ -122,7 +122,7 @@ static void find_in_expr(struct walker *walker, struct expr **slot)
 	struct expr *expr = *slot;
 
 	effects->observable |= acts_itself(expr);
-	effects->may_take_long |= expr_is_slice(expr);
+	effects->walks_arrays |= expr_is_slice(expr);
 	switch (expr->kind) {
 	case EXPR_BUILTIN:
 		effects->can_fail |=
@@ -137,8 +137,7 @@ static void find_in_expr(struct walker *walker, struct expr **slot)
 			add_call(finder, expr->call.function);
 		break;
 	case EXPR_PRINT:
-		effects->can_fail |=
-			expr->print.style->has_format && reads_memory(expr->print.text);
+		effects->can_fail |= print_reads_memory(expr);
 		break;
 	case EXPR_EMBEDDED:
 		effects->can_fail = effects->may_take_long = true;
@@ -162,6 +161,9 @@ static void find_in_stmt(struct walker *walker, struct stmt **slot)
 	add_statements(&finder->effects, stmt->kind != STMT_BLOCK && stmt->kind != STMT_EMPTY);
 	if (stmt->kind == STMT_FOR || stmt->kind == STMT_FOREACH)
 		finder->effects.loops = finder->effects.can_fail = true;
+	if (stmt->kind == STMT_FOREACH && stmt->each.base->kind == EXPR_VARIABLE)
+		finder->effects.walks_arrays |=
+			stmt->each.sort.by != SORT_NONE || stmt->each.slice.count;
 	if (stmt->kind == STMT_NEXT)
 		add_next(finder);
 	walk_stmt_children(walker, stmt);

@@ -11,6 +11,9 @@ void find_effects(struct compilation *compilation, struct program *program);
 /* Whether evaluating `expr` does anything but give a value or fail. Needs the effects found. */
 bool expr_is_observable(struct expr *expr);
 
+/* Whether it has a %m or a %M. */
+bool print_reads_memory(const struct expr *print);
+
 /* Calls `visit` once for each function that `routine` can reach. */
 void for_each_callee(struct routine *routine, void (*visit)(struct function *function, void *data),
 		     void *data);

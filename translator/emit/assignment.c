@@ -56,6 +56,7 @@ const char *emit_assignment(struct emitter *emitter, struct expr *expr)
 	if (op == OP_ACCUMULATE) {
 		emit_line(emitter, "spile_accumulate(&%s_aggregate, %s, %s);",
 			  c_global(emitter->module, variable), target, value);
+		emit_expression_work(emitter, expr_base_variable(place), NULL);
 		return value;
 	}
 	if (expr->type == TYPE_STRING)
@@ -92,12 +93,13 @@ void emit_delete(struct emitter *emitter, struct expr *place)
 	if (place->kind == EXPR_ELEMENT)
 		emit_element_delete(emitter, place);
 	else if (variable->key_count)
-		emit_line(emitter, "spile_array_remove_slice(c, &%s, NULL, 0);",
+		emit_line(emitter, "spile_array_clear(c, &%s);",
 			  c_global(emitter->module, variable));
 	else if (variable->type == TYPE_AGGREGATE)
-		emit_line(emitter, "spile_aggregate_clear(&%s);",
+		emit_line(emitter, "spile_aggregate_clear(c, &%s);",
 			  c_global(emitter->module, variable));
 	else
 		emit_store(emitter, variable,
 			   variable->type == TYPE_STRING ? c_literal(emitter->module, "") : "0");
+	emit_expression_work(emitter, place, NULL);
 }

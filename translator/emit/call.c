@@ -16,6 +16,7 @@ static bool can_fail(const struct emitter *emitter, const struct function *funct
 {
 	return function->routine.effects.can_fail ||
 	       function->routine.effects.call_depth > DEEPEST_UNGUARDED_CHAIN ||
+	       function_checks_work(emitter->module, function) ||
 	       g_hash_table_contains(emitter->module->counted, &function->routine);
 }
 

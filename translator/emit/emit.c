@@ -56,6 +56,8 @@ static void emit_limits(const struct module_writer *module, GString *out)
 		{ "most_sleepable_actions", limits[LIMIT_SLEEPABLE_ACTIONS] },
 		{ "actions_per_entry",
 		  given[LIMIT_ACTIONS] || given[LIMIT_SLEEPABLE_ACTIONS] ? 0 : ACTIONS_PER_ENTRY },
+		{ "most_work", most_work(&options->limits) },
+		{ "has_long_hits", g_hash_table_size(module->metered) > 0 },
 		{ "most_nesting", module->most_nesting },
 		{ "most_errors", limits[LIMIT_ERRORS] },
 		{ "most_skipped", options->suppresses_errors ? INT64_MAX : limits[LIMIT_SKIPPED] },
@@ -109,6 +111,7 @@ static void emit_routines(struct module_writer *module, GString *out)
 	LIST_FOR_EACH(handler, program->handlers)
 		place_saved_variables(module, handler);
 	choose_counted_routines(module);
+	choose_metered_routines(module);
 	LIST_FOR_EACH(function, program->functions)
 		if (function->routine.body)
 			emit_function(module, function, out);
@@ -164,6 +167,8 @@ struct generated emit_module(struct compilation *compilation, const struct progr
 	g_autoptr(GHashTable) literals = g_hash_table_new(g_str_hash, g_str_equal);
 	g_autoptr(GHashTable) entries = g_hash_table_new(g_str_hash, g_str_equal);
 	g_autoptr(GHashTable) counted = g_hash_table_new(NULL, NULL);
+	g_autoptr(GHashTable) metered = g_hash_table_new(NULL, NULL);
+	g_autoptr(GHashTable) worst_work = g_hash_table_new(NULL, NULL);
 	g_autoptr(GHashTable) frame_sizes = g_hash_table_new(NULL, NULL);
 	struct module_writer module = {
 		.compilation = compilation,
@@ -179,6 +184,8 @@ struct generated emit_module(struct compilation *compilation, const struct progr
 		.literals = literals,
 		.entries = entries,
 		.counted = counted,
+		.metered = metered,
+		.worst_work = worst_work,
 		.frame_sizes = frame_sizes,
 	};
 

@@ -32,6 +32,8 @@ struct module_writer {
 	bool keeps_matches; /* the script asks what =~ matched */
 
 	GHashTable *counted; /* the routines that count their statements */
+	GHashTable *metered; /* those that charge their work */
+	GHashTable *worst_work; /* by routine, with its callees' */
 	GHashTable *frame_sizes; /* by routine, with its callees' but for the guarded ones */
 };
 
@@ -49,6 +51,9 @@ struct emitter {
 	uint32_t loop_id;
 	bool in_try;
 	bool counts_actions;
+	bool is_metered;
+	uint64_t worst_work; /* of all the code so far */
+	uint64_t work_at_check; /* that sum at the last check which every path to here passes */
 	const char *lock_list; /* NULL unless the handler takes locks */
 	bool holds_locks;
 };
@@ -165,11 +170,26 @@ void emit_print(struct emitter *emitter, struct expr *expr, const char *target);
 void emit_stmt(struct emitter *emitter, struct stmt *stmt);
 void emit_action_check(struct emitter *emitter, struct location at);
 /* A turn of a loop starts with the first, and ends with the second, where `continue` leads. */
-void emit_loop_turn(struct emitter *emitter, struct location at);
+void emit_loop_turn(struct emitter *emitter, struct stmt *loop);
 void emit_loop_body(struct emitter *emitter, struct stmt *body);
 void emit_next(struct emitter *emitter, struct location at);
 
+/* work.c */
+void choose_metered_routines(struct module_writer *module);
+/* If so it may raise the error for too much work, whether or not it is metered. */
+bool function_checks_work(const struct module_writer *module, const struct function *function);
+void emit_work_check(struct emitter *emitter, const char *work, struct location at);
+/* The first two come before the code that they pay for, and the last after it. `string` is the
+ * expression's value, or NULL if that is no string. */
+void emit_statement_work(struct emitter *emitter, struct stmt *stmt);
+void emit_turn_work(struct emitter *emitter, struct stmt *loop);
+void emit_expression_work(struct emitter *emitter, const struct expr *expr, const char *string);
+/* Whether a timer is to run it where it can pause. */
+bool handler_is_report(struct handler *handler);
+int64_t most_work(const struct limits *limits);
+
 /* routine.c */
+const char *c_lock_list(struct module_writer *module, const struct handler *handler);
 void choose_counted_routines(struct module_writer *module);
 void emit_prototype(struct module_writer *module, const struct function *function, GString *out);
 void emit_function(struct module_writer *module, struct function *function, GString *out);

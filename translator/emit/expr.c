@@ -99,10 +99,12 @@ static const char *emit_logical(struct emitter *emitter, struct expr *expr)
 {
 	const char *result = new_number(
 		emitter, c_text(emitter, "%s != 0", emit_value(emitter, expr->binary.left)));
+	const uint64_t work_at_check = emitter->work_at_check;
 
 	emit_line(emitter, "if (%s%s) {", expr->binary.op == OP_OR ? "!" : "", result);
 	emit_line(emitter, "%s = %s != 0;", result, emit_value(emitter, expr->binary.right));
 	emit_line(emitter, "}");
+	emitter->work_at_check = work_at_check;
 	return result;
 }
 
@@ -133,12 +135,15 @@ static const char *emit_binary(struct emitter *emitter, struct expr *expr)
 /* `result` is a number variable, a string, or NULL where the value is not wanted. */
 static void emit_choice(struct emitter *emitter, struct expr *expr, const char *result)
 {
+	const uint64_t work_at_check = emitter->work_at_check;
+
 	if (!result)
 		emit_discarded(emitter, expr);
 	else if (expr->type == TYPE_STRING)
 		emit_string_into(emitter, expr, result);
 	else
 		emit_line(emitter, "%s = %s;", result, emit_value(emitter, expr));
+	emitter->work_at_check = work_at_check;
 }
 
 static const char *emit_ternary(struct emitter *emitter, struct expr *expr, const char *result)
@@ -211,6 +216,14 @@ static void emit_otherwise(struct emitter *emitter, struct expr *expr, const cha
 	emit_line(emitter, "}");
 }
 
+/* Whether it is a string that has no place until one is found for it. */
+static bool is_worked_out(const struct expr *expr)
+{
+	return expr->type == TYPE_STRING && expr->kind != EXPR_STRING &&
+	       expr->kind != EXPR_VARIABLE && expr->kind != EXPR_ASSIGN &&
+	       expr->kind != EXPR_ELEMENT && expr->kind != EXPR_WILDCARD;
+}
+
 void emit_string_into(struct emitter *emitter, struct expr *expr, const char *target)
 {
 	const uint32_t frame_top = emitter->frame_top;
@@ -232,10 +245,12 @@ void emit_string_into(struct emitter *emitter, struct expr *expr, const char *ta
 	} else {
 		emit_line(emitter, "spile_string_copy(%s, %s);", target, emit_value(emitter, expr));
 	}
+	if (is_worked_out(expr))
+		emit_expression_work(emitter, expr, target);
 	emitter->frame_top = frame_top;
 }
 
-const char *emit_value(struct emitter *emitter, struct expr *expr)
+static const char *emit_unmetered_value(struct emitter *emitter, struct expr *expr)
 {
 	if (expr->kind == EXPR_STRING)
 		return c_literal(emitter->module, expr->text);
@@ -247,12 +262,6 @@ const char *emit_value(struct emitter *emitter, struct expr *expr)
 		return (expr->element.base->kind != EXPR_VARIABLE ? emit_bucket :
 			expr->kind == EXPR_ELEMENT		  ? emit_element :
 								    emit_membership)(emitter, expr);
-	if (expr->type == TYPE_STRING) {
-		const char *result = new_string(emitter);
-
-		emit_string_into(emitter, expr, result);
-		return result;
-	}
 	switch (expr->kind) {
 	case EXPR_NUMBER:
 		return c_number(emitter->arena, expr->number);
@@ -281,6 +290,18 @@ const char *emit_value(struct emitter *emitter, struct expr *expr)
 	default:
 		g_assert_not_reached(); /* refused or lowered by now */
 	}
+}
+
+const char *emit_value(struct emitter *emitter, struct expr *expr)
+{
+	const char *value =
+		is_worked_out(expr) ? new_string(emitter) : emit_unmetered_value(emitter, expr);
+
+	if (is_worked_out(expr))
+		emit_string_into(emitter, expr, value);
+	else
+		emit_expression_work(emitter, expr, expr->type == TYPE_STRING ? value : NULL);
+	return value;
 }
 
 void emit_discarded(struct emitter *emitter, struct expr *expr)

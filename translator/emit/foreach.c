@@ -16,6 +16,7 @@ static void emit_sort(struct emitter *emitter, const struct stmt *stmt, const ch
 		  c_field_shape(emitter->module, array,
 				sort.by == SORT_KEY ? sort.key : array->key_count),
 		  sort.descending, wanted);
+	emit_failure(emitter, stmt->at, "spile_unwinding(c)", NULL);
 }
 
 /* `left` is how many more times the body may run, or NULL. */
@@ -32,7 +33,7 @@ static const char *emit_limit(struct emitter *emitter, const struct stmt *stmt)
 	return stmt->each.limit ? new_number(emitter, emit_value(emitter, stmt->each.limit)) : NULL;
 }
 
-static void emit_entries_start(struct emitter *emitter, const struct stmt *stmt)
+static void emit_entries_start(struct emitter *emitter, struct stmt *stmt)
 {
 	struct module_writer *module = emitter->module;
 	const struct variable *array = stmt->each.base->reference.variable;
@@ -46,16 +47,19 @@ static void emit_entries_start(struct emitter *emitter, const struct stmt *stmt)
 	const char *entry =
 		new_entry(emitter, c_text(emitter, "spile_entry_after(&%1$s, &%1$s.order)", name));
 
-	emit_line(emitter, "for (; %1$s; %1$s = spile_entry_after(&%2$s, &%1$s->order)) {", entry,
-		  name);
+	emit_line(emitter, "for (; %1$s; %1$s = spile_next_turn(&%2$s, %1$s)) {", entry, name);
 	/* As in SystemTap, the limit counts the entries outside a slice too. */
 	emit_limit_check(emitter, left);
 	if (chosen) {
+		emit_failure(emitter, stmt->at,
+			     c_text(emitter, "!spile_work(c, spile_slice_work(&%s_shape, %s, %#x))",
+				    name, c_keys(emitter->arena, array, slice), chosen),
+			     NULL);
 		emit_line(emitter, "if (!spile_has_keys(&%s_shape, %s, %s, %#x))", name, entry,
 			  c_keys(emitter->arena, array, slice), chosen);
 		emit_line(emitter, "\tcontinue;");
 	}
-	emit_loop_turn(emitter, stmt->at);
+	emit_loop_turn(emitter, stmt);
 	for (uint32_t field = 0; field <= array->key_count; field++) {
 		const struct expr *receiver =
 			field < array->key_count ? stmt->each.keys.items[field] : stmt->each.value;
@@ -68,7 +72,7 @@ static void emit_entries_start(struct emitter *emitter, const struct stmt *stmt)
 
 /* As in SystemTap, buckets come in their own order whatever is asked, and the variable ends past
  * the last. */
-static void emit_buckets_start(struct emitter *emitter, const struct stmt *stmt)
+static void emit_buckets_start(struct emitter *emitter, struct stmt *stmt)
 {
 	const struct expr *histogram = stmt->each.base,
 			  *place = histogram->builtin.arguments.items[0];
@@ -81,7 +85,7 @@ static void emit_buckets_start(struct emitter *emitter, const struct stmt *stmt)
 		  c_variable(emitter, stmt->each.keys.items[0]->reference.variable), bucket,
 		  aggregate_of(histogram)->aggregate.bucket_count);
 	emit_limit_check(emitter, left);
-	emit_loop_turn(emitter, stmt->at);
+	emit_loop_turn(emitter, stmt);
 	if (stmt->each.value)
 		emit_store(emitter, stmt->each.value->reference.variable,
 			   emit_bucket_count(emitter, histogram, keys, bucket));

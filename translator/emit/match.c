@@ -66,11 +66,12 @@ const char *emit_match(struct emitter *emitter, struct expr *expr)
 	const char *text = emit_value(emitter, expr->binary.left);
 
 	emitter->frame_top = frame_top;
-	return new_number(emitter,
-			  c_text(emitter,
-				 emitter->module->keeps_matches ?
-					 "%sspile_match_and_keep(c, &%s, %s)" :
-					 "%sspile_regex_matches(&%s, (%s)->text, c->scratch)",
-				 expr->binary.op == OP_MATCH ? "" : "!",
-				 c_regex(emitter->module, expr->binary.regex), text));
+	return new_number(emitter, c_text(emitter,
+					  emitter->module->keeps_matches ?
+						  "%sspile_match_and_keep(c, &%s, %s)" :
+					  expr->binary.regex->tables.verdicts ?
+						  "%sspile_regex_matches(&%s, (%s)->text, NULL)" :
+						  "%sspile_match(c, &%s, %s)",
+					  expr->binary.op == OP_MATCH ? "" : "!",
+					  c_regex(emitter->module, expr->binary.regex), text));
 }

@@ -54,8 +54,8 @@ static bool may_take_long(const struct handler *handler)
 {
 	const struct effects *effects = &handler->routine.effects;
 
-	return effects->loops || effects->recurses || effects->may_take_long ||
-	       (handler->entry && may_take_long(handler->entry));
+	return effects->loops || effects->recurses || effects->walks_arrays ||
+	       effects->may_take_long || (handler->entry && may_take_long(handler->entry));
 }
 
 static void describe_probe(struct module_writer *module, const struct probe_site *site)
@@ -131,6 +131,10 @@ static void emit_probe(struct module_writer *module, const struct probe_site *si
 		g_string_append_printf(out, ", .entry_handler = %s, .saved_size = %u",
 				       c_name(module, handler->entry, "h", ""),
 				       handler->saved_size);
+	if (site->provider == &timer_provider)
+		g_string_append_printf(
+			out, ", .is_report = %d, .locks = %s", handler_is_report(site->handler),
+			handler->locks.count ? c_lock_list(module, handler) : "NULL");
 	g_string_append(out, " },\n");
 }
 

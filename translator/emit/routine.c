@@ -53,6 +53,7 @@ static struct emitter emitter_for(struct module_writer *module, const struct rou
 		.code = out,
 		.on_failure = "out",
 		.counts_actions = g_hash_table_contains(module->counted, routine),
+		.is_metered = g_hash_table_contains(module->metered, routine),
 	};
 }
 
@@ -131,6 +132,8 @@ void emit_function(struct module_writer *module, struct function *function, GStr
 	if (guarded)
 		emit_failure(&emitter, function->at, "!spile_nest(c)", "spile_fail_for_nesting(c)");
 	emit_action_check(&emitter, function->at);
+	if (emitter.is_metered && function_checks_work(module, function))
+		emit_work_check(&emitter, "0", function->at);
 	for (uint32_t i = 0; i < function->parameters.count; i++)
 		emit_parameter(&emitter, function->parameters.items[i],
 			       c_text(&emitter, "argument%u", i));
@@ -142,6 +145,12 @@ void emit_function(struct module_writer *module, struct function *function, GStr
 	emit_line(&emitter, "}");
 }
 
+const char *c_lock_list(struct module_writer *module, const struct handler *handler)
+{
+	return arena_printf(module->arena, "%s_locks",
+			    c_name(module, handler, "h", handler->sites.items[0]->name));
+}
+
 static void emit_lock_list(struct emitter *emitter, const struct handler *handler)
 {
 	static const char *const modes[] = {
@@ -151,8 +160,8 @@ static void emit_lock_list(struct emitter *emitter, const struct handler *handle
 		[LOCK_ALL_CPUS] = "SPILE_LOCK_ALL_CPUS",
 	};
 
-	emitter->lock_list = "locks";
-	emit_line(emitter, "static const struct spile_lock_use locks[] = {");
+	emitter->lock_list = c_lock_list(emitter->module, handler);
+	emit_line(emitter, "\nstatic const struct spile_lock_use %s[] = {", emitter->lock_list);
 	LIST_FOR_EACH(use, handler->locks)
 		emit_line(emitter, "{ &%s_lock, %s, %u },", c_global(emitter->module, use.global),
 			  modes[use.mode], use.global->aggregate.lock_number);
@@ -162,7 +171,7 @@ static void emit_lock_list(struct emitter *emitter, const struct handler *handle
 
 struct callee_needs {
 	const struct module_writer *module;
-	bool counts, nests, reads_match;
+	bool counts, meters, nests, reads_match;
 };
 
 static void note_needs(struct function *function, void *data)
@@ -170,6 +179,7 @@ static void note_needs(struct function *function, void *data)
 	struct callee_needs *needs = data;
 
 	needs->counts |= g_hash_table_contains(needs->module->counted, &function->routine);
+	needs->meters |= g_hash_table_contains(needs->module->metered, &function->routine);
 	needs->reads_match |= function->runtime_traits & TRAIT_READS_MATCH;
 	needs->nests |= function_is_guarded(function);
 }
@@ -177,13 +187,14 @@ static void note_needs(struct function *function, void *data)
 void emit_handler(struct module_writer *module, struct handler *handler, GString *out)
 {
 	struct emitter emitter = emitter_for(module, &handler->routine, out);
-	struct callee_needs needs = { module, .counts = emitter.counts_actions };
+	struct callee_needs needs = { module, .counts = emitter.counts_actions,
+				      .meters = emitter.is_metered };
 
 	for_each_callee(&handler->routine, note_needs, &needs);
-	emit_line(&emitter, "\nstatic void %s(struct spile_context *c)\n{",
-		  c_name(module, handler, "h", handler->sites.items[0]->name));
 	if (handler->locks.count)
 		emit_lock_list(&emitter, handler);
+	emit_line(&emitter, "\nstatic void %s(struct spile_context *c)\n{",
+		  c_name(module, handler, "h", handler->sites.items[0]->name));
 	emit_line(&emitter, "char *const frame = c->frames;");
 	/* A sleepable handler gets its actions from the runtime, some at a time. */
 	if (needs.counts)
@@ -191,12 +202,14 @@ void emit_handler(struct module_writer *module, struct handler *handler, GString
 			  c_number(module->arena, handler->provider->context == CONTEXT_SLEEPABLE ?
 							  0 :
 							  action_limit(module, handler)));
+	if (needs.meters)
+		emit_line(&emitter, "c->work_left = SPILE_WORK_SLICE;");
 	if (needs.reads_match)
 		emit_line(&emitter, "c->matched = NULL;");
 	if (needs.nests)
 		emit_line(&emitter, "spile_prepare_nesting(c);");
 	emit_body(&emitter, &handler->routine);
 	if (handler->locks.count)
-		emit_line(&emitter, "spile_unlock(c, locks);");
+		emit_line(&emitter, "spile_unlock(c, %s);", emitter.lock_list);
 	emit_line(&emitter, "}");
 }

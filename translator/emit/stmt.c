@@ -37,8 +37,10 @@ static void lock_if_needed(struct emitter *emitter, struct stmt *stmt)
 static void emit_branch(struct emitter *emitter, struct stmt *stmt)
 {
 	const bool held = emitter->holds_locks;
+	const uint64_t work_at_check = emitter->work_at_check;
 
 	emit_stmt(emitter, stmt);
+	emitter->work_at_check = work_at_check;
 	emitter->holds_locks = held;
 }
 
@@ -53,10 +55,11 @@ static void emit_if(struct emitter *emitter, struct stmt *stmt)
 	emit_line(emitter, "}");
 }
 
-void emit_loop_turn(struct emitter *emitter, struct location at)
+void emit_loop_turn(struct emitter *emitter, struct stmt *loop)
 {
 	count_action(emitter);
-	emit_action_check(emitter, at);
+	emit_action_check(emitter, loop->at);
+	emit_turn_work(emitter, loop);
 }
 
 void emit_loop_body(struct emitter *emitter, struct stmt *body)
@@ -64,7 +67,7 @@ void emit_loop_body(struct emitter *emitter, struct stmt *body)
 	const uint32_t outer = emitter->loop_id;
 
 	emitter->loop_id = emitter->next_id++;
-	emit_stmt(emitter, body);
+	emit_branch(emitter, body);
 	emit_line(emitter, "continue%u:;", emitter->loop_id);
 	emitter->loop_id = outer;
 }
@@ -74,7 +77,7 @@ static void emit_loop(struct emitter *emitter, struct stmt *stmt)
 	if (stmt->loop.start)
 		emit_discarded(emitter, stmt->loop.start);
 	emit_line(emitter, "for (;;) {");
-	emit_loop_turn(emitter, stmt->at);
+	emit_loop_turn(emitter, stmt);
 	if (stmt->loop.condition) {
 		emit_line(emitter, "if (!%s)", emit_value(emitter, stmt->loop.condition));
 		emit_line(emitter, "\tbreak;");
@@ -94,7 +97,7 @@ static void emit_try(struct emitter *emitter, struct stmt *stmt)
 
 	emitter->on_failure = c_text(emitter, "catch%u", id);
 	emitter->in_try = true;
-	emit_stmt(emitter, stmt->attempt.body);
+	emit_branch(emitter, stmt->attempt.body);
 	emitter->on_failure = outer;
 	emitter->in_try = was_in_try;
 	emit_line(emitter, "goto tried%u;", id);
@@ -102,7 +105,7 @@ static void emit_try(struct emitter *emitter, struct stmt *stmt)
 	emit_line(emitter, "if (!spile_catch(c, %s))",
 		  message ? c_variable(emitter, message->reference.variable) : "NULL");
 	emit_line(emitter, "\tgoto %s;", outer);
-	emit_stmt(emitter, stmt->attempt.handler);
+	emit_branch(emitter, stmt->attempt.handler);
 	emit_line(emitter, "tried%u:;", id);
 }
 
@@ -151,6 +154,10 @@ void emit_stmt(struct emitter *emitter, struct stmt *stmt)
 	lock_if_needed(emitter, stmt);
 	if (stmt->kind != STMT_BLOCK && stmt->kind != STMT_EMPTY)
 		count_action(emitter);
+	emit_statement_work(emitter, stmt);
+
+	const uint64_t work_at_check = emitter->work_at_check;
+
 	switch (stmt->kind) {
 	case STMT_EMPTY:
 		break;
@@ -189,5 +196,8 @@ void emit_stmt(struct emitter *emitter, struct stmt *stmt)
 		emit_line(emitter, "goto continue%u;", emitter->loop_id);
 		break;
 	}
+	/* A foreach may make no turn, and so pass none of the checks inside it. */
+	if (stmt->kind == STMT_FOREACH)
+		emitter->work_at_check = work_at_check;
 	emitter->frame_top = frame_top;
 }

@@ -99,7 +99,8 @@ static uint32_t trait_named(const struct expr *name)
 					     "triggers",
 					     "guru",
 					     "profiles",
-					     "python" };
+					     "python",
+					     "slow" };
 
 	for (uint32_t i = 0; name->kind == EXPR_STRING && i < G_N_ELEMENTS(names); i++)
 		if (!strcmp(name->text, names[i]))

@@ -253,7 +253,8 @@ struct effects {
 	bool can_fail;
 	bool uses_globals, writes_globals;
 	bool loops, recurses;
-	bool may_take_long; /* for another reason than those two */
+	bool walks_arrays; /* whole, in one statement: to sort one, or for a slice */
+	bool may_take_long; /* for another reason than those three */
 	uint32_t call_depth;
 	uint64_t statements; /* an upper bound, if it neither loops nor recurses */
 };
@@ -292,6 +293,7 @@ enum runtime_trait {
 	TRAIT_GURU = 1 << 17, /* a script needs -g to call it */
 	TRAIT_PROFILES = 1 << 18,
 	TRAIT_PYTHON = 1 << 19,
+	TRAIT_SLOW = 1 << 20, /* it charges its own work, as those that work on a stack do */
 };
 
 struct function {

@@ -26,12 +26,13 @@ static_assert(PAGE_SIZE == SPILE_PAGE_SIZE);
 
 /* Kernel commit 908a1d775422 added hrtimer_setup(). */
 static inline void compat_hrtimer_setup(struct hrtimer *timer,
-					enum hrtimer_restart (*expired)(struct hrtimer *))
+					enum hrtimer_restart (*expired)(struct hrtimer *),
+					enum hrtimer_mode mode)
 {
 #ifdef SPILE_EXPORTS_hrtimer_setup
-	hrtimer_setup(timer, expired, CLOCK_MONOTONIC, HRTIMER_MODE_REL_HARD);
+	hrtimer_setup(timer, expired, CLOCK_MONOTONIC, mode);
 #else
-	hrtimer_init(timer, CLOCK_MONOTONIC, HRTIMER_MODE_REL_HARD);
+	hrtimer_init(timer, CLOCK_MONOTONIC, mode);
 	timer->function = expired;
 #endif
 }

@@ -6,6 +6,7 @@
 
 #include "kernel_features.h"
 
+#include <linux/bottom_half.h>
 #include <linux/irq_work.h>
 #include <linux/sched.h>
 #include <linux/spinlock.h>
@@ -42,5 +43,21 @@ static inline void compat_give_highest_priority(struct task_struct *thread)
 							    .sched_priority = MAX_RT_PRIO - 1 });
 #else
 	sched_set_fifo(thread);
+#endif
+}
+
+/* Both are called with interrupts off. Under PREEMPT_RT soft interrupts run in threads, so it is
+ * enough that preemption is off. */
+static inline void compat_hold_soft_interrupts(void)
+{
+#ifndef CONFIG_PREEMPT_RT
+	local_bh_disable();
+#endif
+}
+
+static inline void compat_release_soft_interrupts(void)
+{
+#ifndef CONFIG_PREEMPT_RT
+	_local_bh_enable();
 #endif
 }

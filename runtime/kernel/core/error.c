@@ -4,6 +4,11 @@
 
 #include <linux/kernel.h>
 
+enum {
+	WORK_FOR_AN_ERROR = 3000, /* with the fault that may have caused it */
+	WORK_PER_BYTE = 16,
+};
+
 void spile_fail(struct spile_context *c, const char *format, ...)
 {
 	va_list arguments;
@@ -11,6 +16,7 @@ void spile_fail(struct spile_context *c, const char *format, ...)
 	va_start(arguments, format);
 	c->error->length = vscnprintf(c->error->text, ERROR_MESSAGE_ROOM + 1, format, arguments);
 	va_end(arguments);
+	spile_charge(c, WORK_FOR_AN_ERROR + WORK_PER_BYTE * c->error->length);
 	c->error_length = c->error->length;
 	c->error_site = SPILE_NO_SITE;
 	c->pending |= SPILE_PENDING_ERROR;

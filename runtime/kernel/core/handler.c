@@ -4,6 +4,7 @@
 #include "runtime/kernel/core/memory.h"
 #include "runtime/kernel/core/provider.h"
 #include "runtime/kernel/transport/transport.h"
+#include "runtime/kernel/core/long_hit.h"
 
 #include <linux/sched/signal.h>
 #include <linux/slab.h>
@@ -30,18 +31,25 @@ static void *carve(char *block, size_t *used, size_t size)
 	return block ? block + *used - ALIGN(size, SMP_CACHE_BYTES) : NULL;
 }
 
-static size_t lay_out(struct handler_state *state, char *block)
+size_t spile_lay_out_buffers(struct spile_context *c, char *block)
 {
-	struct spile_context *c = &state->context;
 	const size_t string_size = sizeof(struct spile_string) + spile_script.string_room + 1;
 	size_t used = 0;
 
 	c->frames = carve(block, &used, spile_script.frames_size);
-	c->accumulating = carve(block, &used, spile_script.aggregate_lock_count * sizeof(u32));
 	c->scratch = carve(block, &used, spile_script.scratch_size);
 	c->error = carve(block, &used, sizeof(*c->error) + ERROR_MESSAGE_ROOM + 1);
 	c->matched_text = carve(block, &used, string_size);
 	c->tokens = carve(block, &used, string_size);
+	return used;
+}
+
+static size_t lay_out(struct handler_state *state, char *block)
+{
+	struct spile_context *c = &state->context;
+	size_t used = spile_lay_out_buffers(c, block);
+
+	c->accumulating = carve(block, &used, spile_script.aggregate_lock_count * sizeof(u32));
 	if (spile_script.times_probes)
 		state->timing.by_probe = carve(
 			block, &used, spile_script.probe_count * sizeof(struct spile_probe_times));
@@ -81,6 +89,7 @@ int spile_handlers_create(void)
 		if (!result)
 			result = state_init(per_cpu_ptr(spile_atomic_states, cpu), ring_index++,
 					    cpu);
+	result = result ?: spile_long_hits_create();
 	if (result)
 		spile_handlers_destroy();
 	return result;
@@ -92,6 +101,7 @@ void spile_handlers_destroy(void)
 
 	if (!spile_atomic_states)
 		return;
+	spile_long_hits_destroy();
 	for_each_possible_cpu(cpu)
 		state_deinit(per_cpu_ptr(spile_atomic_states, cpu));
 	state_deinit(&sleepable_state);
@@ -152,6 +162,8 @@ bool spile_handler_finish(struct spile_context *c)
 		spile_ring_close_record(c, !(c->pending & SPILE_PENDING_SKIPPED));
 	if (c->pending & SPILE_PENDING_LOCKS)
 		spile_release_locks(c);
+	if (unlikely(c->pending & SPILE_PENDING_LONG))
+		spile_long_hit_finish(c);
 	if (unlikely(c->pending & SPILE_PENDING_SKIPPED))
 		spile_session_count_skip(c, SPILE_SKIPPED_LOCKED);
 	if (unlikely(c->pending & SPILE_PENDING_ERROR))
@@ -169,6 +181,7 @@ void spile_run_sleepable(const struct spile_probe *probe)
 		state->actions_granted +=
 			spile_script.actions_per_entry * spile_script.storage->count_entries();
 	state->actions_in_reserve = state->actions_granted;
+	state->context.work_left = SPILE_WORK_SLICE;
 	sleepable_runner = current;
 	spile_call_timed(&state->context, probe);
 	sleepable_runner = NULL;
@@ -203,6 +216,7 @@ void spile_run_ungated(const struct spile_probe *probe)
 	was_busy = state->busy;
 	state->busy = true;
 	barrier();
+	state->flags_at_hit = flags;
 	outer = state->context.probe;
 	state->context.event = NULL;
 	state->context.registers = NULL;

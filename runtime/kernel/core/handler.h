@@ -1,6 +1,7 @@
 /*
- * Runs handlers. An atomic one has interrupts off and its CPU's state to itself. A sleepable one is
- * run from a control call, one at a time, with a state and a ring of its own.
+ * Runs handlers. An atomic one has interrupts off and its CPU's state to itself, but for the pauses
+ * of long_hit.c. A sleepable one is run from a control call, one at a time, with a state and a ring
+ * of its own.
  */
 #pragma once
 
@@ -28,6 +29,8 @@ struct handler_state {
 	struct spile_context context;
 	bool busy;
 	bool holds_memory_lock; /* see data/memory_lock.h */
+	unsigned long flags_at_hit; /* which say whether interrupts were on */
+	const struct spile_context *paused; /* the hit within whose pause this one runs, or NULL */
 	struct cpu_timing timing;
 	u64 words[MOST_COPIED_WORDS];
 	struct ring ring;
@@ -35,6 +38,8 @@ struct handler_state {
 	/* Those of a probe at a function's start, on a kernel that unwinds by frame pointers. */
 	struct pt_regs *frameless_registers;
 	struct stack_bounds other_stacks[MOST_OTHER_STACKS];
+	struct long_hit *long_hit; /* NULL if the script has none */
+	u64 work_within_pause;
 	u64 actions_granted, actions_in_reserve; /* for a sleepable handler */
 };
 
@@ -44,6 +49,10 @@ int spile_handlers_create(void);
 void spile_handlers_destroy(void);
 void spile_handlers_add_totals(struct spile_totals *totals);
 int spile_handlers_add_times(struct spile_probe_times *times);
+
+/* Points the context at its buffers in `block`, and returns their size. With no block, it only
+ * measures. */
+size_t spile_lay_out_buffers(struct spile_context *c, char *block);
 
 /* That of the handler that is calling, or NULL if none is. */
 struct spile_context *spile_running_context(void);
@@ -87,6 +96,7 @@ static __always_inline bool run_atomic(const struct spile_probe *probe, void *ev
 	if (likely(!state->busy)) {
 		state->busy = true;
 		barrier();
+		state->flags_at_hit = flags;
 #pragma GCC unroll 5
 		for (u32 i = 0; i < word_count; i++)
 			state->words[i] = ((const u64 *)event)[i];

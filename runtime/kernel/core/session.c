@@ -8,6 +8,7 @@
 #include "runtime/kernel/core/troubles.h"
 #include "runtime/kernel/data/string.h"
 #include "runtime/kernel/transport/transport.h"
+#include "runtime/kernel/core/long_hit.h"
 
 #include <linux/atomic.h>
 #include <linux/pid.h>
@@ -34,7 +35,7 @@ static u32 armed_groups;
 static bool was_armed, stopping, failed;
 static pid_t target, tracer;
 static struct spile_prepare settings;
-static atomic64_t errors, suppressed_errors, skipped[SPILE_SKIP_CAUSES];
+static atomic64_t errors, suppressed_errors, skipped[SPILE_SKIP_CAUSES], skips_toward_limit;
 
 /* spile-run may be in a PID namespace, and pid() is not. */
 static pid_t global_pid(pid_t local)
@@ -302,9 +303,12 @@ void spile_session_end_with_error(struct spile_context *c)
 	stop_for_failure();
 }
 
+/* A hit that gives way to a long one is reported, but does not end the run. */
 void spile_session_count_skip(struct spile_context *c, enum spile_skip_cause cause)
 {
-	if (atomic64_inc_return(&skipped[cause]) != spile_script.most_skipped + 1)
+	atomic64_inc(&skipped[cause]);
+	if (spile_long_hit_holds_locks() ||
+	    atomic64_inc_return(&skips_toward_limit) != spile_script.most_skipped + 1)
 		return;
 	spile_fail(c, "MAXSKIPPED exceeded");
 	spile_advise(c, "%llu probe hits may be skipped: raise that with -DMAXSKIPPED=N",

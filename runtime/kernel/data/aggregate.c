@@ -5,6 +5,10 @@
 #include <linux/minmax.h>
 #include <linux/slab.h>
 
+enum {
+	WORK_FOR_A_ROW = 100
+};
+
 #define for_each_tally(tally, tallies)                             \
 	for (u32 cpu_ = 0; (tallies) && cpu_ < nr_cpu_ids; cpu_++) \
 		if (((tally) = (tallies)[cpu_]) && (tally)->count)
@@ -65,6 +69,7 @@ int64_t spile_extract(struct spile_context *c, const struct spile_aggregate_shap
 {
 	s64 value;
 
+	spile_charge(c, 2 * work_for_tallies());
 	if (!spile_summarize(shape, tallies, statistic, &value) && statistic > SPILE_SUM) {
 		spile_fail(c, "empty aggregate");
 		spile_advise(c, "test its @count first");
@@ -108,6 +113,7 @@ static const struct spile_histogram_table *merge_table(struct spile_context *c,
 
 	if (!require_values(c, shape, tallies))
 		return NULL;
+	spile_charge(c, shape->histogram.bucket_count * (work_for_tallies() / 2 + WORK_FOR_A_ROW));
 	table->shape = shape->histogram;
 	for (u32 bucket = 0; bucket < table->shape.bucket_count; bucket++)
 		table->counts[bucket] = merge_bucket(tallies, bucket);
@@ -135,8 +141,9 @@ void spile_sprint_histogram(struct spile_context *c, const struct spile_aggregat
 	string_close(result, &writer);
 }
 
-void spile_aggregate_clear(struct spile_aggregate *aggregate)
+void spile_aggregate_clear(struct spile_context *c, struct spile_aggregate *aggregate)
 {
+	spile_charge(c, nr_cpu_ids * tally_size(aggregate->shape));
 	for (u32 cpu = 0; cpu < nr_cpu_ids; cpu++)
 		memset(aggregate->tallies[cpu], 0, tally_size(aggregate->shape));
 }

@@ -67,4 +67,4 @@ void spile_print_histogram(struct spile_context *c, const struct spile_aggregate
 			   struct spile_tally *const *tallies, uint32_t format);
 void spile_sprint_histogram(struct spile_context *c, const struct spile_aggregate_shape *shape,
 			    struct spile_tally *const *tallies, struct spile_string *result);
-void spile_aggregate_clear(struct spile_aggregate *aggregate);
+void spile_aggregate_clear(struct spile_context *c, struct spile_aggregate *aggregate);

@@ -1,6 +1,14 @@
 /* Adding and removing entries. */
 #include "runtime/kernel/data/storage.h"
 #include "runtime/kernel/data/growth.h"
+#include "runtime/kernel/core/locks.h"
+
+enum {
+	/* The table of a cleared array starts again with so many buckets, unless it had fewer. */
+	FIRST_BUCKETS = 64,
+	WORK_TO_REMOVE = 60,
+	MOST_SPINS_TO_ADD = 1000000,
+};
 
 /* Moves part of one chain to a new bucket, in order, so that every link still leads forwards. */
 static void split_bucket(struct spile_array *array)
@@ -63,6 +71,19 @@ static struct spile_entry *add_tally(struct spile_context *c, struct spile_array
 	return entry;
 }
 
+/* Its holder is a handler that has interrupts off and little to do, so only a stalled CPU keeps it
+ * for long. The rest of the hit is then skipped. */
+static bool lock_for_adding(struct spile_context *c, struct array_store *store)
+{
+	for (u64 spins = 0; atomic_read(&store->adding) || atomic_xchg(&store->adding, 1);) {
+		if (!spin_within(&spins, max_t(u64, MOST_SPINS_TO_ADD, spile_script.lock_spins))) {
+			c->pending |= SPILE_PENDING_SKIPPED | SPILE_PENDING_UNCATCHABLE;
+			return false;
+		}
+	}
+	return true;
+}
+
 struct spile_entry *spile_array_add(struct spile_context *c, struct spile_array *array, u64 hash)
 {
 	const union spile_key *keys = c->keys;
@@ -76,9 +97,9 @@ struct spile_entry *spile_array_add(struct spile_context *c, struct spile_array 
 	if (unlikely(pool_is_low(&store->entries) || pool_is_low(&store->tallies)))
 		spile_growth_request(c, array);
 	if (shape->aggregate) {
-		/* Its holder is a handler, which nothing that wants the lock can interrupt. */
-		while (atomic_xchg(&store->adding, 1))
-			cpu_relax();
+		if (!lock_for_adding(c, store))
+			return NULL;
+		spile_charge(c, work_for_tallies() + tally_size(shape->aggregate));
 		entry = add_tally(c, array, keys, hash);
 		atomic_set_release(&store->adding, 0);
 	} else {
@@ -102,24 +123,54 @@ void spile_array_remove(struct spile_array *array, struct spile_entry *entry)
 	spile_give_back(array, link, entry);
 }
 
+static u32 work_to_remove(const struct spile_array *array)
+{
+	return WORK_TO_REMOVE + (array->shape->aggregate ? work_for_tallies() : 0);
+}
+
+/* Linear hashing writes each later bucket as it comes into use again, so only the first are
+ * cleared. */
+void spile_array_clear(struct spile_context *c, struct spile_array *array)
+{
+	struct array_store *store = array->store;
+	const u64 buckets = min_t(u64, FIRST_BUCKETS, BIT(store->first_bits));
+
+	if (!store->entries.front.taken)
+		return;
+	spile_charge(c, buckets * sizeof(**array->buckets));
+	memset(array->buckets[0], 0, buckets * sizeof(**array->buckets));
+	array->extent = (buckets - 1) << 32 | buckets;
+	array->order = (struct spile_link){ &array->order, &array->order };
+	spile_pool_reset(&store->entries);
+	spile_pool_reset(&store->tallies);
+}
+
 void spile_array_remove_slice(struct spile_context *c, struct spile_array *array,
 			      const union spile_key *keys, u32 chosen)
 {
+	const s64 work = spile_slice_work(array->shape, keys, chosen);
 	struct spile_entry *entry, *next = spile_entry_after(array, &array->order);
 
-	for (u32 steps = 0; (entry = next); yield_now_and_then(c, &steps)) {
+	if (!chosen) {
+		spile_array_clear(c, array);
+		return;
+	}
+	while ((entry = next) && spile_work(c, work)) {
 		next = spile_entry_after(array, &entry->order);
-		if (!chosen || spile_has_keys(array->shape, entry, keys, chosen))
+		if (spile_has_keys(array->shape, entry, keys, chosen)) {
 			spile_array_remove(array, entry);
+			spile_charge(c, work_to_remove(array));
+		}
 	}
 }
 
 bool spile_array_has_slice(struct spile_context *c, const struct spile_array *array,
 			   const union spile_key *keys, u32 chosen)
 {
+	const s64 work = spile_slice_work(array->shape, keys, chosen);
 	const struct spile_entry *entry;
 
-	for_each_entry(c, entry, array)
+	for_each_entry(c, entry, array, work)
 		if (spile_has_keys(array->shape, entry, keys, chosen))
 			return true;
 	return false;

@@ -161,7 +161,7 @@ SPILE_INLINE void spile_enter(const struct spile_array_shape *shape, struct spil
 	array->order.previous = &entry->order;
 }
 
-/* The reverse. `link` leads to it. A loop that stands on it finds that none follows. */
+/* The reverse. `link` leads to it. */
 SPILE_INLINE void spile_give_back(struct spile_array *array, struct spile_entry **link,
 				  struct spile_entry *entry)
 {
@@ -171,7 +171,6 @@ SPILE_INLINE void spile_give_back(struct spile_array *array, struct spile_entry 
 	*link = entry->chain;
 	order.previous->next = order.next;
 	order.next->previous = order.previous;
-	entry->order.next = &array->order;
 	entry->chain = pool->returned;
 	pool->returned = entry;
 	__atomic_store_n(&pool->taken, pool->taken - 1, __ATOMIC_RELAXED);
@@ -209,13 +208,35 @@ SPILE_INLINE struct spile_entry *spile_find_or_add(struct spile_context *c,
 	return spile_array_add(c, array, hash);
 }
 
-/* Give it `&array->order` for the first. An entry that has been removed is followed by none. */
+/* Give it `&array->order` for the first. */
 SPILE_INLINE struct spile_entry *spile_entry_after(const struct spile_array *array,
 						   const struct spile_link *link)
 {
 	return link->next == &array->order ? NULL : (struct spile_entry *)link->next;
 }
 
+/* The same for a foreach, whose body may have deleted the whole array. */
+SPILE_INLINE struct spile_entry *spile_next_turn(const struct spile_array *array,
+						 const struct spile_entry *entry)
+{
+	return array->order.next == &array->order ? NULL : spile_entry_after(array, &entry->order);
+}
+
+/* The work of passing one entry, and comparing its chosen keys with these. */
+SPILE_INLINE int64_t spile_slice_work(const struct spile_array_shape *shape,
+				      const union spile_key *keys, uint32_t chosen)
+{
+	int64_t work = 16;
+
+#pragma GCC unroll 9
+	for (uint32_t i = 0; i < shape->key_count; i++)
+		work += chosen >> i & 1 && shape->keys[i].is_string ? 32 + keys[i].string->length :
+								      12;
+	return work;
+}
+
+/* It takes the same short time whatever the array's size. */
+void spile_array_clear(struct spile_context *c, struct spile_array *array);
 void spile_array_remove(struct spile_array *array, struct spile_entry *entry);
 
 SPILE_INLINE void spile_remove(const struct spile_array_shape *shape, struct spile_array *array,
@@ -232,7 +253,7 @@ SPILE_INLINE void spile_remove(const struct spile_array_shape *shape, struct spi
 		spile_give_back(array, link, *link);
 }
 
-/* With no key chosen, these apply to every entry. */
+/* These and the next two charge their work by the entry, and so may pause or raise an error. */
 void spile_array_remove_slice(struct spile_context *c, struct spile_array *array,
 			      const union spile_key *keys, uint32_t chosen);
 bool spile_array_has_slice(struct spile_context *c, const struct spile_array *array,

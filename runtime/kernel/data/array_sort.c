@@ -1,12 +1,15 @@
 /* Sorting an array's list, for foreach. */
 #include "runtime/kernel/data/storage.h"
+#include "runtime/kernel/core/long_hit.h"
 
 #include <linux/list.h>
 #include <linux/list_sort.h>
 
 /* Up to this many leaders are found in one pass, which is quicker than sorting it all. */
 enum {
-	MOST_PICKED = 32
+	MOST_PICKED = 32,
+	WORK_TO_COMPARE = 40,
+	WORK_PER_BYTE = 7,
 };
 
 static_assert(sizeof(struct spile_link) == sizeof(struct list_head));
@@ -16,16 +19,22 @@ struct ordering {
 	struct spile_context *c;
 	struct spile_field by;
 	bool descending;
-	u32 steps;
 };
 
+/* A sort cannot be broken off, so after an error it runs on without comparing. */
 static int belongs_after(void *data, const struct list_head *left, const struct list_head *right)
 {
 	struct ordering *ordering = data;
 	const void *a = spile_field_at((const struct spile_entry *)left, ordering->by.offset);
 	const void *b = spile_field_at((const struct spile_entry *)right, ordering->by.offset);
+	const u32 length = ordering->by.is_string ? min(((const struct spile_string *)a)->length,
+							((const struct spile_string *)b)->length) :
+						    0;
 
-	yield_now_and_then(ordering->c, &ordering->steps);
+	if (!spile_work(ordering->c, WORK_TO_COMPARE + WORK_PER_BYTE * length))
+		ordering->c->work_left = SPILE_WORK_SLICE;
+	if (spile_unwinding(ordering->c))
+		return 0;
 	if (ordering->descending)
 		swap(a, b);
 	return ordering->by.is_string ? spile_string_compare(a, b) > 0 :
@@ -42,6 +51,8 @@ static void pick_leaders(struct ordering *ordering, struct list_head *head, u32 
 	{
 		u32 place;
 
+		if (spile_unwinding(ordering->c))
+			break;
 		if (count == wanted && !belongs_after(ordering, leaders[count - 1], entry))
 			continue;
 		count += count < wanted;
@@ -57,13 +68,16 @@ static void pick_leaders(struct ordering *ordering, struct list_head *head, u32 
 void spile_array_sort(struct spile_context *c, struct spile_array *array, struct spile_field by,
 		      bool descending, int64_t wanted)
 {
-	struct ordering ordering = { c, by, descending, 0 };
+	struct ordering ordering = { c, by, descending };
+	const u64 count = array->entries->taken;
 	struct list_head *head = (struct list_head *)&array->order;
 
-	if (wanted > MOST_PICKED)
-		list_sort(&ordering, head, belongs_after);
-	else if (wanted > 0)
+	if (spile_unwinding(c) || wanted <= 0)
+		return;
+	if (wanted <= MOST_PICKED)
 		pick_leaders(&ordering, head, wanted);
+	else if (spile_admit_work(c, count * ilog2(count | 1) * WORK_TO_COMPARE))
+		list_sort(&ordering, head, belongs_after);
 }
 
 void spile_array_rank(struct spile_context *c, struct spile_array *array,
@@ -72,7 +86,7 @@ void spile_array_rank(struct spile_context *c, struct spile_array *array,
 	const struct spile_array_shape *shape = array->shape;
 	const struct spile_entry *entry;
 
-	for_each_entry(c, entry, array)
+	for_each_entry(c, entry, array, work_for_tallies() * (statistic == SPILE_VARIANCE ? 2 : 1))
 		spile_summarize(shape->aggregate, spile_tallies_of(shape, entry), statistic,
 				spile_field_at(entry, shape->value.offset));
 }

@@ -2,6 +2,10 @@
 #include "runtime/kernel/data/string.h"
 #include "runtime/kernel/data/user_memory.h"
 
+enum {
+	WORK_PER_BYTE = 20
+};
+
 uint32_t spile_read_dump(struct spile_context *c, char *to, int64_t address, int64_t size,
 			 bool user)
 {
@@ -11,6 +15,7 @@ uint32_t spile_read_dump(struct spile_context *c, char *to, int64_t address, int
 		return 0;
 	}
 	size = size ?: 1;
+	spile_charge(c, WORK_PER_BYTE * size);
 	if (!(user ? spile_read_user(c, to, address, size) : spile_read_kernel(to, address, size)))
 		spile_fail_to_read(c, address);
 	return size;

@@ -30,16 +30,16 @@ static inline size_t tally_size(const struct spile_aggregate_shape *shape)
 		     SMP_CACHE_BYTES);
 }
 
-static inline void yield_now_and_then(const struct spile_context *c, u32 *steps)
-{
-	if (!(++*steps % 4096) && c->probe->context == SPILE_IN_SLEEPABLE)
-		cond_resched();
-}
+/* It ends early if the hit may do no more work. */
+#define for_each_entry(c, entry, array, work)                                                     \
+	for ((entry) = spile_entry_after(array, &(array)->order); (entry) && spile_work(c, work); \
+	     (entry) = spile_entry_after(array, &(entry)->order))
 
-#define for_each_entry(c, entry, array)                                                        \
-	for (u32 steps_ = 0;                                                                   \
-	     ((entry) = spile_entry_after(array, steps_ ? &(entry)->order : &(array)->order)); \
-	     yield_now_and_then(c, &steps_))
+/* To merge or to free an aggregate's tallies. */
+static inline u32 work_for_tallies(void)
+{
+	return 30 + 30 * nr_cpu_ids;
+}
 
 int spile_aggregate_create(struct spile_aggregate *aggregate);
 /* Returns false, with a value of 0, for one that is empty. */

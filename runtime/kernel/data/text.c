@@ -7,6 +7,10 @@
 
 #define CUT_MARK "\"..."
 
+enum {
+	WORK_PER_COMPARISON = 8
+};
+
 void spile_substring(struct spile_context *c, struct spile_string *result,
 		     const struct spile_string *text, int64_t start, int64_t length)
 {
@@ -24,18 +28,25 @@ int64_t spile_byte_at(struct spile_context *c, const struct spile_string *text, 
 	return 0;
 }
 
-static const char *find(const char *text, const struct spile_string *wanted)
+static const char *find(struct spile_context *c, const char *text,
+			const struct spile_string *wanted)
 {
-	for (; wanted->length && (text = strchr(text, wanted->text[0])); text++)
-		if (!strncmp(text, wanted->text, wanted->length))
+	for (; wanted->length && (text = strchr(text, wanted->text[0])); text++) {
+		u32 same = 1;
+
+		while (same < wanted->length && text[same] == wanted->text[same])
+			same++;
+		spile_charge(c, WORK_PER_COMPARISON * (same + 2));
+		if (same == wanted->length)
 			break;
+	}
 	return text;
 }
 
 int64_t spile_position_of(struct spile_context *c, const struct spile_string *text,
 			  const struct spile_string *wanted)
 {
-	const char *found = find(text->text, wanted);
+	const char *found = find(c, text->text, wanted);
 
 	return found ? found - text->text : -1;
 }
@@ -47,7 +58,7 @@ void spile_replace(struct spile_context *c, struct spile_string *result,
 	struct spile_writer writer = string_open(c, result, 0);
 	const char *rest = text->text;
 
-	for (const char *found; wanted->length && (found = find(rest, wanted));
+	for (const char *found; wanted->length && (found = find(c, rest, wanted));
 	     rest = found + wanted->length) {
 		spile_write_bytes(&writer, rest, found - rest);
 		spile_write_bytes(&writer, replacement->text, replacement->length);
@@ -68,6 +79,8 @@ void spile_next_token(struct spile_context *c, struct spile_string *result,
 	token = c->tokens->text + c->tokens_done;
 	token += strspn(token, delimiters->text);
 	string_set(result, token, strcspn(token, delimiters->text));
+	spile_charge(c, WORK_PER_COMPARISON * (delimiters->length + 2) *
+				(token + result->length - c->tokens->text - c->tokens_done));
 	c->tokens_done =
 		min_t(u32, token - c->tokens->text + result->length + 1, c->tokens->length);
 }

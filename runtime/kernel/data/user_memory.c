@@ -10,8 +10,9 @@
 #include <linux/uaccess.h>
 
 enum {
-	CHUNK_SIZE = 64,
-	SHOWN_OF_A_BUFFER = 45
+	SHOWN_OF_A_BUFFER = 45,
+	WORK_FOR_A_READ = 150,
+	WORK_FOR_A_FAULT = 3000,
 };
 
 #define CUT_MARK "\"..."
@@ -28,7 +29,7 @@ const struct mm_struct *spile_memory_of(const struct spile_context *c)
 					     NULL;
 }
 
-bool spile_read_user(const struct spile_context *c, void *to, u64 address, u32 size)
+bool spile_read_user(struct spile_context *c, void *to, u64 address, u32 size)
 {
 	const bool may_lock = c->probe->context == SPILE_IN_TASK;
 
@@ -37,9 +38,12 @@ bool spile_read_user(const struct spile_context *c, void *to, u64 address, u32 s
 	while (size) {
 		const u32 part = min(size, bytes_to_page_end(address));
 
-		if (copy_from_user_nofault(to, (const void __user *)address, part) &&
-		    !(may_lock && spile_read_untouched_page(to, address, part)))
-			return false;
+		spile_charge(c, WORK_FOR_A_READ + part);
+		if (copy_from_user_nofault(to, (const void __user *)address, part)) {
+			spile_charge(c, WORK_FOR_A_FAULT);
+			if (!may_lock || !spile_read_untouched_page(to, address, part))
+				return false;
+		}
 		to += part;
 		address += part;
 		size -= part;
@@ -47,28 +51,14 @@ bool spile_read_user(const struct spile_context *c, void *to, u64 address, u32 s
 	return true;
 }
 
-/* Reads ahead, but never past the page that the wanted byte is in. */
-struct byte_reader {
-	const struct spile_context *c;
-	u64 address;
-	u32 next, count;
-	bool in_kernel;
-	u8 chunk[CHUNK_SIZE];
-};
-
-static int read_byte(struct byte_reader *reader)
+bool spile_read_next_chunk(struct byte_reader *reader)
 {
-	if (reader->next == reader->count) {
-		reader->address += reader->count;
-		reader->next = 0;
-		reader->count = min_t(u32, CHUNK_SIZE, bytes_to_page_end(reader->address));
-		if (!(reader->in_kernel ?
-			      spile_read_kernel(reader->chunk, reader->address, reader->count) :
-			      spile_read_user(reader->c, reader->chunk, reader->address,
-					      reader->count)))
-			return -EFAULT;
-	}
-	return reader->chunk[reader->next++];
+	reader->address += reader->count;
+	reader->next = 0;
+	reader->count = min_t(u32, sizeof(reader->chunk), bytes_to_page_end(reader->address));
+	return reader->in_kernel ?
+		       spile_read_kernel(reader->chunk, reader->address, reader->count) :
+		       spile_read_user(reader->c, reader->chunk, reader->address, reader->count);
 }
 
 static bool is_word_byte(u8 byte)
@@ -125,8 +115,8 @@ static enum copy_result copy_quoted(struct byte_reader *reader, struct spile_wri
 	return COPIED;
 }
 
-static bool write_user(const struct spile_context *c, struct spile_writer *writer, u64 address,
-		       u64 most, u64 length, enum string_style style)
+static bool write_user(struct spile_context *c, struct spile_writer *writer, u64 address, u64 most,
+		       u64 length, enum string_style style)
 {
 	struct byte_reader reader = { .c = c, .address = address };
 	const struct spile_writer start = *writer;
@@ -141,14 +131,14 @@ static bool write_user(const struct spile_context *c, struct spile_writer *write
 	       write_user(c, writer, address, most, length, STRING_QUOTED);
 }
 
-bool spile_write_user_string(const struct spile_context *c, struct spile_writer *writer,
-			     u64 address, u64 most, enum string_style style)
+bool spile_write_user_string(struct spile_context *c, struct spile_writer *writer, u64 address,
+			     u64 most, enum string_style style)
 {
 	return write_user(c, writer, address, most, U64_MAX, style);
 }
 
-bool spile_write_user_buffer(const struct spile_context *c, struct spile_writer *writer,
-			     u64 address, u64 length)
+bool spile_write_user_buffer(struct spile_context *c, struct spile_writer *writer, u64 address,
+			     u64 length)
 {
 	return write_user(c, writer, address, SHOWN_OF_A_BUFFER, min(length, U64_MAX - 1),
 			  STRING_QUOTED);

@@ -2,6 +2,14 @@
 #include "runtime/common/soft_float.h"
 #include "runtime/kernel/data/string.h"
 
+/* For the largest exponents. */
+enum {
+	WORK_FOR_A_REMAINDER = 25000,
+	WORK_TO_PARSE = 20000,
+	WORK_TO_WRITE = 40000,
+	WORK_PER_DECIMAL = 400,
+};
+
 int64_t spile_fp_add(struct spile_context *c, int64_t a, int64_t b)
 {
 	return spile_float_add(a, b);
@@ -19,6 +27,7 @@ int64_t spile_fp_divide(struct spile_context *c, int64_t a, int64_t b)
 
 int64_t spile_fp_remainder(struct spile_context *c, int64_t a, int64_t b)
 {
+	spile_charge(c, WORK_FOR_A_REMAINDER);
 	return spile_float_remainder(a, b);
 }
 
@@ -46,6 +55,7 @@ int64_t spile_fp_from_text(struct spile_context *c, const struct spile_string *t
 {
 	uint64_t bits;
 
+	spile_charge(c, WORK_TO_PARSE);
 	if (!spile_float_parse(text->text, &bits))
 		spile_fail(c, "'%s' is not a decimal number", text->text);
 	return bits;
@@ -61,4 +71,5 @@ void spile_fp_to_text(struct spile_context *c, struct spile_string *result, int6
 			  decimals >> 31 ? ~0U :
 					   (uint32_t)decimals);
 	string_close(result, &writer);
+	spile_charge(c, WORK_TO_WRITE + WORK_PER_DECIMAL * result->length);
 }

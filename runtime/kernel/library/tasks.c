@@ -7,7 +7,8 @@
 #include <linux/sched/loadavg.h>
 
 enum {
-	CHUNK_SIZE = 64,
+	WORK_PER_BYTE = 20,
+	WORK_PER_WORD = 40,
 	MOST_BYTES_SEARCHED = 128 * 1024,
 	MOST_BITS_COUNTED = 1 << 20,
 };
@@ -22,37 +23,34 @@ int64_t spile_task_with_id(struct spile_context *c, int64_t id)
 	return (int64_t)task;
 }
 
-/* The address after the next NUL, or `end` if there is none to be read before it. */
-static u64 skip_word(const struct spile_context *c, u64 at, u64 end)
+static u32 bytes_to_search(u64 start, u64 end)
 {
-	char chunk[CHUNK_SIZE];
-
-	for (u32 size; at < end; at += size) {
-		size = CHUNK_SIZE - at % CHUNK_SIZE;
-		if (!spile_read_user(c, chunk, at, size))
-			break;
-		if (strnlen(chunk, size) < size)
-			return min(end, at + strnlen(chunk, size) + 1);
-	}
-	return end;
+	return end > start ? min_t(u64, end - start, MOST_BYTES_SEARCHED) : 0;
 }
 
+/* Both go over the bytes once, so that many short words cost no more than a few long ones. */
 void spile_command_words(struct spile_context *c, struct spile_string *result, int64_t first,
 			 int64_t last, const struct spile_string *between)
 {
 	const struct mm_struct *memory = spile_memory_of(c);
 	struct spile_writer writer = string_open(c, result, 0);
-	u64 at = memory ? READ_ONCE(memory->arg_start) : 0;
-	const u64 end =
-		memory ? min_t(u64, READ_ONCE(memory->arg_end), at + MOST_BYTES_SEARCHED) : 0;
+	struct byte_reader reader = { c, memory ? READ_ONCE(memory->arg_start) : 0 };
+	const u32 size = memory ? bytes_to_search(reader.address, READ_ONCE(memory->arg_end)) : 0;
+	bool starts_word = true;
+	s64 word = 0;
+	u32 done = 0;
 
-	for (s64 i = 0; at < end && (last < 0 || i <= last) && !writer.cut;
-	     i++, at = skip_word(c, at, end)) {
-		if (i > first && i)
+	for (int byte; done < size && (last < 0 || word <= last) && !writer.cut &&
+		       (byte = read_byte(&reader)) >= 0;
+	     done++) {
+		if (starts_word && word > first && word && between->length)
 			spile_write_bytes(&writer, between->text, between->length);
-		if (i >= first)
-			spile_write_user_string(c, &writer, at, end - at, STRING_RAW);
+		if (byte && word >= first)
+			spile_write_char(&writer, byte);
+		starts_word = !byte;
+		word += starts_word;
 	}
+	spile_charge(c, done * WORK_PER_BYTE);
 	string_close(result, &writer);
 }
 
@@ -61,21 +59,24 @@ void spile_environment_value(struct spile_context *c, struct spile_string *resul
 {
 	const struct mm_struct *memory = spile_memory_of(c);
 	struct spile_writer writer = string_open(c, result, 0);
-	u64 at = memory ? READ_ONCE(memory->env_start) : 0;
-	const u64 end =
-		memory ? min_t(u64, READ_ONCE(memory->env_end), at + MOST_BYTES_SEARCHED) : 0;
+	const u64 start = memory ? READ_ONCE(memory->env_start) : 0;
+	const u32 size = memory ? bytes_to_search(start, READ_ONCE(memory->env_end)) : 0;
+	struct byte_reader reader = { c, start };
+	const char *awaited =
+		name->text; /* the rest of the name, or NULL within another variable */
+	u32 done = 0;
 
-	for (; at < end; at = skip_word(c, at, end)) {
-		u32 same = 0;
-		char byte = 0;
-
-		while (spile_read_user(c, &byte, at + same, 1) && byte && byte == name->text[same])
-			same++;
-		if (same == name->length && byte == '=') {
-			spile_write_user_string(c, &writer, at + same + 1, U64_MAX, STRING_RAW);
+	for (int byte; done < size && (byte = read_byte(&reader)) >= 0; done++) {
+		if (awaited && !*awaited && byte == '=') {
+			spile_write_user_string(c, &writer, start + done + 1, U64_MAX, STRING_RAW);
 			break;
 		}
+		if (!byte)
+			awaited = name->text;
+		else if (awaited && (u8)*awaited++ != byte)
+			awaited = NULL;
 	}
+	spile_charge(c, done * WORK_PER_BYTE);
 	string_close(result, &writer);
 }
 
@@ -83,7 +84,8 @@ int64_t spile_count_bits(struct spile_context *c, int64_t address, int64_t bits)
 {
 	s64 count = 0;
 
-	for (s64 at = 0; at < min_t(s64, bits, MOST_BITS_COUNTED) && !spile_unwinding(c);
+	for (s64 at = 0; at < min_t(s64, bits, MOST_BITS_COUNTED) && !spile_unwinding(c) &&
+			 spile_work(c, WORK_PER_WORD);
 	     at += BITS_PER_LONG)
 		count += hweight64(
 			spile_kernel_number(c, address + at / BITS_PER_BYTE, sizeof(long)));

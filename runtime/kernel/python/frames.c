@@ -1,4 +1,5 @@
 #include "runtime/kernel/python/frames.h"
+#include "runtime/kernel/core/long_hit.h"
 
 enum {
 	/* A frame's owner from this one up is the native stack. */
@@ -37,6 +38,7 @@ static bool follow(struct python_process *process, struct python_stack *stack, u
 	const bool is_marked = layout->frames == SPILE_PYTHON_MARKED;
 	u64 call = is_marked ? spile_python_word(process, thread + layout->thread_call) : 0;
 	u64 frame = spile_python_top_frame(process, thread);
+	const s64 least_work_left = process->c->work_left - spile_work_for_one_call(process->c);
 
 	for (u32 links = LINKS_PER_FRAME * spile_script.most_frames; frame && links; links--) {
 		const u8 mark = layout->frame_mark ?
@@ -45,7 +47,8 @@ static bool follow(struct python_process *process, struct python_stack *stack, u
 
 		if (!is_marked && mark >= FIRST_SHIM_OWNER)
 			anchor_latest(stack, frame);
-		else if (stack->count == spile_script.most_frames)
+		else if (stack->count == spile_script.most_frames ||
+			 process->c->work_left < least_work_left)
 			break;
 		else if (!add_frame(process, stack, frame))
 			return false;

@@ -12,12 +12,16 @@ enum {
 	MOST_CANDIDATES = 2, /* a program may have one, and load a library with another */
 	MOST_INTERPRETERS = 64,
 	MOST_THREADS = 4096,
+	WORK_FOR_A_WORD = 45,
+	WORK_PER_BYTE = 12, /* of a name or a table of lines, with its decoding */
+	WORK_PER_MAPPING = 12,
 };
 
 bool spile_python_read(struct python_process *process, void *to, u64 address, u32 size)
 {
 	const bool is_read = address >= PAGE_SIZE && spile_read_user(process->c, to, address, size);
 
+	spile_charge(process->c, size * WORK_PER_BYTE);
 	process->has_failed |= !is_read;
 	return is_read;
 }
@@ -27,6 +31,7 @@ u64 spile_python_word(struct python_process *process, u64 address)
 	bool is_read = false;
 	u64 word;
 
+	spile_charge(process->c, WORK_FOR_A_WORD);
 	if (process->is_current && address >= PAGE_SIZE) {
 		pagefault_disable();
 		is_read = !get_user(word, (const u64 __user *)address);
@@ -35,7 +40,7 @@ u64 spile_python_word(struct python_process *process, u64 address)
 	return is_read || spile_python_read(process, &word, address, sizeof(word)) ? word : 0;
 }
 
-static u32 list_candidates(const struct spile_context *c, struct mapping *found)
+static u32 list_candidates(struct spile_context *c, struct mapping *found)
 {
 	const struct mm_struct *memory = spile_memory_of(c);
 	const struct layout *layout;
@@ -45,6 +50,7 @@ static u32 list_candidates(const struct spile_context *c, struct mapping *found)
 		return 0;
 	rcu_read_lock();
 	layout = spile_layout_of(c->task, memory);
+	spile_charge(c, layout->count * WORK_PER_MAPPING);
 	for (const struct mapping *at = layout->mappings;
 	     at < layout->mappings + layout->count && count < MOST_CANDIDATES; at++) {
 		const struct spile_python *python = smp_load_acquire(&at->image->python);
@@ -57,7 +63,7 @@ static u32 list_candidates(const struct spile_context *c, struct mapping *found)
 }
 
 /* The first read is by the kernel's own reader, which alone is safe in an NMI if it fails. */
-bool spile_python_open(const struct spile_context *c, struct python_process *process)
+bool spile_python_open(struct spile_context *c, struct python_process *process)
 {
 	struct mapping found[MOST_CANDIDATES];
 	const u32 count = READ_ONCE(spile_images_have_python) ? list_candidates(c, found) : 0;

@@ -8,7 +8,7 @@
 #include "runtime/kernel/script.h"
 
 struct python_process {
-	const struct spile_context *c;
+	struct spile_context *c;
 	const struct spile_python *python;
 	const struct spile_python_layout *layout;
 	u64 bias;
@@ -18,7 +18,7 @@ struct python_process {
 };
 
 /* False if there is none that has started. */
-bool spile_python_open(const struct spile_context *c, struct python_process *process);
+bool spile_python_open(struct spile_context *c, struct python_process *process);
 
 /* A word that cannot be read is 0. */
 u64 spile_python_word(struct python_process *process, u64 address);

@@ -6,6 +6,10 @@
 
 #include <linux/string.h>
 
+enum {
+	WORK_TO_COMPARE_NAMES = 50
+};
+
 void spile_syscall_name(struct spile_context *c, struct spile_string *result)
 {
 	const struct spile_syscall_description *call = &spile_syscalls[current_call(c)];
@@ -30,7 +34,7 @@ static struct spile_i386_argument i386_place_of(const struct pt_regs *regs, u32 
 	return (struct spile_i386_argument){ SPILE_I386_REGISTER, index, 0 };
 }
 
-static u64 i386_argument(const struct spile_context *c, u32 index, bool is_signed)
+static u64 i386_argument(struct spile_context *c, u32 index, bool is_signed)
 {
 	const struct spile_i386_argument where = i386_place_of(c->registers, index);
 	u32 value = syscall_register(c->registers, where.reg);
@@ -103,6 +107,7 @@ int64_t spile_syscall_numbered(struct spile_context *c, const struct spile_strin
 	for (u32 call = SPILE_SYS_NONE + 1; name->length && call < SPILE_SYSCALL_COUNT; call++) {
 		const char *other = spile_syscalls[call].other_name;
 
+		spile_charge(c, WORK_TO_COMPARE_NAMES);
 		if (!strcmp(name->text, spile_syscalls[call].name) ||
 		    !strcmp(name->text, other + (*other == '=')))
 			return number_of(call);

@@ -157,7 +157,7 @@ static void write_listed_argument(struct spile_context *c, struct decoder *decod
 	writer->end = end;
 }
 
-static struct decoder decoder_for(const struct spile_context *c, struct spile_string *result)
+static struct decoder decoder_for(struct spile_context *c, struct spile_string *result)
 {
 	return (struct decoder){ c, string_open(c, result, 0), U64_MAX, syscall_is_i386(),
 				 syscall_is_i386() && syscall_number(task_pt_regs(current)) <

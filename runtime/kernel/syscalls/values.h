@@ -6,7 +6,7 @@
 #include "runtime/kernel/data/user_memory.h"
 
 struct decoder {
-	const struct spile_context *c;
+	struct spile_context *c;
 	struct spile_writer writer;
 	u64 filled; /* how many bytes or items the kernel wrote, or U64_MAX for what it is given */
 	bool is_narrow, has_narrow_time; /* a long, and a time, is 32 bits */

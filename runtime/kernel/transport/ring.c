@@ -85,6 +85,35 @@ void spile_ring_close_record(struct spile_context *c, bool publish)
 	}
 }
 
+void spile_ring_suspend_record(struct spile_context *c, struct suspended_record *record)
+{
+	const char *items = (const char *)(record_at_head(ring_of(c)) + 1);
+
+	record->is_open = c->pending & SPILE_PENDING_RECORD;
+	if (!record->is_open)
+		return;
+	record->fate = ring_of(c)->fate;
+	record->size = c->out - items;
+	memcpy(record->items, items, record->size);
+	spile_ring_close_record(c, false);
+}
+
+void spile_ring_resume_record(struct spile_context *c, const struct suspended_record *record)
+{
+	struct ring *ring = ring_of(c);
+
+	if (!record->is_open)
+		return;
+	open_record(c);
+	ring->fate = c->out_end - c->out < record->size ? RECORD_LOST : record->fate;
+	if (ring->fate != RECORD_LOST) {
+		memcpy(c->out, record->items, record->size);
+		c->out += record->size;
+	}
+	if (ring->fate != RECORD_WHOLE)
+		c->out_end = c->out;
+}
+
 bool spile_make_room(struct spile_context *c, uint32_t size)
 {
 	struct ring *ring = ring_of(c);

@@ -25,6 +25,18 @@ struct ring {
 	u64 cut_records;
 };
 
+/* An open record, taken out of its ring so that others can be written meanwhile. */
+struct suspended_record {
+	bool is_open;
+	enum record_fate fate;
+	u32 size;
+	char items[SPILE_RECORD_LARGEST];
+};
+
+/* The record is lost, and counted, if the ring no longer has room for it. */
+void spile_ring_suspend_record(struct spile_context *c, struct suspended_record *record);
+void spile_ring_resume_record(struct spile_context *c, const struct suspended_record *record);
+
 /* Closes the record that spile_make_room() opened. */
 void spile_ring_close_record(struct spile_context *c, bool publish);
 /* Writes the context's error. Returns whether another would be sure to fit. */

@@ -9,7 +9,8 @@
 #include <linux/pid_namespace.h>
 
 enum {
-	PIN_TRIES = 100
+	PIN_TRIES = 100,
+	FRAMES_OF_A_HANDLER = 8,
 };
 
 static void add_frame(struct stack *stack, u64 address, bool is_exact)
@@ -85,6 +86,7 @@ int64_t spile_take_kernel_stack(struct spile_context *c, int64_t most, int64_t w
 	}
 	if (most)
 		stack_end(stack, unwind(stack, current, regs, stack_depth_for(most)), most);
+	spile_charge(c, (stack->count + FRAMES_OF_A_HANDLER) * WORK_TO_UNWIND_A_KERNEL_FRAME);
 	return stack->count;
 }
 
@@ -119,6 +121,7 @@ int64_t spile_take_task_stack(struct spile_context *c, int64_t id)
 		raw_spin_unlock(&task->pi_lock);
 	local_irq_restore(flags);
 	rcu_read_unlock();
+	spile_charge(c, (stack->count + FRAMES_OF_A_HANDLER) * WORK_TO_UNWIND_A_KERNEL_FRAME);
 	return stack->count;
 }
 

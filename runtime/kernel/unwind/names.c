@@ -3,6 +3,12 @@
 #include "runtime/kernel/unwind/images.h"
 #include "runtime/kernel/unwind/stack.h"
 
+static u32 work_to_name(struct spile_frame frame)
+{
+	return spile_frame_kind(frame) == SPILE_FRAME_IN_KERNEL ? WORK_TO_NAME_A_KERNEL_FRAME :
+								  WORK_TO_NAME_A_FRAME;
+}
+
 static struct spile_frame_name name_frame(struct stack *stack, struct spile_frame frame)
 {
 	const u32 kind = spile_frame_kind(frame);
@@ -29,7 +35,9 @@ void spile_frames_as_text(struct spile_context *c, struct spile_string *result, 
 	struct stack *stack = stack_of(c);
 	struct spile_writer writer = string_open(c, result, 0);
 
-	for (u32 i = 0; i < stack->count && !writer.cut; i++) {
+	for (u32 i = 0;
+	     i < stack->count && !writer.cut && spile_work(c, work_to_name(stack->frames[i]));
+	     i++) {
 		const struct spile_frame_name name = name_frame(stack, stack->frames[i]);
 
 		spile_write_frame(&writer, style, &name);

@@ -13,34 +13,45 @@ enum {
 	LONGEST_ADDRESS = sizeof("0x0123456789abcdef")
 };
 
-struct stack **spile_stacks_by_cpu __read_mostly;
+struct stack *(*spile_stacks_by_cpu)[2] __read_mostly;
+
+/* No walk is in progress during a pause, so a CPU's stacks share their cache. */
+static int create_on(u32 cpu, struct stack **pair)
+{
+	const size_t size = struct_size(pair[0], frames, 2 * spile_script.most_frames);
+
+	pair[0] = spile_allocate_zeroed_near(cpu, size);
+	pair[1] = spile_allocate_zeroed_near(cpu, size);
+	if (!pair[0] || !pair[1])
+		return -ENOMEM;
+	if (!spile_script.takes_user_stacks)
+		return 0;
+	pair[0]->cache = spile_allocate_zeroed_near(cpu, sizeof(*pair[0]->cache));
+	pair[1]->cache = pair[0]->cache;
+	return pair[0]->cache ? 0 : -ENOMEM;
+}
 
 static int create(void)
 {
-	int cpu;
+	int result = 0, cpu;
 
 	spile_stacks_by_cpu = spile_allocate_zeroed(nr_cpu_ids, sizeof(*spile_stacks_by_cpu));
 	if (!spile_stacks_by_cpu)
 		return -ENOMEM;
-	for_each_possible_cpu(cpu) {
-		struct stack *stack = spile_allocate_zeroed_near(
-			cpu, struct_size(stack, frames, 2 * spile_script.most_frames));
-
-		spile_stacks_by_cpu[cpu] = stack;
-		if (stack && spile_script.takes_user_stacks)
-			stack->cache = spile_allocate_zeroed_near(cpu, sizeof(*stack->cache));
-		if (!stack || (spile_script.takes_user_stacks && !stack->cache))
-			return -ENOMEM;
-	}
-	return 0;
+	for_each_possible_cpu(cpu)
+		result = result ?: create_on(cpu, spile_stacks_by_cpu[cpu]);
+	return result;
 }
 
 static void destroy(void)
 {
 	for (u32 cpu = 0; spile_stacks_by_cpu && cpu < nr_cpu_ids; cpu++) {
-		if (spile_stacks_by_cpu[cpu])
-			kvfree(spile_stacks_by_cpu[cpu]->cache);
-		kvfree(spile_stacks_by_cpu[cpu]);
+		struct stack **pair = spile_stacks_by_cpu[cpu];
+
+		if (pair[0])
+			kvfree(pair[0]->cache);
+		kvfree(pair[0]);
+		kvfree(pair[1]);
 	}
 	kvfree(spile_stacks_by_cpu);
 }
@@ -71,6 +82,7 @@ void spile_print_frames(struct spile_context *c, int64_t filled, int64_t style)
 	const u32 size = stack->count * sizeof(*stack->frames);
 	char *at = spile_item_start(c, SPILE_STACK_FORMAT, sizeof(item) + size);
 
+	spile_charge(c, size);
 	if (at) {
 		memcpy(at, &item, sizeof(item));
 		memcpy(at + sizeof(item), stack->frames, size);

@@ -9,6 +9,16 @@
 
 #include <linux/kallsyms.h>
 
+enum {
+	WORK_TO_KEEP_A_FRAME = 60,
+	WORK_TO_UNWIND_A_KERNEL_FRAME = 700,
+	WORK_TO_UNWIND_A_USER_FRAME = 400,
+	WORK_PER_STEP_OF_FRAME_DATA = 35,
+	WORK_TO_NAME_A_FRAME = 1000,
+	/* A module's symbols are searched one by one. */
+	WORK_TO_NAME_A_KERNEL_FRAME = 20000,
+};
+
 struct stack {
 	struct rule_cache *cache; /* NULL if the script takes no user stack */
 	char symbol[KSYM_SYMBOL_LEN];
@@ -17,11 +27,12 @@ struct stack {
 	struct spile_frame frames[]; /* room for the kernel's and a program's */
 };
 
-extern struct stack **spile_stacks_by_cpu;
+/* Each CPU has two, the second for a hit within the pause of another. */
+extern struct stack *(*spile_stacks_by_cpu)[2];
 
 static inline struct stack *stack_of(const struct spile_context *c)
 {
-	return spile_stacks_by_cpu[c->cpu];
+	return spile_stacks_by_cpu[c->cpu][c->is_within_pause];
 }
 
 static inline struct stack *stack_emptied(const struct spile_context *c)

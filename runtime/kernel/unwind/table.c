@@ -134,6 +134,7 @@ int64_t spile_keep_frames(struct spile_context *c, int64_t filled)
 	const struct stack_key key = key_for(stack->frames, stack->count, stack->ending, FOR_ID);
 	const struct kept *kept = stack->count ? find(&key) ?: add(&key) : NULL;
 
+	spile_charge(c, stack->count * WORK_TO_KEEP_A_FRAME);
 	if (kept)
 		return kept->id;
 	return stack->count ? -1 : 0;
@@ -162,6 +163,7 @@ int64_t spile_load_frames(struct spile_context *c, int64_t id)
 	} else if (id == -1) {
 		stack->ending = SPILE_STACK_TABLE_FULL;
 	}
+	spile_charge(c, stack->count * sizeof(*stack->frames));
 	spile_require_stack_id(c, id);
 	return stack->count;
 }

@@ -1,0 +1,9 @@
+/* The amounts of work, in instructions, on which the translator and the runtime agree. */
+#pragma once
+
+enum {
+	/* A hit that can pause does so after about this much. */
+	SPILE_WORK_SLICE = 500000,
+	/* One that cannot may do this much, at the usual limits. */
+	SPILE_USUAL_WORK = 5000000,
+};

@@ -1,0 +1,320 @@
+/*
+ * Has handlers that could take long charge their work, in instructions, and check it often enough.
+ * runtime/kernel/core/long_hit.c says what a check does.
+ *
+ * Each node has two costs. The fixed one is charged with its statement. The worst one also covers
+ * what is charged as it runs: strings by their length, and the runtime's own calls. Worst costs
+ * decide which handlers are metered at all, and where a check must come.
+ */
+#include "runtime/common/work.h"
+#include "translator/elab/effects.h"
+#include "translator/emit/emitter.h"
+#include "translator/providers/provider.h"
+#include "translator/syntax/walk.h"
+#include "translator/regex/regex.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+/* More than any limit, and small enough that sums of it need no care. */
+#define UNBOUNDED (UINT64_C(1) << 32)
+
+enum {
+	MOST_UNMETERED = 2 * SPILE_WORK_SLICE,
+	MOST_BETWEEN_CHECKS = SPILE_WORK_SLICE / 2,
+	/* A function that costs no more is paid for by its callers. */
+	MOST_FOR_A_TRIVIAL_FUNCTION = 4000,
+
+	FOR_A_NODE = 4,
+	FOR_A_TURN = 20,
+	FOR_A_LOOKUP = 120,
+	FOR_A_FIELD = 60,
+	FOR_A_NUMERIC_CALL = 150,
+	FOR_A_TEXTUAL_CALL = 600,
+	PER_BYTE_READ = 12,
+	PER_BYTE_MADE = 60,
+
+	/* At worst, with some hundreds of CPUs. */
+	FOR_AN_AGGREGATE = 16000,
+	FOR_A_HISTOGRAM = 500000,
+	FOR_A_MEMORY_DUMP = 100000,
+	FOR_AN_ERROR = 16000,
+};
+
+static const uint32_t slow_traits = TRAIT_SLOW | TRAIT_STACK | TRAIT_USER_STACK | TRAIT_STACK_TABLE;
+
+static uint64_t worst_of_routine(const struct module_writer *module, const struct routine *routine)
+{
+	const uint64_t *worst = g_hash_table_lookup(module->worst_work, routine);
+
+	return worst ? *worst : UNBOUNDED;
+}
+
+static bool is_trivial(const struct module_writer *module, const struct function *function)
+{
+	return worst_of_routine(module, &function->routine) <= MOST_FOR_A_TRIVIAL_FUNCTION;
+}
+
+static bool takes_or_gives_text(const struct function *function)
+{
+	LIST_FOR_EACH(parameter, function->parameters)
+		if (parameter->type == TYPE_STRING)
+			return true;
+	return function->type == TYPE_STRING;
+}
+
+static uint64_t fixed_cost_of_call(const struct module_writer *module,
+				   const struct function *callee)
+{
+	if (callee->runtime_symbol)
+		return takes_or_gives_text(callee) ? FOR_A_TEXTUAL_CALL : FOR_A_NUMERIC_CALL;
+	return FOR_A_TURN +
+	       (is_trivial(module, callee) ? worst_of_routine(module, &callee->routine) : 0);
+}
+
+static uint64_t fixed_cost(const struct module_writer *module, const struct expr *expr)
+{
+	switch (expr->kind) {
+	case EXPR_STRING:
+		return FOR_A_NODE + PER_BYTE_READ * MIN(strlen(expr->text), module->string_room);
+	case EXPR_ELEMENT:
+	case EXPR_MEMBERSHIP:
+	case EXPR_BUILTIN:
+		return FOR_A_LOOKUP;
+	case EXPR_PRINT:
+		return FOR_A_LOOKUP + FOR_A_FIELD * (uint64_t)expr->print.arguments.count;
+	case EXPR_CALL:
+		return fixed_cost_of_call(module, expr->call.function);
+	default:
+		return expr_target(expr) || expr->kind == EXPR_LOAD ? FOR_A_TURN : FOR_A_NODE;
+	}
+}
+
+/* What a string costs for each of its bytes, where it comes to be. */
+static uint64_t cost_per_byte(const struct expr *expr)
+{
+	if (expr->type != TYPE_STRING)
+		return 0;
+	if (expr->kind == EXPR_PRINT ||
+	    (expr->kind == EXPR_CALL && expr->call.function->runtime_symbol))
+		return PER_BYTE_MADE;
+	return expr->kind == EXPR_STRING || expr->kind == EXPR_WILDCARD ? 0 : PER_BYTE_READ;
+}
+
+/* The runtime checks these as it goes, so they may raise the error themselves. */
+static bool is_slow(const struct expr *expr)
+{
+	if (expr->kind == EXPR_CALL)
+		return expr->call.function->runtime_traits & slow_traits;
+	return expr_is_slice(expr) || (expr_is_match(expr) && !expr->binary.regex->tables.verdicts);
+}
+
+/* Of the node alone, beyond its fixed cost. */
+static uint64_t further_cost(const struct module_writer *module, const struct expr *expr)
+{
+	const uint64_t text = cost_per_byte(expr) * module->string_room;
+
+	if (is_slow(expr))
+		return UNBOUNDED;
+	if (expr->kind == EXPR_CALL && !expr->call.function->runtime_symbol)
+		return text + (is_trivial(module, expr->call.function) ?
+				       0 :
+				       worst_of_routine(module, &expr->call.function->routine));
+	if (expr->kind == EXPR_BUILTIN || expr->type == TYPE_AGGREGATE)
+		return FOR_AN_AGGREGATE;
+	if (expr->kind == EXPR_PRINT && expr->print.arguments.count &&
+	    expr_is_histogram(expr->print.arguments.items[0]))
+		return FOR_A_HISTOGRAM;
+	if (expr->kind == EXPR_PRINT && print_reads_memory(expr))
+		return text + FOR_A_MEMORY_DUMP * (uint64_t)expr->print.arguments.count;
+	return text +
+	       (expr->kind == EXPR_BINARY && expr->binary.op == OP_OTHERWISE ? FOR_AN_ERROR : 0);
+}
+
+struct estimate {
+	struct walker walker;
+	const struct module_writer *module;
+	const struct function *function; /* NULL in a handler */
+	uint64_t fixed, further;
+};
+
+static void estimate_expr(struct walker *walker, struct expr **slot)
+{
+	struct estimate *estimate = (struct estimate *)walker;
+
+	estimate->fixed += fixed_cost(estimate->module, *slot);
+	estimate->further += further_cost(estimate->module, *slot);
+	walk_expr_children(walker, *slot);
+}
+
+static uint64_t further_cost_of_stmt(const struct module_writer *module,
+				     const struct function *function, const struct stmt *stmt)
+{
+	if (stmt->kind == STMT_FOR || stmt->kind == STMT_FOREACH)
+		return UNBOUNDED;
+	if (stmt->kind == STMT_NEXT && function && function->fallback)
+		return worst_of_routine(module, &function->fallback->routine);
+	return stmt->kind == STMT_TRY ? FOR_AN_ERROR : 0;
+}
+
+static void estimate_stmt(struct walker *walker, struct stmt **slot)
+{
+	struct estimate *estimate = (struct estimate *)walker;
+
+	estimate->further += further_cost_of_stmt(estimate->module, estimate->function, *slot);
+	walk_stmt_children(walker, *slot);
+}
+
+static void estimate_routine(struct module_writer *module, struct routine *routine,
+			     const struct function *function)
+{
+	struct estimate estimate = { { estimate_expr, estimate_stmt },
+				     module,
+				     .function = function };
+	uint64_t worst;
+
+	walk_stmt(&estimate.walker, &routine->body);
+	worst = MIN(estimate.fixed + estimate.further, UNBOUNDED);
+	g_hash_table_insert(module->worst_work, routine,
+			    arena_copy(module->arena, &worst, sizeof(worst)));
+}
+
+static void meter_callee(struct function *function, void *data)
+{
+	struct module_writer *module = data;
+
+	if (function->routine.body && !is_trivial(module, function))
+		g_hash_table_add(module->metered, &function->routine);
+}
+
+/* Callees come first, so one that has no estimate yet is on a cycle. A sleepable handler has
+ * interrupts on, and yields as it counts its statements. */
+void choose_metered_routines(struct module_writer *module)
+{
+	LIST_FOR_EACH(function, module->program->functions)
+		estimate_routine(module, &function->routine, function);
+	LIST_FOR_EACH(handler, module->program->handlers) {
+		estimate_routine(module, &handler->routine, NULL);
+		if (handler->provider->context != CONTEXT_SLEEPABLE &&
+		    worst_of_routine(module, &handler->routine) > MOST_UNMETERED) {
+			g_hash_table_add(module->metered, &handler->routine);
+			for_each_callee(&handler->routine, meter_callee, module);
+		}
+	}
+}
+
+bool function_checks_work(const struct module_writer *module, const struct function *function)
+{
+	return worst_of_routine(module, &function->routine) > MOST_BETWEEN_CHECKS;
+}
+
+void emit_work_check(struct emitter *emitter, const char *work, struct location at)
+{
+	emit_failure(emitter, at, c_text(emitter, "!spile_work(c, %s)", work), NULL);
+	emitter->work_at_check = emitter->worst_work;
+}
+
+/* A check comes only where the worst case since the last one has grown large. */
+static void emit_charge(struct emitter *emitter, const char *work, uint64_t worst,
+			struct location at)
+{
+	emitter->worst_work += worst;
+	if (emitter->worst_work - emitter->work_at_check > MOST_BETWEEN_CHECKS)
+		emit_work_check(emitter, work ?: "0", at);
+	else if (work)
+		emit_line(emitter, "spile_charge(c, %s);", work);
+}
+
+static void pass_over_stmt(struct walker *walker G_GNUC_UNUSED, struct stmt **slot G_GNUC_UNUSED)
+{
+}
+
+/* Of its own expressions, without the statements inside it. */
+static uint64_t fixed_cost_of_stmt(const struct module_writer *module, struct stmt *stmt)
+{
+	struct estimate estimate = { { estimate_expr, pass_over_stmt }, .module = module };
+
+	walk_stmt_children(&estimate.walker, stmt);
+	return estimate.fixed;
+}
+
+void emit_statement_work(struct emitter *emitter, struct stmt *stmt)
+{
+	if (!emitter->is_metered || stmt->kind == STMT_BLOCK)
+		return;
+
+	const uint64_t fixed = fixed_cost_of_stmt(emitter->module, stmt);
+	const uint64_t further = further_cost_of_stmt(emitter->module, emitter->function, stmt);
+
+	emit_charge(emitter, fixed ? c_text(emitter, "%" PRIu64, fixed) : NULL,
+		    fixed + (further < UNBOUNDED ? further : 0), stmt->at);
+}
+
+/* A foreach copies each string key, a word at a time. */
+void emit_turn_work(struct emitter *emitter, struct stmt *loop)
+{
+	uint64_t work = FOR_A_TURN;
+
+	if (!emitter->is_metered)
+		return;
+	if (loop->kind == STMT_FOR) {
+		work += fixed_cost_of_stmt(emitter->module, loop);
+	} else {
+		LIST_FOR_EACH(key, loop->each.keys)
+			work += key->type == TYPE_STRING ? emitter->module->string_room : 0;
+		work += loop->each.value && loop->each.value->type == TYPE_STRING ?
+				emitter->module->string_room :
+				0;
+	}
+	emit_work_check(emitter, c_text(emitter, "%" PRIu64, work), loop->at);
+}
+
+void emit_expression_work(struct emitter *emitter, const struct expr *expr, const char *string)
+{
+	const uint64_t per_byte = string ? cost_per_byte(expr) : 0;
+
+	if (is_slow(expr))
+		emit_failure(emitter, expr->at, "spile_unwinding(c)", NULL);
+	if (emitter->is_metered)
+		emit_charge(emitter,
+			    per_byte ? c_text(emitter, "%" PRIu64 "LL * (%s)->length", per_byte,
+					      string) :
+				       NULL,
+			    further_cost(emitter->module, expr), expr->at);
+}
+
+static void note_traits(struct function *function, void *traits)
+{
+	*(uint32_t *)traits |= function->runtime_traits;
+}
+
+/* A timer that samples what it has interrupted must stay in its hard interrupt, unless it also
+ * walks an array. */
+bool handler_is_report(struct handler *handler)
+{
+	const struct effects *effects = &handler->routine.effects;
+	uint32_t traits = 0;
+
+	for_each_callee(&handler->routine, note_traits, &traits);
+	return effects->walks_arrays ||
+	       (effects->loops &&
+		!(traits & (TRAIT_CURRENT_TASK | TRAIT_STACK | TRAIT_USER_STACK)));
+}
+
+/* It grows with each limit that was raised, since that says how much a hit is meant to do. */
+int64_t most_work(const struct limits *limits)
+{
+	static const enum limit scaling[] = { LIMIT_ACTIONS, LIMIT_STRING_LENGTH, LIMIT_FRAMES };
+	const int64_t most_times = INT64_MAX / 4 / SPILE_USUAL_WORK;
+	struct limits usual;
+	int64_t times = 1;
+
+	limits_init(&usual);
+	for (size_t i = 0; i < G_N_ELEMENTS(scaling); i++) {
+		const int64_t factor =
+			(limits->values[scaling[i]] - 1) / usual.values[scaling[i]] + 1;
+
+		times = factor < most_times / times ? times * factor : most_times;
+	}
+	return times * SPILE_USUAL_WORK;
+}
