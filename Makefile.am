@@ -420,6 +420,7 @@ nobase_dist_pkgdata_DATA = \
 	tapset/network.stp \
 	tapset/nfs.stp \
 	tapset/nfsd.stp \
+	tapset/partial.stp \
 	tapset/perf.stp \
 	tapset/process.stp \
 	tapset/profile.stp \

@@ -81,6 +81,8 @@ void spile_module_name(struct spile_context *c, struct spile_string *result);
 /* core/session.c */
 void spile_exit(struct spile_context *c);
 void spile_abort(struct spile_context *c);
+void spile_keep_partial_results(struct spile_context *c);
+int64_t spile_results_are_partial(struct spile_context *c);
 int64_t spile_target(struct spile_context *c);
 int64_t spile_tracer_pid(struct spile_context *c);
 int64_t spile_zone_offset(struct spile_context *c);
@@ -88,6 +90,9 @@ void spile_zone_name(struct spile_context *c, struct spile_string *result);
 
 /* core/handler.c */
 void spile_allow_summary(struct spile_context *c);
+
+/* core/timing.c */
+void spile_allow_task_overhead(struct spile_context *c);
 
 /* probes/perf.c */
 void spile_set_profile_rate(struct spile_context *c, int64_t rate);

@@ -60,7 +60,9 @@ enum spile_trigger_side spile_gate_turn(void)
 
 static void run_own_probes(enum spile_trigger_side side)
 {
-	for (u32 i = 0; own_probes && i < own_probes->count && !spile_session_has_failed(); i++)
+	for (u32 i = 0; own_probes && i < own_probes->count &&
+			(!spile_session_has_failed() || spile_session_keeps_results());
+	     i++)
 		if (own_probes->probes[i].parameters[0] == side)
 			spile_run_ungated(&own_probes->probes[i]);
 }

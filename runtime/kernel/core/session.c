@@ -33,6 +33,7 @@ DEFINE_MUTEX(spile_arming_mutex);
 static enum stage stage;
 static u32 armed_groups;
 static bool was_armed, stopping, failed;
+static bool keeps_partial_results, is_partial;
 static pid_t target, tracer;
 static struct spile_prepare settings;
 static atomic64_t errors, suppressed_errors, skipped[SPILE_SKIP_CAUSES], skips_toward_limit;
@@ -196,6 +197,32 @@ int spile_session_arm(void)
 	return result;
 }
 
+bool spile_session_keeps_results(void)
+{
+	return keeps_partial_results && spile_transport_has_fired(SPILE_START);
+}
+
+/* The failure is put aside, so that one in the probes that follow can be told from it. */
+bool spile_session_may_report(void)
+{
+	if (failed && spile_session_keeps_results()) {
+		is_partial = true;
+		failed = false;
+	}
+	return !failed;
+}
+
+/* An error in an end probe does not call for the error probes. */
+static void run_last_probes(void)
+{
+	const bool had_failed = failed;
+
+	if (spile_session_may_report())
+		enter_phase(PHASE_END);
+	if (had_failed)
+		enter_phase(PHASE_ERROR);
+}
+
 int spile_session_end(void)
 {
 	if (stage < STAGE_PREPARED || stage == STAGE_ENDED)
@@ -204,7 +231,7 @@ int spile_session_end(void)
 	spile_gate_fire(SPILE_STOP);
 	disarm();
 	if (stage == STAGE_BEGUN)
-		enter_phase(failed ? PHASE_ERROR : PHASE_END);
+		run_last_probes();
 	FOR_EACH_FACILITY(facility)
 		if (facility->finish)
 			facility->finish();
@@ -336,6 +363,16 @@ void spile_abort(struct spile_context *c)
 {
 	stop();
 	c->pending |= SPILE_PENDING_UNCATCHABLE;
+}
+
+void spile_keep_partial_results(struct spile_context *c)
+{
+	keeps_partial_results = true;
+}
+
+int64_t spile_results_are_partial(struct spile_context *c)
+{
+	return is_partial || READ_ONCE(failed);
 }
 
 int64_t spile_target(struct spile_context *c)

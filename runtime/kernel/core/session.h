@@ -35,3 +35,8 @@ void spile_session_end_with_error(struct spile_context *c);
 void spile_session_count_skip(struct spile_context *c, enum spile_skip_cause cause);
 bool spile_session_is_stopping(void);
 bool spile_session_has_failed(void);
+/* Whether the script wants its report even after a failure, and has started to record. */
+bool spile_session_keeps_results(void);
+
+/* Whether the next of the probes that end the run may run. Only once the others are out. */
+bool spile_session_may_report(void);

@@ -15,6 +15,15 @@ enum {
 	BUSY_INTERVALS_FOR_OVERLOAD = 2,
 };
 
+static bool allows_task_overhead __read_mostly;
+
+/* A hit in a task delays only the task that caused it, and the scheduler charges that one for it.
+ * So such hits cannot starve a CPU, though they can make a program many times slower. */
+void spile_allow_task_overhead(struct spile_context *c)
+{
+	allows_task_overhead = true;
+}
+
 static void check_overload(struct spile_context *c, struct cpu_timing *timing, u64 now)
 {
 	const u64 measured = timing->measured;
@@ -27,7 +36,7 @@ static void check_overload(struct spile_context *c, struct cpu_timing *timing, u
 	timing->interval_start = now;
 	timing->measured = 0;
 	timing->estimated = 0;
-	if (timing->busy_intervals < BUSY_INTERVALS_FOR_OVERLOAD)
+	if (timing->busy_intervals < BUSY_INTERVALS_FOR_OVERLOAD || spile_session_is_stopping())
 		return;
 	spile_fail(
 		c,
@@ -54,9 +63,11 @@ bool spile_call_timed(struct spile_context *c, const struct spile_probe *probe)
 						.hits = 1, spent, spent, spent, spent * spent });
 	if (probe->context == SPILE_IN_SLEEPABLE)
 		return completed;
-	timing->measured += spent;
-	if (probe->timing != SPILE_TIMED_ALWAYS && !timing->times_every_hit)
-		timing->estimated += spent * (HITS_PER_SAMPLE - 1);
+	if (!allows_task_overhead || !in_task()) {
+		timing->measured += spent;
+		if (probe->timing != SPILE_TIMED_ALWAYS && !timing->times_every_hit)
+			timing->estimated += spent * (HITS_PER_SAMPLE - 1);
+	}
 	check_overload(c, timing, now);
 	if (probe->timing == SPILE_TIMED_ALWAYS)
 		timing->until_sample += SPILE_TIMED_ALWAYS;

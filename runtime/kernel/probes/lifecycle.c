@@ -11,7 +11,7 @@ static void run_begin(const struct spile_probe_group *group, enum session_phase 
 
 static void run_end(const struct spile_probe_group *group, enum session_phase phase)
 {
-	for (u32 i = 0; phase == PHASE_END && i < group->count && !spile_session_has_failed(); i++)
+	for (u32 i = 0; phase == PHASE_END && i < group->count && spile_session_may_report(); i++)
 		spile_run_sleepable(&group->probes[i]);
 }
 

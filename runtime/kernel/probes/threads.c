@@ -45,7 +45,7 @@ static void visit_at_begin(const struct spile_probe_group *group, enum session_p
 
 static void visit_at_end(const struct spile_probe_group *group, enum session_phase phase)
 {
-	if (phase == PHASE_END)
+	if (phase == PHASE_END && spile_session_may_report())
 		visit_all(group);
 }
 
