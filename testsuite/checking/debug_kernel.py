@@ -1,6 +1,6 @@
 """debug_kernel.py [PATTERN...]: runs the kernel cases and the bundled scripts on a checking kernel.
 
-CHECKING is "memory", which is the default, or "realtime".
+CHECKING is "memory", which is the default, "newest" or "realtime".
 
 Any report from the kernel is a failure. A case's own output is compared only to be counted: this kernel is far slower
 than those that the cases were written for, and lacks most drivers.

@@ -9,6 +9,7 @@ from pathlib import Path
 from support import BIN, run, succeed
 
 HERE = Path(__file__).resolve().parent
+CHECKING_KERNELS = ("memory", "newest", "realtime")
 GUESTS = 2
 BOOT_SECONDS = 3600
 REPORT = re.compile(r".*(?:WARNING:|BUG:|UBSAN:|INFO: (?:task|rcu|possible|trying)|Oops|unreferenced object"
