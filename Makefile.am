@@ -592,7 +592,7 @@ check-analyzer: all
 check-released: all
 	SPILE_BIN='$(abs_builddir)/bin' '$(srcdir)/testsuite/checking/released.sh'
 
-BENCHMARKS = event_cost build_time footprint stack_accuracy overhead python_cost
+BENCHMARKS = event_cost interrupts_off build_time footprint stack_accuracy overhead python_cost
 bench: all
 	for name in $(BENCHMARKS); do \
 		SPILE_BIN='$(abs_builddir)/bin' $(PYTHON) -B '$(srcdir)'/bench/$$name.py || exit; \

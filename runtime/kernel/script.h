@@ -125,7 +125,7 @@ struct spile_probe {
 	void (*entry_handler)(struct spile_context *c);
 	uint32_t saved_size;
 
-	/* For a timer. */
+	/* For a timer, and for trigger.stop. */
 	bool is_report; /* it is to run where it can pause */
 	const struct spile_lock_use *locks; /* its handler's, or NULL */
 };

@@ -184,7 +184,7 @@ void emit_work_check(struct emitter *emitter, const char *work, struct location 
 void emit_statement_work(struct emitter *emitter, struct stmt *stmt);
 void emit_turn_work(struct emitter *emitter, struct stmt *loop);
 void emit_expression_work(struct emitter *emitter, const struct expr *expr, const char *string);
-/* Whether a timer is to run it where it can pause. */
+/* Whether a timer or the stop is to run it where it can pause. */
 bool handler_is_report(struct handler *handler);
 int64_t most_work(const struct limits *limits);
 

@@ -131,7 +131,7 @@ static void emit_probe(struct module_writer *module, const struct probe_site *si
 		g_string_append_printf(out, ", .entry_handler = %s, .saved_size = %u",
 				       c_name(module, handler->entry, "h", ""),
 				       handler->saved_size);
-	if (site->provider == &timer_provider)
+	if (site->provider == &timer_provider || site->provider == &trigger_provider)
 		g_string_append_printf(
 			out, ", .is_report = %d, .locks = %s", handler_is_report(site->handler),
 			handler->locks.count ? c_lock_list(module, handler) : "NULL");

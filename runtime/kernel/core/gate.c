@@ -8,6 +8,10 @@
 #include <linux/string.h>
 #include <linux/workqueue.h>
 
+enum {
+	MOST_ENTRIES_AT_THE_STOP = 2048
+};
+
 enum gate_state {
 	GATE_UNUSED, /* the begin probes have yet to end */
 	GATE_WAITING,
@@ -21,6 +25,7 @@ bool spile_probes_enabled __read_mostly;
 static atomic_t state __read_mostly;
 static struct trigger triggers[SPILE_TRIGGER_SIDES] = { [SPILE_STOP].given.kind = SPILE_ON_CALL };
 static const struct spile_probe_group *own_probes;
+static u32 first_put_off = U32_MAX; /* of those */
 static DECLARE_WAIT_QUEUE_HEAD(start_queue);
 
 static void follow_start(struct work_struct *work)
@@ -58,13 +63,30 @@ enum spile_trigger_side spile_gate_turn(void)
 				     SPILE_TRIGGER_SIDES;
 }
 
-static void run_own_probes(enum spile_trigger_side side)
+/* The stop can fire with interrupts off, where a report on large arrays could not pause. Nothing
+ * changes the arrays after the stop, so such a report can as well wait for the end of the run. */
+static bool must_wait_for_the_end(const struct spile_probe *probe)
 {
-	for (u32 i = 0; own_probes && i < own_probes->count &&
-			(!spile_session_has_failed() || spile_session_keeps_results());
-	     i++)
-		if (own_probes->probes[i].parameters[0] == side)
-			spile_run_ungated(&own_probes->probes[i]);
+	return probe->parameters[0] == SPILE_STOP && probe->is_report && irqs_disabled() &&
+	       spile_script.storage &&
+	       spile_script.storage->count_entries() > MOST_ENTRIES_AT_THE_STOP;
+}
+
+static void run_own_probes(enum spile_trigger_side side, u32 first)
+{
+	for (u32 i = first; own_probes && i < own_probes->count; i++) {
+		const struct spile_probe *probe = &own_probes->probes[i];
+
+		if (spile_session_has_failed() && !spile_session_keeps_results())
+			return;
+		if (probe->parameters[0] != side)
+			continue;
+		if (must_wait_for_the_end(probe)) {
+			first_put_off = i;
+			return;
+		}
+		spile_run_ungated(probe);
+	}
 }
 
 static void shut(void)
@@ -72,7 +94,7 @@ static void shut(void)
 	if (atomic_cmpxchg(&state, GATE_OPEN, GATE_SHUT) != GATE_OPEN)
 		return;
 	WRITE_ONCE(spile_probes_enabled, false);
-	run_own_probes(SPILE_STOP);
+	run_own_probes(SPILE_STOP, 0);
 	if (!spile_session_is_stopping())
 		spile_transport_note_fired(SPILE_STOP);
 	spile_exit(NULL);
@@ -82,7 +104,7 @@ static void open(void)
 {
 	if (atomic_cmpxchg(&state, GATE_WAITING, GATE_OPENING) != GATE_WAITING)
 		return;
-	run_own_probes(SPILE_START);
+	run_own_probes(SPILE_START, 0);
 	spile_transport_note_fired(SPILE_START);
 	/* Pairs with the barrier in stopping: one side sees the other. */
 	smp_store_mb(spile_probes_enabled, !spile_session_is_stopping());
@@ -156,6 +178,11 @@ void spile_gate_disarm(void)
 		kfree(triggers[side].text);
 		triggers[side].text = NULL;
 	}
+}
+
+void spile_gate_finish_stop(void)
+{
+	run_own_probes(SPILE_STOP, first_put_off);
 }
 
 __poll_t spile_gate_poll(struct file *file, poll_table *table)

@@ -30,6 +30,8 @@ int spile_gate_set(const struct spile_set_trigger *request);
 int spile_gate_arm(void);
 void spile_gate_begin(void);
 void spile_gate_disarm(void);
+/* After that, runs the trigger.stop probes that had to wait. */
+void spile_gate_finish_stop(void);
 
 /* Readable once the start has fired. */
 __poll_t spile_gate_poll(struct file *file, poll_table *table);

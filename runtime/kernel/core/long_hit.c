@@ -7,7 +7,8 @@
  *
  * - If interrupts were on when its probe fired, the hit pauses: it lets the waiting interrupts in,
  *   and goes on. It keeps its CPU and its locks, so it stays atomic on its globals. Soft interrupts
- *   wait for its end. timer.c arranges for a timer's report to be such a hit.
+ *   wait for its end. Only LONGEST_HIT_SECONDS limits it. timer.c arranges for a timer's report to
+ * be such a hit.
  * - Otherwise interrupts cannot be turned on, and the hit fails once it has done `most_work`.
  *
  * Probes fire in those interrupts too. So for the pause, the hit is set aside with its record, and
@@ -21,23 +22,18 @@
 
 #include "runtime/kernel/core/handler.h"
 #include "runtime/kernel/core/memory.h"
-#include "runtime/kernel/core/provider.h"
 
 #include <linux/sched/signal.h>
 #include <linux/timekeeping.h>
 
 enum {
-	/* A hit that can pause may do so many times the usual work, and more for each entry of the
-	 * arrays: enough to sort them all and to walk them some dozens of times. */
-	TIMES_THE_WORK_WITH_PAUSES = 100,
-	WORK_PER_ENTRY = 1500,
 	/* Less than the 20 after which the kernel reports a CPU as locked up. */
 	LONGEST_HIT_SECONDS = 15,
 };
 
 /* A CPU's record of its long hit, and the room to set that aside. */
 struct long_hit {
-	u64 work_done, most_entries, began;
+	u64 began;
 	bool holds_locks;
 	struct irq_work epilogue;
 
@@ -61,22 +57,14 @@ bool spile_can_pause(struct spile_context *c)
 	return state->long_hit && !state->paused && !irqs_disabled_flags(state->flags_at_hit);
 }
 
-/* A hit within a pause has an account of its own, and needs no other part of the record. */
-static u64 *work_done_by(struct handler_state *state)
-{
-	return state->paused ? &state->work_within_pause : &state->long_hit->work_done;
-}
-
 static void mark_as_long(struct handler_state *state)
 {
 	if (state->context.pending & SPILE_PENDING_LONG)
 		return;
 	state->context.pending |= SPILE_PENDING_LONG;
-	*work_done_by(state) = 0;
-	if (!state->paused) {
-		state->long_hit->most_entries = 0;
+	state->work_done = 0;
+	if (spile_can_pause(&state->context))
 		state->long_hit->began = ktime_get_mono_fast_ns();
-	}
 }
 
 void spile_long_hit_finish(struct spile_context *c)
@@ -169,7 +157,7 @@ static bool fail_for_work(struct spile_context *c)
 	spile_advise(
 		c,
 		spile_can_pause(c) ?
-			"this hit would keep its CPU for too long, as each entry that a sort or a slice looks at counts: raise that with -DMAXACTION=N" :
+			"this hit has kept its CPU for too long: give it fewer sorts and slices, or raise -DMAXACTION=N" :
 			"this hit came with interrupts off and would keep them off for too long: move its sorts, slices and loops to a timer or an end probe, or raise -DMAXACTION=N");
 	c->pending |= SPILE_PENDING_UNCATCHABLE;
 	return false;
@@ -184,11 +172,7 @@ static bool pause_and_go_on(struct handler_state *state)
 		atomic_inc(&hits_holding_locks);
 	}
 	pause(state);
-	if (spile_script.storage)
-		hit->most_entries = max(hit->most_entries, spile_script.storage->count_entries());
-	return has_time_left(hit) && hit->work_done / (spile_script.most_work / SPILE_USUAL_WORK) <=
-					     (u64)TIMES_THE_WORK_WITH_PAUSES * SPILE_USUAL_WORK +
-						     WORK_PER_ENTRY * hit->most_entries;
+	return has_time_left(hit);
 }
 
 bool spile_renew_work(struct spile_context *c)
@@ -202,9 +186,9 @@ bool spile_renew_work(struct spile_context *c)
 		return !fatal_signal_pending(current) || fail_for_work(c);
 	}
 	mark_as_long(state);
-	*work_done_by(state) += slice;
+	state->work_done += slice;
 	if (spile_can_pause(c) ? pause_and_go_on(state) :
-				 *work_done_by(state) <= spile_script.most_work)
+				 state->work_done <= spile_script.most_work)
 		return true;
 	return fail_for_work(c);
 }
@@ -216,7 +200,7 @@ static u64 work_remaining(struct spile_context *c)
 	if (c->probe->context == SPILE_IN_SLEEPABLE || spile_can_pause(c))
 		return spile_script.most_work;
 	if (c->pending & SPILE_PENDING_LONG)
-		done += *work_done_by(handler_state_of(c));
+		done += handler_state_of(c)->work_done;
 	return spile_script.most_work - min(done, spile_script.most_work);
 }
 

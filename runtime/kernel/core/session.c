@@ -230,6 +230,7 @@ int spile_session_end(void)
 	smp_store_mb(stopping, true);
 	spile_gate_fire(SPILE_STOP);
 	disarm();
+	spile_gate_finish_stop();
 	if (stage == STAGE_BEGUN)
 		run_last_probes();
 	FOR_EACH_FACILITY(facility)

@@ -8,7 +8,7 @@
 /* Up to this many leaders are found in one pass, which is quicker than sorting it all. */
 enum {
 	MOST_PICKED = 32,
-	WORK_TO_COMPARE = 40,
+	WORK_TO_COMPARE = 56,
 	WORK_PER_BYTE = 7,
 };
 
