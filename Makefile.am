@@ -125,6 +125,7 @@ bin_spile_SOURCES = \
 	translator/emit/probes.c \
 	translator/emit/routine.c \
 	translator/emit/stmt.c \
+	translator/emit/work.c \
 	translator/emit/writer.c \
 	translator/examples.c translator/examples.h \
 	translator/foreign_options.c translator/foreign_options.h \
@@ -277,6 +278,7 @@ nobase_dist_pkgdata_DATA = \
 	runtime/common/syscalls.def \
 	runtime/common/syscalls_i386.def \
 	runtime/common/types.h \
+	runtime/common/work.h \
 	runtime/common/writer.c runtime/common/writer.h \
 	runtime/kernel/arch/x86_64/count.h \
 	runtime/kernel/arch/x86_64/load.h \
@@ -284,6 +286,8 @@ nobase_dist_pkgdata_DATA = \
 	runtime/kernel/arch/x86_64/syscall.h \
 	runtime/kernel/arch/x86_64/threads.h \
 	runtime/kernel/compat/checks/get_kretprobe.c \
+	runtime/kernel/compat/checks/gup_no_fault.c \
+	runtime/kernel/compat/checks/gup_remote_without_areas.c \
 	runtime/kernel/compat/checks/pde_data.c \
 	runtime/kernel/compat/checks/rdmsrq.c \
 	runtime/kernel/compat/checks/trace_puts_size.c \
@@ -297,6 +301,7 @@ nobase_dist_pkgdata_DATA = \
 	runtime/kernel/compat/precompiled.h \
 	runtime/kernel/compat/rcu.h \
 	runtime/kernel/compat/realtime.h \
+	runtime/kernel/compat/remote_pages.h \
 	runtime/kernel/compat/return_addresses.c runtime/kernel/compat/return_addresses.h \
 	runtime/kernel/compat/runtime.mk \
 	runtime/kernel/compat/task_work.h \
@@ -308,12 +313,14 @@ nobase_dist_pkgdata_DATA = \
 	runtime/kernel/core/gate.c runtime/kernel/core/gate.h \
 	runtime/kernel/core/handler.c runtime/kernel/core/handler.h \
 	runtime/kernel/core/locks.c runtime/kernel/core/locks.h \
+	runtime/kernel/core/long_hit.c runtime/kernel/core/long_hit.h \
 	runtime/kernel/core/machine.c \
-	runtime/kernel/core/memory.h \
+	runtime/kernel/core/memory.c runtime/kernel/core/memory.h \
 	runtime/kernel/core/modules.c \
 	runtime/kernel/core/names.c \
 	runtime/kernel/core/provider.h \
 	runtime/kernel/core/session.c runtime/kernel/core/session.h \
+	runtime/kernel/core/stack_room.c runtime/kernel/core/stack_room.h \
 	runtime/kernel/core/timing.c runtime/kernel/core/timing.h \
 	runtime/kernel/core/triggers.c \
 	runtime/kernel/core/troubles.c runtime/kernel/core/troubles.h \
@@ -323,6 +330,7 @@ nobase_dist_pkgdata_DATA = \
 	runtime/kernel/data/array_sort.c \
 	runtime/kernel/data/dump.c \
 	runtime/kernel/data/entry_registers.c \
+	runtime/kernel/data/growth.c runtime/kernel/data/growth.h \
 	runtime/kernel/data/kernel_memory.c \
 	runtime/kernel/data/long_text.c \
 	runtime/kernel/data/mappings.c \
@@ -422,6 +430,7 @@ nobase_dist_pkgdata_DATA = \
 	tapset/network.stp \
 	tapset/nfs.stp \
 	tapset/nfsd.stp \
+	tapset/partial.stp \
 	tapset/perf.stp \
 	tapset/process.stp \
 	tapset/profile.stp \
@@ -598,7 +607,7 @@ check-limits: all
 check-released: all
 	SPILE_BIN='$(abs_builddir)/bin' '$(srcdir)/testsuite/checking/released.sh'
 
-BENCHMARKS = event_cost build_time footprint stack_accuracy overhead python_cost
+BENCHMARKS = event_cost interrupts_off build_time footprint stack_accuracy overhead python_cost
 bench: all
 	for name in $(BENCHMARKS); do \
 		SPILE_BIN='$(abs_builddir)/bin' $(PYTHON) -B '$(srcdir)'/bench/$$name.py || exit; \

@@ -81,6 +81,8 @@ void spile_module_name(struct spile_context *c, struct spile_string *result);
 /* core/session.c */
 void spile_exit(struct spile_context *c);
 void spile_abort(struct spile_context *c);
+void spile_keep_partial_results(struct spile_context *c);
+int64_t spile_results_are_partial(struct spile_context *c);
 int64_t spile_target(struct spile_context *c);
 int64_t spile_tracer_pid(struct spile_context *c);
 int64_t spile_zone_offset(struct spile_context *c);
@@ -88,6 +90,9 @@ void spile_zone_name(struct spile_context *c, struct spile_string *result);
 
 /* core/handler.c */
 void spile_allow_summary(struct spile_context *c);
+
+/* core/timing.c */
+void spile_allow_task_overhead(struct spile_context *c);
 
 /* probes/perf.c */
 void spile_set_profile_rate(struct spile_context *c, int64_t rate);
@@ -221,6 +226,8 @@ void spile_profile_event(struct spile_context *c, int64_t event, const struct sp
 			 int64_t first, int64_t second, int64_t stack_id, int64_t other_id);
 
 int64_t spile_user_address(struct spile_context *c);
+
+/* core/stack_room.c */
 int64_t spile_kernel_stack_size(struct spile_context *c);
 int64_t spile_kernel_stack_unused(struct spile_context *c);
 

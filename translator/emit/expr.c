@@ -111,10 +111,12 @@ static const char *emit_logical(struct emitter *emitter, struct expr *expr)
 {
 	const char *result = new_number(
 		emitter, c_text(emitter, "%s != 0", emit_value(emitter, expr->binary.left)));
+	const uint64_t work_at_check = emitter->work_at_check;
 
 	emit_line(emitter, "if (%s%s) {", expr->binary.op == OP_OR ? "!" : "", result);
 	emit_line(emitter, "%s = %s != 0;", result, emit_value(emitter, expr->binary.right));
 	emit_line(emitter, "}");
+	emitter->work_at_check = work_at_check;
 	return result;
 }
 
@@ -145,12 +147,15 @@ static const char *emit_binary(struct emitter *emitter, struct expr *expr)
 /* `result` is a number variable, a string, or NULL where the value is not wanted. */
 static void emit_choice(struct emitter *emitter, struct expr *expr, const char *result)
 {
+	const uint64_t work_at_check = emitter->work_at_check;
+
 	if (!result)
 		emit_discarded(emitter, expr);
 	else if (expr->type == TYPE_STRING)
 		emit_string_into(emitter, expr, result);
 	else
 		emit_line(emitter, "%s = %s;", result, emit_value(emitter, expr));
+	emitter->work_at_check = work_at_check;
 }
 
 static const char *emit_ternary(struct emitter *emitter, struct expr *expr, const char *result)
@@ -232,15 +237,24 @@ static void emit_otherwise(struct emitter *emitter, struct expr *expr, const cha
 }
 
 /* It leaves the target as it was if it fails. A format is written straight to the target's end,
- * which halves the code of $$vars and its kin. */
+ * which halves the code of $$vars and its kin. Work is charged by the length of each string that is
+ * made, so a routine that is metered makes the string first. */
 static void emit_appended(struct emitter *emitter, struct expr *expr, const char *target)
 {
-	if (expr->kind == EXPR_BINARY && expr->binary.op == OP_OTHERWISE)
+	if (!emitter->is_metered && expr->kind == EXPR_BINARY && expr->binary.op == OP_OTHERWISE)
 		emit_otherwise(emitter, expr, target, emit_appended);
-	else if (expr->kind == EXPR_PRINT && !prints_histogram(expr))
+	else if (!emitter->is_metered && expr->kind == EXPR_PRINT && !prints_histogram(expr))
 		emit_sprint_appended(emitter, expr, target);
 	else
 		emit_line(emitter, "spile_append(c, %s, %s);", target, emit_value(emitter, expr));
+}
+
+/* Whether it is a string that has no place until one is found for it. */
+static bool is_worked_out(const struct expr *expr)
+{
+	return expr->type == TYPE_STRING && expr->kind != EXPR_STRING &&
+	       expr->kind != EXPR_VARIABLE && expr->kind != EXPR_ASSIGN &&
+	       expr->kind != EXPR_ELEMENT && expr->kind != EXPR_WILDCARD;
 }
 
 void emit_string_into(struct emitter *emitter, struct expr *expr, const char *target)
@@ -263,10 +277,12 @@ void emit_string_into(struct emitter *emitter, struct expr *expr, const char *ta
 	} else {
 		emit_line(emitter, "spile_string_copy(%s, %s);", target, emit_value(emitter, expr));
 	}
+	if (is_worked_out(expr))
+		emit_expression_work(emitter, expr, target);
 	emitter->frame_top = frame_top;
 }
 
-const char *emit_value(struct emitter *emitter, struct expr *expr)
+static const char *emit_unmetered_value(struct emitter *emitter, struct expr *expr)
 {
 	if (expr->kind == EXPR_STRING)
 		return c_literal(emitter->module, expr->text);
@@ -278,12 +294,6 @@ const char *emit_value(struct emitter *emitter, struct expr *expr)
 		return (expr->element.base->kind != EXPR_VARIABLE ? emit_bucket :
 			expr->kind == EXPR_ELEMENT		  ? emit_element :
 								    emit_membership)(emitter, expr);
-	if (expr->type == TYPE_STRING) {
-		const char *result = new_string(emitter);
-
-		emit_string_into(emitter, expr, result);
-		return result;
-	}
 	switch (expr->kind) {
 	case EXPR_NUMBER:
 		return c_number(emitter->arena, expr->number);
@@ -313,6 +323,18 @@ const char *emit_value(struct emitter *emitter, struct expr *expr)
 	default:
 		g_assert_not_reached(); /* refused or lowered by now */
 	}
+}
+
+const char *emit_value(struct emitter *emitter, struct expr *expr)
+{
+	const char *value =
+		is_worked_out(expr) ? new_string(emitter) : emit_unmetered_value(emitter, expr);
+
+	if (is_worked_out(expr))
+		emit_string_into(emitter, expr, value);
+	else
+		emit_expression_work(emitter, expr, expr->type == TYPE_STRING ? value : NULL);
+	return value;
 }
 
 void emit_discarded(struct emitter *emitter, struct expr *expr)

@@ -84,8 +84,12 @@ static void emit_piece(struct emitter *outer, const char *name, struct stmt *run
 		  PIECE_LEAVES);
 	emit_line(&piece, "}");
 	charge_for_function(outer->module, piece.code->len - start);
-	outer->next_id = piece.next_id;
-	outer->frame_peak = piece.frame_peak;
+	/* The routine goes on from the piece's counts, as it would from statements in place. */
+	piece.code = outer->code;
+	piece.pieces = outer->pieces;
+	piece.depth = outer->depth;
+	piece.lock_list = outer->lock_list;
+	*outer = piece;
 }
 
 static void emit_run(struct emitter *emitter, stmt_list statements)

@@ -36,8 +36,10 @@ void emit_locks_for(struct emitter *emitter, struct stmt *stmt)
 static void emit_branch(struct emitter *emitter, struct stmt *stmt)
 {
 	const bool held = emitter->holds_locks;
+	const uint64_t work_at_check = emitter->work_at_check;
 
 	emit_stmt(emitter, stmt);
+	emitter->work_at_check = work_at_check;
 	emitter->holds_locks = held;
 }
 
@@ -52,10 +54,11 @@ static void emit_if(struct emitter *emitter, struct stmt *stmt)
 	emit_line(emitter, "}");
 }
 
-void emit_loop_turn(struct emitter *emitter, struct location at)
+void emit_loop_turn(struct emitter *emitter, struct stmt *loop)
 {
 	count_action(emitter);
-	emit_action_check(emitter, at);
+	emit_action_check(emitter, loop->at);
+	emit_turn_work(emitter, loop);
 }
 
 void emit_loop_body(struct emitter *emitter, struct stmt *body)
@@ -64,7 +67,7 @@ void emit_loop_body(struct emitter *emitter, struct stmt *body)
 
 	emitter->loop_id = emitter->next_id++;
 	emitter->loop_depth++;
-	emit_stmt(emitter, body);
+	emit_branch(emitter, body);
 	emitter->loop_depth--;
 	emit_line(emitter, "continue%u:;", emitter->loop_id);
 	emitter->loop_id = outer;
@@ -75,7 +78,7 @@ static void emit_loop(struct emitter *emitter, struct stmt *stmt)
 	if (stmt->loop.start)
 		emit_discarded(emitter, stmt->loop.start);
 	emit_line(emitter, "for (;;) {");
-	emit_loop_turn(emitter, stmt->at);
+	emit_loop_turn(emitter, stmt);
 	if (stmt->loop.condition) {
 		emit_line(emitter, "if (!%s)", emit_value(emitter, stmt->loop.condition));
 		emit_line(emitter, "\tbreak;");
@@ -95,7 +98,7 @@ static void emit_try(struct emitter *emitter, struct stmt *stmt)
 
 	emitter->on_failure = c_text(emitter, "catch%u", id);
 	emitter->in_try = true;
-	emit_stmt(emitter, stmt->attempt.body);
+	emit_branch(emitter, stmt->attempt.body);
 	emitter->on_failure = outer;
 	emitter->in_try = was_in_try;
 	emit_line(emitter, "goto tried%u;", id);
@@ -103,7 +106,7 @@ static void emit_try(struct emitter *emitter, struct stmt *stmt)
 	emit_line(emitter, "if (!spile_catch(c, %s))",
 		  message ? c_variable(emitter, message->reference.variable) : "NULL");
 	emit_line(emitter, "\tgoto %s;", outer);
-	emit_stmt(emitter, stmt->attempt.handler);
+	emit_branch(emitter, stmt->attempt.handler);
 	emit_line(emitter, "tried%u:;", id);
 }
 
@@ -156,6 +159,10 @@ void emit_stmt(struct emitter *emitter, struct stmt *stmt)
 		emit_locks_for(emitter, stmt);
 	if (stmt->kind != STMT_BLOCK && stmt->kind != STMT_EMPTY)
 		count_action(emitter);
+	emit_statement_work(emitter, stmt);
+
+	const uint64_t work_at_check = emitter->work_at_check;
+
 	switch (stmt->kind) {
 	case STMT_EMPTY:
 		break;
@@ -194,5 +201,8 @@ void emit_stmt(struct emitter *emitter, struct stmt *stmt)
 		emit_line(emitter, "goto continue%u;", emitter->loop_id);
 		break;
 	}
+	/* A foreach may make no turn, and so pass none of the checks inside it. */
+	if (stmt->kind == STMT_FOREACH)
+		emitter->work_at_check = work_at_check;
 	emitter->frame_top = frame_top;
 }

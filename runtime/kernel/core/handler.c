@@ -4,17 +4,12 @@
 #include "runtime/kernel/core/memory.h"
 #include "runtime/kernel/core/provider.h"
 #include "runtime/kernel/transport/transport.h"
+#include "runtime/kernel/core/long_hit.h"
 
 #include <linux/sched/signal.h>
-#include <linux/sched/task_stack.h>
 #include <linux/slab.h>
 
 enum {
-	/* Left for the frame of one script function, and for the runtime and kernel code under it.
-	 */
-	STACK_MARGIN = 4096,
-	/* What calls may use of an interrupt stack, whose bounds a module cannot ask for. */
-	INTERRUPT_STACK_ALLOWANCE = 3072,
 	ACTIONS_BETWEEN_YIELDS = 10000,
 	ACTIONS_FOR_A_SUMMARY = 100000,
 };
@@ -36,18 +31,25 @@ static void *carve(char *block, size_t *used, size_t size)
 	return block ? block + *used - ALIGN(size, SMP_CACHE_BYTES) : NULL;
 }
 
-static size_t lay_out(struct handler_state *state, char *block)
+size_t spile_lay_out_buffers(struct spile_context *c, char *block)
 {
-	struct spile_context *c = &state->context;
 	const size_t string_size = sizeof(struct spile_string) + spile_script.string_room + 1;
 	size_t used = 0;
 
 	c->frames = carve(block, &used, spile_script.frames_size);
-	c->accumulating = carve(block, &used, spile_script.aggregate_lock_count * sizeof(u32));
 	c->scratch = carve(block, &used, spile_script.scratch_size);
 	c->error = carve(block, &used, sizeof(*c->error) + ERROR_MESSAGE_ROOM + 1);
 	c->matched_text = carve(block, &used, string_size);
 	c->tokens = carve(block, &used, string_size);
+	return used;
+}
+
+static size_t lay_out(struct handler_state *state, char *block)
+{
+	struct spile_context *c = &state->context;
+	size_t used = spile_lay_out_buffers(c, block);
+
+	c->accumulating = carve(block, &used, spile_script.aggregate_lock_count * sizeof(u32));
 	if (spile_script.times_probes)
 		state->timing.by_probe = carve(
 			block, &used, spile_script.probe_count * sizeof(struct spile_probe_times));
@@ -57,8 +59,7 @@ static size_t lay_out(struct handler_state *state, char *block)
 static int state_init(struct handler_state *state, u32 ring_index, u32 cpu)
 {
 	const size_t size = lay_out(state, NULL);
-	char *block =
-		spile_can_spare(size) ? kvzalloc_node(size, GFP_KERNEL, cpu_to_node(cpu)) : NULL;
+	char *block = spile_allocate_zeroed_near(cpu, size);
 
 	lay_out(state, block);
 	state->context.string_room = spile_script.string_room;
@@ -88,6 +89,7 @@ int spile_handlers_create(void)
 		if (!result)
 			result = state_init(per_cpu_ptr(spile_atomic_states, cpu), ring_index++,
 					    cpu);
+	result = result ?: spile_long_hits_create();
 	if (result)
 		spile_handlers_destroy();
 	return result;
@@ -99,6 +101,7 @@ void spile_handlers_destroy(void)
 
 	if (!spile_atomic_states)
 		return;
+	spile_long_hits_destroy();
 	for_each_possible_cpu(cpu)
 		state_deinit(per_cpu_ptr(spile_atomic_states, cpu));
 	state_deinit(&sleepable_state);
@@ -159,6 +162,8 @@ bool spile_handler_finish(struct spile_context *c)
 		spile_ring_close_record(c, !(c->pending & SPILE_PENDING_SKIPPED));
 	if (c->pending & SPILE_PENDING_LOCKS)
 		spile_release_locks(c);
+	if (unlikely(c->pending & SPILE_PENDING_LONG))
+		spile_long_hit_finish(c);
 	if (unlikely(c->pending & SPILE_PENDING_SKIPPED))
 		spile_session_count_skip(c, SPILE_SKIPPED_LOCKED);
 	if (unlikely(c->pending & SPILE_PENDING_ERROR))
@@ -176,6 +181,7 @@ void spile_run_sleepable(const struct spile_probe *probe)
 		state->actions_granted +=
 			spile_script.actions_per_entry * spile_script.storage->count_entries();
 	state->actions_in_reserve = state->actions_granted;
+	state->context.work_left = SPILE_WORK_SLICE;
 	sleepable_runner = current;
 	spile_call_timed(&state->context, probe);
 	sleepable_runner = NULL;
@@ -210,6 +216,7 @@ void spile_run_ungated(const struct spile_probe *probe)
 	was_busy = state->busy;
 	state->busy = true;
 	barrier();
+	state->flags_at_hit = flags;
 	outer = state->context.probe;
 	state->context.event = NULL;
 	state->context.registers = NULL;
@@ -247,16 +254,4 @@ void spile_allow_summary(struct spile_context *c)
 	if (!(c->pending & SPILE_PENDING_SUMMARY))
 		c->actions_left += ACTIONS_FOR_A_SUMMARY;
 	c->pending |= SPILE_PENDING_SUMMARY;
-}
-
-void spile_prepare_nesting(struct spile_context *c)
-{
-	const u64 pointer = spile_stack_pointer();
-	const u64 task_stack = (u64)task_stack_page(current);
-
-	c->nesting_left = spile_script.most_nesting;
-	if (pointer - task_stack < THREAD_SIZE)
-		c->stack_floor = task_stack + STACK_MARGIN;
-	else
-		c->stack_floor = pointer - INTERRUPT_STACK_ALLOWANCE;
 }

@@ -134,6 +134,7 @@ int64_t spile_keep_frames(struct spile_context *c, int64_t filled)
 	const struct stack_key key = key_for(stack->frames, stack->count, stack->ending, FOR_ID);
 	const struct kept *kept = stack->count ? find(&key) ?: add(&key) : NULL;
 
+	spile_charge(c, stack->count * WORK_TO_KEEP_A_FRAME);
 	if (kept)
 		return kept->id;
 	return stack->count ? -1 : 0;
@@ -162,6 +163,7 @@ int64_t spile_load_frames(struct spile_context *c, int64_t id)
 	} else if (id == -1) {
 		stack->ending = SPILE_STACK_TABLE_FULL;
 	}
+	spile_charge(c, stack->count * sizeof(*stack->frames));
 	spile_require_stack_id(c, id);
 	return stack->count;
 }
@@ -267,9 +269,8 @@ static int create(void)
 	bucket_mask = roundup_pow_of_two(spile_script.stack_memory / BYTES_PER_BUCKET) - 1;
 	id_room = spile_script.stack_memory / BYTES_PER_ID;
 	block = spile_allocate_gently(spile_script.stack_memory);
-	by_id = block ? kvcalloc(id_room, sizeof(*by_id), GFP_KERNEL | __GFP_NOWARN) : NULL;
-	buckets = by_id ? kvcalloc(bucket_mask + 1, sizeof(*buckets), GFP_KERNEL | __GFP_NOWARN) :
-			  NULL;
+	by_id = block ? spile_allocate_zeroed(id_room, sizeof(*by_id)) : NULL;
+	buckets = by_id ? spile_allocate_zeroed(bucket_mask + 1, sizeof(*buckets)) : NULL;
 	return buckets ? 0 : -ENOMEM;
 }
 
