@@ -30,9 +30,9 @@ def numbered(text, count):
     ("1000000 tokens", lambda: "global x probe begin { " + "x++ " * 900000 + "}"),
     ("1000000 statements and expressions", lambda: "global x probe a0 = begin { " + "x++; " * 2000 + "}\n"
      + numbered("probe a^ = a#, a# {}\n", 13) + "probe a13 {}"),
-    ("900 MB to compile", lambda: numbered("global a# probe begin { a#[1] = 1 }\n", 2000)),
+    ("900 MB to compile", lambda: numbered("global a# probe begin { a#[1] = 1 }\n", 5000)),
     ("4096 functions may share a name", lambda: "function f() { next }\n" * 10000 + "probe begin { f() }"),
-    ("4096 steps", lambda: 'probe begin { println(execname() =~ "((a{999}){999}){999}") }'),
+    ("4096 steps", lambda: 'probe begin { println("a" =~ "((a{999}){999}){999}") }'),
 ], ids=lambda value: value if isinstance(value, str) else "")
 def test_limit_is_named_within_a_second_and_a_gigabyte(limit, write):
     Path("large.stp").write_text(write())
@@ -40,6 +40,7 @@ def test_limit_is_named_within_a_second_and_a_gigabyte(limit, write):
 
 
 # These must first make all that the limit allows, which can take a slow machine more than a second.
+@pytest.mark.usefixtures("runtimes")
 @pytest.mark.parametrize("limit, write", [
     ("1000000 tokens", lambda: "@define m %( " + "x++; " * 1000 + "%) probe begin { " + "@m " * 1000 + "}"),
     ("1000000 statements and expressions",
@@ -55,7 +56,7 @@ def test_limit_on_expansion_is_named_within_a_gigabyte(limit, write):
 
 
 def test_memory_limit_can_be_raised():
-    Path("large.stp").write_text(numbered("global a# probe begin { a#[1] = 1 }\n", 2000))
+    Path("large.stp").write_text(numbered("global a# probe begin { a#[1] = 1 }\n", 5000))
     succeed("spile", "-r", MAIN, "-p3", "large.stp", env={"SPILE_MEMORY_GB": "2"})
     refuse("SPILE_MEMORY_GB needs a whole number from 1 to 1024, not '2G'", "spile", "-r", MAIN, "-p3", "large.stp",
            env={"SPILE_MEMORY_GB": "2G"})

@@ -20,7 +20,7 @@ enum {
 	/* A script's function is analysed by itself, and again where it is inlined. */
 	COST_PER_INLINED_FUNCTION = 16 << 10,
 	/* Each has its own inlined copy of the hash table's code. */
-	COST_PER_ARRAY = 560 << 10,
+	COST_PER_ARRAY = 200 << 10,
 	/* The rest of 1 GB is for the programs themselves. */
 	LARGEST_COST_MB = 900,
 };
