@@ -18,7 +18,7 @@ enum {
 	COST_PER_DATA_BYTE = 12,
 	COST_PER_FUNCTION = 4 << 10,
 	/* A script's function is analysed by itself, and again where it is inlined. */
-	COST_PER_INLINED_FUNCTION = 16 << 10,
+	COST_PER_INLINED_FUNCTION = 24 << 10,
 	/* Each has its own inlined copy of the hash table's code. */
 	COST_PER_ARRAY = 200 << 10,
 	/* The rest of 1 GB is for the programs themselves. */
