@@ -1,7 +1,7 @@
 """Measures, in instructions, the longest time for which one hit of a heavy script keeps interrupts off.
 
-A second run has a timer of 100,000 instructions, and prints its longest wait. Each script works at the usual limits, in a hit
-that can pause and in one that cannot, until it ends or is ended.
+A second run has a timer of 100,000 instructions, and prints its longest wait. Each script works at the usual limits,
+in a hit that can pause and in one that cannot, until it ends or is ended.
 """
 
 import re

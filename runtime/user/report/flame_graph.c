@@ -76,15 +76,16 @@ static void draw(const struct drawing *drawing, const struct call_node *node, do
 	}
 }
 
-bool write_flame_graph(FILE *out, const struct profiles *profiles G_GNUC_UNUSED,
-		       const struct profile *profile, GError **error G_GNUC_UNUSED)
+bool write_flame_graph(FILE *out, const struct profiles *profiles, const struct profile *profile,
+		       GError **error G_GNUC_UNUSED)
 {
 	g_auto(call_tree) tree = call_tree_of(profile);
 	const struct call_node *root = &tree.root;
 	struct drawing drawing = { out, profile,
 				   .scale = (WIDTH - 2 * MARGIN) / (double)MAX(profile->total, 1) };
 	g_autofree char *heading =
-		g_strdup_printf("%s: %" PRId64 " %s", profile->name, profile->total, profile->unit);
+		g_strdup_printf("%s: %" PRId64 " %s%s", profile->name, profile->total,
+				profile->unit, profiles->is_partial ? PARTIAL_NOTE : "");
 
 	drawing.depth = depth_drawn(&drawing, root);
 	fprintf(out,

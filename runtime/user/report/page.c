@@ -64,7 +64,7 @@ static void write_data(FILE *out, const struct profiles *profiles)
 {
 	uint32_t written = 0;
 
-	fputc('{', out);
+	fprintf(out, "{\"note\":\"%s\",", profiles->is_partial ? PARTIAL_NOTE : "");
 	write_paths(out, profiles);
 	fputs("\"profiles\":[", out);
 	LIST_FOR_EACH(profile, profiles->all) {

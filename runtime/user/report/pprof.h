@@ -10,6 +10,8 @@
 /* A comment. The version covers what this file describes. */
 #define PPROF_MARK "spile profile, format "
 #define PPROF_VERSION "1"
+/* Another, which a run that failed has. */
+#define PPROF_PARTIAL "partial: an error ended the run early"
 
 /* The start of a mapping's file, by enum frame_sort. The frame's own image follows it. */
 extern const char *const pprof_sort_marks[FRAME_SORTS];

@@ -176,6 +176,7 @@ static void read_comments(struct reading *reading, const Pprof__Profile *table)
 	for (size_t i = 0; i < table->n_comments && is_sound(reading); i++) {
 		const char *comment = string_at(reading, table->comments[i]);
 
+		reading->profiles->is_partial |= !strcmp(comment, PPROF_PARTIAL);
 		if (strncmp(comment, PPROF_MARK, strlen(PPROF_MARK)) != 0)
 			continue;
 		reading->is_ours = true;

@@ -147,6 +147,8 @@ static void write_message(struct builder *builder)
 
 	write_string(builder, "");
 	WRITE_ENTRY(builder, comments, write_string(builder, PPROF_MARK PPROF_VERSION));
+	if (profiles->is_partial)
+		WRITE_ENTRY(builder, comments, write_string(builder, PPROF_PARTIAL));
 	LIST_FOR_EACH(place, profiles->places)
 		write_place(builder, place);
 	for (uint32_t i = 0; i < profiles->all.count; i++)

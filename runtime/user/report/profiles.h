@@ -6,6 +6,9 @@
 /* The profile in which each span weighs its microseconds. */
 #define SPANS_PROFILE "spans"
 
+/* Ends a report's title. */
+#define PARTIAL_NOTE " (partial: an error ended the run early)"
+
 enum frame_sort {
 	FRAME_OF_PROGRAM,
 	FRAME_OF_KERNEL,
@@ -67,6 +70,7 @@ struct profiles {
 	/* A view of `span_array`, which leaves no old copies as it grows. */
 	LIST(struct span) spans;
 	GArray *span_array;
+	bool is_partial; /* an error ended the run */
 	uint64_t sample_count; /* in all profiles */
 	place_list places;
 	place_list functions; /* the first place of each name and sort */

@@ -92,6 +92,6 @@ bool write_trace_events(FILE *out, const struct profiles *profiles,
 		write_children(out, &tree.root, id++,
 			       profiles->spans.count ? profiles->spans.items[0].start / 1000 : 0);
 	}
-	fputs("\n]}\n", out);
+	fputs(profiles->is_partial ? "\n],\"otherData\":{\"partial\":true}}\n" : "\n]}\n", out);
 	return true;
 }

@@ -16,7 +16,7 @@ function element(id) {
 	return /** @type {HTMLElement} */ (document.getElementById(id));
 }
 
-/** @type {{functions: Func[], paths: number[][], profiles: Profile[], spans: Span[]}} */
+/** @type {{note: string, functions: Func[], paths: number[][], profiles: Profile[], spans: Span[]}} */
 const data = JSON.parse(element("data").textContent ?? "");
 
 /** @param {number} func @returns {Func} */

@@ -56,7 +56,7 @@ function search() {
 function rebuild() {
 	view.root = view.zoomed = treeOf(view.range ? spansWithin(view.range) : profile().samples);
 	view.weights = weigh(view.root.samples, path => path.length > 1 ? path.slice(1) : path);
-	element("total").textContent = view.root.total ? `${grouped(view.root.total)} ${profile().unit}` : "Nothing was recorded.";
+	element("total").textContent = (view.root.total ? `${grouped(view.root.total)} ${profile().unit}` : "Nothing was recorded.") + data.note;
 	fillTree(/** @type {HTMLTableElement} */ (element("tree")), view.root, choose);
 	showRange();
 	search();
