@@ -45,25 +45,39 @@ static bool read_nothing(u64 address, u64 *word)
 	return false;
 }
 
+/*
+ * A handler can interrupt the kernel between its freeing of a thread's uprobe state and its
+ * unlinking of it. So that is read only through this, which gives 0 for a bad address.
+ */
+static u64 load_field(u64 structure, size_t offset)
+{
+	u64 value;
+
+	return spile_load(structure + offset, sizeof(value), &value) ? value : 0;
+}
+
+/* Another tracer's return probe has the kernel keep the return address that was in the slot. */
 static u64 recover_return_address(u64 slot)
 {
-	const struct return_instance *call =
-		current->utask ? current->utask->return_instances : NULL;
+	u64 call = load_field((u64)current->utask, offsetof(struct uprobe_task, return_instances));
 
-	for (u32 i = 0; call && i < MAX_URETPROBE_DEPTH; i++, call = call->next)
-		if (call->stack == slot)
-			return call->orig_ret_vaddr;
+	for (u32 i = 0; call && i < MAX_URETPROBE_DEPTH; i++) {
+		if (load_field(call, offsetof(struct return_instance, stack)) == slot)
+			return load_field(call, offsetof(struct return_instance, orig_ret_vaddr));
+		call = load_field(call, offsetof(struct return_instance, next));
+	}
 	return 0;
 }
 
 /* The instruction under a uprobe is run from a copy. */
 static u64 real_address(u64 address)
 {
-	const struct uprobe_task *probing = current->utask;
+	const u64 probing = (u64)current->utask;
+	const u64 distance = address - load_field(probing, offsetof(struct uprobe_task, xol_vaddr));
 
-	return probing && probing->active_uprobe &&
-			       address - probing->xol_vaddr <= LONGEST_INSTRUCTION ?
-		       probing->vaddr + address - probing->xol_vaddr :
+	return load_field(probing, offsetof(struct uprobe_task, active_uprobe)) &&
+			       distance <= LONGEST_INSTRUCTION ?
+		       load_field(probing, offsetof(struct uprobe_task, vaddr)) + distance :
 		       address;
 }
 
