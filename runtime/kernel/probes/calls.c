@@ -8,7 +8,15 @@
 #include <linux/slab.h>
 
 enum {
-	SET_BITS = 11
+	SET_BITS = 11,
+	MOST_SPINS = 1 << 18,
+};
+
+/* The bits of a set's lock. */
+enum {
+	LOCKED = 1,
+	/* A thread gave up waiting, so its earlier call could be taken for the one it is now in. */
+	STALE = 2,
 };
 
 int spile_calls_create(struct call_store *store, const struct spile_probe_group *group)
@@ -61,20 +69,48 @@ static struct call *choose(char *set, u32 call_size, struct call_key key, bool e
 	return chosen;
 }
 
+/* Gives the lock's bits as they were, with LOCKED among them if the wait was in vain. */
+static int lock_set(atomic_t *lock)
+{
+	int bits = atomic_fetch_or_acquire(LOCKED, lock);
+
+	for (u32 spins = 0; bits & LOCKED && spins < MOST_SPINS; spins++) {
+		cpu_relax();
+		if (!(atomic_read(lock) & LOCKED))
+			bits = atomic_fetch_or_acquire(LOCKED, lock);
+	}
+	return bits;
+}
+
+static void forget_all(char *set, u32 call_size)
+{
+	for (u32 i = 0; i < CALLS_PER_SET; i++)
+		((struct call *)(set + i * call_size))->key.frame = 0;
+}
+
 /* A store is used only by handlers or only outside them, so nothing that wants a lock interrupts
- * its holder. */
+ * its holder. The holder's virtual CPU can stall, though. */
 static struct call *hold(const struct call_store *store, struct call_key key, bool enters)
 {
-	const u32 set =
+	const u32 number =
 		hash_64(hash_64(key.frame + key.function, 32) + key.thread, store->set_bits);
-	struct call *call;
+	char *set = store->calls + (size_t)number * CALLS_PER_SET * store->call_size;
+	atomic_t *lock = &store->locks[number];
+	struct call *call = NULL;
+	int bits;
 
 	preempt_disable();
-	while (atomic_xchg(&store->locks[set], 1))
-		cpu_relax();
-	call = choose(store->calls + (size_t)set * CALLS_PER_SET * store->call_size,
-		      store->call_size, key, enters);
-	atomic_set_release(&store->locks[set], 0);
+	bits = lock_set(lock);
+	if (bits & LOCKED) {
+		atomic_or(STALE, lock);
+	} else {
+		if (bits & STALE) {
+			atomic_andnot(STALE, lock);
+			forget_all(set, store->call_size);
+		}
+		call = choose(set, store->call_size, key, enters);
+		atomic_fetch_andnot_release(LOCKED, lock);
+	}
 	preempt_enable();
 	return call;
 }

@@ -36,8 +36,9 @@ struct call_store {
 int spile_calls_create(struct call_store *store, const struct spile_probe_group *group);
 void spile_calls_destroy(struct call_store *store);
 
-/* Both hold the call until spile_call_release(). The first gives NULL if all the calls of its set
- * are held. */
+/* Both hold the call until spile_call_release(). Both give NULL if its set stays locked, and the
+ * first if all the set's calls are held. Then the call is not found at its return, which is a miss.
+ */
 struct call *spile_call_enter(const struct call_store *store, struct call_key key);
 struct call *spile_call_find(const struct call_store *store, struct call_key key);
 
