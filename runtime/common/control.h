@@ -68,6 +68,8 @@ enum spile_miss_cause {
 	SPILE_MISSED_TOO_DEEP,
 	SPILE_MISSED_ENTRY,
 	SPILE_MISS_CAUSES,
+	/* For probes in programs, which are never nested. The format fixes the number of causes. */
+	SPILE_MISSED_RETURN_SITE = SPILE_MISSED_NESTED,
 };
 
 /* Of the first probe from `probe` on that had any. The call fails with ENOENT if none did. */

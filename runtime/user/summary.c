@@ -47,7 +47,7 @@ static const char *explain_failure(int failure, const char *probe)
 	return g_strerror(failure);
 }
 
-void summary_warn_of_troubles(const struct loaded_module *module, const struct metadata *metadata)
+static const char *explain_miss(enum spile_miss_cause cause, const char *probe)
 {
 	static const char *const causes[SPILE_MISS_CAUSES] = {
 		[SPILE_MISSED_NESTED] = "hits that came inside another probe",
@@ -57,6 +57,14 @@ void summary_warn_of_troubles(const struct loaded_module *module, const struct m
 			"returns, since the kernel watches only 64 nested ones in a thread",
 		[SPILE_MISSED_ENTRY] = "returns for which nothing was kept from the call's entry",
 	};
+
+	if (cause == SPILE_MISSED_RETURN_SITE && g_str_has_prefix(probe, "process"))
+		return "returns, by tail calls to callers that cannot be probed, such as generated code";
+	return causes[cause];
+}
+
+void summary_warn_of_troubles(const struct loaded_module *module, const struct metadata *metadata)
+{
 	enum {
 		MOST_NAMED = 20
 	};
@@ -74,7 +82,7 @@ void summary_warn_of_troubles(const struct loaded_module *module, const struct m
 		for (enum spile_miss_cause cause = 0; cause < SPILE_MISS_CAUSES; cause++)
 			if (trouble.misses[cause])
 				fprintf(stderr, "WARNING: probe %s missed %" PRIu64 " %s\n", probe,
-					trouble.misses[cause], causes[cause]);
+					trouble.misses[cause], explain_miss(cause, probe));
 	}
 	if (count > MOST_NAMED)
 		fprintf(stderr, "WARNING: %u more probes could not be armed\n", count - MOST_NAMED);
