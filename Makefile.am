@@ -44,6 +44,8 @@ libspile_a_SOURCES = \
 	lib/debuginfo/dwarf_scan.c \
 	lib/debuginfo/dwarf_types.c lib/debuginfo/dwarf_types.h \
 	lib/debuginfo/elf_image.c lib/debuginfo/elf_image.h \
+	lib/debuginfo/exits.c lib/debuginfo/exits.h \
+	lib/debuginfo/extents.c lib/debuginfo/extents.h \
 	lib/debuginfo/frames.c lib/debuginfo/frames.h \
 	lib/debuginfo/hazards.c \
 	lib/debuginfo/kallsyms.c lib/debuginfo/kallsyms.h \

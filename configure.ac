@@ -41,6 +41,8 @@ SPILE_LIBRARY([LZ4], [liblz4], [liblz4-dev])
 SPILE_LIBRARY([ZSTD], [libzstd], [libzstd-dev])
 AC_SEARCH_LIBS([cplus_demangle], [iberty], [],
 	[missing="$missing${as_nl}  libiberty (on Debian: libiberty-dev)"])
+AC_SEARCH_LIBS([ZydisDecoderDecodeFull], [Zydis], [],
+	[missing="$missing${as_nl}  Zydis >= 4.0 (on Debian: libzydis-dev)"])
 AS_IF([test -n "$missing"], [AC_MSG_ERROR([Spile needs these, which are missing:$missing${as_nl}scripts/install-packages @build installs them, or gives the command that does.])])
 
 AC_ARG_ENABLE([werror], [AS_HELP_STRING([--enable-werror], [make compiler warnings errors])])

@@ -51,6 +51,7 @@ struct binary {
 	struct dwarf_index *index;
 	struct ctype_source *dwarf_types, *btf_types;
 	struct unsafe_code *unsafe;
+	struct fde_index *fde_index;
 };
 
 struct binary_set {
