@@ -269,12 +269,14 @@ nobase_dist_pkgdata_DATA = \
 	runtime/common/syscalls.def \
 	runtime/common/syscalls_i386.def \
 	runtime/common/types.h \
+	runtime/common/uprobe_rules.h \
 	runtime/common/writer.c runtime/common/writer.h \
 	runtime/kernel/arch/x86_64/count.h \
 	runtime/kernel/arch/x86_64/load.h \
 	runtime/kernel/arch/x86_64/registers.c runtime/kernel/arch/x86_64/registers.h \
 	runtime/kernel/arch/x86_64/syscall.h \
 	runtime/kernel/arch/x86_64/threads.h \
+	runtime/kernel/arch/x86_64/user_frames.h \
 	runtime/kernel/compat/checks/get_kretprobe.c \
 	runtime/kernel/compat/checks/pde_data.c \
 	runtime/kernel/compat/checks/rdmsrq.c \
@@ -345,12 +347,15 @@ nobase_dist_pkgdata_DATA = \
 	runtime/kernel/probes/netfilter.c \
 	runtime/kernel/probes/perf.c \
 	runtime/kernel/probes/procfs.c \
+	runtime/kernel/probes/return_sites.c runtime/kernel/probes/return_sites.h \
 	runtime/kernel/probes/syscall.c \
 	runtime/kernel/probes/task.c \
 	runtime/kernel/probes/threads.c \
 	runtime/kernel/probes/timer.c \
 	runtime/kernel/probes/tracepoint.c \
 	runtime/kernel/probes/uprobe.c \
+	runtime/kernel/probes/user_calls.c runtime/kernel/probes/user_calls.h \
+	runtime/kernel/probes/user_returns.c runtime/kernel/probes/user_returns.h \
 	runtime/kernel/probes/watch.c runtime/kernel/probes/watch.h \
 	runtime/kernel/python/code.c runtime/kernel/python/code.h \
 	runtime/kernel/python/frames.c runtime/kernel/python/frames.h \

@@ -1,9 +1,12 @@
 /* Functions, statements, marks and PLT stubs in programs and libraries. */
 #include "lib/base/failure.h"
+#include "lib/debuginfo/exits.h"
+#include "lib/debuginfo/extents.h"
 #include "translator/providers/programs.h"
 
 #include <fnmatch.h>
 #include <inttypes.h>
+#include <string.h>
 
 static void add_forms(struct form_table *table)
 {
@@ -19,27 +22,6 @@ static void add_forms(struct form_table *table)
 	form_table_add_all(table, heads,
 			   (const char *const[]){ "mark(S)", "provider(S).mark(S)", "plt",
 						  "plt.return", "plt(S)", "plt(S).return", NULL });
-}
-
-/* A return probe changes the return address on the stack, which some runtimes read. */
-static bool check_returns(struct site_request *request, struct binary *binary, GError **error)
-{
-	struct section section;
-
-	if (binary_section_named(binary, ".note.go.buildid", &section) ||
-	    binary_section_named(binary, ".gopclntab", &section))
-		return fail(
-			error,
-			"%s is a Go program, which a return probe would crash when it moves or walks a stack",
-			binary->path);
-	if (!request->compilation->options->listed_point &&
-	    (binary_mentions(binary, "__gxx_personality_v0") ||
-	     binary_mentions(binary, "__cxa_throw")))
-		semantic_warning(
-			request->compilation, request->point->at,
-			"%s has C++ code, and an exception thrown through a function with a return probe ends the program",
-			binary->path);
-	return true;
 }
 
 /* One in a segment that the file does not hold, or that is not code, cannot be armed. */
@@ -88,26 +70,54 @@ static void find_marks(struct site_request *request, struct probed_file file, GE
 		     wants_stubs ? "entry in its PLT" : "mark", hint ? "; " : "", hint ?: "");
 }
 
-static void find_in(struct site_request *request, struct probed_file file, GError **error)
+/* Why the place cannot be probed, or NULL. */
+static const char *hazard_of(const struct code_place *place, bool on_return)
 {
-	if (!binary_open(file.binary, error) ||
-	    (point_has(file.point, "return") && !check_returns(request, file.binary, error)))
-		return;
-	if (point_has(file.point, "mark") || point_has(file.point, "plt")) {
-		find_marks(request, file, error);
-		return;
-	}
+	if (on_return && !code_is_entered_by_call(place->binary, place->address))
+		return "it is not entered by a call, so it has no return";
+	if (!code_place_uprobe(place->binary, place->address))
+		return "the kernel cannot put a probe on the instruction there";
+	return NULL;
+}
 
-	const place_list places = code_find_places(request, file.binary, error);
+/* A wildcard leaves out what is hazardous. What was asked for by name is never left out unsaid. */
+static void add_places(struct site_request *request, struct probed_file file, place_list places,
+		       GError **error)
+{
+	const char *pattern =
+		point_text(file.point, "function") ?: point_text(file.point, "statement");
+	const bool is_by_name = !pattern || !strpbrk(pattern, "*?[");
+	const uint32_t before = request->sites.count;
+	const char *refusal = NULL;
 
-	LIST_FOR_EACH(place, places)
-		/* Nothing calls a program's entry, so what is on the stack there is no return
-		 * address. */
-		if (is_in_code(file.binary, place.address) &&
-		    !(point_has(file.point, "return") &&
-		      place.address == binary_entry_point(file.binary)))
+	LIST_FOR_EACH(place, places) {
+		if (!is_in_code(file.binary, place.address))
+			continue;
+
+		const char *hazard = hazard_of(&place, point_has(file.point, "return"));
+
+		if (hazard)
+			refusal = arena_printf(request->arena,
+					       "'%s' cannot be probed at %#" PRIx64 ": %s",
+					       place.function, place.address, hazard);
+		else
 			code_add_site(request, file.point,
 				      (struct code_site){ place, .watch = file.watch });
+	}
+	if (refusal && request->sites.count == before)
+		fail(error, "%s", refusal);
+	else if (refusal && is_by_name && !request->compilation->options->listed_point)
+		semantic_warning(request->compilation, request->point->at, "a copy of %s", refusal);
+}
+
+static void find_in(struct site_request *request, struct probed_file file, GError **error)
+{
+	if (!binary_open(file.binary, error))
+		return;
+	if (point_has(file.point, "mark") || point_has(file.point, "plt"))
+		find_marks(request, file, error);
+	else
+		add_places(request, file, code_find_places(request, file.binary, error), error);
 }
 
 static void find_sites(struct site_request *request, GError **error)
@@ -146,6 +156,44 @@ static uint64_t file_offset_of(struct binary *binary, uint64_t address)
 		       0;
 }
 
+/* What follows a call of one of these is other code, which an exception or a jump may well reach.
+ */
+static bool never_returns(const char *function)
+{
+	static const char *const names[] = {
+		"__cxa_throw", "__cxa_rethrow", "_Unwind_Resume",   "longjmp", "_longjmp",
+		"siglongjmp",  "__longjmp_chk", "pthread_exit",	    "exit",    "_exit",
+		"abort",       "__assert_fail", "__stack_chk_fail", NULL
+	};
+
+	return g_strv_contains(names, function) || !fnmatch("_ZSt*__throw_*", function, 0);
+}
+
+static const char *c_return_details(struct compilation *compilation, const struct code_site *data)
+{
+	struct binary *binary = data->place.binary;
+	const struct limits *limits = &compilation->options->limits;
+	const struct function_exits exits =
+		data->mark ?
+			(struct function_exits){ .is_open = !never_returns(data->mark->name) } :
+			code_find_exits(binary, data->place.address);
+	const int64_t slots = data->return_slots ?:
+				      limits->given[LIMIT_RETURN_SLOTS] ?
+				      limits->values[LIMIT_RETURN_SLOTS] :
+				      0;
+	GString *out = g_string_new("&(const struct spile_return_details){ (const uint64_t[]){ ");
+
+	LIST_FOR_EACH(address, exits.own)
+		g_string_append_printf(out, "%#" PRIx64 ", ", file_offset_of(binary, address));
+	LIST_FOR_EACH(address, exits.shared)
+		g_string_append_printf(out, "%#" PRIx64 ", ", file_offset_of(binary, address));
+	g_string_append_printf(out, "}, %u, %u, %u, %d, %d, %d }",
+			       exits.own.count + exits.shared.count, exits.own.count,
+			       (uint32_t)CLAMP(slots, 0, INT32_MAX), exits.is_open,
+			       exits.is_tail_recursive, binary_is_go(binary));
+	return arena_take_string(compilation->arena, out);
+}
+
 static const char *c_details(struct compilation *compilation,
 			     const struct program *program G_GNUC_UNUSED,
 			     const struct probe_site *site)
@@ -153,14 +201,18 @@ static const char *c_details(struct compilation *compilation,
 	const struct code_site *data = site->data;
 	struct binary *binary = data->place.binary;
 	const char *watch = c_watch(compilation, data->watch);
+	const uint64_t address =
+		code_place_uprobe(binary, data->place.address) ?: data->place.address;
 
-	return arena_printf(compilation->arena,
-			    "(const struct spile_uprobe_details){ %s, %u, %d, %#" PRIx64
-			    ", %#" PRIx64 ", %#" PRIx64 ", %" PRId64 " }",
-			    watch, address_book_add_file(&compilation->addresses, binary),
-			    data->on_return, file_offset_of(binary, data->place.address),
-			    file_offset_of(binary, data->mark ? data->mark->semaphore : 0),
-			    data->place.address, code_caller_distance(data));
+	return arena_printf(
+		compilation->arena,
+		"(const struct spile_uprobe_details){ %s, %u, %#" PRIx64 ", %#" PRIx64 ", %#" PRIx64
+		", %" PRId64 ", %s }",
+		watch, address_book_add_file(&compilation->addresses, binary),
+		file_offset_of(binary, address),
+		file_offset_of(binary, data->mark ? data->mark->semaphore : 0), address,
+		data->place.return_address ? (int64_t)(data->place.return_address - address) : 0,
+		data->on_return ? c_return_details(compilation, data) : "NULL");
 }
 
 const struct provider uprobe_provider = {

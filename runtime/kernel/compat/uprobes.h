@@ -7,6 +7,9 @@
 #include <linux/sched.h>
 #include <linux/uprobes.h>
 
+/* The slab that the kernel takes for each struct uprobe, whose definition is private. */
+#define COMPAT_UPROBE_BYTES 512
+
 struct compat_uprobe {
 	struct uprobe_consumer consumer;
 	struct inode *inode;

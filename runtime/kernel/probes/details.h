@@ -46,13 +46,25 @@ struct spile_kprobe_details {
 	uint32_t return_slots; /* 0 for a probe that is not on the return */
 };
 
+/* How a function of a program returns. probes/user_returns.c says how that is used. */
+struct spile_return_details {
+	const uint64_t
+		*exits; /* the offsets in the file of the ret instructions that it can reach */
+	uint32_t exit_count;
+	uint32_t own_exit_count; /* the first exits are in its own body, and the rest in others' */
+	uint32_t slots; /* how many calls in progress the script asks room for, or 0 */
+	bool is_open; /* it may also return by a ret that is not among the exits */
+	bool is_tail_recursive; /* a function that it jumps to may jump back to its entry */
+	bool is_go;
+};
+
 struct spile_uprobe_details {
 	struct spile_watch watch;
 	uint32_t file;
-	bool on_return;
 	uint64_t offset, semaphore; /* in the file */
 	uint64_t address; /* of link time */
-	int64_t caller;
+	int64_t caller; /* if not 0, the return address must be this far from the probe */
+	const struct spile_return_details *returns; /* NULL unless the probe is on the return */
 };
 
 enum {

@@ -1,189 +1,231 @@
-/* Probes on the code of programs and libraries. They are tied to a file, and so reach whoever maps
- * it. */
+/*
+ * Probes on the code of programs and libraries. They are tied to a file, and so reach whoever maps
+ * it. All that the script does at one instruction shares one uprobe, and so runs in a known order.
+ */
 #include "runtime/kernel/compat/uprobes.h"
 #include "runtime/kernel/core/addresses.h"
 #include "runtime/kernel/core/handler.h"
+#include "runtime/kernel/core/memory.h"
 #include "runtime/kernel/core/provider.h"
 #include "runtime/kernel/core/troubles.h"
-#include "runtime/kernel/probes/calls.h"
+#include "runtime/kernel/probes/user_returns.h"
 #include "runtime/kernel/probes/watch.h"
 
 #include <linux/sched/signal.h>
-#include <linux/uaccess.h>
+#include <linux/sort.h>
 
-struct armed {
-	struct compat_uprobe kernel;
+/* What an instruction is to a probe, in the order in which they are seen to. */
+enum role {
+	ROLE_PLACE, /* its handler runs there */
+	ROLE_ENTRY, /* of the function whose return it is on */
+	ROLE_OWN_EXIT,
+	ROLE_SHARED_EXIT,
+	ROLES
+};
+
+struct use {
+	struct inode *inode;
+	u64 offset;
+	enum role role;
 	const struct spile_probe *probe;
-	struct spile_probe at_entry;
+};
+
+struct breakpoint {
+	struct compat_uprobe kernel;
+	const struct spile_probe **probes; /* by role */
+	u32 ends[ROLES]; /* where each role's end among them */
 	bool is_registered;
 };
 
-static struct armed *all;
-static struct call_store calls;
+static struct breakpoint *breakpoints;
+static u32 breakpoint_count;
+static const struct spile_probe **probe_lists;
 
-static const struct armed *armed_of(struct uprobe_consumer *consumer)
+static const struct breakpoint *breakpoint_of(struct uprobe_consumer *consumer)
 {
-	return container_of(consumer, struct armed, kernel.consumer);
+	return container_of(consumer, struct breakpoint, kernel.consumer);
+}
+
+static const struct spile_uprobe_details *details_of(const struct spile_probe *probe)
+{
+	return probe->details;
 }
 
 /* Keeps the breakpoint out of the other processes. */
 static bool should_break_in(struct uprobe_consumer *consumer, struct mm_struct *memory)
 {
-	const struct spile_uprobe_details *details = armed_of(consumer)->probe->details;
-	bool covered;
+	const struct breakpoint *at = breakpoint_of(consumer);
+	bool covered = false;
 
 	rcu_read_lock();
-	covered = spile_watch_covers(&details->watch,
-				     memory == current->mm ? current : compat_memory_owner(memory),
-				     memory);
+	for (u32 i = 0; !covered && i < at->ends[ROLES - 1]; i++)
+		covered = spile_watch_covers(
+			&details_of(at->probes[i])->watch,
+			memory == current->mm ? current : compat_memory_owner(memory), memory);
 	rcu_read_unlock();
 	return covered;
 }
 
 COMPAT_UPROBE_FILTER(filter, should_break_in)
 
-static bool is_wanted(const struct spile_uprobe_details *details, u64 function, u64 return_address)
+static bool is_wanted(const struct spile_probe *probe, const struct pt_regs *regs)
 {
-	return (!details->caller || return_address == function + details->caller) &&
+	const struct spile_uprobe_details *details = details_of(probe);
+
+	return spile_probe_is_live(probe) &&
+	       (!details->caller || spile_top_of_stack(regs) == regs->ip + details->caller) &&
 	       spile_watch_covers(&details->watch, current, current->mm);
 }
 
-static u64 caller_at_entry(const struct spile_uprobe_details *details, const struct pt_regs *regs)
+static void run_here(const struct spile_probe *probe, struct pt_regs *regs)
 {
-	u64 address = 0;
+	u64 words[SPILE_CODE_WORDS] = { [SPILE_WORD_BIAS] = regs->ip - details_of(probe)->address };
 
-	return details->caller && get_user(address, (u64 __user *)regs->sp) ? 0 : address;
-}
-
-static struct call_key key_for(const struct armed *armed, u64 frame)
-{
-	return (struct call_key){ frame, armed->probe->number, current->pid };
-}
-
-/* The kernel reports every return. With a late start, only those of calls that were noted after it
- * count. */
-static bool notes_calls(const struct spile_probe *probe)
-{
-	const struct spile_uprobe_details *details = probe->details;
-
-	return probe->entry_handler ||
-	       (details->on_return && !probe->is_trigger && spile_gate_starts_late());
-}
-
-static void watch_return(const struct armed *armed, struct pt_regs *regs, u64 *words)
-{
-	struct call *call;
-
-	if (!spile_probe_is_live(armed->probe))
-		return;
-	if (current->utask && current->utask->depth >= MAX_URETPROBE_DEPTH) {
-		spile_count_misses(armed->probe, SPILE_MISSED_TOO_DEEP, 1);
-		return;
-	}
-	call = notes_calls(armed->probe) ?
-		       spile_call_enter(&calls, key_for(armed, regs->sp + sizeof(u64))) :
-		       NULL;
-	if (!call)
-		return;
-	words[SPILE_WORD_SAVED] = (u64)call->bytes;
-	if (armed->at_entry.handler && !spile_run_atomic(&armed->at_entry, words, regs))
-		call->key.thread = 0;
-	spile_call_release(call);
+	spile_run_atomic(probe, words, regs);
 }
 
 static int on_hit(struct uprobe_consumer *consumer, COMPAT_UPROBE_LAST_PARAMETERS(regs))
 {
-	const struct armed *armed = armed_of(consumer);
-	const struct spile_uprobe_details *details = armed->probe->details;
-	u64 words[SPILE_CODE_WORDS] = { [SPILE_WORD_BIAS] = regs->ip - details->address };
+	const struct breakpoint *at = breakpoint_of(consumer);
+	const u32 *ends = at->ends;
+	struct function_entry entry = { regs };
 
-	if (!is_wanted(details, regs->ip, caller_at_entry(details, regs)))
-		return 0;
-	if (details->on_return)
-		watch_return(armed, regs, words);
-	else
-		spile_run_atomic(armed->probe, words, regs);
+	for (u32 i = ends[ROLE_PLACE]; i < ends[ROLE_ENTRY]; i++)
+		if (is_wanted(at->probes[i], regs))
+			spile_user_return_prepare(at->probes[i], &entry);
+	for (u32 i = 0; i < ends[ROLE_PLACE]; i++)
+		if (is_wanted(at->probes[i], regs))
+			run_here(at->probes[i], regs);
+	/* The call that is noted last returns first. */
+	for (u32 i = ends[ROLE_ENTRY]; i-- > ends[ROLE_PLACE];)
+		if (is_wanted(at->probes[i], regs))
+			spile_user_return_enter(at->probes[i], &entry);
+	if (ends[ROLE_SHARED_EXIT] > ends[ROLE_ENTRY])
+		spile_user_return_leave(regs, at->kernel.inode, at->kernel.offset,
+					at->probes + ends[ROLE_ENTRY],
+					ends[ROLE_OWN_EXIT] - ends[ROLE_ENTRY]);
 	return 0;
 }
 
-static int on_return(struct uprobe_consumer *consumer, unsigned long function,
-		     COMPAT_UPROBE_LAST_PARAMETERS(regs))
+/* Gives how many there are. With no room for them, it only counts. */
+static u32 list_uses(const struct spile_probe_group *group, struct use *uses)
 {
-	const struct armed *armed = armed_of(consumer);
-	const struct spile_uprobe_details *details = armed->probe->details;
-	u64 words[SPILE_CODE_WORDS] = { [SPILE_WORD_BIAS] = function - details->address };
-	struct call *call = NULL;
+	u32 count = 0;
 
-	if (!is_wanted(details, function, regs->ip) || !spile_probe_is_live(armed->probe))
-		return 0;
-	if (notes_calls(armed->probe)) {
-		call = spile_call_find(&calls, key_for(armed, regs->sp));
-		if (!call) {
-			spile_count_misses(armed->probe, SPILE_MISSED_ENTRY,
-					   !spile_gate_starts_late());
-			return 0;
+	for (const struct spile_probe *probe = group->probes; probe < group->probes + group->count;
+	     probe++) {
+		const struct spile_uprobe_details *details = details_of(probe);
+		const struct spile_return_details *returns = details->returns;
+		struct inode *inode = spile_file(details->file)->inode;
+		const u32 exit_count = returns ? returns->exit_count : 0;
+
+		for (u32 i = 0; uses && i < exit_count; i++)
+			uses[count + i] =
+				(struct use){ inode, returns->exits[i],
+					      i < returns->own_exit_count ? ROLE_OWN_EXIT :
+									    ROLE_SHARED_EXIT,
+					      probe };
+		count += exit_count;
+		if (uses)
+			uses[count] = (struct use){ inode, details->offset,
+						    returns ? ROLE_ENTRY : ROLE_PLACE, probe };
+		count++;
+	}
+	return count;
+}
+
+static int compare_numbers(u64 a, u64 b)
+{
+	return (a > b) - (a < b);
+}
+
+static int compare_instructions(const struct use *a, const struct use *b)
+{
+	return compare_numbers((u64)a->inode, (u64)b->inode) ?:
+							       compare_numbers(a->offset, b->offset);
+}
+
+static int compare_uses(const void *left, const void *right)
+{
+	const struct use *a = left, *b = right;
+
+	return compare_instructions(a, b)		 ?:
+		       compare_numbers(a->role, b->role) ?:
+		       compare_numbers(a->probe->number, b->probe->number);
+}
+
+static void gather_breakpoints(struct use *uses, u32 count)
+{
+	struct breakpoint *at = NULL;
+
+	sort(uses, count, sizeof(*uses), compare_uses, NULL);
+	for (u32 i = 0; i < count; i++) {
+		if (!i || compare_instructions(&uses[i - 1], &uses[i])) {
+			at = &breakpoints[breakpoint_count++];
+			*at = (struct breakpoint){
+				.kernel = { .consumer = { .handler = on_hit, .filter = filter },
+					    .inode = uses[i].inode,
+					    .offset = uses[i].offset },
+				.probes = probe_lists + i,
+			};
 		}
-		words[SPILE_WORD_SAVED] = (u64)call->bytes;
+		probe_lists[i] = uses[i].probe;
+		for (enum role role = uses[i].role; role < ROLES; role++)
+			at->ends[role]++;
 	}
-	spile_run_atomic(armed->probe, words, regs);
-	/* It is left to be found, since after a tail call two returns come at once. */
-	if (call) {
-		call->age = 0;
-		spile_call_release(call);
-	}
-	return 0;
 }
 
-static int create_calls(const struct spile_probe_group *group)
+static int plan_breakpoints(const struct spile_probe_group *group)
 {
-	bool is_needed = false;
+	const u32 count = list_uses(group, NULL);
+	struct use *uses = spile_allocate_gently(count * sizeof(*uses));
+	bool has_room;
 
-	for (u32 i = 0; i < group->count; i++)
-		is_needed |= notes_calls(&group->probes[i]);
-	return is_needed ? spile_calls_create(&calls, group) : 0;
+	breakpoints = spile_allocate_gently(count * sizeof(*breakpoints));
+	probe_lists = spile_allocate_gently(count * sizeof(*probe_lists));
+	has_room = uses && breakpoints && probe_lists;
+	if (has_room)
+		gather_breakpoints(uses, list_uses(group, uses));
+	kvfree(uses);
+	return has_room && spile_can_spare((u64)breakpoint_count * COMPAT_UPROBE_BYTES) ? 0 :
+											  -ENOMEM;
 }
 
-static int put_in(struct armed *armed, const struct spile_probe *probe)
+static int put_in(struct breakpoint *at)
 {
-	const struct spile_uprobe_details *details = probe->details;
-	int result;
+	u64 semaphore = 0;
+	int result, failure = 0;
 
-	armed->probe = probe;
-	armed->at_entry = spile_entry_probe(probe);
-	armed->kernel = (struct compat_uprobe){
-		.consumer = { .handler = on_hit,
-			      .ret_handler = details->on_return ? on_return : NULL,
-			      .filter = filter },
-		.inode = spile_file(details->file)->inode,
-		.offset = details->offset,
-	};
-	result = compat_uprobe_register(&armed->kernel, details->semaphore);
-	armed->is_registered = !result;
-	return spile_note_arming(probe, result);
+	for (u32 i = 0; i < at->ends[ROLE_PLACE]; i++)
+		semaphore = semaphore ?: details_of(at->probes[i])->semaphore;
+	result = compat_uprobe_register(&at->kernel, semaphore);
+	at->is_registered = !result;
+	for (u32 i = 0; i < at->ends[ROLES - 1]; i++)
+		failure = spile_note_arming(at->probes[i], result) ?: failure;
+	return failure;
 }
 
 static int arm(const struct spile_probe_group *group)
 {
-	int result = spile_watch_start() ?: create_calls(group);
+	int result = spile_watch_start()	     ?:
+			     plan_breakpoints(group) ?:
+						       spile_user_returns_start(group);
 
-	all = kvcalloc(group->count, sizeof(*all), GFP_KERNEL);
-	if (!all)
-		return -ENOMEM;
-	for (u32 i = 0; !result && i < group->count; i++)
-		result =
-			fatal_signal_pending(current) ? -EINTR : put_in(&all[i], &group->probes[i]);
+	for (u32 i = 0; !result && i < breakpoint_count; i++)
+		result = fatal_signal_pending(current) ? -EINTR : put_in(&breakpoints[i]);
 	return result;
 }
 
 static void disarm(const struct spile_probe_group *group)
 {
-	for (u32 i = 0; all && i < group->count; i++)
-		if (all[i].is_registered)
-			compat_uprobe_unregister(&all[i].kernel);
+	for (u32 i = 0; i < breakpoint_count; i++)
+		if (breakpoints[i].is_registered)
+			compat_uprobe_unregister(&breakpoints[i].kernel);
 	compat_uprobes_synchronize();
+	spile_user_returns_stop();
 	spile_watch_stop();
-	kvfree(all);
-	spile_calls_destroy(&calls);
+	kvfree(probe_lists);
+	kvfree(breakpoints);
 }
 
 const struct spile_provider spile_uprobe_provider = { .arm = arm, .disarm = disarm };

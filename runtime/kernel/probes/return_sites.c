@@ -1,0 +1,231 @@
+/*
+ * A site is a uprobe, known by its file and offset, and lasts until the run ends.
+ *
+ * A process chooses its own return addresses, and could choose one inside an instruction of a
+ * library that others use. So a site's breakpoint goes only into the processes that ask for it. The
+ * kernel puts it into the first when the uprobe is registered. A module cannot have it put into
+ * another without registering again, which takes a grace period and holds up every fork meanwhile.
+ * So each later process has the byte written as a debugger would write it. The kernel takes the
+ * breakpoints out of all of them alike.
+ *
+ * A uprobe's handler holds locks that registering needs, so a worker registers while the process
+ * waits, for a bounded time.
+ */
+#include "runtime/kernel/probes/return_sites.h"
+
+#include "runtime/common/uprobe_rules.h"
+#include "runtime/kernel/compat/uprobes.h"
+#include "runtime/kernel/core/memory.h"
+
+#include <linux/file.h>
+#include <linux/fs.h>
+#include <linux/hashtable.h>
+#include <linux/sched/mm.h>
+#include <linux/uaccess.h>
+#include <linux/user_namespace.h>
+#include <linux/wait.h>
+#include <linux/workqueue.h>
+
+enum {
+	MOST_SITES = 16384,
+	BUCKET_BITS = 10,
+	PATIENCE = 5 * HZ,
+	BREAKPOINT = 0xcc,
+};
+
+enum site_state {
+	SITE_REGISTERING,
+	SITE_READY,
+	SITE_FAILED,
+};
+
+struct site {
+	struct compat_uprobe kernel;
+	struct hlist_node link;
+	struct file *file;
+	enum site_state state;
+	bool is_registered;
+	u8 code[SPILE_LONGEST_INSTRUCTION]; /* as the first process had it */
+
+	/* While it is being registered. */
+	struct work_struct work;
+	struct mm_struct *first_memory;
+	struct task_struct *worker;
+	bool is_placed;
+};
+
+static struct site *sites;
+static u32 site_count;
+static DEFINE_HASHTABLE(buckets, BUCKET_BITS); /* only added to, so read with no lock */
+static DEFINE_SPINLOCK(adding);
+static DECLARE_WAIT_QUEUE_HEAD(registrations);
+static void (*report_hit)(struct pt_regs *regs);
+
+static int on_hit(struct uprobe_consumer *consumer, COMPAT_UPROBE_LAST_PARAMETERS(regs))
+{
+	report_hit(regs);
+	return 0;
+}
+
+/*
+ * The kernel asks when the site is registered, and when a process maps the file for itself. It also
+ * asks when another tracer leaves the same instruction, and then the breakpoints must stay.
+ */
+static bool should_break_in(struct uprobe_consumer *consumer, struct mm_struct *memory)
+{
+	struct site *site = container_of(consumer, struct site, kernel.consumer);
+
+	if (current != READ_ONCE(site->worker))
+		return memory != current->mm;
+	site->is_placed |= memory == site->first_memory;
+	return memory == site->first_memory;
+}
+
+COMPAT_UPROBE_FILTER(filter, should_break_in)
+
+/* Until the kernel has placed one breakpoint itself, it has no copy of the instruction to run. */
+static void register_site(struct work_struct *work)
+{
+	struct site *site = container_of(work, struct site, work);
+
+	WRITE_ONCE(site->worker, current);
+	site->is_registered = !compat_uprobe_register(&site->kernel, 0);
+	WRITE_ONCE(site->worker, NULL);
+	smp_store_release(&site->state,
+			  site->is_registered && site->is_placed ? SITE_READY : SITE_FAILED);
+	wake_up_all(&registrations);
+	mmput(site->first_memory);
+}
+
+/* The kernel reads the file while it holds up every fork, so no user may be able to stall it. */
+static bool is_served_by_kernel(const struct super_block *file_system)
+{
+	return file_system->s_user_ns == &init_user_ns &&
+	       strncmp(file_system->s_type->name, "fuse", strlen("fuse"));
+}
+
+/* The file whose code is at the address, to be put, or NULL if no uprobe can go there. */
+static struct file *file_at(u64 address, loff_t *offset)
+{
+	const unsigned long relevant = VM_EXEC | VM_WRITE | VM_MAYSHARE | VM_HUGETLB;
+	const struct vm_area_struct *area;
+	struct file *file = NULL;
+
+	if (mmap_read_lock_killable(current->mm))
+		return NULL;
+	area = find_vma(current->mm, address);
+	if (area && area->vm_start <= address && area->vm_file &&
+	    (area->vm_flags & relevant) == VM_EXEC &&
+	    is_served_by_kernel(file_inode(area->vm_file)->i_sb)) {
+		file = get_file(area->vm_file);
+		*offset = address - area->vm_start + ((loff_t)area->vm_pgoff << PAGE_SHIFT);
+	}
+	mmap_read_unlock(current->mm);
+	return file;
+}
+
+static struct site *find_site(const struct inode *inode, loff_t offset)
+{
+	struct site *site, *found = NULL;
+
+	rcu_read_lock();
+	hash_for_each_possible_rcu(buckets, site, link, (u64)inode + offset)
+		if (site->kernel.inode == inode && site->kernel.offset == offset)
+			found = site;
+	rcu_read_unlock();
+	return found;
+}
+
+static struct site *add_site(struct file *file, loff_t offset, const u8 *code)
+{
+	struct inode *inode = file_inode(file);
+	struct site *site;
+
+	spin_lock(&adding);
+	site = find_site(inode, offset);
+	if (!site && site_count < MOST_SITES) {
+		site = &sites[site_count++];
+		*site = (struct site){
+			.kernel = { .consumer = { .handler = on_hit, .filter = filter },
+				    .inode = inode,
+				    .offset = offset },
+			.file = get_file(file),
+			.first_memory = current->mm,
+		};
+		memcpy(site->code, code, sizeof(site->code));
+		mmget(current->mm);
+		hash_add_rcu(buckets, &site->link, (u64)inode + offset);
+		INIT_WORK(&site->work, register_site);
+		queue_work(system_long_wq, &site->work);
+	}
+	spin_unlock(&adding);
+	return site;
+}
+
+/* The file may have been written over since the kernel copied the instruction. */
+static bool has_same_code(const struct site *site, const u8 *code)
+{
+	for (u32 i = 0; i < sizeof(site->code); i++)
+		if (code[i] != site->code[i] && code[i] != BREAKPOINT &&
+		    site->code[i] != BREAKPOINT)
+			return false;
+	return true;
+}
+
+static bool put_breakpoint(const struct site *site, u64 address, const u8 *code)
+{
+	u8 breakpoint = BREAKPOINT;
+
+	if (wait_event_killable_timeout(registrations,
+					smp_load_acquire(&site->state) != SITE_REGISTERING,
+					PATIENCE) <= 0 ||
+	    site->state != SITE_READY || !has_same_code(site, code))
+		return false;
+	return code[0] == BREAKPOINT ||
+	       access_process_vm(current, address, &breakpoint, 1, FOLL_FORCE | FOLL_WRITE) == 1;
+}
+
+/* A breakpoint that is there already is another probe's, and hides the instruction's first byte. */
+static bool can_probe(const u8 *code)
+{
+	return code[0] == BREAKPOINT || spile_can_uprobe(code);
+}
+
+bool spile_return_site_watch(u64 address)
+{
+	u8 code[SPILE_LONGEST_INSTRUCTION];
+	const struct site *site = NULL;
+	loff_t offset;
+	struct file *file = file_at(address, &offset);
+
+	if (!file)
+		return false;
+	/* What lies past the end of the mapping is given as zeros. */
+	if (copy_from_user(code, (const void __user *)address, sizeof(code)) < sizeof(code))
+		site = find_site(file_inode(file), offset) ?:
+			       can_probe(code)		   ? add_site(file, offset, code) :
+							     NULL;
+	fput(file);
+	return site && put_breakpoint(site, address, code);
+}
+
+int spile_return_sites_start(void (*hit)(struct pt_regs *regs))
+{
+	report_hit = hit;
+	sites = spile_allocate_gently(MOST_SITES * sizeof(*sites));
+	return sites ? 0 : -ENOMEM;
+}
+
+void spile_return_sites_stop(void)
+{
+	for (u32 i = 0; i < site_count; i++) {
+		flush_work(&sites[i].work);
+		if (sites[i].is_registered)
+			compat_uprobe_unregister(&sites[i].kernel);
+	}
+	if (site_count)
+		compat_uprobes_synchronize();
+	for (u32 i = 0; i < site_count; i++)
+		fput(sites[i].file);
+	kvfree(sites);
+}

@@ -1,0 +1,13 @@
+/* Breakpoints on the instructions that calls return to, put in as those calls are made. */
+#pragma once
+
+#include <linux/ptrace.h>
+#include <linux/types.h>
+
+/* `on_hit` is called in any process that reaches one. Stopping is safe even if starting failed. */
+int spile_return_sites_start(void (*on_hit)(struct pt_regs *regs));
+/* No call of spile_return_site_watch() may be running. */
+void spile_return_sites_stop(void);
+
+/* Whether the current process now has a breakpoint at the address. It may sleep. */
+bool spile_return_site_watch(u64 address);

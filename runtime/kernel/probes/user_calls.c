@@ -1,0 +1,313 @@
+#include "runtime/kernel/probes/user_calls.h"
+
+#include "runtime/kernel/core/memory.h"
+#include "runtime/kernel/core/troubles.h"
+#include "runtime/kernel/probes/hooks.h"
+
+#include <linux/hash.h>
+#include <linux/log2.h>
+#include <linux/pid_namespace.h>
+#include <linux/sched/signal.h>
+#include <linux/sizes.h>
+#include <linux/spinlock.h>
+
+enum {
+	WAYS = USER_CALLS_PER_SET,
+	FEWEST_CALLS = 16384,
+	USUAL_CALLS = 32768,
+	MOST_CALLS = 1 << 19,
+	/* The table has more than FEWEST_CALLS only within these, by default and on request. */
+	USUAL_BYTES = SZ_8M,
+	MOST_BYTES = SZ_64M,
+	CALLER_BITS = 65536,
+};
+
+/* The lock is taken only in a task's own context, and held for one pass over the set. */
+struct call_set {
+	raw_spinlock_t lock;
+	u64 entries; /* how many calls it has had */
+	pid_t processes[WAYS]; /* 0 where there is no call */
+};
+
+static struct call_set *sets;
+static char *calls;
+static u32 set_bits, call_size;
+static const struct spile_probe *first_probe;
+static atomic_t *dropped; /* for each probe of the group */
+/* Spares the forks of the processes that never had a call a pass over the table. */
+static DECLARE_BITMAP(callers, CALLER_BITS);
+
+static struct call_set *set_for(pid_t process, u64 frame)
+{
+	return &sets[hash_64(hash_64(frame, 32) + process, set_bits)];
+}
+
+static struct user_call *call_in(const struct call_set *set, u32 way)
+{
+	return (struct user_call *)(calls + ((size_t)(set - sets) * WAYS + way) * call_size);
+}
+
+static const struct spile_return_details *returns_of(const struct spile_probe *probe)
+{
+	return ((const struct spile_uprobe_details *)probe->details)->returns;
+}
+
+/* Gives the call in that way if it is the current process's, and in that frame. */
+static struct user_call *call_of_frame(const struct call_set *set, u32 way, u64 frame)
+{
+	struct user_call *call = call_in(set, way);
+
+	return set->processes[way] == current->tgid && call->position.frame == frame &&
+			       call->exec_id == current->self_exec_id &&
+			       !smp_load_acquire(&call->is_held) ?
+		       call :
+		       NULL;
+}
+
+static bool has_gone(pid_t process, const struct user_call *call)
+{
+	const struct task_struct *task;
+	bool gone;
+
+	rcu_read_lock();
+	task = pid_task(find_pid_ns(process, &init_pid_ns), PIDTYPE_PID);
+	gone = !task || READ_ONCE(task->self_exec_id) != call->exec_id;
+	rcu_read_unlock();
+	return gone;
+}
+
+static bool goes_before(const struct user_call *call, const struct user_call *other)
+{
+	return call->is_superseded == other->is_superseded ? call->order < other->order :
+							     call->is_superseded;
+}
+
+/* Frees a way of a full set. Gives WAYS if all its calls are held. */
+static u32 evict(struct call_set *set)
+{
+	const struct user_call *victim = NULL;
+	u32 chosen = WAYS, vacant = WAYS;
+
+	for (u32 way = 0; way < WAYS; way++) {
+		const struct user_call *call = call_in(set, way);
+
+		if (smp_load_acquire(&call->is_held))
+			continue;
+		if (has_gone(set->processes[way], call)) {
+			WRITE_ONCE(set->processes[way], 0);
+			vacant = way;
+		} else if (!victim || goes_before(call, victim)) {
+			victim = call;
+			chosen = way;
+		}
+	}
+	if (vacant < WAYS || !victim)
+		return vacant;
+	if (victim->is_superseded)
+		atomic_inc(&dropped[victim->probe - first_probe]);
+	else if (!victim->is_counted)
+		spile_count_misses(victim->probe, SPILE_MISSED_RETURN_SLOT, 1);
+	return chosen;
+}
+
+static struct user_call *insert(struct call_set *set, pid_t process, const struct user_call *model)
+{
+	struct user_call *call;
+	u32 way = 0;
+
+	while (way < WAYS && set->processes[way])
+		way++;
+	if (way == WAYS)
+		way = evict(set);
+	if (way == WAYS) {
+		spile_count_misses(model->probe, SPILE_MISSED_RETURN_SLOT, 1);
+		return NULL;
+	}
+	if (!test_bit(process % CALLER_BITS, callers))
+		set_bit(process % CALLER_BITS, callers);
+	call = call_in(set, way);
+	*call = *model;
+	call->is_held = true;
+	WRITE_ONCE(set->processes[way], process);
+	return call;
+}
+
+/*
+ * A tail call leaves the position as it was, so the frame's calls at the same position are still
+ * in progress. The probe's own is the exception: its function was called anew after it had been
+ * abandoned, or it loops back to its first instruction, as Go does after growing a stack.
+ */
+static void settle_frame(struct call_set *set, const struct spile_probe *probe,
+			 const struct call_position *position)
+{
+	for (u32 way = 0; way < WAYS; way++) {
+		struct user_call *call = call_of_frame(set, way, position->frame);
+
+		if (!call)
+			continue;
+		if (call->position.return_address != position->return_address ||
+		    call->position.fingerprint != position->fingerprint) {
+			call->is_superseded = true;
+		} else if (call->probe == probe &&
+			   (call->is_superseded || !returns_of(probe)->is_tail_recursive)) {
+			WRITE_ONCE(set->processes[way], 0);
+			if (!returns_of(probe)->is_go)
+				atomic_inc(&dropped[probe - first_probe]);
+		}
+	}
+}
+
+struct user_call *spile_user_call_add(const struct spile_probe *probe,
+				      const struct call_position *position)
+{
+	struct call_set *set = set_for(current->tgid, position->frame);
+	struct user_call *call;
+
+	raw_spin_lock(&set->lock);
+	settle_frame(set, probe, position);
+	call = insert(set, current->tgid,
+		      &(struct user_call){ .position = *position,
+					   .probe = probe,
+					   .order = ++set->entries,
+					   .exec_id = current->self_exec_id,
+					   .thread = current->pid });
+	raw_spin_unlock(&set->lock);
+	return call;
+}
+
+struct user_call *
+spile_user_call_find(u64 frame, bool (*accepts)(const struct user_call *call, const void *data),
+		     const void *data)
+{
+	struct call_set *set = set_for(current->tgid, frame);
+	struct user_call *found = NULL;
+
+	raw_spin_lock(&set->lock);
+	for (u32 way = 0; way < WAYS; way++) {
+		struct user_call *call = call_of_frame(set, way, frame);
+
+		if (call && (!found || call->order > found->order) && accepts(call, data))
+			found = call;
+	}
+	if (found)
+		found->is_held = true;
+	raw_spin_unlock(&set->lock);
+	return found;
+}
+
+void spile_user_call_release(struct user_call *call)
+{
+	smp_store_release(&call->is_held, false);
+}
+
+void spile_user_call_remove(struct user_call *call)
+{
+	const size_t number = ((char *)call - calls) / call_size;
+	struct call_set *set = &sets[number / WAYS];
+
+	raw_spin_lock(&set->lock);
+	WRITE_ONCE(set->processes[number % WAYS], 0);
+	raw_spin_unlock(&set->lock);
+}
+
+bool spile_user_call_claim_dropped(const struct spile_probe *probe)
+{
+	return atomic_dec_if_positive(&dropped[probe - first_probe]) >= 0;
+}
+
+/* The copy keeps its order, so that tail calls return from the innermost out in the child too. */
+static void copy_call(const struct user_call *call, const struct task_struct *child)
+{
+	struct call_set *set = set_for(child->tgid, call->position.frame);
+	struct user_call *copy;
+
+	raw_spin_lock(&set->lock);
+	set->entries = max(set->entries, call->order);
+	copy = insert(set, child->tgid, call);
+	raw_spin_unlock(&set->lock);
+	if (!copy)
+		return;
+	memcpy(copy->saved, call->saved, call->probe->saved_size);
+	copy->thread = child->pid;
+	copy->is_counted = false;
+	spile_user_call_release(copy);
+}
+
+static struct user_call *hold_if_forked(struct call_set *set, u32 way)
+{
+	struct user_call *call = call_in(set, way);
+
+	raw_spin_lock(&set->lock);
+	if (call == call_of_frame(set, way, call->position.frame) && call->thread == current->pid &&
+	    !call->is_superseded)
+		call->is_held = true;
+	else
+		call = NULL;
+	raw_spin_unlock(&set->lock);
+	return call;
+}
+
+/* The child of fork or vfork returns from all the calls that the forking thread is in. */
+static void on_fork(void *unused, struct task_struct *parent, struct task_struct *child)
+{
+	if (child->tgid == parent->tgid || !test_bit(parent->tgid % CALLER_BITS, callers))
+		return;
+	for (struct call_set *set = sets; set < sets + BIT(set_bits); set++) {
+		for (u32 way = 0; way < WAYS; way++) {
+			struct user_call *call = READ_ONCE(set->processes[way]) == parent->tgid ?
+							 hold_if_forked(set, way) :
+							 NULL;
+
+			if (call) {
+				copy_call(call, child);
+				spile_user_call_release(call);
+			}
+		}
+	}
+}
+
+static struct hook fork_hook = { "sched_process_fork", on_fork };
+
+/* The sets fill unevenly, so there is room for twice the calls that were asked for. */
+static u32 choose_capacity(u32 asked)
+{
+	const u32 usual = USUAL_CALLS * call_size <= USUAL_BYTES ? USUAL_CALLS : FEWEST_CALLS;
+	const u32 most = rounddown_pow_of_two(min_t(u32, MOST_CALLS, MOST_BYTES / call_size));
+
+	return max_t(u32, usual, min_t(u64, most, roundup_pow_of_two(2 * (u64)asked + 1)));
+}
+
+int spile_user_calls_create(const struct spile_probe_group *group)
+{
+	u32 asked = 0, saved_size = 0, capacity;
+
+	for (const struct spile_probe *probe = group->probes; probe < group->probes + group->count;
+	     probe++) {
+		saved_size = max(saved_size, probe->saved_size);
+		if (returns_of(probe))
+			asked = max(asked, returns_of(probe)->slots);
+	}
+	call_size = sizeof(struct user_call) + ALIGN(saved_size, sizeof(u64));
+	capacity = choose_capacity(asked);
+	set_bits = ilog2(capacity / WAYS);
+	first_probe = group->probes;
+	sets = spile_allocate_gently(sizeof(*sets) << set_bits);
+	calls = spile_allocate_gently((size_t)capacity * call_size);
+	dropped = spile_allocate_gently(group->count * sizeof(*dropped));
+	if (!sets || !calls || !dropped)
+		return -ENOMEM;
+	memset(calls, 0, (size_t)capacity * call_size);
+	memset(sets, 0, sizeof(*sets) << set_bits);
+	memset(dropped, 0, group->count * sizeof(*dropped));
+	for (u32 i = 0; i < BIT(set_bits); i++)
+		raw_spin_lock_init(&sets[i].lock);
+	return spile_hook_attach(&fork_hook);
+}
+
+void spile_user_calls_destroy(void)
+{
+	spile_hooks_detach(&fork_hook, 1);
+	kvfree(dropped);
+	kvfree(calls);
+	kvfree(sets);
+}

@@ -1,0 +1,318 @@
+/*
+ * The kernel's return probes replace the return address on the stack. That kills a program that
+ * unwinds through the frame, returns twice, or switches or moves its stacks, and misleads one that
+ * asks who called it. So they are not used, and nothing of a program changes but for breakpoints.
+ *
+ * A breakpoint at the function's entry notes the call, under the address of its return address.
+ * The call has returned when a thread stands at one of these with that same stack pointer:
+ *
+ * - A ret that the translator found, in the function's own body or in that of one it jumps to.
+ * - The return site, which is the caller's next instruction. That is watched only for an open
+ *   function, one that may leave through a pointer or the PLT: see return_sites.c.
+ *
+ * Every call noted in that frame has then returned, from the innermost tail call out.
+ *
+ * A call that was abandoned stays noted, and a later call of another function can pass the same
+ * shared ret or return site with the same stack pointer. Greenlets, which are copied to and from
+ * one stack, even have live calls in the same frame. So a call also keeps its return address and a
+ * hash of the callee-saved registers, which are the same at its return as at its entry. Code that
+ * does not keep to the ABI fails that test. Its return is still certain at a ret of its own body.
+ * Elsewhere it is in doubt, and counts as missed.
+ */
+#include "runtime/kernel/probes/user_returns.h"
+
+#include "runtime/kernel/arch/x86_64/user_frames.h"
+#include "runtime/kernel/core/addresses.h"
+#include "runtime/kernel/core/handler.h"
+#include "runtime/kernel/core/provider.h"
+#include "runtime/kernel/core/troubles.h"
+#include "runtime/kernel/probes/return_sites.h"
+#include "runtime/kernel/probes/user_calls.h"
+#include "runtime/kernel/probes/watch.h"
+
+#include <linux/hash.h>
+#include <linux/uaccess.h>
+
+/* One stop of a thread that may be returning. */
+struct function_exit {
+	struct pt_regs *regs;
+	u64 slot; /* the address of the return address */
+	struct call_position position;
+	bool is_go; /* the position is as Go's functions reckon it */
+	const struct inode *inode; /* that of the ret, or NULL at a return site */
+	u64 offset;
+	const struct spile_probe *owner; /* for the search in hand */
+};
+
+static bool has_go;
+
+static const struct spile_uprobe_details *details_of(const struct spile_probe *probe)
+{
+	return probe->details;
+}
+
+/* A process could make a fault wait for ever, and the kernel's locks are held. */
+static u64 read_word(u64 address)
+{
+	u64 word;
+
+	return copy_from_user_nofault(&word, (const void __user *)address, sizeof(word)) ? 0 : word;
+}
+
+u64 spile_top_of_stack(const struct pt_regs *regs)
+{
+	return read_word(regs->sp);
+}
+
+/* Another tracer's return probe leaves its trampoline there, which is at the start of a page. */
+static u64 return_address_in(u64 slot)
+{
+	const u64 address = read_word(slot);
+
+	return PAGE_ALIGNED(address) && current->utask && current->utask->depth ? 0 : address;
+}
+
+/* Go moves a stack to grow it, but a frame keeps its goroutine and its depth. Gives 0 if the slot
+ * is not in the goroutine's stack, whose bounds are the first two words of a runtime.g. */
+static u64 goroutine_frame(u64 goroutine, u64 slot)
+{
+	const u64 low = read_word(goroutine), high = read_word(goroutine + sizeof(u64));
+
+	return low && low <= slot && slot < high ? goroutine * GOLDEN_RATIO_64 + (high - slot) : 0;
+}
+
+/* Go preserves no register. */
+static struct call_position position_of(const struct pt_regs *regs, u64 slot, bool is_go)
+{
+	struct call_position position = { .return_address = return_address_in(slot) };
+
+	if (is_go)
+		position.frame = goroutine_frame(goroutine_in_register(regs), slot) ?:
+					 goroutine_frame(read_word(goroutine_in_thread()), slot);
+	else
+		position.fingerprint = hash_of_preserved_registers(regs);
+	position.frame = position.frame ?: slot;
+	return position;
+}
+
+void spile_user_return_prepare(const struct spile_probe *probe, struct function_entry *entry)
+{
+	if (!details_of(probe)->returns->is_open || entry->is_site_tried)
+		return;
+	entry->is_site_tried = true;
+	entry->is_site_watched = spile_return_site_watch(spile_top_of_stack(entry->regs));
+}
+
+void spile_user_return_enter(const struct spile_probe *probe, struct function_entry *entry)
+{
+	const struct spile_uprobe_details *details = details_of(probe);
+	struct pt_regs *regs = entry->regs;
+	const struct call_position position = position_of(regs, regs->sp, details->returns->is_go);
+	struct user_call *call;
+
+	spile_user_return_prepare(probe, entry);
+	call = spile_user_call_add(probe, &position);
+	if (!call)
+		return;
+	call->bias = regs->ip - details->address;
+	call->is_counted = details->returns->is_open && !entry->is_site_watched;
+	if (call->is_counted)
+		spile_count_misses(probe, SPILE_MISSED_RETURN_SITE, 1);
+	if (probe->entry_handler) {
+		const struct spile_probe at_entry = spile_entry_probe(probe);
+		u64 words[SPILE_CODE_WORDS] = {
+			[SPILE_WORD_SAVED] = (u64)call->saved, [SPILE_WORD_BIAS] = call->bias
+		};
+
+		call->lacks_entry = !spile_run_atomic(&at_entry, words, regs);
+	}
+	spile_user_call_release(call);
+}
+
+static bool is_wanted(const struct spile_probe *probe)
+{
+	return spile_probe_is_live(probe) &&
+	       spile_watch_covers(&details_of(probe)->watch, current, current->mm);
+}
+
+/* A handler sees the thread as it is after the return: in the caller. */
+static void run_handler(const struct spile_probe *probe, const struct function_exit *exit,
+			u64 return_address, u64 *words)
+{
+	struct pt_regs *regs = exit->regs;
+	const u64 ip = regs->ip, sp = regs->sp;
+
+	if (exit->inode) {
+		regs->ip = exit->position.return_address ?: return_address;
+		regs->sp = exit->slot + sizeof(u64);
+	}
+	spile_run_atomic(probe, words, regs);
+	regs->ip = ip;
+	regs->sp = sp;
+}
+
+static void report_return(struct user_call *call, const struct function_exit *exit)
+{
+	u64 words[SPILE_CODE_WORDS] = {
+		[SPILE_WORD_SAVED] = (u64)call->saved, [SPILE_WORD_BIAS] = call->bias
+	};
+
+	if (call->is_counted)
+		spile_count_misses(call->probe, SPILE_MISSED_RETURN_SITE, -1);
+	if (is_wanted(call->probe) && call->lacks_entry)
+		spile_count_misses(call->probe, SPILE_MISSED_ENTRY, 1);
+	else if (is_wanted(call->probe))
+		run_handler(call->probe, exit, call->position.return_address, words);
+	spile_user_call_remove(call);
+}
+
+static bool may_be_same(u64 return_address, u64 other)
+{
+	return return_address == other || !return_address || !other;
+}
+
+/* Whether the call's function can end here at all, and would go on where the thread will. */
+static bool can_end_at(const struct user_call *call, const struct function_exit *exit)
+{
+	const struct spile_uprobe_details *details = details_of(call->probe);
+	const struct spile_return_details *returns = details->returns;
+
+	if (returns->is_go != exit->is_go ||
+	    !may_be_same(call->position.return_address, exit->position.return_address))
+		return false;
+	if (!exit->inode)
+		return returns->is_open && call->position.return_address == exit->regs->ip;
+	for (u32 i = 0; i < returns->exit_count; i++)
+		if (returns->exits[i] == exit->offset)
+			return spile_file(details->file)->inode == exit->inode;
+	return false;
+}
+
+static bool is_returning(const struct user_call *call, const void *data)
+{
+	const struct function_exit *exit = data;
+
+	return call->position.fingerprint == exit->position.fingerprint && can_end_at(call, exit);
+}
+
+static bool is_latest_of_owner(const struct user_call *call, const void *data)
+{
+	const struct function_exit *exit = data;
+
+	return call->probe == exit->owner && !call->is_superseded &&
+	       (!details_of(call->probe)->caller || can_end_at(call, exit));
+}
+
+static bool is_in_doubt(const struct user_call *call, const void *data)
+{
+	return !call->is_superseded && can_end_at(call, data);
+}
+
+/* Gives whether there were any. A frame has at most a set's worth, and each is removed. */
+static bool report_certain_returns(const struct function_exit *exit)
+{
+	struct user_call *call;
+	u32 count = 0;
+
+	while (count < USER_CALLS_PER_SET &&
+	       (call = spile_user_call_find(exit->position.frame, is_returning, exit))) {
+		report_return(call, exit);
+		count++;
+	}
+	return count;
+}
+
+static void count_doubtful_returns(const struct function_exit *exit)
+{
+	struct user_call *call;
+
+	for (u32 count = 0; count < USER_CALLS_PER_SET &&
+			    (call = spile_user_call_find(exit->position.frame, is_in_doubt, exit));
+	     count++) {
+		if (!call->is_counted && is_wanted(call->probe))
+			spile_count_misses(call->probe, SPILE_MISSED_ENTRY, 1);
+		spile_user_call_remove(call);
+	}
+}
+
+/*
+ * The owner's function is returning, and no call matches. The call was dropped as dead, or the
+ * function has changed the registers, or its goroutine could not be read. Otherwise the call began
+ * before the start, and is not to be reported.
+ */
+static void report_unmatched_return(struct function_exit *exit, const struct spile_probe *owner)
+{
+	const struct spile_uprobe_details *details = details_of(owner);
+	u64 words[SPILE_CODE_WORDS] = { [SPILE_WORD_BIAS] = exit->regs->ip - exit->offset +
+							    details->offset - details->address };
+	struct user_call *call;
+
+	exit->owner = owner;
+	if (details->returns->is_go != exit->is_go || !is_wanted(owner))
+		return;
+	if (!spile_user_call_claim_dropped(owner)) {
+		call = spile_user_call_find(exit->position.frame, is_latest_of_owner, exit);
+		if (call)
+			report_return(call, exit);
+		else if (exit->is_go && exit->position.frame == exit->slot)
+			spile_count_misses(owner, SPILE_MISSED_ENTRY, 1);
+	} else if (owner->entry_handler || details->caller || spile_gate_starts_late()) {
+		spile_count_misses(owner, SPILE_MISSED_ENTRY, 1);
+	} else {
+		run_handler(owner, exit, 0, words);
+	}
+}
+
+void spile_user_return_leave(struct pt_regs *regs, const struct inode *inode, u64 offset,
+			     const struct spile_probe *const *owners, u32 owner_count)
+{
+	for (u32 is_go = false; is_go <= has_go; is_go++) {
+		struct function_exit exit = { regs,  regs->sp, position_of(regs, regs->sp, is_go),
+					      is_go, inode,    offset };
+
+		if (report_certain_returns(&exit))
+			continue;
+		for (u32 i = 0; i < owner_count; i++)
+			report_unmatched_return(&exit, owners[i]);
+		count_doubtful_returns(&exit);
+	}
+}
+
+/* A jump can lead here too, but after a return the address is still just below the stack pointer.
+ */
+static void on_return_site(struct pt_regs *regs)
+{
+	const u64 slot = regs->sp - sizeof(u64);
+
+	for (u32 is_go = false; is_go <= has_go; is_go++) {
+		const struct function_exit exit = { regs, slot, position_of(regs, slot, is_go),
+						    is_go };
+
+		if (!report_certain_returns(&exit))
+			count_doubtful_returns(&exit);
+	}
+}
+
+int spile_user_returns_start(const struct spile_probe_group *group)
+{
+	bool has_returns = false, has_open = false;
+
+	for (u32 i = 0; i < group->count; i++) {
+		const struct spile_return_details *returns = details_of(&group->probes[i])->returns;
+
+		has_returns |= !!returns;
+		has_open |= returns && returns->is_open;
+		has_go |= returns && returns->is_go;
+	}
+	if (!has_returns)
+		return 0;
+	return spile_user_calls_create(group) ?:
+		       has_open		      ? spile_return_sites_start(on_return_site) :
+						0;
+}
+
+void spile_user_returns_stop(void)
+{
+	spile_return_sites_stop();
+	spile_user_calls_destroy();
+}
