@@ -108,16 +108,19 @@ def test_variable_that_is_gone_names_lines_that_have_it():
     assert "it can be read at lines 22, 23" in result.stderr
 
 
-def test_return_probe_on_go_is_refused():
-    shell("go build -o hello $FIXTURES/hello.go")
-    refuse_script("Go", 'probe process("./hello").function("main.triple").return {}')
-
-
-def test_return_probe_on_code_that_may_throw_warns():
-    shell("g++ -g $FIXTURES/classes.cc -o classes")
-    result = succeed("spile", "-r", MAIN, "-p2", "-e",
-                     'probe process("./classes").function("zoo::feed").return { print(1) }')
-    assert "exception" in result.stderr
+@pytest.mark.parametrize("name, tail, reason", [
+    ("_start", ".return", "it is not entered by a call, so it has no return"),
+    ("resolver", ".return", "it is not entered by a call, so it has no return"),
+    ("locked", ".return", "the kernel cannot put a probe on the instruction there"),
+    ("stores_vector", "", "the kernel cannot put a probe on the instruction there"),
+    ("loops_after_vector", "", "the kernel cannot put a probe on the instruction there"),
+])
+def test_hazard_in_a_program_is_refused_by_name_and_left_out_of_wildcards(name, tail, reason):
+    shell("cc $FIXTURES/unprobeable.s -o unprobeable")
+    result = refuse_script(reason, f'probe process("./unprobeable").function("{name}"){tail} {{}}')
+    assert f"'{name}' cannot be probed" in result.stderr
+    listed = succeed("spile", "-r", MAIN, "-l", f'process("./unprobeable").function("*"){tail}').stdout
+    assert '"main"' in listed and f'"{name}"' not in listed
 
 
 def test_type_from_a_kernel_header():
