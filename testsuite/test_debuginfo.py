@@ -113,6 +113,8 @@ def test_variable_that_is_gone_names_lines_that_have_it():
     ("resolver", ".return", "it is not entered by a call, so it has no return"),
     ("locked", ".return", "the kernel cannot put a probe on the instruction there"),
     ("stores_vector", "", "the kernel cannot put a probe on the instruction there"),
+    ("exchanges", "", "the kernel cannot put a probe on the instruction there"),
+    ("saves_flags", "", "the kernel cannot put a probe on the instruction there"),
     ("loops_after_vector", "", "the kernel cannot put a probe on the instruction there"),
 ])
 def test_hazard_in_a_program_is_refused_by_name_and_left_out_of_wildcards(name, tail, reason):

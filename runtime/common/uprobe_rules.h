@@ -17,7 +17,8 @@ static inline bool spile_is_one_of(uint8_t byte, const char *bytes)
 /*
  * The kernel refuses the lock prefix, four of the segment prefixes and some opcodes. It also takes
  * the opcode of a VEX or EVEX instruction for the one-byte opcode of that value. So it refuses some
- * of those too, and emulates others as jumps, which silently corrupts the program.
+ * of those too, and emulates others as jumps, which silently corrupts the program. So does its
+ * taking "xchg %rax, %r8" for a nop, and its single step of pushf, which saves the trap flag.
  */
 static inline bool spile_can_uprobe(const uint8_t code[SPILE_LONGEST_INSTRUCTION])
 {
@@ -38,10 +39,13 @@ static inline bool spile_can_uprobe(const uint8_t code[SPILE_LONGEST_INSTRUCTION
 		has_operand_size |= code[at] == 0x66;
 	if (spile_is_one_of(code[at], refused_prefixes))
 		return false;
+	if (code[at] == 0x90 && at && (code[at - 1] & 0xf1) == 0x41)
+		return false;
 	vector_prefix = code[at] == 0xc5 ? 2 : code[at] == 0xc4 ? 3 : code[at] == 0x62 ? 4 : 0;
 	at += vector_prefix;
 	is_branch = (code[at] & 0xf0) == 0x70 || spile_is_one_of(code[at], "\xe8\xe9\xeb");
 	if (spile_is_one_of(code[at], refused_opcodes) || (is_branch && has_operand_size))
 		return false;
-	return !vector_prefix || !(is_branch || spile_is_one_of(code[at], special_opcodes));
+	return vector_prefix ? !is_branch && !spile_is_one_of(code[at], special_opcodes) :
+			       code[at] != 0x9c;
 }

@@ -105,7 +105,7 @@ static bool is_served_by_kernel(const struct super_block *file_system)
 }
 
 /* The file whose code is at the address, to be put, or NULL if no uprobe can go there. */
-static struct file *file_at(u64 address, loff_t *offset)
+static struct file *file_at(u64 address, loff_t *offset, bool *may_be_code)
 {
 	const unsigned long relevant = VM_EXEC | VM_WRITE | VM_MAYSHARE | VM_HUGETLB;
 	const struct vm_area_struct *area;
@@ -114,8 +114,8 @@ static struct file *file_at(u64 address, loff_t *offset)
 	if (mmap_read_lock_killable(current->mm))
 		return NULL;
 	area = find_vma(current->mm, address);
-	if (area && area->vm_start <= address && area->vm_file &&
-	    (area->vm_flags & relevant) == VM_EXEC &&
+	*may_be_code = area && area->vm_start <= address && area->vm_flags & VM_EXEC;
+	if (*may_be_code && area->vm_file && (area->vm_flags & relevant) == VM_EXEC &&
 	    is_served_by_kernel(file_inode(area->vm_file)->i_sb)) {
 		file = get_file(area->vm_file);
 		*offset = address - area->vm_start + ((loff_t)area->vm_pgoff << PAGE_SHIFT);
@@ -196,10 +196,12 @@ bool spile_return_site_watch(u64 address)
 	u8 code[SPILE_LONGEST_INSTRUCTION];
 	const struct site *site = NULL;
 	loff_t offset;
-	struct file *file = file_at(address, &offset);
+	bool may_be_code = true;
+	struct file *file = file_at(address, &offset, &may_be_code);
 
+	/* Nothing returns to what is not code: the function was not entered by a call. */
 	if (!file)
-		return false;
+		return !may_be_code;
 	/* What lies past the end of the mapping is given as zeros. */
 	if (copy_from_user(code, (const void __user *)address, sizeof(code)) < sizeof(code))
 		site = find_site(file_inode(file), offset) ?:

@@ -9,5 +9,6 @@ int spile_return_sites_start(void (*on_hit)(struct pt_regs *regs));
 /* No call of spile_return_site_watch() may be running. */
 void spile_return_sites_stop(void);
 
-/* Whether the current process now has a breakpoint at the address. It may sleep. */
+/* Puts a breakpoint at the address in the current process, and may sleep. Gives false if a return
+ * there would go unseen. */
 bool spile_return_site_watch(u64 address);

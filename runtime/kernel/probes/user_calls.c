@@ -132,6 +132,12 @@ static struct user_call *insert(struct call_set *set, pid_t process, const struc
 	return call;
 }
 
+static bool is_at(const struct user_call *call, const struct call_position *position)
+{
+	return call->position.return_address == position->return_address &&
+	       call->position.fingerprint == position->fingerprint;
+}
+
 /*
  * A tail call leaves the position as it was, so the frame's calls at the same position are still
  * in progress. The probe's own is the exception: its function was called anew after it had been
@@ -145,8 +151,7 @@ static void settle_frame(struct call_set *set, const struct spile_probe *probe,
 
 		if (!call)
 			continue;
-		if (call->position.return_address != position->return_address ||
-		    call->position.fingerprint != position->fingerprint) {
+		if (!is_at(call, position)) {
 			call->is_superseded = true;
 		} else if (call->probe == probe &&
 			   (call->is_superseded || !returns_of(probe)->is_tail_recursive)) {
@@ -206,6 +211,13 @@ void spile_user_call_remove(struct user_call *call)
 	struct call_set *set = &sets[number / WAYS];
 
 	raw_spin_lock(&set->lock);
+	/* A superseded call that returns has had its stack copied back over the later ones. */
+	for (u32 way = 0; call->is_superseded && way < WAYS; way++) {
+		struct user_call *other = call_of_frame(set, way, call->position.frame);
+
+		if (other && !is_at(other, &call->position))
+			other->is_superseded = true;
+	}
 	WRITE_ONCE(set->processes[number % WAYS], 0);
 	raw_spin_unlock(&set->lock);
 }

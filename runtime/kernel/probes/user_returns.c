@@ -97,10 +97,15 @@ static struct call_position position_of(const struct pt_regs *regs, u64 slot, bo
 
 void spile_user_return_prepare(const struct spile_probe *probe, struct function_entry *entry)
 {
+	u64 address;
+
 	if (!details_of(probe)->returns->is_open || entry->is_site_tried)
 		return;
 	entry->is_site_tried = true;
-	entry->is_site_watched = spile_return_site_watch(spile_top_of_stack(entry->regs));
+	entry->is_site_watched =
+		!copy_from_user_nofault(&address, (const void __user *)entry->regs->sp,
+					sizeof(address)) &&
+		spile_return_site_watch(address);
 }
 
 void spile_user_return_enter(const struct spile_probe *probe, struct function_entry *entry)
@@ -235,6 +240,15 @@ static void count_doubtful_returns(const struct function_exit *exit)
 	}
 }
 
+/* Go's runtime has functions that are entered with no goroutine, and leave with one. */
+static bool report_returns_by_slot(const struct function_exit *exit)
+{
+	struct function_exit by_slot = *exit;
+
+	by_slot.position.frame = exit->slot;
+	return exit->position.frame != exit->slot && report_certain_returns(&by_slot);
+}
+
 /*
  * The owner's function is returning, and no call matches. The call was dropped as dead, or the
  * function has changed the registers, or its goroutine could not be read. Otherwise the call began
@@ -270,7 +284,7 @@ void spile_user_return_leave(struct pt_regs *regs, const struct inode *inode, u6
 		struct function_exit exit = { regs,  regs->sp, position_of(regs, regs->sp, is_go),
 					      is_go, inode,    offset };
 
-		if (report_certain_returns(&exit))
+		if (report_certain_returns(&exit) || report_returns_by_slot(&exit))
 			continue;
 		for (u32 i = 0; i < owner_count; i++)
 			report_unmatched_return(&exit, owners[i]);
