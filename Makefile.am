@@ -278,6 +278,8 @@ nobase_dist_pkgdata_DATA = \
 	runtime/kernel/arch/x86_64/threads.h \
 	runtime/kernel/arch/x86_64/user_frames.h \
 	runtime/kernel/compat/checks/get_kretprobe.c \
+	runtime/kernel/compat/checks/gup_no_fault.c \
+	runtime/kernel/compat/checks/gup_remote_without_areas.c \
 	runtime/kernel/compat/checks/pde_data.c \
 	runtime/kernel/compat/checks/rdmsrq.c \
 	runtime/kernel/compat/checks/trace_puts_size.c \
@@ -291,6 +293,7 @@ nobase_dist_pkgdata_DATA = \
 	runtime/kernel/compat/precompiled.h \
 	runtime/kernel/compat/rcu.h \
 	runtime/kernel/compat/realtime.h \
+	runtime/kernel/compat/remote_pages.h \
 	runtime/kernel/compat/return_addresses.c runtime/kernel/compat/return_addresses.h \
 	runtime/kernel/compat/runtime.mk \
 	runtime/kernel/compat/task_work.h \
@@ -303,11 +306,12 @@ nobase_dist_pkgdata_DATA = \
 	runtime/kernel/core/handler.c runtime/kernel/core/handler.h \
 	runtime/kernel/core/locks.c runtime/kernel/core/locks.h \
 	runtime/kernel/core/machine.c \
-	runtime/kernel/core/memory.h \
+	runtime/kernel/core/memory.c runtime/kernel/core/memory.h \
 	runtime/kernel/core/modules.c \
 	runtime/kernel/core/names.c \
 	runtime/kernel/core/provider.h \
 	runtime/kernel/core/session.c runtime/kernel/core/session.h \
+	runtime/kernel/core/stack_room.c runtime/kernel/core/stack_room.h \
 	runtime/kernel/core/timing.c runtime/kernel/core/timing.h \
 	runtime/kernel/core/triggers.c \
 	runtime/kernel/core/troubles.c runtime/kernel/core/troubles.h \
@@ -317,6 +321,7 @@ nobase_dist_pkgdata_DATA = \
 	runtime/kernel/data/array_sort.c \
 	runtime/kernel/data/dump.c \
 	runtime/kernel/data/entry_registers.c \
+	runtime/kernel/data/growth.c runtime/kernel/data/growth.h \
 	runtime/kernel/data/kernel_memory.c \
 	runtime/kernel/data/long_text.c \
 	runtime/kernel/data/mappings.c \

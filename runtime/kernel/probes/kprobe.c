@@ -6,10 +6,17 @@
 #include "runtime/kernel/core/provider.h"
 #include "runtime/kernel/core/troubles.h"
 #include "runtime/kernel/probes/entry_batch.h"
+#include "runtime/kernel/core/memory.h"
 
 #include <linux/kallsyms.h>
 #include <linux/sched/signal.h>
-#include <linux/slab.h>
+
+enum {
+	/* The kernel's copy of the instruction, its record of an optimised probe, and ftrace's. */
+	BYTES_FOR_A_KPROBE = 1024,
+	/* A probe can fire deep inside other tracers' handlers, on an exception's small stack. */
+	LEAST_STACK_ROOM = 3072,
+};
 
 struct armed {
 	struct kretprobe kernel; /* only its kprobe, unless this is on the return */
@@ -43,6 +50,10 @@ static __always_inline bool run_at(const struct armed *armed, const struct spile
 	const unsigned long resume = regs->ip;
 	bool completed;
 
+	if (unlikely(spile_stack_room() < LEAST_STACK_ROOM)) {
+		spile_count_misses(probe, SPILE_MISSED_NESTED, spile_probe_is_live(probe));
+		return false;
+	}
 	regs->ip = (unsigned long)armed->kernel.kp.addr;
 	if (IS_ENABLED(CONFIG_UNWINDER_FRAME_POINTER) && armed->is_before_frame)
 		raw_cpu_write(spile_atomic_states->frameless_registers, regs);
@@ -82,6 +93,10 @@ static int on_return(struct kretprobe_instance *call, struct pt_regs *regs)
 	u64 words[SPILE_CODE_WORDS] = { [SPILE_WORD_SAVED] = (u64)call->data };
 	const unsigned long resume = regs->ip;
 
+	/* The kernel clears this next in any case. Left set, it would cost the hits of every
+	 * interrupt that has waited for the handler to end. */
+	if (IS_ENABLED(CONFIG_KRETPROBE_ON_RETHOOK) && spile_current_kprobe)
+		raw_cpu_write(*spile_current_kprobe, NULL);
 	regs->ip = compat_return_address(call, regs);
 	if (kernel)
 		spile_run_atomic(container_of(kernel, struct armed, kernel)->probe, words, regs);
@@ -97,6 +112,14 @@ static bool starts_function(u64 address)
 	return strstr(symbol, "+0x0/");
 }
 
+static u64 memory_for(const struct armed *armed)
+{
+	const u32 slots = details_of(armed)->return_slots;
+
+	return BYTES_FOR_A_KPROBE +
+	       (slots ? compat_kretprobe_memory(slots, armed->probe->saved_size) : 0);
+}
+
 static int put_in(struct armed *armed, u64 address)
 {
 	const struct spile_kprobe_details *details = details_of(armed);
@@ -107,7 +130,9 @@ static int put_in(struct armed *armed, u64 address)
 	armed->caller = details->caller ? address + details->caller : 0;
 	armed->is_before_frame =
 		IS_ENABLED(CONFIG_UNWINDER_FRAME_POINTER) && starts_function(address);
-	if (details->return_slots) {
+	if (!spile_claim_memory(memory_for(armed))) {
+		result = -ENOMEM;
+	} else if (details->return_slots) {
 		armed->kernel.entry_handler = on_entry;
 		armed->kernel.handler = on_return;
 		armed->kernel.maxactive = details->return_slots;
@@ -137,7 +162,7 @@ static int arm_batch(const struct spile_probe_group *group, struct armed *first)
 			chosen[count++] = &armed->kernel.kp;
 		}
 	}
-	first->batch = spile_batch_arm((struct kprobe **)chosen, count);
+	first->batch = spile_batch_arm((struct kprobe **)chosen, count, on_hit);
 	if (!IS_ERR(first->batch))
 		return 0;
 	first->batch = NULL;
@@ -222,17 +247,39 @@ static void disarm(const struct spile_probe_group *group)
 	kvfree(all);
 }
 
+/* A run that cannot have all its probes is refused before any is put in. The dearest is blamed. */
+static int check_memory(const struct spile_probe_group *group)
+{
+	const struct armed *dearest = all;
+	u64 total = 0;
+
+	for (const struct armed *armed = all; armed < all + group->count; armed++) {
+		total += spile_resolve(details_of(armed)->address) ? memory_for(armed) : 0;
+		if (memory_for(armed) > memory_for(dearest))
+			dearest = armed;
+	}
+	if (spile_can_spare(total))
+		return 0;
+	spile_note_arming(dearest->probe, -ENOMEM);
+	return -ENOMEM;
+}
+
 static int arm(const struct spile_probe_group *group)
 {
-	all = kvcalloc(group->count, sizeof(*all), GFP_KERNEL);
-	chosen = kvcalloc(group->count, sizeof(*chosen), GFP_KERNEL);
+	const struct spile_kprobe_group_details *details = group->details;
+
+	if (details)
+		spile_current_kprobe =
+			(__force void __percpu *)spile_resolve(details->current_kprobe);
+	all = spile_allocate_zeroed(group->count, sizeof(*all));
+	chosen = spile_allocate_zeroed(group->count, sizeof(*chosen));
 	if (!all || !chosen)
 		return -ENOMEM;
 	for (u32 i = 0; i < group->count; i++) {
 		all[i].probe = &group->probes[i];
 		all[i].at_entry = spile_entry_probe(&group->probes[i]);
 	}
-	return follow_anchors(group);
+	return check_memory(group) ?: follow_anchors(group);
 }
 
 /* An optimised kprobe that is taken out just before its module goes is never freed, and the next at
