@@ -199,6 +199,16 @@ static void add_jump(struct search *search, const struct part *part, uint64_t ta
 	g_array_append_val(search->pending, target);
 }
 
+static void add_unknown_jump(struct search *search, uint64_t address)
+{
+	struct section section;
+
+	search->exits.is_open = true;
+	search->exits.may_be_tail_recursive |=
+		!search->is_go && binary_section_at(search->binary, address, &section) &&
+		!g_str_has_prefix(section.name, ".plt");
+}
+
 /* With its frame still built, a function cannot be leaving. Some compilers describe no epilogue. */
 static bool is_table_jump(const struct search *search, const struct instruction *jump,
 			  bool follows_epilogue)
@@ -246,7 +256,7 @@ static void follow(struct search *search, struct part *part, uint64_t address)
 		else if (jumps && is_table_jump(search, &instruction, follows_epilogue))
 			sweep(search, part);
 		else if (jumps)
-			search->exits.is_open = true;
+			add_unknown_jump(search, address);
 		if (jumps || category == ZYDIS_CATEGORY_RET || is_trap(&instruction))
 			return;
 		address += instruction.decoded.length;

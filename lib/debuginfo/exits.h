@@ -12,6 +12,8 @@ struct function_exits {
 	/* It may also return from code that is not known, as after a jump through a pointer. */
 	bool is_open;
 	bool is_tail_recursive; /* a function that it jumps to may jump back to its entry */
+	bool may_be_tail_recursive; /* it jumps through a pointer, which may lead back to its entry
+				     */
 };
 
 struct function_exits code_find_exits(struct binary *binary, uint64_t entry);

@@ -187,10 +187,10 @@ static const char *c_return_details(struct compilation *compilation, const struc
 		g_string_append_printf(out, "%#" PRIx64 ", ", file_offset_of(binary, address));
 	LIST_FOR_EACH(address, exits.shared)
 		g_string_append_printf(out, "%#" PRIx64 ", ", file_offset_of(binary, address));
-	g_string_append_printf(out, "}, %u, %u, %u, %d, %d, %d }",
-			       exits.own.count + exits.shared.count, exits.own.count,
-			       (uint32_t)CLAMP(slots, 0, INT32_MAX), exits.is_open,
-			       exits.is_tail_recursive, binary_is_go(binary));
+	g_string_append_printf(
+		out, "}, %u, %u, %u, %d, %d, %d, %d }", exits.own.count + exits.shared.count,
+		exits.own.count, (uint32_t)CLAMP(slots, 0, INT32_MAX), exits.is_open,
+		exits.is_tail_recursive, exits.may_be_tail_recursive, binary_is_go(binary));
 	return arena_take_string(compilation->arena, out);
 }
 
@@ -201,8 +201,7 @@ static const char *c_details(struct compilation *compilation,
 	const struct code_site *data = site->data;
 	struct binary *binary = data->place.binary;
 	const char *watch = c_watch(compilation, data->watch);
-	const uint64_t address =
-		code_place_uprobe(binary, data->place.address) ?: data->place.address;
+	const uint64_t address = code_place_uprobe(binary, data->place.address);
 
 	return arena_printf(
 		compilation->arena,

@@ -21,25 +21,19 @@ enum {
 
 int spile_calls_create(struct call_store *store, const struct spile_probe_group *group)
 {
-	size_t size;
-
 	for (u32 i = 0; i < group->count; i++)
 		store->call_size = max_t(u32, store->call_size,
 					 sizeof(struct call) + group->probes[i].saved_size);
-	size = (size_t)CALLS_PER_SET * store->call_size << SET_BITS;
 	store->set_bits = SET_BITS;
-	store->locks = kcalloc(BIT(SET_BITS), sizeof(*store->locks), GFP_KERNEL);
-	store->calls = spile_allocate_gently(size);
-	if (!store->locks || !store->calls)
-		return -ENOMEM;
-	memset(store->calls, 0, size);
-	return 0;
+	store->locks = spile_allocate_zeroed(BIT(SET_BITS), sizeof(*store->locks));
+	store->calls = spile_allocate_zeroed(CALLS_PER_SET << SET_BITS, store->call_size);
+	return store->locks && store->calls ? 0 : -ENOMEM;
 }
 
 void spile_calls_destroy(struct call_store *store)
 {
 	kvfree(store->calls);
-	kfree(store->locks);
+	kvfree(store->locks);
 }
 
 static bool has_key(const struct call *call, struct call_key key)

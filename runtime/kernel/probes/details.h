@@ -60,13 +60,16 @@ struct spile_return_details {
 	uint32_t slots; /* how many calls in progress the script asks room for, or 0 */
 	bool is_open; /* it may also return by a ret that is not among the exits */
 	bool is_tail_recursive; /* a function that it jumps to may jump back to its entry */
+	bool may_be_tail_recursive; /* it jumps through a pointer, which may lead back to its entry
+				     */
 	bool is_go;
 };
 
 struct spile_uprobe_details {
 	struct spile_watch watch;
 	uint32_t file;
-	uint64_t offset, semaphore; /* in the file */
+	uint64_t offset; /* in the file, or 0 if the instruction cannot be probed */
+	uint64_t semaphore; /* in the file, or 0 */
 	uint64_t address; /* of link time */
 	int64_t caller; /* if not 0, the return address must be this far from the probe */
 	const struct spile_return_details *returns; /* NULL unless the probe is on the return */

@@ -37,6 +37,7 @@ enum site_state {
 	SITE_REGISTERING,
 	SITE_READY,
 	SITE_FAILED,
+	SITE_UNREACHED, /* it is the trap that a compiler puts after a call that never returns */
 };
 
 struct site {
@@ -45,7 +46,7 @@ struct site {
 	struct file *file;
 	enum site_state state;
 	bool is_registered;
-	u8 code[SPILE_LONGEST_INSTRUCTION]; /* as the first process had it */
+	u8 code[SPILE_LONGEST_INSTRUCTION]; /* as the file had it then */
 
 	/* While it is being registered. */
 	struct work_struct work;
@@ -136,6 +137,7 @@ static struct site *find_site(const struct inode *inode, loff_t offset)
 	return found;
 }
 
+/* One that cannot be probed is added too, so that its file is not read again for each call. */
 static struct site *add_site(struct file *file, loff_t offset, const u8 *code)
 {
 	struct inode *inode = file_inode(file);
@@ -153,48 +155,55 @@ static struct site *add_site(struct file *file, loff_t offset, const u8 *code)
 			.first_memory = current->mm,
 		};
 		memcpy(site->code, code, sizeof(site->code));
-		mmget(current->mm);
-		hash_add_rcu(buckets, &site->link, (u64)inode + offset);
 		INIT_WORK(&site->work, register_site);
-		queue_work(system_long_wq, &site->work);
+		if (spile_can_uprobe(code) && spile_claim_memory(COMPAT_UPROBE_BYTES)) {
+			mmget(current->mm);
+			queue_work(system_long_wq, &site->work);
+		} else {
+			site->state = code[0] == BREAKPOINT ? SITE_UNREACHED : SITE_FAILED;
+		}
+		hash_add_rcu(buckets, &site->link, (u64)inode + offset);
 	}
 	spin_unlock(&adding);
 	return site;
 }
 
-/* The file may have been written over since the kernel copied the instruction. */
-static bool has_same_code(const struct site *site, const u8 *code)
+/* What lies past the end of the file is given as zeros. */
+static bool read_code(struct file *file, loff_t offset, u8 code[SPILE_LONGEST_INSTRUCTION])
 {
-	for (u32 i = 0; i < sizeof(site->code); i++)
-		if (code[i] != site->code[i] && code[i] != BREAKPOINT &&
-		    site->code[i] != BREAKPOINT)
-			return false;
-	return true;
+	memset(code, 0, SPILE_LONGEST_INSTRUCTION);
+	return kernel_read(file, code, SPILE_LONGEST_INSTRUCTION, &offset) > 0;
 }
 
-static bool put_breakpoint(const struct site *site, u64 address, const u8 *code)
+static enum site_state await_site(const struct site *site)
 {
-	u8 breakpoint = BREAKPOINT;
+	wait_event_killable_timeout(registrations, READ_ONCE(site->state) != SITE_REGISTERING,
+				    PATIENCE);
+	return smp_load_acquire(&site->state);
+}
 
-	if (wait_event_killable_timeout(registrations,
-					smp_load_acquire(&site->state) != SITE_REGISTERING,
-					PATIENCE) <= 0 ||
-	    site->state != SITE_READY || !has_same_code(site, code))
+/* The kernel will run its own copy of the instruction, so the file and the process must agree with
+ * that still. */
+static bool put_breakpoint(const struct site *site, u64 address)
+{
+	u8 code[SPILE_LONGEST_INSTRUCTION], byte, breakpoint = BREAKPOINT;
+
+	if (!copy_from_user_nofault(&byte, (const void __user *)address, 1) && byte == BREAKPOINT)
+		return true;
+	if (!read_code(site->file, site->kernel.offset, code) ||
+	    memcmp(code, site->code, sizeof(code)) ||
+	    access_process_vm(current, address, &byte, 1, FOLL_FORCE) != 1)
 		return false;
-	return code[0] == BREAKPOINT ||
-	       access_process_vm(current, address, &breakpoint, 1, FOLL_FORCE | FOLL_WRITE) == 1;
-}
-
-/* A breakpoint that is there already is another probe's, and hides the instruction's first byte. */
-static bool can_probe(const u8 *code)
-{
-	return code[0] == BREAKPOINT || spile_can_uprobe(code);
+	return byte == BREAKPOINT ||
+	       (byte == code[0] &&
+		access_process_vm(current, address, &breakpoint, 1, FOLL_FORCE | FOLL_WRITE) == 1);
 }
 
 bool spile_return_site_watch(u64 address)
 {
 	u8 code[SPILE_LONGEST_INSTRUCTION];
-	const struct site *site = NULL;
+	const struct site *site;
+	enum site_state state;
 	loff_t offset;
 	bool may_be_code = true;
 	struct file *file = file_at(address, &offset, &may_be_code);
@@ -202,13 +211,12 @@ bool spile_return_site_watch(u64 address)
 	/* Nothing returns to what is not code: the function was not entered by a call. */
 	if (!file)
 		return !may_be_code;
-	/* What lies past the end of the mapping is given as zeros. */
-	if (copy_from_user(code, (const void __user *)address, sizeof(code)) < sizeof(code))
-		site = find_site(file_inode(file), offset) ?:
-			       can_probe(code)		   ? add_site(file, offset, code) :
-							     NULL;
+	site = find_site(file_inode(file), offset);
+	if (!site && read_code(file, offset, code))
+		site = add_site(file, offset, code);
 	fput(file);
-	return site && put_breakpoint(site, address, code);
+	state = site ? await_site(site) : SITE_FAILED;
+	return state == SITE_UNREACHED || (state == SITE_READY && put_breakpoint(site, address));
 }
 
 int spile_return_sites_start(void (*hit)(struct pt_regs *regs))

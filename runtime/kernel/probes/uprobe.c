@@ -187,8 +187,9 @@ static int plan_breakpoints(const struct spile_probe_group *group)
 	if (has_room)
 		gather_breakpoints(uses, list_uses(group, uses));
 	kvfree(uses);
-	return has_room && spile_can_spare((u64)breakpoint_count * COMPAT_UPROBE_BYTES) ? 0 :
-											  -ENOMEM;
+	return has_room && spile_claim_memory((u64)breakpoint_count * COMPAT_UPROBE_BYTES) ?
+		       0 :
+		       -ENOMEM;
 }
 
 static int put_in(struct breakpoint *at)
@@ -198,7 +199,7 @@ static int put_in(struct breakpoint *at)
 
 	for (u32 i = 0; i < at->ends[ROLE_PLACE]; i++)
 		semaphore = semaphore ?: details_of(at->probes[i])->semaphore;
-	result = compat_uprobe_register(&at->kernel, semaphore);
+	result = at->kernel.offset ? compat_uprobe_register(&at->kernel, semaphore) : -EOPNOTSUPP;
 	at->is_registered = !result;
 	for (u32 i = 0; i < at->ends[ROLES - 1]; i++)
 		failure = spile_note_arming(at->probes[i], result) ?: failure;

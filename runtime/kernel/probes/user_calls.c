@@ -140,26 +140,31 @@ static bool is_at(const struct user_call *call, const struct call_position *posi
 
 /*
  * A tail call leaves the position as it was, so the frame's calls at the same position are still
- * in progress. The probe's own is the exception: its function was called anew after it had been
- * abandoned, or it loops back to its first instruction, as Go does after growing a stack.
+ * in progress. The probe's own is the exception, unless its function can reach itself by tail
+ * calls. That call was abandoned, or it loops back to its first instruction, as Go does after
+ * growing a stack. Gives the number of the calls that it drops though they may be in progress.
  */
-static void settle_frame(struct call_set *set, const struct spile_probe *probe,
-			 const struct call_position *position)
+static u32 settle_frame(struct call_set *set, const struct spile_probe *probe,
+			const struct call_position *position)
 {
+	const struct spile_return_details *returns = returns_of(probe);
+	u32 displaced = 0;
+
 	for (u32 way = 0; way < WAYS; way++) {
 		struct user_call *call = call_of_frame(set, way, position->frame);
 
-		if (!call)
-			continue;
-		if (!is_at(call, position)) {
+		if (call && !is_at(call, position))
 			call->is_superseded = true;
-		} else if (call->probe == probe &&
-			   (call->is_superseded || !returns_of(probe)->is_tail_recursive)) {
-			WRITE_ONCE(set->processes[way], 0);
-			if (!returns_of(probe)->is_go)
-				atomic_inc(&dropped[probe - first_probe]);
-		}
+		if (!call || call->probe != probe || !is_at(call, position) ||
+		    (returns->is_tail_recursive && !call->is_superseded))
+			continue;
+		WRITE_ONCE(set->processes[way], 0);
+		if (returns->may_be_tail_recursive && !call->is_superseded)
+			displaced += call->displaced + !call->is_counted;
+		else if (!returns->is_go)
+			atomic_inc(&dropped[probe - first_probe]);
 	}
+	return displaced;
 }
 
 struct user_call *spile_user_call_add(const struct spile_probe *probe,
@@ -167,15 +172,17 @@ struct user_call *spile_user_call_add(const struct spile_probe *probe,
 {
 	struct call_set *set = set_for(current->tgid, position->frame);
 	struct user_call *call;
+	u32 displaced;
 
 	raw_spin_lock(&set->lock);
-	settle_frame(set, probe, position);
+	displaced = settle_frame(set, probe, position);
 	call = insert(set, current->tgid,
 		      &(struct user_call){ .position = *position,
 					   .probe = probe,
 					   .order = ++set->entries,
 					   .exec_id = current->self_exec_id,
-					   .thread = current->pid });
+					   .thread = current->pid,
+					   .displaced = displaced });
 	raw_spin_unlock(&set->lock);
 	return call;
 }
@@ -303,14 +310,11 @@ int spile_user_calls_create(const struct spile_probe_group *group)
 	capacity = choose_capacity(asked);
 	set_bits = ilog2(capacity / WAYS);
 	first_probe = group->probes;
-	sets = spile_allocate_gently(sizeof(*sets) << set_bits);
-	calls = spile_allocate_gently((size_t)capacity * call_size);
-	dropped = spile_allocate_gently(group->count * sizeof(*dropped));
+	sets = spile_allocate_zeroed(BIT(set_bits), sizeof(*sets));
+	calls = spile_allocate_zeroed(capacity, call_size);
+	dropped = spile_allocate_zeroed(group->count, sizeof(*dropped));
 	if (!sets || !calls || !dropped)
 		return -ENOMEM;
-	memset(calls, 0, (size_t)capacity * call_size);
-	memset(sets, 0, sizeof(*sets) << set_bits);
-	memset(dropped, 0, group->count * sizeof(*dropped));
 	for (u32 i = 0; i < BIT(set_bits); i++)
 		raw_spin_lock_init(&sets[i].lock);
 	return spile_hook_attach(&fork_hook);

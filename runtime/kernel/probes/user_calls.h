@@ -30,6 +30,7 @@ struct user_call {
 	u64 order; /* of entry, within the set */
 	u64 exec_id; /* tells the process from itself before an exec */
 	pid_t thread;
+	u32 displaced; /* earlier calls at this position, which may be tail calls in progress */
 	bool is_held;
 	/* Another call has had the frame since, so this one is dead unless stacks are copied. */
 	bool is_superseded;

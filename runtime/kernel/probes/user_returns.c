@@ -161,12 +161,14 @@ static void report_return(struct user_call *call, const struct function_exit *ex
 	u64 words[SPILE_CODE_WORDS] = {
 		[SPILE_WORD_SAVED] = (u64)call->saved, [SPILE_WORD_BIAS] = call->bias
 	};
+	const bool is_reported = is_wanted(call->probe);
 
 	if (call->is_counted)
 		spile_count_misses(call->probe, SPILE_MISSED_RETURN_SITE, -1);
-	if (is_wanted(call->probe) && call->lacks_entry)
-		spile_count_misses(call->probe, SPILE_MISSED_ENTRY, 1);
-	else if (is_wanted(call->probe))
+	if (is_reported && (call->lacks_entry || call->displaced))
+		spile_count_misses(call->probe, SPILE_MISSED_ENTRY,
+				   call->lacks_entry + call->displaced);
+	if (is_reported && !call->lacks_entry)
 		run_handler(call->probe, exit, call->position.return_address, words);
 	spile_user_call_remove(call);
 }
