@@ -93,15 +93,45 @@ static void place_before_prologue(const struct code_place *place, Dwarf_Die *fun
 			variables->all.items[i] = passed.items[i];
 }
 
+/*
+ * Go lists a function's results among its parameters. Since it passes them in registers, a first
+ * result of one word is where C has it. Gives `function` itself for any other language or result.
+ */
+static Dwarf_Die result_entry(struct binary *binary, Dwarf_Die *function)
+{
+	Dwarf_Attribute attribute;
+	Dwarf_Die unit;
+	const char *producer =
+		dwarf_diecu(function, &unit, NULL, NULL) && dwarf_srclang(&unit) == DW_LANG_Go ?
+			dwarf_formstring(dwarf_attr(&unit, DW_AT_producer, &attribute)) :
+			NULL;
+
+	if (!producer || !strstr(producer, "regabi"))
+		return *function;
+	FOR_EACH_CHILD(child, function) {
+		if (!entry_flag(&child, DW_AT_variable_parameter))
+			continue;
+
+		const struct ctype *type = dwarf_type_of(binary, &child);
+
+		return type->kind == CTYPE_RECORD || type->kind == CTYPE_ARRAY ||
+				       type->size > sizeof(uint64_t) ?
+			       *function :
+			       child;
+	}
+	return *function;
+}
+
 static void read_dwarf(const struct code_place *place, Dwarf_Die *function, Dwarf_Die *outer,
 		       struct code_variables *variables)
 {
 	struct binary *binary = place->binary;
 	const struct viewpoint viewpoint = { binary, place->address, outer,
 					     code_outer_start(place) == place->address };
+	Dwarf_Die result = result_entry(binary, function);
 
-	variables->result.type = dwarf_type_of(binary, function);
-	variables->result.type_name = dwarf_spell_type_of(binary->arena, function);
+	variables->result.type = dwarf_type_of(binary, &result);
+	variables->result.type_name = dwarf_spell_type_of(binary->arena, &result);
 	add_scope(&viewpoint, function, DW_TAG_formal_parameter, &variables->all);
 	if (place->at_entry)
 		place_before_prologue(place, function, variables);
