@@ -24,6 +24,7 @@ enum {
 	/* Each ret costs a breakpoint, so a longer chain of tail calls is left open. */
 	MOST_EXTENTS = 24,
 	MOST_PASSED_INSTRUCTIONS = 4,
+	LONGEST_GO_STACK_CHECK = 5,
 };
 
 struct instruction {
@@ -344,6 +345,39 @@ static bool changes_only_vectors(const struct instruction *instruction)
 	       decoded->mnemonic == ZYDIS_MNEMONIC_NOP;
 }
 
+/*
+ * A Go function starts by comparing the stack pointer, or R12 worked out from it, with its
+ * goroutine's limit. It starts over after growing the stack or being preempted there. Gives the
+ * address past that check, which each call reaches once, or `entry` if there is none.
+ */
+static uint64_t skip_go_stack_check(const struct extent *code, uint64_t entry)
+{
+	struct instruction instruction;
+	const ZydisDecodedOperand *first = &instruction.operands[0], *second = first + 1;
+	uint64_t address = entry;
+	bool has_compared = false;
+
+	for (uint32_t i = 0; i < LONGEST_GO_STACK_CHECK && decode(code, address, &instruction);
+	     i++) {
+		const ZydisMnemonic mnemonic = instruction.decoded.mnemonic;
+
+		address += instruction.decoded.length;
+		if (has_compared)
+			return mnemonic == ZYDIS_MNEMONIC_JBE ? address : entry;
+		has_compared = mnemonic == ZYDIS_MNEMONIC_CMP &&
+			       (is_register(first, ZYDIS_REGISTER_RSP) ||
+				is_register(first, ZYDIS_REGISTER_R12)) &&
+			       second->type == ZYDIS_OPERAND_TYPE_MEMORY &&
+			       second->mem.base == ZYDIS_REGISTER_R14;
+		if (!has_compared && mnemonic != ZYDIS_MNEMONIC_JB &&
+		    (!is_register(first, ZYDIS_REGISTER_R12) ||
+		     (mnemonic != ZYDIS_MNEMONIC_LEA && mnemonic != ZYDIS_MNEMONIC_MOV &&
+		      mnemonic != ZYDIS_MNEMONIC_SUB)))
+			break;
+	}
+	return entry;
+}
+
 uint64_t code_place_uprobe(struct binary *binary, uint64_t address)
 {
 	g_autoptr(GHashTable) jump_targets = g_hash_table_new(NULL, NULL);
@@ -355,6 +389,8 @@ uint64_t code_place_uprobe(struct binary *binary, uint64_t address)
 		return 0;
 	code = (struct extent){ section.address, section.address + section.size,
 				.bytes = section.bytes };
+	if (binary_is_go(binary))
+		address = skip_go_stack_check(&code, address);
 	if (can_uprobe(&code, address))
 		return address;
 	if (!decode(&code, address, &instruction) || !changes_only_vectors(&instruction) ||

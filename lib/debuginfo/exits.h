@@ -23,7 +23,7 @@ bool code_is_entered_by_call(struct binary *binary, uint64_t entry);
 
 /*
  * Where a uprobe that is meant for the address can go, or 0 if nowhere. That is the address itself,
- * unless the kernel cannot probe the instruction there. Then it is a following one, if a handler
- * would see the same from it.
+ * unless the kernel cannot probe the instruction there, or Go would run it twice in one call. Then
+ * it is a following one, if a handler would see the same from it.
  */
 uint64_t code_place_uprobe(struct binary *binary, uint64_t address);
