@@ -248,8 +248,9 @@ static void follow(struct search *search, struct part *part, uint64_t address)
 
 		follows_epilogue = category != ZYDIS_CATEGORY_CALL &&
 				   (follows_epilogue || takes_frame_down(&instruction));
-		search->exits.is_open |=
-			may_switch_stacks(&instruction) || hides_jump(part, &instruction);
+		search->exits.is_open |= may_switch_stacks(&instruction);
+		if (hides_jump(part, &instruction))
+			add_unknown_jump(search, address);
 		if (category == ZYDIS_CATEGORY_RET)
 			add_return(search, part, &instruction);
 		else if (target && category != ZYDIS_CATEGORY_CALL)

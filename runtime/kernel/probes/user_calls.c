@@ -29,11 +29,18 @@ struct call_set {
 	pid_t processes[WAYS]; /* 0 where there is no call */
 };
 
+/* A probe's calls that were dropped as dead. */
+struct dropped_calls {
+	atomic_t count;
+	/* They may be alive, and may return where that cannot be told. So they count as missed. */
+	bool are_missed;
+};
+
 static struct call_set *sets;
 static char *calls;
 static u32 set_bits, call_size;
 static const struct spile_probe *first_probe;
-static atomic_t *dropped; /* for each probe of the group */
+static struct dropped_calls *dropped; /* for each probe of the group */
 /* Spares the forks of the processes that never had a call a pass over the table. */
 static DECLARE_BITMAP(callers, CALLER_BITS);
 
@@ -62,6 +69,26 @@ static struct user_call *call_of_frame(const struct call_set *set, u32 way, u64 
 			       !smp_load_acquire(&call->is_held) ?
 		       call :
 		       NULL;
+}
+
+static void note_dropped(const struct spile_probe *probe)
+{
+	if (spile_user_calls_may_be_lost(probe))
+		spile_count_misses(probe, SPILE_MISSED_ENTRY, 1);
+	else
+		atomic_inc(&dropped[probe - first_probe].count);
+}
+
+/* At a ret of the function's own body, a dropped call that returns is noticed without this. */
+static void note_copied_stacks(const struct spile_probe *probe)
+{
+	const struct spile_return_details *returns = returns_of(probe);
+	struct dropped_calls *own = &dropped[probe - first_probe];
+
+	if (!returns->is_open && returns->exit_count == returns->own_exit_count)
+		return;
+	WRITE_ONCE(own->are_missed, true);
+	spile_count_misses(probe, SPILE_MISSED_ENTRY, atomic_xchg(&own->count, 0));
 }
 
 static bool has_gone(pid_t process, const struct user_call *call)
@@ -104,7 +131,7 @@ static u32 evict(struct call_set *set)
 	if (vacant < WAYS || !victim)
 		return vacant;
 	if (victim->is_superseded)
-		atomic_inc(&dropped[victim->probe - first_probe]);
+		note_dropped(victim->probe);
 	else if (!victim->is_counted)
 		spile_count_misses(victim->probe, SPILE_MISSED_RETURN_SLOT, 1);
 	return chosen;
@@ -162,7 +189,7 @@ static u32 settle_frame(struct call_set *set, const struct spile_probe *probe,
 		if (returns->may_be_tail_recursive && !call->is_superseded)
 			displaced += call->displaced + !call->is_counted;
 		else if (!returns->is_go)
-			atomic_inc(&dropped[probe - first_probe]);
+			note_dropped(probe);
 	}
 	return displaced;
 }
@@ -217,8 +244,10 @@ void spile_user_call_remove(struct user_call *call)
 	const size_t number = ((char *)call - calls) / call_size;
 	struct call_set *set = &sets[number / WAYS];
 
-	raw_spin_lock(&set->lock);
 	/* A superseded call that returns has had its stack copied back over the later ones. */
+	if (call->is_superseded)
+		note_copied_stacks(call->probe);
+	raw_spin_lock(&set->lock);
 	for (u32 way = 0; call->is_superseded && way < WAYS; way++) {
 		struct user_call *other = call_of_frame(set, way, call->position.frame);
 
@@ -231,7 +260,12 @@ void spile_user_call_remove(struct user_call *call)
 
 bool spile_user_call_claim_dropped(const struct spile_probe *probe)
 {
-	return atomic_dec_if_positive(&dropped[probe - first_probe]) >= 0;
+	return atomic_dec_if_positive(&dropped[probe - first_probe].count) >= 0;
+}
+
+bool spile_user_calls_may_be_lost(const struct spile_probe *probe)
+{
+	return READ_ONCE(dropped[probe - first_probe].are_missed);
 }
 
 /* The copy keeps its order, so that tail calls return from the innermost out in the child too. */

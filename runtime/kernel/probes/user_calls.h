@@ -57,3 +57,5 @@ void spile_user_call_remove(struct user_call *call);
 
 /* Whether a call of the probe was dropped as dead, as it may not have been. Each is told once. */
 bool spile_user_call_claim_dropped(const struct spile_probe *probe);
+/* Whether the probe's dropped calls are counted as missed instead, since stacks are copied. */
+bool spile_user_calls_may_be_lost(const struct spile_probe *probe);

@@ -264,7 +264,8 @@ static void report_unmatched_return(struct function_exit *exit, const struct spi
 	struct user_call *call;
 
 	exit->owner = owner;
-	if (details->returns->is_go != exit->is_go || !is_wanted(owner))
+	if (details->returns->is_go != exit->is_go || !is_wanted(owner) ||
+	    spile_user_calls_may_be_lost(owner))
 		return;
 	if (!spile_user_call_claim_dropped(owner)) {
 		call = spile_user_call_find(exit->position.frame, is_latest_of_owner, exit);
