@@ -6,7 +6,9 @@
 
 #include "runtime/kernel/script.h"
 
+#include <linux/cache.h>
 #include <linux/llist.h>
+#include <linux/overflow.h>
 #include <linux/types.h>
 
 struct pool_block {
