@@ -40,7 +40,7 @@ static const char *explain_failure(int failure, const char *probe)
 {
 	if (failure == ELIBBAD)
 		return "the loaded module's build id is not that of the file that the script was built with";
-	if (failure == ENOMEM && strstr(probe, ".return"))
+	if (failure == ENOMEM && strstr(probe, ".return") && !g_str_has_prefix(probe, "process"))
 		return "the return probes would take more memory than the machine can spare; probe "
 		       "fewer functions, or lower .maxactive(N) or -DKRETACTIVE=N";
 	if (g_str_has_prefix(probe, "perf.") && (failure == ENOENT || failure == EOPNOTSUPP))

@@ -206,14 +206,44 @@ static int put_in(struct breakpoint *at)
 	return failure;
 }
 
+/* A breakpoint gives each process that it reaches a copy of its page. Which those are is not known
+ * beforehand, so there must be room for all that it might reach. */
+static int check_room_for_page(const struct breakpoint *at, u32 processes)
+{
+	const bool is_on_new_page =
+		at == breakpoints || at[-1].kernel.inode != at->kernel.inode ||
+		at[-1].kernel.offset >> PAGE_SHIFT != at->kernel.offset >> PAGE_SHIFT;
+
+	if (!is_on_new_page ||
+	    (spile_can_spare((u64)processes << PAGE_SHIFT) && spile_claim_memory(PAGE_SIZE)))
+		return 0;
+	spile_note_arming(at->probes[0], -ENOMEM);
+	return -ENOMEM;
+}
+
+static u32 count_processes(void)
+{
+	const struct task_struct *process;
+	u32 count = 0;
+
+	rcu_read_lock();
+	for_each_process(process)
+		count += !(process->flags & PF_KTHREAD);
+	rcu_read_unlock();
+	return count;
+}
+
 static int arm(const struct spile_probe_group *group)
 {
+	const u32 processes = count_processes();
 	int result = spile_watch_start()	     ?:
 			     plan_breakpoints(group) ?:
 						       spile_user_returns_start(group);
 
 	for (u32 i = 0; !result && i < breakpoint_count; i++)
-		result = fatal_signal_pending(current) ? -EINTR : put_in(&breakpoints[i]);
+		result = fatal_signal_pending(current)			 ? -EINTR :
+			 check_room_for_page(&breakpoints[i], processes) ?:
+									   put_in(&breakpoints[i]);
 	return result;
 }
 
