@@ -58,7 +58,7 @@ GPtrArray *elf_image_imports(GBytes *image)
 	return imports;
 }
 
-static char *hexadecimal(const uint8_t *bytes, ssize_t size)
+char *build_id_as_text(const uint8_t *bytes, ssize_t size)
 {
 	GString *text = g_string_new(NULL);
 
@@ -72,7 +72,7 @@ char *elf_build_id(Elf *elf)
 	const void *bytes = NULL;
 	const ssize_t size = elf ? dwelf_elf_gnu_build_id(elf, &bytes) : 0;
 
-	return hexadecimal(bytes, size);
+	return build_id_as_text(bytes, size);
 }
 
 char *elf_image_build_id(GBytes *image)
@@ -106,7 +106,7 @@ static char *notes_build_id(GBytes *notes)
 
 		if (body && note->n_type == NT_GNU_BUILD_ID && note->n_namesz == sizeof("GNU") &&
 		    !memcmp(note + 1, "GNU", sizeof("GNU")))
-			return hexadecimal(body, note->n_descsz);
+			return build_id_as_text(body, note->n_descsz);
 		at = body_at + ((size_t)note->n_descsz + 3) / 4 * 4;
 	}
 	return g_strdup("");

@@ -4,6 +4,7 @@
 #include <glib.h>
 #include <stdbool.h>
 #include <stdint.h>
+#include <sys/types.h>
 
 /* Returns the section as a slice of `image`, or NULL if it is absent or `image` is not ELF. */
 GBytes *elf_image_section(GBytes *image, const char *name);
@@ -17,6 +18,9 @@ char *elf_image_build_id(GBytes *image);
 char *elf_image_identity(GBytes *image);
 /* The build id in a file of bare notes, as the running kernel gives them, or NULL. To be freed. */
 char *notes_file_build_id(const char *path);
+
+/* In hexadecimal. To be freed. */
+char *build_id_as_text(const uint8_t *bytes, ssize_t size);
 
 struct Elf;
 
