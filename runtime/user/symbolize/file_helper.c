@@ -1,0 +1,256 @@
+#include "runtime/user/symbolize/file_helper.h"
+
+#include "lib/base/failure.h"
+#include "lib/base/files.h"
+#include "lib/debuginfo/debug_search.h"
+#include "lib/debuginfo/frames.h"
+#include "runtime/user/sandbox/channel.h"
+#include "runtime/user/symbolize/perf_maps.h"
+#include "runtime/user/symbolize/requests.h"
+
+#include <elf.h>
+#include <fcntl.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/sendfile.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+/* The process does one job and is then killed. So it frees little, and closes no file that it was
+ * given, since a close can stall too. */
+static int channel;
+static struct file_job job;
+
+static void say(uint32_t kind, const char *text)
+{
+	channel_send(channel, kind, text, strnlen(text, LONGEST_NAME), NO_DESCRIPTORS);
+}
+
+static void answer(enum answer_kind kind, GVariant *floating)
+{
+	g_autoptr(GVariant) value = g_variant_ref_sink(floating);
+
+	channel_send(channel, kind, g_variant_get_data(value), g_variant_get_size(value),
+		     NO_DESCRIPTORS);
+}
+
+static char *shortened(const char *name)
+{
+	return g_strndup(name ?: "", strnlen(name ?: "", LONGEST_NAME));
+}
+
+static int open_debug_file(const char *path)
+{
+	const int descriptor = confinement_open(path, 0);
+
+	if (descriptor < 0 && errno == ENXIO) {
+		g_autofree char *remark = g_strdup_printf("%s: it is not a regular file", path);
+
+		say(REMARK_OF_DEBUG_FILE, remark);
+	}
+	return descriptor;
+}
+
+static int ask_for_debug_file(const char *build_id, const char *path)
+{
+	struct descriptors given;
+
+	answer(WANTS_DEBUG_FILE, g_variant_new("(^ay^ay)", build_id, path ?: ""));
+	return channel_receive(channel, NULL, 0, &given) ? given.each[0] : -1;
+}
+
+/* The module gives paths as spile-run sees them, which for a chroot start with its folder. */
+static const char *path_within(const char *root)
+{
+	return root && g_str_has_prefix(job.path, root) && job.path[strlen(root)] == '/' ?
+		       job.path + strlen(root) :
+		       job.path;
+}
+
+static struct binary *open_binary(const char *path, int descriptor, GError **error)
+{
+	static const struct debug_file_access access = { open_debug_file, confinement_path_of,
+							 ask_for_debug_file };
+	struct binary_set *set = binary_set_create(arena_create(), NULL);
+	struct binary *binary = binary_set_add_open(set, path, descriptor, &access);
+
+	return binary_open(binary, error) ? binary : NULL;
+}
+
+static struct file_version version_of(int descriptor)
+{
+	struct stat status = { 0 };
+
+	fstat(descriptor, &status);
+	return (struct file_version){ status.st_size,
+				      status.st_mtim.tv_sec * 1000 * G_USEC_PER_SEC +
+					      status.st_mtim.tv_nsec };
+}
+
+static bool fill_copy(int copy, int file)
+{
+	const off_t size = version_of(file).size;
+	char magic[SELFMAG];
+	off_t done = 0;
+
+	if (copy < 0 || version_of(copy).size != size ||
+	    pread(file, magic, SELFMAG, 0) != SELFMAG || memcmp(magic, ELFMAG, SELFMAG) != 0)
+		return false;
+	while (done < size && sendfile(copy, file, &done, (size_t)(size - done)) > 0)
+		;
+	return done == size;
+}
+
+/* A file that is no program gets an empty description. It is reported only if a frame lands in it.
+ */
+static void describe(const char *path, int file, int copy)
+{
+	const bool is_copied = fill_copy(copy, file);
+	const struct file_version version = version_of(file);
+	g_autoptr(GError) warning = NULL;
+
+	answer(ANSWER_OPENED,
+	       g_variant_new(OPENED_TYPE, version.size, version.modified, is_copied));
+
+	g_autoptr(GBytes) description = binary_describe(
+		open_binary(path, is_copied ? copy : file, NULL), job.path, job.needs, 0, &warning);
+
+	if (warning)
+		say(REMARK_OF_PYTHON, warning->message);
+	channel_send(channel, ANSWER_DESCRIPTION, g_bytes_get_data(description, NULL),
+		     g_bytes_get_size(description), NO_DESCRIPTORS);
+}
+
+static GVariant *function_at(struct binary *binary, uint64_t address, uint32_t lag)
+{
+	const struct symbol *function = binary_function_at(binary, address - lag);
+	g_autofree char *name =
+		shortened(function ? readable_name(binary->arena, function->name) : NULL);
+
+	return g_variant_new("(^ayttb)", name, address - (function ? function->address : 0),
+			     function ? function->size : 0, !function && !binary_has_dwarf(binary));
+}
+
+/* Of very many inlined calls, the outermost are kept. */
+static GVariant *list_sources(source_list sources)
+{
+	GVariantBuilder builder;
+
+	g_variant_builder_init(&builder, G_VARIANT_TYPE(SOURCES_TYPE));
+	for (uint32_t i = sources.count - MIN(sources.count, MOST_SOURCES); i < sources.count;
+	     i++) {
+		g_autofree char *function = shortened(sources.items[i].function);
+		g_autofree char *file = shortened(sources.items[i].file);
+
+		g_variant_builder_add(&builder, "(^ay^ayu)", function, file, sources.items[i].line);
+	}
+	return g_variant_builder_end(&builder);
+}
+
+static bool check_unchanged(int file, GError **error)
+{
+	const struct file_version now = version_of(file);
+
+	return job.version.size < 0 ||
+	       (now.size == job.version.size && now.modified == job.version.modified) ||
+	       fail(error, "it has been written over since it was run");
+}
+
+/* libelf passes over a section that it has no memory to unpack, as if it were not there. */
+static bool check_unpacked(struct binary *binary, GError **error)
+{
+	errno = 0;
+	return binary_has_dwarf(binary) || errno != ENOMEM ||
+	       fail(error, "its debuginfo is too large to unpack");
+}
+
+static bool name_frames(const char *path, int file, GError **error)
+{
+	struct binary *binary =
+		check_unchanged(file, error) ? open_binary(path, file, error) : NULL;
+	struct frame_request request;
+
+	while (binary && channel_receive(channel, &request, sizeof(request), NULL) &&
+	       check_unchanged(file, error)) {
+		uint64_t address;
+		const bool is_code = binary_address_of(binary, request.place, &address);
+
+		answer(ANSWER_FUNCTION,
+		       is_code ? function_at(binary, address, request.lag) :
+				 g_variant_new("(^ayttb)", "", request.place, UINT64_C(0), false));
+		if (request.wants_sources && !check_unpacked(binary, error))
+			break;
+		if (request.wants_sources)
+			answer(ANSWER_SOURCES,
+			       list_sources(
+				       is_code ? binary_source_at(binary, address - request.lag) :
+						 (source_list){ 0 }));
+	}
+	return false;
+}
+
+/* A map can appear, and grow, at any time. */
+static void name_jit_frames(int32_t process)
+{
+	struct perf_map *map = perf_map_create(process, job.confinement.credentials.uid);
+	struct frame_request request;
+
+	while (channel_receive(channel, &request, sizeof(request), NULL)) {
+		g_autoptr(GError) problem = NULL;
+		struct spile_frame_name name = { 0 };
+		const uint64_t size_read = perf_map_read_news(map, &problem);
+
+		if (problem)
+			say(REMARK_OF_PERF_MAP, problem->message);
+		perf_map_name(map, request.place, &name);
+		answer(ANSWER_JIT_FUNCTION, g_variant_new("(^ayttt)", name.function ?: "",
+							  name.offset, name.size, size_read));
+	}
+}
+
+/* A process in a container has a /tmp and an id of its own, but only while it lives. */
+static bool serve_perf_map(GError **error)
+{
+	g_autofree char *link = g_strdup_printf("/proc/%d/root", job.process);
+	int root = job.process_in_namespace ? open(link, O_PATH) : -1, no_file = -1;
+
+	if (!confinement_enter(&job.confinement, channel, root, &no_file, error))
+		return false;
+	name_jit_frames(root >= 0 ? job.process_in_namespace : job.process);
+	return true;
+}
+
+static bool serve_file(struct descriptors given, GError **error)
+{
+	g_autofree char *link = g_strdup_printf("/proc/self/fd/%d", given.each[JOB_ROOT]);
+	char root[SPILE_PATH_ROOM] = "";
+	const bool has_root =
+		given.each[JOB_ROOT] >= 0 && readlinkat(AT_FDCWD, link, root, sizeof(root) - 1) > 0;
+	const char *path = path_within(has_root ? root : NULL);
+	int *file = &given.each[JOB_FILE];
+
+	if (*file < 0)
+		return fail(error, "spile-run has too many open files");
+	if (!confinement_enter(&job.confinement, channel, given.each[JOB_ROOT], file, error))
+		return false;
+	if (job.task == TASK_NAME_FRAMES)
+		return name_frames(path, *file, error);
+	describe(path, *file, given.each[JOB_COPY]);
+	return true;
+}
+
+static void serve(int own_channel)
+{
+	g_autoptr(GError) error = NULL;
+	struct descriptors given;
+
+	channel = own_channel;
+	if (!channel_receive(channel, &job, sizeof(job), &given))
+		return;
+	if (!(job.task == TASK_READ_PERF_MAP ? serve_perf_map(&error) :
+					       serve_file(given, &error)) &&
+	    error)
+		say(MESSAGE_OF_FAILURE, error->message);
+}
+
+const struct helper_role file_helper_role = { confinement_prepare, serve };

@@ -1,0 +1,115 @@
+#include "runtime/user/symbolize/mapped_file.h"
+
+#include "lib/base/files.h"
+
+#include <elf.h>
+#include <fcntl.h>
+#include <string.h>
+#include <sys/auxv.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+#define DELETED_MARK " (deleted)"
+
+enum {
+	LARGEST_COPY = 64 << 20,
+	LONGEST_DESCRIBING_SECONDS = 60,
+};
+
+static int copy_of_vdso(void)
+{
+	const Elf64_Ehdr *header = GSIZE_TO_POINTER(getauxval(AT_SYSINFO_EHDR));
+	int descriptor = header ? memfd_create("vdso", MFD_CLOEXEC) : -1;
+
+	if (descriptor >= 0 &&
+	    !descriptor_write_all(descriptor, header,
+				  header->e_shoff + (size_t)header->e_shnum * header->e_shentsize))
+		descriptor_close(&descriptor);
+	return descriptor;
+}
+
+struct mapped_file *mapped_file_create(const struct spile_take_image *image)
+{
+	const bool is_vdso = image->descriptor == SPILE_IMAGE_IS_VDSO;
+	const size_t mark_length =
+		g_str_has_suffix(image->path, DELETED_MARK) ? strlen(DELETED_MARK) : 0;
+	/* A package manager puts a new file in the old one's place, but anyone else may write over
+	 * it.
+	 */
+	const bool is_packaged = !image->owner && g_str_has_prefix(image->path, "/usr/");
+	const struct mapped_file file = {
+		.number = image->number,
+		.path = g_strndup(image->path, strlen(image->path) - mark_length),
+		.descriptor = is_vdso ? copy_of_vdso() : image->descriptor,
+		.root = image->root,
+		.confinement = { image->credentials, image->is_on_fuse,
+				 image->root >= 0 || image->root == SPILE_ROOT_IS_TRACERS },
+		.size = image->size,
+		.needs_copy = !is_vdso && !is_packaged && image->size <= LARGEST_COPY,
+	};
+
+	return g_memdup2(&file, sizeof(file));
+}
+
+void mapped_file_destroy(void *data)
+{
+	struct mapped_file *file = data;
+
+	descriptor_close(&file->descriptor);
+	descriptor_close(&file->root);
+	g_free(file->path);
+	g_free(file);
+}
+
+bool mapped_file_begin_inquiry(const struct mapped_file *file, enum file_task task, uint32_t needs,
+			       int copy, struct inquiry *inquiry, GError **error)
+{
+	const struct descriptors descriptors = {
+		{ [JOB_FILE] = file->descriptor, [JOB_ROOT] = file->root, [JOB_COPY] = copy }
+	};
+	struct file_job job = { task, file->confinement, needs, .version = file->version };
+
+	g_strlcpy(job.path, file->path, sizeof(job.path));
+	inquiry->path = file->path;
+	return inquiry_begin(inquiry, &job, descriptors, error);
+}
+
+/* The helper can fill it, but not change its size. */
+static int create_room_for_copy(uint64_t size)
+{
+	int copy = memfd_create("image", MFD_CLOEXEC | MFD_ALLOW_SEALING);
+
+	if (copy >= 0 &&
+	    (ftruncate(copy, (off_t)size) || fcntl(copy, F_ADD_SEALS, F_SEAL_GROW | F_SEAL_SHRINK)))
+		descriptor_close(&copy);
+	return copy;
+}
+
+GBytes *mapped_file_describe(struct mapped_file *file, struct inquiries *inquiries,
+			     const struct description_order *order, GError **error)
+{
+	struct patience patience = { LONGEST_DESCRIBING_SECONDS * G_TIME_SPAN_SECOND,
+				     longest_stall_for(mapped_file_user(file)), order->meanwhile,
+				     0 };
+	struct inquiry inquiry = { .inquiries = inquiries };
+	auto_close int copy = order->makes_copy ? create_room_for_copy(file->size) : -1;
+	g_autoptr(GVariant) opened =
+		mapped_file_begin_inquiry(file, TASK_DESCRIBE, order->needs, copy, &inquiry,
+					  error) ?
+			inquiry_await(&inquiry, ANSWER_OPENED, OPENED_TYPE, &patience, error) :
+			NULL;
+	gboolean is_copied;
+
+	if (!opened)
+		return NULL;
+	g_variant_get(opened, OPENED_TYPE, &file->version.size, &file->version.modified,
+		      &is_copied);
+	if (is_copied && dup3(copy, file->descriptor, O_CLOEXEC) >= 0)
+		file->version.size = -1;
+
+	GBytes *description =
+		inquiry_await_bytes(&inquiry, ANSWER_DESCRIPTION, order->largest, &patience, error);
+
+	inquiry_end(&inquiry);
+	return description;
+}

@@ -1,0 +1,43 @@
+/* A file that a process has mapped as code. spile-run never opens, reads or even looks at one: it
+ * only holds it for the helpers. */
+#pragma once
+
+#include "runtime/user/symbolize/inquiry.h"
+
+struct mapped_file {
+	uint32_t number; /* the module's */
+	char *path;
+	int descriptor; /* with O_PATH, or of a copy in memory; or negative */
+	int root; /* the process's, with O_PATH; or negative */
+	struct confinement confinement;
+	uint64_t size; /* as it was mapped */
+	bool needs_copy; /* it could be written over before its frames are named */
+
+	/* Once it has been described. */
+	struct file_version version; /* the size is -1 for a copy, which cannot change */
+	bool is_lost; /* it could not be read, and the user has been told */
+};
+
+/* Takes over the image's descriptors. */
+struct mapped_file *mapped_file_create(const struct spile_take_image *image);
+void mapped_file_destroy(void *file);
+
+static inline uint32_t mapped_file_user(const struct mapped_file *file)
+{
+	return file->confinement.credentials.user;
+}
+
+/* `copy` is negative for none. */
+bool mapped_file_begin_inquiry(const struct mapped_file *file, enum file_task task, uint32_t needs,
+			       int copy, struct inquiry *inquiry, GError **error);
+
+struct description_order {
+	uint32_t needs;
+	bool makes_copy;
+	size_t largest;
+	struct meanwhile meanwhile;
+};
+
+/* Has a helper make the description of runtime/common/stack.h, and sets the version. */
+GBytes *mapped_file_describe(struct mapped_file *file, struct inquiries *inquiries,
+			     const struct description_order *order, GError **error);

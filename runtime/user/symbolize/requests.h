@@ -1,0 +1,75 @@
+/*
+ * What spile-run and the helper for one file say to each other.
+ *
+ * spile-run begins with a struct file_job. A helper that describes a file answers once. One that
+ * names frames answers each struct frame_request. Before any answer, a helper may make remarks and
+ * ask for debug files. Answers are GVariants, which GLib reads safely whatever their bytes.
+ */
+#pragma once
+
+#include "runtime/user/sandbox/confinement.h"
+
+enum file_task {
+	TASK_DESCRIBE,
+	TASK_NAME_FRAMES,
+	TASK_READ_PERF_MAP,
+};
+
+/* The descriptors that come with a job. */
+enum job_descriptor {
+	JOB_FILE,
+	JOB_ROOT, /* none for spile-run's own */
+	JOB_COPY, /* memory of the file's size, to be filled from it */
+};
+
+/* Tells whether a file has been written over. */
+struct file_version {
+	int64_t size, modified;
+};
+
+struct file_job {
+	enum file_task task;
+	struct confinement confinement;
+	uint32_t needs; /* to describe: of enum spile_stack_need */
+	struct file_version version; /* to name frames: as it was described, or a size of -1 */
+	int32_t process, process_in_namespace; /* for a perf map; the second is 0 if it has gone */
+	char path[SPILE_PATH_ROOM];
+};
+
+struct frame_request {
+	uint64_t place; /* an offset in the file, or an address for a perf map */
+	uint32_t lag; /* as spile_frame_lag() */
+	uint32_t wants_sources;
+};
+
+enum answer_kind {
+	/* To TASK_DESCRIBE: first this, and then the description itself, which is no GVariant. */
+	ANSWER_OPENED,
+	ANSWER_DESCRIPTION,
+	/* To a frame request: the first, and then the second if sources are wanted. */
+	ANSWER_FUNCTION,
+	ANSWER_SOURCES,
+	ANSWER_JIT_FUNCTION,
+	/* Plain texts. */
+	REMARK_OF_PYTHON, /* why an interpreter cannot be read */
+	REMARK_OF_DEBUG_FILE, /* its path, and why it was passed over */
+	REMARK_OF_PERF_MAP, /* why it was passed over */
+	/* spile-run replies with an empty message, and a descriptor if it has found the file. */
+	WANTS_DEBUG_FILE,
+};
+
+/* The size and the time of the version, and whether the copy was filled. */
+#define OPENED_TYPE "(xxb)"
+/* The name or "", the offset, the size, and whether a name is missing for want of debuginfo. */
+#define FUNCTION_TYPE "(ayttb)"
+/* Of each place: the function or "", the file or "", and the line. */
+#define SOURCES_TYPE "a(ayayu)"
+/* The name or "", the offset, the size, and how much of the map has been read. */
+#define JIT_FUNCTION_TYPE "(ayttt)"
+/* The build id, and the path that the file itself gives or "". */
+#define DEBUG_FILE_TYPE "(ayay)"
+
+enum {
+	LONGEST_NAME = 4096,
+	MOST_SOURCES = 256,
+};
