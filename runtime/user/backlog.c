@@ -1,0 +1,35 @@
+#include "runtime/user/backlog.h"
+
+enum {
+	LARGEST_BACKLOG = 128 << 20,
+	OVERHEAD_OF_RECORD = 64,
+};
+
+static struct spile_record *take_from_rings(struct rings *rings)
+{
+	const struct spile_record *record = rings_peek(rings);
+	struct spile_record *copy = record ? g_memdup2(record, record->size) : NULL;
+
+	if (record)
+		rings_consume(rings, record);
+	return copy;
+}
+
+void backlog_fill(struct backlog *backlog, struct rings *rings)
+{
+	for (struct spile_record *record;
+	     backlog->size < LARGEST_BACKLOG && (record = take_from_rings(rings));) {
+		backlog->size += record->size + OVERHEAD_OF_RECORD;
+		g_queue_push_tail(&backlog->records, record);
+	}
+}
+
+struct spile_record *backlog_take(struct backlog *backlog, struct rings *rings)
+{
+	struct spile_record *record = g_queue_pop_head(&backlog->records);
+
+	if (!record)
+		return take_from_rings(rings);
+	backlog->size -= record->size + OVERHEAD_OF_RECORD;
+	return record;
+}

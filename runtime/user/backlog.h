@@ -1,0 +1,18 @@
+/* Records that have been taken out of the rings while the output waited for a frame's name. */
+#pragma once
+
+#include "runtime/user/rings.h"
+
+#include <glib.h>
+
+/* Start from zeros. */
+struct backlog {
+	GQueue records;
+	size_t size;
+};
+
+/* Empties the rings into it, unless it is full. Then they fill in turn, and count what they lose.
+ */
+void backlog_fill(struct backlog *backlog, struct rings *rings);
+/* The oldest record in it or else in the rings, or NULL. To be freed. */
+struct spile_record *backlog_take(struct backlog *backlog, struct rings *rings);

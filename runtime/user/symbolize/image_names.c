@@ -1,0 +1,195 @@
+#include "runtime/user/symbolize/image_names.h"
+
+#include "lib/base/failure.h"
+
+enum {
+	STEP_MICROSECONDS = 10000,
+	LONGEST_TAKING_SECONDS = 5,
+	/* A user can kill the helper of a file on FUSE, as by logging out. */
+	MOST_RESTARTS = 2,
+};
+
+struct image {
+	const struct mapped_file *file; /* or NULL */
+	struct namer namer;
+	uint32_t restarts;
+	bool has_names, has_lines, is_unnamed;
+};
+
+struct image_names {
+	struct arena *arena;
+	struct supplier *supplier;
+	struct inquiries *inquiries;
+	struct namers *namers;
+	GHashTable *images; /* by number */
+	unnamed_list unnamed;
+	bool is_supply_stuck;
+};
+
+struct image_names *image_names_create(struct arena *arena, struct supplier *supplier,
+				       struct inquiries *inquiries, struct namers *namers)
+{
+	struct image_names *names = ARENA_NEW(arena, struct image_names);
+
+	*names = (struct image_names){ arena, supplier, inquiries, namers,
+				       .images = g_hash_table_new(NULL, NULL) };
+	return names;
+}
+
+void image_names_destroy(struct image_names *names)
+{
+	g_hash_table_unref(names->images);
+}
+
+/* NULL if patience runs out. */
+static const struct mapped_file *await_file(struct image_names *names, uint32_t number,
+					    bool wants_description, struct patience *patience)
+{
+	for (int64_t step = 0;; step = STEP_MICROSECONDS) {
+		bool is_described;
+		const struct mapped_file *file =
+			supplier_file(names->supplier, number, step, &is_described);
+
+		if (wants_description ? is_described : !!file)
+			return file;
+		patience->waited += step;
+		if (patience->waited >= patience->longest ||
+		    !patience->meanwhile.call(patience->meanwhile.data))
+			return NULL;
+	}
+}
+
+/* Only an old module can fail to pass a file on. See old_images.h. */
+static const struct mapped_file *find_file(struct image_names *names, uint32_t number)
+{
+	struct patience patience;
+
+	namers_grant_patience(names->namers, SPILE_SYSTEM_USER, &patience, NULL);
+	patience.longest = names->is_supply_stuck ? 0 : LONGEST_TAKING_SECONDS * G_TIME_SPAN_SECOND;
+
+	const struct mapped_file *file = await_file(names, number, false, &patience);
+
+	if (!file) {
+		names->is_supply_stuck = true;
+		inquiries_warn(
+			names->inquiries,
+			"a file has stalled the module, so it and later ones have no names: build the module again with this release");
+	}
+	return file;
+}
+
+static bool await_description(struct image_names *names, const struct mapped_file *file,
+			      GError **error)
+{
+	struct patience patience;
+	const bool has_time =
+		namers_grant_patience(names->namers, mapped_file_user(file), &patience, error);
+	const bool is_described = has_time && await_file(names, file->number, true, &patience);
+
+	namers_charge(names->namers, mapped_file_user(file), patience.waited);
+	return is_described || (has_time && fail(error, "it was not read in time"));
+}
+
+static struct image *image_of(struct image_names *names, uint32_t number)
+{
+	struct image *image = g_hash_table_lookup(names->images, GUINT_TO_POINTER(number));
+	g_autoptr(GError) error = NULL;
+
+	if (image)
+		return image;
+	image = ARENA_NEW(names->arena, struct image);
+	g_hash_table_insert(names->images, GUINT_TO_POINTER(number), image);
+	image->file = names->inquiries ? find_file(names, number) : NULL;
+	if (!image->file)
+		return image;
+	image->namer.inquiry.inquiries = names->inquiries;
+	image->namer.user = mapped_file_user(image->file);
+	image->has_names = image->has_lines =
+		await_description(names, image->file, &error) && !image->file->is_lost;
+	if (error)
+		inquiries_warn_of_loss(names->inquiries, image->file->path, "names", error);
+	return image;
+}
+
+static const char *keep_unless_empty(struct arena *arena, const char *text)
+{
+	return *text ? arena_strdup(arena, text) : NULL;
+}
+
+static GVariant *ask_for_function(struct image_names *names, struct image *image,
+				  const struct frame_request *request)
+{
+	while (image->has_names) {
+		g_autoptr(GError) error = NULL;
+		const bool has_helper =
+			image->namer.inquiry.helper ||
+			mapped_file_begin_inquiry(image->file, TASK_NAME_FRAMES, 0, -1,
+						  &image->namer.inquiry, &error);
+		GVariant *answer = has_helper ? namer_ask(names->namers, &image->namer, request,
+							  ANSWER_FUNCTION, FUNCTION_TYPE, &error) :
+						NULL;
+
+		if (answer)
+			return answer;
+		image->has_names = g_error_matches(error, SANDBOX_ERROR, SANDBOX_DIED) &&
+				   image->restarts++ < MOST_RESTARTS;
+		if (!image->has_names)
+			inquiries_warn_of_loss(names->inquiries, image->file->path, "names", error);
+	}
+	return NULL;
+}
+
+/* If the debuginfo is too much for the helper, a new one goes on with the symbols alone. */
+static source_list await_sources(struct image_names *names, struct image *image)
+{
+	g_autoptr(GError) error = NULL;
+	g_autoptr(GVariant) answer =
+		namer_ask(names->namers, &image->namer, NULL, ANSWER_SOURCES, SOURCES_TYPE, &error);
+	source_list sources = { 0 };
+
+	if (!answer) {
+		image->has_lines = false;
+		inquiries_warn_of_loss(names->inquiries, image->file->path, "lines", error);
+		return sources;
+	}
+	for (size_t i = 0; i < MIN(g_variant_n_children(answer), MOST_SOURCES); i++) {
+		const char *function, *file;
+		uint32_t line;
+
+		g_variant_get_child(answer, i, "(^&ay^&ayu)", &function, &file, &line);
+		LIST_APPEND(names->arena, sources,
+			    ((struct source_place){ keep_unless_empty(names->arena, function),
+						    keep_unless_empty(names->arena, file), line }));
+	}
+	return sources;
+}
+
+source_list image_names_look_up(struct image_names *names, struct spile_frame frame,
+				bool wants_sources, struct spile_frame_name *name)
+{
+	struct image *image = image_of(names, frame.owner & SPILE_FRAME_NUMBER);
+	const struct frame_request request = { frame.offset, spile_frame_lag(frame),
+					       wants_sources && image->has_lines };
+	g_autoptr(GVariant) answer = ask_for_function(names, image, &request);
+	const char *function;
+	gboolean lacks_debuginfo;
+
+	name->image = image->file ? image->file->path : "unknown";
+	name->offset = frame.offset;
+	if (!answer)
+		return (source_list){ 0 };
+	g_variant_get(answer, "(^&ayttb)", &function, &name->offset, &name->size, &lacks_debuginfo);
+	name->function = keep_unless_empty(names->arena, function);
+	if (lacks_debuginfo && !image->is_unnamed && name->image[0] == '/') {
+		image->is_unnamed = true;
+		LIST_APPEND(names->arena, names->unnamed,
+			    ((struct unnamed_file){ name->image,
+						    image->namer.user == SPILE_SYSTEM_USER }));
+	}
+	return request.wants_sources ? await_sources(names, image) : (source_list){ 0 };
+}
+
+unnamed_list image_names_unnamed(const struct image_names *names)
+{
+	return names->unnamed;
+}

@@ -1,0 +1,21 @@
+/* Names the frames that are in programs and libraries, by asking each file's helper. */
+#pragma once
+
+#include "lib/debuginfo/frames.h"
+#include "runtime/common/stack.h"
+#include "runtime/user/symbolize/namers.h"
+#include "runtime/user/symbolize/packages.h"
+#include "runtime/user/symbolize/supplier.h"
+
+/* The namers must be destroyed before the arena. */
+struct image_names *image_names_create(struct arena *arena, struct supplier *supplier,
+				       struct inquiries *inquiries, struct namers *namers);
+void image_names_destroy(struct image_names *names);
+
+/* Fills in what can be had of the image, the function, the offset and the size. All texts are in
+ * the arena, and may hold any bytes. */
+source_list image_names_look_up(struct image_names *names, struct spile_frame frame,
+				bool wants_sources, struct spile_frame_name *name);
+
+/* The files that had frames with no name for want of debuginfo. */
+unnamed_list image_names_unnamed(const struct image_names *names);

@@ -1,0 +1,15 @@
+/* Names the frames that are in no file, by asking a helper that reads their process's perf map. */
+#pragma once
+
+#include "runtime/common/stack.h"
+#include "runtime/user/symbolize/namers.h"
+
+/* Destroy it before the namers. */
+struct jit_names *jit_names_create(int control, struct inquiries *inquiries, struct namers *namers);
+void jit_names_destroy(struct jit_names *names);
+
+/* Code comes and goes, so each stack looks once at whether a map has grown. */
+void jit_names_begin_stack(struct jit_names *names);
+/* The texts last until the next call, and may hold any bytes. */
+void jit_names_look_up(struct jit_names *names, struct spile_frame frame,
+		       struct spile_frame_name *name);
