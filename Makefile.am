@@ -37,6 +37,7 @@ libspile_a_SOURCES = \
 	lib/debuginfo/code_search.c \
 	lib/debuginfo/code_variables.c \
 	lib/debuginfo/ctype.c lib/debuginfo/ctype.h \
+	lib/debuginfo/debug_search.c lib/debuginfo/debug_search.h \
 	lib/debuginfo/description.c \
 	lib/debuginfo/dwarf_entry.c lib/debuginfo/dwarf_entry.h \
 	lib/debuginfo/dwarf_index.c lib/debuginfo/dwarf_index.h \
@@ -183,6 +184,7 @@ bin_spile_SOURCES = \
 
 bin_spile_run_SOURCES = \
 	runtime/user/background.c runtime/user/background.h \
+	runtime/user/backlog.c runtime/user/backlog.h \
 	runtime/user/command.c runtime/user/command.h \
 	runtime/user/helpers.c runtime/user/helpers.h \
 	runtime/user/input.c runtime/user/input.h \
@@ -207,11 +209,24 @@ bin_spile_run_SOURCES = \
 	runtime/user/report/top.c runtime/user/report/top.h \
 	runtime/user/report/trace_events.c \
 	runtime/user/rings.c runtime/user/rings.h \
+	runtime/user/sandbox/channel.c runtime/user/sandbox/channel.h \
+	runtime/user/sandbox/confinement.c runtime/user/sandbox/confinement.h \
+	runtime/user/sandbox/sandbox.c runtime/user/sandbox/sandbox.h \
+	runtime/user/sandbox/spawner.c runtime/user/sandbox/spawner.h \
 	runtime/user/sink.c runtime/user/sink.h \
 	runtime/user/summary.c runtime/user/summary.h \
+	runtime/user/symbolize/debug_files.c runtime/user/symbolize/debug_files.h \
+	runtime/user/symbolize/file_helper.c runtime/user/symbolize/file_helper.h \
+	runtime/user/symbolize/image_names.c runtime/user/symbolize/image_names.h \
+	runtime/user/symbolize/inquiry.c runtime/user/symbolize/inquiry.h \
+	runtime/user/symbolize/jit_names.c runtime/user/symbolize/jit_names.h \
 	runtime/user/symbolize/kernel_names.c runtime/user/symbolize/kernel_names.h \
+	runtime/user/symbolize/mapped_file.c runtime/user/symbolize/mapped_file.h \
+	runtime/user/symbolize/namers.c runtime/user/symbolize/namers.h \
+	runtime/user/symbolize/old_images.c runtime/user/symbolize/old_images.h \
 	runtime/user/symbolize/packages.c runtime/user/symbolize/packages.h \
 	runtime/user/symbolize/perf_maps.c runtime/user/symbolize/perf_maps.h \
+	runtime/user/symbolize/requests.h \
 	runtime/user/symbolize/supplier.c runtime/user/symbolize/supplier.h \
 	runtime/user/symbolize/symbolizer.c runtime/user/symbolize/symbolizer.h \
 	runtime/user/terminal.c runtime/user/terminal.h \
@@ -376,6 +391,7 @@ nobase_dist_pkgdata_DATA = \
 	runtime/kernel/unwind/images.c runtime/kernel/unwind/images.h \
 	runtime/kernel/unwind/kernel_stack.c \
 	runtime/kernel/unwind/names.c \
+	runtime/kernel/unwind/owners.c runtime/kernel/unwind/owners.h \
 	runtime/kernel/unwind/processes.c runtime/kernel/unwind/processes.h \
 	runtime/kernel/unwind/profile.c \
 	runtime/kernel/unwind/reserve.c runtime/kernel/unwind/reserve.h \

@@ -2,6 +2,7 @@
 
 #include "lib/base/failure.h"
 #include "lib/base/files.h"
+#include "lib/debuginfo/debug_search.h"
 #include "lib/debuginfo/dwarf_index.h"
 #include "lib/debuginfo/dwarf_types.h"
 #include "lib/debuginfo/elf_image.h"
@@ -65,12 +66,14 @@ struct binary *binary_set_add(struct binary_set *set, enum binary_kind kind, con
 	return add_new(set, kind, name, path);
 }
 
-struct binary *binary_set_add_open(struct binary_set *set, const char *path, int descriptor)
+struct binary *binary_set_add_open(struct binary_set *set, const char *path, int descriptor,
+				   const struct debug_file_access *access)
 {
 	struct binary *binary = add_new(set, BINARY_USER, path, path);
 
 	binary->descriptor = descriptor;
-	return descriptor >= 0 && binary_open(binary, NULL) ? binary : NULL;
+	binary->debug_file_access = access;
+	return binary;
 }
 
 /* Debuginfo of another build would put probes in the middle of instructions. */
@@ -79,6 +82,8 @@ static int find_debuginfo(Dwfl_Module *module, void **data, const char *name, Dw
 {
 	struct binary *binary = *data;
 
+	if (binary && binary->debug_file_access)
+		return debug_search(binary, file, link, link_checksum, found);
 	if (binary && binary->kind == BINARY_MODULE && !binary->debug_paths_listed) {
 		binary->debug_paths_listed = true;
 		kernel_list_module_debug_paths(binary);
@@ -101,10 +106,6 @@ static int find_debuginfo(Dwfl_Module *module, void **data, const char *name, Dw
 				path, build_id && *build_id ? build_id : "missing",
 				binary_build_id(binary));
 	}
-	/* With no link, libdwfl also tries the file's own name, and would take a copy's original
-	 * for its debuginfo. */
-	if (!link && file && strrchr(file, '/') && binary && binary->descriptor >= 0)
-		link = arena_printf(binary->arena, "%s.debug", strrchr(file, '/') + 1);
 	return dwfl_standard_find_debuginfo(module, data, name, base, file, link, link_checksum,
 					    found);
 }
@@ -145,7 +146,9 @@ static bool check_file(const struct binary *binary, int descriptor, bool *is_rel
 	if (!S_ISREG(status.st_mode))
 		return fail(error, "%s is not a regular file", binary->path);
 
-	Elf *elf = dwelf_elf_begin(descriptor);
+	/* Only the kernel's files come compressed. A user's could unpack to any size. */
+	Elf *elf = binary->kind == BINARY_USER ? elf_begin(descriptor, ELF_C_READ_MMAP, NULL) :
+						 dwelf_elf_begin(descriptor);
 	const bool whole = check_whole(binary, elf, error);
 
 	*is_relocatable = whole && gelf_getehdr(elf, &header) && header.e_type == ET_REL;

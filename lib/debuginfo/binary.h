@@ -38,6 +38,8 @@ struct binary {
 	bool opened, dwarf_tried, symbols_read, btf_tried, segments_read, functions_read;
 	bool debug_paths_listed;
 	int descriptor; /* the caller's, to read in place of the path; or -1 */
+	const struct debug_file_access *debug_file_access; /* with a descriptor */
+	bool debug_file_is_missing;
 	LIST(struct code_segment) segments;
 	struct Dwfl *session;
 	struct Dwfl_Module *module;
@@ -66,9 +68,10 @@ void binary_set_destroy(struct binary_set *set);
 /* Returns the one of that path, adding it if it is new. Nothing is read yet. */
 struct binary *binary_set_add(struct binary_set *set, enum binary_kind kind, const char *name,
 			      const char *path);
-/* For a program or a library that is open already, and whose path may lead elsewhere by now. NULL
- * if it cannot be read. */
-struct binary *binary_set_add_open(struct binary_set *set, const char *path, int descriptor);
+/* For a program or a library that is open already, and whose path may lead elsewhere by now. Its
+ * debug files are opened only through `access`. Nothing is read yet. */
+struct binary *binary_set_add_open(struct binary_set *set, const char *path, int descriptor,
+				   const struct debug_file_access *access);
 /* Reads its ELF headers. */
 bool binary_open(struct binary *binary, GError **error);
 

@@ -115,7 +115,8 @@ enum {
 	SPILE_KERNEL_IMAGE = 0x7fffffff,
 };
 
-/* The call fails with ENOENT if there is none, or with `waits` once the run has ended. */
+/* Only the modules of release 5ee2b34 have this call, which opens the file and so can block. It
+ * fails as TAKE_IMAGE does, and their images must be answered in order. */
 struct spile_next_image {
 	uint32_t waits; /* in */
 	uint32_t number;
@@ -123,7 +124,48 @@ struct spile_next_image {
 	char path[SPILE_PATH_ROOM];
 };
 
-/* Each image is answered, in order, with the description of runtime/common/stack.h. */
+/* Stands for a user where no ordinary user has a say over a file. */
+#define SPILE_SYSTEM_USER 0xffffffffU
+
+enum {
+	SPILE_MOST_GROUPS = 128,
+	SPILE_ROOT_IS_TRACERS = -1001,
+};
+
+/* The rights with which a process opens files. The ids are those of the first user namespace. */
+struct spile_credentials {
+	uint32_t user; /* who answers for it: its own user, or the maker of its user namespace */
+	uint32_t uid, gid;
+	uint32_t reads_anything; /* it has a capability that overrides permissions */
+	uint32_t group_count;
+	uint32_t groups[SPILE_MOST_GROUPS];
+};
+
+/*
+ * The next file that a process has mapped as code. Both descriptors are new and have O_PATH, so
+ * that neither making nor closing them waits for a file system. The call fails with ENOENT if there
+ * is no such file, or with `waits` once the run has ended.
+ */
+struct spile_take_image {
+	uint32_t waits; /* in */
+	uint32_t number;
+	int32_t descriptor; /* or SPILE_IMAGE_IS_VDSO, or an error */
+	int32_t root; /* the process's root folder, SPILE_ROOT_IS_TRACERS, or an error */
+	uint64_t size;
+	uint32_t owner; /* of the file */
+	uint32_t is_on_fuse;
+	struct spile_credentials credentials; /* of the process, but maybe SPILE_SYSTEM_USER's */
+	char path[SPILE_PATH_ROOM];
+};
+
+/* Whose process it was that made code of its own. The call fails with ENOENT if that is not known.
+ */
+struct spile_jit_owner {
+	int32_t process; /* in */
+	uint32_t user, uid, gid; /* as in struct spile_credentials */
+};
+
+/* Each image is answered once, in any order, with the description of runtime/common/stack.h. */
 struct spile_set_image {
 	uint64_t number;
 	uint64_t size, bytes;
@@ -170,6 +212,8 @@ struct spile_kept_text {
 #define SPILE_CONTROL_UNKEPT_STACKS _IOR(SPILE_FACILITY_CALLS, 4, uint64_t)
 #define SPILE_CONTROL_KEPT_TEXT _IOWR(SPILE_FACILITY_CALLS, 5, struct spile_kept_text)
 #define SPILE_CONTROL_KEPT_STACK _IOWR(SPILE_FACILITY_CALLS, 6, struct spile_kept_stack)
+#define SPILE_CONTROL_TAKE_IMAGE _IOWR(SPILE_FACILITY_CALLS, 16, struct spile_take_image)
+#define SPILE_CONTROL_JIT_OWNER _IOWR(SPILE_FACILITY_CALLS, 17, struct spile_jit_owner)
 
 /*
  * The mapping is a page for struct spile_status, then the rings. A ring is a page for its

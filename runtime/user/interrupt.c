@@ -15,6 +15,7 @@ enum {
 
 static sigset_t stop_signals;
 static struct signal_events events;
+static int64_t interrupted_at;
 
 static int next_stop_signal(void)
 {
@@ -33,11 +34,10 @@ static int next_stop_signal(void)
 static void *wait_for_signals(void *unused G_GNUC_UNUSED)
 {
 	int number = next_stop_signal();
-
-	eventfd_write(events.interrupt, 1);
-
 	const int64_t first = g_get_monotonic_time();
 
+	__atomic_store_n(&interrupted_at, first, __ATOMIC_RELAXED);
+	eventfd_write(events.interrupt, 1);
 	while (g_get_monotonic_time() - first < ECHO_MICROSECONDS)
 		number = next_stop_signal();
 	_exit(128 + number);
@@ -60,4 +60,9 @@ struct signal_events interrupt_watch(void)
 	pthread_sigmask(SIG_BLOCK, &stop_signals, NULL);
 	g_thread_unref(g_thread_new("spile-run", wait_for_signals, NULL));
 	return events;
+}
+
+int64_t interrupt_time(void)
+{
+	return __atomic_load_n(&interrupted_at, __ATOMIC_RELAXED);
 }

@@ -1,6 +1,8 @@
 /* Ctrl-C and its kin. */
 #pragma once
 
+#include <stdint.h>
+
 /* Each is an eventfd. */
 struct signal_events {
 	int interrupt; /* at the first such signal. One that comes well after it ends the process at
@@ -10,3 +12,5 @@ struct signal_events {
 
 /* Must come before any other thread is started. */
 struct signal_events interrupt_watch(void);
+/* When the first such signal came, by g_get_monotonic_time(), or 0. From any thread. */
+int64_t interrupt_time(void);

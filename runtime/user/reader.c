@@ -1,6 +1,7 @@
 #include "runtime/user/reader.h"
 
 #include "lib/base/failure.h"
+#include "runtime/user/backlog.h"
 
 #include <sys/eventfd.h>
 #include <sys/ioctl.h>
@@ -19,25 +20,63 @@ struct reader {
 	int stop_event;
 	bool stop_sent;
 	bool mismatched;
+	struct backlog backlog;
 	GMutex mutex;
 	GCond progress;
 	uint64_t records_written; /* under the mutex */
 	int64_t held_until; /* the same, or 0 */
 };
 
-/* Returns whether it stopped because there was no more. */
-static bool drain_batch(struct reader *reader)
+static void ask_for_stop_if(struct reader *reader, bool must_stop)
+{
+	const struct spile_status *status = rings_status(&reader->module->rings);
+
+	if (!reader->stop_sent &&
+	    (must_stop || __atomic_load_n(&status->stop_wanted, __ATOMIC_RELAXED)))
+		reader->stop_sent = !eventfd_write(reader->stop_event, 1);
+}
+
+/* The output must wait for a frame's name, to stay in order, but the rings and exit() do not. */
+static bool drain_meanwhile(void *data)
+{
+	struct reader *reader = data;
+
+	backlog_fill(&reader->backlog, &reader->module->rings);
+	ask_for_stop_if(reader, false);
+	return true;
+}
+
+static bool render_in_place(struct reader *reader)
 {
 	struct rings *rings = &reader->module->rings;
+	const struct spile_record *record = rings_peek(rings);
 
-	for (uint32_t count = 0; count < RECORDS_PER_BATCH; count++) {
-		const struct spile_record *record = rings_peek(rings);
-
-		if (!record)
-			return true;
+	if (record) {
 		reader->mismatched |= !render_record(reader->renderer, record);
 		rings_consume(rings, record);
 	}
+	return record;
+}
+
+/* The ring may be drained and filled again before the record has been rendered. */
+static bool render_copy(struct reader *reader)
+{
+	g_autofree struct spile_record *record =
+		backlog_take(&reader->backlog, &reader->module->rings);
+
+	if (record)
+		reader->mismatched |= !render_record(reader->renderer, record);
+	return record;
+}
+
+/* Returns whether it stopped because there was no more. */
+static bool drain_batch(struct reader *reader)
+{
+	const bool can_wait = symbolizer_can_wait(reader->renderer->symbolizer);
+
+	for (uint32_t count = 0; count < RECORDS_PER_BATCH; count++)
+		if (!(can_wait ? render_copy(reader) : render_in_place(reader)))
+			return true;
 	return false;
 }
 
@@ -73,13 +112,14 @@ static void *read_until_finished(void *data)
 		const bool healthy = sink_flush(reader->renderer->sink, NULL) && !rings->damaged &&
 				     !reader->mismatched;
 
-		if (!reader->stop_sent &&
-		    (!healthy || __atomic_load_n(&status->stop_wanted, __ATOMIC_RELAXED)))
-			reader->stop_sent = !eventfd_write(reader->stop_event, 1);
+		ask_for_stop_if(reader, !healthy);
 		/* Only begin's output is waited for, and each report is a system call. */
 		if (reader->records_written <
 		    __atomic_load_n(&status->records_after_begin, __ATOMIC_RELAXED))
-			report_progress(reader, rings->damaged ? UINT64_MAX : rings->next_sequence);
+			report_progress(reader, rings->damaged ?
+							UINT64_MAX :
+							rings->next_sequence -
+								reader->backlog.records.length);
 		if (empty && finished)
 			return NULL;
 		if (empty)
@@ -96,6 +136,8 @@ struct reader *reader_start(struct loaded_module *module, struct renderer *rende
 	reader->stop_event = eventfd(0, EFD_CLOEXEC);
 	g_mutex_init(&reader->mutex);
 	g_cond_init(&reader->progress);
+	symbolizer_set_meanwhile(renderer->symbolizer,
+				 (struct meanwhile){ drain_meanwhile, reader });
 	reader->thread = g_thread_new("spile-run", read_until_finished, reader);
 	return reader;
 }

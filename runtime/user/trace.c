@@ -23,6 +23,7 @@ struct trace {
 	struct command command;
 	struct signal_events signals;
 	struct background *background;
+	struct inquiries *inquiries; /* NULL for a script with no user stacks */
 };
 
 /* Two runs that both made /proc/systemtap would draw a warning from the kernel, so until it is
@@ -99,8 +100,9 @@ static bool run_loaded(struct trace *trace, GError **error)
 	const struct job *job = trace->job;
 	struct spile_totals totals = { 0 };
 	struct supplier *supplier = supplier_start(
-		&trace->module, (uint32_t)job->metadata.stack_needs, job->options->hide_warnings);
-	struct symbolizer *symbolizer = symbolizer_create(&trace->module, supplier);
+		&trace->module, (uint32_t)job->metadata.stack_needs, trace->inquiries);
+	struct symbolizer *symbolizer =
+		symbolizer_create(&trace->module, supplier, trace->inquiries);
 	struct renderer renderer;
 
 	sink_start(job->sink);
@@ -148,17 +150,33 @@ static bool judge_command(struct trace *trace)
 	return false;
 }
 
+static bool trace_command(struct trace *trace, GError **error)
+{
+	const struct job *job = trace->job;
+
+	if (job->command && !command_start_held(&trace->command, job->command, error))
+		return false;
+	trace->signals = interrupt_watch();
+
+	const pid_t target = trace->command.pid ?: (pid_t)job->options->target_pid;
+	const bool ok = module_load(&trace->module, job, target, error) && run_loaded(trace, error);
+
+	module_unload(&trace->module);
+	return judge_command(trace) && ok;
+}
+
 bool trace_running_kernel(const struct job *job, struct background *background, GError **error)
 {
 	struct trace trace = { .job = job, .command = COMMAND_NONE, .background = background };
 
-	if (job->command && !command_start_held(&trace.command, job->command, error))
-		return false;
-	trace.signals = interrupt_watch();
+	if (job->metadata.stack_needs & SPILE_NEEDS_FRAME_DATA) {
+		trace.inquiries = inquiries_start(job->options->hide_warnings, error);
+		if (!trace.inquiries)
+			return false;
+	}
 
-	const pid_t target = trace.command.pid ?: (pid_t)job->options->target_pid;
-	const bool ok = module_load(&trace.module, job, target, error) && run_loaded(&trace, error);
+	const bool ok = trace_command(&trace, error);
 
-	module_unload(&trace.module);
-	return judge_command(&trace) && ok;
+	g_clear_pointer(&trace.inquiries, inquiries_finish);
+	return ok;
 }

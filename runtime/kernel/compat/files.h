@@ -4,6 +4,7 @@
 #include "kernel_features.h"
 
 #include <linux/fs.h>
+#include <linux/sched/mm.h>
 
 /* The path by which a mapped file was opened, and not that of its layer in an overlay. The two
  * differ from kernel commit def3ae83da02 on. */
@@ -16,13 +17,14 @@ static inline const struct path *compat_mapped_path(struct file *file)
 #endif
 }
 
-/* That of a layer under an overlay is the kernel's own. */
-static inline bool compat_may_have_descriptor(const struct file *file)
+/* Dropping the last use of a process's memory writes its mapped files back, which can wait for
+ * ever. Not every kernel exports the way to leave that to a worker. */
+static inline void compat_mmput_without_waiting(struct mm_struct *memory)
 {
-#ifdef FMODE_BACKING
-	return !(file->f_mode & FMODE_BACKING);
+#ifdef SPILE_EXPORTS_mmput_async
+	mmput_async(memory);
 #else
-	return true;
+	mmput(memory);
 #endif
 }
 

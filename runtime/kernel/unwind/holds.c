@@ -17,13 +17,22 @@ struct hold {
 };
 
 static DECLARE_WAIT_QUEUE_HEAD(queue);
-static u32 described; /* images are described in the order of their numbers */
+static DECLARE_BITMAP(is_released, SPILE_MOST_IMAGES); /* described, or waited for in vain */
+static u32 taken_count; /* spile-run takes images in the order of their numbers */
 static bool has_ended;
-static bool is_stalled; /* one hold ran out, so there are no more until spile-run answers again */
+static bool is_stalled; /* spile-run took no image in time, so there are no holds until it does */
 
 static bool may_go(u32 image)
 {
-	return image < READ_ONCE(described) || READ_ONCE(has_ended) || READ_ONCE(is_stalled);
+	return test_bit(image, is_released) || READ_ONCE(has_ended) || READ_ONCE(is_stalled);
+}
+
+/* A file that is slow to read must not end the holds for other files. */
+static void give_up(u32 image)
+{
+	if (image >= READ_ONCE(taken_count))
+		WRITE_ONCE(is_stalled, true);
+	spile_holds_release(image);
 }
 
 static void wait_for_image(struct deferred *deferred)
@@ -31,10 +40,8 @@ static void wait_for_image(struct deferred *deferred)
 	struct hold *hold = container_of(deferred, struct hold, deferred);
 
 	if (!(current->flags & PF_EXITING) &&
-	    !wait_event_killable_timeout(queue, may_go(hold->image), LONGEST_HOLD)) {
-		WRITE_ONCE(is_stalled, true);
-		wake_up_all(&queue);
-	}
+	    !wait_event_killable_timeout(queue, may_go(hold->image), LONGEST_HOLD))
+		give_up(hold->image);
 	spile_reserve_give(hold);
 }
 
@@ -52,10 +59,15 @@ void spile_hold_for(const struct image_slot *image)
 		spile_reserve_give(hold);
 }
 
-void spile_holds_release_below(u32 number)
+void spile_holds_note_taken(u32 number)
 {
-	WRITE_ONCE(described, number);
+	WRITE_ONCE(taken_count, number + 1);
 	WRITE_ONCE(is_stalled, false);
+}
+
+void spile_holds_release(u32 number)
+{
+	set_bit(number, is_released);
 	wake_up_all(&queue);
 }
 

@@ -4,6 +4,7 @@
 #include "runtime/kernel/compat/files.h"
 #include "runtime/kernel/compat/realtime.h"
 #include "runtime/kernel/core/memory.h"
+#include "runtime/kernel/unwind/owners.h"
 #include "runtime/kernel/unwind/reserve.h"
 
 #include <linux/file.h>
@@ -12,13 +13,17 @@
 #include <linux/wait.h>
 
 enum {
-	MOST_IMAGES = 1 << 16,
+	MOST_IMAGES_OF_A_USER = SPILE_MOST_IMAGES / 4,
+	USER_BUCKETS = 251,
 	MOST_DESCRIPTION_BYTES = 256 << 20,
 };
 
-/* Held by value, so that no file stays open. One that is written to becomes another image. */
+/*
+ * Held by value, so that no file stays open. One that is written to becomes another image. So does
+ * a file for each user who has a say over how it is read, lest one spoil its names for another.
+ */
 struct identity {
-	u64 device, inode, generation, size, modified;
+	u64 device, inode, generation, size, modified, user;
 };
 
 struct description {
@@ -33,13 +38,18 @@ struct image {
 	struct image_slot slot;
 	struct hlist_node node;
 	struct identity identity;
-	struct file *file; /* until spile-run takes it */
+
+	/* Until spile-run takes it: the file, and the thread that mapped it first. */
+	struct file *file;
+	struct pid *thread;
+	const struct cred *credentials;
 };
 
 static DEFINE_HASHTABLE(by_identity, 10);
 static COMPAT_DEFINE_PROBE_LOCK(adding_lock);
 static struct image **images;
 static u32 image_count;
+static u32 counts_by_user[USER_BUCKETS];
 bool spile_images_have_python __read_mostly;
 
 static DECLARE_WAIT_QUEUE_HEAD(news);
@@ -59,28 +69,39 @@ static u32 taken_count;
 static u64 description_bytes;
 static const struct description *kernel_description;
 
-static struct identity identify(struct file *file)
+static struct identity identify(struct file *file, const struct cred *credentials)
 {
 	const struct inode *inode = file ? file_inode(file) : NULL;
 
-	return inode ? (struct identity){ inode->i_sb->s_dev, inode->i_ino, inode->i_generation,
-					  i_size_read(inode), compat_modified_at(inode) } :
-		       (struct identity){};
+	if (!inode)
+		return (struct identity){ .user = SPILE_SYSTEM_USER };
+	return (struct identity){ inode->i_sb->s_dev,	     inode->i_ino,
+				  inode->i_generation,	     i_size_read(inode),
+				  compat_modified_at(inode), spile_user_behind(file, credentials) };
 }
 
-static struct image *find_or_add(struct file *file, const struct identity *identity)
+static struct image *find_or_add(struct task_struct *task, const struct cred *credentials,
+				 struct file *file, const struct identity *identity)
 {
+	const bool is_rationed = identity->user && identity->user != SPILE_SYSTEM_USER;
+	u32 *user_count = &counts_by_user[(u32)identity->user % USER_BUCKETS];
 	struct image *image;
 
 	hash_for_each_possible(by_identity, image, node, identity->inode)
 		if (!memcmp(&image->identity, identity, sizeof(*identity)))
 			return image;
-	image = image_count < MOST_IMAGES ? spile_reserve_take(sizeof(*image)) : NULL;
+	if (image_count == SPILE_MOST_IMAGES ||
+	    (is_rationed && *user_count == MOST_IMAGES_OF_A_USER))
+		return NULL;
+	image = spile_reserve_take(sizeof(*image));
 	if (!image)
 		return NULL;
+	*user_count += is_rationed;
 	*image = (struct image){ .slot.number = image_count,
 				 .identity = *identity,
-				 .file = file ? get_file(file) : NULL };
+				 .file = file ? get_file(file) : NULL,
+				 .thread = get_task_pid(task, PIDTYPE_PID),
+				 .credentials = get_cred(credentials) };
 	hash_add(by_identity, &image->node, identity->inode);
 	images[image_count] = image;
 	smp_store_release(&image_count, image_count + 1);
@@ -88,14 +109,16 @@ static struct image *find_or_add(struct file *file, const struct identity *ident
 	return image;
 }
 
-const struct image_slot *spile_image_for(struct file *file)
+const struct image_slot *spile_image_for(struct task_struct *task, struct file *file)
 {
-	const struct identity identity = identify(file);
+	const struct cred *credentials = get_task_cred(task);
+	const struct identity identity = identify(file, credentials);
 	struct image *image;
 
 	compat_probe_lock(&adding_lock);
-	image = find_or_add(file, &identity);
+	image = find_or_add(task, credentials, file, &identity);
 	compat_probe_unlock(&adding_lock);
+	put_cred(credentials);
 	return image ? &image->slot : NULL;
 }
 
@@ -104,56 +127,50 @@ static bool has_news(void)
 	return smp_load_acquire(&image_count) > READ_ONCE(taken_count);
 }
 
-static int copy_path(struct file *file, char __user *to)
+static void write_path(struct file *file, char *room)
 {
-	char *room = kmalloc(SPILE_PATH_ROOM, GFP_KERNEL);
-	const char *path = !file ? "vdso" :
-			   room	 ? d_path(compat_mapped_path(file), room, SPILE_PATH_ROOM) :
-				   NULL;
-	int result;
+	const char *path = file ? d_path(compat_mapped_path(file), room, SPILE_PATH_ROOM) : "vdso";
 
-	path = IS_ERR_OR_NULL(path) ? "unknown" : path;
-	result = copy_to_user(to, path, strlen(path) + 1) ? -EFAULT : 0;
-	kfree(room);
-	return result;
+	path = IS_ERR(path) ? "unknown" : path;
+	memmove(room, path, strlen(path) + 1);
 }
 
-/* The process's own open file would keep its locks and its right to write, so it is only a last
- * resort. */
-static int open_for_reading(struct file *mapped)
+/* The process's own open file would keep its locks and its right to write. */
+static void let_go_of_process(struct image *image)
 {
-	const int descriptor = get_unused_fd_flags(O_CLOEXEC);
-	struct file *file;
-
-	if (descriptor < 0)
-		return descriptor;
-	file = dentry_open(&mapped->f_path, O_RDONLY | O_LARGEFILE | O_NONBLOCK, mapped->f_cred);
-	if (IS_ERR(file) && !compat_may_have_descriptor(mapped)) {
-		put_unused_fd(descriptor);
-		return PTR_ERR(file);
-	}
-	fd_install(descriptor, IS_ERR(file) ? get_file(mapped) : file);
-	return descriptor;
+	if (image->file)
+		fput(image->file);
+	put_pid(image->thread);
+	put_cred(image->credentials);
+	image->file = NULL;
+	image->thread = NULL;
+	image->credentials = NULL;
 }
 
-/* One that cannot be opened is passed on all the same, so that its holds end. */
-static int take_next(struct spile_next_image __user *request)
+/* One that gets no descriptor is passed on all the same, so that its holds end. */
+static void take_next(struct spile_take_image *answer)
 {
 	struct image *image = images[taken_count];
 
-	if (copy_path(image->file, request->path) || put_user(taken_count, &request->number) ||
-	    put_user(image->file ? open_for_reading(image->file) : SPILE_IMAGE_IS_VDSO,
-		     &request->descriptor))
-		return -EFAULT;
-	if (image->file)
-		fput(image->file);
-	image->file = NULL;
+	answer->number = taken_count;
+	answer->size = image->identity.size;
+	answer->descriptor = SPILE_IMAGE_IS_VDSO;
+	write_path(image->file, answer->path);
+	if (image->file) {
+		answer->descriptor = spile_descriptor_for(&image->file->f_path);
+		answer->owner = __kuid_val(file_inode(image->file)->i_uid);
+		answer->is_on_fuse = spile_is_on_fuse(file_inode(image->file));
+	}
+	spile_describe_process(image->thread, image->credentials,
+			       image->identity.user == SPILE_SYSTEM_USER, answer);
+	let_go_of_process(image);
+	spile_holds_note_taken(taken_count);
 	WRITE_ONCE(taken_count, taken_count + 1);
-	return 0;
 }
 
-static int next_image(struct spile_next_image __user *request)
+static int take_image(struct spile_take_image __user *request)
 {
+	struct spile_take_image *answer;
 	u32 waits;
 	int result;
 
@@ -161,9 +178,17 @@ static int next_image(struct spile_next_image __user *request)
 		return -EFAULT;
 	if (waits && wait_event_interruptible(news, has_news() || READ_ONCE(is_finished)))
 		return -EINTR;
+	answer = kzalloc(sizeof(*answer), GFP_KERNEL);
+	if (!answer)
+		return -ENOMEM;
 	mutex_lock(&supply_mutex);
-	result = has_news() ? take_next(request) : -ENOENT;
+	result = has_news() ? 0 : -ENOENT;
+	if (!result)
+		take_next(answer);
 	mutex_unlock(&supply_mutex);
+	if (!result && copy_to_user(request, answer, sizeof(*answer)))
+		result = -EFAULT;
+	kfree(answer);
 	return result;
 }
 
@@ -231,7 +256,7 @@ static int describe(const struct spile_set_image *request)
 	else if (!IS_ERR(description))
 		publish(&images[request->number]->slot, description);
 	if (!is_kernel)
-		spile_holds_release_below(request->number + 1);
+		spile_holds_release(request->number);
 	return PTR_ERR_OR_ZERO(description);
 }
 
@@ -240,8 +265,10 @@ long spile_images_control(unsigned int call, void __user *argument)
 	struct spile_set_image request;
 	int result;
 
-	if (call == SPILE_CONTROL_NEXT_IMAGE)
-		return next_image(argument);
+	if (call == SPILE_CONTROL_TAKE_IMAGE)
+		return take_image(argument);
+	if (call == SPILE_CONTROL_JIT_OWNER)
+		return spile_find_jit_owner(argument);
 	if (call != SPILE_CONTROL_SET_IMAGE)
 		return -ENOTTY;
 	if (copy_from_user(&request, argument, sizeof(request)))
@@ -310,7 +337,7 @@ void spile_image_name_frame(struct spile_frame frame, struct spile_frame_name *n
 
 int spile_images_create(void)
 {
-	images = kvmalloc_array(MOST_IMAGES, sizeof(*images), GFP_KERNEL);
+	images = kvmalloc_array(SPILE_MOST_IMAGES, sizeof(*images), GFP_KERNEL);
 	return images ? 0 : -ENOMEM;
 }
 
@@ -328,8 +355,7 @@ void spile_images_destroy(void)
 	while (image_count) {
 		struct image *image = images[--image_count];
 
-		if (image->file)
-			fput(image->file);
+		let_go_of_process(image);
 		kvfree(image->slot.data);
 		spile_reserve_give(image);
 	}

@@ -6,8 +6,13 @@
 
 #include <linux/fs.h>
 
-/* `file` is NULL for the vdso. Does not sleep. Returns NULL if there is no room. */
-const struct image_slot *spile_image_for(struct file *file);
+enum {
+	SPILE_MOST_IMAGES = 1 << 16
+};
+
+/* For a file that `task` has mapped, or NULL for the vdso. Does not sleep. Returns NULL if there is
+ * no room. */
+const struct image_slot *spile_image_for(struct task_struct *task, struct file *file);
 /* Keeps the current task from its own code until the image is described, or for a few seconds. */
 void spile_hold_for(const struct image_slot *image);
 
@@ -23,5 +28,6 @@ void spile_images_finish(void);
 void spile_images_destroy(void);
 
 /* For images.c, from holds.c. */
-void spile_holds_release_below(u32 number);
+void spile_holds_note_taken(u32 number);
+void spile_holds_release(u32 number);
 void spile_holds_end(void);

@@ -1,7 +1,9 @@
 /* Watches processes map code, fork and end, and looks at those that were there before. */
+#include "runtime/kernel/compat/files.h"
 #include "runtime/kernel/core/provider.h"
 #include "runtime/kernel/probes/hooks.h"
 #include "runtime/kernel/unwind/images.h"
+#include "runtime/kernel/unwind/owners.h"
 #include "runtime/kernel/unwind/processes.h"
 #include "runtime/kernel/unwind/reserve.h"
 
@@ -37,12 +39,14 @@ static bool is_image(struct vm_area_struct *area)
 	       area->vm_pgoff + vma_pages(area) <= U32_MAX >> PAGE_SHIFT;
 }
 
-static const struct image_slot *note_area(const struct task_struct *task,
-					  struct vm_area_struct *area)
+static const struct image_slot *note_area(struct task_struct *task, struct vm_area_struct *area)
 {
-	const struct image_slot *image = is_image(area) ? spile_image_for(area->vm_file) : NULL;
+	const struct image_slot *image =
+		is_image(area) ? spile_image_for(task, area->vm_file) : NULL;
 	const u64 offset = area->vm_file ? area->vm_pgoff << PAGE_SHIFT : 0;
 
+	if (!image)
+		spile_note_jit_owner(task);
 	spile_process_map(
 		task, area->vm_mm,
 		(struct mapping){ area->vm_start, area->vm_end, area->vm_start - offset, image });
@@ -92,7 +96,7 @@ static void survey_task(struct task_struct *task)
 		mmap_read_unlock(memory);
 	}
 	if (memory)
-		mmput(memory);
+		compat_mmput_without_waiting(memory);
 }
 
 /* Takes one live thread of each process that is not yet known, and counts those that do not fit

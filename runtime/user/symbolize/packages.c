@@ -15,15 +15,18 @@ static const char *old_path(const char *path)
 	return g_str_has_prefix(path, "/usr/") ? path + strlen("/usr") : path;
 }
 
-/* Its lines are "package[:architecture]: path". It takes a path with wildcards for a pattern. */
-static GString *ask_dpkg(string_list paths)
+/* Its lines are "package[:architecture]: path". It takes a path with wildcards for a pattern. It
+ * looks only in its own lists, and never at the file. */
+static GString *ask_dpkg(unnamed_list files)
 {
 	g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
 	GString *output = g_string_new("\n");
 
 	g_strv_builder_add(builder, "dpkg-query");
 	g_strv_builder_add(builder, "--search");
-	LIST_FOR_EACH(path, paths) {
+	LIST_FOR_EACH(file, files) {
+		const char *path = file.path;
+
 		if (path[0] == '/' && !strpbrk(path, "*?[\\")) {
 			g_strv_builder_add(builder, path);
 			g_strv_builder_add(builder, old_path(path));
@@ -50,6 +53,7 @@ static char *debian_package(const GString *answers, const char *path)
 		       NULL;
 }
 
+/* rpm follows the path, as root. */
 static char *rpm_package(const char *path)
 {
 	const char *const argv[] = { "rpm", "--query", "--queryformat", "%{NAME}", "--file",
@@ -61,27 +65,29 @@ static char *rpm_package(const char *path)
 		       NULL;
 }
 
-void note_missing_debuginfo(string_list paths)
+void note_missing_debuginfo(unnamed_list files)
 {
-	const uint32_t count = paths.count;
+	const uint32_t count = files.count;
 
 	if (!count)
 		return;
-	paths.count = MIN(count, MOST_LISTED);
+	files.count = MIN(count, MOST_LISTED);
 
-	g_autoptr(GString) answers = ask_dpkg(paths);
+	g_autoptr(GString) answers = ask_dpkg(files);
 	g_autoptr(GString) lines = g_string_new(NULL);
 
-	LIST_FOR_EACH(path, paths) {
-		g_autofree char *package = debian_package(answers, path) ?: rpm_package(path);
+	LIST_FOR_EACH(file, files) {
+		g_autofree char *package =
+			debian_package(answers, file.path) ?:
+				(file.is_system_file ? rpm_package(file.path) : NULL);
 
-		g_string_append_printf(lines, "\n  %s: %s%s", path,
+		g_string_append_printf(lines, "\n  %s: %s%s", file.path,
 				       package ? "install " :
 						 "build it with -g, and do not strip it",
 				       package ?: "");
 	}
-	if (count > paths.count)
-		g_string_append_printf(lines, "\n  and %u more", count - paths.count);
+	if (count > files.count)
+		g_string_append_printf(lines, "\n  and %u more", count - files.count);
 	notice("some frames have no names, for want of debuginfo; set DEBUGINFOD_URLS, or:%s",
 	       lines->str);
 }

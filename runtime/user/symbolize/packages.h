@@ -3,4 +3,11 @@
 
 #include "lib/base/arena.h"
 
-void note_missing_debuginfo(string_list paths);
+struct unnamed_file {
+	const char *path;
+	bool is_system_file; /* no ordinary user can make a look at that path stall */
+};
+
+typedef LIST(struct unnamed_file) unnamed_list;
+
+void note_missing_debuginfo(unnamed_list files);

@@ -1,6 +1,8 @@
 #include "runtime/user/symbolize/perf_maps.h"
 
+#include "lib/base/failure.h"
 #include "lib/base/files.h"
+#include "runtime/user/symbolize/requests.h"
 
 #include <fcntl.h>
 #include <string.h>
@@ -9,7 +11,6 @@
 
 enum {
 	LARGEST_MAP = 256 << 20,
-	MOST_MAPS = 1024,
 	BLOCK_SIZE = 1 << 16,
 };
 
@@ -19,69 +20,14 @@ struct jit_function {
 };
 
 struct perf_map {
+	char *path;
+	uid_t owner;
 	int descriptor;
-	off_t size_read;
+	bool has_complained;
+	uint64_t size_read;
 	GString *unfinished_line;
 	GTree *functions; /* by start */
-	char *path;
 };
-
-struct perf_maps {
-	GHashTable *by_pid;
-};
-
-static void free_map(void *data)
-{
-	struct perf_map *map = data;
-
-	descriptor_close(&map->descriptor);
-	g_string_free(map->unfinished_line, TRUE);
-	g_tree_unref(map->functions);
-	g_free(map->path);
-	g_free(map);
-}
-
-struct perf_maps *perf_maps_create(void)
-{
-	struct perf_maps *maps = g_new0(struct perf_maps, 1);
-
-	maps->by_pid = g_hash_table_new_full(NULL, NULL, NULL, free_map);
-	return maps;
-}
-
-void perf_maps_destroy(struct perf_maps *maps)
-{
-	g_hash_table_unref(maps->by_pid);
-	g_free(maps);
-}
-
-/* Anyone can put anything in /tmp, so it must be a plain file, and no link to one that only root
- * may read. */
-static int open_plain(const char *folder_path, int64_t pid)
-{
-	auto_close int folder = open(folder_path, O_PATH | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);
-	g_autofree char *name = g_strdup_printf("perf-%" G_GINT64_FORMAT ".map", pid);
-	struct stat status;
-
-	if (fstatat(folder, name, &status, AT_SYMLINK_NOFOLLOW) || !S_ISREG(status.st_mode) ||
-	    status.st_nlink != 1)
-		return -1;
-	return openat(folder, name, O_RDONLY | O_NOFOLLOW | O_NONBLOCK | O_NOCTTY | O_CLOEXEC);
-}
-
-/* A process in a container has a /tmp and an id of its own. */
-static int open_map(int32_t pid)
-{
-	g_autofree char *status_path = g_strdup_printf("/proc/%d/status", pid);
-	g_autofree char *folder = g_strdup_printf("/proc/%d/root/tmp", pid);
-	g_autofree char *status = file_read_trimmed(status_path);
-	char *ids = status ? strstr(status, "\nNSpid:\t") : NULL;
-
-	if (!ids)
-		return open_plain("/tmp", pid);
-	ids[1 + strcspn(ids + 1, "\n")] = '\0';
-	return open_plain(folder, g_ascii_strtoll(strrchr(ids, '\t'), NULL, 10));
-}
 
 static int compare_starts(const void *left, const void *right, void *unused G_GNUC_UNUSED)
 {
@@ -116,57 +62,92 @@ static void add_line(struct perf_map *map, char *line)
 	g_tree_insert(map->functions, function, function);
 }
 
-static void read_news(struct perf_map *map)
+struct perf_map *perf_map_create(int32_t pid, uid_t owner)
 {
-	GString *text = map->unfinished_line;
-	char block[BLOCK_SIZE];
+	struct perf_map *map = g_new(struct perf_map, 1);
 
-	for (ssize_t size; map->size_read < LARGEST_MAP &&
-			   (size = read(map->descriptor, block, sizeof(block))) > 0;) {
-		char *line = g_string_append_len(text, block, size)->str;
-
-		map->size_read += size;
-		for (char *end; (end = memchr(line, '\n', text->len - (size_t)(line - text->str)));
-		     line = end + 1) {
-			*end = '\0';
-			add_line(map, line);
-		}
-		g_string_erase(text, 0, line - text->str);
-	}
-}
-
-static struct perf_map *map_of(struct perf_maps *maps, int32_t pid)
-{
-	struct perf_map *map = g_hash_table_lookup(maps->by_pid, GINT_TO_POINTER(pid));
-	const int descriptor = map ? -1 : open_map(pid);
-
-	if (descriptor < 0)
-		return map;
-	if (g_hash_table_size(maps->by_pid) == MOST_MAPS)
-		g_hash_table_remove_all(maps->by_pid);
-	map = g_new(struct perf_map, 1);
-	*map = (struct perf_map){ descriptor, 0, g_string_new(NULL),
-				  g_tree_new_full(compare_starts, NULL, NULL, g_free),
-				  g_strdup_printf("/tmp/perf-%d.map", pid) };
-	g_hash_table_insert(maps->by_pid, GINT_TO_POINTER(pid), map);
+	*map = (struct perf_map){ .path = g_strdup_printf("/tmp/perf-%d.map", pid),
+				  .owner = owner,
+				  .descriptor = -1,
+				  .unfinished_line = g_string_new(NULL),
+				  .functions =
+					  g_tree_new_full(compare_starts, NULL, NULL, g_free) };
 	return map;
 }
 
-void perf_maps_name(struct perf_maps *maps, int32_t pid, uint64_t address,
-		    struct spile_frame_name *name)
+/* Anyone can put anything in /tmp, a hard link to another user's file included. */
+static bool open_map(struct perf_map *map, GError **problem)
 {
-	struct perf_map *map = map_of(maps, pid);
+	auto_close int descriptor = confinement_open(map->path, O_NOFOLLOW);
+	struct stat status;
 
-	if (!map)
-		return;
-	read_news(map);
+	if (descriptor < 0 && errno == ENOENT)
+		return false;
+	if (descriptor < 0 && errno == ENXIO)
+		return fail(problem, "it is not a regular file");
+	if (descriptor < 0 || fstat(descriptor, &status))
+		return fail_errno(problem, "its process's user cannot open it");
+	if (status.st_uid && status.st_uid != map->owner)
+		return fail(problem, "it belongs to user %u, and not to its process's user",
+			    status.st_uid);
+	if (status.st_nlink != 1)
+		return fail(problem, "it is a hard link");
+	map->descriptor = descriptor;
+	descriptor_disown(&descriptor);
+	return true;
+}
 
+/* Each byte is looked at once, and a long line is cut. */
+static void add_block(struct perf_map *map, const char *at, const char *end)
+{
+	GString *line = map->unfinished_line;
+
+	while (at < end) {
+		const char *line_end = memchr(at, '\n', (size_t)(end - at));
+		const size_t length = (size_t)((line_end ?: end) - at);
+
+		g_string_append_len(line, at, (gssize)MIN(length, LONGEST_NAME - line->len));
+		if (!line_end)
+			return;
+		add_line(map, line->str);
+		g_string_truncate(line, 0);
+		at = line_end + 1;
+	}
+}
+
+static bool read_to_end(struct perf_map *map, GError **problem)
+{
+	static char block[BLOCK_SIZE];
+
+	while (map->size_read < LARGEST_MAP) {
+		const ssize_t size = read(map->descriptor, block, sizeof(block));
+
+		if (size <= 0)
+			return !size || fail_errno(problem, "it cannot be read");
+		map->size_read += (uint64_t)size;
+		add_block(map, block, block + size);
+	}
+	return fail(problem, "it is longer than %d MB, and only that much is used",
+		    LARGEST_MAP >> 20);
+}
+
+uint64_t perf_map_read_news(struct perf_map *map, GError **problem)
+{
+	GError **first_problem = map->has_complained ? NULL : problem;
+
+	if (map->descriptor >= 0 || open_map(map, first_problem))
+		read_to_end(map, first_problem);
+	map->has_complained |= !!*problem;
+	return map->size_read;
+}
+
+void perf_map_name(const struct perf_map *map, uint64_t address, struct spile_frame_name *name)
+{
 	const struct jit_function *function = last_before(map->functions, address + 1);
 
 	if (function && address - function->start < function->size) {
 		name->function = function->name;
 		name->offset = address - function->start;
 		name->size = function->size;
-		name->image = map->path;
 	}
 }

@@ -1,11 +1,15 @@
-/* The names that JIT compilers give their code, in /tmp/perf-PID.map. */
+/* The names that a JIT compiler gives its code, in /tmp/perf-PID.map. For a confined helper. */
 #pragma once
 
 #include "runtime/common/stack.h"
 
-struct perf_maps *perf_maps_create(void);
-void perf_maps_destroy(struct perf_maps *maps);
+#include <glib.h>
+#include <sys/types.h>
 
-/* The texts last until the next call. */
-void perf_maps_name(struct perf_maps *maps, int32_t pid, uint64_t address,
-		    struct spile_frame_name *name);
+/* The map is believed only if `owner` or root owns it. It lasts as long as the helper. */
+struct perf_map *perf_map_create(int32_t pid, uid_t owner);
+/* Returns how much has been read in all. `problem` says, once, why the map or its rest is ignored.
+ */
+uint64_t perf_map_read_news(struct perf_map *map, GError **problem);
+/* Fills in the function, which lasts until more is read, with its offset and size. */
+void perf_map_name(const struct perf_map *map, uint64_t address, struct spile_frame_name *name);

@@ -4,125 +4,208 @@
 #include "lib/base/files.h"
 #include "lib/debuginfo/frames.h"
 #include "runtime/common/stack.h"
+#include "runtime/user/interrupt.h"
 #include "runtime/user/symbolize/kernel_names.h"
+#include "runtime/user/symbolize/old_images.h"
 
-#include <elf.h>
 #include <errno.h>
-#include <fcntl.h>
-#include <string.h>
-#include <sys/auxv.h>
 #include <sys/ioctl.h>
-#include <sys/mman.h>
 #include <sys/resource.h>
-#include <sys/sendfile.h>
 #include <unistd.h>
 
-#define DELETED_MARK " (deleted)"
-
 enum {
-	LARGEST_COPY = 64 << 20,
+	/* An ordinary user gets half of each. */
 	MOST_COPIED_BYTES = 512 << 20,
-	WANTED_DESCRIPTORS = 1 << 17,
+	MOST_DESCRIBED_BYTES = 256 << 20,
+
+	HELPERS_FOR_A_USER = 4,
+	/* Each may leave a process that cannot be killed. */
+	MOST_STALLS_OF_A_USER = 64,
+	LONGEST_START_SECONDS = 5,
+	WANTED_DESCRIPTORS = 1 << 18,
+};
+
+struct lane {
+	struct supplier *supplier;
+	GThreadPool *queue;
+	uint32_t waiting, stalls;
+	uint64_t copied_bytes, described_bytes;
 };
 
 struct supplier {
 	int control;
 	uint32_t needs;
+	struct inquiries *inquiries;
+	int old_images; /* a channel, or -1 for a module of today */
 	GThread *thread;
-	int64_t copied_bytes;
-	bool has_warned, hides_warnings;
+	int is_finishing, has_warned; /* atomic */
 
+	/* For the rest, and for the counts in the lanes. */
 	GMutex mutex;
 	GCond progress;
 	GPtrArray *files;
-	bool has_ended;
+	GHashTable *undescribed, *lanes_by_user;
+	uint64_t copied_bytes;
+	bool has_taken_first; /* those that were mapped before the run */
 };
 
-static int copy_of_vdso(void)
+static bool is_running(void *data)
 {
-	const Elf64_Ehdr *header = GSIZE_TO_POINTER(getauxval(AT_SYSINFO_EHDR));
-	int descriptor = header ? memfd_create("vdso", MFD_CLOEXEC) : -1;
+	struct supplier *supplier = data;
 
-	if (descriptor >= 0 &&
-	    !descriptor_write_all(descriptor, header,
-				  header->e_shoff + (size_t)header->e_shnum * header->e_shentsize))
-		descriptor_close(&descriptor);
-	return descriptor;
+	return !g_atomic_int_get(&supplier->is_finishing);
 }
 
-/* A package manager puts a new file in the old one's place, but anyone else may write over it. */
-static void keep_safe(struct supplier *supplier, struct mapped_file *file)
-{
-	const off_t size = file->status.st_size;
-	off_t done = 0;
-
-	if ((!file->status.st_uid && g_str_has_prefix(file->path, "/usr/")) ||
-	    size > LARGEST_COPY || supplier->copied_bytes + size > MOST_COPIED_BYTES)
-		return;
-
-	auto_close int copy = memfd_create("image", MFD_CLOEXEC);
-
-	while (done < size && sendfile(copy, file->descriptor, &done, (size_t)(size - done)) > 0)
-		;
-	if (done == size && dup3(copy, file->descriptor, O_CLOEXEC) >= 0 &&
-	    !fstat(copy, &file->status))
-		supplier->copied_bytes += size;
-}
-
+/* The module checks the description, and lets the held processes go even if it refuses it. */
 static void hand_over(struct supplier *supplier, uint32_t number, GBytes *description,
 		      const char *path)
 {
 	const struct spile_set_image request = { number, g_bytes_get_size(description),
 						 (uintptr_t)g_bytes_get_data(description, NULL) };
 
-	if (ioctl(supplier->control, SPILE_CONTROL_SET_IMAGE, &request) && !supplier->has_warned) {
+	if (ioctl(supplier->control, SPILE_CONTROL_SET_IMAGE, &request) &&
+	    !g_atomic_int_exchange(&supplier->has_warned, true)) {
+		g_autofree char *harmless = g_strescape(path, NULL);
+
 		notice("warning: the module has no room for the frame data of %s, and maybe of others: stacks end there",
-		       path);
-		supplier->has_warned = true;
+		       harmless);
 	}
 	g_bytes_unref(description);
 }
 
-static void describe(struct supplier *supplier, uint32_t number, const struct mapped_file *file)
+/* Fails if the user has had too many chances. */
+static bool take_rations(struct lane *lane, const struct mapped_file *file,
+			 struct description_order *order, GError **error)
 {
-	struct arena *arena = arena_create();
-	struct binary_set *set = binary_set_create(arena, NULL);
-	struct binary *binary = binary_set_add_open(set, file->path, file->descriptor);
-	g_autoptr(GError) warning = NULL;
+	struct supplier *supplier = lane->supplier;
+	const uint32_t user = mapped_file_user(file);
+	const uint64_t share = user && user != SPILE_SYSTEM_USER ? 2 : 1;
+	g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&supplier->mutex);
 
-	hand_over(supplier, number,
-		  binary_describe(binary, file->path, supplier->needs, 0, &warning), file->path);
-	if (warning && !supplier->hides_warnings) {
-		g_autofree char *harmless = g_strescape(warning->message, NULL);
+	(void)locker;
+	if (lane->stalls >= MOST_STALLS_OF_A_USER)
+		return fail(error, "too many files of its user have stalled");
+	order->largest = MOST_DESCRIBED_BYTES / share -
+			 MIN(lane->described_bytes, MOST_DESCRIBED_BYTES / share);
+	order->makes_copy = file->needs_copy &&
+			    supplier->copied_bytes + file->size <= MOST_COPIED_BYTES &&
+			    lane->copied_bytes + file->size <= MOST_COPIED_BYTES / share;
+	supplier->copied_bytes += order->makes_copy ? file->size : 0;
+	lane->copied_bytes += order->makes_copy ? file->size : 0;
+	return true;
+}
 
-		notice("warning: %s. It gets native frames only", harmless);
+/* Helpers work side by side, so the ration may have shrunk since the description was ordered. */
+static bool settle_rations(struct lane *lane, const struct mapped_file *file,
+			   const struct description_order *order, size_t size, GError **error)
+{
+	struct supplier *supplier = lane->supplier;
+	const uint32_t user = mapped_file_user(file);
+	const uint64_t unused = order->makes_copy && file->version.size >= 0 ? file->size : 0;
+	g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&supplier->mutex);
+
+	(void)locker;
+	supplier->copied_bytes -= unused;
+	lane->copied_bytes -= unused;
+	lane->stalls += g_error_matches(*error, SANDBOX_ERROR, SANDBOX_STALLED) ||
+			g_error_matches(*error, SANDBOX_ERROR, SANDBOX_TIMED_OUT);
+	if (size && user && user != SPILE_SYSTEM_USER &&
+	    lane->described_bytes + size > MOST_DESCRIBED_BYTES / 2)
+		return fail(error, "its user's files have had their share of the module's memory");
+	lane->described_bytes += size;
+	return size;
+}
+
+/* A file that cannot be read gets an empty description, and is unwound by its frame pointer. */
+static void describe(void *data, void *lane_data)
+{
+	struct mapped_file *file = data;
+	struct lane *lane = lane_data;
+	struct supplier *supplier = lane->supplier;
+	struct description_order order = { supplier->needs, .meanwhile = { is_running, supplier } };
+	g_autoptr(GError) error = NULL;
+
+	if (!is_running(supplier))
+		return;
+
+	GBytes *description =
+		take_rations(lane, file, &order, &error) ?
+			mapped_file_describe(file, supplier->inquiries, &order, &error) :
+			NULL;
+
+	file->is_lost = !settle_rations(lane, file, &order,
+					description ? g_bytes_get_size(description) : 0, &error);
+	if (file->is_lost) {
+		g_bytes_unref(description);
+		description = binary_describe(NULL, file->path, supplier->needs, 0, NULL);
 	}
-	binary_set_destroy(set);
-	arena_destroy(arena);
+	if (error)
+		inquiries_warn_of_loss(supplier->inquiries, file->path, "names", error);
+	hand_over(supplier, file->number, description, file->path);
+
+	g_mutex_lock(&supplier->mutex);
+	g_hash_table_remove(supplier->undescribed, file);
+	lane->waiting--;
+	g_cond_broadcast(&supplier->progress);
+	g_mutex_unlock(&supplier->mutex);
+}
+
+/* Under the mutex. */
+static struct lane *lane_of(struct supplier *supplier, uint32_t user)
+{
+	struct lane *lane = g_hash_table_lookup(supplier->lanes_by_user, GUINT_TO_POINTER(user));
+
+	if (!lane) {
+		lane = g_new0(struct lane, 1);
+		lane->supplier = supplier;
+		lane->queue = g_thread_pool_new(describe, lane, HELPERS_FOR_A_USER, FALSE, NULL);
+		g_hash_table_insert(supplier->lanes_by_user, GUINT_TO_POINTER(user), lane);
+	}
+	return lane;
+}
+
+static void finish_lane(void *data)
+{
+	struct lane *lane = data;
+
+	g_thread_pool_free(lane->queue, TRUE, TRUE);
+	g_free(lane);
+}
+
+static bool take_image(struct supplier *supplier, struct spile_take_image *image)
+{
+	if (supplier->old_images < 0) {
+		if (!TEMP_FAILURE_RETRY(ioctl(supplier->control, SPILE_CONTROL_TAKE_IMAGE, image)))
+			return true;
+		if (errno != ENOTTY)
+			return false;
+		supplier->old_images = old_images_start(supplier->control);
+	}
+	return old_images_take(supplier->old_images, image,
+			       (struct meanwhile){ is_running, supplier });
 }
 
 static bool supply_next(struct supplier *supplier, bool waits)
 {
-	struct spile_next_image next = { .waits = waits };
+	struct spile_take_image image = { .waits = waits };
 
-	if (TEMP_FAILURE_RETRY(ioctl(supplier->control, SPILE_CONTROL_NEXT_IMAGE, &next)))
+	if (!is_running(supplier) || !take_image(supplier, &image))
 		return false;
 
-	struct mapped_file *file = g_new0(struct mapped_file, 1);
+	struct mapped_file *file = mapped_file_create(&image);
 
-	file->path = g_strndup(next.path,
-			       strlen(next.path) - (g_str_has_suffix(next.path, DELETED_MARK) ?
-							    strlen(DELETED_MARK) :
-							    0));
-	file->descriptor =
-		next.descriptor == SPILE_IMAGE_IS_VDSO ? copy_of_vdso() : next.descriptor;
-	if (file->descriptor >= 0 && !fstat(file->descriptor, &file->status))
-		keep_safe(supplier, file);
-	describe(supplier, next.number, file);
 	g_mutex_lock(&supplier->mutex);
+
+	struct lane *lane = lane_of(supplier, mapped_file_user(file));
+
+	lane->waiting++;
 	g_ptr_array_add(supplier->files, file);
-	g_cond_broadcast(&supplier->progress);
+	g_hash_table_add(supplier->undescribed, file);
 	g_mutex_unlock(&supplier->mutex);
+	if (supplier->old_images >= 0)
+		describe(file, lane);
+	else
+		g_thread_pool_push(lane->queue, file, NULL);
 	return true;
 }
 
@@ -130,13 +213,36 @@ static void *supply_until_the_end(void *data)
 {
 	struct supplier *supplier = data;
 
-	while (supply_next(supplier, true))
+	while (supply_next(supplier, false))
 		;
 	g_mutex_lock(&supplier->mutex);
-	supplier->has_ended = true;
+	supplier->has_taken_first = true;
 	g_cond_broadcast(&supplier->progress);
 	g_mutex_unlock(&supplier->mutex);
+	while (supply_next(supplier, true))
+		;
 	return NULL;
+}
+
+/* The system's files are waited for as long as they keep coming, since all users need them. */
+static void wait_for_first_files(struct supplier *supplier)
+{
+	const int64_t patience = LONGEST_START_SECONDS * G_TIME_SPAN_SECOND;
+	int64_t deadline = g_get_monotonic_time() + patience;
+	guint awaited = G_MAXUINT;
+
+	g_mutex_lock(&supplier->mutex);
+	while (!interrupt_time() && g_get_monotonic_time() < deadline &&
+	       (!supplier->has_taken_first || g_hash_table_size(supplier->undescribed))) {
+		g_cond_wait_until(&supplier->progress, &supplier->mutex,
+				  g_get_monotonic_time() + patience / 50);
+		if (supplier->has_taken_first && awaited == G_MAXUINT)
+			awaited = supplier->files->len;
+		if (supplier->files->len <= awaited &&
+		    lane_of(supplier, SPILE_SYSTEM_USER)->waiting)
+			deadline = g_get_monotonic_time() + patience;
+	}
+	g_mutex_unlock(&supplier->mutex);
 }
 
 static void allow_many_files(void)
@@ -150,53 +256,55 @@ static void allow_many_files(void)
 		setrlimit(RLIMIT_NOFILE, &(struct rlimit){ limit.rlim_max, limit.rlim_max });
 }
 
-static void free_file(void *data)
-{
-	struct mapped_file *file = data;
-
-	descriptor_close(&file->descriptor);
-	g_free(file->path);
-	g_free(file);
-}
-
 struct supplier *supplier_start(const struct loaded_module *module, uint32_t needs,
-				bool hides_warnings)
+				struct inquiries *inquiries)
 {
 	struct supplier *supplier = g_new0(struct supplier, 1);
 	GBytes *kernel_lines = needs & SPILE_NEEDS_KERNEL_LINES ? kernel_describe_lines() : NULL;
 
 	supplier->control = module->control;
 	supplier->needs = needs;
-	supplier->hides_warnings = hides_warnings;
-	supplier->files = g_ptr_array_new_with_free_func(free_file);
-	supplier->has_ended = !(needs & SPILE_NEEDS_FRAME_DATA);
+	supplier->inquiries = inquiries;
+	supplier->old_images = -1;
+	supplier->files = g_ptr_array_new_with_free_func(mapped_file_destroy);
+	supplier->undescribed = g_hash_table_new(NULL, NULL);
+	supplier->lanes_by_user = g_hash_table_new_full(NULL, NULL, NULL, finish_lane);
 	g_mutex_init(&supplier->mutex);
 	g_cond_init(&supplier->progress);
 	if (kernel_lines)
 		hand_over(supplier, SPILE_KERNEL_IMAGE, kernel_lines, "the kernel");
-	if (supplier->has_ended)
+	if (!inquiries)
 		return supplier;
 	allow_many_files();
-	while (supply_next(supplier, false))
-		;
 	supplier->thread = g_thread_new("spile-run", supply_until_the_end, supplier);
+	wait_for_first_files(supplier);
 	return supplier;
 }
 
-const struct mapped_file *supplier_file(struct supplier *supplier, uint32_t number)
+const struct mapped_file *supplier_file(struct supplier *supplier, uint32_t number, int64_t longest,
+					bool *is_described)
 {
-	g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&supplier->mutex);
+	const int64_t deadline = g_get_monotonic_time() + longest;
+	const struct mapped_file *file;
 
-	(void)locker;
-	while (number >= supplier->files->len && !supplier->has_ended)
-		g_cond_wait(&supplier->progress, &supplier->mutex);
-	return number < supplier->files->len ? supplier->files->pdata[number] : NULL;
+	g_mutex_lock(&supplier->mutex);
+	do {
+		file = number < supplier->files->len ? supplier->files->pdata[number] : NULL;
+		*is_described = file && !g_hash_table_contains(supplier->undescribed, file);
+	} while (!*is_described &&
+		 g_cond_wait_until(&supplier->progress, &supplier->mutex, deadline));
+	g_mutex_unlock(&supplier->mutex);
+	return file;
 }
 
 void supplier_finish(struct supplier *supplier)
 {
+	g_atomic_int_set(&supplier->is_finishing, true);
 	if (supplier->thread)
 		g_thread_join(supplier->thread);
+	g_hash_table_unref(supplier->lanes_by_user);
+	descriptor_close(&supplier->old_images);
+	g_hash_table_unref(supplier->undescribed);
 	g_ptr_array_unref(supplier->files);
 	g_cond_clear(&supplier->progress);
 	g_mutex_clear(&supplier->mutex);

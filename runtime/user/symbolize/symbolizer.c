@@ -1,8 +1,8 @@
 #include "runtime/user/symbolize/symbolizer.h"
 
+#include "runtime/user/symbolize/image_names.h"
+#include "runtime/user/symbolize/jit_names.h"
 #include "runtime/user/symbolize/kernel_names.h"
-#include "runtime/user/symbolize/packages.h"
-#include "runtime/user/symbolize/perf_maps.h"
 
 #include <string.h>
 #include <sys/ioctl.h>
@@ -10,7 +10,6 @@
 enum {
 	/* Of a frame's text, apart from its names. */
 	LONGEST_FRAME = 200,
-	LONGEST_NAME = 4096,
 };
 
 /* A frame's inlined calls, the innermost first, and then the frame itself. */
@@ -22,20 +21,15 @@ struct known_frame {
 	name_list names;
 };
 
-struct image {
-	const char *path;
-	struct binary *binary; /* NULL if it cannot be read */
-	bool is_unnamed;
-};
-
 struct symbolizer {
 	struct arena *arena;
 	struct release *release;
-	struct supplier *supplier;
+	bool can_wait;
+	struct namers *namers;
 	struct kernel_names kernel;
-	struct perf_maps *perf_maps;
-	GHashTable *frames, *images;
-	string_list unnamed;
+	struct image_names *images;
+	struct jit_names *jit;
+	GHashTable *frames;
 };
 
 static guint hash_frame(const void *key)
@@ -53,32 +47,46 @@ static gboolean frames_are_equal(const void *left, const void *right)
 	       a->has_sources == b->has_sources;
 }
 
-struct symbolizer *symbolizer_create(const struct loaded_module *module, struct supplier *supplier)
+struct symbolizer *symbolizer_create(const struct loaded_module *module, struct supplier *supplier,
+				     struct inquiries *inquiries)
 {
 	struct arena *arena = arena_create();
 	struct symbolizer *symbolizer = ARENA_NEW(arena, struct symbolizer);
 	struct release *release = release_find(NULL, NULL);
+	struct namers *namers = namers_create();
 
 	*symbolizer = (struct symbolizer){
 		.arena = arena,
 		.release = release,
-		.supplier = supplier,
+		.can_wait = inquiries,
+		.namers = namers,
 		.kernel = { .control = module->control, .set = binary_set_create(arena, release) },
-		.perf_maps = perf_maps_create(),
+		.images = image_names_create(arena, supplier, inquiries, namers),
+		.jit = jit_names_create(module->control, inquiries, namers),
 		.frames = g_hash_table_new(hash_frame, frames_are_equal),
-		.images = g_hash_table_new(NULL, NULL),
 	};
 	return symbolizer;
 }
 
 void symbolizer_destroy(struct symbolizer *symbolizer)
 {
-	g_hash_table_unref(symbolizer->images);
 	g_hash_table_unref(symbolizer->frames);
-	perf_maps_destroy(symbolizer->perf_maps);
+	jit_names_destroy(symbolizer->jit);
+	image_names_destroy(symbolizer->images);
+	namers_destroy(symbolizer->namers);
 	binary_set_destroy(symbolizer->kernel.set);
 	release_destroy(symbolizer->release);
 	arena_destroy(symbolizer->arena);
+}
+
+bool symbolizer_can_wait(const struct symbolizer *symbolizer)
+{
+	return symbolizer->can_wait;
+}
+
+void symbolizer_set_meanwhile(struct symbolizer *symbolizer, struct meanwhile meanwhile)
+{
+	namers_set_meanwhile(symbolizer->namers, meanwhile);
 }
 
 /* Names come from traced programs, and must not break a line or drive a terminal. To be freed. */
@@ -100,58 +108,15 @@ static const char *keep(struct arena *arena, const char *text)
 	return harmless ? arena_strdup(arena, harmless) : NULL;
 }
 
-static bool is_unchanged(const struct mapped_file *file)
-{
-	struct stat now;
-
-	return !fstat(file->descriptor, &now) && now.st_size == file->status.st_size &&
-	       !memcmp(&now.st_mtim, &file->status.st_mtim, sizeof(now.st_mtim));
-}
-
-static struct image *image_of(struct symbolizer *symbolizer, uint32_t number)
-{
-	struct image *image = g_hash_table_lookup(symbolizer->images, GUINT_TO_POINTER(number));
-
-	if (image)
-		return image;
-
-	const struct mapped_file *file = supplier_file(symbolizer->supplier, number);
-
-	image = ARENA_NEW(symbolizer->arena, struct image);
-	image->path = keep(symbolizer->arena, file ? file->path : "unknown");
-	if (file && is_unchanged(file))
-		image->binary =
-			binary_set_add_open(symbolizer->kernel.set, file->path, file->descriptor);
-	g_hash_table_insert(symbolizer->images, GUINT_TO_POINTER(number), image);
-	return image;
-}
-
 static source_list name_in_image(struct symbolizer *symbolizer, const struct known_frame *known,
 				 struct spile_frame_name *name)
 {
-	struct image *image = image_of(symbolizer, known->frame.owner & SPILE_FRAME_NUMBER);
-	const uint32_t lag = spile_frame_lag(known->frame);
-	uint64_t address;
+	const source_list sources =
+		image_names_look_up(symbolizer->images, known->frame, known->has_sources, name);
 
-	name->image = image->path;
-	name->offset = known->frame.offset;
-	if (!image->binary || !binary_address_of(image->binary, known->frame.offset, &address))
-		return (source_list){ 0 };
-
-	const struct symbol *function = binary_function_at(image->binary, address - lag);
-
-	name->offset = address - (function ? function->address : 0);
-	if (function) {
-		name->function =
-			keep(symbolizer->arena, readable_name(symbolizer->arena, function->name));
-		name->size = function->size;
-	} else if (!image->is_unnamed && image->path[0] == '/' &&
-		   !binary_has_dwarf(image->binary)) {
-		image->is_unnamed = true;
-		LIST_APPEND(symbolizer->arena, symbolizer->unnamed, image->path);
-	}
-	return known->has_sources ? binary_source_at(image->binary, address - lag) :
-				    (source_list){ 0 };
+	name->image = keep(symbolizer->arena, name->image);
+	name->function = keep(symbolizer->arena, name->function);
+	return sources;
 }
 
 static source_list name_in_kernel(struct symbolizer *symbolizer, const struct known_frame *known,
@@ -237,8 +202,7 @@ static void visit_jit_frame(struct symbolizer *symbolizer, struct spile_frame fr
 {
 	struct spile_frame_name name = { .address = frame.address };
 
-	perf_maps_name(symbolizer->perf_maps, (int32_t)(frame.owner & SPILE_FRAME_NUMBER),
-		       frame.address - spile_frame_lag(frame), &name);
+	jit_names_look_up(symbolizer->jit, frame, &name);
 
 	g_autofree char *function = make_harmless(name.function);
 
@@ -257,6 +221,7 @@ static void visit_frames(struct symbolizer *symbolizer, const char *frames, uint
 			 bool is_outermost_first, enum sources sources, name_visitor *visit,
 			 void *data)
 {
+	jit_names_begin_stack(symbolizer->jit);
 	for (uint32_t i = 0; i < count; i++) {
 		struct spile_frame frame;
 
@@ -341,5 +306,10 @@ void symbolizer_print(struct symbolizer *symbolizer, struct sink *sink,
 
 void symbolizer_note_unnamed(const struct symbolizer *symbolizer)
 {
-	note_missing_debuginfo(symbolizer->unnamed);
+	unnamed_list files = image_names_unnamed(symbolizer->images);
+
+	LIST_UNSHARE(symbolizer->arena, files);
+	for (uint32_t i = 0; i < files.count; i++)
+		files.items[i].path = keep(symbolizer->arena, files.items[i].path);
+	note_missing_debuginfo(files);
 }

@@ -5,8 +5,14 @@
 #include "runtime/user/sink.h"
 #include "runtime/user/symbolize/supplier.h"
 
-struct symbolizer *symbolizer_create(const struct loaded_module *module, struct supplier *supplier);
+/* `inquiries` is NULL for a script with no user stacks. */
+struct symbolizer *symbolizer_create(const struct loaded_module *module, struct supplier *supplier,
+				     struct inquiries *inquiries);
 void symbolizer_destroy(struct symbolizer *symbolizer);
+
+/* Whether naming can ever wait for a helper. The thread then does `meanwhile`. */
+bool symbolizer_can_wait(const struct symbolizer *symbolizer);
+void symbolizer_set_meanwhile(struct symbolizer *symbolizer, struct meanwhile meanwhile);
 
 /* `frames` need not be aligned. */
 void symbolizer_print(struct symbolizer *symbolizer, struct sink *sink,

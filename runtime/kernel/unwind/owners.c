@@ -1,0 +1,167 @@
+#include "runtime/kernel/unwind/owners.h"
+
+#include "runtime/kernel/compat/files.h"
+
+#include <linux/file.h>
+#include <linux/fs_struct.h>
+#include <linux/sched/task.h>
+#include <linux/uaccess.h>
+#include <linux/user_namespace.h>
+
+enum {
+	DEEPEST_FOLDER = 64,
+	JIT_OWNERS = 2048,
+};
+
+/* By process id. A later process takes the place of an earlier one. */
+static struct spile_jit_owner jit_owners[JIT_OWNERS];
+static DEFINE_RAW_SPINLOCK(jit_owners_lock);
+
+/* A user can have thousands of ids in a namespace, and they must all share one ration. */
+static u32 answering_user(const struct cred *credentials)
+{
+	kuid_t user = credentials->euid;
+
+	for (const struct user_namespace *space = credentials->user_ns; space->parent;
+	     space = space->parent)
+		user = space->owner;
+	return __kuid_val(user);
+}
+
+bool spile_is_on_fuse(const struct inode *inode)
+{
+	return str_has_prefix(inode->i_sb->s_type->name, "fuse");
+}
+
+static bool only_root_can_change(const struct inode *inode)
+{
+	return inode && uid_eq(inode->i_uid, GLOBAL_ROOT_UID) &&
+	       !(inode->i_mode & (S_IWGRP | S_IWOTH));
+}
+
+/* Dentries and inodes are freed through RCU, so a rename meanwhile does no harm. */
+static bool is_roots_all_the_way(const struct dentry *entry)
+{
+	bool is_at_top = false;
+
+	rcu_read_lock();
+	for (u32 depth = 0; depth < DEEPEST_FOLDER && !is_at_top; depth++) {
+		const struct dentry *parent = READ_ONCE(entry->d_parent);
+
+		if (!only_root_can_change(d_inode_rcu(entry)))
+			break;
+		is_at_top = parent == entry;
+		entry = parent;
+	}
+	rcu_read_unlock();
+	return is_at_top;
+}
+
+/* In a user namespace a user can mount anything anywhere, and a FUSE server can claim any owner. */
+u32 spile_user_behind(struct file *file, const struct cred *credentials)
+{
+	const struct dentry *entry = compat_mapped_path(file)->dentry;
+
+	if (credentials->user_ns->parent || entry->d_sb->s_user_ns->parent ||
+	    spile_is_on_fuse(file_inode(file)) || !is_roots_all_the_way(entry))
+		return answering_user(credentials);
+	return SPILE_SYSTEM_USER;
+}
+
+int spile_descriptor_for(const struct path *path)
+{
+	const int descriptor = get_unused_fd_flags(O_CLOEXEC);
+	struct file *file;
+
+	if (descriptor < 0)
+		return descriptor;
+	file = dentry_open(path, O_PATH, current_cred());
+	if (IS_ERR(file)) {
+		put_unused_fd(descriptor);
+		return PTR_ERR(file);
+	}
+	fd_install(descriptor, file);
+	return descriptor;
+}
+
+/* Leaves `root` empty if the thread has ended. */
+static void get_root_of(struct pid *thread, struct path *root)
+{
+	struct task_struct *task = get_pid_task(thread, PIDTYPE_PID);
+
+	if (!task)
+		return;
+	task_lock(task);
+	if (task->fs)
+		get_fs_root(task->fs, root);
+	task_unlock(task);
+	put_task_struct(task);
+}
+
+/* Many services have mounts of their own, over the same system files as the tracer's. */
+static int descriptor_for_root(struct pid *thread, bool is_system_file)
+{
+	struct path theirs = {}, ours;
+	int result;
+
+	get_root_of(thread, &theirs);
+	if (!theirs.dentry)
+		return is_system_file ? SPILE_ROOT_IS_TRACERS : -ESRCH;
+	get_fs_root(current->fs, &ours);
+	result = theirs.dentry == ours.dentry && (is_system_file || theirs.mnt == ours.mnt) ?
+			 SPILE_ROOT_IS_TRACERS :
+			 spile_descriptor_for(&theirs);
+	path_put(&ours);
+	path_put(&theirs);
+	return result;
+}
+
+void spile_describe_process(struct pid *thread, const struct cred *credentials, bool is_system_file,
+			    struct spile_take_image *answer)
+{
+	struct spile_credentials *rights = &answer->credentials;
+
+	answer->root = descriptor_for_root(thread, is_system_file);
+	/* What is root's in a container is not the machine's own. */
+	rights->user = is_system_file && answer->root == SPILE_ROOT_IS_TRACERS ?
+			       SPILE_SYSTEM_USER :
+			       answering_user(credentials);
+	rights->uid = __kuid_val(credentials->fsuid);
+	rights->gid = __kgid_val(credentials->fsgid);
+	rights->reads_anything = !credentials->user_ns->parent &&
+				 (cap_raised(credentials->cap_effective, CAP_DAC_OVERRIDE) ||
+				  cap_raised(credentials->cap_effective, CAP_DAC_READ_SEARCH));
+	rights->group_count = min_t(u32, credentials->group_info->ngroups, SPILE_MOST_GROUPS);
+	for (u32 i = 0; i < rights->group_count; i++)
+		rights->groups[i] = __kgid_val(credentials->group_info->gid[i]);
+}
+
+void spile_note_jit_owner(struct task_struct *task)
+{
+	const struct cred *credentials = get_task_cred(task);
+	const struct spile_jit_owner owner = { task->tgid, answering_user(credentials),
+					       __kuid_val(credentials->fsuid),
+					       __kgid_val(credentials->fsgid) };
+	unsigned long flags;
+
+	put_cred(credentials);
+	raw_spin_lock_irqsave(&jit_owners_lock, flags);
+	jit_owners[task->tgid % JIT_OWNERS] = owner;
+	raw_spin_unlock_irqrestore(&jit_owners_lock, flags);
+}
+
+int spile_find_jit_owner(struct spile_jit_owner __user *request)
+{
+	struct spile_jit_owner owner;
+	unsigned long flags;
+	s32 process;
+
+	if (get_user(process, &request->process))
+		return -EFAULT;
+	raw_spin_lock_irqsave(&jit_owners_lock, flags);
+	owner = jit_owners[(u32)process % JIT_OWNERS];
+	raw_spin_unlock_irqrestore(&jit_owners_lock, flags);
+	if (!process || owner.process != process)
+		return -ENOENT;
+	return copy_to_user(request, &owner, sizeof(owner)) ? -EFAULT : 0;
+}
