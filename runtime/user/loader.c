@@ -13,6 +13,7 @@
 #include <string.h>
 #include <sys/ioctl.h>
 #include <sys/mman.h>
+#include <sys/stat.h>
 #include <sys/syscall.h>
 #include <sys/sysinfo.h>
 #include <time.h>
@@ -174,16 +175,36 @@ static bool set_globals(const struct loaded_module *module, const struct job *jo
 	return true;
 }
 
+/* Whoever owns the folder may have put a FIFO there by now, or a link to a device. */
+static int open_regular(const char *path, GError **error)
+{
+	auto_close int handle = open(path, O_PATH | O_CLOEXEC);
+	g_autofree char *link = g_strdup_printf("/proc/self/fd/%d", handle);
+	struct stat status;
+	const bool exists = handle >= 0 && !fstat(handle, &status);
+
+	if (exists && !S_ISREG(status.st_mode)) {
+		fail(error, "%s, which the script probes, is not a regular file", path);
+		return -1;
+	}
+
+	const int descriptor = exists ? open(link, O_RDONLY | O_CLOEXEC | O_NONBLOCK) : -1;
+
+	if (descriptor < 0)
+		fail_errno(error, "cannot open %s, which the script probes", path);
+	return descriptor;
+}
+
 /* The file that is checked is the very one that is handed over. */
-static bool set_file(const struct loaded_module *module, uint32_t number, const char *entry,
-		     GError **error)
+static bool open_probed_file(const char *entry, GArray *descriptors, GError **error)
 {
 	const int length = (int)strcspn(entry, " ");
 	const char *path = entry + length + !!entry[length];
-	auto_close int descriptor = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+	const int descriptor = open_regular(path, error);
 
 	if (descriptor < 0)
-		return fail_errno(error, "cannot open %s, which the script probes", path);
+		return false;
+	g_array_append_val(descriptors, descriptor);
 
 	g_autoptr(GMappedFile) mapped = g_mapped_file_new_from_fd(descriptor, FALSE, error);
 	g_autoptr(GBytes) image = mapped ? g_mapped_file_get_bytes(mapped) : NULL;
@@ -194,15 +215,28 @@ static bool set_file(const struct loaded_module *module, uint32_t number, const 
 			error,
 			"%s has changed since the module was built: its build id is %s, not %.*s; build the module again",
 			path, identity, length, entry);
-	return identity && module_control(module, SPILE_CONTROL_SET_FILE,
-					  &(struct spile_set_file){ number, descriptor },
-					  "hand a file to the module", error);
+	return identity;
 }
 
-static bool set_files(const struct loaded_module *module, const struct job *job, GError **error)
+/* This comes before the module is loaded, since reading a user's file can stall. */
+static GArray *open_probed_files(const struct job *job, GError **error)
 {
-	for (uint32_t i = 0; i < job->metadata.files.count; i++)
-		if (!set_file(module, i, job->metadata.files.items[i], error))
+	g_autoptr(GArray) descriptors = g_array_new(FALSE, FALSE, sizeof(int));
+
+	g_array_set_clear_func(descriptors, (GDestroyNotify)descriptor_close);
+	LIST_FOR_EACH(entry, job->metadata.files)
+		if (!open_probed_file(entry, descriptors, error))
+			return NULL;
+	return g_steal_pointer(&descriptors);
+}
+
+static bool set_files(const struct loaded_module *module, const GArray *descriptors, GError **error)
+{
+	for (uint32_t i = 0; i < descriptors->len; i++)
+		if (!module_control(
+			    module, SPILE_CONTROL_SET_FILE,
+			    &(struct spile_set_file){ i, g_array_index(descriptors, int, i) },
+			    "hand a file to the module", error))
 			return false;
 	return true;
 }
@@ -235,7 +269,11 @@ static bool check_kernel(const struct job *job, GError **error)
 bool module_load(struct loaded_module *module, const struct job *job, pid_t target, GError **error)
 {
 	*module = (struct loaded_module){ .control = -1 };
-	if (!check_kernel(job, error))
+
+	g_autoptr(GArray) probed_files =
+		check_kernel(job, error) ? open_probed_files(job, error) : NULL;
+
+	if (!probed_files)
 		return false;
 	remove_abandoned_modules();
 	if (!insert_under_free_name(module, job, error))
@@ -247,7 +285,7 @@ bool module_load(struct loaded_module *module, const struct job *job, pid_t targ
 	if (module->control < 0)
 		return fail_errno(error, "cannot open %s", path);
 	return map_rings(module, job, target, error) && set_globals(module, job, error) &&
-	       set_files(module, job, error);
+	       set_files(module, probed_files, error);
 }
 
 void module_unload(struct loaded_module *module)
