@@ -15,15 +15,23 @@ static struct spile_record *take_from_rings(struct rings *rings)
 	return copy;
 }
 
-void backlog_fill(struct backlog *backlog, struct rings *rings)
+static void fill_up_to(struct backlog *backlog, struct rings *rings, size_t size)
 {
 	for (struct spile_record *record;
-	     backlog->size < LARGEST_BACKLOG && (record = take_from_rings(rings));) {
+	     backlog->size < size && (record = take_from_rings(rings));) {
 		backlog->size += record->size + OVERHEAD_OF_RECORD;
 		g_queue_push_tail(&backlog->records, record);
 	}
 }
 
+void backlog_fill(struct backlog *backlog, struct rings *rings)
+{
+	fill_up_to(backlog, rings, LARGEST_BACKLOG);
+	backlog->size_after_wait = backlog->size;
+}
+
+/* The rings must not fill while the output catches up, but slow output must not make the backlog
+ * grow either. */
 struct spile_record *backlog_take(struct backlog *backlog, struct rings *rings)
 {
 	struct spile_record *record = g_queue_pop_head(&backlog->records);
@@ -31,5 +39,7 @@ struct spile_record *backlog_take(struct backlog *backlog, struct rings *rings)
 	if (!record)
 		return take_from_rings(rings);
 	backlog->size -= record->size + OVERHEAD_OF_RECORD;
+	if (backlog->size)
+		fill_up_to(backlog, rings, backlog->size_after_wait);
 	return record;
 }

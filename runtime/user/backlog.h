@@ -8,7 +8,7 @@
 /* Start from zeros. */
 struct backlog {
 	GQueue records;
-	size_t size;
+	size_t size, size_after_wait;
 };
 
 /* Empties the rings into it, unless it is full. Then they fill in turn, and count what they lose.
