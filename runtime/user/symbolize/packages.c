@@ -15,6 +15,12 @@ static const char *old_path(const char *path)
 	return g_str_has_prefix(path, "/usr/") ? path + strlen("/usr") : path;
 }
 
+static bool may_be_packaged(struct unnamed_file file)
+{
+	return file.is_system_file || g_str_has_prefix(file.path, "/usr/") ||
+	       g_str_has_prefix(file.path, "/opt/");
+}
+
 /* Its lines are "package[:architecture]: path". It takes a path with wildcards for a pattern. It
  * looks only in its own lists, and never at the file. */
 static GString *ask_dpkg(unnamed_list files)
@@ -27,7 +33,7 @@ static GString *ask_dpkg(unnamed_list files)
 	LIST_FOR_EACH(file, files) {
 		const char *path = file.path;
 
-		if (path[0] == '/' && !strpbrk(path, "*?[\\")) {
+		if (may_be_packaged(file) && !strpbrk(path, "*?[\\")) {
 			g_strv_builder_add(builder, path);
 			g_strv_builder_add(builder, old_path(path));
 		}
@@ -35,7 +41,8 @@ static GString *ask_dpkg(unnamed_list files)
 
 	g_auto(GStrv) argv = g_strv_builder_end(builder);
 
-	spawn_and_wait(&(struct spawn){ .argv = (const char *const *)argv }, output, NULL);
+	if (g_strv_length(argv) > 2)
+		spawn_and_wait(&(struct spawn){ .argv = (const char *const *)argv }, output, NULL);
 	return output;
 }
 
