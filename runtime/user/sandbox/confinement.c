@@ -20,6 +20,7 @@
 #include <sys/fsuid.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
+#include <sys/socket.h>
 #include <sys/stat.h>
 #include <sys/syscall.h>
 #include <unistd.h>
@@ -62,11 +63,14 @@ static void install_filter(void)
 		ALLOW_IF(SYS_rt_sigprocmask), ALLOW_IF(SYS_rt_sigreturn), ALLOW_IF(SYS_getpid),
 		ALLOW_IF(SYS_set_robust_list), ALLOW_IF(SYS_restart_syscall), ALLOW_IF(SYS_exit_group),
 		/* Spawning, and giving up root. */
-		ALLOW_IF(SYS_socketpair), ALLOW_IF(SYS_clone), ALLOW_IF(SYS_pidfd_open),
+		ALLOW_IF(SYS_clone), ALLOW_IF(SYS_pidfd_open),
 		ALLOW_IF(SYS_wait4), ALLOW_IF(SYS_prctl), ALLOW_IF(SYS_prlimit64), ALLOW_IF(SYS_capset),
 		ALLOW_IF(SYS_setgroups), ALLOW_IF(SYS_setresgid), ALLOW_IF(SYS_setresuid),
 		ALLOW_IF(SYS_setfsuid), ALLOW_IF(SYS_open_tree), ALLOW_IF(SYS_fchdir),
 		ALLOW_IF(SYS_chroot),
+		/* A datagram socket could send to any other that has a name. */
+		BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, SYS_socketpair, 0, 4),
+		LOAD(args[1]), ALLOW_IF(SOCK_STREAM), RETURN(SECCOMP_RET_ERRNO | EPERM),
 		REFUSE_UNLESS(SYS_openat), LOAD(args[2]),
 		ALLOW_IF(READING_FLAGS), ALLOW_IF(O_PATH), ALLOW_IF(O_PATH | O_NOFOLLOW),
 		RETURN(SECCOMP_RET_ERRNO | EPERM),
