@@ -2,6 +2,8 @@
 
 #include "lib/base/failure.h"
 
+#include <string.h>
+
 enum {
 	STEP_MICROSECONDS = 10000,
 	LONGEST_TAKING_SECONDS = 5,
@@ -164,6 +166,19 @@ static source_list await_sources(struct image_names *names, struct image *image)
 	return sources;
 }
 
+/* One file can be an image for each of several users. */
+static void note_unnamed(struct image_names *names, struct image *image)
+{
+	const struct unnamed_file file = { image->file->path,
+					   image->namer.user == SPILE_SYSTEM_USER };
+
+	image->is_unnamed = true;
+	LIST_FOR_EACH(listed, names->unnamed)
+		if (!strcmp(listed.path, file.path))
+			return;
+	LIST_APPEND(names->arena, names->unnamed, file);
+}
+
 source_list image_names_look_up(struct image_names *names, struct spile_frame frame,
 				bool wants_sources, struct spile_frame_name *name)
 {
@@ -180,12 +195,8 @@ source_list image_names_look_up(struct image_names *names, struct spile_frame fr
 		return (source_list){ 0 };
 	g_variant_get(answer, "(^&ayttb)", &function, &name->offset, &name->size, &lacks_debuginfo);
 	name->function = keep_unless_empty(names->arena, function);
-	if (lacks_debuginfo && !image->is_unnamed && name->image[0] == '/') {
-		image->is_unnamed = true;
-		LIST_APPEND(names->arena, names->unnamed,
-			    ((struct unnamed_file){ name->image,
-						    image->namer.user == SPILE_SYSTEM_USER }));
-	}
+	if (lacks_debuginfo && !image->is_unnamed && name->image[0] == '/')
+		note_unnamed(names, image);
 	return request.wants_sources ? await_sources(names, image) : (source_list){ 0 };
 }
 
