@@ -195,6 +195,7 @@ source_list image_names_look_up(struct image_names *names, struct spile_frame fr
 		return (source_list){ 0 };
 	g_variant_get(answer, "(^&ayttb)", &function, &name->offset, &name->size, &lacks_debuginfo);
 	name->function = keep_unless_empty(names->arena, function);
+	image->has_lines &= !lacks_debuginfo;
 	if (lacks_debuginfo && !image->is_unnamed && name->image[0] == '/')
 		note_unnamed(names, image);
 	return request.wants_sources ? await_sources(names, image) : (source_list){ 0 };
