@@ -9,7 +9,8 @@
 #define SPILE_METADATA_SECTION ".spile"
 
 /* Of this section, the records and the control calls together. */
-#define SPILE_FORMAT_VERSION 1
+/* A module of version 1 opens the traced processes' files itself, and is still run. */
+#define SPILE_FORMAT_VERSION 2
 
 #define SPILE_KEY_VERSION "version="
 /* The kernel release that the module was built for. */

@@ -82,9 +82,9 @@ bool metadata_parse(struct arena *arena, GBytes *section, struct metadata *metad
 	*metadata = (struct metadata){ .release = NULL };
 	if (!version)
 		return fail(error, "is damaged: its metadata has no version");
-	if (strcmp(version, G_STRINGIFY(SPILE_FORMAT_VERSION)) != 0)
+	if (!g_ascii_string_to_unsigned(version, 10, 1, SPILE_FORMAT_VERSION, NULL, NULL))
 		return fail(error,
-			    "has format version %.16s, and this spile-run reads version %d: "
+			    "has format version %.16s, and this spile-run reads up to version %d: "
 			    "upgrade Spile, or build the module again",
 			    version, SPILE_FORMAT_VERSION);
 	for (const char *entry = text; entry < text + size; entry += strlen(entry) + 1)
