@@ -40,6 +40,18 @@ GBytes *elf_image_section(GBytes *image, const char *name)
 	return g_bytes_new_from_bytes(image, header.sh_offset, header.sh_size);
 }
 
+uint64_t elf_image_loaded_size(GBytes *image)
+{
+	g_autoptr(Elf) elf = open_image(image);
+	GElf_Shdr header;
+	uint64_t size = 0;
+
+	for (Elf_Scn *section = NULL; (section = elf_nextscn(elf, section));)
+		if (gelf_getshdr(section, &header) && header.sh_flags & SHF_ALLOC)
+			size += header.sh_size;
+	return size;
+}
+
 GPtrArray *elf_image_imports(GBytes *image)
 {
 	GPtrArray *imports = g_ptr_array_new();

@@ -9,6 +9,9 @@
 /* Returns the section as a slice of `image`, or NULL if it is absent or `image` is not ELF. */
 GBytes *elf_image_section(GBytes *image, const char *name);
 
+/* The bytes that its sections take once it is loaded. */
+uint64_t elf_image_loaded_size(GBytes *image);
+
 /* The symbols that `image` needs from elsewhere, pointing into it. */
 GPtrArray *elf_image_imports(GBytes *image);
 

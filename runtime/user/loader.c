@@ -10,6 +10,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <glob.h>
+#include <inttypes.h>
 #include <string.h>
 #include <sys/ioctl.h>
 #include <sys/mman.h>
@@ -266,12 +267,32 @@ static bool check_kernel(const struct job *job, GError **error)
 	return running_kernel_accepts_module(module_image_is_signed(job->image), error);
 }
 
+/* The module counts the memory that it takes, but cannot count its own, which holds the script's
+ * scalar globals. The kernel also keeps a copy of the file while it loads it. */
+static bool check_memory(GBytes *image, GError **error)
+{
+	static const char key[] = "MemAvailable:";
+	g_autofree char *figures = file_read_trimmed("/proc/meminfo");
+	const char *line = figures ? strstr(figures, key) : NULL;
+	const uint64_t available =
+		line ? g_ascii_strtoull(line + strlen(key), NULL, 10) << 10 : UINT64_MAX;
+	const uint64_t size = elf_image_loaded_size(image) + g_bytes_get_size(image);
+
+	return size <= available / 2 ||
+	       fail(error,
+		    "the module would take %" PRIu64
+		    " MB, which is over half of the available memory: use fewer global strings, or lower MAXSTRINGLEN",
+		    size >> 20);
+}
+
 bool module_load(struct loaded_module *module, const struct job *job, pid_t target, GError **error)
 {
 	*module = (struct loaded_module){ .control = -1 };
 
 	g_autoptr(GArray) probed_files =
-		check_kernel(job, error) ? open_probed_files(job, error) : NULL;
+		check_kernel(job, error) && check_memory(job->image, error) ?
+			open_probed_files(job, error) :
+			NULL;
 
 	if (!probed_files)
 		return false;
