@@ -232,6 +232,7 @@ struct spile_status {
 	uint32_t finished; /* no record will follow those that are there */
 	uint64_t records_after_begin;
 	uint32_t has_fired[SPILE_TRIGGER_SIDES];
+	uint32_t has_failed; /* an error ended the run, and was not one that MAXERRORS allows */
 };
 
 /* Both count bytes since the start, and each has one writer and a cache line of its own. */

@@ -117,6 +117,7 @@ static bool run_loaded(struct trace *trace, GError **error)
 	ok &= reader_finish(reader, ok ? error : NULL);
 	ok &= module_control(&trace->module, SPILE_CONTROL_TOTALS, &totals, "read the totals",
 			     ok ? error : NULL);
+	renderer.profiles->is_partial = rings_status(&trace->module.rings)->has_failed;
 	if (rings_status(&trace->module.rings)->has_fired[SPILE_START])
 		ok &= reports_write(job->options, renderer.profiles, ok ? error : NULL);
 	renderer_deinit(&renderer);

@@ -307,6 +307,7 @@ static void stop(void)
 static void stop_for_failure(void)
 {
 	WRITE_ONCE(failed, true);
+	spile_transport_note_failure();
 	stop();
 }
 

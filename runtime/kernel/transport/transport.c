@@ -124,6 +124,11 @@ bool spile_transport_has_fired(enum spile_trigger_side side)
 	return smp_load_acquire(&status->has_fired[side]);
 }
 
+void spile_transport_note_failure(void)
+{
+	WRITE_ONCE(status->has_failed, true);
+}
+
 void spile_transport_announce_stop(void)
 {
 	WRITE_ONCE(status->stop_wanted, true);
