@@ -2,6 +2,7 @@
 #include "runtime/kernel/core/handler.h"
 #include "runtime/kernel/core/provider.h"
 #include "runtime/kernel/core/visit.h"
+#include "runtime/kernel/compat/files.h"
 
 #include <linux/mm.h>
 #include <linux/pid_namespace.h>
@@ -32,7 +33,7 @@ static void visit_all(const struct spile_probe_group *group)
 			spile_run_sleepable_for(&group->probes[i], task);
 		spile_visit = (struct visit){};
 		if (memory)
-			mmput(memory);
+			compat_mmput_without_waiting(memory);
 		put_task_struct(task);
 	}
 }

@@ -66,7 +66,7 @@ struct stack *spile_parse_stack(const struct spile_context *c, const struct spil
 /* user_stack.c. The second adds to the handler's stack, and may be given room for each new frame's
  * stack pointer. */
 bool spile_has_program(const struct spile_context *c);
-void spile_walk_user_stack(const struct spile_context *c, int64_t most, u64 *stack_pointers);
+void spile_walk_user_stack(struct spile_context *c, int64_t most, u64 *stack_pointers);
 
 /* table.c: gives equal texts one number, or 0 if there is no room. `text` is aligned, and is padded
  * here with NULs up to a multiple of 16 bytes. */

@@ -91,8 +91,10 @@ static bool can_read_memory(u64 stack_pointer)
 	       !copy_from_user_nofault(&byte, (const void __user *)stack_pointer, sizeof(byte));
 }
 
-static void add_frames(struct stack *stack, struct walk *walk, bool is_readable, int64_t most)
+static void add_frames(struct spile_context *c, struct walk *walk, bool is_readable, int64_t most)
 {
+	struct stack *stack = stack_of(c);
+	const u32 first = stack->count;
 	const struct layout *layout;
 
 	rcu_read_lock();
@@ -110,6 +112,8 @@ static void add_frames(struct stack *stack, struct walk *walk, bool is_readable,
 	stack->count += spile_walk(walk, stack->frames + stack->count, stack_depth_for(most));
 	pagefault_enable();
 	rcu_read_unlock();
+	spile_charge(c, (stack->count - first) * WORK_TO_UNWIND_A_USER_FRAME +
+				(WALK_BUDGET - walk->budget) * WORK_PER_STEP_OF_FRAME_DATA);
 	stack_end(stack, walk->ending, most);
 }
 
@@ -167,7 +171,7 @@ static void add_visited_frames(struct stack *stack, int64_t most, u64 *stack_poi
 }
 
 /* Frame data for 32-bit programs is not read, so theirs end after one frame. */
-void spile_walk_user_stack(const struct spile_context *c, int64_t most, u64 *stack_pointers)
+void spile_walk_user_stack(struct spile_context *c, int64_t most, u64 *stack_pointers)
 {
 	struct stack *stack = stack_of(c);
 	struct pt_regs *regs =
@@ -181,7 +185,7 @@ void spile_walk_user_stack(const struct spile_context *c, int64_t most, u64 *sta
 	start_from(&walk, regs, current->mm);
 	walk.registers[UNWIND_IP] = real_address(regs->ip);
 	walk.stack_pointers = stack_pointers;
-	add_frames(stack, &walk, user_64bit_mode(regs), most);
+	add_frames(c, &walk, user_64bit_mode(regs), most);
 }
 
 int64_t spile_add_user_stack(struct spile_context *c, int64_t filled, int64_t most)
@@ -205,7 +209,7 @@ int64_t spile_take_user_stack_from(struct spile_context *c, int64_t address, int
 	};
 
 	if (spile_has_program(c))
-		add_frames(stack, &walk, true, -1);
+		add_frames(c, &walk, true, -1);
 	return stack->count;
 }
 

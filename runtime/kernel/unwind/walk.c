@@ -1,8 +1,6 @@
 #include "runtime/kernel/unwind/walk.h"
 
 enum {
-	/* Instructions of frame data for one stack, which bounds the time with interrupts off. */
-	BUDGET = 50000,
 	WORD = sizeof(uint64_t),
 	/* How far into a function that has no frame data it can still have pushed nothing. */
 	LONGEST_LEAF = 256,
@@ -220,7 +218,7 @@ uint32_t spile_walk(struct walk *walk, struct spile_frame *frames, uint32_t most
 	uint32_t count = 0;
 	uint64_t address;
 
-	walk->budget = BUDGET;
+	walk->budget = WALK_BUDGET;
 	while (walk_register(walk, UNWIND_IP, &address)) {
 		const uint32_t exact = walk->is_exact ? SPILE_FRAME_EXACT : 0;
 		struct spile_frame *frame = &frames[count];

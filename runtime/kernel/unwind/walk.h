@@ -17,7 +17,8 @@ struct mapping {
 };
 
 enum {
-	RULE_CACHE_BITS = 10
+	RULE_CACHE_BITS = 10,
+	WALK_BUDGET = 50000, /* instructions of frame data for one stack, which bounds its time */
 };
 
 /* For one walk at a time. Start from zeros. */
