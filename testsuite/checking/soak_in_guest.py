@@ -1,6 +1,7 @@
 """soak_in_guest.py PART: one part of the soak, under a load of forks, execs, mmaps and signals."""
 
 import contextlib
+import itertools
 import mmap
 import os
 import random
@@ -99,6 +100,47 @@ def together():
     assert not loaded("varied") and has_no_probes()
 
 
+@contextlib.contextmanager
+def kprobe_events():
+    """They are made as perf and bpftrace make theirs."""
+    tracing = Path("/sys/kernel/debug/tracing")
+    (tracing / "kprobe_events").write_text("r:soak/a sprint_symbol\nr:soak/b copy_from_user_nofault\n"
+                                           "p:soak/c __unwind_start\np:soak/d vfs_read+5\nr:soak/e do_mmap\n")
+    (tracing / "events/soak/enable").write_text("1")
+    try:
+        yield
+        assert any(int(line.split()[1]) for line in (tracing / "kprobe_profile").read_text().splitlines())
+    finally:
+        (tracing / "events/soak/enable").write_text("0")
+        (tracing / "kprobe_events").write_text("")
+
+
+def run_together(modules):
+    """Returns how many hits were skipped for coming inside another probe."""
+    runs = [start(module) for module in modules]
+    for _ in range(20):
+        Path("/proc/uptime").read_text()
+        time.sleep(0.1)
+    errors = [stop(run)[1] for run in runs]
+    assert all(re.search(r"WARNING: [1-9]\d* hits", text) for text in errors), errors
+    return sum(map(int, re.findall(r"missed (\d+) hits that came inside", "".join(errors))))
+
+
+def pairs():
+    """With no optimisation, each probe within a function is a breakpoint and a single step."""
+    modules = sorted(path.stem for path in Path().glob("pair_*.ko"))
+    groups = [*itertools.combinations(modules, 2), modules]
+    nested = 0
+    with load():
+        for is_optimised in "01":
+            Path("/proc/sys/debug/kprobes-optimization").write_text(is_optimised)
+            nested += sum(map(run_together, groups))
+            with kprobe_events():
+                nested += run_together(modules)
+    assert nested and not loaded("pair_") and has_no_probes()
+    print(f"{2 * len(groups) + 2} groups of runs, with {nested} hits inside other probes")
+
+
 def hotplug():
     online, take = Path("/sys/devices/system/cpu/cpu1/online"), Path("/proc/systemtap/sampler/take")
     with load():
@@ -174,4 +216,5 @@ os.environ["PATH"] = f"/dev/shm:{os.environ['PATH']}"
 if not Path("/dev/shm/spile-run").exists():
     shutil.copy(shutil.which("spile-run"), "/dev/shm")
 random.seed(0)
-{part.__name__: part for part in (cycles, together, hotplug, unloading, memory, everything, generated)}[sys.argv[1]]()
+PARTS = cycles, together, pairs, hotplug, unloading, memory, everything, generated
+{part.__name__: part for part in PARTS}[sys.argv[1]]()

@@ -1,15 +1,9 @@
-"""The soak's part "returns": return probes on real programs. soak_returns_in_guest.py runs what this builds.
+"""The soak's part "returns": return probes on real programs. soak_returns_in_guest.py runs what this builds."""
 
-soak_returns.py alone runs it on KERNEL."""
-
-import os
-import sys
-import tempfile
 from pathlib import Path
 
-from guests import HERE, boot, checking_kernel, reports_in
+from guests import HERE
 
-from kernels import MAIN
 from support import FIXTURES, succeed
 
 IN_GUEST = HERE / "soak_returns_in_guest.py"
@@ -43,18 +37,3 @@ def prepare(kernel: str, folder: Path) -> None:
         points = ", ".join(f'process("{file}").{tail}.return' for file, tail in places)
         succeed("spile", "-r", kernel, "-p4", "-DSTP_NO_OVERLOAD", "-m", f"returns_{name}", "-e", BALANCE % points,
                 cwd=folder)
-
-
-def main() -> None:
-    kernel = os.environ.get("KERNEL", MAIN)
-    kernel = checking_kernel(kernel) if kernel in ("memory", "realtime") else kernel
-    folder = Path(tempfile.mkdtemp("-soak"))
-    prepare(kernel, folder)
-    verdict, failed = boot(kernel, folder, [
-        f"/usr/bin/python3 -SEu {IN_GUEST} >returns.out 2>&1 && touch returns.ok\ndmesg -c >returns.log"])
-    print(f"the guest in {folder}: {verdict}", (folder / "returns.out").read_text(), sep="\n")
-    sys.exit(failed or not (folder / "returns.ok").exists() or bool(reports_in((folder / "returns.log").read_text())))
-
-
-if __name__ == "__main__":
-    main()
