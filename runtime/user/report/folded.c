@@ -25,11 +25,14 @@ static void write_node(FILE *out, const struct call_node *node)
 		write_node(out, &child);
 }
 
-bool write_folded(FILE *out, const struct profiles *profiles G_GNUC_UNUSED,
-		  const struct profile *profile, GError **error G_GNUC_UNUSED)
+/* The format has no comments, so a partial report is marked by a stack that weighs nothing. */
+bool write_folded(FILE *out, const struct profiles *profiles, const struct profile *profile,
+		  GError **error G_GNUC_UNUSED)
 {
 	g_auto(call_tree) tree = call_tree_of(profile);
 
+	if (profiles->is_partial)
+		fputs("[" PARTIAL_TEXT "] 0\n", out);
 	write_node(out, &tree.root);
 	return true;
 }

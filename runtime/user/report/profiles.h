@@ -7,7 +7,8 @@
 #define SPANS_PROFILE "spans"
 
 /* Ends a report's title. */
-#define PARTIAL_NOTE " (partial: an error ended the run early)"
+#define PARTIAL_TEXT "partial: an error ended the run early"
+#define PARTIAL_NOTE " (" PARTIAL_TEXT ")"
 
 enum frame_sort {
 	FRAME_OF_PROGRAM,
