@@ -7,8 +7,8 @@
  *
  * - If interrupts were on when its probe fired, the hit pauses: it lets the waiting interrupts in,
  *   and goes on. It keeps its CPU and its locks, so it stays atomic on its globals. Soft interrupts
- *   wait for its end. Only LONGEST_HIT_SECONDS limits it. timer.c arranges for a timer's report to
- * be such a hit.
+ *   wait for its end. Only LONGEST_HIT_SECONDS limits it. timer.c arranges for a timer's report
+ *   to be such a hit.
  * - Otherwise interrupts cannot be turned on, and the hit fails once it has done `most_work`.
  *
  * Probes fire in those interrupts too. So for the pause, the hit is set aside with its record, and

@@ -90,18 +90,28 @@ int64_t spile_take_kernel_stack(struct spile_context *c, int64_t most, int64_t w
 	return stack->count;
 }
 
+static void unwind_if_still(struct stack *stack, struct task_struct *task)
+{
+	if (!(task->flags & PF_EXITING) && (task == current || !READ_ONCE(task->on_cpu)))
+		stack_end(stack, unwind(stack, task, NULL, stack_depth_for(-1)), -1);
+}
+
 /*
  * The unwinder copes with a stack that is in use, but not with one that has been freed, and before
  * kernel 5.18 that did not wait for RCU. A task needs its pi_lock both to be woken and to die, so
  * that lock keeps the stack. If it cannot be had, the handler most likely runs under it already, as
  * one on a wakeup does.
  */
-static bool pin_stack(struct task_struct *task)
+static void pin_and_unwind(struct stack *stack, struct task_struct *task)
 {
-	for (u32 tries = 0; task != current && tries < PIN_TRIES; tries++, cpu_relax())
-		if (raw_spin_trylock(&task->pi_lock))
-			return true;
-	return false;
+	for (u32 tries = 0; task != current && tries < PIN_TRIES; tries++, cpu_relax()) {
+		if (raw_spin_trylock(&task->pi_lock)) {
+			unwind_if_still(stack, task);
+			raw_spin_unlock(&task->pi_lock);
+			return;
+		}
+	}
+	unwind_if_still(stack, task);
 }
 
 int64_t spile_take_task_stack(struct spile_context *c, int64_t id)
@@ -109,16 +119,12 @@ int64_t spile_take_task_stack(struct spile_context *c, int64_t id)
 	struct stack *stack = stack_emptied(c);
 	struct task_struct *task;
 	unsigned long flags;
-	bool is_pinned;
 
 	rcu_read_lock();
 	local_irq_save(flags);
 	task = pid_task(find_pid_ns(id, &init_pid_ns), PIDTYPE_PID);
-	is_pinned = task && pin_stack(task);
-	if (task && !(task->flags & PF_EXITING) && (task == current || !READ_ONCE(task->on_cpu)))
-		stack_end(stack, unwind(stack, task, NULL, stack_depth_for(-1)), -1);
-	if (is_pinned)
-		raw_spin_unlock(&task->pi_lock);
+	if (task)
+		pin_and_unwind(stack, task);
 	local_irq_restore(flags);
 	rcu_read_unlock();
 	spile_charge(c, (stack->count + FRAMES_OF_A_HANDLER) * WORK_TO_UNWIND_A_KERNEL_FRAME);
