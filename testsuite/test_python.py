@@ -147,7 +147,9 @@ class TestScripts:
         table = table_of(text)
         assert re.match(r"GIL: \d+%, Active: \d+%, Threads: 2\n\n +%Own +%Total +OwnTime +TotalTime  "
                         r"Function \(filename:line\)\n", text)
-        assert text.count("%Own") == 1 and "\033" not in text and "nap" not in text
+        assert text.count("%Own") == 1 and "\033" not in text
+        # The thread that naps is on a CPU only on its way to sleep, which can take one sample or two.
+        assert sum(figures[3] for name, figures in table.items() if name.startswith("nap")) <= 0.02
         assert table["heavy (workers.py:16)"][3] == pytest.approx(2.25, rel=0.15)
         assert table["light (workers.py:20)"][3] == pytest.approx(0.75, rel=0.15)
         assert next(iter(table)) == "spin (workers.py:12)"
