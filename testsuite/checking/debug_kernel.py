@@ -2,8 +2,8 @@
 
 CHECKING is "memory", which is the default, "newest" or "realtime".
 
-Any report from the kernel is a failure. A case's own output is compared only to be counted: this kernel is far slower
-than those that the cases were written for, and lacks most drivers.
+Any report from the kernel is a failure. So is other output than a case expects, unless EXPLAINED says why: these kernels
+are far slower than those that the cases were written for, and lack most drivers.
 """
 
 import fnmatch
@@ -22,9 +22,10 @@ from cases import Case
 from support import TOP
 
 LOAD = "sh -c 'ls -l /usr >/dev/null; /usr/bin/python3 -SEc \"import time; time.sleep(0.3)\"; sync'"
-# Only these kernels show the first, and only one of them has frame pointers for the others.
-MUST_PASS = ("signing", "stack_probes", "stack_first_caller")
-TIMED_OUT = 124
+EXPLAINED = {
+}
+PYDUMP = """mkfifo started; /usr/bin/python3 -SEuc 'import time; print(); time.sleep(300)' >started & read -r _ <started
+spile-run $MODULE -w -o /dev/null -x $!; status=$?; kill $!; exit $status"""
 SIGNING = """echo 1 >/sys/module/module/parameters/sig_enforce
 spile-run $MODULE; spile-run signed.ko; spile-run stranger.ko"""
 
@@ -32,7 +33,8 @@ spile-run $MODULE; spile-run signed.ko; spile-run stranger.ko"""
 def example_case(path):
     arguments = ["syscall.read", "syscall.read.return"] if path.stem == "periods" else []
     return Case(Path(f"bundled_{path.stem.replace('-', '_')}.stp"), text=path.read_text(),
-                options=["-g", "-DSTP_NO_OVERLOAD", *arguments], run=f"-w -o /dev/null --exec {LOAD}")
+                options=["-g", "-DSTP_NO_OVERLOAD", *arguments], run=f"-w -o /dev/null --exec {LOAD}",
+                shell=PYDUMP.splitlines() if path.stem == "pydump" else [])
 
 
 def signing_case(tree):
@@ -75,12 +77,12 @@ def judge(case, folder):
     if reports := reports_in(log.read_text()):
         return f"FAILED: {reports[0]}; see {log}", True
     code = int(status.read_text().split()[0])
-    if code == TIMED_OUT:
-        return "ran out of time with no report", False
     try:
         case.check(code, stdout.read_text(errors="replace"), stderr.read_text(errors="replace"))
     except AssertionError:
-        return ("FAILED", True) if case.name in MUST_PASS else ("ran with no report, but with other output", False)
+        if case.name in EXPLAINED:
+            return f"gave other output: {EXPLAINED[case.name]}", False
+        return f"FAILED: other output, and status {code}; see {stdout} and {stderr.name}", True
     return "passed", False
 
 
