@@ -25,7 +25,7 @@ CALLED_BY_HANDLERS = ["sprint_symbol", "__unwind_start", "copy_from_user_nofault
                       "vscnprintf", "irq_work_queue", "ktime_get_mono_fast_ns"]
 MEDDLING = """{
     if (@count(hits) < 50 || randint(200) == 0) {
-        names[symname(stack(0))] += pid2task(pid()) != 0; order[ktime_get_ns() % 40] = 1
+        names[user_mode() ? "" : symname(stack(0))] += pid2task(pid()) != 0; order[ktime_get_ns() % 40] = 1
         foreach (key+ in order) break
         try { n = user_long(8) } catch { print("") }
     }
