@@ -10,10 +10,10 @@
 #include "runtime/kernel/compat/realtime.h"
 #include "runtime/kernel/core/gate.h"
 #include "runtime/kernel/core/session.h"
+#include "runtime/kernel/core/stack_room.h"
 #include "runtime/kernel/core/timing.h"
 #include "runtime/kernel/script.h"
 #include "runtime/kernel/transport/ring.h"
-#include "runtime/kernel/core/stack_room.h"
 
 #include <linux/irqflags.h>
 #include <linux/percpu.h>

@@ -68,7 +68,7 @@ static bool should_break_in(struct uprobe_consumer *consumer, struct mm_struct *
 
 COMPAT_UPROBE_FILTER(filter, should_break_in)
 
-static bool is_wanted(const struct spile_probe *probe, const struct pt_regs *regs)
+static __always_inline bool is_wanted(const struct spile_probe *probe, const struct pt_regs *regs)
 {
 	const struct spile_uprobe_details *details = details_of(probe);
 
@@ -77,7 +77,7 @@ static bool is_wanted(const struct spile_probe *probe, const struct pt_regs *reg
 	       spile_watch_covers(&details->watch, current, current->mm);
 }
 
-static void run_here(const struct spile_probe *probe, struct pt_regs *regs)
+static __always_inline void run_here(const struct spile_probe *probe, struct pt_regs *regs)
 {
 	u64 words[SPILE_CODE_WORDS] = { [SPILE_WORD_BIAS] = regs->ip - details_of(probe)->address };
 
@@ -104,6 +104,16 @@ static int on_hit(struct uprobe_consumer *consumer, COMPAT_UPROBE_LAST_PARAMETER
 		spile_user_return_leave(regs, at->kernel.inode, at->kernel.offset,
 					at->probes + ends[ROLE_ENTRY],
 					ends[ROLE_OWN_EXIT] - ends[ROLE_ENTRY]);
+	return 0;
+}
+
+/* Most breakpoints have one probe and no part in a return, and are spared the loops of on_hit. */
+static int on_plain_hit(struct uprobe_consumer *consumer, COMPAT_UPROBE_LAST_PARAMETERS(regs))
+{
+	const struct spile_probe *probe = breakpoint_of(consumer)->probes[0];
+
+	if (is_wanted(probe, regs))
+		run_here(probe, regs);
 	return 0;
 }
 
@@ -141,17 +151,17 @@ static int compare_numbers(u64 a, u64 b)
 
 static int compare_instructions(const struct use *a, const struct use *b)
 {
-	return compare_numbers((u64)a->inode, (u64)b->inode) ?:
-							       compare_numbers(a->offset, b->offset);
+	if (a->inode != b->inode)
+		return compare_numbers((u64)a->inode, (u64)b->inode);
+	return compare_numbers(a->offset, b->offset);
 }
 
 static int compare_uses(const void *left, const void *right)
 {
 	const struct use *a = left, *b = right;
+	const int order = compare_instructions(a, b) ?: compare_numbers(a->role, b->role);
 
-	return compare_instructions(a, b)		 ?:
-		       compare_numbers(a->role, b->role) ?:
-		       compare_numbers(a->probe->number, b->probe->number);
+	return order ?: compare_numbers(a->probe->number, b->probe->number);
 }
 
 static void gather_breakpoints(struct use *uses, u32 count)
@@ -199,6 +209,8 @@ static int put_in(struct breakpoint *at)
 
 	for (u32 i = 0; i < at->ends[ROLE_PLACE]; i++)
 		semaphore = semaphore ?: details_of(at->probes[i])->semaphore;
+	if (at->ends[ROLE_PLACE] == 1 && at->ends[ROLES - 1] == 1)
+		at->kernel.consumer.handler = on_plain_hit;
 	result = at->kernel.offset ? compat_uprobe_register(&at->kernel, semaphore) : -EOPNOTSUPP;
 	at->is_registered = !result;
 	for (u32 i = 0; i < at->ends[ROLES - 1]; i++)
@@ -236,14 +248,14 @@ static u32 count_processes(void)
 static int arm(const struct spile_probe_group *group)
 {
 	const u32 processes = count_processes();
-	int result = spile_watch_start()	     ?:
-			     plan_breakpoints(group) ?:
-						       spile_user_returns_start(group);
+	int result = spile_watch_start() ?: plan_breakpoints(group);
 
-	for (u32 i = 0; !result && i < breakpoint_count; i++)
-		result = fatal_signal_pending(current)			 ? -EINTR :
-			 check_room_for_page(&breakpoints[i], processes) ?:
-									   put_in(&breakpoints[i]);
+	result = result ?: spile_user_returns_start(group);
+	for (u32 i = 0; !result && i < breakpoint_count; i++) {
+		if (fatal_signal_pending(current))
+			return -EINTR;
+		result = check_room_for_page(&breakpoints[i], processes) ?: put_in(&breakpoints[i]);
+	}
 	return result;
 }
 
