@@ -187,7 +187,7 @@ static int on_open(struct kprobe *kprobe, struct pt_regs *regs)
 	bool matches;
 
 	if (!trigger || current->tgid == spile_tracer_pid(NULL) || !current->fs ||
-	    !may_have_path(file, trigger->text))
+	    file->f_flags & O_PATH || !may_have_path(file, trigger->text))
 		return 0;
 	if (COMPAT_SPINLOCKS_SLEEP) {
 		if (spile_defer_call(on_open_later, (u64)file))
@@ -202,7 +202,11 @@ static int on_open(struct kprobe *kprobe, struct pt_regs *regs)
 	return 0;
 }
 
-static struct kprobe open_probe = { .symbol_name = "security_file_open", .pre_handler = on_open };
+/* A kernel without security modules has no such hook, so there its caller is probed. */
+static struct kprobe open_probe = {
+	.symbol_name = IS_ENABLED(CONFIG_SECURITY) ? "security_file_open" : "do_dentry_open",
+	.pre_handler = on_open,
+};
 static struct hook hooks[] = { { "sched_process_exec", on_exec },
 			       { "sched_process_exit", on_exit } };
 static const u32 hook_kinds[] = { BIT(SPILE_ON_EXEC) | BIT(SPILE_ON_MARK), BIT(SPILE_ON_EXIT) };
