@@ -6,14 +6,14 @@ here=$(cd "$(dirname "$0")" && pwd)
 scripts=$here/../../scripts
 unset MAKEFLAGS MAKELEVEL
 case $1 in
-memory) suite=bookworm options=memory ;;
-newest) suite=trixie-backports options=memory ;;
-realtime) suite=trixie-backports options=realtime ;;
+memory) suite=bookworm options=(common.config memory.config) ;;
+newest) suite=trixie-backports options=(common.config memory.config newest.config) ;;
+realtime) suite=trixie-backports options=(common.config realtime.config) ;;
 *) echo "there is no checking kernel named '$1': choose memory, newest or realtime" >&2 && exit 2 ;;
 esac
 "$scripts/install-packages" dwarves bc libssl-dev lz4 >&2
 release=$("$scripts/fetch-kernel" --source "$suite")
-key=$(cat - "$here/common.config" "$here/$options.config" <<<"$release" | sha256sum | cut -c1-16)
+key=$(cat - "${options[@]/#/$here/}" <<<"$release" | sha256sum | cut -c1-16)
 home=$HOME/.cache/spile-tests/kernel-$key
 
 if [ ! -e "$home/done" ]; then
@@ -23,7 +23,7 @@ if [ ! -e "$home/done" ]; then
 		tar -xf "${SPILE_KERNELS:-${XDG_CACHE_HOME:-$HOME/.cache}/spile/guests}/$suite"/usr/src/linux-source-*.tar.xz \
 			-C "$home" --one-top-level=tree --strip-components=1
 	cd "$home/tree"
-	cat "$here/common.config" "$here/$options.config" >wanted.config
+	cat "${options[@]/#/$here/}" >wanted.config
 	make -s allnoconfig KCONFIG_ALLCONFIG=wanted.config >&2
 	missing=$(grep '^CONFIG_.*=[^n]' wanted.config | grep -vxFf .config || true)
 	[ -z "$missing" ] || { echo "the kernel did not take these options: $missing" >&2 && exit 1; }
