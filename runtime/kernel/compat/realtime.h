@@ -27,8 +27,9 @@
 #endif
 
 /* Runs in the interrupt itself, where under PREEMPT_RT the usual kind waits for a tick and a
- * thread. Its function may queue work, but not wake a wait queue. */
-#ifdef IRQ_WORK_INIT_HARD
+ * thread. There its function may queue work, but not wake a wait queue or allocate. Elsewhere the
+ * usual kind is as prompt, and lockdep would hold the other to those same rules. */
+#if defined(CONFIG_PREEMPT_RT) && defined(IRQ_WORK_INIT_HARD)
 #define COMPAT_DEFINE_PROMPT_IRQ_WORK(name, function) \
 	struct irq_work name = IRQ_WORK_INIT_HARD(function)
 #else
