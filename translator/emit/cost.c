@@ -21,6 +21,8 @@ enum {
 	COST_PER_INLINED_FUNCTION = 24 << 10,
 	/* Each has its own inlined copy of the hash table's code. */
 	COST_PER_ARRAY = 200 << 10,
+	/* Each that is no array has the inlined code of `<<<`, and often a report at the end. */
+	COST_PER_AGGREGATE = 32 << 10,
 	/* The rest of 1 GB is for the programs themselves. */
 	LARGEST_COST_MB = 900,
 };
@@ -47,6 +49,8 @@ void charge_for_declarations(struct module_writer *module)
 	LIST_FOR_EACH(global, module->program->globals)
 		if (global->key_count && (global->reads || global->writes))
 			charge(module, COST_PER_ARRAY);
+		else if (global->type == TYPE_AGGREGATE)
+			charge(module, COST_PER_AGGREGATE);
 	LIST_FOR_EACH(function, module->program->functions)
 		if (function->routine.body)
 			charge(module, COST_PER_INLINED_FUNCTION);
