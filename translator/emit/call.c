@@ -31,6 +31,7 @@ const char *emit_call(struct emitter *emitter, const struct function *function,
 	} else {
 		const uint32_t frame_top = emitter->frame_top;
 
+		charge_for_call(emitter->module);
 		g_string_printf(call, "%s(c, frame + %u",
 				c_name(emitter->module, function, "f", function->name), frame_top);
 		if (!function_is_guarded(function))

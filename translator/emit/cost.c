@@ -19,6 +19,7 @@ enum {
 	COST_PER_FUNCTION = 4 << 10,
 	/* A script's function is analysed by itself, and again where it is inlined. */
 	COST_PER_INLINED_FUNCTION = 24 << 10,
+	COST_PER_CALL = 6 << 10,
 	/* Each has its own inlined copy of the hash table's code. */
 	COST_PER_ARRAY = 200 << 10,
 	/* Each that is no array has the inlined code of `<<<`, and often a report at the end. */
@@ -54,6 +55,11 @@ void charge_for_declarations(struct module_writer *module)
 	LIST_FOR_EACH(function, module->program->functions)
 		if (function->routine.body)
 			charge(module, COST_PER_INLINED_FUNCTION);
+}
+
+void charge_for_call(struct module_writer *module)
+{
+	charge(module, COST_PER_CALL);
 }
 
 void charge_for_function(struct module_writer *module, size_t size)

@@ -205,6 +205,7 @@ bool emit_outlined(struct emitter *emitter, struct stmt *stmt);
 
 /* cost.c. Once these find the script too large, nothing more need be emitted. */
 void charge_for_declarations(struct module_writer *module);
+void charge_for_call(struct module_writer *module);
 /* `size` is the length of a C function's text. */
 void charge_for_function(struct module_writer *module, size_t size);
 /* For all of the finished file that is not a function. */
