@@ -202,10 +202,15 @@ static bool supply_next(struct supplier *supplier, bool waits)
 	g_ptr_array_add(supplier->files, file);
 	g_hash_table_add(supplier->undescribed, file);
 	g_mutex_unlock(&supplier->mutex);
-	if (supplier->old_images >= 0)
+	if (supplier->old_images >= 0) {
 		describe(file, lane);
-	else
-		g_thread_pool_push(lane->queue, file, NULL);
+		return true;
+	}
+	g_thread_pool_push(lane->queue, file, NULL);
+	/* A process is held for this file, and for none of those that were mapped before the run.
+	 */
+	if (waits)
+		g_thread_pool_move_to_front(lane->queue, file);
 	return true;
 }
 
