@@ -2,8 +2,8 @@
 
 CHECKING is "memory", which is the default, "newest" or "realtime".
 
-Any report from the kernel is a failure. So is other output than a case expects, unless EXPLAINED says why: these kernels
-are far slower than those that the cases were written for, and lack most drivers.
+Any report from the kernel is a failure. So is other output than a case expects, unless EXPLAINED says why: these
+kernels are far slower than those that the cases were written for, and lack most drivers.
 """
 
 import fnmatch
