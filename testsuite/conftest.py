@@ -68,6 +68,11 @@ def in_empty_folder(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
 
 
+def pytest_make_parametrize_id(val, argname):
+    """Every worker must give a test the same name, and a file's bytes can hold the time, as gzip's do."""
+    return argname if isinstance(val, bytes) else None
+
+
 @pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(items):
     """Tests that share a boot or a build go to one worker. They come first, so that no worker is left with one."""
