@@ -10,7 +10,7 @@
 /* A comment. The version covers what this file describes. */
 #define PPROF_MARK "spile profile, format "
 #define PPROF_VERSION "1"
-/* Another, which a run that failed has. */
+/* Another, which a run that failed has. Saved files hold it, so it cannot change as a title can. */
 #define PPROF_PARTIAL "partial: an error ended the run early"
 
 /* The start of a mapping's file, by enum frame_sort. The frame's own image follows it. */

@@ -207,8 +207,7 @@ static bool supply_next(struct supplier *supplier, bool waits)
 		return true;
 	}
 	g_thread_pool_push(lane->queue, file, NULL);
-	/* A process is held for this file, and for none of those that were mapped before the run.
-	 */
+	/* A process is held for this file, but for none that was mapped before the run. */
 	if (waits)
 		g_thread_pool_move_to_front(lane->queue, file);
 	return true;
