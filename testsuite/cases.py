@@ -67,7 +67,7 @@ def holds(condition, kernel):
     if condition == "module-types":
         return kernel in WITH_DWARF or holds("DEBUG_INFO_BTF_MODULES", kernel)
     assert condition.isupper(), f"unknown condition {condition}"
-    return f"\nCONFIG_{condition}=y" in config_of(kernel)
+    return re.search(f"^CONFIG_{condition}=[ym]$", config_of(kernel), re.M) is not None
 
 
 def read_case(path, kernel=MAIN):

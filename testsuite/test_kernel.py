@@ -28,7 +28,12 @@ def build_programs(folder):
     shutil.copytree(TOP / "examples", folder / "examples")
 
 
+def modules_in(folder):
+    return {(path.name, path.stat().st_mtime_ns) for path in folder.glob("*.ko")}
+
+
 def prepare_case(case, kernel, folder):
+    others = modules_in(folder)
     for command in case.build:
         shell(command, kernel, cwd=folder)
     case.complete(folder)
@@ -36,6 +41,7 @@ def prepare_case(case, kernel, folder):
         shutil.copy(case.path, folder)
     succeed("spile", "-r", kernel, "-p4", "-m", case.name, "-" if case.text else case.path.name,
             "-I", TESTSUITE / "library", *case.options, stdin=case.text, cwd=folder)
+    assert not (lost := others - modules_in(folder)), f"it overwrote the modules of other cases: {lost}"
     return [f"MODULE={case.name}.ko", *(case.shell or [f'exec spile-run "$MODULE" {case.run}'])]
 
 

@@ -24,7 +24,6 @@ from support import TOP
 LOAD = "sh -c 'ls -l /usr >/dev/null; /usr/bin/python3 -SEc \"import time; time.sleep(0.3)\"; sync'"
 EXPLAINED = {
     "tapset_disk": "it needs vfat, ext4 and a RAM disk",
-    "tapset_packets": "three of its probes need netfilter's hooks for ARP",
 }
 PYDUMP = """started=/dev/shm/python_started; mkfifo $started
 /usr/bin/python3 -SEuc 'import time; print(); time.sleep(300)' >$started & read -r _ <$started
