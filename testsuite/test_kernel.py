@@ -20,6 +20,13 @@ CASES = cases_in("kernel") + [generated_case(seed, TESTSUITE) for seed in range(
 NESTED_HITS = re.compile(r"^WARNING: probe .* missed \d+ hits that came inside another probe\n", re.M)
 
 
+def without_chance_misses(case, stderr):
+    """Keeps only those warnings of nested hits that the case brings about on purpose, and so expects."""
+    expected = [wanted if is_pattern else re.escape(wanted) for is_pattern, wanted in case.stderr]
+    return NESTED_HITS.sub(
+        lambda line: line[0] if any(re.fullmatch(wanted + "\n", line[0]) for wanted in expected) else "", stderr)
+
+
 def build_programs(folder):
     for source in (TESTSUITE / "programs").glob("*.c"):
         narrow = ["-m32", "-nostdlib", "-fno-pie", "-fno-stack-protector"]
@@ -75,7 +82,7 @@ def test_case(boot, kernel, case):
         assert case.refusal in boot(kernel).failures.get(case.name, "it was not refused")
     else:
         outcome = boot(kernel).outcome(case.name)
-        stderr = NESTED_HITS.sub("", outcome.stderr) if version_of(kernel) < (5, 18) else outcome.stderr
+        stderr = without_chance_misses(case, outcome.stderr) if version_of(kernel) < (5, 18) else outcome.stderr
         case.check(outcome.status, outcome.stdout, stderr)
 
 
