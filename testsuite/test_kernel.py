@@ -7,7 +7,7 @@ import shutil
 import pytest
 
 from batch import Batch
-from cases import cases_in
+from cases import agreeing, cases_in
 from generate_gdb import gdb_cases
 from generate_tables import generated_case
 from kernels import KERNELS, MAIN, version_of
@@ -22,9 +22,8 @@ NESTED_HITS = re.compile(r"^WARNING: probe .* missed \d+ hits that came inside a
 
 def without_chance_misses(case, stderr):
     """Keeps only those warnings of nested hits that the case brings about on purpose, and so expects."""
-    expected = [wanted if is_pattern else re.escape(wanted) for is_pattern, wanted in case.stderr]
     return NESTED_HITS.sub(
-        lambda line: line[0] if any(re.fullmatch(wanted + "\n", line[0]) for wanted in expected) else "", stderr)
+        lambda line: line[0] if any(agreeing([wanted], line[0]) == line[0] for wanted in case.stderr) else "", stderr)
 
 
 def build_programs(folder):
