@@ -19,56 +19,56 @@ ARFLAGS = cr
 libspile_a_SOURCES = \
 	lib/base/arena.c lib/base/arena.h \
 	lib/base/cache.c lib/base/cache.h \
-	lib/base/diagnostics.c lib/base/diagnostics.h \
+	translator/diagnostics/diagnostics.c translator/diagnostics/diagnostics.h \
 	lib/base/failure.c lib/base/failure.h \
 	lib/base/files.c lib/base/files.h \
-	lib/base/install.c lib/base/install.h \
+	lib/cli/install.c lib/cli/install.h \
 	lib/base/interrupts.h \
-	lib/base/memory_limit.c lib/base/memory_limit.h \
+	lib/cli/memory_limit.c lib/cli/memory_limit.h \
 	lib/base/numbers.c lib/base/numbers.h \
-	lib/base/run_options.c lib/base/run_options.h \
+	lib/cli/run_options.c lib/cli/run_options.h \
 	lib/base/scratch.c lib/base/scratch.h \
-	lib/base/source.c lib/base/source.h \
+	translator/diagnostics/source.c translator/diagnostics/source.h \
 	lib/base/spawn.c lib/base/spawn.h \
 	lib/base/suggest.c lib/base/suggest.h \
 	lib/base/text.c lib/base/text.h \
-	lib/base/trigger.c lib/base/trigger.h \
-	lib/debuginfo/abi.c \
-	lib/debuginfo/binary.c lib/debuginfo/binary.h \
-	lib/debuginfo/btf_types.c lib/debuginfo/btf_types.h \
-	lib/debuginfo/code.h \
-	lib/debuginfo/code_lines.c \
-	lib/debuginfo/code_search.c \
-	lib/debuginfo/code_variables.c \
-	lib/debuginfo/ctype.c lib/debuginfo/ctype.h \
-	lib/debuginfo/debug_search.c lib/debuginfo/debug_search.h \
-	lib/debuginfo/description.c \
-	lib/debuginfo/dwarf_entry.c lib/debuginfo/dwarf_entry.h \
-	lib/debuginfo/dwarf_index.c lib/debuginfo/dwarf_index.h \
-	lib/debuginfo/dwarf_location.c lib/debuginfo/dwarf_location.h \
-	lib/debuginfo/dwarf_scan.c \
-	lib/debuginfo/dwarf_types.c lib/debuginfo/dwarf_types.h \
-	lib/debuginfo/elf_image.c lib/debuginfo/elf_image.h \
-	lib/debuginfo/exits.c lib/debuginfo/exits.h \
-	lib/debuginfo/extents.c lib/debuginfo/extents.h \
-	lib/debuginfo/frames.c lib/debuginfo/frames.h \
-	lib/debuginfo/hazards.c \
-	lib/debuginfo/kallsyms.c lib/debuginfo/kallsyms.h \
-	lib/debuginfo/kernel.c lib/debuginfo/kernel.h \
-	lib/debuginfo/marks.c lib/debuginfo/marks.h \
-	lib/debuginfo/module_image.c lib/debuginfo/module_image.h \
-	lib/debuginfo/plt.c \
-	lib/debuginfo/python.c lib/debuginfo/python.h \
-	lib/debuginfo/python_versions.c lib/debuginfo/python_versions.h \
-	lib/debuginfo/sections.c \
-	lib/debuginfo/symbols.c \
-	lib/debuginfo/tracepoints.c lib/debuginfo/tracepoints.h \
-	lib/debuginfo/variable.c lib/debuginfo/variable.h \
-	lib/release/distribution.c lib/release/distribution.h \
-	lib/release/release.c lib/release/release.h \
-	lib/release/roots.c lib/release/roots.h \
-	lib/release/running.c lib/release/running.h \
-	lib/release/unpack.c lib/release/unpack.h \
+	lib/cli/trigger.c lib/cli/trigger.h \
+	lib/arch/x86_64/abi.c \
+	lib/elf/binary.c lib/elf/binary.h \
+	lib/ctypes/btf_types.c lib/ctypes/btf_types.h \
+	lib/dwarf/code.h \
+	lib/dwarf/code_lines.c \
+	lib/dwarf/code_search.c \
+	lib/dwarf/code_variables.c \
+	lib/ctypes/ctype.c lib/ctypes/ctype.h \
+	lib/elf/debug_search.c lib/elf/debug_search.h \
+	lib/elf/unwind_table.c \
+	lib/dwarf/dwarf_entry.c lib/dwarf/dwarf_entry.h \
+	lib/dwarf/dwarf_index.c lib/dwarf/dwarf_index.h \
+	lib/dwarf/dwarf_location.c lib/dwarf/dwarf_location.h \
+	lib/dwarf/dwarf_scan.c \
+	lib/ctypes/dwarf_types.c lib/ctypes/dwarf_types.h \
+	lib/elf/elf_image.c lib/elf/elf_image.h \
+	lib/arch/x86_64/exits.c lib/arch/x86_64/exits.h \
+	lib/elf/extents.c lib/elf/extents.h \
+	lib/elf/frames.c lib/elf/frames.h \
+	lib/kernel/hazards.c \
+	lib/kernel/kallsyms.c lib/kernel/kallsyms.h \
+	lib/kernel/kernel.c lib/kernel/kernel.h \
+	lib/elf/marks.c lib/elf/marks.h \
+	lib/kernel/module_image.c lib/kernel/module_image.h \
+	lib/elf/plt.c \
+	lib/python/python.c lib/python/python.h \
+	lib/python/python_versions.c lib/python/python_versions.h \
+	lib/elf/sections.c \
+	lib/elf/symbols.c \
+	lib/kernel/tracepoints.c lib/kernel/tracepoints.h \
+	lib/dwarf/variable.c lib/dwarf/variable.h \
+	lib/kernel/distribution.c lib/kernel/distribution.h \
+	lib/kernel/release.c lib/kernel/release.h \
+	lib/kernel/roots.c lib/kernel/roots.h \
+	lib/kernel/running.c lib/kernel/running.h \
+	lib/kernel/unpack.c lib/kernel/unpack.h \
 	runtime/common/format.c \
 	runtime/common/format_parse.c \
 	runtime/common/frame_rules.c \

@@ -3,7 +3,7 @@
  * unwind-check fuzz FILE: walks wild stacks with its frame data damaged. It is built with
  * sanitizers.
  */
-#include "lib/debuginfo/frames.h"
+#include "lib/elf/frames.h"
 #include "runtime/kernel/unwind/walk.h"
 
 #include <dwarf.h>

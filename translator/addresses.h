@@ -1,7 +1,7 @@
 /* The modules and files whose addresses a script holds, which are settled only when it runs. */
 #pragma once
 
-#include "lib/debuginfo/binary.h"
+#include "lib/elf/binary.h"
 
 /* As struct spile_anchor. */
 struct anchor {

@@ -3,9 +3,9 @@
 #include "lib/base/failure.h"
 #include "lib/base/files.h"
 #include "lib/base/scratch.h"
-#include "lib/debuginfo/kernel.h"
-#include "lib/release/distribution.h"
-#include "lib/release/running.h"
+#include "lib/kernel/kernel.h"
+#include "lib/kernel/distribution.h"
+#include "lib/kernel/running.h"
 #include "translator/kbuild/keys.h"
 #include "translator/kbuild/runtime.h"
 

@@ -1,7 +1,7 @@
 /* What every pass is given. The arena owns the tree and all else that the passes make. */
 #pragma once
 
-#include "lib/base/diagnostics.h"
+#include "translator/diagnostics/diagnostics.h"
 #include "translator/addresses.h"
 #include "translator/options.h"
 

@@ -2,7 +2,7 @@
 
 #include "lib/base/failure.h"
 #include "lib/base/files.h"
-#include "lib/base/install.h"
+#include "lib/cli/install.h"
 #include "lib/base/suggest.h"
 
 #include <stdio.h>

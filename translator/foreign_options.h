@@ -1,6 +1,6 @@
 /* The options of SystemTap's that spile ignores, or refuses by name. */
 #pragma once
 
-#include "lib/base/run_options.h"
+#include "lib/cli/run_options.h"
 
 extern const struct foreign_option foreign_options[];

@@ -2,9 +2,9 @@
 
 #include "lib/base/failure.h"
 #include "lib/base/files.h"
-#include "lib/base/install.h"
-#include "lib/release/release.h"
-#include "lib/release/running.h"
+#include "lib/cli/install.h"
+#include "lib/kernel/release.h"
+#include "lib/kernel/running.h"
 
 #include <unistd.h>
 

@@ -3,7 +3,7 @@
 #include "lib/base/failure.h"
 #include "lib/base/numbers.h"
 #include "lib/base/spawn.h"
-#include "lib/debuginfo/module_image.h"
+#include "lib/kernel/module_image.h"
 #include "translator/examples.h"
 #include "translator/foreign_options.h"
 

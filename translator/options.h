@@ -1,7 +1,7 @@
 /* spile's command line. */
 #pragma once
 
-#include "lib/base/run_options.h"
+#include "lib/cli/run_options.h"
 #include "translator/limits.h"
 
 /* The SystemTap whose language this is. */

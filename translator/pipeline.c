@@ -1,7 +1,7 @@
 #include "translator/pipeline.h"
 
 #include "lib/base/failure.h"
-#include "lib/base/memory_limit.h"
+#include "lib/cli/memory_limit.h"
 #include "translator/cdata/cdata.h"
 #include "translator/elab/effects.h"
 #include "translator/elab/iteration.h"

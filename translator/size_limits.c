@@ -1,7 +1,7 @@
 #include "translator/size_limits.h"
 
 #include "lib/base/failure.h"
-#include "lib/base/memory_limit.h"
+#include "lib/cli/memory_limit.h"
 #include "translator/syntax/walk.h"
 
 #include <inttypes.h>

@@ -1,5 +1,5 @@
 /*
- * The limits that keep a build within the memory of lib/base/memory_limit.h. Each is checked as
+ * The limits that keep a build within the memory of lib/cli/memory_limit.h. Each is checked as
  * early as it can be known, so that a refusal is quick. docs/safety.md lists them.
  */
 #pragma once

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "lib/base/arena.h"
-#include "lib/base/run_options.h"
+#include "lib/cli/run_options.h"
 
 #include <sys/types.h>
 

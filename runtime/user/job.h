@@ -1,7 +1,7 @@
 /* A run as it was asked for, with all that can be checked before anything starts. */
 #pragma once
 
-#include "lib/base/run_options.h"
+#include "lib/cli/run_options.h"
 #include "runtime/user/metadata.h"
 #include "runtime/user/sink.h"
 

@@ -2,10 +2,10 @@
 
 #include "lib/base/failure.h"
 #include "lib/base/files.h"
-#include "lib/debuginfo/elf_image.h"
-#include "lib/debuginfo/module_image.h"
-#include "lib/release/release.h"
-#include "lib/release/running.h"
+#include "lib/elf/elf_image.h"
+#include "lib/kernel/module_image.h"
+#include "lib/kernel/release.h"
+#include "lib/kernel/running.h"
 
 #include <errno.h>
 #include <fcntl.h>

@@ -1,7 +1,7 @@
 /* Where a script's output goes: stdout, or the -o file. */
 #pragma once
 
-#include "lib/base/run_options.h"
+#include "lib/cli/run_options.h"
 #include "runtime/common/writer.h"
 
 #include <glib.h>

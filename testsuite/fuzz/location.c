@@ -1,6 +1,6 @@
 /* The input is a DWARF expression. It becomes both a variable's location and, after a byte that
  * says where, its function's frame base. */
-#include "lib/debuginfo/dwarf_location.h"
+#include "lib/dwarf/dwarf_location.h"
 #include "testsuite/fuzz/targets.h"
 
 #include <elf.h>

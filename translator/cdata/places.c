@@ -1,5 +1,5 @@
 /* Going into C objects, and reading and writing them. */
-#include "lib/debuginfo/kernel.h"
+#include "lib/kernel/kernel.h"
 #include "translator/cdata/lowering.h"
 
 #include <string.h>

@@ -1,7 +1,7 @@
 /* What an access starts from: a $variable, @var, @cast, or a script's value that is a typed
  * pointer. */
 #include "lib/base/failure.h"
-#include "lib/debuginfo/kernel.h"
+#include "lib/kernel/kernel.h"
 #include "translator/cdata/lowering.h"
 #include "translator/kbuild/headers.h"
 #include "translator/providers/programs.h"

@@ -1,6 +1,6 @@
 #include "translator/elab/scope.h"
 
-#include "lib/base/memory_limit.h"
+#include "lib/cli/memory_limit.h"
 #include "translator/size_limits.h"
 #include "translator/syntax/print_styles.h"
 

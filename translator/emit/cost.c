@@ -6,7 +6,7 @@
  * The rates were measured with gcc 12 on scripts that repeat one construct, and are near the top of
  * what those took. `make check-limits` builds such scripts just under the limit.
  */
-#include "lib/base/memory_limit.h"
+#include "lib/cli/memory_limit.h"
 #include "translator/emit/emitter.h"
 
 #include <inttypes.h>

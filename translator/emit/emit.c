@@ -1,7 +1,7 @@
 /* The module as a whole: its globals, its tables and its metadata. */
 #include "translator/emit/emit.h"
 
-#include "lib/release/release.h"
+#include "lib/kernel/release.h"
 #include "translator/emit/emitter.h"
 
 #include <inttypes.h>

@@ -1,6 +1,6 @@
 /* The tables of probes, and of the modules and files that they are in. */
 #include "lib/base/files.h"
-#include "lib/debuginfo/elf_image.h"
+#include "lib/elf/elf_image.h"
 #include "runtime/common/record.h"
 #include "translator/elab/effects.h"
 #include "translator/emit/emitter.h"

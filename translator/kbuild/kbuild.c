@@ -2,8 +2,8 @@
 
 #include "lib/base/failure.h"
 #include "lib/base/files.h"
-#include "lib/base/install.h"
-#include "lib/debuginfo/module_image.h"
+#include "lib/cli/install.h"
+#include "lib/kernel/module_image.h"
 
 #include <string.h>
 

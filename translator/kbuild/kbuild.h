@@ -2,7 +2,7 @@
 #pragma once
 
 #include "lib/base/spawn.h"
-#include "lib/release/release.h"
+#include "lib/kernel/release.h"
 
 /* As long as a module's name can be, so that any other can be patched in over it. */
 #define KBUILD_MODULE "spile_unnamed_module_whose_name_is_replaced_before_use_"

@@ -4,7 +4,7 @@
 #include "lib/base/failure.h"
 #include "lib/base/files.h"
 #include "lib/base/spawn.h"
-#include "lib/release/running.h"
+#include "lib/kernel/running.h"
 #include "translator/kbuild/signing.h"
 
 #include <stdio.h>

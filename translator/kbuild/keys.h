@@ -1,7 +1,7 @@
 /* The keys with which root can sign modules for a running kernel that takes no others. */
 #pragma once
 
-#include "lib/release/release.h"
+#include "lib/kernel/release.h"
 
 struct signing_key {
 	const char *key, *certificate; /* paths */

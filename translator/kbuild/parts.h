@@ -4,7 +4,7 @@
  */
 #pragma once
 
-#include "lib/release/release.h"
+#include "lib/kernel/release.h"
 
 /* For each part that was left out, its source and the compiler's first error. */
 #define BROKEN_PARTS_TYPE "a(ss)"

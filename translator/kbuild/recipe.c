@@ -1,8 +1,8 @@
 #include "translator/kbuild/recipe.h"
 
 #include "lib/base/files.h"
-#include "lib/base/install.h"
-#include "lib/base/memory_limit.h"
+#include "lib/cli/install.h"
+#include "lib/cli/memory_limit.h"
 #include "translator/kbuild/kbuild.h"
 
 #include <string.h>

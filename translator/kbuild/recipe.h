@@ -4,7 +4,7 @@
  */
 #pragma once
 
-#include "lib/release/release.h"
+#include "lib/kernel/release.h"
 
 /*
  * Whether the commands run in the module's folder, as they do from kernel commit 13b25489b6f8 on,

@@ -1,7 +1,7 @@
 /* The runtime, built with kbuild once for each kernel and kept in the cache. */
 #pragma once
 
-#include "lib/release/release.h"
+#include "lib/kernel/release.h"
 
 /* What its build found out, beside the files. */
 struct built_runtime {

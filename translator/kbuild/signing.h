@@ -1,7 +1,7 @@
 /* --sign, by the kernel's own tool. */
 #pragma once
 
-#include "lib/release/release.h"
+#include "lib/kernel/release.h"
 
 /* The key may be a PKCS#11 URI. Its password is taken from KBUILD_SIGN_PIN. */
 GBytes *module_sign(GBytes *image, struct release *release, const char *key,

@@ -1,7 +1,7 @@
 /* What probes on the kernel's code and on programs' have in common. */
 #pragma once
 
-#include "lib/debuginfo/marks.h"
+#include "lib/elf/marks.h"
 #include "translator/providers/provider.h"
 
 /* As struct spile_watch. */

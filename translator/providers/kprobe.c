@@ -1,7 +1,7 @@
 /* kernel.function, kernel.statement, the same in modules, and kprobe.*. */
 #include "lib/base/failure.h"
-#include "lib/debuginfo/kernel.h"
-#include "lib/debuginfo/tracepoints.h"
+#include "lib/kernel/kernel.h"
+#include "lib/kernel/tracepoints.h"
 #include "translator/providers/code.h"
 
 #include <inttypes.h>

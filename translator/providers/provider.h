@@ -1,7 +1,7 @@
 /* A kind of probe: one file and one table of hooks here, and its twin in runtime/kernel/probes. */
 #pragma once
 
-#include "lib/debuginfo/code.h"
+#include "lib/dwarf/code.h"
 #include "translator/compilation.h"
 #include "translator/program.h"
 

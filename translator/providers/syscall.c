@@ -2,7 +2,7 @@
  * syscall.NAME and syscall.NAME.return. The parameters are the call and an enum spile_syscall_side,
  * and the variant is whether `name` holds SystemTap's name for the call rather than the kernel's.
  */
-#include "lib/debuginfo/tracepoints.h"
+#include "lib/kernel/tracepoints.h"
 #include "runtime/common/syscall_table.h"
 #include "translator/elab/point_match.h"
 #include "translator/providers/provider.h"

@@ -1,7 +1,7 @@
 /* kernel.trace, in the kernel and in its modules. */
 #include "lib/base/failure.h"
-#include "lib/debuginfo/kernel.h"
-#include "lib/debuginfo/tracepoints.h"
+#include "lib/kernel/kernel.h"
+#include "lib/kernel/tracepoints.h"
 #include "translator/providers/provider.h"
 
 #include <fnmatch.h>

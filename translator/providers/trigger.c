@@ -1,6 +1,6 @@
 /* trigger.start and trigger.stop. With an argument, one also gives the script's default. The
  * parameter is the side. */
-#include "lib/base/trigger.h"
+#include "lib/cli/trigger.h"
 #include "translator/providers/provider.h"
 
 #include <string.h>

@@ -1,7 +1,7 @@
 /* Functions, statements, marks and PLT stubs in programs and libraries. */
 #include "lib/base/failure.h"
-#include "lib/debuginfo/exits.h"
-#include "lib/debuginfo/extents.h"
+#include "lib/arch/x86_64/exits.h"
+#include "lib/elf/extents.h"
 #include "translator/providers/programs.h"
 
 #include <fnmatch.h>

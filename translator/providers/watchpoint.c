@@ -1,6 +1,6 @@
 /* kernel.data. The parameters are the length, and whether reads count too. */
 #include "lib/base/failure.h"
-#include "lib/debuginfo/kernel.h"
+#include "lib/kernel/kernel.h"
 #include "translator/providers/provider.h"
 
 #include <inttypes.h>

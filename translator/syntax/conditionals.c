@@ -1,4 +1,4 @@
-#include "lib/release/release.h"
+#include "lib/kernel/release.h"
 #include "translator/syntax/parser.h"
 #include "translator/syntax/preprocess.h"
 

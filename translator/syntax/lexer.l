@@ -2,7 +2,7 @@
 %option prefix="script_" extra-type="struct scanner *"
 
 %top{
-#include "lib/base/memory_limit.h"
+#include "lib/cli/memory_limit.h"
 #include "lib/base/numbers.h"
 #include "translator/size_limits.h"
 #include "translator/syntax/parser.h"

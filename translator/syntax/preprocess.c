@@ -1,6 +1,6 @@
 #include "translator/syntax/preprocess.h"
 
-#include "lib/base/memory_limit.h"
+#include "lib/cli/memory_limit.h"
 #include "translator/size_limits.h"
 #include "translator/syntax/parser.h"
 

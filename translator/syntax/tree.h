@@ -2,7 +2,7 @@
 #pragma once
 
 #include "lib/base/arena.h"
-#include "lib/base/source.h"
+#include "translator/diagnostics/source.h"
 #include "translator/syntax/operators.h"
 
 enum value_type {

@@ -1,7 +1,7 @@
 /* One HTML file: page.html, with its style, its data and its scripts put in. page/data.js reads the
  * data. */
 #include "lib/base/files.h"
-#include "lib/base/install.h"
+#include "lib/cli/install.h"
 #include "runtime/user/report/formats.h"
 
 #include <inttypes.h>

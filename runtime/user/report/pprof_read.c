@@ -8,7 +8,7 @@
 #include "runtime/user/report/pprof.h"
 
 #include "lib/base/failure.h"
-#include "lib/base/memory_limit.h"
+#include "lib/cli/memory_limit.h"
 #include "runtime/user/report/pprof_fields.h"
 
 #include <inttypes.h>

@@ -1,7 +1,7 @@
 /* How large a report would be, without writing it. */
 #pragma once
 
-#include "lib/base/run_options.h"
+#include "lib/cli/run_options.h"
 #include "runtime/user/report/profiles.h"
 
 /* Counts only what the format repeats, since the rest is no larger than the profile. */

@@ -2,7 +2,7 @@
 
 #include "lib/base/failure.h"
 #include "lib/base/files.h"
-#include "lib/base/memory_limit.h"
+#include "lib/cli/memory_limit.h"
 #include "runtime/user/report/formats.h"
 #include "runtime/user/report/report_size.h"
 

@@ -1,7 +1,7 @@
 /* The files that --report names. */
 #pragma once
 
-#include "lib/base/run_options.h"
+#include "lib/cli/run_options.h"
 #include "runtime/user/report/profiles.h"
 
 /* Before the run: whether they could be written. */

@@ -2,7 +2,7 @@
 
 #include "lib/base/failure.h"
 #include "lib/base/numbers.h"
-#include "lib/debuginfo/debug_search.h"
+#include "lib/elf/debug_search.h"
 #include "runtime/user/interrupt.h"
 
 #include <dlfcn.h>

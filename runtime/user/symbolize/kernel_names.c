@@ -1,9 +1,9 @@
 #include "runtime/user/symbolize/kernel_names.h"
 
 #include "lib/base/failure.h"
-#include "lib/debuginfo/elf_image.h"
-#include "lib/debuginfo/kernel.h"
-#include "lib/release/distribution.h"
+#include "lib/elf/elf_image.h"
+#include "lib/kernel/kernel.h"
+#include "lib/kernel/distribution.h"
 #include "runtime/common/control.h"
 
 #include <stdio.h>

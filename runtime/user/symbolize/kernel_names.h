@@ -2,7 +2,7 @@
  * package. */
 #pragma once
 
-#include "lib/debuginfo/frames.h"
+#include "lib/elf/frames.h"
 #include "runtime/common/stack.h"
 
 struct kernel_names {

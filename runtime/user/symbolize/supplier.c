@@ -2,7 +2,7 @@
 
 #include "lib/base/failure.h"
 #include "lib/base/files.h"
-#include "lib/debuginfo/frames.h"
+#include "lib/elf/frames.h"
 #include "runtime/common/stack.h"
 #include "runtime/user/interrupt.h"
 #include "runtime/user/symbolize/kernel_names.h"

@@ -2,12 +2,12 @@
 
 #include "lib/base/failure.h"
 #include "lib/base/files.h"
-#include "lib/base/install.h"
+#include "lib/cli/install.h"
 #include "lib/base/scratch.h"
 #include "lib/base/spawn.h"
-#include "lib/debuginfo/elf_image.h"
-#include "lib/release/distribution.h"
-#include "lib/release/unpack.h"
+#include "lib/elf/elf_image.h"
+#include "lib/kernel/distribution.h"
+#include "lib/kernel/unpack.h"
 #include "runtime/user/terminal.h"
 #include "runtime/user/vm/protocol.h"
 

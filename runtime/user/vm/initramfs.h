@@ -1,7 +1,7 @@
 /* The guest's first file system: busybox, the drivers that reach the host, and the job. */
 #pragma once
 
-#include "lib/release/release.h"
+#include "lib/kernel/release.h"
 #include "runtime/user/job.h"
 
 /* `folder` is the guest's current one. Returns a descriptor for QEMU to inherit, or -1. */

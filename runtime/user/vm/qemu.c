@@ -3,7 +3,7 @@
 #include "lib/base/failure.h"
 #include "lib/base/files.h"
 #include "lib/base/spawn.h"
-#include "lib/release/distribution.h"
+#include "lib/kernel/distribution.h"
 #include "runtime/user/vm/protocol.h"
 
 #include <errno.h>

@@ -1,7 +1,7 @@
 /* The QEMU process. It has no network, and dies with this one. */
 #pragma once
 
-#include "lib/release/release.h"
+#include "lib/kernel/release.h"
 
 #include <sys/types.h>
 

@@ -1,0 +1,413 @@
+/*
+ * Finds a function's ret instructions by following its control flow, with Zydis.
+ *
+ * A breakpoint on a byte that is no instruction corrupts the program, and a ret that is overlooked
+ * loses a return. So the search goes only where it is sure of the code, and wherever it loses track
+ * it calls the function open. The runtime then watches the caller's next instruction as well.
+ *
+ * The search follows each direct jump, into other functions too, since a tail call returns from the
+ * function that it jumps to. Two kinds of code have no direct jump to them: the cases of a jump
+ * table, and the landing pads of exceptions. Only compilers make those, and they put no data among
+ * the instructions, so such a function is swept from its first byte to its last.
+ *
+ * A ret too many does no harm: a return is reported only if the call's entry was seen.
+ */
+#include "lib/arch/x86_64/exits.h"
+
+#include "lib/elf/extents.h"
+#include "runtime/common/uprobe_rules.h"
+
+#include <Zydis/Zydis.h>
+#include <string.h>
+
+enum {
+	/* Each ret costs a breakpoint, so a longer chain of tail calls is left open. */
+	MOST_EXTENTS = 24,
+	MOST_PASSED_INSTRUCTIONS = 4,
+	LONGEST_GO_STACK_CHECK = 5,
+};
+
+struct instruction {
+	uint64_t address;
+	ZydisDecodedInstruction decoded;
+	ZydisDecodedOperand operands[ZYDIS_MAX_OPERAND_COUNT];
+};
+
+struct part {
+	struct extent extent;
+	bool is_swept;
+};
+
+struct search {
+	struct binary *binary;
+	uint64_t entry;
+	bool is_go;
+	struct part parts[MOST_EXTENTS]; /* the first holds the entry */
+	uint32_t part_count;
+	GArray *pending; /* addresses to go on from */
+	GHashTable *visited, *jump_targets;
+	struct function_exits exits;
+};
+
+static bool decode(const struct extent *extent, uint64_t address, struct instruction *instruction)
+{
+	ZydisDecoder decoder;
+
+	instruction->address = address;
+	ZydisDecoderInit(&decoder, ZYDIS_MACHINE_MODE_LONG_64, ZYDIS_STACK_WIDTH_64);
+	return address < extent->end &&
+	       ZYAN_SUCCESS(ZydisDecoderDecodeFull(
+		       &decoder, extent->bytes + (address - extent->start), extent->end - address,
+		       &instruction->decoded, instruction->operands));
+}
+
+static bool holds(const struct extent *extent, uint64_t address)
+{
+	return address - extent->start < extent->end - extent->start;
+}
+
+/* The address that an operand gives as a distance from the instruction, or 0. */
+static uint64_t relative_address(const struct instruction *instruction, uint32_t number)
+{
+	const ZydisDecodedOperand *operand = &instruction->operands[number];
+	ZyanU64 address;
+
+	return instruction->decoded.attributes & ZYDIS_ATTRIB_IS_RELATIVE &&
+			       ZYAN_SUCCESS(ZydisCalcAbsoluteAddress(&instruction->decoded, operand,
+								     instruction->address,
+								     &address)) ?
+		       address :
+		       0;
+}
+
+static uint64_t direct_target(const struct instruction *instruction)
+{
+	return instruction->operands[0].type == ZYDIS_OPERAND_TYPE_IMMEDIATE ?
+		       relative_address(instruction, 0) :
+		       0;
+}
+
+static bool is_register(const ZydisDecodedOperand *operand, ZydisRegister wanted)
+{
+	return operand->type == ZYDIS_OPERAND_TYPE_REGISTER && operand->reg.value == wanted;
+}
+
+static bool takes_frame_down(const struct instruction *instruction)
+{
+	const ZydisMnemonic mnemonic = instruction->decoded.mnemonic;
+
+	return mnemonic == ZYDIS_MNEMONIC_POP || mnemonic == ZYDIS_MNEMONIC_LEAVE ||
+	       (mnemonic == ZYDIS_MNEMONIC_ADD &&
+		is_register(&instruction->operands[0], ZYDIS_REGISTER_RSP));
+}
+
+/* A coroutine that is left in this way can be resumed by any other code. */
+static bool may_switch_stacks(const struct instruction *instruction)
+{
+	const ZydisMnemonic mnemonic = instruction->decoded.mnemonic;
+	const ZydisDecodedOperand *to = &instruction->operands[0], *from = to + 1;
+
+	if (mnemonic == ZYDIS_MNEMONIC_XCHG)
+		return is_register(to, ZYDIS_REGISTER_RSP) || is_register(from, ZYDIS_REGISTER_RSP);
+	return mnemonic == ZYDIS_MNEMONIC_MOV && is_register(to, ZYDIS_REGISTER_RSP) &&
+	       !is_register(from, ZYDIS_REGISTER_RBP) &&
+	       !(from->type == ZYDIS_OPERAND_TYPE_MEMORY && from->mem.base == ZYDIS_REGISTER_RBP);
+}
+
+static bool is_trap(const struct instruction *instruction)
+{
+	const ZydisMnemonic mnemonic = instruction->decoded.mnemonic;
+
+	return mnemonic == ZYDIS_MNEMONIC_UD2 || mnemonic == ZYDIS_MNEMONIC_UD1 ||
+	       mnemonic == ZYDIS_MNEMONIC_HLT;
+}
+
+/* Adds the part if it is new. Gives NULL, and leaves the function open, if it cannot. */
+static struct part *part_at(struct search *search, uint64_t address)
+{
+	struct part *part = search->parts;
+
+	for (; part < search->parts + search->part_count; part++)
+		if (holds(&part->extent, address))
+			return part;
+	if (search->part_count == MOST_EXTENTS ||
+	    !binary_extent_at(search->binary, address, &part->extent)) {
+		search->exits.is_open = true;
+		return NULL;
+	}
+	search->part_count++;
+	return part;
+}
+
+static bool sweep_alone(struct search *search, struct part *part)
+{
+	const guint before = search->pending->len;
+	struct instruction instruction;
+	uint64_t address = part->extent.start;
+
+	if (part->is_swept)
+		return false;
+	part->is_swept = true;
+	for (bool starts_block = true; decode(&part->extent, address, &instruction);
+	     address += instruction.decoded.length) {
+		const ZydisInstructionCategory category = instruction.decoded.meta.category;
+
+		/* Padding leads nowhere, though it would seem to run off the part's end. */
+		if (instruction.decoded.mnemonic == ZYDIS_MNEMONIC_NOP ||
+		    instruction.decoded.mnemonic == ZYDIS_MNEMONIC_INT3)
+			continue;
+		if (starts_block)
+			g_array_append_val(search->pending, address);
+		starts_block = category == ZYDIS_CATEGORY_RET ||
+			       category == ZYDIS_CATEGORY_UNCOND_BR || is_trap(&instruction);
+	}
+	if (address != part->extent.end) {
+		g_array_set_size(search->pending, before);
+		search->exits.is_open = true;
+	}
+	return true;
+}
+
+/* A jump table can lead into the cold part too. Its FDE comes next, and is of a built frame. */
+static void sweep(struct search *search, struct part *part)
+{
+	const uint64_t next = part->extent.next_fde;
+	struct part *cold;
+
+	if (sweep_alone(search, part) && next &&
+	    binary_frame_state_at(search->binary, next) == FRAME_BUILT &&
+	    (cold = part_at(search, next)))
+		sweep_alone(search, cold);
+}
+
+static void add_return(struct search *search, const struct part *part,
+		       const struct instruction *instruction)
+{
+	address_list *list = part == search->parts ? &search->exits.own : &search->exits.shared;
+	const ZydisDecodedInstruction *decoded = &instruction->decoded;
+
+	if (decoded->meta.branch_type != ZYDIS_BRANCH_TYPE_NEAR || decoded->operand_count_visible ||
+	    code_place_uprobe(search->binary, instruction->address) != instruction->address)
+		search->exits.is_open = true;
+	else
+		LIST_APPEND(search->binary->arena, *list, instruction->address);
+}
+
+static void add_jump(struct search *search, const struct part *part, uint64_t target)
+{
+	search->exits.is_tail_recursive |= target == search->entry && part != search->parts;
+	g_hash_table_add(search->jump_targets, GSIZE_TO_POINTER(target));
+	g_array_append_val(search->pending, target);
+}
+
+static void add_unknown_jump(struct search *search, uint64_t address)
+{
+	struct section section;
+
+	search->exits.is_open = true;
+	search->exits.may_be_tail_recursive |=
+		!search->is_go && binary_section_at(search->binary, address, &section) &&
+		!g_str_has_prefix(section.name, ".plt");
+}
+
+/* With its frame still built, a function cannot be leaving. Some compilers describe no epilogue. */
+static bool is_table_jump(const struct search *search, const struct instruction *jump,
+			  bool follows_epilogue)
+{
+	return !follows_epilogue && !(jump->decoded.attributes & ZYDIS_ATTRIB_IS_RELATIVE) &&
+	       binary_frame_state_at(search->binary, jump->address) == FRAME_BUILT;
+}
+
+/* A call into the function's own body, or the address of a label, is a jump in disguise. */
+static bool hides_jump(const struct part *part, const struct instruction *instruction)
+{
+	const uint64_t address = instruction->decoded.meta.category == ZYDIS_CATEGORY_CALL ?
+					 direct_target(instruction) :
+				 instruction->decoded.mnemonic == ZYDIS_MNEMONIC_LEA ?
+					 relative_address(instruction, 1) :
+					 0;
+
+	return address != part->extent.start && holds(&part->extent, address);
+}
+
+/* Goes through the instructions from `address` until one that never leads to the next. */
+static void follow(struct search *search, struct part *part, uint64_t address)
+{
+	struct instruction instruction;
+	bool follows_epilogue = false;
+
+	while (g_hash_table_add(search->visited, GSIZE_TO_POINTER(address))) {
+		if (!decode(&part->extent, address, &instruction)) {
+			search->exits.is_open = true;
+			return;
+		}
+
+		const ZydisInstructionCategory category = instruction.decoded.meta.category;
+		const bool jumps = instruction.decoded.mnemonic == ZYDIS_MNEMONIC_JMP;
+		const uint64_t target = direct_target(&instruction);
+
+		follows_epilogue = category != ZYDIS_CATEGORY_CALL &&
+				   (follows_epilogue || takes_frame_down(&instruction));
+		search->exits.is_open |= may_switch_stacks(&instruction);
+		if (hides_jump(part, &instruction))
+			add_unknown_jump(search, address);
+		if (category == ZYDIS_CATEGORY_RET)
+			add_return(search, part, &instruction);
+		else if (target && category != ZYDIS_CATEGORY_CALL)
+			add_jump(search, part, target);
+		else if (jumps && is_table_jump(search, &instruction, follows_epilogue))
+			sweep(search, part);
+		else if (jumps)
+			add_unknown_jump(search, address);
+		if (jumps || category == ZYDIS_CATEGORY_RET || is_trap(&instruction))
+			return;
+		address += instruction.decoded.length;
+		if (address == part->extent.end) {
+			/* A call at the very end never returns. Anything else runs on. */
+			if (category != ZYDIS_CATEGORY_CALL &&
+			    instruction.decoded.mnemonic != ZYDIS_MNEMONIC_INT3)
+				g_array_append_val(search->pending, address);
+			return;
+		}
+	}
+}
+
+/* Sets `jump_targets`, which is the caller's, to every address that a direct jump leads to. */
+static struct function_exits search_from(struct binary *binary, uint64_t entry,
+					 GHashTable *jump_targets)
+{
+	g_autoptr(GArray) pending = g_array_new(FALSE, FALSE, sizeof(uint64_t));
+	g_autoptr(GHashTable) visited = g_hash_table_new(NULL, NULL);
+	struct search search = { .binary = binary,
+				 .entry = entry,
+				 .is_go = binary_is_go(binary),
+				 .pending = pending,
+				 .visited = visited,
+				 .jump_targets = jump_targets };
+
+	g_array_append_val(pending, entry);
+	while (pending->len) {
+		const uint64_t address = g_array_index(pending, uint64_t, pending->len - 1);
+		struct part *part = part_at(&search, address);
+
+		g_array_set_size(pending, pending->len - 1);
+		if (!part)
+			continue;
+		/* A Go function that recovers from a panic is resumed as at a landing pad. */
+		if (part->extent.has_landing_pads || (search.is_go && !part->extent.has_fde))
+			sweep(&search, part);
+		follow(&search, part, address);
+	}
+	return search.exits;
+}
+
+struct function_exits code_find_exits(struct binary *binary, uint64_t entry)
+{
+	g_autoptr(GHashTable) jump_targets = g_hash_table_new(NULL, NULL);
+
+	return search_from(binary, entry, jump_targets);
+}
+
+bool code_is_entered_by_call(struct binary *binary, uint64_t entry)
+{
+	const enum frame_state state = binary_frame_state_at(binary, entry);
+
+	return entry != binary_entry_point(binary) &&
+	       (state == FRAME_EMPTY || state == FRAME_UNKNOWN);
+}
+
+static bool can_uprobe(const struct extent *code, uint64_t address)
+{
+	uint8_t bytes[SPILE_LONGEST_INSTRUCTION] = { 0 };
+
+	memcpy(bytes, code->bytes + (address - code->start),
+	       MIN(sizeof(bytes), code->end - address));
+	return spile_can_uprobe(bytes);
+}
+
+/* A handler cannot read a vector register, so it cannot tell whether such an instruction has run.
+ */
+static bool changes_only_vectors(const struct instruction *instruction)
+{
+	const ZydisDecodedInstruction *decoded = &instruction->decoded;
+
+	for (uint32_t i = 0; i < decoded->operand_count; i++) {
+		const ZydisDecodedOperand *operand = &instruction->operands[i];
+
+		if (operand->actions & ZYDIS_OPERAND_ACTION_MASK_WRITE &&
+		    (operand->type != ZYDIS_OPERAND_TYPE_REGISTER ||
+		     ZydisRegisterGetLargestEnclosing(decoded->machine_mode, operand->reg.value) -
+				     ZYDIS_REGISTER_RAX <=
+			     (unsigned)ZYDIS_REGISTER_R15 - ZYDIS_REGISTER_RAX))
+			return false;
+	}
+	return decoded->encoding == ZYDIS_INSTRUCTION_ENCODING_VEX ||
+	       decoded->encoding == ZYDIS_INSTRUCTION_ENCODING_EVEX ||
+	       decoded->mnemonic == ZYDIS_MNEMONIC_NOP;
+}
+
+/*
+ * A Go function starts by comparing the stack pointer, or R12 worked out from it, with its
+ * goroutine's limit. It starts over after growing the stack or being preempted there. Gives the
+ * address past that check, which each call reaches once, or `entry` if there is none.
+ */
+static uint64_t skip_go_stack_check(const struct extent *code, uint64_t entry)
+{
+	struct instruction instruction;
+	const ZydisDecodedOperand *first = &instruction.operands[0], *second = first + 1;
+	uint64_t address = entry;
+	bool has_compared = false;
+
+	for (uint32_t i = 0; i < LONGEST_GO_STACK_CHECK && decode(code, address, &instruction);
+	     i++) {
+		const ZydisMnemonic mnemonic = instruction.decoded.mnemonic;
+
+		address += instruction.decoded.length;
+		if (has_compared)
+			return mnemonic == ZYDIS_MNEMONIC_JBE ? address : entry;
+		has_compared = mnemonic == ZYDIS_MNEMONIC_CMP &&
+			       (is_register(first, ZYDIS_REGISTER_RSP) ||
+				is_register(first, ZYDIS_REGISTER_R12)) &&
+			       second->type == ZYDIS_OPERAND_TYPE_MEMORY &&
+			       second->mem.base == ZYDIS_REGISTER_R14;
+		if (!has_compared && mnemonic != ZYDIS_MNEMONIC_JB &&
+		    (!is_register(first, ZYDIS_REGISTER_R12) ||
+		     (mnemonic != ZYDIS_MNEMONIC_LEA && mnemonic != ZYDIS_MNEMONIC_MOV &&
+		      mnemonic != ZYDIS_MNEMONIC_SUB)))
+			break;
+	}
+	return entry;
+}
+
+uint64_t code_place_uprobe(struct binary *binary, uint64_t address)
+{
+	g_autoptr(GHashTable) jump_targets = g_hash_table_new(NULL, NULL);
+	struct instruction instruction;
+	struct section section;
+	struct extent code;
+
+	if (!binary_section_at(binary, address, &section) || !section.bytes)
+		return 0;
+	code = (struct extent){ section.address, section.address + section.size,
+				.bytes = section.bytes };
+	if (binary_is_go(binary))
+		address = skip_go_stack_check(&code, address);
+	if (can_uprobe(&code, address))
+		return address;
+	if (!decode(&code, address, &instruction) || !changes_only_vectors(&instruction) ||
+	    !binary_extent_at(binary, address, &code))
+		return 0;
+	search_from(binary, code.start, jump_targets);
+	for (uint32_t passed = 0; passed < MOST_PASSED_INSTRUCTIONS; passed++) {
+		if (!decode(&code, address, &instruction) || !changes_only_vectors(&instruction))
+			return 0;
+		address += instruction.decoded.length;
+		/* The probe would fire for each jump there as well. */
+		if (address == code.end ||
+		    g_hash_table_contains(jump_targets, GSIZE_TO_POINTER(address)))
+			return 0;
+		if (can_uprobe(&code, address))
+			return address;
+	}
+	return 0;
+}

@@ -1,0 +1,323 @@
+#include "lib/cli/run_options.h"
+
+#include "lib/base/failure.h"
+#include "lib/base/numbers.h"
+#include "lib/base/suggest.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+enum {
+	LONGEST_RUN_SECONDS = 1000000000,
+	LARGEST_RING_MEGABYTES = 1024,
+	LARGEST_PID = 1 << 22
+};
+
+const char run_options_help[] =
+	"  -c COMMAND          run COMMAND once the probes are armed, and stop when it ends\n"
+	"  --exec COMMAND ...  the same, taking the rest of the line as the command\n"
+	"  -x PID              set target() to PID\n"
+	"  -T SECONDS          stop SECONDS after the start\n"
+	"  --start-on=TRIGGER  record nothing until then: now, never, key:enter:2, exec:NAME,\n"
+	"                      exit:NAME, open:PATH, mark:NAME, idle:2s, after:10s, signal\n"
+	"                      or probe:POINT\n"
+	"  --stop-on=TRIGGER   end the run then\n"
+	"  -F                  go on in the background, past a logout; needs -o\n"
+	"  -o FILE             write the script's output to FILE\n"
+	"  -S MEGABYTES[,N]    go on to a new -o file at that size, and keep the last N\n"
+	"  --report FILE       write the profiles to FILE.folded, .svg, .pb.gz, .trace.json or .html\n"
+	"  -G NAME=VALUE       set a global variable\n"
+	"  -s MEGABYTES        size of each CPU's output buffer\n"
+	"  --vm[=RELEASE]      run in a QEMU guest instead of the running kernel\n"
+	"  --vm-timeout=SECS   end the guest after SECS (default: an hour, plus -T)\n"
+	"  -w                  hide warnings\n"
+	"  -v                  say what is being done; repeat for more\n"
+	"  -V, --version       show the version\n"
+	"  -h, --help          show this help\n";
+
+/* The "-" keeps operands in order, so that options may follow them. */
+static const char shared_short_options[] = "-:c:x:T:o:S:G:s:FwvVh";
+
+static const struct option shared_long_options[] = {
+	{ "exec", required_argument, NULL, RUN_OPTION_EXEC },
+	{ "vm", optional_argument, NULL, RUN_OPTION_VM },
+	{ "vm-timeout", required_argument, NULL, RUN_OPTION_VM_TIMEOUT },
+	{ "start-on", required_argument, NULL, RUN_OPTION_START },
+	{ "stop-on", required_argument, NULL, RUN_OPTION_STOP },
+	{ "report", required_argument, NULL, RUN_OPTION_REPORT },
+	{ "version", no_argument, NULL, 'V' },
+	{ "help", no_argument, NULL, 'h' },
+};
+
+const char *const report_endings[REPORT_FORMATS] = { ".folded", ".svg", ".pb.gz", ".trace.json",
+						     ".html" };
+
+enum report_format report_format_of(const char *path)
+{
+	enum report_format format = 0;
+
+	while (format < REPORT_FORMATS && !g_str_has_suffix(path, report_endings[format]))
+		format++;
+	return format;
+}
+
+static bool set_once(const char **slot, int code, const char *value, GError **error)
+{
+	if (*slot)
+		return fail(error, "-%c may be given only once", code);
+	if (!*value)
+		return fail(error, "-%c needs a value that is not empty", code);
+	*slot = value;
+	return true;
+}
+
+static bool set_rotation(struct run_options *options, const char *value, GError **error)
+{
+	g_auto(GStrv) parts = g_strsplit(value, ",", 2);
+
+	return number_parse_option("-S", parts[0] ?: "", 1, INT32_MAX, &options->file_megabytes,
+				   error) &&
+	       (!parts[1] ||
+		number_parse_option("-S", parts[1], 1, INT32_MAX, &options->file_count, error));
+}
+
+static bool set_trigger(struct run_options *options, enum spile_trigger_side side,
+			const char *value, GError **error)
+{
+	struct trigger trigger;
+
+	if (options->triggers[side])
+		return fail(error, "%s may be given only once", trigger_options[side]);
+	options->triggers[side] = value;
+	if (trigger_parse(value, &trigger, error))
+		return true;
+	g_prefix_error(error, "%s: ", trigger_options[side]);
+	return false;
+}
+
+static size_t name_length(const struct foreign_option *option)
+{
+	return strcspn(option->name, ":");
+}
+
+static void add_foreign_options(const struct foreign_option *options, GString *short_options,
+				GArray *long_options, GStringChunk *names)
+{
+	for (int i = 0; options[i].name; i++) {
+		const size_t length = name_length(&options[i]);
+		const struct option option = {
+			g_string_chunk_insert_len(names, options[i].name, (gssize)length),
+			(int)(strlen(options[i].name) - length), NULL, RUN_OPTION_FIRST_FOREIGN + i
+		};
+
+		if (length == 1)
+			g_string_append(short_options, options[i].name);
+		else
+			g_array_append_val(long_options, option);
+	}
+}
+
+static const struct foreign_option *find_foreign(const struct foreign_option *options, int code)
+{
+	for (int i = 0; options[i].name; i++)
+		if (code == (name_length(&options[i]) == 1 ? options[i].name[0] :
+							     RUN_OPTION_FIRST_FOREIGN + i))
+			return &options[i];
+	return NULL;
+}
+
+static bool take_foreign(const struct foreign_option *option, const char *value, GError **error)
+{
+	const int length = (int)name_length(option);
+
+	if (!option->refusal || (option->harmless_value &&
+				 !strcmp(value ?: option->harmless_value, option->harmless_value)))
+		return true;
+	return fail(error, "SystemTap's option %s%.*s is not supported: %s",
+		    length == 1 ? "-" : "--", length, option->name, option->refusal);
+}
+
+static bool take_option(struct run_options *options, const struct option_set *own, int code,
+			const char *value, GError **error)
+{
+	switch (code) {
+	case 'c':
+		return set_once(&options->command_line, code, value, error);
+	case 'o':
+		return set_once(&options->output_path, code, value, error);
+	case 'S':
+		return set_rotation(options, value, error);
+	case 'x':
+		return number_parse_option("-x", value, 1, LARGEST_PID, &options->target_pid,
+					   error);
+	case 'T':
+		return number_parse_option("-T", value, 1, LONGEST_RUN_SECONDS,
+					   &options->timeout_seconds, error);
+	case 's':
+		return number_parse_option("-s", value, 1, LARGEST_RING_MEGABYTES,
+					   &options->ring_megabytes, error);
+	case 'G':
+		if (!strchr(value, '=') || value[0] == '=')
+			return fail(error, "-G needs NAME=VALUE, not '%s'", value);
+		g_ptr_array_add(options->settings, (char *)value);
+		return true;
+	case RUN_OPTION_START:
+	case RUN_OPTION_STOP:
+		return set_trigger(options, code == RUN_OPTION_START ? SPILE_START : SPILE_STOP,
+				   value, error);
+	case RUN_OPTION_REPORT:
+		g_ptr_array_add(options->reports, (char *)value);
+		return report_format_of(value) != REPORT_FORMATS ||
+		       fail(error,
+			    "--report goes by the file's ending, and '%s' has none of .folded, .svg, .pb.gz, .trace.json and .html",
+			    value);
+	case 'F':
+		options->in_background = true;
+		return true;
+	case 'v':
+		options->verbosity++;
+		return true;
+	case 'w':
+		options->hide_warnings = true;
+		return true;
+	case RUN_OPTION_VM:
+		options->in_guest = true;
+		options->guest_release = value && *value ? value : NULL;
+		return true;
+	case RUN_OPTION_VM_TIMEOUT:
+		return number_parse_option("--vm-timeout", value, 1, LONGEST_RUN_SECONDS,
+					   &options->guest_seconds, error);
+	default:
+		if (find_foreign(own->foreign_options, code))
+			return take_foreign(find_foreign(own->foreign_options, code), value, error);
+		return own->take(code, value, own->data, error);
+	}
+}
+
+static bool refuse_unknown(const char *word, const struct option *long_options, GError **error)
+{
+	if (!g_str_has_prefix(word, "--"))
+		return fail(error, "unknown option '-%c'; see '%s --help'", optopt,
+			    g_get_prgname());
+
+	g_autofree char *name = g_strndup(word + 2, strcspn(word + 2, "="));
+	struct suggestion suggestion = { .wanted = name };
+
+	for (const struct option *option = long_options; option->name; option++) {
+		if (!strcmp(option->name, name))
+			return fail(error, "--%s takes no value", name);
+		suggestion_offer(&suggestion, option->name);
+	}
+	if (suggestion.count)
+		return fail(error, "unknown option '--%s'; did you mean '--%s'?", name,
+			    suggestion.nearest[0]);
+	return fail(error, "unknown option '--%s'; see '%s --help'", name, g_get_prgname());
+}
+
+static bool check_combination(const struct run_options *options, GError **error)
+{
+	if (!!options->command_line + !!options->command_argv + !!options->target_pid > 1)
+		return fail(error, "-c, --exec and -x each set the target: give only one");
+	if (options->file_megabytes && !options->output_path)
+		return fail(error, "-S needs -o");
+	if (options->in_background && !options->output_path)
+		return fail(error, "-F needs -o, since the output must outlive the terminal");
+	if (options->in_background && options->in_guest)
+		return fail(error, "-F cannot go with --vm: use it inside the guest");
+	if (options->guest_seconds && !options->in_guest)
+		return fail(error, "--vm-timeout needs --vm");
+	return true;
+}
+
+bool run_options_parse(struct run_options *options, const struct option_set *own, int argc,
+		       char **argv, GError **error)
+{
+	g_autoptr(GString) short_options =
+		g_string_append(g_string_new(shared_short_options), own->short_options);
+	g_autoptr(GStringChunk) names = g_string_chunk_new(0);
+	g_autoptr(GArray) all = g_array_new(TRUE, TRUE, sizeof(struct option));
+
+	*options =
+		(struct run_options){ .settings = g_ptr_array_new(), .reports = g_ptr_array_new() };
+	g_array_append_vals(all, shared_long_options, G_N_ELEMENTS(shared_long_options));
+	for (const struct option *option = own->long_options; option->name; option++)
+		g_array_append_vals(all, option, 1);
+	add_foreign_options(own->foreign_options, short_options, all, names);
+
+	const struct option *long_options = &g_array_index(all, struct option, 0);
+
+	for (;;) {
+		const int word = optind;
+		const int code = getopt_long(argc, argv, short_options->str, long_options, NULL);
+
+		if (code == -1)
+			break;
+		if (code == '?')
+			return refuse_unknown(argv[word], long_options, error);
+		if (code == ':')
+			return fail(error, "%s needs a value", argv[word]);
+		if (code == RUN_OPTION_EXEC) {
+			options->command_argv = &argv[optind - 1];
+			options->command_argv[0] = optarg;
+			return check_combination(options, error);
+		}
+		if (!take_option(options, own, code, optarg, error))
+			return false;
+	}
+	for (int i = optind; i < argc; i++)
+		if (!own->take(OPTION_OPERAND, argv[i], own->data, error))
+			return false;
+	return check_combination(options, error);
+}
+
+void run_options_deinit(struct run_options *options)
+{
+	g_ptr_array_unref(options->settings);
+	g_ptr_array_unref(options->reports);
+}
+
+static void add_text(GPtrArray *argv, const char *prefix, const char *value)
+{
+	if (value)
+		g_ptr_array_add(argv, g_strconcat(prefix, value, NULL));
+}
+
+static void add_number(GPtrArray *argv, const char *prefix, int64_t value)
+{
+	if (value)
+		g_ptr_array_add(argv, g_strdup_printf("%s%" PRId64, prefix, value));
+}
+
+void run_options_to_argv(const struct run_options *options, GPtrArray *argv)
+{
+	add_text(argv, "-o", options->output_path);
+	if (options->file_megabytes)
+		g_ptr_array_add(argv,
+				g_strdup_printf("-S%" PRId64 ",%" PRId64, options->file_megabytes,
+						options->file_count ?: INT32_MAX));
+	add_text(argv, "-c", options->command_line);
+	add_number(argv, "-x", options->target_pid);
+	add_number(argv, "-T", options->timeout_seconds);
+	add_text(argv, "--start-on=", options->triggers[SPILE_START]);
+	add_text(argv, "--stop-on=", options->triggers[SPILE_STOP]);
+	if (options->in_background)
+		add_text(argv, "-F", "");
+	add_number(argv, "-s", options->ring_megabytes);
+	for (guint i = 0; i < options->settings->len; i++)
+		add_text(argv, "-G", options->settings->pdata[i]);
+	for (guint i = 0; i < options->reports->len; i++)
+		add_text(argv, "--report=", options->reports->pdata[i]);
+	for (int i = 0; i < options->verbosity; i++)
+		add_text(argv, "-v", "");
+	if (options->hide_warnings)
+		add_text(argv, "-w", "");
+	if (options->in_guest) {
+		add_text(argv, "--vm=", options->guest_release ?: "");
+		add_number(argv, "--vm-timeout=", options->guest_seconds);
+	}
+	if (options->command_argv) {
+		add_text(argv, "--exec", "");
+		for (char **word = options->command_argv; *word; word++)
+			add_text(argv, "", *word);
+	}
+}

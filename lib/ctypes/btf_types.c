@@ -1,0 +1,291 @@
+#include "lib/ctypes/btf_types.h"
+
+#include "lib/base/files.h"
+
+#include <bpf/btf.h>
+#include <bpf/libbpf.h>
+#include <string.h>
+
+struct btf_types {
+	struct ctype_source source;
+	struct arena *arena;
+	struct btf *btf;
+	/* If not NULL, the base is only an outline, and its records are looked up in `kernel`. */
+	struct ctype_source *outline, *kernel;
+	GHashTable *by_id;
+	GHashTable *prototypes; /* by function, or 0 where it has several */
+	GHashTable *by_name; /* a search by name reads every type */
+};
+
+static struct btf_types *types_of(struct ctype_source *source)
+{
+	return (struct btf_types *)source;
+}
+
+static const char *name_at(const struct btf_types *types, uint32_t offset)
+{
+	return btf__name_by_offset(types->btf, offset) ?: "";
+}
+
+static const char *spell(const struct btf_types *types, uint32_t id)
+{
+	const struct btf_type *raw = btf__type_by_id(types->btf, id);
+
+	if (!id || !raw)
+		return "void";
+	if (btf_is_ptr(raw) || btf_is_mod(raw) || btf_is_func_proto(raw))
+		return arena_printf(types->arena, "%s%s", spell(types, raw->type),
+				    btf_is_ptr(raw)	   ? "*" :
+				    btf_is_const(raw)	   ? " const" :
+				    btf_is_volatile(raw)   ? " volatile" :
+				    btf_is_func_proto(raw) ? "()" :
+							     "");
+	if (btf_is_array(raw))
+		return arena_printf(types->arena, "%s[]", spell(types, btf_array(raw)->type));
+	return arena_printf(types->arena, "%s%s",
+			    btf_is_union(raw)			  ? "union " :
+			    btf_is_struct(raw) || btf_is_fwd(raw) ? "struct " :
+			    btf_is_any_enum(raw)		  ? "enum " :
+								    "",
+			    raw->name_off ? name_at(types, raw->name_off) : "{...}");
+}
+
+static void describe(struct btf_types *types, const struct btf_type *raw, struct ctype *type)
+{
+	type->kind = CTYPE_OTHER;
+	type->name = spell(types, (uint32_t)type->id);
+	type->is_float = btf_is_float(raw);
+	type->is_union = btf_is_union(raw);
+	if (!type->id) {
+		type->kind = CTYPE_VOID;
+	} else if (btf_is_int(raw) && raw->size <= sizeof(int64_t)) {
+		type->kind = CTYPE_INTEGER;
+		type->is_signed = btf_int_encoding(raw) & BTF_INT_SIGNED;
+		type->is_character = g_str_has_suffix(type->name, "char");
+	} else if (btf_is_any_enum(raw)) {
+		type->kind = CTYPE_INTEGER;
+		type->is_signed = btf_kflag(raw);
+	} else if (btf_is_ptr(raw)) {
+		type->kind = CTYPE_POINTER;
+	} else if (btf_is_array(raw)) {
+		type->kind = CTYPE_ARRAY;
+	} else if (btf_is_composite(raw)) {
+		type->kind = CTYPE_RECORD;
+	}
+}
+
+static uint32_t strip_qualifiers(const struct btf_types *types, uint32_t id)
+{
+	const struct btf_type *raw = btf__type_by_id(types->btf, id);
+
+	if (raw && btf_is_fwd(raw)) {
+		const int32_t defined =
+			btf__find_by_name_kind(types->btf, name_at(types, raw->name_off),
+					       btf_kflag(raw) ? BTF_KIND_UNION : BTF_KIND_STRUCT);
+
+		return defined > 0 ? (uint32_t)defined : id;
+	}
+	if (raw && (btf_is_mod(raw) || btf_is_typedef(raw)))
+		return strip_qualifiers(types, raw->type);
+	return raw ? id : 0;
+}
+
+static struct ctype *type_by_id(struct btf_types *types, uint32_t id)
+{
+	id = strip_qualifiers(types, id);
+
+	struct ctype *type = g_hash_table_lookup(types->by_id, GUINT_TO_POINTER(id));
+
+	if (!type && types->outline && id && id < btf__type_cnt(types_of(types->outline)->btf))
+		type = types->kernel->find(types->kernel, spell(types, id));
+	if (type)
+		return type;
+
+	const int64_t size = btf__resolve_size(types->btf, id);
+
+	type = ARENA_NEW(types->arena, struct ctype);
+	type->source = &types->source;
+	type->id = id;
+	type->size = (uint64_t)MAX(size, 0);
+	describe(types, btf__type_by_id(types->btf, id), type);
+	g_hash_table_insert(types->by_id, GUINT_TO_POINTER(id), type);
+	return type;
+}
+
+static void complete(struct ctype *type)
+{
+	struct btf_types *types = types_of(type->source);
+	const struct btf_type *raw = btf__type_by_id(types->btf, (uint32_t)type->id);
+
+	if (type->kind == CTYPE_POINTER)
+		type->target = type_by_id(types, raw->type);
+	if (type->kind == CTYPE_ARRAY)
+		type->target = type_by_id(types, btf_array(raw)->type);
+	for (uint32_t i = 0; type->kind == CTYPE_RECORD && i < btf_vlen(raw); i++) {
+		const struct ctype_member member = {
+			.name = name_at(types, btf_members(raw)[i].name_off),
+			.type = type_by_id(types, btf_members(raw)[i].type),
+			.bit_offset = btf_member_bit_offset(raw, i),
+			.bit_size = btf_member_bitfield_size(raw, i),
+		};
+
+		LIST_APPEND(types->arena, type->members, member);
+	}
+}
+
+static int32_t find_id(const struct btf *btf, const char *name)
+{
+	static const struct {
+		const char *prefix;
+		uint32_t kind;
+	} kinds[] = {
+		{ "struct ", BTF_KIND_STRUCT }, { "union ", BTF_KIND_UNION },
+		{ "", BTF_KIND_TYPEDEF },	{ "", BTF_KIND_INT },
+		{ "enum ", BTF_KIND_ENUM },
+	};
+	int32_t id = -1;
+
+	for (size_t i = 0; id < 0 && i < G_N_ELEMENTS(kinds); i++) {
+		const size_t skip =
+			g_str_has_prefix(name, kinds[i].prefix) ? strlen(kinds[i].prefix) : 0;
+
+		id = btf__find_by_name_kind(btf, name + skip, kinds[i].kind);
+	}
+	return id;
+}
+
+static struct ctype *find(struct ctype_source *source, const char *name)
+{
+	struct btf_types *types = types_of(source);
+	struct ctype *type = g_hash_table_lookup(types->by_name, name);
+
+	if (type || !*name)
+		return type;
+
+	const int32_t id = find_id(types->btf, ctype_compiler_spelling(name));
+
+	if (id < 0)
+		return types->kernel ? types->kernel->find(types->kernel, name) : NULL;
+	type = type_by_id(types, (uint32_t)id);
+	g_hash_table_insert(types->by_name, arena_strdup(types->arena, name), type);
+	return type;
+}
+
+static void offer_names(struct ctype_source *source, struct suggestion *suggestion)
+{
+	const struct btf_types *types = types_of(source);
+
+	for (uint32_t id = 1; id < btf__type_cnt(types->btf); id++) {
+		const struct btf_type *raw = btf__type_by_id(types->btf, id);
+
+		if (btf_is_composite(raw) || btf_is_typedef(raw))
+			suggestion_offer(suggestion, name_at(types, raw->name_off));
+	}
+}
+
+static void destroy(struct ctype_source *source)
+{
+	struct btf_types *types = types_of(source);
+
+	g_hash_table_unref(types->by_id);
+	g_hash_table_unref(types->by_name);
+	g_hash_table_unref(types->prototypes);
+	btf__free(types->btf);
+	if (types->outline)
+		destroy(types->outline);
+}
+
+static void index_functions(struct btf_types *types)
+{
+	const struct btf *base = btf__base_btf(types->btf);
+
+	for (uint32_t id = base ? btf__type_cnt(base) : 1; id < btf__type_cnt(types->btf); id++) {
+		const struct btf_type *raw = btf__type_by_id(types->btf, id);
+		char *name = (char *)name_at(types, raw->name_off);
+		void *known;
+
+		if (btf_is_func(raw))
+			g_hash_table_insert(types->prototypes, name,
+					    g_hash_table_lookup_extended(types->prototypes, name,
+									 NULL, &known) &&
+							    known != GUINT_TO_POINTER(raw->type) ?
+						    NULL :
+						    GUINT_TO_POINTER(raw->type));
+	}
+}
+
+bool btf_read_function(struct ctype_source *source, const char *name, c_variable_list *parameters,
+		       struct c_variable *result)
+{
+	struct btf_types *types = types_of(source);
+
+	if (!g_hash_table_size(types->prototypes))
+		index_functions(types);
+
+	const struct btf_type *prototype = btf__type_by_id(
+		types->btf, GPOINTER_TO_UINT(g_hash_table_lookup(types->prototypes, name)));
+
+	if (!prototype || !btf_is_func_proto(prototype))
+		return false;
+	result->type = type_by_id(types, prototype->type);
+	result->type_name = spell(types, prototype->type);
+	for (uint32_t i = 0; i < btf_vlen(prototype) && btf_params(prototype)[i].type; i++) {
+		const struct btf_param *raw = &btf_params(prototype)[i];
+
+		LIST_APPEND(types->arena, *parameters,
+			    ((struct c_variable){ name_at(types, raw->name_off),
+						  type_by_id(types, raw->type),
+						  spell(types, raw->type), .is_parameter = true }));
+	}
+	return true;
+}
+
+/* Before libbpf 1.4, only a file can be read as an addition to other BTF. */
+static struct btf *parse_split(GBytes *raw, struct ctype_source *base)
+{
+	auto_close int descriptor = memory_file_create(raw, NULL);
+	g_autofree char *path = g_strdup_printf("/proc/self/fd/%d", descriptor);
+
+	return btf__parse_raw_split(path, types_of(base)->btf);
+}
+
+struct ctype_source *btf_types_create(struct arena *arena, GBytes *raw, struct ctype_source *base)
+{
+	libbpf_set_print(NULL);
+
+	struct btf *btf =
+		base ? parse_split(raw, base) :
+		       btf__new(g_bytes_get_data(raw, NULL), (uint32_t)g_bytes_get_size(raw));
+
+	if (!btf)
+		return NULL;
+	/* Left to itself, libbpf searches all the types for `long` to learn this. */
+	btf__set_pointer_size(btf, sizeof(uint64_t));
+
+	struct btf_types *types = ARENA_NEW(arena, struct btf_types);
+
+	*types = (struct btf_types){
+		.source = { find, offer_names, complete, destroy },
+		.arena = arena,
+		.btf = btf,
+		.by_id = g_hash_table_new(NULL, NULL),
+		.prototypes = g_hash_table_new(g_str_hash, g_str_equal),
+		.by_name = g_hash_table_new(g_str_hash, g_str_equal),
+	};
+	return &types->source;
+}
+
+struct ctype_source *btf_types_create_on_outline(struct arena *arena, GBytes *raw,
+						 GBytes *raw_outline, struct ctype_source *kernel)
+{
+	struct ctype_source *outline = btf_types_create(arena, raw_outline, NULL);
+	struct ctype_source *source = outline ? btf_types_create(arena, raw, outline) : NULL;
+
+	if (source) {
+		types_of(source)->outline = outline;
+		types_of(source)->kernel = kernel;
+	} else if (outline) {
+		destroy(outline);
+	}
+	return source;
+}

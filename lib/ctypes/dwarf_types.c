@@ -1,0 +1,257 @@
+#include "lib/ctypes/dwarf_types.h"
+
+#include "lib/dwarf/dwarf_index.h"
+
+#include <string.h>
+
+struct dwarf_types {
+	struct ctype_source source;
+	struct binary *binary;
+	GHashTable *by_id;
+};
+
+static const char *keyword_for(int tag)
+{
+	return tag == DW_TAG_structure_type   ? "struct " :
+	       tag == DW_TAG_class_type	      ? "class " :
+	       tag == DW_TAG_union_type	      ? "union " :
+	       tag == DW_TAG_enumeration_type ? "enum " :
+						"";
+}
+
+static const char *suffix_for(int tag)
+{
+	return tag == DW_TAG_pointer_type				? "*" :
+	       tag == DW_TAG_reference_type				? "&" :
+	       tag == DW_TAG_rvalue_reference_type			? "&&" :
+	       tag == DW_TAG_array_type					? "[]" :
+	       tag == DW_TAG_const_type					? " const" :
+	       tag == DW_TAG_volatile_type				? " volatile" :
+	       tag == DW_TAG_subroutine_type				? "()" :
+	       tag == DW_TAG_restrict_type || tag == DW_TAG_atomic_type ? "" :
+									  NULL;
+}
+
+/* `type` is NULL for void. */
+static const char *spell(struct arena *arena, Dwarf_Die *type, uint32_t depth)
+{
+	Dwarf_Die inner;
+
+	if (!type || depth > DEEPEST_ENTRY)
+		return "void";
+	if (!suffix_for(dwarf_tag(type)))
+		return arena_printf(arena, "%s%s", keyword_for(dwarf_tag(type)),
+				    dwarf_diename(type) ?: "{...}");
+	return arena_printf(
+		arena, "%s%s",
+		spell(arena, entry_follow(type, DW_AT_type, &inner) ? &inner : NULL, depth + 1),
+		suffix_for(dwarf_tag(type)));
+}
+
+const char *dwarf_spell_type_of(struct arena *arena, Dwarf_Die *entry)
+{
+	Dwarf_Die type;
+
+	return spell(arena, entry_follow(entry, DW_AT_type, &type) ? &type : NULL, 0);
+}
+
+/* `keyword` is NULL where any will do. */
+static bool find_definition(struct binary *binary, const char *name, const char *keyword,
+			    Dwarf_Die *found)
+{
+	const char *last = g_strrstr_len(name, (gssize)strcspn(name, "<"), "::"),
+		   *plain = last ? last + 2 : name;
+	const struct index_rows rows = dwarf_index_find(binary, plain, strlen(plain) + 1);
+
+	for (uint32_t i = 0; i < rows.count; i++)
+		if (rows.items[i].kind == INDEX_TYPE &&
+		    (!last || !strcmp(dwarf_index_text(binary, rows.items[i].full_name), name)) &&
+		    entry_by_id(binary, rows.items[i].entry, found) &&
+		    (!keyword || !strcmp(keyword_for(dwarf_tag(found)), keyword)))
+			return true;
+	return false;
+}
+
+static void describe_base(Dwarf_Die *entry, struct ctype *type)
+{
+	const uint64_t encoding = entry_number(entry, DW_AT_encoding, DW_ATE_unsigned);
+
+	type->is_float = encoding == DW_ATE_float || encoding == DW_ATE_complex_float;
+	type->is_signed = encoding == DW_ATE_signed || encoding == DW_ATE_signed_char;
+	type->is_character = encoding == DW_ATE_signed_char || encoding == DW_ATE_unsigned_char;
+	if (!type->is_float && type->size && type->size <= sizeof(int64_t) &&
+	    !(type->size & (type->size - 1)))
+		type->kind = CTYPE_INTEGER;
+}
+
+static void describe(struct dwarf_types *types, Dwarf_Die *entry, struct ctype *type)
+{
+	const int tag = dwarf_tag(entry);
+	Dwarf_Word size;
+	Dwarf_Die underlying;
+
+	type->name = spell(types->binary->arena, entry, 0);
+	type->size = dwarf_aggregate_size(entry, &size) ? 0 : size;
+	type->kind = CTYPE_OTHER;
+	if (tag == DW_TAG_base_type || tag == DW_TAG_enumeration_type) {
+		describe_base(entry_follow(entry, DW_AT_type, &underlying) &&
+					      !dwarf_peel_type(&underlying, &underlying) ?
+				      &underlying :
+				      entry,
+			      type);
+	} else if (tag == DW_TAG_pointer_type || tag == DW_TAG_reference_type ||
+		   tag == DW_TAG_rvalue_reference_type) {
+		type->kind = CTYPE_POINTER;
+		type->size = sizeof(uint64_t);
+	} else if (tag == DW_TAG_array_type) {
+		type->kind = CTYPE_ARRAY;
+	} else if (*keyword_for(tag) && !dwarf_hasattr(entry, DW_AT_declaration)) {
+		type->kind = CTYPE_RECORD;
+		type->is_union = tag == DW_TAG_union_type;
+	}
+}
+
+static struct ctype *type_for(struct dwarf_types *types, Dwarf_Die *entry)
+{
+	Dwarf_Die peeled, defined;
+	const bool is_void = !entry || dwarf_peel_type(entry, &peeled);
+
+	if (!is_void && dwarf_hasattr(&peeled, DW_AT_declaration) && dwarf_diename(&peeled) &&
+	    find_definition(types->binary, dwarf_diename(&peeled), keyword_for(dwarf_tag(&peeled)),
+			    &defined))
+		peeled = defined;
+
+	void *key = is_void ? NULL : peeled.addr;
+	struct ctype *type = g_hash_table_lookup(types->by_id, key);
+
+	if (type)
+		return type;
+	type = ARENA_NEW(types->binary->arena, struct ctype);
+	*type = (struct ctype){
+		.kind = CTYPE_VOID, .name = "void", .source = &types->source, .id = (uintptr_t)key
+	};
+	if (!is_void)
+		describe(types, &peeled, type);
+	g_hash_table_insert(types->by_id, key, type);
+	return type;
+}
+
+struct ctype *dwarf_type_of(struct binary *binary, Dwarf_Die *entry)
+{
+	Dwarf_Die type;
+
+	return type_for((struct dwarf_types *)dwarf_types_of(binary),
+			entry_follow(entry, DW_AT_type, &type) ? &type : NULL);
+}
+
+/* Returns false for a virtual base, whose place is worked out at run time. */
+static bool find_bit_offset(Dwarf_Die *entry, struct ctype_member *member)
+{
+	const uint64_t bytes = dwarf_hasattr(entry, DW_AT_data_member_location) ?
+				       entry_number(entry, DW_AT_data_member_location, UINT64_MAX) :
+				       0;
+
+	member->bit_offset = 8 * bytes + entry_number(entry, DW_AT_data_bit_offset, 0);
+	/* Before DWARF 5, a bit field is counted from the top of its unit. */
+	if (dwarf_hasattr(entry, DW_AT_bit_offset))
+		member->bit_offset += 8 * entry_number(entry, DW_AT_byte_size, member->type->size) -
+				      entry_number(entry, DW_AT_bit_offset, 0) - member->bit_size;
+	return bytes != UINT64_MAX && member->bit_size <= 64;
+}
+
+static void add_members(struct binary *binary, Dwarf_Die *entry, struct ctype *record)
+{
+	FOR_EACH_CHILD(child, entry) {
+		const int tag = dwarf_tag(&child);
+
+		if ((tag != DW_TAG_member && tag != DW_TAG_inheritance) ||
+		    dwarf_hasattr(&child, DW_AT_declaration))
+			continue;
+
+		struct ctype_member member = {
+			dwarf_diename(&child) ?: "", dwarf_type_of(binary, &child),
+			.bit_size = (uint32_t)entry_number(&child, DW_AT_bit_size, 0)
+		};
+
+		if (find_bit_offset(&child, &member))
+			LIST_APPEND(binary->arena, record->members, member);
+	}
+}
+
+/* One entry holds all the dimensions. Each after the first becomes an array of its own. */
+static struct ctype *element_of(struct binary *binary, Dwarf_Die *array)
+{
+	struct ctype *element = dwarf_type_of(binary, array);
+	LIST(uint64_t) counts = { 0 };
+
+	FOR_EACH_CHILD(range, array)
+		LIST_APPEND(binary->arena, counts,
+			    entry_number(&range, DW_AT_count,
+					 entry_number(&range, DW_AT_upper_bound, UINT64_MAX) + 1));
+	for (uint32_t i = counts.count; i-- > 1;)
+		element = ctype_derive(binary->arena, CTYPE_ARRAY, element,
+				       counts.items[i] * element->size);
+	return element;
+}
+
+static void complete(struct ctype *type)
+{
+	struct binary *binary = ((struct dwarf_types *)type->source)->binary;
+	Dwarf_Die entry;
+
+	if (type->kind < CTYPE_POINTER || type->kind > CTYPE_RECORD)
+		return;
+	if (!dwarf_die_addr_die(binary->dwarf, GSIZE_TO_POINTER(type->id), &entry))
+		type->target = type_for((struct dwarf_types *)type->source, NULL);
+	else if (type->kind == CTYPE_RECORD)
+		add_members(binary, &entry, type);
+	else
+		type->target = type->kind == CTYPE_ARRAY ? element_of(binary, &entry) :
+							   dwarf_type_of(binary, &entry);
+}
+
+static struct ctype *find(struct ctype_source *source, const char *name)
+{
+	static const char *const keywords[] = { "struct ", "class ", "union ", "enum " };
+	struct dwarf_types *types = (struct dwarf_types *)source;
+	Dwarf_Die entry;
+
+	for (size_t i = 0; i < G_N_ELEMENTS(keywords); i++)
+		if (find_definition(
+			    types->binary,
+			    name + (g_str_has_prefix(name, keywords[i]) ? strlen(keywords[i]) : 0),
+			    keywords[i], &entry))
+			return type_for(types, &entry);
+	if (find_definition(types->binary, name, NULL, &entry) ||
+	    find_definition(types->binary, ctype_compiler_spelling(name), NULL, &entry))
+		return type_for(types, &entry);
+	return NULL;
+}
+
+static void offer_names(struct ctype_source *source, struct suggestion *suggestion)
+{
+	struct binary *binary = ((struct dwarf_types *)source)->binary;
+	const struct index_rows rows = dwarf_index_all(binary);
+
+	for (uint32_t i = 0; i < rows.count; i++)
+		if (rows.items[i].kind == INDEX_TYPE)
+			suggestion_offer(suggestion, dwarf_index_text(binary, rows.items[i].name));
+}
+
+static void destroy(struct ctype_source *source)
+{
+	g_hash_table_unref(((struct dwarf_types *)source)->by_id);
+}
+
+struct ctype_source *dwarf_types_of(struct binary *binary)
+{
+	if (!binary->dwarf_types) {
+		struct dwarf_types *types = ARENA_NEW(binary->arena, struct dwarf_types);
+
+		*types = (struct dwarf_types){ { find, offer_names, complete, destroy },
+					       binary,
+					       g_hash_table_new(NULL, NULL) };
+		binary->dwarf_types = &types->source;
+	}
+	return binary->dwarf_types;
+}

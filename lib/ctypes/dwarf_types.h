@@ -1,0 +1,11 @@
+/* C types from DWARF. */
+#pragma once
+
+#include "lib/dwarf/dwarf_entry.h"
+
+/* The binary must have DWARF. */
+struct ctype_source *dwarf_types_of(struct binary *binary);
+
+/* The type that a variable, a member or a function's result has, and how the source spells it. */
+struct ctype *dwarf_type_of(struct binary *binary, Dwarf_Die *entry);
+const char *dwarf_spell_type_of(struct arena *arena, Dwarf_Die *entry);

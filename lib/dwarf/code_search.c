@@ -1,0 +1,329 @@
+/* Finds functions by name: in the DWARF where there is any, and in the symbols. */
+#include "lib/base/failure.h"
+#include "lib/dwarf/code.h"
+#include "lib/dwarf/dwarf_entry.h"
+#include "lib/dwarf/dwarf_index.h"
+
+#include <fnmatch.h>
+#include <string.h>
+
+#define WILDCARDS "*?["
+#define SYSCALL_PREFIX "__x64_"
+
+bool code_query_parse(struct arena *arena, const char *text, struct code_query *query,
+		      GError **error)
+{
+	char *function = arena_strdup(arena, text), *file = strchr(function, '@');
+	char *lines = file ? strrchr(file, ':') ?: strrchr(file, '+') : NULL;
+
+	/* A "+" may be part of a path, such as c++/vector. */
+	if (lines && *lines == '+' && !g_ascii_isdigit(lines[1]))
+		lines = NULL;
+	query->function = function;
+	query->lines_are_relative = lines && *lines == '+';
+	if (file)
+		*file++ = '\0';
+	if (lines)
+		*lines++ = '\0';
+	query->file = file;
+	query->lines = lines;
+	if (!*function || (file && !*file))
+		return fail(
+			error,
+			"'%s' names no %s: the form is function, function@file or function@file:line",
+			text, *function ? "file" : "function");
+	if (lines && !g_regex_match_simple("^(\\*|\\d{1,8}(-\\d{1,8})?(,\\d{1,8}(-\\d{1,8})?)*)$",
+					   lines, 0, 0))
+		return fail(
+			error,
+			"'%s' is not a line, a range of lines such as 7-9, a list of those, or *",
+			lines);
+	return true;
+}
+
+bool file_matches(const char *pattern, const char *path)
+{
+	if (!pattern || !fnmatch(pattern, path, 0))
+		return true;
+	for (const char *slash = path; (slash = strchr(slash, '/')); slash++)
+		if (!fnmatch(pattern, slash + 1, 0))
+			return true;
+	return false;
+}
+
+static bool name_matches(const char *pattern, const char *name)
+{
+	return !strcmp(pattern, name) ||
+	       (strpbrk(pattern, WILDCARDS) && !fnmatch(pattern, name, 0));
+}
+
+struct search {
+	struct binary *binary;
+	const struct code_query *query;
+	GHashTable *addresses; /* of the functions that the DWARF gave, or that must be left out */
+	place_list found;
+	const char *filtered; /* why one of that name was left out */
+};
+
+static struct code_place place_of_row(struct binary *binary, const struct index_row *row)
+{
+	return (struct code_place){
+		.binary = binary,
+		.address = row->address,
+		.function = dwarf_index_text(binary, row->name),
+		.file = dwarf_index_text(binary, row->file),
+		.line = row->line,
+		.entry = row->entry,
+		.outer = row->outer,
+		.is_inlined = row->kind == INDEX_INLINED,
+		.at_entry = row->kind == INDEX_FUNCTION,
+	};
+}
+
+static bool passes(struct search *search, bool is_inlined, bool is_external)
+{
+	const struct code_query *query = search->query;
+	const char *filtered = is_inlined && query->skips_inlined ?
+				       "is only ever inlined, so it has no call and no return" :
+			       !is_inlined && query->skips_calls       ? "is never inlined" :
+			       !is_external && query->skips_unexported ? "is not exported" :
+									 NULL;
+
+	search->filtered = filtered ?: search->filtered;
+	return !filtered;
+}
+
+static void search_dwarf(struct search *search, const char *pattern)
+{
+	struct binary *binary = search->binary;
+	const bool is_qualified = strstr(pattern, "::");
+	const struct index_rows rows =
+		is_qualified ? dwarf_index_all(binary) :
+			       dwarf_index_find(binary, pattern,
+						strcspn(pattern, WILDCARDS) +
+							!strpbrk(pattern, WILDCARDS));
+	const struct index_row *last = NULL;
+
+	for (const struct index_row *row = rows.items; row < rows.items + rows.count; row++) {
+		const bool repeats = last && last->name == row->name && last->file == row->file &&
+				     last->line == row->line && last->full_name == row->full_name;
+
+		if (row->kind > INDEX_INLINED ||
+		    (!repeats &&
+		     (!name_matches(pattern,
+				    dwarf_index_text(binary,
+						     is_qualified ? row->full_name : row->name)) ||
+		      !file_matches(search->query->file, dwarf_index_text(binary, row->file)))))
+			continue;
+		/* Two aliases can share an address, and some compilers describe a function twice.
+		 */
+		if (row->kind == INDEX_FUNCTION &&
+		    !g_hash_table_add(search->addresses, GSIZE_TO_POINTER(row->address)))
+			continue;
+		if ((repeats && (search->query->skips_repeats || last->address == row->address)) ||
+		    !passes(search, row->kind == INDEX_INLINED, row->is_external))
+			continue;
+		LIST_APPEND(binary->arena, search->found, place_of_row(binary, row));
+		last = row;
+	}
+}
+
+/* The name that a script knows a symbol by, or NULL if the symbol is no function's entry. */
+static const char *plain_name(struct arena *arena, const struct symbol *symbol)
+{
+	static const char *const clone_marks[] = { ".isra.", ".constprop.", ".part.", ".llvm.",
+						   ".lto_priv." };
+	const char *name = symbol->name, *dot = strchr(name, '.');
+
+	if (!symbol->is_code ||
+	    (name[0] == '_' &&
+	     (g_str_has_prefix(name, "__pfx_") || g_str_has_prefix(name, "__cfi_"))) ||
+	    (dot && (strstr(dot, ".cold.") || g_str_has_suffix(dot, ".cold"))))
+		return NULL;
+	for (size_t i = 0; dot && i < G_N_ELEMENTS(clone_marks); i++)
+		if (g_str_has_prefix(dot, clone_marks[i]))
+			return arena_strndup(arena, name, (size_t)(dot - name));
+	return name;
+}
+
+/* Returns the name under which the symbol matches, or NULL. */
+static const char *match_symbol(struct arena *arena, const struct symbol *symbol,
+				const char *pattern)
+{
+	const char *plain = plain_name(arena, symbol);
+	g_autofree char *full = demangle(plain);
+	const char *last = full ? g_strrstr_len(full, (gssize)strcspn(full, "<"), "::") : NULL;
+
+	if (full && (name_matches(pattern, full) || (last && name_matches(pattern, last + 2))))
+		return arena_strdup(arena, full);
+	if (plain && plain != symbol->name && !strcmp(pattern, symbol->name))
+		return symbol->name;
+	return plain && name_matches(pattern, plain) ? plain : NULL;
+}
+
+static bool uses_dwarf(const struct search *search)
+{
+	return !search->query->uses_symbols_only && binary_has_dwarf(search->binary);
+}
+
+/* A symbol can be an alias of a function that the DWARF has under another name. */
+static void search_symbols(struct search *search, const char *pattern)
+{
+	struct binary *binary = search->binary;
+	const symbol_list symbols = binary_symbols(binary);
+
+	LIST_FOR_EACH(symbol, symbols) {
+		const char *name = match_symbol(binary->arena, &symbol, pattern);
+
+		if (!name ||
+		    g_hash_table_contains(search->addresses, GSIZE_TO_POINTER(symbol.address)) ||
+		    !passes(search, false, symbol.is_global))
+			continue;
+
+		struct code_place place = { binary, symbol.address, name, .at_entry = true };
+
+		if (uses_dwarf(search) && strcmp(pattern, "*") != 0) {
+			const struct code_place described = code_place_at(binary, symbol.address);
+
+			place = described.entry && described.at_entry ? described : place;
+			place.function = name;
+		}
+		if (place.file ? file_matches(search->query->file, place.file) :
+				 !search->query->file) {
+			g_hash_table_add(search->addresses, GSIZE_TO_POINTER(symbol.address));
+			LIST_APPEND(binary->arena, search->found, place);
+		}
+	}
+}
+
+static bool leave_out_resolvers(struct search *search, GError **error)
+{
+	const symbol_list symbols = search->binary->kind == BINARY_USER ?
+					    binary_symbols(search->binary) :
+					    (symbol_list){ 0 };
+
+	LIST_FOR_EACH(symbol, symbols) {
+		if (symbol.is_indirect && !strcmp(symbol.name, search->query->function))
+			return fail(
+				error,
+				"'%1$s' is an IFUNC: its symbol is only a resolver, which picks an implementation at start-up. "
+				"With debuginfo, probe those, as in function(\"__%1$s_*\"); or probe the caller's plt(\"%1$s\")",
+				symbol.name);
+		if (symbol.is_indirect)
+			g_hash_table_add(search->addresses, GSIZE_TO_POINTER(symbol.address));
+	}
+	return true;
+}
+
+static void explain_no_function(struct search *search, GError **error)
+{
+	struct binary *binary = search->binary;
+	const struct code_query *query = search->query;
+	const symbol_list symbols = binary_symbols(binary);
+	struct suggestion suggestion = { .wanted = query->function };
+	bool exists = false;
+
+	LIST_FOR_EACH(symbol, symbols) {
+		exists |= !g_strcmp0(symbol.name, query->function);
+		if (symbol.is_code && query->function && !strpbrk(query->function, WILDCARDS))
+			suggestion_offer(&suggestion, symbol.name);
+	}
+
+	const char *hint = exists ? NULL : suggestion_hint(&suggestion, binary->arena);
+	const char *more = uses_dwarf(search) || query->uses_symbols_only || exists ?
+				   NULL :
+				   binary->dwarf_problem;
+
+	if (search->filtered)
+		fail(error, "'%s' %s", query->function, search->filtered);
+	else
+		fail(error, "%s has no function '%s'%s%s%s%s%s%s",
+		     binary->kind == BINARY_KERNEL ? "the kernel" : binary->name, query->function,
+		     query->file ? " in " : "", query->file ?: "", hint ? "; " : "", hint ?: "",
+		     more ? "\nan inlined one would need DWARF, and " : "", more ?: "");
+}
+
+static void find_functions(struct search *search, GError **error)
+{
+	const char *name = search->query->function;
+	/* Older scripts know a system call's entry by the name that it had then. */
+	const char *const patterns[] = {
+		name, search->binary->kind == BINARY_KERNEL && g_str_has_prefix(name, "sys_") ?
+			      arena_printf(search->binary->arena, SYSCALL_PREFIX "%s", name) :
+			      NULL
+	};
+
+	if (!leave_out_resolvers(search, error))
+		return;
+	for (size_t i = 0; i < G_N_ELEMENTS(patterns) && patterns[i]; i++) {
+		if (uses_dwarf(search))
+			search_dwarf(search, patterns[i]);
+		if (!search->query->file || !strpbrk(name, WILDCARDS))
+			search_symbols(search, patterns[i]);
+	}
+	if (!search->found.count && error)
+		explain_no_function(search, error);
+}
+
+static bool holds_a_line(const struct code_place *function, const struct code_query *query)
+{
+	for (char *at = (char *)query->lines; *at != '*' && !query->lines_are_relative; at++) {
+		const uint32_t first = (uint32_t)strtoul(at, &at, 10),
+			       last = *at == '-' ? (uint32_t)strtoul(at + 1, &at, 10) : first;
+
+		if (function->line <= last && place_last_line_reaches(function, first))
+			return true;
+		if (!*at)
+			return false;
+	}
+	return true;
+}
+
+static void refine(struct code_place function, const struct code_query *query, place_list *found,
+		   GString *nearby)
+{
+	if (query->lines && query->wants_statements)
+		place_add_statements(&function, query, found, nearby);
+	else if (query->lines && !holds_a_line(&function, query))
+		return;
+	else if (query->label)
+		place_add_labels(&function, query->label, found);
+	else if (query->callee)
+		place_add_callees(&function, query, found);
+	else {
+		if (!query->wants_first_instruction)
+			place_skip_prologue(&function);
+		LIST_APPEND(function.binary->arena, *found, function);
+	}
+}
+
+place_list code_find(struct binary *binary, const struct code_query *query, GError **error)
+{
+	g_autoptr(GHashTable) addresses = g_hash_table_new(NULL, NULL);
+	g_autoptr(GString) nearby = g_string_new(NULL);
+	struct search search = { binary, query, .addresses = addresses };
+	const char *needs_dwarf = query->file	     ? "a file or a line" :
+				  query->label	     ? ".label" :
+				  query->callee	     ? ".callee" :
+				  query->skips_calls ? ".inline" :
+						       NULL;
+	place_list found = { 0 };
+
+	if (needs_dwarf && !binary_has_dwarf(binary)) {
+		fail(error, "%s needs DWARF, and %s", needs_dwarf, binary->dwarf_problem);
+		return found;
+	}
+	find_functions(&search, error);
+	LIST_FOR_EACH(function, search.found)
+		refine(function, query, &found, nearby);
+	if (found.count || !search.found.count)
+		return found;
+	if (query->label || query->callee)
+		fail(error, "'%s' has no %s '%s'", query->function,
+		     query->label ? "label" : "direct call of", query->label ?: query->callee);
+	else
+		fail(error, "no statement of '%s' starts at line %s%s of %s%s%s", query->function,
+		     query->lines_are_relative ? "+" : "", query->lines, query->file,
+		     nearby->len ? "\nthe nearest lines with one are" : "", nearby->str);
+	return found;
+}

@@ -1,0 +1,277 @@
+/* The variables that are seen from a place: by DWARF, or else by BTF and the calling convention. */
+#include "lib/ctypes/btf_types.h"
+#include "lib/dwarf/code.h"
+#include "lib/dwarf/dwarf_index.h"
+#include "lib/dwarf/dwarf_location.h"
+#include "lib/ctypes/dwarf_types.h"
+#include "lib/kernel/kernel.h"
+
+#include <string.h>
+
+static struct c_variable read_variable(const struct viewpoint *viewpoint, Dwarf_Die *entry)
+{
+	struct binary *binary = viewpoint->binary;
+	struct c_variable variable = {
+		.name = dwarf_diename(entry) ?: "",
+		.type = dwarf_type_of(binary, entry),
+		.type_name = dwarf_spell_type_of(binary->arena, entry),
+		.binary = binary,
+		.is_parameter = dwarf_tag(entry) == DW_TAG_formal_parameter,
+		.entry = entry_id(binary->dwarf, entry),
+	};
+
+	dwarf_locate(viewpoint, entry, &variable);
+	return variable;
+}
+
+/* A copy of a function may list its variables in any order, or leave some out. Its origin has them
+ * all. */
+static void add_scope(const struct viewpoint *viewpoint, Dwarf_Die *scope, int tag,
+		      c_variable_list *variables)
+{
+	const uint32_t first = variables->count;
+	Dwarf_Attribute attribute;
+	Dwarf_Die origin;
+
+	if (dwarf_formref_die(dwarf_attr(scope, DW_AT_abstract_origin, &attribute), &origin))
+		FOR_EACH_CHILD(child, &origin)
+			if (dwarf_tag(&child) == tag && !dwarf_hasattr(&child, DW_AT_declaration))
+				LIST_APPEND(viewpoint->binary->arena, *variables,
+					    read_variable(viewpoint, &child));
+
+	const uint32_t end = variables->count;
+
+	FOR_EACH_CHILD(child, scope) {
+		if (dwarf_tag(&child) != tag || entry_flag(&child, DW_AT_declaration))
+			continue;
+
+		const struct c_variable variable = read_variable(viewpoint, &child);
+		uint32_t same = first;
+
+		while (same < end && strcmp(variables->items[same].name, variable.name) != 0)
+			same++;
+		if (same < end)
+			variables->items[same] = variable;
+		else
+			LIST_APPEND(viewpoint->binary->arena, *variables, variable);
+	}
+}
+
+/* A block with no addresses of its own spans its parent. */
+static void add_locals(const struct viewpoint *viewpoint, Dwarf_Die *scope,
+		       c_variable_list *variables, uint32_t depth)
+{
+	add_scope(viewpoint, scope, DW_TAG_variable, variables);
+	FOR_EACH_CHILD(child, scope)
+		if (dwarf_tag(&child) == DW_TAG_lexical_block && depth < DEEPEST_ENTRY &&
+		    dwarf_haspc(&child, viewpoint->address - viewpoint->binary->dwarf_bias) > 0)
+			add_locals(viewpoint, &child, variables, depth + 1);
+}
+
+static bool is_plain_c(Dwarf_Die *entry)
+{
+	Dwarf_Die unit;
+	const int language = dwarf_diecu(entry, &unit, NULL, NULL) ? dwarf_srclang(&unit) : -1;
+
+	return language == DW_LANG_C || language == DW_LANG_C89 || language == DW_LANG_C99 ||
+	       language == DW_LANG_C11;
+}
+
+/* Before the prologue, the parameters that it will store are still where the caller put them. */
+static void place_before_prologue(const struct code_place *place, Dwarf_Die *function,
+				  struct code_variables *variables)
+{
+	struct arena *arena = place->binary->arena;
+	c_variable_list passed = variables->all;
+	Dwarf_Die entry;
+
+	LIST_UNSHARE(arena, passed);
+	abi_place_parameters(arena, passed, variables->result.type, is_plain_c(function));
+	for (uint32_t i = 0; i < passed.count; i++)
+		if (entry_by_id(place->binary, passed.items[i].entry, &entry) &&
+		    dwarf_needs_prologue(function, &entry))
+			variables->all.items[i] = passed.items[i];
+}
+
+/*
+ * Go lists a function's results among its parameters. Since it passes them in registers, a first
+ * result of one word is where C has it. Gives `function` itself for any other language or result.
+ */
+static Dwarf_Die result_entry(struct binary *binary, Dwarf_Die *function)
+{
+	Dwarf_Attribute attribute;
+	Dwarf_Die unit;
+	const char *producer =
+		dwarf_diecu(function, &unit, NULL, NULL) && dwarf_srclang(&unit) == DW_LANG_Go ?
+			dwarf_formstring(dwarf_attr(&unit, DW_AT_producer, &attribute)) :
+			NULL;
+
+	if (!producer || !strstr(producer, "regabi"))
+		return *function;
+	FOR_EACH_CHILD(child, function) {
+		if (!entry_flag(&child, DW_AT_variable_parameter))
+			continue;
+
+		const struct ctype *type = dwarf_type_of(binary, &child);
+
+		return type->kind == CTYPE_RECORD || type->kind == CTYPE_ARRAY ||
+				       type->size > sizeof(uint64_t) ?
+			       *function :
+			       child;
+	}
+	return *function;
+}
+
+static void read_dwarf(const struct code_place *place, Dwarf_Die *function, Dwarf_Die *outer,
+		       struct code_variables *variables)
+{
+	struct binary *binary = place->binary;
+	const struct viewpoint viewpoint = { binary, place->address, outer,
+					     code_outer_start(place) == place->address };
+	Dwarf_Die result = result_entry(binary, function);
+
+	variables->result.type = dwarf_type_of(binary, &result);
+	variables->result.type_name = dwarf_spell_type_of(binary->arena, &result);
+	add_scope(&viewpoint, function, DW_TAG_formal_parameter, &variables->all);
+	if (place->at_entry)
+		place_before_prologue(place, function, variables);
+	add_locals(&viewpoint, function, &variables->all, 0);
+}
+
+/* A clone's arguments are not those of its source. */
+static bool read_btf(const struct code_place *place, struct code_variables *variables)
+{
+	struct binary *binary = place->binary;
+	struct ctype_source *types =
+		binary->kind == BINARY_USER || !place->at_entry ? NULL : kernel_btf(binary, NULL);
+	const symbol_list symbols = binary_symbols(binary);
+
+	for (const struct symbol *symbol = types ? binary_symbol_before(binary, place->address) :
+						   NULL;
+	     symbol && symbol < symbols.items + symbols.count && symbol->address == place->address;
+	     symbol++) {
+		if (btf_read_function(types, symbol->name, &variables->all, &variables->result)) {
+			abi_place_parameters(binary->arena, variables->all, variables->result.type,
+					     true);
+			return true;
+		}
+	}
+	return false;
+}
+
+struct code_variables code_variables_at(const struct code_place *place)
+{
+	struct binary *binary = place->binary;
+	struct code_variables variables = { .result = { .type = ctype_long(),
+							.type_name = "long" } };
+	Dwarf_Die function, outer;
+
+	if (entry_by_id(binary, place->entry, &function) &&
+	    entry_by_id(binary, place->outer, &outer))
+		read_dwarf(place, &function, &outer, &variables);
+	else if (!read_btf(place, &variables))
+		variables.problem = binary_has_dwarf(binary) ? "no debuginfo describes this code" :
+							       binary->dwarf_problem;
+	if (variables.result.type->kind != CTYPE_VOID) {
+		variables.result.name = "return";
+		variables.result.binary = binary;
+		abi_place_result(binary->arena, &variables.result);
+	}
+	return variables;
+}
+
+static uint64_t unit_of(struct binary *binary, uint64_t id)
+{
+	Dwarf_Die entry, unit;
+
+	return entry_by_id(binary, id, &entry) && dwarf_diecu(&entry, &unit, NULL, NULL) ?
+		       entry_id(binary->dwarf, &unit) :
+		       0;
+}
+
+/* Higher is better, and 0 is no match. */
+static size_t rank_global(struct binary *binary, const struct index_row *row, const char *file,
+			  uint64_t unit)
+{
+	const char *path = dwarf_index_text(binary, row->file);
+
+	if (row->kind != INDEX_VARIABLE || !file_matches(file, path))
+		return 0;
+	if (file)
+		return SIZE_MAX - strlen(path);
+	if (!unit)
+		return 1U + row->is_external;
+	return unit_of(binary, row->entry) == unit ? 2 : row->is_external;
+}
+
+static bool find_defined(struct binary *binary, const char *name, const char *file, uint64_t unit,
+			 struct c_variable *found)
+{
+	const struct index_rows rows = binary_has_dwarf(binary) ?
+					       dwarf_index_find(binary, name, strlen(name) + 1) :
+					       (struct index_rows){ 0 };
+	size_t best_rank = 0;
+	uint64_t best = 0;
+	Dwarf_Die entry;
+
+	for (uint32_t i = 0; i < rows.count; i++) {
+		const size_t rank = rank_global(binary, &rows.items[i], file, unit);
+
+		if (rank > best_rank) {
+			best_rank = rank;
+			best = rows.items[i].entry;
+		}
+	}
+	if (entry_by_id(binary, best, &entry))
+		*found = read_variable(&(struct viewpoint){ .binary = binary }, &entry);
+	return best;
+}
+
+static bool find_declared(struct binary *binary, const struct symbol *symbol, uint64_t unit_id,
+			  struct c_variable *found)
+{
+	Dwarf_Die unit;
+
+	if (!entry_by_id(binary, unit_id, &unit))
+		return false;
+	FOR_EACH_CHILD(child, &unit) {
+		if (dwarf_tag(&child) != DW_TAG_variable ||
+		    g_strcmp0(dwarf_diename(&child), symbol->name))
+			continue;
+		*found = read_variable(&(struct viewpoint){ .binary = binary }, &child);
+		found->problem = NULL;
+		found->pieces = whole_in(
+			binary->arena,
+			formula_leaf(binary->arena, FORMULA_ADDRESS, (int64_t)symbol->address),
+			true);
+		return true;
+	}
+	return false;
+}
+
+/* One that the linker made, such as jiffies, has only a symbol. Its type is that of its
+ * declaration, or of another name for it. */
+bool code_find_global(struct binary *binary, const char *name, const char *file,
+		      const struct code_place *from, struct c_variable *found)
+{
+	const uint64_t unit = from && from->binary == binary ? unit_of(binary, from->outer) : 0;
+
+	if (find_defined(binary, name, file, unit, found))
+		return true;
+
+	const struct symbol *symbol =
+		binary_has_dwarf(binary) ? binary_find_symbol(binary, name) : NULL;
+
+	if (!symbol || symbol->is_code || !symbol->is_global)
+		return false;
+	if (find_declared(binary, symbol, unit, found))
+		return true;
+
+	const symbol_list symbols = binary_symbols(binary);
+
+	for (const struct symbol *alias = binary_symbol_before(binary, symbol->address);
+	     alias < symbols.items + symbols.count && alias->address == symbol->address; alias++)
+		if (find_defined(binary, alias->name, NULL, 0, found))
+			return true;
+	return false;
+}

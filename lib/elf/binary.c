@@ -1,0 +1,252 @@
+#include "lib/elf/binary.h"
+
+#include "lib/base/failure.h"
+#include "lib/base/files.h"
+#include "lib/elf/debug_search.h"
+#include "lib/dwarf/dwarf_index.h"
+#include "lib/ctypes/dwarf_types.h"
+#include "lib/elf/elf_image.h"
+#include "lib/kernel/kernel.h"
+#include "lib/kernel/distribution.h"
+
+#include <elfutils/libdwelf.h>
+#include <elfutils/libdwfl.h>
+#include <fcntl.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+struct binary_set *binary_set_create(struct arena *arena, struct release *release)
+{
+	struct binary_set *set = ARENA_NEW(arena, struct binary_set);
+
+	*set = (struct binary_set){ .arena = arena, .release = release };
+	set->kernel = binary_set_add(set, BINARY_KERNEL, "kernel", "");
+	elf_version(EV_CURRENT);
+	return set;
+}
+
+/* Modules go before the kernel, whose BTF theirs builds on. */
+void binary_set_destroy(struct binary_set *set)
+{
+	for (uint32_t i = set->all.count; i--;) {
+		struct binary *binary = set->all.items[i];
+
+		if (binary->btf_types)
+			binary->btf_types->destroy(binary->btf_types);
+		if (binary->dwarf_types)
+			binary->dwarf_types->destroy(binary->dwarf_types);
+		g_clear_pointer(&binary->index, dwarf_index_close);
+		g_clear_pointer(&binary->session, dwfl_end);
+		g_clear_error(&binary->failure);
+	}
+}
+
+static struct binary *add_new(struct binary_set *set, enum binary_kind kind, const char *name,
+			      const char *path)
+{
+	struct binary *binary = ARENA_NEW(set->arena, struct binary);
+
+	*binary = (struct binary){ kind,
+				   arena_strdup(set->arena, name),
+				   arena_strdup(set->arena, path),
+				   set,
+				   .arena = set->arena,
+				   .descriptor = -1 };
+	LIST_APPEND(set->arena, set->all, binary);
+	return binary;
+}
+
+struct binary *binary_set_add(struct binary_set *set, enum binary_kind kind, const char *name,
+			      const char *path)
+{
+	LIST_FOR_EACH(known, set->all)
+		if (known->kind == kind && !strcmp(known->path, path))
+			return known;
+	return add_new(set, kind, name, path);
+}
+
+struct binary *binary_set_add_open(struct binary_set *set, const char *path, int descriptor,
+				   const struct debug_file_access *access)
+{
+	struct binary *binary = add_new(set, BINARY_USER, path, path);
+
+	binary->descriptor = descriptor;
+	binary->debug_file_access = access;
+	return binary;
+}
+
+/* Debuginfo of another build would put probes in the middle of instructions. */
+static int find_debuginfo(Dwfl_Module *module, void **data, const char *name, Dwarf_Addr base,
+			  const char *file, const char *link, GElf_Word link_checksum, char **found)
+{
+	struct binary *binary = *data;
+
+	if (binary && binary->debug_file_access)
+		return debug_search(binary, file, link, link_checksum, found);
+	if (binary && binary->kind == BINARY_MODULE && !binary->debug_paths_listed) {
+		binary->debug_paths_listed = true;
+		kernel_list_module_debug_paths(binary);
+	}
+	/* Once the module has its DWARF, the call is for the file that dwz shares among packages.
+	 */
+	for (uint32_t i = 0; binary && i < binary->debug_paths.count; i++) {
+		const char *path = binary->debug_paths.items[i];
+		g_autoptr(GBytes) image = file_read(path, NULL);
+		g_autofree char *build_id = image ? elf_image_build_id(image) : NULL;
+
+		if (!g_strcmp0(build_id, binary_build_id(binary))) {
+			binary->debug_paths.count = 0;
+			*found = strdup(path);
+			return open(path, O_RDONLY | O_CLOEXEC);
+		}
+		if (image)
+			binary->dwarf_problem = arena_printf(
+				binary->arena, "%s is of another build: its build id is %s, not %s",
+				path, build_id && *build_id ? build_id : "missing",
+				binary_build_id(binary));
+	}
+	return dwfl_standard_find_debuginfo(module, data, name, base, file, link, link_checksum,
+					    found);
+}
+
+static bool check_whole(const struct binary *binary, Elf *elf, GError **error)
+{
+	GElf_Ehdr header;
+	GElf_Shdr section;
+	size_t size = 0;
+
+	if (!elf || !gelf_getehdr(elf, &header) || !elf_rawfile(elf, &size))
+		return fail(error, "%s is not an ELF file, or is damaged", binary->path);
+	if (header.e_machine != EM_X86_64 || header.e_ident[EI_CLASS] != ELFCLASS64)
+		return fail(error, "%s is not built for x86-64", binary->path);
+	if (header.e_shoff > size || (size - header.e_shoff) / sizeof(Elf64_Shdr) < header.e_shnum)
+		return fail(error,
+			    "%s is truncated or damaged: its table of sections lies past its end",
+			    binary->path);
+	for (Elf_Scn *at = NULL; (at = elf_nextscn(elf, at));)
+		if (!gelf_getshdr(at, &section) ||
+		    (section.sh_type != SHT_NOBITS &&
+		     (section.sh_offset > size || section.sh_size > size - section.sh_offset)))
+			return fail(error,
+				    "%s is truncated or damaged: a section lies past its end",
+				    binary->path);
+	return true;
+}
+
+/* libdwfl's own account of a bad file is only that it is bad. */
+static bool check_file(const struct binary *binary, int descriptor, bool *is_relocatable,
+		       GError **error)
+{
+	struct stat status;
+	GElf_Ehdr header;
+
+	if (descriptor < 0 || fstat(descriptor, &status))
+		return fail_errno(error, "cannot read %s", binary->path);
+	if (!S_ISREG(status.st_mode))
+		return fail(error, "%s is not a regular file", binary->path);
+
+	/* Only the kernel's files come compressed. A user's could unpack to any size. */
+	Elf *elf = binary->kind == BINARY_USER ? elf_begin(descriptor, ELF_C_READ_MMAP, NULL) :
+						 dwelf_elf_begin(descriptor);
+	const bool whole = check_whole(binary, elf, error);
+
+	*is_relocatable = whole && gelf_getehdr(elf, &header) && header.e_type == ET_REL;
+	elf_end(elf);
+	return whole;
+}
+
+static bool open_elf(struct binary *binary, GError **error)
+{
+	static const Dwfl_Callbacks callbacks = { .find_debuginfo = find_debuginfo,
+						  .section_address = dwfl_offline_section_address };
+	auto_close int descriptor = binary->descriptor >= 0 ?
+					    fcntl(binary->descriptor, F_DUPFD_CLOEXEC, 0) :
+					    open(binary->path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+	bool is_relocatable;
+	GElf_Addr bias;
+	void **data;
+
+	if (!check_file(binary, descriptor, &is_relocatable, error))
+		return false;
+	binary->session = dwfl_begin(&callbacks);
+	binary->module = is_relocatable ? dwfl_report_offline(binary->session, binary->name,
+							      binary->path, descriptor) :
+					  dwfl_report_elf(binary->session, binary->name,
+							  binary->path, descriptor, 0, true);
+	dwfl_report_end(binary->session, NULL, NULL);
+	if (binary->module) {
+		/* It is libdwfl's now. */
+		descriptor_disown(&descriptor);
+		dwfl_module_info(binary->module, &data, NULL, NULL, NULL, NULL, NULL, NULL);
+		*data = binary;
+		binary->elf = dwfl_module_getelf(binary->module, &bias);
+	}
+	return binary->elf || fail(error, "%s is damaged: %s", binary->path, dwfl_errmsg(-1));
+}
+
+bool binary_open(struct binary *binary, GError **error)
+{
+	if (!binary->opened) {
+		binary->opened = true;
+		if ((binary->kind != BINARY_KERNEL || kernel_locate(binary, &binary->failure)) &&
+		    *binary->path)
+			open_elf(binary, &binary->failure);
+	}
+	if (binary->failure)
+		g_propagate_error(error, g_error_copy(binary->failure));
+	return !binary->failure;
+}
+
+const char *binary_build_id(struct binary *binary)
+{
+	if (!binary->build_id) {
+		g_autofree char *build_id = elf_build_id(binary->elf);
+
+		binary->build_id = arena_strdup(binary->arena, build_id);
+	}
+	return binary->build_id;
+}
+
+static const char *describe_missing_dwarf(const struct binary *binary)
+{
+	const bool is_user = binary->kind == BINARY_USER;
+	const char *release = is_user ? NULL : binary->set->release->name;
+	g_autofree char *package = distribution_package(
+		is_user ? PACKAGE_PROGRAM_DEBUG : PACKAGE_KERNEL_DEBUG, release);
+
+	return is_user ? arena_printf(binary->arena,
+				      "%s has no debuginfo: build it with -g, or install %s",
+				      binary->path, package) :
+			 arena_printf(binary->arena, "kernel %s has no debuginfo: install %s",
+				      release, package);
+}
+
+bool binary_has_dwarf(struct binary *binary)
+{
+	if (binary->dwarf_tried)
+		return binary->dwarf;
+	binary->dwarf_tried = true;
+	binary->dwarf =
+		binary->module ? dwfl_module_getdwarf(binary->module, &binary->dwarf_bias) : NULL;
+	if (!binary->dwarf && !binary->dwarf_problem)
+		binary->dwarf_problem = describe_missing_dwarf(binary);
+	return binary->dwarf;
+}
+
+struct ctype *binary_find_type(struct binary *binary, const char *name,
+			       struct suggestion *suggestion)
+{
+	struct ctype_source *btf = binary->kind == BINARY_USER ? NULL : kernel_btf(binary, NULL);
+	struct ctype *type = btf ? btf->find(btf, name) : NULL;
+	struct ctype_source *dwarf =
+		!type && binary_open(binary, NULL) && binary_has_dwarf(binary) ?
+			dwarf_types_of(binary) :
+			NULL;
+
+	if (dwarf)
+		type = dwarf->find(dwarf, name);
+	if (!type && suggestion && (btf || dwarf))
+		(btf ?: dwarf)->offer_names(btf ?: dwarf, suggestion);
+	return type;
+}

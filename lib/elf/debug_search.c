@@ -1,0 +1,138 @@
+#include "lib/elf/debug_search.h"
+
+#include "lib/base/files.h"
+#include "lib/elf/elf_image.h"
+
+#include <elfutils/libdwelf.h>
+#include <elfutils/libdwfl.h>
+#include <errno.h>
+#include <string.h>
+#include <unistd.h>
+#include <zlib.h>
+
+struct search {
+	const struct debug_file_access *access;
+	const char *own_path;
+	const char *build_id; /* if it is "", the checksum decides */
+	uint32_t checksum; /* or 0 for any file */
+	int descriptor; /* of what was found, or -1 */
+};
+
+char *debug_path_of_build(const char *build_id)
+{
+	return g_strdup_printf(DEBUG_FOLDER "/.build-id/%.2s/%s.debug", build_id,
+			       build_id + strnlen(build_id, 2));
+}
+
+static bool is_wanted(const struct search *search, int descriptor)
+{
+	Elf *elf = elf_begin(descriptor, ELF_C_READ_MMAP, NULL);
+	bool matches = elf && elf_kind(elf) == ELF_K_ELF;
+	size_t size = 0;
+
+	if (matches && *search->build_id) {
+		g_autofree char *build_id = elf_build_id(elf);
+
+		matches = !strcmp(build_id, search->build_id);
+	} else if (matches && search->checksum) {
+		const char *bytes = elf_rawfile(elf, &size);
+
+		matches = bytes && crc32_z(0, (const Bytef *)bytes, size) == search->checksum;
+	}
+	elf_end(elf);
+	return matches;
+}
+
+static void consider(struct search *search, int descriptor)
+{
+	if (descriptor >= 0 && is_wanted(search, descriptor))
+		search->descriptor = descriptor;
+	else
+		descriptor_close(&descriptor);
+}
+
+/* Takes the path over. A link can have the binary's own name. */
+static void try_path(struct search *search, char *path)
+{
+	if (search->descriptor < 0 && strcmp(path, search->own_path) != 0)
+		consider(search, search->access->open_regular(path));
+	g_free(path);
+}
+
+static void try_build_id(struct search *search)
+{
+	if (*search->build_id)
+		try_path(search, debug_path_of_build(search->build_id));
+}
+
+static void try_fetching(struct search *search, const char *path)
+{
+	if (search->descriptor < 0 && *search->build_id)
+		consider(search, search->access->fetch(search->build_id, path));
+}
+
+static void find_debug_file(struct search *search, const char *link)
+{
+	g_autofree char *folder = g_path_get_dirname(search->own_path);
+	g_autofree char *own_name = g_path_get_basename(search->own_path);
+	g_autofree char *name = link ? g_strdup(link) : g_strconcat(own_name, ".debug", NULL);
+
+	try_build_id(search);
+	if (folder[0] == '/') {
+		try_path(search, g_build_filename(folder, name, NULL));
+		try_path(search, g_build_filename(folder, ".debug", name, NULL));
+		for (const char *rest = folder; rest; rest = strchr(rest + 1, '/'))
+			try_path(search, g_build_filename(DEBUG_FOLDER, rest, name, NULL));
+		try_path(search, g_build_filename(DEBUG_FOLDER, name, NULL));
+	}
+	try_fetching(search, NULL);
+}
+
+static void find_shared_file(struct search *search, struct binary *binary, const char *debug_file)
+{
+	Dwarf_Addr bias;
+	const char *link = NULL;
+	const void *bytes = NULL;
+	const ssize_t size = dwelf_dwarf_gnu_debugaltlink(
+		dwfl_module_getdwarf(binary->module, &bias), &link, &bytes);
+
+	if (size <= 0)
+		return;
+
+	g_autofree char *build_id = build_id_as_text(bytes, size);
+	g_autofree char *folder = g_path_get_dirname(debug_file ?: search->own_path);
+	g_autofree char *name = g_path_get_basename(link);
+
+	search->build_id = arena_strdup(binary->arena, build_id);
+	try_build_id(search);
+	try_path(search, g_build_filename(link[0] == '/' ? "/" : folder, link, NULL));
+	try_path(search, g_build_filename(folder, name, NULL));
+	try_path(search, g_build_filename(folder, ".dwz", name, NULL));
+	try_fetching(search, link);
+}
+
+/* libdwfl asks for the debug file when it wants symbols, and again when it wants DWARF. Once it has
+ * DWARF, the call is for the file that dwz shares among packages. */
+int debug_search(struct binary *binary, const char *file, const char *link, uint32_t link_checksum,
+		 char **found)
+{
+	struct search search = { binary->debug_file_access, binary->path, binary_build_id(binary),
+				 link ? link_checksum : 0, -1 };
+	const int earlier_failure = errno;
+	Dwarf_Addr dwarf_bias;
+
+	dwfl_module_info(binary->module, NULL, NULL, NULL, &dwarf_bias, NULL, NULL, NULL);
+	if (dwarf_bias != (Dwarf_Addr)-1) {
+		find_shared_file(&search, binary, file);
+	} else if (!binary->debug_file_is_missing) {
+		find_debug_file(&search, link);
+		binary->debug_file_is_missing = search.descriptor < 0;
+	}
+
+	g_autofree char *path =
+		search.descriptor >= 0 ? search.access->real_path_of(search.descriptor) : NULL;
+
+	*found = path ? strdup(path) : NULL;
+	errno = earlier_failure;
+	return search.descriptor;
+}

@@ -1,0 +1,27 @@
+/* Where a program's functions begin and end, and what their frames hold, stripped or not. */
+#pragma once
+
+#include "lib/elf/binary.h"
+
+/* The code of one FDE of .eh_frame, or else of one symbol. A function's cold part is another. */
+struct extent {
+	uint64_t start, end;
+	const uint8_t *bytes; /* those from `start` on */
+	bool has_fde;
+	bool has_landing_pads; /* an exception can resume it at code that no jump leads to */
+	uint64_t next_fde; /* the start of the code of the FDE that follows in .eh_frame, or 0 */
+};
+
+/* False if nothing says where the code around the address ends. */
+bool binary_extent_at(struct binary *binary, uint64_t address, struct extent *extent);
+
+enum frame_state {
+	FRAME_UNKNOWN, /* no FDE covers the address */
+	FRAME_EMPTY, /* the return address is on top of the stack, as after a call */
+	FRAME_BUILT, /* the return address is further up */
+	FRAME_UNUSUAL, /* there is no return address, or it is not in its usual place */
+};
+
+enum frame_state binary_frame_state_at(struct binary *binary, uint64_t address);
+
+bool binary_is_go(struct binary *binary);

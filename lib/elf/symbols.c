@@ -1,0 +1,148 @@
+/* A binary's symbols. */
+#include "lib/elf/binary.h"
+#include "lib/kernel/kallsyms.h"
+
+#include <elfutils/libdwfl.h>
+#include <string.h>
+
+/* Of several at one address, the global comes first. */
+static int compare_symbols(const void *left, const void *right)
+{
+	const struct symbol *a = left, *b = right;
+
+	if (a->address != b->address)
+		return a->address < b->address ? -1 : 1;
+	return b->is_global - a->is_global				     ?:
+		       (int)strspn(a->name, "_") - (int)strspn(b->name, "_") ?:
+		       strcmp(a->name, b->name);
+}
+
+/* libdwfl takes the fullest table that it can find, MiniDebugInfo's too. */
+static void read_elf_symbols(struct binary *binary)
+{
+	const int count = binary->module ? dwfl_module_getsymtab(binary->module) : 0;
+
+	for (int i = 1; i < count; i++) {
+		GElf_Sym raw;
+		GElf_Addr address;
+		GElf_Word section;
+		const char *name = dwfl_module_getsym_info(binary->module, i, &raw, &address,
+							   &section, NULL, NULL);
+
+		if (!name || !*name || section == SHN_UNDEF || section == SHN_ABS ||
+		    section == (GElf_Word)-1)
+			continue;
+
+		const int type = GELF_ST_TYPE(raw.st_info);
+		const struct symbol symbol = {
+			.name = strchr(name, '@') ?
+					arena_strndup(binary->arena, name, strcspn(name, "@")) :
+					name,
+			.address = address,
+			.size = raw.st_size,
+			.is_code = type == STT_FUNC || type == STT_GNU_IFUNC,
+			.is_global = GELF_ST_BIND(raw.st_info) != STB_LOCAL,
+			.is_indirect = type == STT_GNU_IFUNC,
+		};
+
+		if (type != STT_SECTION && type != STT_FILE && type != STT_TLS)
+			LIST_APPEND(binary->arena, binary->symbols, symbol);
+	}
+	if (binary->symbols.count)
+		qsort(binary->symbols.items, binary->symbols.count, sizeof(struct symbol),
+		      compare_symbols);
+}
+
+static bool find_range(struct binary *kernel, const char *start, const char *end, uint64_t range[2])
+{
+	const struct symbol *first = binary_find_symbol(kernel, start),
+			    *last = binary_find_symbol(kernel, end);
+
+	range[0] = first ? first->address : 0;
+	range[1] = last ? last->address : 0;
+	return first && last;
+}
+
+/* kallsyms types a symbol by its section's flags, and some kernels' data is flagged as code. */
+static void tell_data_from_code(struct binary *kernel)
+{
+	uint64_t text[2], init_text[2];
+
+	if (!find_range(kernel, "_stext", "_etext", text) ||
+	    !find_range(kernel, "_sinittext", "_einittext", init_text))
+		return;
+	for (struct symbol *symbol = kernel->symbols.items;
+	     symbol < kernel->symbols.items + kernel->symbols.count; symbol++)
+		symbol->is_code &=
+			(symbol->address >= text[0] && symbol->address <= text[1]) ||
+			(symbol->address >= init_text[0] && symbol->address <= init_text[1]);
+}
+
+/* From its image, or else from its debug file, or else from the kernel itself. */
+static void read_kernel_symbols(struct binary *kernel)
+{
+	struct section text, constants;
+	const uint64_t text_address =
+		binary_section_named(kernel, ".text", &text) ? text.address : 0;
+
+	if (binary_section_named(kernel, ".rodata", &constants) && constants.bytes)
+		kernel->symbols = kallsyms_decode(kernel->arena, &constants, text_address);
+	if (!kernel->symbols.count)
+		read_elf_symbols(kernel);
+	if (!kernel->symbols.count && kernel->set->release->running)
+		kernel->symbols = kallsyms_read_running(kernel->arena, text_address);
+	tell_data_from_code(kernel);
+}
+
+symbol_list binary_symbols(struct binary *binary)
+{
+	if (!binary->symbols_read) {
+		binary->symbols_read = true;
+		(binary->kind == BINARY_KERNEL ? read_kernel_symbols : read_elf_symbols)(binary);
+	}
+	return binary->symbols;
+}
+
+const struct symbol *binary_find_symbol(struct binary *binary, const char *name)
+{
+	const symbol_list symbols = binary_symbols(binary);
+
+	for (uint32_t i = 0; i < symbols.count; i++)
+		if (symbols.items[i].name[0] == name[0] && !strcmp(symbols.items[i].name, name))
+			return &symbols.items[i];
+	return NULL;
+}
+
+uint32_t symbols_up_to(symbol_list symbols, uint64_t address)
+{
+	uint32_t low = 0;
+
+	for (uint32_t high = symbols.count; low < high;) {
+		const uint32_t middle = low + (high - low) / 2;
+
+		if (symbols.items[middle].address <= address)
+			low = middle + 1;
+		else
+			high = middle;
+	}
+	return low;
+}
+
+const struct symbol *binary_symbol_before(struct binary *binary, uint64_t address)
+{
+	const symbol_list symbols = binary_symbols(binary);
+	uint32_t low = symbols_up_to(symbols, address);
+
+	while (low > 1 && symbols.items[low - 2].address == symbols.items[low - 1].address)
+		low--;
+	return low ? &symbols.items[low - 1] : NULL;
+}
+
+bool binary_mentions(struct binary *binary, const char *name)
+{
+	struct section names;
+
+	return binary_find_symbol(binary, name) ||
+	       (binary_section_named(binary, ".dynstr", &names) && names.bytes &&
+		memmem(names.bytes, names.size, name, strlen(name) + 1));
+}

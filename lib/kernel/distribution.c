@@ -1,0 +1,100 @@
+#include "lib/kernel/distribution.h"
+
+#include "lib/base/files.h"
+
+#include <string.h>
+
+/* In a name, RELEASE stands for the kernel's release, and BASE for its flavour's package. */
+struct distribution {
+	const char *id; /* as in ID and ID_LIKE of os-release */
+	char *(*base_package)(const char *release);
+	const char *packages[PACKAGE_COUNT];
+};
+
+/* The release is such as 6.12.1-arch1-1 or 6.6.63-1-lts. */
+static char *arch_base_package(const char *release)
+{
+	const char *flavour = strrchr(release, '-') ?: "-0";
+
+	return g_strconcat("linux", g_ascii_isalpha(flavour[1]) ? flavour : "", NULL);
+}
+
+/* The release is such as 6.4.0-150600.23.25-default. */
+static char *suse_base_package(const char *release)
+{
+	return g_strconcat("kernel", strrchr(release, '-') ?: "-default", NULL);
+}
+
+static const struct distribution distributions[] = {
+	{ "debian",
+	  NULL,
+	  { "linux-image-RELEASE", "linux-headers-RELEASE", "linux-image-RELEASE-dbg",
+	    "its -dbgsym package", "qemu-system-x86", "busybox-static" } },
+	{ "ubuntu",
+	  NULL,
+	  { "linux-image-RELEASE", "linux-headers-RELEASE", "linux-image-RELEASE-dbgsym",
+	    "its -dbgsym package", "qemu-system-x86", "busybox-static" } },
+	{ "fedora",
+	  NULL,
+	  { "kernel-core-RELEASE", "kernel-devel-RELEASE", "kernel-debuginfo-RELEASE",
+	    "its -debuginfo package", "qemu-system-x86-core", "busybox" } },
+	{ "arch",
+	  arch_base_package,
+	  { "BASE", "BASE-headers", "BASE-debug", "its -debug package", "qemu-system-x86",
+	    "busybox" } },
+	{ "suse",
+	  suse_base_package,
+	  { "BASE", "BASE-devel", "BASE-debuginfo", "its -debuginfo package", "qemu-x86",
+	    "busybox-static" } },
+};
+
+static const struct distribution unknown = {
+	.packages = { "the package of kernel RELEASE", "the headers package of kernel RELEASE",
+		      "the debug package of kernel RELEASE", "its debug package", "QEMU for x86-64",
+		      "a static busybox" },
+};
+
+/* The words of one of its settings. */
+static GStrv read_setting(const char *os_release, const char *name)
+{
+	g_autofree char *start = g_strconcat("\n", name, "=", NULL);
+	g_autofree char *text = g_strconcat("\n", os_release, NULL);
+	const char *found = strstr(text, start);
+	const char *value = found ? found + strlen(start) : "";
+	g_autofree char *line = g_strndup(value, strcspn(value, "\n"));
+
+	return g_strsplit_set(line, " \"'", -1);
+}
+
+/* A derivative names those that it is like, the nearest first. */
+static const struct distribution *identify(void)
+{
+	static const char *const settings[] = { "ID", "ID_LIKE" };
+	g_autofree char *text =
+		file_read_trimmed(g_getenv("SPILE_OS_RELEASE") ?: "/etc/os-release");
+
+	for (size_t i = 0; text && i < G_N_ELEMENTS(settings); i++) {
+		g_auto(GStrv) ids = read_setting(text, settings[i]);
+
+		for (char **id = ids; *id; id++)
+			for (size_t j = 0; j < G_N_ELEMENTS(distributions); j++)
+				if (!strcmp(*id, distributions[j].id))
+					return &distributions[j];
+	}
+	return &unknown;
+}
+
+char *distribution_package(enum package package, const char *release)
+{
+	const struct distribution *distribution = identify();
+	GString *name = g_string_new(distribution->packages[package]);
+
+	if (release && distribution->base_package) {
+		g_autofree char *base = distribution->base_package(release);
+
+		g_string_replace(name, "BASE", base, 1);
+	}
+	if (release)
+		g_string_replace(name, "RELEASE", release, 1);
+	return g_string_free(name, FALSE);
+}

@@ -1,0 +1,121 @@
+/* The kernel code that must not be probed. */
+#include "lib/kernel/kernel.h"
+
+#include <fnmatch.h>
+#include <string.h>
+
+struct range {
+	uint64_t start, end;
+	const char *reason;
+};
+
+struct unsafe_code {
+	LIST(struct range) ranges;
+	LIST(uint64_t) marked; /* the starts of the functions marked NOKPROBE_SYMBOL */
+};
+
+static const char forbidden[] = "the kernel forbids probes there";
+static const char discarded[] = "it is freed once it has run at start-up";
+
+static void add_between(struct binary *kernel, const char *start, const char *end,
+			const char *reason)
+{
+	const struct symbol *first = binary_find_symbol(kernel, start),
+			    *last = binary_find_symbol(kernel, end);
+
+	if (first && last)
+		LIST_APPEND(kernel->arena, kernel->unsafe->ranges,
+			    ((struct range){ first->address, last->address, reason }));
+}
+
+static void add_section(struct binary *module, const char *name, const char *reason)
+{
+	struct section section;
+
+	if (binary_section_named(module, name, &section))
+		LIST_APPEND(module->arena, module->unsafe->ranges,
+			    ((struct range){ section.address, section.address + section.size,
+					     reason }));
+}
+
+static void add_marked(struct binary *binary, uint64_t start, uint64_t end)
+{
+	for (uint64_t at = start; at < end; at += sizeof(uint64_t))
+		LIST_APPEND(binary->arena, binary->unsafe->marked, binary_read_pointer(binary, at));
+}
+
+static void survey_kernel(struct binary *kernel)
+{
+	static const char *const parts[] = { "kprobes", "noinstr",	  "entry",	"irqentry",
+					     "cpuidle", "indirect_thunk", "static_call" };
+	const struct symbol *start = binary_find_symbol(kernel, "__start_kprobe_blacklist");
+	const struct symbol *end = binary_find_symbol(kernel, "__stop_kprobe_blacklist");
+	const struct symbol *text_end = binary_find_symbol(kernel, "_etext");
+
+	for (size_t i = 0; i < G_N_ELEMENTS(parts); i++) {
+		const char *middle = !strcmp(parts[i], "indirect_thunk") ? "" : "_text";
+
+		add_between(kernel, arena_printf(kernel->arena, "__%s%s_start", parts[i], middle),
+			    arena_printf(kernel->arena, "__%s%s_end", parts[i], middle), forbidden);
+	}
+	if (text_end)
+		LIST_APPEND(kernel->arena, kernel->unsafe->ranges,
+			    ((struct range){ text_end->address, UINT64_MAX, discarded }));
+	if (start && end)
+		add_marked(kernel, start->address, end->address);
+}
+
+static void survey_module(struct binary *module)
+{
+	struct section marks;
+
+	add_section(module, ".init.text", discarded);
+	add_section(module, ".kprobes.text", forbidden);
+	add_section(module, ".noinstr.text", forbidden);
+	add_section(module, ".static_call.text", forbidden);
+	add_section(module, ".altinstr_replacement", forbidden);
+	if (binary_section_named(module, "_kprobe_blacklist", &marks))
+		add_marked(module, marks.address, marks.address + marks.size);
+}
+
+/* The kernel would allow these, but a probe is itself run, or armed, through them. */
+static bool carries_probes(const char *function, bool on_return)
+{
+	static const char *const patterns[] = {
+		"*kprobe*",	"*kretprobe*", "*rethook*",
+		"*ftrace_*",	"*text_poke*", "*int3*",
+		"*_thunk*",	"__SCT__*",    "__switch_to*",
+		"*_nmi",	"*_nmi_*",     "nmi_*",
+		"__paravirt*",	"paravirt_*",  "native_*_fl",
+		"native_irq_*", "startup_*",   "secondary_startup_*",
+		"early_*",	"srso_*",      "*_untrain_ret",
+		"objpool_*",
+	};
+
+	for (size_t i = 0; i < G_N_ELEMENTS(patterns); i++)
+		if (!fnmatch(patterns[i], function, 0))
+			return true;
+	return on_return &&
+	       (g_str_has_prefix(function, "ret_from_") || g_str_has_prefix(function, "call_on_"));
+}
+
+const char *kernel_probe_hazard(struct binary *binary, const char *function, uint64_t address,
+				bool on_return)
+{
+	const struct symbol *symbol = binary_symbol_before(binary, address);
+
+	if (!binary->unsafe) {
+		binary->unsafe = ARENA_NEW(binary->arena, struct unsafe_code);
+		(binary->kind == BINARY_KERNEL ? survey_kernel : survey_module)(binary);
+	}
+	LIST_FOR_EACH(range, binary->unsafe->ranges)
+		if (address >= range.start && address < range.end)
+			return range.reason;
+	LIST_FOR_EACH(start, binary->unsafe->marked)
+		if (symbol && symbol->address == start)
+			return forbidden;
+	if (binary->kind == BINARY_KERNEL && (carries_probes(function, on_return) ||
+					      (symbol && carries_probes(symbol->name, on_return))))
+		return "probes themselves depend on it, so one there could hang the machine";
+	return NULL;
+}

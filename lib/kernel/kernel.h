@@ -1,0 +1,30 @@
+/* Where the files that describe a kernel and its modules are. */
+#pragma once
+
+#include "lib/elf/binary.h"
+
+typedef LIST(struct binary *) binary_list;
+
+/* For binary_open(). The path stays empty for a running kernel that has no file. */
+bool kernel_locate(struct binary *kernel, GError **error);
+
+/* For libdwfl, once it asks for the module's debug file. */
+void kernel_list_module_debug_paths(struct binary *module);
+
+/* Whether that is the address of a per-CPU variable, of which each CPU has a copy elsewhere. */
+bool kernel_address_is_per_cpu(struct binary *kernel, uint64_t address);
+
+/* For the kernel or a module, which need not be open. */
+struct ctype_source *kernel_btf(struct binary *binary, GError **error);
+
+/* `pattern` is a name with wildcards, in which '-' and '_' are alike, or the path of a .ko file. */
+binary_list kernel_find_modules(struct binary_set *set, const char *pattern,
+				struct suggestion *suggestion);
+
+/* Why a kprobe at the address would fail or endanger the machine, or NULL. */
+const char *kernel_probe_hazard(struct binary *binary, const char *function, uint64_t address,
+				bool on_return);
+
+/* The vmlinux that has the DWARF, as a binary of its own, which needs no image unpacked. NULL if
+ * none is installed. */
+struct binary *kernel_debug_image(struct binary_set *set);

@@ -1,0 +1,214 @@
+#include "lib/python/python.h"
+
+#include "lib/base/failure.h"
+#include "lib/elf/frames.h"
+#include "lib/python/python_versions.h"
+
+#include <string.h>
+
+#define TABLE_COOKIE "xdebugpy"
+
+enum {
+	TYPE_NAME_AT = 24,
+	TYPE_SIZE_AT = 32,
+	FREE_THREADED_WORD = 2,
+	SEMAPHORE_SIZE = 32,
+	MUTEX_AND_CONDITION_SIZE = 96,
+	FEWEST_JUMPS_TO_A_COLD_PART = 32,
+};
+
+static uint64_t address_of(struct binary *binary, const char *name)
+{
+	const struct symbol *symbol = binary_find_symbol(binary, name);
+
+	return symbol ? symbol->address : 0;
+}
+
+/* NULL unless the file holds them all. */
+static const uint8_t *bytes_at(struct binary *binary, uint64_t address, uint64_t size)
+{
+	struct section section;
+
+	return binary_section_at(binary, address, &section) && section.bytes &&
+			       size <= section.size - (address - section.address) ?
+		       section.bytes + (address - section.address) :
+		       NULL;
+}
+
+static uint32_t number_at(struct binary *binary, uint64_t address)
+{
+	const uint8_t *bytes = bytes_at(binary, address, sizeof(uint32_t));
+	uint32_t number = 0;
+
+	if (bytes)
+		memcpy(&number, bytes, sizeof(number));
+	return number;
+}
+
+static uint32_t version_of(struct binary *binary)
+{
+	const uint64_t stated = address_of(binary, "Py_Version");
+	const struct python_birthmark *mark = python_birthmarks;
+
+	if (stated)
+		return (number_at(binary, stated) >> 24) * 100 +
+		       (number_at(binary, stated) >> 16 & 0xff);
+	while (mark->symbol && !address_of(binary, mark->symbol))
+		mark++;
+	return mark->number;
+}
+
+static int64_t distance_at(const uint8_t *bytes)
+{
+	int32_t distance;
+
+	memcpy(&distance, bytes, sizeof(distance));
+	return distance;
+}
+
+/* Python 2 exports not its variables but tiny functions that load or test them. Gives 0 for none.
+ */
+static uint64_t variable_read_by(struct binary *binary, const char *name)
+{
+	const struct symbol *function = binary_find_symbol(binary, name);
+	const uint8_t *code = function ? bytes_at(binary, function->address, function->size) : NULL;
+
+	for (uint64_t at = 0; code && at + 7 < function->size; at++) {
+		const bool loads = code[at + 1] == 0x8b && (code[at + 2] & 0xc7) == 0x05;
+		const bool compares = code[at + 1] == 0x83 && code[at + 2] == 0x3d;
+
+		if (code[at] == 0x48 && (loads || compares))
+			return function->address + at + 7 + compares +
+			       (uint64_t)distance_at(code + at + 3);
+	}
+	return 0;
+}
+
+/* A stripped file does not name the loop's cold part. It is the function that most jumps lead to.
+ */
+static void find_cold_part(const uint8_t *code, const GArray *functions,
+			   struct spile_python *python)
+{
+	const struct spile_function_entry *entries = (const void *)functions->data;
+	g_autofree uint32_t *jumps = g_new0(uint32_t, functions->len + 1);
+	uint32_t most = FEWEST_JUMPS_TO_A_COLD_PART;
+
+	for (uint32_t at = 1; at + 5 <= python->loop[0].size; at++) {
+		const uint32_t target = at + 5 + (uint32_t)distance_at(code + at + 1);
+
+		if (target < python->loop[0].size ||
+		    (code[at] != 0xe9 && (code[at - 1] != 0x0f || (code[at] & 0xf0) != 0x80)))
+			continue;
+
+		const uint32_t next = spile_entries_up_to(entries, functions->len, sizeof(*entries),
+							  python->loop[0].start + target);
+
+		if (next && next < functions->len && ++jumps[next] > most) {
+			most = jumps[next];
+			python->loop[1].start = entries[next - 1].start;
+			python->loop[1].size = entries[next].start - entries[next - 1].start;
+		}
+	}
+}
+
+static const char *read_table(struct binary *binary, uint64_t runtime,
+			      struct python_version *version)
+{
+	const uint8_t *cookie = bytes_at(binary, runtime, strlen(TABLE_COOKIE));
+
+	if (!cookie || memcmp(cookie, TABLE_COOKIE, strlen(TABLE_COOKIE)) != 0)
+		return "it has no table of offsets";
+	if (number_at(binary, runtime + FREE_THREADED_WORD * sizeof(uint64_t)))
+		return "it is a free-threaded build";
+	for (const struct python_table_entry *entry = version->table; entry->word; entry++)
+		G_STRUCT_MEMBER(uint32_t, version, entry->field) =
+			number_at(binary, runtime + entry->word * sizeof(uint64_t));
+	version->layout.gil_holder -= version->interpreter_own_gil;
+	version->layout.gil_locked -= version->interpreter_own_gil;
+	return NULL;
+}
+
+static bool has_usual_objects(struct binary *binary, const struct python_version *version)
+{
+	const uint64_t type = address_of(binary, "PyCode_Type");
+
+	return !g_strcmp0(
+		       binary_read_string(binary, binary_read_pointer(binary, type + TYPE_NAME_AT)),
+		       "code") &&
+	       number_at(binary, type + TYPE_SIZE_AT) == version->code_size;
+}
+
+/* Returns NULL, or what is wrong. The addresses are still those of link time. */
+static const char *find_layout(struct binary *binary, struct python_version version,
+			       struct spile_python *python)
+{
+	const uint64_t runtime = address_of(binary, "_PyRuntime");
+	const char *problem = version.table ? read_table(binary, runtime, &version) : NULL;
+
+	if (problem || !has_usual_objects(binary, &version))
+		return problem ?: "its objects have an unusual layout";
+	python->layout = version.layout;
+	if (version.runtime_interpreters) {
+		python->interpreters = runtime + version.runtime_interpreters;
+		python->gil = runtime + version.runtime_gil;
+		return runtime ? NULL : "it does not export _PyRuntime";
+	}
+	python->interpreters = variable_read_by(binary, "PyInterpreterState_Head");
+	python->gil = variable_read_by(binary, "PyEval_ThreadsInitialized");
+	python->running = address_of(binary, "_PyThreadState_Current");
+	python->layout.gil_size =
+		binary_mentions(binary, "sem_wait") ? SEMAPHORE_SIZE : MUTEX_AND_CONDITION_SIZE;
+	return python->interpreters && python->gil && python->running ?
+		       NULL :
+		       "its threads cannot be found";
+}
+
+/* Spares reading the symbols of nearly every file. */
+static bool may_hold_python(struct binary *binary)
+{
+	static const char *const tables[] = { ".dynstr", ".strtab" };
+	static const char hint[] = "PyInterpreterState_Head";
+	struct section names;
+
+	for (size_t i = 0; i < G_N_ELEMENTS(tables); i++)
+		if (binary_section_named(binary, tables[i], &names) && names.bytes &&
+		    memmem(names.bytes, names.size, hint, sizeof(hint)))
+			return true;
+	return false;
+}
+
+bool binary_find_python(struct binary *binary, const GArray *functions, struct spile_python *python,
+			GError **error)
+{
+	if (!may_hold_python(binary))
+		return true;
+
+	const struct symbol *loop = binary_find_symbol(binary, "_PyEval_EvalFrameDefault") ?:
+					    binary_find_symbol(binary, "PyEval_EvalFrameEx");
+	const uint8_t *code =
+		loop && loop->is_code ? bytes_at(binary, loop->address, loop->size) : NULL;
+	struct spile_python found = { 0 };
+	uint64_t offset;
+
+	if (address_of(binary, "PyPyInterpreterState_Head"))
+		return fail(error, "%s is PyPy, whose frames Spile cannot read", binary->path);
+	if (!code || !binary_offset_of(binary, loop->address, &offset))
+		return true;
+	found.version = version_of(binary);
+
+	const struct python_version *version = python_version_find(found.version);
+	const char *problem =
+		version ? find_layout(binary, *version, &found) : "that version is unknown";
+
+	if (problem)
+		return fail(error, "cannot read the frames of Python %u.%u in %s: %s",
+			    found.version / 100, found.version % 100, binary->path, problem);
+	found.interpreters -= loop->address - offset;
+	found.gil -= loop->address - offset;
+	found.running -= found.running ? loop->address - offset : 0;
+	found.loop[0].start = (uint32_t)offset;
+	found.loop[0].size = (uint32_t)loop->size;
+	find_cold_part(code, functions, &found);
+	*python = found;
+	return true;
+}
