@@ -81,7 +81,7 @@ libspile_a_SOURCES = \
 	runtime/common/writer.c
 
 bin_spile_SOURCES = \
-	translator/addresses.c translator/addresses.h \
+	translator/providers/addresses.c translator/providers/addresses.h \
 	translator/cdata/cdata.h \
 	translator/cdata/entry.c \
 	translator/cdata/formulas.c \
@@ -92,14 +92,14 @@ bin_spile_SOURCES = \
 	translator/cdata/pretty.c \
 	translator/cdata/roots.c \
 	translator/cdata/specialize.c \
-	translator/check.c translator/check.h \
-	translator/compilation.c translator/compilation.h \
-	translator/elab/accesses.c translator/elab/accesses.h \
-	translator/elab/effects.c translator/elab/effects.h \
+	translator/cli/machine_check.c translator/cli/machine_check.h \
+	translator/driver/compilation.c translator/driver/compilation.h \
+	translator/analysis/accesses.c translator/analysis/accesses.h \
+	translator/analysis/effects.c translator/analysis/effects.h \
 	translator/elab/embedded.c translator/elab/embedded.h \
 	translator/elab/handlers.c translator/elab/handlers.h \
-	translator/elab/iteration.c translator/elab/iteration.h \
-	translator/elab/locks.c translator/elab/locks.h \
+	translator/analysis/iteration.c translator/analysis/iteration.h \
+	translator/analysis/locks.c translator/analysis/locks.h \
 	translator/elab/names.c translator/elab/names.h \
 	translator/elab/point_match.c translator/elab/point_match.h \
 	translator/elab/points.c translator/elab/points.h \
@@ -108,8 +108,8 @@ bin_spile_SOURCES = \
 	translator/elab/shapes.c translator/elab/shapes.h \
 	translator/elab/tapset.c translator/elab/tapset.h \
 	translator/elab/unbuilt.c translator/elab/unbuilt.h \
-	translator/elab/unread_globals.c translator/elab/unread_globals.h \
-	translator/elab/usage.c translator/elab/usage.h \
+	translator/analysis/unread_globals.c translator/analysis/unread_globals.h \
+	translator/analysis/usage.c translator/analysis/usage.h \
 	translator/emit/aggregate.c \
 	translator/emit/array.c \
 	translator/emit/assignment.c \
@@ -130,10 +130,10 @@ bin_spile_SOURCES = \
 	translator/emit/stmt.c \
 	translator/emit/work.c \
 	translator/emit/writer.c \
-	translator/examples.c translator/examples.h \
-	translator/foreign_options.c translator/foreign_options.h \
-	translator/handover.c translator/handover.h \
-	translator/kbuild/complaints.c translator/kbuild/complaints.h \
+	translator/cli/examples.c translator/cli/examples.h \
+	translator/cli/foreign_options.c translator/cli/foreign_options.h \
+	translator/cli/handover.c translator/cli/handover.h \
+	translator/kbuild/compiler_errors.c translator/kbuild/compiler_errors.h \
 	translator/kbuild/headers.c translator/kbuild/headers.h \
 	translator/kbuild/kbuild.c translator/kbuild/kbuild.h \
 	translator/kbuild/keys.c translator/kbuild/keys.h \
@@ -142,14 +142,14 @@ bin_spile_SOURCES = \
 	translator/kbuild/recipe.c translator/kbuild/recipe.h \
 	translator/kbuild/runtime.c translator/kbuild/runtime.h \
 	translator/kbuild/signing.c translator/kbuild/signing.h \
-	translator/limits.c translator/limits.h \
-	translator/listing.c translator/listing.h \
-	translator/main.c \
+	translator/driver/limits.c translator/driver/limits.h \
+	translator/cli/listing.c translator/cli/listing.h \
+	translator/cli/main.c \
 	translator/opt/constants.c translator/opt/constants.h \
 	translator/opt/dead_code.c translator/opt/dead_code.h \
-	translator/options.c translator/options.h \
-	translator/pipeline.c translator/pipeline.h \
-	translator/program.c translator/program.h \
+	translator/cli/options.c translator/cli/options.h \
+	translator/driver/pipeline.c translator/driver/pipeline.h \
+	translator/elab/program.c translator/elab/program.h \
 	translator/providers/code.c translator/providers/code.h \
 	translator/providers/kprobe.c \
 	translator/providers/lifecycle.c \
@@ -170,7 +170,7 @@ bin_spile_SOURCES = \
 	translator/regex/pattern.c translator/regex/pattern.h \
 	translator/regex/regex.c translator/regex/regex.h \
 	translator/regex/table.c \
-	translator/size_limits.c translator/size_limits.h \
+	translator/driver/size_limits.c translator/driver/size_limits.h \
 	translator/syntax/build.h \
 	translator/syntax/build_expr.c \
 	translator/syntax/build_item.c \

@@ -1,5 +1,5 @@
 AC_INIT([Spile], [0.1.0], [], [spile])
-AC_CONFIG_SRCDIR([translator/main.c])
+AC_CONFIG_SRCDIR([translator/cli/main.c])
 AC_CONFIG_AUX_DIR([build-aux])
 AC_CANONICAL_HOST
 AM_INIT_AUTOMAKE([1.16 foreign subdir-objects tar-pax -Wall -Wno-portability])

@@ -1,7 +1,7 @@
 /* The targets whose input is text. */
 #include "runtime/user/metadata.h"
 #include "testsuite/fuzz/targets.h"
-#include "translator/pipeline.h"
+#include "translator/driver/pipeline.h"
 #include "translator/regex/regex.h"
 
 #include <string.h>

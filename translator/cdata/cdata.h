@@ -7,8 +7,8 @@
  */
 #pragma once
 
-#include "translator/compilation.h"
-#include "translator/program.h"
+#include "translator/driver/compilation.h"
+#include "translator/elab/program.h"
 
 /*
  * Splits each handler whose sites would not read their $variables by the same code, and gives each

@@ -1,6 +1,6 @@
 #include "translator/cdata/lowering.h"
-#include "translator/elab/effects.h"
-#include "translator/size_limits.h"
+#include "translator/analysis/effects.h"
+#include "translator/driver/size_limits.h"
 
 #include <string.h>
 

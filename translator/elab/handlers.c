@@ -1,6 +1,6 @@
 #include "translator/elab/handlers.h"
 
-#include "translator/size_limits.h"
+#include "translator/driver/size_limits.h"
 #include "translator/syntax/parse.h"
 #include "translator/syntax/walk.h"
 

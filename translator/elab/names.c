@@ -3,7 +3,7 @@
 #include "translator/elab/embedded.h"
 #include "translator/elab/handlers.h"
 #include "translator/elab/unbuilt.h"
-#include "translator/size_limits.h"
+#include "translator/driver/size_limits.h"
 #include "translator/syntax/walk.h"
 
 struct binder {

@@ -1,7 +1,7 @@
 #include "translator/elab/regexes.h"
 
 #include "translator/regex/regex.h"
-#include "translator/size_limits.h"
+#include "translator/driver/size_limits.h"
 #include "translator/syntax/walk.h"
 
 #include <string.h>

@@ -1,7 +1,7 @@
 /* Compiles the pattern of each =~ and !~. */
 #pragma once
 
-#include "translator/compilation.h"
-#include "translator/program.h"
+#include "translator/driver/compilation.h"
+#include "translator/elab/program.h"
 
 void compile_regexes(struct compilation *compilation, struct program *program);

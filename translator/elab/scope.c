@@ -1,7 +1,7 @@
 #include "translator/elab/scope.h"
 
 #include "lib/cli/memory_limit.h"
-#include "translator/size_limits.h"
+#include "translator/driver/size_limits.h"
 #include "translator/syntax/print_styles.h"
 
 #include <inttypes.h>

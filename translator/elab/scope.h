@@ -6,7 +6,7 @@
 #pragma once
 
 #include "translator/elab/tapset.h"
-#include "translator/program.h"
+#include "translator/elab/program.h"
 
 struct scope {
 	struct compilation *compilation;

@@ -1,8 +1,8 @@
 /* Finds which globals are arrays and which hold aggregates, and checks that every use agrees. */
 #pragma once
 
-#include "translator/compilation.h"
-#include "translator/program.h"
+#include "translator/driver/compilation.h"
+#include "translator/elab/program.h"
 
 /* May be run again after code is added. Returns false if it found a mistake. */
 bool find_shapes(struct compilation *compilation, struct program *program);

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "lib/base/suggest.h"
-#include "translator/compilation.h"
+#include "translator/driver/compilation.h"
 #include "translator/syntax/tree.h"
 
 enum definition_kind {

@@ -1,8 +1,8 @@
 /* Pass 3: the program as C that needs no kernel header. */
 #pragma once
 
-#include "translator/compilation.h"
-#include "translator/program.h"
+#include "translator/driver/compilation.h"
+#include "translator/elab/program.h"
 
 struct generated {
 	GString *code;

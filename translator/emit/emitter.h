@@ -8,8 +8,8 @@
 #pragma once
 
 #include "runtime/common/metadata.h"
-#include "translator/compilation.h"
-#include "translator/program.h"
+#include "translator/driver/compilation.h"
+#include "translator/elab/program.h"
 
 /* One module. */
 struct module_writer {

@@ -2,7 +2,7 @@
 #include "lib/base/files.h"
 #include "lib/elf/elf_image.h"
 #include "runtime/common/record.h"
-#include "translator/elab/effects.h"
+#include "translator/analysis/effects.h"
 #include "translator/emit/emitter.h"
 #include "translator/providers/provider.h"
 #include "translator/syntax/printer.h"

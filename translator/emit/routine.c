@@ -1,5 +1,5 @@
 /* Handlers and functions: their entry, their locals and their exit. */
-#include "translator/elab/effects.h"
+#include "translator/analysis/effects.h"
 #include "translator/emit/emitter.h"
 #include "translator/providers/provider.h"
 

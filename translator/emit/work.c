@@ -7,7 +7,7 @@
  * decide which handlers are metered at all, and where a check must come.
  */
 #include "runtime/common/work.h"
-#include "translator/elab/effects.h"
+#include "translator/analysis/effects.h"
 #include "translator/emit/emitter.h"
 #include "translator/providers/provider.h"
 #include "translator/syntax/walk.h"

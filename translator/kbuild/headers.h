@@ -1,7 +1,7 @@
 /* Types from C headers, for @cast. */
 #pragma once
 
-#include "translator/compilation.h"
+#include "translator/driver/compilation.h"
 
 /* `name` is such as "<sys/time.h>" or "kernel<linux/a.h><linux/b.h>". Gives an object file with
  * their debuginfo. */

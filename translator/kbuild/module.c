@@ -8,7 +8,7 @@
 #include "lib/elf/elf_image.h"
 #include "lib/kernel/module_image.h"
 #include "lib/kernel/running.h"
-#include "translator/kbuild/complaints.h"
+#include "translator/kbuild/compiler_errors.h"
 #include "translator/kbuild/kbuild.h"
 #include "translator/kbuild/keys.h"
 #include "translator/kbuild/parts.h"

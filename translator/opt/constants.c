@@ -1,6 +1,6 @@
 #include "translator/opt/constants.h"
 
-#include "translator/elab/effects.h"
+#include "translator/analysis/effects.h"
 #include "translator/syntax/walk.h"
 
 #include <string.h>

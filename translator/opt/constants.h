@@ -1,8 +1,8 @@
 /* Works out operations on literals, and drops the code that they rule out. */
 #pragma once
 
-#include "translator/compilation.h"
-#include "translator/program.h"
+#include "translator/driver/compilation.h"
+#include "translator/elab/program.h"
 
 enum folding {
 	/* Before types are found, so that a branch that @defined rules out has no say in them. */

@@ -1,7 +1,7 @@
 #include "translator/opt/dead_code.h"
 
-#include "translator/elab/effects.h"
-#include "translator/elab/usage.h"
+#include "translator/analysis/effects.h"
+#include "translator/analysis/usage.h"
 #include "translator/syntax/walk.h"
 
 /* Each round removes one link of a chain of dead assignments, and visits every node. What is left

@@ -4,8 +4,8 @@
  */
 #pragma once
 
-#include "translator/compilation.h"
-#include "translator/program.h"
+#include "translator/driver/compilation.h"
+#include "translator/elab/program.h"
 
 /* Leaves the program's effects and counts of uses up to date. */
 void remove_dead_code(struct compilation *compilation, struct program *program);

@@ -2,8 +2,8 @@
 #pragma once
 
 #include "lib/dwarf/code.h"
-#include "translator/compilation.h"
-#include "translator/program.h"
+#include "translator/driver/compilation.h"
+#include "translator/elab/program.h"
 
 /* A spelling that a provider accepts. An argument in it is a wildcard that has a type. */
 struct point_form {

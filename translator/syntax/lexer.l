@@ -4,7 +4,7 @@
 %top{
 #include "lib/cli/memory_limit.h"
 #include "lib/base/numbers.h"
-#include "translator/size_limits.h"
+#include "translator/driver/size_limits.h"
 #include "translator/syntax/parser.h"
 
 #include <string.h>

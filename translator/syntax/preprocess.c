@@ -1,7 +1,7 @@
 #include "translator/syntax/preprocess.h"
 
 #include "lib/cli/memory_limit.h"
-#include "translator/size_limits.h"
+#include "translator/driver/size_limits.h"
 #include "translator/syntax/parser.h"
 
 #include <inttypes.h>

@@ -1,7 +1,7 @@
 /* Tokens: what the lexer makes, the preprocessor rewrites and the parser reads. */
 #pragma once
 
-#include "translator/compilation.h"
+#include "translator/driver/compilation.h"
 #include "translator/syntax/operators.h"
 
 struct token {

@@ -4,7 +4,7 @@
  */
 #pragma once
 
-#include "translator/compilation.h"
+#include "translator/driver/compilation.h"
 #include "translator/syntax/tree.h"
 
 struct type_cell {

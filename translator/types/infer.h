@@ -1,8 +1,8 @@
 /* Finds the type of every variable, function and expression, over the whole program. */
 #pragma once
 
-#include "translator/compilation.h"
-#include "translator/program.h"
+#include "translator/driver/compilation.h"
+#include "translator/elab/program.h"
 
 /* May be run again after code is added. */
 void infer_types(struct compilation *compilation, struct program *program);

@@ -1,4 +1,4 @@
-#include "translator/program.h"
+#include "translator/elab/program.h"
 
 #include "translator/syntax/printer.h"
 #include "translator/syntax/walk.h"

@@ -1,10 +1,10 @@
-#include "translator/listing.h"
+#include "translator/cli/listing.h"
 
 #include "lib/base/failure.h"
 #include "translator/cdata/cdata.h"
 #include "translator/elab/handlers.h"
 #include "translator/elab/shapes.h"
-#include "translator/elab/usage.h"
+#include "translator/analysis/usage.h"
 #include "translator/opt/constants.h"
 #include "translator/syntax/printer.h"
 #include "translator/types/infer.h"

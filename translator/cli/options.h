@@ -2,7 +2,7 @@
 #pragma once
 
 #include "lib/cli/run_options.h"
-#include "translator/limits.h"
+#include "translator/driver/limits.h"
 
 /* The SystemTap whose language this is. */
 #define SYSTEMTAP_VERSION "5.6"

@@ -1,4 +1,4 @@
-#include "translator/compilation.h"
+#include "translator/driver/compilation.h"
 
 #include "lib/base/failure.h"
 #include "lib/base/files.h"

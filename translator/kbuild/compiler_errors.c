@@ -1,4 +1,4 @@
-#include "translator/kbuild/complaints.h"
+#include "translator/kbuild/compiler_errors.h"
 
 #include <string.h>
 

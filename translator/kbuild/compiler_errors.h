@@ -1,7 +1,7 @@
 /* Turns what the C tools say about embedded C into errors at the script's own lines. */
 #pragma once
 
-#include "translator/compilation.h"
+#include "translator/driver/compilation.h"
 
 /* Returns whether it found any. */
 bool report_c_errors(struct compilation *compilation, const char *output);

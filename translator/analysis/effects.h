@@ -1,9 +1,9 @@
 /* What each routine can do, counting all that it calls. */
 #pragma once
 
-#include "translator/compilation.h"
-#include "translator/elab/accesses.h"
-#include "translator/program.h"
+#include "translator/driver/compilation.h"
+#include "translator/analysis/accesses.h"
+#include "translator/elab/program.h"
 
 /* Also leaves in the program only the functions that a handler can reach, callees first. */
 void find_effects(struct compilation *compilation, struct program *program);

@@ -1,4 +1,4 @@
-#include "translator/limits.h"
+#include "translator/driver/limits.h"
 
 #include "lib/base/failure.h"
 #include "lib/base/numbers.h"

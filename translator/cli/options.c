@@ -1,11 +1,11 @@
-#include "translator/options.h"
+#include "translator/cli/options.h"
 
 #include "lib/base/failure.h"
 #include "lib/base/numbers.h"
 #include "lib/base/spawn.h"
 #include "lib/kernel/module_image.h"
-#include "translator/examples.h"
-#include "translator/foreign_options.h"
+#include "translator/cli/examples.h"
+#include "translator/cli/foreign_options.h"
 
 #include <stdio.h>
 #include <string.h>

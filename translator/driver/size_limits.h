@@ -4,7 +4,7 @@
  */
 #pragma once
 
-#include "translator/compilation.h"
+#include "translator/driver/compilation.h"
 #include "translator/syntax/tree.h"
 
 /* For 1 GB. Pass each through memory_limit_scale(). */

@@ -1,7 +1,7 @@
-#include "translator/elab/iteration.h"
+#include "translator/analysis/iteration.h"
 
-#include "translator/elab/accesses.h"
-#include "translator/elab/effects.h"
+#include "translator/analysis/accesses.h"
+#include "translator/analysis/effects.h"
 #include "translator/syntax/walk.h"
 
 struct checker {

@@ -1,7 +1,7 @@
 /* Refuses a change to an array's elements inside a foreach over that array. */
 #pragma once
 
-#include "translator/compilation.h"
-#include "translator/program.h"
+#include "translator/driver/compilation.h"
+#include "translator/elab/program.h"
 
 void check_iterations(struct compilation *compilation, struct program *program);

@@ -1,4 +1,4 @@
-#include "translator/size_limits.h"
+#include "translator/driver/size_limits.h"
 
 #include "lib/base/failure.h"
 #include "lib/cli/memory_limit.h"

@@ -1,4 +1,4 @@
-#include "translator/elab/effects.h"
+#include "translator/analysis/effects.h"
 
 #include "runtime/common/format.h"
 #include "translator/elab/embedded.h"

@@ -2,8 +2,8 @@
 #pragma once
 
 #include "translator/diagnostics/diagnostics.h"
-#include "translator/addresses.h"
-#include "translator/options.h"
+#include "translator/providers/addresses.h"
+#include "translator/cli/options.h"
 
 struct compilation {
 	const struct options *options;

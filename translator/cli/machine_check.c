@@ -1,4 +1,4 @@
-#include "translator/check.h"
+#include "translator/cli/machine_check.h"
 
 #include "lib/base/failure.h"
 #include "lib/base/files.h"

@@ -1,4 +1,4 @@
-#include "translator/examples.h"
+#include "translator/cli/examples.h"
 
 #include "lib/base/failure.h"
 #include "lib/base/files.h"

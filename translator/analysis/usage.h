@@ -1,8 +1,8 @@
 /* How often each variable is read and written. */
 #pragma once
 
-#include "translator/compilation.h"
-#include "translator/program.h"
+#include "translator/driver/compilation.h"
+#include "translator/elab/program.h"
 
 /* Sets `reads` and `writes`. A statement such as `n++` alone only writes. */
 void count_uses(struct program *program);

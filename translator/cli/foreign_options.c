@@ -1,4 +1,4 @@
-#include "translator/foreign_options.h"
+#include "translator/cli/foreign_options.h"
 
 const struct foreign_option foreign_options[] = {
 	{ .name = "P" },

@@ -1,7 +1,7 @@
-#include "translator/elab/usage.h"
+#include "translator/analysis/usage.h"
 
 #include "lib/base/suggest.h"
-#include "translator/elab/accesses.h"
+#include "translator/analysis/accesses.h"
 #include "translator/providers/provider.h"
 
 static void count_access(const struct expr *reference, uint32_t access, void *unused G_GNUC_UNUSED)

@@ -2,9 +2,9 @@
  * A global needs a lock if two atomic handlers can be using it at once in ways that conflict. The
  * sleepable handlers that exist run only before and after all the atomic ones.
  */
-#include "translator/elab/locks.h"
+#include "translator/analysis/locks.h"
 
-#include "translator/elab/effects.h"
+#include "translator/analysis/effects.h"
 #include "translator/providers/provider.h"
 
 struct sharing {

@@ -1,4 +1,4 @@
-#include "translator/elab/accesses.h"
+#include "translator/analysis/accesses.h"
 
 #include "translator/syntax/walk.h"
 

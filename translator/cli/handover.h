@@ -1,7 +1,7 @@
 /* Pass 5: this process becomes spile-run. */
 #pragma once
 
-#include "translator/compilation.h"
+#include "translator/driver/compilation.h"
 
 /* Refuses, before a module is built, a run that could not take place. */
 bool handover_check(const struct compilation *compilation, GError **error);

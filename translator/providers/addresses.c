@@ -1,4 +1,4 @@
-#include "translator/addresses.h"
+#include "translator/providers/addresses.h"
 
 #include "lib/base/failure.h"
 

@@ -1,9 +1,9 @@
 /* spile: builds a script into a kernel module, and hands it to spile-run. */
 #include "lib/base/failure.h"
-#include "translator/check.h"
-#include "translator/examples.h"
+#include "translator/cli/machine_check.h"
+#include "translator/cli/examples.h"
 #include "translator/kbuild/keys.h"
-#include "translator/pipeline.h"
+#include "translator/driver/pipeline.h"
 
 #include <signal.h>
 #include <stdio.h>

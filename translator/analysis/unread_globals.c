@@ -1,4 +1,4 @@
-#include "translator/elab/unread_globals.h"
+#include "translator/analysis/unread_globals.h"
 
 #include "translator/elab/handlers.h"
 #include "translator/syntax/parse.h"

@@ -1,4 +1,4 @@
-#include "translator/handover.h"
+#include "translator/cli/handover.h"
 
 #include "lib/base/failure.h"
 #include "lib/base/files.h"
