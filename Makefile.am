@@ -290,7 +290,7 @@ nobase_dist_pkgdata_DATA = \
 	runtime/common/soft_float.c runtime/common/soft_float.h \
 	runtime/common/soft_float_text.c \
 	runtime/common/stack.c runtime/common/stack.h \
-	runtime/common/symbol_sets.def \
+	runtime/common/constant_sets.def \
 	runtime/common/syscall_table.c runtime/common/syscall_table.h \
 	runtime/common/syscalls.def \
 	runtime/common/syscalls_i386.def \
@@ -331,12 +331,12 @@ nobase_dist_pkgdata_DATA = \
 	runtime/kernel/core/error.c \
 	runtime/kernel/core/gate.c runtime/kernel/core/gate.h \
 	runtime/kernel/core/handler.c runtime/kernel/core/handler.h \
-	runtime/kernel/core/locks.c runtime/kernel/core/locks.h \
+	runtime/kernel/containers/locks.c runtime/kernel/containers/locks.h \
 	runtime/kernel/core/long_hit.c runtime/kernel/core/long_hit.h \
-	runtime/kernel/core/machine.c \
+	runtime/kernel/library/machine.c \
 	runtime/kernel/core/memory.c runtime/kernel/core/memory.h \
 	runtime/kernel/core/modules.c \
-	runtime/kernel/core/names.c \
+	runtime/kernel/library/names.c \
 	runtime/kernel/core/provider.h \
 	runtime/kernel/core/session.c runtime/kernel/core/session.h \
 	runtime/kernel/core/stack_room.c runtime/kernel/core/stack_room.h \
@@ -344,23 +344,23 @@ nobase_dist_pkgdata_DATA = \
 	runtime/kernel/core/triggers.c \
 	runtime/kernel/core/troubles.c runtime/kernel/core/troubles.h \
 	runtime/kernel/core/visit.c runtime/kernel/core/visit.h \
-	runtime/kernel/data/aggregate.c runtime/kernel/data/aggregate.h \
-	runtime/kernel/data/array.c runtime/kernel/data/array.h \
-	runtime/kernel/data/array_sort.c \
-	runtime/kernel/data/dump.c \
-	runtime/kernel/data/entry_registers.c \
-	runtime/kernel/data/growth.c runtime/kernel/data/growth.h \
-	runtime/kernel/data/kernel_memory.c \
-	runtime/kernel/data/long_text.c \
-	runtime/kernel/data/mappings.c \
-	runtime/kernel/data/match.c \
-	runtime/kernel/data/memory_lock.h \
-	runtime/kernel/data/page_cache.c runtime/kernel/data/page_cache.h \
-	runtime/kernel/data/pool.c runtime/kernel/data/pool.h \
-	runtime/kernel/data/storage.c runtime/kernel/data/storage.h \
-	runtime/kernel/data/string.c runtime/kernel/data/string.h \
-	runtime/kernel/data/text.c \
-	runtime/kernel/data/user_memory.c runtime/kernel/data/user_memory.h \
+	runtime/kernel/containers/aggregate.c runtime/kernel/containers/aggregate.h \
+	runtime/kernel/containers/array.c runtime/kernel/containers/array.h \
+	runtime/kernel/containers/array_sort.c \
+	runtime/kernel/library/dump.c \
+	runtime/kernel/library/entry_registers.c \
+	runtime/kernel/containers/growth.c runtime/kernel/containers/growth.h \
+	runtime/kernel/memory/kernel_memory.c \
+	runtime/kernel/library/long_text.c \
+	runtime/kernel/memory/mappings.c \
+	runtime/kernel/library/match.c \
+	runtime/kernel/memory/memory_lock.h \
+	runtime/kernel/memory/page_cache.c runtime/kernel/memory/page_cache.h \
+	runtime/kernel/containers/pool.c runtime/kernel/containers/pool.h \
+	runtime/kernel/containers/storage.c runtime/kernel/containers/storage.h \
+	runtime/kernel/library/string.c runtime/kernel/library/string.h \
+	runtime/kernel/library/text.c \
+	runtime/kernel/memory/user_memory.c runtime/kernel/memory/user_memory.h \
 	runtime/kernel/guru/actions.c \
 	runtime/kernel/guru/guru.h \
 	runtime/kernel/guru/store.c \
@@ -397,13 +397,13 @@ nobase_dist_pkgdata_DATA = \
 	runtime/kernel/python/stack.c \
 	runtime/kernel/script.h \
 	runtime/kernel/stand_in.c \
-	runtime/kernel/symbols/errno_names.c \
-	runtime/kernel/symbols/files.c \
-	runtime/kernel/symbols/kernel.c \
-	runtime/kernel/symbols/network.c \
-	runtime/kernel/symbols/processes.c \
-	runtime/kernel/symbols/symbols.c runtime/kernel/symbols/symbols.h \
-	runtime/kernel/symbols/table.h \
+	runtime/kernel/constants/errno_names.c \
+	runtime/kernel/constants/files.c \
+	runtime/kernel/constants/kernel.c \
+	runtime/kernel/constants/network.c \
+	runtime/kernel/constants/processes.c \
+	runtime/kernel/constants/constants.c runtime/kernel/constants/constants.h \
+	runtime/kernel/constants/table.h \
 	runtime/kernel/syscalls/arguments.c runtime/kernel/syscalls/arguments.h \
 	runtime/kernel/syscalls/socket_address.c \
 	runtime/kernel/syscalls/structures.c \

@@ -26,7 +26,7 @@ enum spile_argument_kind {
 	SPILE_ARG_INT,
 #define CHOICE(set) SPILE_ARG_##set,
 #define BITS(set)
-#include "runtime/common/symbol_sets.def"
+#include "runtime/common/constant_sets.def"
 #undef CHOICE
 #undef BITS
 
@@ -39,7 +39,7 @@ enum spile_argument_kind {
 	SPILE_ARG_WAIT_STATUS,
 #define CHOICE(set)
 #define BITS(set) SPILE_ARG_##set,
-#include "runtime/common/symbol_sets.def"
+#include "runtime/common/constant_sets.def"
 #undef CHOICE
 #undef BITS
 

@@ -444,5 +444,5 @@ SPILE_INLINE char *spile_put_bytes(char *at, const void *bytes, uint32_t length)
 void spile_print_bytes(struct spile_context *c, uint32_t format, const void *bytes,
 		       uint32_t length);
 
-#include "runtime/kernel/data/array.h"
+#include "runtime/kernel/containers/array.h"
 #include "runtime/kernel/library.h"

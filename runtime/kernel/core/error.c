@@ -1,6 +1,6 @@
 /* Run-time errors: raised into the context, then caught, or reported when the handler returns. */
 #include "runtime/kernel/core/handler.h"
-#include "runtime/kernel/data/string.h"
+#include "runtime/kernel/library/string.h"
 
 #include <linux/kernel.h>
 

@@ -1,6 +1,6 @@
 #include "runtime/kernel/core/handler.h"
 
-#include "runtime/kernel/core/locks.h"
+#include "runtime/kernel/containers/locks.h"
 #include "runtime/kernel/core/memory.h"
 #include "runtime/kernel/core/provider.h"
 #include "runtime/kernel/transport/transport.h"

@@ -6,7 +6,7 @@
 #include "runtime/kernel/core/visit.h"
 
 #include "runtime/kernel/compat/remote_pages.h"
-#include "runtime/kernel/data/page_cache.h"
+#include "runtime/kernel/memory/page_cache.h"
 
 #include <linux/delay.h>
 

@@ -1,8 +1,8 @@
 #include "runtime/kernel/guru/support.h"
 
 #include "runtime/kernel/core/handler.h"
-#include "runtime/kernel/data/string.h"
-#include "runtime/kernel/data/user_memory.h"
+#include "runtime/kernel/library/string.h"
+#include "runtime/kernel/memory/user_memory.h"
 
 #include <linux/ctype.h>
 #include <linux/kernel.h>

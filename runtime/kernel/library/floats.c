@@ -1,6 +1,6 @@
 /* The tapset's floating point. */
 #include "runtime/common/soft_float.h"
-#include "runtime/kernel/data/string.h"
+#include "runtime/kernel/library/string.h"
 
 /* For the largest exponents. */
 enum {

@@ -1,6 +1,6 @@
 /* What the tapset cannot learn about tasks by following pointers. */
-#include "runtime/kernel/data/string.h"
-#include "runtime/kernel/data/user_memory.h"
+#include "runtime/kernel/library/string.h"
+#include "runtime/kernel/memory/user_memory.h"
 
 #include <linux/mm.h>
 #include <linux/pid_namespace.h>

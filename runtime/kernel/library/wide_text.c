@@ -1,6 +1,6 @@
 /* Strings of UTF-16 and UTF-32. */
-#include "runtime/kernel/data/string.h"
-#include "runtime/kernel/data/user_memory.h"
+#include "runtime/kernel/library/string.h"
+#include "runtime/kernel/memory/user_memory.h"
 
 #include <linux/nls.h>
 

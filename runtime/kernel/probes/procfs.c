@@ -4,7 +4,7 @@
 #include "runtime/kernel/core/handler.h"
 #include "runtime/kernel/core/provider.h"
 #include "runtime/kernel/core/troubles.h"
-#include "runtime/kernel/data/string.h"
+#include "runtime/kernel/library/string.h"
 #include "runtime/kernel/core/memory.h"
 
 #include <linux/module.h>

@@ -1,7 +1,7 @@
 #include "runtime/kernel/python/process.h"
 
 #include "runtime/kernel/arch/x86_64/threads.h"
-#include "runtime/kernel/data/user_memory.h"
+#include "runtime/kernel/memory/user_memory.h"
 #include "runtime/kernel/unwind/images.h"
 #include "runtime/kernel/unwind/processes.h"
 #include "runtime/kernel/unwind/stack.h"

@@ -1,8 +1,8 @@
 /* A system call's name, arguments and result, as numbers. */
 #include "runtime/kernel/syscalls/arguments.h"
 
-#include "runtime/kernel/data/string.h"
-#include "runtime/kernel/data/user_memory.h"
+#include "runtime/kernel/library/string.h"
+#include "runtime/kernel/memory/user_memory.h"
 
 #include <linux/string.h>
 

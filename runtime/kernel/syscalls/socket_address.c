@@ -1,5 +1,5 @@
 /* Socket addresses, in SystemTap's form: {AF_INET, 127.0.0.1, 80}. */
-#include "runtime/kernel/symbols/symbols.h"
+#include "runtime/kernel/constants/constants.h"
 #include "runtime/kernel/syscalls/values.h"
 
 #include <linux/in.h>

@@ -1,5 +1,5 @@
 /* A system call's arguments and result, as text. */
-#include "runtime/kernel/symbols/symbols.h"
+#include "runtime/kernel/constants/constants.h"
 #include "runtime/kernel/syscalls/arguments.h"
 #include "runtime/kernel/syscalls/values.h"
 

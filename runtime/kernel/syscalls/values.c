@@ -1,6 +1,6 @@
 #include "runtime/kernel/syscalls/values.h"
 
-#include "runtime/kernel/symbols/symbols.h"
+#include "runtime/kernel/constants/constants.h"
 
 #include <linux/sched.h>
 #include <linux/signal.h>

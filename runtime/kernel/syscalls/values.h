@@ -2,8 +2,8 @@
 #pragma once
 
 #include "runtime/common/syscall_table.h"
-#include "runtime/kernel/data/string.h"
-#include "runtime/kernel/data/user_memory.h"
+#include "runtime/kernel/library/string.h"
+#include "runtime/kernel/memory/user_memory.h"
 
 struct decoder {
 	struct spile_context *c;

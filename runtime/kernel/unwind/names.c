@@ -1,5 +1,5 @@
 /* Frames named inside a handler, for a script that wants a name as a string. */
-#include "runtime/kernel/data/string.h"
+#include "runtime/kernel/library/string.h"
 #include "runtime/kernel/unwind/images.h"
 #include "runtime/kernel/unwind/stack.h"
 

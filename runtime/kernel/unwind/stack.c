@@ -3,7 +3,7 @@
 
 #include "runtime/common/control.h"
 #include "runtime/kernel/core/provider.h"
-#include "runtime/kernel/data/string.h"
+#include "runtime/kernel/library/string.h"
 #include "runtime/kernel/core/memory.h"
 
 #include <linux/ctype.h>

@@ -1,7 +1,7 @@
 /* Registers by name and by the calling convention, for probes with no debuginfo. */
 #include "runtime/kernel/arch/x86_64/syscall.h"
 #include "runtime/kernel/compat/kernel.h"
-#include "runtime/kernel/data/user_memory.h"
+#include "runtime/kernel/memory/user_memory.h"
 
 #include <linux/sched/task_stack.h>
 #include <linux/string.h>

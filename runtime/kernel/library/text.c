@@ -1,5 +1,5 @@
 /* The string tapset. */
-#include "runtime/kernel/data/string.h"
+#include "runtime/kernel/library/string.h"
 
 #include <linux/kernel.h>
 #include <linux/string.h>

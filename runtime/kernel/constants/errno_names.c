@@ -1,5 +1,5 @@
-#include "runtime/kernel/data/string.h"
-#include "runtime/kernel/symbols/symbols.h"
+#include "runtime/kernel/library/string.h"
+#include "runtime/kernel/constants/constants.h"
 
 #include <linux/errno.h>
 #include <linux/kernel.h>

@@ -1,5 +1,5 @@
-#include "runtime/kernel/data/storage.h"
-#include "runtime/kernel/data/string.h"
+#include "runtime/kernel/containers/storage.h"
+#include "runtime/kernel/library/string.h"
 #include "runtime/kernel/core/memory.h"
 
 #include <linux/minmax.h>

@@ -1,7 +1,7 @@
 /* Gives arrays their memory: all at the start if the size is fixed, and otherwise as they fill. */
 #pragma once
 
-#include "runtime/kernel/data/storage.h"
+#include "runtime/kernel/containers/storage.h"
 
 enum {
 	FIRST_ENTRIES = 2048,

@@ -1,7 +1,7 @@
 /* The memory behind arrays and aggregates, and what their files share. */
 #pragma once
 
-#include "runtime/kernel/data/pool.h"
+#include "runtime/kernel/containers/pool.h"
 #include "runtime/kernel/script.h"
 
 #include <linux/atomic.h>

@@ -1,4 +1,4 @@
-#include "runtime/kernel/data/pool.h"
+#include "runtime/kernel/containers/pool.h"
 
 #include <linux/cache.h>
 #include <linux/mm.h>

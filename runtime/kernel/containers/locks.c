@@ -3,7 +3,7 @@
  * wait is bounded all the same, and by spins rather than time, since an emulated CPU can stall.
  * Only a wait for a long hit is longer, and is made with pauses: see long_hit.c.
  */
-#include "runtime/kernel/core/locks.h"
+#include "runtime/kernel/containers/locks.h"
 
 #include "runtime/kernel/core/handler.h"
 #include "runtime/kernel/core/long_hit.h"

@@ -1,7 +1,7 @@
-#include "runtime/kernel/symbols/symbols.h"
+#include "runtime/kernel/constants/constants.h"
 
-#include "runtime/kernel/data/string.h"
-#include "runtime/kernel/symbols/table.h"
+#include "runtime/kernel/library/string.h"
+#include "runtime/kernel/constants/table.h"
 
 #include <linux/kernel.h>
 #include <linux/string.h>
@@ -13,7 +13,7 @@ static const struct {
 	const char *name;
 	const struct symbol *symbols;
 } sets[SPILE_ARG_LONG] = {
-#include "runtime/common/symbol_sets.def"
+#include "runtime/common/constant_sets.def"
 };
 
 /* Each name loses its first `skipped` bytes. Returns the bits that were named. */

@@ -1,9 +1,9 @@
 /* Makes and frees a script's arrays and aggregates. */
-#include "runtime/kernel/data/storage.h"
+#include "runtime/kernel/containers/storage.h"
 
 #include "runtime/kernel/core/memory.h"
 #include "runtime/kernel/core/provider.h"
-#include "runtime/kernel/data/growth.h"
+#include "runtime/kernel/containers/growth.h"
 
 #include <linux/log2.h>
 #include <linux/random.h>

@@ -1,6 +1,6 @@
 /* Where the current process has mapped a file that the script names. */
 #include "runtime/kernel/core/addresses.h"
-#include "runtime/kernel/data/memory_lock.h"
+#include "runtime/kernel/memory/memory_lock.h"
 
 enum {
 	WORK_PER_AREA = 300

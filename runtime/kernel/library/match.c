@@ -1,5 +1,5 @@
 /* =~, and the functions that ask about its last use. */
-#include "runtime/kernel/data/string.h"
+#include "runtime/kernel/library/string.h"
 
 enum {
 	WORK_PER_STEP = 50

@@ -1,4 +1,4 @@
-/* How the sets of runtime/common/symbol_sets.def are written. */
+/* How the sets of runtime/common/constant_sets.def are written. */
 #pragma once
 
 #include <linux/types.h>
@@ -21,6 +21,6 @@ struct symbol {
 #define CHOICE(set) extern const struct symbol spile_symbols_##set[];
 /* Passing `set` on would expand it, where the kernel has a macro of that name. */
 #define BITS CHOICE
-#include "runtime/common/symbol_sets.def"
+#include "runtime/common/constant_sets.def"
 #undef CHOICE
 #undef BITS

@@ -1,5 +1,5 @@
 /* The names of constants that have to do with sockets. */
-#include "runtime/kernel/symbols/table.h"
+#include "runtime/kernel/constants/table.h"
 
 #include <linux/in.h>
 #include <linux/in6.h>

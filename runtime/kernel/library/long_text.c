@@ -1,6 +1,6 @@
 /* Prints what is too long for a script's string. The bytes go out as they are, and spile-run quotes
  * them. */
-#include "runtime/kernel/data/user_memory.h"
+#include "runtime/kernel/memory/user_memory.h"
 
 #include <linux/limits.h>
 #include <linux/mm.h>

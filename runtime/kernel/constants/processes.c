@@ -1,5 +1,5 @@
 /* The names of constants that have to do with processes, memory, signals and time. */
-#include "runtime/kernel/symbols/table.h"
+#include "runtime/kernel/constants/table.h"
 
 #include <asm/prctl.h>
 #include <linux/mman.h>

@@ -1,8 +1,8 @@
-#include "runtime/kernel/data/user_memory.h"
+#include "runtime/kernel/memory/user_memory.h"
 
 #include "runtime/kernel/core/visit.h"
-#include "runtime/kernel/data/page_cache.h"
-#include "runtime/kernel/data/string.h"
+#include "runtime/kernel/memory/page_cache.h"
+#include "runtime/kernel/library/string.h"
 
 #include <linux/ctype.h>
 #include <linux/mm.h>

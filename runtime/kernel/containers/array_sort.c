@@ -1,5 +1,5 @@
 /* Sorting an array's list, for foreach. */
-#include "runtime/kernel/data/storage.h"
+#include "runtime/kernel/containers/storage.h"
 #include "runtime/kernel/core/long_hit.h"
 
 #include <linux/list.h>

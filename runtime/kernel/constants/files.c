@@ -1,5 +1,5 @@
 /* The names of constants that have to do with files. */
-#include "runtime/kernel/symbols/table.h"
+#include "runtime/kernel/constants/table.h"
 
 #include <asm/ioctls.h>
 #include <linux/fadvise.h>

@@ -11,7 +11,7 @@
  */
 #pragma once
 
-#include "runtime/kernel/data/aggregate.h"
+#include "runtime/kernel/containers/aggregate.h"
 
 /* Has the layout of the kernel's list_head. */
 struct spile_link {

@@ -1,7 +1,7 @@
 /* Adding and removing entries. */
-#include "runtime/kernel/data/storage.h"
-#include "runtime/kernel/data/growth.h"
-#include "runtime/kernel/core/locks.h"
+#include "runtime/kernel/containers/storage.h"
+#include "runtime/kernel/containers/growth.h"
+#include "runtime/kernel/containers/locks.h"
 
 enum {
 	/* The table of a cleared array starts again with so many buckets, unless it had fewer. */

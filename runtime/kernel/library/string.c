@@ -1,4 +1,4 @@
-#include "runtime/kernel/data/string.h"
+#include "runtime/kernel/library/string.h"
 
 void spile_string_copy(struct spile_string *to, const struct spile_string *from)
 {

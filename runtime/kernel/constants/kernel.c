@@ -1,5 +1,5 @@
 /* The names of constants that have to do with the kernel's own workings, for the tapset. */
-#include "runtime/kernel/symbols/table.h"
+#include "runtime/kernel/constants/table.h"
 
 #include <linux/gfp.h>
 #include <linux/interrupt.h>

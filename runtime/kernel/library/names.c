@@ -1,5 +1,5 @@
 /* The names of the probe that is running, and of the module. */
-#include "runtime/kernel/data/string.h"
+#include "runtime/kernel/library/string.h"
 
 #include <linux/module.h>
 #include <linux/string.h>

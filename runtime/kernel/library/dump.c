@@ -1,6 +1,6 @@
 /* printf's %m and %M. */
-#include "runtime/kernel/data/string.h"
-#include "runtime/kernel/data/user_memory.h"
+#include "runtime/kernel/library/string.h"
+#include "runtime/kernel/memory/user_memory.h"
 
 enum {
 	WORK_PER_BYTE = 20

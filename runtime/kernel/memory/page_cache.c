@@ -1,6 +1,6 @@
-#include "runtime/kernel/data/page_cache.h"
+#include "runtime/kernel/memory/page_cache.h"
 
-#include "runtime/kernel/data/memory_lock.h"
+#include "runtime/kernel/memory/memory_lock.h"
 
 #include <linux/highmem.h>
 #include <linux/mm.h>
