@@ -193,18 +193,18 @@ bin_spile_SOURCES = \
 	translator/types/infer.c translator/types/infer.h
 
 bin_spile_run_SOURCES = \
-	runtime/user/background.c runtime/user/background.h \
-	runtime/user/backlog.c runtime/user/backlog.h \
-	runtime/user/command.c runtime/user/command.h \
-	runtime/user/helpers.c runtime/user/helpers.h \
-	runtime/user/input.c runtime/user/input.h \
-	runtime/user/interrupt.c runtime/user/interrupt.h \
-	runtime/user/job.c runtime/user/job.h \
-	runtime/user/loader.c runtime/user/loader.h \
-	runtime/user/main.c \
-	runtime/user/metadata.c runtime/user/metadata.h \
-	runtime/user/reader.c runtime/user/reader.h \
-	runtime/user/render.c runtime/user/render.h \
+	runtime/user/process/background.c runtime/user/process/background.h \
+	runtime/user/session/backlog.c runtime/user/session/backlog.h \
+	runtime/user/process/command.c runtime/user/process/command.h \
+	runtime/user/process/system_commands.c runtime/user/process/system_commands.h \
+	runtime/user/session/input.c runtime/user/session/input.h \
+	runtime/user/process/interrupt.c runtime/user/process/interrupt.h \
+	runtime/user/cli/job.c runtime/user/cli/job.h \
+	runtime/user/session/loader.c runtime/user/session/loader.h \
+	runtime/user/cli/main.c \
+	runtime/user/session/metadata.c runtime/user/session/metadata.h \
+	runtime/user/session/reader.c runtime/user/session/reader.h \
+	runtime/user/output/render.c runtime/user/output/render.h \
 	runtime/user/report/call_tree.c runtime/user/report/call_tree.h \
 	runtime/user/report/collect.c runtime/user/report/collect.h \
 	runtime/user/report/flame_graph.c \
@@ -221,13 +221,13 @@ bin_spile_run_SOURCES = \
 	runtime/user/report/reports.c runtime/user/report/reports.h \
 	runtime/user/report/top.c runtime/user/report/top.h \
 	runtime/user/report/trace_events.c \
-	runtime/user/rings.c runtime/user/rings.h \
+	runtime/user/session/rings.c runtime/user/session/rings.h \
 	runtime/user/sandbox/channel.c runtime/user/sandbox/channel.h \
 	runtime/user/sandbox/confinement.c runtime/user/sandbox/confinement.h \
 	runtime/user/sandbox/sandbox.c runtime/user/sandbox/sandbox.h \
 	runtime/user/sandbox/spawner.c runtime/user/sandbox/spawner.h \
-	runtime/user/sink.c runtime/user/sink.h \
-	runtime/user/summary.c runtime/user/summary.h \
+	runtime/user/output/sink.c runtime/user/output/sink.h \
+	runtime/user/output/summary.c runtime/user/output/summary.h \
 	runtime/user/symbolize/debug_files.c runtime/user/symbolize/debug_files.h \
 	runtime/user/symbolize/file_helper.c runtime/user/symbolize/file_helper.h \
 	runtime/user/symbolize/image_names.c runtime/user/symbolize/image_names.h \
@@ -242,15 +242,15 @@ bin_spile_run_SOURCES = \
 	runtime/user/symbolize/requests.h \
 	runtime/user/symbolize/supplier.c runtime/user/symbolize/supplier.h \
 	runtime/user/symbolize/symbolizer.c runtime/user/symbolize/symbolizer.h \
-	runtime/user/terminal.c runtime/user/terminal.h \
-	runtime/user/trace.c runtime/user/trace.h \
+	runtime/user/output/terminal.c runtime/user/output/terminal.h \
+	runtime/user/cli/trace.c runtime/user/cli/trace.h \
 	runtime/user/vm/agent.c runtime/user/vm/agent.h \
 	runtime/user/vm/console.c runtime/user/vm/console.h \
 	runtime/user/vm/guest.c runtime/user/vm/guest.h \
 	runtime/user/vm/initramfs.c runtime/user/vm/initramfs.h \
 	runtime/user/vm/protocol.c runtime/user/vm/protocol.h \
 	runtime/user/vm/qemu.c runtime/user/vm/qemu.h \
-	runtime/user/waiting.c runtime/user/waiting.h
+	runtime/user/session/waiting.c runtime/user/session/waiting.h
 
 bin_spile_mark_SOURCES = runtime/mark/main.c
 bin_spile_mark_LDADD =
@@ -262,7 +262,7 @@ bin_unwind_check_CFLAGS = $(AM_CFLAGS) -fsanitize=address,undefined -fno-sanitiz
 # testsuite/fuzz/run.py builds this, in a tree of its own that has clang's sanitizers.
 EXTRA_PROGRAMS = bin/fuzz
 bin_fuzz_SOURCES = testsuite/fuzz/location.c testsuite/fuzz/main.c testsuite/fuzz/targets.h testsuite/fuzz/texts.c \
-	testsuite/fuzz/unwinder.c runtime/kernel/unwind/expression.c runtime/kernel/unwind/walk.c runtime/user/metadata.c
+	testsuite/fuzz/unwinder.c runtime/kernel/unwind/expression.c runtime/kernel/unwind/walk.c runtime/user/session/metadata.c
 fuzzed_objects = $(filter-out translator/main.o,$(bin_spile_OBJECTS))
 bin_fuzz_LDADD = $(fuzzed_objects) $(LDADD)
 EXTRA_bin_fuzz_DEPENDENCIES = $(fuzzed_objects)
@@ -534,7 +534,7 @@ nodist_bin_spile_run_SOURCES = runtime/user/report/pprof.pb-c.c
 BUILT_SOURCES = translator/syntax/parser.h runtime/user/report/pprof.pb-c.h
 CLEANFILES = $(nodist_bin_spile_SOURCES) $(nodist_bin_spile_run_SOURCES) $(BUILT_SOURCES)
 EXTRA_DIST = translator/syntax/lexer.l translator/syntax/parser.y quickstart scripts \
-	testsuite $(wildcard $(srcdir)/bench/*.*) bench/floor runtime/user/spile@.service.in runtime/user/report/pprof.proto
+	testsuite $(wildcard $(srcdir)/bench/*.*) bench/floor runtime/user/cli/spile@.service.in runtime/user/report/pprof.proto
 
 translator/syntax/parser.c: translator/syntax/parser.y
 	$(AM_V_GEN)$(MKDIR_P) $(@D) && $(BISON) -Wall -Werror=conflicts-sr -Werror=conflicts-rr -d -o $@ $<
@@ -574,7 +574,7 @@ install-data-hook:
 	ln -sf spile.1 "$(DESTDIR)$(man1dir)/spile-run.1"
 	ln -sf spile.1 "$(DESTDIR)$(man1dir)/spile-mark.1"
 	$(MKDIR_P) "$(DESTDIR)$(unitdir)"
-	sed 's|[@]bindir[@]|$(bindir)|' '$(srcdir)/runtime/user/spile@.service.in' >"$(DESTDIR)$(unitdir)/spile@.service"
+	sed 's|[@]bindir[@]|$(bindir)|' '$(srcdir)/runtime/user/cli/spile@.service.in' >"$(DESTDIR)$(unitdir)/spile@.service"
 	chmod 644 "$(DESTDIR)$(unitdir)/spile@.service"
 
 uninstall-hook:

@@ -60,7 +60,7 @@ def test_examples_are_listed_and_described():
 
 
 def test_systemd_accepts_the_unit():
-    unit = (TOP / "runtime/user/spile@.service.in").read_text().replace("@bindir@", str(BIN))
+    unit = (TOP / "runtime/user/cli/spile@.service.in").read_text().replace("@bindir@", str(BIN))
     Path("spile@boot.service").write_text(unit)
     result = run("systemd-analyze", "verify", "--man=no", "./spile@boot.service")
     assert (result.returncode, [line for line in result.stderr.splitlines() if "spile" in line]) == (0, [])

@@ -1,5 +1,5 @@
 /* The targets whose input is text. */
-#include "runtime/user/metadata.h"
+#include "runtime/user/session/metadata.h"
 #include "testsuite/fuzz/targets.h"
 #include "translator/driver/pipeline.h"
 #include "translator/regex/regex.h"

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "runtime/user/report/profiles.h"
-#include "runtime/user/terminal.h"
+#include "runtime/user/output/terminal.h"
 
 /* Ends an interval of that length. The percentages are of the latest one. */
 void live_table_advance(struct profiles *profiles, struct profile *profile, const char *heading,

@@ -3,7 +3,7 @@
 #include "lib/base/failure.h"
 #include "lib/base/numbers.h"
 #include "lib/elf/debug_search.h"
-#include "runtime/user/interrupt.h"
+#include "runtime/user/process/interrupt.h"
 
 #include <dlfcn.h>
 #include <fcntl.h>

@@ -1,7 +1,7 @@
 #include "runtime/user/symbolize/namers.h"
 
 #include "lib/base/failure.h"
-#include "runtime/user/interrupt.h"
+#include "runtime/user/process/interrupt.h"
 
 enum {
 	MOST_LIVING = 256,

@@ -4,7 +4,7 @@
 #include "lib/base/files.h"
 #include "lib/elf/frames.h"
 #include "runtime/common/stack.h"
-#include "runtime/user/interrupt.h"
+#include "runtime/user/process/interrupt.h"
 #include "runtime/user/symbolize/kernel_names.h"
 #include "runtime/user/symbolize/old_images.h"
 

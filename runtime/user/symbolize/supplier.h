@@ -5,7 +5,7 @@
  */
 #pragma once
 
-#include "runtime/user/loader.h"
+#include "runtime/user/session/loader.h"
 #include "runtime/user/symbolize/mapped_file.h"
 
 /* Returns once the files that are mapped already have been described, though it waits only a few

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "runtime/common/stack.h"
-#include "runtime/user/sink.h"
+#include "runtime/user/output/sink.h"
 #include "runtime/user/symbolize/supplier.h"
 
 /* `inquiries` is NULL for a script with no user stacks. */

@@ -2,9 +2,9 @@
 
 #include "lib/base/failure.h"
 #include "lib/base/files.h"
-#include "runtime/user/input.h"
-#include "runtime/user/terminal.h"
-#include "runtime/user/interrupt.h"
+#include "runtime/user/session/input.h"
+#include "runtime/user/output/terminal.h"
+#include "runtime/user/process/interrupt.h"
 #include "runtime/user/report/reports.h"
 #include "runtime/user/vm/console.h"
 #include "runtime/user/vm/initramfs.h"

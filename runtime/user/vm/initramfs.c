@@ -8,7 +8,7 @@
 #include "lib/elf/elf_image.h"
 #include "lib/kernel/distribution.h"
 #include "lib/kernel/unpack.h"
-#include "runtime/user/terminal.h"
+#include "runtime/user/output/terminal.h"
 #include "runtime/user/vm/protocol.h"
 
 #include <errno.h>

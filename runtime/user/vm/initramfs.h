@@ -2,7 +2,7 @@
 #pragma once
 
 #include "lib/kernel/release.h"
-#include "runtime/user/job.h"
+#include "runtime/user/cli/job.h"
 
 /* `folder` is the guest's current one. Returns a descriptor for QEMU to inherit, or -1. */
 int initramfs_create(const struct job *job, const struct release *release, const char *folder,

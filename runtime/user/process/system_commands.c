@@ -1,4 +1,4 @@
-#include "runtime/user/helpers.h"
+#include "runtime/user/process/system_commands.h"
 
 #include "lib/base/failure.h"
 #include "lib/base/spawn.h"

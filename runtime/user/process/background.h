@@ -1,7 +1,7 @@
 /* Runs that outlive the session that began them, and the register by which they are found again. */
 #pragma once
 
-#include "runtime/user/job.h"
+#include "runtime/user/cli/job.h"
 
 /*
  * Forks, and must come before any thread is started. Only the child returns. The parent exits once

@@ -1,4 +1,4 @@
-#include "runtime/user/backlog.h"
+#include "runtime/user/session/backlog.h"
 
 enum {
 	LARGEST_BACKLOG = 128 << 20,

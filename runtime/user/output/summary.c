@@ -1,4 +1,4 @@
-#include "runtime/user/summary.h"
+#include "runtime/user/output/summary.h"
 
 #include <errno.h>
 #include <inttypes.h>

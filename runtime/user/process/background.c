@@ -1,4 +1,4 @@
-#include "runtime/user/background.h"
+#include "runtime/user/process/background.h"
 
 #include "lib/base/failure.h"
 #include "lib/base/files.h"

@@ -3,7 +3,7 @@
 #include "lib/base/files.h"
 #include "lib/base/numbers.h"
 #include "runtime/user/report/reports.h"
-#include "runtime/user/trace.h"
+#include "runtime/user/cli/trace.h"
 #include "runtime/user/vm/agent.h"
 #include "runtime/user/vm/guest.h"
 

@@ -2,9 +2,9 @@
  * stops it. */
 #pragma once
 
-#include "runtime/user/background.h"
-#include "runtime/user/interrupt.h"
-#include "runtime/user/loader.h"
+#include "runtime/user/process/background.h"
+#include "runtime/user/process/interrupt.h"
+#include "runtime/user/session/loader.h"
 
 struct waiting {
 	const struct job *job;

@@ -2,8 +2,8 @@
 #pragma once
 
 #include "lib/cli/run_options.h"
-#include "runtime/user/metadata.h"
-#include "runtime/user/sink.h"
+#include "runtime/user/session/metadata.h"
+#include "runtime/user/output/sink.h"
 
 struct global_setting {
 	uint32_t index;

@@ -1,13 +1,13 @@
-#include "runtime/user/trace.h"
+#include "runtime/user/cli/trace.h"
 
 #include "lib/base/failure.h"
 #include "lib/base/files.h"
-#include "runtime/user/command.h"
-#include "runtime/user/input.h"
-#include "runtime/user/reader.h"
+#include "runtime/user/process/command.h"
+#include "runtime/user/session/input.h"
+#include "runtime/user/session/reader.h"
 #include "runtime/user/report/reports.h"
-#include "runtime/user/summary.h"
-#include "runtime/user/waiting.h"
+#include "runtime/user/output/summary.h"
+#include "runtime/user/session/waiting.h"
 
 #include <fcntl.h>
 #include <poll.h>

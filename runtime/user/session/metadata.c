@@ -1,4 +1,4 @@
-#include "runtime/user/metadata.h"
+#include "runtime/user/session/metadata.h"
 
 #include "lib/base/failure.h"
 #include "lib/base/numbers.h"

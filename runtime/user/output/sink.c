@@ -1,4 +1,4 @@
-#include "runtime/user/sink.h"
+#include "runtime/user/output/sink.h"
 
 #include "lib/base/failure.h"
 #include "lib/base/files.h"

@@ -1,7 +1,7 @@
 /* Records that have been taken out of the rings while the output waited for a frame's name. */
 #pragma once
 
-#include "runtime/user/rings.h"
+#include "runtime/user/session/rings.h"
 
 #include <glib.h>
 

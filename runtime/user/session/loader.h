@@ -1,8 +1,8 @@
 /* A module in the running kernel, with its control file open and its rings mapped. */
 #pragma once
 
-#include "runtime/user/job.h"
-#include "runtime/user/rings.h"
+#include "runtime/user/cli/job.h"
+#include "runtime/user/session/rings.h"
 
 #include <sys/types.h>
 

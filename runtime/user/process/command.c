@@ -1,4 +1,4 @@
-#include "runtime/user/command.h"
+#include "runtime/user/process/command.h"
 
 #include "lib/base/failure.h"
 #include "lib/base/files.h"

@@ -1,7 +1,7 @@
-#include "runtime/user/reader.h"
+#include "runtime/user/session/reader.h"
 
 #include "lib/base/failure.h"
-#include "runtime/user/backlog.h"
+#include "runtime/user/session/backlog.h"
 
 #include <sys/eventfd.h>
 #include <sys/ioctl.h>

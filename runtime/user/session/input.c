@@ -1,7 +1,7 @@
-#include "runtime/user/input.h"
+#include "runtime/user/session/input.h"
 
 #include "lib/base/files.h"
-#include "runtime/user/terminal.h"
+#include "runtime/user/output/terminal.h"
 
 #include <fcntl.h>
 #include <poll.h>

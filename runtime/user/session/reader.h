@@ -1,8 +1,8 @@
 /* The thread that drains the rings, so that the main one is free to run sleepable handlers. */
 #pragma once
 
-#include "runtime/user/loader.h"
-#include "runtime/user/render.h"
+#include "runtime/user/session/loader.h"
+#include "runtime/user/output/render.h"
 
 struct reader;
 

@@ -2,10 +2,10 @@
 #pragma once
 
 #include "runtime/common/record.h"
-#include "runtime/user/helpers.h"
-#include "runtime/user/metadata.h"
+#include "runtime/user/process/system_commands.h"
+#include "runtime/user/session/metadata.h"
 #include "runtime/user/report/profiles.h"
-#include "runtime/user/sink.h"
+#include "runtime/user/output/sink.h"
 #include "runtime/user/symbolize/symbolizer.h"
 
 struct renderer {

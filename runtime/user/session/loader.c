@@ -1,4 +1,4 @@
-#include "runtime/user/loader.h"
+#include "runtime/user/session/loader.h"
 
 #include "lib/base/failure.h"
 #include "lib/base/files.h"

@@ -1,4 +1,4 @@
-#include "runtime/user/job.h"
+#include "runtime/user/cli/job.h"
 
 #include "lib/base/failure.h"
 #include "lib/base/numbers.h"
@@ -6,7 +6,7 @@
 #include "lib/elf/elf_image.h"
 #include "lib/kernel/module_image.h"
 #include "runtime/common/stack.h"
-#include "runtime/user/command.h"
+#include "runtime/user/process/command.h"
 #include "runtime/user/report/reports.h"
 
 #include <inttypes.h>

@@ -1,4 +1,4 @@
-#include "runtime/user/render.h"
+#include "runtime/user/output/render.h"
 
 #include "lib/base/text.h"
 #include "runtime/common/histogram.h"

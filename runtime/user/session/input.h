@@ -1,7 +1,7 @@
 /* Hands standard input to a script's input.char, input.line and input.key probes. */
 #pragma once
 
-#include "runtime/user/loader.h"
+#include "runtime/user/session/loader.h"
 
 struct input;
 

@@ -1,6 +1,6 @@
-#include "runtime/user/interrupt.h"
+#include "runtime/user/process/interrupt.h"
 
-#include "runtime/user/sink.h"
+#include "runtime/user/output/sink.h"
 
 #include <glib.h>
 #include <pthread.h>

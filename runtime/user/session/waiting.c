@@ -1,4 +1,4 @@
-#include "runtime/user/waiting.h"
+#include "runtime/user/session/waiting.h"
 
 #include "lib/base/failure.h"
 #include "lib/base/files.h"

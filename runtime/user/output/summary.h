@@ -1,7 +1,7 @@
 /* What is said when a run has ended. */
 #pragma once
 
-#include "runtime/user/loader.h"
+#include "runtime/user/session/loader.h"
 
 /* Of errors, skipped hits and lost output, on stderr. */
 void summary_warn(const struct spile_totals *totals);

@@ -1,4 +1,4 @@
-#include "runtime/user/terminal.h"
+#include "runtime/user/output/terminal.h"
 
 #include <stdlib.h>
 #include <sys/ioctl.h>

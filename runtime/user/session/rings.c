@@ -1,4 +1,4 @@
-#include "runtime/user/rings.h"
+#include "runtime/user/session/rings.h"
 
 static struct spile_ring_positions *current_positions(const struct rings *rings)
 {
