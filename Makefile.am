@@ -255,7 +255,7 @@ bin_spile_run_SOURCES = \
 bin_spile_mark_SOURCES = runtime/mark/main.c
 bin_spile_mark_LDADD =
 
-bin_unwind_check_SOURCES = testsuite/unwind_check.c runtime/common/frame_rules.c \
+bin_unwind_check_SOURCES = testsuite/unit/unwind_check.c runtime/common/frame_rules.c \
 	runtime/kernel/unwind/expression.c runtime/kernel/unwind/walk.c
 bin_unwind_check_CFLAGS = $(AM_CFLAGS) -fsanitize=address,undefined -fno-sanitize-recover=all
 
@@ -268,10 +268,10 @@ bin_fuzz_LDADD = $(fuzzed_objects) $(LDADD)
 EXTRA_bin_fuzz_DEPENDENCIES = $(fuzzed_objects)
 bin_fuzz_LDFLAGS = -fsanitize=fuzzer
 
-bin_float_check_SOURCES = testsuite/float_check.c
+bin_float_check_SOURCES = testsuite/unit/float_check.c
 bin_float_check_LDADD = $(LDADD) -lm
 
-bin_regex_check_SOURCES = testsuite/regex_check.c translator/regex/pattern.c \
+bin_regex_check_SOURCES = testsuite/unit/regex_check.c translator/regex/pattern.c \
 	translator/regex/regex.c translator/regex/table.c
 
 # The kernel runtime is installed as source, and built for each kernel on first use.
@@ -592,12 +592,12 @@ TEST_WORKERS = 2
 PYTEST = SPILE_BIN='$(abs_builddir)/bin' $(PYTHON) -B -m pytest -n $(TEST_WORKERS)
 
 check-local: all $(check_PROGRAMS)
-	$(PYTHON) -B '$(srcdir)/testsuite/kernels.py'
+	$(PYTHON) -B '$(srcdir)/testsuite/harness/kernels.py'
 	$(PYTEST) $(PYTEST_FLAGS) '$(srcdir)/testsuite'
 
 KERNELS = all
 check-kernels: all $(check_PROGRAMS)
-	KERNELS='$(KERNELS)' $(PYTHON) -B '$(srcdir)/testsuite/kernels.py' --update
+	KERNELS='$(KERNELS)' $(PYTHON) -B '$(srcdir)/testsuite/harness/kernels.py' --update
 	KERNELS='$(KERNELS)' $(PYTEST) -m by_kernel $(PYTEST_FLAGS) '$(srcdir)/testsuite'
 
 check-compat: all

@@ -3,10 +3,10 @@ import os
 
 import pytest
 
-pytest.register_assert_rewrite("support", "cases", "batch")
+pytest.register_assert_rewrite("harness")
 
-from kernels import MAIN, show_only_needed  # noqa: E402
-from support import BIN, succeed  # noqa: E402
+from harness.kernels import MAIN, show_only_needed  # noqa: E402
+from harness.support import BIN, succeed  # noqa: E402
 
 
 @pytest.fixture(scope="session")

@@ -16,10 +16,10 @@ from pathlib import Path
 
 from guests import GUESTS, boot, checking_kernel, reports_in
 
-import test_kernel
-from batch import step_line
-from cases import Case
-from support import TOP
+from kernel import test_kernel
+from harness.batch import step_line
+from harness.cases import Case
+from harness.support import TOP
 
 LOAD = "sh -c 'ls -l /usr >/dev/null; /usr/bin/python3 -SEc \"import time; time.sleep(0.3)\"; sync'"
 EXPLAINED = {

@@ -6,7 +6,7 @@ import shutil
 import subprocess
 from pathlib import Path
 
-from support import BIN, run, succeed
+from harness.support import BIN, run, succeed
 
 HERE = Path(__file__).resolve().parent
 CHECKING_KERNELS = ("memory", "newest", "realtime")

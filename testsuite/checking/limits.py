@@ -13,8 +13,8 @@ from pathlib import Path
 
 sys.path.insert(0, str(Path(__file__).resolve().parent.parent))
 
-from kernels import MAIN  # noqa: E402
-from support import BIN, confined, run  # noqa: E402
+from harness.kernels import MAIN  # noqa: E402
+from harness.support import BIN, confined, run  # noqa: E402
 
 GIGABYTE = 1 << 30
 # What comes once, what repeats at the top level, and what repeats in a handler. "#" is the repeat's number.

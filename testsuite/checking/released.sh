@@ -7,7 +7,7 @@ unset MAKEFLAGS MAKELEVEL
 releases=(5ee2b34)
 cases=(aggregates formats histograms errors)
 release=$("$top/scripts/fetch-kernel" bookworm)
-root=$(cd "$top/testsuite" && /usr/bin/python3 -Bc "import kernels; print(kernels.root_of('bookworm'))")
+root=$(cd "$top/testsuite" && /usr/bin/python3 -Bc "from harness import kernels; print(kernels.root_of('bookworm'))")
 work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
 cd "$work"

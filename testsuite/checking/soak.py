@@ -9,9 +9,9 @@ from pathlib import Path
 import soak_returns
 from guests import CHECKING_KERNELS, HERE, boot, checking_kernel, reports_in
 
-from generate_scripts import generated_scripts
-from kernels import MAIN
-from support import FIXTURES, succeed
+from generators.scripts import generated_scripts
+from harness.kernels import MAIN
+from harness.support import FIXTURES, succeed
 
 SHARES = [["cycles", "pairs"], ["together", "hotplug", "unloading", "memory", "everything", "generated", "returns"]]
 GENERATED_SCRIPTS = 20

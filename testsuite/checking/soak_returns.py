@@ -4,7 +4,7 @@ from pathlib import Path
 
 from guests import HERE
 
-from support import FIXTURES, succeed
+from harness.support import FIXTURES, succeed
 
 IN_GUEST = HERE / "soak_returns_in_guest.py"
 LIBRARIES = Path("/usr/lib/x86_64-linux-gnu")

@@ -9,8 +9,8 @@ from pathlib import Path
 
 import pytest
 
-from kernels import MAIN
-from support import succeed
+from harness.kernels import MAIN
+from harness.support import succeed
 
 BUILD = ["spile", "-r", MAIN, "-p4", "-e", "probe begin {}"]
 HEADERS = ["spile", "-r", MAIN, "-p3", "-e",

@@ -6,8 +6,8 @@ from pathlib import Path
 
 import pytest
 
-from kernels import MAIN, headers_of
-from support import TESTSUITE, confined, refuse, succeed, tree_like
+from harness.kernels import MAIN, headers_of
+from harness.support import TESTSUITE, confined, refuse, succeed, tree_like
 
 ATTACK = "a\"b'c\\ */ $(touch owned) `touch owned`; touch owned\n#error owned ??/"
 DOUBLING = "".join(f"@define m{i + 1} %( @m{i} + @m{i} %)\n" for i in range(40))

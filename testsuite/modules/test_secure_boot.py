@@ -5,9 +5,9 @@ import shutil
 
 import pytest
 
-from batch import Batch
-from kernels import MAIN, release_of
-from support import BIN, FIXTURES, refuse, succeed
+from harness.batch import Batch
+from harness.kernels import MAIN, release_of
+from harness.support import BIN, FIXTURES, refuse, succeed
 
 HELLO = """-e 'probe oneshot { println("ran") }'"""
 SLEEPER = """-e 'probe begin { println("began") }'"""

@@ -8,8 +8,8 @@ from pathlib import Path
 
 import pytest
 
-from kernels import KERNELS, MAIN, NEWEST
-from support import GUEST_SECONDS, IN_GUEST, guest_with_keyboard, refuse, run, succeed
+from harness.kernels import KERNELS, MAIN, NEWEST
+from harness.support import GUEST_SECONDS, IN_GUEST, guest_with_keyboard, refuse, run, succeed
 
 pytestmark = [pytest.mark.guest, pytest.mark.usefixtures("runtimes")]
 

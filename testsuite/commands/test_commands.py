@@ -5,8 +5,8 @@ from pathlib import Path
 
 import pytest
 
-from kernels import MAIN, NEWEST
-from support import IN_GUEST, TOP, refuse, succeed
+from harness.kernels import MAIN, NEWEST
+from harness.support import IN_GUEST, TOP, refuse, succeed
 
 HELLO = ["-e", 'global count = 1, label = "" probe oneshot { println(count, label) }']
 

@@ -6,8 +6,8 @@ from pathlib import Path
 
 import pytest
 
-from kernels import MAIN, NEEDED, NEWEST, OLDEST, headers_of, release_of, root_of
-from support import BIN, TOP, made_up_root, refuse, run, succeed
+from harness.kernels import MAIN, NEEDED, NEWEST, OLDEST, headers_of, release_of, root_of
+from harness.support import BIN, TOP, made_up_root, refuse, run, succeed
 
 OS_RELEASES = {
     "debian": 'ID=debian\nVERSION_ID="13"',

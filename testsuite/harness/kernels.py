@@ -11,7 +11,7 @@ import sys
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-FETCH = Path(__file__).resolve().parents[1] / "scripts/fetch-kernel"
+FETCH = Path(__file__).resolve().parents[2] / "scripts/fetch-kernel"
 FETCHED = Path(os.environ.get("SPILE_KERNELS") or
                Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache", "spile/guests"))
 

@@ -5,8 +5,8 @@ from pathlib import Path
 
 import pytest
 
-from kernels import KERNELS, MAIN, NEWEST, version_of
-from support import refuse, run, shell, succeed
+from harness.kernels import KERNELS, MAIN, NEWEST, version_of
+from harness.support import refuse, run, shell, succeed
 
 pytestmark = pytest.mark.usefixtures("runtimes")
 

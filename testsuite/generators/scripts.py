@@ -3,7 +3,7 @@
 import random
 import re
 
-from support import run, succeed
+from harness.support import run, succeed
 
 POINTS = ["timer.profile", "timer.ms(7)", "syscall.*", "syscall.*.return", 'kernel.trace("sched_switch")',
           'kernel.trace("sched_waking")', 'kernel.trace("kmalloc")', 'kernel.trace("mm_page_alloc")',

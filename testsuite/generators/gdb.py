@@ -3,8 +3,8 @@
 import itertools
 import json
 
-from cases import Case
-from support import FIXTURES, TESTSUITE, succeed
+from harness.cases import Case
+from harness.support import FIXTURES, TESTSUITE, succeed
 
 # Far fewer would mean that gdb saw nothing to compare with.
 FEWEST_VALUES = 150

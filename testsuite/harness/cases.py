@@ -5,8 +5,8 @@ import shlex
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from kernels import MAIN, RUNS_EVERYTHING, WITH_DWARF, config_of, version_of
-from support import TESTSUITE
+from harness.kernels import MAIN, RUNS_EVERYTHING, WITH_DWARF, config_of, version_of
+from harness.support import TESTSUITE
 
 DIRECTIVE = re.compile(r"#(kernel:|build:|options:|run:|status:|refused:|\$|2?[>~])(?:\[(.*?)\])?(?: (.*))?$")
 

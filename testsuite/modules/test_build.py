@@ -7,8 +7,8 @@ from pathlib import Path
 
 import pytest
 
-from kernels import KERNELS, MAIN, RUNS_EVERYTHING, config_of, headers_of
-from support import IN_GUEST, refuse, succeed, tree_like
+from harness.kernels import KERNELS, MAIN, RUNS_EVERYTHING, config_of, headers_of
+from harness.support import IN_GUEST, refuse, succeed, tree_like
 
 pytestmark = pytest.mark.usefixtures("runtimes")
 

@@ -8,8 +8,8 @@ from pathlib import Path
 
 import pytest
 
-from kernels import MAIN
-from support import BIN, FIXTURES, GUEST_SECONDS, IN_GUEST, TOP, guest_with_keyboard, refuse, run, succeed
+from harness.kernels import MAIN
+from harness.support import BIN, FIXTURES, GUEST_SECONDS, IN_GUEST, TOP, guest_with_keyboard, refuse, run, succeed
 
 SCRIPTS = ["sys-prof", "profile", "slow-stacks", "exec-log", "open-log"]
 BUILD = ["spile", "-r", MAIN, "-p4"]

@@ -3,7 +3,7 @@
 import random
 from fnmatch import fnmatchcase
 
-from cases import Case
+from harness.cases import Case
 
 WORDS = ["", "a", "b", "abc", "abcd", "abcdefghijk", "abcdefghijkl", "b" * 40]
 STATISTICS = {

@@ -4,8 +4,8 @@ import re
 
 import pytest
 
-from generate_trees import Trees
-from support import succeed
+from generators.trees import Trees
+from harness.support import succeed
 
 
 def printed(script, *options):

@@ -13,8 +13,8 @@ import pytest
 from selenium import webdriver
 from selenium.webdriver.chrome.service import Service
 
-from kernels import MAIN
-from support import IN_GUEST, TESTSUITE, confined, refuse, succeed
+from harness.kernels import MAIN
+from harness.support import IN_GUEST, TESTSUITE, confined, refuse, succeed
 
 HOSTILE = "</script><!--<script><img src=x onerror=document.title=1>&\"'é"
 ENDINGS = ["folded", "svg", "pb.gz", "trace.json", "html"]

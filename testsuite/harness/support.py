@@ -9,9 +9,9 @@ import socket
 import subprocess
 from pathlib import Path
 
-from kernels import MAIN, headers_of
+from harness.kernels import MAIN, headers_of
 
-TESTSUITE = Path(__file__).resolve().parent
+TESTSUITE = Path(__file__).resolve().parents[1]
 TOP = TESTSUITE.parent
 FIXTURES = TESTSUITE / "fixtures"
 BIN = Path(os.environ.get("SPILE_BIN", TOP / "build/bin"))

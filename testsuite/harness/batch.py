@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from support import run
+from harness.support import run
 
 STEP_SECONDS = 300
 BOOT_SECONDS = 1500

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from support import GUEST_SECONDS, TOP, refuse, run, succeed
+from harness.support import GUEST_SECONDS, TOP, refuse, run, succeed
 
 pytestmark = [pytest.mark.packaging, pytest.mark.shares("packaging")]
 

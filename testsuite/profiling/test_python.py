@@ -8,9 +8,9 @@ from pathlib import Path
 
 import pytest
 
-from batch import Batch
-from kernels import MAIN, RUNS_EVERYTHING
-from support import FIXTURES, run, succeed
+from harness.batch import Batch
+from harness.kernels import MAIN, RUNS_EVERYTHING
+from harness.support import FIXTURES, run, succeed
 
 pytestmark = [pytest.mark.guest, pytest.mark.shares("python")]
 

@@ -6,12 +6,12 @@ import shutil
 
 import pytest
 
-from batch import Batch
-from cases import agreeing, cases_in
-from generate_gdb import gdb_cases
-from generate_tables import generated_case
-from kernels import KERNELS, MAIN, version_of
-from support import TESTSUITE, TOP, shell, succeed
+from harness.batch import Batch
+from harness.cases import agreeing, cases_in
+from generators.gdb import gdb_cases
+from generators.tables import generated_case
+from harness.kernels import KERNELS, MAIN, version_of
+from harness.support import TESTSUITE, TOP, shell, succeed
 
 pytestmark = pytest.mark.guest
 

@@ -5,9 +5,9 @@ from pathlib import Path
 
 import pytest
 
-from cases import cases_in
-from kernels import NEWEST, headers_of
-from support import TESTSUITE, TOP, refuse, run, succeed
+from harness.cases import cases_in
+from harness.kernels import NEWEST, headers_of
+from harness.support import TESTSUITE, TOP, refuse, run, succeed
 
 CASES = cases_in("translate")
 VALID_SCRIPTS = [case.path for case in CASES + cases_in("kernel") if case.status == 0]

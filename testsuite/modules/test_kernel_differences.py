@@ -9,8 +9,8 @@ from pathlib import Path
 
 import pytest
 
-from kernels import KERNELS, MAIN, NEWEST, WITH_DWARF, headers_of, release_of, root_of, version_of
-from support import BIN, FIXTURES, IN_GUEST, TOP, made_up_root, refuse, shell, succeed, tree_like
+from harness.kernels import KERNELS, MAIN, NEWEST, WITH_DWARF, headers_of, release_of, root_of, version_of
+from harness.support import BIN, FIXTURES, IN_GUEST, TOP, made_up_root, refuse, shell, succeed, tree_like
 
 pytestmark = pytest.mark.usefixtures("runtimes")
 

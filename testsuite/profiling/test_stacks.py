@@ -5,8 +5,8 @@ import sys
 
 import pytest
 
-from kernels import MAIN
-from support import BIN, TOP, succeed
+from harness.kernels import MAIN
+from harness.support import BIN, TOP, succeed
 
 LIBC = "/lib/x86_64-linux-gnu/libc.so.6"
 NO_LEAK_CHECK = {"ASAN_OPTIONS": "detect_leaks=0"}

@@ -6,10 +6,10 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from cases import holds
-from generate_scripts import callable_functions
-from kernels import KERNELS, MAIN, version_of
-from support import TESTSUITE, TOP, refuse, run, succeed
+from harness.cases import holds
+from generators.scripts import callable_functions
+from harness.kernels import KERNELS, MAIN, version_of
+from harness.support import TESTSUITE, TOP, refuse, run, succeed
 
 sys.path.insert(0, str(TOP / "scripts"))
 from tapset_reference import read_files, reference  # noqa: E402

@@ -7,9 +7,9 @@ import statistics
 
 import pytest
 
-from batch import Batch
-from kernels import RUNS_EVERYTHING
-from support import FIXTURES, TOP, shell, succeed
+from harness.batch import Batch
+from harness.kernels import RUNS_EVERYTHING
+from harness.support import FIXTURES, TOP, shell, succeed
 
 pytestmark = [pytest.mark.guest, pytest.mark.shares("profilers"),
               pytest.mark.parametrize("kernel", RUNS_EVERYTHING)]
