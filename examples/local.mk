@@ -1,0 +1,29 @@
+# The bundled scripts.
+
+nobase_dist_pkgdata_SCRIPTS = \
+	examples/call-rate.stp \
+	examples/execs.stp \
+	examples/failures.stp \
+	examples/login/exec-log.stp \
+	examples/login/guru-stacks.stp \
+	examples/login/open-log.stp \
+	examples/login/profile.stp \
+	examples/login/slow-stacks.stp \
+	examples/login/sys-prof.stp \
+	examples/opens.stp \
+	examples/profile/alloc.stp \
+	examples/profile/cpu.stp \
+	examples/profile/offcpu.stp \
+	examples/profile/stalls.stp \
+	examples/python/pydump.stp \
+	examples/python/pygil.stp \
+	examples/python/pytop.stp \
+	examples/signals.stp \
+	examples/system/cputop.stp \
+	examples/system/iolatency.stp \
+	examples/system/iousage.stp \
+	examples/system/irqstats.stp \
+	examples/system/memtop.stp \
+	examples/system/periods.stp \
+	examples/system/schedlatency.stp \
+	examples/system/syscallstats.stp

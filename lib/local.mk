@@ -1,0 +1,53 @@
+# What both commands link.
+
+libspile_a_SOURCES += \
+	lib/arch/x86_64/abi.c \
+	lib/arch/x86_64/exits.c lib/arch/x86_64/exits.h \
+	lib/base/arena.c lib/base/arena.h \
+	lib/base/cache.c lib/base/cache.h \
+	lib/base/failure.c lib/base/failure.h \
+	lib/base/files.c lib/base/files.h \
+	lib/base/interrupts.h \
+	lib/base/numbers.c lib/base/numbers.h \
+	lib/base/scratch.c lib/base/scratch.h \
+	lib/base/spawn.c lib/base/spawn.h \
+	lib/base/suggest.c lib/base/suggest.h \
+	lib/base/text.c lib/base/text.h \
+	lib/cli/install.c lib/cli/install.h \
+	lib/cli/memory_limit.c lib/cli/memory_limit.h \
+	lib/cli/run_options.c lib/cli/run_options.h \
+	lib/cli/trigger.c lib/cli/trigger.h \
+	lib/ctypes/btf_types.c lib/ctypes/btf_types.h \
+	lib/ctypes/ctype.c lib/ctypes/ctype.h \
+	lib/ctypes/dwarf_types.c lib/ctypes/dwarf_types.h \
+	lib/dwarf/code.h \
+	lib/dwarf/code_lines.c \
+	lib/dwarf/code_search.c \
+	lib/dwarf/code_variables.c \
+	lib/dwarf/dwarf_entry.c lib/dwarf/dwarf_entry.h \
+	lib/dwarf/dwarf_index.c lib/dwarf/dwarf_index.h \
+	lib/dwarf/dwarf_location.c lib/dwarf/dwarf_location.h \
+	lib/dwarf/dwarf_scan.c \
+	lib/dwarf/variable.c lib/dwarf/variable.h \
+	lib/elf/binary.c lib/elf/binary.h \
+	lib/elf/debug_search.c lib/elf/debug_search.h \
+	lib/elf/elf_image.c lib/elf/elf_image.h \
+	lib/elf/extents.c lib/elf/extents.h \
+	lib/elf/frames.c lib/elf/frames.h \
+	lib/elf/marks.c lib/elf/marks.h \
+	lib/elf/plt.c \
+	lib/elf/sections.c \
+	lib/elf/symbols.c \
+	lib/elf/unwind_table.c \
+	lib/kernel/distribution.c lib/kernel/distribution.h \
+	lib/kernel/hazards.c \
+	lib/kernel/kallsyms.c lib/kernel/kallsyms.h \
+	lib/kernel/kernel.c lib/kernel/kernel.h \
+	lib/kernel/module_image.c lib/kernel/module_image.h \
+	lib/kernel/release.c lib/kernel/release.h \
+	lib/kernel/roots.c lib/kernel/roots.h \
+	lib/kernel/running.c lib/kernel/running.h \
+	lib/kernel/tracepoints.c lib/kernel/tracepoints.h \
+	lib/kernel/unpack.c lib/kernel/unpack.h \
+	lib/python/python.c lib/python/python.h \
+	lib/python/python_versions.c lib/python/python_versions.h

@@ -1,0 +1,37 @@
+# Freestanding code. The commands link it, and it is installed as source for the kernel runtime.
+
+libspile_a_SOURCES += \
+	runtime/common/format.c \
+	runtime/common/format_parse.c \
+	runtime/common/frame_rules.c \
+	runtime/common/histogram.c \
+	runtime/common/regex.c \
+	runtime/common/soft_float.c \
+	runtime/common/soft_float_text.c \
+	runtime/common/stack.c \
+	runtime/common/syscall_table.c \
+	runtime/common/writer.c
+
+nobase_dist_pkgdata_DATA += \
+	runtime/common/constant_sets.def \
+	runtime/common/control.h \
+	runtime/common/cursor.h \
+	runtime/common/format.c runtime/common/format.h \
+	runtime/common/format_parse.c \
+	runtime/common/frame_rules.c runtime/common/frame_rules.h \
+	runtime/common/histogram.c runtime/common/histogram.h \
+	runtime/common/metadata.h \
+	runtime/common/profile.h \
+	runtime/common/python.h \
+	runtime/common/record.h \
+	runtime/common/regex.c runtime/common/regex.h \
+	runtime/common/soft_float.c runtime/common/soft_float.h \
+	runtime/common/soft_float_text.c \
+	runtime/common/stack.c runtime/common/stack.h \
+	runtime/common/syscall_table.c runtime/common/syscall_table.h \
+	runtime/common/syscalls.def \
+	runtime/common/syscalls_i386.def \
+	runtime/common/types.h \
+	runtime/common/uprobe_rules.h \
+	runtime/common/work.h \
+	runtime/common/writer.c runtime/common/writer.h

@@ -1,0 +1,130 @@
+# The kernel runtime is installed as source, and built for each kernel on first use.
+
+nobase_dist_pkgdata_DATA += \
+	runtime/kernel/arch/x86_64/count.h \
+	runtime/kernel/arch/x86_64/load.h \
+	runtime/kernel/arch/x86_64/registers.c runtime/kernel/arch/x86_64/registers.h \
+	runtime/kernel/arch/x86_64/syscall.h \
+	runtime/kernel/arch/x86_64/threads.h \
+	runtime/kernel/arch/x86_64/user_frames.h \
+	runtime/kernel/compat/checks/get_kretprobe.c \
+	runtime/kernel/compat/checks/gup_no_fault.c \
+	runtime/kernel/compat/checks/gup_remote_without_areas.c \
+	runtime/kernel/compat/checks/pde_data.c \
+	runtime/kernel/compat/checks/rdmsrq.c \
+	runtime/kernel/compat/checks/trace_puts_size.c \
+	runtime/kernel/compat/checks/typed_fixups.c \
+	runtime/kernel/compat/checks/uprobe_session_data.c \
+	runtime/kernel/compat/exports.txt \
+	runtime/kernel/compat/files.h \
+	runtime/kernel/compat/ftrace.h \
+	runtime/kernel/compat/kernel.h \
+	runtime/kernel/compat/kprobes.h \
+	runtime/kernel/compat/precompiled.h \
+	runtime/kernel/compat/rcu.h \
+	runtime/kernel/compat/realtime.h \
+	runtime/kernel/compat/remote_pages.h \
+	runtime/kernel/compat/return_addresses.c runtime/kernel/compat/return_addresses.h \
+	runtime/kernel/compat/runtime.mk \
+	runtime/kernel/compat/task_work.h \
+	runtime/kernel/compat/uprobes.h \
+	runtime/kernel/constants/constants.c runtime/kernel/constants/constants.h \
+	runtime/kernel/constants/errno_names.c \
+	runtime/kernel/constants/files.c \
+	runtime/kernel/constants/kernel.c \
+	runtime/kernel/constants/network.c \
+	runtime/kernel/constants/processes.c \
+	runtime/kernel/constants/table.h \
+	runtime/kernel/containers/aggregate.c runtime/kernel/containers/aggregate.h \
+	runtime/kernel/containers/array.c runtime/kernel/containers/array.h \
+	runtime/kernel/containers/array_sort.c \
+	runtime/kernel/containers/growth.c runtime/kernel/containers/growth.h \
+	runtime/kernel/containers/locks.c runtime/kernel/containers/locks.h \
+	runtime/kernel/containers/pool.c runtime/kernel/containers/pool.h \
+	runtime/kernel/containers/storage.c runtime/kernel/containers/storage.h \
+	runtime/kernel/core/addresses.c runtime/kernel/core/addresses.h \
+	runtime/kernel/core/control.c \
+	runtime/kernel/core/deferred.c runtime/kernel/core/deferred.h \
+	runtime/kernel/core/error.c \
+	runtime/kernel/core/gate.c runtime/kernel/core/gate.h \
+	runtime/kernel/core/handler.c runtime/kernel/core/handler.h \
+	runtime/kernel/core/long_hit.c runtime/kernel/core/long_hit.h \
+	runtime/kernel/core/memory.c runtime/kernel/core/memory.h \
+	runtime/kernel/core/modules.c \
+	runtime/kernel/core/provider.h \
+	runtime/kernel/core/session.c runtime/kernel/core/session.h \
+	runtime/kernel/core/stack_room.c runtime/kernel/core/stack_room.h \
+	runtime/kernel/core/timing.c runtime/kernel/core/timing.h \
+	runtime/kernel/core/triggers.c \
+	runtime/kernel/core/troubles.c runtime/kernel/core/troubles.h \
+	runtime/kernel/core/visit.c runtime/kernel/core/visit.h \
+	runtime/kernel/guru/actions.c \
+	runtime/kernel/guru/guru.h \
+	runtime/kernel/guru/store.c \
+	runtime/kernel/guru/support.c runtime/kernel/guru/support.h \
+	runtime/kernel/library.h \
+	runtime/kernel/library/dump.c \
+	runtime/kernel/library/entry_registers.c \
+	runtime/kernel/library/floats.c \
+	runtime/kernel/library/long_text.c \
+	runtime/kernel/library/machine.c \
+	runtime/kernel/library/match.c \
+	runtime/kernel/library/names.c \
+	runtime/kernel/library/string.c runtime/kernel/library/string.h \
+	runtime/kernel/library/tasks.c \
+	runtime/kernel/library/text.c \
+	runtime/kernel/library/wide_text.c \
+	runtime/kernel/memory/kernel_memory.c \
+	runtime/kernel/memory/mappings.c \
+	runtime/kernel/memory/memory_lock.h \
+	runtime/kernel/memory/page_cache.c runtime/kernel/memory/page_cache.h \
+	runtime/kernel/memory/user_memory.c runtime/kernel/memory/user_memory.h \
+	runtime/kernel/probes/arrivals.c runtime/kernel/probes/arrivals.h \
+	runtime/kernel/probes/callers.c runtime/kernel/probes/callers.h \
+	runtime/kernel/probes/calls.c runtime/kernel/probes/calls.h \
+	runtime/kernel/probes/details.h \
+	runtime/kernel/probes/entry_batch.c runtime/kernel/probes/entry_batch.h \
+	runtime/kernel/probes/hooks.c runtime/kernel/probes/hooks.h \
+	runtime/kernel/probes/kprobe.c \
+	runtime/kernel/probes/lifecycle.c \
+	runtime/kernel/probes/netfilter.c \
+	runtime/kernel/probes/perf.c \
+	runtime/kernel/probes/procfs.c \
+	runtime/kernel/probes/return_sites.c runtime/kernel/probes/return_sites.h \
+	runtime/kernel/probes/syscall.c \
+	runtime/kernel/probes/task.c \
+	runtime/kernel/probes/threads.c \
+	runtime/kernel/probes/timer.c \
+	runtime/kernel/probes/tracepoint.c \
+	runtime/kernel/probes/uprobe.c \
+	runtime/kernel/probes/user_calls.c runtime/kernel/probes/user_calls.h \
+	runtime/kernel/probes/user_returns.c runtime/kernel/probes/user_returns.h \
+	runtime/kernel/probes/watch.c runtime/kernel/probes/watch.h \
+	runtime/kernel/python/code.c runtime/kernel/python/code.h \
+	runtime/kernel/python/frames.c runtime/kernel/python/frames.h \
+	runtime/kernel/python/lines.c \
+	runtime/kernel/python/process.c runtime/kernel/python/process.h \
+	runtime/kernel/python/stack.c \
+	runtime/kernel/script.h \
+	runtime/kernel/stand_in.c \
+	runtime/kernel/syscalls/arguments.c runtime/kernel/syscalls/arguments.h \
+	runtime/kernel/syscalls/socket_address.c \
+	runtime/kernel/syscalls/structures.c \
+	runtime/kernel/syscalls/text.c \
+	runtime/kernel/syscalls/values.c runtime/kernel/syscalls/values.h \
+	runtime/kernel/transport/ring.c runtime/kernel/transport/ring.h \
+	runtime/kernel/transport/transport.c runtime/kernel/transport/transport.h \
+	runtime/kernel/unwind/expression.c \
+	runtime/kernel/unwind/holds.c \
+	runtime/kernel/unwind/images.c runtime/kernel/unwind/images.h \
+	runtime/kernel/unwind/kernel_stack.c \
+	runtime/kernel/unwind/names.c \
+	runtime/kernel/unwind/owners.c runtime/kernel/unwind/owners.h \
+	runtime/kernel/unwind/processes.c runtime/kernel/unwind/processes.h \
+	runtime/kernel/unwind/profile.c \
+	runtime/kernel/unwind/reserve.c runtime/kernel/unwind/reserve.h \
+	runtime/kernel/unwind/stack.c runtime/kernel/unwind/stack.h \
+	runtime/kernel/unwind/table.c \
+	runtime/kernel/unwind/tracking.c \
+	runtime/kernel/unwind/user_stack.c \
+	runtime/kernel/unwind/walk.c runtime/kernel/unwind/walk.h

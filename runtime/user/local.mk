@@ -1,0 +1,70 @@
+# The sources of spile-run, and the files that it reads as it runs.
+
+bin_spile_run_SOURCES = \
+	runtime/user/cli/job.c runtime/user/cli/job.h \
+	runtime/user/cli/main.c \
+	runtime/user/cli/trace.c runtime/user/cli/trace.h \
+	runtime/user/output/render.c runtime/user/output/render.h \
+	runtime/user/output/sink.c runtime/user/output/sink.h \
+	runtime/user/output/summary.c runtime/user/output/summary.h \
+	runtime/user/output/terminal.c runtime/user/output/terminal.h \
+	runtime/user/process/background.c runtime/user/process/background.h \
+	runtime/user/process/command.c runtime/user/process/command.h \
+	runtime/user/process/interrupt.c runtime/user/process/interrupt.h \
+	runtime/user/process/system_commands.c runtime/user/process/system_commands.h \
+	runtime/user/report/call_tree.c runtime/user/report/call_tree.h \
+	runtime/user/report/collect.c runtime/user/report/collect.h \
+	runtime/user/report/flame_graph.c \
+	runtime/user/report/folded.c \
+	runtime/user/report/formats.h \
+	runtime/user/report/live_table.c runtime/user/report/live_table.h \
+	runtime/user/report/page.c \
+	runtime/user/report/pprof.h \
+	runtime/user/report/pprof_fields.c runtime/user/report/pprof_fields.h \
+	runtime/user/report/pprof_read.c \
+	runtime/user/report/pprof_write.c \
+	runtime/user/report/profiles.c runtime/user/report/profiles.h \
+	runtime/user/report/report_size.c runtime/user/report/report_size.h \
+	runtime/user/report/reports.c runtime/user/report/reports.h \
+	runtime/user/report/top.c runtime/user/report/top.h \
+	runtime/user/report/trace_events.c \
+	runtime/user/sandbox/channel.c runtime/user/sandbox/channel.h \
+	runtime/user/sandbox/confinement.c runtime/user/sandbox/confinement.h \
+	runtime/user/sandbox/sandbox.c runtime/user/sandbox/sandbox.h \
+	runtime/user/sandbox/spawner.c runtime/user/sandbox/spawner.h \
+	runtime/user/session/backlog.c runtime/user/session/backlog.h \
+	runtime/user/session/input.c runtime/user/session/input.h \
+	runtime/user/session/loader.c runtime/user/session/loader.h \
+	runtime/user/session/metadata.c runtime/user/session/metadata.h \
+	runtime/user/session/reader.c runtime/user/session/reader.h \
+	runtime/user/session/rings.c runtime/user/session/rings.h \
+	runtime/user/session/waiting.c runtime/user/session/waiting.h \
+	runtime/user/symbolize/debug_files.c runtime/user/symbolize/debug_files.h \
+	runtime/user/symbolize/file_helper.c runtime/user/symbolize/file_helper.h \
+	runtime/user/symbolize/image_names.c runtime/user/symbolize/image_names.h \
+	runtime/user/symbolize/inquiry.c runtime/user/symbolize/inquiry.h \
+	runtime/user/symbolize/jit_names.c runtime/user/symbolize/jit_names.h \
+	runtime/user/symbolize/kernel_names.c runtime/user/symbolize/kernel_names.h \
+	runtime/user/symbolize/mapped_file.c runtime/user/symbolize/mapped_file.h \
+	runtime/user/symbolize/namers.c runtime/user/symbolize/namers.h \
+	runtime/user/symbolize/old_images.c runtime/user/symbolize/old_images.h \
+	runtime/user/symbolize/packages.c runtime/user/symbolize/packages.h \
+	runtime/user/symbolize/perf_maps.c runtime/user/symbolize/perf_maps.h \
+	runtime/user/symbolize/requests.h \
+	runtime/user/symbolize/supplier.c runtime/user/symbolize/supplier.h \
+	runtime/user/symbolize/symbolizer.c runtime/user/symbolize/symbolizer.h \
+	runtime/user/vm/agent.c runtime/user/vm/agent.h \
+	runtime/user/vm/console.c runtime/user/vm/console.h \
+	runtime/user/vm/guest.c runtime/user/vm/guest.h \
+	runtime/user/vm/initramfs.c runtime/user/vm/initramfs.h \
+	runtime/user/vm/protocol.c runtime/user/vm/protocol.h \
+	runtime/user/vm/qemu.c runtime/user/vm/qemu.h
+
+nobase_dist_pkgdata_DATA += \
+	runtime/user/report/page/data.js \
+	runtime/user/report/page/drawing.js \
+	runtime/user/report/page/page.css \
+	runtime/user/report/page/page.html \
+	runtime/user/report/page/page.js \
+	runtime/user/report/page/tables.js \
+	runtime/user/vm/init.sh

@@ -1,0 +1,68 @@
+# The programs that the tests run, and the targets that run the tests.
+
+check_PROGRAMS = bin/float-check bin/regex-check bin/unwind-check
+
+bin_unwind_check_SOURCES = testsuite/unit/unwind_check.c runtime/common/frame_rules.c \
+	runtime/kernel/unwind/expression.c runtime/kernel/unwind/walk.c
+bin_unwind_check_CFLAGS = $(AM_CFLAGS) -fsanitize=address,undefined -fno-sanitize-recover=all
+
+# testsuite/fuzz/run.py builds this, in a tree of its own that has clang's sanitizers.
+EXTRA_PROGRAMS = bin/fuzz
+bin_fuzz_SOURCES = testsuite/fuzz/location.c testsuite/fuzz/main.c testsuite/fuzz/targets.h testsuite/fuzz/texts.c \
+	testsuite/fuzz/unwinder.c runtime/kernel/unwind/expression.c runtime/kernel/unwind/walk.c runtime/user/session/metadata.c
+fuzzed_objects = $(filter-out translator/main.o,$(bin_spile_OBJECTS))
+bin_fuzz_LDADD = $(fuzzed_objects) $(LDADD)
+EXTRA_bin_fuzz_DEPENDENCIES = $(fuzzed_objects)
+bin_fuzz_LDFLAGS = -fsanitize=fuzzer
+
+bin_float_check_SOURCES = testsuite/unit/float_check.c
+bin_float_check_LDADD = $(LDADD) -lm
+
+bin_regex_check_SOURCES = testsuite/unit/regex_check.c translator/regex/pattern.c \
+	translator/regex/regex.c translator/regex/table.c
+
+# The system's Python, which is the one that Debian's pytest is installed for.
+PYTHON = /usr/bin/python3
+PYTEST_FLAGS =
+# Each worker runs one guest at a time, and a guest that shares its core misses its times.
+TEST_WORKERS = 2
+PYTEST = SPILE_BIN='$(abs_builddir)/bin' $(PYTHON) -B -m pytest -n $(TEST_WORKERS)
+
+check-local: all $(check_PROGRAMS)
+	$(PYTHON) -B '$(srcdir)/testsuite/harness/kernels.py'
+	$(PYTEST) $(PYTEST_FLAGS) '$(srcdir)/testsuite'
+
+KERNELS = all
+check-kernels: all $(check_PROGRAMS)
+	KERNELS='$(KERNELS)' $(PYTHON) -B '$(srcdir)/testsuite/harness/kernels.py' --update
+	KERNELS='$(KERNELS)' $(PYTEST) -m by_kernel $(PYTEST_FLAGS) '$(srcdir)/testsuite'
+
+check-compat: all
+	SPILE_BIN='$(abs_builddir)/bin' $(PYTHON) -B '$(srcdir)/testsuite/compat/run.py' $(EXAMPLES)
+
+fuzzers: $(BUILT_SOURCES) all-local
+	$(MAKE) $(AM_MAKEFLAGS) bin/fuzz
+
+FUZZ_SECONDS = 300
+check-fuzz: all
+	SPILE_BIN='$(abs_builddir)/bin' $(PYTHON) -B '$(srcdir)/testsuite/fuzz/run.py' fuzz $(FUZZ_SECONDS) $(TARGETS)
+
+check-debug-kernel: all
+	SPILE_BIN='$(abs_builddir)/bin' PYTHONPATH='$(srcdir)/testsuite' $(PYTHON) -B '$(srcdir)/testsuite/checking/debug_kernel.py' $(CASES)
+
+check-soak: all
+	SPILE_BIN='$(abs_builddir)/bin' PYTHONPATH='$(srcdir)/testsuite' $(PYTHON) -B '$(srcdir)/testsuite/checking/soak.py' $(PARTS)
+
+check-distributions:
+	'$(srcdir)/testsuite/checking/distributions.sh' $(PARTS)
+
+check-analyzer: all
+	'$(srcdir)/.ci/lint' deep-analysis
+
+check-limits: all
+	SPILE_BIN='$(abs_builddir)/bin' $(PYTHON) -B '$(srcdir)/testsuite/checking/limits.py' $(KINDS)
+
+check-released: all
+	SPILE_BIN='$(abs_builddir)/bin' '$(srcdir)/testsuite/checking/released.sh'
+
+.PHONY: check-analyzer check-compat check-debug-kernel check-distributions check-fuzz check-kernels check-limits check-released check-soak fuzzers
