@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: GPL-2.0-or-later
 # The build folder is laid out like a prefix, with bin/ and share/spile/, so Spile runs from it.
 
 # GLib warns of any function that is newer than RHEL 9's version.

@@ -1,3 +1,4 @@
+dnl SPDX-License-Identifier: GPL-2.0-or-later
 AC_INIT([Spile], [0.1.0], [], [spile])
 AC_CONFIG_SRCDIR([translator/cli/main.c])
 AC_CONFIG_AUX_DIR([build-aux])

@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: GPL-2.0-or-later
 """Times the way from a script to a module, for Spile and for SystemTap, turn about in one run."""
 
 import os

@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: GPL-2.0-or-later
 """A guest in which a nanosecond is one instruction, so that a workload that times itself counts them."""
 
 import os

@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: GPL-2.0-or-later
 """Counts the instructions that each tracer adds to an event, in one guest. Arguments choose some of the events."""
 
 import re

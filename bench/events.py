@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: GPL-2.0-or-later
 """The events whose cost is compared: a script for each language, and what shows that it did its job."""
 
 import re

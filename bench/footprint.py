@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: GPL-2.0-or-later
 """Measures how soon a run starts and ends, how it scales, and what it takes while idle."""
 
 import os

@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: GPL-2.0-or-later
 """The part of footprint.py that runs in the guest: one measurement, named by the first argument, and its command."""
 
 import re

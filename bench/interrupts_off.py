@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: GPL-2.0-or-later
 """Measures, in instructions, the longest time for which one hit of a heavy script keeps interrupts off.
 
 A second run has a timer of 100,000 instructions, and prints its longest wait. Each script works at the usual limits,

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
 /* load KIND COUNT: repeats one operation, and prints the nanoseconds that each took. */
 #include <fcntl.h>
 #include <stdint.h>

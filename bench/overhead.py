@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: GPL-2.0-or-later
 """Counts the instructions that each profiler and summary adds to the event that it watches."""
 
 import subprocess

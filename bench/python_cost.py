@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: GPL-2.0-or-later
 """Counts how much pytop and py-spy slow a Python program that has many idle threads, at 100 samples a second."""
 
 import os

@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: GPL-2.0-or-later
 """150 sleeping threads, and a busy one 20 calls deep. After a pause for a profiler to attach, it times fixed work."""
 
 import threading

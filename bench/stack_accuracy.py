@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: GPL-2.0-or-later
 """Compares whole stacks of real programs with eu-stack's, and counts those that are cut short.
 
 Each program is stopped at arbitrary moments. Spile takes each thread's stack as it stops, and eu-stack takes it

@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: GPL-2.0-or-later
 """Spile and its peers. A peer that is not installed is left out, as all are if PEERS is "none"."""
 
 import os

@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: GPL-2.0-or-later
 # The bundled scripts.
 
 nobase_dist_pkgdata_SCRIPTS = \

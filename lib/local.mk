@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: GPL-2.0-or-later
 # What both commands link.
 
 libspile_a_SOURCES += \

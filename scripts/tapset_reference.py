@@ -1,4 +1,5 @@
 #!/usr/bin/python3
+# SPDX-License-Identifier: GPL-2.0-or-later
 """Writes docs/tapset.md from the comments in tapset/.
 
 A file starts with a comment on the whole of it. After that, each comment describes the definitions that follow it.

@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: GPL-2.0-or-later
 # The library that scripts call.
 
 nobase_dist_pkgdata_DATA += \

@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: GPL-2.0-or-later
 # The programs that the tests run, and the targets that run the tests.
 
 check_PROGRAMS = bin/float-check bin/regex-check bin/unwind-check

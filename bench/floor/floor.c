@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
 /* The least that a probe can cost: each handler adds 1 to a counter of its CPU. For Linux 6.1. */
 #include <linux/kprobes.h>
 #include <linux/module.h>

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /* The per-user cache. An entry's name is a digest of the contents of all its inputs. */
 #pragma once
 

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /* Failures outside a script's text: returned as a GError, and printed once, by main(). */
 #pragma once
 

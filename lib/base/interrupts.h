@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /* The signals by which a user ends a program, and which it may clean up after. */
 #pragma once
 

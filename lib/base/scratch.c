@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
 /*
  * A killed process cannot clean up, so each folder has a janitor: a child that waits for the end of
  * a pipe. That comes when the owner is interrupted, or dies in any way. The janitor then ends the

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /* Private temporary folders. Neither they nor the tools that work in them outlive this process. */
 #pragma once
 

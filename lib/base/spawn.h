@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /* Runs the tools that Spile builds with. Never through a shell. */
 #pragma once
 

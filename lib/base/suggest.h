@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /* "Did you mean": picks, from the names offered, those nearest to a misspelt one. */
 #pragma once
 

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /* Text from traced programs and from files, made safe for a terminal and for any format. */
 #pragma once
 

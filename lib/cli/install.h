@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /* Where the rest of Spile is. The build folder is laid out like a prefix, so both work alike. */
 #pragma once
 

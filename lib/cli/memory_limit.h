@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /* The memory in which a script is built or a saved profile is converted. The limits on their sizes
  * follow from it. */
 #pragma once

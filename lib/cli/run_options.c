@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
 #include "lib/cli/run_options.h"
 
 #include "lib/base/failure.h"

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /* The options that matter only while a module runs. spile and spile-run both take them. */
 #pragma once
 

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /* A trigger, as it is written after --start-on and --stop-on. */
 #pragma once
 

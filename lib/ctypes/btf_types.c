@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
 #include "lib/ctypes/btf_types.h"
 
 #include "lib/base/files.h"

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /* C types, and functions' prototypes, from BTF. */
 #pragma once
 

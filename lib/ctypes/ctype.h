@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /*
  * The one model of C types, whatever format describes them. Typedefs and qualifiers are gone.
  * What a type refers to is read only when asked for, since a kernel's types all lead to each other.

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
 #include "lib/ctypes/dwarf_types.h"
 
 #include "lib/dwarf/dwarf_index.h"

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /* Places in a binary's code, by the names that scripts give them, and the variables seen from
  * there. */
 #pragma once

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
 /* What needs a function's lines, or its insides: statements, prologues, labels and calls. */
 #include "lib/dwarf/code.h"
 #include "lib/dwarf/dwarf_location.h"

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
 /* Finds functions by name: in the DWARF where there is any, and in the symbols. */
 #include "lib/base/failure.h"
 #include "lib/dwarf/code.h"

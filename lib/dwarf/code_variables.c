@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
 /* The variables that are seen from a place: by DWARF, or else by BTF and the calling convention. */
 #include "lib/ctypes/btf_types.h"
 #include "lib/dwarf/code.h"

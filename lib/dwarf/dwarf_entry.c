@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
 #include "lib/dwarf/dwarf_entry.h"
 
 #include <libiberty/demangle.h>

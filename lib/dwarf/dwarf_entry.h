@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /* Small readers of DWARF entries, for the files of this folder. */
 #pragma once
 

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /*
  * Where each function, inlined copy, global variable and type stands in a binary's DWARF. Making it
  * means reading all of that, so a large one is cached by build id.

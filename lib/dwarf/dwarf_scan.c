@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
 /* Reads all of a binary's DWARF to make its index. */
 #include "lib/base/failure.h"
 #include "lib/dwarf/dwarf_entry.h"

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /* A C variable as a probe sees it, whatever described it: its type, and a formula for where it is.
  */
 #pragma once

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /*
  * A kernel, a module, a program or a library, with whatever describes it. Addresses are those of
  * link time. Everything is read on first use, and lasts as long as the set of binaries.

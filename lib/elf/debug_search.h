@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /*
  * Looks for the debug files of a binary whose surroundings are not trusted. The places are
  * libdwfl's usual ones. But libdwfl would open whatever is there, even a FIFO or a device, unpack

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
 #include "lib/elf/extents.h"
 
 #include "lib/elf/frames.h"

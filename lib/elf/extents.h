@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /* Where a program's functions begin and end, and what their frames hold, stripped or not. */
 #pragma once
 

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /* What it takes to unwind and to name the frames that are in a binary's code. It must be open. */
 #pragma once
 

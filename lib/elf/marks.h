@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /* The places in a program that its makers named: USDT marks, and the stubs of its PLT. */
 #pragma once
 

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
 /* A stub is known by the slot that it jumps through, and the slot by its relocation. */
 #include "lib/elf/marks.h"
 

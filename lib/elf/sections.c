@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
 /* A binary's sections, and the bytes in them. */
 #include "lib/elf/binary.h"
 

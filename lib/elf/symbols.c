@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
 /* A binary's symbols. */
 #include "lib/elf/binary.h"
 #include "lib/kernel/kallsyms.h"

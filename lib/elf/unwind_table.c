@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
 /* Describes a file for the kernel's unwinder. */
 #include "lib/dwarf/dwarf_entry.h"
 #include "lib/elf/frames.h"

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /* What this machine's distribution calls the packages that Spile's messages tell a user to install.
  */
 #pragma once

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
 /* The kernel code that must not be probed. */
 #include "lib/kernel/kernel.h"
 

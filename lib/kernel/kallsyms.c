@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
 /*
  * The table's parts have no names in a stripped image, but are easy to know. Each is aligned:
  *

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /* The kernel's own table of symbols, which a stripped image still has. */
 #pragma once
 

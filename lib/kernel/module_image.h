@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /* A kernel module held in memory: its name, its signature and its imports. */
 #pragma once
 

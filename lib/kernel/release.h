@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /* A kernel that is installed, or was fetched into the cache: where its headers, image and modules
  * are. */
 #pragma once

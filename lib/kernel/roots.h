@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /*
  * The trees in which kernels are looked for. A root is a prefix for paths such as /boot: "" for the
  * machine itself, or a folder in the cache into which scripts/fetch-kernel has unpacked a kernel.

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /* Whether this process may load a module into the running kernel. */
 #pragma once
 

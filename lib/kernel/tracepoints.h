@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /* What a kernel's own data says of its tracepoints and its system calls. */
 #pragma once
 

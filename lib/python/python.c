@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
 #include "lib/python/python.h"
 
 #include "lib/base/failure.h"

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /* Recognises CPython in a program or a library, by the symbols that it exports. */
 #pragma once
 

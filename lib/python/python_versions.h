@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /* The versions of CPython, as data. A new one is a row in python_versions.c. */
 #pragma once
 

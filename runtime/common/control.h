@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /*
  * The control file, through which spile-run drives a module. Covered by SPILE_FORMAT_VERSION.
  *

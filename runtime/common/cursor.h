@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /* Reads bytes that anyone may have crafted. Past the end, reads give zeros and `failed` is set. */
 #pragma once
 

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
 #include "runtime/common/format.h"
 
 static const char lower_digits[] = "0123456789abcdef";

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /* printf's conversions: checked by the translator, applied by spile-run and by sprintf. */
 #pragma once
 

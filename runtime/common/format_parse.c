@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
 #include "runtime/common/format.h"
 
 static int32_t position_in(const char *set, char character)

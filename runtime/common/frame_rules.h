@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /* Decodes .eh_frame: at one place in the code, where the caller's registers are. */
 #pragma once
 

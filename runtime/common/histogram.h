@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /* Histograms: which bucket a value falls in, and the printed table. */
 #pragma once
 

@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: GPL-2.0-or-later
 # Freestanding code. The commands link it, and it is installed as source for the kernel runtime.
 
 libspile_a_SOURCES += \

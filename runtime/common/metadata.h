@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /*
  * The ELF section that makes a module self-contained: NUL-terminated "key=value" entries.
  *

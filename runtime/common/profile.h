@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /* What a script tells spile-run about its profiles. Covered by SPILE_FORMAT_VERSION. */
 #pragma once
 

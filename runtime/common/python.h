@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /* What the kernel is told about a file that holds CPython. Covered by SPILE_FORMAT_VERSION. */
 #pragma once
 

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /*
  * What handlers write to the rings. Covered by SPILE_FORMAT_VERSION.
  *

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /*
  * IEEE 754 doubles, as their bits, in integer arithmetic: a handler cannot touch the processor's
  * floating-point state. Results are rounded to nearest, and ties to even.

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
 /* Doubles from decimal text, and to it. */
 #include "runtime/common/soft_float.h"
 

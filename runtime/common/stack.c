@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
 /* Frames as text, for a script's strings and for spile-run's output alike. */
 #include "runtime/common/stack.h"
 

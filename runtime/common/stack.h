@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /* Stacks as the kernel hands them to spile-run, and what it is given to unwind them. Covered by
  * SPILE_FORMAT_VERSION. */
 #pragma once

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /* The system calls. syscalls.def lists them, and syscalls_i386.def how 32-bit programs make them.
  */
 #pragma once

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /* Fixed-width types for code that is built in the kernel, in user space and with no headers. */
 #pragma once
 

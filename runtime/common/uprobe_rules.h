@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /* The instructions on which the kernel cannot put a uprobe, from arch/x86/kernel/uprobes.c. */
 #pragma once
 

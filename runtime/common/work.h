@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /* The amounts of work, in instructions, on which the translator and the runtime agree. */
 #pragma once
 

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
 #include "runtime/common/writer.h"
 
 static uint32_t fit(struct spile_writer *writer, uint32_t length)

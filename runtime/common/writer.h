@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /* Appends text to a buffer of fixed size. What does not fit is dropped, and that is noted. */
 #pragma once
 

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /*
  * What the tapset declares with @runtime. Each takes the context, then the place for its result if
  * that is a string, then the script's arguments. Part of script.h.

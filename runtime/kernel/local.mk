@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: GPL-2.0-or-later
 # The kernel runtime is installed as source, and built for each kernel on first use.
 
 nobase_dist_pkgdata_DATA += \

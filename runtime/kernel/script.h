@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /*
  * All that generated C sees. It includes no kernel header, which is what lets a script compile in
  * milliseconds, and it is the whole interface between a script and the runtime.

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
 /*
  * Takes a script's place when the runtime is built. kbuild records how it compiles and links this
  * file, and every script is then built the same way.

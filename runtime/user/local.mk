@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: GPL-2.0-or-later
 # The sources of spile-run, and the files that it reads as it runs.
 
 bin_spile_run_SOURCES = \

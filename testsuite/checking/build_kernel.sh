@@ -1,4 +1,5 @@
 #!/bin/bash
+# SPDX-License-Identifier: GPL-2.0-or-later
 # build_kernel.sh memory|newest|realtime: builds that checking kernel unless it is in the cache, and
 # prints the path of its build tree.
 set -euo pipefail

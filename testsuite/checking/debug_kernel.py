@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: GPL-2.0-or-later
 """debug_kernel.py [PATTERN...]: runs the kernel cases and the bundled scripts on a checking kernel.
 
 CHECKING is "memory", which is the default, "newest" or "realtime".

@@ -1,4 +1,5 @@
 #!/bin/bash
+# SPDX-License-Identifier: GPL-2.0-or-later
 # distributions.sh [quickstart|compilers]...: tries Spile in bare roots of Debian. It needs root.
 #
 #   quickstart  runs ./quickstart on Debian 13, which must trace its command and leave /boot empty

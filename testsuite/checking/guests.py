@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: GPL-2.0-or-later
 """Long runs in a guest whose kernel's log is kept and read."""
 
 import os

@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: GPL-2.0-or-later
 """Builds scripts of each kind that are just within the limits, and checks that 1 GB is enough.
 
 usage: limits.py [KIND...]

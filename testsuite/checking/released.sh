@@ -1,4 +1,5 @@
 #!/bin/bash
+# SPDX-License-Identifier: GPL-2.0-or-later
 # released.sh: builds each release from git, and has it build modules. Today's spile-run must run them
 # as the release's own does.
 set -euo pipefail

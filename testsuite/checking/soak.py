@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: GPL-2.0-or-later
 """soak.py [PART...]: runs soak_in_guest.py's parts in two guests. KERNEL is a checking kernel, or one with DWARF."""
 
 import os

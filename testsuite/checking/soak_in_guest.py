@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: GPL-2.0-or-later
 """soak_in_guest.py PART: one part of the soak, under a load of forks, execs, mmaps and signals."""
 
 import contextlib

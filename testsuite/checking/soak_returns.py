@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: GPL-2.0-or-later
 """The soak's part "returns": return probes on real programs. soak_returns_in_guest.py runs what this builds."""
 
 from pathlib import Path

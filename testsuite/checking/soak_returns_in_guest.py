@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: GPL-2.0-or-later
 """Each program must behave under return probes as it does alone, also while runs come and go beneath it."""
 
 import os

@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: GPL-2.0-or-later
 """Both command lines, and all that is refused before anything is loaded or booted."""
 
 import re

@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: GPL-2.0-or-later
 """Triggers and the login scripts, as seen from the host. The kernel cases named trigger_* and login_* have the rest."""
 
 import csv

@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: GPL-2.0-or-later
 """Builds SystemTap's examples where they are installed, and runs each in a guest under load.
 
 Arguments choose examples by a part of their path. It fails if too few build, or if one fails with no reason on record.

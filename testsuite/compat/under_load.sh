@@ -1,4 +1,5 @@
 #!/bin/sh
+# SPDX-License-Identifier: GPL-2.0-or-later
 # under_load.sh SECONDS MODULE...: in a guest, runs each module beside programs, files, a disk, sockets and signals.
 seconds=$1
 shift

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
 /* The input is a DWARF expression. It becomes both a variable's location and, after a byte that
  * says where, its function's frame base. */
 #include "lib/dwarf/dwarf_location.h"

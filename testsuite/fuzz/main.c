@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
 /* libFuzzer's entry points. FUZZ_TARGET names the target. */
 #include "testsuite/fuzz/targets.h"
 

@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: GPL-2.0-or-later
 """run.py FOLDER SECONDS [TARGET...]: builds the fuzzers in the folder, and runs each that long from its seeds.
 
 The seeds come from the tests. With 0 seconds, only those and the inputs in kept/ are run. An input that fails is left

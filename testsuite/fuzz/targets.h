@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /* Each takes any bytes. The sanitizers, and the assertions in some, say whether all was well. */
 #pragma once
 

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
 /* The targets whose input is text. */
 #include "runtime/user/session/metadata.h"
 #include "testsuite/fuzz/targets.h"

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
 /* The input is a stack of 16-bit words, and then an .eh_frame. */
 #include "runtime/kernel/unwind/walk.h"
 #include "testsuite/fuzz/targets.h"

@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: GPL-2.0-or-later
 """Well-typed scripts that call the whole tapset with wild arguments, in every context."""
 
 import random

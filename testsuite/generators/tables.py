@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: GPL-2.0-or-later
 """Random work on arrays and aggregates, with what a simple model says that it prints."""
 
 import random

@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: GPL-2.0-or-later
 """Runs many steps in one boot of a guest. A step that fails, hangs or crashes the guest costs only its own result."""
 
 from dataclasses import dataclass

@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: GPL-2.0-or-later
 """A case is a script with what it must print in its comments. docs/testing.md has the format."""
 
 import re

@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: GPL-2.0-or-later
 """The kernels that the tests run on, by the Debian suites that scripts/fetch-kernel takes them from.
 
 As a program, it fetches those that the tests will use. Its arguments go to fetch-kernel.

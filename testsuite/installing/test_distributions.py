@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: GPL-2.0-or-later
 """Other distributions' layouts and packages, on made-up trees."""
 
 import os

@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: GPL-2.0-or-later
 """configure, make distcheck and make install, each from a copy of the sources."""
 
 import os

@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: GPL-2.0-or-later
 """The kernel cases: built outside, and run in one boot of each kernel."""
 
 import functools

@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: GPL-2.0-or-later
 """The tapset as a whole. The kernel cases named tapset_* check its values."""
 
 import re

@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: GPL-2.0-or-later
 """Builds that are killed, and first builds that meet. A stand-in for make stalls where a compiler would work."""
 
 import os

@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: GPL-2.0-or-later
 """Kernels that lack something, or keep it in another form."""
 
 import gzip

@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: GPL-2.0-or-later
 """--check, --make-key and signing, on a kernel that enforces signatures. The steps of one boot build on each other."""
 
 import re

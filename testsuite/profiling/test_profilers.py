@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: GPL-2.0-or-later
 """The profilers and the summaries, against work whose amount is known. They share one boot of each kernel."""
 
 import functools

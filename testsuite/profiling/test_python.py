@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: GPL-2.0-or-later
 """Python's stacks against its own tracebacks, and the scripts built on them. They share one boot of each kernel."""
 
 import functools

@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: GPL-2.0-or-later
 """The report formats, each read by a real reader. Most tests convert a profile that they make up."""
 
 import gzip

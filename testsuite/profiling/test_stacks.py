@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: GPL-2.0-or-later
 """The unwinder by itself, and stacks beside other tools'. The kernel cases named stack_* have the rest."""
 
 import re

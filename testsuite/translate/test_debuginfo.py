@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: GPL-2.0-or-later
 """Finding probe points and variables, and saying why where they cannot be found. Nothing is run."""
 
 import random

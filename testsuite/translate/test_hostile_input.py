@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: GPL-2.0-or-later
 """Input that is too large, too deep or meant for a shell."""
 
 import os

@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: GPL-2.0-or-later
 """Seeded property tests. Those of arrays and aggregates run with the kernel cases."""
 
 import re

@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: GPL-2.0-or-later
 """Passes 1 to 3. None of this builds or boots anything."""
 
 import re

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
 /* Compares the software doubles with the processor's and the C library's, on seeded values. */
 #include "runtime/common/soft_float.h"
 

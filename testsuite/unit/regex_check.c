@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
 /* regex-check SEED COUNT: compares Spile's matcher with regexec() on generated patterns. */
 #include "translator/regex/regex.h"
 

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
 /*
  * unwind-check compare FILE: the rules at every byte of the file's code must be libdw's.
  * unwind-check fuzz FILE: walks wild stacks with its frame data damaged. It is built with

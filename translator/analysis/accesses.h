@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /* The one place that knows how each construct uses the variables that it names. */
 #pragma once
 

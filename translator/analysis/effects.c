@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
 #include "translator/analysis/effects.h"
 
 #include "runtime/common/format.h"

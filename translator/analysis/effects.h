@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /* What each routine can do, counting all that it calls. */
 #pragma once
 

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /* Refuses a change to an array's elements inside a foreach over that array. */
 #pragma once
 

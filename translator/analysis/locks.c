@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
 /*
  * A global needs a lock if two atomic handlers can be using it at once in ways that conflict. The
  * sleepable handlers that exist run only before and after all the atomic ones.

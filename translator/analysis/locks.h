@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /* Decides which globals need a lock, and which handlers take which. */
 #pragma once
 

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
 #include "translator/analysis/unread_globals.h"
 
 #include "translator/elab/handlers.h"

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /* The user's globals that are written and never read are printed when the run ends. */
 #pragma once
 

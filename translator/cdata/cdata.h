@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /*
  * Turns what a script says of C data ($variables, @cast, @var, @entry) into loads, stores and calls
  * of the runtime, with the offsets as numbers.

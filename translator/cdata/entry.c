@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
 /* Code that runs at a function's entry, for the sake of a probe further on. */
 #include "translator/cdata/lowering.h"
 #include "translator/providers/code.h"

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
 /* Where a variable is, as a script's expression. */
 #include "translator/cdata/lowering.h"
 

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
 #include "translator/cdata/lowering.h"
 #include "translator/analysis/effects.h"
 #include "translator/driver/size_limits.h"

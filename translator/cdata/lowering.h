@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /* The state that the files of this folder share. A function that returns NULL or false has reported
  * why. */
 #pragma once

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
 /* Follows the types of C pointers through a script's variables, arguments and results. */
 #include "translator/cdata/lowering.h"
 

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
 /* C data as text, in SystemTap's forms. */
 #include "translator/cdata/lowering.h"
 #include "translator/syntax/print_styles.h"

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
 /* What an access starts from: a $variable, @var, @cast, or a script's value that is a typed
  * pointer. */
 #include "lib/base/failure.h"

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /* The bundled scripts. Each starts with a comment whose first sentence is its purpose. */
 #pragma once
 

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
 #include "translator/cli/foreign_options.h"
 
 const struct foreign_option foreign_options[] = {

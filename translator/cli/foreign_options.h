@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /* The options of SystemTap's that spile ignores, or refuses by name. */
 #pragma once
 

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /* Pass 5: this process becomes spile-run. */
 #pragma once
 

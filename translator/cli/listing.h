@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /* -l, -L and the --dump options, which print what there is instead of building anything. */
 #pragma once
 

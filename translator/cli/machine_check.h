@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /* --check: whether this machine can be traced, and what to do if it cannot. */
 #pragma once
 

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
 /* spile: builds a script into a kernel module, and hands it to spile-run. */
 #include "lib/base/failure.h"
 #include "translator/cli/machine_check.h"

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /* Errors and warnings about a script: collected by the passes, printed together. */
 #pragma once
 

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
 #include "translator/driver/compilation.h"
 
 #include "lib/base/failure.h"

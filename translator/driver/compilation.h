@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /* What every pass is given. The arena owns the tree and all else that the passes make. */
 #pragma once
 

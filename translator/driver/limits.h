@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /* The limits that -D changes. They reach the module as data, so the runtime is not rebuilt. */
 #pragma once
 

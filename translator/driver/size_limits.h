@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /*
  * The limits that keep a build within the memory of lib/cli/memory_limit.h. Each is checked as
  * early as it can be known, so that a refusal is quick. docs/safety.md lists them.

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /* What a piece of embedded C says of itself, in its comments and by the macros that it uses. */
 #pragma once
 

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /* Turns a probe into handlers: its body, inside its aliases' code, after its provider's variables.
  */
 #pragma once

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /* Binds variables and calls to their declarations, and so finds all that a script needs. */
 #pragma once
 

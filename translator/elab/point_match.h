@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /* Matches a probe point as written against the name of an alias, or a provider's form. */
 #pragma once
 

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
 #include "translator/elab/points.h"
 
 #include "translator/elab/point_match.h"

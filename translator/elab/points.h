@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /* Expands probe points, through wildcards and aliases, to the sites that providers have. */
 #pragma once
 

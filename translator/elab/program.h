@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /* A script after elaboration: handlers for real probe points, and all that they use. */
 #pragma once
 

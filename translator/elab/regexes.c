@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
 #include "translator/elab/regexes.h"
 
 #include "translator/regex/regex.h"

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
 #include "translator/elab/scope.h"
 
 #include "lib/cli/memory_limit.h"

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /*
  * The names that a script can see: its own, and the tapset's. Using a tapset file's name brings
  * the whole file into the program. Spile's own code sees only Spile's own names, so that nothing a

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /* Finds which globals are arrays and which hold aggregates, and checks that every use agrees. */
 #pragma once
 

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /* The tapset folders. Every file is scanned for the names it defines, and parsed only if needed. */
 #pragma once
 

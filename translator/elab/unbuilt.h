@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /* What SystemTap has and Spile does not yet, so that a script that uses it is told just that. */
 #pragma once
 

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
 /* Reading aggregates. */
 #include "runtime/common/histogram.h"
 #include "translator/emit/emitter.h"

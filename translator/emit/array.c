@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
 /* Arrays: their definitions, and what is done with one element. */
 #include "runtime/common/record.h"
 #include "translator/emit/emitter.h"

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
 /* All that changes a variable or an element: assignments, ++, --, <<< and delete. */
 #include "translator/emit/emitter.h"
 #include "translator/syntax/walk.h"

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
 #include "translator/emit/emitter.h"
 
 /* Chains no deeper than this fit any stack that a handler starts on. */

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
 /*
  * Estimates the memory that the C compiler will need, so that a script that cannot be built is
  * refused at once and not minutes later.

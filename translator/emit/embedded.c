@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
 /*
  * Embedded C. Each piece becomes a function at the end of the file, after the kernel's headers and
  * the script's top-level C, so that neither can change what the generated code means.

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
 /* The module as a whole: its globals, its tables and its metadata. */
 #include "translator/emit/emit.h"
 

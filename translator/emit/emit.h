@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /* Pass 3: the program as C that needs no kernel header. */
 #pragma once
 

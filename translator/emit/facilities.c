@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
 /* The parts of the runtime that last for the whole run. Only those that the script uses are linked.
  */
 #include "runtime/common/stack.h"

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
 /* foreach, over an array's entries or a histogram's buckets. */
 #include "translator/emit/emitter.h"
 

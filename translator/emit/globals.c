@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
 /* The definitions of the globals, and the tables that lead the runtime to them. */
 #include "runtime/common/record.h"
 #include "translator/emit/emitter.h"

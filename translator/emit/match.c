@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
 /* =~ and !~, and the tables of their patterns. */
 #include "translator/emit/emitter.h"
 #include "translator/regex/regex.h"

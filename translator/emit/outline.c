@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
 /*
  * The C compiler's time and memory grow much faster than the size of a function. So a large routine
  * is outlined: runs of its statements become C functions of their own, here called pieces.

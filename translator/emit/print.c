@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
 /* The print family writes an item for spile-run to format. The sprint family formats at once. */
 #include "runtime/common/format.h"
 #include "translator/emit/emitter.h"

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
 /* The tables of probes, and of the modules and files that they are in. */
 #include "lib/base/files.h"
 #include "lib/elf/elf_image.h"

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
 /* Handlers and functions: their entry, their locals and their exit. */
 #include "translator/analysis/effects.h"
 #include "translator/emit/emitter.h"

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
 /*
  * Has handlers that could take long charge their work, in instructions, and check it often enough.
  * runtime/kernel/core/long_hit.c says what a check does.

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
 /* Names, constants, metadata and lines of code. */
 #include "runtime/common/record.h"
 #include "translator/emit/emitter.h"

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /* Turns what the C tools say about embedded C into errors at the script's own lines. */
 #pragma once
 

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /* Runs the kernel's own build system on a folder. */
 #pragma once
 

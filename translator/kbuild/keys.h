@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /* The keys with which root can sign modules for a running kernel that takes no others. */
 #pragma once
 

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /*
  * A part of the runtime, which is one of its files, may not compile for a kernel that Spile has not
  * met. It is then left out of the archive, and only a script that needs it is refused.

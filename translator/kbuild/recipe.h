@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /*
  * The commands with which kbuild compiled and linked the stand-in script. Replaying them for a real
  * script takes a small part of the time that make needs just to start.

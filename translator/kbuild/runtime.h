@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /* The runtime, built with kbuild once for each kernel and kept in the cache. */
 #pragma once
 

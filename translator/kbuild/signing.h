@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /* --sign, by the kernel's own tool. */
 #pragma once
 

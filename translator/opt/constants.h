@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /* Works out operations on literals, and drops the code that they rule out. */
 #pragma once
 

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
 #include "translator/opt/dead_code.h"
 
 #include "translator/analysis/effects.h"

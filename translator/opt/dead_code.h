@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /*
  * Removes assignments that nothing reads, and statements that do nothing. This is part of the
  * language: it comes before types are checked, and aliases that set many variables depend on it.

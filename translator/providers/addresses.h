@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /* The modules and files whose addresses a script holds, which are settled only when it runs. */
 #pragma once
 

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /* What probes on the kernel's code and on programs' have in common. */
 #pragma once
 

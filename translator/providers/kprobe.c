@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
 /* kernel.function, kernel.statement, the same in modules, and kprobe.*. */
 #include "lib/base/failure.h"
 #include "lib/kernel/kernel.h"

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
 /* begin, end, their visits to threads, error and never. The first parameter is the sequence number.
  */
 #include "translator/providers/provider.h"

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
 /* netfilter's hooks. The parameters are the family and the hook, and the variant is the priority.
  */
 #include "lib/base/numbers.h"

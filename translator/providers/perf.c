@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
 /* perf.type(N).config(N), and timer.profile, which samples the CPU's clock. */
 #include "lib/base/failure.h"
 #include "translator/providers/programs.h"

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
 /* Files in /proc whose reads and writes are probes. */
 #include "translator/providers/provider.h"
 #include "translator/syntax/printer.h"

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /* The files that process(...) and library(...) stand for. */
 #pragma once
 

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /* A kind of probe: one file and one table of hooks here, and its twin in runtime/kernel/probes. */
 #pragma once
 

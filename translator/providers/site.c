@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
 /* What providers share to read a probe point and to make its sites. */
 #include "translator/providers/provider.h"
 #include "translator/syntax/printer.h"

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
 /*
  * syscall.NAME and syscall.NAME.return. The parameters are the call and an enum spile_syscall_side,
  * and the variant is whether `name` holds SystemTap's name for the call rather than the kernel's.

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
 /* The lives and the system calls of processes. The first parameter is an enum spile_task_event. */
 #include "translator/providers/programs.h"
 

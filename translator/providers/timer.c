@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
 /* Interval timers. A form's data is its unit; a site's parameters are its interval and spread. */
 #include "translator/providers/provider.h"
 

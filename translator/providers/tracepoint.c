@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
 /* kernel.trace, in the kernel and in its modules. */
 #include "lib/base/failure.h"
 #include "lib/kernel/kernel.h"

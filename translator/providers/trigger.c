@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
 /* trigger.start and trigger.stop. With an argument, one also gives the script's default. The
  * parameter is the side. */
 #include "lib/cli/trigger.h"

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
 /* kernel.data. The parameters are the length, and whether reads count too. */
 #include "lib/base/failure.h"
 #include "lib/kernel/kernel.h"

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /* A POSIX extended regular expression, as a tree. */
 #pragma once
 

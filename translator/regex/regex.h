@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /* Compiles a regular expression for runtime/common/regex.h. */
 #pragma once
 

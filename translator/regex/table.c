@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
 /* The subset construction. A state is the set of steps that are waiting for a byte, or for the end.
  */
 #include "translator/regex/regex.h"

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /* The grammar's actions. One that returns NULL has reported a tree too deep to go on with. */
 #pragma once
 

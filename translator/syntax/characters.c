@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
 /* The lexer's work on single characters. */
 #include "translator/syntax/token.h"
 

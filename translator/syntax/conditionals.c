@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
 #include "lib/kernel/release.h"
 #include "translator/syntax/parser.h"
 #include "translator/syntax/preprocess.h"

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 %option reentrant noyywrap nounput noinput nodefault never-interactive 8bit
 %option prefix="script_" extra-type="struct scanner *"
 

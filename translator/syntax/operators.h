@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /* The language's operators and @builtins, as data. */
 #pragma once
 

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /* The stages between the lexer and the parser. Each rewrites a list of tokens. */
 #pragma once
 

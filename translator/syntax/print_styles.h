@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /* printf and its family, which are part of the language rather than of the tapset. */
 #pragma once
 

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /* Prints trees as script text that parses to the same trees. */
 #pragma once
 

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
 #include "runtime/common/writer.h"
 #include "translator/syntax/printer.h"
 

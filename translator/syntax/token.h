@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /* Tokens: what the lexer makes, the preprocessor rewrites and the parser reads. */
 #pragma once
 

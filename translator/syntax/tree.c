@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
 #include "translator/syntax/tree.h"
 
 struct expr *expr_create(struct arena *arena, enum expr_kind kind, struct location at)

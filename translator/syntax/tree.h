@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /* A script as a tree. The parser builds it, and later passes fill in the parts so marked. */
 #pragma once
 

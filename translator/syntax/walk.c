@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
 #include "translator/syntax/walk.h"
 
 static uintptr_t stack_floor;

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /* The one walker. It alone knows which children each kind of node has. */
 #pragma once
 

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
 #include "translator/types/cells.h"
 
 struct type_cell *cell_create(struct arena *arena, enum value_type type, struct location at)

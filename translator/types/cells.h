@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /*
  * Things that must have one type share a cell, by union-find. One pass over the program then
  * reaches the fixed point, and each cell remembers the place that settled it.

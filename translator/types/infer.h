@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /* Finds the type of every variable, function and expression, over the whole program. */
 #pragma once
 

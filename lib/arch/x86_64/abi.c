@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
 /* The System V calling convention for x86-64, as far as values in general registers go. */
 #include "lib/dwarf/variable.h"
 

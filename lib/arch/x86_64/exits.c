@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
 /*
  * Finds a function's ret instructions by following its control flow, with Zydis.
  *

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /* What a program's instructions say about where its functions can be probed. */
 #pragma once
 

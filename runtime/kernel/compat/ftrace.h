@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /* Hooking many functions' entries at once, which came with kernel commit 4f554e955614. */
 #pragma once
 

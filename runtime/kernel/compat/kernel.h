@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /*
  * This folder is the only place that knows how kernels differ. It goes by features, never by
  * version numbers: runtime.mk says how they are found.

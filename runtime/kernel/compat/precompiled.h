@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /*
  * The headers that most of the runtime reads. They are parsed once for each kernel, and no file
  * may rely on that. The first two are those that kbuild forces on every file.

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /*
  * Under PREEMPT_RT a spinlock_t sleeps, and so do the allocators, wake-ups, signals and d_path(),
  * which take one. Probes run in atomic context there as everywhere, and may use none of those.

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /* Taking a page of another process, whose mmap_lock the caller holds. */
 #pragma once
 

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
 #include "runtime/kernel/compat/return_addresses.h"
 
 #include <linux/hash.h>

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /*
  * A return probe replaces the return address on the stack with that of a trampoline. From kernel
  * commit 19138af1bd88 on, the kernel's unwinder sees through that. Before, a stack would end there,

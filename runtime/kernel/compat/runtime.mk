@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: GPL-2.0-or-later
 # The rules with which kbuild makes the runtime. Whoever includes this sets `module` to the module's
 # name, and `runtime` to the objects of the parts.
 #

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /* Work on the current task's way out of the kernel. */
 #pragma once
 

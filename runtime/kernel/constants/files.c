@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
 /* The names of constants that have to do with files. */
 #include "runtime/kernel/constants/table.h"
 

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /* How the sets of runtime/common/constant_sets.def are written. */
 #pragma once
 

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
 #include "runtime/kernel/containers/storage.h"
 #include "runtime/kernel/library/string.h"
 #include "runtime/kernel/core/memory.h"

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
 /* Adding and removing entries. */
 #include "runtime/kernel/containers/storage.h"
 #include "runtime/kernel/containers/growth.h"

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /*
  * Arrays. Part of script.h, so that a lookup is compiled for its own array's keys.
  *

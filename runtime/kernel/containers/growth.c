@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
 /*
  * A handler cannot allocate, so a growing array keeps a reserve of entries. Once a hit has found it
  * low, an interrupt follows as soon as the hit ends, and has it topped up:

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /* Gives arrays their memory: all at the start if the size is fixed, and otherwise as they fill. */
 #pragma once
 

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
 /*
  * Handlers take their locks in one order and cannot nest on a CPU, so they cannot deadlock. The
  * wait is bounded all the same, and by spins rather than time, since an emulated CPU can stall.

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /*
  * Items of one size, for code that cannot allocate. One handler at a time takes and gives them,
  * while growth.c adds blocks of more.

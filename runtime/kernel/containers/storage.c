@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
 /* Makes and frees a script's arrays and aggregates. */
 #include "runtime/kernel/containers/storage.h"
 

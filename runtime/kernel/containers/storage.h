@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /* The memory behind arrays and aggregates, and what their files share. */
 #pragma once
 

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /* Where the things that a script names are in this boot, and the files that spile-run opened for
  * it. */
 #pragma once

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
 /* The module's entry points. Loading it only makes the control file, which can be opened once. */
 #include "runtime/kernel/compat/kernel.h"
 #include "runtime/kernel/core/gate.h"

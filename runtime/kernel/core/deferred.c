@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
 #include "runtime/kernel/core/deferred.h"
 
 #include "runtime/kernel/compat/task_work.h"

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /*
  * Work that a probe leaves to its task, which does it on its way back to user space, where it may
  * sleep. Queued work cannot be cancelled, so it keeps the module loaded, and must expect to run

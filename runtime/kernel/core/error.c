@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
 /* Run-time errors: raised into the context, then caught, or reported when the handler returns. */
 #include "runtime/kernel/core/handler.h"
 #include "runtime/kernel/library/string.h"

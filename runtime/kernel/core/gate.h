@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /* The start and the stop. Between them, and only then, the script's event probes run. */
 #pragma once
 

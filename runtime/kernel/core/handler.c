@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
 #include "runtime/kernel/core/handler.h"
 
 #include "runtime/kernel/containers/locks.h"

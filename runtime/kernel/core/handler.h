@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /*
  * Runs handlers. An atomic one has interrupts off and its CPU's state to itself, but for the pauses
  * of long_hit.c. A sleepable one is run from a control call, one at a time, with a state and a ring

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
 /*
  * Keeps a hit from holding its CPU's interrupts off for long.
  *

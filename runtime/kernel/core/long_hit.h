@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /* Hits that take long. long_hit.c has the model. */
 #pragma once
 

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /*
  * The run's account of kernel memory. The kernel's allocators would wake the OOM killer sooner than
  * fail, so whatever grows with the script or the machine is counted here before it is taken. That

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
 /* Keeps the anchors up to date as modules come and go, and has the providers follow them. */
 #include "runtime/kernel/compat/kernel.h"
 #include "runtime/kernel/core/provider.h"

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /* The parts of the runtime that a script's tables name, so that only those in use are linked. */
 #pragma once
 

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
 #include "runtime/kernel/core/session.h"
 
 #include "runtime/kernel/compat/rcu.h"

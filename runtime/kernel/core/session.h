@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /* The life of one run. The first group of calls is made by the control file, one at a time. */
 #pragma once
 

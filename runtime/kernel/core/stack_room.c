@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
 /*
  * A module cannot ask where a CPU's own stacks are, but the kernel's unwinder can. They never move,
  * so each CPU asks once about each.

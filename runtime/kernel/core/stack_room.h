@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /* The bounds of the stack that a handler is on: a task's, an interrupt's or an exception's. */
 #pragma once
 

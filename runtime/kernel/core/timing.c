@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
 /*
  * Reading the clock would cost more than many a handler, so those that cannot loop are timed only
  * now and then, and each sample stands for the hits since the last. One stall of the CPU within a

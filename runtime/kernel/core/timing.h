@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /* The cycles that handlers take: for the overload check, and for -t. */
 #pragma once
 

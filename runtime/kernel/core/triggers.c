@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
 /* The events that can start or stop any script: a key, a program's start or end, an open and a
  * mark. */
 #include "runtime/kernel/compat/realtime.h"

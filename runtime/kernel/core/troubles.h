@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /* What went wrong for each probe, for spile-run to report by name. */
 #pragma once
 

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
 /*
  * The visited process may be anyone's, and may have mapped a file from a file system that never
  * answers. So a visit waits only a little for the process's mmap_lock, and never faults in a

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /* A sleepable handler that runs on behalf of another thread, and can read that one's memory. */
 #pragma once
 

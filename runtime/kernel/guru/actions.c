@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
 /* The tapset's functions that act on the machine, which are not safe at every probe. */
 #include "runtime/kernel/compat/kernel.h"
 #include "runtime/kernel/compat/realtime.h"

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /*
  * What embedded C sees: common kernel headers, and SystemTap's macros. The generated code defines
  * MAXSTRINGLEN before this, and STAP_ARG_*, STAP_RETVALUE and STAP_RETURN around each piece.

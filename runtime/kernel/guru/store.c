@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
 /* Writes to addresses that a guru's script chose. */
 #include "runtime/kernel/script.h"
 

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
 #include "runtime/kernel/guru/support.h"
 
 #include "runtime/kernel/core/handler.h"

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /* The calls behind embedded C. Generated code uses them too, so there is no kernel header here. */
 #pragma once
 

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
 /* A function's arguments as they were passed, for variables that optimised code describes only so.
  */
 #include "runtime/kernel/probes/calls.h"

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
 /* The tapset's floating point. */
 #include "runtime/common/soft_float.h"
 #include "runtime/kernel/library/string.h"

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
 /* Prints what is too long for a script's string. The bytes go out as they are, and spile-run quotes
  * them. */
 #include "runtime/kernel/memory/user_memory.h"

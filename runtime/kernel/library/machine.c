@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
 /* Clocks, CPUs and random numbers. None of these takes a lock or retries, so they are safe in any
  * context. */
 #include "runtime/kernel/script.h"

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
 /* =~, and the functions that ask about its last use. */
 #include "runtime/kernel/library/string.h"
 

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
 /* The names of the probe that is running, and of the module. */
 #include "runtime/kernel/library/string.h"
 

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
 #include "runtime/kernel/library/string.h"
 
 void spile_string_copy(struct spile_string *to, const struct spile_string *from)

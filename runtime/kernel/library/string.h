@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /* Lets the runtime write into a script's string. */
 #pragma once
 

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
 /* What the tapset cannot learn about tasks by following pointers. */
 #include "runtime/kernel/library/string.h"
 #include "runtime/kernel/memory/user_memory.h"

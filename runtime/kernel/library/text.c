@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
 /* The string tapset. */
 #include "runtime/kernel/library/string.h"
 

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
 /* Strings of UTF-16 and UTF-32. */
 #include "runtime/kernel/library/string.h"
 #include "runtime/kernel/memory/user_memory.h"

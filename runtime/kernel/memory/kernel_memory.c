@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
 /* Reads kernel memory at addresses that a script chose. */
 #include "runtime/kernel/script.h"
 

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
 /* Where the current process has mapped a file that the script names. */
 #include "runtime/kernel/core/addresses.h"
 #include "runtime/kernel/memory/memory_lock.h"

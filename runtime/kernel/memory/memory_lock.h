@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /*
  * The current process's mmap_lock, for a handler in a task that holds no lock and is outside the
  * scheduler: dropping it can wake another task. Under PREEMPT_RT dropping it also turns interrupts

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /* Reads a page that the process has mapped from a file and not yet touched. */
 #pragma once
 

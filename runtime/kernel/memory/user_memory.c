@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
 #include "runtime/kernel/memory/user_memory.h"
 
 #include "runtime/kernel/core/visit.h"

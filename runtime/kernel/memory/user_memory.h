@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /* Reads the current process's memory, without ever taking a page fault. */
 #pragma once
 

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
 /* By a tracepoint, since the kernel has only some thirty hotplug states for all modules, and warns
  * when they run out. */
 #include "runtime/kernel/probes/arrivals.h"

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /* Tells of each CPU that comes online, from a worker: the hotplug lock is held when the kernel says
  * so, and perf takes it. */
 #pragma once

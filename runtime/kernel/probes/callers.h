@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /*
  * The threads that have begun a system call since the start. The return of any other's is that of a
  * call from before, and is not reported.

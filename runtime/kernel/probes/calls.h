@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /*
  * Bytes kept for each call in progress, by thread, frame and function. A call can be abandoned
  * unseen, by longjmp or by death, so nothing must ever be given back: the oldest makes way.

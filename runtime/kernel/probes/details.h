@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /* What each kind of probe needs beyond its parameters, and what it hands its handler. Part of
  * script.h. */
 #pragma once

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
 #include "runtime/kernel/probes/entry_batch.h"
 
 #include "runtime/kernel/compat/ftrace.h"

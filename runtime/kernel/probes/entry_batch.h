@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /*
  * Kprobes on functions' entries, armed together. The kernel patches its code once for each kprobe,
  * and waits for every CPU each time, but it patches all of one ftrace user's functions at once. So

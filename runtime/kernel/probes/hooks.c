@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
 #include "runtime/kernel/probes/hooks.h"
 
 #include <linux/string.h>

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /* The kernel's tracepoints that the runtime uses for itself, by name. */
 #pragma once
 

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
 /* Probes on the kernel's and its modules' code, and on their functions' returns. */
 #include "runtime/kernel/compat/kprobes.h"
 #include "runtime/kernel/compat/return_addresses.h"

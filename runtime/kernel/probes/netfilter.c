@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
 /* Packets, at netfilter's hooks in the first network namespace. */
 #include "runtime/kernel/core/handler.h"
 #include "runtime/kernel/core/provider.h"

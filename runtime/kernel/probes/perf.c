@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
 /* Samples of performance counters and of the CPU's clock, and hardware watchpoints, on each CPU
  * that is online. */
 #include "runtime/kernel/core/addresses.h"

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
 /* Files under /proc/systemtap/MODULE, whose reads and writes are probes. The event is their $value.
  */
 #include "runtime/kernel/compat/kernel.h"

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
 /*
  * A site is a uprobe, known by its file and offset, and lasts until the run ends.
  *

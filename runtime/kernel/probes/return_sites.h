@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /* Breakpoints on the instructions that calls return to, put in as those calls are made. */
 #pragma once
 

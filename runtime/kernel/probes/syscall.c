@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
 /*
  * System calls, over the sys_enter and sys_exit tracepoints. The parameters are an enum
  * spile_syscall and an enum spile_syscall_side, so one call's probes stand together.

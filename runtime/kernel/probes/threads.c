@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
 /* begin.thread and end.thread: a visit to each thread, before the run or after it. */
 #include "runtime/kernel/core/handler.h"
 #include "runtime/kernel/core/provider.h"

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
 /*
  * Interval timers. The parameters are the interval and its random spread, in nanoseconds.
  *

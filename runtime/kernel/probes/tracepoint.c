@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
 /* The kernel's and its modules' tracepoints. The event words are the arguments. */
 #include "runtime/kernel/core/addresses.h"
 #include "runtime/kernel/core/handler.h"

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
 /*
  * Probes on the code of programs and libraries. They are tied to a file, and so reach whoever maps
  * it. All that the script does at one instruction shares one uprobe, and so runs in a known order.

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
 /*
  * The kernel's return probes replace the return address on the stack. That kills a program that
  * unwinds through the frame, returns twice, or switches or moves its stacks, and misleads one that

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /* Return probes in programs. uprobe.c places the breakpoints, and calls these at each. */
 #pragma once
 

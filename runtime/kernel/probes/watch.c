@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
 /* The target's family is kept as a bit for each process id, so a child stays in it when it is
  * orphaned. */
 #include "runtime/kernel/probes/watch.h"

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /* Decides which processes a user-space probe is for. */
 #pragma once
 

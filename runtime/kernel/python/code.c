@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
 #include "runtime/kernel/python/code.h"
 
 #include "runtime/kernel/unwind/stack.h"

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /* The names and the lines of Python's code objects. */
 #pragma once
 

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /* A thread's Python frames, the innermost first. */
 #pragma once
 

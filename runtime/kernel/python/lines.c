@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
 /* Decodes the tables that give the line of each position in a code object. */
 #include "runtime/kernel/python/code.h"
 

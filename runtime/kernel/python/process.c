@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
 #include "runtime/kernel/python/process.h"
 
 #include "runtime/kernel/arch/x86_64/threads.h"

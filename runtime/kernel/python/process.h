@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /*
  * The interpreter in a handler's process. Its memory is anyone's to write, and other threads change
  * it meanwhile, so every walk is bounded and nothing that is read is trusted.

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
 /* Gives a handler its thread's Python frames, by themselves or among the native ones. */
 #include "runtime/kernel/core/provider.h"
 #include "runtime/kernel/core/visit.h"

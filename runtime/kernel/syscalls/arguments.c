@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
 /* A system call's name, arguments and result, as numbers. */
 #include "runtime/kernel/syscalls/arguments.h"
 

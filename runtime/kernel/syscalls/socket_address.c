@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
 /* Socket addresses, in SystemTap's form: {AF_INET, 127.0.0.1, 80}. */
 #include "runtime/kernel/constants/constants.h"
 #include "runtime/kernel/syscalls/values.h"

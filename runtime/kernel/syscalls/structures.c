@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
 /* The structures that system calls take, as lists of fields. Each is laid out as C would. */
 #include "runtime/kernel/syscalls/values.h"
 

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
 /* A system call's arguments and result, as text. */
 #include "runtime/kernel/constants/constants.h"
 #include "runtime/kernel/syscalls/arguments.h"

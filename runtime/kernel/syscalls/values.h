@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /* Shows the values that system calls take. What cannot be read shows as its address. */
 #pragma once
 

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /*
  * The writing end of a ring. Each has one writer at a time, whose handler builds its record in
  * place: the reader sees nothing of it until the head moves.

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /* The memory shared with spile-run, and the waking of its reader. */
 #pragma once
 

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
 /* The DWARF expressions that frame data uses: for the PLT, signals and realigned stacks. None can
  * loop. */
 #include "runtime/common/cursor.h"

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
 /* A process that has mapped a new file waits on its way back to user space. */
 #include "runtime/kernel/core/deferred.h"
 #include "runtime/kernel/script.h"

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /* The files that processes have mapped as code. Each is passed to spile-run once, which describes
  * it. */
 #pragma once

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
 /* Frames named inside a handler, for a script that wants a name as a string. */
 #include "runtime/kernel/library/string.h"
 #include "runtime/kernel/unwind/images.h"

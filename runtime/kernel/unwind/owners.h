@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /*
  * Who has a say over a mapped file, and the rights of the process that mapped it. spile-run has the
  * file read with those rights, and charges the work to that user. Nothing here waits for a file

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
 #include "runtime/kernel/unwind/processes.h"
 
 #include "runtime/kernel/compat/realtime.h"

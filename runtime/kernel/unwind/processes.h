@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /* Where each process has its code, kept so that a handler can look without any lock. */
 #pragma once
 

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
 /* Hands weights and spans to spile-run, which fetches their stacks by id and writes the reports. */
 #include "runtime/common/profile.h"
 #include "runtime/kernel/unwind/stack.h"

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
 /*
  * Most kernels can allocate in atomic context, and there each block comes from kmalloc(). Under
  * PREEMPT_RT, blocks are cut from one arena in powers of two, and a freed one waits in the list of

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /* Memory for the probes that follow processes' mappings, which run in atomic context. */
 #pragma once
 

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
 /* Each CPU's stack, and the ways in which it reaches a script. */
 #include "runtime/kernel/unwind/stack.h"
 

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /*
  * The stack that a handler is working on. The tapset calls one function that fills it, and hands
  * that one's result to another that prints it, names it or keeps it.

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
 /*
  * Stacks kept for the whole run, in one block, and added to without a lock. Those that have ids are
  * told apart by their files and offsets. Those that a script holds as text are told apart by their

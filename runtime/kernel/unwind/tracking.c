@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
 /* Watches processes map code, fork and end, and looks at those that were there before. */
 #include "runtime/kernel/compat/files.h"
 #include "runtime/kernel/core/provider.h"

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
 /* The current thread's stack in its program. */
 #include "runtime/kernel/arch/x86_64/syscall.h"
 #include "runtime/kernel/core/visit.h"

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /* Walks a program's stack, given its registers, its mappings and a way to read its memory.
  * Freestanding. */
 #pragma once

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /* A run as it was asked for, with all that can be checked before anything starts. */
 #pragma once
 

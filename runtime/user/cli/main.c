@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
 /* spile-run: runs a module that spile built. */
 #include "lib/base/failure.h"
 #include "lib/base/files.h"

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /* One run in the running kernel, from loading the module to removing it. */
 #pragma once
 

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
 #include "runtime/user/output/render.h"
 
 #include "lib/base/text.h"

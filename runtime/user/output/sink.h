@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /* Where a script's output goes: stdout, or the -o file. */
 #pragma once
 

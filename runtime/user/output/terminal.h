@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /* The user's terminal. In a guest it is the host's, which says how large it is. */
 #pragma once
 

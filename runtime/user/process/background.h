@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /* Runs that outlive the session that began them, and the register by which they are found again. */
 #pragma once
 

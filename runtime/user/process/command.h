@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /* The -c command. Its process is made first, so that target() is known, and held until released. */
 #pragma once
 

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /* The commands that a script starts with system(). They run beside the trace. */
 #pragma once
 

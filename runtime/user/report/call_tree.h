@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /*
  * The paths of a profile, merged by function. Stored nodes would take many times the memory of the
  * paths, so a node is only a run of the sorted samples, found as its parent is walked.

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
 /* A flame graph as SVG. It holds no script: the HTML page is the one to explore. */
 #include "runtime/user/report/call_tree.h"
 #include "runtime/user/report/formats.h"

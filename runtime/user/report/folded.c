@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
 /* One line for each stack: "process;outer;...;leaf weight". */
 #include "runtime/user/report/call_tree.h"
 #include "runtime/user/report/formats.h"

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /* One file for each. A format that holds one profile is given it, and any other is given NULL. */
 #pragma once
 

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /* A profile of microseconds as a table of functions, which a terminal shows as the run goes on. */
 #pragma once
 

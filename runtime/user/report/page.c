@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
 /* One HTML file: page.html, with its style, its data and its scripts put in. page/data.js reads the
  * data. */
 #include "lib/base/files.h"

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /*
  * How Spile keeps a whole run in pprof's format. The process is the outermost frame. A frame's
  * mapping tells its sort, and a span is a sample with labels.

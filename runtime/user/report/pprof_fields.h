@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /* Takes a gzipped protocol buffer apart into its outermost fields, without unpacking all of it. */
 #pragma once
 

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
 /*
  * Reads Spile's own profiles whole, and the stacks of anyone else's.
  *

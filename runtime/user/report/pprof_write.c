@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
 /* Messages that follow each other are read as one whose lists are joined. So each entry is written
  * as a Profile of its own, and none is kept. */
 #include "runtime/user/report/pprof.h"

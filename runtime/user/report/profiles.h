@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /* A run's profiles and spans, with every frame named. All that the reports are made from. */
 #pragma once
 

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /* The heaviest parts of a profile, for a terminal. */
 #pragma once
 

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
 /* Chrome's trace events. Spans stand at their times, and a profile is laid out as its flame graph.
  */
 #include "runtime/user/report/call_tree.h"

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /* Messages over the stream socket between spile-run and a process that it has forked. */
 #pragma once
 

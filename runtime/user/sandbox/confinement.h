@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /*
  * How a helper gives up root, before it reads a byte that a traced process controls.
  *

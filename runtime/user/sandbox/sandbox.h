@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /*
  * spile-run's side of one helper process. Nothing that the helper does is trusted: it may stall in
  * a wait that even SIGKILL does not end, spin, grow, die or talk nonsense. So each answer is

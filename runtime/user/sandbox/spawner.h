@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /*
  * A process that forks helpers for spile-run. It is itself forked before the module is loaded, so
  * no helper ever has the control file or the rings, and a helper costs a fork but no exec. The

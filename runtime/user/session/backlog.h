@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /* Records that have been taken out of the rings while the output waited for a frame's name. */
 #pragma once
 

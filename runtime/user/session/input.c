@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
 #include "runtime/user/session/input.h"
 
 #include "lib/base/files.h"

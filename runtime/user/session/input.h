@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /* Hands standard input to a script's input.char, input.line and input.key probes. */
 #pragma once
 

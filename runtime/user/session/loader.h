@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /* A module in the running kernel, with its control file open and its rings mapped. */
 #pragma once
 

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /* What a module says about itself: see runtime/common/metadata.h. */
 #pragma once
 

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /* The thread that drains the rings, so that the main one is free to run sleepable handlers. */
 #pragma once
 

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
 #include "runtime/user/session/rings.h"
 
 static struct spile_ring_positions *current_positions(const struct rings *rings)

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /* The reading end of the rings: yields their records merged, in sequence. */
 #pragma once
 

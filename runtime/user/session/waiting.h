@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /* The life of a run between its begin and end probes: waits for the start, and then for whatever
  * stops it. */
 #pragma once

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /*
  * Debug files that a confined helper cannot reach: those in this machine's /usr/lib/debug, which a
  * container lacks, and those on the servers in DEBUGINFOD_URLS. A download runs in a helper of its

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /* The helper process that opens and parses one file of a traced process. See requests.h. */
 #pragma once
 

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /* Names the frames that are in programs and libraries, by asking each file's helper. */
 #pragma once
 

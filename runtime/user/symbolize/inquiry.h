@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /*
  * spile-run's dealings with the helper for one file: it starts the helper, serves its requests for
  * debug files, passes its remarks on to the user, and hands its answers to the caller.

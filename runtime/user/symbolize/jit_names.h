@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /* Names the frames that are in no file, by asking a helper that reads their process's perf map. */
 #pragma once
 

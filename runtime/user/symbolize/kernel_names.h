@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /* Names and lines in the running kernel. The names are its own, and the lines need its debug
  * package. */
 #pragma once

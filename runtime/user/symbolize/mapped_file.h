@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /* A file that a process has mapped as code. spile-run never opens, reads or even looks at one: it
  * only holds it for the helpers. */
 #pragma once

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /*
  * The helpers that name frames, one for each file or perf map that has any. For one thread.
  *

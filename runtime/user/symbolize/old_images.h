@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /*
  * Takes images from a module of release 5ee2b34, whose control call opens each file and can wait
  * for ever. So a process of its own makes that call. While it is stuck no other file gets names and

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /* Tells the user which debug packages would name the frames that went unnamed. */
 #pragma once
 

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /* The names that a JIT compiler gives its code, in /tmp/perf-PID.map. For a confined helper. */
 #pragma once
 

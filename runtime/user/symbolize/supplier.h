@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /*
  * Takes from the module each file that is mapped as code, has a helper describe it, and keeps it to
  * name its frames later. Each user's files wait in a queue of their own, and have a ration of the

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /* Names the frames of stacks, and prints them. For one thread. */
 #pragma once
 

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /* spile-run as the guest's init: runs the job, and relays its streams and status to the host. */
 #pragma once
 

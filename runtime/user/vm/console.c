@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
 #include "runtime/user/vm/console.h"
 
 #include "lib/base/text.h"

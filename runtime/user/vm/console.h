@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /* Keeps the guest's console, to explain a guest that ends without a status. */
 #pragma once
 

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /* One run in a QEMU guest, as seen from the host. */
 #pragma once
 

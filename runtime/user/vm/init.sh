@@ -1,4 +1,5 @@
 #!/bin/busybox sh
+# SPDX-License-Identifier: GPL-2.0-or-later
 # shellcheck shell=sh
 # The guest's first process: puts the host's root under an overlay in memory, and starts the agent.
 # If it fails, the kernel panics and the host shows what was printed.

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /* The guest's first file system: busybox, the drivers that reach the host, and the job. */
 #pragma once
 

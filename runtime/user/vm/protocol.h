@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /* What spile-run on the host and its agent in the guest agree on. They are the same program. */
 #pragma once
 

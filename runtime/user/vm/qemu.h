@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /* The QEMU process. It has no network, and dies with this one. */
 #pragma once
 

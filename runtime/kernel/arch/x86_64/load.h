@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /* Loads and stores at kernel addresses that a script chose. Part of script.h, so with no kernel
  * header. */
 #pragma once

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /* The registers that a probe saved, by DWARF's numbers. Part of script.h, so with no kernel header.
  */
 #pragma once

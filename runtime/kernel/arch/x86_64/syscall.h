@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /* How x86 programs make system calls. */
 #pragma once
 

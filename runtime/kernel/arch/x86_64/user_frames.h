@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /* What programs' calling conventions say of a thread's registers. */
 #pragma once
 

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
 /* Kernel commit ca5e863233e8 dropped the parameter that listed the pages' areas. */
 #include <linux/mm.h>
 

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
 /* Kernel commit c435e608cf59 renamed rdmsrl(). */
 #include <asm/msr.h>
 

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
 /* Kernel commit da09a9e0c3ea gave a uprobe's handlers a word of their own. */
 #include <linux/mm_types.h>
 #include <linux/uprobes.h>
