@@ -1,5 +1,8 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
-"""A case is a script with what it must print in its comments. docs/testing.md has the format."""
+"""Reads and judges cases. A case is a script whose comments say how to run it and what it must print.
+
+docs/testing.md describes the format.
+"""
 
 import re
 import shlex
@@ -9,22 +12,29 @@ from pathlib import Path
 from harness.kernels import MAIN, RUNS_EVERYTHING, WITH_DWARF, config_of, version_of
 from harness.support import TESTSUITE
 
+# The groups are the directive's name, the condition on the kernel, and the value.
 DIRECTIVE = re.compile(r"#(kernel:|build:|options:|run:|status:|refused:|\$|2?[>~])(?:\[(.*?)\])?(?: (.*))?$")
+COMMENT_LINE = re.compile(r"^\s*(#|//).*\n", re.M)
+# A call of library/check.stp, and the two kinds of line that it prints.
+CHECK_CALL = re.compile(r'\bcheck(?:_\w+)?\(\s*(?:"([^"\\]+)",)?')
+CHECK_PASSED = re.compile(r"^ok: (.*)\n", re.M)
+CHECK_FAILED = re.compile(r"^FAILED: .*", re.M)
 
 
 @dataclass
 class Case:
     path: Path
-    kernel: str = "each"
-    build: list = field(default_factory=list)
-    options: list = field(default_factory=list)
-    run: str = ""
-    shell: list = field(default_factory=list)
+    kernel: str = "each"  # which kernels run the case: "each", "any", "slow" or "dwarf"
+    build: list = field(default_factory=list)  # shell scripts to run on the host, before the module is built
+    options: list = field(default_factory=list)  # for spile
+    run: str = ""  # options for spile-run
+    shell: list = field(default_factory=list)  # lines of shell to run in the guest, in place of spile-run
     status: int = 0
-    stdout: list = field(default_factory=list)
+    stdout: list = field(default_factory=list)  # the expected lines, each as (is_pattern, text)
     stderr: list = field(default_factory=list)
-    refusal: str = ""  # what the translator must say in place of building it
-    text: str = ""  # of a generated case, which has no file
+    checks: list = field(default_factory=list)  # the labels of the checks, in the order of the source
+    refusal: str = ""  # the error that the translator must give, on a kernel for which the case cannot be built
+    text: str = ""  # the script of a generated case, which has no file
 
     @property
     def name(self):
@@ -36,20 +46,35 @@ class Case:
         return {"each": True, "any": kernel in RUNS_EVERYTHING, "slow": kernel in RUNS_EVERYTHING}[self.kernel]
 
     def on(self, kernel):
-        """The case with the lines that hold for that kernel."""
+        """Returns the case with only those directives that hold for the kernel."""
         return self if self.text or not self.path.exists() else read_case(self.path, kernel)
 
     def complete(self, folder):
-        """Called once its programs are built, for a generated case that depends on them."""
+        """Lets a generated case write its script once the programs that it probes have been built in the folder."""
 
     def check(self, status, stdout, stderr):
+        """Raises AssertionError unless a run with this status and output is what the case expects."""
         assert agreeing(self.stderr, stderr) == stderr
+        passed = CHECK_PASSED.findall(stdout)
+        if faults := faults_in_checks(self.checks, passed, CHECK_FAILED.findall(stdout)):
+            raise AssertionError("\n".join(faults))
+        assert passed == self.checks, "each check must pass once, in the order in which the checks are written"
+        stdout = CHECK_PASSED.sub("", stdout)
         assert agreeing(self.stdout, stdout) == stdout
         assert status == self.status
 
 
+def faults_in_checks(labels, passed, failures):
+    """Returns the lines of the checks that failed, and a line for each check that printed nothing."""
+    return failures + [f"NEVER RAN: {label}" for label in labels
+                       if label not in passed and not any(line.startswith(f"FAILED: {label}: ") for line in failures)]
+
+
 def agreeing(expected, text):
-    """The expected text, with each pattern that matches its line replaced by that line."""
+    """Returns the expected text, in which each pattern that matches its line of `text` is replaced by that line.
+
+    Comparing the result with `text` makes pytest show a diff of only the lines that are wrong.
+    """
     lines = text.split("\n") + [""] * len(expected)
     return "".join(
         (line if is_pattern and re.fullmatch(wanted, line) else wanted) + "\n"
@@ -58,7 +83,7 @@ def agreeing(expected, text):
 
 
 def holds(condition, kernel):
-    """A condition is such as "<6.1", ">=7.0", "PREEMPT_RT" or "module-types". "!" negates, and "," joins."""
+    """Tests a condition such as "<6.1", ">=7.0", "PREEMPT_RT" or "module-types". "!" negates, and "," means "and"."""
     if "," in condition:
         return all(holds(part, kernel) for part in condition.split(","))
     if condition.startswith("!"):
@@ -71,9 +96,19 @@ def holds(condition, kernel):
     return re.search(f"^CONFIG_{condition}=[ym]$", config_of(kernel), re.M) is not None
 
 
+def add_shell_files(case):
+    """Adds NAME.build.sh and NAME.sh, where they exist. Their comments are dropped, since tests search the shell."""
+    for ending, inline in (".build.sh", case.build), (".sh", case.shell):
+        if (path := case.path.with_suffix(ending)).exists():
+            assert not inline, f"{case.path} has lines of shell that belong in {path.name}"
+            inline.append(re.sub(r"(?m)^\s*#.*\n", "", path.read_text()))
+
+
 def read_case(path, kernel=MAIN):
-    case = Case(path)
-    for line in path.read_text().split("\n"):
+    source = path.read_text()
+    case = Case(path, checks=CHECK_CALL.findall(COMMENT_LINE.sub("", source)))
+    assert all(case.checks), f"{path} has a check whose label is not a literal string without escapes"
+    for line in source.split("\n"):
         if not (found := DIRECTIVE.match(line)) or (found[2] and not holds(found[2], kernel)):
             continue
         key, value = found[1], found[3] or ""
@@ -93,7 +128,8 @@ def read_case(path, kernel=MAIN):
             case.shell.append(value)
         else:
             (case.stderr if key[0] == "2" else case.stdout).append((key[-1] == "~", value))
-    assert case.stdout or case.stderr, f"{path} expects nothing"
+    add_shell_files(case)
+    assert case.stdout or case.stderr or case.checks, f"{path} expects nothing"
     return case
 
 

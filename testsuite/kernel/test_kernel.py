@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
-"""The kernel cases: built outside, and run in one boot of each kernel."""
+"""Runs the kernel cases. Their modules are built on the host, and all run in one boot of each kernel."""
 
 import functools
 import re
@@ -7,17 +7,17 @@ import shutil
 
 import pytest
 
-from harness.batch import Batch
-from harness.cases import agreeing, cases_in
 from generators.gdb import gdb_cases
 from generators.tables import generated_case
+from harness.batch import Batch
+from harness.cases import agreeing, cases_in, read_case
 from harness.kernels import KERNELS, MAIN, version_of
-from harness.support import TESTSUITE, TOP, shell, succeed
+from harness.support import FIXTURES, TESTSUITE, TOP, shell, succeed
 
 pytestmark = pytest.mark.guest
 
 CASES = cases_in("kernel") + [generated_case(seed, TESTSUITE) for seed in range(2)] + gdb_cases()
-# Before 5.18, this is the right report whenever an interrupt happens to land inside a kprobe.
+# Before Linux 5.18, a run rightly gives this warning whenever an interrupt happens to land inside a kprobe.
 NESTED_HITS = re.compile(r"^WARNING: probe .* missed \d+ hits that came inside another probe\n", re.M)
 
 
@@ -40,6 +40,7 @@ def modules_in(folder):
 
 
 def prepare_case(case, kernel, folder):
+    """Builds the case's programs and module in the folder, and returns the shell that runs it in the guest."""
     others = modules_in(folder)
     for command in case.build:
         shell(command, kernel, cwd=folder)
@@ -62,10 +63,11 @@ def run_cases(cases, kernel, folder):
 
 @pytest.fixture(scope="session")
 def boot(request, tmp_path_factory, warm):
-    """Only the cases that were chosen, as by -k, are built and run."""
+    """Gives a function from a kernel to its finished Batch. Only the cases that pytest selected are built and run."""
     @functools.cache
     def run_chosen(kernel):
-        chosen = [item.callspec.params for item in request.session.items if item.function is test_case]
+        chosen = [item.callspec.params for item in request.session.items
+                  if item.function in (test_case, test_check_that_fails_or_never_runs_fails_its_case)]
         warm(kernel)
         return run_cases([each["case"] for each in chosen if each["kernel"] == kernel], kernel,
                          tmp_path_factory.mktemp(f"cases-{kernel}"))
@@ -84,6 +86,25 @@ def test_case(boot, kernel, case):
         outcome = boot(kernel).outcome(case.name)
         stderr = without_chance_misses(case, outcome.stderr) if version_of(kernel) < (5, 18) else outcome.stderr
         case.check(outcome.status, outcome.stdout, stderr)
+
+
+@pytest.mark.shares("cases")
+@pytest.mark.parametrize("kernel, case", [pytest.param(MAIN, read_case(FIXTURES / "failing_checks.stp"), id=MAIN)])
+def test_check_that_fails_or_never_runs_fails_its_case(boot, kernel, case):
+    outcome = boot(kernel).outcome(case.name)
+    with pytest.raises(AssertionError) as failure:
+        case.check(outcome.status, outcome.stdout, outcome.stderr)
+    assert str(failure.value).splitlines() == [
+        "FAILED: unequal: got 2, wanted 3",
+        "FAILED: not above: got 2, wanted more than 2",
+        "FAILED: too few: got 1, wanted at least 2",
+        "FAILED: not below: got 2, wanted less than 2",
+        "FAILED: too many: got 3, wanted at most 2",
+        "FAILED: under: got 0, wanted at least 1",
+        "FAILED: over: got 4, wanted at most 3",
+        "FAILED: prefix: got 'a', wanted 'ab'",
+        "FAILED: no match: got 'abd', wanted a match for '^a.c$'",
+        "NEVER RAN: never reached"]
 
 
 @pytest.mark.shares("cases")
@@ -107,8 +128,9 @@ def test_case_that_fails_to_build_or_crashes_the_guest_fails_alone(tmp_path):
     assert (batch.boots[0].returncode, batch.boots[0].stdout) == (1, "")
 
 
-# test_profilers.py and test_python.py run those in profile/, system/ and python/.
+# The tests in testsuite/profiling/ run the examples in profile/, system/ and python/.
 @pytest.mark.parametrize("example", [path for path in sorted((TOP / "examples").rglob("*.stp"))
                                      if path.parent.name not in ("profile", "system", "python")], ids=lambda p: p.stem)
 def test_example_is_run_by_a_case(example):
-    assert any(example.stem in line and "example" in line for case in CASES for line in case.shell + case.build)
+    lines = [line for case in CASES for script in case.shell + case.build for line in script.splitlines()]
+    assert any(example.stem in line and "example" in line for line in lines)
