@@ -32,8 +32,9 @@ bin_spile_mark_SOURCES = runtime/mark/main.c
 bin_spile_mark_LDADD =
 
 dist_man_MANS = docs/spile.1
-dist_doc_DATA = README.md COPYING docs/architecture.md docs/compatibility.md docs/language.md \
-	docs/performance.md docs/platforms.md docs/login-timing.md docs/probes.md docs/profiling.md docs/python.md docs/safety.md docs/report.png docs/stacks.md docs/tapset.md docs/testing.md
+dist_doc_DATA = README.md CONTRIBUTING.md COPYING docs/architecture.md docs/compatibility.md docs/language.md \
+	docs/login-timing.md docs/performance.md docs/platforms.md docs/probes.md docs/profiling.md docs/python.md \
+	docs/report.png docs/safety.md docs/stacks.md docs/tapset.md docs/testing.md docs/tutorial.md
 
 nodist_bin_spile_SOURCES = translator/syntax/lexer.c translator/syntax/parser.c
 nodist_bin_spile_run_SOURCES = runtime/user/report/pprof.pb-c.c
