@@ -2,7 +2,7 @@
 /* C types, and functions' prototypes, from BTF. */
 #pragma once
 
-#include "lib/dwarf/variable.h"
+#include "lib/ctypes/variable.h"
 
 /* `base` is the kernel's, for a module's BTF. Returns NULL if the data is invalid. */
 struct ctype_source *btf_types_create(struct arena *arena, GBytes *raw, struct ctype_source *base);

@@ -3,7 +3,7 @@
  * there. */
 #pragma once
 
-#include "lib/dwarf/variable.h"
+#include "lib/ctypes/variable.h"
 
 struct code_query {
 	const char *function; /* these three may have wildcards */

@@ -4,7 +4,7 @@
 #include "lib/dwarf/code.h"
 #include "lib/dwarf/dwarf_index.h"
 #include "lib/dwarf/dwarf_location.h"
-#include "lib/ctypes/dwarf_types.h"
+#include "lib/dwarf/dwarf_types.h"
 #include "lib/kernel/kernel.h"
 
 #include <string.h>

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "lib/dwarf/dwarf_entry.h"
-#include "lib/dwarf/variable.h"
+#include "lib/ctypes/variable.h"
 
 /* Where in the code a variable is wanted. All but the binary is 0 for a global. */
 struct viewpoint {

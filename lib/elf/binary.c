@@ -5,10 +5,10 @@
 #include "lib/base/files.h"
 #include "lib/elf/debug_search.h"
 #include "lib/dwarf/dwarf_index.h"
-#include "lib/ctypes/dwarf_types.h"
+#include "lib/dwarf/dwarf_types.h"
 #include "lib/elf/elf_image.h"
 #include "lib/kernel/kernel.h"
-#include "lib/kernel/distribution.h"
+#include "lib/distribution/distribution.h"
 
 #include <elfutils/libdwelf.h>
 #include <elfutils/libdwfl.h>

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "lib/elf/extents.h"
 
-#include "lib/elf/frames.h"
+#include "lib/elf/functions.h"
 #include "runtime/common/frame_rules.h"
 
 #include <dwarf.h>

@@ -6,7 +6,7 @@
 #include "lib/base/files.h"
 #include "lib/ctypes/btf_types.h"
 #include "lib/elf/elf_image.h"
-#include "lib/kernel/distribution.h"
+#include "lib/distribution/distribution.h"
 #include "lib/kernel/unpack.h"
 
 #include <fnmatch.h>

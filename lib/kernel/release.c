@@ -3,7 +3,7 @@
 
 #include "lib/base/failure.h"
 #include "lib/base/files.h"
-#include "lib/kernel/distribution.h"
+#include "lib/distribution/distribution.h"
 #include "lib/kernel/roots.h"
 
 #include <string.h>

@@ -2,7 +2,7 @@
 #include "lib/python/python.h"
 
 #include "lib/base/failure.h"
-#include "lib/elf/frames.h"
+#include "lib/elf/functions.h"
 #include "lib/python/python_versions.h"
 
 #include <string.h>

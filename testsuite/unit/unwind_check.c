@@ -4,7 +4,7 @@
  * unwind-check fuzz FILE: walks wild stacks with its frame data damaged. It is built with
  * sanitizers.
  */
-#include "lib/elf/frames.h"
+#include "lib/elf/functions.h"
 #include "runtime/kernel/unwind/walk.h"
 
 #include <dwarf.h>

@@ -5,7 +5,7 @@
 #include "lib/base/files.h"
 #include "lib/base/scratch.h"
 #include "lib/kernel/kernel.h"
-#include "lib/kernel/distribution.h"
+#include "lib/distribution/distribution.h"
 #include "lib/kernel/running.h"
 #include "translator/kbuild/keys.h"
 #include "translator/kbuild/runtime.h"

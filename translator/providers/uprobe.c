@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /* Functions, statements, marks and PLT stubs in programs and libraries. */
 #include "lib/base/failure.h"
-#include "lib/arch/x86_64/exits.h"
+#include "lib/arch/uprobes.h"
 #include "lib/elf/extents.h"
 #include "translator/providers/programs.h"
 

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /* The System V calling convention for x86-64, as far as values in general registers go. */
-#include "lib/dwarf/variable.h"
+#include "lib/ctypes/variable.h"
 
 enum {
 	WORD = 8,

@@ -7,7 +7,7 @@
 #include "lib/base/scratch.h"
 #include "lib/base/spawn.h"
 #include "lib/elf/elf_image.h"
-#include "lib/kernel/distribution.h"
+#include "lib/distribution/distribution.h"
 #include "lib/kernel/unpack.h"
 #include "runtime/user/output/terminal.h"
 #include "runtime/user/vm/protocol.h"

@@ -4,7 +4,7 @@
 #include "lib/base/failure.h"
 #include "lib/base/files.h"
 #include "lib/base/spawn.h"
-#include "lib/kernel/distribution.h"
+#include "lib/distribution/distribution.h"
 #include "runtime/user/vm/protocol.h"
 
 #include <errno.h>

@@ -13,7 +13,7 @@
  *
  * A ret too many does no harm: a return is reported only if the call's entry was seen.
  */
-#include "lib/arch/x86_64/exits.h"
+#include "lib/arch/uprobes.h"
 
 #include "lib/elf/extents.h"
 #include "runtime/common/uprobe_rules.h"

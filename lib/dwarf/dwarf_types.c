@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-#include "lib/ctypes/dwarf_types.h"
+#include "lib/dwarf/dwarf_types.h"
 
 #include "lib/dwarf/dwarf_index.h"
 

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-#include "lib/dwarf/variable.h"
+#include "lib/ctypes/variable.h"
 
 #include <inttypes.h>
 

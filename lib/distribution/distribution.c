@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-#include "lib/kernel/distribution.h"
+#include "lib/distribution/distribution.h"
 
 #include "lib/base/files.h"
 

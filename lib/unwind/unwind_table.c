@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /* Describes a file for the kernel's unwinder. */
 #include "lib/dwarf/dwarf_entry.h"
-#include "lib/elf/frames.h"
+#include "lib/elf/functions.h"
 #include "lib/python/python.h"
 #include "runtime/common/frame_rules.h"
 

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-#include "lib/elf/frames.h"
+#include "lib/elf/functions.h"
 
 #include "lib/dwarf/dwarf_entry.h"
 #include "lib/elf/marks.h"
