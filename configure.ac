@@ -6,8 +6,7 @@ AC_CANONICAL_HOST
 AM_INIT_AUTOMAKE([1.16 foreign subdir-objects tar-pax -Wall -Wno-portability])
 AM_SILENT_RULES([yes])
 
-AS_CASE([$host], [x86_64-*linux*], [],
-	[AC_MSG_ERROR([Spile runs only on x86-64 Linux, and this build is for $host_cpu ($host_os)])])
+m4_include([lib/arch/hosts.m4])
 
 AC_PROG_CC
 AC_PROG_RANLIB

@@ -1,9 +1,9 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
 # What both commands link.
 
+include lib/arch/local.mk
+
 libspile_a_SOURCES += \
-	lib/arch/x86_64/abi.c \
-	lib/arch/x86_64/uprobes.c lib/arch/uprobes.h \
 	lib/base/arena.c lib/base/arena.h \
 	lib/base/cache.c lib/base/cache.h \
 	lib/base/failure.c lib/base/failure.h \
@@ -20,7 +20,8 @@ libspile_a_SOURCES += \
 	lib/cli/trigger.c lib/cli/trigger.h \
 	lib/ctypes/btf_types.c lib/ctypes/btf_types.h \
 	lib/ctypes/ctype.c lib/ctypes/ctype.h \
-	lib/dwarf/dwarf_types.c lib/dwarf/dwarf_types.h \
+	lib/ctypes/variable.c lib/ctypes/variable.h \
+	lib/distribution/distribution.c lib/distribution/distribution.h \
 	lib/dwarf/code.h \
 	lib/dwarf/code_lines.c \
 	lib/dwarf/code_search.c \
@@ -29,18 +30,20 @@ libspile_a_SOURCES += \
 	lib/dwarf/dwarf_index.c lib/dwarf/dwarf_index.h \
 	lib/dwarf/dwarf_location.c lib/dwarf/dwarf_location.h \
 	lib/dwarf/dwarf_scan.c \
-	lib/ctypes/variable.c lib/ctypes/variable.h \
+	lib/dwarf/dwarf_types.c lib/dwarf/dwarf_types.h \
+	lib/dwarf/source.c lib/dwarf/source.h \
 	lib/elf/binary.c lib/elf/binary.h \
 	lib/elf/debug_search.c lib/elf/debug_search.h \
 	lib/elf/elf_image.c lib/elf/elf_image.h \
 	lib/elf/extents.c lib/elf/extents.h \
+	lib/elf/frames.h \
 	lib/elf/functions.c lib/elf/functions.h \
 	lib/elf/marks.c lib/elf/marks.h \
 	lib/elf/plt.c \
-	lib/elf/sections.c \
-	lib/elf/symbols.c \
-	lib/unwind/unwind_table.c \
-	lib/distribution/distribution.c lib/distribution/distribution.h \
+	lib/elf/sections.c lib/elf/sections.h \
+	lib/elf/symbols.c lib/elf/symbols.h \
+	lib/elf/uprobes.c lib/elf/uprobes.h \
+	lib/kernel/distribution.h \
 	lib/kernel/hazards.c \
 	lib/kernel/kallsyms.c lib/kernel/kallsyms.h \
 	lib/kernel/kernel.c lib/kernel/kernel.h \
@@ -51,4 +54,5 @@ libspile_a_SOURCES += \
 	lib/kernel/tracepoints.c lib/kernel/tracepoints.h \
 	lib/kernel/unpack.c lib/kernel/unpack.h \
 	lib/python/python.c lib/python/python.h \
-	lib/python/python_versions.c lib/python/python_versions.h
+	lib/python/python_versions.c lib/python/python_versions.h \
+	lib/unwind/unwind_table.c lib/unwind/unwind_table.h

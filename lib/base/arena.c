@@ -4,6 +4,7 @@
 #include <stdalign.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <unistd.h>
 
 enum {
 	BLOCK_SIZE = 64 << 10,
@@ -11,7 +12,6 @@ enum {
 	 * grown this far goes on in blocks that the kernel can back with huge pages. */
 	LARGE_ARENA = 32 << 20,
 	LARGE_BLOCK_SIZE = 16 << 20,
-	PAGE_BYTES = 4096,
 };
 
 struct arena {
@@ -54,8 +54,11 @@ static void *add_block(struct arena *arena, size_t size)
 
 	char *block = g_malloc0(size);
 
-	if (size >= LARGE_BLOCK_SIZE)
-		madvise(block + -(uintptr_t)block % PAGE_BYTES, size - PAGE_BYTES, MADV_HUGEPAGE);
+	if (size >= LARGE_BLOCK_SIZE) {
+		const size_t page = (size_t)sysconf(_SC_PAGESIZE);
+
+		madvise(block + -(uintptr_t)block % page, size - page, MADV_HUGEPAGE);
+	}
 	arena->size += size;
 	g_ptr_array_add(arena->blocks, block);
 	return block;

@@ -131,8 +131,9 @@ static bool take_foreign(const struct foreign_option *option, const char *value,
 {
 	const int length = (int)name_length(option);
 
-	if (!option->refusal || (option->harmless_value &&
-				 !strcmp(value ?: option->harmless_value, option->harmless_value)))
+	if (!option->refusal || (option->is_harmless && option->is_harmless(value)) ||
+	    (option->harmless_value &&
+	     !strcmp(value ?: option->harmless_value, option->harmless_value)))
 		return true;
 	return fail(error, "SystemTap's option %s%.*s is not supported: %s",
 		    length == 1 ? "-" : "--", length, option->name, option->refusal);

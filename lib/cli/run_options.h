@@ -57,6 +57,7 @@ struct foreign_option {
 	const char *name; /* with ":" or "::" after it, as for getopt */
 	const char *refusal; /* NULL if it is harmless to ignore */
 	const char *harmless_value;
+	bool (*is_harmless)(const char *value); /* NULL, or a test in place of that one value */
 };
 
 /* What a command adds to the shared options. */

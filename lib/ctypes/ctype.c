@@ -12,6 +12,11 @@ static struct ctype *completed(struct ctype *type)
 	return type;
 }
 
+void ctype_source_destroy(void *source)
+{
+	((struct ctype_source *)source)->destroy(source);
+}
+
 struct ctype *ctype_target(struct ctype *type)
 {
 	return completed(type)->target;

@@ -52,6 +52,9 @@ struct ctype_source {
 	void (*destroy)(struct ctype_source *source);
 };
 
+/* Destroys a struct ctype_source. The argument is untyped so that this is a GDestroyNotify. */
+void ctype_source_destroy(void *source);
+
 struct ctype *ctype_long(void);
 /* Of any size but 1, 2, 4 or 8, it is no integer. */
 struct ctype *ctype_integer(struct arena *arena, uint64_t size, bool is_signed);

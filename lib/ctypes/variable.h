@@ -3,19 +3,9 @@
  */
 #pragma once
 
-#include "lib/elf/binary.h"
+#include "lib/ctypes/ctype.h"
 
-/* DWARF's numbers. */
-enum {
-	REGISTER_AX = 0,
-	REGISTER_DX = 1,
-	REGISTER_SP = 7,
-	REGISTER_IP = 16,
-	REGISTER_COUNT = 17,
-	ARGUMENT_REGISTER_COUNT = 6,
-};
-
-extern const uint8_t argument_registers[ARGUMENT_REGISTER_COUNT];
+struct binary;
 
 enum formula_kind {
 	FORMULA_CONSTANT,
@@ -70,9 +60,3 @@ piece_list whole_in(struct arena *arena, const struct formula *formula, bool in_
 
 /* Two variables that are described alike are read by the same code. */
 void c_variable_describe(const struct c_variable *variable, GString *out);
-
-/* Where the x86-64 calling convention has them: at a function's first instruction, and after its
- * last. */
-void abi_place_parameters(struct arena *arena, c_variable_list parameters, struct ctype *result,
-			  bool is_plain_c);
-void abi_place_result(struct arena *arena, struct c_variable *result);

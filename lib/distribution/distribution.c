@@ -30,28 +30,26 @@ static const struct distribution distributions[] = {
 	{ "debian",
 	  NULL,
 	  { "linux-image-RELEASE", "linux-headers-RELEASE", "linux-image-RELEASE-dbg",
-	    "its -dbgsym package", "qemu-system-x86", "busybox-static" } },
+	    "its -dbgsym package", "busybox-static" } },
 	{ "ubuntu",
 	  NULL,
 	  { "linux-image-RELEASE", "linux-headers-RELEASE", "linux-image-RELEASE-dbgsym",
-	    "its -dbgsym package", "qemu-system-x86", "busybox-static" } },
+	    "its -dbgsym package", "busybox-static" } },
 	{ "fedora",
 	  NULL,
 	  { "kernel-core-RELEASE", "kernel-devel-RELEASE", "kernel-debuginfo-RELEASE",
-	    "its -debuginfo package", "qemu-system-x86-core", "busybox" } },
+	    "its -debuginfo package", "busybox" } },
 	{ "arch",
 	  arch_base_package,
-	  { "BASE", "BASE-headers", "BASE-debug", "its -debug package", "qemu-system-x86",
-	    "busybox" } },
+	  { "BASE", "BASE-headers", "BASE-debug", "its -debug package", "busybox" } },
 	{ "suse",
 	  suse_base_package,
-	  { "BASE", "BASE-devel", "BASE-debuginfo", "its -debuginfo package", "qemu-x86",
-	    "busybox-static" } },
+	  { "BASE", "BASE-devel", "BASE-debuginfo", "its -debuginfo package", "busybox-static" } },
 };
 
 static const struct distribution unknown = {
 	.packages = { "the package of kernel RELEASE", "the headers package of kernel RELEASE",
-		      "the debug package of kernel RELEASE", "its debug package", "QEMU for x86-64",
+		      "the debug package of kernel RELEASE", "its debug package",
 		      "a static busybox" },
 };
 
@@ -98,4 +96,15 @@ char *distribution_package(enum package package, const char *release)
 	if (release)
 		g_string_replace(name, "RELEASE", release, 1);
 	return g_string_free(name, FALSE);
+}
+
+char *distribution_qemu_package(const struct arch *arch)
+{
+	const char *id = identify()->id;
+
+	for (const struct distribution_package *package = arch->qemu.packages; package->name;
+	     package++)
+		if (!g_strcmp0(package->distribution, id))
+			return g_strdup(package->name);
+	return g_strconcat("QEMU for ", arch->title, NULL);
 }

@@ -3,18 +3,23 @@
  */
 #pragma once
 
+#include "lib/arch/arch.h"
+
 enum package {
 	PACKAGE_KERNEL_IMAGE,
 	PACKAGE_KERNEL_HEADERS,
 	PACKAGE_KERNEL_DEBUG,
 	PACKAGE_PROGRAM_DEBUG,
-	PACKAGE_QEMU,
+
 	PACKAGE_BUSYBOX,
 	PACKAGE_COUNT
 };
 
 /*
- * Returns words that can follow "install", such as "kernel-devel-6.11.4-301.fc41.x86_64". `release`
+ * Returns words that can follow "install", such as "linux-image-6.1.0-40-rt-dbg". `release`
  * is the kernel's, or NULL for a package that belongs to no kernel.
  */
 char *distribution_package(enum package package, const char *release);
+
+/* The words that can follow "install" for the QEMU that emulates that processor. To be freed. */
+char *distribution_qemu_package(const struct arch *arch);

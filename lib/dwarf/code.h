@@ -3,7 +3,7 @@
  * there. */
 #pragma once
 
-#include "lib/ctypes/variable.h"
+#include "lib/elf/binary.h"
 
 struct code_query {
 	const char *function; /* these three may have wildcards */

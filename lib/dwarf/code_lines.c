@@ -131,7 +131,7 @@ static bool has_prologue_to_skip(const struct code_place *function)
 	    entry_by_id(function->binary, function->entry, &entry))
 		FOR_EACH_CHILD(child, &entry)
 			if (dwarf_tag(&child) == DW_TAG_formal_parameter &&
-			    dwarf_needs_prologue(&entry, &child))
+			    dwarf_needs_prologue(function->binary->arch, &entry, &child))
 				return true;
 	return false;
 }

@@ -9,7 +9,6 @@
 #include <string.h>
 
 #define WILDCARDS "*?["
-#define SYSCALL_PREFIX "__x64_"
 
 bool code_query_parse(struct arena *arena, const char *text, struct code_query *query,
 		      GError **error)
@@ -250,7 +249,8 @@ static void find_functions(struct search *search, GError **error)
 	/* Older scripts know a system call's entry by the name that it had then. */
 	const char *const patterns[] = {
 		name, search->binary->kind == BINARY_KERNEL && g_str_has_prefix(name, "sys_") ?
-			      arena_printf(search->binary->arena, SYSCALL_PREFIX "%s", name) :
+			      arena_printf(search->binary->arena, "%s%s",
+					   search->binary->arch->kernel.syscall_prefix, name) :
 			      NULL
 	};
 

@@ -5,7 +5,6 @@
 #include "lib/dwarf/dwarf_index.h"
 #include "lib/dwarf/dwarf_location.h"
 #include "lib/dwarf/dwarf_types.h"
-#include "lib/kernel/kernel.h"
 
 #include <string.h>
 
@@ -87,10 +86,11 @@ static void place_before_prologue(const struct code_place *place, Dwarf_Die *fun
 	Dwarf_Die entry;
 
 	LIST_UNSHARE(arena, passed);
-	abi_place_parameters(arena, passed, variables->result.type, is_plain_c(function));
+	place->binary->arch->abi.place_parameters(arena, passed, variables->result.type,
+						  is_plain_c(function));
 	for (uint32_t i = 0; i < passed.count; i++)
 		if (entry_by_id(place->binary, passed.items[i].entry, &entry) &&
-		    dwarf_needs_prologue(function, &entry))
+		    dwarf_needs_prologue(place->binary->arch, function, &entry))
 			variables->all.items[i] = passed.items[i];
 }
 
@@ -143,8 +143,7 @@ static void read_dwarf(const struct code_place *place, Dwarf_Die *function, Dwar
 static bool read_btf(const struct code_place *place, struct code_variables *variables)
 {
 	struct binary *binary = place->binary;
-	struct ctype_source *types =
-		binary->kind == BINARY_USER || !place->at_entry ? NULL : kernel_btf(binary, NULL);
+	struct ctype_source *types = place->at_entry ? binary_btf(binary) : NULL;
 	const symbol_list symbols = binary_symbols(binary);
 
 	for (const struct symbol *symbol = types ? binary_symbol_before(binary, place->address) :
@@ -152,8 +151,8 @@ static bool read_btf(const struct code_place *place, struct code_variables *vari
 	     symbol && symbol < symbols.items + symbols.count && symbol->address == place->address;
 	     symbol++) {
 		if (btf_read_function(types, symbol->name, &variables->all, &variables->result)) {
-			abi_place_parameters(binary->arena, variables->all, variables->result.type,
-					     true);
+			binary->arch->abi.place_parameters(binary->arena, variables->all,
+							   variables->result.type, true);
 			return true;
 		}
 	}
@@ -176,7 +175,7 @@ struct code_variables code_variables_at(const struct code_place *place)
 	if (variables.result.type->kind != CTYPE_VOID) {
 		variables.result.name = "return";
 		variables.result.binary = binary;
-		abi_place_result(binary->arena, &variables.result);
+		binary->arch->abi.place_result(binary->arena, &variables.result);
 	}
 	return variables;
 }

@@ -1,8 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "lib/dwarf/dwarf_entry.h"
 
-#include <libiberty/demangle.h>
-
 #define IN_SHARED_FILE (UINT64_C(1) << 63)
 
 uint64_t entry_id(Dwarf *dwarf, Dwarf_Die *entry)
@@ -99,11 +97,4 @@ static bool find_function(Dwarf_Die *scope, Dwarf_Addr address, Dwarf_Die *found
 bool entry_function_at(Dwarf_Die *unit, Dwarf_Addr address, Dwarf_Die *function)
 {
 	return find_function(unit, address, function, 0);
-}
-
-char *demangle(const char *symbol)
-{
-	return symbol && symbol[0] == '_' && (symbol[1] == 'Z' || symbol[1] == 'R') ?
-		       cplus_demangle(symbol, DMGL_AUTO) :
-		       NULL;
 }

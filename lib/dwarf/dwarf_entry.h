@@ -34,8 +34,3 @@ bool entry_function_at(Dwarf_Die *unit, Dwarf_Addr address, Dwarf_Die *function)
 
 /* Where a function or an inlined copy is entered, or 0 if it has no code. */
 uint64_t entry_start(Dwarf_Die *entry);
-
-/* A C++ or Rust name with its namespaces and classes, but no parameters. NULL for any other. To be
- * freed.
- */
-char *demangle(const char *symbol);

@@ -24,6 +24,11 @@ struct dwarf_index {
 	uint64_t text_size;
 };
 
+static void close_index(void *index)
+{
+	g_bytes_unref(((struct dwarf_index *)index)->file);
+}
+
 static bool adopt(struct dwarf_index *index, GBytes *file)
 {
 	size_t size = 0;
@@ -64,6 +69,7 @@ static const struct dwarf_index *index_of(struct binary *binary)
 					NULL;
 
 	binary->index = ARENA_NEW(binary->arena, struct dwarf_index);
+	binary_set_on_destroy(binary->set, close_index, binary->index);
 	if (adopt_cached(binary->index, path))
 		return binary->index;
 
@@ -75,11 +81,6 @@ static const struct dwarf_index *index_of(struct binary *binary)
 	if (path)
 		cache_store(path, binary->index->file, CACHED_INDEXES, NULL);
 	return binary->index;
-}
-
-void dwarf_index_close(struct dwarf_index *index)
-{
-	g_bytes_unref(index->file);
 }
 
 struct index_rows dwarf_index_all(struct binary *binary)

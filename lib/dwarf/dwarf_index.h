@@ -35,8 +35,6 @@ struct index_rows dwarf_index_all(struct binary *binary);
 struct index_rows dwarf_index_find(struct binary *binary, const char *name, size_t length);
 const char *dwarf_index_text(const struct binary *binary, uint32_t text);
 
-void dwarf_index_close(struct dwarf_index *index);
-
 /* The file's layout: this header, the rows, and then the texts, which end with a NUL. */
 struct index_header {
 	uint64_t row_count, text_size;

@@ -8,8 +8,6 @@ enum {
 	DEEPEST_STACK = 64,
 	/* With each DW_OP_dup, what a formula spells out can double. */
 	MOST_COPIES = 8,
-	/* gcc starts a parameter's locations after the kernel's tracing call and its endbr64. */
-	LONGEST_PREAMBLE = 9,
 };
 
 static const char optimised_away[] = "is optimised away here";
@@ -73,9 +71,7 @@ static const struct formula *frame_address(struct machine *machine)
 	const struct viewpoint *viewpoint = machine->viewpoint;
 
 	if (viewpoint->at_entry)
-		return formula_plus(machine->arena,
-				    formula_leaf(machine->arena, FORMULA_REGISTER, REGISTER_SP),
-				    sizeof(uint64_t));
+		return arch_entry_cfa(viewpoint->binary->arch, machine->arena);
 	for (int source = 0; source < 2; source++) {
 		Dwarf_Addr bias;
 		Dwarf_CFI *rules = (source ? dwfl_module_dwarf_cfi :
@@ -108,11 +104,13 @@ static const struct formula *frame_base(struct machine *machine)
 
 static const struct formula *read_register(struct machine *machine, uint64_t number)
 {
-	if (number >= REGISTER_COUNT)
+	const struct arch_registers *registers = &machine->viewpoint->binary->arch->registers;
+
+	if (number >= registers->count)
 		return give_up(machine, "is in a floating-point register");
 	if (!machine->in_entry_value || machine->viewpoint->at_entry)
 		return formula_leaf(machine->arena, FORMULA_REGISTER, (int64_t)number);
-	if (!memchr(argument_registers, (int)number, ARGUMENT_REGISTER_COUNT))
+	if (!memchr(registers->arguments, (int)number, registers->argument_count))
 		return give_up(machine, optimised_away);
 
 	const struct formula formula = { FORMULA_ENTRY_REGISTER, (int64_t)number,
@@ -165,14 +163,14 @@ static const struct formula *thread_local(struct machine *machine, const struct 
 	GElf_Phdr segment;
 	bool is_program = gelf_getehdr(elf, &header) && header.e_type == ET_EXEC,
 	     is_library = false;
-	uint64_t size = 0;
+	int64_t block = 0;
 	struct section section;
 
 	for (int i = 0; gelf_getphdr(elf, i, &segment); i++) {
 		is_program |= segment.p_type == PT_INTERP;
 		if (segment.p_type == PT_TLS && segment.p_align)
-			size = (segment.p_memsz + segment.p_align - 1) / segment.p_align *
-			       segment.p_align;
+			block = machine->viewpoint->binary->arch->abi.tls_block_offset(
+				segment.p_memsz, segment.p_align);
 	}
 	is_library = binary_section_named(machine->viewpoint->binary, ".gnu.version_d", &section);
 	if (!is_program || is_library)
@@ -181,8 +179,7 @@ static const struct formula *thread_local(struct machine *machine, const struct 
 	return formula_operation(
 		machine->arena,
 		formula_plus(machine->arena,
-			     formula_leaf(machine->arena, FORMULA_THREAD_POINTER, 0),
-			     -(int64_t)size),
+			     formula_leaf(machine->arena, FORMULA_THREAD_POINTER, 0), block),
 		"+", offset);
 }
 
@@ -363,8 +360,9 @@ void dwarf_locate(const struct viewpoint *viewpoint, Dwarf_Die *entry, struct c_
 {
 	Dwarf_Attribute attribute;
 	struct machine machine = { viewpoint, viewpoint->binary->arena, .attribute = &attribute };
+	/* gcc starts the locations of a kernel function's parameters after its preamble. */
 	const uint64_t reach = viewpoint->at_entry && viewpoint->binary->kind != BINARY_USER ?
-				       LONGEST_PREAMBLE :
+				       viewpoint->binary->arch->kernel.longest_preamble :
 				       0;
 	Dwarf_Op *ops = NULL;
 	size_t count = 0;
@@ -387,7 +385,7 @@ void dwarf_locate(const struct viewpoint *viewpoint, Dwarf_Die *entry, struct c_
 		variable->pieces.count = 0;
 }
 
-bool dwarf_needs_prologue(Dwarf_Die *function, Dwarf_Die *entry)
+bool dwarf_needs_prologue(const struct arch *arch, Dwarf_Die *function, Dwarf_Die *entry)
 {
 	Dwarf_Attribute attribute;
 	Dwarf_Op *ops, *base;
@@ -398,7 +396,8 @@ bool dwarf_needs_prologue(Dwarf_Die *function, Dwarf_Die *entry)
 	    !count)
 		return false;
 	if (ops[0].atom != DW_OP_fbreg)
-		return ops[0].atom == DW_OP_breg6 || ops[0].atom == DW_OP_breg7;
+		return ops[0].atom == DW_OP_breg0 + arch->registers.frame_pointer ||
+		       ops[0].atom == DW_OP_breg0 + arch->registers.stack_pointer;
 	return (int64_t)ops[0].number < 0 ||
 	       dwarf_getlocation(dwarf_attr_integrate(function, DW_AT_frame_base, &attribute),
 				 &base, &count) ||

@@ -3,7 +3,6 @@
 #pragma once
 
 #include "lib/dwarf/dwarf_entry.h"
-#include "lib/ctypes/variable.h"
 
 /* Where in the code a variable is wanted. All but the binary is 0 for a global. */
 struct viewpoint {
@@ -17,4 +16,4 @@ struct viewpoint {
 void dwarf_locate(const struct viewpoint *viewpoint, Dwarf_Die *entry, struct c_variable *variable);
 
 /* Whether the variable is where its location says only once the function's prologue has run. */
-bool dwarf_needs_prologue(Dwarf_Die *function, Dwarf_Die *entry);
+bool dwarf_needs_prologue(const struct arch *arch, Dwarf_Die *function, Dwarf_Die *entry);

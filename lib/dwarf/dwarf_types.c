@@ -253,6 +253,24 @@ struct ctype_source *dwarf_types_of(struct binary *binary)
 					       binary,
 					       g_hash_table_new(NULL, NULL) };
 		binary->dwarf_types = &types->source;
+		binary_set_on_destroy(binary->set, ctype_source_destroy, &types->source);
 	}
 	return binary->dwarf_types;
+}
+
+struct ctype *binary_find_type(struct binary *binary, const char *name,
+			       struct suggestion *suggestion)
+{
+	struct ctype_source *btf = binary_btf(binary);
+	struct ctype *type = btf ? btf->find(btf, name) : NULL;
+	struct ctype_source *dwarf =
+		!type && binary_open(binary, NULL) && binary_has_dwarf(binary) ?
+			dwarf_types_of(binary) :
+			NULL;
+
+	if (dwarf)
+		type = dwarf->find(dwarf, name);
+	if (!type && suggestion && (btf || dwarf))
+		(btf ?: dwarf)->offer_names(btf ?: dwarf, suggestion);
+	return type;
 }

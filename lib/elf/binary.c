@@ -3,12 +3,9 @@
 
 #include "lib/base/failure.h"
 #include "lib/base/files.h"
-#include "lib/elf/debug_search.h"
-#include "lib/dwarf/dwarf_index.h"
-#include "lib/dwarf/dwarf_types.h"
-#include "lib/elf/elf_image.h"
-#include "lib/kernel/kernel.h"
 #include "lib/distribution/distribution.h"
+#include "lib/elf/debug_search.h"
+#include "lib/elf/elf_image.h"
 
 #include <elfutils/libdwelf.h>
 #include <elfutils/libdwfl.h>
@@ -17,30 +14,28 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-struct binary_set *binary_set_create(struct arena *arena, struct release *release)
+struct binary_set *(binary_set_create)(struct arena *arena)
 {
 	struct binary_set *set = ARENA_NEW(arena, struct binary_set);
 
-	*set = (struct binary_set){ .arena = arena, .release = release };
-	set->kernel = binary_set_add(set, BINARY_KERNEL, "kernel", "");
+	set->arena = arena;
 	elf_version(EV_CURRENT);
 	return set;
 }
 
-/* Modules go before the kernel, whose BTF theirs builds on. */
 void binary_set_destroy(struct binary_set *set)
 {
-	for (uint32_t i = set->all.count; i--;) {
-		struct binary *binary = set->all.items[i];
-
-		if (binary->btf_types)
-			binary->btf_types->destroy(binary->btf_types);
-		if (binary->dwarf_types)
-			binary->dwarf_types->destroy(binary->dwarf_types);
-		g_clear_pointer(&binary->index, dwarf_index_close);
+	for (uint32_t i = set->cleanups.count; i--;)
+		set->cleanups.items[i].function(set->cleanups.items[i].data);
+	LIST_FOR_EACH(binary, set->all) {
 		g_clear_pointer(&binary->session, dwfl_end);
 		g_clear_error(&binary->failure);
 	}
+}
+
+void binary_set_on_destroy(struct binary_set *set, GDestroyNotify function, void *data)
+{
+	LIST_APPEND(set->arena, set->cleanups, ((struct binary_cleanup){ function, data }));
 }
 
 static struct binary *add_new(struct binary_set *set, enum binary_kind kind, const char *name,
@@ -53,6 +48,7 @@ static struct binary *add_new(struct binary_set *set, enum binary_kind kind, con
 				   arena_strdup(set->arena, path),
 				   set,
 				   .arena = set->arena,
+				   .arch = set->arch,
 				   .descriptor = -1 };
 	LIST_APPEND(set->arena, set->all, binary);
 	return binary;
@@ -87,7 +83,7 @@ static int find_debuginfo(Dwfl_Module *module, void **data, const char *name, Dw
 		return debug_search(binary, file, link, link_checksum, found);
 	if (binary && binary->kind == BINARY_MODULE && !binary->debug_paths_listed) {
 		binary->debug_paths_listed = true;
-		kernel_list_module_debug_paths(binary);
+		binary->set->kernel_hooks->list_debug_paths(binary);
 	}
 	/* Once the module has its DWARF, the call is for the file that dwz shares among packages.
 	 */
@@ -111,7 +107,19 @@ static int find_debuginfo(Dwfl_Module *module, void **data, const char *name, Dw
 					    found);
 }
 
-static bool check_whole(const struct binary *binary, Elf *elf, GError **error)
+static bool choose_arch(struct binary *binary, const GElf_Ehdr *header, GError **error)
+{
+	const struct arch *own = arch_of_elf_machine(header->e_machine),
+			  *wanted = binary->set->arch;
+
+	if (!own || (wanted && own != wanted) || header->e_ident[EI_CLASS] != ELFCLASS64)
+		return fail(error, "%s is not built for %s", binary->path,
+			    (wanted ?: arch_host())->title);
+	binary->arch = own;
+	return true;
+}
+
+static bool check_whole(struct binary *binary, Elf *elf, GError **error)
 {
 	GElf_Ehdr header;
 	GElf_Shdr section;
@@ -119,8 +127,8 @@ static bool check_whole(const struct binary *binary, Elf *elf, GError **error)
 
 	if (!elf || !gelf_getehdr(elf, &header) || !elf_rawfile(elf, &size))
 		return fail(error, "%s is not an ELF file, or is damaged", binary->path);
-	if (header.e_machine != EM_X86_64 || header.e_ident[EI_CLASS] != ELFCLASS64)
-		return fail(error, "%s is not built for x86-64", binary->path);
+	if (!choose_arch(binary, &header, error))
+		return false;
 	if (header.e_shoff > size || (size - header.e_shoff) / sizeof(Elf64_Shdr) < header.e_shnum)
 		return fail(error,
 			    "%s is truncated or damaged: its table of sections lies past its end",
@@ -136,8 +144,7 @@ static bool check_whole(const struct binary *binary, Elf *elf, GError **error)
 }
 
 /* libdwfl's own account of a bad file is only that it is bad. */
-static bool check_file(const struct binary *binary, int descriptor, bool *is_relocatable,
-		       GError **error)
+static bool check_file(struct binary *binary, int descriptor, bool *is_relocatable, GError **error)
 {
 	struct stat status;
 	GElf_Ehdr header;
@@ -190,7 +197,8 @@ bool binary_open(struct binary *binary, GError **error)
 {
 	if (!binary->opened) {
 		binary->opened = true;
-		if ((binary->kind != BINARY_KERNEL || kernel_locate(binary, &binary->failure)) &&
+		if ((binary->kind != BINARY_KERNEL ||
+		     binary->set->kernel_hooks->locate(binary, &binary->failure)) &&
 		    *binary->path)
 			open_elf(binary, &binary->failure);
 	}
@@ -209,18 +217,15 @@ const char *binary_build_id(struct binary *binary)
 	return binary->build_id;
 }
 
-static const char *describe_missing_dwarf(const struct binary *binary)
+static const char *explain_missing_dwarf(const struct binary *binary)
 {
-	const bool is_user = binary->kind == BINARY_USER;
-	const char *release = is_user ? NULL : binary->set->release->name;
-	g_autofree char *package = distribution_package(
-		is_user ? PACKAGE_PROGRAM_DEBUG : PACKAGE_KERNEL_DEBUG, release);
+	if (binary->kind != BINARY_USER)
+		return binary->set->kernel_hooks->explain_missing_dwarf(binary);
 
-	return is_user ? arena_printf(binary->arena,
-				      "%s has no debuginfo: build it with -g, or install %s",
-				      binary->path, package) :
-			 arena_printf(binary->arena, "kernel %s has no debuginfo: install %s",
-				      release, package);
+	g_autofree char *package = distribution_package(PACKAGE_PROGRAM_DEBUG, NULL);
+
+	return arena_printf(binary->arena, "%s has no debuginfo: build it with -g, or install %s",
+			    binary->path, package);
 }
 
 bool binary_has_dwarf(struct binary *binary)
@@ -231,23 +236,11 @@ bool binary_has_dwarf(struct binary *binary)
 	binary->dwarf =
 		binary->module ? dwfl_module_getdwarf(binary->module, &binary->dwarf_bias) : NULL;
 	if (!binary->dwarf && !binary->dwarf_problem)
-		binary->dwarf_problem = describe_missing_dwarf(binary);
+		binary->dwarf_problem = explain_missing_dwarf(binary);
 	return binary->dwarf;
 }
 
-struct ctype *binary_find_type(struct binary *binary, const char *name,
-			       struct suggestion *suggestion)
+struct ctype_source *binary_btf(struct binary *binary)
 {
-	struct ctype_source *btf = binary->kind == BINARY_USER ? NULL : kernel_btf(binary, NULL);
-	struct ctype *type = btf ? btf->find(btf, name) : NULL;
-	struct ctype_source *dwarf =
-		!type && binary_open(binary, NULL) && binary_has_dwarf(binary) ?
-			dwarf_types_of(binary) :
-			NULL;
-
-	if (dwarf)
-		type = dwarf->find(dwarf, name);
-	if (!type && suggestion && (btf || dwarf))
-		(btf ?: dwarf)->offer_names(btf ?: dwarf, suggestion);
-	return type;
+	return binary->kind == BINARY_USER ? NULL : binary->set->kernel_hooks->btf(binary, NULL);
 }

@@ -1,117 +1,125 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /*
- * A kernel, a module, a program or a library, with whatever describes it. Addresses are those of
- * link time. Everything is read on first use, and lasts as long as the set of binaries.
+ * A binary is a kernel, a module, a program or a library, together with its debug file. This header
+ * opens binaries and owns them. Others read them: sections.h, symbols.h and functions.h here, and
+ * lib/dwarf/ and lib/kernel/ above.
+ *
+ * Every address is a link-time one. Each part of a binary is read on first use, is kept in its
+ * struct, and lasts as long as the set that the binary belongs to.
  */
 #pragma once
 
-#include "lib/ctypes/ctype.h"
-#include "lib/kernel/release.h"
+#include "lib/arch/arch.h"
+#include "lib/elf/sections.h"
+#include "lib/elf/symbols.h"
 
 enum binary_kind {
 	BINARY_KERNEL,
 	BINARY_MODULE,
-	BINARY_USER
-};
-
-struct symbol {
-	const char *name;
-	uint64_t address, size;
-	bool is_code, is_global;
-	bool is_indirect; /* an IFUNC, whose address is that of its resolver */
-};
-
-typedef LIST(struct symbol) symbol_list;
-
-struct code_segment {
-	uint64_t address, offset, size;
+	BINARY_USER /* a program or a library */
 };
 
 struct binary {
 	enum binary_kind kind;
 	const char *name; /* "kernel", a module's name, or a path */
-	const char *path;
+	const char
+		*path; /* the kernel's is "" until it is opened, and after that if it has no file */
 	struct binary_set *set;
-	struct arena *arena;
-	GError *failure; /* why its ELF file cannot be read */
+	struct arena *arena; /* the set's */
+	/* The set's processor at first, and the file's own once it is open. */
+	const struct arch *arch;
+	GError *failure; /* why the ELF file cannot be read */
 
-	/* For the files of this folder. */
-	bool opened, dwarf_tried, symbols_read, btf_tried, segments_read, functions_read;
-	bool debug_paths_listed;
+	/* The open file: binary.c and debug_search.c. */
+	bool opened;
 	int descriptor; /* the caller's, to read in place of the path; or -1 */
-	const struct debug_file_access *debug_file_access; /* with a descriptor */
-	bool debug_file_is_missing;
-	LIST(struct code_segment) segments;
 	struct Dwfl *session;
 	struct Dwfl_Module *module;
 	struct Elf *elf;
-	struct Dwarf *dwarf;
-	uint64_t dwarf_bias;
 	const char *build_id;
-	string_list debug_paths; /* tried before the usual places */
-	const char *dwarf_problem;
+	const struct debug_file_access *debug_file_access; /* NULL unless there is a descriptor */
+	string_list debug_paths; /* debug files to try before the usual places */
+	bool debug_paths_listed, debug_file_is_missing;
+
+	/* binary_has_dwarf() sets these. */
+	bool dwarf_tried;
+	struct Dwarf *dwarf;
+	uint64_t dwarf_bias; /* added to an address in the DWARF, it gives the binary's */
+	const char *dwarf_problem; /* why there is no DWARF, and what to install */
+
+	/* What the readers keep: those of lib/elf/, then lib/dwarf/, and then lib/kernel/. */
+	bool segments_read, symbols_read, functions_read;
+	LIST(struct code_segment) segments;
 	symbol_list symbols, functions;
-	struct dwarf_index *index;
-	struct ctype_source *dwarf_types, *btf_types;
-	struct unsafe_code *unsafe;
 	struct fde_index *fde_index;
+
+	struct dwarf_index *index;
+	struct ctype_source *dwarf_types;
+
+	bool btf_tried;
+	struct ctype_source *btf_types;
+	struct unsafe_code *unsafe;
+};
+
+/* How a kernel and its modules differ from plain ELF files. lib/kernel/kernel.c fills this in. */
+struct kernel_hooks {
+	/* Sets the kernel's path and its debug_paths, just before it is opened. */
+	bool (*locate)(struct binary *kernel, GError **error);
+	/* Sets a module's debug_paths, when its debug file is first wanted. */
+	void (*list_debug_paths)(struct binary *module);
+	/* Sets the kernel's symbols. */
+	void (*read_symbols)(struct binary *kernel);
+	/* Returns the dwarf_problem of a kernel or a module that has no debug file. */
+	const char *(*explain_missing_dwarf)(const struct binary *binary);
+	/* Returns the types in the BTF of the kernel or a module, or NULL. */
+	struct ctype_source *(*btf)(struct binary *binary, GError **error);
+};
+
+struct binary_cleanup {
+	GDestroyNotify function;
+	void *data;
 };
 
 struct binary_set {
 	struct arena *arena;
-	struct release *release;
 	LIST(struct binary *) all;
+	LIST(struct binary_cleanup) cleanups;
+
+	/* kernel_binary_set_create() sets these. They are NULL in a set of programs alone. */
+	struct release *release;
+	const struct arch *arch; /* a file for any other processor is refused */
 	struct binary *kernel;
+	const struct kernel_hooks *kernel_hooks;
 };
 
-struct binary_set *binary_set_create(struct arena *arena, struct release *release);
+/* Makes an empty set, for programs and libraries. The arena must outlive it. */
+struct binary_set *binary_set_create(struct arena *arena);
 void binary_set_destroy(struct binary_set *set);
+/* Has binary_set_destroy() call the function, before all that were given earlier. */
+void binary_set_on_destroy(struct binary_set *set, GDestroyNotify function, void *data);
 
-/* Returns the one of that path, adding it if it is new. Nothing is read yet. */
+/* Returns the binary of that kind and path, adding it if it is new. Nothing is read yet. */
 struct binary *binary_set_add(struct binary_set *set, enum binary_kind kind, const char *name,
 			      const char *path);
-/* For a program or a library that is open already, and whose path may lead elsewhere by now. Its
- * debug files are opened only through `access`. Nothing is read yet. */
+/*
+ * Adds a program or a library that is open already, and whose path may lead elsewhere by now. Its
+ * debug files are opened only through `access`. Nothing is read yet.
+ */
 struct binary *binary_set_add_open(struct binary_set *set, const char *path, int descriptor,
 				   const struct debug_file_access *access);
-/* Reads its ELF headers. */
+
+/* Reads and checks the ELF headers. A later call only repeats the result. */
 bool binary_open(struct binary *binary, GError **error);
-
-/* The rest need it open. The build id is in hexadecimal, or "" if there is none. */
+/* The build id of an open binary in hexadecimal, or "" if it has none. */
 const char *binary_build_id(struct binary *binary);
-/* If false, `dwarf_problem` says why, and what to install. */
+/* Looks for an open binary's DWARF. If there is none, `dwarf_problem` says why. */
 bool binary_has_dwarf(struct binary *binary);
+/* The types in the binary's BTF. NULL if it has none, as no program has. It need not be open. */
+struct ctype_source *binary_btf(struct binary *binary);
 
-/* In the order of their addresses. */
-symbol_list binary_symbols(struct binary *binary);
-const struct symbol *binary_find_symbol(struct binary *binary, const char *name);
-uint32_t symbols_up_to(symbol_list symbols, uint64_t address);
-/* The first of the symbols that are last at or below the address, or NULL. */
-const struct symbol *binary_symbol_before(struct binary *binary, uint64_t address);
-
-/* Whether it takes the symbol from elsewhere, or has it. */
-bool binary_mentions(struct binary *binary, const char *name);
-
-uint64_t binary_entry_point(struct binary *binary);
-/* The address at which the start of the file is mapped. */
-uint64_t binary_first_address(struct binary *binary);
-
-struct section {
-	const char *name;
-	uint64_t address, size, file_offset;
-	const uint8_t *bytes; /* NULL if the file does not hold them */
-	size_t number;
-	bool is_code;
-};
-
-bool binary_section_named(struct binary *binary, const char *name, struct section *section);
-bool binary_section_at(struct binary *binary, uint64_t address, struct section *section);
-
-/* What is at an address before anything has run. They give 0 and NULL where there is nothing. */
-uint64_t binary_read_pointer(struct binary *binary, uint64_t address);
-const char *binary_read_string(struct binary *binary, uint64_t address);
-
-/* Looks in BTF, and then in DWARF. Returns NULL if there is none, and offers the names that there
- * are. */
-struct ctype *binary_find_type(struct binary *binary, const char *name,
-			       struct suggestion *suggestion);
+/* The former two-argument form, until its callers use kernel_binary_set_create(). */
+#include "lib/kernel/release.h"
+struct binary_set *kernel_binary_set_create(struct arena *arena, struct release *release);
+#define SET_CREATE(arena, r, ...) \
+	(__builtin_types_compatible_p(__typeof__(r), struct release *) ? kernel_binary_set_create(arena, r) : (binary_set_create)(arena))
+#define binary_set_create(arena, ...) SET_CREATE(arena, ##__VA_ARGS__, NULL)

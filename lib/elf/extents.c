@@ -4,13 +4,8 @@
 #include "lib/elf/functions.h"
 #include "runtime/common/frame_rules.h"
 
-#include <dwarf.h>
 #include <elfutils/libdwfl.h>
 #include <string.h>
-
-enum {
-	WORD = 8
-};
 
 struct fde {
 	uint64_t start, next_start;
@@ -151,31 +146,9 @@ bool binary_extent_at(struct binary *binary, uint64_t address, struct extent *ex
 	return address < extent->end;
 }
 
-/* libdw writes "saved at CFA - 8" as the CFA and an addition. */
-static bool keeps_return_address_below_cfa(Dwarf_Frame *frame)
+struct Dwarf_Frame_s *binary_cfi_row_at(struct binary *binary, uint64_t address)
 {
-	Dwarf_Op room[3], *steps;
-	size_t count;
-
-	return !dwarf_frame_register(frame, UNWIND_IP, room, &steps, &count) && count == 2 &&
-	       steps[0].atom == DW_OP_call_frame_cfa && steps[1].atom == DW_OP_plus_uconst &&
-	       steps[1].number == (Dwarf_Word)-WORD;
-}
-
-enum frame_state binary_frame_state_at(struct binary *binary, uint64_t address)
-{
-	g_autofree Dwarf_Frame *frame = frame_at(index_of(binary), address);
-	Dwarf_Op *cfa;
-	size_t count;
-
-	if (!frame)
-		return FRAME_UNKNOWN;
-	if (!keeps_return_address_below_cfa(frame) || dwarf_frame_cfa(frame, &cfa, &count) ||
-	    count != 1 || cfa->atom != DW_OP_bregx)
-		return FRAME_UNUSUAL;
-	if (cfa->number == UNWIND_SP)
-		return cfa->number2 == WORD ? FRAME_EMPTY : FRAME_BUILT;
-	return cfa->number == UNWIND_BP ? FRAME_BUILT : FRAME_UNUSUAL;
+	return frame_at(index_of(binary), address);
 }
 
 bool binary_is_go(struct binary *binary)

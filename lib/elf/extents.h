@@ -16,13 +16,8 @@ struct extent {
 /* False if nothing says where the code around the address ends. */
 bool binary_extent_at(struct binary *binary, uint64_t address, struct extent *extent);
 
-enum frame_state {
-	FRAME_UNKNOWN, /* no FDE covers the address */
-	FRAME_EMPTY, /* the return address is on top of the stack, as after a call */
-	FRAME_BUILT, /* the return address is further up */
-	FRAME_UNUSUAL, /* there is no return address, or it is not in its usual place */
-};
-
-enum frame_state binary_frame_state_at(struct binary *binary, uint64_t address);
+/* The row of .eh_frame's rules at the address, as a Dwarf_Frame to be freed. NULL if none covers
+ * it. */
+struct Dwarf_Frame_s *binary_cfi_row_at(struct binary *binary, uint64_t address);
 
 bool binary_is_go(struct binary *binary);

@@ -2,7 +2,7 @@
 /* The places in a program that its makers named: USDT marks, and the stubs of its PLT. */
 #pragma once
 
-#include "lib/ctypes/variable.h"
+#include "lib/elf/binary.h"
 
 struct mark {
 	const char *provider, *name;

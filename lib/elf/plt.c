@@ -31,42 +31,21 @@ static GHashTable *read_slots(Elf *elf)
 	return slots;
 }
 
-/* The slot of the stub at `offset`, or 0 if no stub starts there. */
-static uint64_t slot_of(const struct section *section, uint64_t offset)
-{
-	static const uint8_t end_branch[] = { 0xf3, 0x0f, 0x1e, 0xfa }, bound_prefix = 0xf2,
-			     jump[] = { 0xff, 0x25 };
-	uint8_t stub[16] = { 0 };
-	int32_t distance;
-
-	memcpy(stub, section->bytes + offset, MIN(sizeof(stub), section->size - offset));
-
-	size_t at = memcmp(stub, end_branch, sizeof(end_branch)) ? 0 : sizeof(end_branch);
-
-	at += stub[at] == bound_prefix;
-	memcpy(&distance, stub + at + sizeof(jump), sizeof(distance));
-	return memcmp(stub + at, jump, sizeof(jump)) ?
-		       0 :
-		       section->address + offset + at + sizeof(jump) + sizeof(distance) +
-			       (uint64_t)distance;
-}
-
 mark_list plt_stubs_of(struct binary *binary)
 {
-	static const char *const names[] = { ".plt", ".plt.sec", ".plt.got" };
-	enum {
-		SMALLEST_STUB = 8
-	};
+	const struct arch_plt *plt = &binary->arch->plt;
 	g_autoptr(GHashTable) slots = read_slots(binary->elf);
 	struct section section;
 	mark_list stubs = { 0 };
 
-	for (size_t i = 0; i < G_N_ELEMENTS(names); i++) {
-		if (!binary_section_named(binary, names[i], &section) || !section.bytes)
+	for (const char *const *holder = plt->sections; *holder; holder++) {
+		if (!binary_section_named(binary, *holder, &section) || !section.bytes)
 			continue;
-		for (uint64_t offset = 0; offset < section.size; offset += SMALLEST_STUB) {
-			const char *name = g_hash_table_lookup(
-				slots, GSIZE_TO_POINTER(slot_of(&section, offset)));
+		for (uint64_t offset = 0; offset < section.size; offset += plt->stub_alignment) {
+			const uint64_t slot =
+				plt->slot_of(section.bytes + offset, section.size - offset,
+					     section.address + offset);
+			const char *name = g_hash_table_lookup(slots, GSIZE_TO_POINTER(slot));
 
 			if (name)
 				LIST_APPEND(binary->arena, stubs,

@@ -124,3 +124,37 @@ uint64_t binary_first_address(struct binary *binary)
 			return segment.p_vaddr - segment.p_offset;
 	return 0;
 }
+
+static void read_segments(struct binary *binary)
+{
+	GElf_Phdr segment;
+
+	for (int i = 0; !binary->segments_read && gelf_getphdr(binary->elf, i, &segment); i++)
+		if (segment.p_type == PT_LOAD && segment.p_flags & PF_X)
+			LIST_APPEND(binary->arena, binary->segments,
+				    ((struct code_segment){ segment.p_vaddr, segment.p_offset,
+							    segment.p_filesz }));
+	binary->segments_read = true;
+}
+
+bool binary_offset_of(struct binary *binary, uint64_t address, uint64_t *offset)
+{
+	read_segments(binary);
+	LIST_FOR_EACH(segment, binary->segments) {
+		*offset = address - segment.address + segment.offset;
+		if (address - segment.address <= segment.size)
+			return true;
+	}
+	return false;
+}
+
+bool binary_address_of(struct binary *binary, uint64_t offset, uint64_t *address)
+{
+	read_segments(binary);
+	LIST_FOR_EACH(segment, binary->segments) {
+		*address = offset - segment.offset + segment.address;
+		if (offset - segment.offset <= segment.size)
+			return true;
+	}
+	return false;
+}

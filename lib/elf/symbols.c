@@ -1,9 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /* A binary's symbols. */
 #include "lib/elf/binary.h"
-#include "lib/kernel/kallsyms.h"
 
 #include <elfutils/libdwfl.h>
+#include <libiberty/demangle.h>
 #include <string.h>
 
 /* Of several at one address, the global comes first. */
@@ -19,9 +19,10 @@ static int compare_symbols(const void *left, const void *right)
 }
 
 /* libdwfl takes the fullest table that it can find, MiniDebugInfo's too. */
-static void read_elf_symbols(struct binary *binary)
+symbol_list binary_read_symbol_table(struct binary *binary)
 {
 	const int count = binary->module ? dwfl_module_getsymtab(binary->module) : 0;
+	symbol_list symbols = { 0 };
 
 	for (int i = 1; i < count; i++) {
 		GElf_Sym raw;
@@ -47,59 +48,21 @@ static void read_elf_symbols(struct binary *binary)
 		};
 
 		if (type != STT_SECTION && type != STT_FILE && type != STT_TLS)
-			LIST_APPEND(binary->arena, binary->symbols, symbol);
+			LIST_APPEND(binary->arena, symbols, symbol);
 	}
-	if (binary->symbols.count)
-		qsort(binary->symbols.items, binary->symbols.count, sizeof(struct symbol),
-		      compare_symbols);
-}
-
-static bool find_range(struct binary *kernel, const char *start, const char *end, uint64_t range[2])
-{
-	const struct symbol *first = binary_find_symbol(kernel, start),
-			    *last = binary_find_symbol(kernel, end);
-
-	range[0] = first ? first->address : 0;
-	range[1] = last ? last->address : 0;
-	return first && last;
-}
-
-/* kallsyms types a symbol by its section's flags, and some kernels' data is flagged as code. */
-static void tell_data_from_code(struct binary *kernel)
-{
-	uint64_t text[2], init_text[2];
-
-	if (!find_range(kernel, "_stext", "_etext", text) ||
-	    !find_range(kernel, "_sinittext", "_einittext", init_text))
-		return;
-	for (struct symbol *symbol = kernel->symbols.items;
-	     symbol < kernel->symbols.items + kernel->symbols.count; symbol++)
-		symbol->is_code &=
-			(symbol->address >= text[0] && symbol->address <= text[1]) ||
-			(symbol->address >= init_text[0] && symbol->address <= init_text[1]);
-}
-
-/* From its image, or else from its debug file, or else from the kernel itself. */
-static void read_kernel_symbols(struct binary *kernel)
-{
-	struct section text, constants;
-	const uint64_t text_address =
-		binary_section_named(kernel, ".text", &text) ? text.address : 0;
-
-	if (binary_section_named(kernel, ".rodata", &constants) && constants.bytes)
-		kernel->symbols = kallsyms_decode(kernel->arena, &constants, text_address);
-	if (!kernel->symbols.count)
-		read_elf_symbols(kernel);
-	if (!kernel->symbols.count && kernel->set->release->running)
-		kernel->symbols = kallsyms_read_running(kernel->arena, text_address);
-	tell_data_from_code(kernel);
+	if (symbols.count)
+		qsort(symbols.items, symbols.count, sizeof(struct symbol), compare_symbols);
+	return symbols;
 }
 
 symbol_list binary_symbols(struct binary *binary)
 {
 	if (!binary->symbols_read) {
 		binary->symbols_read = true;
-		(binary->kind == BINARY_KERNEL ? read_kernel_symbols : read_elf_symbols)(binary);
+		if (binary->kind == BINARY_KERNEL)
+			binary->set->kernel_hooks->read_symbols(binary);
+		else
+			binary->symbols = binary_read_symbol_table(binary);
 	}
 	return binary->symbols;
 }
@@ -146,4 +109,18 @@ bool binary_mentions(struct binary *binary, const char *name)
 	return binary_find_symbol(binary, name) ||
 	       (binary_section_named(binary, ".dynstr", &names) && names.bytes &&
 		memmem(names.bytes, names.size, name, strlen(name) + 1));
+}
+
+char *demangle(const char *symbol)
+{
+	return symbol && symbol[0] == '_' && (symbol[1] == 'Z' || symbol[1] == 'R') ?
+		       cplus_demangle(symbol, DMGL_AUTO) :
+		       NULL;
+}
+
+const char *readable_name(struct arena *arena, const char *symbol)
+{
+	g_autofree char *demangled = demangle(symbol);
+
+	return demangled ? arena_strdup(arena, demangled) : symbol;
 }

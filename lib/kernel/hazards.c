@@ -47,18 +47,18 @@ static void add_marked(struct binary *binary, uint64_t start, uint64_t end)
 
 static void survey_kernel(struct binary *kernel)
 {
-	static const char *const parts[] = { "kprobes", "noinstr",	  "entry",	"irqentry",
-					     "cpuidle", "indirect_thunk", "static_call" };
+	static const char *const parts[] = { "kprobes",	 "noinstr", "entry",
+					     "irqentry", "cpuidle", "static_call" };
 	const struct symbol *start = binary_find_symbol(kernel, "__start_kprobe_blacklist");
 	const struct symbol *end = binary_find_symbol(kernel, "__stop_kprobe_blacklist");
 	const struct symbol *text_end = binary_find_symbol(kernel, "_etext");
 
-	for (size_t i = 0; i < G_N_ELEMENTS(parts); i++) {
-		const char *middle = !strcmp(parts[i], "indirect_thunk") ? "" : "_text";
-
-		add_between(kernel, arena_printf(kernel->arena, "__%s%s_start", parts[i], middle),
-			    arena_printf(kernel->arena, "__%s%s_end", parts[i], middle), forbidden);
-	}
+	for (size_t i = 0; i < G_N_ELEMENTS(parts); i++)
+		add_between(kernel, arena_printf(kernel->arena, "__%s_text_start", parts[i]),
+			    arena_printf(kernel->arena, "__%s_text_end", parts[i]), forbidden);
+	for (const struct symbol_range *range = kernel->arch->kernel.forbidden_ranges; range->start;
+	     range++)
+		add_between(kernel, range->start, range->end, forbidden);
 	if (text_end)
 		LIST_APPEND(kernel->arena, kernel->unsafe->ranges,
 			    ((struct range){ text_end->address, UINT64_MAX, discarded }));
@@ -74,30 +74,32 @@ static void survey_module(struct binary *module)
 	add_section(module, ".kprobes.text", forbidden);
 	add_section(module, ".noinstr.text", forbidden);
 	add_section(module, ".static_call.text", forbidden);
-	add_section(module, ".altinstr_replacement", forbidden);
+	for (const char *const *name = module->arch->kernel.forbidden_module_sections; *name;
+	     name++)
+		add_section(module, *name, forbidden);
 	if (binary_section_named(module, "_kprobe_blacklist", &marks))
 		add_marked(module, marks.address, marks.address + marks.size);
 }
 
-/* The kernel would allow these, but a probe is itself run, or armed, through them. */
-static bool carries_probes(const char *function, bool on_return)
+static bool matches_any(const char *const *patterns, const char *name)
 {
-	static const char *const patterns[] = {
-		"*kprobe*",	"*kretprobe*", "*rethook*",
-		"*ftrace_*",	"*text_poke*", "*int3*",
-		"*_thunk*",	"__SCT__*",    "__switch_to*",
-		"*_nmi",	"*_nmi_*",     "nmi_*",
-		"__paravirt*",	"paravirt_*",  "native_*_fl",
-		"native_irq_*", "startup_*",   "secondary_startup_*",
-		"early_*",	"srso_*",      "*_untrain_ret",
-		"objpool_*",
-	};
+	while (*patterns && fnmatch(*patterns, name, 0))
+		patterns++;
+	return *patterns;
+}
 
-	for (size_t i = 0; i < G_N_ELEMENTS(patterns); i++)
-		if (!fnmatch(patterns[i], function, 0))
-			return true;
-	return on_return &&
-	       (g_str_has_prefix(function, "ret_from_") || g_str_has_prefix(function, "call_on_"));
+/* The kernel would allow these, but a probe is itself run, or armed, through them. */
+static bool carries_probes(const struct arch *arch, const char *function, bool on_return)
+{
+	static const char *const patterns[] = { "*kprobe*",  "*kretprobe*", "*rethook*",
+						"*ftrace_*", "__SCT__*",    "__switch_to*",
+						"*_nmi",     "*_nmi_*",	    "nmi_*",
+						"early_*",   "objpool_*",   NULL };
+	static const char *const return_patterns[] = { "ret_from_*", "call_on_*", NULL };
+
+	return matches_any(patterns, function) ||
+	       matches_any(arch->kernel.probe_machinery, function) ||
+	       (on_return && matches_any(return_patterns, function));
 }
 
 const char *kernel_probe_hazard(struct binary *binary, const char *function, uint64_t address,
@@ -115,8 +117,9 @@ const char *kernel_probe_hazard(struct binary *binary, const char *function, uin
 	LIST_FOR_EACH(start, binary->unsafe->marked)
 		if (symbol && symbol->address == start)
 			return forbidden;
-	if (binary->kind == BINARY_KERNEL && (carries_probes(function, on_return) ||
-					      (symbol && carries_probes(symbol->name, on_return))))
+	if (binary->kind == BINARY_KERNEL &&
+	    (carries_probes(binary->arch, function, on_return) ||
+	     (symbol && carries_probes(binary->arch, symbol->name, on_return))))
 		return "probes themselves depend on it, so one there could hang the machine";
 	return NULL;
 }

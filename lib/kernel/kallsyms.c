@@ -24,8 +24,6 @@ enum {
 	LONGEST_NAME = 1024,
 };
 
-#define KERNEL_HALF UINT64_C(0xffff800000000000)
-
 struct table {
 	const uint8_t *bytes;
 	size_t size;
@@ -170,13 +168,15 @@ static int64_t offset_of(const struct table *table, size_t offsets, size_t symbo
 	return (int32_t)number_at(table, offsets + symbol * sizeof(int32_t), sizeof(int32_t));
 }
 
-static struct addressing find_addressing(const struct table *table, uint64_t address)
+static struct addressing find_addressing(const struct table *table, const struct arch *arch,
+					 uint64_t address)
 {
 	const size_t offsets_size = aligned(table, table->count * sizeof(int32_t)),
 		     early_base = table->names - 2 * table->alignment;
-	const bool comes_first = table->alignment == sizeof(uint64_t) &&
-				 number_at(table, early_base, sizeof(uint64_t)) >= KERNEL_HALF &&
-				 table->names > offsets_size;
+	const bool comes_first =
+		table->alignment == sizeof(uint64_t) &&
+		number_at(table, early_base, sizeof(uint64_t)) >= arch->kernel.lowest_address &&
+		table->names > offsets_size;
 	const size_t offsets =
 		comes_first ? early_base - offsets_size : aligned(table, table->index_end);
 	const uint64_t base = number_at(table, offsets + offsets_size, sizeof(uint64_t));
@@ -214,8 +214,8 @@ static bool is_believable(symbol_list symbols, uint64_t text_address)
 	return starts_right;
 }
 
-symbol_list kallsyms_decode(struct arena *arena, const struct section *constants,
-			    uint64_t text_address)
+symbol_list kallsyms_decode(struct arena *arena, const struct arch *arch,
+			    const struct section *constants, uint64_t text_address)
 {
 	for (size_t alignment = sizeof(uint64_t); alignment >= sizeof(uint32_t); alignment /= 2) {
 		struct table table = { .bytes = constants->bytes,
@@ -226,7 +226,8 @@ symbol_list kallsyms_decode(struct arena *arena, const struct section *constants
 		if (!find_tokens(&table) || !find_names(&table))
 			continue;
 
-		const struct addressing addressing = find_addressing(&table, constants->address);
+		const struct addressing addressing =
+			find_addressing(&table, arch, constants->address);
 
 		for (size_t i = 0, at = table.names; i < table.count; i++) {
 			const char *name = expand_name(arena, &table, &at);
@@ -241,7 +242,8 @@ symbol_list kallsyms_decode(struct arena *arena, const struct section *constants
 	return (symbol_list){ 0 };
 }
 
-symbol_list kallsyms_read_running(struct arena *arena, uint64_t text_address)
+symbol_list kallsyms_read_running(struct arena *arena, const struct arch *arch,
+				  uint64_t text_address)
 {
 	g_autofree char *text = file_read_trimmed("/proc/kallsyms");
 	symbol_list symbols = { 0 };
@@ -260,7 +262,7 @@ symbol_list kallsyms_read_running(struct arena *arena, uint64_t text_address)
 		if (text_address && !strcmp(symbol.name, "_stext"))
 			slide = symbol.address - text_address;
 	for (uint32_t i = 0; i < symbols.count; i++)
-		if (symbols.items[i].address >= KERNEL_HALF)
+		if (symbols.items[i].address >= arch->kernel.lowest_address)
 			symbols.items[i].address -= slide;
 	return symbols;
 }

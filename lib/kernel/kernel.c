@@ -7,6 +7,7 @@
 #include "lib/ctypes/btf_types.h"
 #include "lib/elf/elf_image.h"
 #include "lib/distribution/distribution.h"
+#include "lib/kernel/kallsyms.h"
 #include "lib/kernel/unpack.h"
 
 #include <fnmatch.h>
@@ -37,7 +38,7 @@ static const char *unpack_image(struct binary *kernel, GError **error)
 	auto_close int claim = path && !cache_has(path) ? cache_claim(path, NULL) : -1;
 
 	if (path && !cache_has(path)) {
-		g_autoptr(GBytes) unpacked = unpack_kernel_image(image, error);
+		g_autoptr(GBytes) unpacked = unpack_kernel_image(kernel->arch, image, error);
 
 		if (!unpacked || !cache_store(path, unpacked, CACHED_IMAGES, error))
 			return NULL;
@@ -85,7 +86,7 @@ static void list_debug_paths(struct binary *kernel)
 			    arena_printf(kernel->arena, "/lib/modules/%s/vmlinux", release->name));
 }
 
-void kernel_list_module_debug_paths(struct binary *module)
+static void list_module_debug_paths(struct binary *module)
 {
 	const struct release *release = module->set->release;
 	const char *suffix = g_strrstr(module->path, ".ko");
@@ -111,7 +112,7 @@ struct binary *kernel_debug_image(struct binary_set *set)
 		       NULL;
 }
 
-bool kernel_locate(struct binary *kernel, GError **error)
+static bool locate(struct binary *kernel, GError **error)
 {
 	const struct release *release = kernel->set->release;
 	g_autoptr(GError) cause = NULL;
@@ -212,6 +213,9 @@ struct ctype_source *kernel_btf(struct binary *binary, GError **error)
 		binary->btf_types = base			  ? read_module_btf(binary, base) :
 				    binary->kind == BINARY_KERNEL ? read_kernel_btf(binary) :
 								    NULL;
+		/* A module's BTF builds on the kernel's, and so is destroyed before it. */
+		if (binary->btf_types)
+			binary_set_on_destroy(binary->set, ctype_source_destroy, binary->btf_types);
 	}
 	if (binary->btf_types || !binary_open(binary, error))
 		return binary->btf_types;
@@ -261,4 +265,69 @@ binary_list kernel_find_modules(struct binary_set *set, const char *pattern,
 			suggestion_offer(suggestion, name);
 	}
 	return modules;
+}
+
+static bool find_range(struct binary *kernel, const char *start, const char *end, uint64_t range[2])
+{
+	const struct symbol *first = binary_find_symbol(kernel, start),
+			    *last = binary_find_symbol(kernel, end);
+
+	range[0] = first ? first->address : 0;
+	range[1] = last ? last->address : 0;
+	return first && last;
+}
+
+/* kallsyms types a symbol by its section's flags, and some kernels' data is flagged as code. */
+static void tell_data_from_code(struct binary *kernel)
+{
+	uint64_t text[2], init_text[2];
+
+	if (!find_range(kernel, "_stext", "_etext", text) ||
+	    !find_range(kernel, "_sinittext", "_einittext", init_text))
+		return;
+	for (struct symbol *symbol = kernel->symbols.items;
+	     symbol < kernel->symbols.items + kernel->symbols.count; symbol++)
+		symbol->is_code &=
+			(symbol->address >= text[0] && symbol->address <= text[1]) ||
+			(symbol->address >= init_text[0] && symbol->address <= init_text[1]);
+}
+
+/* From its image, or else from its debug file, or else from the kernel itself. */
+static void read_kernel_symbols(struct binary *kernel)
+{
+	struct section text, constants;
+	const uint64_t text_address =
+		binary_section_named(kernel, ".text", &text) ? text.address : 0;
+
+	if (binary_section_named(kernel, ".rodata", &constants) && constants.bytes)
+		kernel->symbols =
+			kallsyms_decode(kernel->arena, kernel->arch, &constants, text_address);
+	if (!kernel->symbols.count)
+		kernel->symbols = binary_read_symbol_table(kernel);
+	if (!kernel->symbols.count && kernel->set->release->running)
+		kernel->symbols = kallsyms_read_running(kernel->arena, kernel->arch, text_address);
+	tell_data_from_code(kernel);
+}
+
+static const char *explain_missing_dwarf(const struct binary *binary)
+{
+	const char *release = binary->set->release->name;
+	g_autofree char *package = distribution_package(PACKAGE_KERNEL_DEBUG, release);
+
+	return arena_printf(binary->arena, "kernel %s has no debuginfo: install %s", release,
+			    package);
+}
+
+struct binary_set *kernel_binary_set_create(struct arena *arena, struct release *release)
+{
+	static const struct kernel_hooks hooks = { locate, list_module_debug_paths,
+						   read_kernel_symbols, explain_missing_dwarf,
+						   kernel_btf };
+	struct binary_set *set = binary_set_create(arena);
+
+	set->release = release;
+	set->arch = release ? release->arch : NULL;
+	set->kernel_hooks = &hooks;
+	set->kernel = binary_set_add(set, BINARY_KERNEL, "kernel", "");
+	return set;
 }

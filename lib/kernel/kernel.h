@@ -3,14 +3,12 @@
 #pragma once
 
 #include "lib/elf/binary.h"
+#include "lib/kernel/release.h"
 
 typedef LIST(struct binary *) binary_list;
 
-/* For binary_open(). The path stays empty for a running kernel that has no file. */
-bool kernel_locate(struct binary *kernel, GError **error);
-
-/* For libdwfl, once it asks for the module's debug file. */
-void kernel_list_module_debug_paths(struct binary *module);
+/* Makes a set that holds the release's kernel, not yet open. The release must outlive the set. */
+struct binary_set *kernel_binary_set_create(struct arena *arena, struct release *release);
 
 /* Whether that is the address of a per-CPU variable, of which each CPU has a copy elsewhere. */
 bool kernel_address_is_per_cpu(struct binary *kernel, uint64_t address);

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "lib/kernel/release.h"
 
+#include "lib/arch/arch.h"
 #include "lib/base/failure.h"
 #include "lib/base/files.h"
 #include "lib/distribution/distribution.h"
@@ -182,7 +183,23 @@ static void refuse_unknown(const char *wanted, const GPtrArray *releases, GError
 	     list->len ? list->str : "none");
 }
 
-struct release *release_find(const char *wanted, GError **error)
+/* A kernel whose configuration is missing is taken to be for this machine. */
+static struct release *with_arch(struct release *release)
+{
+	struct utsname system;
+
+	if (!release)
+		return NULL;
+	if (release->running && !uname(&system))
+		release->arch = arch_named(system.machine);
+	for (const struct arch *const *arch = arches; *arch && !release->arch; arch++)
+		if (*release_config(release, (*arch)->kernel.config_option))
+			release->arch = *arch;
+	release->arch = release->arch ?: arch_host();
+	return release;
+}
+
+static struct release *find_wanted(const char *wanted, GError **error)
 {
 	g_autofree char *running = running_name();
 
@@ -205,13 +222,18 @@ struct release *release_find(const char *wanted, GError **error)
 	return release;
 }
 
+struct release *release_find(const char *wanted, GError **error)
+{
+	return with_arch(find_wanted(wanted, error));
+}
+
 struct release *release_find_for_guest(GError **error)
 {
 	g_autofree char *running = running_name();
 	struct release *release = release_named(running);
 
 	if (is_usable(release))
-		return release;
+		return with_arch(release);
 	release_destroy(release);
 
 	g_autoptr(GPtrArray) releases = list_releases();
@@ -219,7 +241,7 @@ struct release *release_find_for_guest(GError **error)
 	release = take_best(releases, starts_with_words, "");
 	if (!release)
 		fail(error, "no kernel is installed for the guest: " GET_A_GUEST);
-	return release;
+	return with_arch(release);
 }
 
 bool release_require_headers(const struct release *release, GError **error)

@@ -13,6 +13,7 @@ struct release {
 	char *modules_folder;
 	char *image; /* NULL when none is installed */
 	bool running;
+	const struct arch *arch; /* the processor that it is built for */
 	GHashTable *config; /* read on first use */
 };
 

@@ -6,8 +6,10 @@
 #include "lib/base/files.h"
 #include "lib/ctypes/btf_types.h"
 #include "lib/dwarf/code.h"
+#include "lib/dwarf/dwarf_types.h"
 #include "lib/kernel/kernel.h"
 #include "lib/kernel/unpack.h"
+#include "runtime/common/syscall_table.h"
 
 #include <fnmatch.h>
 #include <stdio.h>
@@ -191,7 +193,7 @@ c_variable_list syscall_parameters(struct binary *kernel, const char *call)
 		names ? (uint32_t)follow(kernel, address, "syscall_metadata", "nb_args") : 0;
 	c_variable_list parameters = { 0 };
 
-	for (uint64_t i = 0; i < MIN(count, ARGUMENT_REGISTER_COUNT); i++) {
+	for (uint64_t i = 0; i < MIN(count, SPILE_SYSCALL_ARGUMENTS); i++) {
 		const char *name = binary_read_string(
 			kernel, binary_read_pointer(kernel, names + i * sizeof(uint64_t)));
 		const char *type = binary_read_string(

@@ -2,7 +2,7 @@
 /* What a kernel's own data says of its tracepoints and its system calls. */
 #pragma once
 
-#include "lib/ctypes/variable.h"
+#include "lib/elf/binary.h"
 
 struct tracepoint {
 	const char *system; /* "" for one that has no event */

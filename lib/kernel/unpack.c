@@ -4,7 +4,6 @@
 #include "lib/base/failure.h"
 #include "lib/base/files.h"
 
-#include <asm/bootparam.h>
 #include <lz4.h>
 #include <lzma.h>
 #include <string.h>
@@ -20,7 +19,7 @@ enum outcome {
 };
 
 enum {
-	SECTOR_SIZE = 512,
+
 	LARGEST_OUTPUT = 1 << 30
 };
 
@@ -152,25 +151,18 @@ GBytes *unpack_module(const char *path, GError **error)
 	return decompress(path, g_bytes_get_data(file, NULL), g_bytes_get_size(file), error);
 }
 
-GBytes *unpack_kernel_image(const char *path, GError **error)
+GBytes *unpack_kernel_image(const struct arch *arch, const char *path, GError **error)
 {
 	g_autoptr(GBytes) file = file_read(path, error);
 
 	if (!file)
 		return NULL;
 
-	const struct boot_params *boot = bytes_region(file, 0, sizeof(*boot));
-	const uint8_t *payload = NULL;
+	g_autoptr(GBytes) payload = arch->kernel.find_payload(file);
 
-	if (boot && !memcmp(&boot->hdr.header, "HdrS", 4)) {
-		const size_t setup_size = (size_t)((boot->hdr.setup_sects ?: 4) + 1) * SECTOR_SIZE;
-
-		payload = bytes_region(file, setup_size + boot->hdr.payload_offset,
-				       boot->hdr.payload_length);
-	}
 	if (!payload) {
-		fail(error, "%s is not an x86 kernel image", path);
+		fail(error, "%s is not %s", path, arch->kernel.image_title);
 		return NULL;
 	}
-	return decompress(path, payload, boot->hdr.payload_length, error);
+	return decompress(path, g_bytes_get_data(payload, NULL), g_bytes_get_size(payload), error);
 }

@@ -2,7 +2,6 @@
 #include "lib/python/python.h"
 
 #include "lib/base/failure.h"
-#include "lib/elf/functions.h"
 #include "lib/python/python_versions.h"
 
 #include <string.h>
@@ -14,7 +13,9 @@ enum {
 	TYPE_SIZE_AT = 32,
 	FREE_THREADED_WORD = 2,
 	SEMAPHORE_SIZE = 32,
-	MUTEX_AND_CONDITION_SIZE = 96,
+	CONDITION_SIZE = 48,
+	LOCK_FLAG_SIZE = 8, /* what precedes the condition and the mutex in a lock of Python 2 */
+	GIL_FIELDS_SIZE = 32, /* what precedes the two such pairs in the GIL of Python 3 */
 	FEWEST_JUMPS_TO_A_COLD_PART = 32,
 };
 
@@ -59,14 +60,6 @@ static uint32_t version_of(struct binary *binary)
 	return mark->number;
 }
 
-static int64_t distance_at(const uint8_t *bytes)
-{
-	int32_t distance;
-
-	memcpy(&distance, bytes, sizeof(distance));
-	return distance;
-}
-
 /* Python 2 exports not its variables but tiny functions that load or test them. Gives 0 for none.
  */
 static uint64_t variable_read_by(struct binary *binary, const char *name)
@@ -74,35 +67,28 @@ static uint64_t variable_read_by(struct binary *binary, const char *name)
 	const struct symbol *function = binary_find_symbol(binary, name);
 	const uint8_t *code = function ? bytes_at(binary, function->address, function->size) : NULL;
 
-	for (uint64_t at = 0; code && at + 7 < function->size; at++) {
-		const bool loads = code[at + 1] == 0x8b && (code[at + 2] & 0xc7) == 0x05;
-		const bool compares = code[at + 1] == 0x83 && code[at + 2] == 0x3d;
-
-		if (code[at] == 0x48 && (loads || compares))
-			return function->address + at + 7 + compares +
-			       (uint64_t)distance_at(code + at + 3);
-	}
-	return 0;
+	return code ? binary->arch->code.find_global_read(code, function->size, function->address) :
+		      0;
 }
 
 /* A stripped file does not name the loop's cold part. It is the function that most jumps lead to.
  */
-static void find_cold_part(const uint8_t *code, const GArray *functions,
+static void find_cold_part(const struct arch *arch, const uint8_t *code, const GArray *functions,
 			   struct spile_python *python)
 {
 	const struct spile_function_entry *entries = (const void *)functions->data;
 	g_autofree uint32_t *jumps = g_new0(uint32_t, functions->len + 1);
 	uint32_t most = FEWEST_JUMPS_TO_A_COLD_PART;
 
-	for (uint32_t at = 1; at + 5 <= python->loop[0].size; at++) {
-		const uint32_t target = at + 5 + (uint32_t)distance_at(code + at + 1);
+	for (uint32_t at = 0; at < python->loop[0].size; at++) {
+		int64_t target;
 
-		if (target < python->loop[0].size ||
-		    (code[at] != 0xe9 && (code[at - 1] != 0x0f || (code[at] & 0xf0) != 0x80)))
+		if (!arch->code.match_long_jump(code, python->loop[0].size, at, &target) ||
+		    (target >= 0 && target < python->loop[0].size))
 			continue;
 
 		const uint32_t next = spile_entries_up_to(entries, functions->len, sizeof(*entries),
-							  python->loop[0].start + target);
+							  python->loop[0].start + (uint32_t)target);
 
 		if (next && next < functions->len && ++jumps[next] > most) {
 			most = jumps[next];
@@ -143,6 +129,7 @@ static bool has_usual_objects(struct binary *binary, const struct python_version
 static const char *find_layout(struct binary *binary, struct python_version version,
 			       struct spile_python *python)
 {
+	const uint32_t pair_size = CONDITION_SIZE + binary->arch->abi.mutex_size;
 	const uint64_t runtime = address_of(binary, "_PyRuntime");
 	const char *problem = version.table ? read_table(binary, runtime, &version) : NULL;
 
@@ -152,13 +139,14 @@ static const char *find_layout(struct binary *binary, struct python_version vers
 	if (version.runtime_interpreters) {
 		python->interpreters = runtime + version.runtime_interpreters;
 		python->gil = runtime + version.runtime_gil;
+		python->layout.gil_size = GIL_FIELDS_SIZE + 2 * pair_size;
 		return runtime ? NULL : "it does not export _PyRuntime";
 	}
 	python->interpreters = variable_read_by(binary, "PyInterpreterState_Head");
 	python->gil = variable_read_by(binary, "PyEval_ThreadsInitialized");
 	python->running = address_of(binary, "_PyThreadState_Current");
 	python->layout.gil_size =
-		binary_mentions(binary, "sem_wait") ? SEMAPHORE_SIZE : MUTEX_AND_CONDITION_SIZE;
+		binary_mentions(binary, "sem_wait") ? SEMAPHORE_SIZE : LOCK_FLAG_SIZE + pair_size;
 	return python->interpreters && python->gil && python->running ?
 		       NULL :
 		       "its threads cannot be found";
@@ -209,7 +197,7 @@ bool binary_find_python(struct binary *binary, const GArray *functions, struct s
 	found.running -= found.running ? loop->address - offset : 0;
 	found.loop[0].start = (uint32_t)offset;
 	found.loop[0].size = (uint32_t)loop->size;
-	find_cold_part(code, functions, &found);
+	find_cold_part(binary->arch, code, functions, &found);
 	*python = found;
 	return true;
 }

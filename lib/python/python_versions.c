@@ -3,7 +3,7 @@
 
 #include <glib.h>
 
-#define GIL_OF_PYTHON_3 .gil_holder = 8, .gil_locked = 16, .gil_size = 208
+#define GIL_OF_PYTHON_3 .gil_holder = 8, .gil_locked = 16
 #define STRINGS_OF_PYTHON_3 \
 	.bytes_length = 16, .bytes_data = 32, .text_length = 16, .text_state = 32
 
@@ -14,7 +14,7 @@
 	.frame_previous = 24, .frame_code = 32, \
 	.code_name = 112, .code_file = 104, .code_first_line = 40, .code_lines = 120
 
-#define LAYOUT_BY_TABLE { .frames = SPILE_PYTHON_SHIMMED, .lines = SPILE_PYTHON_LOCATIONS, .gil_size = 208 }
+#define LAYOUT_BY_TABLE { .frames = SPILE_PYTHON_SHIMMED, .lines = SPILE_PYTHON_LOCATIONS }
 #define OWN(name, word) { offsetof(struct python_version, name), word }
 #define FIELD(name, word) OWN(layout.name, word)
 

@@ -3,6 +3,7 @@
 #include "lib/dwarf/dwarf_entry.h"
 #include "lib/elf/functions.h"
 #include "lib/python/python.h"
+#include "lib/unwind/unwind_table.h"
 #include "runtime/common/frame_rules.h"
 
 #include <string.h>
@@ -136,8 +137,8 @@ static void append(GByteArray *bytes, GArray *table)
 			    table->len * g_array_get_element_size(table));
 }
 
-GBytes *binary_describe(struct binary *binary, const char *path, uint32_t needs,
-			uint64_t kernel_start, GError **warning)
+GBytes *unwind_table_build(struct binary *binary, const char *path, uint32_t needs,
+			   uint64_t kernel_start, GError **warning)
 {
 	g_autoptr(GArray) functions =
 		g_array_new(FALSE, FALSE, sizeof(struct spile_function_entry));

@@ -101,8 +101,8 @@ static struct binary *any_binary(void)
 	static struct binary *binary;
 
 	if (!binary) {
-		binary = binary_set_add(binary_set_create(arena_create(), NULL), BINARY_USER,
-					"true", "/bin/true");
+		binary = binary_set_add(binary_set_create(arena_create()), BINARY_USER, "true",
+					"/bin/true");
 		g_assert_true(binary_open(binary, NULL));
 	}
 	return binary;

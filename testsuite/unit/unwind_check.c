@@ -5,6 +5,7 @@
  * sanitizers.
  */
 #include "lib/elf/functions.h"
+#include "lib/unwind/unwind_table.h"
 #include "runtime/kernel/unwind/walk.h"
 
 #include <dwarf.h>
@@ -28,7 +29,7 @@ static uint64_t stack[STACK_WORDS];
 static void load(struct binary *binary)
 {
 	GBytes *description =
-		binary_describe(binary, binary->path, SPILE_NEEDS_FRAME_DATA, 0, NULL);
+		unwind_table_build(binary, binary->path, SPILE_NEEDS_FRAME_DATA, 0, NULL);
 	const struct spile_image_header *header = g_bytes_get_data(description, NULL);
 	const size_t table_size = header->function_count * sizeof(*data.functions);
 
@@ -197,7 +198,7 @@ static int fuzz(struct binary *binary)
 
 int main(int argc, char **argv)
 {
-	struct binary *binary = argc == 3 ? binary_set_add(binary_set_create(arena_create(), NULL),
+	struct binary *binary = argc == 3 ? binary_set_add(binary_set_create(arena_create()),
 							   BINARY_USER, argv[2], argv[2]) :
 					    NULL;
 

@@ -76,8 +76,7 @@ void keep_entry_registers(struct lowering *lowering)
 	lowering->handler->keeps_entry_registers = true;
 
 	struct handler *keeper = add_handler(lowering);
-	const struct formula *frame = formula_plus(
-		arena, formula_leaf(arena, FORMULA_REGISTER, REGISTER_SP), sizeof(uint64_t));
+	const struct formula *frame = arch_entry_cfa(lowering->compilation->release->arch, arena);
 
 	add_statement(arena, keeper,
 		      runtime_call(lowering, at, "spile_keep_entry_registers", TYPE_UNKNOWN, 0,

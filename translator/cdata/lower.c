@@ -132,6 +132,7 @@ static struct expr *lower_builtin(struct lowering *lowering, const struct expr *
 	const enum builtin which = builtin->builtin.which;
 	struct expr *const *arguments = builtin->builtin.arguments.items;
 	const struct location at = builtin->at;
+	const uint32_t register_count = lowering->compilation->release->arch->registers.count;
 
 	if (which == BUILTIN_ENTRY)
 		return lower_at_entry(lowering, arguments[0]);
@@ -142,17 +143,18 @@ static struct expr *lower_builtin(struct lowering *lowering, const struct expr *
 						       (uint64_t)arguments[0]->number, false),
 					 at, arguments[1], .in_user = which == BUILTIN_UDEREF });
 	if ((which == BUILTIN_KREGISTER || which == BUILTIN_UREGISTER) &&
-	    (uint64_t)arguments[0]->number < REGISTER_COUNT)
+	    (uint64_t)arguments[0]->number < register_count)
 		return runtime_call(lowering, at, "spile_numbered_register", TYPE_NUMBER,
 				    TRAIT_PURE | TRAIT_FAILS, arguments[0],
 				    expr_number(lowering->arena, at, which == BUILTIN_UREGISTER),
 				    NULL);
 	if (which == BUILTIN_PERF)
 		not_built_yet(lowering->compilation, at, "@perf");
+	else if (which == BUILTIN_PROBEWRITE)
+		semantic_error(lowering->compilation, at, "@probewrite belongs in an alias");
 	else
-		semantic_error(lowering->compilation, at,
-			       which == BUILTIN_PROBEWRITE ? "@probewrite belongs in an alias" :
-							     "the registers are numbered 0 to 16");
+		semantic_error(lowering->compilation, at, "the registers are numbered 0 to %u",
+			       register_count - 1);
 	return NULL;
 }
 

@@ -3,6 +3,7 @@
  * why. */
 #pragma once
 
+#include "lib/kernel/kernel.h"
 #include "translator/cdata/cdata.h"
 #include "translator/providers/provider.h"
 #include "translator/syntax/walk.h"

@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /* Going into C objects, and reading and writing them. */
-#include "lib/kernel/kernel.h"
 #include "translator/cdata/lowering.h"
 
 #include <string.h>

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /* Follows the types of C pointers through a script's variables, arguments and results. */
+#include "lib/dwarf/dwarf_types.h"
 #include "translator/cdata/lowering.h"
 
 #include <string.h>

@@ -2,7 +2,7 @@
 /* What an access starts from: a $variable, @var, @cast, or a script's value that is a typed
  * pointer. */
 #include "lib/base/failure.h"
-#include "lib/kernel/kernel.h"
+#include "lib/dwarf/dwarf_types.h"
 #include "translator/cdata/lowering.h"
 #include "translator/kbuild/headers.h"
 #include "translator/providers/programs.h"

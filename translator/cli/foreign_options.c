@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "translator/cli/foreign_options.h"
 
+#include "lib/arch/arch.h"
+
 const struct foreign_option foreign_options[] = {
 	{ .name = "P" },
 	{ .name = "R:" },
@@ -17,7 +19,7 @@ const struct foreign_option foreign_options[] = {
 	{ .name = "save-uprobes" },
 	{ .name = "download-debuginfo::" },
 	{ .name = "use-server-on-error::" },
-	{ "a:", .refusal = "Spile builds only for x86_64", "x86_64" },
+	{ "a:", .refusal = "Spile builds only for" ARCH_NAMES, .is_harmless = arch_is_known },
 	{ "runtime:", .refusal = "Spile has only the kernel runtime", "kernel" },
 	{ "bpf", .refusal = "Spile has only the kernel runtime" },
 	{ "dyninst", .refusal = "Spile has only the kernel runtime" },

@@ -97,7 +97,7 @@ bool check_machine(void)
 		       { "signing", check_signing } };
 	g_autoptr(release_owner) running = release_find(NULL, NULL);
 	struct arena *arena = arena_create();
-	struct binary_set *set = binary_set_create(arena, running);
+	struct binary_set *set = kernel_binary_set_create(arena, running);
 	bool ok = true;
 
 	for (size_t i = 0; i < G_N_ELEMENTS(checks); i++) {

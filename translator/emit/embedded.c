@@ -10,7 +10,7 @@
 
 #include <string.h>
 
-struct piece {
+struct embedded_piece {
 	struct module_writer *module;
 	const struct expr *code;
 	uint32_t number;
@@ -28,7 +28,8 @@ static void append_code(GString *out, const struct expr *code)
 		"", code->embedded.text);
 }
 
-static void define(struct piece *piece, const char *name, const char *parameters, const char *text)
+static void define(struct embedded_piece *piece, const char *name, const char *parameters,
+		   const char *text)
 {
 	g_string_append_printf(piece->definitions, "#define %s%s %s\n", name, parameters, text);
 	g_string_append_printf(piece->undefinitions, "#undef %s\n", name);
@@ -36,7 +37,7 @@ static void define(struct piece *piece, const char *name, const char *parameters
 
 /* Older scripts know a member by its bare name, which could be a keyword or a macro in any other.
  */
-static void append_member(struct piece *piece, enum value_type type, const char *name,
+static void append_member(struct embedded_piece *piece, enum value_type type, const char *name,
 			  const char *macro)
 {
 	struct arena *arena = piece->module->arena;
@@ -53,7 +54,7 @@ static void append_member(struct piece *piece, enum value_type type, const char 
 			    name));
 }
 
-static void declare_locals(struct piece *piece)
+static void declare_locals(struct embedded_piece *piece)
 {
 	static const char *const returns[] = {
 		[TYPE_UNKNOWN] = "goto out",
@@ -123,7 +124,7 @@ static void emit_setter_body(struct emitter *emitter, const struct variable *glo
 }
 
 /* STAP_GLOBAL_GET_name or STAP_GLOBAL_SET_name. It borrows frame space from `caller`. */
-static void emit_accessor(struct piece *piece, struct emitter *caller,
+static void emit_accessor(struct embedded_piece *piece, struct emitter *caller,
 			  const struct variable *global, bool sets)
 {
 	struct emitter emitter = *caller;
@@ -146,7 +147,7 @@ static void emit_accessor(struct piece *piece, struct emitter *caller,
 	caller->frame_peak = emitter.frame_peak;
 }
 
-static void define_piece(const struct piece *piece)
+static void define_piece(const struct embedded_piece *piece)
 {
 	const struct expr *code = piece->code;
 	const bool is_body = code->embedded.is_body;
@@ -196,8 +197,8 @@ static uint32_t emit_piece(struct emitter *emitter, const struct expr *code)
 {
 	g_autoptr(GString) definitions = g_string_new(NULL);
 	g_autoptr(GString) undefinitions = g_string_new(NULL);
-	struct piece piece = { emitter->module, code, emitter->module->embedded_count++,
-			       definitions, undefinitions };
+	struct embedded_piece piece = { emitter->module, code, emitter->module->embedded_count++,
+					definitions, undefinitions };
 
 	declare_locals(&piece);
 	LIST_FOR_EACH(read, code->embedded.reads)

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "translator/kbuild/kbuild.h"
 
+#include "lib/arch/arch.h"
 #include "lib/base/failure.h"
 #include "lib/base/files.h"
 #include "lib/cli/install.h"
@@ -78,6 +79,7 @@ bool kbuild_run(struct release *release, const char *work, const char *rules,
 	g_autofree char *path = g_build_filename(work, "Kbuild", NULL);
 	g_autofree char *text = g_strconcat(common_rules, rules, NULL);
 	g_autofree char *module_folder = g_strconcat("M=", work, NULL);
+	g_autofree char *arch = g_strconcat("ARCH=", release->arch->kernel.kbuild_name, NULL);
 	g_autofree char *jobs = g_strdup_printf("-j%u", g_get_num_processors());
 	g_autofree char *make = g_find_program_in_path("make");
 	g_auto(GStrv) environment = kbuild_environment(release, work);
@@ -87,6 +89,7 @@ bool kbuild_run(struct release *release, const char *work, const char *rules,
 		"-C",
 		release->build_folder,
 		module_folder,
+		arch,
 		jobs,
 		"modules",
 		"CONFIG_DEBUG_INFO=",

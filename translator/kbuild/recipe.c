@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "translator/kbuild/recipe.h"
 
+#include "lib/arch/arch.h"
 #include "lib/base/files.h"
 #include "lib/cli/install.h"
 #include "lib/cli/memory_limit.h"
@@ -175,7 +176,8 @@ bool recipe_replay(GVariant *recipe, const struct release *release, const char *
 
 	g_variant_get(recipe, "(b@aas)", &in_module_folder, &commands);
 	/* objtool expects these of kbuild. */
-	environment = g_environ_setenv(environment, "SRCARCH", "x86", TRUE);
+	environment =
+		g_environ_setenv(environment, "SRCARCH", release->arch->kernel.kbuild_name, TRUE);
 	environment = g_environ_setenv(environment, "srctree", release->build_folder, TRUE);
 	for (size_t i = 0; i < g_variant_n_children(commands); i++) {
 		g_autoptr(GPtrArray) argv = g_ptr_array_new_with_free_func(g_free);

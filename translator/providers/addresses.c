@@ -2,6 +2,7 @@
 #include "translator/providers/addresses.h"
 
 #include "lib/base/failure.h"
+#include "lib/kernel/release.h"
 
 #include <string.h>
 

@@ -8,8 +8,6 @@
 #include <inttypes.h>
 #include <string.h>
 
-#define SYSCALL_ENTRY "__x64_sys_"
-
 enum {
 	SLOTS_BY_NAME = 1024,
 	SLOTS_FOR_ALL_WILDCARDS = 65536,
@@ -98,20 +96,25 @@ static void find_sites(struct site_request *request, GError **error)
  */
 static void add_syscall_arguments(const struct code_place *place, struct site_scope *scope)
 {
-	static const uint8_t words[ARGUMENT_REGISTER_COUNT] = {
-		14, 13, 12, 7, 9, 8
-	}; /* of a struct pt_regs */
+	const struct arch *arch = place->binary->arch;
+	const char *prefix =
+		arena_printf(place->binary->arena, "%ssys_", arch->kernel.syscall_prefix);
 	struct arena *arena = place->binary->arena;
+
+	if (!g_str_has_prefix(place->function, prefix))
+		return;
+
 	const c_variable_list parameters =
-		syscall_parameters(place->binary, place->function + strlen(SYSCALL_ENTRY));
+		syscall_parameters(place->binary, place->function + strlen(prefix));
 
 	for (uint32_t i = 0; i < parameters.count; i++) {
-		parameters.items[i].pieces = whole_in(
-			arena,
-			formula_plus(arena,
-				     formula_leaf(arena, FORMULA_REGISTER, argument_registers[0]),
-				     (int64_t)sizeof(uint64_t) * words[i]),
-			true);
+		parameters.items[i].pieces =
+			whole_in(arena,
+				 formula_plus(arena,
+					      formula_leaf(arena, FORMULA_REGISTER,
+							   arch->registers.arguments[0]),
+					      arch->kernel.syscall_argument_offsets[i]),
+				 true);
 		LIST_APPEND(arena, scope->variables.all, parameters.items[i]);
 	}
 }
@@ -122,7 +125,7 @@ static void fill_scope(struct compilation *compilation G_GNUC_UNUSED, const stru
 	const struct code_site *data = site->data;
 
 	code_fill_scope(data, scope);
-	if (data->place.at_entry && g_str_has_prefix(data->place.function, SYSCALL_ENTRY))
+	if (data->place.at_entry)
 		add_syscall_arguments(&data->place, scope);
 }
 

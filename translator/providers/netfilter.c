@@ -2,6 +2,7 @@
 /* netfilter's hooks. The parameters are the family and the hook, and the variant is the priority.
  */
 #include "lib/base/numbers.h"
+#include "lib/dwarf/dwarf_types.h"
 #include "translator/providers/provider.h"
 
 #include <inttypes.h>

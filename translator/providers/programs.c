@@ -12,8 +12,6 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#define SYSTEM_LOADER "/lib64/ld-linux-x86-64.so.2"
-
 static bool has_wildcard(const char *text)
 {
 	return strpbrk(text, "*?[");
@@ -129,8 +127,9 @@ static GString *list_libraries(const struct binary *program, int32_t pid)
 
 	if (!pid)
 		spawn_and_wait(
-			&(struct spawn){ .argv = (const char *const[]){ SYSTEM_LOADER, "--list",
-									program->path, NULL } },
+			&(struct spawn){ .argv = (const char *const[]){ program->arch->abi.loader,
+									"--list", program->path,
+									NULL } },
 			lines, NULL);
 	return lines;
 }

@@ -3,6 +3,7 @@
  * syscall.NAME and syscall.NAME.return. The parameters are the call and an enum spile_syscall_side,
  * and the variant is whether `name` holds SystemTap's name for the call rather than the kernel's.
  */
+#include "lib/kernel/release.h"
 #include "lib/kernel/tracepoints.h"
 #include "runtime/common/syscall_table.h"
 #include "translator/elab/point_match.h"
@@ -77,8 +78,10 @@ static void find_sites(struct site_request *request, GError **error G_GNUC_UNUSE
 {
 	if (request->form->data[1] & SPILE_CALL_NEVER && point_has_wildcard(request->written))
 		return;
-	site_request_add(request, request->point, NULL, 0)->function_name = arena_printf(
-		request->arena, "__x64_sys_%s", spile_syscalls[request->form->data[0]].name);
+	site_request_add(request, request->point, NULL, 0)->function_name =
+		arena_printf(request->arena, "%ssys_%s",
+			     request->compilation->release->arch->kernel.syscall_prefix,
+			     spile_syscalls[request->form->data[0]].name);
 }
 
 static void visit_argument(enum spile_syscall call, uint32_t index, const char *variable,

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /* The lives and the system calls of processes. The first parameter is an enum spile_task_event. */
+#include "runtime/common/syscall_table.h"
 #include "translator/providers/programs.h"
 
 #include <inttypes.h>
@@ -48,12 +49,12 @@ static void fill_scope(struct compilation *compilation, const struct probe_site 
 	if (site->parameters[0] < FIRST_SYSCALL_EVENT)
 		return;
 	site_scope_add_word(arena, scope, "syscall", ctype_long(), 0);
-	for (int64_t i = 1; i <= ARGUMENT_REGISTER_COUNT; i++)
+	for (int64_t i = 1; i <= SPILE_SYSCALL_ARGUMENTS; i++)
 		site_scope_add_word(arena, scope, arena_printf(arena, "arg%" PRId64, i),
 				    ctype_long(), i);
 	if (site->parameters[0] == RETURN_EVENT) {
 		site_scope_add_word(arena, scope, "return", ctype_long(),
-				    1 + ARGUMENT_REGISTER_COUNT);
+				    1 + SPILE_SYSCALL_ARGUMENTS);
 		scope->variables.result = scope->variables.all.items[--scope->variables.all.count];
 		scope->has_result = true;
 	}

@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /* Functions, statements, marks and PLT stubs in programs and libraries. */
 #include "lib/base/failure.h"
-#include "lib/arch/uprobes.h"
 #include "lib/elf/extents.h"
+#include "lib/elf/uprobes.h"
 #include "translator/providers/programs.h"
 
 #include <fnmatch.h>

@@ -45,17 +45,20 @@ static void find_sites(struct site_request *request, GError **error)
 {
 	const struct probe_point *point = request->point;
 	const int64_t length = point_number(point, "length", 1);
+	const uint32_t longest = request->compilation->release->arch->kernel.longest_watchpoint;
 	struct relative_address address = { ANCHOR_ABSOLUTE, point_number(point, "data", 0) };
 
-	if (length < 1 || length > 8) {
+	if (length < 1 || length > longest) {
 		semantic_error(request->compilation, point->at,
-			       "length takes a number from 1 to 8");
+			       "length takes a number from 1 to %u", longest);
 	} else if (!point_text(point, "data") ||
 		   find_symbol(request->compilation, point_text(point, "data"), &address, error)) {
 		struct probe_site *site =
 			site_request_add(request, point, &address, sizeof(address));
 
-		site->parameters[0] = length > 4 ? 8 : length > 2 ? 4 : length;
+		/* The length is rounded up to a power of two. */
+		site->parameters[0] =
+			length > 1 ? INT64_C(1) << g_bit_storage((gulong)length - 1) : 1;
 		site->parameters[1] = point_has(point, "rw");
 	}
 }

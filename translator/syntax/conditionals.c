@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
+#include "lib/arch/arch.h"
 #include "lib/kernel/release.h"
 #include "translator/syntax/parser.h"
 #include "translator/syntax/preprocess.h"
@@ -57,7 +58,7 @@ static bool look_up(struct compilation *compilation, const char *name, struct op
 		    0 } },
 		{ "kernel_vr", { BY_VERSION, release, 0 } },
 		{ "systemtap_v", { BY_VERSION, compilation->options->language_version, 0 } },
-		{ "arch", { BY_PATTERN, "x86_64", 0 } },
+		{ "arch", { BY_PATTERN, compilation->release->arch->name, 0 } },
 		{ "runtime", { BY_PATTERN, "kernel", 0 } },
 		{ "systemtap_privilege", { BY_PATTERN, "stapdev", 0 } },
 		{ "guru_mode", { BY_NUMBER, NULL, compilation->options->guru } },

@@ -13,12 +13,15 @@
  *
  * A ret too many does no harm: a return is reported only if the call's entry was seen.
  */
-#include "lib/arch/uprobes.h"
 
+#include "lib/arch/x86_64/x86_64.h"
 #include "lib/elf/extents.h"
+#include "lib/elf/uprobes.h"
 #include "runtime/common/uprobe_rules.h"
 
 #include <Zydis/Zydis.h>
+#include <dwarf.h>
+#include <elfutils/libdw.h>
 #include <string.h>
 
 enum {
@@ -49,6 +52,42 @@ struct search {
 	GHashTable *visited, *jump_targets;
 	struct function_exits exits;
 };
+
+enum frame_state {
+	FRAME_UNKNOWN, /* no FDE covers the address */
+	FRAME_EMPTY, /* the return address is on top of the stack, as after a call */
+	FRAME_BUILT, /* the return address is further up */
+	FRAME_UNUSUAL, /* there is no return address, or it is not in its usual place */
+};
+
+static uint64_t place_uprobe(struct binary *binary, uint64_t address);
+
+/* libdw writes "saved at CFA - 8" as the CFA and an addition. */
+static bool keeps_return_address_below_cfa(Dwarf_Frame *frame)
+{
+	Dwarf_Op room[3], *steps;
+	size_t count;
+
+	return !dwarf_frame_register(frame, X86_64_RIP, room, &steps, &count) && count == 2 &&
+	       steps[0].atom == DW_OP_call_frame_cfa && steps[1].atom == DW_OP_plus_uconst &&
+	       steps[1].number == (Dwarf_Word)-X86_64_WORD;
+}
+
+static enum frame_state frame_state_at(struct binary *binary, uint64_t address)
+{
+	g_autofree Dwarf_Frame *frame = binary_cfi_row_at(binary, address);
+	Dwarf_Op *cfa;
+	size_t count;
+
+	if (!frame)
+		return FRAME_UNKNOWN;
+	if (!keeps_return_address_below_cfa(frame) || dwarf_frame_cfa(frame, &cfa, &count) ||
+	    count != 1 || cfa->atom != DW_OP_bregx)
+		return FRAME_UNUSUAL;
+	if (cfa->number == X86_64_RSP)
+		return cfa->number2 == X86_64_WORD ? FRAME_EMPTY : FRAME_BUILT;
+	return cfa->number == X86_64_RBP ? FRAME_BUILT : FRAME_UNUSUAL;
+}
 
 static bool decode(const struct extent *extent, uint64_t address, struct instruction *instruction)
 {
@@ -176,8 +215,7 @@ static void sweep(struct search *search, struct part *part)
 	struct part *cold;
 
 	if (sweep_alone(search, part) && next &&
-	    binary_frame_state_at(search->binary, next) == FRAME_BUILT &&
-	    (cold = part_at(search, next)))
+	    frame_state_at(search->binary, next) == FRAME_BUILT && (cold = part_at(search, next)))
 		sweep_alone(search, cold);
 }
 
@@ -188,7 +226,7 @@ static void add_return(struct search *search, const struct part *part,
 	const ZydisDecodedInstruction *decoded = &instruction->decoded;
 
 	if (decoded->meta.branch_type != ZYDIS_BRANCH_TYPE_NEAR || decoded->operand_count_visible ||
-	    code_place_uprobe(search->binary, instruction->address) != instruction->address)
+	    place_uprobe(search->binary, instruction->address) != instruction->address)
 		search->exits.is_open = true;
 	else
 		LIST_APPEND(search->binary->arena, *list, instruction->address);
@@ -216,7 +254,7 @@ static bool is_table_jump(const struct search *search, const struct instruction 
 			  bool follows_epilogue)
 {
 	return !follows_epilogue && !(jump->decoded.attributes & ZYDIS_ATTRIB_IS_RELATIVE) &&
-	       binary_frame_state_at(search->binary, jump->address) == FRAME_BUILT;
+	       frame_state_at(search->binary, jump->address) == FRAME_BUILT;
 }
 
 /* A call into the function's own body, or the address of a label, is a jump in disguise. */
@@ -302,16 +340,16 @@ static struct function_exits search_from(struct binary *binary, uint64_t entry,
 	return search.exits;
 }
 
-struct function_exits code_find_exits(struct binary *binary, uint64_t entry)
+static struct function_exits find_exits(struct binary *binary, uint64_t entry)
 {
 	g_autoptr(GHashTable) jump_targets = g_hash_table_new(NULL, NULL);
 
 	return search_from(binary, entry, jump_targets);
 }
 
-bool code_is_entered_by_call(struct binary *binary, uint64_t entry)
+static bool is_entered_by_call(struct binary *binary, uint64_t entry)
 {
-	const enum frame_state state = binary_frame_state_at(binary, entry);
+	const enum frame_state state = frame_state_at(binary, entry);
 
 	return entry != binary_entry_point(binary) &&
 	       (state == FRAME_EMPTY || state == FRAME_UNKNOWN);
@@ -380,7 +418,7 @@ static uint64_t skip_go_stack_check(const struct extent *code, uint64_t entry)
 	return entry;
 }
 
-uint64_t code_place_uprobe(struct binary *binary, uint64_t address)
+static uint64_t place_uprobe(struct binary *binary, uint64_t address)
 {
 	g_autoptr(GHashTable) jump_targets = g_hash_table_new(NULL, NULL);
 	struct instruction instruction;
@@ -412,3 +450,6 @@ uint64_t code_place_uprobe(struct binary *binary, uint64_t address)
 	}
 	return 0;
 }
+
+const struct arch_uprobes x86_64_uprobes = { &x86_64_arch, find_exits, is_entered_by_call,
+					     place_uprobe };

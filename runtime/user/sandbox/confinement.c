@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "runtime/user/sandbox/confinement.h"
 
+#include "lib/arch/arch.h"
 #include "lib/base/failure.h"
 #include "lib/base/files.h"
 #include "runtime/user/sandbox/sandbox.h"
@@ -8,7 +9,6 @@
 #include <fcntl.h>
 #include <grp.h>
 #include <limits.h>
-#include <linux/audit.h>
 #include <linux/capability.h>
 #include <linux/filter.h>
 #include <linux/keyctl.h>
@@ -50,8 +50,8 @@ static bool can_open_paths;
 static void install_filter(void)
 {
 	/* clang-format off */
-	static struct sock_filter rules[] = {
-		LOAD(arch), REFUSE_UNLESS(AUDIT_ARCH_X86_64), LOAD(nr),
+	struct sock_filter rules[] = {
+		LOAD(arch), REFUSE_UNLESS(arch_host()->audit_arch), LOAD(nr),
 		/* Reading and answering. */
 		ALLOW_IF(SYS_read), ALLOW_IF(SYS_pread64), ALLOW_IF(SYS_lseek), ALLOW_IF(SYS_fstat),
 		ALLOW_IF(SYS_newfstatat), ALLOW_IF(SYS_readlinkat), ALLOW_IF(SYS_fcntl),

@@ -4,7 +4,7 @@
 #include "lib/base/failure.h"
 #include "lib/base/files.h"
 #include "lib/elf/debug_search.h"
-#include "lib/elf/functions.h"
+#include "lib/elf/frames.h"
 #include "runtime/user/sandbox/channel.h"
 #include "runtime/user/symbolize/perf_maps.h"
 #include "runtime/user/symbolize/requests.h"

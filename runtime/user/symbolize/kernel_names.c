@@ -4,7 +4,7 @@
 #include "lib/base/failure.h"
 #include "lib/elf/elf_image.h"
 #include "lib/kernel/kernel.h"
-#include "lib/distribution/distribution.h"
+#include "lib/kernel/distribution.h"
 #include "runtime/common/control.h"
 
 #include <stdio.h>

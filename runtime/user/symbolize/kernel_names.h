@@ -3,7 +3,7 @@
  * package. */
 #pragma once
 
-#include "lib/elf/functions.h"
+#include "lib/elf/frames.h"
 #include "runtime/common/stack.h"
 
 struct kernel_names {

@@ -3,7 +3,7 @@
 
 #include "lib/base/failure.h"
 #include "lib/base/files.h"
-#include "lib/elf/functions.h"
+#include "lib/elf/frames.h"
 #include "runtime/common/stack.h"
 #include "runtime/user/process/interrupt.h"
 #include "runtime/user/symbolize/kernel_names.h"

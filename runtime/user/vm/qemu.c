@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "runtime/user/vm/qemu.h"
 
+#include "lib/arch/arch.h"
 #include "lib/base/failure.h"
 #include "lib/base/files.h"
 #include "lib/base/spawn.h"
@@ -16,25 +17,23 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#define QEMU_PROGRAM "qemu-system-x86_64"
 #define SHARE_OPTIONS "security_model=none,multidevs=remap"
 
 /* An oops or a warning becomes a panic, and a panic ends QEMU. */
-#define KERNEL_ARGUMENTS "console=ttyS0 loglevel=5 panic=-1 oops=panic panic_on_warn=1"
+#define KERNEL_ARGUMENTS "loglevel=5 panic=-1 oops=panic panic_on_warn=1"
 
-/*
- * With a thread for each CPU, QEMU 7.2 hangs for good after some hundred static-key flips. With
- * ERMS or FSRM, the kernel copies memory by "rep movsb", which the emulator does byte by byte.
- */
-#define EMULATED_CPUS "-accel tcg,thread=single -cpu max,la57=off,erms=off,fsrm=off"
+/* With a thread for each CPU, QEMU 7.2 hangs for good after some hundred static-key flips. */
+#define EMULATION "-accel tcg,thread=single"
 
 /* /dev/kvm can exist on a machine that cannot use it. */
-static bool kvm_is_usable(void)
+static bool kvm_is_usable(const struct arch *arch)
 {
 	g_autofree char *cpus = file_read_trimmed("/proc/cpuinfo");
+	bool has_flag = !*arch->qemu.kvm_flags;
 
-	return cpus && (strstr(cpus, " vmx ") || strstr(cpus, " svm ")) &&
-	       !access("/dev/kvm", R_OK | W_OK);
+	for (const char *const *flag = arch->qemu.kvm_flags; cpus && *flag; flag++)
+		has_flag |= strstr(cpus, *flag) != NULL;
+	return arch->is_host && has_flag && !access("/dev/kvm", R_OK | W_OK);
 }
 
 static void add_words(GPtrArray *argv, const char *words)
@@ -55,13 +54,19 @@ static GPtrArray *make_arguments(const struct release *release, int initramfs, i
 				 const char *shared_folder)
 {
 	GPtrArray *argv = g_ptr_array_new_with_free_func(g_free);
+	const struct arch_qemu *target = &release->arch->qemu;
+	const bool uses_kvm = kvm_is_usable(release->arch);
 
-	add_words(argv, QEMU_PROGRAM " -nodefaults -no-user-config -display none -nic none");
+	add_words(argv, target->program);
+	add_words(argv, target->machine_options);
+	add_words(argv, "-nodefaults -no-user-config -display none -nic none");
 	add_words(argv, "-no-reboot -m 2048 -smp 2");
-	add_words(argv, kvm_is_usable() ? "-accel kvm -cpu host" : EMULATED_CPUS);
+	add_words(argv, uses_kvm ? "-accel kvm" : EMULATION);
+	add_option(argv, "-cpu", g_strdup(uses_kvm ? "host" : target->emulated_cpu));
 	add_option(argv, "-kernel", g_strdup(release->image));
 	add_option(argv, "-initrd", g_strdup_printf("/proc/self/fd/%d", initramfs));
-	add_option(argv, "-append", g_strdup(KERNEL_ARGUMENTS));
+	add_option(argv, "-append",
+		   g_strdup_printf("console=%s " KERNEL_ARGUMENTS, target->console));
 	add_words(argv, "-chardev stdio,id=console,signal=off -serial chardev:console");
 	add_option(argv, "-chardev", g_strdup_printf("socket,id=agent,fd=%d", channel));
 	add_words(argv,
@@ -100,14 +105,15 @@ static void prepare_child(void *data)
 bool qemu_start(struct qemu *qemu, const struct release *release, int initramfs,
 		const char *shared_folder, GError **error)
 {
-	g_autofree char *program = g_find_program_in_path(QEMU_PROGRAM);
+	g_autofree char *program = g_find_program_in_path(release->arch->qemu.program);
 	int channel[2], console[2];
 
 	*qemu = (struct qemu){ .channel = -1, .console = -1 };
 	if (!program) {
-		g_autofree char *package = distribution_package(PACKAGE_QEMU, NULL);
+		g_autofree char *package = distribution_qemu_package(release->arch);
 
-		return fail(error, "--vm needs " QEMU_PROGRAM ": install %s", package);
+		return fail(error, "--vm needs %s: install %s", release->arch->qemu.program,
+			    package);
 	}
 	if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, channel) ||
 	    pipe2(console, O_CLOEXEC))

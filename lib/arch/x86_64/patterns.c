@@ -1,0 +1,80 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+/* Matches the few fixed instruction encodings that spile-run needs, which has no disassembler. */
+#include "lib/arch/x86_64/x86_64.h"
+
+#include <string.h>
+
+enum {
+	BND_PREFIX = 0xf2,
+	REX_W = 0x48,
+	MOV_LOAD = 0x8b,
+	GROUP_1_IMM8 =
+		0x83, /* arithmetic with a one-byte immediate; ModRM's reg field says which */
+	MODRM_WITHOUT_REG = 0xc7,
+	MODRM_RIP_RELATIVE = 0x05,
+	MODRM_CMP_RIP_RELATIVE = 0x3d,
+	JMP_REL32 = 0xe9,
+	TWO_BYTE_ESCAPE = 0x0f,
+	JCC_REL32 = 0x80, /* after the escape; the low four bits are the condition */
+};
+
+/* A displacement counts from the end of its instruction. */
+static int64_t displacement_at(const uint8_t *bytes)
+{
+	int32_t displacement;
+
+	memcpy(&displacement, bytes, sizeof(displacement));
+	return displacement;
+}
+
+/* A stub starts with "[endbr64] [bnd] jmp *slot(%rip)". */
+uint64_t x86_64_plt_slot_of(const uint8_t *code, uint64_t size, uint64_t address)
+{
+	static const uint8_t endbr64[] = { 0xf3, 0x0f, 0x1e, 0xfa }, jump[] = { 0xff, 0x25 };
+	uint8_t stub[16] = { 0 };
+
+	memcpy(stub, code, MIN(sizeof(stub), size));
+
+	size_t at = memcmp(stub, endbr64, sizeof(endbr64)) ? 0 : sizeof(endbr64);
+
+	at += stub[at] == BND_PREFIX;
+	if (memcmp(stub + at, jump, sizeof(jump)) != 0)
+		return 0;
+	at += sizeof(jump);
+	return address + at + sizeof(int32_t) + (uint64_t)displacement_at(stub + at);
+}
+
+/* Looks for "mov global(%rip), %reg" or "cmpq $imm8, global(%rip)". */
+uint64_t x86_64_find_global_read(const uint8_t *code, uint64_t size, uint64_t address)
+{
+	enum {
+		DISPLACEMENT_AT = 3,
+		MOV_LENGTH = DISPLACEMENT_AT + sizeof(int32_t)
+	};
+
+	for (uint64_t at = 0; at + MOV_LENGTH < size; at++) {
+		const uint8_t opcode = code[at + 1], modrm = code[at + 2];
+		const bool loads =
+			opcode == MOV_LOAD && (modrm & MODRM_WITHOUT_REG) == MODRM_RIP_RELATIVE;
+		const bool compares = opcode == GROUP_1_IMM8 && modrm == MODRM_CMP_RIP_RELATIVE;
+
+		/* The comparison is one byte longer, for its immediate. */
+		if (code[at] == REX_W && (loads || compares))
+			return address + at + MOV_LENGTH + compares +
+			       (uint64_t)displacement_at(code + at + DISPLACEMENT_AT);
+	}
+	return 0;
+}
+
+/* `at` is the last byte of the opcode of "jmp rel32" or of "jcc rel32". */
+bool x86_64_match_long_jump(const uint8_t *code, uint32_t size, uint32_t at, int64_t *target)
+{
+	const int64_t end = (int64_t)at + 1 + (int64_t)sizeof(int32_t);
+
+	if (!at || end > size ||
+	    (code[at] != JMP_REL32 &&
+	     (code[at - 1] != TWO_BYTE_ESCAPE || (code[at] & 0xf0) != JCC_REL32)))
+		return false;
+	*target = end + displacement_at(code + at + 1);
+	return true;
+}
