@@ -14,6 +14,8 @@ libspile_a_SOURCES += \
 	runtime/common/writer.c
 
 nobase_dist_pkgdata_DATA += \
+	runtime/common/arch/x86_64/dwarf_registers.h \
+	runtime/common/arch/x86_64/uprobe_rules.h \
 	runtime/common/constant_sets.def \
 	runtime/common/control.h \
 	runtime/common/cursor.h \
@@ -31,8 +33,6 @@ nobase_dist_pkgdata_DATA += \
 	runtime/common/stack.c runtime/common/stack.h \
 	runtime/common/syscall_table.c runtime/common/syscall_table.h \
 	runtime/common/syscalls.def \
-	runtime/common/syscalls_i386.def \
 	runtime/common/types.h \
-	runtime/common/uprobe_rules.h \
 	runtime/common/work.h \
 	runtime/common/writer.c runtime/common/writer.h

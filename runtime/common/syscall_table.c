@@ -24,5 +24,5 @@ const struct spile_syscall_description spile_syscalls[SPILE_SYSCALL_COUNT] = {
 #define I386(number, name, ...) [number] = { SPILE_SYS_##name, { __VA_ARGS__ } },
 
 const struct spile_i386_syscall spile_i386_syscalls[SPILE_I386_NUMBERS] = {
-#include "runtime/common/syscalls_i386.def"
+#include "runtime/kernel/arch/x86_64/syscalls_i386.def"
 };

@@ -1,20 +1,26 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
 # The kernel runtime is installed as source, and built for each kernel on first use.
 
+# The unit programs and the fuzzers compile parts of it for the build machine's processor.
+AM_CPPFLAGS += -I$(srcdir)/runtime/kernel/arch/$(shell uname -m)
+
 nobase_dist_pkgdata_DATA += \
-	runtime/kernel/arch/x86_64/count.h \
-	runtime/kernel/arch/x86_64/load.h \
-	runtime/kernel/arch/x86_64/registers.c runtime/kernel/arch/x86_64/registers.h \
-	runtime/kernel/arch/x86_64/syscall.h \
+	runtime/kernel/arch/x86_64/arch_calls.h \
+	runtime/kernel/arch/x86_64/arch_cpu.h \
+	runtime/kernel/arch/x86_64/arch_load.h \
+	runtime/kernel/arch/x86_64/arch_registers.h \
+	runtime/kernel/arch/x86_64/arch_syscall.h \
+	runtime/kernel/arch/x86_64/checks/rdmsrq.c \
+	runtime/kernel/arch/x86_64/checks/typed_fixups.c \
+	runtime/kernel/arch/x86_64/registers.c \
+	runtime/kernel/arch/x86_64/return_addresses.c runtime/kernel/arch/x86_64/return_addresses.h \
+	runtime/kernel/arch/x86_64/syscalls_i386.def \
 	runtime/kernel/arch/x86_64/threads.h \
-	runtime/kernel/arch/x86_64/user_frames.h \
 	runtime/kernel/compat/checks/get_kretprobe.c \
 	runtime/kernel/compat/checks/gup_no_fault.c \
 	runtime/kernel/compat/checks/gup_remote_without_areas.c \
 	runtime/kernel/compat/checks/pde_data.c \
-	runtime/kernel/compat/checks/rdmsrq.c \
 	runtime/kernel/compat/checks/trace_puts_size.c \
-	runtime/kernel/compat/checks/typed_fixups.c \
 	runtime/kernel/compat/checks/uprobe_session_data.c \
 	runtime/kernel/compat/exports.txt \
 	runtime/kernel/compat/files.h \
@@ -25,7 +31,6 @@ nobase_dist_pkgdata_DATA += \
 	runtime/kernel/compat/rcu.h \
 	runtime/kernel/compat/realtime.h \
 	runtime/kernel/compat/remote_pages.h \
-	runtime/kernel/compat/return_addresses.c runtime/kernel/compat/return_addresses.h \
 	runtime/kernel/compat/runtime.mk \
 	runtime/kernel/compat/task_work.h \
 	runtime/kernel/compat/uprobes.h \

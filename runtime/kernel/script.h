@@ -9,8 +9,8 @@
 #include "runtime/common/record.h"
 #include "runtime/common/regex.h"
 #include "runtime/common/work.h"
-#include "runtime/kernel/arch/x86_64/load.h"
-#include "runtime/kernel/arch/x86_64/registers.h"
+#include "arch_load.h"
+#include "arch_registers.h"
 
 #define SPILE_INLINE static inline __attribute__((always_inline))
 #define SPILE_COLD __attribute__((cold))

@@ -88,7 +88,7 @@ def test_every_system_call_can_be_probed_and_has_the_kernels_number():
 
 
 def test_32_bit_numbers_lead_to_the_same_calls():
-    table = (TOP / "runtime/common/syscalls_i386.def").read_text()
+    table = (TOP / "runtime/kernel/arch/x86_64/syscalls_i386.def").read_text()
     ours = {int(number): name for number, name in re.findall(r"^I386\((\d+), (\w+)", table, re.M)}
     native = kernel_numbers(64)
     for name, number in kernel_numbers(32).items():

@@ -16,7 +16,8 @@ G_STATIC_ASSERT(sizeof(KBUILD_MODULE) == MODULE_NAME_LONGEST + 1);
  * otherwise, gcc lets its heap double before it collects garbage. */
 static const char common_rules[] =
 	"obj-m := " KBUILD_MODULE ".o\n" KBUILD_MODULE "-y := " KBUILD_SCRIPT ".o\n"
-	"ccflags-y := -I$(src) -std=gnu11 -Wno-declaration-after-statement -Wno-error\n"
+	"ccflags-y := -I$(src) -I$(src)/runtime/kernel/arch/$(UTS_MACHINE)\n"
+	"ccflags-y += -std=gnu11 -Wno-declaration-after-statement -Wno-error\n"
 	"ccflags-remove-y := $(CC_FLAGS_FTRACE)\n"
 	"CFLAGS_" KBUILD_SCRIPT
 	".o := -Werror=frame-larger-than=1024 -Wno-unused $(call cc-option,-fno-ipa-icf --param=ggc-min-expand=25)\n";

@@ -10,7 +10,7 @@
 #include <string.h>
 
 #define WORK "@WORK@"
-#define INCLUDE_RUNTIME "@INCLUDE_RUNTIME@"
+#define DATA "@DATA@" /* the folder in which the runtime's sources are installed */
 
 struct recorder {
 	GVariantBuilder commands;
@@ -80,7 +80,7 @@ static void add_word(struct recorder *recorder, const char *word, GPtrArray *com
 		return;
 	}
 	if (!g_strcmp0(name, KBUILD_SCRIPT ".c")) {
-		g_ptr_array_add(command, INCLUDE_RUNTIME);
+		g_ptr_array_add(command, "-I" DATA);
 		g_ptr_array_add(command, "-I" WORK);
 		recorder->in_module_folder = !g_str_has_prefix(word, WORK);
 		recorder->compiled = true;
@@ -95,6 +95,7 @@ static bool record_command(struct recorder *recorder, char *text)
 {
 	g_autoptr(GPtrArray) command = g_ptr_array_new();
 	g_auto(GStrv) words = NULL;
+	g_autofree char *port_flag = NULL;
 
 	g_strstrip(text);
 	if (!*text || !strcmp(text, "true") || !strcmp(text, ":"))
@@ -102,7 +103,13 @@ static bool record_command(struct recorder *recorder, char *text)
 	if (!g_shell_parse_argv(text, NULL, &words, NULL))
 		return false;
 	for (char **word = words; *word; word++) {
-		if (!strcmp(*word, "-include") && word[1])
+		const char *port = g_str_has_prefix(*word, "-I") ?
+					   strstr(*word, "/runtime/kernel/arch/") :
+					   NULL;
+
+		if (port && !port_flag)
+			g_ptr_array_add(command, port_flag = g_strconcat("-I" DATA, port, NULL));
+		else if (!strcmp(*word, "-include") && word[1])
 			word++;
 		else if (!is_for_headers(*word))
 			add_word(recorder, *word, command);
@@ -155,8 +162,8 @@ bool recipe_is_usable(GVariant *recipe)
 
 static char *fill_in(const char *word, const char *work)
 {
-	if (!strcmp(word, INCLUDE_RUNTIME)) {
-		g_autofree char *data = install_data_path("");
+	if (g_str_has_prefix(word, "-I" DATA)) {
+		g_autofree char *data = install_data_path(word + strlen("-I" DATA));
 
 		return g_strconcat("-I", data, NULL);
 	}

@@ -19,7 +19,7 @@
 #define ENTRY_TYPE "(" RECIPE_TYPE BROKEN_PARTS_TYPE "asa(say))"
 
 /* Raise this when a change here, in kbuild.c or in recipe.c changes what an entry holds. */
-#define ENTRY_VERSION "4"
+#define ENTRY_VERSION "5"
 
 enum {
 	CACHED_RUNTIMES = 16

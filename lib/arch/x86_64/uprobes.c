@@ -17,7 +17,7 @@
 #include "lib/arch/x86_64/x86_64.h"
 #include "lib/elf/extents.h"
 #include "lib/elf/uprobes.h"
-#include "runtime/common/uprobe_rules.h"
+#include "runtime/common/arch/x86_64/uprobe_rules.h"
 
 #include <Zydis/Zydis.h>
 #include <dwarf.h>

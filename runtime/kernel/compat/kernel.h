@@ -7,7 +7,7 @@
 
 #include "kernel_features.h"
 #include "runtime/common/control.h"
-#include "runtime/kernel/arch/x86_64/load.h"
+#include "arch_load.h"
 
 /* Some configurations of the next header use this one without including it. */
 #include <linux/processor.h>

@@ -6,11 +6,15 @@
 # changes back to old versions. kernel_features.h holds the answers:
 #
 #   SPILE_EXPORTS_name   the kernel exports that symbol of exports.txt
-#   SPILE_HAS_name       checks/name.c compiles
+#   SPILE_HAS_name       checks/name.c compiles, in this folder or in the port's
 
 compat := $(src)/runtime/kernel/compat
+# Of the folders in arch/, only that of the kernel's own processor is compiled.
+port := runtime/kernel/arch/$(UTS_MACHINE)
+runtime := $(filter $(port)/%,$(runtime)) $(filter-out runtime/kernel/arch/%,$(runtime))
+checks := $(wildcard $(compat)/checks/*.c $(src)/$(port)/checks/*.c)
 objects := $(addprefix $(obj)/,$(runtime))
-verdicts := $(patsubst $(compat)/checks/%.c,$(obj)/%.verdict,$(wildcard $(compat)/checks/*.c))
+verdicts := $(patsubst %.c,$(obj)/%.verdict,$(notdir $(checks)))
 features := $(obj)/kernel_features.h
 precompiled := $(obj)/empty.h.gch
 
@@ -23,8 +27,9 @@ $(obj)/runtime.a: $(objects)
 $(verdicts) $(precompiled): part-of-module := y
 $(verdicts) $(precompiled): modname := $(module)
 
-$(verdicts): $(obj)/%.verdict: $(compat)/checks/%.c
-	@if $(CC) $(c_flags) -Wno-error -Werror=incompatible-pointer-types -fsyntax-only $< 2>$@.log; then \
+$(verdicts): private check = $(filter %/$*.c,$(checks))
+$(verdicts): $(obj)/%.verdict: $(checks)
+	@if $(CC) $(c_flags) -Wno-error -Werror=incompatible-pointer-types -fsyntax-only $(check) 2>$@.log; then \
 		echo '#define SPILE_HAS_$*'; else grep -qE ':[0-9]+: (fatal )?error: ' $@.log || { cat $@.log >&2; false; }; fi >$@
 
 $(features): $(verdicts)

@@ -7,7 +7,7 @@
 #pragma once
 
 #include "runtime/common/control.h"
-#include "runtime/kernel/arch/x86_64/count.h"
+#include "arch_cpu.h"
 #include "runtime/kernel/compat/realtime.h"
 #include "runtime/kernel/core/gate.h"
 #include "runtime/kernel/core/session.h"

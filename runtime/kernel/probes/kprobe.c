@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /* Probes on the kernel's and its modules' code, and on their functions' returns. */
 #include "runtime/kernel/compat/kprobes.h"
-#include "runtime/kernel/compat/return_addresses.h"
+#include "runtime/kernel/arch/x86_64/return_addresses.h"
 #include "runtime/kernel/core/addresses.h"
 #include "runtime/kernel/core/handler.h"
 #include "runtime/kernel/core/provider.h"

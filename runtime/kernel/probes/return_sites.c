@@ -14,7 +14,7 @@
  */
 #include "runtime/kernel/probes/return_sites.h"
 
-#include "runtime/common/uprobe_rules.h"
+#include "runtime/common/arch/x86_64/uprobe_rules.h"
 #include "runtime/kernel/compat/uprobes.h"
 #include "runtime/kernel/core/memory.h"
 

@@ -3,7 +3,7 @@
  * System calls, over the sys_enter and sys_exit tracepoints. The parameters are an enum
  * spile_syscall and an enum spile_syscall_side, so one call's probes stand together.
  */
-#include "runtime/kernel/arch/x86_64/syscall.h"
+#include "arch_syscall.h"
 #include "runtime/kernel/core/handler.h"
 #include "runtime/kernel/core/provider.h"
 #include "runtime/kernel/core/troubles.h"

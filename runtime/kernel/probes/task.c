@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /* process.begin, .end, .thread.begin, .thread.end and .syscall. */
-#include "runtime/kernel/arch/x86_64/syscall.h"
+#include "arch_syscall.h"
 #include "runtime/kernel/core/handler.h"
 #include "runtime/kernel/core/provider.h"
 #include "runtime/kernel/probes/callers.h"

@@ -22,7 +22,7 @@
  */
 #include "runtime/kernel/probes/user_returns.h"
 
-#include "runtime/kernel/arch/x86_64/user_frames.h"
+#include "arch_calls.h"
 #include "runtime/kernel/core/addresses.h"
 #include "runtime/kernel/core/handler.h"
 #include "runtime/kernel/core/provider.h"

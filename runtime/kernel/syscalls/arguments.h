@@ -2,7 +2,7 @@
 /* The system call that a handler is running for. */
 #pragma once
 
-#include "runtime/kernel/arch/x86_64/syscall.h"
+#include "arch_syscall.h"
 #include "runtime/kernel/script.h"
 
 static inline enum spile_syscall current_call(const struct spile_context *c)

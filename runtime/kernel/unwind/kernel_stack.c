@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /* The kernel's own stack, by the kernel's own unwinder. */
-#include "runtime/kernel/arch/x86_64/syscall.h"
-#include "runtime/kernel/compat/return_addresses.h"
+#include "arch_syscall.h"
+#include "runtime/kernel/arch/x86_64/return_addresses.h"
 #include "runtime/kernel/core/handler.h"
 #include "runtime/kernel/unwind/stack.h"
 

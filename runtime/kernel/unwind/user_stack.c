@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /* The current thread's stack in its program. */
-#include "runtime/kernel/arch/x86_64/syscall.h"
+#include "arch_syscall.h"
 #include "runtime/kernel/core/visit.h"
 #include "runtime/kernel/unwind/processes.h"
 #include "runtime/kernel/unwind/stack.h"

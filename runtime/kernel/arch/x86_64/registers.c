@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /* Registers by name and by the calling convention, for probes with no debuginfo. */
-#include "runtime/kernel/arch/x86_64/syscall.h"
+#include "arch_syscall.h"
 #include "runtime/kernel/compat/kernel.h"
 #include "runtime/kernel/memory/user_memory.h"
 

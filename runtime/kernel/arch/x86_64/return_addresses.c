@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-#include "runtime/kernel/compat/return_addresses.h"
+#include "runtime/kernel/arch/x86_64/return_addresses.h"
 
 #include <linux/hash.h>
 #include <linux/kallsyms.h>
