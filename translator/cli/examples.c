@@ -53,15 +53,24 @@ char *example_find(const char *name, GError **error)
 	return NULL;
 }
 
-/* Without its marks, and with each line ended. */
+/*
+ * Returns the comment at the top of a script, without its '#' marks, its "#!" line or its SPDX
+ * line. A line that is indented by three spaces after its mark goes on from the line before.
+ */
 static char *opening_comment(const char *text)
 {
 	g_auto(GStrv) lines = g_strsplit(text ?: "", "\n", -1);
 	GString *comment = g_string_new(NULL);
 
-	for (char **line = lines; *line && **line == '#'; line++)
-		if ((*line)[1] != '!')
+	for (char **line = lines; *line && **line == '#'; line++) {
+		if (g_str_has_prefix(*line, "#!") || g_str_has_prefix(*line, "# SPDX-"))
+			continue;
+		if (comment->len && g_str_has_prefix(*line, "#   "))
+			g_string_append_printf(g_string_truncate(comment, comment->len - 1),
+					       " %s\n", *line + strlen("#   "));
+		else
 			g_string_append_printf(comment, "%s\n", *line + 1 + ((*line)[1] == ' '));
+	}
 	return g_string_free(comment, FALSE);
 }
 
