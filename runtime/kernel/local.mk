@@ -62,8 +62,8 @@ nobase_dist_pkgdata_DATA += \
 	runtime/kernel/core/stack_room.c runtime/kernel/core/stack_room.h \
 	runtime/kernel/core/timing.c runtime/kernel/core/timing.h \
 	runtime/kernel/core/triggers.c \
-	runtime/kernel/core/troubles.c runtime/kernel/core/troubles.h \
-	runtime/kernel/core/visit.c runtime/kernel/core/visit.h \
+	runtime/kernel/core/losses.c runtime/kernel/core/losses.h \
+	runtime/kernel/core/remote_task.c runtime/kernel/core/remote_task.h \
 	runtime/kernel/guru/actions.c \
 	runtime/kernel/guru/guru.h \
 	runtime/kernel/guru/store.c \

@@ -6,7 +6,7 @@
 #include "runtime/kernel/core/deferred.h"
 #include "runtime/kernel/core/handler.h"
 #include "runtime/kernel/core/provider.h"
-#include "runtime/kernel/core/troubles.h"
+#include "runtime/kernel/core/losses.h"
 #include "runtime/kernel/library/string.h"
 #include "runtime/kernel/transport/transport.h"
 #include "runtime/kernel/core/long_hit.h"

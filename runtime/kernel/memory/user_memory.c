@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "runtime/kernel/memory/user_memory.h"
 
-#include "runtime/kernel/core/visit.h"
+#include "runtime/kernel/core/remote_task.h"
 #include "runtime/kernel/memory/page_cache.h"
 #include "runtime/kernel/library/string.h"
 

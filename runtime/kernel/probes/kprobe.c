@@ -5,7 +5,7 @@
 #include "runtime/kernel/core/addresses.h"
 #include "runtime/kernel/core/handler.h"
 #include "runtime/kernel/core/provider.h"
-#include "runtime/kernel/core/troubles.h"
+#include "runtime/kernel/core/losses.h"
 #include "runtime/kernel/probes/entry_batch.h"
 #include "runtime/kernel/core/memory.h"
 

@@ -2,7 +2,7 @@
 /* Packets, at netfilter's hooks in the first network namespace. */
 #include "runtime/kernel/core/handler.h"
 #include "runtime/kernel/core/provider.h"
-#include "runtime/kernel/core/troubles.h"
+#include "runtime/kernel/core/losses.h"
 #include "runtime/kernel/core/memory.h"
 
 #include <linux/netfilter.h>

@@ -4,7 +4,7 @@
 #include "runtime/kernel/compat/kernel.h"
 #include "runtime/kernel/core/handler.h"
 #include "runtime/kernel/core/provider.h"
-#include "runtime/kernel/core/troubles.h"
+#include "runtime/kernel/core/losses.h"
 #include "runtime/kernel/library/string.h"
 #include "runtime/kernel/core/memory.h"
 

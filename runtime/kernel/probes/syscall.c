@@ -6,7 +6,7 @@
 #include "arch_syscall.h"
 #include "runtime/kernel/core/handler.h"
 #include "runtime/kernel/core/provider.h"
-#include "runtime/kernel/core/troubles.h"
+#include "runtime/kernel/core/losses.h"
 #include "runtime/kernel/probes/callers.h"
 #include "runtime/kernel/probes/calls.h"
 #include "runtime/kernel/probes/hooks.h"

@@ -2,7 +2,7 @@
 /* begin.thread and end.thread: a visit to each thread, before the run or after it. */
 #include "runtime/kernel/core/handler.h"
 #include "runtime/kernel/core/provider.h"
-#include "runtime/kernel/core/visit.h"
+#include "runtime/kernel/core/remote_task.h"
 #include "runtime/kernel/compat/files.h"
 
 #include <linux/mm.h>

@@ -8,7 +8,7 @@
 #include "runtime/kernel/core/handler.h"
 #include "runtime/kernel/core/memory.h"
 #include "runtime/kernel/core/provider.h"
-#include "runtime/kernel/core/troubles.h"
+#include "runtime/kernel/core/losses.h"
 #include "runtime/kernel/probes/user_returns.h"
 #include "runtime/kernel/probes/watch.h"
 

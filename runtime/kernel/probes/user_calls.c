@@ -2,7 +2,7 @@
 #include "runtime/kernel/probes/user_calls.h"
 
 #include "runtime/kernel/core/memory.h"
-#include "runtime/kernel/core/troubles.h"
+#include "runtime/kernel/core/losses.h"
 #include "runtime/kernel/probes/hooks.h"
 
 #include <linux/hash.h>

@@ -26,7 +26,7 @@
 #include "runtime/kernel/core/addresses.h"
 #include "runtime/kernel/core/handler.h"
 #include "runtime/kernel/core/provider.h"
-#include "runtime/kernel/core/troubles.h"
+#include "runtime/kernel/core/losses.h"
 #include "runtime/kernel/probes/return_sites.h"
 #include "runtime/kernel/probes/user_calls.h"
 #include "runtime/kernel/probes/watch.h"

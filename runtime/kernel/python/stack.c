@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /* Gives a handler its thread's Python frames, by themselves or among the native ones. */
 #include "runtime/kernel/core/provider.h"
-#include "runtime/kernel/core/visit.h"
+#include "runtime/kernel/core/remote_task.h"
 #include "runtime/kernel/python/frames.h"
 #include "runtime/kernel/unwind/stack.h"
 #include "runtime/kernel/core/memory.h"

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /* The current thread's stack in its program. */
 #include "arch_syscall.h"
-#include "runtime/kernel/core/visit.h"
+#include "runtime/kernel/core/remote_task.h"
 #include "runtime/kernel/unwind/processes.h"
 #include "runtime/kernel/unwind/stack.h"
 

@@ -4,7 +4,7 @@
  * answers. So a visit waits only a little for the process's mmap_lock, and never faults in a
  * file's page. It waits only for swap.
  */
-#include "runtime/kernel/core/visit.h"
+#include "runtime/kernel/core/remote_task.h"
 
 #include "runtime/kernel/compat/remote_pages.h"
 #include "runtime/kernel/memory/page_cache.h"
