@@ -91,7 +91,7 @@ static long drive_session(unsigned int call, void __user *argument)
 		spile_gate_fire(min_t(unsigned long, (unsigned long)argument, SPILE_TRIGGER_SIDES));
 		return 0;
 	case SPILE_CONTROL_TROUBLE:
-		result = spile_session_trouble(&data.trouble);
+		result = spile_session_losses(&data.trouble);
 		break;
 	case SPILE_CONTROL_BEGIN:
 		return spile_session_begin();

@@ -7,28 +7,28 @@
 static struct {
 	atomic64_t misses[SPILE_MISS_CAUSES];
 	int failure;
-} * troubles;
+} * losses;
 
-int spile_troubles_create(void)
+int spile_losses_create(void)
 {
-	troubles = spile_allocate_zeroed(spile_script.probe_count, sizeof(*troubles));
-	return troubles ? 0 : -ENOMEM;
+	losses = spile_allocate_zeroed(spile_script.probe_count, sizeof(*losses));
+	return losses ? 0 : -ENOMEM;
 }
 
-void spile_troubles_destroy(void)
+void spile_losses_destroy(void)
 {
-	kvfree(troubles);
+	kvfree(losses);
 }
 
-int spile_troubles_find(struct spile_trouble *request)
+int spile_losses_find(struct spile_trouble *request)
 {
 	for (; request->probe < spile_script.probe_count; request->probe++) {
-		bool found = troubles[request->probe].failure;
+		bool found = losses[request->probe].failure;
 
-		request->failure = troubles[request->probe].failure;
+		request->failure = losses[request->probe].failure;
 		for (u32 cause = 0; cause < SPILE_MISS_CAUSES; cause++) {
 			request->misses[cause] =
-				atomic64_read(&troubles[request->probe].misses[cause]);
+				atomic64_read(&losses[request->probe].misses[cause]);
 			found |= request->misses[cause];
 		}
 		if (found)
@@ -39,13 +39,13 @@ int spile_troubles_find(struct spile_trouble *request)
 
 void spile_count_misses(const struct spile_probe *probe, enum spile_miss_cause cause, u64 count)
 {
-	atomic64_add(count, &troubles[probe->number].misses[cause]);
+	atomic64_add(count, &losses[probe->number].misses[cause]);
 }
 
 int spile_note_arming(const struct spile_probe *probe, int result)
 {
 	if (result)
-		troubles[probe->number].failure = -result;
+		losses[probe->number].failure = -result;
 	return probe->is_optional ? 0 : result;
 }
 

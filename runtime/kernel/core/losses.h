@@ -5,9 +5,9 @@
 #include "runtime/common/control.h"
 #include "runtime/kernel/script.h"
 
-int spile_troubles_create(void);
-void spile_troubles_destroy(void);
-int spile_troubles_find(struct spile_trouble *request);
+int spile_losses_create(void);
+void spile_losses_destroy(void);
+int spile_losses_find(struct spile_trouble *request);
 
 /* Safe in any context. */
 void spile_count_misses(const struct spile_probe *probe, enum spile_miss_cause cause, u64 count);

@@ -15,15 +15,15 @@ enum {
 	LOCK_TRIES = 10
 };
 
-struct visit spile_visit;
+struct remote_task spile_remote;
 
 /* After one failure the rest of the visit reads nothing, so that it does not wait at each word. */
 static bool lock_memory(void)
 {
-	for (u32 i = 0; !spile_visit.is_locked_out && i < LOCK_TRIES; i++, msleep(1))
-		if (mmap_read_trylock(spile_visit.memory))
+	for (u32 i = 0; !spile_remote.is_locked_out && i < LOCK_TRIES; i++, msleep(1))
+		if (mmap_read_trylock(spile_remote.memory))
 			return true;
-	spile_visit.is_locked_out = true;
+	spile_remote.is_locked_out = true;
 	return false;
 }
 
@@ -48,16 +48,16 @@ static bool read_in_page(struct mm_struct *memory, void *to, u64 address, u32 si
 	return is_read;
 }
 
-bool spile_read_visited(void *to, u64 address, u32 size)
+bool spile_read_remote(void *to, u64 address, u32 size)
 {
 	bool is_read = true;
 
-	if (!spile_visit.memory || !lock_memory())
+	if (!spile_remote.memory || !lock_memory())
 		return false;
 	for (u32 done = 0, part; is_read && done < size; done += part) {
 		part = min_t(u32, size - done, PAGE_SIZE - offset_in_page(address + done));
-		is_read = read_in_page(spile_visit.memory, to + done, address + done, part);
+		is_read = read_in_page(spile_remote.memory, to + done, address + done, part);
 	}
-	mmap_read_unlock(spile_visit.memory);
+	mmap_read_unlock(spile_remote.memory);
 	return is_read;
 }

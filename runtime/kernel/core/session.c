@@ -63,7 +63,7 @@ int spile_session_prepare(struct spile_prepare *request)
 	request->ring_count = num_possible_cpus() + 1;
 	result = spile_transport_create(request->ring_size, request->ring_count);
 	if (!result)
-		result = spile_handlers_create() ?: spile_troubles_create();
+		result = spile_handlers_create() ?: spile_losses_create();
 	FOR_EACH_FACILITY(facility)
 		if (!result && facility->create)
 			result = facility->create();
@@ -260,9 +260,9 @@ int spile_session_times(struct spile_probe_times *times)
 	return stage == STAGE_ENDED ? spile_handlers_add_times(times) : -EINVAL;
 }
 
-int spile_session_trouble(struct spile_trouble *request)
+int spile_session_losses(struct spile_trouble *request)
 {
-	return stage == STAGE_ENDED ? spile_troubles_find(request) : -EINVAL;
+	return stage == STAGE_ENDED ? spile_losses_find(request) : -EINVAL;
 }
 
 void spile_session_release(void)
@@ -273,7 +273,7 @@ void spile_session_release(void)
 	FOR_EACH_FACILITY(facility)
 		facility->destroy();
 	spile_files_release();
-	spile_troubles_destroy();
+	spile_losses_destroy();
 	spile_handlers_destroy();
 	spile_transport_destroy();
 }

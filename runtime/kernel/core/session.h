@@ -16,7 +16,7 @@ int spile_session_begin(void);
 int spile_session_end(void);
 int spile_session_totals(struct spile_totals *totals);
 int spile_session_times(struct spile_probe_times *times);
-int spile_session_trouble(struct spile_trouble *request);
+int spile_session_losses(struct spile_trouble *request);
 /* From any stage: removes the probes and frees everything, and runs no handler. */
 void spile_session_release(void);
 void spile_session_unload(void);

@@ -25,9 +25,9 @@ static u32 bytes_to_page_end(u64 address)
 
 const struct mm_struct *spile_memory_of(const struct spile_context *c)
 {
-	return c->task == current	   ? current->mm :
-	       c->task == spile_visit.task ? spile_visit.memory :
-					     NULL;
+	return c->task == current	    ? current->mm :
+	       c->task == spile_remote.task ? spile_remote.memory :
+					      NULL;
 }
 
 bool spile_read_user(struct spile_context *c, void *to, u64 address, u32 size)
@@ -35,7 +35,7 @@ bool spile_read_user(struct spile_context *c, void *to, u64 address, u32 size)
 	const bool may_lock = c->probe->context == SPILE_IN_TASK;
 
 	if (c->task != current)
-		return c->task == spile_visit.task && spile_read_visited(to, address, size);
+		return c->task == spile_remote.task && spile_read_remote(to, address, size);
 	while (size) {
 		const u32 part = min(size, bytes_to_page_end(address));
 

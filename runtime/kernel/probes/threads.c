@@ -29,10 +29,10 @@ static void visit_all(const struct spile_probe_group *group)
 	while (!spile_session_has_failed() && (task = take_next(&id))) {
 		struct mm_struct *memory = get_task_mm(task);
 
-		spile_visit = (struct visit){ task, memory };
+		spile_remote = (struct remote_task){ task, memory };
 		for (u32 i = 0; i < group->count && !task->exit_state; i++)
 			spile_run_sleepable_for(&group->probes[i], task);
-		spile_visit = (struct visit){};
+		spile_remote = (struct remote_task){};
 		if (memory)
 			compat_mmput_without_waiting(memory);
 		put_task_struct(task);

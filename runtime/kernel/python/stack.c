@@ -137,20 +137,20 @@ static void add_frames(struct spile_context *c, struct python_process *process, 
 }
 
 /* Another thread's frames count only if it kept still. */
-static void add_visited_frames(struct spile_context *c, struct python_process *process,
-			       bool with_native)
+static void add_remote_frames(struct spile_context *c, struct python_process *process,
+			      bool with_native)
 {
 	struct stack *stack = stack_of(c);
 	const enum spile_stack_ending ending = stack->ending;
 	const u32 first = stack->count;
 
-	for (u32 tries = 0; tries < VISIT_TRIES; tries++) {
-		const u64 switches = switches_of(c->task);
+	for (u32 tries = 0; tries < REMOTE_WALK_TRIES; tries++) {
+		const u64 switches = context_switch_stamp(c->task);
 
 		if (!switches)
 			continue;
 		add_frames(c, process, with_native);
-		if (switches == switches_of(c->task))
+		if (switches == context_switch_stamp(c->task))
 			return;
 		stack->count = first;
 		stack->ending = ending;
@@ -163,7 +163,7 @@ int64_t spile_add_python_stack(struct spile_context *c, int64_t filled, int64_t 
 	struct python_process process;
 
 	if (spile_python_open(c, &process))
-		(process.is_current ? add_frames : add_visited_frames)(c, &process, with_native);
+		(process.is_current ? add_frames : add_remote_frames)(c, &process, with_native);
 	else if (with_native)
 		spile_walk_user_stack(c, -1, NULL);
 	return stack->count;

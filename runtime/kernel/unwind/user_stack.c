@@ -127,42 +127,42 @@ static void start_from(struct walk *walk, struct pt_regs *regs, const struct mm_
 	walk->is_exact = (s32)syscall_number(regs) < 0 || regs->sp == memory->start_stack;
 }
 
-static bool read_visited_word(u64 address, u64 *word)
+static bool read_remote_word(u64 address, u64 *word)
 {
-	return spile_read_visited(word, address, sizeof(*word));
+	return spile_read_remote(word, address, sizeof(*word));
 }
 
 /* The walk sleeps, so it has its own copy of the mappings. It counts only if the thread kept still.
  */
-static void add_visited_frames(struct stack *stack, int64_t most, u64 *stack_pointers)
+static void add_remote_frames(struct stack *stack, int64_t most, u64 *stack_pointers)
 {
-	struct task_struct *task = spile_visit.task;
+	struct task_struct *task = spile_remote.task;
 	struct walk walk = { .process = task->tgid,
-			     .first_stack_pointer = spile_visit.memory->start_stack,
+			     .first_stack_pointer = spile_remote.memory->start_stack,
 			     .cache = stack->cache,
 			     .stack_pointers = stack_pointers };
 	const struct layout *layout;
 	struct pt_regs regs;
 
 	rcu_read_lock();
-	layout = spile_layout_of(task, spile_visit.memory);
+	layout = spile_layout_of(task, spile_remote.memory);
 	walk.mappings = kmemdup(layout->mappings, layout->count * sizeof(*layout->mappings),
 				GFP_ATOMIC | __GFP_NOWARN);
 	walk.mapping_count = walk.mappings ? layout->count : 0;
 	rcu_read_unlock();
-	for (u32 tries = 0; tries < VISIT_TRIES; tries++) {
-		const u64 switches = switches_of(task);
+	for (u32 tries = 0; tries < REMOTE_WALK_TRIES; tries++) {
+		const u64 switches = context_switch_stamp(task);
 		u32 count;
 
 		if (!switches ||
 		    copy_from_kernel_nofault(&regs, task_pt_regs(task), sizeof(regs)) ||
 		    !user_mode(&regs))
 			continue;
-		start_from(&walk, &regs, spile_visit.memory);
+		start_from(&walk, &regs, spile_remote.memory);
 		walk.in_memory = 0;
-		walk.read = user_64bit_mode(&regs) ? read_visited_word : read_nothing;
+		walk.read = user_64bit_mode(&regs) ? read_remote_word : read_nothing;
 		count = spile_walk(&walk, stack->frames + stack->count, stack_depth_for(most));
-		if (switches == switches_of(task)) {
+		if (switches == context_switch_stamp(task)) {
 			stack->count += count;
 			stack_end(stack, walk.ending, most);
 			break;
@@ -179,8 +179,9 @@ void spile_walk_user_stack(struct spile_context *c, int64_t most, u64 *stack_poi
 		c->registers && user_mode(c->registers) ? c->registers : task_pt_regs(current);
 	struct walk walk;
 
-	if (stack->cache && c->task != current && c->task == spile_visit.task && spile_visit.memory)
-		add_visited_frames(stack, most, stack_pointers);
+	if (stack->cache && c->task != current && c->task == spile_remote.task &&
+	    spile_remote.memory)
+		add_remote_frames(stack, most, stack_pointers);
 	if (!stack->cache || !spile_has_program(c) || !user_mode(regs))
 		return;
 	start_from(&walk, regs, current->mm);
