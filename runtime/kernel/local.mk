@@ -46,6 +46,7 @@ nobase_dist_pkgdata_DATA += \
 	runtime/kernel/containers/array_sort.c \
 	runtime/kernel/containers/growth.c runtime/kernel/containers/growth.h \
 	runtime/kernel/containers/locks.c runtime/kernel/containers/locks.h \
+	runtime/kernel/containers/platform.h \
 	runtime/kernel/containers/pool.c runtime/kernel/containers/pool.h \
 	runtime/kernel/containers/storage.c runtime/kernel/containers/storage.h \
 	runtime/kernel/core/addresses.c runtime/kernel/core/addresses.h \
@@ -53,15 +54,18 @@ nobase_dist_pkgdata_DATA += \
 	runtime/kernel/core/deferred.c runtime/kernel/core/deferred.h \
 	runtime/kernel/core/error.c \
 	runtime/kernel/core/gate.c runtime/kernel/core/gate.h \
+	runtime/kernel/core/groups.c runtime/kernel/core/groups.h \
 	runtime/kernel/core/handler.c runtime/kernel/core/handler.h \
 	runtime/kernel/core/long_hit.c runtime/kernel/core/long_hit.h \
 	runtime/kernel/core/memory.c runtime/kernel/core/memory.h \
 	runtime/kernel/core/modules.c \
+	runtime/kernel/core/outcome.c runtime/kernel/core/outcome.h \
 	runtime/kernel/core/provider.h \
+	runtime/kernel/core/run_state.c runtime/kernel/core/run_state.h \
 	runtime/kernel/core/session.c runtime/kernel/core/session.h \
 	runtime/kernel/core/stack_room.c runtime/kernel/core/stack_room.h \
 	runtime/kernel/core/timing.c runtime/kernel/core/timing.h \
-	runtime/kernel/core/triggers.c \
+	runtime/kernel/core/triggers.c runtime/kernel/core/triggers.h \
 	runtime/kernel/core/losses.c runtime/kernel/core/losses.h \
 	runtime/kernel/core/remote_task.c runtime/kernel/core/remote_task.h \
 	runtime/kernel/guru/actions.c \

@@ -1,8 +1,31 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
+/*
+ * The gate lets a script trace only between two events, its start trigger and its stop trigger.
+ *
+ * Every probe is armed before the begin probes run, and each hit tests RUN_PROBES_ENABLED. A
+ * trigger's hook calls spile_gate_fire(), which changes that flag then and there, in whatever
+ * context the event came. So no event falls between a trigger and its effect. The callers are
+ * triggers.c, the handlers of probes that are triggers, and spile-run's FIRE and END calls.
+ *
+ * The gate keeps no state of its own: it sends events to run_state.c, and acts if they are
+ * accepted.
+ *
+ *   WAITING --start--> STARTING --started--> TRACING --stop--> STOPPED
+ *
+ * - Each side fires at most once, however many CPUs race for it, and a stop before the start is
+ *   ignored.
+ * - The trigger.start probes end before any event handler begins. The trigger.stop probes begin
+ *   after the flag is cleared, though a handler on another CPU may still be finishing.
+ * - After an exit the start no longer fires. The stop still does, at the latest from the END call,
+ *   so that trigger.stop follows trigger.start.
+ * - Firing never sleeps or wakes a task. Starting the timers and waking spile-run are left to a
+ *   worker, by way of an irq_work.
+ */
 #include "runtime/kernel/core/gate.h"
 
+#include "runtime/kernel/core/groups.h"
 #include "runtime/kernel/core/handler.h"
-#include "runtime/kernel/core/provider.h"
+#include "runtime/kernel/core/run_state.h"
 #include "runtime/kernel/transport/transport.h"
 
 #include <linux/irq_work.h>
@@ -10,28 +33,19 @@
 #include <linux/workqueue.h>
 
 enum {
+	/* A report on more array entries than this is too long for a hit that cannot pause. */
 	MOST_ENTRIES_AT_THE_STOP = 2048
 };
 
-enum gate_state {
-	GATE_UNUSED, /* the begin probes have yet to end */
-	GATE_WAITING,
-	GATE_OPENING,
-	GATE_OPEN,
-	GATE_SHUT,
-};
+struct trigger spile_triggers[SPILE_TRIGGER_SIDES] = { [SPILE_STOP].given.kind = SPILE_ON_CALL };
 
-bool spile_probes_enabled __read_mostly;
-
-static atomic_t state __read_mostly;
-static struct trigger triggers[SPILE_TRIGGER_SIDES] = { [SPILE_STOP].given.kind = SPILE_ON_CALL };
-static const struct spile_probe_group *own_probes;
-static u32 first_put_off = U32_MAX; /* of those */
+static const struct spile_probe_group *own_probes; /* trigger.start and trigger.stop, or NULL */
+static u32 first_put_off = U32_MAX; /* the first of those that waits for the end of the run */
 static DECLARE_WAIT_QUEUE_HEAD(start_queue);
 
 static void follow_start(struct work_struct *work)
 {
-	spile_session_start_groups(false);
+	spile_groups_start(false);
 	wake_up_interruptible(&start_queue);
 }
 
@@ -42,26 +56,21 @@ static void queue_start_work(struct irq_work *work)
 	queue_work(system_highpri_wq, &start_work);
 }
 
-/* The start can fire inside the scheduler. */
+/* The start can fire inside the scheduler, where no work may be queued. */
 static COMPAT_DEFINE_PROMPT_IRQ_WORK(start_interrupt, queue_start_work);
-
-bool spile_gate_is_waiting(void)
-{
-	return atomic_read(&state) == GATE_WAITING;
-}
 
 bool spile_gate_starts_late(void)
 {
-	return triggers[SPILE_START].given.kind != SPILE_ON_NOW;
+	return spile_triggers[SPILE_START].given.kind != SPILE_ON_NOW;
 }
 
 enum spile_trigger_side spile_gate_turn(void)
 {
-	const enum gate_state now = atomic_read(&state);
+	const enum run_phase phase = spile_run_phase();
 
-	return now == GATE_WAITING ? SPILE_START :
-	       now == GATE_OPEN	   ? SPILE_STOP :
-				     SPILE_TRIGGER_SIDES;
+	return phase == RUN_WAITING ? SPILE_START :
+	       phase == RUN_TRACING ? SPILE_STOP :
+				      SPILE_TRIGGER_SIDES;
 }
 
 /* The stop can fire with interrupts off, where a report on large arrays could not pause. Nothing
@@ -73,12 +82,19 @@ static bool must_wait_for_the_end(const struct spile_probe *probe)
 	       spile_script.storage->count_entries() > MOST_ENTRIES_AT_THE_STOP;
 }
 
+/* A failure keeps the probes from running, unless the script wants what it has gathered. */
+static bool may_run_own_probes(void)
+{
+	return !spile_run_is(RUN_FAILED) ||
+	       (spile_run_is(RUN_KEEPS_RESULTS) && spile_run_is(RUN_HAS_STARTED));
+}
+
 static void run_own_probes(enum spile_trigger_side side, u32 first)
 {
 	for (u32 i = first; own_probes && i < own_probes->count; i++) {
 		const struct spile_probe *probe = &own_probes->probes[i];
 
-		if (spile_session_has_failed() && !spile_session_keeps_results())
+		if (!may_run_own_probes())
 			return;
 		if (probe->parameters[0] != side)
 			continue;
@@ -92,29 +108,24 @@ static void run_own_probes(enum spile_trigger_side side, u32 first)
 
 static void shut(void)
 {
-	if (atomic_cmpxchg(&state, GATE_OPEN, GATE_SHUT) != GATE_OPEN)
+	if (!spile_run_apply(RUN_ON_STOP))
 		return;
-	WRITE_ONCE(spile_probes_enabled, false);
 	run_own_probes(SPILE_STOP, 0);
-	if (!spile_session_is_stopping())
+	if (!spile_run_is(RUN_EXITING))
 		spile_transport_note_fired(SPILE_STOP);
 	spile_exit(NULL);
 }
 
 static void open(void)
 {
-	if (atomic_cmpxchg(&state, GATE_WAITING, GATE_OPENING) != GATE_WAITING)
+	if (!spile_run_apply(RUN_ON_START))
 		return;
 	run_own_probes(SPILE_START, 0);
 	spile_transport_note_fired(SPILE_START);
-	/* Pairs with the barrier in stopping: one side sees the other. */
-	smp_store_mb(spile_probes_enabled, !spile_session_is_stopping());
-	if (spile_session_is_stopping())
-		WRITE_ONCE(spile_probes_enabled, false);
-	atomic_cmpxchg(&state, GATE_OPENING, GATE_OPEN);
+	spile_run_apply(RUN_ON_STARTED);
 	if (spile_gate_starts_late())
 		irq_work_queue(&start_interrupt);
-	if (triggers[SPILE_STOP].given.kind == SPILE_ON_NOW)
+	if (spile_triggers[SPILE_STOP].given.kind == SPILE_ON_NOW)
 		shut();
 }
 
@@ -124,7 +135,7 @@ void spile_gate_fire(enum spile_trigger_side side)
 	preempt_disable();
 	if (side == SPILE_STOP)
 		shut();
-	else if (side == SPILE_START && !spile_session_is_stopping())
+	else if (side == SPILE_START)
 		open();
 	preempt_enable();
 }
@@ -132,7 +143,7 @@ void spile_gate_fire(enum spile_trigger_side side)
 /* The module may be run with other triggers than those that it was built with. */
 void spile_trigger_by_probe(struct spile_context *c, int64_t side)
 {
-	if ((u64)side < SPILE_TRIGGER_SIDES && triggers[side].given.kind == SPILE_ON_PROBE &&
+	if ((u64)side < SPILE_TRIGGER_SIDES && spile_triggers[side].given.kind == SPILE_ON_PROBE &&
 	    !c->pending && c->probe->is_trigger)
 		spile_gate_fire(side);
 }
@@ -146,38 +157,30 @@ int spile_gate_set(const struct spile_set_trigger *request)
 	text = strndup_user(u64_to_user_ptr(request->text), SPILE_PATH_ROOM);
 	if (IS_ERR(text))
 		return PTR_ERR(text);
-	kfree(triggers[request->side].text);
-	triggers[request->side] = (struct trigger){ *request, text };
+	kfree(spile_triggers[request->side].text);
+	spile_triggers[request->side] = (struct trigger){ *request, text };
 	return 0;
-}
-
-int spile_gate_arm(void)
-{
-	return spile_triggers_watch(triggers);
 }
 
 void spile_gate_begin(void)
 {
 	for (u32 side = 0; side < SPILE_TRIGGER_SIDES; side++)
-		atomic_set(&triggers[side].presses, 0);
-	atomic_set_release(&state, GATE_WAITING);
-	spile_session_start_groups(true);
+		atomic_set(&spile_triggers[side].presses, 0);
+	spile_run_apply(RUN_ON_BEGUN);
+	spile_groups_start(true);
 	if (!spile_gate_starts_late()) {
 		spile_gate_fire(SPILE_START);
-		spile_session_start_groups(false);
+		spile_groups_start(false);
 	}
 }
 
-/* The script's own probes must be out, since one of those can be a trigger. */
 void spile_gate_disarm(void)
 {
-	atomic_set(&state, GATE_SHUT);
-	spile_triggers_unwatch();
 	irq_work_sync(&start_interrupt);
 	cancel_work_sync(&start_work);
 	for (u32 side = 0; side < SPILE_TRIGGER_SIDES; side++) {
-		kfree(triggers[side].text);
-		triggers[side].text = NULL;
+		kfree(spile_triggers[side].text);
+		spile_triggers[side].text = NULL;
 	}
 }
 
@@ -189,7 +192,7 @@ void spile_gate_finish_stop(void)
 __poll_t spile_gate_poll(struct file *file, poll_table *table)
 {
 	poll_wait(file, &start_queue, table);
-	return atomic_read(&state) >= GATE_OPEN ? EPOLLIN : 0;
+	return spile_run_phase() >= RUN_TRACING ? EPOLLIN : 0;
 }
 
 static int arm(const struct spile_probe_group *group)

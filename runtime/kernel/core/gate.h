@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* The start and the stop. Between them, and only then, the script's event probes run. */
+/* The gate, which the start trigger opens and the stop trigger shuts. gate.c has the model. */
 #pragma once
 
 #include "runtime/common/control.h"
@@ -7,42 +7,33 @@
 
 #include <linux/poll.h>
 
-extern bool spile_probes_enabled;
-
-/* One that is itself a trigger runs while the start is awaited too. */
-bool spile_gate_is_waiting(void);
-
-static __always_inline bool spile_probe_is_live(const struct spile_probe *probe)
-{
-	return likely(READ_ONCE(spile_probes_enabled)) ||
-	       (probe->is_trigger && spile_gate_is_waiting());
-}
-
-/* Whether a call can have begun, with the probes armed, long before the start. */
-bool spile_gate_starts_late(void);
-
-/* From any context. It does nothing unless it is that side's turn. */
-void spile_gate_fire(enum spile_trigger_side side);
-/* Whose turn it is, or SPILE_TRIGGER_SIDES. */
-enum spile_trigger_side spile_gate_turn(void);
-
-/* In this order. The last may come at any point. */
-int spile_gate_set(const struct spile_set_trigger *request);
-int spile_gate_arm(void);
-void spile_gate_begin(void);
-void spile_gate_disarm(void);
-/* After that, runs the trigger.stop probes that had to wait. */
-void spile_gate_finish_stop(void);
-
-/* Readable once the start has fired. */
-__poll_t spile_gate_poll(struct file *file, poll_table *table);
-
 struct trigger {
 	struct spile_set_trigger given;
-	char *text;
-	atomic_t presses;
+	char *text; /* the kernel's copy of `given.text` */
+	atomic_t presses; /* of its key, since the begin probes */
 };
 
-/* triggers.c watches for those that are events in the kernel. */
-int spile_triggers_watch(struct trigger *triggers);
-void spile_triggers_unwatch(void);
+/* By side. Only `presses` changes while the probes are armed. */
+extern struct trigger spile_triggers[SPILE_TRIGGER_SIDES];
+
+/* Whether the start waits for an event, so that calls may be under way when it comes. */
+bool spile_gate_starts_late(void);
+
+/* The side whose trigger is awaited, or SPILE_TRIGGER_SIDES if neither is. */
+enum spile_trigger_side spile_gate_turn(void);
+/* Opens or shuts the gate if that side's trigger is awaited. Safe in any context. */
+void spile_gate_fire(enum spile_trigger_side side);
+
+/* session.c calls the next four in this order, and spile_gate_disarm() at any point. */
+
+/* Replaces one side's trigger. Returns 0 or a negative errno. */
+int spile_gate_set(const struct spile_set_trigger *request);
+/* Begins to await the start, after the begin probes, and fires it if it waits for nothing. */
+void spile_gate_begin(void);
+/* Waits for the gate's own work and frees the triggers. Nothing may fire the gate any more. */
+void spile_gate_disarm(void);
+/* Runs the trigger.stop probes that were put off until the end. */
+void spile_gate_finish_stop(void);
+
+/* The control file's poll method. The file is readable once the start has fired. */
+__poll_t spile_gate_poll(struct file *file, poll_table *table);

@@ -2,10 +2,11 @@
 #include "runtime/kernel/core/handler.h"
 
 #include "runtime/kernel/containers/locks.h"
+#include "runtime/kernel/core/long_hit.h"
 #include "runtime/kernel/core/memory.h"
+#include "runtime/kernel/core/outcome.h"
 #include "runtime/kernel/core/provider.h"
 #include "runtime/kernel/transport/transport.h"
-#include "runtime/kernel/core/long_hit.h"
 
 #include <linux/sched/signal.h>
 #include <linux/slab.h>
@@ -166,9 +167,9 @@ bool spile_handler_finish(struct spile_context *c)
 	if (unlikely(c->pending & SPILE_PENDING_LONG))
 		spile_long_hit_finish(c);
 	if (unlikely(c->pending & SPILE_PENDING_SKIPPED))
-		spile_session_count_skip(c, SPILE_SKIPPED_LOCKED);
+		spile_count_skip(c, spile_long_hit_holds_locks());
 	if (unlikely(c->pending & SPILE_PENDING_ERROR))
-		spile_session_count_error(c);
+		spile_count_error(c);
 	c->pending = 0;
 	return completed;
 }

@@ -9,8 +9,7 @@
 #include "runtime/common/control.h"
 #include "arch_cpu.h"
 #include "runtime/kernel/compat/realtime.h"
-#include "runtime/kernel/core/gate.h"
-#include "runtime/kernel/core/session.h"
+#include "runtime/kernel/core/run_state.h"
 #include "runtime/kernel/core/stack_room.h"
 #include "runtime/kernel/core/timing.h"
 #include "runtime/kernel/script.h"
@@ -66,6 +65,13 @@ void spile_run_sleepable_for(const struct spile_probe *probe, struct task_struct
 /* For trigger.start and trigger.stop, which may be run from within the handler of a probe that is a
  * trigger. */
 void spile_run_ungated(const struct spile_probe *probe);
+
+/* Whether a hit would run now. A probe that is itself a trigger also runs before the start. */
+static __always_inline bool spile_probe_is_live(const struct spile_probe *probe)
+{
+	return likely(spile_run_is(RUN_PROBES_ENABLED)) ||
+	       (probe->is_trigger && spile_run_phase() == RUN_WAITING);
+}
 
 static inline struct handler_state *handler_state_of(struct spile_context *c)
 {

@@ -1,8 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /* Keeps the anchors up to date as modules come and go, and has the providers follow them. */
 #include "runtime/kernel/compat/kernel.h"
-#include "runtime/kernel/core/provider.h"
-#include "runtime/kernel/core/session.h"
+#include "runtime/kernel/core/groups.h"
 
 #include <linux/kobject.h>
 #include <linux/module.h>
@@ -52,7 +51,7 @@ static int update(struct module *module, bool is_there, bool is_early)
 		}
 	}
 	if (concerns_script)
-		spile_session_follow_anchors(is_early);
+		spile_groups_follow_anchors(is_early);
 	mutex_unlock(&spile_arming_mutex);
 	return NOTIFY_DONE;
 }

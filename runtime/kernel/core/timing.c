@@ -6,6 +6,7 @@
  * and the run ends on what was measured.
  */
 #include "runtime/kernel/core/handler.h"
+#include "runtime/kernel/core/outcome.h"
 
 #include <linux/timex.h>
 
@@ -37,7 +38,7 @@ static void check_overload(struct spile_context *c, struct cpu_timing *timing, u
 	timing->interval_start = now;
 	timing->measured = 0;
 	timing->estimated = 0;
-	if (timing->busy_intervals < BUSY_INTERVALS_FOR_OVERLOAD || spile_session_is_stopping())
+	if (timing->busy_intervals < BUSY_INTERVALS_FOR_OVERLOAD || spile_run_is(RUN_EXITING))
 		return;
 	spile_fail(
 		c,
@@ -46,7 +47,7 @@ static void check_overload(struct spile_context *c, struct cpu_timing *timing, u
 	spile_advise(
 		c,
 		"raise that with -DSTP_OVERLOAD_THRESHOLD=N, or turn it off with -DSTP_NO_OVERLOAD");
-	spile_session_end_with_error(c);
+	spile_fail_run(c);
 	c->pending = 0;
 }
 

@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /* The events that can start or stop any script: a key, a program's start or end, an open and a
  * mark. */
+#include "runtime/kernel/core/triggers.h"
+
 #include "runtime/kernel/compat/realtime.h"
 #include "runtime/kernel/core/deferred.h"
 #include "runtime/kernel/core/gate.h"
@@ -19,7 +21,6 @@ enum {
 	KEY_PRESSED = 1, /* and not released, or repeated */
 };
 
-static struct trigger *triggers;
 static bool watches_keys, watches_opens;
 
 /* Room for a path or a command line. */
@@ -31,8 +32,9 @@ static const struct trigger *awaited(enum spile_trigger_kind kind)
 {
 	const enum spile_trigger_side side = spile_gate_turn();
 
-	return side < SPILE_TRIGGER_SIDES && triggers[side].given.kind == kind ? &triggers[side] :
-										 NULL;
+	return side < SPILE_TRIGGER_SIDES && spile_triggers[side].given.kind == kind ?
+		       &spile_triggers[side] :
+		       NULL;
 }
 
 static bool is_its_key(const struct trigger *trigger, u32 code)
@@ -49,8 +51,9 @@ static void on_input(struct input_handle *handle, unsigned int type, unsigned in
 
 	for (u32 side = 0; type == EV_KEY && value == KEY_PRESSED && side < SPILE_TRIGGER_SIDES;
 	     side++)
-		if (is_its_key(&triggers[side], code) &&
-		    atomic_inc_return(&triggers[side].presses) >= triggers[side].given.count &&
+		if (is_its_key(&spile_triggers[side], code) &&
+		    atomic_inc_return(&spile_triggers[side].presses) >=
+			    spile_triggers[side].given.count &&
 		    side == turn)
 			spile_gate_fire(side);
 }
@@ -60,8 +63,8 @@ static bool has_a_key(struct input_handler *handler, struct input_dev *device)
 	u32 code;
 
 	for_each_set_bit(code, device->keybit,
-			 KEY_CNT) if (is_its_key(&triggers[SPILE_START], code) ||
-				      is_its_key(&triggers[SPILE_STOP], code)) return true;
+			 KEY_CNT) if (is_its_key(&spile_triggers[SPILE_START], code) ||
+				      is_its_key(&spile_triggers[SPILE_STOP], code)) return true;
 	return false;
 }
 
@@ -212,12 +215,12 @@ static struct hook hooks[] = { { "sched_process_exec", on_exec },
 			       { "sched_process_exit", on_exit } };
 static const u32 hook_kinds[] = { BIT(SPILE_ON_EXEC) | BIT(SPILE_ON_MARK), BIT(SPILE_ON_EXIT) };
 
-int spile_triggers_watch(struct trigger *both)
+int spile_triggers_watch(void)
 {
-	const u32 kinds = BIT(both[SPILE_START].given.kind) | BIT(both[SPILE_STOP].given.kind);
+	const u32 kinds = BIT(spile_triggers[SPILE_START].given.kind) |
+			  BIT(spile_triggers[SPILE_STOP].given.kind);
 	int result = 0;
 
-	triggers = both;
 	if (kinds & (BIT(SPILE_ON_MARK) | BIT(SPILE_ON_OPEN))) {
 		scratch = kmalloc(2 * SPILE_PATH_ROOM, GFP_KERNEL);
 		result = scratch ? 0 : -ENOMEM;

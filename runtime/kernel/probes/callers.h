@@ -5,7 +5,7 @@
  */
 #pragma once
 
-#include "runtime/kernel/core/gate.h"
+#include "runtime/kernel/core/run_state.h"
 
 #include <linux/bitops.h>
 #include <linux/sched.h>
@@ -24,6 +24,6 @@ static __always_inline bool spile_call_is_recent(void)
 /* For a probe on sys_enter. A thread's bit is written once, so its cache line stays shared. */
 static __always_inline void spile_note_call(void)
 {
-	if (unlikely(!spile_call_is_recent()) && READ_ONCE(spile_probes_enabled))
+	if (unlikely(!spile_call_is_recent()) && spile_run_is(RUN_PROBES_ENABLED))
 		set_bit(current->pid, spile_callers);
 }

@@ -5,14 +5,14 @@
 
 static void run_begin(const struct spile_probe_group *group, enum session_phase phase)
 {
-	for (u32 i = 0; phase == PHASE_BEGIN && i < group->count && !spile_session_is_stopping();
-	     i++)
+	for (u32 i = 0; phase == PHASE_BEGIN && i < group->count && !spile_run_is(RUN_EXITING); i++)
 		spile_run_sleepable(&group->probes[i]);
 }
 
 static void run_end(const struct spile_probe_group *group, enum session_phase phase)
 {
-	for (u32 i = 0; phase == PHASE_END && i < group->count && spile_session_may_report(); i++)
+	for (u32 i = 0; phase == PHASE_END && i < group->count && spile_run_apply(RUN_ON_REPORT);
+	     i++)
 		spile_run_sleepable(&group->probes[i]);
 }
 

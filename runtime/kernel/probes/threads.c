@@ -26,7 +26,7 @@ static void visit_all(const struct spile_probe_group *group)
 	struct task_struct *task;
 	int id = 1;
 
-	while (!spile_session_has_failed() && (task = take_next(&id))) {
+	while (!spile_run_is(RUN_FAILED) && (task = take_next(&id))) {
 		struct mm_struct *memory = get_task_mm(task);
 
 		spile_remote = (struct remote_task){ task, memory };
@@ -41,13 +41,13 @@ static void visit_all(const struct spile_probe_group *group)
 
 static void visit_at_begin(const struct spile_probe_group *group, enum session_phase phase)
 {
-	if (phase == PHASE_BEGIN && !spile_session_is_stopping())
+	if (phase == PHASE_BEGIN && !spile_run_is(RUN_EXITING))
 		visit_all(group);
 }
 
 static void visit_at_end(const struct spile_probe_group *group, enum session_phase phase)
 {
-	if (phase == PHASE_END && spile_session_may_report())
+	if (phase == PHASE_END && spile_run_apply(RUN_ON_REPORT))
 		visit_all(group);
 }
 

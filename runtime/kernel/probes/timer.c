@@ -95,7 +95,7 @@ static enum hrtimer_restart on_hard_expiry(struct hrtimer *hard)
 	struct interval_timer *timer = container_of(hard, struct interval_timer, hard);
 	const enum delay delay = reason_to_wait(timer);
 
-	if (spile_session_is_stopping())
+	if (spile_run_is(RUN_EXITING))
 		return HRTIMER_NORESTART;
 	WRITE_ONCE(timer->delay, delay ?: DELAY_FOR_TURN);
 	if (!delay && timer->probe->is_report) {

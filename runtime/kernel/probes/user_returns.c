@@ -24,6 +24,7 @@
 
 #include "arch_calls.h"
 #include "runtime/kernel/core/addresses.h"
+#include "runtime/kernel/core/gate.h"
 #include "runtime/kernel/core/handler.h"
 #include "runtime/kernel/core/provider.h"
 #include "runtime/kernel/core/losses.h"

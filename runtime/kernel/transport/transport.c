@@ -120,11 +120,6 @@ void spile_transport_note_fired(enum spile_trigger_side side)
 	smp_store_release(&status->has_fired[side], true);
 }
 
-bool spile_transport_has_fired(enum spile_trigger_side side)
-{
-	return smp_load_acquire(&status->has_fired[side]);
-}
-
 void spile_transport_note_failure(void)
 {
 	WRITE_ONCE(status->has_failed, true);

@@ -20,7 +20,6 @@ void spile_transport_wake_reader(bool urgent);
 
 void spile_transport_announce_begun(void);
 void spile_transport_note_fired(enum spile_trigger_side side);
-bool spile_transport_has_fired(enum spile_trigger_side side);
 void spile_transport_note_failure(void);
 void spile_transport_announce_stop(void);
 void spile_transport_announce_finished(void);
