@@ -44,11 +44,10 @@ nobase_dist_pkgdata_DATA += \
 	runtime/kernel/containers/aggregate.c runtime/kernel/containers/aggregate.h \
 	runtime/kernel/containers/array.c runtime/kernel/containers/array.h \
 	runtime/kernel/containers/array_sort.c \
-	runtime/kernel/containers/growth.c runtime/kernel/containers/growth.h \
 	runtime/kernel/containers/locks.c runtime/kernel/containers/locks.h \
 	runtime/kernel/containers/platform.h \
 	runtime/kernel/containers/pool.c runtime/kernel/containers/pool.h \
-	runtime/kernel/containers/storage.c runtime/kernel/containers/storage.h \
+	runtime/kernel/containers/store.h \
 	runtime/kernel/core/addresses.c runtime/kernel/core/addresses.h \
 	runtime/kernel/core/control.c \
 	runtime/kernel/core/deferred.c runtime/kernel/core/deferred.h \
@@ -117,6 +116,8 @@ nobase_dist_pkgdata_DATA += \
 	runtime/kernel/python/stack.c \
 	runtime/kernel/script.h \
 	runtime/kernel/stand_in.c \
+	runtime/kernel/storage/growth.c runtime/kernel/storage/growth.h \
+	runtime/kernel/storage/storage.c \
 	runtime/kernel/syscalls/arguments.c runtime/kernel/syscalls/arguments.h \
 	runtime/kernel/syscalls/socket_address.c \
 	runtime/kernel/syscalls/structures.c \

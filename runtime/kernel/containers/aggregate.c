@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-#include "runtime/kernel/containers/storage.h"
+#include "runtime/kernel/containers/store.h"
 #include "runtime/kernel/library/string.h"
 #include "runtime/kernel/core/memory.h"
 

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /* Adding and removing entries. */
-#include "runtime/kernel/containers/storage.h"
-#include "runtime/kernel/containers/growth.h"
+#include "runtime/kernel/containers/store.h"
+#include "runtime/kernel/storage/growth.h"
 #include "runtime/kernel/containers/locks.h"
 
 enum {

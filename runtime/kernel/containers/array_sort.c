@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /* Sorting an array's list, for foreach. */
-#include "runtime/kernel/containers/storage.h"
+#include "runtime/kernel/containers/store.h"
 #include "runtime/kernel/core/long_hit.h"
 
 #include <linux/list.h>

@@ -13,7 +13,7 @@
  * All three allocate with no lock held, so that none can wait for another that is starved. They
  * only hand memory over, and take none of the handlers' locks. One budget covers all the arrays.
  */
-#include "runtime/kernel/containers/growth.h"
+#include "runtime/kernel/storage/growth.h"
 
 #include "runtime/kernel/compat/realtime.h"
 #include "runtime/kernel/core/memory.h"

@@ -1,10 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /* Makes and frees a script's arrays and aggregates. */
-#include "runtime/kernel/containers/storage.h"
+#include "runtime/kernel/containers/store.h"
 
 #include "runtime/kernel/core/memory.h"
 #include "runtime/kernel/core/provider.h"
-#include "runtime/kernel/containers/growth.h"
+#include "runtime/kernel/storage/growth.h"
 
 #include <linux/log2.h>
 #include <linux/random.h>

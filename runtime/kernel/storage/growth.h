@@ -2,7 +2,7 @@
 /* Gives arrays their memory: all at the start if the size is fixed, and otherwise as they fill. */
 #pragma once
 
-#include "runtime/kernel/containers/storage.h"
+#include "runtime/kernel/containers/store.h"
 
 enum {
 	FIRST_ENTRIES = 2048,
