@@ -66,6 +66,7 @@ struct spile_context {
 	void *task;
 	char *frames; /* strings live here, as the kernel's stack is small */
 	char *out, *out_end; /* the free part of the open record */
+	struct ring *ring; /* which holds that record */
 	uint64_t cpu; /* whose tallies it writes */
 	uint32_t *accumulating; /* by lock: whether this CPU holds its part of an aggregate's */
 	void *scratch; /* for one call into the runtime */

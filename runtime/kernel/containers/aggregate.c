@@ -1,31 +1,29 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
+/* Reading aggregates, by merging the tallies of all the CPUs. */
 #include "runtime/kernel/containers/store.h"
 #include "runtime/kernel/library/string.h"
-#include "runtime/kernel/core/memory.h"
-
-#include <linux/minmax.h>
-#include <linux/slab.h>
 
 enum {
 	WORK_FOR_A_ROW = 100
 };
 
-#define for_each_tally(tally, tallies)                             \
-	for (u32 cpu_ = 0; (tallies) && cpu_ < nr_cpu_ids; cpu_++) \
+/* Visits the tallies that have values. */
+#define for_each_tally(tally, tallies)                                  \
+	for (uint32_t cpu_ = 0; (tallies) && cpu_ < nr_cpu_ids; cpu_++) \
 		if (((tally) = (tallies)[cpu_]) && (tally)->count)
 
-static s64 own_variance(const struct spile_tally *tally)
+static int64_t own_variance(const struct spile_tally *tally)
 {
 	return tally->count > 1 ? tally->squares / (tally->count - 1) : 0;
 }
 
-/* Integer steps in SystemTap's order, so that the rounding is the same. */
-static s64 merge_variance(const struct spile_aggregate_shape *shape,
-			  struct spile_tally *const *tallies, const struct spile_tally *total)
+/* The steps are ordered so that integer division rounds as it does in SystemTap's results. */
+static int64_t merge_variance(const struct spile_aggregate_shape *shape,
+			      struct spile_tally *const *tallies, const struct spile_tally *total)
 {
-	const s64 mean = (s64)((u64)total->sum << shape->shift) / total->count;
+	const int64_t mean = (int64_t)((uint64_t)total->sum << shape->shift) / total->count;
 	const struct spile_tally *tally;
-	s64 squares = 0, variance;
+	int64_t squares = 0, variance;
 
 	if (total->count == 1)
 		return 0;
@@ -40,17 +38,19 @@ static s64 merge_variance(const struct spile_aggregate_shape *shape,
 }
 
 bool spile_summarize(const struct spile_aggregate_shape *shape, struct spile_tally *const *tallies,
-		     enum spile_statistic statistic, s64 *value)
+		     enum spile_statistic statistic, int64_t *value)
 {
-	struct spile_tally total = { .least = S64_MAX, .most = S64_MIN };
+	struct spile_tally total = { .count = 0 };
 	const struct spile_tally *tally;
 
 	for_each_tally(tally, tallies)
 	{
+		if (!total.count || tally->least < total.least)
+			total.least = tally->least;
+		if (!total.count || tally->most > total.most)
+			total.most = tally->most;
 		total.count += tally->count;
 		total.sum += tally->sum;
-		total.least = min(total.least, tally->least);
-		total.most = max(total.most, tally->most);
 	}
 	if (!total.count || statistic == SPILE_COUNT)
 		*value = total.count;
@@ -68,7 +68,7 @@ bool spile_summarize(const struct spile_aggregate_shape *shape, struct spile_tal
 int64_t spile_extract(struct spile_context *c, const struct spile_aggregate_shape *shape,
 		      struct spile_tally *const *tallies, enum spile_statistic statistic)
 {
-	s64 value;
+	int64_t value;
 
 	spile_charge(c, 2 * work_for_tallies());
 	if (!spile_summarize(shape, tallies, statistic, &value) && statistic > SPILE_SUM) {
@@ -85,10 +85,10 @@ static bool require_values(struct spile_context *c, const struct spile_aggregate
 	return !spile_unwinding(c);
 }
 
-static s64 merge_bucket(struct spile_tally *const *tallies, u32 bucket)
+static int64_t merge_bucket(struct spile_tally *const *tallies, uint32_t bucket)
 {
 	const struct spile_tally *tally;
-	s64 count = 0;
+	int64_t count = 0;
 
 	for_each_tally(tally, tallies) count += tally->buckets[bucket];
 	return count;
@@ -99,7 +99,7 @@ int64_t spile_extract_bucket(struct spile_context *c, const struct spile_aggrega
 {
 	if (!require_values(c, shape, tallies))
 		return 0;
-	if ((u64)bucket < shape->histogram.bucket_count)
+	if ((uint64_t)bucket < shape->histogram.bucket_count)
 		return merge_bucket(tallies, bucket);
 	spile_fail(c, "histogram index out of range");
 	spile_advise(c, "its buckets are 0 to %u", shape->histogram.bucket_count - 1);
@@ -116,7 +116,7 @@ static const struct spile_histogram_table *merge_table(struct spile_context *c,
 		return NULL;
 	spile_charge(c, shape->histogram.bucket_count * (work_for_tallies() / 2 + WORK_FOR_A_ROW));
 	table->shape = shape->histogram;
-	for (u32 bucket = 0; bucket < table->shape.bucket_count; bucket++)
+	for (uint32_t bucket = 0; bucket < table->shape.bucket_count; bucket++)
 		table->counts[bucket] = merge_bucket(tallies, bucket);
 	return table;
 }
@@ -128,7 +128,8 @@ void spile_print_histogram(struct spile_context *c, const struct spile_aggregate
 
 	if (table)
 		spile_print_bytes(c, format, table,
-				  sizeof(table->shape) + table->shape.bucket_count * sizeof(s64));
+				  sizeof(table->shape) +
+					  table->shape.bucket_count * sizeof(int64_t));
 }
 
 void spile_sprint_histogram(struct spile_context *c, const struct spile_aggregate_shape *shape,
@@ -145,21 +146,21 @@ void spile_sprint_histogram(struct spile_context *c, const struct spile_aggregat
 void spile_aggregate_clear(struct spile_context *c, struct spile_aggregate *aggregate)
 {
 	spile_charge(c, nr_cpu_ids * tally_size(aggregate->shape));
-	for (u32 cpu = 0; cpu < nr_cpu_ids; cpu++)
-		memset(aggregate->tallies[cpu], 0, tally_size(aggregate->shape));
+	for (uint32_t cpu = 0; cpu < nr_cpu_ids; cpu++)
+		__builtin_memset(aggregate->tallies[cpu], 0, tally_size(aggregate->shape));
 }
 
-int spile_aggregate_create(struct spile_aggregate *aggregate)
+/* The memory holds the list of tallies, and then the tallies themselves from a new cache line. */
+size_t spile_aggregate_size(const struct spile_aggregate_shape *shape)
 {
-	const size_t list_size = ALIGN(nr_cpu_ids * sizeof(*aggregate->tallies), SMP_CACHE_BYTES);
-	const size_t size = tally_size(aggregate->shape);
-	char *memory = spile_allocate_zeroed(1, list_size + nr_cpu_ids * size + SMP_CACHE_BYTES);
+	return nr_cpu_ids * (sizeof(struct spile_tally *) + tally_size(shape)) + SMP_CACHE_BYTES;
+}
 
-	if (!memory)
-		return -ENOMEM;
-	aggregate->tallies = (struct spile_tally **)memory;
-	for (u32 cpu = 0; cpu < nr_cpu_ids; cpu++)
-		aggregate->tallies[cpu] =
-			(void *)PTR_ALIGN(memory + list_size, SMP_CACHE_BYTES) + cpu * size;
-	return 0;
+void spile_aggregate_init(struct spile_aggregate *aggregate, void *memory)
+{
+	char *first = align_to_cache_line((struct spile_tally **)memory + nr_cpu_ids);
+
+	aggregate->tallies = memory;
+	for (uint32_t cpu = 0; cpu < nr_cpu_ids; cpu++)
+		aggregate->tallies[cpu] = (void *)(first + cpu * tally_size(aggregate->shape));
 }

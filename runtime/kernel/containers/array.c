@@ -1,57 +1,114 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-/* Adding and removing entries. */
-#include "runtime/kernel/containers/store.h"
-#include "runtime/kernel/storage/growth.h"
+/* The changes to an array that are too rare or too long to be inline. array.h has the model. */
 #include "runtime/kernel/containers/locks.h"
+#include "runtime/kernel/containers/store.h"
 
 enum {
-	/* The table of a cleared array starts again with so many buckets, unless it had fewer. */
-	FIRST_BUCKETS = 64,
+	/* The table of a cleared array starts again with 2 to this power of buckets at most. */
+	BITS_AFTER_CLEAR = 6,
 	WORK_TO_REMOVE = 60,
 	MOST_SPINS_TO_ADD = 1000000,
 };
 
-/* Moves part of one chain to a new bucket, in order, so that every link still leads forwards. */
+/* `count` is a power of two. Linear hashing writes each later bucket as it comes into use. */
+static void start_empty(struct spile_array *array, uint64_t count)
+{
+	__builtin_memset(array->buckets[0], 0, count * sizeof(**array->buckets));
+	array->extent = (count - 1) << 32 | count;
+	array->order = (struct spile_link){ &array->order, &array->order };
+}
+
+void spile_array_init(struct spile_array *array, struct array_store *store, uint64_t seed)
+{
+	const struct spile_array_shape *shape = array->shape;
+
+	array->store = store;
+	array->entries = &store->entries.front;
+	array->seed = seed;
+	store->entries.item_size = sizeof(struct spile_entry) + shape->size;
+	if (shape->aggregate) {
+		store->entries.item_size += nr_cpu_ids * sizeof(struct spile_tally *);
+		store->tallies.item_size = tally_size(shape->aggregate);
+	}
+	/* A pool asks for more only once its producer has set these. */
+	store->entries.low_mark = store->entries.dry_mark = ~0ULL;
+	store->tallies.low_mark = store->tallies.dry_mark = ~0ULL;
+}
+
+void spile_array_init_table(struct spile_array *array, struct spile_entry **buckets, uint32_t bits)
+{
+	for (uint32_t bit = 0; bit < bits; bit++)
+		array->buckets[bit] = buckets;
+	array->store->first_bits = array->store->table_bits = bits;
+	start_empty(array, 1ULL << bits);
+}
+
+void spile_array_add_buckets(struct spile_array *array, struct spile_entry **buckets)
+{
+	const uint32_t bit = array->store->table_bits;
+
+	__atomic_store_n(&array->buckets[bit], buckets - (1ULL << bit), __ATOMIC_RELEASE);
+	__atomic_store_n(&array->store->table_bits, bit + 1, __ATOMIC_RELAXED);
+}
+
+void spile_array_deinit(struct spile_array *array, void (*release)(const void *memory))
+{
+	struct array_store *store = array->store;
+
+	if (array->buckets[0])
+		release(array->buckets[0]);
+	for (uint32_t bit = store->first_bits; bit < store->table_bits; bit++)
+		release(array->buckets[bit] + (1ULL << bit));
+	spile_pool_deinit(&store->entries, release);
+	spile_pool_deinit(&store->tallies, release);
+}
+
+/*
+ * Takes one more bucket into use, if its memory has come, and moves part of one chain to it. The
+ * entries keep their order, so that a lookup which is on the chain meanwhile still reaches an end.
+ * Each link is written with a release, since that lookup may first see an entry through it.
+ */
 static void split_bucket(struct spile_array *array)
 {
-	const u32 number = (u32)array->extent;
-	const u32 mask = array->extent >> 32 | number | (number - 1);
+	const uint32_t number = (uint32_t)array->extent;
+	const uint32_t mask = array->extent >> 32 | number | (number - 1);
 	struct spile_entry **kept, **moved;
 
-	if (!smp_load_acquire(&array->buckets[__fls(number)]))
+	if (!__atomic_load_n(&array->buckets[spile_highest_bit(number)], __ATOMIC_ACQUIRE))
 		return;
 	kept = spile_bucket_numbered(array, number & mask >> 1);
 	moved = spile_bucket_numbered(array, number);
 	for (struct spile_entry *entry = *kept; entry; entry = entry->chain) {
 		struct spile_entry ***tail = (entry->hash & mask) == number ? &moved : &kept;
 
-		WRITE_ONCE(**tail, entry);
+		__atomic_store_n(*tail, entry, __ATOMIC_RELEASE);
 		*tail = &entry->chain;
 	}
-	WRITE_ONCE(*kept, NULL);
-	WRITE_ONCE(*moved, NULL);
-	smp_store_release(&array->extent, (u64)mask << 32 | (number + 1));
+	__atomic_store_n(kept, NULL, __ATOMIC_RELAXED);
+	__atomic_store_n(moved, NULL, __ATOMIC_RELAXED);
+	__atomic_store_n(&array->extent, (uint64_t)mask << 32 | (number + 1), __ATOMIC_RELEASE);
 }
 
-static struct spile_entry *insert(struct spile_array *array, const union spile_key *keys, u64 hash)
+static struct spile_entry *insert(struct spile_array *array, const union spile_key *keys,
+				  uint64_t hash)
 {
 	struct spile_entry *entry = pool_take(&array->store->entries);
 
 	if (!entry)
 		return NULL;
 	if (array->shape->aggregate)
-		memset(spile_tallies_of(array->shape, entry), 0,
-		       nr_cpu_ids * sizeof(struct spile_tally *));
+		__builtin_memset(spile_tallies_of(array->shape, entry), 0,
+				 nr_cpu_ids * sizeof(struct spile_tally *));
 	spile_enter(array->shape, array, entry, spile_bucket_for(array, hash), keys, hash);
-	/* Twice, to catch up after a wait for more buckets. */
-	for (u32 i = 0; i < 2 && array->entries->taken > (u32)array->extent; i++)
+	/* Splitting twice lets the table catch up after it has had to wait for buckets. */
+	for (uint32_t i = 0; i < 2 && array->entries->taken > (uint32_t)array->extent; i++)
 		split_bucket(array);
 	return entry;
 }
 
 /* The tally is taken first, so that a failure leaves no entry without values. */
 static struct spile_entry *add_tally(struct spile_context *c, struct spile_array *array,
-				     const union spile_key *keys, u64 hash)
+				     const union spile_key *keys, uint64_t hash)
 {
 	const struct spile_array_shape *shape = array->shape;
 	struct spile_entry *entry = spile_find_in(shape, spile_bucket_for(array, hash), keys, hash);
@@ -67,17 +124,23 @@ static struct spile_entry *add_tally(struct spile_context *c, struct spile_array
 			pool_give(&array->store->tallies, tally);
 		return NULL;
 	}
-	memset(tally, 0, tally_size(shape->aggregate));
+	__builtin_memset(tally, 0, tally_size(shape->aggregate));
 	spile_tallies_of(shape, entry)[c->cpu] = tally;
 	return entry;
 }
 
-/* Its holder is a handler that has interrupts off and little to do, so only a stalled CPU keeps it
- * for long. The rest of the hit is then skipped. */
+/* The lock's holder has interrupts off and little to do, so only a stalled CPU keeps it for long.
+ * The rest of the waiting hit is then skipped. */
 static bool lock_for_adding(struct spile_context *c, struct array_store *store)
 {
-	for (u64 spins = 0; atomic_read(&store->adding) || atomic_xchg(&store->adding, 1);) {
-		if (!spin_within(&spins, max_t(u64, MOST_SPINS_TO_ADD, spile_script.lock_spins))) {
+	const uint64_t most_spins = spile_script.lock_spins > MOST_SPINS_TO_ADD ?
+					    spile_script.lock_spins :
+					    MOST_SPINS_TO_ADD;
+	uint64_t spins = 0;
+
+	while (__atomic_load_n(&store->adding, __ATOMIC_RELAXED) ||
+	       __atomic_exchange_n(&store->adding, true, __ATOMIC_ACQUIRE)) {
+		if (!spin_within(&spins, most_spins)) {
 			c->pending |= SPILE_PENDING_SKIPPED | SPILE_PENDING_UNCATCHABLE;
 			return false;
 		}
@@ -85,7 +148,8 @@ static bool lock_for_adding(struct spile_context *c, struct array_store *store)
 	return true;
 }
 
-struct spile_entry *spile_array_add(struct spile_context *c, struct spile_array *array, u64 hash)
+struct spile_entry *spile_array_add(struct spile_context *c, struct spile_array *array,
+				    uint64_t hash)
 {
 	const union spile_key *keys = c->keys;
 	const struct spile_array_shape *shape = array->shape;
@@ -95,14 +159,14 @@ struct spile_entry *spile_array_add(struct spile_context *c, struct spile_array 
 	if (shape->wraps && array->entries->taken == shape->capacity &&
 	    !spile_find_in(shape, spile_bucket_for(array, hash), keys, hash))
 		spile_array_remove(array, spile_entry_after(array, &array->order));
-	if (unlikely(pool_is_low(&store->entries) || pool_is_low(&store->tallies)))
+	if (spile_unlikely(pool_is_low(&store->entries) || pool_is_low(&store->tallies)))
 		spile_growth_request(c, array);
 	if (shape->aggregate) {
 		if (!lock_for_adding(c, store))
 			return NULL;
 		spile_charge(c, work_for_tallies() + tally_size(shape->aggregate));
 		entry = add_tally(c, array, keys, hash);
-		atomic_set_release(&store->adding, 0);
+		__atomic_store_n(&store->adding, false, __ATOMIC_RELEASE);
 	} else {
 		entry = insert(array, keys, hash);
 	}
@@ -118,38 +182,35 @@ void spile_array_remove(struct spile_array *array, struct spile_entry *entry)
 
 	for (link = spile_bucket_for(array, entry->hash); *link != entry;)
 		link = &(*link)->chain;
-	for (u32 cpu = 0; shape->aggregate && cpu < nr_cpu_ids; cpu++)
+	for (uint32_t cpu = 0; shape->aggregate && cpu < nr_cpu_ids; cpu++)
 		if (spile_tallies_of(shape, entry)[cpu])
 			pool_give(&array->store->tallies, spile_tallies_of(shape, entry)[cpu]);
 	spile_give_back(array, link, entry);
 }
 
-static u32 work_to_remove(const struct spile_array *array)
+static uint32_t work_to_remove(const struct spile_array *array)
 {
 	return WORK_TO_REMOVE + (array->shape->aggregate ? work_for_tallies() : 0);
 }
 
-/* Linear hashing writes each later bucket as it comes into use again, so only the first are
- * cleared. */
 void spile_array_clear(struct spile_context *c, struct spile_array *array)
 {
 	struct array_store *store = array->store;
-	const u64 buckets = min_t(u64, FIRST_BUCKETS, BIT(store->first_bits));
+	const uint64_t buckets =
+		1U << (store->first_bits < BITS_AFTER_CLEAR ? store->first_bits : BITS_AFTER_CLEAR);
 
 	if (!store->entries.front.taken)
 		return;
 	spile_charge(c, buckets * sizeof(**array->buckets));
-	memset(array->buckets[0], 0, buckets * sizeof(**array->buckets));
-	array->extent = (buckets - 1) << 32 | buckets;
-	array->order = (struct spile_link){ &array->order, &array->order };
+	start_empty(array, buckets);
 	spile_pool_reset(&store->entries);
 	spile_pool_reset(&store->tallies);
 }
 
 void spile_array_remove_slice(struct spile_context *c, struct spile_array *array,
-			      const union spile_key *keys, u32 chosen)
+			      const union spile_key *keys, uint32_t chosen)
 {
-	const s64 work = spile_slice_work(array->shape, keys, chosen);
+	const int64_t work = spile_slice_work(array->shape, keys, chosen);
 	struct spile_entry *entry, *next = spile_entry_after(array, &array->order);
 
 	if (!chosen) {
@@ -166,9 +227,9 @@ void spile_array_remove_slice(struct spile_context *c, struct spile_array *array
 }
 
 bool spile_array_has_slice(struct spile_context *c, const struct spile_array *array,
-			   const union spile_key *keys, u32 chosen)
+			   const union spile_key *keys, uint32_t chosen)
 {
-	const s64 work = spile_slice_work(array->shape, keys, chosen);
+	const int64_t work = spile_slice_work(array->shape, keys, chosen);
 	const struct spile_entry *entry;
 
 	for_each_entry(c, entry, array, work)

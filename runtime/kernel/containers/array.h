@@ -1,14 +1,29 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /*
- * Arrays. Part of script.h, so that a lookup is compiled for its own array's keys.
+ * A script's associative arrays. This header is part of script.h, so that each lookup is compiled
+ * inline for its own array's keys.
  *
- * Entries hang in hash chains, and in a list whose order is that of insertion, or of the last sort.
- * The table grows by linear hashing, one bucket for each new entry, so nothing is ever rehashed
- * all at once.
+ * An array is a hash table with chains. A doubly linked list also runs through its entries, in the
+ * order of insertion or of the last sort, and foreach follows that list.
  *
- * Handlers that only use <<< on an array run at the same time. They look up with no lock, and add
- * under the array's own. Chains only ever lead to live entries, so such a lookup can miss a key but
- * never go astray, and adding looks again. All other changes are made by one handler at a time.
+ * Growth. A handler can neither allocate nor afford to rehash a large table, so:
+ *
+ * - Entries and tallies come from pools (pool.h), which storage/growth.c tops up in the background.
+ * - The table grows by linear hashing: each new entry splits one bucket in two. `extent` says how
+ *   many buckets are in use, and a hash that names a later one falls back to the bucket that will
+ *   be split to make it.
+ * - The buckets lie in segments that double in size and never move. If the next segment has not
+ *   come yet, the chains grow longer until it has.
+ *
+ * Concurrency. Handlers that only read an array, or only use <<< on it, run at the same time as
+ * others that do the same. Any other handler has the array to itself (locks.c). So the one race
+ * is between handlers that use <<<. They look keys up with no lock, and add entries under the
+ * array's own lock, `adding`. That is sound because:
+ *
+ * - An entry is filled in before a release links it into its chain, and none is removed meanwhile.
+ * - A split keeps each chain's order, so a lookup that races with one may miss its key, but ends.
+ * - A lookup that misses looks again under the lock before it adds, so no key is there twice.
+ * - Each CPU writes only its own tally of an entry.
  */
 #pragma once
 
@@ -19,10 +34,10 @@ struct spile_link {
 	struct spile_link *next, *previous;
 };
 
-/* Followed by the keys and the value, where the array's shape says. */
+/* The keys and the value follow, at the offsets that the array's shape gives. */
 struct spile_entry {
 	struct spile_link order;
-	struct spile_entry *chain;
+	struct spile_entry *chain; /* the next in its bucket */
 	uint64_t hash;
 };
 
@@ -31,36 +46,37 @@ struct spile_field {
 	bool is_string;
 };
 
+/* What the translator knows of an array. It is constant, so inline code is specialised by it. */
 struct spile_array_shape {
 	const char *name;
 	uint32_t key_count;
 	struct spile_field keys[SPILE_MOST_KEYS];
 	struct spile_field value; /* for aggregates: a number to sort by */
 	uint32_t size; /* of the fields; an aggregate's list of tallies follows them */
-	const struct spile_aggregate_shape *aggregate;
+	const struct spile_aggregate_shape *aggregate; /* NULL unless the values are aggregates */
 	uint32_t capacity; /* 0 if it grows */
-	bool capacity_is_declared;
-	bool wraps;
+	bool capacity_is_declared; /* by the script, rather than by -DMAXMAPENTRIES */
+	bool wraps; /* when it is full, a new key replaces the first in the list */
 };
 
-/* What a script's own code may use of a pool. The items that were given back are linked as a chain
- * is. */
+/* The part of a pool that inline code uses. */
 struct spile_pool_front {
-	uint64_t taken;
-	struct spile_entry *returned;
+	uint64_t taken; /* how many items are in use */
+	struct spile_entry *returned; /* the items that were given back, linked by `chain` */
 };
 
 struct spile_array {
 	const struct spile_array_shape *shape;
-	uint64_t seed;
-	uint64_t extent; /* the buckets in use, and above them a mask that covers those: read as one
-			  */
-	/* By the highest bit of a bucket's number, and offset so that the whole number indexes it.
-	 */
+	uint64_t seed; /* random, so that a traced program cannot choose keys that collide */
+	/* The low half counts the buckets in use, and the high half is a mask that covers their
+	 * numbers. They share a word so that a lookup reads both at once. */
+	uint64_t extent;
+	/* The segments, by the highest bit of a bucket's number. Each pointer is biased, so that
+	 * the whole number indexes it. */
 	struct spile_entry **buckets[32];
-	struct spile_link order;
+	struct spile_link order; /* the head of the list */
 	struct array_store *store;
-	struct spile_pool_front *entries; /* in the store */
+	struct spile_pool_front *entries; /* points into the store */
 };
 
 SPILE_INLINE void *spile_field_at(const struct spile_entry *entry, uint32_t offset)
@@ -68,6 +84,7 @@ SPILE_INLINE void *spile_field_at(const struct spile_entry *entry, uint32_t offs
 	return (char *)(entry + 1) + offset;
 }
 
+/* An entry's tallies, by CPU. Gives NULL, which is an empty aggregate, for no entry. */
 SPILE_INLINE struct spile_tally **spile_tallies_of(const struct spile_array_shape *shape,
 						   const struct spile_entry *entry)
 {
@@ -86,10 +103,16 @@ SPILE_INLINE uint64_t spile_hash_keys(const struct spile_array_shape *shape,
 	return hash;
 }
 
+/* Gives 0 for 0. */
+SPILE_INLINE int32_t spile_highest_bit(uint32_t number)
+{
+	return 31 - __builtin_clz(number | 1);
+}
+
 SPILE_INLINE struct spile_entry **spile_bucket_numbered(const struct spile_array *array,
 							uint32_t number)
 {
-	return &array->buckets[31 - __builtin_clz(number | 1)][number];
+	return &array->buckets[spile_highest_bit(number)][number];
 }
 
 SPILE_INLINE struct spile_entry **spile_bucket_for(const struct spile_array *array, uint64_t hash)
@@ -129,6 +152,7 @@ SPILE_INLINE struct spile_entry *spile_find_in(const struct spile_array_shape *s
 	return entry;
 }
 
+/* Returns NULL if the array has no such keys. */
 SPILE_INLINE struct spile_entry *spile_find(const struct spile_array_shape *shape,
 					    const struct spile_array *array,
 					    const union spile_key *keys)
@@ -152,7 +176,7 @@ SPILE_INLINE void spile_enter(const struct spile_array_shape *shape, struct spil
 		else
 			*(int64_t *)field = keys[i].number;
 	}
-	/* These bytes are an empty string too. */
+	/* A word of zeros is both the number 0 and an empty string. */
 	*(int64_t *)spile_field_at(entry, shape->value.offset) = 0;
 	entry->hash = hash;
 	entry->chain = *bucket;
@@ -162,7 +186,7 @@ SPILE_INLINE void spile_enter(const struct spile_array_shape *shape, struct spil
 	array->order.previous = &entry->order;
 }
 
-/* The reverse. `link` leads to it. */
+/* Unlinks an entry and returns it to the pool. `link` is the chain's pointer to the entry. */
 SPILE_INLINE void spile_give_back(struct spile_array *array, struct spile_entry **link,
 				  struct spile_entry *entry)
 {
@@ -177,12 +201,15 @@ SPILE_INLINE void spile_give_back(struct spile_array *array, struct spile_entry 
 	__atomic_store_n(&pool->taken, pool->taken - 1, __ATOMIC_RELAXED);
 }
 
-/* Takes the keys from the context, and also gives an aggregate a tally for this CPU. Returns NULL
- * after raising an error. */
+/* The slow path of spile_find_or_add(), which has put the keys in the context. */
 struct spile_entry *spile_array_add(struct spile_context *c, struct spile_array *array,
 				    uint64_t hash);
 
-/* An entry that was given back can be used at once: the array has been as large before. */
+/*
+ * Returns the entry for the keys, adding it if need be, with a tally for this CPU if it is an
+ * aggregate. Returns NULL after raising an error or skipping the hit. An entry that was given back
+ * is used again inline, with no split: the array has been as large before.
+ */
 SPILE_INLINE struct spile_entry *spile_find_or_add(struct spile_context *c,
 						   const struct spile_array_shape *shape,
 						   struct spile_array *array,
@@ -209,14 +236,14 @@ SPILE_INLINE struct spile_entry *spile_find_or_add(struct spile_context *c,
 	return spile_array_add(c, array, hash);
 }
 
-/* Give it `&array->order` for the first. */
+/* The next entry in the list, or NULL. The first is the one after `&array->order`. */
 SPILE_INLINE struct spile_entry *spile_entry_after(const struct spile_array *array,
 						   const struct spile_link *link)
 {
 	return link->next == &array->order ? NULL : (struct spile_entry *)link->next;
 }
 
-/* The same for a foreach, whose body may have deleted the whole array. */
+/* The next entry for a foreach, whose body may have deleted the whole array. */
 SPILE_INLINE struct spile_entry *spile_next_turn(const struct spile_array *array,
 						 const struct spile_entry *entry)
 {
@@ -236,10 +263,12 @@ SPILE_INLINE int64_t spile_slice_work(const struct spile_array_shape *shape,
 	return work;
 }
 
-/* It takes the same short time whatever the array's size. */
+/* Removes every entry, in a short time that does not depend on how many there are. */
 void spile_array_clear(struct spile_context *c, struct spile_array *array);
+/* Removes one entry, with its tallies. */
 void spile_array_remove(struct spile_array *array, struct spile_entry *entry);
 
+/* Removes the entry with these keys, if there is one. */
 SPILE_INLINE void spile_remove(const struct spile_array_shape *shape, struct spile_array *array,
 			       const union spile_key *keys)
 {
@@ -254,15 +283,18 @@ SPILE_INLINE void spile_remove(const struct spile_array_shape *shape, struct spi
 		spile_give_back(array, link, *link);
 }
 
-/* These and the next two charge their work by the entry, and so may pause or raise an error. */
+/*
+ * The remaining functions charge their work by the entry, and so may pause or raise an error. A
+ * slice is the entries that have those of `keys` whose bits are set in `chosen`.
+ */
 void spile_array_remove_slice(struct spile_context *c, struct spile_array *array,
 			      const union spile_key *keys, uint32_t chosen);
 bool spile_array_has_slice(struct spile_context *c, const struct spile_array *array,
 			   const union spile_key *keys, uint32_t chosen);
 
-/* Sets the number by which each aggregate is sorted. */
+/* Sets each entry's value field to a statistic of its aggregate, so that it can be sorted by it. */
 void spile_array_rank(struct spile_context *c, struct spile_array *array,
 		      enum spile_statistic statistic);
-/* Stable. Only the first `wanted` are sure to be in order. */
+/* Sorts the list stably. Only the first `wanted` entries are sure to be in order. */
 void spile_array_sort(struct spile_context *c, struct spile_array *array, struct spile_field by,
 		      bool descending, int64_t wanted);

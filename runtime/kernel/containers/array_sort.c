@@ -1,20 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /* Sorting an array's list, for foreach. */
 #include "runtime/kernel/containers/store.h"
-#include "runtime/kernel/core/long_hit.h"
 
-#include <linux/list.h>
-#include <linux/list_sort.h>
-
-/* Up to this many leaders are found in one pass, which is quicker than sorting it all. */
 enum {
+	/* A limit of up to this many is met in one pass, which is quicker than a full sort. */
 	MOST_PICKED = 32,
 	WORK_TO_COMPARE = 56,
 	WORK_PER_BYTE = 7,
 };
-
-static_assert(sizeof(struct spile_link) == sizeof(struct list_head));
-static_assert(offsetof(struct spile_link, previous) == offsetof(struct list_head, prev));
 
 struct ordering {
 	struct spile_context *c;
@@ -22,35 +15,47 @@ struct ordering {
 	bool descending;
 };
 
+static uint32_t shorter_length(const struct spile_string *a, const struct spile_string *b)
+{
+	return a->length < b->length ? a->length : b->length;
+}
+
 /* A sort cannot be broken off, so after an error it runs on without comparing. */
 static int belongs_after(void *data, const struct list_head *left, const struct list_head *right)
 {
 	struct ordering *ordering = data;
-	const void *a = spile_field_at((const struct spile_entry *)left, ordering->by.offset);
-	const void *b = spile_field_at((const struct spile_entry *)right, ordering->by.offset);
-	const u32 length = ordering->by.is_string ? min(((const struct spile_string *)a)->length,
-							((const struct spile_string *)b)->length) :
-						    0;
+	const void *a = spile_field_at((const void *)(ordering->descending ? right : left),
+				       ordering->by.offset);
+	const void *b = spile_field_at((const void *)(ordering->descending ? left : right),
+				       ordering->by.offset);
+	const uint32_t length = ordering->by.is_string ? shorter_length(a, b) : 0;
 
 	if (!spile_work(ordering->c, WORK_TO_COMPARE + WORK_PER_BYTE * length))
 		ordering->c->work_left = SPILE_WORK_SLICE;
 	if (spile_unwinding(ordering->c))
 		return 0;
-	if (ordering->descending)
-		swap(a, b);
 	return ordering->by.is_string ? spile_string_compare(a, b) > 0 :
-					*(const s64 *)a > *(const s64 *)b;
+					*(const int64_t *)a > *(const int64_t *)b;
 }
 
-/* Moves the leaders to the front, and leaves the rest in the order that they had. */
-static void pick_leaders(struct ordering *ordering, struct list_head *head, u32 wanted)
+static void move_to_front(struct spile_link *head, struct spile_link *link)
 {
-	struct list_head *leaders[MOST_PICKED], *entry;
-	u32 count = 0;
+	link->previous->next = link->next;
+	link->next->previous = link->previous;
+	*link = (struct spile_link){ head->next, head };
+	head->next->previous = link;
+	head->next = link;
+}
 
-	list_for_each(entry, head)
-	{
-		u32 place;
+/* Moves the `wanted` entries that sort first to the front. The rest keep their order. */
+static void pick_leaders(struct ordering *ordering, struct spile_link *head, uint32_t wanted)
+{
+	struct list_head *leaders[MOST_PICKED];
+	uint32_t count = 0;
+
+	for (struct spile_link *link = head->next; link != head; link = link->next) {
+		struct list_head *entry = (struct list_head *)link;
+		uint32_t place;
 
 		if (spile_unwinding(ordering->c))
 			break;
@@ -63,22 +68,21 @@ static void pick_leaders(struct ordering *ordering, struct list_head *head, u32 
 		leaders[place] = entry;
 	}
 	while (count)
-		list_move(leaders[--count], head);
+		move_to_front(head, (struct spile_link *)leaders[--count]);
 }
 
 void spile_array_sort(struct spile_context *c, struct spile_array *array, struct spile_field by,
 		      bool descending, int64_t wanted)
 {
 	struct ordering ordering = { c, by, descending };
-	const u64 count = array->entries->taken;
-	struct list_head *head = (struct list_head *)&array->order;
+	const uint64_t count = array->entries->taken;
 
 	if (spile_unwinding(c) || wanted <= 0)
 		return;
 	if (wanted <= MOST_PICKED)
-		pick_leaders(&ordering, head, wanted);
-	else if (spile_admit_work(c, count * ilog2(count | 1) * WORK_TO_COMPARE))
-		list_sort(&ordering, head, belongs_after);
+		pick_leaders(&ordering, &array->order, wanted);
+	else if (spile_admit_work(c, count * spile_highest_bit(count) * WORK_TO_COMPARE))
+		list_sort(&ordering, (struct list_head *)&array->order, belongs_after);
 }
 
 void spile_array_rank(struct spile_context *c, struct spile_array *array,

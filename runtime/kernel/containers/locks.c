@@ -1,53 +1,79 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /*
- * Handlers take their locks in one order and cannot nest on a CPU, so they cannot deadlock. The
- * wait is bounded all the same, and by spins rather than time, since an emulated CPU can stall.
- * Only a wait for a long hit is longer, and is made with pauses: see long_hit.c.
+ * The locks that make a handler atomic, as a whole, on the globals that it uses.
+ *
+ * A global has a lock if two handlers can meet on it and one of them writes. The translator gives
+ * each handler a list of its locks, in the order of the globals, with one of four modes for each:
+ *
+ *   mode       for                               runs beside
+ *   SHARED     reading                           SHARED
+ *   EXCLUSIVE  writing                           nothing
+ *   THIS_CPU   <<< on an aggregate               THIS_CPU on other CPUs
+ *   ALL_CPUS   reading or deleting an aggregate  nothing
+ *
+ * The first two modes make a reader-writer spin lock of the word `holders`. The last two are for an
+ * aggregate's lock, which also has a flag on each CPU, in that CPU's `accumulating`. THIS_CPU sets
+ * its own flag and then checks that `holders` is free, so <<< writes no cache line that another CPU
+ * writes. ALL_CPUS takes `holders` and then waits for every flag to clear. This is Dekker's
+ * pattern: all four accesses are sequentially consistent, so at least one side sees the other, and
+ * THIS_CPU is the side that gives way.
+ *
+ * Invariants:
+ *
+ * - A handler takes its whole list at the first statement that needs a lock, and holds it to its
+ *   end. It gets all of its locks or none, so a skipped hit has changed no global.
+ * - Every list has the same order, and handlers do not nest on a CPU, so there is no deadlock. The
+ *   exception is a hit that comes within another's pause (core/long_hit.c). If it needs a lock that
+ *   the paused hit holds, it is skipped without waiting.
+ * - The wait is bounded all the same, by `lock_spins` for the whole list, and the hit is then
+ *   skipped. The bound is in spins and not in time, since an emulated CPU can stall.
+ * - Only a wait for a long hit lasts longer. A waiter that can pause then lets go of the locks that
+ *   it has, pauses, and starts again.
+ * - Taking a lock is an acquire, and letting it go is a release. The locks are not fair.
  */
 #include "runtime/kernel/containers/locks.h"
 
-#include "runtime/kernel/core/handler.h"
-#include "runtime/kernel/core/long_hit.h"
-
-#include <linux/atomic.h>
-#include <linux/processor.h>
-
-static atomic_t *holders_of(const struct spile_lock_use *use)
+static int32_t holders_of(const struct spile_lock_use *use)
 {
-	return (atomic_t *)&use->lock->holders;
+	return __atomic_load_n(&use->lock->holders, __ATOMIC_RELAXED);
 }
 
-static bool try_take(struct spile_context *c, const struct spile_lock_use *use)
+static bool replace_holders(const struct spile_lock_use *use, int32_t seen, int32_t holders)
 {
-	int holders = atomic_read(holders_of(use));
-
-	if (use->mode == SPILE_LOCK_SHARED)
-		return holders != SPILE_WRITER &&
-		       atomic_try_cmpxchg(holders_of(use), &holders, holders + 1);
-	if (holders)
-		return false;
-	if (use->mode != SPILE_LOCK_THIS_CPU)
-		return atomic_try_cmpxchg(holders_of(use), &holders, SPILE_WRITER);
-
-	/* Pairs with the cmpxchg above: of this side and a reader, at least one sees the other. */
-	smp_store_mb(c->accumulating[use->aggregate_lock], true);
-	if (!atomic_read_acquire(holders_of(use)))
-		return true;
-	WRITE_ONCE(c->accumulating[use->aggregate_lock], false);
-	return false;
+	return __atomic_compare_exchange_n(&use->lock->holders, &seen, holders, false,
+					   __ATOMIC_SEQ_CST, __ATOMIC_RELAXED);
 }
 
 static void release(struct spile_context *c, const struct spile_lock_use *use)
 {
 	if (use->mode == SPILE_LOCK_THIS_CPU)
-		smp_store_release(&c->accumulating[use->aggregate_lock], false);
+		__atomic_store_n(&c->accumulating[use->aggregate_lock], false, __ATOMIC_RELEASE);
 	else if (use->mode == SPILE_LOCK_SHARED)
-		atomic_dec_return_release(holders_of(use));
+		__atomic_fetch_sub(&use->lock->holders, 1, __ATOMIC_RELEASE);
 	else
-		atomic_set_release(holders_of(use), 0);
+		__atomic_store_n(&use->lock->holders, 0, __ATOMIC_RELEASE);
 }
 
-static bool spin(struct spile_context *c, u64 *spins)
+static bool try_take(struct spile_context *c, const struct spile_lock_use *use)
+{
+	const int32_t holders = holders_of(use);
+
+	if (use->mode == SPILE_LOCK_SHARED)
+		return holders != SPILE_WRITER && replace_holders(use, holders, holders + 1);
+	if (holders)
+		return false;
+	if (use->mode != SPILE_LOCK_THIS_CPU)
+		return replace_holders(use, 0, SPILE_WRITER);
+
+	__atomic_store_n(&c->accumulating[use->aggregate_lock], true, __ATOMIC_SEQ_CST);
+	if (!__atomic_load_n(&use->lock->holders, __ATOMIC_SEQ_CST))
+		return true;
+	__atomic_store_n(&c->accumulating[use->aggregate_lock], false, __ATOMIC_RELEASE);
+	return false;
+}
+
+/* Returns false once the spins are used up, or as soon as a pause is the better way to wait. */
+static bool spin(struct spile_context *c, uint64_t *spins)
 {
 	if (*spins >= EAGER_SPINS && spile_long_hit_holds_locks() && spile_can_pause(c))
 		return false;
@@ -55,21 +81,19 @@ static bool spin(struct spile_context *c, u64 *spins)
 }
 
 static bool wait_for_other_cpus(struct spile_context *c, const struct spile_lock_use *use,
-				u64 *spins)
+				uint64_t *spins)
 {
-	int cpu;
+	for (uint32_t cpu = 0; cpu < nr_cpu_ids; cpu++) {
+		const uint32_t *held = spile_accumulating_on(cpu);
 
-	for_each_possible_cpu(cpu) {
-		const u32 *held = per_cpu_ptr(spile_atomic_states, cpu)->context.accumulating;
-
-		while (smp_load_acquire(&held[use->aggregate_lock]))
+		while (held && __atomic_load_n(&held[use->aggregate_lock], __ATOMIC_SEQ_CST))
 			if (!spin(c, spins))
 				return false;
 	}
 	return true;
 }
 
-static bool take(struct spile_context *c, const struct spile_lock_use *use, u64 *spins)
+static bool take(struct spile_context *c, const struct spile_lock_use *use, uint64_t *spins)
 {
 	while (!try_take(c, use))
 		if (!spin(c, spins))
@@ -80,7 +104,7 @@ static bool take(struct spile_context *c, const struct spile_lock_use *use, u64 
 	return false;
 }
 
-static bool take_all(struct spile_context *c, const struct spile_lock_use *uses, u64 *spins)
+static bool take_all(struct spile_context *c, const struct spile_lock_use *uses, uint64_t *spins)
 {
 	for (const struct spile_lock_use *use = uses; use->lock; use++) {
 		if (!take(c, use, spins)) {
@@ -93,9 +117,11 @@ static bool take_all(struct spile_context *c, const struct spile_lock_use *uses,
 }
 
 /* The paused hit cannot go on until this one has ended, so no wait would help. */
-static noinline bool conflicts_with(const struct spile_context *paused,
-				    const struct spile_lock_use *uses)
+static __attribute__((__noinline__)) bool
+conflicts_with_paused_hit(struct spile_context *c, const struct spile_lock_use *uses)
 {
+	const struct spile_context *paused = spile_paused_hit(c);
+
 	if (!(paused->pending & SPILE_PENDING_LOCKS))
 		return false;
 	for (const struct spile_lock_use *held = paused->locks; held->lock; held++)
@@ -108,10 +134,8 @@ static noinline bool conflicts_with(const struct spile_context *paused,
 
 bool spile_take_locks(struct spile_context *c, const struct spile_lock_use *uses)
 {
-	const struct spile_context *paused = handler_state_of(c)->paused;
-
-	if (likely(!paused) || !conflicts_with(paused, uses)) {
-		u64 spins;
+	if (!spile_unlikely(c->is_within_pause) || !conflicts_with_paused_hit(c, uses)) {
+		uint64_t spins;
 
 		do {
 			spins = 0;
@@ -131,7 +155,7 @@ bool spile_locks_await_long_hit(const struct spile_lock_use *uses)
 	if (!uses || !spile_long_hit_holds_locks())
 		return false;
 	for (const struct spile_lock_use *use = uses; use->lock; use++) {
-		const int holders = atomic_read(holders_of(use));
+		const int32_t holders = holders_of(use);
 
 		if (use->mode == SPILE_LOCK_SHARED ? holders == SPILE_WRITER : holders)
 			return true;

@@ -1,43 +1,36 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "runtime/kernel/containers/pool.h"
 
-#include <linux/cache.h>
-#include <linux/mm.h>
-#include <linux/slab.h>
-
-void spile_pool_add(struct pool *pool, void *memory, u64 count)
+void spile_pool_add(struct pool *pool, void *memory, uint64_t count)
 {
 	struct pool_block *block = memory;
 
-	*block = (struct pool_block){ .older = pool->blocks, .count = count };
-	pool->blocks = block;
-	WRITE_ONCE(pool->capacity, pool->capacity + count);
-	llist_add(&block->arrival, &pool->arrivals);
+	*block = (struct pool_block){ .count = count };
+	__atomic_store_n(pool->last ? &pool->last->next : &pool->first, block, __ATOMIC_RELEASE);
+	pool->last = block;
+	__atomic_store_n(&pool->capacity, pool->capacity + count, __ATOMIC_RELAXED);
 }
 
-void spile_pool_destroy(struct pool *pool)
+void spile_pool_deinit(struct pool *pool, void (*release)(const void *memory))
 {
-	while (pool->blocks) {
-		struct pool_block *block = pool->blocks;
+	while (pool->first) {
+		struct pool_block *block = pool->first;
 
-		pool->blocks = block->older;
-		kvfree(block);
+		pool->first = block->next;
+		release(block);
 	}
 }
 
-/* After a reset, the blocks that were opened before are opened again first. */
 bool spile_pool_open_block(struct pool *pool)
 {
-	struct pool_block **next = pool->open ? &pool->open->next_opened : &pool->first_opened;
-	struct llist_node *arrival = *next ? NULL : llist_del_first(&pool->arrivals);
+	struct pool_block *next =
+		__atomic_load_n(pool->open ? &pool->open->next : &pool->first, __ATOMIC_ACQUIRE);
 
-	if (arrival)
-		*next = container_of(arrival, struct pool_block, arrival);
-	if (!*next)
+	if (!next)
 		return false;
-	pool->open = *next;
-	pool->unused = PTR_ALIGN((char *)(pool->open + 1), SMP_CACHE_BYTES);
-	pool->unused_end = pool->unused + pool->open->count * pool->item_size;
+	pool->open = next;
+	pool->unused = align_to_cache_line(next + 1);
+	pool->unused_end = pool->unused + next->count * pool->item_size;
 	return true;
 }
 
@@ -46,5 +39,5 @@ void spile_pool_reset(struct pool *pool)
 	pool->front.returned = NULL;
 	pool->open = NULL;
 	pool->unused = pool->unused_end = NULL;
-	WRITE_ONCE(pool->front.taken, 0);
+	__atomic_store_n(&pool->front.taken, 0, __ATOMIC_RELAXED);
 }

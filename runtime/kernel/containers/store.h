@@ -1,15 +1,13 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* The memory behind arrays and aggregates, and what their files share. */
+/*
+ * The side of arrays and aggregates that generated C does not see: how they are given their memory,
+ * and what this folder's files share. The caller allocates and frees, as storage/ does in a module.
+ */
 #pragma once
 
 #include "runtime/kernel/containers/pool.h"
-#include "runtime/kernel/script.h"
 
-#include <linux/atomic.h>
-#include <linux/cache.h>
-#include <linux/cpumask.h>
-#include <linux/sched.h>
-
+/* Why an array last failed to grow. */
 enum growth_obstacle {
 	OBSTACLE_NONE,
 	OBSTACLE_BUDGET,
@@ -18,31 +16,47 @@ enum growth_obstacle {
 
 struct array_store {
 	struct pool entries, tallies;
-	atomic_t adding;
+	uint32_t adding; /* a spin lock, under which <<< adds an entry or a tally */
 	enum growth_obstacle obstacle;
-	u32 first_bits,
-		table_bits; /* there were 1 << first_bits buckets at load, and are so many now */
+	uint32_t first_bits; /* the table began with 1 << first_bits buckets */
+	uint32_t table_bits; /* there is memory for 1 << table_bits buckets */
 };
 
 /* A tally has its cache lines to itself. */
 static inline size_t tally_size(const struct spile_aggregate_shape *shape)
 {
-	return ALIGN(sizeof(struct spile_tally) + shape->histogram.bucket_count * sizeof(s64),
-		     SMP_CACHE_BYTES);
+	return round_to_cache_lines(sizeof(struct spile_tally) +
+				    shape->histogram.bucket_count * sizeof(int64_t));
 }
 
-/* It ends early if the hit may do no more work. */
+/* Gives an array its store, which must be zeroed. The store's pools have no items yet. */
+void spile_array_init(struct spile_array *array, struct array_store *store, uint64_t seed);
+/* Gives the array its first 1 << bits buckets, where bits > 0. Their memory need not be zeroed. */
+void spile_array_init_table(struct spile_array *array, struct spile_entry **buckets, uint32_t bits);
+/*
+ * Doubles the table's memory with 1 << table_bits more buckets, which need not be zeroed. There may
+ * be one caller at a time, beside any handlers.
+ */
+void spile_array_add_buckets(struct spile_array *array, struct spile_entry **buckets);
+/* Passes each block of memory that the array was given, but for its store, to `release`. */
+void spile_array_deinit(struct spile_array *array, void (*release)(const void *memory));
+
+/* How many bytes a global aggregate needs for all the CPUs. */
+size_t spile_aggregate_size(const struct spile_aggregate_shape *shape);
+/* Gives the aggregate that much zeroed memory, whose address `aggregate->tallies` then holds. */
+void spile_aggregate_init(struct spile_aggregate *aggregate, void *memory);
+
+/* Merges one statistic over the CPUs. Returns false, with a value of 0, if there are no values. */
+bool spile_summarize(const struct spile_aggregate_shape *shape, struct spile_tally *const *tallies,
+		     enum spile_statistic statistic, int64_t *value);
+
+/* Charges `work` for each entry, and ends early if the hit may do no more. */
 #define for_each_entry(c, entry, array, work)                                                     \
 	for ((entry) = spile_entry_after(array, &(array)->order); (entry) && spile_work(c, work); \
 	     (entry) = spile_entry_after(array, &(entry)->order))
 
-/* To merge or to free an aggregate's tallies. */
-static inline u32 work_for_tallies(void)
+/* The instructions that it takes to merge or to free one aggregate's tallies. */
+static inline uint32_t work_for_tallies(void)
 {
 	return 30 + 30 * nr_cpu_ids;
 }
-
-int spile_aggregate_create(struct spile_aggregate *aggregate);
-/* Returns false, with a value of 0, for one that is empty. */
-bool spile_summarize(const struct spile_aggregate_shape *shape, struct spile_tally *const *tallies,
-		     enum spile_statistic statistic, s64 *value);

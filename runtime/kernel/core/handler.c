@@ -66,6 +66,7 @@ static int state_init(struct handler_state *state, u32 ring_index, u32 cpu)
 	lay_out(state, block);
 	state->context.string_room = spile_script.string_room;
 	state->context.cpu = cpu;
+	state->context.ring = &state->ring;
 	state->timing.until_sample = 1;
 	spile_transport_init_ring(&state->ring, ring_index);
 	return block ? 0 : -ENOMEM;
@@ -139,6 +140,12 @@ int spile_handlers_add_times(struct spile_probe_times *times)
 			times,
 			&per_cpu_ptr(spile_atomic_states, cpu)->timing.by_probe[times->probe]);
 	return 0;
+}
+
+const u32 *spile_accumulating_on(u32 cpu)
+{
+	return cpu_possible(cpu) ? per_cpu_ptr(spile_atomic_states, cpu)->context.accumulating :
+				   NULL;
 }
 
 struct spile_context *spile_running_context(void)

@@ -20,7 +20,6 @@
 #include <linux/sched.h>
 
 enum {
-	ERROR_MESSAGE_ROOM = 4000,
 	MOST_COPIED_WORDS = 5,
 	MOST_OTHER_STACKS = 6, /* for interrupts, NMIs and the other exceptions */
 };

@@ -58,6 +58,11 @@ bool spile_can_pause(struct spile_context *c)
 	return state->long_hit && !state->paused && !irqs_disabled_flags(state->flags_at_hit);
 }
 
+const struct spile_context *spile_paused_hit(struct spile_context *c)
+{
+	return handler_state_of(c)->paused;
+}
+
 static void mark_as_long(struct handler_state *state)
 {
 	if (state->context.pending & SPILE_PENDING_LONG)

@@ -1,17 +1,28 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /*
- * A handler cannot allocate, so a growing array keeps a reserve of entries. Once a hit has found it
- * low, an interrupt follows as soon as the hit ends, and has it topped up:
+ * Gives growing arrays more memory while the handlers run. This is the producer of
+ * containers/pool.h, and containers/array.h says how an array uses what it is given.
+ *
+ * A handler cannot allocate, so each pool of a growing array keeps a reserve of items, and has two
+ * marks. A hit that finds the pool past its low mark queues an irq_work, whose interrupt comes as
+ * soon as the hit ends. Three growers can then top the pool up:
  *
  * - A worker does the bulk, and keeps the reserve in proportion to the array.
- * - A real-time task or a flood of interrupts can keep the worker from running. So when the reserve
- *   is nearly dry, the interrupt itself adds what can be had without waiting.
+ * - A real-time task or a flood of interrupts can keep the worker from running. So when the pool is
+ *   past its dry mark, the interrupt itself adds what can be had without waiting.
  * - That is nothing under PREEMPT_RT, or if memory must first be reclaimed. So the interrupt also
- *   wakes a thread of the highest priority. It adds one block at a time, which keeps it from
- *   delaying real-time tasks for long.
+ *   wakes a thread of the highest priority. That thread adds one block at a time, which keeps it
+ *   from delaying real-time tasks for long.
  *
- * All three allocate with no lock held, so that none can wait for another that is starved. They
- * only hand memory over, and take none of the handlers' locks. One budget covers all the arrays.
+ * A sleepable handler needs none of them, and does the worker's job itself. Invariants:
+ *
+ * - Growers allocate with no lock held, so that none can wait for another that is starved. They
+ *   take `lock` only to hand memory over, which makes them one producer.
+ * - Growers take none of the handlers' locks, and no atomic handler takes `lock`.
+ * - One budget covers the growth of all the arrays. Memory is paid for before it is allocated, and
+ *   is kept until the run ends.
+ * - A hit that finds a pool empty does not wait. It raises an error that says why the array could
+ *   not grow.
  */
 #include "runtime/kernel/storage/growth.h"
 
@@ -26,7 +37,7 @@
 
 enum {
 	SMALLEST_RESERVE = 1536,
-	/* More than one hit can add at the usual limits. */
+	/* This is more entries than one hit can add, at the usual limits. */
 	DRY_RESERVE = 768,
 	LARGEST_BLOCK = SZ_4M,
 	LARGEST_BLOCK_IN_INTERRUPT = SZ_16K,
@@ -39,13 +50,13 @@ enum grower {
 	GROWER_INTERRUPT,
 };
 
-/* Covers the budget, and the adding side of every pool and table. */
+/* Protects the budget, and the producer's side of every pool and table. */
 static DEFINE_RAW_SPINLOCK(lock);
-static u64 budget, spent;
+static u64 budget, spent; /* in bytes */
 
 static struct irq_work __percpu *requests;
 static struct task_struct *urgent_thread;
-static bool is_urgent;
+static bool is_urgent; /* a pool is past its dry mark, and the thread has yet to see to it */
 
 static u64 reserve_for(u64 taken)
 {
@@ -57,7 +68,7 @@ static u64 items_in(const struct pool *pool, size_t block_size)
 	return max_t(u64, (block_size - pool_block_size(pool, 0)) / pool->item_size, 1);
 }
 
-/* Returns how many of them the budget has paid for. */
+/* Pays for up to `count` things of `size` bytes. Returns how many the budget allowed. */
 static u64 spend_on(u64 count, u64 size)
 {
 	unsigned long flags;
@@ -128,7 +139,7 @@ static enum growth_obstacle add_up_to(struct pool *pool, u64 goal, enum grower g
 	return OBSTACLE_NONE;
 }
 
-/* Where little or nothing could be had, the next try is when that is used up. */
+/* Moves the marks. After an obstacle, the next try comes only when the pool is all but empty. */
 static void plan_next_try(struct pool *pool, u64 reserve, enum growth_obstacle obstacle)
 {
 	unsigned long flags;
@@ -140,6 +151,7 @@ static void plan_next_try(struct pool *pool, u64 reserve, enum growth_obstacle o
 	raw_spin_unlock_irqrestore(&lock, flags);
 }
 
+/* How many free items the grower aims to leave in the pool. */
 static u64 spare_wanted(const struct pool *pool, u64 reserve, enum grower grower)
 {
 	if (grower == GROWER_INTERRUPT)
@@ -151,7 +163,7 @@ static u64 spare_wanted(const struct pool *pool, u64 reserve, enum grower grower
 
 static void grow_pool(struct array_store *store, struct pool *pool, enum grower grower)
 {
-	const u64 taken = READ_ONCE(pool->front.taken), reserve = reserve_for(taken);
+	const u64 taken = pool_taken(pool), reserve = reserve_for(taken);
 	enum growth_obstacle obstacle;
 
 	if (grower == GROWER_INTERRUPT ? !pool_is_dry(pool) : !pool_is_low(pool))
@@ -171,15 +183,13 @@ static bool publish_buckets(struct spile_array *array, u32 bit, struct spile_ent
 
 	raw_spin_lock_irqsave(&lock, flags);
 	is_first = array->store->table_bits == bit;
-	if (is_first) {
-		smp_store_release(&array->buckets[bit], buckets - BIT(bit));
-		WRITE_ONCE(array->store->table_bits, bit + 1);
-	}
+	if (is_first)
+		spile_array_add_buckets(array, buckets);
 	raw_spin_unlock_irqrestore(&lock, flags);
 	return is_first;
 }
 
-/* Without more buckets the chains grow longer, and that is all. */
+/* A failure here is no error: without more buckets, the chains only grow longer. */
 static void grow_table(struct spile_array *array)
 {
 	const struct array_store *store = array->store;
@@ -271,7 +281,7 @@ void spile_growth_fail(struct spile_context *c, const struct spile_array *array)
 {
 	const struct spile_array_shape *shape = array->shape;
 	const enum growth_obstacle obstacle = READ_ONCE(array->store->obstacle);
-	const u64 count = READ_ONCE(array->store->entries.front.taken);
+	const u64 count = pool_taken(&array->store->entries);
 
 	if (shape->capacity_is_declared) {
 		spile_fail(c, "Array overflow, check size limit (%u)", shape->capacity);

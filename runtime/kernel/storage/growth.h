@@ -5,18 +5,16 @@
 #include "runtime/kernel/containers/store.h"
 
 enum {
-	FIRST_ENTRIES = 2048,
-	MOST_TABLE_BITS = 28,
+	FIRST_ENTRIES = 2048, /* that a growing array has room for at the start */
+	MOST_TABLE_BITS = 28, /* a table has at most 2 to this power of buckets */
 };
 
-/* Sleeps. If it fails, the pool may have got some. */
+/* Gives a new pool `count` items, and may sleep. On -ENOMEM the pool may have got some of them. */
 int spile_growth_fill(struct pool *pool, u64 count, bool grows);
 
-/* Once the arrays exist, and before they go. The second may come without the first. */
+/* Starts the growers, once the arrays exist. Returns 0 or a negative errno. */
 int spile_growth_start(void);
+/* Stops the growers, before the arrays are freed. It may be called though they never started. */
 void spile_growth_stop(void);
 
-/* Gets the array more room: at once in a sleepable handler, and soon in any other. */
-void spile_growth_request(struct spile_context *c, struct spile_array *array);
-/* Raises the error for an array that has no room. */
-SPILE_COLD void spile_growth_fail(struct spile_context *c, const struct spile_array *array);
+/* containers/platform.h declares the calls that a handler makes. */

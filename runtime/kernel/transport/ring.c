@@ -1,22 +1,62 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
+/*
+ * The writing end of the rings, which carry the handlers' output to spile-run. The reading end is
+ * rings.c in runtime/user, and runtime/common/record.h has the format. This file is freestanding.
+ *
+ * Each CPU has a ring, and the sleepable handlers have one more, so a ring has one writer at a time
+ * and one reader. `head` and `tail` count bytes from the start of the run. The writer moves the
+ * head with a release once a record is complete, and the reader moves the tail with a release once
+ * it has done with one. Neither takes a lock.
+ *
+ * A hit's first output opens a record at the head. Generated code appends items to it in place,
+ * between `c->out` and `c->out_end`, and comes here only when an item does not fit. The record is
+ * published as the hit ends. It never wraps: it runs on into spare memory after the ring, and the
+ * next record starts where this one would have ended had it wrapped.
+ *
+ * Invariants:
+ *
+ * - A record takes the next number of one global sequence as it is published, before its handler's
+ *   locks are released. The reader merges the rings by those numbers, so output has the order in
+ *   which the globals changed. A lost record takes no number, so the sequence has no gaps.
+ * - An atomic handler never waits. If the ring is too full, the whole record is lost. If the hit
+ *   prints more than SPILE_RECORD_LARGEST, the record is cut after the last item that fitted. Both
+ *   are counted.
+ * - A sleepable handler loses nothing: it publishes what it has, and waits for the reader.
+ * - Ordinary records leave room for errors, so a full ring does not hide why a run ended.
+ * - User space can write the shared memory, so the writer never reads back the head or a record's
+ *   header, and no value of the tail makes it write outside its ring.
+ */
 #include "runtime/kernel/transport/ring.h"
 
-#include "runtime/kernel/core/handler.h"
-#include "runtime/kernel/transport/transport.h"
-
-#include <linux/sched/signal.h>
+#include "runtime/kernel/containers/platform.h"
 
 enum {
-	LARGEST_ERROR = ALIGN(sizeof(struct spile_record) + sizeof(struct spile_error_record) +
-				      ERROR_MESSAGE_ROOM,
-			      SPILE_RECORD_ALIGNMENT),
+	LARGEST_ERROR = (sizeof(struct spile_record) + sizeof(struct spile_error_record) +
+			 ERROR_MESSAGE_ROOM + SPILE_RECORD_ALIGNMENT - 1) &
+			-SPILE_RECORD_ALIGNMENT,
 	/* Ordinary records leave this much free. */
 	ROOM_FOR_ERRORS = 8 * LARGEST_ERROR,
 };
 
-static struct ring *ring_of(struct spile_context *c)
+/* Every CPU writes this, so it has a cache line to itself. */
+static struct {
+	uint64_t next;
+} __attribute__((aligned(SMP_CACHE_BYTES))) sequence;
+
+uint64_t spile_ring_next_sequence(void)
 {
-	return &handler_state_of(c)->ring;
+	return __atomic_load_n(&sequence.next, __ATOMIC_RELAXED);
+}
+
+void spile_ring_init(struct ring *ring, void *mapping, uint32_t size, uint32_t index)
+{
+	char *start = (char *)mapping + spile_ring_offset(size, index);
+
+	*ring = (struct ring){
+		.positions = (struct spile_ring_positions *)start,
+		.data = start + SPILE_PAGE_SIZE,
+		.size = size,
+	};
 }
 
 static struct spile_record *record_at_head(const struct ring *ring)
@@ -24,42 +64,44 @@ static struct spile_record *record_at_head(const struct ring *ring)
 	return (struct spile_record *)(ring->data + (ring->head & (ring->size - 1)));
 }
 
-/* The tail is user space's word: whatever it says, writes stay inside the ring. */
-static u32 free_bytes(const struct ring *ring)
+/* A tail that makes no sense counts as a full ring. */
+static uint32_t free_bytes(const struct ring *ring)
 {
-	const u64 used = ring->head - smp_load_acquire(&ring->positions->tail);
+	const uint64_t used =
+		ring->head - __atomic_load_n(&ring->positions->tail, __ATOMIC_ACQUIRE);
 
-	return used < ring->size ? round_down(ring->size - used, SPILE_RECORD_ALIGNMENT) : 0;
+	return used < ring->size ? (ring->size - used) & -SPILE_RECORD_ALIGNMENT : 0;
 }
 
-static void publish_record(struct ring *ring, enum spile_record_kind kind, u32 size)
+static void publish_record(struct ring *ring, enum spile_record_kind kind, uint32_t size)
 {
 	struct spile_record *record = record_at_head(ring);
 
 	record->size = size;
 	record->kind = kind;
-	record->sequence = spile_transport_take_sequence();
+	record->sequence = __atomic_fetch_add(&sequence.next, 1, __ATOMIC_SEQ_CST);
 	ring->head += spile_record_stride(size);
-	smp_store_release(&ring->positions->head, ring->head);
+	__atomic_store_n(&ring->positions->head, ring->head, __ATOMIC_RELEASE);
 	spile_transport_wake_reader(free_bytes(ring) < ring->size / 2);
 }
 
 static void wait_for_room(const struct ring *ring)
 {
-	while (free_bytes(ring) < SPILE_RECORD_LARGEST + ROOM_FOR_ERRORS &&
-	       !fatal_signal_pending(current)) {
-		spile_transport_wake_reader(true);
-		schedule_timeout_killable(1);
-	}
+	while (free_bytes(ring) < SPILE_RECORD_LARGEST + ROOM_FOR_ERRORS)
+		if (!spile_transport_yield_to_reader())
+			return;
 }
 
 static void open_record(struct spile_context *c)
 {
-	struct ring *ring = ring_of(c);
+	struct ring *ring = c->ring;
 	struct spile_record *record = record_at_head(ring);
-	const u32 room = clamp_t(s32, free_bytes(ring) - ROOM_FOR_ERRORS, sizeof(*record),
-				 SPILE_RECORD_LARGEST);
+	int32_t room = (int32_t)(free_bytes(ring) - ROOM_FOR_ERRORS);
 
+	if (room > SPILE_RECORD_LARGEST)
+		room = SPILE_RECORD_LARGEST;
+	if (room < (int32_t)sizeof(*record))
+		room = sizeof(*record);
 	c->out = (char *)(record + 1);
 	c->out_end = (char *)record + room;
 	c->pending |= SPILE_PENDING_RECORD;
@@ -68,8 +110,8 @@ static void open_record(struct spile_context *c)
 
 void spile_ring_close_record(struct spile_context *c, bool publish)
 {
-	struct ring *ring = ring_of(c);
-	const u32 size = c->out - (char *)record_at_head(ring);
+	struct ring *ring = c->ring;
+	const uint32_t size = c->out - (char *)record_at_head(ring);
 
 	c->out = NULL;
 	c->out_end = NULL;
@@ -88,27 +130,27 @@ void spile_ring_close_record(struct spile_context *c, bool publish)
 
 void spile_ring_suspend_record(struct spile_context *c, struct suspended_record *record)
 {
-	const char *items = (const char *)(record_at_head(ring_of(c)) + 1);
+	const char *items = (const char *)(record_at_head(c->ring) + 1);
 
 	record->is_open = c->pending & SPILE_PENDING_RECORD;
 	if (!record->is_open)
 		return;
-	record->fate = ring_of(c)->fate;
+	record->fate = c->ring->fate;
 	record->size = c->out - items;
-	memcpy(record->items, items, record->size);
+	__builtin_memcpy(record->items, items, record->size);
 	spile_ring_close_record(c, false);
 }
 
 void spile_ring_resume_record(struct spile_context *c, const struct suspended_record *record)
 {
-	struct ring *ring = ring_of(c);
+	struct ring *ring = c->ring;
 
 	if (!record->is_open)
 		return;
 	open_record(c);
 	ring->fate = c->out_end - c->out < record->size ? RECORD_LOST : record->fate;
 	if (ring->fate != RECORD_LOST) {
-		memcpy(c->out, record->items, record->size);
+		__builtin_memcpy(c->out, record->items, record->size);
 		c->out += record->size;
 	}
 	if (ring->fate != RECORD_WHOLE)
@@ -117,7 +159,7 @@ void spile_ring_resume_record(struct spile_context *c, const struct suspended_re
 
 bool spile_make_room(struct spile_context *c, uint32_t size)
 {
-	struct ring *ring = ring_of(c);
+	struct ring *ring = c->ring;
 
 	if (c->probe->context == SPILE_IN_SLEEPABLE) {
 		if (c->pending & SPILE_PENDING_RECORD)
@@ -150,7 +192,7 @@ void spile_print_bytes(struct spile_context *c, uint32_t format, const void *byt
 
 bool spile_ring_write_error(struct spile_context *c)
 {
-	struct ring *ring = ring_of(c);
+	struct ring *ring = c->ring;
 	struct spile_error_record *error = (struct spile_error_record *)(record_at_head(ring) + 1);
 
 	if (c->probe->context == SPILE_IN_SLEEPABLE)
@@ -159,7 +201,7 @@ bool spile_ring_write_error(struct spile_context *c)
 		return false;
 	error->probe = c->probe->number;
 	error->site = c->error_site;
-	memcpy(error + 1, c->error->text, c->error->length);
+	__builtin_memcpy(error + 1, c->error->text, c->error->length);
 	publish_record(ring, SPILE_RECORD_ERROR,
 		       sizeof(struct spile_record) + sizeof(*error) + c->error->length);
 	return free_bytes(ring) >= LARGEST_ERROR;

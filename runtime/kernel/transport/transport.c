@@ -1,11 +1,18 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
+/*
+ * The reader sleeps in two stages. For BATCH_MILLISECONDS it wakes only for urgent news, such as a
+ * ring that is half full, so that a busy script is read in batches and wakes nobody. If no record
+ * has come by then the reader is idle, and the next record wakes it.
+ */
 #include "runtime/kernel/transport/transport.h"
 
+#include "runtime/kernel/containers/platform.h"
 #include "runtime/kernel/core/memory.h"
 
 #include <linux/irq_work.h>
 #include <linux/log2.h>
 #include <linux/mm.h>
+#include <linux/sched/signal.h>
 #include <linux/vmalloc.h>
 #include <linux/wait.h>
 
@@ -15,7 +22,6 @@ enum {
 
 static struct spile_status *status; /* the start of the mapping */
 static u32 ring_bytes;
-static atomic64_t sequence __cacheline_aligned_in_smp;
 
 static DECLARE_WAIT_QUEUE_HEAD(reader_queue);
 static bool reader_is_idle, news_is_urgent;
@@ -53,13 +59,7 @@ void spile_transport_destroy(void)
 
 void spile_transport_init_ring(struct ring *ring, u32 index)
 {
-	char *start = (char *)status + spile_ring_offset(ring_bytes, index);
-
-	*ring = (struct ring){
-		.positions = (struct spile_ring_positions *)start,
-		.data = start + SPILE_PAGE_SIZE,
-		.size = ring_bytes,
-	};
+	spile_ring_init(ring, status, ring_bytes, index);
 }
 
 int spile_transport_map(struct vm_area_struct *area)
@@ -76,23 +76,21 @@ int spile_transport_wait(u64 next_sequence)
 	if (wait_event_interruptible_timeout(reader_queue, READ_ONCE(news_is_urgent),
 					     msecs_to_jiffies(BATCH_MILLISECONDS)) < 0)
 		return -EINTR;
-	/* Pairs with the barrier in taking a sequence number: one side sees the other. */
+	/* Pairs with the barrier in spile_transport_wake_reader(): either this task sees the new
+	 * sequence number, or the writer sees that this task is idle. */
 	smp_store_mb(reader_is_idle, true);
 	result = wait_event_interruptible(reader_queue,
 					  READ_ONCE(news_is_urgent) ||
-						  atomic64_read(&sequence) != next_sequence);
+						  spile_ring_next_sequence() != next_sequence);
 	WRITE_ONCE(reader_is_idle, false);
 	smp_store_mb(news_is_urgent, false);
 	return result ? -EINTR : 0;
 }
 
-u64 spile_transport_take_sequence(void)
-{
-	return atomic64_fetch_inc(&sequence);
-}
-
 void spile_transport_wake_reader(bool urgent)
 {
+	/* The atomic operation is the taking of a sequence number, in ring.c. */
+	smp_mb__after_atomic();
 	if (urgent ? READ_ONCE(news_is_urgent) : !READ_ONCE(reader_is_idle))
 		return;
 	if (urgent)
@@ -100,6 +98,15 @@ void spile_transport_wake_reader(bool urgent)
 	else
 		WRITE_ONCE(reader_is_idle, false);
 	irq_work_queue(&wake_work);
+}
+
+bool spile_transport_yield_to_reader(void)
+{
+	if (fatal_signal_pending(current))
+		return false;
+	spile_transport_wake_reader(true);
+	schedule_timeout_killable(1);
+	return true;
 }
 
 static void announce(void)
@@ -111,7 +118,7 @@ static void announce(void)
 
 void spile_transport_announce_begun(void)
 {
-	WRITE_ONCE(status->records_after_begin, atomic64_read(&sequence));
+	WRITE_ONCE(status->records_after_begin, spile_ring_next_sequence());
 	announce();
 }
 
