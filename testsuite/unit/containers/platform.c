@@ -1,0 +1,245 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include "testsuite/unit/containers/platform.h"
+
+#include "runtime/kernel/transport/ring.h"
+
+#include <glib.h>
+
+enum {
+	SPINS_BETWEEN_NAPS = 128,
+	RUBBISH = 0xa5,
+};
+
+const struct spile_script spile_script = { .lock_spins = LOCK_SPINS };
+uint32_t nr_cpu_ids = CPUS + 1;
+
+struct platform platform;
+__thread uint64_t spins;
+uint32_t calm_wakes, urgent_wakes, yields_to_reader;
+
+static struct {
+	struct spile_context context;
+	uint32_t accumulating[AGGREGATE_LOCKS];
+	SPILE_STRING_STORAGE(ERROR_MESSAGE_ROOM) error;
+	struct spile_histogram_table scratch;
+} cpus[CPUS];
+
+static __attribute__((constructor)) void init_cpus(void)
+{
+	static const struct spile_probe atomic_probe = { .context = SPILE_IN_ANYTHING };
+
+	for (uint32_t cpu = 0; cpu < CPUS; cpu++)
+		cpus[cpu].context = (struct spile_context){
+			.string_room = STRING_ROOM,
+			.probe = &atomic_probe,
+			.cpu = cpu,
+			.accumulating = cpus[cpu].accumulating,
+			.scratch = &cpus[cpu].scratch,
+			.error = &cpus[cpu].error.string,
+		};
+}
+
+struct spile_context *context_of(uint32_t cpu)
+{
+	return &cpus[cpu].context;
+}
+
+const uint32_t *spile_accumulating_on(uint32_t cpu)
+{
+	return cpu < CPUS ? cpus[cpu].accumulating : NULL;
+}
+
+/* Unlike a handler, a thread can lose its core while it holds a lock. So waiters make way. */
+void cpu_relax(void)
+{
+	if (++spins % SPINS_BETWEEN_NAPS == 0)
+		nap();
+	if (platform.on_spin)
+		platform.on_spin();
+}
+
+uint32_t end_hit(struct spile_context *c)
+{
+	const uint32_t pending = c->pending;
+
+	if (pending & SPILE_PENDING_RECORD)
+		spile_ring_close_record(c, !(pending & SPILE_PENDING_SKIPPED));
+	if (pending & SPILE_PENDING_LOCKS)
+		spile_release_locks(c);
+	c->pending = 0;
+	return pending;
+}
+
+void lock_until_taken(struct spile_context *c, const struct spile_lock_use *uses)
+{
+	while (!spile_lock(c, uses))
+		end_hit(c);
+}
+
+/* Errors and work ---------------------------------------------------------------------------- */
+
+void spile_fail(struct spile_context *c, const char *format, ...)
+{
+	va_list arguments;
+
+	va_start(arguments, format);
+	c->error->length = g_vsnprintf(c->error->text, ERROR_MESSAGE_ROOM + 1, format, arguments);
+	va_end(arguments);
+	c->pending |= SPILE_PENDING_ERROR;
+}
+
+/* The advice is left out, as it is for a script that catches the error. */
+void spile_advise(struct spile_context *c G_GNUC_UNUSED, const char *format G_GNUC_UNUSED, ...)
+{
+}
+
+bool spile_admit_work(struct spile_context *c, uint64_t work G_GNUC_UNUSED)
+{
+	if (platform.refuses_work)
+		spile_fail(c, "too much work");
+	return !platform.refuses_work;
+}
+
+bool spile_renew_work(struct spile_context *c)
+{
+	c->work_left = SPILE_WORK_SLICE;
+	return spile_admit_work(c, SPILE_WORK_SLICE);
+}
+
+bool spile_long_hit_holds_locks(void)
+{
+	return platform.long_hit_holds_locks;
+}
+
+bool spile_can_pause(struct spile_context *c G_GNUC_UNUSED)
+{
+	return platform.can_pause;
+}
+
+bool spile_pause_to_wait(struct spile_context *c G_GNUC_UNUSED)
+{
+	check("only a hit that can pause is asked to", platform.can_pause, true);
+	return platform.on_pause();
+}
+
+const struct spile_context *spile_paused_hit(struct spile_context *c G_GNUC_UNUSED)
+{
+	return platform.paused_hit;
+}
+
+/* The rings' reader -------------------------------------------------------------------------- */
+
+void spile_transport_wake_reader(bool urgent)
+{
+	count_one(urgent ? &urgent_wakes : &calm_wakes);
+}
+
+bool spile_transport_yield_to_reader(void)
+{
+	count_one(&yields_to_reader);
+	nap();
+	return true;
+}
+
+/* Arrays ------------------------------------------------------------------------------------- */
+
+struct comparison {
+	int (*belongs_after)(void *data, const struct list_head *left,
+			     const struct list_head *right);
+	void *data;
+};
+
+static int compare_links(const void *left, const void *right, void *data)
+{
+	const struct comparison *comparison = data;
+
+	return comparison->belongs_after(comparison->data, left, right);
+}
+
+/* GLib's sort is a stable merge sort too. */
+void list_sort(void *data, struct list_head *head,
+	       int (*belongs_after)(void *data, const struct list_head *left,
+				    const struct list_head *right))
+{
+	struct spile_link *const ends = (struct spile_link *)head, *last = ends;
+	GSList *links = NULL;
+
+	for (struct spile_link *link = ends->previous; link != ends; link = link->previous)
+		links = g_slist_prepend(links, link);
+	links = g_slist_sort_with_data(links, compare_links,
+				       &(struct comparison){ belongs_after, data });
+	for (const GSList *each = links; each; each = each->next) {
+		last->next = each->data;
+		last->next->previous = last;
+		last = last->next;
+	}
+	last->next = ends;
+	ends->previous = last;
+	g_slist_free(links);
+}
+
+void spile_growth_request(struct spile_context *c G_GNUC_UNUSED, struct spile_array *array)
+{
+	if (platform.on_growth_request)
+		platform.on_growth_request(array);
+}
+
+void spile_growth_fail(struct spile_context *c, const struct spile_array *array)
+{
+	spile_fail(c, "%s is full", array->shape->name);
+}
+
+/* The writes also show ThreadSanitizer whether the memory is handed over in good order. */
+static void *allocate_rubbish(size_t size)
+{
+	return memset(g_malloc(size), RUBBISH, size);
+}
+
+static void release(const void *memory)
+{
+	g_free((void *)memory);
+}
+
+struct spile_array *create_array(const struct spile_array_shape *shape, uint32_t bits)
+{
+	struct spile_array *array = g_new0(struct spile_array, 1);
+
+	array->shape = shape;
+	spile_array_init(array, g_new0(struct array_store, 1), random_below(UINT32_MAX));
+	spile_array_init_table(array, allocate_rubbish(sizeof(void *) << bits), bits);
+	return array;
+}
+
+void add_items(struct pool *pool, uint64_t count)
+{
+	spile_pool_add(pool, allocate_rubbish(pool_block_size(pool, count)), count);
+}
+
+void add_buckets(struct spile_array *array)
+{
+	const struct array_store *store = array->store;
+
+	while (1ULL << store->table_bits < store->entries.capacity)
+		spile_array_add_buckets(array,
+					allocate_rubbish(sizeof(void *) << store->table_bits));
+}
+
+void destroy_array(struct spile_array *array)
+{
+	spile_array_deinit(array, release);
+	g_free(array->store);
+	g_free(array);
+}
+
+uint32_t longest_chain(const struct spile_array *array)
+{
+	uint32_t longest = 0;
+
+	for (uint32_t bucket = 0; bucket < (uint32_t)array->extent; bucket++) {
+		const struct spile_entry *entry = *spile_bucket_numbered(array, bucket);
+
+		for (uint32_t length = 1; entry; entry = entry->chain, length++)
+			longest = MAX(longest, length);
+	}
+	return longest;
+}

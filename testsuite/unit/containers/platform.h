@@ -1,0 +1,52 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/*
+ * Stands in for the kernel and the rest of the runtime, as runtime/kernel/containers/platform.h
+ * asks. A thread plays a CPU by using that CPU's context.
+ */
+#pragma once
+
+#include "runtime/kernel/containers/locks.h"
+#include "runtime/kernel/containers/store.h"
+#include "testsuite/unit/containers/check.h"
+
+enum {
+	CPUS = 4, /* nr_cpu_ids is one more, so that one number belongs to no CPU */
+	LOCK_SPINS = 2000,
+	STRING_ROOM = 1000,
+	AGGREGATE_LOCKS = 2,
+};
+
+/* What a case can steer, before it starts threads. All is zero at first. */
+extern struct platform {
+	bool long_hit_holds_locks, can_pause;
+	bool refuses_work; /* a hit fails once it has used up `work_left` */
+	const struct spile_context *paused_hit;
+	void (*on_spin)(void);
+	bool (*on_pause)(void); /* returns whether the hit may wait on */
+	void (*on_growth_request)(struct spile_array *array);
+} platform;
+
+/* How often this thread has called cpu_relax(). */
+extern __thread uint64_t spins;
+/* How often the reader of the rings was woken, or a writer waited for it. */
+extern uint32_t calm_wakes, urgent_wakes, yields_to_reader;
+
+struct spile_context *context_of(uint32_t cpu);
+/* Starts hits on the context until one gets these locks. */
+void lock_until_taken(struct spile_context *c, const struct spile_lock_use *uses);
+/* Publishes the record and releases the locks, as a handler's exit does. Returns what was pending.
+ */
+uint32_t end_hit(struct spile_context *c);
+
+/* Makes an array with no room for entries, and 1 << bits buckets. Its memory is full of rubbish. */
+struct spile_array *create_array(const struct spile_array_shape *shape, uint32_t bits);
+void add_items(struct pool *pool, uint64_t count);
+/* Adds buckets until there is one for each entry that the array has room for. */
+void add_buckets(struct spile_array *array);
+void destroy_array(struct spile_array *array);
+uint32_t longest_chain(const struct spile_array *array);
+
+static inline int64_t *value_of(const struct spile_array *array, const struct spile_entry *entry)
+{
+	return spile_field_at(entry, array->shape->value.offset);
+}
