@@ -2,6 +2,9 @@
 # The programs that the tests run, and the targets that run the tests.
 
 check_PROGRAMS = bin/float-check bin/regex-check bin/unwind-check
+check_PROGRAMS += bin/containers-asan
+check_PROGRAMS += bin/containers-tsan
+include testsuite/unit/containers/local.mk
 
 bin_unwind_check_SOURCES = testsuite/unit/unwind_check.c runtime/common/frame_rules.c \
 	runtime/kernel/unwind/expression.c runtime/kernel/unwind/walk.c
