@@ -13,7 +13,7 @@ bin_unwind_check_CFLAGS = $(AM_CFLAGS) -fsanitize=address,undefined -fno-sanitiz
 # testsuite/fuzz/run.py builds this, in a tree of its own that has clang's sanitizers.
 EXTRA_PROGRAMS = bin/fuzz
 bin_fuzz_SOURCES = testsuite/fuzz/location.c testsuite/fuzz/main.c testsuite/fuzz/targets.h testsuite/fuzz/texts.c \
-	testsuite/fuzz/unwinder.c runtime/kernel/unwind/expression.c runtime/kernel/unwind/walk.c runtime/user/session/metadata.c
+	testsuite/fuzz/unwinder.c runtime/kernel/unwind/expression.c runtime/kernel/unwind/walk.c runtime/user/stream/metadata.c
 fuzzed_objects = $(filter-out translator/main.o,$(bin_spile_OBJECTS))
 bin_fuzz_LDADD = $(fuzzed_objects) $(LDADD)
 EXTRA_bin_fuzz_DEPENDENCIES = $(fuzzed_objects)

@@ -34,25 +34,25 @@ bin_spile_run_SOURCES = \
 	runtime/user/sandbox/sandbox.c runtime/user/sandbox/sandbox.h \
 	runtime/user/sandbox/spawner.c runtime/user/sandbox/spawner.h \
 	runtime/user/session/backlog.c runtime/user/session/backlog.h \
+	runtime/user/session/format1_images.c runtime/user/session/format1_images.h \
 	runtime/user/session/input.c runtime/user/session/input.h \
 	runtime/user/session/loader.c runtime/user/session/loader.h \
-	runtime/user/session/metadata.c runtime/user/session/metadata.h \
 	runtime/user/session/reader.c runtime/user/session/reader.h \
 	runtime/user/session/rings.c runtime/user/session/rings.h \
-	runtime/user/session/waiting.c runtime/user/session/waiting.h \
+	runtime/user/session/triggers.c runtime/user/session/triggers.h \
+	runtime/user/stream/metadata.c runtime/user/stream/metadata.h \
 	runtime/user/symbolize/debug_files.c runtime/user/symbolize/debug_files.h \
 	runtime/user/symbolize/file_helper.c runtime/user/symbolize/file_helper.h \
+	runtime/user/symbolize/file_store.c runtime/user/symbolize/file_store.h \
+	runtime/user/symbolize/helper_client.c runtime/user/symbolize/helper_client.h \
 	runtime/user/symbolize/image_names.c runtime/user/symbolize/image_names.h \
-	runtime/user/symbolize/inquiry.c runtime/user/symbolize/inquiry.h \
 	runtime/user/symbolize/jit_names.c runtime/user/symbolize/jit_names.h \
 	runtime/user/symbolize/kernel_names.c runtime/user/symbolize/kernel_names.h \
+	runtime/user/symbolize/lookup_pool.c runtime/user/symbolize/lookup_pool.h \
 	runtime/user/symbolize/mapped_file.c runtime/user/symbolize/mapped_file.h \
-	runtime/user/symbolize/namers.c runtime/user/symbolize/namers.h \
-	runtime/user/symbolize/old_images.c runtime/user/symbolize/old_images.h \
 	runtime/user/symbolize/packages.c runtime/user/symbolize/packages.h \
 	runtime/user/symbolize/perf_maps.c runtime/user/symbolize/perf_maps.h \
 	runtime/user/symbolize/requests.h \
-	runtime/user/symbolize/supplier.c runtime/user/symbolize/supplier.h \
 	runtime/user/symbolize/symbolizer.c runtime/user/symbolize/symbolizer.h \
 	runtime/user/vm/agent.c runtime/user/vm/agent.h \
 	runtime/user/vm/console.c runtime/user/vm/console.h \

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /* The targets whose input is text. */
-#include "runtime/user/session/metadata.h"
+#include "runtime/user/stream/metadata.h"
 #include "testsuite/fuzz/targets.h"
 #include "translator/driver/pipeline.h"
 #include "translator/regex/regex.h"

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "lib/cli/run_options.h"
-#include "runtime/user/session/metadata.h"
+#include "runtime/user/stream/metadata.h"
 #include "runtime/user/output/sink.h"
 
 struct global_setting {

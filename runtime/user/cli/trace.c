@@ -8,7 +8,7 @@
 #include "runtime/user/session/reader.h"
 #include "runtime/user/report/reports.h"
 #include "runtime/user/output/summary.h"
-#include "runtime/user/session/waiting.h"
+#include "runtime/user/session/triggers.h"
 
 #include <fcntl.h>
 #include <poll.h>

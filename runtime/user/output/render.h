@@ -4,7 +4,7 @@
 
 #include "runtime/common/record.h"
 #include "runtime/user/process/system_commands.h"
-#include "runtime/user/session/metadata.h"
+#include "runtime/user/stream/metadata.h"
 #include "runtime/user/report/profiles.h"
 #include "runtime/user/output/sink.h"
 #include "runtime/user/symbolize/symbolizer.h"

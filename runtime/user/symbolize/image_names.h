@@ -4,9 +4,9 @@
 
 #include "lib/elf/frames.h"
 #include "runtime/common/stack.h"
-#include "runtime/user/symbolize/namers.h"
+#include "runtime/user/symbolize/lookup_pool.h"
 #include "runtime/user/symbolize/packages.h"
-#include "runtime/user/symbolize/supplier.h"
+#include "runtime/user/symbolize/file_store.h"
 
 /* The namers must be destroyed before the arena. */
 struct image_names *image_names_create(struct arena *arena, struct supplier *supplier,

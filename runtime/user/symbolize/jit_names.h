@@ -3,7 +3,7 @@
 #pragma once
 
 #include "runtime/common/stack.h"
-#include "runtime/user/symbolize/namers.h"
+#include "runtime/user/symbolize/lookup_pool.h"
 
 /* Destroy it before the namers. */
 struct jit_names *jit_names_create(int control, struct inquiries *inquiries, struct namers *namers);

@@ -3,7 +3,7 @@
  * only holds it for the helpers. */
 #pragma once
 
-#include "runtime/user/symbolize/inquiry.h"
+#include "runtime/user/symbolize/helper_client.h"
 
 struct mapped_file {
 	uint32_t number; /* the module's */

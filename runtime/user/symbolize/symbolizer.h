@@ -4,7 +4,7 @@
 
 #include "runtime/common/stack.h"
 #include "runtime/user/output/sink.h"
-#include "runtime/user/symbolize/supplier.h"
+#include "runtime/user/symbolize/file_store.h"
 
 /* `inquiries` is NULL for a script with no user stacks. */
 struct symbolizer *symbolizer_create(const struct loaded_module *module, struct supplier *supplier,

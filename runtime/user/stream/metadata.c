@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-#include "runtime/user/session/metadata.h"
+#include "runtime/user/stream/metadata.h"
 
 #include "lib/base/failure.h"
 #include "lib/base/numbers.h"

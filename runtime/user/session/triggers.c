@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-#include "runtime/user/session/waiting.h"
+#include "runtime/user/session/triggers.h"
 
 #include "lib/base/failure.h"
 #include "lib/base/files.h"

@@ -8,7 +8,7 @@
  */
 #pragma once
 
-#include "runtime/user/symbolize/inquiry.h"
+#include "runtime/user/symbolize/helper_client.h"
 
 struct namers *namers_create(void);
 void namers_destroy(struct namers *namers);

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-#include "runtime/user/symbolize/inquiry.h"
+#include "runtime/user/symbolize/helper_client.h"
 
 #include "lib/base/failure.h"
 #include "lib/base/files.h"

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-#include "runtime/user/symbolize/supplier.h"
+#include "runtime/user/symbolize/file_store.h"
 
 #include "lib/base/failure.h"
 #include "lib/base/files.h"
@@ -7,7 +7,7 @@
 #include "runtime/common/stack.h"
 #include "runtime/user/process/interrupt.h"
 #include "runtime/user/symbolize/kernel_names.h"
-#include "runtime/user/symbolize/old_images.h"
+#include "runtime/user/session/format1_images.h"
 
 #include <errno.h>
 #include <sys/ioctl.h>

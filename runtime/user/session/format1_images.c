@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-#include "runtime/user/symbolize/old_images.h"
+#include "runtime/user/session/format1_images.h"
 
 #include "lib/base/files.h"
 

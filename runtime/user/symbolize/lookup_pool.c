@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-#include "runtime/user/symbolize/namers.h"
+#include "runtime/user/symbolize/lookup_pool.h"
 
 #include "lib/base/failure.h"
 #include "runtime/user/process/interrupt.h"
