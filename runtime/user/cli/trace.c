@@ -24,7 +24,7 @@ struct trace {
 	struct command command;
 	struct signal_events signals;
 	struct background *background;
-	struct inquiries *inquiries; /* NULL for a script with no user stacks */
+	struct helpers *helpers; /* NULL for a script with no user stacks */
 };
 
 /* Two runs that both made /proc/systemtap would draw a warning from the kernel, so until it is
@@ -100,10 +100,9 @@ static bool run_loaded(struct trace *trace, GError **error)
 {
 	const struct job *job = trace->job;
 	struct spile_totals totals = { 0 };
-	struct supplier *supplier = supplier_start(
-		&trace->module, (uint32_t)job->metadata.stack_needs, trace->inquiries);
-	struct symbolizer *symbolizer =
-		symbolizer_create(&trace->module, supplier, trace->inquiries);
+	struct supplier *supplier =
+		supplier_start(&trace->module, (uint32_t)job->metadata.stack_needs, trace->helpers);
+	struct symbolizer *symbolizer = symbolizer_create(&trace->module, supplier, trace->helpers);
 	struct renderer renderer;
 
 	sink_start(job->sink);
@@ -172,13 +171,13 @@ bool trace_running_kernel(const struct job *job, struct background *background, 
 	struct trace trace = { .job = job, .command = COMMAND_NONE, .background = background };
 
 	if (job->metadata.stack_needs & SPILE_NEEDS_FRAME_DATA) {
-		trace.inquiries = inquiries_start(job->options->hide_warnings, error);
-		if (!trace.inquiries)
+		trace.helpers = helpers_start(job->options->hide_warnings, error);
+		if (!trace.helpers)
 			return false;
 	}
 
 	const bool ok = trace_command(&trace, error);
 
-	g_clear_pointer(&trace.inquiries, inquiries_finish);
+	g_clear_pointer(&trace.helpers, helpers_finish);
 	return ok;
 }

@@ -47,14 +47,14 @@ void renderer_init(struct renderer *renderer, const struct metadata *metadata, s
 		.symbolizer = symbolizer,
 		.hide_warnings = hide_warnings,
 		.warnings_shown = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
-		.helpers = helpers_create(),
+		.system_commands = system_commands_create(),
 		.profiles = profiles_create(),
 	};
 }
 
 void renderer_deinit(struct renderer *renderer)
 {
-	helpers_finish(renderer->helpers);
+	system_commands_finish(renderer->system_commands);
 	profiles_destroy(renderer->profiles);
 	g_hash_table_unref(renderer->warnings_shown);
 }
@@ -139,7 +139,7 @@ static bool render_special(struct renderer *renderer, enum spile_channel channel
 	if (channel == SPILE_CHANNEL_NEXT_FILE)
 		sink_request_switch();
 	else
-		helpers_start(renderer->helpers, text);
+		system_commands_run(renderer->system_commands, text);
 	return true;
 }
 

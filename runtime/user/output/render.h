@@ -15,7 +15,7 @@ struct renderer {
 	struct symbolizer *symbolizer;
 	bool hide_warnings;
 	GHashTable *warnings_shown;
-	struct helpers *helpers;
+	struct system_commands *system_commands;
 	struct profiles *profiles;
 };
 

@@ -103,8 +103,8 @@ void summary_warn_of_unkept_stacks(const struct loaded_module *module)
 			count);
 }
 
-static void describe_times(GString *out, const char *name, const char *origin,
-			   const struct spile_probe_times *times)
+static void write_times(GString *out, const char *name, const char *origin,
+			const struct spile_probe_times *times)
 {
 	const int place_length = (int)strcspn(origin, "\n");
 	const long double sum = times->sum, squares = times->sum_of_squares;
@@ -134,8 +134,8 @@ bool summary_print_times(const struct loaded_module *module, const struct job *j
 				    error))
 			return false;
 		if (times.hits)
-			describe_times(report, metadata->probes.items[i],
-				       metadata->origins.items[i], &times);
+			write_times(report, metadata->probes.items[i], metadata->origins.items[i],
+				    &times);
 	}
 	sink_write(job->sink, report->str, report->len);
 	return sink_flush(job->sink, error);

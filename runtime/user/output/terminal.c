@@ -7,7 +7,7 @@
 #include <unistd.h>
 
 /* Rows, columns, and 1 if it has keys, with spaces between. */
-#define HOSTS_TERMINAL "SPILE_HOST_TERMINAL"
+#define HOST_TERMINAL "SPILE_HOST_TERMINAL"
 
 enum {
 	USUAL_ROWS = 24,
@@ -23,19 +23,19 @@ static bool is_ours(int descriptor)
 }
 
 /* Only the agent's own child writes to it. */
-static char *hosts_terminal(void)
+static char *host_terminal(void)
 {
-	return getppid() == 1 ? getenv(HOSTS_TERMINAL) : NULL;
+	return getppid() == 1 ? getenv(HOST_TERMINAL) : NULL;
 }
 
 bool terminal_measure(struct terminal_size *size)
 {
-	char *hosts = hosts_terminal();
+	char *host = host_terminal();
 	struct winsize window;
 
-	if (hosts) {
-		size->rows = (uint32_t)strtoul(hosts, &hosts, 10);
-		size->columns = (uint32_t)strtoul(hosts, NULL, 10);
+	if (host) {
+		size->rows = (uint32_t)strtoul(host, &host, 10);
+		size->columns = (uint32_t)strtoul(host, NULL, 10);
 		return true;
 	}
 	if (!is_ours(STDOUT_FILENO) || !g_strcmp0(getenv("TERM"), "dumb") ||
@@ -48,10 +48,10 @@ bool terminal_measure(struct terminal_size *size)
 
 bool terminal_has_keys(void)
 {
-	const char *hosts = hosts_terminal();
+	const char *host = host_terminal();
 
-	return hosts ? g_str_has_suffix(hosts, " 1") :
-		       terminal_measure(&(struct terminal_size){ 0 }) && is_ours(STDIN_FILENO);
+	return host ? g_str_has_suffix(host, " 1") :
+		      terminal_measure(&(struct terminal_size){ 0 }) && is_ours(STDIN_FILENO);
 }
 
 char **terminal_pass_to_guest(char **environment)
@@ -64,7 +64,7 @@ char **terminal_pass_to_guest(char **environment)
 	g_autofree char *text =
 		g_strdup_printf("%u %u %d", size.rows, size.columns, terminal_has_keys());
 
-	return g_environ_setenv(environment, HOSTS_TERMINAL, text, TRUE);
+	return g_environ_setenv(environment, HOST_TERMINAL, text, TRUE);
 }
 
 void terminal_unbuffer(void)

@@ -19,7 +19,7 @@
 
 /* A file for each run, locked while it lives, with three lines: its state, its process and its
  * output. */
-#define REGISTER "/run/spile"
+#define REGISTRY "/run/spile"
 
 enum {
 	STATE_WIDTH = 9
@@ -66,13 +66,13 @@ static bool take_name(struct background *background, char *name)
 	g_free(background->entry_path);
 	descriptor_close(&background->entry);
 	background->name = name;
-	background->entry_path = g_build_filename(REGISTER, name, NULL);
+	background->entry_path = g_build_filename(REGISTRY, name, NULL);
 	background->entry = open(background->entry_path, O_RDWR | O_CREAT | O_CLOEXEC, 0600);
 	return background->entry >= 0 && !flock(background->entry, LOCK_EX | LOCK_NB) &&
 	       !ftruncate(background->entry, 0);
 }
 
-static bool enter_in_register(struct background *background, const struct job *job, GError **error)
+static bool enter_in_registry(struct background *background, const struct job *job, GError **error)
 {
 	g_autofree char *name = g_strcanon(g_strdup(job->metadata.title ?: job->module_name),
 					   G_CSET_A_2_Z G_CSET_a_2_z G_CSET_DIGITS "_-", '_');
@@ -80,11 +80,11 @@ static bool enter_in_register(struct background *background, const struct job *j
 	g_autofree char *lines =
 		g_strdup_printf("%-*s\n%d\n%s", STATE_WIDTH, "waiting", getpid(), output);
 
-	if (g_mkdir_with_parents(REGISTER, 0755) ||
+	if (g_mkdir_with_parents(REGISTRY, 0755) ||
 	    !(take_name(background, g_strdup(name)) ||
 	      take_name(background, g_strdup_printf("%s-%d", name, getpid()))) ||
 	    !descriptor_write_all(background->entry, lines, strlen(lines)))
-		return fail_errno(error, "-F cannot note the run in " REGISTER);
+		return fail_errno(error, "-F cannot note the run in " REGISTRY);
 	background->log_path = g_strconcat(output, ".log", NULL);
 	background->log =
 		result_open(background->log_path, O_WRONLY | O_TRUNC | O_NOFOLLOW | O_CLOEXEC);
@@ -109,7 +109,7 @@ struct background *background_start(const struct job *job, GError **error)
 
 	*background = (struct background){ .entry = -1, .log = -1, .ready_pipe = ends[1] };
 	leave_session();
-	if (enter_in_register(background, job, error))
+	if (enter_in_registry(background, job, error))
 		return background;
 	background_finish(background, false);
 	return NULL;
@@ -174,7 +174,7 @@ static GStrv read_entry(int entry)
 /* -1 for the entry of a run that was killed. */
 static int open_live_entry(const char *name)
 {
-	g_autofree char *path = g_build_filename(REGISTER, name, NULL);
+	g_autofree char *path = g_build_filename(REGISTRY, name, NULL);
 	int entry = open(path, O_RDONLY | O_CLOEXEC);
 
 	if (entry >= 0 && !flock(entry, LOCK_SH | LOCK_NB))
@@ -190,7 +190,7 @@ static bool may_see(const GPtrArray *names, GError **error)
 
 bool background_list(GError **error)
 {
-	g_autoptr(GPtrArray) names = tree_list(REGISTER);
+	g_autoptr(GPtrArray) names = tree_list(REGISTRY);
 	uint32_t count = 0;
 
 	if (!may_see(names, error))
@@ -230,7 +230,7 @@ static bool stop_entry(int entry, const char *name, pid_t pid, GError **error)
 
 bool background_stop(const char *name, GError **error)
 {
-	g_autoptr(GPtrArray) names = tree_list(REGISTER);
+	g_autoptr(GPtrArray) names = tree_list(REGISTRY);
 
 	if (!may_see(names, error))
 		return false;

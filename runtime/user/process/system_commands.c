@@ -13,37 +13,38 @@ enum {
 	PAUSE_MICROSECONDS = 2000,
 };
 
-struct helpers {
+struct system_commands {
 	GPid running[MOST_RUNNING];
 	guint count;
 };
 
-struct helpers *helpers_create(void)
+struct system_commands *system_commands_create(void)
 {
-	return g_new0(struct helpers, 1);
+	return g_new0(struct system_commands, 1);
 }
 
-static guint count_running(struct helpers *helpers)
+static guint count_running(struct system_commands *system_commands)
 {
-	for (guint i = helpers->count; i--;)
-		if (waitpid(helpers->running[i], NULL, WNOHANG))
-			helpers->running[i] = helpers->running[--helpers->count];
-	return helpers->count;
+	for (guint i = system_commands->count; i--;)
+		if (waitpid(system_commands->running[i], NULL, WNOHANG))
+			system_commands->running[i] =
+				system_commands->running[--system_commands->count];
+	return system_commands->count;
 }
 
-static bool wait_until_fewer(struct helpers *helpers, guint than)
+static bool wait_until_fewer(struct system_commands *system_commands, guint than)
 {
 	const int64_t deadline = g_get_monotonic_time() + PARTING_MICROSECONDS;
 
-	while (count_running(helpers) >= than && g_get_monotonic_time() < deadline)
+	while (count_running(system_commands) >= than && g_get_monotonic_time() < deadline)
 		g_usleep(PAUSE_MICROSECONDS);
-	return helpers->count < than;
+	return system_commands->count < than;
 }
 
-void helpers_finish(struct helpers *helpers)
+void system_commands_finish(struct system_commands *system_commands)
 {
-	wait_until_fewer(helpers, 1);
-	g_free(helpers);
+	wait_until_fewer(system_commands, 1);
+	g_free(system_commands);
 }
 
 static void prepare_child(void *unused G_GNUC_UNUSED)
@@ -51,18 +52,19 @@ static void prepare_child(void *unused G_GNUC_UNUSED)
 	spawn_reset_signals();
 }
 
-void helpers_start(struct helpers *helpers, const char *command)
+void system_commands_run(struct system_commands *system_commands, const char *command)
 {
 	const char *const argv[] = { "/bin/sh", "-c", command, NULL };
 	g_autoptr(GError) error = NULL;
 
-	if (!wait_until_fewer(helpers, MOST_RUNNING))
+	if (!wait_until_fewer(system_commands, MOST_RUNNING))
 		notice("system(): not running '%s', since %d earlier commands have not ended",
 		       command, MOST_RUNNING);
 	else if (g_spawn_async(NULL, (char **)argv, NULL,
 			       G_SPAWN_DO_NOT_REAP_CHILD | G_SPAWN_CHILD_INHERITS_STDIN,
-			       prepare_child, NULL, &helpers->running[helpers->count], &error))
-		helpers->count++;
+			       prepare_child, NULL,
+			       &system_commands->running[system_commands->count], &error))
+		system_commands->count++;
 	else
 		notice("system(): %s", error->message);
 }

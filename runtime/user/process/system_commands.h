@@ -2,11 +2,11 @@
 /* The commands that a script starts with system(). They run beside the trace. */
 #pragma once
 
-struct helpers;
+struct system_commands;
 
-struct helpers *helpers_create(void);
+struct system_commands *system_commands_create(void);
 /* Gives those that are still running a little time, so that their output is not lost, and frees it.
  */
-void helpers_finish(struct helpers *helpers);
+void system_commands_finish(struct system_commands *system_commands);
 
-void helpers_start(struct helpers *helpers, const char *command);
+void system_commands_run(struct system_commands *system_commands, const char *command);

@@ -6,13 +6,13 @@
 /* A path comes before those that go on from it. */
 static int compare_samples(const void *left, const void *right)
 {
-	const place_list a = (*(struct sample *const *)left)->path->places,
-			 b = (*(struct sample *const *)right)->path->places;
+	const location_list a = (*(struct sample *const *)left)->path->locations,
+			    b = (*(struct sample *const *)right)->path->locations;
 
 	for (uint32_t i = 0; i < MIN(a.count, b.count); i++)
 		if (a.items[i]->function_number != b.items[i]->function_number)
 			return strcmp(a.items[i]->function, b.items[i]->function) ?:
-				       (int)a.items[i]->sort - (int)b.items[i]->sort;
+				       (int)a.items[i]->kind - (int)b.items[i]->kind;
 	return (int)a.count - (int)b.count;
 }
 
@@ -42,19 +42,20 @@ bool call_node_next_child(const struct call_node *parent, struct call_node *chil
 
 	if (first == parent->end)
 		return false;
-	*child = (struct call_node){ .place = (*first)->path->places.items[parent->depth],
+	*child = (struct call_node){ .location = (*first)->path->locations.items[parent->depth],
 				     .depth = parent->depth + 1,
 				     .first = first,
 				     .deeper = first,
 				     .end = first };
 	for (; child->end < parent->end; child->end++) {
 		const struct sample *sample = *child->end;
-		const place_list places = sample->path->places;
+		const location_list locations = sample->path->locations;
 
-		if (places.items[parent->depth]->function_number != child->place->function_number)
+		if (locations.items[parent->depth]->function_number !=
+		    child->location->function_number)
 			break;
 		child->total += sample->weight;
-		if (places.count == child->depth) {
+		if (locations.count == child->depth) {
 			child->self += sample->weight;
 			child->deeper++;
 		}

@@ -8,7 +8,7 @@
 #include "runtime/user/report/profiles.h"
 
 struct call_node {
-	const struct place *place; /* NULL at the root */
+	const struct location *location; /* NULL at the root */
 	int64_t total, self;
 	uint32_t depth;
 	/* Its samples. Those from `deeper` on belong to its children. */

@@ -9,14 +9,14 @@
 
 struct gathering {
 	struct profiles *profiles;
-	GPtrArray *places;
+	GPtrArray *locations;
 };
 
-static void add_label(struct gathering *gathering, const char *text, enum frame_sort sort)
+static void add_label(struct gathering *gathering, const char *text, enum location_kind kind)
 {
-	g_ptr_array_add(
-		gathering->places,
-		(void *)profiles_place(gathering->profiles, (struct place){ text, .sort = sort }));
+	g_ptr_array_add(gathering->locations,
+			(void *)profiles_location(gathering->profiles,
+						  (struct location){ text, .kind = kind }));
 }
 
 static void add_python_frame(struct gathering *gathering, const struct spile_frame_name *name)
@@ -24,12 +24,13 @@ static void add_python_frame(struct gathering *gathering, const struct spile_fra
 	const size_t room =
 		strlen(name->function) + strlen(name->source) + sizeof(" (:4294967295)");
 	g_autofree char *text = g_malloc0(room + 1);
-	const struct place place = { text, name->source, name->source, name->line,
-				     .sort = FRAME_OF_PYTHON };
+	const struct location location = { text, name->source, name->source, name->line,
+					   .kind = LOCATION_PYTHON };
 
 	spile_write_frame(&(struct spile_writer){ text, text + room, false }, SPILE_STYLE_DATA,
 			  name);
-	g_ptr_array_add(gathering->places, (void *)profiles_place(gathering->profiles, place));
+	g_ptr_array_add(gathering->locations,
+			(void *)profiles_location(gathering->profiles, location));
 }
 
 /* Frames with no symbol go by their file alone, so that they merge. */
@@ -45,11 +46,12 @@ static void add_frame(const struct spile_frame_name *name, bool in_kernel, void 
 	const char *file = name->image ? strrchr(name->image, '/') : NULL;
 	g_autofree char *unnamed =
 		name->function ? NULL : g_strdup_printf("[%s]", file ? file + 1 : "unknown");
-	const struct place place = { name->function ?: unnamed, name->image, name->source,
-				     name->line,
-				     .sort = in_kernel ? FRAME_OF_KERNEL : FRAME_OF_PROGRAM };
+	const struct location location = { name->function ?: unnamed, name->image, name->source,
+					   name->line,
+					   .kind = in_kernel ? LOCATION_KERNEL : LOCATION_PROGRAM };
 
-	g_ptr_array_add(gathering->places, (void *)profiles_place(gathering->profiles, place));
+	g_ptr_array_add(gathering->locations,
+			(void *)profiles_location(gathering->profiles, location));
 }
 
 /* The second stack goes on from the note, innermost first, as a waker's does in a flame graph. */
@@ -57,20 +59,21 @@ static const struct call_path *name_path(struct profiles *profiles,
 					 const struct profile_event *event,
 					 struct symbolizer *symbolizer)
 {
-	g_autoptr(GPtrArray) places = g_ptr_array_new();
+	g_autoptr(GPtrArray) locations = g_ptr_array_new();
 	g_autofree char *note = g_strdup_printf("[%s]", event->texts[2]);
-	struct gathering gathering = { profiles, places };
+	struct gathering gathering = { profiles, locations };
 
-	add_label(&gathering, *event->texts[1] ? event->texts[1] : "[no name]", FRAME_OF_PROCESS);
+	add_label(&gathering, *event->texts[1] ? event->texts[1] : "[no name]", LOCATION_PROCESS);
 	if (symbolizer_visit(symbolizer, event->item.stacks[0], true, add_frame, &gathering) !=
 	    SPILE_STACK_WHOLE) {
-		add_label(&gathering, "[cut short]", FRAME_OF_NOTE);
-		g_ptr_array_insert(places, 1, g_ptr_array_steal_index(places, places->len - 1));
+		add_label(&gathering, "[cut short]", LOCATION_NOTE);
+		g_ptr_array_insert(locations, 1,
+				   g_ptr_array_steal_index(locations, locations->len - 1));
 	}
 	if (*event->texts[2])
-		add_label(&gathering, note, FRAME_OF_NOTE);
+		add_label(&gathering, note, LOCATION_NOTE);
 	symbolizer_visit(symbolizer, event->item.stacks[1], false, add_frame, &gathering);
-	return profiles_path(profiles, places);
+	return profiles_path(profiles, locations);
 }
 
 static const struct call_path *path_of(struct profiles *profiles, const struct profile_event *event,

@@ -45,11 +45,11 @@ static uint32_t depth_drawn(const struct drawing *drawing, const struct call_nod
 
 static void draw(const struct drawing *drawing, const struct call_node *node, double x)
 {
-	static const uint32_t colours[FRAME_SORTS] = { 0xf0a04b, 0x7fb2e0, 0xb4bcc4, 0xc0a4dc,
-						       0x8cc87c };
-	const char *name = node->place ? node->place->function : "Everything";
+	static const uint32_t colours[LOCATION_KINDS] = { 0xf0a04b, 0x7fb2e0, 0xb4bcc4, 0xc0a4dc,
+							  0x8cc87c };
+	const char *name = node->location ? node->location->function : "Everything";
 	const double width =
-		node->place ? (double)node->total * drawing->scale : WIDTH - 2 * MARGIN;
+		node->location ? (double)node->total * drawing->scale : WIDTH - 2 * MARGIN;
 	const uint32_t y = HEADING_HEIGHT + (drawing->depth - node->depth) * ROW_HEIGHT,
 		       shade = g_str_hash(name) % 4 * 0x030a0a;
 	const glong room = MAX((glong)((width - 6) / CHARACTER_WIDTH), 0);
@@ -62,7 +62,7 @@ static void draw(const struct drawing *drawing, const struct call_node *node, do
 		" (%" PRId64
 		", %.2f%%)</title><rect x=\"%.1f\" y=\"%u\" width=\"%.1f\" height=\"%d\" fill=\"#%06x\"/>",
 		node->total, 100 * width / (WIDTH - 2 * MARGIN), x, y, width, ROW_HEIGHT - 1,
-		colours[node->place ? node->place->sort : FRAME_OF_PROCESS] + shade);
+		colours[node->location ? node->location->kind : LOCATION_PROCESS] + shade);
 	if (room > 2) {
 		fprintf(out, "<text x=\"%.1f\" y=\"%u\">", x + 3, y + ROW_HEIGHT - 5);
 		write_xml_text(out, name,

@@ -18,7 +18,7 @@ static void write_node(FILE *out, const struct call_node *node)
 	if (node->self) {
 		for (uint32_t i = 0; i < node->depth; i++) {
 			fputs(i ? ";" : "", out);
-			write_name(out, (*node->first)->path->places.items[i]->function);
+			write_name(out, (*node->first)->path->locations.items[i]->function);
 		}
 		fprintf(out, " %" PRId64 "\n", node->self);
 	}

@@ -28,7 +28,7 @@ struct rows {
 	GPtrArray *all;
 	GHashTable *by_name;
 	struct known_row {
-		const struct place *note;
+		const struct location *note;
 		struct row *row;
 	} * by_function;
 };
@@ -52,28 +52,29 @@ void live_table_finish(struct profiles *profiles, struct profile *profile, const
 	live_table_advance(profiles, profile, heading, microseconds);
 }
 
-static char *name_of(const struct place *place, const struct place *note, bool by_line)
+static char *name_of(const struct location *location, const struct location *note, bool by_line)
 {
-	GString *name = g_string_new(place->function);
+	GString *name = g_string_new(location->function);
 	const char *colon = strrchr(name->str, ':');
 
-	if (place->sort == FRAME_OF_PYTHON && place->line && colon && !by_line)
+	if (location->kind == LOCATION_PYTHON && location->line && colon && !by_line)
 		g_string_append_c(g_string_truncate(name, (size_t)(colon - name->str)), ')');
-	if (place->sort == FRAME_OF_KERNEL)
+	if (location->kind == LOCATION_KERNEL)
 		g_string_append(name, " [kernel]");
-	if (note && note != place)
+	if (note && note != location)
 		g_string_append_printf(name, " %s", note->function);
 	return g_string_free(name, FALSE);
 }
 
-static struct row *row_for(struct rows *rows, const struct place *place, const struct place *note)
+static struct row *row_for(struct rows *rows, const struct location *location,
+			   const struct location *note)
 {
-	struct known_row *known = &rows->by_function[place->function_number];
+	struct known_row *known = &rows->by_function[location->function_number];
 
 	if (known->row && known->note == note)
 		return known->row;
 
-	g_autofree char *name = name_of(place, note, !rows->view->merges_lines);
+	g_autofree char *name = name_of(location, note, !rows->view->merges_lines);
 
 	*known = (struct known_row){ note, g_hash_table_lookup(rows->by_name, name) };
 	if (!known->row) {
@@ -88,15 +89,15 @@ static struct row *row_for(struct rows *rows, const struct place *place, const s
 /* A note at the end labels every row of its stack, so that such time never mixes with the rest. */
 static void add_sample(struct rows *rows, const struct sample *sample)
 {
-	const place_list places = sample->path->places;
-	const struct place *last = places.items[places.count - 1];
-	const struct place *note = last->sort == FRAME_OF_NOTE ? last : NULL;
+	const location_list locations = sample->path->locations;
+	const struct location *last = locations.items[locations.count - 1];
+	const struct location *note = last->kind == LOCATION_NOTE ? last : NULL;
 	struct row *row = NULL;
 
-	LIST_FOR_EACH(place, places) {
-		if (place->sort == FRAME_OF_PROCESS || place->sort == FRAME_OF_NOTE)
+	LIST_FOR_EACH(location, locations) {
+		if (location->kind == LOCATION_PROCESS || location->kind == LOCATION_NOTE)
 			continue;
-		row = row_for(rows, place, note);
+		row = row_for(rows, location, note);
 		row->values[TOTAL_SHARE] += row->last == sample ? 0 : sample->recent;
 		row->values[TOTAL_TIME] += row->last == sample ? 0 : sample->counted;
 		row->last = sample;

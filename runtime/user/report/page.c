@@ -22,20 +22,20 @@ static void write_paths(FILE *out, const struct profiles *profiles)
 	uint32_t functions = 0, paths = 0;
 
 	fputs("\"functions\":[", out);
-	LIST_FOR_EACH(place, profiles->functions) {
+	LIST_FOR_EACH(location, profiles->functions) {
 		separate(out, &functions);
 		fputc('[', out);
-		write_json_text(out, place->function);
-		fprintf(out, ",%d,", place->sort);
-		write_json_text(out, *place->source ? place->source : place->image);
+		write_json_text(out, location->function);
+		fprintf(out, ",%d,", location->kind);
+		write_json_text(out, *location->source ? location->source : location->image);
 		fputc(']', out);
 	}
 	fputs("],\n\"paths\":[", out);
 	LIST_FOR_EACH(path, profiles->paths) {
 		separate(out, &paths);
 		fputc('[', out);
-		for (uint32_t i = 0; i < path->places.count; i++)
-			fprintf(out, i ? ",%u" : "%u", path->places.items[i]->function_number);
+		for (uint32_t i = 0; i < path->locations.count; i++)
+			fprintf(out, i ? ",%u" : "%u", path->locations.items[i]->function_number);
 		fputc(']', out);
 	}
 	fputs("],\n", out);

@@ -15,7 +15,7 @@
 #define PPROF_PARTIAL "partial: an error ended the run early"
 
 /* The start of a mapping's file, by enum frame_sort. The frame's own image follows it. */
-extern const char *const pprof_sort_marks[FRAME_SORTS];
+extern const char *const pprof_kind_marks[LOCATION_KINDS];
 
 enum pprof_label {
 	LABEL_SPAN,

@@ -27,7 +27,7 @@ enum {
 	MEMORY_SHARE_MB = 640,
 	BATCH_SIZE = 1 << 14,
 	DEEPEST_PATH = 10000,
-	MOST_MEASURES = 65536,
+	MOST_SAMPLE_TYPES = 65536,
 	MOST_SAMPLES = 13000000,
 	MOST_TABLE_ENTRIES = 2000000,
 	/* What an entry of the tables takes in the hash tables here and in those of a writer. */
@@ -38,7 +38,7 @@ enum {
 struct string {
 	const char *text;
 	const char *image; /* the text without its mark, if it is a mapping's file */
-	enum frame_sort sort;
+	enum location_kind kind;
 };
 
 struct reading {
@@ -53,7 +53,7 @@ struct reading {
 	LIST(const ProtobufCBinaryData *) raw_strings;
 	struct string *strings;
 	GHashTable *mappings, *locations, *functions; /* by id */
-	LIST(struct profile *) measures;
+	LIST(struct profile *) sample_types;
 };
 
 #define refuse(reading, ...) ((void)((reading)->error || fail(&(reading)->error, __VA_ARGS__)))
@@ -64,7 +64,7 @@ static void note_damage(struct reading *reading)
 }
 
 /* Whether to go on: nothing has failed, and the memory is not used up. */
-static bool is_sound(struct reading *reading)
+static bool may_continue(struct reading *reading)
 {
 	const uint64_t share = memory_limit_scale(MEMORY_SHARE_MB);
 
@@ -111,28 +111,29 @@ static const char *string_at(struct reading *reading, int64_t number)
 	return string ? string->text : profiles_text(reading->profiles, "");
 }
 
-static void set_image(struct reading *reading, const Pprof__Mapping *mapping, struct place *place)
+static void set_image(struct reading *reading, const Pprof__Mapping *mapping,
+		      struct location *location)
 {
 	struct string *file = mapping ? string_entry(reading, mapping->file) : NULL;
 
 	if (file && !file->image) {
-		for (enum frame_sort sort = FRAME_OF_KERNEL; sort < FRAME_SORTS; sort++)
-			if (g_str_has_prefix(file->text, pprof_sort_marks[sort]))
-				file->sort = sort;
+		for (enum location_kind kind = LOCATION_KERNEL; kind < LOCATION_KINDS; kind++)
+			if (g_str_has_prefix(file->text, pprof_kind_marks[kind]))
+				file->kind = kind;
 		file->image = profiles_text(reading->profiles,
-					    file->text + strlen(pprof_sort_marks[file->sort]));
+					    file->text + strlen(pprof_kind_marks[file->kind]));
 	}
-	place->image = file ? file->image : profiles_text(reading->profiles, "");
-	place->sort = file ? file->sort : FRAME_OF_PROGRAM;
+	location->image = file ? file->image : profiles_text(reading->profiles, "");
+	location->kind = file ? file->kind : LOCATION_PROGRAM;
 }
 
-static const struct place *place_of(struct reading *reading, const Pprof__Location *location,
-				    const Pprof__Line *line)
+static const struct location *
+location_of_line(struct reading *reading, const Pprof__Location *entry, const Pprof__Line *line)
 {
 	struct profiles *profiles = reading->profiles;
 	const Pprof__Function *function =
 		line ? g_hash_table_lookup(reading->functions, &line->function) : NULL;
-	struct place place = {
+	struct location location = {
 		.function = function ? string_at(reading, function->name) :
 				       profiles_text(profiles, "[unknown]"),
 		.source =
@@ -140,41 +141,42 @@ static const struct place *place_of(struct reading *reading, const Pprof__Locati
 		.line = line ? (uint32_t)line->number : 0,
 	};
 
-	set_image(reading, g_hash_table_lookup(reading->mappings, &location->mapping), &place);
-	return profiles_place_of_kept_texts(profiles, place);
+	set_image(reading, g_hash_table_lookup(reading->mappings, &entry->mapping), &location);
+	return profiles_location_of_kept_texts(profiles, location);
 }
 
 /* Each location becomes its list of places, the outermost first. */
 static void read_locations(struct reading *reading, const Pprof__Profile *table)
 {
 	for (size_t i = 0; i < table->n_locations; i++) {
-		Pprof__Location *location = table->locations[i];
-		place_list *places = ARENA_NEW(reading->arena, place_list);
+		Pprof__Location *entry = table->locations[i];
+		location_list *locations = ARENA_NEW(reading->arena, location_list);
 
-		for (size_t line = MAX(location->n_lines, 1); line-- && is_sound(reading);)
-			LIST_APPEND(reading->arena, *places,
-				    place_of(reading, location,
-					     location->n_lines ? location->lines[line] : NULL));
-		g_hash_table_insert(reading->locations, &location->id, places);
+		for (size_t line = MAX(entry->n_lines, 1); line-- && may_continue(reading);)
+			LIST_APPEND(reading->arena, *locations,
+				    location_of_line(reading, entry,
+						     entry->n_lines ? entry->lines[line] : NULL));
+		g_hash_table_insert(reading->locations, &entry->id, locations);
 	}
 }
 
-static void read_measures(struct reading *reading, const Pprof__Profile *table)
+static void read_sample_types(struct reading *reading, const Pprof__Profile *table)
 {
-	if (reading->measures.count + table->n_measures > MOST_MEASURES)
-		refuse(reading, "is too large: a file may hold %d kinds of sample", MOST_MEASURES);
-	for (size_t i = 0; i < table->n_measures && is_sound(reading); i++) {
+	if (reading->sample_types.count + table->n_sample_type > MOST_SAMPLE_TYPES)
+		refuse(reading, "is too large: a file may hold %d kinds of sample",
+		       MOST_SAMPLE_TYPES);
+	for (size_t i = 0; i < table->n_sample_type && may_continue(reading); i++) {
 		struct profile *profile = profiles_find(
-			reading->profiles, string_at(reading, table->measures[i]->name));
+			reading->profiles, string_at(reading, table->sample_type[i]->type));
 
-		profile->unit = string_at(reading, table->measures[i]->unit);
-		LIST_APPEND(reading->arena, reading->measures, profile);
+		profile->unit = string_at(reading, table->sample_type[i]->unit);
+		LIST_APPEND(reading->arena, reading->sample_types, profile);
 	}
 }
 
 static void read_comments(struct reading *reading, const Pprof__Profile *table)
 {
-	for (size_t i = 0; i < table->n_comments && is_sound(reading); i++) {
+	for (size_t i = 0; i < table->n_comments && may_continue(reading); i++) {
 		const char *comment = string_at(reading, table->comments[i]);
 
 		reading->profiles->is_partial |= !strcmp(comment, PPROF_PARTIAL);
@@ -209,7 +211,7 @@ static void read_tables(struct reading *reading)
 		read_comments(reading, table);
 	LIST_FOR_EACH(table, reading->tables) {
 		read_locations(reading, table);
-		read_measures(reading, table);
+		read_sample_types(reading, table);
 	}
 }
 
@@ -219,22 +221,22 @@ static const struct call_path *path_of(struct reading *reading, const Pprof__Sam
 
 	if (!reading->is_ours || !sample->n_locations)
 		g_ptr_array_add(path,
-				(void *)profiles_place(
+				(void *)profiles_location(
 					reading->profiles,
-					(struct place){ "program", .sort = FRAME_OF_PROCESS }));
+					(struct location){ "program", .kind = LOCATION_PROCESS }));
 	for (size_t i = sample->n_locations; i-- && !reading->error;) {
-		const place_list *places =
+		const location_list *locations =
 			g_hash_table_lookup(reading->locations, &sample->locations[i]);
 		const guint length = path->len;
 
-		if (!places) {
+		if (!locations) {
 			note_damage(reading);
-		} else if (length + places->count > DEEPEST_PATH) {
+		} else if (length + locations->count > DEEPEST_PATH) {
 			refuse(reading, "is too large: a stack may have %d frames", DEEPEST_PATH);
 		} else {
-			g_ptr_array_set_size(path, (gint)(length + places->count));
-			memcpy(path->pdata + length, places->items,
-			       places->count * LIST_ITEM_SIZE(*places));
+			g_ptr_array_set_size(path, (gint)(length + locations->count));
+			memcpy(path->pdata + length, locations->items,
+			       locations->count * LIST_ITEM_SIZE(*locations));
 		}
 	}
 	return reading->error ? NULL : profiles_path(reading->profiles, path);
@@ -270,12 +272,12 @@ static void read_sample(struct reading *reading, const Pprof__Sample *sample)
 {
 	const struct call_path *path = path_of(reading, sample);
 
-	if (sample->n_values != reading->measures.count)
+	if (sample->n_values != reading->sample_types.count)
 		note_damage(reading);
 	if (!reading->error && !read_span(reading, sample, path))
-		for (size_t measure = 0; measure < sample->n_values; measure++)
-			profile_add(reading->profiles, reading->measures.items[measure], path,
-				    sample->values[measure]);
+		for (size_t type_index = 0; type_index < sample->n_values; type_index++)
+			profile_add(reading->profiles, reading->sample_types.items[type_index],
+				    path, sample->values[type_index]);
 }
 
 static void *allocate(void *arena, size_t size)
@@ -307,7 +309,7 @@ static void take_tables(struct reading *reading, const GByteArray *batch)
 		return;
 	LIST_APPEND(reading->arena, reading->tables, table);
 	reading->table_entries += table->n_strings + table->n_mappings + table->n_functions +
-				  table->n_measures + table->n_comments;
+				  table->n_sample_type + table->n_comments;
 	for (size_t i = 0; i < table->n_locations; i++)
 		reading->table_entries += MAX(table->locations[i]->n_lines, 1);
 	if (reading->table_entries > most)
@@ -322,7 +324,7 @@ static void take_samples(struct reading *reading, const GByteArray *batch)
 	struct arena *arena = arena_create();
 	const Pprof__Profile *message = unpack(reading, arena, batch);
 
-	for (size_t i = 0; message && i < message->n_samples && is_sound(reading); i++)
+	for (size_t i = 0; message && i < message->n_samples && may_continue(reading); i++)
 		read_sample(reading, message->samples[i]);
 	arena_destroy(arena);
 }
@@ -357,7 +359,7 @@ static void scan(struct reading *reading, bool (*is_wanted)(const struct field *
 			       most_samples);
 		if (is_wanted(&field))
 			g_byte_array_append(batch, field.bytes, (guint)field.size);
-		if (batch->len >= BATCH_SIZE && is_sound(reading)) {
+		if (batch->len >= BATCH_SIZE && may_continue(reading)) {
 			take(reading, batch);
 			g_byte_array_set_size(batch, 0);
 		}
@@ -387,9 +389,9 @@ bool read_pprof(struct profiles *profiles, GBytes *compressed, GError **error)
 				   .functions = functions };
 
 	scan(&reading, is_table, take_tables);
-	if (is_sound(&reading))
+	if (may_continue(&reading))
 		read_tables(&reading);
-	if (is_sound(&reading))
+	if (may_continue(&reading))
 		scan(&reading, is_sample, take_samples);
 	arena_destroy(reading.arena);
 	if (reading.error)

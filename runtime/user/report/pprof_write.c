@@ -9,8 +9,8 @@
 #include <string.h>
 #include <zlib.h>
 
-const char *const pprof_sort_marks[FRAME_SORTS] = { "", "[kernel] ", "[process] ", "[note] ",
-						    "[python] " };
+const char *const pprof_kind_marks[LOCATION_KINDS] = { "", "[kernel] ", "[process] ", "[note] ",
+						       "[python] " };
 const char *const pprof_labels[LABEL_COUNT] = { "span", "start", "end", "pid", "tid" };
 
 struct builder {
@@ -19,7 +19,7 @@ struct builder {
 	const struct profiles *profiles;
 	uint32_t string_count, mapping_count;
 	GHashTable *string_numbers; /* by address, since equal texts of a profile are one object */
-	GHashTable *mapping_ids[FRAME_SORTS]; /* by image */
+	GHashTable *mapping_ids[LOCATION_KINDS]; /* by image */
 	int64_t *values; /* a zero for each profile */
 };
 
@@ -53,47 +53,48 @@ static int64_t string_number(struct builder *builder, const char *text)
 	return GPOINTER_TO_UINT(g_hash_table_lookup(builder->string_numbers, text));
 }
 
-static uint64_t mapping_id(struct builder *builder, const struct place *place)
+static uint64_t mapping_id(struct builder *builder, const struct location *location)
 {
-	GHashTable *ids = builder->mapping_ids[place->sort];
+	GHashTable *ids = builder->mapping_ids[location->kind];
 	Pprof__Mapping mapping = PPROF__MAPPING__INIT;
 
-	mapping.id = GPOINTER_TO_UINT(g_hash_table_lookup(ids, place->image));
+	mapping.id = GPOINTER_TO_UINT(g_hash_table_lookup(ids, location->image));
 	if (mapping.id)
 		return mapping.id;
 
-	g_autofree char *file = g_strconcat(pprof_sort_marks[place->sort], place->image, NULL);
+	g_autofree char *file =
+		g_strconcat(pprof_kind_marks[location->kind], location->image, NULL);
 
 	mapping.id = ++builder->mapping_count;
 	mapping.file = *file ? write_string(builder, file) : 0;
 	mapping.has_functions = true;
 	WRITE_ENTRY(builder, mappings, &mapping);
-	g_hash_table_insert(ids, (char *)place->image, GUINT_TO_POINTER(mapping.id));
+	g_hash_table_insert(ids, (char *)location->image, GUINT_TO_POINTER(mapping.id));
 	return mapping.id;
 }
 
-static void write_place(struct builder *builder, const struct place *place)
+static void write_location(struct builder *builder, const struct location *location)
 {
 	Pprof__Function function = PPROF__FUNCTION__INIT;
-	Pprof__Location location = PPROF__LOCATION__INIT;
+	Pprof__Location entry = PPROF__LOCATION__INIT;
 	Pprof__Line line = PPROF__LINE__INIT, *lines = &line;
 
-	function.id = location.id = line.function = place->number + 1;
-	function.name = string_number(builder, place->function);
-	function.file = string_number(builder, place->source);
-	line.number = place->line;
-	location.mapping = mapping_id(builder, place);
-	location.lines = &lines;
-	location.n_lines = 1;
+	function.id = entry.id = line.function = location->number + 1;
+	function.name = string_number(builder, location->function);
+	function.file = string_number(builder, location->source);
+	line.number = location->line;
+	entry.mapping = mapping_id(builder, location);
+	entry.lines = &lines;
+	entry.n_lines = 1;
 	WRITE_ENTRY(builder, functions, &function);
-	WRITE_ENTRY(builder, locations, &location);
+	WRITE_ENTRY(builder, locations, &entry);
 }
 
 /* `labels` is NULL, or has one for each enum pprof_label. */
-static void write_sample(struct builder *builder, uint32_t measure, const struct call_path *path,
+static void write_sample(struct builder *builder, uint32_t type_index, const struct call_path *path,
 			 int64_t weight, Pprof__Label **labels)
 {
-	g_autofree uint64_t *locations = g_new(uint64_t, path->places.count);
+	g_autofree uint64_t *locations = g_new(uint64_t, path->locations.count);
 	Pprof__Sample sample = PPROF__SAMPLE__INIT;
 
 	sample.values = builder->values;
@@ -101,14 +102,14 @@ static void write_sample(struct builder *builder, uint32_t measure, const struct
 	sample.labels = labels;
 	sample.n_labels = labels ? LABEL_COUNT : 0;
 	sample.locations = locations;
-	for (uint32_t i = path->places.count; i--;)
-		locations[sample.n_locations++] = path->places.items[i]->number + 1;
-	builder->values[measure] = weight;
+	for (uint32_t i = path->locations.count; i--;)
+		locations[sample.n_locations++] = path->locations.items[i]->number + 1;
+	builder->values[type_index] = weight;
 	WRITE_ENTRY(builder, samples, &sample);
-	builder->values[measure] = 0;
+	builder->values[type_index] = 0;
 }
 
-static void write_span(struct builder *builder, uint32_t measure, const struct span *span)
+static void write_span(struct builder *builder, uint32_t type_index, const struct span *span)
 {
 	const int64_t numbers[LABEL_COUNT] = { 0, span->start, span->end, span->process,
 					       span->thread };
@@ -122,17 +123,17 @@ static void write_span(struct builder *builder, uint32_t measure, const struct s
 			builder, i == LABEL_START || i == LABEL_END ? "nanoseconds" : "");
 	}
 	labels[LABEL_SPAN].text = string_number(builder, span->label);
-	write_sample(builder, measure, span->path, (span->end - span->start) / 1000, pointers);
+	write_sample(builder, type_index, span->path, (span->end - span->start) / 1000, pointers);
 }
 
 static void write_profile(struct builder *builder, uint32_t number)
 {
 	const struct profile *profile = builder->profiles->all.items[number];
-	Pprof__Measure measure = PPROF__MEASURE__INIT;
+	Pprof__ValueType type = PPROF__VALUE_TYPE__INIT;
 
-	measure.name = string_number(builder, profile->name);
-	measure.unit = string_number(builder, profile->unit);
-	WRITE_ENTRY(builder, measures, &measure);
+	type.type = string_number(builder, profile->name);
+	type.unit = string_number(builder, profile->unit);
+	WRITE_ENTRY(builder, sample_type, &type);
 	if (strcmp(profile->name, SPANS_PROFILE) != 0)
 		LIST_FOR_EACH(sample, profile->samples)
 			write_sample(builder, number, sample->path, sample->weight, NULL);
@@ -150,12 +151,12 @@ static void write_message(struct builder *builder)
 	WRITE_ENTRY(builder, comments, write_string(builder, PPROF_MARK PPROF_VERSION));
 	if (profiles->is_partial)
 		WRITE_ENTRY(builder, comments, write_string(builder, PPROF_PARTIAL));
-	LIST_FOR_EACH(place, profiles->places)
-		write_place(builder, place);
+	LIST_FOR_EACH(location, profiles->locations)
+		write_location(builder, location);
 	for (uint32_t i = 0; i < profiles->all.count; i++)
 		write_profile(builder, i);
 	if (profiles->all.count)
-		rest.usual_measure = string_number(builder, profiles->all.items[0]->name);
+		rest.default_sample_type = string_number(builder, profiles->all.items[0]->name);
 	pprof__profile__pack_to_buffer(&rest, &builder->buffer);
 }
 
@@ -176,11 +177,11 @@ bool write_pprof(FILE *out, const struct profiles *profiles,
 				   .values = values };
 	int status;
 
-	for (enum frame_sort sort = 0; sort < FRAME_SORTS; sort++)
-		builder.mapping_ids[sort] = g_hash_table_new(NULL, NULL);
+	for (enum location_kind kind = 0; kind < LOCATION_KINDS; kind++)
+		builder.mapping_ids[kind] = g_hash_table_new(NULL, NULL);
 	write_message(&builder);
-	for (enum frame_sort sort = 0; sort < FRAME_SORTS; sort++)
-		g_hash_table_unref(builder.mapping_ids[sort]);
+	for (enum location_kind kind = 0; kind < LOCATION_KINDS; kind++)
+		g_hash_table_unref(builder.mapping_ids[kind]);
 	gzerror(file, &status);
 	return (gzclose(file) == Z_OK && status == Z_OK) ||
 	       fail_errno(error, "cannot write the compressed profile");

@@ -20,51 +20,51 @@ static guint hash_text(const void *text)
 
 static guint hash_function(const void *key)
 {
-	const struct place *place = key;
+	const struct location *location = key;
 
-	return g_direct_hash(place->function) + place->sort;
+	return g_direct_hash(location->function) + location->kind;
 }
 
 static gboolean functions_are_equal(const void *left, const void *right)
 {
-	const struct place *a = left, *b = right;
+	const struct location *a = left, *b = right;
 
-	return a->function == b->function && a->sort == b->sort;
+	return a->function == b->function && a->kind == b->kind;
 }
 
-static guint hash_place(const void *key)
+static guint hash_location(const void *key)
 {
-	const struct place *place = key;
-	const uint64_t parts[] = { hash_function(place), (uintptr_t)place->image,
-				   (uintptr_t)place->source, place->line };
+	const struct location *location = key;
+	const uint64_t parts[] = { hash_function(location), (uintptr_t)location->image,
+				   (uintptr_t)location->source, location->line };
 
 	return (guint)XXH3_64bits(parts, sizeof(parts));
 }
 
-static gboolean places_are_equal(const void *left, const void *right)
+static gboolean locations_are_equal(const void *left, const void *right)
 {
-	const struct place *a = left, *b = right;
+	const struct location *a = left, *b = right;
 
 	return functions_are_equal(a, b) && a->image == b->image && a->source == b->source &&
 	       a->line == b->line;
 }
 
-static size_t bytes_of(place_list places)
+static size_t bytes_of(location_list locations)
 {
-	return places.count * LIST_ITEM_SIZE(places);
+	return locations.count * LIST_ITEM_SIZE(locations);
 }
 
 static guint hash_path(const void *key)
 {
 	const struct call_path *path = key;
 
-	return (guint)XXH3_64bits(path->places.items, bytes_of(path->places));
+	return (guint)XXH3_64bits(path->locations.items, bytes_of(path->locations));
 }
 
 static gboolean paths_are_equal(const void *left, const void *right)
 {
-	const place_list a = ((const struct call_path *)left)->places,
-			 b = ((const struct call_path *)right)->places;
+	const location_list a = ((const struct call_path *)left)->locations,
+			    b = ((const struct call_path *)right)->locations;
 
 	return a.count == b.count && !memcmp(a.items, b.items, bytes_of(a));
 }
@@ -76,7 +76,7 @@ struct profiles *profiles_create(void)
 
 	profiles->arena = arena;
 	profiles->texts = g_hash_table_new(hash_text, g_str_equal);
-	profiles->known_places = g_hash_table_new(hash_place, places_are_equal);
+	profiles->known_locations = g_hash_table_new(hash_location, locations_are_equal);
 	profiles->known_functions = g_hash_table_new(hash_function, functions_are_equal);
 	profiles->known_paths = g_hash_table_new(hash_path, paths_are_equal);
 	profiles->paths_by_ids = g_hash_table_new(g_str_hash, g_str_equal);
@@ -90,7 +90,7 @@ void profiles_destroy(struct profiles *profiles)
 	LIST_FOR_EACH(profile, profiles->all)
 		g_hash_table_unref(profile->by_path);
 	g_hash_table_unref(profiles->texts);
-	g_hash_table_unref(profiles->known_places);
+	g_hash_table_unref(profiles->known_locations);
 	g_hash_table_unref(profiles->known_functions);
 	g_hash_table_unref(profiles->known_paths);
 	g_hash_table_unref(profiles->paths_by_ids);
@@ -104,7 +104,7 @@ void profiles_destroy(struct profiles *profiles)
 uint64_t profiles_size(const struct profiles *profiles)
 {
 	const uint64_t entries = profiles->sample_count + profiles->paths.count +
-				 profiles->places.count + profiles->functions.count +
+				 profiles->locations.count + profiles->functions.count +
 				 g_hash_table_size(profiles->texts);
 
 	return arena_size(profiles->arena) + entries * BYTES_PER_HASH_ENTRY +
@@ -120,36 +120,37 @@ const char *profiles_text(struct profiles *profiles, const char *text)
 	if (kept)
 		return kept;
 
-	g_autofree char *harmless = text_printable(text ?: "");
+	g_autofree char *printable = text_printable(text ?: "");
 
-	kept = g_hash_table_lookup(profiles->texts, harmless) ?:
-		       arena_strdup(profiles->arena, harmless);
+	kept = g_hash_table_lookup(profiles->texts, printable) ?:
+		       arena_strdup(profiles->arena, printable);
 	g_hash_table_add(profiles->texts, kept);
 	return kept;
 }
 
-const struct place *profiles_place(struct profiles *profiles, struct place place)
+const struct location *profiles_location(struct profiles *profiles, struct location location)
 {
-	place.function = profiles_text(profiles, place.function);
-	place.image = profiles_text(profiles, place.image);
-	place.source = profiles_text(profiles, place.source);
-	return profiles_place_of_kept_texts(profiles, place);
+	location.function = profiles_text(profiles, location.function);
+	location.image = profiles_text(profiles, location.image);
+	location.source = profiles_text(profiles, location.source);
+	return profiles_location_of_kept_texts(profiles, location);
 }
 
-const struct place *profiles_place_of_kept_texts(struct profiles *profiles, struct place place)
+const struct location *profiles_location_of_kept_texts(struct profiles *profiles,
+						       struct location location)
 {
-	struct place *kept = g_hash_table_lookup(profiles->known_places, &place);
+	struct location *kept = g_hash_table_lookup(profiles->known_locations, &location);
 
 	if (kept)
 		return kept;
 
-	const struct place *namesake = g_hash_table_lookup(profiles->known_functions, &place);
+	const struct location *namesake = g_hash_table_lookup(profiles->known_functions, &location);
 
-	place.number = profiles->places.count;
-	place.function_number = namesake ? namesake->function_number : profiles->functions.count;
-	kept = arena_copy(profiles->arena, &place, sizeof(place));
-	g_hash_table_add(profiles->known_places, kept);
-	LIST_APPEND(profiles->arena, profiles->places, kept);
+	location.number = profiles->locations.count;
+	location.function_number = namesake ? namesake->function_number : profiles->functions.count;
+	kept = arena_copy(profiles->arena, &location, sizeof(location));
+	g_hash_table_add(profiles->known_locations, kept);
+	LIST_APPEND(profiles->arena, profiles->locations, kept);
 	if (!namesake) {
 		g_hash_table_add(profiles->known_functions, kept);
 		LIST_APPEND(profiles->arena, profiles->functions, kept);
@@ -157,15 +158,16 @@ const struct place *profiles_place_of_kept_texts(struct profiles *profiles, stru
 	return kept;
 }
 
-const struct call_path *profiles_path(struct profiles *profiles, const GPtrArray *places)
+const struct call_path *profiles_path(struct profiles *profiles, const GPtrArray *locations)
 {
-	struct call_path path = { { (const struct place **)places->pdata, places->len },
+	struct call_path path = { { (const struct location **)locations->pdata, locations->len },
 				  profiles->paths.count };
 	struct call_path *kept = g_hash_table_lookup(profiles->known_paths, &path);
 
 	if (kept)
 		return kept;
-	path.places.items = arena_copy(profiles->arena, path.places.items, bytes_of(path.places));
+	path.locations.items =
+		arena_copy(profiles->arena, path.locations.items, bytes_of(path.locations));
 	kept = arena_copy(profiles->arena, &path, sizeof(path));
 	g_hash_table_add(profiles->known_paths, kept);
 	LIST_APPEND(profiles->arena, profiles->paths, kept);

@@ -11,29 +11,29 @@
 #define PARTIAL_TEXT "partial: an error ended the run early"
 #define PARTIAL_NOTE " (" PARTIAL_TEXT ")"
 
-enum frame_sort {
-	FRAME_OF_PROGRAM,
-	FRAME_OF_KERNEL,
-	FRAME_OF_PROCESS,
-	FRAME_OF_NOTE,
-	FRAME_OF_PYTHON, /* its function ends with its file and line */
-	FRAME_SORTS
+enum location_kind {
+	LOCATION_PROGRAM,
+	LOCATION_KERNEL,
+	LOCATION_PROCESS,
+	LOCATION_NOTE,
+	LOCATION_PYTHON, /* its function ends with its file and line */
+	LOCATION_KINDS
 };
 
 /* Equal ones are one object. The texts are as text_printable() gives them, and never NULL. */
-struct place {
+struct location {
 	const char *function, *image, *source;
 	uint32_t line;
-	enum frame_sort sort;
+	enum location_kind kind;
 	uint32_t number; /* in `places` */
 	uint32_t function_number; /* in `functions` */
 };
 
-typedef LIST(const struct place *) place_list;
+typedef LIST(const struct location *) location_list;
 
 /* Equal ones are one object. The process comes first, and the innermost frame last. */
 struct call_path {
-	place_list places;
+	location_list locations;
 	uint32_t number; /* in `paths` */
 };
 
@@ -74,10 +74,10 @@ struct profiles {
 	GArray *span_array;
 	bool is_partial; /* an error ended the run */
 	uint64_t sample_count; /* in all profiles */
-	place_list places;
-	place_list functions; /* the first place of each name and sort */
+	location_list locations;
+	location_list functions; /* the first place of each name and sort */
 	LIST(const struct call_path *) paths;
-	GHashTable *texts, *known_places, *known_functions, *known_paths, *paths_by_ids;
+	GHashTable *texts, *known_locations, *known_functions, *known_paths, *paths_by_ids;
 	GHashTable *by_name; /* of the profiles */
 };
 
@@ -88,10 +88,11 @@ uint64_t profiles_size(const struct profiles *profiles);
 
 /* These copy what they are given, and make its texts harmless. A text may be NULL. */
 const char *profiles_text(struct profiles *profiles, const char *text);
-const struct place *profiles_place(struct profiles *profiles, struct place place);
+const struct location *profiles_location(struct profiles *profiles, struct location location);
 /* The same, without a look at texts that profiles_text() gave. */
-const struct place *profiles_place_of_kept_texts(struct profiles *profiles, struct place place);
-const struct call_path *profiles_path(struct profiles *profiles, const GPtrArray *places);
+const struct location *profiles_location_of_kept_texts(struct profiles *profiles,
+						       struct location location);
+const struct call_path *profiles_path(struct profiles *profiles, const GPtrArray *locations);
 /* Adds it if it is new. */
 struct profile *profiles_find(struct profiles *profiles, const char *name);
 

@@ -21,8 +21,8 @@ static bool add_text(struct tally *tally, const char *text)
 
 static bool add_names(struct tally *tally, const struct call_path *path)
 {
-	LIST_FOR_EACH(place, path->places)
-		if (add_text(tally, place->function))
+	LIST_FOR_EACH(location, path->locations)
+		if (add_text(tally, location->function))
 			return true;
 	return false;
 }
@@ -46,8 +46,8 @@ static bool add_spans(struct tally *tally, const struct profiles *profiles, bool
 
 static bool add_files(struct tally *tally, const struct profiles *profiles)
 {
-	LIST_FOR_EACH(place, profiles->functions)
-		if (add_text(tally, *place->source ? place->source : place->image))
+	LIST_FOR_EACH(location, profiles->functions)
+		if (add_text(tally, *location->source ? location->source : location->image))
 			return true;
 	return false;
 }
@@ -57,9 +57,9 @@ static bool add_numbers(struct tally *tally, const struct profiles *profiles)
 {
 	LIST_FOR_EACH(profile, profiles->all)
 		LIST_FOR_EACH(sample, profile->samples)
-			add_number(tally, sample->path->places.count + profiles->all.count);
+			add_number(tally, sample->path->locations.count + profiles->all.count);
 	LIST_FOR_EACH(span, profiles->spans)
-		add_number(tally, span.path->places.count + profiles->all.count);
+		add_number(tally, span.path->locations.count + profiles->all.count);
 	return tally->size > tally->most;
 }
 

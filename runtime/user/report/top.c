@@ -9,7 +9,7 @@ enum {
 };
 
 struct function_weight {
-	const struct place *place;
+	const struct location *location;
 	int64_t self, total;
 	const struct sample *last; /* so that a recursive function counts once */
 };
@@ -28,8 +28,8 @@ static bool write_heading(GString *out, const struct profile *profile)
 
 static bool has_frames(const struct call_path *path)
 {
-	LIST_FOR_EACH(place, path->places)
-		if (place->sort != FRAME_OF_PROCESS && place->sort != FRAME_OF_NOTE)
+	LIST_FOR_EACH(location, path->locations)
+		if (location->kind != LOCATION_PROCESS && location->kind != LOCATION_NOTE)
 			return true;
 	return false;
 }
@@ -54,14 +54,14 @@ void write_top_functions(GString *out, const struct profiles *profiles,
 	LIST_FOR_EACH(sample, profile->samples) {
 		struct function_weight *weight = NULL;
 
-		LIST_FOR_EACH(place, sample->path->places) {
-			if (place->sort == FRAME_OF_NOTE ||
-			    (place->sort == FRAME_OF_PROCESS && has_frames(sample->path)))
+		LIST_FOR_EACH(location, sample->path->locations) {
+			if (location->kind == LOCATION_NOTE ||
+			    (location->kind == LOCATION_PROCESS && has_frames(sample->path)))
 				continue;
-			weight = &weights[place->function_number];
+			weight = &weights[location->function_number];
 			weight->total += weight->last == sample ? 0 : sample->weight;
 			weight->last = sample;
-			weight->place = place;
+			weight->location = location;
 		}
 		if (weight)
 			weight->self += sample->weight;
@@ -71,31 +71,31 @@ void write_top_functions(GString *out, const struct profiles *profiles,
 	for (uint32_t i = 0; i < MIN(count, profiles->functions.count) && weights[i].total; i++)
 		g_string_append_printf(
 			out, "%6.1f%% %6.1f%%  %s%s\n", percent(weights[i].self, profile),
-			percent(weights[i].total, profile), weights[i].place->function,
-			weights[i].place->sort == FRAME_OF_KERNEL ? " [kernel]" : "");
+			percent(weights[i].total, profile), weights[i].location->function,
+			weights[i].location->kind == LOCATION_KERNEL ? " [kernel]" : "");
 }
 
 /* Writes the places from `first` to before `end`, the innermost first. The kernel's take one line.
  */
-static void write_frames(GString *out, const struct place *const *first,
-			 const struct place *const *end, int32_t step)
+static void write_frames(GString *out, const struct location *const *first,
+			 const struct location *const *end, int32_t step)
 {
 	uint32_t in_kernel = 0, in_program = 0;
 
-	for (const struct place *const *at = first; at != end; at += step) {
-		const struct place *place = *at;
+	for (const struct location *const *at = first; at != end; at += step) {
+		const struct location *location = *at;
 
-		if (place->sort == FRAME_OF_KERNEL && in_kernel++ < MOST_KERNEL_FRAMES_SHOWN)
+		if (location->kind == LOCATION_KERNEL && in_kernel++ < MOST_KERNEL_FRAMES_SHOWN)
 			g_string_append_printf(
 				out, "%s%s",
-				in_kernel > 1 ? " < " : "\n        kernel: ", place->function);
-		if (place->sort == FRAME_OF_KERNEL || in_program++ > MOST_FRAMES_SHOWN)
+				in_kernel > 1 ? " < " : "\n        kernel: ", location->function);
+		if (location->kind == LOCATION_KERNEL || in_program++ > MOST_FRAMES_SHOWN)
 			continue;
 		g_string_append_printf(out, "\n        %s",
-				       in_program > MOST_FRAMES_SHOWN ? "..." : place->function);
-		if (place->sort == FRAME_OF_PROGRAM && *place->source &&
-		    in_program <= MOST_FRAMES_SHOWN && place->line)
-			g_string_append_printf(out, " at %s:%u", place->source, place->line);
+				       in_program > MOST_FRAMES_SHOWN ? "..." : location->function);
+		if (location->kind == LOCATION_PROGRAM && *location->source &&
+		    in_program <= MOST_FRAMES_SHOWN && location->line)
+			g_string_append_printf(out, " at %s:%u", location->source, location->line);
 	}
 }
 
@@ -111,18 +111,18 @@ static int compare_samples(const void *left, const void *right)
  * frames. */
 static void write_stack(GString *out, const struct profile *profile, const struct sample *sample)
 {
-	const place_list places = sample->path->places;
-	uint32_t note = MIN(2, places.count);
+	const location_list locations = sample->path->locations;
+	uint32_t note = MIN(2, locations.count);
 
-	while (note < places.count && places.items[note]->sort != FRAME_OF_NOTE)
+	while (note < locations.count && locations.items[note]->kind != LOCATION_NOTE)
 		note++;
 	g_string_append_printf(out, "\n%6.1f%% %" PRId64 " %s, in %s",
 			       percent(sample->weight, profile), sample->weight, profile->unit,
-			       places.items[0]->function);
-	write_frames(out, places.items + note - 1, places.items, -1);
-	if (note < places.count) {
-		g_string_append_printf(out, "\n      %s", places.items[note]->function);
-		write_frames(out, places.items + note + 1, places.items + places.count, 1);
+			       locations.items[0]->function);
+	write_frames(out, locations.items + note - 1, locations.items, -1);
+	if (note < locations.count) {
+		g_string_append_printf(out, "\n      %s", locations.items[note]->function);
+		write_frames(out, locations.items + note + 1, locations.items + locations.count, 1);
 	}
 	g_string_append_c(out, '\n');
 }

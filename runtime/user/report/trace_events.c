@@ -43,16 +43,16 @@ static void name_process(FILE *out, int32_t process, const char *name, bool is_f
 
 static void write_span(FILE *out, const struct span *span)
 {
-	const place_list places = span->path->places;
+	const location_list locations = span->path->locations;
 	const int64_t length = span->end - span->start;
 
 	fputc(',', out);
 	open_event(out, 'X', span->label, span->process, span->thread);
 	fprintf(out, ",\"ts\":%" PRId64 ".%03d,\"dur\":%" PRId64 ".%03d,\"args\":{\"stack\":[",
 		span->start / 1000, (int)(span->start % 1000), length / 1000, (int)(length % 1000));
-	for (uint32_t i = 1; i < places.count; i++) {
+	for (uint32_t i = 1; i < locations.count; i++) {
 		fputs(i > 1 ? "," : "", out);
-		write_json_text(out, places.items[i]->function);
+		write_json_text(out, locations.items[i]->function);
 	}
 	fputs("]}}", out);
 }
@@ -61,7 +61,7 @@ static void write_children(FILE *out, const struct call_node *node, int32_t id, 
 {
 	CALL_NODE_FOR_EACH_CHILD(child, node) {
 		fputc(',', out);
-		open_event(out, 'X', child.place->function, id, id);
+		open_event(out, 'X', child.location->function, id, id);
 		fprintf(out, ",\"ts\":%" PRId64 ",\"dur\":%" PRId64 "}", start, child.total);
 		write_children(out, &child, id, start);
 		start += child.total;
@@ -77,7 +77,7 @@ bool write_trace_events(FILE *out, const struct profiles *profiles,
 	fputs("{\"traceEvents\":[", out);
 	LIST_FOR_EACH(span, profiles->spans) {
 		if (g_hash_table_add(named, GINT_TO_POINTER(span.process)))
-			name_process(out, span.process, span.path->places.items[0]->function,
+			name_process(out, span.process, span.path->locations.items[0]->function,
 				     g_hash_table_size(named) == 1);
 		write_span(out, &span);
 	}

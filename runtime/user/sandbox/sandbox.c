@@ -109,7 +109,7 @@ static int64_t whole_seconds(int64_t microseconds)
 }
 
 /* A helper that is waiting for a CPU is not stalled. */
-static bool check_helper(struct sandbox *sandbox, const struct patience *patience, GError **error)
+static bool check_helper(struct sandbox *sandbox, const struct wait_limits *limits, GError **error)
 {
 	g_autofree char *status = read_status(sandbox);
 	const bool is_busy = has_run_since_check(sandbox) || strstr(status, "\nState:\tR");
@@ -120,37 +120,37 @@ static bool check_helper(struct sandbox *sandbox, const struct patience *patienc
 		return give_up(error, SANDBOX_FAILED,
 			       "reading it took more than %" PRIu64 " MB of memory",
 			       sandbox_memory_limit() >> 20);
-	return sandbox->stalled_for < patience->longest_stall ||
+	return sandbox->stalled_for < limits->longest_stall ||
 	       give_up(error, SANDBOX_STALLED, "reading it stalled for %" PRId64 " s",
-		       whole_seconds(patience->longest_stall));
+		       whole_seconds(limits->longest_stall));
 }
 
-static bool wait_a_step(struct sandbox *sandbox, struct patience *patience, GError **error)
+static bool wait_a_step(struct sandbox *sandbox, struct wait_limits *limits, GError **error)
 {
 	struct pollfd event = { .fd = sandbox->helper.channel, .events = POLLIN };
 	const int64_t start = g_get_monotonic_time();
-	const bool has_news = poll(&event, 1, STEP_MILLISECONDS) > 0;
+	const bool is_readable = poll(&event, 1, STEP_MILLISECONDS) > 0;
 	const int64_t length = g_get_monotonic_time() - start,
 		      step = MIN(length, LONGEST_COUNTED_STEP);
 
-	patience->waited += step;
+	limits->waited += step;
 	sandbox->since_check += step;
-	if (has_news)
+	if (is_readable)
 		sandbox->stalled_for = 0;
-	if (patience->waited > patience->longest)
+	if (limits->waited > limits->longest)
 		return give_up(error, SANDBOX_TIMED_OUT, "reading it took more than %" PRId64 " s",
-			       whole_seconds(patience->longest));
+			       whole_seconds(limits->longest));
 
 	const bool is_check_due = sandbox->since_check >= MICROSECONDS_BETWEEN_CHECKS;
 
-	if ((!has_news || is_check_due) && !patience->meanwhile.call(patience->meanwhile.data))
+	if ((!is_readable || is_check_due) && !limits->wait_hook.call(limits->wait_hook.data))
 		return give_up(error, SANDBOX_CANCELLED, "the run has ended");
-	return !is_check_due || check_helper(sandbox, patience, error);
+	return !is_check_due || check_helper(sandbox, limits, error);
 }
 
 /* read() drops any descriptor that the helper sends along, without flushing it. */
-static bool read_fully(struct sandbox *sandbox, struct patience *patience, void *bytes, size_t size,
-		       GError **error)
+static bool read_fully(struct sandbox *sandbox, struct wait_limits *limits, void *bytes,
+		       size_t size, GError **error)
 {
 	for (size_t done = 0; done < size;) {
 		const ssize_t got =
@@ -160,18 +160,18 @@ static bool read_fully(struct sandbox *sandbox, struct patience *patience, void 
 			done += (size_t)got;
 		else if (!got || errno != EAGAIN)
 			return give_up(error, SANDBOX_DIED, "the helper that read it was killed");
-		else if (!wait_a_step(sandbox, patience, error))
+		else if (!wait_a_step(sandbox, limits, error))
 			return false;
 	}
 	return true;
 }
 
-GBytes *sandbox_receive(struct sandbox *sandbox, struct patience *patience, size_t largest,
+GBytes *sandbox_receive(struct sandbox *sandbox, struct wait_limits *limits, size_t largest,
 			uint32_t *kind, GError **error)
 {
 	struct message_header header;
 
-	if (!read_fully(sandbox, patience, &header, sizeof(header), error))
+	if (!read_fully(sandbox, limits, &header, sizeof(header), error))
 		return NULL;
 
 	const bool is_failure = header.kind == MESSAGE_OF_FAILURE;
@@ -185,7 +185,7 @@ GBytes *sandbox_receive(struct sandbox *sandbox, struct patience *patience, size
 			    header.size >> 20);
 		return NULL;
 	}
-	if (!read_fully(sandbox, patience, body, header.size, error))
+	if (!read_fully(sandbox, limits, body, header.size, error))
 		return NULL;
 	if (is_failure) {
 		g_set_error_literal(error, SANDBOX_ERROR, SANDBOX_FAILED, body);

@@ -21,16 +21,16 @@ enum sandbox_error {
 };
 
 /* Called every few milliseconds of a wait. It returns false to give the wait up. */
-struct meanwhile {
+struct wait_hook {
 	bool (*call)(void *data);
 	void *data;
 };
 
 /* In microseconds. */
-struct patience {
+struct wait_limits {
 	int64_t longest;
 	int64_t longest_stall; /* for which the helper may sleep without a break */
-	struct meanwhile meanwhile;
+	struct wait_hook wait_hook;
 	int64_t waited; /* each wait adds to it */
 };
 
@@ -45,7 +45,7 @@ void sandbox_send(struct sandbox *sandbox, uint32_t kind, const void *body, size
 		  struct descriptors descriptors);
 /* Gives the body of the next message, with a NUL after its end. After a failure, whose message has
  * the file as "it", the sandbox can only be destroyed. */
-GBytes *sandbox_receive(struct sandbox *sandbox, struct patience *patience, size_t largest,
+GBytes *sandbox_receive(struct sandbox *sandbox, struct wait_limits *limits, size_t largest,
 			uint32_t *kind, GError **error);
 
 /* In bytes, and without the files that a helper maps. */

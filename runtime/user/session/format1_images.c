@@ -84,12 +84,12 @@ static void take_on_request(int channel, int control)
 	}
 }
 
-int old_images_start(int control)
+int format1_images_start(int control)
 {
 	return channel_fork(take_on_request, control);
 }
 
-bool old_images_take(int channel, struct spile_take_image *image, struct meanwhile meanwhile)
+bool format1_images_take(int channel, struct spile_take_image *image, struct wait_hook wait_hook)
 {
 	struct pollfd event = { .fd = channel, .events = POLLIN };
 	struct descriptors given;
@@ -98,7 +98,7 @@ bool old_images_take(int channel, struct spile_take_image *image, struct meanwhi
 	if (!channel_send(channel, 0, &image->waits, sizeof(image->waits), NO_DESCRIPTORS))
 		return false;
 	while (poll(&event, 1, STEP_MILLISECONDS) <= 0)
-		if (!meanwhile.call(meanwhile.data))
+		if (!wait_hook.call(wait_hook.data))
 			return false;
 	if (!channel_receive(channel, &answer, sizeof(answer), &given) || !answer.has_image)
 		return false;

@@ -12,7 +12,7 @@
 #include "runtime/user/sandbox/sandbox.h"
 
 /* Gives the channel to that process, which ends when it is closed; or -1. */
-int old_images_start(int control);
+int format1_images_start(int control);
 /* As SPILE_CONTROL_TAKE_IMAGE. After `meanwhile` has given a wait up, it must not be called again.
  */
-bool old_images_take(int channel, struct spile_take_image *image, struct meanwhile meanwhile);
+bool format1_images_take(int channel, struct spile_take_image *image, struct wait_hook wait_hook);

@@ -38,7 +38,7 @@ static void ask_for_stop_if(struct reader *reader, bool must_stop)
 }
 
 /* The output must wait for a frame's name, to stay in order, but the rings and exit() do not. */
-static bool drain_meanwhile(void *data)
+static bool drain_while_waiting(void *data)
 {
 	struct reader *reader = data;
 
@@ -137,8 +137,8 @@ struct reader *reader_start(struct loaded_module *module, struct renderer *rende
 	reader->stop_event = eventfd(0, EFD_CLOEXEC);
 	g_mutex_init(&reader->mutex);
 	g_cond_init(&reader->progress);
-	symbolizer_set_meanwhile(renderer->symbolizer,
-				 (struct meanwhile){ drain_meanwhile, reader });
+	symbolizer_set_wait_hook(renderer->symbolizer,
+				 (struct wait_hook){ drain_while_waiting, reader });
 	reader->thread = g_thread_new("spile-run", read_until_finished, reader);
 	return reader;
 }

@@ -21,7 +21,7 @@ enum {
 	LONGEST_AFTER_INTERRUPT = 10,
 };
 
-enum download_news {
+enum download_message {
 	DOWNLOAD_GOES_ON,
 	DOWNLOAD_DONE, /* the body is the file's path, or empty if no server has it */
 };
@@ -116,7 +116,7 @@ void debug_files_finish(struct debug_files *files)
 }
 
 struct download {
-	struct meanwhile callers;
+	struct wait_hook callers_hook;
 	int64_t deadline;
 	bool is_overdue;
 };
@@ -129,30 +129,30 @@ static bool may_go_on(void *data)
 	download->is_overdue =
 		now > download->deadline ||
 		(interrupted && now - interrupted > LONGEST_AFTER_INTERRUPT * G_TIME_SPAN_SECOND);
-	return !download->is_overdue && download->callers.call(download->callers.data);
+	return !download->is_overdue && download->callers_hook.call(download->callers_hook.data);
 }
 
 static GBytes *await_download(const struct debug_files *files, struct sandbox *downloader,
 			      struct download *download, GError **error)
 {
 	for (int64_t seconds = LONGEST_START;; seconds = files->silence_seconds) {
-		struct patience patience = {
+		struct wait_limits limits = {
 			seconds * G_TIME_SPAN_SECOND, INT64_MAX, { may_go_on, download }, 0
 		};
 		uint32_t kind = DOWNLOAD_DONE;
-		g_autoptr(GBytes) news =
-			sandbox_receive(downloader, &patience, PATH_MAX, &kind, error);
+		g_autoptr(GBytes) message =
+			sandbox_receive(downloader, &limits, PATH_MAX, &kind, error);
 
 		if (kind == DOWNLOAD_DONE || !may_go_on(download))
-			return kind == DOWNLOAD_DONE ? g_steal_pointer(&news) : NULL;
+			return kind == DOWNLOAD_DONE ? g_steal_pointer(&message) : NULL;
 	}
 }
 
 /* A server that is silent once would be so for every file. */
-static int fetch(struct debug_files *files, const char *build_id, struct meanwhile meanwhile,
+static int fetch(struct debug_files *files, const char *build_id, struct wait_hook wait_hook,
 		 GError **problem)
 {
-	struct download download = { meanwhile,
+	struct download download = { wait_hook,
 				     g_get_monotonic_time() + LONGEST_DOWNLOAD * G_TIME_SPAN_SECOND,
 				     false };
 	g_autoptr(GError) error = NULL;
@@ -188,7 +188,7 @@ static int fetch(struct debug_files *files, const char *build_id, struct meanwhi
 }
 
 int debug_files_open(struct debug_files *files, const char *build_id, const char *path,
-		     struct meanwhile meanwhile, GError **problem)
+		     struct wait_hook wait_hook, GError **problem)
 {
 	const size_t length = strlen(build_id);
 
@@ -201,6 +201,6 @@ int debug_files_open(struct debug_files *files, const char *build_id, const char
 	if (descriptor < 0 && g_str_has_prefix(path, DEBUG_FOLDER "/.dwz/") && !strstr(path, "/.."))
 		descriptor = open(path, O_RDONLY | O_CLOEXEC);
 	if (descriptor < 0 && files->downloaders && !g_atomic_int_get(&files->has_given_up))
-		descriptor = fetch(files, build_id, meanwhile, problem);
+		descriptor = fetch(files, build_id, wait_hook, problem);
 	return descriptor;
 }

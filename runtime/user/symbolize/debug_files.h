@@ -15,4 +15,4 @@ void debug_files_finish(struct debug_files *files);
 /* From any thread, and with arguments that are not trusted. Gives a descriptor, or -1. A missing
  * file is no `problem`, but a server that fails is one. */
 int debug_files_open(struct debug_files *files, const char *build_id, const char *path,
-		     struct meanwhile meanwhile, GError **problem);
+		     struct wait_hook wait_hook, GError **problem);

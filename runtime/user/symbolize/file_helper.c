@@ -22,7 +22,7 @@
 static int channel;
 static struct file_job job;
 
-static void say(uint32_t kind, const char *text)
+static void send_text(uint32_t kind, const char *text)
 {
 	channel_send(channel, kind, text, strnlen(text, LONGEST_NAME), NO_DESCRIPTORS);
 }
@@ -45,9 +45,9 @@ static int open_debug_file(const char *path)
 	const int descriptor = confinement_open(path, 0);
 
 	if (descriptor < 0 && errno == ENXIO) {
-		g_autofree char *remark = g_strdup_printf("%s: it is not a regular file", path);
+		g_autofree char *text = g_strdup_printf("%s: it is not a regular file", path);
 
-		say(REMARK_OF_DEBUG_FILE, remark);
+		send_text(NOTICE_OF_DEBUG_FILE, text);
 	}
 	return descriptor;
 }
@@ -104,7 +104,7 @@ static bool fill_copy(int copy, int file)
 
 /* A file that is no program gets an empty description. It is reported only if a frame lands in it.
  */
-static void describe(const char *path, int file, int copy)
+static void build_table(const char *path, int file, int copy)
 {
 	const bool is_copied = fill_copy(copy, file);
 	const struct file_version version = version_of(file);
@@ -113,13 +113,13 @@ static void describe(const char *path, int file, int copy)
 	answer(ANSWER_OPENED,
 	       g_variant_new(OPENED_TYPE, version.size, version.modified, is_copied));
 
-	g_autoptr(GBytes) description = binary_describe(
-		open_binary(path, is_copied ? copy : file, NULL), job.path, job.needs, 0, &warning);
+	g_autoptr(GBytes) table = binary_describe(open_binary(path, is_copied ? copy : file, NULL),
+						  job.path, job.needs, 0, &warning);
 
 	if (warning)
-		say(REMARK_OF_PYTHON, warning->message);
-	channel_send(channel, ANSWER_DESCRIPTION, g_bytes_get_data(description, NULL),
-		     g_bytes_get_size(description), NO_DESCRIPTORS);
+		send_text(NOTICE_OF_PYTHON, warning->message);
+	channel_send(channel, ANSWER_TABLE, g_bytes_get_data(table, NULL), g_bytes_get_size(table),
+		     NO_DESCRIPTORS);
 }
 
 static GVariant *function_at(struct binary *binary, uint64_t address, uint32_t lag)
@@ -199,10 +199,10 @@ static void name_jit_frames(int32_t process)
 	while (channel_receive(channel, &request, sizeof(request), NULL)) {
 		g_autoptr(GError) problem = NULL;
 		struct spile_frame_name name = { 0 };
-		const uint64_t size_read = perf_map_read_news(map, &problem);
+		const uint64_t size_read = perf_map_update(map, &problem);
 
 		if (problem)
-			say(REMARK_OF_PERF_MAP, problem->message);
+			send_text(NOTICE_OF_PERF_MAP, problem->message);
 		perf_map_name(map, request.place, &name);
 		answer(ANSWER_JIT_FUNCTION, g_variant_new("(^ayttt)", name.function ?: "",
 							  name.offset, name.size, size_read));
@@ -236,7 +236,7 @@ static bool serve_file(struct descriptors given, GError **error)
 		return false;
 	if (job.task == TASK_NAME_FRAMES)
 		return name_frames(path, *file, error);
-	describe(path, *file, given.each[JOB_COPY]);
+	build_table(path, *file, given.each[JOB_COPY]);
 	return true;
 }
 
@@ -251,7 +251,7 @@ static void serve(int own_channel)
 	if (!(job.task == TASK_READ_PERF_MAP ? serve_perf_map(&error) :
 					       serve_file(given, &error)) &&
 	    error)
-		say(MESSAGE_OF_FAILURE, error->message);
+		send_text(MESSAGE_OF_FAILURE, error->message);
 }
 
 const struct helper_role file_helper_role = { confinement_prepare, serve };

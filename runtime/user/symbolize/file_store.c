@@ -17,7 +17,7 @@
 enum {
 	/* An ordinary user gets half of each. */
 	MOST_COPIED_BYTES = 512 << 20,
-	MOST_DESCRIBED_BYTES = 256 << 20,
+	MOST_TABLE_BYTES = 256 << 20,
 
 	HELPERS_FOR_A_USER = 4,
 	/* Each may leave a process that cannot be killed. */
@@ -26,17 +26,17 @@ enum {
 	WANTED_DESCRIPTORS = 1 << 18,
 };
 
-struct lane {
+struct user_queue {
 	struct supplier *supplier;
-	GThreadPool *queue;
+	GThreadPool *workers;
 	uint32_t waiting, stalls;
-	uint64_t copied_bytes, described_bytes;
+	uint64_t copied_bytes, table_bytes;
 };
 
 struct supplier {
 	int control;
 	uint32_t needs;
-	struct inquiries *inquiries;
+	struct helpers *helpers;
 	int old_images; /* a channel, or -1 for a module of today */
 	GThread *thread;
 	int is_finishing, has_warned; /* atomic */
@@ -45,7 +45,7 @@ struct supplier {
 	GMutex mutex;
 	GCond progress;
 	GPtrArray *files;
-	GHashTable *undescribed, *lanes_by_user;
+	GHashTable *pending, *queues_by_user;
 	uint64_t copied_bytes;
 	bool has_taken_first; /* those that were mapped before the run */
 };
@@ -58,119 +58,119 @@ static bool is_running(void *data)
 }
 
 /* The module checks the description, and lets the held processes go even if it refuses it. */
-static void hand_over(struct supplier *supplier, uint32_t number, GBytes *description,
-		      const char *path)
+static void hand_over(struct supplier *supplier, uint32_t number, GBytes *table, const char *path)
 {
-	const struct spile_set_image request = { number, g_bytes_get_size(description),
-						 (uintptr_t)g_bytes_get_data(description, NULL) };
+	const struct spile_set_image request = { number, g_bytes_get_size(table),
+						 (uintptr_t)g_bytes_get_data(table, NULL) };
 
 	if (ioctl(supplier->control, SPILE_CONTROL_SET_IMAGE, &request) &&
 	    !g_atomic_int_exchange(&supplier->has_warned, true)) {
-		g_autofree char *harmless = g_strescape(path, NULL);
+		g_autofree char *printable = g_strescape(path, NULL);
 
 		notice("warning: the module has no room for the frame data of %s, and maybe of others: stacks end there",
-		       harmless);
+		       printable);
 	}
-	g_bytes_unref(description);
+	g_bytes_unref(table);
 }
 
 /* Fails if the user has had too many chances. */
-static bool take_rations(struct lane *lane, const struct mapped_file *file,
-			 struct description_order *order, GError **error)
+static bool reserve_quota(struct user_queue *queue, const struct mapped_file *file,
+			  struct table_order *order, GError **error)
 {
-	struct supplier *supplier = lane->supplier;
+	struct supplier *supplier = queue->supplier;
 	const uint32_t user = mapped_file_user(file);
 	const uint64_t share = user && user != SPILE_SYSTEM_USER ? 2 : 1;
 	g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&supplier->mutex);
 
 	(void)locker;
-	if (lane->stalls >= MOST_STALLS_OF_A_USER)
+	if (queue->stalls >= MOST_STALLS_OF_A_USER)
 		return fail(error, "too many files of its user have stalled");
-	order->largest = MOST_DESCRIBED_BYTES / share -
-			 MIN(lane->described_bytes, MOST_DESCRIBED_BYTES / share);
+	order->largest =
+		MOST_TABLE_BYTES / share - MIN(queue->table_bytes, MOST_TABLE_BYTES / share);
 	order->makes_copy = file->needs_copy &&
 			    supplier->copied_bytes + file->size <= MOST_COPIED_BYTES &&
-			    lane->copied_bytes + file->size <= MOST_COPIED_BYTES / share;
+			    queue->copied_bytes + file->size <= MOST_COPIED_BYTES / share;
 	supplier->copied_bytes += order->makes_copy ? file->size : 0;
-	lane->copied_bytes += order->makes_copy ? file->size : 0;
+	queue->copied_bytes += order->makes_copy ? file->size : 0;
 	return true;
 }
 
 /* Helpers work side by side, so the ration may have shrunk since the description was ordered. */
-static bool settle_rations(struct lane *lane, const struct mapped_file *file,
-			   const struct description_order *order, size_t size, GError **error)
+static bool settle_quota(struct user_queue *queue, const struct mapped_file *file,
+			 const struct table_order *order, size_t size, GError **error)
 {
-	struct supplier *supplier = lane->supplier;
+	struct supplier *supplier = queue->supplier;
 	const uint32_t user = mapped_file_user(file);
 	const uint64_t unused = order->makes_copy && file->version.size >= 0 ? file->size : 0;
 	g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&supplier->mutex);
 
 	(void)locker;
 	supplier->copied_bytes -= unused;
-	lane->copied_bytes -= unused;
-	lane->stalls += g_error_matches(*error, SANDBOX_ERROR, SANDBOX_STALLED) ||
-			g_error_matches(*error, SANDBOX_ERROR, SANDBOX_TIMED_OUT);
+	queue->copied_bytes -= unused;
+	queue->stalls += g_error_matches(*error, SANDBOX_ERROR, SANDBOX_STALLED) ||
+			 g_error_matches(*error, SANDBOX_ERROR, SANDBOX_TIMED_OUT);
 	if (size && user && user != SPILE_SYSTEM_USER &&
-	    lane->described_bytes + size > MOST_DESCRIBED_BYTES / 2)
+	    queue->table_bytes + size > MOST_TABLE_BYTES / 2)
 		return fail(error, "its user's files have had their share of the module's memory");
-	lane->described_bytes += size;
+	queue->table_bytes += size;
 	return size;
 }
 
 /* A file that cannot be read gets an empty description, and is unwound by its frame pointer. */
-static void describe(void *data, void *lane_data)
+static void build_table(void *data, void *queue_data)
 {
 	struct mapped_file *file = data;
-	struct lane *lane = lane_data;
-	struct supplier *supplier = lane->supplier;
-	struct description_order order = { supplier->needs, .meanwhile = { is_running, supplier } };
+	struct user_queue *queue = queue_data;
+	struct supplier *supplier = queue->supplier;
+	struct table_order order = { supplier->needs, .wait_hook = { is_running, supplier } };
 	g_autoptr(GError) error = NULL;
 
 	if (!is_running(supplier))
 		return;
 
-	GBytes *description =
-		take_rations(lane, file, &order, &error) ?
-			mapped_file_describe(file, supplier->inquiries, &order, &error) :
-			NULL;
+	GBytes *table = reserve_quota(queue, file, &order, &error) ?
+				mapped_file_build_table(file, supplier->helpers, &order, &error) :
+				NULL;
 
-	file->is_lost = !settle_rations(lane, file, &order,
-					description ? g_bytes_get_size(description) : 0, &error);
+	file->is_lost =
+		!settle_quota(queue, file, &order, table ? g_bytes_get_size(table) : 0, &error);
 	if (file->is_lost) {
-		g_bytes_unref(description);
-		description = binary_describe(NULL, file->path, supplier->needs, 0, NULL);
+		g_bytes_unref(table);
+		table = binary_describe(NULL, file->path, supplier->needs, 0, NULL);
 	}
 	if (error)
-		inquiries_warn_of_loss(supplier->inquiries, file->path, "names", error);
-	hand_over(supplier, file->number, description, file->path);
+		helpers_warn_of_loss(supplier->helpers, file->path, "names", error);
+	hand_over(supplier, file->number, table, file->path);
 
 	g_mutex_lock(&supplier->mutex);
-	g_hash_table_remove(supplier->undescribed, file);
-	lane->waiting--;
+	g_hash_table_remove(supplier->pending, file);
+	queue->waiting--;
 	g_cond_broadcast(&supplier->progress);
 	g_mutex_unlock(&supplier->mutex);
 }
 
 /* Under the mutex. */
-static struct lane *lane_of(struct supplier *supplier, uint32_t user)
+static struct user_queue *queue_of(struct supplier *supplier, uint32_t user)
 {
-	struct lane *lane = g_hash_table_lookup(supplier->lanes_by_user, GUINT_TO_POINTER(user));
+	struct user_queue *queue =
+		g_hash_table_lookup(supplier->queues_by_user, GUINT_TO_POINTER(user));
 
-	if (!lane) {
-		lane = g_new0(struct lane, 1);
-		lane->supplier = supplier;
-		lane->queue = g_thread_pool_new(describe, lane, HELPERS_FOR_A_USER, FALSE, NULL);
-		g_hash_table_insert(supplier->lanes_by_user, GUINT_TO_POINTER(user), lane);
+	if (!queue) {
+		queue = g_new0(struct user_queue, 1);
+		queue->supplier = supplier;
+		queue->workers =
+			g_thread_pool_new(build_table, queue, HELPERS_FOR_A_USER, FALSE, NULL);
+		g_hash_table_insert(supplier->queues_by_user, GUINT_TO_POINTER(user), queue);
 	}
-	return lane;
+	return queue;
 }
 
-static void finish_lane(void *data)
+static void finish_queue(void *data)
 {
-	struct lane *lane = data;
+	struct user_queue *queue = data;
 
-	g_thread_pool_free(lane->queue, TRUE, TRUE);
-	g_free(lane);
+	g_thread_pool_free(queue->workers, TRUE, TRUE);
+	g_free(queue);
 }
 
 static bool take_image(struct supplier *supplier, struct spile_take_image *image)
@@ -180,10 +180,10 @@ static bool take_image(struct supplier *supplier, struct spile_take_image *image
 			return true;
 		if (errno != ENOTTY)
 			return false;
-		supplier->old_images = old_images_start(supplier->control);
+		supplier->old_images = format1_images_start(supplier->control);
 	}
-	return old_images_take(supplier->old_images, image,
-			       (struct meanwhile){ is_running, supplier });
+	return format1_images_take(supplier->old_images, image,
+				   (struct wait_hook){ is_running, supplier });
 }
 
 static bool supply_next(struct supplier *supplier, bool waits)
@@ -197,20 +197,20 @@ static bool supply_next(struct supplier *supplier, bool waits)
 
 	g_mutex_lock(&supplier->mutex);
 
-	struct lane *lane = lane_of(supplier, mapped_file_user(file));
+	struct user_queue *queue = queue_of(supplier, mapped_file_user(file));
 
-	lane->waiting++;
+	queue->waiting++;
 	g_ptr_array_add(supplier->files, file);
-	g_hash_table_add(supplier->undescribed, file);
+	g_hash_table_add(supplier->pending, file);
 	g_mutex_unlock(&supplier->mutex);
 	if (supplier->old_images >= 0) {
-		describe(file, lane);
+		build_table(file, queue);
 		return true;
 	}
-	g_thread_pool_push(lane->queue, file, NULL);
+	g_thread_pool_push(queue->workers, file, NULL);
 	/* A process is held for this file, but for none that was mapped before the run. */
 	if (waits)
-		g_thread_pool_move_to_front(lane->queue, file);
+		g_thread_pool_move_to_front(queue->workers, file);
 	return true;
 }
 
@@ -232,20 +232,20 @@ static void *supply_until_the_end(void *data)
 /* The system's files are waited for as long as they keep coming, since all users need them. */
 static void wait_for_first_files(struct supplier *supplier)
 {
-	const int64_t patience = LONGEST_START_SECONDS * G_TIME_SPAN_SECOND;
-	int64_t deadline = g_get_monotonic_time() + patience;
+	const int64_t limits = LONGEST_START_SECONDS * G_TIME_SPAN_SECOND;
+	int64_t deadline = g_get_monotonic_time() + limits;
 	guint awaited = G_MAXUINT;
 
 	g_mutex_lock(&supplier->mutex);
 	while (!interrupt_time() && g_get_monotonic_time() < deadline &&
-	       (!supplier->has_taken_first || g_hash_table_size(supplier->undescribed))) {
+	       (!supplier->has_taken_first || g_hash_table_size(supplier->pending))) {
 		g_cond_wait_until(&supplier->progress, &supplier->mutex,
-				  g_get_monotonic_time() + patience / 50);
+				  g_get_monotonic_time() + limits / 50);
 		if (supplier->has_taken_first && awaited == G_MAXUINT)
 			awaited = supplier->files->len;
 		if (supplier->files->len <= awaited &&
-		    lane_of(supplier, SPILE_SYSTEM_USER)->waiting)
-			deadline = g_get_monotonic_time() + patience;
+		    queue_of(supplier, SPILE_SYSTEM_USER)->waiting)
+			deadline = g_get_monotonic_time() + limits;
 	}
 	g_mutex_unlock(&supplier->mutex);
 }
@@ -262,23 +262,23 @@ static void allow_many_files(void)
 }
 
 struct supplier *supplier_start(const struct loaded_module *module, uint32_t needs,
-				struct inquiries *inquiries)
+				struct helpers *helpers)
 {
 	struct supplier *supplier = g_new0(struct supplier, 1);
-	GBytes *kernel_lines = needs & SPILE_NEEDS_KERNEL_LINES ? kernel_describe_lines() : NULL;
+	GBytes *kernel_lines = needs & SPILE_NEEDS_KERNEL_LINES ? kernel_line_table() : NULL;
 
 	supplier->control = module->control;
 	supplier->needs = needs;
-	supplier->inquiries = inquiries;
+	supplier->helpers = helpers;
 	supplier->old_images = -1;
 	supplier->files = g_ptr_array_new_with_free_func(mapped_file_destroy);
-	supplier->undescribed = g_hash_table_new(NULL, NULL);
-	supplier->lanes_by_user = g_hash_table_new_full(NULL, NULL, NULL, finish_lane);
+	supplier->pending = g_hash_table_new(NULL, NULL);
+	supplier->queues_by_user = g_hash_table_new_full(NULL, NULL, NULL, finish_queue);
 	g_mutex_init(&supplier->mutex);
 	g_cond_init(&supplier->progress);
 	if (kernel_lines)
 		hand_over(supplier, SPILE_KERNEL_IMAGE, kernel_lines, "the kernel");
-	if (!inquiries)
+	if (!helpers)
 		return supplier;
 	allow_many_files();
 	supplier->thread = g_thread_new("spile-run", supply_until_the_end, supplier);
@@ -287,7 +287,7 @@ struct supplier *supplier_start(const struct loaded_module *module, uint32_t nee
 }
 
 const struct mapped_file *supplier_file(struct supplier *supplier, uint32_t number, int64_t longest,
-					bool *is_described)
+					bool *has_table)
 {
 	const int64_t deadline = g_get_monotonic_time() + longest;
 	const struct mapped_file *file;
@@ -295,9 +295,8 @@ const struct mapped_file *supplier_file(struct supplier *supplier, uint32_t numb
 	g_mutex_lock(&supplier->mutex);
 	do {
 		file = number < supplier->files->len ? supplier->files->pdata[number] : NULL;
-		*is_described = file && !g_hash_table_contains(supplier->undescribed, file);
-	} while (!*is_described &&
-		 g_cond_wait_until(&supplier->progress, &supplier->mutex, deadline));
+		*has_table = file && !g_hash_table_contains(supplier->pending, file);
+	} while (!*has_table && g_cond_wait_until(&supplier->progress, &supplier->mutex, deadline));
 	g_mutex_unlock(&supplier->mutex);
 	return file;
 }
@@ -307,9 +306,9 @@ void supplier_finish(struct supplier *supplier)
 	g_atomic_int_set(&supplier->is_finishing, true);
 	if (supplier->thread)
 		g_thread_join(supplier->thread);
-	g_hash_table_unref(supplier->lanes_by_user);
+	g_hash_table_unref(supplier->queues_by_user);
 	descriptor_close(&supplier->old_images);
-	g_hash_table_unref(supplier->undescribed);
+	g_hash_table_unref(supplier->pending);
 	g_ptr_array_unref(supplier->files);
 	g_cond_clear(&supplier->progress);
 	g_mutex_clear(&supplier->mutex);

@@ -12,11 +12,11 @@
 /* Returns once the files that are mapped already have been described, though it waits only a few
  * seconds for those of ordinary users. `inquiries` is NULL for a script with no user stacks. */
 struct supplier *supplier_start(const struct loaded_module *module, uint32_t needs,
-				struct inquiries *inquiries);
+				struct helpers *helpers);
 /* The run must have ended. */
 void supplier_finish(struct supplier *supplier);
 
 /* Waits at most that many microseconds for the file to be described. Until it is, only its path and
  * its user may be read. NULL if the module has not passed it on. */
 const struct mapped_file *supplier_file(struct supplier *supplier, uint32_t number, int64_t longest,
-					bool *is_described);
+					bool *has_table);

@@ -11,13 +11,13 @@
 
 enum {
 	MOST_WARNINGS = 1000,
-	MOST_ASIDES = 32,
+	MOST_NOTICES = 32,
 	LARGEST_VALUE = 4 * MOST_SOURCES * LONGEST_NAME,
 	LONGEST_STALL_SECONDS = 3,
 	LONGEST_SYSTEM_STALL_SECONDS = 10,
 };
 
-struct inquiries {
+struct helpers {
 	struct spawner *spawner;
 	struct debug_files *debug_files;
 	bool hides_warnings;
@@ -25,30 +25,30 @@ struct inquiries {
 	GHashTable *warnings_shown; /* under the mutex */
 };
 
-struct inquiries *inquiries_start(bool hides_warnings, GError **error)
+struct helpers *helpers_start(bool hides_warnings, GError **error)
 {
-	struct inquiries *inquiries = g_new0(struct inquiries, 1);
+	struct helpers *helpers = g_new0(struct helpers, 1);
 
-	g_mutex_init(&inquiries->mutex);
-	inquiries->hides_warnings = hides_warnings;
-	inquiries->warnings_shown = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-	inquiries->spawner = spawner_start(&file_helper_role, error);
-	inquiries->debug_files = inquiries->spawner ? debug_files_start(error) : NULL;
-	if (!inquiries->debug_files)
-		g_clear_pointer(&inquiries, inquiries_finish);
-	return inquiries;
+	g_mutex_init(&helpers->mutex);
+	helpers->hides_warnings = hides_warnings;
+	helpers->warnings_shown = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+	helpers->spawner = spawner_start(&file_helper_role, error);
+	helpers->debug_files = helpers->spawner ? debug_files_start(error) : NULL;
+	if (!helpers->debug_files)
+		g_clear_pointer(&helpers, helpers_finish);
+	return helpers;
 }
 
-void inquiries_finish(struct inquiries *inquiries)
+void helpers_finish(struct helpers *helpers)
 {
-	g_clear_pointer(&inquiries->spawner, spawner_finish);
-	g_clear_pointer(&inquiries->debug_files, debug_files_finish);
-	g_hash_table_unref(inquiries->warnings_shown);
-	g_mutex_clear(&inquiries->mutex);
-	g_free(inquiries);
+	g_clear_pointer(&helpers->spawner, spawner_finish);
+	g_clear_pointer(&helpers->debug_files, debug_files_finish);
+	g_hash_table_unref(helpers->warnings_shown);
+	g_mutex_clear(&helpers->mutex);
+	g_free(helpers);
 }
 
-void inquiries_warn(struct inquiries *inquiries, const char *format, ...)
+void helpers_warn(struct helpers *helpers, const char *format, ...)
 {
 	char room[3 * LONGEST_NAME] = "";
 	struct spile_writer writer = { room, room + sizeof(room) - 1, false };
@@ -59,38 +59,38 @@ void inquiries_warn(struct inquiries *inquiries, const char *format, ...)
 	va_end(arguments);
 	spile_write_printable(&writer, text, (uint32_t)strlen(text));
 
-	g_mutex_lock(&inquiries->mutex);
+	g_mutex_lock(&helpers->mutex);
 
-	const guint count = g_hash_table_size(inquiries->warnings_shown);
-	const bool is_new = count <= MOST_WARNINGS &&
-			    g_hash_table_add(inquiries->warnings_shown, g_strdup(room));
+	const guint count = g_hash_table_size(helpers->warnings_shown);
+	const bool is_new =
+		count <= MOST_WARNINGS && g_hash_table_add(helpers->warnings_shown, g_strdup(room));
 
-	g_mutex_unlock(&inquiries->mutex);
-	if (is_new && !inquiries->hides_warnings)
+	g_mutex_unlock(&helpers->mutex);
+	if (is_new && !helpers->hides_warnings)
 		notice("warning: %s",
 		       count < MOST_WARNINGS ? room : "more files cannot be read than are listed");
 }
 
-void inquiries_warn_of_loss(struct inquiries *inquiries, const char *path, const char *loss,
-			    const GError *cause)
+void helpers_warn_of_loss(struct helpers *helpers, const char *path, const char *loss,
+			  const GError *cause)
 {
 	if (!g_error_matches(cause, SANDBOX_ERROR, SANDBOX_CANCELLED))
-		inquiries_warn(inquiries, "no %s from %s: %s", loss, path, cause->message);
+		helpers_warn(helpers, "no %s from %s: %s", loss, path, cause->message);
 }
 
-bool inquiry_begin(struct inquiry *inquiry, const struct file_job *job,
-		   struct descriptors descriptors, GError **error)
+bool helper_client_start(struct helper_client *client, const struct file_job *job,
+			 struct descriptors descriptors, GError **error)
 {
-	inquiry->asides = 0;
-	inquiry->helper = sandbox_create(inquiry->inquiries->spawner, error);
-	if (inquiry->helper)
-		sandbox_send(inquiry->helper, 0, job, sizeof(*job), descriptors);
-	return inquiry->helper;
+	client->notices = 0;
+	client->helper = sandbox_create(client->helpers->spawner, error);
+	if (client->helper)
+		sandbox_send(client->helper, 0, job, sizeof(*job), descriptors);
+	return client->helper;
 }
 
-void inquiry_end(struct inquiry *inquiry)
+void helper_client_stop(struct helper_client *client)
 {
-	g_clear_pointer(&inquiry->helper, sandbox_destroy);
+	g_clear_pointer(&client->helper, sandbox_destroy);
 }
 
 static GVariant *value_in(GBytes *body, const char *type)
@@ -98,7 +98,7 @@ static GVariant *value_in(GBytes *body, const char *type)
 	return g_variant_ref_sink(g_variant_new_from_bytes(G_VARIANT_TYPE(type), body, FALSE));
 }
 
-static void give_debug_file(struct inquiry *inquiry, GBytes *body, struct meanwhile meanwhile)
+static void give_debug_file(struct helper_client *client, GBytes *body, struct wait_hook wait_hook)
 {
 	g_autoptr(GVariant) request = value_in(body, DEBUG_FILE_TYPE);
 	g_autoptr(GError) problem = NULL;
@@ -107,60 +107,60 @@ static void give_debug_file(struct inquiry *inquiry, GBytes *body, struct meanwh
 
 	g_variant_get(request, "(^&ay^&ay)", &build_id, &path);
 
-	auto_close int descriptor = debug_files_open(inquiry->inquiries->debug_files, build_id,
-						     path, meanwhile, &problem);
+	auto_close int descriptor =
+		debug_files_open(client->helpers->debug_files, build_id, path, wait_hook, &problem);
 
 	if (problem)
-		inquiries_warn(inquiry->inquiries, "%s", problem->message);
+		helpers_warn(client->helpers, "%s", problem->message);
 	else if (descriptor < 0)
-		inquiry->vain_waiting += g_get_monotonic_time() - start;
-	sandbox_send(inquiry->helper, 0, NULL, 0, ONE_DESCRIPTOR(descriptor));
+		client->failed_download_time += g_get_monotonic_time() - start;
+	sandbox_send(client->helper, 0, NULL, 0, ONE_DESCRIPTOR(descriptor));
 }
 
-static bool take_aside(struct inquiry *inquiry, uint32_t kind, GBytes *body,
-		       struct meanwhile meanwhile)
+static bool take_notice(struct helper_client *client, uint32_t kind, GBytes *body,
+			struct wait_hook wait_hook)
 {
 	const char *text = g_bytes_get_data(body, NULL) ?: "";
 
-	if (++inquiry->asides > MOST_ASIDES)
+	if (++client->notices > MOST_NOTICES)
 		return false;
 	if (kind == WANTS_DEBUG_FILE)
-		give_debug_file(inquiry, body, meanwhile);
-	else if (kind == REMARK_OF_PYTHON)
-		inquiries_warn(inquiry->inquiries, "%s. It gets native frames only", text);
-	else if (kind == REMARK_OF_DEBUG_FILE)
-		inquiries_warn(inquiry->inquiries, "no debuginfo for %s from %s", inquiry->path,
-			       text);
-	else if (kind == REMARK_OF_PERF_MAP)
-		inquiries_warn(inquiry->inquiries, "passing over %s: %s", inquiry->path, text);
+		give_debug_file(client, body, wait_hook);
+	else if (kind == NOTICE_OF_PYTHON)
+		helpers_warn(client->helpers, "%s. It gets native frames only", text);
+	else if (kind == NOTICE_OF_DEBUG_FILE)
+		helpers_warn(client->helpers, "no debuginfo for %s from %s", client->path, text);
+	else if (kind == NOTICE_OF_PERF_MAP)
+		helpers_warn(client->helpers, "passing over %s: %s", client->path, text);
 	else
 		return false;
 	return true;
 }
 
-GBytes *inquiry_await_bytes(struct inquiry *inquiry, enum answer_kind kind, size_t largest,
-			    struct patience *patience, GError **error)
+GBytes *helper_client_await_bytes(struct helper_client *client, enum answer_kind kind,
+				  size_t largest, struct wait_limits *limits, GError **error)
 {
-	while (inquiry->helper) {
+	while (client->helper) {
 		uint32_t received;
 		g_autoptr(GBytes) body = sandbox_receive(
-			inquiry->helper, patience, MAX(largest, LONGEST_NAME), &received, error);
+			client->helper, limits, MAX(largest, LONGEST_NAME), &received, error);
 
 		if (body && received == kind)
 			return g_steal_pointer(&body);
-		if (body && take_aside(inquiry, received, body, patience->meanwhile))
+		if (body && take_notice(client, received, body, limits->wait_hook))
 			continue;
 		if (body)
 			fail(error, "the helper that read it talked nonsense");
-		inquiry_end(inquiry);
+		helper_client_stop(client);
 	}
 	return NULL;
 }
 
-GVariant *inquiry_await(struct inquiry *inquiry, enum answer_kind kind, const char *type,
-			struct patience *patience, GError **error)
+GVariant *helper_client_await(struct helper_client *client, enum answer_kind kind, const char *type,
+			      struct wait_limits *limits, GError **error)
 {
-	g_autoptr(GBytes) body = inquiry_await_bytes(inquiry, kind, LARGEST_VALUE, patience, error);
+	g_autoptr(GBytes) body =
+		helper_client_await_bytes(client, kind, LARGEST_VALUE, limits, error);
 
 	return body ? value_in(body, type) : NULL;
 }

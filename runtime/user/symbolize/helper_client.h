@@ -10,32 +10,32 @@
 
 /* What all inquiries share, from any thread. Must be started before any other thread is, and before
  * the module is loaded. */
-struct inquiries *inquiries_start(bool hides_warnings, GError **error);
-void inquiries_finish(struct inquiries *inquiries);
+struct helpers *helpers_start(bool hides_warnings, GError **error);
+void helpers_finish(struct helpers *helpers);
 
 /* Prints each warning once. The arguments may hold any bytes. */
-void inquiries_warn(struct inquiries *inquiries, const char *format, ...) G_GNUC_PRINTF(2, 3);
+void helpers_warn(struct helpers *helpers, const char *format, ...) G_GNUC_PRINTF(2, 3);
 /* `loss` is what the file's frames go without. */
-void inquiries_warn_of_loss(struct inquiries *inquiries, const char *path, const char *loss,
-			    const GError *cause);
+void helpers_warn_of_loss(struct helpers *helpers, const char *path, const char *loss,
+			  const GError *cause);
 
-struct inquiry {
-	struct inquiries *inquiries;
+struct helper_client {
+	struct helpers *helpers;
 	const char *path; /* must last */
 	struct sandbox *helper; /* NULL once it has ended */
-	uint32_t asides; /* how many remarks and requests the helper has made */
-	int64_t vain_waiting; /* in microseconds, for debug files that no server had */
+	uint32_t notices; /* how many remarks and requests the helper has made */
+	int64_t failed_download_time; /* in microseconds, for debug files that no server had */
 };
 
-bool inquiry_begin(struct inquiry *inquiry, const struct file_job *job,
-		   struct descriptors descriptors, GError **error);
-void inquiry_end(struct inquiry *inquiry);
+bool helper_client_start(struct helper_client *client, const struct file_job *job,
+			 struct descriptors descriptors, GError **error);
+void helper_client_stop(struct helper_client *client);
 
 /* Both wait for the next answer, which must be of that kind. A failure ends the inquiry. */
-GBytes *inquiry_await_bytes(struct inquiry *inquiry, enum answer_kind kind, size_t largest,
-			    struct patience *patience, GError **error);
-GVariant *inquiry_await(struct inquiry *inquiry, enum answer_kind kind, const char *type,
-			struct patience *patience, GError **error);
+GBytes *helper_client_await_bytes(struct helper_client *client, enum answer_kind kind,
+				  size_t largest, struct wait_limits *limits, GError **error);
+GVariant *helper_client_await(struct helper_client *client, enum answer_kind kind, const char *type,
+			      struct wait_limits *limits, GError **error);
 
 /* For how long a helper may sleep on the files of that user, in microseconds. */
 int64_t longest_stall_for(uint32_t user);

@@ -14,7 +14,7 @@ enum {
 
 struct image {
 	const struct mapped_file *file; /* or NULL */
-	struct namer namer;
+	struct lookup_helper lookup;
 	uint32_t restarts;
 	bool has_names, has_lines, is_unnamed;
 };
@@ -22,19 +22,19 @@ struct image {
 struct image_names {
 	struct arena *arena;
 	struct supplier *supplier;
-	struct inquiries *inquiries;
-	struct namers *namers;
+	struct helpers *helpers;
+	struct lookup_pool *pool;
 	GHashTable *images; /* by number */
 	unnamed_list unnamed;
 	bool is_supply_stuck;
 };
 
 struct image_names *image_names_create(struct arena *arena, struct supplier *supplier,
-				       struct inquiries *inquiries, struct namers *namers)
+				       struct helpers *helpers, struct lookup_pool *pool)
 {
 	struct image_names *names = ARENA_NEW(arena, struct image_names);
 
-	*names = (struct image_names){ arena, supplier, inquiries, namers,
+	*names = (struct image_names){ arena, supplier, helpers, pool,
 				       .images = g_hash_table_new(NULL, NULL) };
 	return names;
 }
@@ -46,18 +46,18 @@ void image_names_destroy(struct image_names *names)
 
 /* NULL if patience runs out. */
 static const struct mapped_file *await_file(struct image_names *names, uint32_t number,
-					    bool wants_description, struct patience *patience)
+					    bool wants_table, struct wait_limits *limits)
 {
 	for (int64_t step = 0;; step = STEP_MICROSECONDS) {
-		bool is_described;
+		bool has_table;
 		const struct mapped_file *file =
-			supplier_file(names->supplier, number, step, &is_described);
+			supplier_file(names->supplier, number, step, &has_table);
 
-		if (wants_description ? is_described : !!file)
+		if (wants_table ? has_table : !!file)
 			return file;
-		patience->waited += step;
-		if (patience->waited >= patience->longest ||
-		    !patience->meanwhile.call(patience->meanwhile.data))
+		limits->waited += step;
+		if (limits->waited >= limits->longest ||
+		    !limits->wait_hook.call(limits->wait_hook.data))
 			return NULL;
 	}
 }
@@ -65,32 +65,31 @@ static const struct mapped_file *await_file(struct image_names *names, uint32_t 
 /* Only an old module can fail to pass a file on. See old_images.h. */
 static const struct mapped_file *find_file(struct image_names *names, uint32_t number)
 {
-	struct patience patience;
+	struct wait_limits limits;
 
-	namers_grant_patience(names->namers, SPILE_SYSTEM_USER, &patience, NULL);
-	patience.longest = names->is_supply_stuck ? 0 : LONGEST_TAKING_SECONDS * G_TIME_SPAN_SECOND;
+	lookup_pool_grant_wait(names->pool, SPILE_SYSTEM_USER, &limits, NULL);
+	limits.longest = names->is_supply_stuck ? 0 : LONGEST_TAKING_SECONDS * G_TIME_SPAN_SECOND;
 
-	const struct mapped_file *file = await_file(names, number, false, &patience);
+	const struct mapped_file *file = await_file(names, number, false, &limits);
 
 	if (!file) {
 		names->is_supply_stuck = true;
-		inquiries_warn(
-			names->inquiries,
+		helpers_warn(
+			names->helpers,
 			"a file has stalled the module, so it and later ones have no names: build the module again with this release");
 	}
 	return file;
 }
 
-static bool await_description(struct image_names *names, const struct mapped_file *file,
-			      GError **error)
+static bool await_table(struct image_names *names, const struct mapped_file *file, GError **error)
 {
-	struct patience patience;
+	struct wait_limits limits;
 	const bool has_time =
-		namers_grant_patience(names->namers, mapped_file_user(file), &patience, error);
-	const bool is_described = has_time && await_file(names, file->number, true, &patience);
+		lookup_pool_grant_wait(names->pool, mapped_file_user(file), &limits, error);
+	const bool has_table = has_time && await_file(names, file->number, true, &limits);
 
-	namers_charge(names->namers, mapped_file_user(file), patience.waited);
-	return is_described || (has_time && fail(error, "it was not read in time"));
+	lookup_pool_charge(names->pool, mapped_file_user(file), limits.waited);
+	return has_table || (has_time && fail(error, "it was not read in time"));
 }
 
 static struct image *image_of(struct image_names *names, uint32_t number)
@@ -102,15 +101,15 @@ static struct image *image_of(struct image_names *names, uint32_t number)
 		return image;
 	image = ARENA_NEW(names->arena, struct image);
 	g_hash_table_insert(names->images, GUINT_TO_POINTER(number), image);
-	image->file = names->inquiries ? find_file(names, number) : NULL;
+	image->file = names->helpers ? find_file(names, number) : NULL;
 	if (!image->file)
 		return image;
-	image->namer.inquiry.inquiries = names->inquiries;
-	image->namer.user = mapped_file_user(image->file);
+	image->lookup.client.helpers = names->helpers;
+	image->lookup.user = mapped_file_user(image->file);
 	image->has_names = image->has_lines =
-		await_description(names, image->file, &error) && !image->file->is_lost;
+		await_table(names, image->file, &error) && !image->file->is_lost;
 	if (error)
-		inquiries_warn_of_loss(names->inquiries, image->file->path, "names", error);
+		helpers_warn_of_loss(names->helpers, image->file->path, "names", error);
 	return image;
 }
 
@@ -124,12 +123,11 @@ static GVariant *ask_for_function(struct image_names *names, struct image *image
 {
 	while (image->has_names) {
 		g_autoptr(GError) error = NULL;
-		const bool has_helper =
-			image->namer.inquiry.helper ||
-			mapped_file_begin_inquiry(image->file, TASK_NAME_FRAMES, 0, -1,
-						  &image->namer.inquiry, &error);
-		GVariant *answer = has_helper ? namer_ask(names->namers, &image->namer, request,
-							  ANSWER_FUNCTION, FUNCTION_TYPE, &error) :
+		const bool has_helper = image->lookup.client.helper ||
+					mapped_file_start_helper(image->file, TASK_NAME_FRAMES, 0,
+								 -1, &image->lookup.client, &error);
+		GVariant *answer = has_helper ? lookup_ask(names->pool, &image->lookup, request,
+							   ANSWER_FUNCTION, FUNCTION_TYPE, &error) :
 						NULL;
 
 		if (answer)
@@ -137,7 +135,7 @@ static GVariant *ask_for_function(struct image_names *names, struct image *image
 		image->has_names = g_error_matches(error, SANDBOX_ERROR, SANDBOX_DIED) &&
 				   image->restarts++ < MOST_RESTARTS;
 		if (!image->has_names)
-			inquiries_warn_of_loss(names->inquiries, image->file->path, "names", error);
+			helpers_warn_of_loss(names->helpers, image->file->path, "names", error);
 	}
 	return NULL;
 }
@@ -147,12 +145,12 @@ static source_list await_sources(struct image_names *names, struct image *image)
 {
 	g_autoptr(GError) error = NULL;
 	g_autoptr(GVariant) answer =
-		namer_ask(names->namers, &image->namer, NULL, ANSWER_SOURCES, SOURCES_TYPE, &error);
+		lookup_ask(names->pool, &image->lookup, NULL, ANSWER_SOURCES, SOURCES_TYPE, &error);
 	source_list sources = { 0 };
 
 	if (!answer) {
 		image->has_lines = false;
-		inquiries_warn_of_loss(names->inquiries, image->file->path, "lines", error);
+		helpers_warn_of_loss(names->helpers, image->file->path, "lines", error);
 		return sources;
 	}
 	for (size_t i = 0; i < MIN(g_variant_n_children(answer), MOST_SOURCES); i++) {
@@ -171,7 +169,7 @@ static source_list await_sources(struct image_names *names, struct image *image)
 static void note_unnamed(struct image_names *names, struct image *image)
 {
 	const struct unnamed_file file = { image->file->path,
-					   image->namer.user == SPILE_SYSTEM_USER };
+					   image->lookup.user == SPILE_SYSTEM_USER };
 
 	image->is_unnamed = true;
 	LIST_FOR_EACH(listed, names->unnamed)

@@ -10,7 +10,7 @@
 
 /* The namers must be destroyed before the arena. */
 struct image_names *image_names_create(struct arena *arena, struct supplier *supplier,
-				       struct inquiries *inquiries, struct namers *namers);
+				       struct helpers *helpers, struct lookup_pool *pool);
 void image_names_destroy(struct image_names *names);
 
 /* Fills in what can be had of the image, the function, the offset and the size. All texts are in

@@ -17,7 +17,7 @@ enum {
 
 struct jit_process {
 	struct jit_names *names;
-	struct namer namer;
+	struct lookup_helper lookup;
 	char *path;
 	bool is_lost;
 	uint64_t size_read; /* of the map, when `answers` were given */
@@ -27,8 +27,8 @@ struct jit_process {
 
 struct jit_names {
 	int control;
-	struct inquiries *inquiries;
-	struct namers *namers;
+	struct helpers *helpers;
+	struct lookup_pool *pool;
 	GHashTable *by_pid;
 	uint64_t stack_count, remembered_bytes;
 };
@@ -37,15 +37,15 @@ static void free_process(void *data)
 {
 	struct jit_process *process = data;
 
-	namer_stop(process->names->namers, &process->namer);
+	lookup_stop(process->names->pool, &process->lookup);
 	g_hash_table_unref(process->answers);
 	g_free(process->path);
 	g_free(process);
 }
 
-struct jit_names *jit_names_create(int control, struct inquiries *inquiries, struct namers *namers)
+struct jit_names *jit_names_create(int control, struct helpers *helpers, struct lookup_pool *pool)
 {
-	const struct jit_names names = { control, inquiries, namers,
+	const struct jit_names names = { control, helpers, pool,
 					 .by_pid = g_hash_table_new_full(NULL, NULL, NULL,
 									 free_process) };
 
@@ -76,7 +76,7 @@ static uint32_t read_numbers(const char *status, const char *key, uint32_t *numb
 }
 
 /* Reading a process's status never waits for that process. */
-static void describe_living(const char *status, struct file_job *job)
+static void read_status_into(const char *status, struct file_job *job)
 {
 	struct spile_credentials *credentials = &job->confinement.credentials;
 	uint32_t ids[SPILE_MOST_GROUPS];
@@ -91,7 +91,7 @@ static void describe_living(const char *status, struct file_job *job)
 		read_numbers(status, "\nGroups:", credentials->groups, SPILE_MOST_GROUPS);
 }
 
-static bool begin_inquiry(struct jit_process *process, int32_t pid, GError **error)
+static bool start_helper(struct jit_process *process, int32_t pid, GError **error)
 {
 	g_autofree char *status_path = g_strdup_printf("/proc/%d/status", pid);
 	g_autofree char *status = file_read_trimmed(status_path);
@@ -103,11 +103,11 @@ static bool begin_inquiry(struct jit_process *process, int32_t pid, GError **err
 				.process = pid };
 
 	if (status)
-		describe_living(status, &job);
-	process->namer.user = is_known ? owner.user : job.confinement.credentials.uid;
+		read_status_into(status, &job);
+	process->lookup.user = is_known ? owner.user : job.confinement.credentials.uid;
 	process->checked_in_stack = process->size_read = 0;
 	g_hash_table_remove_all(process->answers);
-	return inquiry_begin(&process->namer.inquiry, &job, NO_DESCRIPTORS, error);
+	return helper_client_start(&process->lookup.client, &job, NO_DESCRIPTORS, error);
 }
 
 static void forget_answers(void *pid G_GNUC_UNUSED, void *data, void *unused G_GNUC_UNUSED)
@@ -121,7 +121,7 @@ static gboolean has_no_helper(void *pid G_GNUC_UNUSED, void *data, void *unused 
 {
 	const struct jit_process *process = data;
 
-	return !process->namer.inquiry.helper;
+	return !process->lookup.client.helper;
 }
 
 static struct jit_process *process_of(struct jit_names *names, int32_t pid)
@@ -139,7 +139,7 @@ static struct jit_process *process_of(struct jit_names *names, int32_t pid)
 	process = g_new0(struct jit_process, 1);
 	process->names = names;
 	process->path = g_strdup_printf("/tmp/perf-%d.map", pid);
-	process->namer.inquiry = (struct inquiry){ names->inquiries, .path = process->path };
+	process->lookup.client = (struct helper_client){ names->helpers, .path = process->path };
 	process->answers = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_variant_unref);
 	g_hash_table_insert(names->by_pid, GINT_TO_POINTER(pid), process);
 	return process;
@@ -153,16 +153,16 @@ static GVariant *ask(struct jit_process *process, int32_t pid, uint64_t address)
 	};
 	struct jit_names *names = process->names;
 	g_autoptr(GError) error = NULL;
-	GVariant *answer = process->namer.inquiry.helper || begin_inquiry(process, pid, &error) ?
-				   namer_ask(names->namers, &process->namer,
-					     &(struct frame_request){ .place = address },
-					     ANSWER_JIT_FUNCTION, JIT_FUNCTION_TYPE, &error) :
+	GVariant *answer = process->lookup.client.helper || start_helper(process, pid, &error) ?
+				   lookup_ask(names->pool, &process->lookup,
+					      &(struct frame_request){ .place = address },
+					      ANSWER_JIT_FUNCTION, JIT_FUNCTION_TYPE, &error) :
 				   NULL;
 	uint64_t size_read;
 
 	if (!answer) {
 		process->is_lost = true;
-		inquiries_warn_of_loss(names->inquiries, process->path, "names", error);
+		helpers_warn_of_loss(names->helpers, process->path, "names", error);
 		return NULL;
 	}
 	g_variant_get(answer, "(^&ayttt)", NULL, NULL, NULL, &size_read);
@@ -180,7 +180,7 @@ void jit_names_look_up(struct jit_names *names, struct spile_frame frame,
 {
 	const int32_t pid = (int32_t)(frame.owner & SPILE_FRAME_NUMBER);
 	const uint64_t address = frame.address - spile_frame_lag(frame);
-	struct jit_process *process = pid && names->inquiries ? process_of(names, pid) : NULL;
+	struct jit_process *process = pid && names->helpers ? process_of(names, pid) : NULL;
 
 	if (!process || process->is_lost)
 		return;

@@ -6,7 +6,7 @@
 #include "runtime/user/symbolize/lookup_pool.h"
 
 /* Destroy it before the namers. */
-struct jit_names *jit_names_create(int control, struct inquiries *inquiries, struct namers *namers);
+struct jit_names *jit_names_create(int control, struct helpers *helpers, struct lookup_pool *pool);
 void jit_names_destroy(struct jit_names *names);
 
 /* Code comes and goes, so each stack looks once at whether a map has grown. */

@@ -93,20 +93,20 @@ source_list kernel_source_at(struct kernel_names *names, uint64_t address,
 		       binary_source_at(names->image, address - names->slide);
 }
 
-GBytes *kernel_describe_lines(void)
+GBytes *kernel_line_table(void)
 {
 	g_autoptr(release_owner) running = release_find(NULL, NULL);
 	struct arena *arena = arena_create();
 	struct kernel_names names = { .set = binary_set_create(arena, running) };
-	GBytes *description = open_image(&names) ?
-				      binary_describe(names.image, "kernel", SPILE_NEEDS_LINES,
-						      start_of_code(), NULL) :
-				      NULL;
+	GBytes *table = open_image(&names) ?
+				binary_describe(names.image, "kernel", SPILE_NEEDS_LINES,
+						start_of_code(), NULL) :
+				NULL;
 	g_autofree char *package = distribution_package(PACKAGE_KERNEL_DEBUG, running->name);
 
-	if (!description)
+	if (!table)
 		notice("warning: the kernel's lines are not known: install %s", package);
 	binary_set_destroy(names.set);
 	arena_destroy(arena);
-	return description;
+	return table;
 }

@@ -21,4 +21,4 @@ source_list kernel_source_at(struct kernel_names *names, uint64_t address,
 			     const struct spile_frame_name *name);
 
 /* For the module. NULL, with a warning, if they cannot be had. */
-GBytes *kernel_describe_lines(void);
+GBytes *kernel_line_table(void);

@@ -5,29 +5,29 @@
 #include "runtime/user/process/interrupt.h"
 
 enum {
-	MOST_LIVING = 256,
+	MOST_RUNNING = 256,
 	/* Idle helpers together may have the memory of this many busy ones. */
 	MEMORY_LIMITS_IN_ALL = 2,
 	/* A user's files may hold the output up for one part in this many of a long run. */
 	REFILL_DIVISOR = 10,
 
 	/* In microseconds. */
-	FULL_ALLOWANCE = 20 * G_USEC_PER_SEC,
-	ALLOWANCE_AFTER_INTERRUPT = 10 * G_USEC_PER_SEC,
-	LEAST_PATIENCE = G_USEC_PER_SEC / 4,
-	SYSTEM_PATIENCE = 60 * G_USEC_PER_SEC,
+	FULL_BUDGET = 20 * G_USEC_PER_SEC,
+	BUDGET_AFTER_INTERRUPT = 10 * G_USEC_PER_SEC,
+	SHORTEST_WAIT = G_USEC_PER_SEC / 4,
+	LONGEST_SYSTEM_WAIT = 60 * G_USEC_PER_SEC,
 	FREE_WAITING =
 		10000, /* of each answer, so that a large profile is not taken for a slow one */
 };
 
-struct allowance {
+struct wait_budget {
 	int64_t left, refilled_at;
 };
 
-struct namers {
-	struct meanwhile meanwhile;
-	GHashTable *allowances_by_user;
-	GQueue living; /* the namers that have helpers, the last used first */
+struct lookup_pool {
+	struct wait_hook wait_hook;
+	GHashTable *budgets_by_user;
+	GQueue running; /* the namers that have helpers, the last used first */
 	uint64_t memory; /* of those */
 };
 
@@ -36,112 +36,112 @@ static bool keep_waiting(void *unused G_GNUC_UNUSED)
 	return true;
 }
 
-struct namers *namers_create(void)
+struct lookup_pool *lookup_pool_create(void)
 {
-	struct namers *namers = g_new0(struct namers, 1);
+	struct lookup_pool *pool = g_new0(struct lookup_pool, 1);
 
-	namers->meanwhile.call = keep_waiting;
-	namers->allowances_by_user = g_hash_table_new_full(NULL, NULL, NULL, g_free);
-	return namers;
+	pool->wait_hook.call = keep_waiting;
+	pool->budgets_by_user = g_hash_table_new_full(NULL, NULL, NULL, g_free);
+	return pool;
 }
 
-void namers_destroy(struct namers *namers)
+void lookup_pool_destroy(struct lookup_pool *pool)
 {
-	while (namers->living.head)
-		namer_stop(namers, namers->living.head->data);
-	g_hash_table_unref(namers->allowances_by_user);
-	g_free(namers);
+	while (pool->running.head)
+		lookup_stop(pool, pool->running.head->data);
+	g_hash_table_unref(pool->budgets_by_user);
+	g_free(pool);
 }
 
-void namers_set_meanwhile(struct namers *namers, struct meanwhile meanwhile)
+void lookup_pool_set_wait_hook(struct lookup_pool *pool, struct wait_hook wait_hook)
 {
-	namers->meanwhile = meanwhile;
+	pool->wait_hook = wait_hook;
 }
 
-static struct allowance *allowance_of(struct namers *namers, uint32_t user)
+static struct wait_budget *budget_of(struct lookup_pool *pool, uint32_t user)
 {
-	struct allowance *allowance =
-		g_hash_table_lookup(namers->allowances_by_user, GUINT_TO_POINTER(user));
+	struct wait_budget *budget =
+		g_hash_table_lookup(pool->budgets_by_user, GUINT_TO_POINTER(user));
 	const int64_t now = g_get_monotonic_time();
 
-	if (!allowance) {
-		allowance = g_new(struct allowance, 1);
-		*allowance = (struct allowance){ FULL_ALLOWANCE, now };
-		g_hash_table_insert(namers->allowances_by_user, GUINT_TO_POINTER(user), allowance);
+	if (!budget) {
+		budget = g_new(struct wait_budget, 1);
+		*budget = (struct wait_budget){ FULL_BUDGET, now };
+		g_hash_table_insert(pool->budgets_by_user, GUINT_TO_POINTER(user), budget);
 	}
-	allowance->left = MIN(allowance->left + (now - allowance->refilled_at) / REFILL_DIVISOR,
-			      interrupt_time() ? ALLOWANCE_AFTER_INTERRUPT : FULL_ALLOWANCE);
-	allowance->refilled_at = now;
-	return allowance;
+	budget->left = MIN(budget->left + (now - budget->refilled_at) / REFILL_DIVISOR,
+			   interrupt_time() ? BUDGET_AFTER_INTERRUPT : FULL_BUDGET);
+	budget->refilled_at = now;
+	return budget;
 }
 
-bool namers_grant_patience(struct namers *namers, uint32_t user, struct patience *patience,
-			   GError **error)
+bool lookup_pool_grant_wait(struct lookup_pool *pool, uint32_t user, struct wait_limits *limits,
+			    GError **error)
 {
-	*patience =
-		(struct patience){ user == SPILE_SYSTEM_USER ? SYSTEM_PATIENCE :
-							       allowance_of(namers, user)->left / 2,
-				   longest_stall_for(user), namers->meanwhile, 0 };
-	return patience->longest >= LEAST_PATIENCE ||
+	*limits = (struct wait_limits){ user == SPILE_SYSTEM_USER ? LONGEST_SYSTEM_WAIT :
+								    budget_of(pool, user)->left / 2,
+					longest_stall_for(user), pool->wait_hook, 0 };
+	return limits->longest >= SHORTEST_WAIT ||
 	       fail(error, "the files of user %u have taken too long to read", user);
 }
 
-void namers_charge(struct namers *namers, uint32_t user, int64_t waited)
+void lookup_pool_charge(struct lookup_pool *pool, uint32_t user, int64_t waited)
 {
 	if (waited > FREE_WAITING)
-		allowance_of(namers, user)->left -= waited - FREE_WAITING;
+		budget_of(pool, user)->left -= waited - FREE_WAITING;
 }
 
-static void take_off_list(struct namers *namers, struct namer *namer)
+static void take_off_list(struct lookup_pool *pool, struct lookup_helper *lookup)
 {
-	if (namer->link.data) {
-		g_queue_unlink(&namers->living, &namer->link);
-		namers->memory -= namer->memory;
+	if (lookup->link.data) {
+		g_queue_unlink(&pool->running, &lookup->link);
+		pool->memory -= lookup->memory;
 	}
-	namer->link.data = NULL;
+	lookup->link.data = NULL;
 }
 
-void namer_stop(struct namers *namers, struct namer *namer)
+void lookup_stop(struct lookup_pool *pool, struct lookup_helper *lookup)
 {
-	take_off_list(namers, namer);
-	inquiry_end(&namer->inquiry);
+	take_off_list(pool, lookup);
+	helper_client_stop(&lookup->client);
 }
 
 /* A helper is measured only when it has had the time to grow. */
-static void note_use(struct namers *namers, struct namer *namer, int64_t waited)
+static void note_use(struct lookup_pool *pool, struct lookup_helper *lookup, int64_t waited)
 {
-	const bool is_new = !namer->link.data;
+	const bool is_new = !lookup->link.data;
 
-	take_off_list(namers, namer);
-	if (!namer->inquiry.helper)
+	take_off_list(pool, lookup);
+	if (!lookup->client.helper)
 		return;
 	if (is_new || waited > FREE_WAITING)
-		namer->memory = sandbox_memory_used(namer->inquiry.helper);
-	namer->link.data = namer;
-	g_queue_push_head_link(&namers->living, &namer->link);
-	namers->memory += namer->memory;
-	while (namers->living.length > MOST_LIVING ||
-	       (namers->living.length > 1 &&
-		namers->memory > MEMORY_LIMITS_IN_ALL * sandbox_memory_limit()))
-		namer_stop(namers, namers->living.tail->data);
+		lookup->memory = sandbox_memory_used(lookup->client.helper);
+	lookup->link.data = lookup;
+	g_queue_push_head_link(&pool->running, &lookup->link);
+	pool->memory += lookup->memory;
+	while (pool->running.length > MOST_RUNNING ||
+	       (pool->running.length > 1 &&
+		pool->memory > MEMORY_LIMITS_IN_ALL * sandbox_memory_limit()))
+		lookup_stop(pool, pool->running.tail->data);
 }
 
-GVariant *namer_ask(struct namers *namers, struct namer *namer, const struct frame_request *request,
-		    enum answer_kind kind, const char *type, GError **error)
+GVariant *lookup_ask(struct lookup_pool *pool, struct lookup_helper *lookup,
+		     const struct frame_request *request, enum answer_kind kind, const char *type,
+		     GError **error)
 {
-	struct patience patience;
+	struct wait_limits limits;
 
-	if (!namers_grant_patience(namers, namer->user, &patience, error)) {
-		namer_stop(namers, namer);
+	if (!lookup_pool_grant_wait(pool, lookup->user, &limits, error)) {
+		lookup_stop(pool, lookup);
 		return NULL;
 	}
 	if (request)
-		sandbox_send(namer->inquiry.helper, 0, request, sizeof(*request), NO_DESCRIPTORS);
+		sandbox_send(lookup->client.helper, 0, request, sizeof(*request), NO_DESCRIPTORS);
 
-	GVariant *answer = inquiry_await(&namer->inquiry, kind, type, &patience, error);
+	GVariant *answer = helper_client_await(&lookup->client, kind, type, &limits, error);
 
-	namers_charge(namers, namer->user, patience.waited + namer->inquiry.vain_waiting);
-	namer->inquiry.vain_waiting = 0;
-	note_use(namers, namer, patience.waited);
+	lookup_pool_charge(pool, lookup->user, limits.waited + lookup->client.failed_download_time);
+	lookup->client.failed_download_time = 0;
+	note_use(pool, lookup, limits.waited);
 	return answer;
 }

@@ -10,15 +10,15 @@
 
 #include "runtime/user/symbolize/helper_client.h"
 
-struct namers *namers_create(void);
-void namers_destroy(struct namers *namers);
+struct lookup_pool *lookup_pool_create(void);
+void lookup_pool_destroy(struct lookup_pool *pool);
 /* What the thread does while it waits. */
-void namers_set_meanwhile(struct namers *namers, struct meanwhile meanwhile);
+void lookup_pool_set_wait_hook(struct lookup_pool *pool, struct wait_hook wait_hook);
 
 /* Start from zeros but for `user`. A helper may be ended between frames, to make room for others.
  */
-struct namer {
-	struct inquiry inquiry;
+struct lookup_helper {
+	struct helper_client client;
 	uint32_t user;
 
 	/* For namers.c. */
@@ -27,12 +27,13 @@ struct namer {
 };
 
 /* For one answer about a file of that user. False, with the cause, if the user has no time left. */
-bool namers_grant_patience(struct namers *namers, uint32_t user, struct patience *patience,
-			   GError **error);
-void namers_charge(struct namers *namers, uint32_t user, int64_t waited);
+bool lookup_pool_grant_wait(struct lookup_pool *pool, uint32_t user, struct wait_limits *limits,
+			    GError **error);
+void lookup_pool_charge(struct lookup_pool *pool, uint32_t user, int64_t waited);
 
 /* The inquiry must have begun. Sends the request, unless it is NULL, and awaits an answer. */
-GVariant *namer_ask(struct namers *namers, struct namer *namer, const struct frame_request *request,
-		    enum answer_kind kind, const char *type, GError **error);
+GVariant *lookup_ask(struct lookup_pool *pool, struct lookup_helper *lookup,
+		     const struct frame_request *request, enum answer_kind kind, const char *type,
+		     GError **error);
 /* Must be called before a namer is freed. */
-void namer_stop(struct namers *namers, struct namer *namer);
+void lookup_stop(struct lookup_pool *pool, struct lookup_helper *lookup);

@@ -14,7 +14,7 @@
 
 enum {
 	LARGEST_COPY = 64 << 20,
-	LONGEST_DESCRIBING_SECONDS = 60,
+	LONGEST_TABLE_SECONDS = 60,
 };
 
 static int copy_of_vdso(void)
@@ -62,8 +62,8 @@ void mapped_file_destroy(void *data)
 	g_free(file);
 }
 
-bool mapped_file_begin_inquiry(const struct mapped_file *file, enum file_task task, uint32_t needs,
-			       int copy, struct inquiry *inquiry, GError **error)
+bool mapped_file_start_helper(const struct mapped_file *file, enum file_task task, uint32_t needs,
+			      int copy, struct helper_client *client, GError **error)
 {
 	const struct descriptors descriptors = {
 		{ [JOB_FILE] = file->descriptor, [JOB_ROOT] = file->root, [JOB_COPY] = copy }
@@ -71,8 +71,8 @@ bool mapped_file_begin_inquiry(const struct mapped_file *file, enum file_task ta
 	struct file_job job = { task, file->confinement, needs, .version = file->version };
 
 	g_strlcpy(job.path, file->path, sizeof(job.path));
-	inquiry->path = file->path;
-	return inquiry_begin(inquiry, &job, descriptors, error);
+	client->path = file->path;
+	return helper_client_start(client, &job, descriptors, error);
 }
 
 /* The helper can fill it, but not change its size. */
@@ -86,18 +86,18 @@ static int create_room_for_copy(uint64_t size)
 	return copy;
 }
 
-GBytes *mapped_file_describe(struct mapped_file *file, struct inquiries *inquiries,
-			     const struct description_order *order, GError **error)
+GBytes *mapped_file_build_table(struct mapped_file *file, struct helpers *helpers,
+				const struct table_order *order, GError **error)
 {
-	struct patience patience = { LONGEST_DESCRIBING_SECONDS * G_TIME_SPAN_SECOND,
-				     longest_stall_for(mapped_file_user(file)), order->meanwhile,
-				     0 };
-	struct inquiry inquiry = { .inquiries = inquiries };
+	struct wait_limits limits = { LONGEST_TABLE_SECONDS * G_TIME_SPAN_SECOND,
+				      longest_stall_for(mapped_file_user(file)), order->wait_hook,
+				      0 };
+	struct helper_client client = { .helpers = helpers };
 	auto_close int copy = order->makes_copy ? create_room_for_copy(file->size) : -1;
 	g_autoptr(GVariant) opened =
-		mapped_file_begin_inquiry(file, TASK_DESCRIBE, order->needs, copy, &inquiry,
-					  error) ?
-			inquiry_await(&inquiry, ANSWER_OPENED, OPENED_TYPE, &patience, error) :
+		mapped_file_start_helper(file, TASK_BUILD_TABLE, order->needs, copy, &client,
+					 error) ?
+			helper_client_await(&client, ANSWER_OPENED, OPENED_TYPE, &limits, error) :
 			NULL;
 	gboolean is_copied;
 
@@ -108,9 +108,9 @@ GBytes *mapped_file_describe(struct mapped_file *file, struct inquiries *inquiri
 	if (is_copied && dup3(copy, file->descriptor, O_CLOEXEC) >= 0)
 		file->version.size = -1;
 
-	GBytes *description =
-		inquiry_await_bytes(&inquiry, ANSWER_DESCRIPTION, order->largest, &patience, error);
+	GBytes *table =
+		helper_client_await_bytes(&client, ANSWER_TABLE, order->largest, &limits, error);
 
-	inquiry_end(&inquiry);
-	return description;
+	helper_client_stop(&client);
+	return table;
 }

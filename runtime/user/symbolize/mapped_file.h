@@ -29,16 +29,16 @@ static inline uint32_t mapped_file_user(const struct mapped_file *file)
 }
 
 /* `copy` is negative for none. */
-bool mapped_file_begin_inquiry(const struct mapped_file *file, enum file_task task, uint32_t needs,
-			       int copy, struct inquiry *inquiry, GError **error);
+bool mapped_file_start_helper(const struct mapped_file *file, enum file_task task, uint32_t needs,
+			      int copy, struct helper_client *client, GError **error);
 
-struct description_order {
+struct table_order {
 	uint32_t needs;
 	bool makes_copy;
 	size_t largest;
-	struct meanwhile meanwhile;
+	struct wait_hook wait_hook;
 };
 
 /* Has a helper make the description of runtime/common/stack.h, and sets the version. */
-GBytes *mapped_file_describe(struct mapped_file *file, struct inquiries *inquiries,
-			     const struct description_order *order, GError **error);
+GBytes *mapped_file_build_table(struct mapped_file *file, struct helpers *helpers,
+				const struct table_order *order, GError **error);

@@ -24,7 +24,7 @@ struct perf_map {
 	char *path;
 	uid_t owner;
 	int descriptor;
-	bool has_complained;
+	bool has_warned;
 	uint64_t size_read;
 	GString *unfinished_line;
 	GTree *functions; /* by start */
@@ -132,13 +132,13 @@ static bool read_to_end(struct perf_map *map, GError **problem)
 		    LARGEST_MAP >> 20);
 }
 
-uint64_t perf_map_read_news(struct perf_map *map, GError **problem)
+uint64_t perf_map_update(struct perf_map *map, GError **problem)
 {
-	GError **first_problem = map->has_complained ? NULL : problem;
+	GError **first_problem = map->has_warned ? NULL : problem;
 
 	if (map->descriptor >= 0 || open_map(map, first_problem))
 		read_to_end(map, first_problem);
-	map->has_complained |= !!*problem;
+	map->has_warned |= !!*problem;
 	return map->size_read;
 }
 

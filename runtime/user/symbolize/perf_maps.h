@@ -11,6 +11,6 @@
 struct perf_map *perf_map_create(int32_t pid, uid_t owner);
 /* Returns how much has been read in all. `problem` says, once, why the map or its rest is ignored.
  */
-uint64_t perf_map_read_news(struct perf_map *map, GError **problem);
+uint64_t perf_map_update(struct perf_map *map, GError **problem);
 /* Fills in the function, which lasts until more is read, with its offset and size. */
 void perf_map_name(const struct perf_map *map, uint64_t address, struct spile_frame_name *name);

@@ -11,7 +11,7 @@
 #include "runtime/user/sandbox/confinement.h"
 
 enum file_task {
-	TASK_DESCRIBE,
+	TASK_BUILD_TABLE,
 	TASK_NAME_FRAMES,
 	TASK_READ_PERF_MAP,
 };
@@ -46,15 +46,15 @@ struct frame_request {
 enum answer_kind {
 	/* To TASK_DESCRIBE: first this, and then the description itself, which is no GVariant. */
 	ANSWER_OPENED,
-	ANSWER_DESCRIPTION,
+	ANSWER_TABLE,
 	/* To a frame request: the first, and then the second if sources are wanted. */
 	ANSWER_FUNCTION,
 	ANSWER_SOURCES,
 	ANSWER_JIT_FUNCTION,
 	/* Plain texts. */
-	REMARK_OF_PYTHON, /* why an interpreter cannot be read */
-	REMARK_OF_DEBUG_FILE, /* its path, and why it was passed over */
-	REMARK_OF_PERF_MAP, /* why it was passed over */
+	NOTICE_OF_PYTHON, /* why an interpreter cannot be read */
+	NOTICE_OF_DEBUG_FILE, /* its path, and why it was passed over */
+	NOTICE_OF_PERF_MAP, /* why it was passed over */
 	/* spile-run replies with an empty message, and a descriptor if it has found the file. */
 	WANTS_DEBUG_FILE,
 };

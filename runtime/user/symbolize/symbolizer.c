@@ -26,7 +26,7 @@ struct symbolizer {
 	struct arena *arena;
 	struct release *release;
 	bool can_wait;
-	struct namers *namers;
+	struct lookup_pool *pool;
 	struct kernel_names kernel;
 	struct image_names *images;
 	struct jit_names *jit;
@@ -49,21 +49,21 @@ static gboolean frames_are_equal(const void *left, const void *right)
 }
 
 struct symbolizer *symbolizer_create(const struct loaded_module *module, struct supplier *supplier,
-				     struct inquiries *inquiries)
+				     struct helpers *helpers)
 {
 	struct arena *arena = arena_create();
 	struct symbolizer *symbolizer = ARENA_NEW(arena, struct symbolizer);
 	struct release *release = release_find(NULL, NULL);
-	struct namers *namers = namers_create();
+	struct lookup_pool *pool = lookup_pool_create();
 
 	*symbolizer = (struct symbolizer){
 		.arena = arena,
 		.release = release,
-		.can_wait = inquiries,
-		.namers = namers,
+		.can_wait = helpers,
+		.pool = pool,
 		.kernel = { .control = module->control, .set = binary_set_create(arena, release) },
-		.images = image_names_create(arena, supplier, inquiries, namers),
-		.jit = jit_names_create(module->control, inquiries, namers),
+		.images = image_names_create(arena, supplier, helpers, pool),
+		.jit = jit_names_create(module->control, helpers, pool),
 		.frames = g_hash_table_new(hash_frame, frames_are_equal),
 	};
 	return symbolizer;
@@ -74,7 +74,7 @@ void symbolizer_destroy(struct symbolizer *symbolizer)
 	g_hash_table_unref(symbolizer->frames);
 	jit_names_destroy(symbolizer->jit);
 	image_names_destroy(symbolizer->images);
-	namers_destroy(symbolizer->namers);
+	lookup_pool_destroy(symbolizer->pool);
 	binary_set_destroy(symbolizer->kernel.set);
 	release_destroy(symbolizer->release);
 	arena_destroy(symbolizer->arena);
@@ -85,9 +85,9 @@ bool symbolizer_can_wait(const struct symbolizer *symbolizer)
 	return symbolizer->can_wait;
 }
 
-void symbolizer_set_meanwhile(struct symbolizer *symbolizer, struct meanwhile meanwhile)
+void symbolizer_set_wait_hook(struct symbolizer *symbolizer, struct wait_hook wait_hook)
 {
-	namers_set_meanwhile(symbolizer->namers, meanwhile);
+	lookup_pool_set_wait_hook(symbolizer->pool, wait_hook);
 }
 
 /* Names come from traced programs, and must not break a line or drive a terminal. To be freed. */
@@ -104,9 +104,9 @@ static char *make_harmless(const char *text)
 
 static const char *keep(struct arena *arena, const char *text)
 {
-	g_autofree char *harmless = make_harmless(text);
+	g_autofree char *printable = make_harmless(text);
 
-	return harmless ? arena_strdup(arena, harmless) : NULL;
+	return printable ? arena_strdup(arena, printable) : NULL;
 }
 
 static source_list name_in_image(struct symbolizer *symbolizer, const struct known_frame *known,

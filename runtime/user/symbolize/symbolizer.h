@@ -8,12 +8,12 @@
 
 /* `inquiries` is NULL for a script with no user stacks. */
 struct symbolizer *symbolizer_create(const struct loaded_module *module, struct supplier *supplier,
-				     struct inquiries *inquiries);
+				     struct helpers *helpers);
 void symbolizer_destroy(struct symbolizer *symbolizer);
 
 /* Whether naming can ever wait for a helper. The thread then does `meanwhile`. */
 bool symbolizer_can_wait(const struct symbolizer *symbolizer);
-void symbolizer_set_meanwhile(struct symbolizer *symbolizer, struct meanwhile meanwhile);
+void symbolizer_set_wait_hook(struct symbolizer *symbolizer, struct wait_hook wait_hook);
 
 /* `frames` need not be aligned. */
 void symbolizer_print(struct symbolizer *symbolizer, struct sink *sink,
