@@ -4,7 +4,9 @@
 #include "lib/base/failure.h"
 #include "lib/base/files.h"
 #include "lib/elf/debug_search.h"
-#include "lib/elf/frames.h"
+#include "lib/dwarf/source.h"
+#include "lib/elf/functions.h"
+#include "lib/unwind/unwind_table.h"
 #include "runtime/user/sandbox/channel.h"
 #include "runtime/user/symbolize/perf_maps.h"
 #include "runtime/user/symbolize/requests.h"
@@ -72,7 +74,7 @@ static struct binary *open_binary(const char *path, int descriptor, GError **err
 {
 	static const struct debug_file_access access = { open_debug_file, confinement_path_of,
 							 ask_for_debug_file };
-	struct binary_set *set = binary_set_create(arena_create(), NULL);
+	struct binary_set *set = binary_set_create(arena_create());
 	struct binary *binary = binary_set_add_open(set, path, descriptor, &access);
 
 	return binary_open(binary, error) ? binary : NULL;
@@ -113,8 +115,8 @@ static void build_table(const char *path, int file, int copy)
 	answer(ANSWER_OPENED,
 	       g_variant_new(OPENED_TYPE, version.size, version.modified, is_copied));
 
-	g_autoptr(GBytes) table = binary_describe(open_binary(path, is_copied ? copy : file, NULL),
-						  job.path, job.needs, 0, &warning);
+	g_autoptr(GBytes) table = unwind_table_build(
+		open_binary(path, is_copied ? copy : file, NULL), job.path, job.needs, 0, &warning);
 
 	if (warning)
 		send_text(NOTICE_OF_PYTHON, warning->message);

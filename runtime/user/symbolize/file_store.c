@@ -3,7 +3,7 @@
 
 #include "lib/base/failure.h"
 #include "lib/base/files.h"
-#include "lib/elf/frames.h"
+#include "lib/unwind/unwind_table.h"
 #include "runtime/common/stack.h"
 #include "runtime/user/process/interrupt.h"
 #include "runtime/user/symbolize/kernel_names.h"
@@ -136,7 +136,7 @@ static void build_table(void *data, void *queue_data)
 		!settle_quota(queue, file, &order, table ? g_bytes_get_size(table) : 0, &error);
 	if (file->is_lost) {
 		g_bytes_unref(table);
-		table = binary_describe(NULL, file->path, supplier->needs, 0, NULL);
+		table = unwind_table_build(NULL, file->path, supplier->needs, 0, NULL);
 	}
 	if (error)
 		helpers_warn_of_loss(supplier->helpers, file->path, "names", error);

@@ -2,7 +2,7 @@
 /* Names the frames that are in programs and libraries, by asking each file's helper. */
 #pragma once
 
-#include "lib/elf/frames.h"
+#include "lib/dwarf/source.h"
 #include "runtime/common/stack.h"
 #include "runtime/user/symbolize/lookup_pool.h"
 #include "runtime/user/symbolize/packages.h"

@@ -4,7 +4,8 @@
 #include "lib/base/failure.h"
 #include "lib/elf/elf_image.h"
 #include "lib/kernel/kernel.h"
-#include "lib/kernel/distribution.h"
+#include "lib/distribution/distribution.h"
+#include "lib/unwind/unwind_table.h"
 #include "runtime/common/control.h"
 
 #include <stdio.h>
@@ -97,10 +98,10 @@ GBytes *kernel_line_table(void)
 {
 	g_autoptr(release_owner) running = release_find(NULL, NULL);
 	struct arena *arena = arena_create();
-	struct kernel_names names = { .set = binary_set_create(arena, running) };
+	struct kernel_names names = { .set = kernel_binary_set_create(arena, running) };
 	GBytes *table = open_image(&names) ?
-				binary_describe(names.image, "kernel", SPILE_NEEDS_LINES,
-						start_of_code(), NULL) :
+				unwind_table_build(names.image, "kernel", SPILE_NEEDS_LINES,
+						   start_of_code(), NULL) :
 				NULL;
 	g_autofree char *package = distribution_package(PACKAGE_KERNEL_DEBUG, running->name);
 

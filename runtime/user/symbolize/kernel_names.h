@@ -3,7 +3,7 @@
  * package. */
 #pragma once
 
-#include "lib/elf/frames.h"
+#include "lib/dwarf/source.h"
 #include "runtime/common/stack.h"
 
 struct kernel_names {

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "runtime/user/symbolize/symbolizer.h"
 
+#include "lib/kernel/kernel.h"
 #include "runtime/user/symbolize/image_names.h"
 #include "runtime/user/symbolize/jit_names.h"
 #include "runtime/user/symbolize/kernel_names.h"
@@ -61,7 +62,8 @@ struct symbolizer *symbolizer_create(const struct loaded_module *module, struct 
 		.release = release,
 		.can_wait = helpers,
 		.pool = pool,
-		.kernel = { .control = module->control, .set = binary_set_create(arena, release) },
+		.kernel = { .control = module->control,
+			    .set = kernel_binary_set_create(arena, release) },
 		.images = image_names_create(arena, supplier, helpers, pool),
 		.jit = jit_names_create(module->control, helpers, pool),
 		.frames = g_hash_table_new(hash_frame, frames_are_equal),
