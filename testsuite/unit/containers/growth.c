@@ -7,6 +7,7 @@
 enum {
 	KEYS = 20000,
 	SHARED_KEYS = 6000,
+	STEPPED_KEYS = 20,
 	BLOCK_ITEMS = 200,
 	SHORT_CHAIN = 16,
 };
@@ -148,8 +149,18 @@ CASE(array_grows_beside_its_handler)
 	destroy_array(array);
 }
 
+/* Such a lookup may miss its key. */
+static void look_up_without_lock(int64_t key)
+{
+	const struct spile_entry *entry = find(key);
+
+	if (entry)
+		check("the key that a lookup finds", *(const int64_t *)spile_field_at(entry, 0),
+		      key);
+}
+
 /*
- * Every CPU adds every key, so they race for each. After each new key a CPU looks up older ones,
+ * Every CPU adds every key, so they race for each. After each new key a CPU looks up others,
  * with no lock, while the others split the chains.
  */
 static void accumulate_or_produce(uint32_t cpu)
@@ -163,14 +174,8 @@ static void accumulate_or_produce(uint32_t cpu)
 
 	for (int64_t key = 0; key < SHARED_KEYS; key++) {
 		spile_accumulate(&sums, spile_tallies_of(&shape, add(c, key))[cpu], key);
-		for (uint32_t i = 0; i < 4; i++) {
-			const int64_t other = random_below(SHARED_KEYS);
-			const struct spile_entry *entry = find(other);
-
-			if (entry)
-				check("a lookup finds its own key",
-				      *(const int64_t *)spile_field_at(entry, 0), other);
-		}
+		for (uint32_t i = 0; i < 4; i++)
+			look_up_without_lock(random_below(SHARED_KEYS));
 	}
 	count_one(&finished_handlers);
 }
@@ -198,6 +203,55 @@ CASE(cpus_add_the_same_keys_to_a_growing_array_of_aggregates)
 	check("tallies after one key is deleted", (int64_t)pool_taken(&array->store->tallies),
 	      (int64_t)CPUS * (SHARED_KEYS - 1));
 	destroy_array(array);
+}
+
+static uint32_t writes_until_halt, halted, inspected;
+
+static void count_down_to_halt(void)
+{
+	if (writes_until_halt--) {
+		interrupt_next_write(count_down_to_halt);
+		return;
+	}
+	count_one(&halted);
+	while (!count_of(&inspected))
+		nap();
+}
+
+/* The second thread takes no lock, so only the lookup's own loads order it after the first. */
+static void split_or_inspect(uint32_t thread)
+{
+	if (thread) {
+		while (!count_of(&halted) && !count_of(&finished_handlers))
+			nap();
+		/* Missing keys go first: finding an entry would order all later lookups. */
+		for (int64_t key = STEPPED_KEYS; key >= 0; key--)
+			look_up_without_lock(key);
+		count_one(&inspected);
+		return;
+	}
+	interrupt_next_write(count_down_to_halt);
+	for (int64_t key = 0; key < STEPPED_KEYS; key++) {
+		add_items(&array->store->entries, 1);
+		add_buckets(array);
+		add(context_of(0), key);
+	}
+	count_one(&finished_handlers);
+}
+
+/* Each round fills a new array, and halts the writer one atomic write later than the last did. */
+CASE(lookup_is_sound_between_any_two_writes_of_a_split)
+{
+	for (uint32_t round = 0; !round || halted; round++) {
+		array = create_array(&shape, 1);
+		writes_until_halt = round;
+		halted = inspected = finished_handlers = 0;
+		run_threads(2, split_or_inspect);
+		check("buckets in use", (uint32_t)array->extent, STEPPED_KEYS);
+		for (int64_t key = 0; key < STEPPED_KEYS; key++)
+			check("the key is found in the end", !!find(key), true);
+		destroy_array(array);
+	}
 }
 
 CASE(failed_add_leaves_no_aggregate_without_values)
