@@ -26,7 +26,7 @@ libspile_a_SOURCES += \
 	lib/dwarf/code_lines.c \
 	lib/dwarf/code_search.c \
 	lib/dwarf/code_variables.c \
-	lib/dwarf/dwarf_entry.c lib/dwarf/dwarf_entry.h \
+	lib/dwarf/die.c lib/dwarf/die.h \
 	lib/dwarf/dwarf_index.c lib/dwarf/dwarf_index.h \
 	lib/dwarf/dwarf_location.c lib/dwarf/dwarf_location.h \
 	lib/dwarf/dwarf_scan.c \

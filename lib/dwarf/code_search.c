@@ -2,7 +2,7 @@
 /* Finds functions by name: in the DWARF where there is any, and in the symbols. */
 #include "lib/base/failure.h"
 #include "lib/dwarf/code.h"
-#include "lib/dwarf/dwarf_entry.h"
+#include "lib/dwarf/die.h"
 #include "lib/dwarf/dwarf_index.h"
 
 #include <fnmatch.h>

@@ -2,7 +2,7 @@
 /* DWARF's location expressions, as formulas. */
 #pragma once
 
-#include "lib/dwarf/dwarf_entry.h"
+#include "lib/dwarf/die.h"
 
 /* Where in the code a variable is wanted. All but the binary is 0 for a global. */
 struct viewpoint {

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /* Reads all of a binary's DWARF to make its index. */
 #include "lib/base/failure.h"
-#include "lib/dwarf/dwarf_entry.h"
+#include "lib/dwarf/die.h"
 #include "lib/dwarf/dwarf_index.h"
 #include "lib/elf/elf_image.h"
 

@@ -2,7 +2,7 @@
 /* C types from DWARF. */
 #pragma once
 
-#include "lib/dwarf/dwarf_entry.h"
+#include "lib/dwarf/die.h"
 
 /* The binary must have DWARF. */
 struct ctype_source *dwarf_types_of(struct binary *binary);

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "lib/dwarf/source.h"
 
-#include "lib/dwarf/dwarf_entry.h"
+#include "lib/dwarf/die.h"
 
 static const char *name_of(struct arena *arena, Dwarf_Die *function)
 {

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /* Describes a file for the kernel's unwinder. */
-#include "lib/dwarf/dwarf_entry.h"
+#include "lib/dwarf/die.h"
 #include "lib/elf/functions.h"
 #include "lib/python/python.h"
 #include "lib/unwind/unwind_table.h"

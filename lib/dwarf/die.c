@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-#include "lib/dwarf/dwarf_entry.h"
+#include "lib/dwarf/die.h"
 
 #define IN_SHARED_FILE (UINT64_C(1) << 63)
 
