@@ -68,7 +68,7 @@ void *arena_alloc(struct arena *arena, size_t size)
 {
 #ifdef __has_feature
 #if __has_feature(address_sanitizer)
-	/* The sanitizer sees only the ends of whole blocks. */
+	/* AddressSanitizer sees only the ends of whole blocks, so each allocation gets its own. */
 	return add_block(arena, MAX(size, 1));
 #endif
 #endif

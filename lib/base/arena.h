@@ -14,10 +14,10 @@ void arena_destroy(struct arena *arena);
 
 /* `refuse` is called in place of an allocation that would pass the limit, and does not return. */
 void arena_set_limit(struct arena *arena, size_t limit, void (*refuse)(void));
-/* The bytes that it has taken from the system. */
+/* The bytes that the arena has taken from the system. */
 size_t arena_size(const struct arena *arena);
 
-/* The memory is zeroed. */
+/* Returns zeroed memory that is aligned for any type. It never fails. */
 void *arena_alloc(struct arena *arena, size_t size) __attribute__((returns_nonnull));
 void *arena_copy(struct arena *arena, const void *data, size_t size);
 char *arena_strndup(struct arena *arena, const char *text, size_t length);
@@ -35,6 +35,7 @@ char *arena_take_string(struct arena *arena, GString *text);
 		uint32_t count; \
 	}
 
+/* These two are for the macros below. */
 void *list_make_room(struct arena *arena, void *items, uint32_t count, size_t item_size)
 	__attribute__((returns_nonnull));
 void *list_copy_items(struct arena *arena, const void *items, uint32_t count, size_t item_size);

@@ -16,11 +16,12 @@
 #include <unistd.h>
 #include <xxhash.h>
 
-#define SEAL_ENDING ".seal"
-/* Files are written there, under a shared lock on the folder, and then moved into place. */
+#define CHECKSUM_ENDING ".seal"
+/* Files are written in this folder, under a shared lock on it, and then moved into place. */
 #define DRAFTS "drafts"
 
 enum {
+	/* A larger entry is read again only if its stamp has changed. */
 	LARGEST_ALWAYS_CHECKED = 1 << 20,
 	/* A process that has been stopped holds its claim for ever. */
 	LONGEST_CLAIM_WAIT_US = 600 * G_USEC_PER_SEC,
@@ -86,7 +87,8 @@ static bool only_root_controls(const char *path)
 	return !strcmp(parent, path) || only_root_controls(parent);
 }
 
-static char *claim_root(const char *wanted)
+/* Makes the folder, and returns its real path if this user alone controls it. Otherwise NULL. */
+static char *accept_root(const char *wanted)
 {
 	struct stat status;
 
@@ -107,7 +109,7 @@ static char *claim_root(const char *wanted)
 static char *find_root(GError **error)
 {
 	g_autofree char *usual = g_build_filename(g_get_user_cache_dir(), "spile", NULL);
-	char *root = claim_root(usual);
+	char *root = accept_root(usual);
 
 	if (root)
 		return root;
@@ -117,7 +119,7 @@ static char *find_root(GError **error)
 		g_build_filename(account ? account->pw_dir : "", ".cache/spile", NULL);
 	g_autofree char *last = g_strdup_printf("/var/tmp/spile-cache-%u", geteuid());
 
-	root = claim_root(own) ?: claim_root(last);
+	root = accept_root(own) ?: accept_root(last);
 	if (!root)
 		fail(error,
 		     "cannot use %s as the cache: set XDG_CACHE_HOME to a folder that only "
@@ -180,7 +182,10 @@ static bool put_in_place(const char *path, const void *data, size_t size, GError
 	return false;
 }
 
-/* What changes if a file is written, or if a crash may have lost some of it. */
+/*
+ * A file's stamp changes if it is written, and at each boot, since a crash may have lost some of
+ * it.
+ */
 static char *stamp_of(const char *path)
 {
 	g_autofree char *boot = file_read_trimmed("/proc/sys/kernel/random/boot_id");
@@ -200,30 +205,32 @@ static char *digest_of(GBytes *contents)
 	return digest_finish(digest);
 }
 
-/* Beside each entry is its digest, and its stamp when that was last checked. */
-static bool write_seal(const char *path, const char *digest, GError **error)
+/*
+ * An entry's checksum file holds its digest, and the stamp that it had when that was last checked.
+ */
+static bool write_checksum(const char *path, const char *digest, GError **error)
 {
-	g_autofree char *seal_path = g_strconcat(path, SEAL_ENDING, NULL);
+	g_autofree char *checksum_path = g_strconcat(path, CHECKSUM_ENDING, NULL);
 	g_autofree char *stamp = stamp_of(path);
-	g_autofree char *seal = g_strconcat(digest, stamp, NULL);
+	g_autofree char *checksum = g_strconcat(digest, stamp, NULL);
 
-	return put_in_place(seal_path, seal, strlen(seal), error);
+	return put_in_place(checksum_path, checksum, strlen(checksum), error);
 }
 
 bool cache_has(const char *path)
 {
-	g_autofree char *seal_path = g_strconcat(path, SEAL_ENDING, NULL);
-	g_autofree char *seal = file_read_trimmed(seal_path);
+	g_autofree char *checksum_path = g_strconcat(path, CHECKSUM_ENDING, NULL);
+	g_autofree char *checksum = file_read_trimmed(checksum_path);
 	struct stat status;
 
-	if (!seal || stat(path, &status))
+	if (!checksum || stat(path, &status))
 		return false;
-	/* To the hour is enough, and spares most runs a write. */
+	/* The time of the last use is kept only to the hour, which spares most runs a write. */
 	if (time(NULL) - status.st_mtime > 3600)
 		utimensat(AT_FDCWD, path, NULL, 0);
 
 	g_autofree char *stamp = stamp_of(path);
-	const bool has_same_stamp = g_str_has_suffix(seal, stamp);
+	const bool has_same_stamp = g_str_has_suffix(checksum, stamp);
 
 	if (has_same_stamp && status.st_size > LARGEST_ALWAYS_CHECKED)
 		return true;
@@ -231,10 +238,10 @@ bool cache_has(const char *path)
 	g_autoptr(GBytes) contents = file_read(path, NULL);
 	g_autofree char *digest = contents ? digest_of(contents) : NULL;
 
-	if (!digest || !g_str_has_prefix(seal, digest))
+	if (!digest || !g_str_has_prefix(checksum, digest))
 		return false;
 	if (!has_same_stamp)
-		write_seal(path, digest, NULL);
+		write_checksum(path, digest, NULL);
 	return true;
 }
 
@@ -295,7 +302,7 @@ static void trim(const char *path, guint keep)
 	g_autoptr(GPtrArray) paths = g_ptr_array_new_with_free_func(g_free);
 
 	for (const char *name; listing && (name = g_dir_read_name(listing));)
-		if (!g_str_has_suffix(name, SEAL_ENDING))
+		if (!g_str_has_suffix(name, CHECKSUM_ENDING))
 			g_ptr_array_add(paths, g_build_filename(folder, name, NULL));
 	/* The slack keeps a full cache from being scanned for every new entry. */
 	if (paths->len <= keep + keep / 4)
@@ -311,10 +318,10 @@ static void trim(const char *path, guint keep)
 	}
 	qsort(entries, paths->len, sizeof(*entries), newest_first);
 	for (guint i = keep; i < paths->len; i++) {
-		g_autofree char *seal = g_strconcat(entries[i].path, SEAL_ENDING, NULL);
+		g_autofree char *checksum = g_strconcat(entries[i].path, CHECKSUM_ENDING, NULL);
 
 		if (strcmp(entries[i].path, path) != 0) {
-			unlink(seal);
+			unlink(checksum);
 			tree_remove(entries[i].path);
 		}
 	}
@@ -329,5 +336,5 @@ bool cache_store(const char *path, GBytes *contents, guint keep, GError **error)
 	trim(path, keep);
 	return put_in_place(path, g_bytes_get_data(contents, NULL), g_bytes_get_size(contents),
 			    error) &&
-	       write_seal(path, digest, error);
+	       write_checksum(path, digest, error);
 }

@@ -6,9 +6,10 @@
 #include <glib.h>
 #include <stdbool.h>
 
+/* Sets the error, unless `error` is NULL. The text of `errno_value` is appended if it is not 0. */
 void failure_set(GError **error, int errno_value, const char *format, ...) G_GNUC_PRINTF(3, 4);
 
-/* Both are false, so that a caller can write `return fail(...)`. */
+/* These set the error and yield false, so that a caller can write `return fail(...)`. */
 #define fail(error, ...) (failure_set(error, 0, __VA_ARGS__), failure_result())
 #define fail_errno(error, ...) (failure_set(error, errno, __VA_ARGS__), failure_result())
 

@@ -126,7 +126,7 @@ int result_open(const char *path, int flags)
 	return created;
 }
 
-/* Closes the descriptor. */
+/* Has `write` fill the temporary file, and closes its descriptor. */
 static bool fill_draft(int descriptor, const char *path, bool is_result, file_writer *write,
 		       const void *data, GError **error)
 {

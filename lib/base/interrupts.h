@@ -18,7 +18,7 @@ static inline sigset_t interrupts_set(void)
 	return set;
 }
 
-/* Returns the mask to restore. */
+/* Blocks those signals, and returns the mask to restore. */
 static inline sigset_t interrupts_block(void)
 {
 	const sigset_t set = interrupts_set();

@@ -9,6 +9,9 @@
 /* Decimal, octal or hexadecimal, with an optional sign. From 2^63 up, values wrap to negative. */
 bool number_parse(const char *text, int64_t *value);
 
-/* `what` names the option in the error. */
+/*
+ * Parses an option's value, which must be from `least` to `most`. `what` names the option in the
+ * error.
+ */
 bool number_parse_option(const char *what, const char *text, int64_t least, int64_t most,
 			 int64_t *value, GError **error);

@@ -39,7 +39,7 @@ enum {
 struct scratch {
 	char *path;
 	int marker;
-	int lifeline; /* the pipe's end for writing */
+	int pipe_end; /* the end for writing, whose closing wakes the janitor */
 	pid_t janitor;
 };
 
@@ -54,7 +54,10 @@ static int open_marker(const char *folder, int flags)
 	return open(path, O_RDWR | O_CLOEXEC | O_NOFOLLOW | flags, 0600);
 }
 
-/* The marker holds a byte once its owner has the lock. */
+/*
+ * A folder is abandoned if its marker is not locked. An empty marker is one that is yet to be
+ * locked.
+ */
 static bool is_abandoned(const char *path)
 {
 	struct stat status;
@@ -87,26 +90,29 @@ static void remove_abandoned(const char *parent)
  * its own id, so it joins one that a child founds. The child is reaped only afterwards. */
 static void kill_tools(void)
 {
-	const pid_t shelter = fork();
+	const pid_t other_group = fork();
 
-	if (!shelter)
+	if (!other_group)
 		_exit(setpgid(0, 0));
-	if (shelter > 0)
-		waitid(P_PID, (id_t)shelter, &(siginfo_t){ 0 }, WEXITED | WNOWAIT);
-	kill(-getpid(), shelter > 0 && !setpgid(0, shelter) ? SIGKILL : SIGTERM);
-	waitpid(shelter, NULL, 0);
+	if (other_group > 0)
+		waitid(P_PID, (id_t)other_group, &(siginfo_t){ 0 }, WEXITED | WNOWAIT);
+	kill(-getpid(), other_group > 0 && !setpgid(0, other_group) ? SIGKILL : SIGTERM);
+	waitpid(other_group, NULL, 0);
 }
 
-/* Nothing is ever written to the pipe. The interrupts stay blocked. */
-static G_GNUC_NORETURN void run_janitor(const char *path, int lifeline)
+/*
+ * The janitor's whole life. Nothing is ever written to the pipe, so the read returns when the owner
+ * closes it. The interrupts stay blocked.
+ */
+static G_GNUC_NORETURN void run_janitor(const char *path, int pipe_end)
 {
 	char byte;
 
 	prctl(PR_SET_NAME, "build-janitor");
 	for (uint32_t i = 0; i < scratch_count; i++)
-		close(scratches[i].lifeline);
+		close(scratches[i].pipe_end);
 	setpgid(0, 0);
-	TEMP_FAILURE_RETRY(read(lifeline, &byte, 1));
+	TEMP_FAILURE_RETRY(read(pipe_end, &byte, 1));
 	kill_tools();
 	for (uint32_t i = 0; i < REMOVAL_TRIES && !access(path, F_OK); i++) {
 		g_usleep(i ? REMOVAL_PAUSE_US : 0);
@@ -115,11 +121,11 @@ static G_GNUC_NORETURN void run_janitor(const char *path, int lifeline)
 	_exit(0);
 }
 
-/* All is gone by the time that the caller sees this process end, which it does by the signal. */
+/* Waits for the janitors, so that the folders are gone before this process dies of the signal. */
 static void die_of_interrupt(int number)
 {
 	while (scratch_count) {
-		close(scratches[--scratch_count].lifeline);
+		close(scratches[--scratch_count].pipe_end);
 		waitpid(scratches[scratch_count].janitor, NULL, 0);
 	}
 	signal(number, SIG_DFL);
@@ -149,9 +155,9 @@ static bool start_janitor(struct scratch *scratch)
 		run_janitor(scratch->path, ends[0]);
 	}
 	close(ends[0]);
-	scratch->lifeline = ends[1];
+	scratch->pipe_end = ends[1];
 	if (scratch->janitor < 0)
-		descriptor_close(&scratch->lifeline);
+		descriptor_close(&scratch->pipe_end);
 	else
 		setpgid(scratch->janitor, scratch->janitor);
 	return scratch->janitor > 0;
@@ -160,7 +166,7 @@ static bool start_janitor(struct scratch *scratch)
 static bool claim(struct scratch *scratch)
 {
 	scratch->marker = open_marker(scratch->path, O_CREAT | O_EXCL);
-	/* With no lock or no room for the byte, the folder is only never taken for abandoned. */
+	/* If the lock or the write fails, the only loss is that no later run removes the folder. */
 	if (scratch->marker >= 0 && !flock(scratch->marker, LOCK_EX))
 		descriptor_write_all(scratch->marker, "\n", 1);
 	return start_janitor(scratch);
@@ -192,14 +198,14 @@ char *scratch_create(GError **error)
 	return NULL;
 }
 
-/* It is killed with its group, which ends any tool that a tool left behind. */
+/* Kills the janitor with its group, which also ends any process that a tool left behind. */
 static void dismiss_janitor(void)
 {
 	struct scratch *scratch = &scratches[--scratch_count];
 
 	kill(-scratch->janitor, SIGKILL);
 	TEMP_FAILURE_RETRY(waitpid(scratch->janitor, NULL, 0));
-	descriptor_close(&scratch->lifeline);
+	descriptor_close(&scratch->pipe_end);
 	descriptor_close(&scratch->marker);
 	g_clear_pointer(&scratch->path, g_free);
 	if (!scratch_count)

@@ -5,10 +5,12 @@
 #include <glib.h>
 #include <sys/types.h>
 
-/* Returns a path, to be freed, that is safe to hand to make. Folders nest: the last one made is
- * the first to be removed or kept. */
+/*
+ * Makes a folder, and returns its path, to be freed, which is safe to hand to make. Folders nest:
+ * the last one made is the first to be removed or kept.
+ */
 char *scratch_create(GError **error);
-/* Both end any tool that still runs. */
+/* These remove the latest folder, or leave it for good. Both end any tool that still runs in it. */
 void scratch_remove(void);
 void scratch_keep(void);
 

@@ -28,7 +28,10 @@ struct child_setup {
 	uint64_t most_memory;
 };
 
-/* On SIGTERM, make ends what it has started. That serves where no janitor is left to do so. */
+/*
+ * The child gets SIGTERM if this process dies. make then ends what it has started, even if the
+ * janitor was killed too.
+ */
 static void prepare_child(void *data)
 {
 	const struct child_setup *setup = data;

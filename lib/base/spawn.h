@@ -13,18 +13,26 @@ struct spawn {
 	/* Called, if set, with each line as it is printed. */
 	void (*on_line)(const char *line, void *data);
 	void *data;
-	/* It may ask for a PIN, so it stays in our process group and not in that of scratch.h. */
+	/*
+	 * The tool may ask for a PIN, so it stays in our process group and does not join that of
+	 * scratch.h.
+	 */
 	bool uses_terminal;
-	uint64_t most_memory; /* in bytes, for it and each program that it starts; or 0 */
+	uint64_t most_memory; /* RLIMIT_DATA for the tool and each program that it starts; or 0 */
 };
 
-/* Waits for the program, which ends if this process does. Its stdout and stderr are both appended
- * to `output`. */
+/*
+ * Runs the program and waits for it. It ends if this process does. Its stdout and stderr are both
+ * appended to `output`. Any exit status but 0 is a failure.
+ */
 bool spawn_and_wait(const struct spawn *spawn, GString *output, GError **error);
 
 #define PLAIN_PUNCTUATION "_-+.,/@"
 
-/* Whether neither make nor a shell would see more than a word in it. `also` are allowed too. */
+/*
+ * Whether make and a shell would both take the text as one plain word. The characters of `also` are
+ * allowed too.
+ */
 bool is_plain_for_make(const char *text, const char *also);
 
 /* For a child, between fork and exec: undoes the signal handling that Spile set up for itself. */

@@ -10,7 +10,7 @@
  * spile_character_is_inert() rejects, becomes one of C's escapes. A second pass changes nothing.
  */
 char *text_printable(const char *text);
-/* The same for a message, which keeps its newlines and tabs. */
+/* As text_printable(), but newlines and tabs are kept, as a message needs. */
 char *text_printable_lines(const char *text);
 
 /* The size of the inert character that starts the `room` bytes, or 0 if none does. */

@@ -2,6 +2,6 @@
 /* Where the rest of Spile is. The build folder is laid out like a prefix, so both work alike. */
 #pragma once
 
-/* Both return a path to be freed. */
+/* The path of one of Spile's programs, and of a file in its data folder. Both are to be freed. */
 char *install_program_path(const char *name);
 char *install_data_path(const char *relative);

@@ -10,22 +10,23 @@
 #include <stdint.h>
 
 struct run_options {
-	const char *output_path;
-	int64_t file_megabytes, file_count; /* -S, and 0 for no limit */
+	const char *output_path; /* -o */
+	int64_t file_megabytes, file_count; /* -S; 0 means no limit */
 	const char *command_line; /* -c */
 	char **command_argv; /* --exec */
-	int64_t target_pid;
-	int64_t timeout_seconds;
-	const char *triggers[SPILE_TRIGGER_SIDES]; /* checked, or NULL */
-	bool in_background;
-	int64_t ring_megabytes;
-	GPtrArray *settings; /* "name=value" */
-	GPtrArray *reports; /* paths, each with a known ending */
+	int64_t target_pid; /* -x */
+	int64_t timeout_seconds; /* -T */
+	/* --start-on and --stop-on, known to parse; or NULL. */
+	const char *triggers[SPILE_TRIGGER_SIDES];
+	bool in_background; /* -F */
+	int64_t ring_megabytes; /* -s */
+	GPtrArray *settings; /* -G, each as "name=value" */
+	GPtrArray *reports; /* --report: paths, each with a known ending */
 	int verbosity;
 	bool hide_warnings;
-	bool in_guest;
-	const char *guest_release;
-	int64_t guest_seconds;
+	bool in_guest; /* --vm */
+	const char *guest_release; /* its value, or NULL */
+	int64_t guest_seconds; /* --vm-timeout */
 };
 
 enum report_format {
@@ -38,25 +39,26 @@ enum report_format {
 };
 
 extern const char *const report_endings[REPORT_FORMATS];
-/* REPORT_FORMATS if the ending is unknown. */
+/* The format that a path's ending asks for, or REPORT_FORMATS if the ending is unknown. */
 enum report_format report_format_of(const char *path);
 
 enum {
+	/* getopt's codes for the long options that have no letter. */
 	RUN_OPTION_EXEC = 0x100,
 	RUN_OPTION_VM,
 	RUN_OPTION_VM_TIMEOUT,
 	RUN_OPTION_START,
 	RUN_OPTION_STOP,
 	RUN_OPTION_REPORT,
-	RUN_OPTION_FIRST_FREE,
+	RUN_OPTION_FIRST_FREE, /* a command numbers its own from here */
 	RUN_OPTION_FIRST_FOREIGN = 0x200,
 };
 
 /* An option of SystemTap's that Spile has no use for. */
 struct foreign_option {
 	const char *name; /* with ":" or "::" after it, as for getopt */
-	const char *refusal; /* NULL if it is harmless to ignore */
-	const char *harmless_value;
+	const char *refusal; /* why the option is refused, or NULL if it is harmless to ignore */
+	const char *harmless_value; /* a value with which it is ignored all the same, or NULL */
 	bool (*is_harmless)(const char *value); /* NULL, or a test in place of that one value */
 };
 
@@ -65,7 +67,10 @@ struct option_set {
 	const char *short_options;
 	const struct option *long_options;
 	const struct foreign_option *foreign_options; /* ends with one that has no name */
-	/* Operands come with the code OPTION_OPERAND, in order. */
+	/*
+	 * Takes each of the command's own options. Operands come too, in order, with the code
+	 * OPTION_OPERAND.
+	 */
 	bool (*take)(int code, const char *value, void *data, GError **error);
 	void *data;
 };

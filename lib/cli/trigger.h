@@ -6,7 +6,7 @@
 
 #include <glib.h>
 
-/* Those that spile-run watches for itself are SPILE_ON_CALL to the module. */
+/* The triggers that spile-run watches for itself. To the module, each of them is SPILE_ON_CALL. */
 enum trigger_watch {
 	WATCH_NOTHING,
 	WATCH_DELAY,
@@ -19,10 +19,12 @@ struct trigger {
 	enum spile_trigger_kind kind;
 	enum trigger_watch watch;
 	const char *text; /* a name, a path or a probe point, within the spelling; or "" */
-	uint32_t key, count;
-	int64_t microseconds;
+	uint32_t key, count; /* for key: the kernel's code for the key, and the number of presses */
+	int64_t microseconds; /* for after and idle */
 };
 
+/* The option's name for each side. */
 extern const char *const trigger_options[SPILE_TRIGGER_SIDES];
 
+/* Fills `trigger`, which points into `spelling`. */
 bool trigger_parse(const char *spelling, struct trigger *trigger, GError **error);

@@ -11,11 +11,15 @@ struct btf_types {
 	struct ctype_source source;
 	struct arena *arena;
 	struct btf *btf;
-	/* If not NULL, the base is only an outline, and its records are looked up in `kernel`. */
-	struct ctype_source *outline, *kernel;
+	/*
+	 * If the base is a distilled one, its records are looked up in `kernel`. Else both are
+	 * NULL.
+	 */
+	struct ctype_source *distilled, *kernel;
 	GHashTable *by_id;
-	GHashTable *prototypes; /* by function, or 0 where it has several */
-	GHashTable *by_name; /* a search by name reads every type */
+	/* A prototype's id for each function's name, or 0 if it has several. */
+	GHashTable *prototypes;
+	GHashTable *by_name; /* a cache, since libbpf's search by name reads every type */
 };
 
 static struct btf_types *types_of(struct ctype_source *source)
@@ -75,6 +79,7 @@ static void describe(struct btf_types *types, const struct btf_type *raw, struct
 	}
 }
 
+/* Also follows typedefs, and forward declarations that have a definition. */
 static uint32_t strip_qualifiers(const struct btf_types *types, uint32_t id)
 {
 	const struct btf_type *raw = btf__type_by_id(types->btf, id);
@@ -97,7 +102,7 @@ static struct ctype *type_by_id(struct btf_types *types, uint32_t id)
 
 	struct ctype *type = g_hash_table_lookup(types->by_id, GUINT_TO_POINTER(id));
 
-	if (!type && types->outline && id && id < btf__type_cnt(types_of(types->outline)->btf))
+	if (!type && types->distilled && id && id < btf__type_cnt(types_of(types->distilled)->btf))
 		type = types->kernel->find(types->kernel, spell(types, id));
 	if (type)
 		return type;
@@ -192,8 +197,8 @@ static void destroy(struct ctype_source *source)
 	g_hash_table_unref(types->by_name);
 	g_hash_table_unref(types->prototypes);
 	btf__free(types->btf);
-	if (types->outline)
-		destroy(types->outline);
+	if (types->distilled)
+		destroy(types->distilled);
 }
 
 static void index_functions(struct btf_types *types)
@@ -241,7 +246,7 @@ bool btf_read_function(struct ctype_source *source, const char *name, c_variable
 	return true;
 }
 
-/* Before libbpf 1.4, only a file can be read as an addition to other BTF. */
+/* Before libbpf 1.4, split BTF can be parsed only from a file. */
 static struct btf *parse_split(GBytes *raw, struct ctype_source *base)
 {
 	auto_close int descriptor = memory_file_create(raw, NULL);
@@ -260,7 +265,7 @@ struct ctype_source *btf_types_create(struct arena *arena, GBytes *raw, struct c
 
 	if (!btf)
 		return NULL;
-	/* Left to itself, libbpf searches all the types for `long` to learn this. */
+	/* Unless it is told the size of a pointer, libbpf searches all the types for `long`. */
 	btf__set_pointer_size(btf, sizeof(uint64_t));
 
 	struct btf_types *types = ARENA_NEW(arena, struct btf_types);
@@ -276,17 +281,17 @@ struct ctype_source *btf_types_create(struct arena *arena, GBytes *raw, struct c
 	return &types->source;
 }
 
-struct ctype_source *btf_types_create_on_outline(struct arena *arena, GBytes *raw,
-						 GBytes *raw_outline, struct ctype_source *kernel)
+struct ctype_source *btf_types_create_distilled(struct arena *arena, GBytes *raw, GBytes *raw_base,
+						struct ctype_source *kernel)
 {
-	struct ctype_source *outline = btf_types_create(arena, raw_outline, NULL);
-	struct ctype_source *source = outline ? btf_types_create(arena, raw, outline) : NULL;
+	struct ctype_source *distilled = btf_types_create(arena, raw_base, NULL);
+	struct ctype_source *source = distilled ? btf_types_create(arena, raw, distilled) : NULL;
 
 	if (source) {
-		types_of(source)->outline = outline;
+		types_of(source)->distilled = distilled;
 		types_of(source)->kernel = kernel;
-	} else if (outline) {
-		destroy(outline);
+	} else if (distilled) {
+		destroy(distilled);
 	}
 	return source;
 }

@@ -4,13 +4,21 @@
 
 #include "lib/ctypes/variable.h"
 
-/* `base` is the kernel's, for a module's BTF. Returns NULL if the data is invalid. */
-struct ctype_source *btf_types_create(struct arena *arena, GBytes *raw, struct ctype_source *base);
-/* For a module whose base is its own .BTF.base section, which has the kernel's types by name alone.
+/*
+ * Parses raw BTF. A module's is split BTF, and `base` is then the kernel's; otherwise it is NULL.
+ * Returns NULL if the data is invalid.
  */
-struct ctype_source *btf_types_create_on_outline(struct arena *arena, GBytes *raw,
-						 GBytes *raw_outline, struct ctype_source *kernel);
+struct ctype_source *btf_types_create(struct arena *arena, GBytes *raw, struct ctype_source *base);
+/*
+ * Parses the split BTF of a module that has a distilled base: a .BTF.base section, which has the
+ * kernel's types by name alone. Their members are taken from `kernel`.
+ */
+struct ctype_source *btf_types_create_distilled(struct arena *arena, GBytes *raw, GBytes *raw_base,
+						struct ctype_source *kernel);
 
-/* Gives names and types, but no pieces. False too if several functions of that name differ. */
+/*
+ * Gives a function's parameters and result their names and types, but no pieces. Returns false if
+ * there is no such function, or if several of that name have different prototypes.
+ */
 bool btf_read_function(struct ctype_source *source, const char *name, c_variable_list *parameters,
 		       struct c_variable *result);

@@ -93,7 +93,9 @@ static bool find_member(struct ctype *record, const char *name, struct ctype_mem
 		if (*member.name && suggestion)
 			suggestion_offer(suggestion, member.name);
 	}
-	/* After the record's own, which hide those of a base class. */
+	/*
+	 * Anonymous members come second, since a record's own members hide those of a base class.
+	 */
 	LIST_FOR_EACH(member, members) {
 		if (!*member.name && member.type != record &&
 		    find_member(member.type, name, found, suggestion, depth + 1)) {

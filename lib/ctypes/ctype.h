@@ -30,22 +30,25 @@ typedef LIST(struct ctype_member) ctype_member_list;
 
 struct ctype {
 	enum ctype_kind kind;
-	const char *name; /* as C writes it, for messages */
+	const char *name; /* as C writes the type, for messages */
 	uint64_t size;
 	bool is_signed, is_character, is_float, is_union;
 
-	/* For the source and the accessors below. */
+	/* The rest is for the source that made the type. Others use the accessors below. */
 	struct ctype_source *source;
-	uint64_t id;
-	bool completed;
+	uint64_t id; /* the source's own handle for the type */
+	bool completed; /* `target` and `members` have been read */
 	struct ctype *target;
 	ctype_member_list members;
 };
 
 /* One file's types. A format's reader embeds this in its own state. */
 struct ctype_source {
-	/* `name` is as in C, with or without "struct". Returns NULL if there is none. */
+	/*
+	 * Finds a type by its name in C, with or without "struct". Returns NULL if there is none.
+	 */
 	struct ctype *(*find)(struct ctype_source *source, const char *name);
+	/* Offers the name of each type to a suggestion. */
 	void (*offer_names)(struct ctype_source *source, struct suggestion *suggestion);
 	/* Fills in `target` or `members`. */
 	void (*complete)(struct ctype *type);
@@ -55,19 +58,27 @@ struct ctype_source {
 /* Destroys a struct ctype_source. The argument is untyped so that this is a GDestroyNotify. */
 void ctype_source_destroy(void *source);
 
+/* The signed 64-bit integer, which is also what a script's numbers are. */
 struct ctype *ctype_long(void);
-/* Of any size but 1, 2, 4 or 8, it is no integer. */
+/* An integer type of `size` bytes. For any size but 1, 2, 4 or 8, its kind is CTYPE_OTHER. */
 struct ctype *ctype_integer(struct arena *arena, uint64_t size, bool is_signed);
-/* A pointer to `target`, or an array of it. */
+/* Makes a pointer to `target` or an array of it, as `kind` says, of `size` bytes in all. */
 struct ctype *ctype_derive(struct arena *arena, enum ctype_kind kind, struct ctype *target,
 			   uint64_t size);
-/* gcc's spelling of an integer type, such as "long unsigned int". */
+/*
+ * gcc's spelling of an integer type, such as "long unsigned int". Any other name is returned as it
+ * is.
+ */
 const char *ctype_compiler_spelling(const char *name);
 
+/* A record's own members. A base class is an anonymous member. */
 ctype_member_list ctype_members(struct ctype *record);
 /* What a pointer points to, or an array holds. */
 struct ctype *ctype_target(struct ctype *type);
 
-/* Looks inside anonymous members too. The offset is from the start of `record`. */
+/*
+ * Finds a member by name, also inside anonymous members. Its offset is from the start of `record`.
+ */
 bool ctype_find_member(struct ctype *record, const char *name, struct ctype_member *found);
+/* Offers each name that ctype_find_member() would find. */
 void ctype_offer_member_names(struct ctype *record, struct suggestion *suggestion);

@@ -1,5 +1,25 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* A C variable as a probe sees it, whatever described it: its type, and a formula for where it is.
+/*
+ * Where a C variable is at one place in the code, in a form that does not depend on who said so.
+ *
+ * DWARF location expressions, the calling convention, USDT operands and providers' own event words
+ * all end up here, so translator/cdata/ knows one form and no file format.
+ *
+ * A formula is a tree that yields one 64-bit number when a probe fires. Its leaves are constants,
+ * link-time addresses and what the hit provides, such as registers. Its inner nodes are loads and
+ * binary operations. DWARF's stack machine has already been run, symbolically, so no stack and no
+ * branch is left. A formula is immutable and may be shared. It lives in an arena.
+ *
+ * A variable is a list of pieces, lowest bits first, as with DW_OP_piece. Each piece has a formula
+ * for its value or for its address. Most variables are one piece. An optimiser may split a struct
+ * among registers and drop some of its members, and then only the members that are left can be
+ * read.
+ *
+ * For example, an int at 20 bytes below the frame pointer is one piece in memory, with the formula
+ * OPERATION("+", REGISTER(frame pointer), CONSTANT(-20)).
+ *
+ * A variable has either pieces or a problem. A problem is not yet an error: it is reported only if
+ * a script reads the variable.
  */
 #pragma once
 
@@ -8,17 +28,20 @@
 struct binary;
 
 enum formula_kind {
-	FORMULA_CONSTANT,
-	FORMULA_ADDRESS, /* `number` is of link time */
-	FORMULA_REGISTER,
-	FORMULA_ENTRY_REGISTER, /* as it was when the function was entered; `left` is the frame's
-				   address */
-	FORMULA_EVENT_WORD, /* `number` counts the words that the probe's provider hands over */
-	FORMULA_SYSCALL_ARGUMENT,
+	FORMULA_CONSTANT, /* `number` itself */
+	FORMULA_ADDRESS, /* where the link-time address `number` is at run time */
+	FORMULA_REGISTER, /* the register whose DWARF number is `number` */
+	/*
+	 * That register as it was at the function's entry (DW_OP_entry_value). `left` is the CFA,
+	 * which tells one call from another.
+	 */
+	FORMULA_ENTRY_REGISTER,
+	FORMULA_EVENT_WORD, /* word `number` of those that the probe's provider hands over */
+	FORMULA_SYSCALL_ARGUMENT, /* argument `number` of the current system call, from 0 */
 	FORMULA_SYSCALL_RESULT,
 	FORMULA_THREAD_POINTER,
-	FORMULA_LOAD, /* of `number` bytes at `left` */
-	FORMULA_OPERATION, /* `left`, `operation` as a script writes it, `right` */
+	FORMULA_LOAD, /* the `number` bytes at the address `left`, zero-extended */
+	FORMULA_OPERATION, /* `left` and `right`, joined by `operation` as a script writes it */
 };
 
 struct formula {
@@ -28,10 +51,10 @@ struct formula {
 	const struct formula *left, *right;
 };
 
-/* Some of a variable's bits. */
+/* A run of a variable's bits. */
 struct piece {
-	uint64_t bits; /* 0 for all of them */
-	const struct formula *formula; /* NULL if they are nowhere */
+	uint64_t bits; /* how many, or 0 for the whole variable */
+	const struct formula *formula; /* NULL if the bits are optimised away */
 	bool in_memory; /* the formula gives their address, and not the bits */
 };
 
@@ -40,23 +63,28 @@ typedef LIST(struct piece) piece_list;
 struct c_variable {
 	const char *name;
 	struct ctype *type;
-	const char *type_name;
+	const char *type_name; /* as the source spells it, with typedefs and qualifiers */
 	struct binary *binary; /* whose addresses its formulas hold */
 	bool is_parameter;
 	piece_list pieces;
-	const char *problem; /* why it has no pieces; it reads on from the variable's name */
-	uint64_t entry; /* its DWARF entry's id, or 0 */
+	const char *problem; /* why it has no pieces, as words that follow its name; or NULL */
+	uint64_t die; /* the id of its DIE, or 0 */
 };
 
 typedef LIST(struct c_variable) c_variable_list;
 
+/* These build formulas. formula_plus() returns `left` itself if the number is 0. */
 const struct formula *formula_leaf(struct arena *arena, enum formula_kind kind, int64_t number);
 const struct formula *formula_operation(struct arena *arena, const struct formula *left,
 					const char *operation, const struct formula *right);
 const struct formula *formula_plus(struct arena *arena, const struct formula *left, int64_t number);
 const struct formula *formula_load(struct arena *arena, const struct formula *address,
 				   int64_t size);
+/* The one piece of a variable that is not split. */
 piece_list whole_in(struct arena *arena, const struct formula *formula, bool in_memory);
 
-/* Two variables that are described alike are read by the same code. */
+/*
+ * Appends a signature of the variable. Two variables with the same one can be read by the same
+ * code.
+ */
 void c_variable_describe(const struct c_variable *variable, GString *out);

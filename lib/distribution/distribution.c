@@ -8,11 +8,11 @@
 /* In a name, RELEASE stands for the kernel's release, and BASE for its flavour's package. */
 struct distribution {
 	const char *id; /* as in ID and ID_LIKE of os-release */
-	char *(*base_package)(const char *release);
+	char *(*base_package)(const char *release); /* gives BASE; NULL if no name has it */
 	const char *packages[PACKAGE_COUNT];
 };
 
-/* The release is such as 6.12.1-arch1-1 or 6.6.63-1-lts. */
+/* Arch Linux has releases such as 6.12.1-arch1-1 and 6.6.63-1-lts. */
 static char *arch_base_package(const char *release)
 {
 	const char *flavour = strrchr(release, '-') ?: "-0";
@@ -20,7 +20,7 @@ static char *arch_base_package(const char *release)
 	return g_strconcat("linux", g_ascii_isalpha(flavour[1]) ? flavour : "", NULL);
 }
 
-/* The release is such as 6.4.0-150600.23.25-default. */
+/* openSUSE has releases such as 6.4.0-150600.23.25-default. */
 static char *suse_base_package(const char *release)
 {
 	return g_strconcat("kernel", strrchr(release, '-') ?: "-default", NULL);
@@ -53,7 +53,7 @@ static const struct distribution unknown = {
 		      "a static busybox" },
 };
 
-/* The words of one of its settings. */
+/* The words in the value of one setting of os-release. */
 static GStrv read_setting(const char *os_release, const char *name)
 {
 	g_autofree char *start = g_strconcat("\n", name, "=", NULL);
@@ -65,7 +65,7 @@ static GStrv read_setting(const char *os_release, const char *name)
 	return g_strsplit_set(line, " \"'", -1);
 }
 
-/* A derivative names those that it is like, the nearest first. */
+/* A derivative lists in ID_LIKE the distributions that it is like, the nearest first. */
 static const struct distribution *identify(void)
 {
 	static const char *const settings[] = { "ID", "ID_LIKE" };

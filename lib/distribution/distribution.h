@@ -1,6 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* What this machine's distribution calls the packages that Spile's messages tell a user to install.
- */
+/* What this machine's distribution calls the packages that Spile tells a user to install. */
 #pragma once
 
 #include "lib/arch/arch.h"
@@ -16,7 +15,7 @@ enum package {
 };
 
 /*
- * Returns words that can follow "install", such as "linux-image-6.1.0-40-rt-dbg". `release`
+ * Returns words that can follow "install", such as "linux-headers-RELEASE", to be freed. `release`
  * is the kernel's, or NULL for a package that belongs to no kernel.
  */
 char *distribution_package(enum package package, const char *release);

@@ -1,18 +1,19 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-/* What needs a function's lines, or its insides: statements, prologues, labels and calls. */
+/* The parts of a search that look inside a function: statements, prologues, labels and calls. */
 #include "lib/dwarf/code.h"
 #include "lib/dwarf/dwarf_location.h"
 
 #include <fnmatch.h>
 #include <string.h>
 
+/* A row of DWARF's line table. */
 struct row {
 	uint64_t address;
 	uint32_t line;
 	bool ends_prologue;
 };
 
-typedef LIST(struct row) row_list;
+typedef LIST(struct row) line_row_list;
 
 /* The first row of the unit's table that is at or after an address. */
 static size_t first_row_from(Dwarf_Lines *lines, size_t count, Dwarf_Addr wanted)
@@ -30,24 +31,24 @@ static size_t first_row_from(Dwarf_Lines *lines, size_t count, Dwarf_Addr wanted
 	return low;
 }
 
-/* The starts of statements in the function's code, for lines of its own file from its head on. */
-static row_list rows_of(const struct code_place *function)
+/* The is_stmt rows in the function's code that are of its own file, from its first line on. */
+static line_row_list rows_of(const struct code_place *function)
 {
 	struct binary *binary = function->binary;
-	Dwarf_Die entry, unit;
+	Dwarf_Die die, unit;
 	Dwarf_Lines *lines;
 	Dwarf_Addr base, start, end, address;
-	row_list rows = { 0 };
+	line_row_list rows = { 0 };
 	size_t count;
 
-	if (!entry_by_id(binary, function->entry, &entry) ||
-	    !dwarf_diecu(&entry, &unit, NULL, NULL) || dwarf_getsrclines(&unit, &lines, &count))
+	if (!die_by_id(binary, function->die, &die) || !dwarf_diecu(&die, &unit, NULL, NULL) ||
+	    dwarf_getsrclines(&unit, &lines, &count))
 		return rows;
 
-	const char *file = entry_file(&entry);
-	const uint64_t head = entry_number(&entry, DW_AT_decl_line, 0);
+	const char *file = die_file(&die);
+	const uint64_t decl_line = die_number(&die, DW_AT_decl_line, 0);
 
-	for (ptrdiff_t next = 0; (next = dwarf_ranges(&entry, next, &base, &start, &end)) > 0;) {
+	for (ptrdiff_t next = 0; (next = dwarf_ranges(&die, next, &base, &start, &end)) > 0;) {
 		for (size_t i = first_row_from(lines, count, start); i < count; i++) {
 			Dwarf_Line *line = dwarf_onesrcline(lines, i);
 			bool starts = false, ends_sequence = true, ends_prologue = false;
@@ -59,7 +60,7 @@ static row_list rows_of(const struct code_place *function)
 			dwarf_lineendsequence(line, &ends_sequence);
 			dwarf_lineprologueend(line, &ends_prologue);
 			dwarf_lineno(line, &number);
-			if (starts && !ends_sequence && (uint64_t)number >= head &&
+			if (starts && !ends_sequence && (uint64_t)number >= decl_line &&
 			    !g_strcmp0(dwarf_linesrc(line, NULL, NULL), file))
 				LIST_APPEND(binary->arena, rows,
 					    ((struct row){ address + binary->dwarf_bias,
@@ -77,17 +78,17 @@ static bool belongs_to_inlined(const struct code_place *function, Dwarf_Die *sco
 		const int tag = dwarf_tag(&child);
 
 		if ((tag != DW_TAG_inlined_subroutine && tag != DW_TAG_lexical_block) ||
-		    depth > DEEPEST_ENTRY)
+		    depth > DEEPEST_DIE)
 			continue;
 
-		const uint64_t head = tag == DW_TAG_inlined_subroutine ?
-					      entry_number(&child, DW_AT_decl_line, 0) :
-					      0;
+		const uint64_t decl_line = tag == DW_TAG_inlined_subroutine ?
+						   die_number(&child, DW_AT_decl_line, 0) :
+						   0;
 		const uint64_t address = row.address - function->binary->dwarf_bias;
 
-		if (head > function->line && head <= row.line &&
-		    (dwarf_haspc(&child, address) > 0 || entry_start(&child) == address) &&
-		    !strcmp(entry_file(&child), function->file))
+		if (decl_line > function->line && decl_line <= row.line &&
+		    (dwarf_haspc(&child, address) > 0 || die_entry_pc(&child) == address) &&
+		    !strcmp(die_file(&child), function->file))
 			return true;
 		if (belongs_to_inlined(function, &child, row, depth + 1))
 			return true;
@@ -101,52 +102,54 @@ static int compare_rows(const void *left, const void *right, void *unused G_GNUC
 }
 
 /* The first statement of each of the function's own lines, in the order of the lines. */
-static row_list lines_of(const struct code_place *function)
+static line_row_list lines_of(const struct code_place *function)
 {
-	row_list rows = rows_of(function), lines = { 0 };
-	Dwarf_Die entry;
+	line_row_list rows = rows_of(function), lines = { 0 };
+	Dwarf_Die die;
 
 	g_qsort_with_data(rows.items, (int)rows.count, sizeof(struct row), compare_rows, NULL);
 	LIST_FOR_EACH(row, rows)
 		if ((!lines.count || lines.items[lines.count - 1].line != row.line) &&
-		    entry_by_id(function->binary, function->entry, &entry) &&
-		    !belongs_to_inlined(function, &entry, row, 0))
+		    die_by_id(function->binary, function->die, &die) &&
+		    !belongs_to_inlined(function, &die, row, 0))
 			LIST_APPEND(function->binary->arena, lines, row);
 	return lines;
 }
 
 bool place_last_line_reaches(const struct code_place *function, uint32_t line)
 {
-	const row_list lines = lines_of(function);
+	const line_row_list lines = lines_of(function);
 
 	return lines.count && lines.items[lines.count - 1].line >= line;
 }
 
 static bool has_prologue_to_skip(const struct code_place *function)
 {
-	Dwarf_Die entry;
+	Dwarf_Die die;
 
 	/* A kernel is always optimised, and its functions are best probed at their tracing call. */
 	if (function->binary->kind == BINARY_USER && function->at_entry &&
-	    entry_by_id(function->binary, function->entry, &entry))
-		FOR_EACH_CHILD(child, &entry)
+	    die_by_id(function->binary, function->die, &die))
+		FOR_EACH_CHILD(child, &die)
 			if (dwarf_tag(&child) == DW_TAG_formal_parameter &&
-			    dwarf_needs_prologue(function->binary->arch, &entry, &child))
+			    dwarf_needs_prologue(function->binary->arch, &die, &child))
 				return true;
 	return false;
 }
 
-/* In optimised code the second statement may be in a branch, so there the calling convention
- * serves. */
+/*
+ * Whether any variable is in a register or has a location list. In such code the second statement
+ * may be in a branch, so no prologue is skipped, and the calling convention gives the parameters.
+ */
 static bool is_optimised(const struct code_place *function)
 {
-	Dwarf_Die entry;
+	Dwarf_Die die;
 	Dwarf_Attribute attribute;
 	Dwarf_Op *ops;
 	size_t count;
 
-	if (entry_by_id(function->binary, function->entry, &entry))
-		FOR_EACH_CHILD(child, &entry)
+	if (die_by_id(function->binary, function->die, &die))
+		FOR_EACH_CHILD(child, &die)
 			if (dwarf_attr(&child, DW_AT_location, &attribute) &&
 			    (dwarf_getlocation(&attribute, &ops, &count) ||
 			     (count && ops[0].atom >= DW_OP_reg0 && ops[0].atom <= DW_OP_reg31)))
@@ -156,9 +159,9 @@ static bool is_optimised(const struct code_place *function)
 
 void place_skip_prologue(struct code_place *function)
 {
-	const row_list rows = has_prologue_to_skip(function) && !is_optimised(function) ?
-				      rows_of(function) :
-				      (row_list){ 0 };
+	const line_row_list rows = has_prologue_to_skip(function) && !is_optimised(function) ?
+					   rows_of(function) :
+					   (line_row_list){ 0 };
 	uint64_t second = 0;
 
 	LIST_FOR_EACH(row, rows) {
@@ -177,7 +180,7 @@ static void add_statement(const struct code_place *function, struct row row, pla
 {
 	struct code_place place = *function;
 
-	for (uint32_t i = found->count; i-- && found->items[i].entry == function->entry;)
+	for (uint32_t i = found->count; i-- && found->items[i].die == function->die;)
 		if (found->items[i].line == row.line)
 			return;
 	place.address = row.address;
@@ -187,7 +190,7 @@ static void add_statement(const struct code_place *function, struct row row, pla
 	LIST_APPEND(function->binary->arena, *found, place);
 }
 
-static void add_range(const struct code_place *function, row_list lines, uint32_t first,
+static void add_range(const struct code_place *function, line_row_list lines, uint32_t first,
 		      uint32_t last, bool nearest, place_list *found, GString *nearby)
 {
 	uint32_t at = 0;
@@ -209,7 +212,7 @@ void place_add_statements(const struct code_place *function, const struct code_q
 			  place_list *found, GString *nearby)
 {
 	const uint32_t base = query->lines_are_relative ? function->line : 0;
-	const row_list lines = lines_of(function);
+	const line_row_list lines = lines_of(function);
 
 	if (*query->lines == '*')
 		add_range(function, lines, 0, UINT32_MAX, false, found, nearby);
@@ -229,22 +232,22 @@ const char *code_readable_lines(const struct code_place *place, const struct c_v
 	};
 	struct code_place function = *place;
 	g_autoptr(GString) text = g_string_new(NULL);
-	Dwarf_Die entry, outer, owner;
+	Dwarf_Die die, outer, owner;
 	uint32_t named = 0;
 
-	if (!entry_by_id(place->binary, variable->entry, &entry) ||
-	    !entry_by_id(place->binary, place->outer, &outer) ||
-	    !entry_by_id(place->binary, place->entry, &owner))
+	if (!die_by_id(place->binary, variable->die, &die) ||
+	    !die_by_id(place->binary, place->outer, &outer) ||
+	    !die_by_id(place->binary, place->die, &owner))
 		return NULL;
-	function.line = (uint32_t)entry_number(&owner, DW_AT_decl_line, 0);
+	function.line = (uint32_t)die_number(&owner, DW_AT_decl_line, 0);
 
-	const row_list lines = lines_of(&function);
+	const line_row_list lines = lines_of(&function);
 
 	LIST_FOR_EACH(row, lines) {
 		struct c_variable there = { .is_parameter = variable->is_parameter };
 
-		dwarf_locate(&(struct viewpoint){ place->binary, row.address, &outer, false },
-			     &entry, &there);
+		dwarf_locate(&(struct viewpoint){ place->binary, row.address, &outer, false }, &die,
+			     &there);
 		if (!there.problem && named++ < MOST_NAMED)
 			g_string_append_printf(text, "%s%u", text->len ? ", " : "", row.line);
 	}
@@ -253,44 +256,47 @@ const char *code_readable_lines(const struct code_place *place, const struct c_v
 		       NULL;
 }
 
-typedef void inner_visitor(const struct code_place *function, Dwarf_Die *entry, const void *wanted,
-			   place_list *found);
+typedef void body_visitor(const struct code_place *function, Dwarf_Die *die, const void *wanted,
+			  place_list *found);
 
 /* Visits what is in the function's blocks, but not what is in the copies inlined into it. */
-static void visit_insides(const struct code_place *function, Dwarf_Die *scope, inner_visitor *visit,
-			  const void *wanted, place_list *found, uint32_t depth)
+static void visit_body(const struct code_place *function, Dwarf_Die *scope, body_visitor *visit,
+		       const void *wanted, place_list *found, uint32_t depth)
 {
 	FOR_EACH_CHILD(child, scope) {
-		if (dwarf_tag(&child) == DW_TAG_lexical_block && depth < DEEPEST_ENTRY)
-			visit_insides(function, &child, visit, wanted, found, depth + 1);
+		if (dwarf_tag(&child) == DW_TAG_lexical_block && depth < DEEPEST_DIE)
+			visit_body(function, &child, visit, wanted, found, depth + 1);
 		else
 			visit(function, &child, wanted, found);
 	}
 }
 
-static void visit_label(const struct code_place *function, Dwarf_Die *entry, const void *pattern,
+static void visit_label(const struct code_place *function, Dwarf_Die *die, const void *pattern,
 			place_list *found)
 {
 	struct code_place place = *function;
 
-	place.label = dwarf_tag(entry) == DW_TAG_label ? dwarf_diename(entry) : NULL;
-	if (!place.label || fnmatch(pattern, place.label, 0) || !entry_start(entry))
+	place.label = dwarf_tag(die) == DW_TAG_label ? dwarf_diename(die) : NULL;
+	if (!place.label || fnmatch(pattern, place.label, 0) || !die_entry_pc(die))
 		return;
-	place.address = entry_start(entry) + function->binary->dwarf_bias;
+	place.address = die_entry_pc(die) + function->binary->dwarf_bias;
 	place.at_entry &= place.address == function->address;
-	place.line = (uint32_t)entry_number(entry, DW_AT_decl_line, 0);
+	place.line = (uint32_t)die_number(die, DW_AT_decl_line, 0);
 	LIST_APPEND(function->binary->arena, *found, place);
 }
 
 void place_add_labels(const struct code_place *function, const char *pattern, place_list *found)
 {
-	Dwarf_Die entry;
+	Dwarf_Die die;
 
-	if (entry_by_id(function->binary, function->entry, &entry))
-		visit_insides(function, &entry, visit_label, pattern, found, 0);
+	if (die_by_id(function->binary, function->die, &die))
+		visit_body(function, &die, visit_label, pattern, found, 0);
 }
 
-/* A tail call leaves no return address to know it by. */
+/*
+ * Finds the function that a DW_TAG_call_site calls. A tail call is passed over, since it leaves no
+ * return address by which the callee could tell its caller.
+ */
 static bool find_called(const struct code_place *function, Dwarf_Die *call,
 			struct code_place *callee)
 {
@@ -299,45 +305,45 @@ static bool find_called(const struct code_place *function, Dwarf_Die *call,
 	Dwarf_Addr return_address;
 	Dwarf_Die origin;
 
-	if ((!entry_follow(call, DW_AT_call_origin, &origin) &&
+	if ((!die_follow(call, DW_AT_call_origin, &origin) &&
 	     !dwarf_formref_die(dwarf_attr(call, DW_AT_abstract_origin, &attribute), &origin)) ||
 	    dwarf_formaddr(dwarf_attr(call, DW_AT_call_return_pc, &attribute) ?:
 				   dwarf_attr(call, DW_AT_low_pc, &attribute),
 			   &return_address) ||
-	    entry_flag(call, DW_AT_call_tail_call) || entry_flag(call, DW_AT_GNU_tail_call))
+	    die_flag(call, DW_AT_call_tail_call) || die_flag(call, DW_AT_GNU_tail_call))
 		return false;
 
 	const char *name =
 		dwarf_formstring(dwarf_attr_integrate(&origin, DW_AT_linkage_name, &attribute)) ?:
 			dwarf_diename(&origin);
 	const struct symbol *symbol =
-		!entry_start(&origin) && name ? binary_find_symbol(binary, name) : NULL;
+		!die_entry_pc(&origin) && name ? binary_find_symbol(binary, name) : NULL;
 
-	if (!entry_start(&origin) && (!symbol || symbol->is_indirect))
+	if (!die_entry_pc(&origin) && (!symbol || symbol->is_indirect))
 		return false;
 	*callee = code_place_at(binary, symbol ? symbol->address :
-						 entry_start(&origin) + binary->dwarf_bias);
+						 die_entry_pc(&origin) + binary->dwarf_bias);
 	callee->return_address = return_address + binary->dwarf_bias;
 	return callee->at_entry;
 }
 
-static void visit_call(const struct code_place *function, Dwarf_Die *entry, const void *wanted,
+static void visit_call(const struct code_place *function, Dwarf_Die *die, const void *wanted,
 		       place_list *found)
 {
 	struct binary *binary = function->binary;
 	struct code_query query = *(const struct code_query *)wanted;
-	const int tag = dwarf_tag(entry);
+	const int tag = dwarf_tag(die);
 	struct code_place callee = { binary, .outer = function->outer, .is_inlined = true };
 	struct code_query name = { 0 };
 
-	if (tag == DW_TAG_inlined_subroutine && entry_start(entry) && dwarf_diename(entry)) {
-		callee.address = entry_start(entry) + binary->dwarf_bias;
-		callee.function = dwarf_diename(entry);
-		callee.file = entry_file(entry);
-		callee.line = (uint32_t)entry_number(entry, DW_AT_decl_line, 0);
-		callee.entry = entry_id(binary->dwarf, entry);
+	if (tag == DW_TAG_inlined_subroutine && die_entry_pc(die) && dwarf_diename(die)) {
+		callee.address = die_entry_pc(die) + binary->dwarf_bias;
+		callee.function = dwarf_diename(die);
+		callee.file = die_file(die);
+		callee.line = (uint32_t)die_number(die, DW_AT_decl_line, 0);
+		callee.die = die_id(binary->dwarf, die);
 	} else if ((tag != DW_TAG_call_site && tag != DW_TAG_GNU_call_site) ||
-		   !find_called(function, entry, &callee)) {
+		   !find_called(function, die, &callee)) {
 		return;
 	}
 	callee.caller = arena_copy(binary->arena, function, sizeof(*function));
@@ -348,7 +354,7 @@ static void visit_call(const struct code_place *function, Dwarf_Die *entry, cons
 		LIST_FOR_EACH(known, *found)
 			if (known.address == callee.address &&
 			    known.return_address == callee.return_address &&
-			    known.entry == callee.entry)
+			    known.die == callee.die)
 				return;
 		LIST_APPEND(binary->arena, *found, callee);
 	}
@@ -359,10 +365,10 @@ static void visit_call(const struct code_place *function, Dwarf_Die *entry, cons
 void place_add_callees(const struct code_place *function, const struct code_query *query,
 		       place_list *found)
 {
-	Dwarf_Die entry;
+	Dwarf_Die die;
 
-	if (entry_by_id(function->binary, function->entry, &entry))
-		visit_insides(function, &entry, visit_call, query, found, 0);
+	if (die_by_id(function->binary, function->die, &die))
+		visit_body(function, &die, visit_call, query, found, 0);
 }
 
 struct code_place code_place_at(struct binary *binary, uint64_t address)
@@ -371,21 +377,21 @@ struct code_place code_place_at(struct binary *binary, uint64_t address)
 	struct code_place place = { binary, address, symbol ? symbol->name : "",
 				    .at_entry = symbol && symbol->is_code &&
 						symbol->address == address };
-	Dwarf_Die unit, entry;
+	Dwarf_Die unit, die;
 	int line;
 
 	if (!binary_has_dwarf(binary) ||
-	    !entry_unit_at(binary, address - binary->dwarf_bias, &unit) ||
-	    !entry_function_at(&unit, address - binary->dwarf_bias, &entry))
+	    !unit_die_at(binary, address - binary->dwarf_bias, &unit) ||
+	    !function_die_at(&unit, address - binary->dwarf_bias, &die))
 		return place;
-	place.function = dwarf_diename(&entry) ?: place.function;
-	place.file = entry_file(&entry);
-	place.entry = place.outer = entry_id(binary->dwarf, &entry);
-	place.at_entry = entry_start(&entry) + binary->dwarf_bias == address;
+	place.function = dwarf_diename(&die) ?: place.function;
+	place.file = die_file(&die);
+	place.die = place.outer = die_id(binary->dwarf, &die);
+	place.at_entry = die_entry_pc(&die) + binary->dwarf_bias == address;
 	place.line = place.at_entry || dwarf_lineno(dwarf_getsrc_die(&unit,
 								     address - binary->dwarf_bias),
 						    &line) ?
-			     (uint32_t)entry_number(&entry, DW_AT_decl_line, 0) :
+			     (uint32_t)die_number(&die, DW_AT_decl_line, 0) :
 			     (uint32_t)line;
 	return place;
 }
@@ -397,7 +403,7 @@ bool code_starts_statement(const struct code_place *place)
 	Dwarf_Die unit;
 
 	return place->at_entry ||
-	       (place->entry && entry_unit_at(place->binary, wanted, &unit) &&
+	       (place->die && unit_die_at(place->binary, wanted, &unit) &&
 		!dwarf_lineaddr(dwarf_getsrc_die(&unit, wanted), &address) && address == wanted);
 }
 
@@ -405,7 +411,7 @@ uint64_t code_outer_start(const struct code_place *place)
 {
 	Dwarf_Die outer;
 
-	return entry_by_id(place->binary, place->outer, &outer) ?
-		       entry_start(&outer) + place->binary->dwarf_bias :
+	return die_by_id(place->binary, place->outer, &outer) ?
+		       die_entry_pc(&outer) + place->binary->dwarf_bias :
 		       place->address;
 }

@@ -60,9 +60,9 @@ static bool name_matches(const char *pattern, const char *name)
 struct search {
 	struct binary *binary;
 	const struct code_query *query;
-	GHashTable *addresses; /* of the functions that the DWARF gave, or that must be left out */
+	GHashTable *addresses; /* of the functions that have been found, or that must be left out */
 	place_list found;
-	const char *filtered; /* why one of that name was left out */
+	const char *filtered; /* why a function of that name was left out, or NULL */
 };
 
 static struct code_place place_of_row(struct binary *binary, const struct index_row *row)
@@ -73,7 +73,7 @@ static struct code_place place_of_row(struct binary *binary, const struct index_
 		.function = dwarf_index_text(binary, row->name),
 		.file = dwarf_index_text(binary, row->file),
 		.line = row->line,
-		.entry = row->entry,
+		.die = row->die,
 		.outer = row->outer,
 		.is_inlined = row->kind == INDEX_INLINED,
 		.at_entry = row->kind == INDEX_FUNCTION,
@@ -115,8 +115,7 @@ static void search_dwarf(struct search *search, const char *pattern)
 						     is_qualified ? row->full_name : row->name)) ||
 		      !file_matches(search->query->file, dwarf_index_text(binary, row->file)))))
 			continue;
-		/* Two aliases can share an address, and some compilers describe a function twice.
-		 */
+		/* Aliases share an address, and some compilers describe a function twice. */
 		if (row->kind == INDEX_FUNCTION &&
 		    !g_hash_table_add(search->addresses, GSIZE_TO_POINTER(row->address)))
 			continue;
@@ -185,7 +184,7 @@ static void search_symbols(struct search *search, const char *pattern)
 		if (uses_dwarf(search) && strcmp(pattern, "*") != 0) {
 			const struct code_place described = code_place_at(binary, symbol.address);
 
-			place = described.entry && described.at_entry ? described : place;
+			place = described.die && described.at_entry ? described : place;
 			place.function = name;
 		}
 		if (place.file ? file_matches(search->query->file, place.file) :
@@ -196,6 +195,10 @@ static void search_symbols(struct search *search, const char *pattern)
 	}
 }
 
+/*
+ * An IFUNC's symbol is its resolver. A wildcard passes over it, and asking for it by name is an
+ * error.
+ */
 static bool leave_out_resolvers(struct search *search, GError **error)
 {
 	const symbol_list symbols = search->binary->kind == BINARY_USER ?
@@ -280,6 +283,7 @@ static bool holds_a_line(const struct code_place *function, const struct code_qu
 	return true;
 }
 
+/* Adds the places that the query wants within one function that matched. */
 static void refine(struct code_place function, const struct code_query *query, place_list *found,
 		   GString *nearby)
 {

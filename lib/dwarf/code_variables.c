@@ -1,5 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-/* The variables that are seen from a place: by DWARF, or else by BTF and the calling convention. */
+/*
+ * The variables that are visible at a place: by DWARF, or else by BTF and the calling convention.
+ */
 #include "lib/ctypes/btf_types.h"
 #include "lib/dwarf/code.h"
 #include "lib/dwarf/dwarf_index.h"
@@ -8,24 +10,26 @@
 
 #include <string.h>
 
-static struct c_variable read_variable(const struct viewpoint *viewpoint, Dwarf_Die *entry)
+static struct c_variable read_variable(const struct viewpoint *viewpoint, Dwarf_Die *die)
 {
 	struct binary *binary = viewpoint->binary;
 	struct c_variable variable = {
-		.name = dwarf_diename(entry) ?: "",
-		.type = dwarf_type_of(binary, entry),
-		.type_name = dwarf_spell_type_of(binary->arena, entry),
+		.name = dwarf_diename(die) ?: "",
+		.type = dwarf_type_of(binary, die),
+		.type_name = dwarf_spell_type_of(binary->arena, die),
 		.binary = binary,
-		.is_parameter = dwarf_tag(entry) == DW_TAG_formal_parameter,
-		.entry = entry_id(binary->dwarf, entry),
+		.is_parameter = dwarf_tag(die) == DW_TAG_formal_parameter,
+		.die = die_id(binary->dwarf, die),
 	};
 
-	dwarf_locate(viewpoint, entry, &variable);
+	dwarf_locate(viewpoint, die, &variable);
 	return variable;
 }
 
-/* A copy of a function may list its variables in any order, or leave some out. Its origin has them
- * all. */
+/*
+ * Adds the scope's children that have the tag. A concrete instance of a function may list its
+ * variables in any order, or leave some out, so its abstract origin gives the list.
+ */
 static void add_scope(const struct viewpoint *viewpoint, Dwarf_Die *scope, int tag,
 		      c_variable_list *variables)
 {
@@ -42,7 +46,7 @@ static void add_scope(const struct viewpoint *viewpoint, Dwarf_Die *scope, int t
 	const uint32_t end = variables->count;
 
 	FOR_EACH_CHILD(child, scope) {
-		if (dwarf_tag(&child) != tag || entry_flag(&child, DW_AT_declaration))
+		if (dwarf_tag(&child) != tag || die_flag(&child, DW_AT_declaration))
 			continue;
 
 		const struct c_variable variable = read_variable(viewpoint, &child);
@@ -57,21 +61,21 @@ static void add_scope(const struct viewpoint *viewpoint, Dwarf_Die *scope, int t
 	}
 }
 
-/* A block with no addresses of its own spans its parent. */
+/* Adds the locals of the scope, and then of each block in it that covers the viewpoint. */
 static void add_locals(const struct viewpoint *viewpoint, Dwarf_Die *scope,
 		       c_variable_list *variables, uint32_t depth)
 {
 	add_scope(viewpoint, scope, DW_TAG_variable, variables);
 	FOR_EACH_CHILD(child, scope)
-		if (dwarf_tag(&child) == DW_TAG_lexical_block && depth < DEEPEST_ENTRY &&
+		if (dwarf_tag(&child) == DW_TAG_lexical_block && depth < DEEPEST_DIE &&
 		    dwarf_haspc(&child, viewpoint->address - viewpoint->binary->dwarf_bias) > 0)
 			add_locals(viewpoint, &child, variables, depth + 1);
 }
 
-static bool is_plain_c(Dwarf_Die *entry)
+static bool is_plain_c(Dwarf_Die *die)
 {
 	Dwarf_Die unit;
-	const int language = dwarf_diecu(entry, &unit, NULL, NULL) ? dwarf_srclang(&unit) : -1;
+	const int language = dwarf_diecu(die, &unit, NULL, NULL) ? dwarf_srclang(&unit) : -1;
 
 	return language == DW_LANG_C || language == DW_LANG_C89 || language == DW_LANG_C99 ||
 	       language == DW_LANG_C11;
@@ -83,22 +87,23 @@ static void place_before_prologue(const struct code_place *place, Dwarf_Die *fun
 {
 	struct arena *arena = place->binary->arena;
 	c_variable_list passed = variables->all;
-	Dwarf_Die entry;
+	Dwarf_Die die;
 
 	LIST_UNSHARE(arena, passed);
 	place->binary->arch->abi.place_parameters(arena, passed, variables->result.type,
 						  is_plain_c(function));
 	for (uint32_t i = 0; i < passed.count; i++)
-		if (entry_by_id(place->binary, passed.items[i].entry, &entry) &&
-		    dwarf_needs_prologue(place->binary->arch, function, &entry))
+		if (die_by_id(place->binary, passed.items[i].die, &die) &&
+		    dwarf_needs_prologue(place->binary->arch, function, &die))
 			variables->all.items[i] = passed.items[i];
 }
 
 /*
- * Go lists a function's results among its parameters. Since it passes them in registers, a first
- * result of one word is where C has it. Gives `function` itself for any other language or result.
+ * The DIE whose type is the function's result. That is the function's own, except in Go, which
+ * lists results among the parameters. With Go's register ABI, a first result of one word is where C
+ * would have it.
  */
-static Dwarf_Die result_entry(struct binary *binary, Dwarf_Die *function)
+static Dwarf_Die result_die(struct binary *binary, Dwarf_Die *function)
 {
 	Dwarf_Attribute attribute;
 	Dwarf_Die unit;
@@ -110,7 +115,7 @@ static Dwarf_Die result_entry(struct binary *binary, Dwarf_Die *function)
 	if (!producer || !strstr(producer, "regabi"))
 		return *function;
 	FOR_EACH_CHILD(child, function) {
-		if (!entry_flag(&child, DW_AT_variable_parameter))
+		if (!die_flag(&child, DW_AT_variable_parameter))
 			continue;
 
 		const struct ctype *type = dwarf_type_of(binary, &child);
@@ -129,7 +134,7 @@ static void read_dwarf(const struct code_place *place, Dwarf_Die *function, Dwar
 	struct binary *binary = place->binary;
 	const struct viewpoint viewpoint = { binary, place->address, outer,
 					     code_outer_start(place) == place->address };
-	Dwarf_Die result = result_entry(binary, function);
+	Dwarf_Die result = result_die(binary, function);
 
 	variables->result.type = dwarf_type_of(binary, &result);
 	variables->result.type_name = dwarf_spell_type_of(binary->arena, &result);
@@ -139,7 +144,10 @@ static void read_dwarf(const struct code_place *place, Dwarf_Die *function, Dwar
 	add_locals(&viewpoint, function, &variables->all, 0);
 }
 
-/* A clone's arguments are not those of its source. */
+/*
+ * BTF is asked by the symbol's exact name, since a clone such as f.isra.0 does not take f's
+ * arguments.
+ */
 static bool read_btf(const struct code_place *place, struct code_variables *variables)
 {
 	struct binary *binary = place->binary;
@@ -166,8 +174,7 @@ struct code_variables code_variables_at(const struct code_place *place)
 							.type_name = "long" } };
 	Dwarf_Die function, outer;
 
-	if (entry_by_id(binary, place->entry, &function) &&
-	    entry_by_id(binary, place->outer, &outer))
+	if (die_by_id(binary, place->die, &function) && die_by_id(binary, place->outer, &outer))
 		read_dwarf(place, &function, &outer, &variables);
 	else if (!read_btf(place, &variables))
 		variables.problem = binary_has_dwarf(binary) ? "no debuginfo describes this code" :
@@ -182,14 +189,14 @@ struct code_variables code_variables_at(const struct code_place *place)
 
 static uint64_t unit_of(struct binary *binary, uint64_t id)
 {
-	Dwarf_Die entry, unit;
+	Dwarf_Die die, unit;
 
-	return entry_by_id(binary, id, &entry) && dwarf_diecu(&entry, &unit, NULL, NULL) ?
-		       entry_id(binary->dwarf, &unit) :
+	return die_by_id(binary, id, &die) && dwarf_diecu(&die, &unit, NULL, NULL) ?
+		       die_id(binary->dwarf, &unit) :
 		       0;
 }
 
-/* Higher is better, and 0 is no match. */
+/* How well a row fits what code_find_global() wants. Higher is better, and 0 is no match. */
 static size_t rank_global(struct binary *binary, const struct index_row *row, const char *file,
 			  uint64_t unit)
 {
@@ -201,7 +208,7 @@ static size_t rank_global(struct binary *binary, const struct index_row *row, co
 		return SIZE_MAX - strlen(path);
 	if (!unit)
 		return 1U + row->is_external;
-	return unit_of(binary, row->entry) == unit ? 2 : row->is_external;
+	return unit_of(binary, row->die) == unit ? 2 : row->is_external;
 }
 
 static bool find_defined(struct binary *binary, const char *name, const char *file, uint64_t unit,
@@ -212,27 +219,28 @@ static bool find_defined(struct binary *binary, const char *name, const char *fi
 					       (struct index_rows){ 0 };
 	size_t best_rank = 0;
 	uint64_t best = 0;
-	Dwarf_Die entry;
+	Dwarf_Die die;
 
 	for (uint32_t i = 0; i < rows.count; i++) {
 		const size_t rank = rank_global(binary, &rows.items[i], file, unit);
 
 		if (rank > best_rank) {
 			best_rank = rank;
-			best = rows.items[i].entry;
+			best = rows.items[i].die;
 		}
 	}
-	if (entry_by_id(binary, best, &entry))
-		*found = read_variable(&(struct viewpoint){ .binary = binary }, &entry);
+	if (die_by_id(binary, best, &die))
+		*found = read_variable(&(struct viewpoint){ .binary = binary }, &die);
 	return best;
 }
 
+/* Takes the type from a declaration in the unit, and the address from the symbol. */
 static bool find_declared(struct binary *binary, const struct symbol *symbol, uint64_t unit_id,
 			  struct c_variable *found)
 {
 	Dwarf_Die unit;
 
-	if (!entry_by_id(binary, unit_id, &unit))
+	if (!die_by_id(binary, unit_id, &unit))
 		return false;
 	FOR_EACH_CHILD(child, &unit) {
 		if (dwarf_tag(&child) != DW_TAG_variable ||
@@ -249,8 +257,10 @@ static bool find_declared(struct binary *binary, const struct symbol *symbol, ui
 	return false;
 }
 
-/* One that the linker made, such as jiffies, has only a symbol. Its type is that of its
- * declaration, or of another name for it. */
+/*
+ * A global that the linker made, such as jiffies, has only a symbol. Its type is that of its
+ * declaration, or of another symbol at the same address.
+ */
 bool code_find_global(struct binary *binary, const char *name, const char *file,
 		      const struct code_place *from, struct c_variable *found)
 {

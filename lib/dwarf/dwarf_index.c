@@ -29,6 +29,7 @@ static void close_index(void *index)
 	g_bytes_unref(((struct dwarf_index *)index)->file);
 }
 
+/* Takes over `file`, which may be NULL, and makes it the index if its sizes add up. */
 static bool adopt(struct dwarf_index *index, GBytes *file)
 {
 	size_t size = 0;
@@ -93,7 +94,10 @@ const char *dwarf_index_text(const struct binary *binary, uint32_t text)
 	return text < binary->index->text_size ? binary->index->texts + text : "";
 }
 
-/* The number of rows whose order against the name is below `bound`. */
+/*
+ * Counts the rows for which strncmp() with the name is below `bound`: 0 counts those before the
+ * matches, and 1 the matches too.
+ */
 static uint32_t count_below(struct binary *binary, const char *name, size_t length, int bound)
 {
 	const struct index_rows rows = dwarf_index_all(binary);

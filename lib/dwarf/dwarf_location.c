@@ -1,4 +1,19 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
+/*
+ * A DWARF expression is a program for a stack machine, which a debugger runs on a stopped process.
+ * A handler has no time for that, so the program is run here, once, on formulas in place of
+ * numbers. DW_OP_breg pushes "that register plus an offset", DW_OP_deref wraps the top of the stack
+ * in a load, and what is on top at the end is the location. This works because the probe's address
+ * is known, and with it the entry of a location list, the frame base and the rule for the CFA.
+ *
+ * Branches (DW_OP_bra, DW_OP_skip) would need real values, and are refused like any unknown
+ * operation. The first refusal is kept as the evaluator's problem and a constant is pushed in its
+ * place, so no caller has to check for failure. DW_OP_piece ends a piece and starts the evaluator
+ * afresh.
+ *
+ * The file may be damaged, so the depth of the stack, the nesting of expressions and the growth of
+ * a formula are all bounded.
+ */
 #include "lib/dwarf/dwarf_location.h"
 
 #include <elfutils/libdwfl.h>
@@ -6,72 +21,75 @@
 
 enum {
 	DEEPEST_STACK = 64,
-	/* With each DW_OP_dup, what a formula spells out can double. */
+	/* Each DW_OP_dup can double the size of the code that a formula becomes. */
 	MOST_COPIES = 8,
 };
 
 static const char optimised_away[] = "is optimised away here";
 static const char too_intricate[] = "has a location that Spile cannot work out";
 
-struct machine {
+struct evaluator {
 	const struct viewpoint *viewpoint;
 	struct arena *arena;
+	/* That holds the expression; NULL for one from call frame information. */
 	Dwarf_Attribute *attribute;
 	const struct formula *stack[DEEPEST_STACK];
 	uint32_t depth, copies, nesting;
 	bool is_value; /* the top of the stack is the piece itself, and not its address */
+	/* Within DW_OP_entry_value, where registers mean their values at the entry. */
 	bool in_entry_value;
 	const char *problem;
 };
 
-static const struct formula *constant(struct machine *machine, uint64_t number)
+static const struct formula *constant(struct evaluator *evaluator, uint64_t number)
 {
-	return formula_leaf(machine->arena, FORMULA_CONSTANT, (int64_t)number);
+	return formula_leaf(evaluator->arena, FORMULA_CONSTANT, (int64_t)number);
 }
 
-static const struct formula *give_up(struct machine *machine, const char *problem)
+static const struct formula *give_up(struct evaluator *evaluator, const char *problem)
 {
-	machine->problem = machine->problem ?: problem;
-	return constant(machine, 0);
+	evaluator->problem = evaluator->problem ?: problem;
+	return constant(evaluator, 0);
 }
 
-static void push(struct machine *machine, const struct formula *formula)
+static void push(struct evaluator *evaluator, const struct formula *formula)
 {
-	if (machine->depth < DEEPEST_STACK)
-		machine->stack[machine->depth++] = formula;
+	if (evaluator->depth < DEEPEST_STACK)
+		evaluator->stack[evaluator->depth++] = formula;
 	else
-		give_up(machine, too_intricate);
+		give_up(evaluator, too_intricate);
 }
 
-static const struct formula *pop(struct machine *machine)
+static const struct formula *pop(struct evaluator *evaluator)
 {
-	return machine->depth ? machine->stack[--machine->depth] : give_up(machine, too_intricate);
+	return evaluator->depth ? evaluator->stack[--evaluator->depth] :
+				  give_up(evaluator, too_intricate);
 }
 
-static void step(struct machine *machine, Dwarf_Op *op);
+static void step(struct evaluator *evaluator, Dwarf_Op *op);
 
-/* Runs an expression that another refers to. */
-static const struct formula *evaluate_inner(struct machine *outer, Dwarf_Attribute *attribute,
+/* Runs a nested expression, such as the frame base, on a stack of its own. */
+static const struct formula *evaluate_inner(struct evaluator *outer, Dwarf_Attribute *attribute,
 					    Dwarf_Op *ops, size_t count, bool in_entry_value)
 {
-	struct machine machine = { outer->viewpoint, outer->arena, attribute,
-				   .nesting = outer->nesting + 1,
-				   .in_entry_value = in_entry_value };
+	struct evaluator evaluator = { outer->viewpoint, outer->arena, attribute,
+				       .nesting = outer->nesting + 1,
+				       .in_entry_value = in_entry_value };
 
-	for (size_t i = 0; i < count && machine.nesting < 4; i++)
-		step(&machine, &ops[i]);
+	for (size_t i = 0; i < count && evaluator.nesting < 4; i++)
+		step(&evaluator, &ops[i]);
 
-	const struct formula *result = pop(&machine);
+	const struct formula *result = pop(&evaluator);
 
-	return machine.problem ? give_up(outer, machine.problem) : result;
+	return evaluator.problem ? give_up(outer, evaluator.problem) : result;
 }
 
-static const struct formula *frame_address(struct machine *machine)
+static const struct formula *canonical_frame_address(struct evaluator *evaluator)
 {
-	const struct viewpoint *viewpoint = machine->viewpoint;
+	const struct viewpoint *viewpoint = evaluator->viewpoint;
 
 	if (viewpoint->at_entry)
-		return arch_entry_cfa(viewpoint->binary->arch, machine->arena);
+		return arch_entry_cfa(viewpoint->binary->arch, evaluator->arena);
 	for (int source = 0; source < 2; source++) {
 		Dwarf_Addr bias;
 		Dwarf_CFI *rules = (source ? dwfl_module_dwarf_cfi :
@@ -82,14 +100,14 @@ static const struct formula *frame_address(struct machine *machine)
 
 		if (rules && !dwarf_cfi_addrframe(rules, viewpoint->address - bias, &frame) &&
 		    !dwarf_frame_cfa(frame, &ops, &count) && count)
-			return evaluate_inner(machine, NULL, ops, count, false);
+			return evaluate_inner(evaluator, NULL, ops, count, false);
 	}
-	return give_up(machine, "is in a frame that the file has no unwinding rules for");
+	return give_up(evaluator, "is in a frame that the file has no unwinding rules for");
 }
 
-static const struct formula *frame_base(struct machine *machine)
+static const struct formula *frame_base(struct evaluator *evaluator)
 {
-	const struct viewpoint *viewpoint = machine->viewpoint;
+	const struct viewpoint *viewpoint = evaluator->viewpoint;
 	Dwarf_Attribute attribute;
 	Dwarf_Op *ops;
 	size_t count;
@@ -98,67 +116,73 @@ static const struct formula *frame_base(struct machine *machine)
 	    !dwarf_attr_integrate(viewpoint->function, DW_AT_frame_base, &attribute) ||
 	    dwarf_getlocation_addr(&attribute, viewpoint->address - viewpoint->binary->dwarf_bias,
 				   &ops, &count, 1) <= 0)
-		return give_up(machine, optimised_away);
-	return evaluate_inner(machine, &attribute, ops, count, false);
+		return give_up(evaluator, optimised_away);
+	return evaluate_inner(evaluator, &attribute, ops, count, false);
 }
 
-static const struct formula *read_register(struct machine *machine, uint64_t number)
+/*
+ * Only the argument registers can be had as they were at the entry, where another probe saves them.
+ */
+static const struct formula *read_register(struct evaluator *evaluator, uint64_t number)
 {
-	const struct arch_registers *registers = &machine->viewpoint->binary->arch->registers;
+	const struct arch_registers *registers = &evaluator->viewpoint->binary->arch->registers;
 
 	if (number >= registers->count)
-		return give_up(machine, "is in a floating-point register");
-	if (!machine->in_entry_value || machine->viewpoint->at_entry)
-		return formula_leaf(machine->arena, FORMULA_REGISTER, (int64_t)number);
+		return give_up(evaluator, "is in a floating-point register");
+	if (!evaluator->in_entry_value || evaluator->viewpoint->at_entry)
+		return formula_leaf(evaluator->arena, FORMULA_REGISTER, (int64_t)number);
 	if (!memchr(registers->arguments, (int)number, registers->argument_count))
-		return give_up(machine, optimised_away);
+		return give_up(evaluator, optimised_away);
 
 	const struct formula formula = { FORMULA_ENTRY_REGISTER, (int64_t)number,
-					 .left = frame_address(machine) };
+					 .left = canonical_frame_address(evaluator) };
 
-	return arena_copy(machine->arena, &formula, sizeof(formula));
+	return arena_copy(evaluator->arena, &formula, sizeof(formula));
 }
 
-static const struct formula *entry_value(struct machine *machine, Dwarf_Op *op)
+static const struct formula *entry_value(struct evaluator *evaluator, Dwarf_Op *op)
 {
 	Dwarf_Attribute inner;
 	Dwarf_Op *ops;
 	size_t count;
 
-	if (!machine->attribute || dwarf_getlocation_attr(machine->attribute, op, &inner) ||
+	if (!evaluator->attribute || dwarf_getlocation_attr(evaluator->attribute, op, &inner) ||
 	    dwarf_getlocation(&inner, &ops, &count) ||
-	    (count != 1 && !machine->viewpoint->at_entry))
-		return give_up(machine, optimised_away);
-	return evaluate_inner(machine, &inner, ops, count, true);
+	    (count != 1 && !evaluator->viewpoint->at_entry))
+		return give_up(evaluator, optimised_away);
+	return evaluate_inner(evaluator, &inner, ops, count, true);
 }
 
-static const struct formula *link_address(struct machine *machine, Dwarf_Op *op)
+static const struct formula *link_address(struct evaluator *evaluator, Dwarf_Op *op)
 {
 	Dwarf_Attribute indexed;
 	Dwarf_Addr address = op->number;
 
 	if (op->atom != DW_OP_addr &&
-	    (!machine->attribute || dwarf_getlocation_attr(machine->attribute, op, &indexed) ||
+	    (!evaluator->attribute || dwarf_getlocation_attr(evaluator->attribute, op, &indexed) ||
 	     dwarf_formaddr(&indexed, &address)))
-		return give_up(machine, too_intricate);
-	return formula_leaf(machine->arena, FORMULA_ADDRESS,
-			    (int64_t)(address + machine->viewpoint->binary->dwarf_bias));
+		return give_up(evaluator, too_intricate);
+	return formula_leaf(evaluator->arena, FORMULA_ADDRESS,
+			    (int64_t)(address + evaluator->viewpoint->binary->dwarf_bias));
 }
 
-static const struct formula *literal_bytes(struct machine *machine, Dwarf_Block block)
+static const struct formula *literal_bytes(struct evaluator *evaluator, Dwarf_Block block)
 {
 	uint64_t number = 0;
 
 	if (block.length > sizeof(number))
-		return give_up(machine, too_intricate);
+		return give_up(evaluator, too_intricate);
 	memcpy(&number, block.data, block.length);
-	return constant(machine, number);
+	return constant(evaluator, number);
 }
 
-/* A program's own block ends at the thread pointer. A library's could be anywhere. */
-static const struct formula *thread_local(struct machine *machine, const struct formula *offset)
+/*
+ * A program's own TLS block is at a fixed distance from the thread pointer. A library's could be
+ * anywhere. A file with an interpreter that defines symbol versions, as libc does, is a library.
+ */
+static const struct formula *thread_local(struct evaluator *evaluator, const struct formula *offset)
 {
-	Elf *elf = machine->viewpoint->binary->elf;
+	Elf *elf = evaluator->viewpoint->binary->elf;
 	GElf_Ehdr header;
 	GElf_Phdr segment;
 	bool is_program = gelf_getehdr(elf, &header) && header.e_type == ET_EXEC,
@@ -169,39 +193,39 @@ static const struct formula *thread_local(struct machine *machine, const struct 
 	for (int i = 0; gelf_getphdr(elf, i, &segment); i++) {
 		is_program |= segment.p_type == PT_INTERP;
 		if (segment.p_type == PT_TLS && segment.p_align)
-			block = machine->viewpoint->binary->arch->abi.tls_block_offset(
+			block = evaluator->viewpoint->binary->arch->abi.tls_block_offset(
 				segment.p_memsz, segment.p_align);
 	}
-	is_library = binary_section_named(machine->viewpoint->binary, ".gnu.version_d", &section);
+	is_library = binary_section_named(evaluator->viewpoint->binary, ".gnu.version_d", &section);
 	if (!is_program || is_library)
-		return give_up(machine,
+		return give_up(evaluator,
 			       "is a library's thread-local variable, which Spile cannot find");
 	return formula_operation(
-		machine->arena,
-		formula_plus(machine->arena,
-			     formula_leaf(machine->arena, FORMULA_THREAD_POINTER, 0), block),
+		evaluator->arena,
+		formula_plus(evaluator->arena,
+			     formula_leaf(evaluator->arena, FORMULA_THREAD_POINTER, 0), block),
 		"+", offset);
 }
 
-/* A conversion to an integer type is a cut to its size. */
-static const struct formula *convert(struct machine *machine, Dwarf_Op *op,
+/* DW_OP_convert to an integer type truncates to its size, and then extends by its sign. */
+static const struct formula *convert(struct evaluator *evaluator, Dwarf_Op *op,
 				     const struct formula *value)
 {
 	Dwarf_Die type;
 
 	if (!op->number)
 		return value;
-	if (!machine->attribute || dwarf_getlocation_die(machine->attribute, op, &type))
-		return give_up(machine, too_intricate);
+	if (!evaluator->attribute || dwarf_getlocation_die(evaluator->attribute, op, &type))
+		return give_up(evaluator, too_intricate);
 
-	const uint64_t encoding = entry_number(&type, DW_AT_encoding, 0),
-		       size = entry_number(&type, DW_AT_byte_size, 0);
-	const struct formula *unused_bits = constant(machine, 64 - 8 * size);
+	const uint64_t encoding = die_number(&type, DW_AT_encoding, 0),
+		       size = die_number(&type, DW_AT_byte_size, 0);
+	const struct formula *unused_bits = constant(evaluator, 64 - 8 * size);
 
 	if (encoding == DW_ATE_float || !size || size > sizeof(uint64_t))
-		return give_up(machine, too_intricate);
+		return give_up(evaluator, too_intricate);
 	return formula_operation(
-		machine->arena, formula_operation(machine->arena, value, "<<", unused_bits),
+		evaluator->arena, formula_operation(evaluator->arena, value, "<<", unused_bits),
 		encoding == DW_ATE_signed || encoding == DW_ATE_signed_char ? ">>" : ">>>",
 		unused_bits);
 }
@@ -219,147 +243,150 @@ static const char *binary_operation(uint8_t atom)
 	return atom < G_N_ELEMENTS(operations) ? operations[atom] : NULL;
 }
 
-/* The result of an operation that leaves one more on the stack than it does not take. */
-static const struct formula *compute(struct machine *machine, Dwarf_Op *op)
+/* Pops the operands of an operation that pushes one result, and returns that result. */
+static const struct formula *compute(struct evaluator *evaluator, Dwarf_Op *op)
 {
-	struct arena *arena = machine->arena;
+	struct arena *arena = evaluator->arena;
 	Dwarf_Block block;
 
 	switch (op->atom) {
 	case DW_OP_lit0 ... DW_OP_lit31:
-		return constant(machine, op->atom - DW_OP_lit0);
+		return constant(evaluator, op->atom - DW_OP_lit0);
 	case DW_OP_const1u ... DW_OP_consts:
-		return constant(machine, op->number);
+		return constant(evaluator, op->number);
 	case DW_OP_addr:
 	case DW_OP_addrx:
 	case DW_OP_GNU_addr_index:
-		return link_address(machine, op);
+		return link_address(evaluator, op);
 	case DW_OP_reg0 ... DW_OP_reg31:
 	case DW_OP_regx:
-		machine->is_value = true;
-		return read_register(machine, op->atom == DW_OP_regx ?
-						      op->number :
-						      (uint64_t)op->atom - DW_OP_reg0);
+		evaluator->is_value = true;
+		return read_register(evaluator, op->atom == DW_OP_regx ?
+							op->number :
+							(uint64_t)op->atom - DW_OP_reg0);
 	case DW_OP_breg0 ... DW_OP_breg31:
-		return formula_plus(arena, read_register(machine, op->atom - DW_OP_breg0),
+		return formula_plus(arena, read_register(evaluator, op->atom - DW_OP_breg0),
 				    (int64_t)op->number);
 	case DW_OP_bregx:
-		return formula_plus(arena, read_register(machine, op->number),
+		return formula_plus(arena, read_register(evaluator, op->number),
 				    (int64_t)op->number2);
 	case DW_OP_fbreg:
-		return formula_plus(arena, frame_base(machine), (int64_t)op->number);
+		return formula_plus(arena, frame_base(evaluator), (int64_t)op->number);
 	case DW_OP_call_frame_cfa:
-		return frame_address(machine);
+		return canonical_frame_address(evaluator);
 	case DW_OP_entry_value:
 	case DW_OP_GNU_entry_value:
-		return entry_value(machine, op);
+		return entry_value(evaluator, op);
 	case DW_OP_implicit_value:
-		machine->is_value = true;
-		return !machine->attribute || dwarf_getlocation_implicit_value(machine->attribute,
-									       op, &block) ?
-			       give_up(machine, too_intricate) :
-			       literal_bytes(machine, block);
+		evaluator->is_value = true;
+		return !evaluator->attribute || dwarf_getlocation_implicit_value(
+							evaluator->attribute, op, &block) ?
+			       give_up(evaluator, too_intricate) :
+			       literal_bytes(evaluator, block);
 	case DW_OP_stack_value:
-		machine->is_value = true;
-		return pop(machine);
+		evaluator->is_value = true;
+		return pop(evaluator);
 	case DW_OP_deref:
-		return formula_load(arena, pop(machine), sizeof(uint64_t));
+		return formula_load(arena, pop(evaluator), sizeof(uint64_t));
 	case DW_OP_deref_size:
 		return op->number == 1 || op->number == 2 || op->number == 4 || op->number == 8 ?
-			       formula_load(arena, pop(machine), (int64_t)op->number) :
-			       give_up(machine, too_intricate);
+			       formula_load(arena, pop(evaluator), (int64_t)op->number) :
+			       give_up(evaluator, too_intricate);
 	case DW_OP_plus_uconst:
-		return formula_plus(arena, pop(machine), (int64_t)op->number);
+		return formula_plus(arena, pop(evaluator), (int64_t)op->number);
 	case DW_OP_neg:
-		return formula_operation(arena, constant(machine, 0), "-", pop(machine));
+		return formula_operation(arena, constant(evaluator, 0), "-", pop(evaluator));
 	case DW_OP_not:
-		return formula_operation(arena, constant(machine, UINT64_MAX), "^", pop(machine));
+		return formula_operation(arena, constant(evaluator, UINT64_MAX), "^",
+					 pop(evaluator));
 	case DW_OP_convert:
 	case DW_OP_GNU_convert:
-		return convert(machine, op, pop(machine));
+		return convert(evaluator, op, pop(evaluator));
 	case DW_OP_form_tls_address:
 	case DW_OP_GNU_push_tls_address:
-		return thread_local(machine, pop(machine));
+		return thread_local(evaluator, pop(evaluator));
 	case DW_OP_dup:
 	case DW_OP_over:
 	case DW_OP_pick: {
 		const uint64_t below = op->atom == DW_OP_pick ? op->number : op->atom == DW_OP_over;
 
-		return below < machine->depth && machine->copies++ < MOST_COPIES ?
-			       machine->stack[machine->depth - 1 - below] :
-			       give_up(machine, too_intricate);
+		return below < evaluator->depth && evaluator->copies++ < MOST_COPIES ?
+			       evaluator->stack[evaluator->depth - 1 - below] :
+			       give_up(evaluator, too_intricate);
 	}
 	case DW_OP_implicit_pointer:
 	case DW_OP_GNU_implicit_pointer:
 	case DW_OP_GNU_parameter_ref:
-		return give_up(machine, optimised_away);
+		return give_up(evaluator, optimised_away);
 	default:
-		return give_up(machine, too_intricate);
+		return give_up(evaluator, too_intricate);
 	}
 }
 
-static void step(struct machine *machine, Dwarf_Op *op)
+static void step(struct evaluator *evaluator, Dwarf_Op *op)
 {
 	if (binary_operation(op->atom) || op->atom == DW_OP_swap) {
-		const struct formula *right = pop(machine), *left = pop(machine);
+		const struct formula *right = pop(evaluator), *left = pop(evaluator);
 
 		if (op->atom == DW_OP_swap)
-			push(machine, right);
-		push(machine, op->atom == DW_OP_swap ?
-				      left :
-				      formula_operation(machine->arena, left,
-							binary_operation(op->atom), right));
+			push(evaluator, right);
+		push(evaluator, op->atom == DW_OP_swap ?
+					left :
+					formula_operation(evaluator->arena, left,
+							  binary_operation(op->atom), right));
 	} else if (op->atom == DW_OP_drop) {
-		pop(machine);
+		pop(evaluator);
 	} else if (op->atom != DW_OP_nop && op->atom != DW_OP_GNU_uninit) {
-		push(machine, compute(machine, op));
+		push(evaluator, compute(evaluator, op));
 	}
 }
 
-/* A piece that cannot be had does not spoil the others. */
-static void end_piece(struct machine *machine, uint64_t bits, struct c_variable *variable)
+/* Ends a piece. The variable keeps a problem only as long as none of its pieces has been found. */
+static void end_piece(struct evaluator *evaluator, uint64_t bits, struct c_variable *variable)
 {
-	const bool found = machine->depth && !machine->problem;
+	const bool found = evaluator->depth && !evaluator->problem;
 
-	LIST_APPEND(machine->arena, variable->pieces,
-		    ((struct piece){ bits, found ? pop(machine) : NULL, !machine->is_value }));
+	LIST_APPEND(evaluator->arena, variable->pieces,
+		    ((struct piece){ bits, found ? pop(evaluator) : NULL, !evaluator->is_value }));
 	if (found)
 		variable->problem = NULL;
-	else if (variable->problem && machine->problem)
-		variable->problem = machine->problem;
-	*machine = (struct machine){ machine->viewpoint, machine->arena,
-				     .attribute = machine->attribute };
+	else if (variable->problem && evaluator->problem)
+		variable->problem = evaluator->problem;
+	*evaluator = (struct evaluator){ evaluator->viewpoint, evaluator->arena,
+					 .attribute = evaluator->attribute };
 }
 
-static void run(struct machine *machine, Dwarf_Op *ops, size_t count, struct c_variable *variable)
+static void run(struct evaluator *evaluator, Dwarf_Op *ops, size_t count,
+		struct c_variable *variable)
 {
 	for (size_t i = 0; i < count; i++) {
 		if (ops[i].atom == DW_OP_piece && ops[i].number)
-			end_piece(machine, 8 * ops[i].number, variable);
+			end_piece(evaluator, 8 * ops[i].number, variable);
 		else if (ops[i].atom == DW_OP_bit_piece && ops[i].number && !ops[i].number2)
-			end_piece(machine, ops[i].number, variable);
+			end_piece(evaluator, ops[i].number, variable);
 		else
-			step(machine, &ops[i]);
+			step(evaluator, &ops[i]);
 	}
 	if (!variable->pieces.count)
-		end_piece(machine, 0, variable);
+		end_piece(evaluator, 0, variable);
 }
 
-static const struct formula *constant_value(struct machine *machine)
+static const struct formula *constant_value(struct evaluator *evaluator)
 {
 	Dwarf_Block block;
 	Dwarf_Word number;
 
-	if (!dwarf_formudata(machine->attribute, &number))
-		return constant(machine, number);
-	return dwarf_formblock(machine->attribute, &block) ? give_up(machine, too_intricate) :
-							     literal_bytes(machine, block);
+	if (!dwarf_formudata(evaluator->attribute, &number))
+		return constant(evaluator, number);
+	return dwarf_formblock(evaluator->attribute, &block) ? give_up(evaluator, too_intricate) :
+							       literal_bytes(evaluator, block);
 }
 
-void dwarf_locate(const struct viewpoint *viewpoint, Dwarf_Die *entry, struct c_variable *variable)
+void dwarf_locate(const struct viewpoint *viewpoint, Dwarf_Die *die, struct c_variable *variable)
 {
 	Dwarf_Attribute attribute;
-	struct machine machine = { viewpoint, viewpoint->binary->arena, .attribute = &attribute };
+	struct evaluator evaluator = { viewpoint, viewpoint->binary->arena,
+				       .attribute = &attribute };
 	/* gcc starts the locations of a kernel function's parameters after its preamble. */
 	const uint64_t reach = viewpoint->at_entry && viewpoint->binary->kind != BINARY_USER ?
 				       viewpoint->binary->arch->kernel.longest_preamble :
@@ -368,10 +395,10 @@ void dwarf_locate(const struct viewpoint *viewpoint, Dwarf_Die *entry, struct c_
 	size_t count = 0;
 
 	variable->problem = optimised_away;
-	if (dwarf_attr_integrate(entry, DW_AT_const_value, &attribute)) {
-		machine.is_value = true;
-		push(&machine, constant_value(&machine));
-	} else if (dwarf_attr_integrate(entry, DW_AT_location, &attribute)) {
+	if (dwarf_attr_integrate(die, DW_AT_const_value, &attribute)) {
+		evaluator.is_value = true;
+		push(&evaluator, constant_value(&evaluator));
+	} else if (dwarf_attr_integrate(die, DW_AT_location, &attribute)) {
 		for (uint64_t ahead = 0; ahead <= reach && (!ahead || variable->is_parameter);
 		     ahead++)
 			if (dwarf_getlocation_addr(&attribute,
@@ -380,20 +407,19 @@ void dwarf_locate(const struct viewpoint *viewpoint, Dwarf_Die *entry, struct c_
 						   &ops, &count, 1) > 0)
 				break;
 	}
-	run(&machine, ops, ops ? count : 0, variable);
+	run(&evaluator, ops, ops ? count : 0, variable);
 	if (variable->problem)
 		variable->pieces.count = 0;
 }
 
-bool dwarf_needs_prologue(const struct arch *arch, Dwarf_Die *function, Dwarf_Die *entry)
+bool dwarf_needs_prologue(const struct arch *arch, Dwarf_Die *function, Dwarf_Die *die)
 {
 	Dwarf_Attribute attribute;
 	Dwarf_Op *ops, *base;
 	size_t count;
 
-	/* A list of locations says for itself where each holds. */
-	if (dwarf_getlocation(dwarf_attr(entry, DW_AT_location, &attribute), &ops, &count) ||
-	    !count)
+	/* A location list says for itself where each location holds. */
+	if (dwarf_getlocation(dwarf_attr(die, DW_AT_location, &attribute), &ops, &count) || !count)
 		return false;
 	if (ops[0].atom != DW_OP_fbreg)
 		return ops[0].atom == DW_OP_breg0 + arch->registers.frame_pointer ||

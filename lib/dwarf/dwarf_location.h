@@ -1,19 +1,19 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* DWARF's location expressions, as formulas. */
+/* Turns DWARF's location descriptions into the pieces and formulas of lib/ctypes/variable.h. */
 #pragma once
 
 #include "lib/dwarf/die.h"
 
-/* Where in the code a variable is wanted. All but the binary is 0 for a global. */
+/* The place in the code from which a variable is wanted. For a global, only `binary` is set. */
 struct viewpoint {
 	struct binary *binary;
 	uint64_t address;
-	Dwarf_Die *function; /* the one whose frame it is */
-	bool at_entry; /* of that function */
+	Dwarf_Die *function; /* the out-of-line function whose frame the code runs in */
+	bool at_entry; /* the address is that function's first instruction */
 };
 
-/* Sets the variable's pieces, or else its problem. */
-void dwarf_locate(const struct viewpoint *viewpoint, Dwarf_Die *entry, struct c_variable *variable);
+/* Sets the pieces of the variable that `die` describes, or else its problem. */
+void dwarf_locate(const struct viewpoint *viewpoint, Dwarf_Die *die, struct c_variable *variable);
 
 /* Whether the variable is where its location says only once the function's prologue has run. */
-bool dwarf_needs_prologue(const struct arch *arch, Dwarf_Die *function, Dwarf_Die *entry);
+bool dwarf_needs_prologue(const struct arch *arch, Dwarf_Die *function, Dwarf_Die *die);

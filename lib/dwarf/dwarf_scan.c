@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-/* Reads all of a binary's DWARF to make its index. */
+/* Reads all of a binary's DWARF to build the index that dwarf_index.h describes. */
 #include "lib/base/failure.h"
 #include "lib/dwarf/die.h"
 #include "lib/dwarf/dwarf_index.h"
@@ -19,8 +19,8 @@ struct scan {
 	Dwarf *dwarf;
 	GArray *rows;
 	GString *texts;
-	GHashTable *offsets; /* by text */
-	GHashTable *types; /* the names and tags that have a row */
+	GHashTable *offsets; /* the offset of each text in `texts` */
+	GHashTable *types; /* the set of tags and names of the types that have a row */
 };
 
 static uint32_t add_text(struct scan *scan, const char *text)
@@ -35,10 +35,10 @@ static uint32_t add_text(struct scan *scan, const char *text)
 	return offset;
 }
 
-static void add_row(struct scan *scan, Dwarf_Die *entry, enum index_kind kind, uint64_t address,
-		    uint64_t outer, const char *space)
+static void add_row(struct scan *scan, Dwarf_Die *die, enum index_kind kind, uint64_t address,
+		    uint64_t outer, const char *prefix)
 {
-	const char *name = dwarf_diename(entry);
+	const char *name = dwarf_diename(die);
 	Dwarf_Attribute linkage;
 
 	if (!name)
@@ -47,100 +47,101 @@ static void add_row(struct scan *scan, Dwarf_Die *entry, enum index_kind kind, u
 	g_autofree char *demangled = kind == INDEX_TYPE ?
 					     NULL :
 					     demangle(dwarf_formstring(dwarf_attr_integrate(
-						     entry, DW_AT_linkage_name, &linkage)));
-	g_autofree char *spelt = !demangled && *space ? g_strconcat(space, name, NULL) : NULL;
+						     die, DW_AT_linkage_name, &linkage)));
+	g_autofree char *spelt = !demangled && *prefix ? g_strconcat(prefix, name, NULL) : NULL;
 	const struct index_row row = {
 		.address = address,
-		.entry = entry_id(scan->dwarf, entry),
+		.die = die_id(scan->dwarf, die),
 		.outer = outer,
 		.name = add_text(scan, name),
 		.full_name = add_text(scan, demangled	  ?:
 						    spelt ?:
 							    ""),
-		.file = kind == INDEX_TYPE ? 0 : add_text(scan, entry_file(entry)),
-		.line = entry_number(entry, DW_AT_decl_line, 0),
+		.file = kind == INDEX_TYPE ? 0 : add_text(scan, die_file(die)),
+		.line = die_number(die, DW_AT_decl_line, 0),
 		.kind = kind,
-		.is_external = entry_flag(entry, DW_AT_external),
+		.is_external = die_flag(die, DW_AT_external),
 	};
 
-	if (kind != INDEX_TYPE || !*space ||
-	    g_hash_table_add(scan->types, g_strdup_printf("%d %s", dwarf_tag(entry), spelt)))
+	if (kind != INDEX_TYPE || !*prefix ||
+	    g_hash_table_add(scan->types, g_strdup_printf("%d %s", dwarf_tag(die), spelt)))
 		g_array_append_val(scan->rows, row);
 }
 
 /* Every unit repeats the types of its headers, and one of each is enough. */
-static void add_type(struct scan *scan, Dwarf_Die *entry, const char *space)
+static void add_type(struct scan *scan, Dwarf_Die *die, const char *prefix)
 {
-	const char *name = dwarf_diename(entry);
+	const char *name = dwarf_diename(die);
 	char key[256];
 
-	if (!name || dwarf_hasattr(entry, DW_AT_declaration))
+	if (!name || dwarf_hasattr(die, DW_AT_declaration))
 		return;
-	key[0] = (char)dwarf_tag(entry);
-	if (!*space && g_strlcpy(key + 1, name, sizeof(key) - 1) < sizeof(key) - 1) {
+	key[0] = (char)dwarf_tag(die);
+	if (!*prefix && g_strlcpy(key + 1, name, sizeof(key) - 1) < sizeof(key) - 1) {
 		if (g_hash_table_contains(scan->types, key))
 			return;
 		g_hash_table_add(scan->types, g_strdup(key));
 	}
-	add_row(scan, entry, INDEX_TYPE, 0, 0, space);
+	add_row(scan, die, INDEX_TYPE, 0, 0, prefix);
 }
 
 /* The linker leaves the code that it discarded at address 0, or at -1. */
-static uint64_t start_of_code(const struct scan *scan, Dwarf_Die *entry)
+static uint64_t start_of_code(const struct scan *scan, Dwarf_Die *die)
 {
-	const uint64_t start = entry_start(entry);
+	const uint64_t start = die_entry_pc(die);
 
 	return start > 1 && start < UINT64_MAX - 1 ? start + scan->binary->dwarf_bias : 0;
 }
 
 struct context {
-	uint64_t function; /* the id of the one with code that is being scanned, or 0 */
-	const char *space; /* such as "std::" */
-	bool has_classes;
+	/* The die_id() of the out-of-line function that is being scanned, or 0. */
+	uint64_t function;
+	const char *prefix; /* the enclosing namespaces and classes, such as "std::" */
+	bool has_classes; /* the unit is not C, so a struct may hold named DIEs */
 	uint32_t depth;
 };
 
 static void scan_children(struct scan *scan, Dwarf_Die *parent, struct context context);
 
-static void scan_space(struct scan *scan, Dwarf_Die *entry, struct context context)
+static void scan_namespace(struct scan *scan, Dwarf_Die *die, struct context context)
 {
-	const char *name = dwarf_diename(entry);
-	g_autofree char *space = g_strconcat(context.space, name, name ? "::" : NULL, NULL);
+	const char *name = dwarf_diename(die);
+	g_autofree char *prefix = g_strconcat(context.prefix, name, name ? "::" : NULL, NULL);
 
-	context.space = space;
-	scan_children(scan, entry, context);
+	context.prefix = prefix;
+	scan_children(scan, die, context);
 }
 
-static void scan_entry(struct scan *scan, Dwarf_Die *entry, struct context context)
+static void scan_die(struct scan *scan, Dwarf_Die *die, struct context context)
 {
-	const int tag = dwarf_tag(entry);
+	const int tag = dwarf_tag(die);
 	const uint64_t start = tag == DW_TAG_subprogram || tag == DW_TAG_inlined_subroutine ?
-				       start_of_code(scan, entry) :
+				       start_of_code(scan, die) :
 				       0;
 
 	if (start && tag == DW_TAG_subprogram)
-		context.function = entry_id(scan->dwarf, entry);
+		context.function = die_id(scan->dwarf, die);
 	if (start && context.function)
-		add_row(scan, entry, tag == DW_TAG_subprogram ? INDEX_FUNCTION : INDEX_INLINED,
-			start, context.function, context.space);
+		add_row(scan, die, tag == DW_TAG_subprogram ? INDEX_FUNCTION : INDEX_INLINED, start,
+			context.function, context.prefix);
 	if (start || (context.function && tag == DW_TAG_lexical_block))
-		scan_children(scan, entry, context);
+		scan_children(scan, die, context);
 	if (tag == DW_TAG_variable && !context.function &&
-	    (dwarf_hasattr(entry, DW_AT_location) || dwarf_hasattr(entry, DW_AT_const_value)))
-		add_row(scan, entry, INDEX_VARIABLE, 0, 0, context.space);
+	    (dwarf_hasattr(die, DW_AT_location) || dwarf_hasattr(die, DW_AT_const_value)))
+		add_row(scan, die, INDEX_VARIABLE, 0, 0, context.prefix);
 	if (tag == DW_TAG_structure_type || tag == DW_TAG_class_type || tag == DW_TAG_union_type ||
 	    tag == DW_TAG_enumeration_type || tag == DW_TAG_typedef || tag == DW_TAG_base_type)
-		add_type(scan, entry, context.space);
+		add_type(scan, die, context.prefix);
 	if (tag == DW_TAG_namespace ||
 	    (context.has_classes && (tag == DW_TAG_structure_type || tag == DW_TAG_class_type)))
-		scan_space(scan, entry, context);
+		scan_namespace(scan, die, context);
 }
 
 static void scan_children(struct scan *scan, Dwarf_Die *parent, struct context context)
 {
-	if (++context.depth < DEEPEST_ENTRY)
+	if (++context.depth < DEEPEST_DIE)
 		FOR_EACH_CHILD(child, parent)
-			scan_entry(scan, &child, context);
+			scan_die(scan, &child, context);
 }
 
 /* Returns the offset at which to go on, or 0 at the end. */
@@ -158,7 +159,7 @@ static Dwarf_Off scan_units(struct scan *scan, Dwarf *dwarf, Dwarf_Off offset, D
 		const int language = dwarf_srclang(&unit);
 
 		scan_children(scan, &unit,
-			      (struct context){ .space = "",
+			      (struct context){ .prefix = "",
 						.has_classes = language != DW_LANG_C89 &&
 							       language != DW_LANG_C99 &&
 							       language != DW_LANG_C11 });
@@ -169,7 +170,7 @@ static Dwarf_Off scan_units(struct scan *scan, Dwarf *dwarf, Dwarf_Off offset, D
 static void scan_all(struct scan *scan, bool show_progress)
 {
 	Elf *elf = dwarf_getelf(scan->binary->dwarf);
-	Dwarf *shared = dwarf_getalt(scan->binary->dwarf);
+	Dwarf *alt = dwarf_getalt(scan->binary->dwarf);
 	const uint64_t size = elf_section_size(elf, ".debug_info");
 	const bool on_terminal = isatty(STDERR_FILENO);
 	Dwarf_Off offset = 0;
@@ -179,8 +180,8 @@ static void scan_all(struct scan *scan, bool show_progress)
 	do {
 		scan->dwarf = size > BYTES_PER_ROUND ? dwarf_begin_elf(elf, DWARF_C_READ, NULL) :
 						       scan->binary->dwarf;
-		if (shared && scan->dwarf && scan->dwarf != scan->binary->dwarf)
-			dwarf_setalt(scan->dwarf, shared);
+		if (alt && scan->dwarf && scan->dwarf != scan->binary->dwarf)
+			dwarf_setalt(scan->dwarf, alt);
 		offset = scan_units(scan, scan->dwarf, offset, offset + BYTES_PER_ROUND);
 		if (scan->dwarf != scan->binary->dwarf)
 			dwarf_end(scan->dwarf);
@@ -190,8 +191,8 @@ static void scan_all(struct scan *scan, bool show_progress)
 	if (show_progress)
 		fputs(on_terminal ? "\r\033[K" : "\n", stderr);
 	scan->dwarf = scan->binary->dwarf;
-	if (shared)
-		scan_units(scan, shared, 0, UINT64_MAX);
+	if (alt)
+		scan_units(scan, alt, 0, UINT64_MAX);
 }
 
 static int compare_rows(const void *left, const void *right, void *texts)

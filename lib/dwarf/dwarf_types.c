@@ -38,25 +38,25 @@ static const char *spell(struct arena *arena, Dwarf_Die *type, uint32_t depth)
 {
 	Dwarf_Die inner;
 
-	if (!type || depth > DEEPEST_ENTRY)
+	if (!type || depth > DEEPEST_DIE)
 		return "void";
 	if (!suffix_for(dwarf_tag(type)))
 		return arena_printf(arena, "%s%s", keyword_for(dwarf_tag(type)),
 				    dwarf_diename(type) ?: "{...}");
 	return arena_printf(
 		arena, "%s%s",
-		spell(arena, entry_follow(type, DW_AT_type, &inner) ? &inner : NULL, depth + 1),
+		spell(arena, die_follow(type, DW_AT_type, &inner) ? &inner : NULL, depth + 1),
 		suffix_for(dwarf_tag(type)));
 }
 
-const char *dwarf_spell_type_of(struct arena *arena, Dwarf_Die *entry)
+const char *dwarf_spell_type_of(struct arena *arena, Dwarf_Die *die)
 {
 	Dwarf_Die type;
 
-	return spell(arena, entry_follow(entry, DW_AT_type, &type) ? &type : NULL, 0);
+	return spell(arena, die_follow(die, DW_AT_type, &type) ? &type : NULL, 0);
 }
 
-/* `keyword` is NULL where any will do. */
+/* Finds a type's DIE in the index. `keyword` is such as "struct ", or NULL for any kind of type. */
 static bool find_definition(struct binary *binary, const char *name, const char *keyword,
 			    Dwarf_Die *found)
 {
@@ -67,15 +67,15 @@ static bool find_definition(struct binary *binary, const char *name, const char 
 	for (uint32_t i = 0; i < rows.count; i++)
 		if (rows.items[i].kind == INDEX_TYPE &&
 		    (!last || !strcmp(dwarf_index_text(binary, rows.items[i].full_name), name)) &&
-		    entry_by_id(binary, rows.items[i].entry, found) &&
+		    die_by_id(binary, rows.items[i].die, found) &&
 		    (!keyword || !strcmp(keyword_for(dwarf_tag(found)), keyword)))
 			return true;
 	return false;
 }
 
-static void describe_base(Dwarf_Die *entry, struct ctype *type)
+static void describe_base(Dwarf_Die *die, struct ctype *type)
 {
-	const uint64_t encoding = entry_number(entry, DW_AT_encoding, DW_ATE_unsigned);
+	const uint64_t encoding = die_number(die, DW_AT_encoding, DW_ATE_unsigned);
 
 	type->is_float = encoding == DW_ATE_float || encoding == DW_ATE_complex_float;
 	type->is_signed = encoding == DW_ATE_signed || encoding == DW_ATE_signed_char;
@@ -85,20 +85,20 @@ static void describe_base(Dwarf_Die *entry, struct ctype *type)
 		type->kind = CTYPE_INTEGER;
 }
 
-static void describe(struct dwarf_types *types, Dwarf_Die *entry, struct ctype *type)
+static void describe(struct dwarf_types *types, Dwarf_Die *die, struct ctype *type)
 {
-	const int tag = dwarf_tag(entry);
+	const int tag = dwarf_tag(die);
 	Dwarf_Word size;
 	Dwarf_Die underlying;
 
-	type->name = spell(types->binary->arena, entry, 0);
-	type->size = dwarf_aggregate_size(entry, &size) ? 0 : size;
+	type->name = spell(types->binary->arena, die, 0);
+	type->size = dwarf_aggregate_size(die, &size) ? 0 : size;
 	type->kind = CTYPE_OTHER;
 	if (tag == DW_TAG_base_type || tag == DW_TAG_enumeration_type) {
-		describe_base(entry_follow(entry, DW_AT_type, &underlying) &&
+		describe_base(die_follow(die, DW_AT_type, &underlying) &&
 					      !dwarf_peel_type(&underlying, &underlying) ?
 				      &underlying :
-				      entry,
+				      die,
 			      type);
 	} else if (tag == DW_TAG_pointer_type || tag == DW_TAG_reference_type ||
 		   tag == DW_TAG_rvalue_reference_type) {
@@ -106,16 +106,16 @@ static void describe(struct dwarf_types *types, Dwarf_Die *entry, struct ctype *
 		type->size = sizeof(uint64_t);
 	} else if (tag == DW_TAG_array_type) {
 		type->kind = CTYPE_ARRAY;
-	} else if (*keyword_for(tag) && !dwarf_hasattr(entry, DW_AT_declaration)) {
+	} else if (*keyword_for(tag) && !dwarf_hasattr(die, DW_AT_declaration)) {
 		type->kind = CTYPE_RECORD;
 		type->is_union = tag == DW_TAG_union_type;
 	}
 }
 
-static struct ctype *type_for(struct dwarf_types *types, Dwarf_Die *entry)
+static struct ctype *type_for(struct dwarf_types *types, Dwarf_Die *die)
 {
 	Dwarf_Die peeled, defined;
-	const bool is_void = !entry || dwarf_peel_type(entry, &peeled);
+	const bool is_void = !die || dwarf_peel_type(die, &peeled);
 
 	if (!is_void && dwarf_hasattr(&peeled, DW_AT_declaration) && dwarf_diename(&peeled) &&
 	    find_definition(types->binary, dwarf_diename(&peeled), keyword_for(dwarf_tag(&peeled)),
@@ -137,32 +137,32 @@ static struct ctype *type_for(struct dwarf_types *types, Dwarf_Die *entry)
 	return type;
 }
 
-struct ctype *dwarf_type_of(struct binary *binary, Dwarf_Die *entry)
+struct ctype *dwarf_type_of(struct binary *binary, Dwarf_Die *die)
 {
 	Dwarf_Die type;
 
 	return type_for((struct dwarf_types *)dwarf_types_of(binary),
-			entry_follow(entry, DW_AT_type, &type) ? &type : NULL);
+			die_follow(die, DW_AT_type, &type) ? &type : NULL);
 }
 
-/* Returns false for a virtual base, whose place is worked out at run time. */
-static bool find_bit_offset(Dwarf_Die *entry, struct ctype_member *member)
+/* Returns false for a virtual base class, whose offset is known only at run time. */
+static bool find_bit_offset(Dwarf_Die *die, struct ctype_member *member)
 {
-	const uint64_t bytes = dwarf_hasattr(entry, DW_AT_data_member_location) ?
-				       entry_number(entry, DW_AT_data_member_location, UINT64_MAX) :
+	const uint64_t bytes = dwarf_hasattr(die, DW_AT_data_member_location) ?
+				       die_number(die, DW_AT_data_member_location, UINT64_MAX) :
 				       0;
 
-	member->bit_offset = 8 * bytes + entry_number(entry, DW_AT_data_bit_offset, 0);
-	/* Before DWARF 5, a bit field is counted from the top of its unit. */
-	if (dwarf_hasattr(entry, DW_AT_bit_offset))
-		member->bit_offset += 8 * entry_number(entry, DW_AT_byte_size, member->type->size) -
-				      entry_number(entry, DW_AT_bit_offset, 0) - member->bit_size;
+	member->bit_offset = 8 * bytes + die_number(die, DW_AT_data_bit_offset, 0);
+	/* The older DW_AT_bit_offset counts from the most significant bit of the storage unit. */
+	if (dwarf_hasattr(die, DW_AT_bit_offset))
+		member->bit_offset += 8 * die_number(die, DW_AT_byte_size, member->type->size) -
+				      die_number(die, DW_AT_bit_offset, 0) - member->bit_size;
 	return bytes != UINT64_MAX && member->bit_size <= 64;
 }
 
-static void add_members(struct binary *binary, Dwarf_Die *entry, struct ctype *record)
+static void add_members(struct binary *binary, Dwarf_Die *die, struct ctype *record)
 {
-	FOR_EACH_CHILD(child, entry) {
+	FOR_EACH_CHILD(child, die) {
 		const int tag = dwarf_tag(&child);
 
 		if ((tag != DW_TAG_member && tag != DW_TAG_inheritance) ||
@@ -171,7 +171,7 @@ static void add_members(struct binary *binary, Dwarf_Die *entry, struct ctype *r
 
 		struct ctype_member member = {
 			dwarf_diename(&child) ?: "", dwarf_type_of(binary, &child),
-			.bit_size = (uint32_t)entry_number(&child, DW_AT_bit_size, 0)
+			.bit_size = (uint32_t)die_number(&child, DW_AT_bit_size, 0)
 		};
 
 		if (find_bit_offset(&child, &member))
@@ -179,7 +179,7 @@ static void add_members(struct binary *binary, Dwarf_Die *entry, struct ctype *r
 	}
 }
 
-/* One entry holds all the dimensions. Each after the first becomes an array of its own. */
+/* One DIE holds all of an array's dimensions. Each after the first becomes an array of its own. */
 static struct ctype *element_of(struct binary *binary, Dwarf_Die *array)
 {
 	struct ctype *element = dwarf_type_of(binary, array);
@@ -187,8 +187,8 @@ static struct ctype *element_of(struct binary *binary, Dwarf_Die *array)
 
 	FOR_EACH_CHILD(range, array)
 		LIST_APPEND(binary->arena, counts,
-			    entry_number(&range, DW_AT_count,
-					 entry_number(&range, DW_AT_upper_bound, UINT64_MAX) + 1));
+			    die_number(&range, DW_AT_count,
+				       die_number(&range, DW_AT_upper_bound, UINT64_MAX) + 1));
 	for (uint32_t i = counts.count; i-- > 1;)
 		element = ctype_derive(binary->arena, CTYPE_ARRAY, element,
 				       counts.items[i] * element->size);
@@ -198,34 +198,34 @@ static struct ctype *element_of(struct binary *binary, Dwarf_Die *array)
 static void complete(struct ctype *type)
 {
 	struct binary *binary = ((struct dwarf_types *)type->source)->binary;
-	Dwarf_Die entry;
+	Dwarf_Die die;
 
 	if (type->kind < CTYPE_POINTER || type->kind > CTYPE_RECORD)
 		return;
-	if (!dwarf_die_addr_die(binary->dwarf, GSIZE_TO_POINTER(type->id), &entry))
+	if (!dwarf_die_addr_die(binary->dwarf, GSIZE_TO_POINTER(type->id), &die))
 		type->target = type_for((struct dwarf_types *)type->source, NULL);
 	else if (type->kind == CTYPE_RECORD)
-		add_members(binary, &entry, type);
+		add_members(binary, &die, type);
 	else
-		type->target = type->kind == CTYPE_ARRAY ? element_of(binary, &entry) :
-							   dwarf_type_of(binary, &entry);
+		type->target = type->kind == CTYPE_ARRAY ? element_of(binary, &die) :
+							   dwarf_type_of(binary, &die);
 }
 
 static struct ctype *find(struct ctype_source *source, const char *name)
 {
 	static const char *const keywords[] = { "struct ", "class ", "union ", "enum " };
 	struct dwarf_types *types = (struct dwarf_types *)source;
-	Dwarf_Die entry;
+	Dwarf_Die die;
 
 	for (size_t i = 0; i < G_N_ELEMENTS(keywords); i++)
 		if (find_definition(
 			    types->binary,
 			    name + (g_str_has_prefix(name, keywords[i]) ? strlen(keywords[i]) : 0),
-			    keywords[i], &entry))
-			return type_for(types, &entry);
-	if (find_definition(types->binary, name, NULL, &entry) ||
-	    find_definition(types->binary, ctype_compiler_spelling(name), NULL, &entry))
-		return type_for(types, &entry);
+			    keywords[i], &die))
+			return type_for(types, &die);
+	if (find_definition(types->binary, name, NULL, &die) ||
+	    find_definition(types->binary, ctype_compiler_spelling(name), NULL, &die))
+		return type_for(types, &die);
 	return NULL;
 }
 

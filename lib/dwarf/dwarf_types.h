@@ -4,12 +4,12 @@
 
 #include "lib/dwarf/die.h"
 
-/* The binary must have DWARF. */
+/* The types in the binary's DWARF, which it must have. They last as long as its set. */
 struct ctype_source *dwarf_types_of(struct binary *binary);
 
-/* The type that a variable, a member or a function's result has, and how the source spells it. */
-struct ctype *dwarf_type_of(struct binary *binary, Dwarf_Die *entry);
-const char *dwarf_spell_type_of(struct arena *arena, Dwarf_Die *entry);
+/* The DW_AT_type of a variable, a member or a function, and how the source spells that type. */
+struct ctype *dwarf_type_of(struct binary *binary, Dwarf_Die *die);
+const char *dwarf_spell_type_of(struct arena *arena, Dwarf_Die *die);
 
 /*
  * Finds a type by its C name: in the binary's BTF, and then in its DWARF. If there is none, returns

@@ -12,7 +12,10 @@ static const char *name_of(struct arena *arena, Dwarf_Die *function)
 	return demangled ? arena_strdup(arena, demangled) : dwarf_diename(function);
 }
 
-/* Adds the calls inlined in `scope`, and leaves in `place` the line of `scope` that leads there. */
+/*
+ * Adds the calls that are inlined in `scope` at the address, the innermost first. `place` comes
+ * with the address's own line, and is left with the line of `scope` that leads there.
+ */
 static void add_inlined(struct arena *arena, Dwarf_Die *scope, Dwarf_Addr address,
 			struct source_place *place, source_list *places, uint32_t depth)
 {
@@ -20,17 +23,17 @@ static void add_inlined(struct arena *arena, Dwarf_Die *scope, Dwarf_Addr addres
 		const int tag = dwarf_tag(&child);
 
 		if ((tag != DW_TAG_inlined_subroutine && tag != DW_TAG_lexical_block) ||
-		    depth > DEEPEST_ENTRY || dwarf_haspc(&child, address) <= 0)
+		    depth > DEEPEST_DIE || dwarf_haspc(&child, address) <= 0)
 			continue;
 		add_inlined(arena, &child, address, place, places, depth + 1);
 		if (tag == DW_TAG_inlined_subroutine) {
-			const char *file = entry_file_in(&child, DW_AT_call_file);
+			const char *file = die_file_in(&child, DW_AT_call_file);
 
 			place->function = name_of(arena, &child);
 			LIST_APPEND(arena, *places, *place);
 			*place = (struct source_place){ NULL, *file ? file : NULL,
-							(uint32_t)entry_number(
-								&child, DW_AT_call_line, 0) };
+							(uint32_t)die_number(&child,
+									     DW_AT_call_line, 0) };
 		}
 		return;
 	}
@@ -42,8 +45,7 @@ source_list binary_source_at(struct binary *binary, uint64_t address)
 	Dwarf_Die unit, function;
 	int number = 0;
 
-	if (!binary_has_dwarf(binary) ||
-	    !entry_unit_at(binary, address - binary->dwarf_bias, &unit))
+	if (!binary_has_dwarf(binary) || !unit_die_at(binary, address - binary->dwarf_bias, &unit))
 		return places;
 	address -= binary->dwarf_bias;
 
@@ -53,7 +55,7 @@ source_list binary_source_at(struct binary *binary, uint64_t address)
 						      NULL };
 
 	place.line = (uint32_t)number;
-	if (entry_function_at(&unit, address, &function)) {
+	if (function_die_at(&unit, address, &function)) {
 		add_inlined(binary->arena, &function, address, &place, &places, 0);
 		place.function = name_of(binary->arena, &function);
 	}

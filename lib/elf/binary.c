@@ -73,7 +73,10 @@ struct binary *binary_set_add_open(struct binary_set *set, const char *path, int
 	return binary;
 }
 
-/* Debuginfo of another build would put probes in the middle of instructions. */
+/*
+ * libdwfl's find_debuginfo callback. It checks build ids, since the debuginfo of another build
+ * would put probes in the middle of instructions.
+ */
 static int find_debuginfo(Dwfl_Module *module, void **data, const char *name, Dwarf_Addr base,
 			  const char *file, const char *link, GElf_Word link_checksum, char **found)
 {
@@ -85,8 +88,7 @@ static int find_debuginfo(Dwfl_Module *module, void **data, const char *name, Dw
 		binary->debug_paths_listed = true;
 		binary->set->kernel_hooks->list_debug_paths(binary);
 	}
-	/* Once the module has its DWARF, the call is for the file that dwz shares among packages.
-	 */
+	/* A match empties the list, since libdwfl's next call is for dwz's supplementary file. */
 	for (uint32_t i = 0; binary && i < binary->debug_paths.count; i++) {
 		const char *path = binary->debug_paths.items[i];
 		g_autoptr(GBytes) image = file_read(path, NULL);
@@ -143,7 +145,7 @@ static bool check_whole(struct binary *binary, Elf *elf, GError **error)
 	return true;
 }
 
-/* libdwfl's own account of a bad file is only that it is bad. */
+/* Checks the file before libdwfl sees it, whose own error would not say what is wrong. */
 static bool check_file(struct binary *binary, int descriptor, bool *is_relocatable, GError **error)
 {
 	struct stat status;
@@ -184,7 +186,7 @@ static bool open_elf(struct binary *binary, GError **error)
 							  binary->path, descriptor, 0, true);
 	dwfl_report_end(binary->session, NULL, NULL);
 	if (binary->module) {
-		/* It is libdwfl's now. */
+		/* libdwfl now owns the descriptor. */
 		descriptor_disown(&descriptor);
 		dwfl_module_info(binary->module, &data, NULL, NULL, NULL, NULL, NULL, NULL);
 		*data = binary;

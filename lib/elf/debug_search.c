@@ -14,8 +14,8 @@
 struct search {
 	const struct debug_file_access *access;
 	const char *own_path;
-	const char *build_id; /* if it is "", the checksum decides */
-	uint32_t checksum; /* or 0 for any file */
+	const char *build_id; /* the wanted one; if it is "", the checksum decides */
+	uint32_t checksum; /* the CRC from .gnu_debuglink, or 0 to take any file */
 	int descriptor; /* of what was found, or -1 */
 };
 
@@ -52,7 +52,7 @@ static void consider(struct search *search, int descriptor)
 		descriptor_close(&descriptor);
 }
 
-/* Takes the path over. A link can have the binary's own name. */
+/* Frees the path. The binary itself is passed over, since .gnu_debuglink can have its own name. */
 static void try_path(struct search *search, char *path)
 {
 	if (search->descriptor < 0 && strcmp(path, search->own_path) != 0)
@@ -89,7 +89,7 @@ static void find_debug_file(struct search *search, const char *link)
 	try_fetching(search, NULL);
 }
 
-static void find_shared_file(struct search *search, struct binary *binary, const char *debug_file)
+static void find_alt_file(struct search *search, struct binary *binary, const char *debug_file)
 {
 	Dwarf_Addr bias;
 	const char *link = NULL;
@@ -112,8 +112,10 @@ static void find_shared_file(struct search *search, struct binary *binary, const
 	try_fetching(search, link);
 }
 
-/* libdwfl asks for the debug file when it wants symbols, and again when it wants DWARF. Once it has
- * DWARF, the call is for the file that dwz shares among packages. */
+/*
+ * libdwfl asks for the debug file when it wants symbols, and again when it wants DWARF. Once it has
+ * DWARF, the call is for the supplementary file that dwz shares among a package's debug files.
+ */
 int debug_search(struct binary *binary, const char *file, const char *link, uint32_t link_checksum,
 		 char **found)
 {
@@ -124,7 +126,7 @@ int debug_search(struct binary *binary, const char *file, const char *link, uint
 
 	dwfl_module_info(binary->module, NULL, NULL, NULL, &dwarf_bias, NULL, NULL, NULL);
 	if (dwarf_bias != (Dwarf_Addr)-1) {
-		find_shared_file(&search, binary, file);
+		find_alt_file(&search, binary, file);
 	} else if (!binary->debug_file_is_missing) {
 		find_debug_file(&search, link);
 		binary->debug_file_is_missing = search.descriptor < 0;

@@ -10,15 +10,22 @@
 
 #define DEBUG_FOLDER "/usr/lib/debug"
 
-/* The first and the last give a descriptor, or -1. */
+/* How the search reaches files. Each function that returns an int gives a descriptor, or -1. */
 struct debug_file_access {
-	int (*open_regular)(const char *path);
-	char *(*real_path_of)(int descriptor);
-	/* The last resort. `path` is where the binary says that dwz's shared file is, or NULL. */
+	int (*open_regular)(const char *path); /* refuses anything but a regular file */
+	char *(*real_path_of)(int descriptor); /* to be freed; or NULL */
+	/*
+	 * Asks debuginfod, as the last resort. `path` is where the binary says that dwz's
+	 * supplementary file is, or NULL if the debug file itself is wanted.
+	 */
 	int (*fetch)(const char *build_id, const char *path);
 };
 
-/* As libdwfl's find_debuginfo callback, whose arguments these are. */
+/*
+ * Does the work of libdwfl's find_debuginfo callback, whose arguments these are. `link` and its
+ * checksum come from .gnu_debuglink. Returns a descriptor and sets `found` to its path, or returns
+ * -1.
+ */
 int debug_search(struct binary *binary, const char *file, const char *link, uint32_t link_checksum,
 		 char **found);
 

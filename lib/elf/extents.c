@@ -8,6 +8,7 @@
 #include <string.h>
 
 struct fde {
+	/* Of its code, and of the code of the FDE that follows it in .eh_frame. */
 	uint64_t start, next_start;
 	uint32_t offset; /* in .eh_frame */
 };
@@ -53,7 +54,7 @@ static const struct fde_index *index_of(struct binary *binary)
 	return index;
 }
 
-/* The result is to be freed. */
+/* The row of call frame information for an address, to be freed, or NULL. */
 static Dwarf_Frame *frame_at(const struct fde_index *index, uint64_t address)
 {
 	Dwarf_Frame *frame = NULL;
@@ -70,7 +71,10 @@ static bool has_frame(const struct fde_index *index, uint64_t address)
 	return frame;
 }
 
-/* libdw tells where a row ends, but not where its FDE does. No other starts before `limit`. */
+/*
+ * libdw tells where a row ends, but not where its FDE does, so the end is found by bisection. The
+ * FDE covers `inside`, and no other starts before `limit`.
+ */
 static uint64_t find_fde_end(const struct fde_index *index, uint64_t inside, uint64_t limit)
 {
 	while (inside + 1 < limit) {
@@ -84,6 +88,9 @@ static uint64_t find_fde_end(const struct fde_index *index, uint64_t inside, uin
 	return limit;
 }
 
+/*
+ * Whether the FDE's CIE says that it has a language-specific data area, which lists landing pads.
+ */
 static bool has_lsda(struct binary *binary, const struct fde_index *index, uint32_t offset)
 {
 	const unsigned char *identity = (const unsigned char *)elf_getident(binary->elf, NULL);

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* Where a program's functions begin and end, and what their frames hold, stripped or not. */
+/* Where a program's functions begin and end, whether or not it is stripped. */
 #pragma once
 
 #include "lib/elf/binary.h"
@@ -7,17 +7,19 @@
 /* The code of one FDE of .eh_frame, or else of one symbol. A function's cold part is another. */
 struct extent {
 	uint64_t start, end;
-	const uint8_t *bytes; /* those from `start` on */
-	bool has_fde;
-	bool has_landing_pads; /* an exception can resume it at code that no jump leads to */
+	const uint8_t *bytes; /* the code, from `start` on */
+	bool has_fde; /* false if it is known only by a symbol */
+	/* Its FDE has an LSDA, so an exception can resume it where no jump leads. */
+	bool has_landing_pads;
 	uint64_t next_fde; /* the start of the code of the FDE that follows in .eh_frame, or 0 */
 };
 
-/* False if nothing says where the code around the address ends. */
+/* Finds the extent that holds an address. False if nothing says where the code around it ends. */
 bool binary_extent_at(struct binary *binary, uint64_t address, struct extent *extent);
 
 /* The row of .eh_frame's rules at the address, as a Dwarf_Frame to be freed. NULL if none covers
  * it. */
 struct Dwarf_Frame_s *binary_cfi_row_at(struct binary *binary, uint64_t address);
 
+/* Whether Go's linker made the binary. */
 bool binary_is_go(struct binary *binary);

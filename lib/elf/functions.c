@@ -12,8 +12,9 @@ static int compare_addresses(const void *left, const void *right)
 	return (a->address > b->address) - (a->address < b->address);
 }
 
-/* Assembly often gives its functions no size, and then one runs on to the next or to its section's
- * end. */
+/*
+ * Assembly often gives a function no size. It then runs to the next symbol or to its section's end.
+ */
 static uint64_t guess_size(struct binary *binary, const struct symbol *symbol,
 			   const struct symbol *next)
 {

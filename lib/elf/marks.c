@@ -5,10 +5,13 @@
 #include <string.h>
 
 enum {
-	NOTE_TYPE = 3
+	NT_STAPSDT = 3
 };
 
-/* Three addresses, and then three strings. */
+/*
+ * A note's descriptor has the addresses of the mark, of .stapsdt.base and of the semaphore, and
+ * then three strings: the provider, the name and the arguments.
+ */
 static void add_mark(struct binary *binary, const char *bytes, size_t size, mark_list *marks)
 {
 	struct section base;
@@ -24,8 +27,10 @@ static void add_mark(struct binary *binary, const char *bytes, size_t size, mark
 		bytes += strlen(texts[i]) + 1;
 	}
 
-	/* The note says where that section was, in case the file has been moved since it was
-	 * linked. */
+	/*
+	 * If .stapsdt.base is not where the note says, prelink has moved the whole file by that
+	 * much.
+	 */
 	const uint64_t shift = binary_section_named(binary, ".stapsdt.base", &base) ?
 				       base.address - addresses[1] :
 				       0;
@@ -42,17 +47,17 @@ mark_list marks_of(struct binary *binary)
 				 elf_getdata(elf_getscn(binary->elf, section.number), NULL) :
 				 NULL;
 	mark_list marks = { 0 };
-	size_t name, description;
+	size_t name, descriptor;
 	GElf_Nhdr note;
 
-	for (size_t at = 0; data && (at = gelf_getnote(data, at, &note, &name, &description));)
-		if (note.n_type == NOTE_TYPE)
-			add_mark(binary, (const char *)data->d_buf + description, note.n_descsz,
+	for (size_t at = 0; data && (at = gelf_getnote(data, at, &note, &name, &descriptor));)
+		if (note.n_type == NT_STAPSDT)
+			add_mark(binary, (const char *)data->d_buf + descriptor, note.n_descsz,
 				 &marks);
 	return marks;
 }
 
-/* Each is an assembler's operand after a size and "@". A negative size means a signed number. */
+/* Each argument is SIZE@OPERAND. A negative size means a signed number, and none means a long. */
 c_variable_list mark_arguments(struct binary *binary, const struct mark *mark)
 {
 	struct arena *arena = binary->arena;

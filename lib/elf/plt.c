@@ -1,5 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-/* A stub is known by the slot that it jumps through, and the slot by its relocation. */
+/*
+ * The PLT has no symbols. A stub is named by the relocation of the GOT slot that it jumps through.
+ */
 #include "lib/elf/marks.h"
 
 #include <gelf.h>

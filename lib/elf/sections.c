@@ -1,5 +1,4 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-/* A binary's sections, and the bytes in them. */
 #include "lib/elf/binary.h"
 
 #include <elfutils/libdwfl.h>
@@ -24,6 +23,7 @@ static bool describe(Elf *elf, Elf_Scn *at, struct section *section, bool *is_lo
 	return true;
 }
 
+/* Finds a section by its name, or by an address if the name is NULL. */
 static bool find_section(struct binary *binary, const char *name, uint64_t address,
 			 struct section *section)
 {
@@ -53,7 +53,7 @@ bool binary_section_at(struct binary *binary, uint64_t address, struct section *
 	return find_section(binary, NULL, address, section);
 }
 
-/* In a module, a pointer is a relocation. */
+/* A module is not linked yet, so each pointer in it is 0, and a relocation gives its value. */
 static uint64_t read_relocation(struct binary *binary, const struct section *section,
 				uint64_t offset)
 {

@@ -1,12 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-/* A binary's symbols. */
 #include "lib/elf/binary.h"
 
 #include <elfutils/libdwfl.h>
 #include <libiberty/demangle.h>
 #include <string.h>
 
-/* Of several at one address, the global comes first. */
+/* Among aliases, a global symbol comes first, and then the one with fewer leading underscores. */
 static int compare_symbols(const void *left, const void *right)
 {
 	const struct symbol *a = left, *b = right;

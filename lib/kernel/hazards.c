@@ -1,5 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-/* The kernel code that must not be probed. */
+/*
+ * Knows the kernel code that must not be probed, so that a wildcard can leave it out and a probe by
+ * name is refused before any module is built. Most of it is the kernel's own kprobe blacklist.
+ */
 #include "lib/kernel/kernel.h"
 
 #include <fnmatch.h>
@@ -12,7 +15,7 @@ struct range {
 
 struct unsafe_code {
 	LIST(struct range) ranges;
-	LIST(uint64_t) marked; /* the starts of the functions marked NOKPROBE_SYMBOL */
+	LIST(uint64_t) blacklist; /* the starts of the functions marked NOKPROBE_SYMBOL */
 };
 
 static const char forbidden[] = "the kernel forbids probes there";
@@ -39,13 +42,15 @@ static void add_section(struct binary *module, const char *name, const char *rea
 					     reason }));
 }
 
-static void add_marked(struct binary *binary, uint64_t start, uint64_t end)
+/* Reads an array of function pointers from between two addresses. */
+static void add_blacklist(struct binary *binary, uint64_t start, uint64_t end)
 {
 	for (uint64_t at = start; at < end; at += sizeof(uint64_t))
-		LIST_APPEND(binary->arena, binary->unsafe->marked, binary_read_pointer(binary, at));
+		LIST_APPEND(binary->arena, binary->unsafe->blacklist,
+			    binary_read_pointer(binary, at));
 }
 
-static void survey_kernel(struct binary *kernel)
+static void list_kernel_hazards(struct binary *kernel)
 {
 	static const char *const parts[] = { "kprobes",	 "noinstr", "entry",
 					     "irqentry", "cpuidle", "static_call" };
@@ -63,12 +68,12 @@ static void survey_kernel(struct binary *kernel)
 		LIST_APPEND(kernel->arena, kernel->unsafe->ranges,
 			    ((struct range){ text_end->address, UINT64_MAX, discarded }));
 	if (start && end)
-		add_marked(kernel, start->address, end->address);
+		add_blacklist(kernel, start->address, end->address);
 }
 
-static void survey_module(struct binary *module)
+static void list_module_hazards(struct binary *module)
 {
-	struct section marks;
+	struct section blacklist;
 
 	add_section(module, ".init.text", discarded);
 	add_section(module, ".kprobes.text", forbidden);
@@ -77,8 +82,8 @@ static void survey_module(struct binary *module)
 	for (const char *const *name = module->arch->kernel.forbidden_module_sections; *name;
 	     name++)
 		add_section(module, *name, forbidden);
-	if (binary_section_named(module, "_kprobe_blacklist", &marks))
-		add_marked(module, marks.address, marks.address + marks.size);
+	if (binary_section_named(module, "_kprobe_blacklist", &blacklist))
+		add_blacklist(module, blacklist.address, blacklist.address + blacklist.size);
 }
 
 static bool matches_any(const char *const *patterns, const char *name)
@@ -88,8 +93,11 @@ static bool matches_any(const char *const *patterns, const char *name)
 	return *patterns;
 }
 
-/* The kernel would allow these, but a probe is itself run, or armed, through them. */
-static bool carries_probes(const struct arch *arch, const char *function, bool on_return)
+/*
+ * The kernel would allow probes on these functions, but probes are themselves armed or run through
+ * them.
+ */
+static bool is_probe_machinery(const struct arch *arch, const char *function, bool on_return)
 {
 	static const char *const patterns[] = { "*kprobe*",  "*kretprobe*", "*rethook*",
 						"*ftrace_*", "__SCT__*",    "__switch_to*",
@@ -109,17 +117,17 @@ const char *kernel_probe_hazard(struct binary *binary, const char *function, uin
 
 	if (!binary->unsafe) {
 		binary->unsafe = ARENA_NEW(binary->arena, struct unsafe_code);
-		(binary->kind == BINARY_KERNEL ? survey_kernel : survey_module)(binary);
+		(binary->kind == BINARY_KERNEL ? list_kernel_hazards : list_module_hazards)(binary);
 	}
 	LIST_FOR_EACH(range, binary->unsafe->ranges)
 		if (address >= range.start && address < range.end)
 			return range.reason;
-	LIST_FOR_EACH(start, binary->unsafe->marked)
+	LIST_FOR_EACH(start, binary->unsafe->blacklist)
 		if (symbol && symbol->address == start)
 			return forbidden;
 	if (binary->kind == BINARY_KERNEL &&
-	    (carries_probes(binary->arch, function, on_return) ||
-	     (symbol && carries_probes(binary->arch, symbol->name, on_return))))
+	    (is_probe_machinery(binary->arch, function, on_return) ||
+	     (symbol && is_probe_machinery(binary->arch, symbol->name, on_return))))
 		return "probes themselves depend on it, so one there could hang the machine";
 	return NULL;
 }

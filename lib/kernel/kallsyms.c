@@ -1,14 +1,34 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /*
- * The table's parts have no names in a stripped image, but are easy to know. Each is aligned:
+ * Decodes the symbol table that the kernel carries in its own .rodata. A bootable image has no ELF
+ * symbols and Debian's System.map is a stub, so without a debug package this is the only list of a
+ * kernel that is not running.
  *
- *   [offsets, base,] count, names, markers, ..., tokens, token index[, offsets[, base]]
+ * The kernel's scripts/kallsyms.c writes these arrays, named kallsyms_*, each aligned:
  *
- * From kernel commit a081b5789255 on there is no base: each offset counts from its own place, and
- * the parts are aligned to four bytes and not eight.
+ *   [offsets, relative_base,] num_syms, names, markers, ..., token_table, token_index
+ *   [, offsets[, relative_base]]
  *
- * A name is a length and that many token numbers, and its first letter is its type. The ten digits
- * always stand for themselves, which gives the tokens away.
+ * - token_table holds 256 NUL-terminated strings, and token_index where each of them starts.
+ * - names holds, for each symbol, a length and that many token numbers. The tokens spell the
+ *   symbol's type letter and then its name.
+ * - markers holds where every 256th name starts.
+ * - offsets holds 32 bits for each symbol, in the order of their addresses. It comes first in older
+ *   kernels and last in newer ones, and struct addressing has the three ways to read it. From
+ *   kernel commit a081b5789255 on there is no relative_base: each offset counts from its own place,
+ *   and the arrays are aligned to four bytes and not eight.
+ *
+ * Nothing says where the arrays are, so they are found by their contents:
+ *
+ * 1. The tokens for the ten digits always stand for themselves, which gives token_table away.
+ *    token_index must agree with it.
+ * 2. num_syms is the nearest number below that for which the names fit and the first two markers
+ *    agree.
+ * 3. The offsets are then next to what has been found.
+ *
+ * A layout that is not understood must give no symbols, and never wrong ones. So the result counts
+ * only if the addresses ascend and _stext is at the start of .text. Every read is bounded by
+ * .rodata.
  */
 #include "lib/kernel/kallsyms.h"
 
@@ -24,14 +44,15 @@ enum {
 	LONGEST_NAME = 1024,
 };
 
+/* What has been found so far. Each size_t but the first two is an offset in .rodata. */
 struct table {
 	const uint8_t *bytes;
 	size_t size;
 	size_t alignment;
 	const char *tokens[TOKENS];
-	size_t tokens_start, index_end;
+	size_t tokens_start, index_end; /* the start of token_table, and the end of token_index */
 	size_t names;
-	uint64_t count;
+	uint64_t count; /* num_syms */
 };
 
 static size_t aligned(const struct table *table, size_t offset)
@@ -39,7 +60,7 @@ static size_t aligned(const struct table *table, size_t offset)
 	return (offset + table->alignment - 1) / table->alignment * table->alignment;
 }
 
-/* Gives 0 beyond the end. */
+/* Reads a number of `size` bytes. Beyond the end of .rodata it gives 0. */
 static uint64_t number_at(const struct table *table, size_t offset, size_t size)
 {
 	uint64_t number = 0;
@@ -49,6 +70,7 @@ static uint64_t number_at(const struct table *table, size_t offset, size_t size)
 	return number;
 }
 
+/* Reads token_table, if `digits` is indeed where its token for '0' is. */
 static bool read_tokens(struct table *table, size_t digits)
 {
 	size_t index = digits;
@@ -94,7 +116,7 @@ static bool find_tokens(struct table *table)
 	return false;
 }
 
-/* Steps over the length, which takes two bytes where it is long. */
+/* Reads a name's length and steps over it. A length from 128 up takes two bytes, as in ULEB128. */
 static size_t take_length(const struct table *table, size_t *at)
 {
 	const size_t first = number_at(table, (*at)++, 1);
@@ -102,6 +124,7 @@ static size_t take_length(const struct table *table, size_t *at)
 	return first < 0x80 ? first : (first & 0x7f) | number_at(table, (*at)++, 1) << 7;
 }
 
+/* Whether `count` names end before token_table, and are followed by markers that match them. */
 static bool names_fit(const struct table *table)
 {
 	size_t at = table->names, second_marker = 0;
@@ -153,13 +176,16 @@ static const char *expand_name(struct arena *arena, const struct table *table, s
 
 /* How an offset becomes an address. */
 struct addressing {
-	size_t offsets;
+	size_t offsets; /* where the array is in .rodata */
 	uint64_t base;
 	enum {
-		FROM_BASE,
-		DOWN_FROM_BASE, /* those from -1 down; the rest are per-CPU, and stand as they are
-				 */
-		FROM_OWN_PLACE,
+		FROM_BASE, /* it is added to relative_base */
+		/*
+		 * With CONFIG_KALLSYMS_ABSOLUTE_PERCPU, a negative one counts up from relative_base
+		 * as it goes down from -1, and any other is a per-CPU address as it stands.
+		 */
+		DOWN_FROM_BASE,
+		FROM_OWN_PLACE, /* it is added to its own address */
 	} kind;
 };
 
@@ -168,6 +194,7 @@ static int64_t offset_of(const struct table *table, size_t offsets, size_t symbo
 	return (int32_t)number_at(table, offsets + symbol * sizeof(int32_t), sizeof(int32_t));
 }
 
+/* `address` is that of .rodata. */
 static struct addressing find_addressing(const struct table *table, const struct arch *arch,
 					 uint64_t address)
 {
@@ -181,7 +208,7 @@ static struct addressing find_addressing(const struct table *table, const struct
 		comes_first ? early_base - offsets_size : aligned(table, table->index_end);
 	const uint64_t base = number_at(table, offsets + offsets_size, sizeof(uint64_t));
 
-	/* The kernel's code starts below the table, and its base is within 2 GB of it. */
+	/* A true relative_base is the start of the code, which is at most 2 GB below .rodata. */
 	if (table->alignment != sizeof(uint64_t) || base > address || address - base > INT32_MAX)
 		return (struct addressing){ offsets, address + offsets, FROM_OWN_PLACE };
 	return (struct addressing){ offsets, base,
@@ -200,7 +227,6 @@ static uint64_t address_of(const struct table *table, struct addressing addressi
 	       (addressing.kind == FROM_OWN_PLACE ? symbol * sizeof(int32_t) : 0);
 }
 
-/* A layout that is not understood must give no symbols, and never wrong ones. */
 static bool is_believable(symbol_list symbols, uint64_t text_address)
 {
 	bool starts_right = false;
@@ -215,19 +241,18 @@ static bool is_believable(symbol_list symbols, uint64_t text_address)
 }
 
 symbol_list kallsyms_decode(struct arena *arena, const struct arch *arch,
-			    const struct section *constants, uint64_t text_address)
+			    const struct section *rodata, uint64_t text_address)
 {
 	for (size_t alignment = sizeof(uint64_t); alignment >= sizeof(uint32_t); alignment /= 2) {
-		struct table table = { .bytes = constants->bytes,
-				       .size = constants->size,
+		struct table table = { .bytes = rodata->bytes,
+				       .size = rodata->size,
 				       .alignment = alignment };
 		symbol_list symbols = { 0 };
 
 		if (!find_tokens(&table) || !find_names(&table))
 			continue;
 
-		const struct addressing addressing =
-			find_addressing(&table, arch, constants->address);
+		const struct addressing addressing = find_addressing(&table, arch, rodata->address);
 
 		for (size_t i = 0, at = table.names; i < table.count; i++) {
 			const char *name = expand_name(arena, &table, &at);

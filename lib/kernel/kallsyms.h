@@ -4,13 +4,16 @@
 
 #include "lib/elf/binary.h"
 
-/* Finds the table in the image's .rodata. Gives none if its layout is not understood.
- * `text_address` is that of the image's .text. */
-symbol_list kallsyms_decode(struct arena *arena, const struct arch *arch,
-			    const struct section *constants, uint64_t text_address);
 /*
- * From /proc/kallsyms. Gives none if the addresses are hidden. They are those of this boot, unless
- * `text_address` is not 0: then they are moved back to match the image.
+ * Decodes the table in an image's .rodata. `text_address` is that of its .text. The list is empty
+ * if the table's layout is not understood.
+ */
+symbol_list kallsyms_decode(struct arena *arena, const struct arch *arch,
+			    const struct section *rodata, uint64_t text_address);
+/*
+ * Reads /proc/kallsyms, without the modules. The list is empty if the addresses are hidden. They
+ * are those of this boot if `text_address` is 0, and are otherwise moved back by the KASLR offset,
+ * to match an image whose .text is there.
  */
 symbol_list kallsyms_read_running(struct arena *arena, const struct arch *arch,
 				  uint64_t text_address);

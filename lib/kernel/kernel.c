@@ -112,6 +112,10 @@ struct binary *kernel_debug_image(struct binary_set *set)
 		       NULL;
 }
 
+/*
+ * The path stays empty for a running kernel that has no file, whose symbols and BTF come from /proc
+ * and /sys.
+ */
 static bool locate(struct binary *kernel, GError **error)
 {
 	const struct release *release = kernel->set->release;
@@ -137,8 +141,10 @@ static bool locate(struct binary *kernel, GError **error)
 			    release->image, package);
 }
 
-/* Older kernels link these at address 0, and from kernel commit 9d7de2aa8b41 on they are among the
- * rest. */
+/*
+ * Older kernels link per-CPU variables from address 0. From kernel commit 9d7de2aa8b41 on, they are
+ * among the other data.
+ */
 bool kernel_address_is_per_cpu(struct binary *kernel, uint64_t address)
 {
 	const struct symbol *start = binary_find_symbol(kernel, "__per_cpu_start");
@@ -185,21 +191,23 @@ static struct ctype_source *read_kernel_btf(struct binary *kernel)
 		       from_section(kernel, NULL, cached);
 }
 
-/* From kernel commit 46fb0b62ea29 on, a module that was built apart from its kernel has its BTF
- * built on an outline of the kernel's types. */
+/*
+ * From kernel commit 46fb0b62ea29 on, the BTF of a module that was built apart from its kernel has
+ * a distilled base, in .BTF.base.
+ */
 static struct ctype_source *read_module_btf(struct binary *module, struct ctype_source *kernel)
 {
-	struct section outline, own;
+	struct section base, own;
 
-	if (!binary_open(module, NULL) || !binary_section_named(module, ".BTF.base", &outline))
+	if (!binary_open(module, NULL) || !binary_section_named(module, ".BTF.base", &base))
 		return from_section(module, kernel, NULL);
-	if (!outline.bytes || !binary_section_named(module, ".BTF", &own) || !own.bytes)
+	if (!base.bytes || !binary_section_named(module, ".BTF", &own) || !own.bytes)
 		return NULL;
 
 	g_autoptr(GBytes) raw = g_bytes_new_static(own.bytes, own.size);
-	g_autoptr(GBytes) raw_outline = g_bytes_new_static(outline.bytes, outline.size);
+	g_autoptr(GBytes) raw_base = g_bytes_new_static(base.bytes, base.size);
 
-	return btf_types_create_on_outline(module->arena, raw, raw_outline, kernel);
+	return btf_types_create_distilled(module->arena, raw, raw_base, kernel);
 }
 
 struct ctype_source *kernel_btf(struct binary *binary, GError **error)
@@ -292,16 +300,18 @@ static void tell_data_from_code(struct binary *kernel)
 			(symbol->address >= init_text[0] && symbol->address <= init_text[1]);
 }
 
-/* From its image, or else from its debug file, or else from the kernel itself. */
+/*
+ * The symbols come from the image's kallsyms, or else the debug file, or else the running kernel.
+ */
 static void read_kernel_symbols(struct binary *kernel)
 {
-	struct section text, constants;
+	struct section text, rodata;
 	const uint64_t text_address =
 		binary_section_named(kernel, ".text", &text) ? text.address : 0;
 
-	if (binary_section_named(kernel, ".rodata", &constants) && constants.bytes)
+	if (binary_section_named(kernel, ".rodata", &rodata) && rodata.bytes)
 		kernel->symbols =
-			kallsyms_decode(kernel->arena, kernel->arch, &constants, text_address);
+			kallsyms_decode(kernel->arena, kernel->arch, &rodata, text_address);
 	if (!kernel->symbols.count)
 		kernel->symbols = binary_read_symbol_table(kernel);
 	if (!kernel->symbols.count && kernel->set->release->running)

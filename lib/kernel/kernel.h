@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* Where the files that describe a kernel and its modules are. */
+/* A release's kernel and modules as binaries: their files, debug files, symbols and BTF. */
 #pragma once
 
 #include "lib/elf/binary.h"
@@ -10,17 +10,24 @@ typedef LIST(struct binary *) binary_list;
 /* Makes a set that holds the release's kernel, not yet open. The release must outlive the set. */
 struct binary_set *kernel_binary_set_create(struct arena *arena, struct release *release);
 
-/* Whether that is the address of a per-CPU variable, of which each CPU has a copy elsewhere. */
+/* Whether the address is that of a per-CPU variable, of which each CPU has a copy elsewhere. */
 bool kernel_address_is_per_cpu(struct binary *kernel, uint64_t address);
 
-/* For the kernel or a module, which need not be open. */
+/*
+ * The types in the BTF of the kernel or a module, which need not be open. Without BTF it returns
+ * NULL, and the error says what to install.
+ */
 struct ctype_source *kernel_btf(struct binary *binary, GError **error);
 
-/* `pattern` is a name with wildcards, in which '-' and '_' are alike, or the path of a .ko file. */
+/*
+ * Adds the modules that match to the set, and returns them. `pattern` is a name with wildcards, in
+ * which '-' and '_' are alike, or the path of a .ko file. Other names are offered to `suggestion`,
+ * which may be NULL.
+ */
 binary_list kernel_find_modules(struct binary_set *set, const char *pattern,
 				struct suggestion *suggestion);
 
-/* Why a kprobe at the address would fail or endanger the machine, or NULL. */
+/* Why a kprobe at the address would fail or endanger the machine, or NULL if it is safe. */
 const char *kernel_probe_hazard(struct binary *binary, const char *function, uint64_t address,
 				bool on_return);
 

@@ -48,14 +48,14 @@ bool module_image_is_signed(GBytes *image)
 
 GBytes *module_image_rename(GBytes *image, const char *name, GError **error)
 {
-	g_autoptr(GBytes) descriptor = elf_image_section(image, ".gnu.linkonce.this_module");
+	g_autoptr(GBytes) this_module = elf_image_section(image, ".gnu.linkonce.this_module");
 	size_t size, room = 0;
 	const char *data = g_bytes_get_data(image, &size);
 	const char *recorded = find_recorded_name(image, &room);
 	const char *field = NULL;
 
-	if (recorded && descriptor)
-		field = memmem(g_bytes_get_data(descriptor, NULL), g_bytes_get_size(descriptor),
+	if (recorded && this_module)
+		field = memmem(g_bytes_get_data(this_module, NULL), g_bytes_get_size(this_module),
 			       recorded, strlen(recorded) + 1);
 	if (!field || (size_t)(data + size - field) <= MODULE_NAME_LONGEST ||
 	    strlen(name) > MODULE_NAME_LONGEST || strlen(name) >= room) {

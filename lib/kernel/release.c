@@ -31,6 +31,7 @@ static char *running_name(void)
 	return g_strdup(uname(&system) ? "" : system.release);
 }
 
+/* Looks in the release's own root, and then on the machine itself. */
 static char *find_part(const struct release *release, const char *const *places)
 {
 	return root_find(release->root, release->name, places) ?:
@@ -85,7 +86,10 @@ static bool is_usable(struct release *release)
 	return release_require_headers(release, NULL) && release_require_bootable(release, NULL);
 }
 
-/* A complete kernel wins over a leftover, and an installed one over a fetched one. */
+/*
+ * Positive if `a` is the better choice. A complete kernel wins over a leftover, an installed one
+ * over a fetched one, a plain one over a real-time one, and then the newer one.
+ */
 static int compare_merit(struct release *a, struct release *b)
 {
 	return is_usable(a) - is_usable(b)						   ?:
@@ -108,7 +112,7 @@ static bool starts_with_words(const char *name, const char *wanted)
 	       (g_str_has_prefix(name, wanted) && !g_ascii_isalnum(name[strlen(wanted)]));
 }
 
-/* "6.12-rt" is the start of a release, and a flavour from further on in it. */
+/* Matches such as "6.12-rt": the start of a release, and a flavour from further on in it. */
 static bool starts_with_flavour(const char *name, const char *wanted)
 {
 	const char *flavour = strrchr(wanted, '-');
@@ -118,7 +122,7 @@ static bool starts_with_flavour(const char *name, const char *wanted)
 	return found && starts_with_words(found, flavour) && starts_with_words(name, start);
 }
 
-/* Takes it out of the list. */
+/* Takes the best release that matches out of the list, and returns it. NULL if none matches. */
 static struct release *take_best(GPtrArray *releases, name_test *matches, const char *wanted)
 {
 	struct release *best = NULL;
@@ -159,7 +163,7 @@ static struct release *release_from_tree(const char *tree, GError **error)
 
 	g_free(release->build_folder);
 	release->build_folder = g_strdup(tree);
-	/* The "build" link of a kernel that was installed under another root. */
+	/* The tree may be the "build" link of a kernel that was installed under another root. */
 	if (!access(module_list, F_OK)) {
 		g_free(release->modules_folder);
 		g_free(release->root);

@@ -8,7 +8,10 @@
 #include <string.h>
 #include <unistd.h>
 
-/* Root builds with the programs that it finds there, which the cache's rule on ownership covers. */
+/*
+ * The superuser builds with the compilers found here. That is safe in the cache, which is used only
+ * if no other user can write to it.
+ */
 static char *fetched_roots_folder(void)
 {
 	const char *chosen = g_getenv("SPILE_KERNELS");

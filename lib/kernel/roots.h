@@ -8,7 +8,7 @@
 #include <glib.h>
 #include <stdbool.h>
 
-/* The machine's own comes first. */
+/* Lists the roots. The machine's own comes first. */
 GPtrArray *roots_list(void);
 
 /* The releases that have modules or headers in the root, the newest first. */
@@ -16,11 +16,13 @@ GPtrArray *root_list_releases(const char *root);
 
 /* The release that scripts/fetch-kernel put in the root, or NULL if the root is not its work. */
 char *root_fetched_release(const char *root);
-/* The same for the root whose folder has that name, such as "sid". */
+/* As root_fetched_release(), for the root whose folder has that name, such as "sid". */
 char *roots_release_named(const char *folder_name);
 
 /* The root that a kernel's folder of modules really lies in, which may be behind a link. */
 char *root_of_modules(const char *modules_folder);
 
-/* The first of the paths that exists, or NULL. In each, %s stands for the release. */
+/*
+ * The first of the paths that exists under the root, or NULL. In each, %s stands for the release.
+ */
 char *root_find(const char *root, const char *release, const char *const *paths);

@@ -7,10 +7,10 @@
 
 #define RUNNING_OR_GUEST ", or use --vm to trace a guest instead"
 
-/* On failure, one line names the cause and the fix. */
+/* Whether this user may load such a module. On failure, one line names the cause and the fix. */
 bool running_kernel_accepts_module(bool module_is_signed, GError **error);
-/* The same for root and a signed module, whoever asks. */
+/* Whether root could load a signed module, whoever is asking. */
 bool running_kernel_takes_modules(GError **error);
 
-/* NULL if it takes unsigned modules, and otherwise a clause that says that it does not. */
+/* NULL if the kernel takes unsigned modules, and otherwise a clause that says what refuses them. */
 const char *running_kernel_signature_rule(void);

@@ -68,7 +68,7 @@ tracepoint_list tracepoints_of(struct binary *binary)
 	return tracepoints;
 }
 
-/* The function that calls a tracepoint's probes takes its arguments, after one of its own. */
+/* __traceiter_NAME takes the tracepoint's arguments, after one of its own. */
 c_variable_list tracepoint_arguments(const struct tracepoint *tracepoint)
 {
 	struct binary *binary = tracepoint->binary;
@@ -83,7 +83,7 @@ c_variable_list tracepoint_arguments(const struct tracepoint *tracepoint)
 		const struct code_place place =
 			symbol ? code_place_at(binary, symbol->address) : (struct code_place){ 0 };
 
-		all = place.entry ? code_variables_at(&place).all : all;
+		all = place.die ? code_variables_at(&place).all : all;
 	}
 	for (uint32_t i = 1; i < all.count && all.items[i].is_parameter; i++) {
 		struct c_variable argument = all.items[i];
@@ -115,7 +115,9 @@ static void list_module(struct binary_set *set, const struct binary *module, GSt
 				       tracepoint.name);
 }
 
-/* Lines of a module, a system and a name. They only say where to look, so a stale one does no harm.
+/*
+ * Returns a line "MODULE SYSTEM NAME" for each tracepoint in a module. The lines only say where to
+ * look, so a stale one in the cache does no harm.
  */
 static char *list_all_modules(struct binary_set *set)
 {

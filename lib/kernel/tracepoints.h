@@ -5,17 +5,17 @@
 #include "lib/elf/binary.h"
 
 struct tracepoint {
-	const char *system; /* "" for one that has no event */
+	const char *system; /* such as "sched"; "" for a tracepoint that has no trace event */
 	const char *name;
 	struct binary *binary;
-	uint64_t address;
+	uint64_t address; /* of its struct tracepoint */
 };
 
 typedef LIST(struct tracepoint) tracepoint_list;
 
-/* Of the kernel or a module, which must be open. */
+/* Lists the tracepoints of the kernel or of a module, which must be open. */
 tracepoint_list tracepoints_of(struct binary *binary);
-/* Their formulas are event words. */
+/* A tracepoint's arguments, each with a formula that is a FORMULA_EVENT_WORD. */
 c_variable_list tracepoint_arguments(const struct tracepoint *tracepoint);
 
 /* The names of the modules that may have a tracepoint that matches. The first call for a kernel

@@ -23,7 +23,10 @@ enum {
 	LARGEST_OUTPUT = 1 << 30
 };
 
-/* Each decodes the first stream in `in`: an image has its unpacked size appended after it. */
+/*
+ * A decoder reads only the first stream in `in`, since a kernel image has its unpacked size after
+ * that. `out_size` comes as the room in `out`, and is set to the bytes written.
+ */
 typedef enum outcome decoder(const uint8_t *in, size_t in_size, uint8_t *out, size_t *out_size);
 
 static enum outcome decode_xz(const uint8_t *in, size_t in_size, uint8_t *out, size_t *out_size)

@@ -6,12 +6,12 @@
 
 #include <string.h>
 
-#define TABLE_COOKIE "xdebugpy"
+#define DEBUG_OFFSETS_COOKIE "xdebugpy"
 
 enum {
-	TYPE_NAME_AT = 24,
-	TYPE_SIZE_AT = 32,
-	FREE_THREADED_WORD = 2,
+	TYPE_NAME_AT = 24, /* the offset of tp_name in a type object */
+	TYPE_SIZE_AT = 32, /* and of tp_basicsize */
+	FREE_THREADED_WORD = 2, /* in _Py_DebugOffsets */
 	SEMAPHORE_SIZE = 32,
 	CONDITION_SIZE = 48,
 	LOCK_FLAG_SIZE = 8, /* what precedes the condition and the mutex in a lock of Python 2 */
@@ -26,7 +26,7 @@ static uint64_t address_of(struct binary *binary, const char *name)
 	return symbol ? symbol->address : 0;
 }
 
-/* NULL unless the file holds them all. */
+/* The `size` bytes at an address, or NULL unless the file holds them all. */
 static const uint8_t *bytes_at(struct binary *binary, uint64_t address, uint64_t size)
 {
 	struct section section;
@@ -50,17 +50,19 @@ static uint32_t number_at(struct binary *binary, uint64_t address)
 static uint32_t version_of(struct binary *binary)
 {
 	const uint64_t stated = address_of(binary, "Py_Version");
-	const struct python_birthmark *mark = python_birthmarks;
+	const struct python_version_marker *marker = python_version_markers;
 
 	if (stated)
 		return (number_at(binary, stated) >> 24) * 100 +
 		       (number_at(binary, stated) >> 16 & 0xff);
-	while (mark->symbol && !address_of(binary, mark->symbol))
-		mark++;
-	return mark->number;
+	while (marker->symbol && !address_of(binary, marker->symbol))
+		marker++;
+	return marker->number;
 }
 
-/* Python 2 exports not its variables but tiny functions that load or test them. Gives 0 for none.
+/*
+ * Python 2 does not export its variables, only tiny functions that load or test them. Returns the
+ * address of the variable that such a function reads, or 0.
  */
 static uint64_t variable_read_by(struct binary *binary, const char *name)
 {
@@ -71,7 +73,9 @@ static uint64_t variable_read_by(struct binary *binary, const char *name)
 		      0;
 }
 
-/* A stripped file does not name the loop's cold part. It is the function that most jumps lead to.
+/*
+ * A stripped file does not name the cold part of the interpreter's loop. It is taken to be the
+ * function that most of the loop's jumps lead to.
  */
 static void find_cold_part(const struct arch *arch, const uint8_t *code, const GArray *functions,
 			   struct spile_python *python)
@@ -98,16 +102,16 @@ static void find_cold_part(const struct arch *arch, const uint8_t *code, const G
 	}
 }
 
-static const char *read_table(struct binary *binary, uint64_t runtime,
-			      struct python_version *version)
+static const char *read_debug_offsets(struct binary *binary, uint64_t runtime,
+				      struct python_version *version)
 {
-	const uint8_t *cookie = bytes_at(binary, runtime, strlen(TABLE_COOKIE));
+	const uint8_t *cookie = bytes_at(binary, runtime, strlen(DEBUG_OFFSETS_COOKIE));
 
-	if (!cookie || memcmp(cookie, TABLE_COOKIE, strlen(TABLE_COOKIE)) != 0)
+	if (!cookie || memcmp(cookie, DEBUG_OFFSETS_COOKIE, strlen(DEBUG_OFFSETS_COOKIE)) != 0)
 		return "it has no table of offsets";
 	if (number_at(binary, runtime + FREE_THREADED_WORD * sizeof(uint64_t)))
 		return "it is a free-threaded build";
-	for (const struct python_table_entry *entry = version->table; entry->word; entry++)
+	for (const struct python_debug_offset *entry = version->debug_offsets; entry->word; entry++)
 		G_STRUCT_MEMBER(uint32_t, version, entry->field) =
 			number_at(binary, runtime + entry->word * sizeof(uint64_t));
 	version->layout.gil_holder -= version->interpreter_own_gil;
@@ -125,13 +129,17 @@ static bool has_usual_objects(struct binary *binary, const struct python_version
 	       number_at(binary, type + TYPE_SIZE_AT) == version->code_size;
 }
 
-/* Returns NULL, or what is wrong. The addresses are still those of link time. */
+/*
+ * Fills in the layout and the link-time addresses of the interpreter's state. Returns NULL, or what
+ * is wrong.
+ */
 static const char *find_layout(struct binary *binary, struct python_version version,
 			       struct spile_python *python)
 {
 	const uint32_t pair_size = CONDITION_SIZE + binary->arch->abi.mutex_size;
 	const uint64_t runtime = address_of(binary, "_PyRuntime");
-	const char *problem = version.table ? read_table(binary, runtime, &version) : NULL;
+	const char *problem =
+		version.debug_offsets ? read_debug_offsets(binary, runtime, &version) : NULL;
 
 	if (problem || !has_usual_objects(binary, &version))
 		return problem ?: "its objects have an unusual layout";
@@ -152,7 +160,7 @@ static const char *find_layout(struct binary *binary, struct python_version vers
 		       "its threads cannot be found";
 }
 
-/* Spares reading the symbols of nearly every file. */
+/* A quick test of the string tables, which spares reading the symbols of nearly every file. */
 static bool may_hold_python(struct binary *binary)
 {
 	static const char *const tables[] = { ".dynstr", ".strtab" };

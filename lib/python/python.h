@@ -6,8 +6,9 @@
 #include "runtime/common/stack.h"
 
 /*
- * `functions` are the entries of its frame data, in order. For a file with no interpreter, or one
- * that cannot be read, `python` is left as zeros, and the second case is an error.
+ * Fills `python` with what the module needs to read the interpreter's frames. `functions` is the
+ * unwind table's sorted array of struct spile_function_entry. `python` is left alone if the file
+ * has no interpreter. It is left alone too, and the call fails, if the interpreter cannot be read.
  */
 bool binary_find_python(struct binary *binary, const GArray *functions, struct spile_python *python,
 			GError **error);

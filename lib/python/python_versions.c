@@ -14,11 +14,11 @@
 	.frame_previous = 24, .frame_code = 32, \
 	.code_name = 112, .code_file = 104, .code_first_line = 40, .code_lines = 120
 
-#define LAYOUT_BY_TABLE { .frames = SPILE_PYTHON_SHIMMED, .lines = SPILE_PYTHON_LOCATIONS }
+#define LAYOUT_BY_DEBUG_OFFSETS { .frames = SPILE_PYTHON_SHIMMED, .lines = SPILE_PYTHON_LOCATIONS }
 #define OWN(name, word) { offsetof(struct python_version, name), word }
 #define FIELD(name, word) OWN(layout.name, word)
 
-static const struct python_table_entry table_of_3_13[] = {
+static const struct python_debug_offset offsets_of_3_13[] = {
 	OWN(runtime_interpreters, 5), FIELD(interpreter_next, 8), FIELD(interpreter_threads, 9),
 	FIELD(interpreter_gil, 14), OWN(interpreter_own_gil, 15), FIELD(gil_locked, 17), FIELD(gil_holder, 18),
 	FIELD(thread_next, 21), FIELD(thread_frame, 23), FIELD(thread_id, 24),
@@ -29,7 +29,7 @@ static const struct python_table_entry table_of_3_13[] = {
 	{ 0 },
 };
 
-static const struct python_table_entry table_of_3_14[] = {
+static const struct python_debug_offset offsets_of_3_14[] = {
 	OWN(runtime_interpreters, 5), FIELD(interpreter_next, 8), FIELD(interpreter_threads, 9),
 	FIELD(interpreter_gil, 15), OWN(interpreter_own_gil, 16), FIELD(gil_locked, 18), FIELD(gil_holder, 19),
 	FIELD(thread_next, 24), FIELD(thread_frame, 26), FIELD(thread_id, 27),
@@ -65,11 +65,11 @@ static const struct python_version versions[] = {
 		.thread_next = 8, .thread_id = 136, .thread_call = 56, .thread_frame = 0,
 		.frame_previous = 8, .frame_code = 0, .frame_position = 56, .frame_mark = 70,
 		.code_name = 120, .code_file = 112, .code_first_line = 68, .code_lines = 136, .code_instructions = 192 } },
-	{ 313, .layout = LAYOUT_BY_TABLE, .table = table_of_3_13 },
-	{ 314, .layout = LAYOUT_BY_TABLE, .table = table_of_3_14 },
+	{ 313, .layout = LAYOUT_BY_DEBUG_OFFSETS, .debug_offsets = offsets_of_3_13 },
+	{ 314, .layout = LAYOUT_BY_DEBUG_OFFSETS, .debug_offsets = offsets_of_3_14 },
 };
 
-const struct python_birthmark python_birthmarks[] = {
+const struct python_version_marker python_version_markers[] = {
 	{ "PyModule_AddObjectRef", 310 }, { "PyCMethod_New", 309 }, { "PyStatus_Ok", 308 }, { "PyContext_New", 307 },
 	{ "PyOS_FSPath", 306 }, { "PyCoro_New", 305 }, { "PyMem_RawMalloc", 304 }, { "PyUnicode_New", 303 },
 	{ "PyCapsule_New", 207 }, { NULL, 206 },

@@ -6,26 +6,31 @@
 
 #include <stddef.h>
 
-/* An offset that is read from the interpreter's own table, which starts its _PyRuntime. */
-struct python_table_entry {
-	size_t field; /* in struct python_version */
-	uint32_t word;
+/* One offset to copy from _Py_DebugOffsets, with which _PyRuntime starts from Python 3.13 on. */
+struct python_debug_offset {
+	size_t field; /* where it goes in struct python_version */
+	uint32_t word; /* which 64-bit word of _Py_DebugOffsets holds it */
 };
 
 struct python_version {
 	uint32_t number; /* as in struct spile_python */
-	uint32_t code_size; /* of a code object, by which a build with another layout is told */
+	/* Tp_basicsize of a code object, which differs in a build with another layout. */
+	uint32_t code_size;
 	uint32_t runtime_interpreters, runtime_gil; /* offsets in _PyRuntime */
-	uint32_t interpreter_own_gil; /* what the table's offsets of a GIL's fields count from */
+	/*
+	 * The offset of the GIL in an interpreter, which the debug offsets of the GIL's fields
+	 * include.
+	 */
+	uint32_t interpreter_own_gil;
 	struct spile_python_layout layout;
-	const struct python_table_entry *table; /* NULL, or ended by word 0 */
+	const struct python_debug_offset *debug_offsets; /* NULL, or ended by word 0 */
 };
 
-/* NULL if it is unknown. */
+/* Finds a version by its number, such as 311. NULL if it is unknown. */
 const struct python_version *python_version_find(uint32_t number);
 
-/* For those that do not state their version: a symbol that came with each, the newest first. */
-extern const struct python_birthmark {
+/* For the versions that export no Py_Version: a symbol that came with each, the newest first. */
+extern const struct python_version_marker {
 	const char *symbol;
 	uint32_t number;
-} python_birthmarks[];
+} python_version_markers[];

@@ -1,5 +1,27 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-/* Describes a file for the kernel's unwinder. */
+/*
+ * Builds a file's unwind table: all that the module needs to unwind, and perhaps to name, the
+ * frames in that file's code. The module parses no ELF, and reads none of the file while it
+ * unwinds.
+ *
+ *   header | functions | symbols | lines | .eh_frame | texts
+ *
+ * - .eh_frame is copied as it is. Its call frame information is far more compact than decoded rows
+ *   would be, and the module decodes only the FDEs that stacks pass through.
+ * - `functions` does the job of .eh_frame_hdr, which a file may lack: it gives the FDE for each
+ *   start of a function.
+ * - `symbols` and `lines` are there only if the script wants frames as strings inside the kernel.
+ *   Otherwise spile-run names the frames afterwards, and they are empty.
+ * - `texts` holds the NUL-terminated names. The first is the file's path.
+ * - If the file holds a Python interpreter, the header has its layout.
+ *
+ * The three tables are sorted by `start`, for a binary search. That is an offset in the file and
+ * not an address, so one table serves every process that maps the file, wherever it does. For the
+ * kernel it is an offset from .text. Code whose offset does not fit 32 bits is left out.
+ *
+ * The file may be hostile. This code runs in a confined helper, and the module does not trust the
+ * table either.
+ */
 #include "lib/dwarf/die.h"
 #include "lib/elf/functions.h"
 #include "lib/python/python.h"
@@ -8,19 +30,18 @@
 
 #include <string.h>
 
-struct description {
+struct builder {
 	struct binary *binary;
 	bool is_kernel;
-	uint64_t kernel_text; /* of link time */
+	uint64_t kernel_text; /* the link-time address of the kernel's .text */
 	GArray *functions, *symbols, *lines;
 	GString *texts;
 };
 
-static bool find_offset(const struct description *description, uint64_t address, uint32_t *offset)
+static bool find_offset(const struct builder *builder, uint64_t address, uint32_t *offset)
 {
-	uint64_t wide = address - description->kernel_text;
-	const bool found =
-		description->is_kernel || binary_offset_of(description->binary, address, &wide);
+	uint64_t wide = address - builder->kernel_text;
+	const bool found = builder->is_kernel || binary_offset_of(builder->binary, address, &wide);
 
 	*offset = (uint32_t)wide;
 	return found && wide <= UINT32_MAX;
@@ -34,6 +55,7 @@ static uint32_t add_text(GString *texts, const char *text)
 	return offset;
 }
 
+/* Each kind of entry begins with its `start`. */
 static int compare_starts(const void *left, const void *right)
 {
 	const uint32_t a = *(const uint32_t *)left, b = *(const uint32_t *)right;
@@ -41,48 +63,47 @@ static int compare_starts(const void *left, const void *right)
 	return (a > b) - (a < b);
 }
 
-static void add_functions(struct description *description, struct section frames)
+static void add_functions(struct builder *builder, struct section eh_frame)
 {
-	const struct frame_data data = { .bytes = frames.bytes, .size = (uint32_t)frames.size };
+	const struct frame_data data = { .bytes = eh_frame.bytes, .size = (uint32_t)eh_frame.size };
 	struct spile_function_entry entry;
 	uint64_t address;
 
 	for (uint32_t at = 0;
-	     spile_next_function(&data, frames.address, &at, &entry.description, &address);)
-		if (find_offset(description, address, &entry.start))
-			g_array_append_val(description->functions, entry);
-	g_array_sort(description->functions, compare_starts);
+	     spile_next_function(&data, eh_frame.address, &at, &entry.description, &address);)
+		if (find_offset(builder, address, &entry.start))
+			g_array_append_val(builder->functions, entry);
+	g_array_sort(builder->functions, compare_starts);
 }
 
-static void add_symbols(struct description *description)
+static void add_symbols(struct builder *builder)
 {
-	const symbol_list functions = binary_functions(description->binary);
+	const symbol_list functions = binary_functions(builder->binary);
 
 	LIST_FOR_EACH(function, functions) {
 		struct spile_symbol_entry entry = { .size = (uint32_t)function.size };
 
-		if (find_offset(description, function.address, &entry.start)) {
-			entry.name =
-				add_text(description->texts,
-					 readable_name(description->binary->arena, function.name));
-			g_array_append_val(description->symbols, entry);
+		if (find_offset(builder, function.address, &entry.start)) {
+			entry.name = add_text(builder->texts,
+					      readable_name(builder->binary->arena, function.name));
+			g_array_append_val(builder->symbols, entry);
 		}
 	}
-	g_array_sort(description->symbols, compare_starts);
+	g_array_sort(builder->symbols, compare_starts);
 }
 
-static uint32_t file_text(struct description *description, GHashTable *files, const char *file)
+static uint32_t file_text(struct builder *builder, GHashTable *files, const char *file)
 {
 	uint32_t text = GPOINTER_TO_UINT(g_hash_table_lookup(files, file));
 
 	if (!text) {
-		text = add_text(description->texts, file);
+		text = add_text(builder->texts, file);
 		g_hash_table_insert(files, (char *)file, GUINT_TO_POINTER(text));
 	}
 	return text;
 }
 
-static void add_unit_lines(struct description *description, Dwarf_Die *unit, GHashTable *files)
+static void add_unit_lines(struct builder *builder, Dwarf_Die *unit, GHashTable *files)
 {
 	Dwarf_Lines *lines = NULL;
 	size_t count = 0;
@@ -91,7 +112,7 @@ static void add_unit_lines(struct description *description, Dwarf_Die *unit, GHa
 	for (size_t i = 0; i < count; i++) {
 		Dwarf_Line *line = dwarf_onesrcline(lines, i);
 		const char *file = dwarf_linesrc(line, NULL, NULL);
-		GArray *all = description->lines;
+		GArray *all = builder->lines;
 		struct spile_line_entry entry = { 0 };
 		Dwarf_Addr address = 0;
 		bool ends = false;
@@ -100,10 +121,10 @@ static void add_unit_lines(struct description *description, Dwarf_Die *unit, GHa
 		dwarf_lineaddr(line, &address);
 		dwarf_lineendsequence(line, &ends);
 		dwarf_lineno(line, &number);
-		if (!file || !find_offset(description, address + description->binary->dwarf_bias,
-					  &entry.start))
+		if (!file ||
+		    !find_offset(builder, address + builder->binary->dwarf_bias, &entry.start))
 			continue;
-		entry.file = file_text(description, files, file);
+		entry.file = file_text(builder, files, file);
 		entry.line = ends ? 0 : (uint32_t)number;
 		if (all->len &&
 		    g_array_index(all, struct spile_line_entry, all->len - 1).start == entry.start)
@@ -112,7 +133,7 @@ static void add_unit_lines(struct description *description, Dwarf_Die *unit, GHa
 	}
 }
 
-/* Where one run of code ends and another starts, the start must come last. */
+/* Where one sequence of the line table ends and another starts, the start must come last. */
 static int compare_lines(const void *left, const void *right)
 {
 	const struct spile_line_entry *a = left, *b = right;
@@ -120,15 +141,15 @@ static int compare_lines(const void *left, const void *right)
 	return compare_starts(a, b) ?: !!a->line - !!b->line;
 }
 
-static void add_lines(struct description *description)
+static void add_lines(struct builder *builder)
 {
 	g_autoptr(GHashTable) files = g_hash_table_new(g_str_hash, g_str_equal);
 	Dwarf_Die unit;
 
 	for (Dwarf_CU *at = NULL;
-	     !dwarf_get_units(description->binary->dwarf, at, &at, NULL, NULL, &unit, NULL);)
-		add_unit_lines(description, &unit, files);
-	g_array_sort(description->lines, compare_lines);
+	     !dwarf_get_units(builder->binary->dwarf, at, &at, NULL, NULL, &unit, NULL);)
+		add_unit_lines(builder, &unit, files);
+	g_array_sort(builder->lines, compare_lines);
 }
 
 static void append(GByteArray *bytes, GArray *table)
@@ -145,34 +166,34 @@ GBytes *unwind_table_build(struct binary *binary, const char *path, uint32_t nee
 	g_autoptr(GArray) symbols = g_array_new(FALSE, FALSE, sizeof(struct spile_symbol_entry));
 	g_autoptr(GArray) lines = g_array_new(FALSE, FALSE, sizeof(struct spile_line_entry));
 	g_autoptr(GString) texts = g_string_new(NULL);
-	struct section text = { 0 }, frames = { 0 };
+	struct section text = { 0 }, eh_frame = { 0 };
 	uint64_t text_offset = 0;
 
 	if (binary && (!binary_section_named(binary, ".text", &text) ||
 		       !binary_offset_of(binary, text.address, &text_offset)))
 		text.address = text_offset = 0;
 	if (binary && needs & SPILE_NEEDS_FRAME_DATA &&
-	    (!binary_section_named(binary, ".eh_frame", &frames) || !frames.bytes ||
-	     frames.size > INT32_MAX))
-		frames.size = 0;
+	    (!binary_section_named(binary, ".eh_frame", &eh_frame) || !eh_frame.bytes ||
+	     eh_frame.size > INT32_MAX))
+		eh_frame.size = 0;
 
-	struct description description = { binary,  kernel_start, text.address, functions,
-					   symbols, lines,	  texts };
+	struct builder builder = { binary,  kernel_start, text.address, functions,
+				   symbols, lines,	  texts };
 	GByteArray *bytes = g_byte_array_new();
 
 	add_text(texts, path);
-	add_functions(&description, frames);
+	add_functions(&builder, eh_frame);
 	if (binary && needs & SPILE_NEEDS_SYMBOLS)
-		add_symbols(&description);
+		add_symbols(&builder);
 	if (binary && needs & SPILE_NEEDS_LINES && binary_has_dwarf(binary))
-		add_lines(&description);
+		add_lines(&builder);
 
 	struct spile_image_header header = {
 		.bias = kernel_start ?: text.address - text_offset,
 		.function_count = functions->len,
 		.symbol_count = symbols->len,
 		.line_count = lines->len,
-		.frame_size = (uint32_t)frames.size,
+		.frame_size = (uint32_t)eh_frame.size,
 		.text_size = (uint32_t)texts->len,
 	};
 
@@ -182,7 +203,7 @@ GBytes *unwind_table_build(struct binary *binary, const char *path, uint32_t nee
 	append(bytes, functions);
 	append(bytes, symbols);
 	append(bytes, lines);
-	g_byte_array_append(bytes, frames.bytes, header.frame_size);
+	g_byte_array_append(bytes, eh_frame.bytes, header.frame_size);
 	g_byte_array_append(bytes, (const uint8_t *)texts->str, header.text_size);
 	return g_byte_array_free_to_bytes(bytes);
 }

@@ -59,7 +59,7 @@ static place_list find_address(const struct probe_point *point, struct binary *b
 	}
 	if (point_has(point, "function") && symbol)
 		place = code_place_at(binary,
-				      place.entry ? code_outer_start(&place) : symbol->address);
+				      place.die ? code_outer_start(&place) : symbol->address);
 	if (code_starts_statement(&place))
 		LIST_APPEND(binary->arena, places, place);
 	else

@@ -37,9 +37,12 @@ struct instruction {
 	ZydisDecodedOperand operands[ZYDIS_MAX_OPERAND_COUNT];
 };
 
+/*
+ * An extent that the search has reached: the function itself, a cold part, or a tail call's target.
+ */
 struct part {
 	struct extent extent;
-	bool is_swept;
+	bool is_swept; /* it has been decoded from its first byte to its last */
 };
 
 struct search {
@@ -48,7 +51,7 @@ struct search {
 	bool is_go;
 	struct part parts[MOST_EXTENTS]; /* the first holds the entry */
 	uint32_t part_count;
-	GArray *pending; /* addresses to go on from */
+	GArray *pending; /* addresses that are yet to be followed */
 	GHashTable *visited, *jump_targets;
 	struct function_exits exits;
 };
@@ -62,7 +65,7 @@ enum frame_state {
 
 static uint64_t place_uprobe(struct binary *binary, uint64_t address);
 
-/* libdw writes "saved at CFA - 8" as the CFA and an addition. */
+/* libdw gives the rule "saved at CFA - 8" as two operations: the CFA, and an addition. */
 static bool keeps_return_address_below_cfa(Dwarf_Frame *frame)
 {
 	Dwarf_Op room[3], *steps;
@@ -132,7 +135,7 @@ static bool is_register(const ZydisDecodedOperand *operand, ZydisRegister wanted
 	return operand->type == ZYDIS_OPERAND_TYPE_REGISTER && operand->reg.value == wanted;
 }
 
-static bool takes_frame_down(const struct instruction *instruction)
+static bool is_epilogue_step(const struct instruction *instruction)
 {
 	const ZydisMnemonic mnemonic = instruction->decoded.mnemonic;
 
@@ -141,7 +144,10 @@ static bool takes_frame_down(const struct instruction *instruction)
 		is_register(&instruction->operands[0], ZYDIS_REGISTER_RSP));
 }
 
-/* A coroutine that is left in this way can be resumed by any other code. */
+/*
+ * Whether the instruction loads the stack pointer. A coroutine that is left so can be resumed by
+ * any other code.
+ */
 static bool may_switch_stacks(const struct instruction *instruction)
 {
 	const ZydisMnemonic mnemonic = instruction->decoded.mnemonic;
@@ -162,7 +168,10 @@ static bool is_trap(const struct instruction *instruction)
 	       mnemonic == ZYDIS_MNEMONIC_HLT;
 }
 
-/* Adds the part if it is new. Gives NULL, and leaves the function open, if it cannot. */
+/*
+ * Returns the part that holds an address, adding it if it is new. If it cannot, it marks the exits
+ * as open and returns NULL.
+ */
 static struct part *part_at(struct search *search, uint64_t address)
 {
 	struct part *part = search->parts;
@@ -179,7 +188,10 @@ static struct part *part_at(struct search *search, uint64_t address)
 	return part;
 }
 
-static bool sweep_alone(struct search *search, struct part *part)
+/*
+ * Queues the start of each basic block that nothing falls into. Returns false if it had been done.
+ */
+static bool sweep_part(struct search *search, struct part *part)
 {
 	const guint before = search->pending->len;
 	struct instruction instruction;
@@ -208,15 +220,18 @@ static bool sweep_alone(struct search *search, struct part *part)
 	return true;
 }
 
-/* A jump table can lead into the cold part too. Its FDE comes next, and is of a built frame. */
+/*
+ * Sweeps a part and its cold part, into which a jump table can lead too. The cold part is known by
+ * its FDE, which comes next in .eh_frame and starts with a frame already built.
+ */
 static void sweep(struct search *search, struct part *part)
 {
 	const uint64_t next = part->extent.next_fde;
 	struct part *cold;
 
-	if (sweep_alone(search, part) && next &&
+	if (sweep_part(search, part) && next &&
 	    frame_state_at(search->binary, next) == FRAME_BUILT && (cold = part_at(search, next)))
-		sweep_alone(search, cold);
+		sweep_part(search, cold);
 }
 
 static void add_return(struct search *search, const struct part *part,
@@ -249,7 +264,11 @@ static void add_unknown_jump(struct search *search, uint64_t address)
 		!g_str_has_prefix(section.name, ".plt");
 }
 
-/* With its frame still built, a function cannot be leaving. Some compilers describe no epilogue. */
+/*
+ * Tells a jump table from a tail call through a pointer. A function whose frame is still built
+ * cannot be leaving. Some compilers give no call frame information for an epilogue, hence
+ * `follows_epilogue`.
+ */
 static bool is_table_jump(const struct search *search, const struct instruction *jump,
 			  bool follows_epilogue)
 {
@@ -286,7 +305,7 @@ static void follow(struct search *search, struct part *part, uint64_t address)
 		const uint64_t target = direct_target(&instruction);
 
 		follows_epilogue = category != ZYDIS_CATEGORY_CALL &&
-				   (follows_epilogue || takes_frame_down(&instruction));
+				   (follows_epilogue || is_epilogue_step(&instruction));
 		search->exits.is_open |= may_switch_stacks(&instruction);
 		if (hides_jump(part, &instruction))
 			add_unknown_jump(search, address);
@@ -311,7 +330,7 @@ static void follow(struct search *search, struct part *part, uint64_t address)
 	}
 }
 
-/* Sets `jump_targets`, which is the caller's, to every address that a direct jump leads to. */
+/* Finds the exits, and adds to `jump_targets` every address that a direct jump leads to. */
 static struct function_exits search_from(struct binary *binary, uint64_t entry,
 					 GHashTable *jump_targets)
 {
@@ -364,8 +383,7 @@ static bool can_uprobe(const struct extent *code, uint64_t address)
 	return spile_can_uprobe(bytes);
 }
 
-/* A handler cannot read a vector register, so it cannot tell whether such an instruction has run.
- */
+/* A handler cannot read vector registers, so a probe may be moved past such an instruction. */
 static bool changes_only_vectors(const struct instruction *instruction)
 {
 	const ZydisDecodedInstruction *decoded = &instruction->decoded;

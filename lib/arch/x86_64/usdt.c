@@ -5,7 +5,9 @@
 
 #include <string.h>
 
-/* `name` is without its "%". Returns NULL for any but a general register. */
+/*
+ * The value of a general register, whose name comes without its "%". NULL for any other register.
+ */
 static const struct formula *register_named(struct arena *arena, const char *name)
 {
 	static const char *const patterns[X86_64_RIP] = {
@@ -27,7 +29,7 @@ static const struct formula *register_named(struct arena *arena, const char *nam
 	return NULL;
 }
 
-/* Numbers and symbols, added and subtracted. Returns NULL for a symbol that is not known. */
+/* Reads numbers and symbols that are added and subtracted. Returns NULL for an unknown symbol. */
 static const struct formula *read_sum(struct binary *binary, const char *text)
 {
 	const struct formula *sum = formula_leaf(binary->arena, FORMULA_CONSTANT, 0);
@@ -54,7 +56,10 @@ static const struct formula *read_sum(struct binary *binary, const char *text)
 	return sum;
 }
 
-/* displacement(%base,%index,scale), any part of which may be missing. */
+/*
+ * Reads displacement(%base,%index,scale), any part of which may be missing. With %rip for a base,
+ * the displacement is a symbol, and so is the address already.
+ */
 static const struct formula *read_address(struct binary *binary, char *operand)
 {
 	struct arena *arena = binary->arena;
