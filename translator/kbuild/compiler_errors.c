@@ -15,7 +15,9 @@ static struct location locate(const struct source *source, uint64_t line, uint64
 	return at;
 }
 
-/* "file:line:column: error: message", where the file is one of the scripts. */
+/*
+ * Reports a line of the form "file:line:column: error: message", if the file is one of the scripts.
+ */
 static bool report_in_script(struct compilation *compilation, const char *line, const char *message)
 {
 	LIST_FOR_EACH(source, compilation->sources) {

@@ -4,5 +4,5 @@
 
 #include "translator/driver/compilation.h"
 
-/* Returns whether it found any. */
+/* Reports each error in the tools' output. Returns whether there was any. */
 bool report_c_errors(struct compilation *compilation, const char *output);

@@ -55,18 +55,20 @@ static bool compile_to(struct compilation *compilation, const char *name, const 
 			file_read(object, &cause) :
 			NULL;
 	const bool compiled = built && cache_store(path, built, CACHED_HEADERS, &cause);
-	const char *complaint = strstr(output->str, "error: ");
+	const char *diagnostic = strstr(output->str, "error: ");
 
 	scratch_remove();
 	if (compiled)
 		return true;
-	complaint = complaint ? complaint + strlen("error: ") : cause->message;
-	return fail(error, "cannot compile %s: %.*s", name, (int)strcspn(complaint, "\n"),
-		    complaint);
+	diagnostic = diagnostic ? diagnostic + strlen("error: ") : cause->message;
+	return fail(error, "cannot compile %s: %.*s", name, (int)strcspn(diagnostic, "\n"),
+		    diagnostic);
 }
 
-/* Nothing stands for a program's headers as the runtime's key does for the kernel's, so those are
- * compiled at each run. */
+/*
+ * The runtime's key tells when the kernel's headers have changed. Nothing does for a program's
+ * headers, so those are compiled at each run.
+ */
 struct binary *compile_headers(struct compilation *compilation, const char *name, GError **error)
 {
 	const bool for_kernel = *name != '<';

@@ -4,6 +4,8 @@
 
 #include "translator/driver/compilation.h"
 
-/* `name` is such as "<sys/time.h>" or "kernel<linux/a.h><linux/b.h>". Gives an object file with
- * their debuginfo. */
+/*
+ * Compiles the headers that `name` lists, such as "<sys/time.h>" or "kernel<linux/a.h><linux/b.h>".
+ * Returns an object file that has their debuginfo.
+ */
 struct binary *compile_headers(struct compilation *compilation, const char *name, GError **error);

@@ -11,9 +11,12 @@
 
 G_STATIC_ASSERT(sizeof(KBUILD_MODULE) == MODULE_NAME_LONGEST + 1);
 
-/* No ftrace hooks: a probe must not be able to fire inside a handler. gcc's search for identical
- * functions compares each pair of similar handlers, and each warning costs memory here. Unless told
- * otherwise, gcc lets its heap double before it collects garbage. */
+/*
+ * The start of every Kbuild file. The ftrace flags are removed so that no probe can fire inside a
+ * handler. The script's own flags save the compiler's memory and time: gcc's search for identical
+ * functions compares each pair of similar handlers, each warning is kept, and by default gcc lets
+ * its heap double before it collects garbage.
+ */
 static const char common_rules[] =
 	"obj-m := " KBUILD_MODULE ".o\n" KBUILD_MODULE "-y := " KBUILD_SCRIPT ".o\n"
 	"ccflags-y := -I$(src) -I$(src)/runtime/kernel/arch/$(UTS_MACHINE)\n"

@@ -59,9 +59,9 @@ static bool has_passed(const struct signing_key *key)
 }
 
 /*
- * Which keyrings count for modules differs among distributions, so the kernel itself is asked. It
- * checks a signature before anything else, and so calls this text no module only if it trusts the
- * key. `error` is set only if the key cannot sign.
+ * Which keyrings count for modules differs among distributions, so the kernel itself is asked to
+ * load a signed text. It checks a signature before anything else, so it answers ENOEXEC ("not a
+ * module") only if it trusts the key. `error` is set only if the key cannot sign.
  */
 static bool passes_trial(struct release *running, const struct signing_key *key, GError **error)
 {
@@ -123,7 +123,10 @@ bool keys_find_enrolled(struct release *running, struct signing_key *found, GErr
 		running_kernel_signature_rule());
 }
 
-/* The second usage keeps shim from booting anything that was signed with it. */
+/*
+ * The OID in extendedKeyUsage marks the key as for modules only, so shim boots nothing that it
+ * signed.
+ */
 static bool generate(GError **error)
 {
 	/* clang-format off */

@@ -9,10 +9,11 @@ struct signing_key {
 	const char *owner; /* such as "DKMS's", or NULL for one that the user named */
 };
 
-/* Finds one that the running kernel trusts. If there is none, the error says what to do. Needs
+/*
+ * Finds a key that the running kernel trusts. If there is none, the error says what to do. Needs
  * root.
  */
 bool keys_find_enrolled(struct release *running, struct signing_key *found, GError **error);
 
-/* --make-key. It prints the step that is left to do, and never replaces a key. */
+/* Does --make-key: makes Spile's own key unless it exists, and prints how to enrol it. */
 bool keys_make_own(GError **error);

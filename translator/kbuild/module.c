@@ -35,7 +35,7 @@ struct build {
 	char *runtime_key;
 	char *work;
 	struct built_runtime runtime;
-	struct signing_key signing; /* with no key if the module is to be unsigned */
+	struct signing_key signing; /* its key is NULL if the module is to be unsigned */
 	GString *output; /* of the tools */
 };
 
@@ -46,9 +46,13 @@ static GBytes *read_result(const struct build *build, GError **error)
 	return file_read(path, error);
 }
 
-/* Fails if the script needs a part of the runtime that this kernel cannot have. Otherwise `unready`
- * is NULL, or a symbol that the recipe's module has no record of. */
-static bool check_imports(const struct build *build, char **unready, GError **error)
+/*
+ * Checks the linked object's imports. Fails if the script needs a part of the runtime or an export
+ * that this kernel lacks. Otherwise sets `new_import` to a symbol that the stand-in's module did
+ * not import, if there is one: the fast link's result then has no checksum for it, and cannot be
+ * used.
+ */
+static bool check_imports(const struct build *build, char **new_import, GError **error)
 {
 	g_autofree char *path = g_build_filename(build->work, KBUILD_MODULE ".o", NULL);
 	g_autoptr(GBytes) linked = file_read(path, NULL);
@@ -66,18 +70,20 @@ static bool check_imports(const struct build *build, char **unready, GError **er
 		versions = versions ?: kernel_read_symbol_versions(build->release, error);
 		if (!versions)
 			return false;
-		/* What embedded C lacks is reported as a mistake in it. */
+		/*
+		 * A missing export that embedded C uses is reported later, as an error in that C.
+		 */
 		if (!build->has_embedded && !kernel_exports(versions, symbol))
 			return fail(
 				error,
 				"the script needs the function %s, which kernel %s does not export to modules",
 				symbol, build->release->name);
-		*unready = *unready ?: g_strdup(symbol);
+		*new_import = *new_import ?: g_strdup(symbol);
 	}
 	return true;
 }
 
-/* The tools' own words are about C that the user never wrote, so they are shown only on request. */
+/* The tools' output is about C that the user never wrote, so it is shown only under -vv. */
 static void explain_failure(const struct build *build, const GError *cause, GError **error)
 {
 	if (build->options->run.verbosity > 1)
@@ -118,7 +124,7 @@ static GBytes *build_with_make(const struct build *build, const char *reason, GE
 		"ccflags-$(CONFIG_CC_IS_GCC) += -ftrack-macro-expansion=0 "
 		"$(call cc-option,-fdiagnostics-column-unit=byte)\n";
 	g_autoptr(GError) cause = NULL;
-	g_autofree char *unready = NULL;
+	g_autofree char *new_import = NULL;
 
 	if (build->options->run.verbosity)
 		notice("building with make, which is slower, because %s", reason);
@@ -127,8 +133,8 @@ static GBytes *build_with_make(const struct build *build, const char *reason, GE
 	if (kbuild_run(build->release, build->work, rules, build->options->make_settings,
 		       &(struct spawn){ .most_memory = memory_limit_bytes() }, build->output,
 		       &cause))
-		return check_imports(build, &unready, error) ? read_result(build, error) : NULL;
-	if (check_imports(build, &unready, error))
+		return check_imports(build, &new_import, error) ? read_result(build, error) : NULL;
+	if (check_imports(build, &new_import, error))
 		explain_failure(build, cause, error);
 	return NULL;
 }
@@ -136,7 +142,7 @@ static GBytes *build_with_make(const struct build *build, const char *reason, GE
 static GBytes *build_by_recipe(const struct build *build, GError **error)
 {
 	g_autoptr(GError) cause = NULL;
-	g_autofree char *unready = NULL;
+	g_autofree char *new_import = NULL;
 
 	if (build->has_embedded)
 		return build_with_make(build, "the script has embedded C", error);
@@ -150,12 +156,13 @@ static GBytes *build_by_recipe(const struct build *build, GError **error)
 		explain_failure(build, cause, error);
 		return NULL;
 	}
-	if (!check_imports(build, &unready, error))
+	if (!check_imports(build, &new_import, error))
 		return NULL;
 
-	g_autofree char *reason = g_strconcat("the compiler made the script call ", unready, NULL);
+	g_autofree char *reason =
+		g_strconcat("the compiler made the script call ", new_import, NULL);
 
-	return unready ? build_with_make(build, reason, error) : read_result(build, error);
+	return new_import ? build_with_make(build, reason, error) : read_result(build, error);
 }
 
 static GBytes *build_in_work(struct build *build, GError **error)
@@ -189,7 +196,10 @@ static GBytes *build_afresh(struct build *build, GError **error)
 	return image;
 }
 
-/* A header of the user's own is an input that the key does not cover. */
+/*
+ * Whether the cache must be passed over. A header of the user's own is an input that the key does
+ * not cover.
+ */
 static bool must_build(const struct build *build)
 {
 	return build->options->keep_temporary || build->options->ignores_cache ||
@@ -253,8 +263,10 @@ static bool choose_key(struct build *build, GError **error)
 	return true;
 }
 
-/* spile-run cannot rename a signed module, so one whose name is taken gets another here. NULL
- * leaves it as it is. */
+/*
+ * The name to give the module, or NULL to keep its own. spile-run cannot rename a signed module, so
+ * one whose name is taken gets another here.
+ */
 static char *choose_name(const struct build *build, GBytes *image)
 {
 	g_autofree char *name = module_image_name(image);
@@ -267,7 +279,7 @@ static char *choose_name(const struct build *build, GBytes *image)
 		       NULL;
 }
 
-/* Gives the module its own name and its signature, if it is to have them. Takes it over. */
+/* Gives the module its final name and its signature, if it is to have them. Takes over `given`. */
 static GBytes *finish(const struct build *build, GBytes *given, char **path, GError **error)
 {
 	const struct options *options = build->options;

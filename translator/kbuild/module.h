@@ -1,9 +1,19 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* Pass 4: generated C to a kernel module. */
+/*
+ * Pass 4: generated C to a kernel module.
+ *
+ * The module comes from the cache if the same C was built for the same runtime before. Otherwise
+ * the cached runtime (runtime.h) is unpacked into a temporary folder, and the script is built by
+ * the fast link (recipe.h), or by make where that cannot serve. The result is then named, cached,
+ * and signed if need be.
+ */
 #pragma once
 
 #include "translator/emit/emit.h"
 
-/* Sets `path` to the module's file: NAME.ko under -m, and else its place in the cache. */
+/*
+ * Returns the module. Sets `path` to its file: NAME.ko under -m, and otherwise its place in the
+ * cache.
+ */
 GBytes *module_build(struct compilation *compilation, struct generated generated, char **path,
 		     GError **error);

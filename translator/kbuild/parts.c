@@ -8,7 +8,9 @@
 #include <string.h>
 #include <unistd.h>
 
-/* make keeps each target's output together, and ends that of a failed one with a line of its own.
+/*
+ * Returns the compiler's first error for an object, or NULL if it names no line of C. make keeps
+ * each target's output together, and ends that of a failed one with a line of its own.
  */
 static char *find_error(const char *output, const char *object)
 {
@@ -88,7 +90,9 @@ bool parts_explain(GVariant *broken, const struct release *release, const char *
 
 	if (!g_str_has_prefix(symbol, "spile_") && strcmp(symbol, "init_module") != 0)
 		return false;
-	/* A macro may have made the name, and then the last part that is tried stands for them all.
+	/*
+	 * A macro may have made the name, so that no source shows it. The last broken part is then
+	 * blamed.
 	 */
 	for (size_t i = 0; i < count; i++) {
 		g_variant_get_child(broken, i, "(&s&s)", &source, &reason);

@@ -7,20 +7,27 @@
 
 #include "lib/kernel/release.h"
 
-/* For each part that was left out, its source and the compiler's first error. */
+/*
+ * The GVariant type of a list that has, for each part left out, its source and the compiler's first
+ * error.
+ */
 #define BROKEN_PARTS_TYPE "a(ss)"
 
 /*
- * Takes out of `objects` those that make did not leave in `work`, and gives the reasons, which are
- * in its `output`. Returns NULL if there are none, or if one failed for a cause that may pass, such
- * as a full disk.
+ * Takes out of `objects` those that make failed to build in `work`, and returns the list of them,
+ * with the errors from its `output`. Returns NULL if there are none, or if one failed for a cause
+ * that may pass, such as a full disk.
  */
 GVariant *parts_take_broken(GPtrArray *objects, const char *work, const char *output);
 
-/* Whether modules of that kernel can use the symbol. */
+/* Whether the kernel exports the symbol to modules, by the text of its Module.symvers. */
 bool kernel_exports(GBytes *symbol_versions, const char *symbol);
+/* Reads the kernel's Module.symvers. */
 GBytes *kernel_read_symbol_versions(const struct release *release, GError **error);
 
-/* Says why no module for that kernel can have the symbol, if the cause is in the runtime. */
+/*
+ * If the missing symbol is the runtime's and some part is broken, sets the error to name that part
+ * and returns true.
+ */
 bool parts_explain(GVariant *broken, const struct release *release, const char *symbol,
 		   GError **error);

@@ -16,10 +16,14 @@ struct recorder {
 	GVariantBuilder commands;
 	GPtrArray *inputs;
 	bool in_module_folder;
+	/* The script's source, and the runtime's objects, have been seen in a command. */
 	bool compiled, linked;
 };
 
-/* The file's first line is "name := command ; command". Returns NULL if it would need a shell. */
+/*
+ * Reads the commands of a .cmd file, whose first line is "name := command ; command". Returns NULL
+ * if the file is missing or they would need a shell.
+ */
 static GStrv read_commands(const char *work, const char *file)
 {
 	g_autofree char *path = g_build_filename(work, file, NULL);
@@ -70,7 +74,9 @@ static void add_word(struct recorder *recorder, const char *word, GPtrArray *com
 	if (stands_for_runtime(word)) {
 		if (recorder->linked)
 			return;
-		/* From an archive, only the parts of the runtime that the script uses are linked.
+		/*
+		 * Nothing in the script refers to init_module, so the linker is told to take it
+		 * from the archive.
 		 */
 		g_ptr_array_add(command, "--undefined=init_module");
 		if (g_str_has_suffix(word, ".mod"))
@@ -182,7 +188,7 @@ bool recipe_replay(GVariant *recipe, const struct release *release, const char *
 	gboolean in_module_folder;
 
 	g_variant_get(recipe, "(b@aas)", &in_module_folder, &commands);
-	/* objtool expects these of kbuild. */
+	/* objtool expects kbuild to have set these. */
 	environment =
 		g_environ_setenv(environment, "SRCARCH", release->arch->kernel.kbuild_name, TRUE);
 	environment = g_environ_setenv(environment, "srctree", release->build_folder, TRUE);

@@ -25,7 +25,10 @@ enum {
 	CACHED_RUNTIMES = 16
 };
 
-/* The headers are too many to read at each start, so the files that are made from them stand in. */
+/*
+ * The kernel's headers are too many to read at each start, so three files that change with them are
+ * hashed.
+ */
 char *runtime_key(const struct release *release)
 {
 	static const char *const kernel_files[] = { ".config", "Module.symvers",
@@ -70,7 +73,10 @@ static void show_progress(const char *line, void *data)
 		fputc('.', stderr);
 }
 
-/* make goes on after a part fails, and modpost lets pass a symbol that nothing defines. */
+/*
+ * make is told to go on after a part fails, and modpost to allow the symbols that this leaves
+ * undefined.
+ */
 static bool run_make(struct release *release, const char *work, const GPtrArray *objects,
 		     GString *output, GError **error)
 {
@@ -116,7 +122,10 @@ static void explain_failure(const struct release *release, const char *output, c
 	     cause->message);
 }
 
-/* Returns the parts that had to be left out. */
+/*
+ * Builds the runtime, and a second time without the parts that did not compile. Returns the list of
+ * those, or NULL on failure.
+ */
 static GVariant *compile_runtime(struct release *release, const char *work, GError **error)
 {
 	g_autoptr(GPtrArray) objects = g_ptr_array_new_with_free_func(g_free);

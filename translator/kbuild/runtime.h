@@ -4,17 +4,20 @@
 
 #include "lib/kernel/release.h"
 
-/* What its build found out, beside the files. */
+/* What the runtime's build found out, which is cached with its files. */
 struct built_runtime {
 	GVariant *recipe; /* see recipe.h */
 	GVariant *broken_parts; /* see parts.h */
-	GStrv imports; /* the kernel's symbols that the recipe's module is ready to use */
+	GStrv imports; /* the exports for which the stand-in's module has checksums */
 };
 
-/* A digest of all that the runtime is built from. */
+/* A digest of all that the runtime is built from, to be freed. */
 char *runtime_key(const struct release *release);
 
-/* Puts the built runtime in `work`, building it first if need be. */
+/*
+ * Puts the built runtime in `work`, building it first if the cache lacks it. Call
+ * built_runtime_deinit() whatever the result.
+ */
 bool runtime_unpack(struct release *release, const char *key, const char *work,
 		    struct built_runtime *runtime, GError **error);
 void built_runtime_deinit(struct built_runtime *runtime);

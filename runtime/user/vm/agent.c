@@ -28,14 +28,15 @@ static const enum frame_kind stream_kinds[STREAM_COUNT] = { FRAME_STDOUT, FRAME_
 							    FRAME_OUTPUT };
 
 struct agent {
-	int channel;
+	int channel; /* the virtio port to the host */
+	/* The job's stdout, its stderr, and the FIFO that stands for its -o file. */
 	int streams[STREAM_COUNT];
-	int input;
-	bool input_asked;
-	int child_event;
+	int input; /* the job's stdin */
+	bool input_asked; /* a FRAME_INPUT_WANTED has not been answered yet */
+	int child_event; /* a signalfd for SIGCHLD */
 	GPid job;
 	bool job_ended;
-	int status;
+	int status; /* the job's wait status */
 	struct frame_receiver receiver;
 };
 
@@ -69,7 +70,10 @@ static bool mount_shared_folder(const char *folder, GError **error)
 	return true;
 }
 
-/* Its own process group stands in for a terminal's. Any user may reopen /dev/stdout. */
+/*
+ * The job gets a process group of its own, so that an interrupt reaches all of it, as from a
+ * terminal. Its streams are opened to all, so that a command of any user can reopen /dev/stdout.
+ */
 static void prepare_job(void *unused G_GNUC_UNUSED)
 {
 	sigset_t interrupt;
@@ -108,7 +112,10 @@ static bool start_job(struct agent *agent, GError **error)
 					&agent->streams[0], &agent->streams[1], error);
 }
 
-/* Returns the number of bytes passed on. */
+/*
+ * Reads a stream once and sends that to the host. Returns the number of bytes, and closes the
+ * stream at its end.
+ */
 static size_t forward_stream(struct agent *agent, uint32_t index)
 {
 	char block[FRAME_LARGEST];
@@ -122,7 +129,7 @@ static size_t forward_stream(struct agent *agent, uint32_t index)
 	return (size_t)size;
 }
 
-static void obey_host(struct agent *agent)
+static void handle_host_frame(struct agent *agent)
 {
 	const struct frame *frame = &agent->receiver.frame;
 
@@ -141,7 +148,7 @@ static void obey_host(struct agent *agent)
 		descriptor_close(&agent->input);
 }
 
-/* As init, this also inherits every orphan. */
+/* The agent is init, so it reaps every orphan too. */
 static void reap_children(struct agent *agent)
 {
 	struct signalfd_siginfo signal_info;
@@ -180,7 +187,7 @@ static void relay_once(struct agent *agent)
 	if (events[INPUT].revents)
 		agent->input_asked = frame_send(agent->channel, FRAME_INPUT_WANTED, NULL, 0);
 	if (events[CHANNEL].revents)
-		obey_host(agent);
+		handle_host_frame(agent);
 	if (events[CHILD].revents)
 		reap_children(agent);
 }

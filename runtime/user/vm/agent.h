@@ -5,6 +5,10 @@
 #include <glib.h>
 #include <stdbool.h>
 
+/* Whether this process was started by init.sh, as the guest's init. */
 bool agent_is_wanted(int argc, char **argv);
-/* Returns only on failure. The host ends the guest. */
+/*
+ * Runs the job and relays for it. Returns only on failure: otherwise it waits for the host to end
+ * the guest.
+ */
 bool agent_serve(GError **error);

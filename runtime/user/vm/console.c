@@ -15,7 +15,7 @@ enum {
 	LINES_BEFORE = 3
 };
 
-/* The kernel's messages quote the names of processes. */
+/* The log is escaped, since the kernel's messages quote the names of processes. */
 static void print_log(const char *before, const char *text, const char *after)
 {
 	g_autofree char *printable = text_printable_lines(text);

@@ -86,7 +86,10 @@ static GBytes *make_request(const struct job *job, const char *agent, const char
 	return g_variant_get_data_as_bytes(request);
 }
 
-/* init.sh links it into /lib/modules, for modprobe and for a spile that runs in the guest. */
+/*
+ * Records where a fetched kernel's modules are. init.sh links that into /lib/modules, for modprobe
+ * and for a spile that runs in the guest.
+ */
 static bool stage_modules_folder(const char *root, const struct release *release, GError **error)
 {
 	g_autofree char *folder = *release->root ? realpath(release->modules_folder, NULL) : NULL;

@@ -5,6 +5,9 @@
 #include "lib/kernel/release.h"
 #include "runtime/user/cli/job.h"
 
-/* `folder` is the guest's current one. Returns a descriptor for QEMU to inherit, or -1. */
+/*
+ * Packs the archive. `folder` is to be the job's current one. Returns a descriptor for QEMU to
+ * inherit, or -1.
+ */
 int initramfs_create(const struct job *job, const struct release *release, const char *folder,
 		     bool folder_is_shared, GError **error);

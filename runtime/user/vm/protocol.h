@@ -20,17 +20,18 @@
 /* Frames travel over one virtio port. */
 enum frame_kind {
 	/* From the guest. */
-	FRAME_STARTED,
+	FRAME_STARTED, /* the job is running */
 	FRAME_STDOUT,
 	FRAME_STDERR,
 	FRAME_OUTPUT, /* for the -o file */
-	FRAME_PROFILE, /* a part of the one from which the host writes the reports */
-	FRAME_INPUT_WANTED, /* one at a time, so that input never blocks an interrupt */
-	FRAME_FINISHED, /* holds the wait status, and all files have been written back */
+	FRAME_PROFILE, /* a part of the saved profile, from which the host writes the reports */
+	/* Asks for one FRAME_INPUT, so that unread input never blocks an interrupt. */
+	FRAME_INPUT_WANTED,
+	FRAME_FINISHED, /* holds the job's wait status; all files have been written back */
 	/* From the host. */
-	FRAME_INPUT, /* at most PIPE_BUF bytes, and none at the end */
-	FRAME_INTERRUPT,
-	FRAME_USER_SIGNAL,
+	FRAME_INPUT, /* at most PIPE_BUF bytes of stdin, or none at its end */
+	FRAME_INTERRUPT, /* SIGINT for the job's process group */
+	FRAME_USER_SIGNAL, /* SIGUSR1 for the job */
 };
 
 enum {

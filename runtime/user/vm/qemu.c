@@ -90,7 +90,9 @@ struct child_setup {
 	int channel;
 };
 
-/* In a session of its own, so that Ctrl-C reaches the script and not the machine. */
+/*
+ * QEMU gets a session of its own, so that Ctrl-C reaches the script and does not end the machine.
+ */
 static void prepare_child(void *data)
 {
 	const struct child_setup *setup = data;

@@ -12,7 +12,10 @@ struct qemu {
 	int console; /* the kernel's messages, and QEMU's own */
 };
 
-/* `shared_folder`, if not NULL, is the one place where the guest can write. */
+/*
+ * Starts the guest. `shared_folder`, if not NULL, is the one place where it can write to the host.
+ */
 bool qemu_start(struct qemu *qemu, const struct release *release, int initramfs,
 		const char *shared_folder, GError **error);
+/* Kills QEMU, if it was started, and closes the descriptors. */
 void qemu_stop(struct qemu *qemu);
