@@ -187,7 +187,8 @@ static void refuse_unknown(const char *wanted, const GPtrArray *releases, GError
 	     list->len ? list->str : "none");
 }
 
-/* A kernel whose configuration is missing is taken to be for this machine. */
+/* A kernel whose configuration names no known processor is given this machine's, so that it can
+ * still be listed. release_require_traceable() refuses it if it is for another. */
 static struct release *with_arch(struct release *release)
 {
 	struct utsname system;
@@ -265,6 +266,11 @@ bool release_require_headers(const struct release *release, GError **error)
 
 bool release_require_traceable(struct release *release, GError **error)
 {
+	/* CONFIG_MMU tells another processor's configuration from one that is missing. */
+	if (*release_config(release, "CONFIG_MMU") &&
+	    !*release_config(release, release->arch->kernel.config_option))
+		return fail(error, "kernel %s is not built for %s", release->name,
+			    release->arch->title);
 	/* Kernel commit 23ef9d439769 gave the option its shorter name. */
 	if (*release_config(release, "CONFIG_CFI_CLANG") || *release_config(release, "CONFIG_CFI"))
 		return fail(
