@@ -19,7 +19,7 @@ G_STATIC_ASSERT(sizeof(KBUILD_MODULE) == MODULE_NAME_LONGEST + 1);
  */
 static const char common_rules[] =
 	"obj-m := " KBUILD_MODULE ".o\n" KBUILD_MODULE "-y := " KBUILD_SCRIPT ".o\n"
-	"ccflags-y := -I$(src) -I$(src)/runtime/kernel/arch/$(UTS_MACHINE)\n"
+	"ccflags-y := -I$(src) -I$(src)/" KBUILD_PORTS "$(UTS_MACHINE)\n"
 	"ccflags-y += -std=gnu11 -Wno-declaration-after-statement -Wno-error\n"
 	"ccflags-remove-y := $(CC_FLAGS_FTRACE)\n"
 	"CFLAGS_" KBUILD_SCRIPT

@@ -13,6 +13,8 @@
 #define KBUILD_SCRIPT "script"
 #define KBUILD_ARCHIVE "runtime.a"
 #define KBUILD_FEATURES "kernel_features.h"
+/* Holds a folder for each processor, which has the name that its struct arch has. */
+#define KBUILD_PORTS "runtime/kernel/arch/"
 
 /*
  * Copies the runtime's sources into `work`. With `objects`, this is for the runtime's own build:

@@ -109,10 +109,10 @@ static bool record_command(struct recorder *recorder, char *text)
 	if (!g_shell_parse_argv(text, NULL, &words, NULL))
 		return false;
 	for (char **word = words; *word; word++) {
-		const char *port = g_str_has_prefix(*word, "-I") ?
-					   strstr(*word, "/runtime/kernel/arch/") :
-					   NULL;
+		const char *port =
+			g_str_has_prefix(*word, "-I") ? strstr(*word, "/" KBUILD_PORTS) : NULL;
 
+		/* The processor's folder is the one -I that stays, since script.h needs it. */
 		if (port && !port_flag)
 			g_ptr_array_add(command, port_flag = g_strconcat("-I" DATA, port, NULL));
 		else if (!strcmp(*word, "-include") && word[1])

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "translator/kbuild/runtime.h"
 
+#include "lib/arch/arch.h"
 #include "lib/base/cache.h"
 #include "lib/base/failure.h"
 #include "lib/base/files.h"
@@ -122,6 +123,17 @@ static void explain_failure(const struct release *release, const char *output, c
 	     cause->message);
 }
 
+/* make never builds these, and parts_take_broken() must not take them for parts that failed. */
+static void leave_out_other_ports(const struct arch *arch, GPtrArray *objects)
+{
+	g_autofree char *own = g_strconcat(KBUILD_PORTS, arch->name, "/", NULL);
+
+	for (guint i = objects->len; i--;)
+		if (g_str_has_prefix(objects->pdata[i], KBUILD_PORTS) &&
+		    !g_str_has_prefix(objects->pdata[i], own))
+			g_ptr_array_remove_index(objects, i);
+}
+
 /*
  * Builds the runtime, and a second time without the parts that did not compile. Returns the list of
  * those, or NULL on failure.
@@ -134,6 +146,7 @@ static GVariant *compile_runtime(struct release *release, const char *work, GErr
 
 	if (!kbuild_stage_runtime(work, objects, error))
 		return NULL;
+	leave_out_other_ports(release->arch, objects);
 	if (!objects->len) {
 		fail(error, "Spile's runtime sources are missing: install Spile again");
 		return NULL;
