@@ -36,14 +36,12 @@ libspile_a_SOURCES += \
 	lib/elf/debug_search.c lib/elf/debug_search.h \
 	lib/elf/elf_image.c lib/elf/elf_image.h \
 	lib/elf/extents.c lib/elf/extents.h \
-	lib/elf/frames.h \
 	lib/elf/functions.c lib/elf/functions.h \
 	lib/elf/marks.c lib/elf/marks.h \
 	lib/elf/plt.c \
 	lib/elf/sections.c lib/elf/sections.h \
 	lib/elf/symbols.c lib/elf/symbols.h \
 	lib/elf/uprobes.c lib/elf/uprobes.h \
-	lib/kernel/distribution.h \
 	lib/kernel/hazards.c \
 	lib/kernel/kallsyms.c lib/kernel/kallsyms.h \
 	lib/kernel/kernel.c lib/kernel/kernel.h \

@@ -7,9 +7,7 @@ enum {
 	DEEPEST_RECORD = 20
 };
 
-const uint8_t x86_64_argument_registers[X86_64_ARGUMENT_REGISTERS] = { X86_64_RDI, X86_64_RSI,
-								       X86_64_RDX, X86_64_RCX,
-								       X86_64_R8,  X86_64_R9 };
+const uint8_t x86_64_argument_registers[X86_64_ARGUMENT_COUNT] = { X86_64_ARGUMENT_REGISTERS };
 
 static bool holds_only_integers(struct ctype *type, uint32_t depth)
 {
@@ -63,7 +61,7 @@ void x86_64_place_parameters(struct arena *arena, c_variable_list parameters, st
 			parameter->problem = "cannot be found at the function's first instruction";
 		} else if (type->is_float) {
 			parameter->problem = "is in a floating-point register";
-		} else if (is_small && used + words <= X86_64_ARGUMENT_REGISTERS) {
+		} else if (is_small && used + words <= X86_64_ARGUMENT_COUNT) {
 			parameter->pieces =
 				in_registers(arena, x86_64_argument_registers + used, type->size);
 			used += words;

@@ -36,7 +36,7 @@ const struct arch x86_64_arch = {
 		.stack_pointer = X86_64_RSP,
 		.frame_pointer = X86_64_RBP,
 		.arguments = x86_64_argument_registers,
-		.argument_count = X86_64_ARGUMENT_REGISTERS,
+		.argument_count = X86_64_ARGUMENT_COUNT,
 	},
 	.abi = {
 		/* The call has pushed the return address. */

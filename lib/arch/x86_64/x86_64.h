@@ -3,30 +3,15 @@
 #pragma once
 
 #include "lib/arch/arch.h"
-
-/* DWARF's numbers, from the psABI. */
-enum x86_64_register {
-	X86_64_RAX,
-	X86_64_RDX,
-	X86_64_RCX,
-	X86_64_RBX,
-	X86_64_RSI,
-	X86_64_RDI,
-	X86_64_RBP,
-	X86_64_RSP,
-	X86_64_R8,
-	X86_64_R9,
-	X86_64_RIP = 16, /* the return address's column in call frame information */
-	X86_64_REGISTER_COUNT,
-};
+#include "runtime/common/arch/x86_64/dwarf_registers.h"
 
 enum {
 	X86_64_WORD = 8,
-	X86_64_ARGUMENT_REGISTERS = 6,
+	X86_64_ARGUMENT_COUNT = 6,
 };
 
 /* abi.c */
-extern const uint8_t x86_64_argument_registers[X86_64_ARGUMENT_REGISTERS];
+extern const uint8_t x86_64_argument_registers[X86_64_ARGUMENT_COUNT];
 void x86_64_place_parameters(struct arena *arena, c_variable_list parameters, struct ctype *result,
 			     bool is_plain_c);
 void x86_64_place_result(struct arena *arena, struct c_variable *result);
