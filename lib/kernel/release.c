@@ -38,6 +38,34 @@ static char *find_part(const struct release *release, const char *const *places)
 								 root_find("", release->name, places);
 }
 
+/* The build tree's .config, or else the copy beside the image, or else "". */
+static char *config_path(const struct release *release)
+{
+	g_autofree char *in_tree = g_build_filename(release->build_folder, ".config", NULL);
+
+	return !access(in_tree, R_OK)		 ? g_steal_pointer(&in_tree) :
+	       find_part(release, config_places) ?:
+						   g_strdup("");
+}
+
+/* The file is only searched, since parsing all of it would add a third to the time of pass 1. */
+static const struct arch *configured_arch(const struct release *release)
+{
+	g_autofree char *path = config_path(release);
+	g_autoptr(GBytes) config = file_read(path, NULL);
+	size_t size = 0;
+	const char *text = config ? g_bytes_get_data(config, &size) : NULL;
+
+	for (const struct arch *const *arch = arches; text && *arch; arch++) {
+		g_autofree char *line =
+			g_strconcat("\n", (*arch)->kernel.config_option, "=y\n", NULL);
+
+		if (memmem(text, size, line, strlen(line)))
+			return *arch;
+	}
+	return NULL;
+}
+
 static struct release *release_in(const char *root, const char *name)
 {
 	struct release *release = g_new0(struct release, 1);
@@ -197,10 +225,7 @@ static struct release *with_arch(struct release *release)
 		return NULL;
 	if (release->running && !uname(&system))
 		release->arch = arch_named(system.machine);
-	for (const struct arch *const *arch = arches; *arch && !release->arch; arch++)
-		if (*release_config(release, (*arch)->kernel.config_option))
-			release->arch = *arch;
-	release->arch = release->arch ?: arch_host();
+	release->arch = release->arch ?: configured_arch(release) ?: arch_host();
 	return release;
 }
 
@@ -325,9 +350,8 @@ GPtrArray *release_debug_roots(const struct release *release)
 static GHashTable *read_config(const struct release *release)
 {
 	GHashTable *config = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-	g_autofree char *in_tree = g_build_filename(release->build_folder, ".config", NULL);
-	g_autofree char *beside_image = find_part(release, config_places);
-	g_autofree char *text = file_read_trimmed(in_tree) ?: file_read_trimmed(beside_image ?: "");
+	g_autofree char *path = config_path(release);
+	g_autofree char *text = file_read_trimmed(path);
 
 	for (char *rest = text, *line; (line = strsep(&rest, "\n"));) {
 		if (line[0] == '#' || !strchr(line, '='))
