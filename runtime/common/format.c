@@ -106,6 +106,7 @@ static void format_character(struct spile_writer *writer, struct spile_conversio
 	write_padded(writer, conversion, buffer, (uint32_t)(text.at - buffer));
 }
 
+/* %b writes the value's low 1, 2, 4 or 8 bytes. It takes the machine to be little-endian. */
 static void format_binary(struct spile_writer *writer, struct spile_conversion conversion,
 			  int64_t value)
 {

@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* printf's conversions: checked by the translator, applied by spile-run and by sprintf. */
+/*
+ * printf's conversions. The translator checks formats with this code. spile-run applies it for
+ * printf and the module for sprintf, so the two always agree.
+ */
 #pragma once
 
 #include "runtime/common/writer.h"
@@ -13,19 +16,18 @@ enum spile_format_flag {
 };
 
 enum {
-	/* For a width or a precision. */
-	SPILE_FORMAT_UNSET = -1,
-	SPILE_FORMAT_FROM_ARGUMENT = -2,
-	SPILE_FORMAT_WIDEST = 8192,
+	SPILE_FORMAT_UNSET = -1, /* the format gives no width, or no precision */
+	SPILE_FORMAT_FROM_ARGUMENT = -2, /* the format gives it as a star */
+	SPILE_FORMAT_WIDEST = 8192, /* a larger width or precision is taken as this */
 	SPILE_LARGEST_DUMP = 4096, /* in bytes, for %m and %M */
 };
 
-/* Small enough to pass in a register. */
+/* One conversion, such as %-8.3d. The struct is small enough to be passed in a register. */
 struct spile_conversion {
 	int16_t width;
 	int16_t precision;
-	uint16_t flags;
-	uint16_t letter;
+	uint16_t flags; /* of enum spile_format_flag */
+	uint16_t letter; /* such as 'd' */
 };
 
 /* Either `length` bytes of literal `text`, or, where that is NULL, a conversion. */
@@ -35,8 +37,7 @@ struct spile_format_piece {
 	struct spile_conversion conversion;
 };
 
-/* Reads one piece of a format that is not at its end. Returns the rest, or NULL if it is invalid.
- */
+/* Reads the first piece of a nonempty format. Returns the rest, or NULL for a bad conversion. */
 const char *spile_format_next(const char *format, struct spile_format_piece *piece);
 
 /* %m and %M take an address, but what they format is the bytes that were read there. */
@@ -50,13 +51,16 @@ static inline bool spile_conversion_formats_bytes(struct spile_conversion conver
 	return conversion.letter == 's' || spile_conversion_reads_memory(conversion);
 }
 
+/* Brings a width or a precision into range. */
 static inline int16_t spile_format_clamp(int64_t value)
 {
 	return (int16_t)(value < 0 ? 0 : value > SPILE_FORMAT_WIDEST ? SPILE_FORMAT_WIDEST : value);
 }
 
+/* For all conversions but %s, %m and %M. The caller has replaced any star by its value. */
 void spile_format_number(struct spile_writer *writer, struct spile_conversion conversion,
 			 int64_t value);
+/* For %s, %m and %M. */
 void spile_format_bytes(struct spile_writer *writer, struct spile_conversion conversion,
 			const char *bytes, uint32_t length);
 

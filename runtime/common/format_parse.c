@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
+/* Splits a printf format into literal text and conversions. */
 #include "runtime/common/format.h"
 
 static int32_t position_in(const char *set, char character)
@@ -23,8 +24,8 @@ static const char *parse_amount(const char *at, int16_t *amount)
 
 static const char *parse_conversion(const char *at, struct spile_conversion *conversion)
 {
-	/* In the order of enum spile_format_flag. SystemTap takes one: the 0 of "%#08x" is width.
-	 */
+	/* The flags are in the order of enum spile_format_flag. As in SystemTap, a conversion has
+	 * at most one, so the 0 of "%#08x" is part of the width. */
 	const int32_t flag = position_in("-0+ #", *at);
 
 	if (flag >= 0) {

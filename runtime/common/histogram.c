@@ -5,7 +5,7 @@
 
 enum {
 	NARROWEST_LABEL = 5,
-	ROWS_AT_EACH_END = 2,
+	ROWS_AT_EACH_END = 2, /* the empty rows before the first value and after the last */
 	LONGEST_NUMBER = 24
 };
 
@@ -48,11 +48,13 @@ static void write_right_aligned(struct spile_writer *writer, struct text text, i
 }
 
 struct layout {
-	int32_t first, last;
+	int32_t first, last; /* rows */
 	int32_t label_width, count_width;
-	int64_t per_mark;
+	int64_t per_mark; /* the count that one @ stands for */
 };
 
+/* A linear histogram's two outer rows, and a logarithmic one's negative rows, are not used as
+ * padding. */
 static void choose_rows(const struct spile_histogram_table *table, struct layout *layout)
 {
 	int32_t lowest = 0, highest = (int32_t)table->shape.bucket_count - 1;

@@ -6,12 +6,13 @@
 
 enum {
 	SPILE_MOST_BUCKETS = 128,
-	SPILE_LOG_ZERO_BUCKET = 64,
+	SPILE_LOG_ZERO_BUCKET = 64, /* @hist_log's bucket for 0; negative values come before it */
 	SPILE_WIDEST_BAR = 1000,
+	/* No printed table has more bytes than this. */
 	SPILE_LONGEST_TABLE = (SPILE_MOST_BUCKETS + 2) * (SPILE_WIDEST_BAR + 64),
 };
 
-/* A linear one has a bucket below `start` first, and one for all that is too large last. */
+/* A linear histogram's first bucket takes all values below `start`, and its last all too large. */
 struct spile_histogram {
 	int64_t start;
 	int64_t step; /* 0 for powers of two */
@@ -20,12 +21,13 @@ struct spile_histogram {
 	int16_t margin; /* the empty rows that are shown beside data; all of them if negative */
 };
 
-/* As it stands in a record, with only `bucket_count` counts. */
+/* A histogram with its counts. A record holds only the first `bucket_count` of them. */
 struct spile_histogram_table {
 	struct spile_histogram shape;
 	int64_t counts[SPILE_MOST_BUCKETS];
 };
 
+/* The number of the bucket that the value falls in. */
 static inline uint32_t spile_histogram_bucket(const struct spile_histogram *shape, int64_t value)
 {
 	if (shape->step) {
@@ -42,4 +44,5 @@ static inline uint32_t spile_histogram_bucket(const struct spile_histogram *shap
 	return value ? (uint32_t)__builtin_clzll(0 - (uint64_t)value) : SPILE_LOG_ZERO_BUCKET;
 }
 
+/* Writes the table in SystemTap's layout, with a blank line after it. */
 void spile_format_histogram(struct spile_writer *writer, const struct spile_histogram_table *table);

@@ -10,14 +10,15 @@ struct search {
 	const struct spile_regex *regex;
 	const char *text;
 	uint32_t group;
-	struct spile_regex_path *postponed;
+	struct spile_regex_path *postponed; /* a stack of the forks' second choices */
 	uint32_t *visited; /* by step: one more than the last position at which it was reached */
-	uint32_t steps_taken;
+	uint32_t steps_taken; /* since the pacer was last told */
 	bool found;
 	struct spile_regex_path best;
 	uint32_t best_end;
 };
 
+/* A later match is a longer one, so it wins unless it starts further right. */
 static void accept(struct search *search, struct spile_regex_path path, uint32_t at)
 {
 	if (search->found && path.start > search->best.start)

@@ -4,8 +4,8 @@
 enum {
 	FRACTION_BITS = 52,
 	SPARE_BITS = 63 - FRACTION_BITS,
-	BIAS = 1023 + FRACTION_BITS, /* for digits that are a whole number */
-	LARGEST_FIELD = 0x7ff,
+	BIAS = 1023 + FRACTION_BITS, /* of the exponent, with the significand as an integer */
+	LARGEST_FIELD = 0x7ff, /* the exponent's field in an infinity or a NaN */
 };
 
 #define HIDDEN_BIT (1ULL << FRACTION_BITS)
@@ -15,7 +15,7 @@ static bool is_zero(uint64_t bits)
 	return !(bits << 1);
 }
 
-/* The last bit stands for all that are shifted out. */
+/* The last bit of the result is sticky: it is set if any bit that was shifted out was. */
 static unsigned __int128 shift_down(unsigned __int128 digits, uint32_t count)
 {
 	if (count >= 128)
@@ -23,7 +23,8 @@ static unsigned __int128 shift_down(unsigned __int128 digits, uint32_t count)
 	return digits >> count | (count && digits << (128 - count));
 }
 
-struct spile_float spile_float_exactly(unsigned __int128 digits, int32_t exponent, bool is_negative)
+struct spile_float spile_float_normalize(unsigned __int128 digits, int32_t exponent,
+					 bool is_negative)
 {
 	const uint64_t high = (uint64_t)(digits >> 64), low = (uint64_t)digits;
 	const int32_t excess = high ? 64 - __builtin_clzll(high) : -__builtin_clzll(low | 1);
@@ -37,11 +38,12 @@ struct spile_float spile_float_unpack(uint64_t bits)
 {
 	const int32_t field = (int32_t)(bits >> FRACTION_BITS & LARGEST_FIELD);
 
-	return spile_float_exactly(bits % HIDDEN_BIT + (field ? HIDDEN_BIT : 0),
-				   (field ?: 1) - BIAS, bits & SPILE_FLOAT_SIGN);
+	return spile_float_normalize(bits % HIDDEN_BIT + (field ? HIDDEN_BIT : 0),
+				     (field ?: 1) - BIAS, bits & SPILE_FLOAT_SIGN);
 }
 
-/* Rounding up may carry into the exponent's field, which is then right too. */
+/* `quarters` has two bits more than the result, to round by. Rounding up may carry into the
+ * exponent's field, and that gives the right double. */
 uint64_t spile_float_pack(struct spile_float number)
 {
 	const uint64_t sign = number.is_negative ? SPILE_FLOAT_SIGN : 0;
@@ -76,16 +78,16 @@ uint64_t spile_float_add(uint64_t a, uint64_t b)
 									       base - step;
 
 	return spile_float_pack(
-		spile_float_exactly(sum, large.exponent - 63, sum && large.is_negative));
+		spile_float_normalize(sum, large.exponent - 63, sum && large.is_negative));
 }
 
 struct spile_float spile_float_product(struct spile_float a, struct spile_float b)
 {
-	return spile_float_exactly((unsigned __int128)a.digits * b.digits, a.exponent + b.exponent,
-				   a.is_negative != b.is_negative);
+	return spile_float_normalize((unsigned __int128)a.digits * b.digits,
+				     a.exponent + b.exponent, a.is_negative != b.is_negative);
 }
 
-/* A bit at a time, since the kernel cannot divide 128 bits. */
+/* The division is made a bit at a time, since the kernel cannot divide 128 bits. */
 struct spile_float spile_float_quotient(struct spile_float a, struct spile_float b)
 {
 	enum {
@@ -97,8 +99,8 @@ struct spile_float spile_float_quotient(struct spile_float a, struct spile_float
 		quotient = quotient << 1 | (rest >= b.digits);
 		rest -= quotient & 1 ? b.digits : 0;
 	}
-	return spile_float_exactly(quotient | (rest != 0), a.exponent - b.exponent - (STEPS - 1),
-				   a.is_negative != b.is_negative);
+	return spile_float_normalize(quotient | (rest != 0), a.exponent - b.exponent - (STEPS - 1),
+				     a.is_negative != b.is_negative);
 }
 
 uint64_t spile_float_multiply(uint64_t a, uint64_t b)
@@ -125,7 +127,6 @@ uint64_t spile_float_divide(uint64_t a, uint64_t b)
 	return spile_float_pack(spile_float_quotient(spile_float_unpack(a), spile_float_unpack(b)));
 }
 
-/* What is left after the nearest whole number of b's is taken away. */
 uint64_t spile_float_remainder(uint64_t a, uint64_t b)
 {
 	if (!spile_float_is_finite(a) || spile_float_is_nan(b) || is_zero(b))
@@ -148,8 +149,8 @@ uint64_t spile_float_remainder(uint64_t a, uint64_t b)
 
 	const bool overshoots = 2 * rest + is_odd > divisor;
 
-	return spile_float_pack(spile_float_exactly(overshoots ? divisor - rest : rest,
-						    y.exponent - 1, x.is_negative != overshoots));
+	return spile_float_pack(spile_float_normalize(overshoots ? divisor - rest : rest,
+						      y.exponent - 1, x.is_negative != overshoots));
 }
 
 uint64_t spile_float_root(uint64_t a)
@@ -168,14 +169,14 @@ uint64_t spile_float_root(uint64_t a)
 		if ((unsigned __int128)(root | bit) * (root | bit) <= square)
 			root |= bit;
 	return spile_float_pack(
-		spile_float_exactly(root | ((unsigned __int128)root * root != square),
-				    (x.exponent - shift) / 2, false));
+		spile_float_normalize(root | ((unsigned __int128)root * root != square),
+				      (x.exponent - shift) / 2, false));
 }
 
 uint64_t spile_float_from_integer(int64_t value)
 {
-	return spile_float_pack(
-		spile_float_exactly(value < 0 ? -(uint64_t)value : (uint64_t)value, 0, value < 0));
+	return spile_float_pack(spile_float_normalize(
+		value < 0 ? -(uint64_t)value : (uint64_t)value, 0, value < 0));
 }
 
 uint64_t spile_float_from_single(uint32_t bits)
@@ -186,8 +187,8 @@ uint64_t spile_float_from_single(uint32_t bits)
 	if (field == 0xff)
 		return fraction ? SPILE_FLOAT_NAN :
 				  (uint64_t)(bits >> 31) << 63 | SPILE_FLOAT_INFINITY;
-	return spile_float_pack(spile_float_exactly(fraction | (field ? 1U << 23 : 0),
-						    (field ?: 1) - 150, bits >> 31));
+	return spile_float_pack(spile_float_normalize(fraction | (field ? 1U << 23 : 0),
+						      (field ?: 1) - 150, bits >> 31));
 }
 
 int64_t spile_float_to_integer(uint64_t bits, enum spile_rounding rounding)

@@ -3,10 +3,10 @@
 #include "runtime/common/soft_float.h"
 
 enum {
-	LARGEST_STEP = 27, /* the powers of five that fit 64 bits */
+	LARGEST_STEP = 27, /* the highest power of five that fits 64 bits */
 	BEYOND_ANY_EXPONENT = 100000,
 	MOST_DECIMALS = 60,
-	/* For the largest double, times ten to the most decimals. */
+	/* This many words hold the largest double times ten to the MOST_DECIMALS. */
 	BIG_WORDS = 40,
 	BILLION = 1000000000,
 };
@@ -16,6 +16,7 @@ static bool is_digit(char character)
 	return character >= '0' && character <= '9';
 }
 
+/* Skips a sign, and returns whether it was a minus. */
 static bool take_sign(const char **text)
 {
 	return (**text == '+' || **text == '-') && *(*text)++ == '-';
@@ -33,7 +34,7 @@ static struct spile_float scale_by_tens(struct spile_float number, int32_t tens)
 		for (int32_t i = 0; i < size; i++)
 			fives *= 5;
 
-		const struct spile_float factor = spile_float_exactly(fives, size, false);
+		const struct spile_float factor = spile_float_normalize(fives, size, false);
 
 		number = step < 0 ? spile_float_quotient(number, factor) :
 				    spile_float_product(number, factor);
@@ -72,12 +73,12 @@ bool spile_float_parse(const char *text, uint64_t *bits)
 		tens += shrinks ? -exponent : exponent;
 	}
 	*bits = spile_float_pack(scale_by_tens(
-		spile_float_exactly((unsigned __int128)digits << 1 | has_more, -1, is_negative),
+		spile_float_normalize((unsigned __int128)digits << 1 | has_more, -1, is_negative),
 		tens));
 	return has_digits && !*text;
 }
 
-/* The least significant word is first. */
+/* A large unsigned integer, with its least significant word first. */
 struct big {
 	uint32_t words[BIG_WORDS];
 };

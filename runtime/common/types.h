@@ -2,6 +2,7 @@
 /* Fixed-width types for code that is built in the kernel, in user space and with no headers. */
 #pragma once
 
+/* Generated C defines this. Its types are those of the kernel, which it is linked with. */
 #if defined(SPILE_HEADERLESS)
 typedef signed char int8_t;
 typedef unsigned char uint8_t;

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "runtime/common/writer.h"
 
+/* Returns how many of that many bytes fit, and notes a cut if not all do. */
 static uint32_t fit(struct spile_writer *writer, uint32_t length)
 {
 	if (length <= (uint64_t)(writer->end - writer->at))

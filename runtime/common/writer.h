@@ -5,9 +5,9 @@
 #include "runtime/common/types.h"
 
 struct spile_writer {
-	char *at;
+	char *at; /* where the next byte goes; no NUL is ever added */
 	char *end;
-	bool cut;
+	bool cut; /* something did not fit */
 };
 
 static inline void spile_write_char(struct spile_writer *writer, char character)
@@ -20,28 +20,30 @@ static inline void spile_write_char(struct spile_writer *writer, char character)
 
 void spile_write_bytes(struct spile_writer *writer, const char *bytes, uint32_t length);
 void spile_write_text(struct spile_writer *writer, const char *text);
+/* A count below 1 writes nothing. */
 void spile_write_repeated(struct spile_writer *writer, char character, int32_t count);
 
 /* Writes a byte as it would stand in a C string: as itself, as \n and the like, or in octal. */
 void spile_write_escaped(struct spile_writer *writer, uint8_t byte);
 
-/* Escapes text a byte at a time, as SystemTap does: UTF-8 as \u or \U. Start from zeros. */
+/* Escapes text a byte at a time, with UTF-8 as \u or \U, as SystemTap does. It starts zeroed. */
 struct spile_escaper {
-	uint8_t held[4]; /* the start of a character */
+	uint8_t held[4]; /* the bytes of a character that is not yet complete */
 	uint32_t count;
 };
 
-/* One call writes at most this much. */
+/* One call of either function below writes at most this many bytes. */
 enum {
 	SPILE_LONGEST_ESCAPE = 16
 };
 
 void spile_escaper_add(struct spile_escaper *escaper, struct spile_writer *writer, uint8_t byte);
+/* Ends the text, and writes the bytes of an incomplete character in octal. */
 void spile_escaper_flush(struct spile_escaper *escaper, struct spile_writer *writer);
 
 /*
- * Whether a character only shows itself. The others drive a terminal, break a line, reorder the
- * text around them, or are noncharacters, which XML and strict readers refuse.
+ * Whether a character is safe to show as it is. Those that are not drive a terminal, break a line,
+ * reorder the text around them, or are noncharacters, which XML and strict readers refuse.
  */
 bool spile_character_is_inert(uint32_t code);
 
@@ -49,6 +51,6 @@ bool spile_character_is_inert(uint32_t code);
  * space has GLib for this. */
 uint32_t spile_decode_character(const char *bytes, uint32_t room, uint32_t *code);
 
-/* Writes valid UTF-8 of inert characters, with every other byte escaped. It grows at most fourfold,
- * and is cut only between characters. */
+/* Writes the inert characters as they are, and every other byte escaped. The result is valid UTF-8,
+ * at most four times as long, and is cut only between characters. */
 void spile_write_printable(struct spile_writer *writer, const char *bytes, uint32_t length);
