@@ -27,8 +27,7 @@ static int64_t merge_variance(const struct spile_aggregate_shape *shape,
 
 	if (total->count == 1)
 		return 0;
-	for_each_tally(tally, tallies)
-	{
+	for_each_tally(tally, tallies) {
 		if (!shape->in_array || tally->count != total->count)
 			squares += tally->count * (tally->mean - mean) * (tally->mean - mean);
 		squares += (tally->count - 1) * own_variance(tally);
@@ -43,8 +42,7 @@ bool spile_summarize(const struct spile_aggregate_shape *shape, struct spile_tal
 	struct spile_tally total = { .count = 0 };
 	const struct spile_tally *tally;
 
-	for_each_tally(tally, tallies)
-	{
+	for_each_tally(tally, tallies) {
 		if (!total.count || tally->least < total.least)
 			total.least = tally->least;
 		if (!total.count || tally->most > total.most)
@@ -90,7 +88,8 @@ static int64_t merge_bucket(struct spile_tally *const *tallies, uint32_t bucket)
 	const struct spile_tally *tally;
 	int64_t count = 0;
 
-	for_each_tally(tally, tallies) count += tally->buckets[bucket];
+	for_each_tally(tally, tallies)
+		count += tally->buckets[bucket];
 	return count;
 }
 

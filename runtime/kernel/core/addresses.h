@@ -1,6 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* Where the things that a script names are in this boot, and the files that spile-run opened for
- * it. */
+/* Finds what a script names: its kernel addresses in this boot, and the files of its programs. */
 #pragma once
 
 #include "runtime/common/control.h"
@@ -8,7 +7,7 @@
 
 #include <linux/fs.h>
 
-/* Gives 0 while the module that holds it is not loaded. */
+/* Gives the address in this boot, or 0 while the module that holds it is not loaded. */
 static inline u64 spile_resolve(struct spile_address address)
 {
 	const u64 base = address.anchor == SPILE_IN_KERNEL ?
@@ -22,11 +21,13 @@ static inline u64 spile_resolve(struct spile_address address)
 
 struct script_file {
 	struct file *file;
-	struct inode
-		*inode; /* the one that is mapped, which under overlayfs is not the file's own */
+	/* The inode that processes map. Under overlayfs it is not the file's own. */
+	struct inode *inode;
 };
 
+/* The SET_FILE call: takes a reference to the next file. Returns 0 or a negative errno. */
 int spile_files_set(const struct spile_set_file *request);
+/* Whether spile-run has handed over every file that the script names. */
 bool spile_files_are_set(void);
 void spile_files_release(void);
 const struct script_file *spile_file(u32 number);

@@ -15,10 +15,11 @@ static struct proc_dir_entry *control_file;
 static atomic_t opened;
 static DEFINE_MUTEX(session_mutex);
 
-static struct pid *loader;
+static struct pid *loader; /* the thread that loaded the module */
 static bool released;
 
-/* Lets the next run remove a module whose spile-run was killed, even before it opened the file. */
+/* This parameter lets the next run remove a module whose spile-run was killed, even before it
+ * opened the file. */
 static int show_released(char *text, const struct kernel_param *unused)
 {
 	const struct task_struct *task;
@@ -115,7 +116,7 @@ static long control_ioctl(struct file *file, unsigned int call, unsigned long ar
 {
 	long result;
 
-	/* Outside the mutex: a sleepable handler holds that while it waits for the reader. */
+	/* WAIT takes no mutex, since a sleepable handler holds it while waiting for the reader. */
 	if (call == SPILE_CONTROL_WAIT)
 		return spile_transport_wait(argument);
 	if (_IOC_TYPE(call) == SPILE_FACILITY_CALLS)

@@ -60,7 +60,7 @@ bool spile_defer_call(void (*function)(u64 argument), u64 argument)
 	return false;
 }
 
-/* The work runs a few instructions of the module after it has let go of it. */
+/* run_work() still has a few instructions to run after it has dropped its module reference. */
 void spile_deferred_unload(void)
 {
 	if (was_used)

@@ -1,8 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /*
- * Work that a probe leaves to its task, which does it on its way back to user space, where it may
- * sleep. Queued work cannot be cancelled, so it keeps the module loaded, and must expect to run
- * after the run has ended.
+ * Work that a probe leaves to its task, as task_work. The task does it on its way back to user
+ * space, where it may sleep. Queued work cannot be cancelled, so it keeps the module loaded, and
+ * must expect to run after the run has ended.
  */
 #pragma once
 
@@ -10,13 +10,13 @@
 
 struct deferred {
 	struct callback_head work;
-	void (*run)(struct deferred *deferred); /* may free it */
+	void (*run)(struct deferred *deferred); /* may free `deferred` */
 };
 
-/* These are safe in atomic context. They are false for a task that will not go back. */
+/* Safe in atomic context. Returns false if the current task will not return to user space. */
 bool spile_defer(struct deferred *deferred);
-/* Needs no memory of the caller's, but is false too while many such calls are waiting. */
+/* Like spile_defer(), with a slot from a small pool. It also returns false if none is free. */
 bool spile_defer_call(void (*function)(u64 argument), u64 argument);
 
-/* From the module's exit. */
+/* Called from the module's exit. Waits until no task is still in the module's code. */
 void spile_deferred_unload(void);

@@ -1,5 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-/* Run-time errors: raised into the context, then caught, or reported when the handler returns. */
+/*
+ * Run-time errors. Raising one writes its message into the context and sets SPILE_PENDING_ERROR.
+ * Generated code then unwinds, either to a catch or out of the handler, where outcome.c reports it.
+ */
 #include "runtime/kernel/core/handler.h"
 #include "runtime/kernel/library/string.h"
 

@@ -16,7 +16,8 @@ enum {
 	ACTIONS_FOR_A_SUMMARY = 100000,
 };
 
-struct stand_in {
+/* A copy of a probe, whose handler changes the task and then calls the real one. */
+struct probe_for_task {
 	struct spile_probe probe;
 	void (*handler)(struct spile_context *c);
 	struct task_struct *task;
@@ -24,7 +25,7 @@ struct stand_in {
 
 struct handler_state __percpu *spile_atomic_states __read_mostly;
 static struct handler_state sleepable_state;
-static struct task_struct *sleepable_runner; /* NULL unless one is running */
+static struct task_struct *sleepable_runner; /* NULL unless a sleepable handler is running */
 
 /* Gives out parts of one block, each on cache lines of its own. With no block, it only measures. */
 static void *carve(char *block, size_t *used, size_t size)
@@ -86,7 +87,7 @@ int spile_handlers_create(void)
 	spile_atomic_states = alloc_percpu(struct handler_state);
 	if (!spile_atomic_states)
 		return -ENOMEM;
-	/* It never runs beside an atomic handler, so it can borrow a CPU's tallies. */
+	/* A sleepable handler never runs beside an atomic one, so it can use CPU 0's tallies. */
 	result = state_init(&sleepable_state, ring_index++, 0);
 	for_each_possible_cpu(cpu)
 		if (!result)
@@ -199,18 +200,18 @@ void spile_run_sleepable(const struct spile_probe *probe)
 
 static void run_as_other(struct spile_context *c)
 {
-	const struct stand_in *stand_in = container_of(c->probe, struct stand_in, probe);
+	const struct probe_for_task *wrapper = container_of(c->probe, struct probe_for_task, probe);
 
-	c->task = stand_in->task;
-	stand_in->handler(c);
+	c->task = wrapper->task;
+	wrapper->handler(c);
 }
 
 void spile_run_sleepable_for(const struct spile_probe *probe, struct task_struct *task)
 {
-	struct stand_in stand_in = { *probe, probe->handler, task };
+	struct probe_for_task wrapper = { *probe, probe->handler, task };
 
-	stand_in.probe.handler = run_as_other;
-	spile_run_sleepable(&stand_in.probe);
+	wrapper.probe.handler = run_as_other;
+	spile_run_sleepable(&wrapper.probe);
 }
 
 void spile_run_ungated(const struct spile_probe *probe)
@@ -257,7 +258,7 @@ bool spile_renew_actions(struct spile_context *c)
 	return false;
 }
 
-/* Once in a hit, so that no loop can live on it. */
+/* The extra statements are given once in a hit, so that a loop cannot keep asking for them. */
 void spile_allow_summary(struct spile_context *c)
 {
 	if (!(c->pending & SPILE_PENDING_SUMMARY))

@@ -1,8 +1,31 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /*
- * Runs handlers. An atomic one has interrupts off and its CPU's state to itself, but for the pauses
- * of long_hit.c. A sleepable one is run from a control call, one at a time, with a state and a ring
- * of its own.
+ * The entry to a handler and the exit from it. Every hit of every probe passes through here, so the
+ * usual path is inline in each provider's hook.
+ *
+ * An atomic handler runs in whatever context its event came, an NMI too. On the way in, a hit:
+ *
+ * 1. Tests that the run is tracing (run_state.h).
+ * 2. Turns interrupts off, and sets its CPU's `busy` flag. A hit that finds the flag set is nested
+ *    in another, and is counted and dropped.
+ * 3. Fills in that CPU's context, and calls the handler. Some hits are timed (timing.c).
+ *
+ * The handler notes in `c->pending` all that it leaves undone: an open record, locks, an error. If
+ * that is 0, as it is for a handler that only counts, the way out is one test. Otherwise
+ * spile_handler_finish() publishes the record, releases the locks and reports the error, in that
+ * order.
+ *
+ * A sleepable handler (begin, end, error and their kin) runs from a control call instead, with
+ * interrupts on, and with a state and a ring of its own. Invariants:
+ *
+ * - A CPU's state belongs to the hit that set `busy`, so its fields need no atomics. A long hit
+ *   lends it out during a pause (long_hit.c), and a trigger's handler lends it to trigger.start or
+ *   trigger.stop.
+ * - `c->pending` is 0 between hits. Entry sets only the few fields that every handler needs, and a
+ *   handler sets up any others itself.
+ * - Sleepable handlers run one at a time, and never beside an atomic one. So they take no locks.
+ * - An atomic handler never sleeps, allocates or wakes a task, since it may have interrupted the
+ *   scheduler or an allocator. It queues an irq_work for such things.
  */
 #pragma once
 
@@ -20,32 +43,37 @@
 #include <linux/sched.h>
 
 enum {
-	MOST_COPIED_WORDS = 5,
+	MOST_COPIED_WORDS = 5, /* of an event, by run_atomic() */
 	MOST_OTHER_STACKS = 6, /* for interrupts, NMIs and the other exceptions */
 };
 
+/* There is one for each CPU, and one for the sleepable handlers. */
 struct handler_state {
 	struct spile_context context;
-	bool busy;
-	bool holds_memory_lock; /* see data/memory_lock.h */
-	unsigned long flags_at_hit; /* which say whether interrupts were on */
+	bool busy; /* a handler is running on this CPU */
+	bool holds_memory_lock; /* see memory/memory_lock.h */
+	unsigned long flags_at_hit; /* the saved interrupt flags of the probed code */
 	const struct spile_context *paused; /* the hit within whose pause this one runs, or NULL */
 	struct cpu_timing timing;
-	u64 words[MOST_COPIED_WORDS];
+	u64 words[MOST_COPIED_WORDS]; /* the copy of the event */
 	struct ring ring;
-	u64 nested_hits;
-	/* Those of a probe at a function's start, on a kernel that unwinds by frame pointers. */
+	u64 nested_hits; /* dropped because `busy` was set */
+	/* Where the kernel unwinds by frame pointers: the registers of a probe at a function's
+	 * start, before its frame exists. Otherwise NULL. */
 	struct pt_regs *frameless_registers;
 	struct stack_bounds other_stacks[MOST_OTHER_STACKS];
 	struct long_hit *long_hit; /* NULL if the script has none */
 	u64 work_done; /* in earlier slices, by a hit that cannot pause */
-	u64 actions_granted, actions_in_reserve; /* for a sleepable handler */
+	u64 actions_granted, actions_in_reserve; /* a sleepable handler's statements */
 };
 
 extern struct handler_state __percpu *spile_atomic_states;
 
+/* Allocates every state, once the rings exist. Returns 0 or -ENOMEM. */
 int spile_handlers_create(void);
+/* May be called though spile_handlers_create() failed or never ran. */
 void spile_handlers_destroy(void);
+/* These add up the counts of all the states, once no handler runs. Times are kept only with -t. */
 void spile_handlers_add_totals(struct spile_totals *totals);
 int spile_handlers_add_times(struct spile_probe_times *times);
 
@@ -53,16 +81,19 @@ int spile_handlers_add_times(struct spile_probe_times *times);
  * measures. */
 size_t spile_lay_out_buffers(struct spile_context *c, char *block);
 
-/* That of the handler that is calling, or NULL if none is. */
+/* The context of the handler that is calling, or NULL if the caller is not in a handler. */
 struct spile_context *spile_running_context(void);
 
+/* Drops the mmap_lock that a hit took, which under PREEMPT_RT needs interrupts to be on. */
 void spile_release_memory_lock(void);
+/* Sees to all that is pending. Returns false if the hit was skipped, failed or aborted. */
 bool spile_handler_finish(struct spile_context *c);
+/* Only a control call may call this. */
 void spile_run_sleepable(const struct spile_probe *probe);
-/* The same, with that as the current task. */
+/* Runs a sleepable handler that sees `task` as the current task. */
 void spile_run_sleepable_for(const struct spile_probe *probe, struct task_struct *task);
-/* For trigger.start and trigger.stop, which may be run from within the handler of a probe that is a
- * trigger. */
+/* Runs trigger.start or trigger.stop as an atomic handler, whatever the state of the run. The
+ * caller may be the handler of a probe that is a trigger, if that has nothing pending. */
 void spile_run_ungated(const struct spile_probe *probe);
 
 /* Whether a hit would run now. A probe that is itself a trigger also runs before the start. */
@@ -98,7 +129,8 @@ static __always_inline bool run_atomic(const struct spile_probe *probe, void *ev
 		return false;
 	local_irq_save(flags);
 	state = this_cpu_ptr(spile_atomic_states);
-	/* Only an NMI or a trap can get in here, and it leaves the flag as it found it. */
+	/* Only an NMI or a trap can come between the test and the store, and its hit leaves the
+	 * flag as it found it. */
 	if (likely(!state->busy)) {
 		state->busy = true;
 		barrier();
@@ -125,7 +157,7 @@ static __always_inline bool run_atomic(const struct spile_probe *probe, void *ev
 	return completed;
 }
 
-/* Returns whether the handler ran to its end. */
+/* Runs an atomic handler for one hit. Returns whether the handler ran to its end. */
 static __always_inline bool spile_run_atomic(const struct spile_probe *probe, void *event,
 					     struct pt_regs *registers)
 {

@@ -8,8 +8,8 @@
  *
  * - If interrupts were on when its probe fired, the hit pauses: it lets the waiting interrupts in,
  *   and goes on. It keeps its CPU and its locks, so it stays atomic on its globals. Soft interrupts
- *   wait for its end. Only LONGEST_HIT_SECONDS limits it. timer.c arranges for a timer's report
- *   to be such a hit.
+ *   wait for its end. Only LONGEST_HIT_SECONDS limits it. probes/timer.c arranges for a timer's
+ * report to be such a hit.
  * - Otherwise interrupts cannot be turned on, and the hit fails once it has done `most_work`.
  *
  * Probes fire in those interrupts too. So for the pause, the hit is set aside with its record, and
@@ -34,8 +34,8 @@ enum {
 
 /* A CPU's record of its long hit, and the room to set that aside. */
 struct long_hit {
-	u64 began;
-	bool holds_locks;
+	u64 began; /* in nanoseconds */
+	bool holds_locks; /* it is counted in `hits_holding_locks` */
 	struct irq_work epilogue;
 
 	struct spile_context paused;
@@ -85,7 +85,7 @@ void spile_long_hit_finish(struct spile_context *c)
 	irq_work_queue(&state->long_hit->epilogue);
 }
 
-/* It need do nothing. As its interrupt returns, the kernel runs the soft interrupts and the tasks
+/* Only the interrupt matters. As it returns, the kernel runs the soft interrupts and the tasks
  * that have been kept waiting. */
 static void run_epilogue(struct irq_work *work)
 {
@@ -98,7 +98,7 @@ static void let_interrupts_in(struct handler_state *state)
 	barrier();
 	state->busy = false;
 	local_irq_enable();
-	/* The processor takes no interrupt until after the next instruction. */
+	/* A processor may take no interrupt until after the next instruction. */
 	cpu_relax();
 	local_irq_disable();
 	state->busy = true;
@@ -107,6 +107,7 @@ static void let_interrupts_in(struct handler_state *state)
 	preempt_enable();
 }
 
+/* Saves all of the state that a hit in an interrupt overwrites, and puts it back afterwards. */
 static void pause(struct handler_state *state)
 {
 	struct spile_context *c = &state->context;
@@ -138,7 +139,7 @@ static void pause(struct handler_state *state)
 	spile_ring_resume_record(c, &hit->record);
 }
 
-/* The limits that are raised with -D raise the time too. */
+/* A -DMAXACTION that raises the limit on work raises the limit on time by the same factor. */
 static bool has_time_left(const struct long_hit *hit)
 {
 	return (ktime_get_mono_fast_ns() - hit->began) / NSEC_PER_SEC / LONGEST_HIT_SECONDS <

@@ -6,8 +6,8 @@
 
 static struct {
 	atomic64_t misses[SPILE_MISS_CAUSES];
-	int failure;
-} * losses;
+	int failure; /* the errno with which it could not be armed, or 0 */
+} * losses; /* by probe */
 
 int spile_losses_create(void)
 {

@@ -9,12 +9,12 @@
 #include <linux/mm.h>
 #include <linux/slab.h>
 
-/* Whether the run may take that much more. Safe in an interrupt, as the next one is. */
+/* Whether the run may take that many more bytes. Safe in an interrupt. */
 bool spile_can_spare(u64 size);
-/* The same, and if so it is counted. The count lasts for the run. */
+/* Counts the bytes for the rest of the run, if they can be spared. Safe in an interrupt. */
 bool spile_claim_memory(u64 size);
 
-/* These claim the memory first, and may sleep. kvfree() frees it. */
-void *spile_allocate_gently(size_t size);
+/* These claim memory and then allocate it, or return NULL. They may sleep. kvfree() frees it. */
+void *spile_allocate_gently(size_t size); /* does not zero it */
 void *spile_allocate_zeroed(size_t count, size_t size);
-void *spile_allocate_zeroed_near(u32 cpu, size_t size);
+void *spile_allocate_zeroed_near(u32 cpu, size_t size); /* on that CPU's NUMA node */

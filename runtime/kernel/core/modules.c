@@ -1,12 +1,16 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-/* Keeps the anchors up to date as modules come and go, and has the providers follow them. */
+/*
+ * A script knows an address in another module as a distance from one of that module's symbols, its
+ * anchor. This file keeps the anchors up to date as modules come and go, and has the providers
+ * follow them.
+ */
 #include "runtime/kernel/compat/kernel.h"
 #include "runtime/kernel/core/groups.h"
 
 #include <linux/kobject.h>
 #include <linux/module.h>
 
-/* Its note is somewhere in its read-only data. */
+/* The module's build id note is somewhere in its read-only data. */
 static bool has_build_id(const struct module *module, const struct spile_anchor *anchor)
 {
 	size_t size;
@@ -68,7 +72,7 @@ static int after_kernel(struct notifier_block *block, unsigned long state, void 
 		       NOTIFY_DONE;
 }
 
-/* Around the notifiers of kprobes and tracepoints. */
+/* These priorities put one notifier before those of kprobes and tracepoints, and one after. */
 static struct notifier_block early = { .notifier_call = before_kernel, .priority = 2 };
 static struct notifier_block late = { .notifier_call = after_kernel, .priority = -1 };
 

@@ -6,6 +6,7 @@
 
 #include <linux/compiler.h>
 
+/* The points of a run at which sleepable probes fire. */
 enum session_phase {
 	PHASE_BEGIN,
 	PHASE_END,
@@ -14,32 +15,35 @@ enum session_phase {
 
 /* A kind of probe. Any hook may be NULL. */
 struct spile_provider {
-	/* disarm() follows it even if it fails. */
+	/* Registers the group's probes, and returns 0 or a negative errno. disarm() is called later
+	 * even if this fails. */
 	int (*arm)(const struct spile_probe_group *group);
-	/* Called while it is armed, once a module's anchors have changed. */
+	/* Called while the group is armed, once a module's anchors have changed. */
 	int (*follow_anchors)(const struct spile_probe_group *group);
-	bool lets_modules_go_last; /* only once the kernel has seen to one that is going */
+	/* For a module that is going, follow_anchors() is called only after the kernel's own
+	 * notifiers have run, and not before them too. */
+	bool lets_modules_go_last;
 	/* Called for the probes that are triggers, and then for the rest, once they may run: a
 	 * timer counts from here. */
 	void (*start)(const struct spile_probe_group *group, bool triggers);
 	/* Returns once none of the group's handlers is running. */
 	void (*disarm)(const struct spile_probe_group *group);
-	/* Called when no atomic handler can run. */
+	/* Runs the group's sleepable probes. No atomic handler can run meanwhile. */
 	void (*enter_phase)(const struct spile_probe_group *group, enum session_phase phase);
 };
 
-/* Something that lasts from the start of the run to its very end. */
+/* A service, such as storage or stack tracking, that lasts from PREPARE until the release. */
 struct spile_facility {
-	int (*create)(void);
-	/* Called once, even if create() failed or never ran, or is NULL. */
+	int (*create)(void); /* returns 0 or a negative errno */
+	/* Called once, even if create() failed, never ran or is NULL. */
 	void (*destroy)(void);
 
 	/* The rest may be NULL. */
 	void (*finish)(void); /* called after the end probes */
 	void (*unload)(void); /* called last of all, from the module's exit */
-	/* Gives -ENOTTY for a call that is not its own. It may run beside any other. */
+	/* Serves a control call, or returns -ENOTTY for another facility's. Calls may overlap. */
 	long (*control)(unsigned int call, void __user *argument);
-	uint64_t (*count_entries)(void); /* the storage's alone */
+	uint64_t (*count_entries)(void); /* only the storage has this: all its arrays' entries */
 };
 
 /* The probe as it runs at a call's entry. Its handler is NULL if nothing is kept from there. */

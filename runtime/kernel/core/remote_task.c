@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /*
- * The visited process may be anyone's, and may have mapped a file from a file system that never
- * answers. So a visit waits only a little for the process's mmap_lock, and never faults in a
- * file's page. It waits only for swap.
+ * The remote process may be anyone's, and may have mapped a file from a file system that never
+ * answers. So a read waits only a little for the process's mmap_lock, and never faults in a file's
+ * page, though it takes one from the page cache. It waits only for swap.
  */
 #include "runtime/kernel/core/remote_task.h"
 
@@ -17,7 +17,7 @@ enum {
 
 struct remote_task spile_remote;
 
-/* After one failure the rest of the visit reads nothing, so that it does not wait at each word. */
+/* After one failure nothing more is read from this task, so that no handler waits at each word. */
 static bool lock_memory(void)
 {
 	for (u32 i = 0; !spile_remote.is_locked_out && i < LOCK_TRIES; i++, msleep(1))

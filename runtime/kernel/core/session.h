@@ -7,8 +7,7 @@
 
 #include <linux/compiler.h>
 
-/* One for each control call. They come one at a time, may sleep, and return 0 or a negative errno.
- */
+/* The control calls. They come one at a time, may sleep, and return 0 or a negative errno. */
 int spile_session_prepare(struct spile_prepare *request);
 int spile_session_set_global(const struct spile_set_global *request);
 int spile_session_set_file(const struct spile_set_file *request);

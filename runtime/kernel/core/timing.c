@@ -1,5 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /*
+ * The overload check ends a run whose handlers take more than a threshold of cycles in an interval,
+ * on one CPU.
+ *
  * Reading the clock would cost more than many a handler, so those that cannot loop are timed only
  * now and then, and each sample stands for the hits since the last. One stall of the CPU within a
  * sample makes that estimate wild. So an estimate never ends a run: it only has every hit timed,
@@ -13,7 +16,7 @@
 enum {
 	/* A prime, so that probes that fire in a cycle are all seen. */
 	HITS_PER_SAMPLE = 61,
-	/* One could be a stall of the CPU, which is not the script's doing. */
+	/* A single busy interval could be a stall of the CPU, which is not the script's doing. */
 	BUSY_INTERVALS_FOR_OVERLOAD = 2,
 };
 

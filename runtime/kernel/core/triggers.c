@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-/* The events that can start or stop any script: a key, a program's start or end, an open and a
- * mark. */
+/*
+ * The kernel's events that can start or stop any script: a key, a program's start or end, an open
+ * and a mark. Each hook checks the event against the trigger that is awaited, and fires the gate.
+ */
 #include "runtime/kernel/core/triggers.h"
 
 #include "runtime/kernel/compat/realtime.h"
@@ -18,7 +20,7 @@
 #include <linux/uaccess.h>
 
 enum {
-	KEY_PRESSED = 1, /* and not released, or repeated */
+	KEY_PRESSED = 1, /* an input event's value; a release is 0 and a repeat 2 */
 };
 
 static bool watches_keys, watches_opens;
@@ -27,7 +29,7 @@ static bool watches_keys, watches_opens;
 static char *scratch;
 static COMPAT_DEFINE_PROBE_LOCK(scratch_lock);
 
-/* NULL unless the trigger whose turn it is has that kind. */
+/* Returns the trigger that is awaited, if it has that kind, and otherwise NULL. */
 static const struct trigger *awaited(enum spile_trigger_kind kind)
 {
 	const enum spile_trigger_side side = spile_gate_turn();
@@ -44,7 +46,7 @@ static bool is_its_key(const struct trigger *trigger, u32 code)
 		(trigger->given.key == KEY_ENTER && code == KEY_KPENTER));
 }
 
-/* Nothing is kept but a count of the triggers' own keys. */
+/* This sees every key that is typed, and keeps only a count of the triggers' own. */
 static void on_input(struct input_handle *handle, unsigned int type, unsigned int code, int value)
 {
 	const enum spile_trigger_side turn = spile_gate_turn();
@@ -62,9 +64,11 @@ static bool has_a_key(struct input_handler *handler, struct input_dev *device)
 {
 	u32 code;
 
-	for_each_set_bit(code, device->keybit,
-			 KEY_CNT) if (is_its_key(&spile_triggers[SPILE_START], code) ||
-				      is_its_key(&spile_triggers[SPILE_STOP], code)) return true;
+	for_each_set_bit(code, device->keybit, KEY_CNT) {
+		if (is_its_key(&spile_triggers[SPILE_START], code) ||
+		    is_its_key(&spile_triggers[SPILE_STOP], code))
+			return true;
+	}
 	return false;
 }
 
@@ -149,6 +153,7 @@ static void on_exit(void *unused, struct task_struct *task)
 		spile_gate_fire(trigger->given.side);
 }
 
+/* A cheap test, by the length of the file's name, that spares most opens a call of d_path(). */
 static bool may_have_path(const struct file *file, const char *wanted)
 {
 	const struct dentry *name = file->f_path.dentry;
@@ -163,7 +168,7 @@ static bool has_path(const struct path *opened, const char *wanted, char *room)
 	return !IS_ERR(path) && !strcmp(path, wanted);
 }
 
-/* Keeps the triggers from going while a deferred look at a path reads them. */
+/* Keeps the triggers from being freed while on_open_later() reads them. */
 static DEFINE_MUTEX(late_open_mutex);
 
 /* An open that failed meanwhile has left the file without a path. */
@@ -213,6 +218,7 @@ static struct kprobe open_probe = {
 };
 static struct hook hooks[] = { { "sched_process_exec", on_exec },
 			       { "sched_process_exit", on_exit } };
+/* For each hook, the kinds of trigger that need it. */
 static const u32 hook_kinds[] = { BIT(SPILE_ON_EXEC) | BIT(SPILE_ON_MARK), BIT(SPILE_ON_EXIT) };
 
 int spile_triggers_watch(void)
@@ -232,7 +238,7 @@ int spile_triggers_watch(void)
 		result = register_kprobe(&open_probe);
 		watches_opens = !result;
 	}
-	/* Every script has this file, and none may come to depend on another module for it. */
+	/* Every script links this file, so it may use the input core only if that is built in. */
 	if (!result && kinds & BIT(SPILE_ON_KEY)) {
 		result = IS_BUILTIN(CONFIG_INPUT) ? input_register_handler(&key_handler) : -ENODEV;
 		watches_keys = !result;

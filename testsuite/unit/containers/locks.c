@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-/* The locks on globals. Most cases play two CPUs by turns, in one thread, so that nothing varies.
- */
+/* The locks on globals. Most cases play two CPUs by turns in one thread, so nothing varies. */
 #include "testsuite/unit/containers/platform.h"
 
 #include <glib.h>

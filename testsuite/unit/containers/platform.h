@@ -34,8 +34,7 @@ extern uint32_t calm_wakes, urgent_wakes, yields_to_reader;
 struct spile_context *context_of(uint32_t cpu);
 /* Starts hits on the context until one gets these locks. */
 void lock_until_taken(struct spile_context *c, const struct spile_lock_use *uses);
-/* Publishes the record and releases the locks, as a handler's exit does. Returns what was pending.
- */
+/* Publishes the record and releases the locks, as a handler's exit does. Returns `pending`. */
 uint32_t end_hit(struct spile_context *c);
 
 /* Makes an array with no room for entries, and 1 << bits buckets. Its memory is full of rubbish. */
