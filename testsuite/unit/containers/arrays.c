@@ -74,10 +74,10 @@ static void check_against_model(void)
 
 	check("count of entries", (int64_t)array->entries->taken, model_count);
 	for (uint32_t i = 0; i < model_count; i++) {
-		const struct spile_entry *entry = spile_entry_after(array, link);
+		const struct spile_entry *entry = (const struct spile_entry *)link->next;
 
 		check("the list has the model's order",
-		      entry && entry == spile_find(&shape, array, keys_of(model[i])), true);
+		      entry == spile_find(&shape, array, keys_of(model[i])), true);
 		check("the list leads back", entry->order.previous == link, true);
 		check("value", *value_of(array, entry), model[i].value);
 		link = &entry->order;

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /* The locks on globals. Most cases play two CPUs by turns in one thread, so nothing varies. */
 #include "testsuite/unit/containers/platform.h"
+#include "testsuite/unit/containers/preemption.h"
 
 #include <glib.h>
 

@@ -20,8 +20,8 @@ uint32_t calm_wakes, urgent_wakes, yields_to_reader;
 static struct {
 	struct spile_context context;
 	uint32_t accumulating[AGGREGATE_LOCKS];
-	SPILE_STRING_STORAGE(ERROR_MESSAGE_ROOM) error;
 	struct spile_histogram_table scratch;
+	SPILE_STRING_STORAGE(ERROR_MESSAGE_ROOM) error;
 } cpus[CPUS];
 
 static __attribute__((constructor)) void init_cpus(void)
