@@ -44,7 +44,7 @@ def entry_of(line: str, holds_macros: bool) -> Entry | None:
     if not found:
         return None
     kind, name, rest = found.groups()
-    if kind == "function" and '"internal"' not in rest:
+    if kind == "function":
         result, parameters = re.split(r"[()]", rest.replace(":long", ""))[:2]
         return Entry(kind, name, f"{name}({parameters}){result}")
     if kind == "@define" and holds_macros:

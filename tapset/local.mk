@@ -46,7 +46,6 @@ nobase_dist_pkgdata_DATA += \
 	tapset/socket.stp \
 	tapset/speculation.stp \
 	tapset/stack.stp \
-	tapset/stack.stpm \
 	tapset/stopwatch.stp \
 	tapset/string.stp \
 	tapset/summary.stp \

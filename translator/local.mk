@@ -102,6 +102,7 @@ bin_spile_SOURCES = \
 	translator/syntax/characters.c \
 	translator/syntax/check.c \
 	translator/syntax/conditionals.c \
+	translator/syntax/intrinsics.c translator/syntax/intrinsics.h \
 	translator/syntax/macros.c \
 	translator/syntax/operators.c translator/syntax/operators.h \
 	translator/syntax/parse.c translator/syntax/parse.h \

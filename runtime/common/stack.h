@@ -3,6 +3,7 @@
  * SPILE_FORMAT_VERSION. */
 #pragma once
 
+#include "runtime/common/intrinsics.h"
 #include "runtime/common/python.h"
 
 /* A frame's owner is one of the first four, perhaps the fifth, and a number. */
@@ -53,18 +54,6 @@ enum spile_stack_ending {
 	SPILE_STACK_STRING_FULL,
 	SPILE_STACK_TABLE_FULL,
 	SPILE_STACK_ENDINGS,
-};
-
-/* The tapset knows these by number. */
-enum spile_frame_style {
-	SPILE_STYLE_FULL, /* " address : name+offset/size [path]" */
-	SPILE_STYLE_BRIEF, /* "name+offset" */
-	SPILE_STYLE_SIMPLE, /* "name+offset [file]" */
-	SPILE_STYLE_FOLDED, /* one line of names, the outermost first */
-	SPILE_STYLE_DATA, /* "name+offset/size [path]", and from here on with no newline */
-	SPILE_STYLE_NAME,
-	SPILE_STYLE_IMAGE,
-	SPILE_STYLE_SOURCE, /* "file:line" */
 };
 
 /* The format number of an item that is a stack: this, and then its frames, the innermost first. */

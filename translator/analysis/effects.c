@@ -3,6 +3,7 @@
 
 #include "runtime/common/format.h"
 #include "translator/elab/embedded.h"
+#include "translator/syntax/intrinsics.h"
 #include "translator/syntax/walk.h"
 
 enum progress {
@@ -58,7 +59,7 @@ static void add_call(struct finder *finder, struct function *callee)
 	own->walks_arrays |= called->walks_arrays;
 	own->may_take_long |= called->may_take_long;
 	own->recurses |= called->recurses;
-	own->call_depth = MAX(own->call_depth, called->call_depth + !callee->runtime_symbol);
+	own->call_depth = MAX(own->call_depth, called->call_depth + !callee->intrinsic);
 	add_statements(own, called->statements);
 }
 
@@ -182,16 +183,12 @@ static void analyze_routine(struct analysis *analysis, struct routine *routine,
 
 static void analyze_function(struct analysis *analysis, struct function *function)
 {
-	struct effects *effects = &function->routine.effects;
-
 	if (g_hash_table_contains(analysis->progress, function))
 		return;
 	g_hash_table_insert(analysis->progress, function, GINT_TO_POINTER(IN_PROGRESS));
 	analyze_routine(analysis, &function->routine, function);
-	if (!function->routine.body) {
-		effects->observable = !(function->runtime_traits & TRAIT_PURE);
-		effects->can_fail = function->runtime_traits & TRAIT_FAILS;
-	}
+	if (function->intrinsic)
+		function->routine.effects = intrinsic_effects(function->intrinsic);
 	g_hash_table_insert(analysis->progress, function, GINT_TO_POINTER(DONE));
 	LIST_APPEND(analysis->compilation->arena, analysis->callees_first, function);
 }

@@ -79,8 +79,8 @@ void keep_entry_registers(struct lowering *lowering)
 	const struct formula *frame = arch_entry_cfa(lowering->compilation->release->arch, arena);
 
 	add_statement(arena, keeper,
-		      runtime_call(lowering, at, "spile_keep_entry_registers", TYPE_UNKNOWN, 0,
-				   lower_formula(lowering, NULL, frame, at), NULL));
+		      call_intrinsic(lowering, at, INTRINSIC_spile_keep_entry_registers,
+				     lower_formula(lowering, NULL, frame, at), NULL));
 	LIST_FOR_EACH(site, lowering->handler->sites) {
 		struct probe_site *at_entry = code_site_at_entry(arena, site);
 

@@ -9,45 +9,27 @@ enum {
 	WORD_BIAS = 1
 };
 
-/* The arguments' types are those of the function's parameters, so each must have one already or be
- * a number. */
-struct expr *runtime_call(struct lowering *lowering, struct location at, const char *symbol,
-			  enum value_type type, uint32_t traits, ...)
+struct expr *call_intrinsic(struct lowering *lowering, struct location at, enum intrinsic_id id,
+			    ...)
 {
-	struct compilation *compilation = lowering->compilation;
-	struct function *function = g_hash_table_lookup(compilation->runtime_functions, symbol);
+	struct function **function = &lowering->compilation->intrinsic_functions[id];
 	struct expr *call = expr_create(lowering->arena, EXPR_CALL, at);
 	va_list arguments;
 
-	va_start(arguments, traits);
+	va_start(arguments, id);
 	for (struct expr *argument; (argument = va_arg(arguments, struct expr *));)
 		LIST_APPEND(lowering->arena, call->call.arguments, argument);
 	va_end(arguments);
-	if (!function) {
-		function = ARENA_NEW(lowering->arena, struct function);
-		*function = (struct function){ symbol, .type = type, .runtime_symbol = symbol,
-					       .runtime_traits = traits };
-		LIST_FOR_EACH(argument, call->call.arguments) {
-			struct variable *parameter = ARENA_NEW(lowering->arena, struct variable);
-
-			*parameter = (struct variable){ "value", .scope = SCOPE_PARAMETER,
-							.type = argument->type ?: TYPE_NUMBER };
-			LIST_APPEND(lowering->arena, function->parameters, parameter);
-		}
-		function->routine.effects = (struct effects){ .observable = !(traits & TRAIT_PURE),
-							      .can_fail = traits & TRAIT_FAILS };
-		g_hash_table_insert(compilation->runtime_functions, (char *)symbol, function);
-	}
-	call->call.name = symbol;
-	call->call.function = function;
+	if (!*function)
+		*function = intrinsic_declare(lowering->arena, &intrinsics[id]);
+	g_assert(call->call.arguments.count == (*function)->parameters.count);
+	call->call.name = (*function)->name;
+	call->call.function = *function;
 	return call;
 }
 
 #define NUMBER(value) expr_number(lowering->arena, at, (int64_t)(value))
-#define PURE(symbol, ...) \
-	runtime_call(lowering, at, symbol, TYPE_NUMBER, TRAIT_PURE, ##__VA_ARGS__, NULL)
-#define FALLIBLE(symbol, ...) \
-	runtime_call(lowering, at, symbol, TYPE_NUMBER, TRAIT_PURE | TRAIT_FAILS, __VA_ARGS__, NULL)
+#define CALL(symbol, ...) call_intrinsic(lowering, at, INTRINSIC_##symbol, ##__VA_ARGS__, NULL)
 
 static struct expr *lower_user_address(struct lowering *lowering, struct binary *binary,
 				       uint64_t address, struct location at)
@@ -56,12 +38,10 @@ static struct expr *lower_user_address(struct lowering *lowering, struct binary 
 
 	if (scope->place && scope->binary == binary)
 		return expr_binary(lowering->arena, at, OP_ADD,
-				   PURE("spile_event_word", NUMBER(WORD_BIAS)), NUMBER(address));
-	return runtime_call(
-		lowering, at, "spile_file_address", TYPE_NUMBER,
-		TRAIT_PURE | TRAIT_FAILS | TRAIT_SLOW,
-		NUMBER(address_book_add_file(&lowering->compilation->addresses, binary)),
-		NUMBER(address - binary_first_address(binary)), NULL);
+				   CALL(spile_event_word, NUMBER(WORD_BIAS)), NUMBER(address));
+	return CALL(spile_file_address,
+		    NUMBER(address_book_add_file(&lowering->compilation->addresses, binary)),
+		    NUMBER(address - binary_first_address(binary)));
 }
 
 static struct expr *lower_address(struct lowering *lowering, struct binary *binary,
@@ -80,8 +60,8 @@ static struct expr *lower_address(struct lowering *lowering, struct binary *bina
 	if (relative.anchor == ANCHOR_ABSOLUTE)
 		return NUMBER(relative.offset);
 	if (relative.anchor == ANCHOR_KERNEL)
-		return PURE("spile_kernel_address", NUMBER(relative.offset));
-	return FALLIBLE("spile_module_address", NUMBER(relative.anchor), NUMBER(relative.offset));
+		return CALL(spile_kernel_address, NUMBER(relative.offset));
+	return CALL(spile_module_address, NUMBER(relative.anchor), NUMBER(relative.offset));
 }
 
 static enum operation operation_spelt(const char *spelling)
@@ -105,18 +85,18 @@ struct expr *lower_formula(struct lowering *lowering, const struct c_variable *v
 	case FORMULA_ADDRESS:
 		return lower_address(lowering, variable->binary, (uint64_t)formula->number, at);
 	case FORMULA_REGISTER:
-		return PURE("spile_register", NUMBER(formula->number));
+		return CALL(spile_register, NUMBER(formula->number));
 	case FORMULA_ENTRY_REGISTER:
 		keep_entry_registers(lowering);
-		return FALLIBLE("spile_entry_register", left, NUMBER(formula->number));
+		return CALL(spile_entry_register, left, NUMBER(formula->number));
 	case FORMULA_EVENT_WORD:
-		return PURE("spile_event_word", NUMBER(formula->number));
+		return CALL(spile_event_word, NUMBER(formula->number));
 	case FORMULA_SYSCALL_ARGUMENT:
-		return PURE("spile_syscall_argument", NUMBER(formula->number));
+		return CALL(spile_syscall_argument, NUMBER(formula->number));
 	case FORMULA_SYSCALL_RESULT:
-		return PURE("spile_syscall_result");
+		return CALL(spile_syscall_result);
 	case FORMULA_THREAD_POINTER:
-		return PURE("spile_thread_pointer");
+		return CALL(spile_thread_pointer);
 	case FORMULA_LOAD:
 		return place_read(
 			lowering,

@@ -76,8 +76,7 @@ static struct expr *lower_read(struct lowering *lowering, const struct expr *exp
 	struct place place;
 
 	if (is_file_value(lowering, expr))
-		return runtime_call(lowering, expr->at, "spile_procfs_value", TYPE_STRING,
-				    TRAIT_PURE, NULL);
+		return call_intrinsic(lowering, expr->at, INTRINSIC_spile_procfs_value, NULL);
 	if (root->kind == EXPR_CONTEXT && root->text[1] == '$' &&
 	    (expr == root || !expr->access.steps.count))
 		return print_variables(lowering, root, dollars);
@@ -144,10 +143,9 @@ static struct expr *lower_builtin(struct lowering *lowering, const struct expr *
 					 at, arguments[1], .in_user = which == BUILTIN_UDEREF });
 	if ((which == BUILTIN_KREGISTER || which == BUILTIN_UREGISTER) &&
 	    (uint64_t)arguments[0]->number < register_count)
-		return runtime_call(lowering, at, "spile_numbered_register", TYPE_NUMBER,
-				    TRAIT_PURE | TRAIT_FAILS, arguments[0],
-				    expr_number(lowering->arena, at, which == BUILTIN_UREGISTER),
-				    NULL);
+		return call_intrinsic(lowering, at, INTRINSIC_spile_numbered_register, arguments[0],
+				      expr_number(lowering->arena, at, which == BUILTIN_UREGISTER),
+				      NULL);
 	if (which == BUILTIN_PERF)
 		not_built_yet(lowering->compilation, at, "@perf");
 	else if (which == BUILTIN_PROBEWRITE)
@@ -173,8 +171,8 @@ static struct expr *lower_value_write(struct lowering *lowering, const struct ex
 			    expr_text(lowering->arena, EXPR_STRING, change->at, ""));
 
 	text->type = TYPE_STRING;
-	return runtime_call(lowering, change->at, "spile_procfs_set_value", TYPE_UNKNOWN, 0, text,
-			    expr_number(lowering->arena, change->at, op == OP_CONCATENATE), NULL);
+	return call_intrinsic(lowering, change->at, INTRINSIC_spile_procfs_set_value, text,
+			      expr_number(lowering->arena, change->at, op == OP_CONCATENATE), NULL);
 }
 
 static struct expr *new_value(struct lowering *lowering, const struct expr *change,

@@ -40,8 +40,9 @@ struct place {
 };
 
 /* formulas.c */
-struct expr *runtime_call(struct lowering *lowering, struct location at, const char *symbol,
-			  enum value_type type, uint32_t traits, ...) G_GNUC_NULL_TERMINATED;
+/* The arguments, which end with NULL, must be those of the intrinsic's row in intrinsics.def. */
+struct expr *call_intrinsic(struct lowering *lowering, struct location at, enum intrinsic_id id,
+			    ...) G_GNUC_NULL_TERMINATED;
 struct expr *lower_formula(struct lowering *lowering, const struct c_variable *variable,
 			   const struct formula *formula, struct location at);
 

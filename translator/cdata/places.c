@@ -198,11 +198,11 @@ struct expr *place_write(struct lowering *lowering, const struct place *place, s
 				      UINT64_MAX;
 
 	if (place->base)
-		return runtime_call(
-			lowering, place->at, "spile_write_bits", TYPE_NUMBER, TRAIT_FAILS,
-			OPERATE(place->base, OP_ADD, NUMBER(place->offset)),
-			OPERATE(value, OP_SHIFT_LEFT, NUMBER(place->first_bit)),
-			NUMBER(bytes_spanned(place)), NUMBER(mask), NUMBER(place->in_user), NULL);
+		return call_intrinsic(lowering, place->at, INTRINSIC_spile_write_bits,
+				      OPERATE(place->base, OP_ADD, NUMBER(place->offset)),
+				      OPERATE(value, OP_SHIFT_LEFT, NUMBER(place->first_bit)),
+				      NUMBER(bytes_spanned(place)), NUMBER(mask),
+				      NUMBER(place->in_user), NULL);
 
 	const struct c_variable *variable = place->variable;
 	const struct formula *formula =
@@ -213,12 +213,13 @@ struct expr *place_write(struct lowering *lowering, const struct place *place, s
 				!strcmp(variable->name, "verdict");
 
 	if (is_verdict || (formula && formula->kind == FORMULA_REGISTER))
-		return runtime_call(lowering, place->at,
-				    is_verdict ? "spile_set_event_word" : "spile_set_register",
-				    TYPE_NUMBER, 0, NUMBER(formula->number),
-				    take_bits(lowering, place, value, 0, 8 * place->type->size,
-					      place->type->is_signed),
-				    NULL);
+		return call_intrinsic(lowering, place->at,
+				      is_verdict ? INTRINSIC_spile_set_event_word :
+						   INTRINSIC_spile_set_register,
+				      NUMBER(formula->number),
+				      take_bits(lowering, place, value, 0, 8 * place->type->size,
+						place->type->is_signed),
+				      NULL);
 	semantic_error(
 		lowering->compilation, place->at,
 		"$%s cannot be changed: here it is a copy, or is worked out from other values",

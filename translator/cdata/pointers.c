@@ -22,7 +22,7 @@ static bool merge(struct c_pointer *known, struct c_pointer other)
 
 static struct c_pointer result_of(struct lowering *lowering, const struct function *function)
 {
-	if (function && function->runtime_traits & TRAIT_CURRENT_TASK)
+	if (function && function_traits(function) & TRAIT_CURRENT_TASK)
 		return (struct c_pointer){ .target = binary_find_type(
 						   lowering->compilation->binaries->kernel,
 						   "task_struct", NULL) };

@@ -94,11 +94,11 @@ static void add_string(struct text *text, const struct place *place)
 			NULL :
 			otherwise(text,
 				  formatted(text, "\"%s\"",
-					    runtime_call(
+					    call_intrinsic(
 						    lowering, text->at,
-						    place->in_user ? "spile_user_string" :
-								     "spile_kernel_string",
-						    TYPE_STRING, TRAIT_PURE | TRAIT_FAILS, address,
+						    place->in_user ? INTRINSIC_spile_user_string :
+								     INTRINSIC_spile_kernel_string,
+						    address,
 						    expr_number(lowering->arena, text->at, most),
 						    NULL)),
 				  formatted(text, "%p", expr_clone(lowering->arena, address))));

@@ -248,7 +248,7 @@ static void report_no_type(struct lowering *lowering, struct type_search *search
 static bool is_current_task(const struct expr *pointer, const struct ctype *type)
 {
 	return pointer->kind == EXPR_CALL && pointer->call.function &&
-	       pointer->call.function->runtime_traits & TRAIT_CURRENT_TASK &&
+	       function_traits(pointer->call.function) & TRAIT_CURRENT_TASK &&
 	       !strcmp(type->name, "struct task_struct");
 }
 

@@ -32,14 +32,12 @@ bool compilation_init(struct compilation *compilation, const struct options *opt
 	compilation->debuginfo_arena = arena_create();
 	compilation->binaries =
 		binary_set_create(compilation->debuginfo_arena, compilation->release);
-	compilation->runtime_functions = g_hash_table_new(g_str_hash, g_str_equal);
 	return compilation->release;
 }
 
 void compilation_deinit(struct compilation *compilation)
 {
 	binary_set_destroy(compilation->binaries);
-	g_hash_table_unref(compilation->runtime_functions);
 	g_clear_pointer(&compilation->release, release_destroy);
 	diagnostics_deinit(&compilation->diagnostics);
 	arena_destroy(compilation->debuginfo_arena);

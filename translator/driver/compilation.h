@@ -5,6 +5,7 @@
 #include "translator/diagnostics/diagnostics.h"
 #include "translator/providers/addresses.h"
 #include "translator/cli/options.h"
+#include "translator/syntax/intrinsics.h"
 
 struct compilation {
 	const struct options *options;
@@ -15,7 +16,8 @@ struct compilation {
 	struct release *release;
 	struct binary_set *binaries;
 	struct address_book addresses;
-	GHashTable *runtime_functions; /* those that the translator calls itself, by symbol */
+	/* The declarations of the intrinsics that the translator itself calls, made on demand. */
+	struct function *intrinsic_functions[INTRINSIC_COUNT];
 	const char *default_triggers[SPILE_TRIGGER_SIDES]; /* that the script declares, or NULL */
 	uint32_t wildcard_returns; /* the kernel's return probes that share their slots */
 	uint64_t node_count; /* see size_limits.h */

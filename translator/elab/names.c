@@ -96,7 +96,7 @@ static void check_permission(struct binder *binder, const struct expr *call)
 	const struct function *function = call->call.function;
 	/* In Spile's own tapset, the functions that write to memory are those named set_*. */
 	const bool needs_guru = code ? embedded_is_marked(code, "guru") :
-				       function->runtime_traits & TRAIT_GURU ||
+				       function_traits(function) & TRAIT_GURU ||
 						(location_is_from(function->at, SOURCE_SPILE) &&
 						 g_str_has_prefix(function->name, "set_"));
 
@@ -105,6 +105,23 @@ static void check_permission(struct binder *binder, const struct expr *call)
 		semantic_error(binder->compilation, call->at, "%s() is marked as needing guru mode",
 			       call->call.name)
 			->hint = "give -g if you trust this script";
+}
+
+/* A parameter that takes a shared enum may be given a variable, but a constant only by its name. */
+static void check_enum_arguments(struct binder *binder, const struct expr *call)
+{
+	const struct intrinsic_signature *signature = call->call.function->intrinsic->signature;
+
+	for (uint32_t i = 0; i < signature->parameter_count; i++) {
+		const struct intrinsic_parameter *parameter = &signature->parameters[i];
+		const struct expr *argument = call->call.arguments.items[i];
+
+		if (parameter->shared_enum && argument->kind == EXPR_NUMBER &&
+		    g_strcmp0(argument->shared_enum, parameter->shared_enum) != 0)
+			semantic_error(binder->compilation, argument->at,
+				       "'%s' of %s takes an enum %s, written as @NAME",
+				       parameter->name, signature->symbol, parameter->shared_enum);
+	}
 }
 
 static void bind_call(struct binder *binder, struct expr *call)
@@ -117,6 +134,8 @@ static void bind_call(struct binder *binder, struct expr *call)
 			call->call.function = function;
 			queue_function(binder->resolver, function);
 			check_permission(binder, call);
+			if (function->intrinsic)
+				check_enum_arguments(binder, call);
 			return;
 		}
 	}

@@ -153,7 +153,7 @@ function_list scope_find_functions(struct scope *scope, const char *name, struct
 	LIST_FOR_EACH(function, *namesakes)
 		if (((is_replaceable && !function->is_private) ||
 		     is_visible(function->at, function->is_private, from)) &&
-		    (!(function->runtime_traits & TRAIT_INTERNAL) ||
+		    (!(function_traits(function) & TRAIT_INTERNAL) ||
 		     location_is_from(from, SOURCE_SPILE)))
 			LIST_APPEND(scope->compilation->arena, visible[function->is_private],
 				    function);

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "translator/emit/emitter.h"
+#include "translator/syntax/intrinsics.h"
 
 /* Chains no deeper than this fit any stack that a handler starts on. */
 enum {
@@ -27,8 +28,8 @@ const char *emit_call(struct emitter *emitter, const struct function *function,
 	g_autoptr(GString) call = g_string_new(NULL);
 	const char *result = NULL;
 
-	if (function->runtime_symbol) {
-		g_string_printf(call, "%s(c", function->runtime_symbol);
+	if (function->intrinsic) {
+		g_string_printf(call, "%s(c", function->intrinsic->signature->symbol);
 	} else {
 		const uint32_t frame_top = emitter->frame_top;
 

@@ -104,9 +104,9 @@ static void emit_routines(struct module_writer *module, GString *out)
 		return;
 	emit_globals(module, out);
 	LIST_FOR_EACH(function, program->functions) {
-		module->keeps_names |= function->runtime_traits & TRAIT_READS_NAMES;
-		module->has_trigger_probes |= function->runtime_traits & TRAIT_TRIGGERS;
-		module->keeps_matches |= function->runtime_traits & TRAIT_READS_MATCH;
+		module->keeps_names |= function_traits(function) & TRAIT_READS_NAMES;
+		module->has_trigger_probes |= function_traits(function) & TRAIT_TRIGGERS;
+		module->keeps_matches |= function_traits(function) & TRAIT_READS_MATCH;
 		if (function->routine.effects.recurses) {
 			emit_prototype(module, function, out);
 			g_string_append(out, ";\n");

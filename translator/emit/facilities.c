@@ -11,10 +11,10 @@ static uint32_t traits_in_use(const struct program *program)
 	uint32_t traits = 0;
 
 	LIST_FOR_EACH(function, program->functions)
-		traits |= function->runtime_traits;
+		traits |= function_traits(function);
 	LIST_FOR_EACH(site, program->sites)
 		interrupts_programs |= site->provider->interrupts_programs;
-	if (traits & TRAIT_NAMES_OWN_PLACE && interrupts_programs)
+	if (traits & TRAIT_PROBED_PROGRAM && interrupts_programs)
 		traits |= TRAIT_USER_STACK | TRAIT_SYMBOLS;
 	/* Addresses are remembered only where they are also looked up. */
 	if (traits & TRAIT_GIVES_ADDRESSES && traits & TRAIT_TAKES_ADDRESSES)

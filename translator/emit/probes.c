@@ -86,7 +86,7 @@ static void emit_names(const struct probe_site *site, GString *out)
 
 static void note_traits(struct function *function, void *traits)
 {
-	*(uint32_t *)traits |= function->runtime_traits;
+	*(uint32_t *)traits |= function_traits(function);
 }
 
 static bool is_trigger(struct module_writer *module, const struct probe_site *site)

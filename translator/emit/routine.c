@@ -231,7 +231,7 @@ static void note_needs(struct function *function, void *data)
 
 	needs->counts |= g_hash_table_contains(needs->module->counted, &function->routine);
 	needs->meters |= g_hash_table_contains(needs->module->metered, &function->routine);
-	needs->reads_match |= function->runtime_traits & TRAIT_READS_MATCH;
+	needs->reads_match |= function_traits(function) & TRAIT_READS_MATCH;
 	needs->nests |= function_is_guarded(function);
 }
 

@@ -67,7 +67,7 @@ static bool takes_or_gives_text(const struct function *function)
 static uint64_t fixed_cost_of_call(const struct module_writer *module,
 				   const struct function *callee)
 {
-	if (callee->runtime_symbol)
+	if (callee->intrinsic)
 		return takes_or_gives_text(callee) ? FOR_A_TEXTUAL_CALL : FOR_A_NUMERIC_CALL;
 	return FOR_A_TURN +
 	       (is_trivial(module, callee) ? worst_of_routine(module, &callee->routine) : 0);
@@ -96,8 +96,7 @@ static uint64_t cost_per_byte(const struct expr *expr)
 {
 	if (expr->type != TYPE_STRING)
 		return 0;
-	if (expr->kind == EXPR_PRINT ||
-	    (expr->kind == EXPR_CALL && expr->call.function->runtime_symbol))
+	if (expr->kind == EXPR_PRINT || (expr->kind == EXPR_CALL && expr->call.function->intrinsic))
 		return PER_BYTE_MADE;
 	return expr->kind == EXPR_STRING || expr->kind == EXPR_WILDCARD ? 0 : PER_BYTE_READ;
 }
@@ -106,7 +105,7 @@ static uint64_t cost_per_byte(const struct expr *expr)
 static bool is_slow(const struct expr *expr)
 {
 	if (expr->kind == EXPR_CALL)
-		return expr->call.function->runtime_traits & slow_traits;
+		return function_traits(expr->call.function) & slow_traits;
 	return expr_is_slice(expr) || (expr_is_match(expr) && !expr->binary.regex->tables.verdicts);
 }
 
@@ -117,7 +116,7 @@ static uint64_t further_cost(const struct module_writer *module, const struct ex
 
 	if (is_slow(expr))
 		return UNBOUNDED;
-	if (expr->kind == EXPR_CALL && !expr->call.function->runtime_symbol)
+	if (expr->kind == EXPR_CALL && !expr->call.function->intrinsic)
 		return text + (is_trivial(module, expr->call.function) ?
 				       0 :
 				       worst_of_routine(module, &expr->call.function->routine));
@@ -286,7 +285,7 @@ void emit_expression_work(struct emitter *emitter, const struct expr *expr, cons
 
 static void note_traits(struct function *function, void *traits)
 {
-	*(uint32_t *)traits |= function->runtime_traits;
+	*(uint32_t *)traits |= function_traits(function);
 }
 
 /* A timer that samples what it has interrupted must stay in its hard interrupt, unless it also

@@ -19,6 +19,7 @@ void parser_report_unexpected(struct parser *parser, const char *const *expected
 void parser_report_depth(struct parser *parser);
 
 /* build_expr.c */
+struct expr *build_number(struct parser *parser, const struct token *number);
 struct expr *build_variable(struct parser *parser, const struct token *name);
 struct expr *build_context(struct parser *parser, const struct token *name);
 struct expr *build_unary(struct parser *parser, const struct token *token, enum operation op,

@@ -2,6 +2,7 @@
 #include "lib/base/suggest.h"
 #include "runtime/common/format.h"
 #include "translator/syntax/build.h"
+#include "translator/syntax/intrinsics.h"
 #include "translator/syntax/print_styles.h"
 #include "translator/syntax/walk.h"
 
@@ -43,6 +44,16 @@ static struct expr *create(const struct parser *parser, enum expr_kind kind,
 			   const struct token *token)
 {
 	return expr_create(parser->compilation->arena, kind, token->at);
+}
+
+struct expr *build_number(struct parser *parser, const struct token *number)
+{
+	struct expr *expr = expr_number(parser->compilation->arena, number->at, number->number);
+	struct shared_enumerator enumerator;
+
+	if (number->text[0] == '@' && shared_enumerator_find(number->text + 1, &enumerator))
+		expr->shared_enum = enumerator.shared_enum;
+	return expr;
 }
 
 struct expr *build_variable(struct parser *parser, const struct token *name)

@@ -1,5 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "translator/syntax/build.h"
+#include "translator/syntax/intrinsics.h"
+#include "translator/syntax/printer.h"
 
 #include <string.h>
 
@@ -79,52 +81,41 @@ struct function *build_function(struct parser *parser, const struct token *name,
 	return function;
 }
 
-static uint32_t trait_named(const struct expr *name)
+static void report_mismatch(struct parser *parser, const struct function *function,
+			    const struct intrinsic *intrinsic)
 {
-	static const char *const names[] = { "pure",
-					     "fails",
-					     "internal",
-					     "current task",
-					     "reads match",
-					     "reads names",
-					     "stack",
-					     "user stack",
-					     "stack table",
-					     "symbols",
-					     "lines",
-					     "kernel lines",
-					     "gives addresses",
-					     "takes addresses",
-					     "own place",
-					     "follows target",
-					     "triggers",
-					     "guru",
-					     "profiles",
-					     "python",
-					     "slow" };
+	struct arena *arena = parser->compilation->arena;
+	struct function *wanted = intrinsic_declare(arena, intrinsic);
+	GString *hint = g_string_new("intrinsics.def makes it: ");
 
-	for (uint32_t i = 0; name->kind == EXPR_STRING && i < G_N_ELEMENTS(names); i++)
-		if (!strcmp(name->text, names[i]))
-			return 1U << i;
-	return 0;
+	wanted->name = function->name;
+	print_function_head(hint, wanted);
+	parse_error(parser->compilation, function->at,
+		    "the declaration of '%s' does not have the types of the intrinsic '%s'",
+		    function->name, intrinsic->name)
+		->hint = arena_take_string(arena, hint);
 }
 
-/* Only Spile's own tapset may name runtime functions: nothing checks what they are called with. */
+/* Only Spile's own tapset may name an intrinsic, since some trust their arguments. */
 void build_runtime_body(struct parser *parser, struct function *function, const struct token *name,
 			expr_list arguments)
 {
-	if (strcmp(name->text, "@runtime") != 0 || !location_is_from(name->at, SOURCE_SPILE) ||
-	    !arguments.count || arguments.items[0]->kind != EXPR_STRING) {
-		parse_error(parser->compilation, name->at, "expected '{' or '%%{', found '%s'",
-			    name->text);
+	struct compilation *compilation = parser->compilation;
+
+	if (strcmp(name->text, "@runtime") != 0 || !location_is_from(name->at, SOURCE_SPILE)) {
+		parse_error(compilation, name->at, "expected '{' or '%%{', found '%s'", name->text);
 		return;
 	}
-	function->runtime_symbol = arguments.items[0]->text;
-	for (uint32_t i = 1; i < arguments.count; i++) {
-		if (!trait_named(arguments.items[i]))
-			parse_error(parser->compilation, arguments.items[i]->at, "unknown trait");
-		function->runtime_traits |= trait_named(arguments.items[i]);
+	if (arguments.count != 1 || arguments.items[0]->kind != EXPR_STRING) {
+		parse_error(compilation, name->at, "@runtime takes only the name of an intrinsic");
+		return;
 	}
+	function->intrinsic = intrinsic_find(arguments.items[0]->text);
+	if (!function->intrinsic)
+		parse_error(compilation, arguments.items[0]->at,
+			    "intrinsics.def has no intrinsic '%s'", arguments.items[0]->text);
+	else if (!intrinsic_fits(function->intrinsic, function))
+		report_mismatch(parser, function, function->intrinsic);
 }
 
 void build_add_function(struct parser *parser, struct function *function, bool is_private)

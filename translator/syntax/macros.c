@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
+#include "translator/syntax/intrinsics.h"
 #include "translator/syntax/parser.h"
 #include "translator/syntax/preprocess.h"
 
@@ -151,6 +152,28 @@ static uint32_t expand_use(struct expander *expander, struct macro *macro, token
 	return end;
 }
 
+/* Only in Spile's own files, so that a script is free to call a macro anything. */
+static bool is_shared_enumerator(const struct token *token)
+{
+	return token->kind == TOKEN_AT_NAME && g_str_has_prefix(token->text, "@SPILE_") &&
+	       location_is_from(token->at, SOURCE_SPILE);
+}
+
+static struct token expand_enumerator(struct arena *arena, struct token token)
+{
+	struct shared_enumerator enumerator;
+
+	if (shared_enumerator_find(token.text + 1, &enumerator)) {
+		token.kind = TOKEN_NUMBER;
+		token.number = enumerator.value;
+	} else {
+		token.kind = TOKEN_INVALID;
+		token.text = arena_printf(arena, "intrinsics.def has no enumerator '%s'",
+					  token.text + 1);
+	}
+	return token;
+}
+
 static const token_list *find_binding(const struct bindings *bindings, const char *name)
 {
 	for (uint32_t i = 0; bindings && i < bindings->values.count; i++)
@@ -180,6 +203,8 @@ static void expand(struct expander *expander, token_list tokens, const struct bi
 			at = bindings ? give_up(expander, tokens, at,
 						"a macro cannot define another") :
 					read_definition(expander, tokens, at);
+		} else if (is_shared_enumerator(token)) {
+			LIST_APPEND(arena, *out, expand_enumerator(arena, tokens.items[at++]));
 		} else if (value) {
 			LIST_FOR_EACH(bound, *value)
 				LIST_APPEND(arena, *out, bound);

@@ -359,7 +359,7 @@ postfix:
 ;
 
 primary:
-	NUMBER				{ $$ = expr_number(ARENA, $1->at, $1->number); }
+	NUMBER				{ $$ = build_number(parser, $1); }
 |	string %prec EARLY
 |	IDENTIFIER %prec EARLY		{ $$ = build_variable(parser, $1); }
 |	IDENTIFIER arguments		{ $$ = CHECKED(build_call(parser, $1, $2)); }
@@ -380,7 +380,7 @@ string:
 
 literal:
 	string
-|	NUMBER				{ $$ = expr_number(ARENA, $1->at, $1->number); }
+|	NUMBER				{ $$ = build_number(parser, $1); }
 |	'-' NUMBER			{ $$ = build_negative(parser, $2); }
 ;
 

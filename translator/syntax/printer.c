@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "translator/syntax/printer.h"
 
+#include "translator/syntax/intrinsics.h"
+
 #include <inttypes.h>
 
 static void print_stmt(GString *out, const struct stmt *stmt, uint32_t depth);
@@ -192,7 +194,7 @@ void print_global(GString *out, const struct variable *global)
 	print_optional(out, " = ", global->initial, ";");
 }
 
-void print_function(GString *out, const struct function *function)
+void print_function_head(GString *out, const struct function *function)
 {
 	g_string_append(out, function->is_private ? "private function " : "function ");
 	print_typed_name(out, function->name, function->type);
@@ -205,11 +207,17 @@ void print_function(GString *out, const struct function *function)
 	g_string_append_c(out, ')');
 	if (function->priority)
 		g_string_append_printf(out, ":%" PRId64, function->priority);
+}
+
+void print_function(GString *out, const struct function *function)
+{
+	print_function_head(out, function);
 	g_string_append_c(out, ' ');
 	if (function->embedded)
 		g_string_append_printf(out, "%%{%s%%}", function->embedded->embedded.text);
-	else if (function->runtime_symbol)
-		g_string_append_printf(out, "@runtime(\"%s\")", function->runtime_symbol);
+	else if (function->intrinsic)
+		g_string_append_printf(out, "@runtime(\"%s\")",
+				       function->intrinsic->signature->symbol);
 	else
 		print_block(out, function->routine.body, 0);
 	g_string_append_c(out, '\n');

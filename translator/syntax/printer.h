@@ -17,6 +17,7 @@ void print_points(GString *out, point_list points);
 
 void print_block(GString *out, const struct stmt *block, uint32_t depth);
 void print_global(GString *out, const struct variable *global);
+void print_function_head(GString *out, const struct function *function);
 void print_function(GString *out, const struct function *function);
 void print_file(GString *out, const struct script_file *file);
 

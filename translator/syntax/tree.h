@@ -81,7 +81,10 @@ struct expr {
 	bool would_write; /* an unresolved assignment, which must not pass for dead code */
 	bool decides_early; /* a number that comes from @defined, or from folding */
 	union {
-		int64_t number;
+		struct {
+			int64_t number;
+			const char *shared_enum; /* as parsed: the enum, if it was written @NAME */
+		};
 		const char *text; /* of a string or a $name */
 		struct diagnostic *problem; /* why it is unresolved */
 		struct {
@@ -270,34 +273,6 @@ struct routine {
 	bool at_entry;
 };
 
-/* How the runtime's own function behaves, from `@runtime("symbol", "trait"...)`. */
-enum runtime_trait {
-	TRAIT_PURE = 1,
-	TRAIT_FAILS = 2,
-	TRAIT_INTERNAL = 4, /* only code that Spile wrote may call it */
-	TRAIT_CURRENT_TASK = 8, /* its result points to a task_struct that is sure to be there */
-	TRAIT_READS_MATCH = 16, /* it asks about the last =~ */
-	TRAIT_READS_NAMES = 32, /* of the probe */
-
-	/* What it needs in order to work on a stack. */
-	TRAIT_STACK = 1 << 6,
-	TRAIT_USER_STACK = 1 << 7,
-	TRAIT_STACK_TABLE = 1 << 8,
-	TRAIT_SYMBOLS = 1 << 9,
-	TRAIT_LINES = 1 << 10,
-	TRAIT_KERNEL_LINES = 1 << 11,
-	TRAIT_GIVES_ADDRESSES = 1 << 12, /* in a program, to the script */
-	TRAIT_TAKES_ADDRESSES = 1 << 13,
-	TRAIT_NAMES_OWN_PLACE = 1 << 14, /* which for some probes is in a program */
-
-	TRAIT_FOLLOWS_TARGET = 1 << 15, /* it asks about the target's descendants */
-	TRAIT_TRIGGERS = 1 << 16, /* a probe that calls it runs before the start too */
-	TRAIT_GURU = 1 << 17, /* a script needs -g to call it */
-	TRAIT_PROFILES = 1 << 18,
-	TRAIT_PYTHON = 1 << 19,
-	TRAIT_SLOW = 1 << 20, /* it charges its own work, as those that work on a stack do */
-};
-
 struct function {
 	const char *name;
 	struct location at;
@@ -308,8 +283,7 @@ struct function {
 
 	struct routine routine;
 	struct expr *embedded; /* if the body is C, which the routine then returns */
-	const char *runtime_symbol; /* if there is no body */
-	uint32_t runtime_traits;
+	const struct intrinsic *intrinsic; /* if it is declared with @runtime, and has no body */
 
 	struct c_pointer pointer; /* that it returns */
 	struct function *fallback; /* the overload that `next` goes on to */

@@ -158,7 +158,7 @@ static struct type_cell *infer_call(struct inference *inference, struct expr *ca
 	}
 	/* The runtime's C cannot be given a result, as a script's function can by how it is used.
 	 */
-	if (!function || (function->runtime_symbol && function->type == TYPE_UNKNOWN))
+	if (!function || (function->intrinsic && function->type == TYPE_UNKNOWN))
 		return fixed(inference, TYPE_UNKNOWN, call);
 	return result_cell(inference, function);
 }
