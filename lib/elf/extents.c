@@ -2,19 +2,19 @@
 #include "lib/elf/extents.h"
 
 #include "lib/elf/functions.h"
-#include "runtime/common/frame_rules.h"
+#include "runtime/common/eh_frame.h"
 
 #include <elfutils/libdwfl.h>
 #include <string.h>
 
-struct fde {
+struct fde_start {
 	/* Of its code, and of the code of the FDE that follows it in .eh_frame. */
 	uint64_t start, next_start;
 	uint32_t offset; /* in .eh_frame */
 };
 
 struct fde_index {
-	LIST(struct fde) fdes; /* in the order of their code */
+	LIST(struct fde_start) fdes; /* in the order of their code */
 	struct section eh_frame;
 	Dwarf_CFI *cfi; /* or NULL */
 	Dwarf_Addr bias;
@@ -22,7 +22,7 @@ struct fde_index {
 
 static int compare_starts(const void *left, const void *right)
 {
-	const struct fde *a = left, *b = right;
+	const struct fde_start *a = left, *b = right;
 
 	return (a->start > b->start) - (a->start < b->start);
 }
@@ -39,12 +39,12 @@ static const struct fde_index *index_of(struct binary *binary)
 	    frames->size > INT32_MAX)
 		return index;
 
-	const struct frame_data data = { .bytes = frames->bytes, .size = (uint32_t)frames->size };
-	struct fde fde = { 0 };
+	const struct eh_frame data = { .bytes = frames->bytes, .size = (uint32_t)frames->size };
+	struct fde_start fde = { 0 };
 
 	index->cfi = dwfl_module_eh_cfi(binary->module, &index->bias);
 	for (uint32_t at = 0;
-	     spile_next_function(&data, frames->address, &at, &fde.offset, &fde.start);) {
+	     spile_next_fde(&data, frames->address, &at, &fde.offset, &fde.start);) {
 		if (index->fdes.count)
 			index->fdes.items[index->fdes.count - 1].next_start = fde.start;
 		LIST_APPEND(binary->arena, index->fdes, fde);
@@ -121,7 +121,7 @@ static bool find_by_fde(struct binary *binary, uint64_t address, uint64_t limit,
 	if (!above || !has_frame(index, address))
 		return false;
 
-	const struct fde *fde = &index->fdes.items[above - 1];
+	const struct fde_start *fde = &index->fdes.items[above - 1];
 
 	if (above < index->fdes.count)
 		limit = MIN(limit, fde[1].start);

@@ -26,7 +26,7 @@
 #include "lib/elf/functions.h"
 #include "lib/python/python.h"
 #include "lib/unwind/unwind_table.h"
-#include "runtime/common/frame_rules.h"
+#include "runtime/common/eh_frame.h"
 
 #include <string.h>
 
@@ -65,12 +65,12 @@ static int compare_starts(const void *left, const void *right)
 
 static void add_functions(struct builder *builder, struct section eh_frame)
 {
-	const struct frame_data data = { .bytes = eh_frame.bytes, .size = (uint32_t)eh_frame.size };
+	const struct eh_frame data = { .bytes = eh_frame.bytes, .size = (uint32_t)eh_frame.size };
 	struct spile_function_entry entry;
 	uint64_t address;
 
 	for (uint32_t at = 0;
-	     spile_next_function(&data, eh_frame.address, &at, &entry.description, &address);)
+	     spile_next_fde(&data, eh_frame.address, &at, &entry.description, &address);)
 		if (find_offset(builder, address, &entry.start))
 			g_array_append_val(builder->functions, entry);
 	g_array_sort(builder->functions, compare_starts);

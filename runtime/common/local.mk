@@ -2,9 +2,9 @@
 # Freestanding code. The commands link it, and it is installed as source for the kernel runtime.
 
 libspile_a_SOURCES += \
+	runtime/common/eh_frame.c \
 	runtime/common/format.c \
 	runtime/common/format_parse.c \
-	runtime/common/frame_rules.c \
 	runtime/common/histogram.c \
 	runtime/common/regex.c \
 	runtime/common/soft_float.c \
@@ -19,9 +19,9 @@ nobase_dist_pkgdata_DATA += \
 	runtime/common/constant_sets.def \
 	runtime/common/control.h \
 	runtime/common/cursor.h \
+	runtime/common/eh_frame.c runtime/common/eh_frame.h \
 	runtime/common/format.c runtime/common/format.h \
 	runtime/common/format_parse.c \
-	runtime/common/frame_rules.c runtime/common/frame_rules.h \
 	runtime/common/histogram.c runtime/common/histogram.h \
 	runtime/common/metadata.h \
 	runtime/common/profile.h \

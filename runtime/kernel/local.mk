@@ -10,6 +10,7 @@ nobase_dist_pkgdata_DATA += \
 	runtime/kernel/arch/x86_64/arch_load.h \
 	runtime/kernel/arch/x86_64/arch_registers.h \
 	runtime/kernel/arch/x86_64/arch_syscall.h \
+	runtime/kernel/arch/x86_64/arch_unwind.h \
 	runtime/kernel/arch/x86_64/checks/rdmsrq.c \
 	runtime/kernel/arch/x86_64/checks/typed_fixups.c \
 	runtime/kernel/arch/x86_64/registers.c \
@@ -56,17 +57,17 @@ nobase_dist_pkgdata_DATA += \
 	runtime/kernel/core/groups.c runtime/kernel/core/groups.h \
 	runtime/kernel/core/handler.c runtime/kernel/core/handler.h \
 	runtime/kernel/core/long_hit.c runtime/kernel/core/long_hit.h \
+	runtime/kernel/core/losses.c runtime/kernel/core/losses.h \
 	runtime/kernel/core/memory.c runtime/kernel/core/memory.h \
 	runtime/kernel/core/modules.c \
 	runtime/kernel/core/outcome.c runtime/kernel/core/outcome.h \
 	runtime/kernel/core/provider.h \
+	runtime/kernel/core/remote_task.c runtime/kernel/core/remote_task.h \
 	runtime/kernel/core/run_state.c runtime/kernel/core/run_state.h \
 	runtime/kernel/core/session.c runtime/kernel/core/session.h \
 	runtime/kernel/core/stack_room.c runtime/kernel/core/stack_room.h \
 	runtime/kernel/core/timing.c runtime/kernel/core/timing.h \
 	runtime/kernel/core/triggers.c runtime/kernel/core/triggers.h \
-	runtime/kernel/core/losses.c runtime/kernel/core/losses.h \
-	runtime/kernel/core/remote_task.c runtime/kernel/core/remote_task.h \
 	runtime/kernel/guru/actions.c \
 	runtime/kernel/guru/guru.h \
 	runtime/kernel/guru/store.c \
@@ -125,6 +126,7 @@ nobase_dist_pkgdata_DATA += \
 	runtime/kernel/syscalls/values.c runtime/kernel/syscalls/values.h \
 	runtime/kernel/transport/ring.c runtime/kernel/transport/ring.h \
 	runtime/kernel/transport/transport.c runtime/kernel/transport/transport.h \
+	runtime/kernel/unwind/cfi.c runtime/kernel/unwind/cfi.h \
 	runtime/kernel/unwind/expression.c \
 	runtime/kernel/unwind/holds.c \
 	runtime/kernel/unwind/images.c runtime/kernel/unwind/images.h \

@@ -23,7 +23,7 @@ enum {
 	MOST_FRAMES = 64,
 };
 
-static struct frame_data data;
+static struct eh_frame data;
 static uint64_t stack[STACK_WORDS];
 
 static void load(struct binary *binary)
@@ -31,19 +31,19 @@ static void load(struct binary *binary)
 	GBytes *description =
 		unwind_table_build(binary, binary->path, SPILE_NEEDS_FRAME_DATA, 0, NULL);
 	const struct spile_image_header *header = g_bytes_get_data(description, NULL);
-	const size_t table_size = header->function_count * sizeof(*data.functions);
+	const size_t table_size = header->function_count * sizeof(*data.index);
 
-	g_free((void *)data.functions);
+	g_free((void *)data.index);
 	g_free((void *)data.bytes);
 	/* In blocks of their own, so that a read past either is caught. */
-	data = (struct frame_data){ g_memdup2(header + 1, table_size),
-				    g_memdup2((const char *)(header + 1) + table_size,
-					      header->frame_size),
-				    header->function_count, header->frame_size };
+	data = (struct eh_frame){ g_memdup2(header + 1, table_size),
+				  g_memdup2((const char *)(header + 1) + table_size,
+					    header->frame_size),
+				  header->function_count, header->frame_size };
 	g_bytes_unref(description);
 }
 
-static bool frames_agree(Dwarf_Frame *frame, const struct rules *rules)
+static bool frames_agree(Dwarf_Frame *frame, const struct cfi_row *row)
 {
 	Dwarf_Op *ops;
 	size_t count;
@@ -51,57 +51,57 @@ static bool frames_agree(Dwarf_Frame *frame, const struct rules *rules)
 	if (dwarf_frame_cfa(frame, &ops, &count) || !count)
 		return false;
 	if (ops[0].atom != DW_OP_bregx)
-		return rules->frame_register == UNWIND_BY_EXPRESSION &&
-		       data.bytes[rules->frame_value + 1] == ops[0].atom;
-	return rules->frame_register == ops[0].number &&
-	       rules->frame_value == (int64_t)ops[0].number2;
+		return row->cfa_register == CFA_BY_EXPRESSION &&
+		       data.bytes[row->cfa_operand + 1] == ops[0].atom;
+	return row->cfa_register == ops[0].number && row->cfa_operand == (int64_t)ops[0].number2;
 }
 
 /* Where the data says nothing, libdw has the ABI's defaults, so "same" and "undefined" are told
  * apart only for the return address. */
-static bool registers_agree(Dwarf_Frame *frame, const struct rules *rules, int number)
+static bool registers_agree(Dwarf_Frame *frame, const struct cfi_row *row, int number)
 {
-	const enum rule_kind kind = rules->kinds[number];
-	const int32_t value = rules->values[number];
+	const enum register_rule kind = row->rules[number];
+	const int32_t value = row->operands[number];
 	Dwarf_Op room[3], *ops;
 	size_t count;
 
 	if (dwarf_frame_register(frame, number, room, &ops, &count))
 		return false;
 	if (!count)
-		return kind == RULE_UNDEFINED ? ops != NULL :
-						kind == RULE_SAME && number != UNWIND_IP;
+		return kind == RULE_UNDEFINED ?
+			       ops != NULL :
+			       kind == RULE_SAME_VALUE && number != ARCH_DWARF_RETURN_ADDRESS;
 	if (ops[0].atom == DW_OP_regx)
-		return kind == RULE_IN_REGISTER && value == (int64_t)ops[0].number;
+		return kind == RULE_REGISTER && value == (int64_t)ops[0].number;
 
 	const bool is_value = ops[count - 1].atom == DW_OP_stack_value;
 
 	if (ops != room)
-		return kind == (is_value ? RULE_IS_EXPRESSION : RULE_AT_EXPRESSION) &&
+		return kind == (is_value ? RULE_VAL_EXPRESSION : RULE_EXPRESSION) &&
 		       data.bytes[value + 1] == ops[1].atom;
 
 	const int64_t offset =
 		count > 1 && ops[1].atom == DW_OP_plus_uconst ? (int64_t)ops[1].number : 0;
 
-	if (number == UNWIND_SP && is_value && !offset && kind == RULE_SAME)
+	if (number == ARCH_DWARF_SP && is_value && !offset && kind == RULE_SAME_VALUE)
 		return true;
-	return kind == (is_value ? RULE_IS_OFFSET : RULE_AT_OFFSET) && value == offset;
+	return kind == (is_value ? RULE_VAL_OFFSET : RULE_OFFSET) && value == offset;
 }
 
 static bool agrees(Dwarf_Frame *frame, uint32_t offset)
 {
 	int32_t budget = INT32_MAX;
-	struct rules rules;
-	const enum rules_result result = spile_decode_rules(&data, offset, &rules, &budget);
+	struct cfi_row row;
+	const enum cfi_result result = spile_find_cfi_row(&data, offset, &row, &budget);
 	bool is_signal = false;
 
-	if (!frame || result != RULES_FOUND)
-		return !frame && result == RULES_MISSING;
+	if (!frame || result != CFI_FOUND)
+		return !frame && result == CFI_MISSING;
 	dwarf_frame_info(frame, NULL, NULL, &is_signal);
-	for (int number = 0; number < UNWIND_REGISTERS; number++)
-		if (!registers_agree(frame, &rules, number))
+	for (int number = 0; number < ARCH_DWARF_REGISTERS; number++)
+		if (!registers_agree(frame, &row, number))
 			return false;
-	return frames_agree(frame, &rules) && is_signal == rules.is_signal;
+	return frames_agree(frame, &row) && is_signal == row.is_signal_frame;
 }
 
 static int compare(struct binary *binary)
@@ -119,7 +119,7 @@ static int compare(struct binary *binary)
 			free(frame);
 		}
 	}
-	printf("%u functions, %lu places, %lu differences\n", data.function_count, places,
+	printf("%u functions, %lu places, %lu differences\n", data.index_count, places,
 	       differences);
 	return differences > 0;
 }
@@ -137,8 +137,7 @@ static uint64_t wild_word(void)
 	const uint64_t choice = (uint64_t)random();
 
 	if (choice % 16 < 12)
-		return data.functions[choice / 16 % data.function_count].start +
-		       (uint64_t)random() % 64;
+		return data.index[choice / 16 % data.index_count].start + (uint64_t)random() % 64;
 	return choice % 16 < 15 ? STACK_START + (uint64_t)random() % STACK_WORDS * 8 :
 				  choice << 33 ^ (uint64_t)random();
 }
@@ -152,9 +151,9 @@ static void damage(void *bytes, size_t size, size_t count)
 
 static int fuzz(struct binary *binary)
 {
-	static struct rule_cache cache;
+	static struct row_cache cache;
 	static struct spile_frame frames[MOST_FRAMES];
-	const struct image_slot image = { .data = &data, .number = 1 };
+	const struct image_slot image = { .eh_frame = &data, .number = 1 };
 	const struct mapping mapping = { 1, STACK_START, 0, &image };
 	uint64_t endings[SPILE_STACK_ENDINGS] = { 0 }, frame_count = 0;
 
@@ -167,27 +166,26 @@ static int fuzz(struct binary *binary)
 		for (int i = 0; i < STACK_WORDS; i++)
 			stack[i] = wild_word();
 		for (int i = 0; i < WALKS; i++) {
-			struct walk walk = { .known = (1 << UNWIND_REGISTERS) - 1,
+			struct walk walk = { .known = ALL_REGISTERS,
 					     .is_exact = true,
 					     .mappings = &mapping,
 					     .mapping_count = 1,
 					     .cache = &cache,
 					     .read = read_stack };
 
-			for (int number = 0; number < UNWIND_REGISTERS; number++)
+			for (int number = 0; number < ARCH_DWARF_REGISTERS; number++)
 				walk.registers[number] = wild_word();
-			walk.registers[UNWIND_SP] =
+			walk.registers[ARCH_DWARF_SP] =
 				STACK_START + (uint64_t)random() % STACK_WORDS * 8;
 			frame_count += spile_walk(&walk, frames, MOST_FRAMES);
 			endings[walk.ending]++;
 		}
-		for (uint32_t at = 0, description;
-		     spile_next_function(&data, 0, &at, &description, &address);)
+		for (uint32_t at = 0, fde; spile_next_fde(&data, 0, &at, &fde, &address);)
 			;
 		/* The first entries are shared by all, and are mostly spared. */
 		damage((uint8_t *)data.bytes + (round % 16 ? 512 : 0), data.size - 512,
 		       data.size / 300);
-		damage((void *)data.functions, data.function_count * sizeof(*data.functions), 5);
+		damage((void *)data.index, data.index_count * sizeof(*data.index), 5);
 	}
 	printf("%lu frames; whole %lu, deep %lu, no rule %lu, unreadable %lu, bad %lu\n",
 	       frame_count, endings[SPILE_STACK_WHOLE], endings[SPILE_STACK_TOO_DEEP],

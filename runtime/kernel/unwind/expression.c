@@ -1,30 +1,32 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-/* The DWARF expressions that frame data uses: for the PLT, signals and realigned stacks. None can
- * loop. */
-#include "runtime/common/cursor.h"
+/*
+ * Evaluates the DWARF expressions in call frame information, which describe PLT stubs, signal
+ * trampolines and realigned stacks. Only the operations that those use are known. Branches are not
+ * among them, so no expression can loop.
+ */
 #include "runtime/kernel/unwind/walk.h"
 
 enum operation {
-	OP_LOAD = 0x06,
-	OP_CONSTANT_1 = 0x08, /* and on in pairs, unsigned and signed, for 2, 4 and 8 bytes */
-	OP_CONSTANT_8_SIGNED = 0x0f,
-	OP_CONSTANT = 0x10,
-	OP_CONSTANT_SIGNED = 0x11,
-	OP_COPY = 0x12,
-	OP_DROP = 0x13,
-	OP_AND = 0x1a,
-	OP_MINUS = 0x1c,
-	OP_TIMES = 0x1e,
-	OP_OR = 0x21,
-	OP_PLUS = 0x22,
-	OP_PLUS_CONSTANT = 0x23,
-	OP_SHIFT_LEFT = 0x24,
-	OP_SHIFT_RIGHT = 0x25,
-	OP_AT_LEAST = 0x2a,
-	OP_LITERAL_0 = 0x30,
-	OP_LITERAL_31 = 0x4f,
-	OP_REGISTER_0 = 0x70,
-	OP_REGISTER_31 = 0x8f,
+	DW_OP_deref = 0x06,
+	DW_OP_const1u = 0x08, /* then const1s, const2u and so on, in pairs */
+	DW_OP_const8s = 0x0f,
+	DW_OP_constu = 0x10,
+	DW_OP_consts = 0x11,
+	DW_OP_dup = 0x12,
+	DW_OP_drop = 0x13,
+	DW_OP_and = 0x1a,
+	DW_OP_minus = 0x1c,
+	DW_OP_mul = 0x1e,
+	DW_OP_or = 0x21,
+	DW_OP_plus = 0x22,
+	DW_OP_plus_uconst = 0x23,
+	DW_OP_shl = 0x24,
+	DW_OP_shr = 0x25,
+	DW_OP_ge = 0x2a,
+	DW_OP_lit0 = 0x30,
+	DW_OP_lit31 = 0x4f,
+	DW_OP_breg0 = 0x70,
+	DW_OP_breg31 = 0x8f,
 };
 
 enum {
@@ -51,26 +53,26 @@ static uint64_t pop(struct evaluation *evaluation)
 	return evaluation->depth ? evaluation->stack[--evaluation->depth] : 0;
 }
 
-static uint64_t combine(struct evaluation *evaluation, enum operation operation)
+static uint64_t binary_operation(struct evaluation *evaluation, enum operation operation)
 {
 	const uint64_t right = pop(evaluation), left = pop(evaluation);
 
 	switch (operation) {
-	case OP_AND:
+	case DW_OP_and:
 		return left & right;
-	case OP_MINUS:
+	case DW_OP_minus:
 		return left - right;
-	case OP_TIMES:
+	case DW_OP_mul:
 		return left * right;
-	case OP_OR:
+	case DW_OP_or:
 		return left | right;
-	case OP_PLUS:
+	case DW_OP_plus:
 		return left + right;
-	case OP_SHIFT_LEFT:
+	case DW_OP_shl:
 		return left << (right & 63);
-	case OP_SHIFT_RIGHT:
+	case DW_OP_shr:
 		return left >> (right & 63);
-	case OP_AT_LEAST:
+	case DW_OP_ge:
 		return (int64_t)left >= (int64_t)right;
 	default:
 		evaluation->code.failed = true;
@@ -78,6 +80,7 @@ static uint64_t combine(struct evaluation *evaluation, enum operation operation)
 	}
 }
 
+/* Returns false if a register or memory cannot be read. Malformed code sets `code.failed`. */
 static bool step(struct walk *walk, struct evaluation *evaluation)
 {
 	struct cursor *code = &evaluation->code;
@@ -85,50 +88,50 @@ static bool step(struct walk *walk, struct evaluation *evaluation)
 	uint64_t value = 0;
 
 	switch (operation) {
-	case OP_LOAD:
+	case DW_OP_deref:
 		if (!walk_read(walk, pop(evaluation), &value))
 			return false;
 		break;
-	case OP_CONSTANT_1 ... OP_CONSTANT_8_SIGNED:
-		value = cursor_number(code, 1U << (operation - OP_CONSTANT_1) / 2, operation & 1);
+	case DW_OP_const1u ... DW_OP_const8s:
+		value = cursor_number(code, 1U << (operation - DW_OP_const1u) / 2, operation & 1);
 		break;
-	case OP_CONSTANT ... OP_CONSTANT_SIGNED:
-		value = cursor_leb128(code, operation == OP_CONSTANT_SIGNED);
+	case DW_OP_constu ... DW_OP_consts:
+		value = cursor_leb128(code, operation == DW_OP_consts);
 		break;
-	case OP_COPY:
+	case DW_OP_dup:
 		value = pop(evaluation);
 		push(evaluation, value);
 		break;
-	case OP_DROP:
+	case DW_OP_drop:
 		pop(evaluation);
 		return true;
-	case OP_PLUS_CONSTANT:
+	case DW_OP_plus_uconst:
 		value = pop(evaluation) + cursor_leb128(code, false);
 		break;
-	case OP_LITERAL_0 ... OP_LITERAL_31:
-		value = operation - OP_LITERAL_0;
+	case DW_OP_lit0 ... DW_OP_lit31:
+		value = operation - DW_OP_lit0;
 		break;
-	case OP_REGISTER_0 ... OP_REGISTER_31:
-		if (!walk_register(walk, operation - OP_REGISTER_0, &value))
+	case DW_OP_breg0 ... DW_OP_breg31:
+		if (!walk_register(walk, operation - DW_OP_breg0, &value))
 			return false;
 		value += cursor_leb128(code, true);
 		break;
 	default:
-		value = combine(evaluation, operation);
+		value = binary_operation(evaluation, operation);
 	}
 	push(evaluation, value);
 	return true;
 }
 
-bool spile_walk_evaluate(struct walk *walk, const struct frame_data *data, uint32_t expression,
-			 const uint64_t *frame_address, uint64_t *result)
+bool spile_walk_evaluate(struct walk *walk, const struct eh_frame *section, uint32_t expression,
+			 const uint64_t *cfa, uint64_t *result)
 {
-	struct cursor whole = { data->bytes, expression, data->size, false };
+	struct cursor whole = { section->bytes, expression, section->size, false };
 	struct evaluation evaluation = { cursor_take(&whole, cursor_leb128(&whole, false)),
 					 .depth = 0 };
 
-	if (frame_address)
-		push(&evaluation, *frame_address);
+	if (cfa)
+		push(&evaluation, *cfa);
 	while (cursor_has_more(&evaluation.code) && --walk->budget > 0)
 		if (!step(walk, &evaluation))
 			return false;

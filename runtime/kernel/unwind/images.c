@@ -28,7 +28,7 @@ struct identity {
 };
 
 struct description {
-	struct frame_data frames;
+	struct eh_frame frames;
 	const struct spile_symbol_entry *symbols;
 	const struct spile_line_entry *lines;
 	const char *texts;
@@ -204,8 +204,8 @@ static bool lay_out(struct description *description, u64 size)
 	const u64 texts = frames + header->frame_size;
 	const void *start = (const char *)description + offsetof(struct description, header);
 
-	description->frames = (struct frame_data){ start + sizeof(*header), start + frames,
-						   header->function_count, header->frame_size };
+	description->frames = (struct eh_frame){ start + sizeof(*header), start + frames,
+						 header->function_count, header->frame_size };
 	description->symbols = start + symbols;
 	description->lines = start + lines;
 	description->texts = start + texts;
@@ -240,7 +240,7 @@ static void publish(struct image_slot *slot, const struct description *descripti
 		smp_store_release(&slot->python, &description->header.python);
 		WRITE_ONCE(spile_images_have_python, true);
 	}
-	smp_store_release(&slot->data, &description->frames);
+	smp_store_release(&slot->eh_frame, &description->frames);
 }
 
 static int describe(const struct spile_set_image *request)
@@ -249,7 +249,7 @@ static int describe(const struct spile_set_image *request)
 	const struct description *description;
 
 	if (is_kernel ? !!kernel_description :
-			request->number >= taken_count || images[request->number]->slot.data)
+			request->number >= taken_count || images[request->number]->slot.eh_frame)
 		return -EINVAL;
 	description = copy_description(request);
 	if (!IS_ERR(description) && is_kernel)
@@ -320,7 +320,7 @@ void spile_image_name_frame(struct spile_frame frame, struct spile_frame_name *n
 {
 	const struct description *kernel = smp_load_acquire(&kernel_description);
 	const u32 number = frame.owner & SPILE_FRAME_NUMBER;
-	const struct frame_data *frames;
+	const struct eh_frame *frames;
 
 	if (spile_frame_kind(frame) == SPILE_FRAME_IN_KERNEL) {
 		if (kernel && frame.address - kernel->header.bias <= U32_MAX)
@@ -330,7 +330,7 @@ void spile_image_name_frame(struct spile_frame frame, struct spile_frame_name *n
 		return;
 	}
 	frames = number < smp_load_acquire(&image_count) ?
-			 smp_load_acquire(&images[number]->slot.data) :
+			 smp_load_acquire(&images[number]->slot.eh_frame) :
 			 NULL;
 	if (frames)
 		name_in_image(container_of(frames, struct description, frames), frame, name);
@@ -357,7 +357,7 @@ void spile_images_destroy(void)
 		struct image *image = images[--image_count];
 
 		let_go_of_process(image);
-		kvfree(image->slot.data);
+		kvfree(image->slot.eh_frame);
 		spile_reserve_give(image);
 	}
 	kvfree(images);

@@ -21,7 +21,7 @@ enum {
 };
 
 struct stack {
-	struct rule_cache *cache; /* NULL if the script takes no user stack */
+	struct row_cache *cache; /* NULL if the script takes no user stack */
 	char symbol[KSYM_SYMBOL_LEN];
 	enum spile_stack_ending ending;
 	u32 count;

@@ -107,8 +107,8 @@ static void add_frames(struct spile_context *c, struct walk *walk, bool is_reada
 	walk->process = current->tgid;
 	walk->first_stack_pointer = current->mm->start_stack;
 	walk->cache = stack->cache;
-	walk->read = is_readable && can_read_memory(walk->registers[UNWIND_SP]) ? read_word :
-										  read_nothing;
+	walk->read = is_readable && can_read_memory(walk->registers[ARCH_DWARF_SP]) ? read_word :
+										      read_nothing;
 	walk->recover = recover_return_address;
 	stack->count += spile_walk(walk, stack->frames + stack->count, stack_depth_for(most));
 	pagefault_enable();
@@ -120,9 +120,9 @@ static void add_frames(struct spile_context *c, struct walk *walk, bool is_reada
 
 static void start_from(struct walk *walk, struct pt_regs *regs, const struct mm_struct *memory)
 {
-	for (u32 number = 0; number < UNWIND_REGISTERS; number++)
+	for (u32 number = 0; number < ARCH_DWARF_REGISTERS; number++)
 		walk->registers[number] = *spile_register_in(regs, number);
-	walk->known = BIT(UNWIND_REGISTERS) - 1;
+	walk->known = ALL_REGISTERS;
 	/* A system call is like a call: it may be the last thing in its function. */
 	walk->is_exact = (s32)syscall_number(regs) < 0 || regs->sp == memory->start_stack;
 }
@@ -185,7 +185,7 @@ void spile_walk_user_stack(struct spile_context *c, int64_t most, u64 *stack_poi
 	if (!stack->cache || !spile_has_program(c) || !user_mode(regs))
 		return;
 	start_from(&walk, regs, current->mm);
-	walk.registers[UNWIND_IP] = real_address(regs->ip);
+	walk.registers[ARCH_DWARF_PC] = real_address(regs->ip);
 	walk.stack_pointers = stack_pointers;
 	add_frames(c, &walk, user_64bit_mode(regs), most);
 }
@@ -203,10 +203,11 @@ int64_t spile_take_user_stack_from(struct spile_context *c, int64_t address, int
 {
 	struct stack *stack = stack_emptied(c);
 	struct walk walk = {
-		.registers = { [UNWIND_IP] = address,
-			       [UNWIND_SP] = stack_pointer,
-			       [UNWIND_BP] = frame_pointer },
-		.known = BIT(UNWIND_IP) | BIT(UNWIND_SP) | BIT(UNWIND_BP),
+		.registers = { [ARCH_DWARF_PC] = address,
+			       [ARCH_DWARF_SP] = stack_pointer,
+			       [ARCH_DWARF_FP] = frame_pointer },
+		.known = register_bit(ARCH_DWARF_PC) | register_bit(ARCH_DWARF_SP) |
+			 register_bit(ARCH_DWARF_FP),
 		.is_exact = true,
 	};
 

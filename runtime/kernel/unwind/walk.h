@@ -1,66 +1,94 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* Walks a program's stack, given its registers, its mappings and a way to read its memory.
- * Freestanding. */
+/*
+ * Unwinds a program's stack, given its registers, its mappings and a way to read its memory. This
+ * file, walk.c, cfi.c and expression.c are freestanding, so the unit tests and the fuzzer run them
+ * in user space.
+ *
+ * A walk holds the registers of one frame, and a step turns them into the caller's:
+ *
+ * 1. The program counter is looked up among the mappings, which gives an image and an offset in it.
+ * 2. The image's CFI gives the row of rules for that offset (cfi.h). Rows are cached, since a
+ *    profile meets the same return addresses again and again.
+ * 3. The rules are applied. A register that was saved on the stack is only noted by its address,
+ * and is read if a later frame needs it, so the usual step reads one word: the return address.
+ *
+ * Code that has no CFI, such as Go's and a JIT compiler's, is stepped over by the port's guesswork
+ * (arch_unwind.h), mostly through the frame pointer.
+ *
+ * The invariants:
+ *
+ * - The traced process controls the CFI, the stack and the registers, and none of them is trusted.
+ *   Memory is read only through `read`, which may fail, and the CFI only through a cursor.
+ * - A walk's time is bounded, by the caller's limit on frames and by WALK_BUDGET.
+ * - A walk neither allocates nor takes a lock, so it can run in an NMI.
+ * - Every step that fails sets `ending`, so that a stack which is cut short says why.
+ */
 #pragma once
 
-#include "runtime/common/frame_rules.h"
+#include "runtime/kernel/unwind/cfi.h"
 
+/* What a walk needs of an image, which is a file that is mapped as code. */
 struct image_slot {
-	const struct frame_data *data; /* NULL until it is loaded, and then never changed */
+	const struct eh_frame *eh_frame; /* NULL until its tables are loaded, and then constant */
 	uint32_t number;
-	const struct spile_python *python; /* the same, if it holds an interpreter */
+	const struct spile_python *python; /* set just before, if the file holds an interpreter */
 };
 
 struct mapping {
 	uint64_t start, end;
-	uint64_t bias; /* from an offset in the file to an address */
+	uint64_t bias; /* added to an offset in the file, it gives the address */
 	const struct image_slot *image;
 };
 
 enum {
-	RULE_CACHE_BITS = 10,
-	WALK_BUDGET = 50000, /* instructions of frame data for one stack, which bounds its time */
+	ROW_CACHE_BITS = 10,
+	WALK_BUDGET = 50000, /* call frame instructions and expression operations, for one stack */
 };
 
-/* For one walk at a time. Start from zeros. */
-struct rule_cache {
-	struct cached_rules {
-		uint64_t origin;
-		bool is_missing;
-		struct rules rules;
-	} entries[1 << RULE_CACHE_BITS];
+/* A two-way set-associative cache. It starts zeroed, and serves one walk at a time. */
+struct row_cache {
+	struct cached_row {
+		uint64_t origin; /* the key: a frame's image and offset. 0 if the entry is empty */
+		bool is_missing; /* the image has no CFI for that offset */
+		struct cfi_row row;
+	} entries[1 << ROW_CACHE_BITS];
 	uint32_t misses;
 };
 
 struct walk {
-	uint64_t registers[UNWIND_REGISTERS];
-	uint32_t known; /* a bit for each register */
-	uint32_t
-		in_memory; /* for these, `registers` has the address at which the value was saved */
-	bool is_exact; /* as SPILE_FRAME_EXACT */
+	/* The current frame. The caller sets these for the innermost one. */
+	uint64_t registers[ARCH_DWARF_REGISTERS];
+	arch_register_set known; /* those that have a value or, with `in_memory`, an address */
+	arch_register_set in_memory; /* for these, `registers` has the address of the saved value */
+	bool is_exact; /* the program counter is no return address: see SPILE_FRAME_EXACT */
 
-	const struct mapping *mappings; /* in order, and apart */
+	/* The process. The caller sets these too. */
+	const struct mapping *mappings; /* sorted by address, and disjoint */
 	uint32_t mapping_count;
 	uint32_t process;
-	uint64_t first_stack_pointer; /* as the program started */
-	struct rule_cache *cache;
+	uint64_t first_stack_pointer; /* as it was when the program started */
+	struct row_cache *cache;
 	bool (*read)(uint64_t address, uint64_t *word);
-	/* Optional. Gives what a return probe took from that place on the stack, or else 0. */
+	/* Optional. Returns the return address that a uretprobe took from the stack slot, or 0. */
 	uint64_t (*recover)(uint64_t slot);
-	uint64_t *stack_pointers; /* optional: gets that of each frame */
+	uint64_t *stack_pointers; /* optional: receives each frame's stack pointer */
 
-	int32_t budget;
+	/* The results. */
+	int32_t budget; /* what is left of WALK_BUDGET */
 	enum spile_stack_ending ending;
 };
 
-/* Returns the number of frames, and sets `ending`. */
+/* Writes at most `most` frames, the innermost first. Returns their number, and sets `ending`. */
 uint32_t spile_walk(struct walk *walk, struct spile_frame *frames, uint32_t most);
+/* Returns the mapping that holds the address, or NULL. */
 const struct mapping *spile_find_mapping(const struct mapping *mappings, uint32_t count,
 					 uint64_t address);
 
-/* For walk.c and expression.c. They set `ending` if they fail. */
-bool spile_walk_evaluate(struct walk *walk, const struct frame_data *data, uint32_t expression,
-			 const uint64_t *frame_address, uint64_t *result);
+/* The rest is for the unwinder's own files. Each function sets `ending` when it returns false. */
+
+/* Evaluates the expression at that offset of the section. If `cfa` is given, it is pushed first. */
+bool spile_walk_evaluate(struct walk *walk, const struct eh_frame *section, uint32_t expression,
+			 const uint64_t *cfa, uint64_t *result);
 
 static inline bool walk_end(struct walk *walk, enum spile_stack_ending ending)
 {
@@ -73,9 +101,10 @@ static inline bool walk_read(struct walk *walk, uint64_t address, uint64_t *word
 	return walk->read(address, word) || walk_end(walk, SPILE_STACK_UNREADABLE);
 }
 
+/* Gives a register's value in the current frame, which it reads from the stack if need be. */
 static inline bool walk_register(struct walk *walk, uint64_t number, uint64_t *value)
 {
-	if (number >= UNWIND_REGISTERS || !(walk->known >> number & 1))
+	if (number >= ARCH_DWARF_REGISTERS || !(walk->known >> number & 1))
 		return walk_end(walk, SPILE_STACK_NO_RULE);
 	*value = walk->registers[number];
 	return !(walk->in_memory >> number & 1) || walk_read(walk, *value, value);
