@@ -1,10 +1,11 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
-"""Python's stacks against its own tracebacks, and the scripts built on them. They share one boot of each kernel."""
+"""Compares Python's stacks with its own tracebacks, and tests the scripts that use them, in one boot of each kernel."""
 
 import functools
 import re
 import shutil
 import struct
+from collections import namedtuple
 from pathlib import Path
 
 import pytest
@@ -22,6 +23,7 @@ INTERPRETERS = [(kernel, name) for kernel in RUNS_EVERYTHING for name in ["syste
 TOOL_STEPS = {"top": "top", "cpu": "profilers", "slow": "profilers", "offcpu": "profilers", "idle": "attached",
               "native": "attached", "terminal": "attached",
               **{step: step for step in ("states", "no_python", "contained", "future", "unusual")}}
+Row = namedtuple("Row", "own_percent total_percent own_seconds total_seconds")
 
 
 @functools.cache
@@ -38,7 +40,7 @@ def from_conda_forge(version):
 
 
 def write_claiming_to_be(path, minor):
-    """A copy of the system's Python that states another version."""
+    """Writes a copy of the system's Python that states another version."""
     address = int(re.search(r"(\w+) \w Py_Version", succeed("nm", "-D", SYSTEM_PYTHON).stdout)[1], 16)
     listing = succeed("objdump", "-DF", f"--start-address={address}", f"--stop-address={address + 1}", SYSTEM_PYTHON)
     image = bytearray(SYSTEM_PYTHON.read_bytes())
@@ -93,8 +95,9 @@ def states_in(dump):
 
 
 def table_of(text):
+    """Returns the rows of pytop's table, by function."""
     rows = re.findall(r"^ *([\d.]+)% +([\d.]+)% +([\d.]+)s +([\d.]+)s  (.*?)\r?$", text, re.M)
-    return {name: [float(figure) for figure in figures] for *figures, name in rows}
+    return {name: Row(*map(float, figures)) for *figures, name in rows}
 
 
 @pytest.mark.parametrize("kernel, name", INTERPRETERS + [(kernel, "contained") for kernel in RUNS_EVERYTHING])
@@ -150,10 +153,10 @@ class TestScripts:
                         r"Function \(filename:line\)\n", text)
         assert text.count("%Own") == 1 and "\033" not in text
         # The thread that naps is on a CPU only on its way to sleep, which can take one sample or two.
-        assert sum(figures[3] for name, figures in table.items() if name.startswith("nap")) <= 0.02
-        assert table["heavy (workers.py:16)"][3] == pytest.approx(2.25, rel=0.15)
-        assert table["light (workers.py:20)"][3] == pytest.approx(0.75, rel=0.15)
-        assert next(iter(table)) == "spin (workers.py:12)"
+        assert sum(row.total_seconds for name, row in table.items() if name.startswith("nap")) <= 0.02
+        assert table["heavy (workers.py:17)"].total_seconds == pytest.approx(2.25, rel=0.15)
+        assert table["light (workers.py:21)"].total_seconds == pytest.approx(0.75, rel=0.15)
+        assert next(iter(table)) == "spin (workers.py:13)"
 
     def test_pytop_reports_only_python_frames(self, results, kernel):
         folded = results(kernel, "top.folded")
@@ -162,26 +165,26 @@ class TestScripts:
 
     def test_pytop_labels_waiting_threads(self, results, kernel):
         table = table_of(results(kernel, "idle.txt"))
-        assert table["nap (workers.py) [waiting]"][0] == pytest.approx(100, abs=1)
-        assert table["hog (workers.py)"][0] > 50
+        assert table["nap (workers.py) [waiting]"].own_percent == pytest.approx(100, abs=1)
+        assert table["hog (workers.py)"].own_percent > 50
         assert "Threads: 3" in results(kernel, "idle.txt")
 
     def test_pytop_keeps_the_holder_with_native_frames(self, results, kernel):
         table = table_of(results(kernel, "native.txt"))
-        assert table["Py_BytesMain"][1] > 50 and any(name.startswith("hog (") for name in table)
+        assert table["Py_BytesMain"].total_percent > 50 and any(name.startswith("hog (") for name in table)
         assert not any(name.startswith("nap") for name in table)
 
     def test_pytop_redraws_a_terminal_and_takes_keys(self, results, kernel):
         _, first, *_, last = results(kernel, "terminal.txt").split("\033[H\033[J")
         assert "q quit" in first and any(re.fullmatch(r"hog \(workers.py:\d+\)", name) for name in table_of(first))
-        totals = [figures[3] for figures in table_of(last).values()]
+        totals = [row.total_seconds for row in table_of(last).values()]
         assert "hog (workers.py)" in table_of(last) and totals == sorted(totals, reverse=True)
         assert max(first.count("\n"), last.count("\n")) < 12
 
     def test_profilers_and_reports_show_python_frames(self, results, kernel):
         succeed("spile-run", "--from", results(kernel, "cpu.pb.gz"), "--report", "cpu.folded")
-        assert weight_of(Path("cpu.folded").read_text(), r";Py_BytesMain;.*;heavy \(workers.py:16\);spin \(") > 150
-        assert weight_of(results(kernel, "offcpu.folded"), r";nap \(workers.py:24\);.*nanosleep.*whole run") > 900000
+        assert weight_of(Path("cpu.folded").read_text(), r";Py_BytesMain;.*;heavy \(workers.py:17\);spin \(") > 150
+        assert weight_of(results(kernel, "offcpu.folded"), r";nap \(workers.py:25\);.*nanosleep.*whole run") > 900000
         assert " <lambda> (<string>:1)\n <module> (<string>:1)\n 0x" in results(kernel, "slow.txt")
 
     def test_pydump_says_when_there_is_no_python(self, results, kernel):

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
 /* Makes file and process calls whose arguments the cases know. getppid() marks the start. */
 #include <fcntl.h>
 #include <signal.h>

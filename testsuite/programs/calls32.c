@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
 /* A 32-bit program with no C library, so that no 32-bit one has to be installed. */
 
 static void call(long number, long a, long b, long c, long d, long e)

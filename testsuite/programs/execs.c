@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
 /* Fails to execute in several odd ways, forks, returns from a signal, and then uses execveat. */
 #include <fcntl.h>
 #include <signal.h>

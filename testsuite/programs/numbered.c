@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
 /*
  * numbered COUNT WORKERS: each worker calls close(-1000), close(-1001) and so on, COUNT times,
  * and moves to the other CPU now and then.

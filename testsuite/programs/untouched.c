@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
 /* Opens paths that lie in pages which are in the page cache, and which this process never touched.
  */
 #include <fcntl.h>

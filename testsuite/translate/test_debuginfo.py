@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
-"""Finding probe points and variables, and saying why where they cannot be found. Nothing is run."""
+"""Tests how probe points and variables are found, and what is said when they cannot be. No module is run."""
 
 import random
 from pathlib import Path
@@ -37,14 +37,14 @@ def shapes():
 def test_listing_has_systemtaps_form(shapes):
     here = Path.cwd()
     assert listed('process("./shapes").function("m*")', flag="-L") == [
-        f'process("{here}/shapes").function("main@{here}/shapes.c:48") '
+        f'process("{here}/shapes").function("main@{here}/shapes.c:49") '
         "$argc:int $argv:char** $result:int const",
-        f'process("{here}/shapes").function("measure@{here}/shapes.c:36") {MEASURE}']
+        f'process("{here}/shapes").function("measure@{here}/shapes.c:37") {MEASURE}']
 
 
 @pytest.mark.parametrize("lines, wanted", [
-    (":40", [40]), ("+4", [40]), (":39-41", [40, 41]), (":38,42", [38, 42]),
-    (":*", [37, 38, 40, 41, 42, 44, 45, 46])])
+    (":41", [41]), ("+4", [41]), (":40-42", [41, 42]), (":39,43", [39, 43]),
+    (":*", [38, 39, 41, 42, 43, 45, 46, 47])])
 def test_statement_lines(shapes, lines, wanted):
     found = listed(f'process("./shapes").statement("measure@shapes.c{lines}")')
     assert [int(line.rpartition(":")[2].rstrip('")')) for line in found] == wanted
@@ -106,7 +106,7 @@ def test_variable_that_is_gone_names_lines_that_have_it():
     result = refuse_script(
         "optimised away",
         'probe process("./arithmetic").function("split") { print($copy->second) }')
-    assert "it can be read at lines 22, 23" in result.stderr
+    assert "it can be read at lines 23, 24" in result.stderr
 
 
 @pytest.mark.parametrize("name, tail, reason", [
