@@ -1,8 +1,8 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
 """run.py FOLDER SECONDS [TARGET...]: builds the fuzzers in the folder, and runs each that long from its seeds.
 
-The seeds come from the tests. With 0 seconds, only those and the inputs in kept/ are run. An input that fails is left
-in the folder: fix the fault, and add the input to kept/.
+The seeds come from the tests' scripts and fixtures. With 0 seconds, only the seeds and the inputs in kept/ are run.
+An input that fails is left in the folder: fix the fault, and add the input to kept/TARGET/.
 """
 
 import os
@@ -20,8 +20,8 @@ FLAGS = "-O1 -gline-tables-only -fsanitize=fuzzer-no-link,address,undefined -fno
 
 
 def build(folder):
-    """From a copy, since a tree that was configured in place cannot be built anywhere else."""
-    sources = "lib runtime translator tapset examples testsuite/fuzz configure.ac Makefile.am".split()
+    """Builds from a copy of the sources, since a tree that was configured in place cannot be built anywhere else."""
+    sources = "lib runtime translator tapset examples testsuite configure.ac Makefile.am".split()
     environment = {**os.environ, "MAKEFLAGS": ""}
     subprocess.run(["cp", "-rpu", "--no-preserve=mode", "--parents", *sources, folder], cwd=TOP, check=True)
     steps = "" if (folder / "Makefile").exists() else (
@@ -48,7 +48,7 @@ def compiled(folder):
 
 
 def locations(folder):
-    """Those that are in the entries themselves, and a few that use the rarer operations."""
+    """Yields a few DWARF expressions that use rare operations, and those in a compiled fixture's .debug_info."""
     yield from map(bytes.fromhex, ["00 f3 01 55 9f", "01 55 93 04 76 08 a8 0c 9f 93 04", "00 91 70 06 12 1e e0"])
     for program in compiled(folder):
         listing = subprocess.check_output(["readelf", "--debug-dump=info", program], text=True)
@@ -63,7 +63,7 @@ def metadata(folder):
 
 
 SEEDS = {
-    "script": lambda folder: (re.sub(rb"(?m)^#.*\n", b"", script.read_bytes()) for script in SCRIPTS),
+    "script": lambda folder: (re.sub(rb"(?m)^(#|//).*\n", b"", script.read_bytes()) for script in SCRIPTS),
     "format": lambda folder: (b"\x2a\0\0\0\0\0\0\x80\x40" + text for text in literals(rb'printf\("(.*?)"')),
     "regex": lambda folder: (text + b"\nabc123" for text in literals(rb'[=!]~ "(.*?)"')),
     "location": locations,

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* Each takes any bytes. The sanitizers, and the assertions in some, say whether all was well. */
+/* Each fuzz target accepts any bytes. A sanitizer or an assertion reports a fault. */
 #pragma once
 
 #include <glib.h>

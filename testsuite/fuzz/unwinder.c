@@ -16,7 +16,7 @@ static uint16_t choices[STACK_WORDS];
 static struct spile_function_entry functions[MOST_FUNCTIONS];
 static uint32_t function_count;
 
-/* Mostly an address in a function, and otherwise one on the stack. */
+/* A word stands for an address: mostly one in a function, and otherwise one on the stack. */
 static uint64_t word_at(uint64_t index)
 {
 	const uint16_t choice = choices[index % STACK_WORDS];
@@ -56,7 +56,7 @@ void fuzz_unwinder(const uint8_t *bytes, size_t size)
 		return;
 	data.function_count = function_count;
 
-	/* A new image each time, so that nothing in the cache is its own. */
+	/* Each input gets a new image, so that no cached rule of an earlier one applies. */
 	const struct image_slot image = { &data, ++number & SPILE_FRAME_NUMBER, NULL };
 	const struct mapping mapping = { 1, STACK_START, 0, &image };
 	struct walk walk = { .known = (1 << UNWIND_REGISTERS) - 1,

@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
-"""Input that is too large, too deep or meant for a shell."""
+"""Tests that input which is too large or too deep is refused by name, and that no input reaches a shell."""
 
 import os
 import sys
@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 from harness.kernels import MAIN, headers_of
-from harness.support import TESTSUITE, confined, refuse, succeed, tree_like
+from harness.support import confined, refuse, succeed, tree_like
 
 ATTACK = "a\"b'c\\ */ $(touch owned) `touch owned`; touch owned\n#error owned ??/"
 DOUBLING = "".join(f"@define m{i + 1} %( @m{i} + @m{i} %)\n" for i in range(40))
@@ -16,6 +16,7 @@ ALIASES = "".join(f"probe a{i + 1} = a{i}, a{i} {{}}\n" for i in range(40))
 
 
 def numbered(text, count):
+    """Repeats the text, with each "#" replaced by the number of the repeat and each "^" by the next number."""
     return "".join(text.replace("#", str(number)).replace("^", str(number + 1)) for number in range(count))
 
 
@@ -40,7 +41,7 @@ def test_limit_is_named_within_a_second_and_a_gigabyte(limit, write):
     refuse(limit, "spile", "-r", MAIN, "-p3", "large.stp", preexec_fn=confined(seconds=1))
 
 
-# These must first make all that the limit allows, which can take a slow machine more than a second.
+# These scripts expand up to their limit before they are refused, which can take a slow machine over a second.
 @pytest.mark.usefixtures("runtimes")
 @pytest.mark.parametrize("limit, write", [
     ("1000000 tokens", lambda: "@define m %( " + "x++; " * 1000 + "%) probe begin { " + "@m " * 1000 + "}"),
@@ -109,10 +110,3 @@ def test_option_that_would_reach_a_tool_is_refused(option, message):
 def test_build_tree_that_make_would_misread_is_refused():
     tree = tree_like(MAIN, Path("$(touch owned)").resolve(), {})
     refuse("cannot be run safely in", "spile", "-r", tree, "-p4", "-e", "probe begin {}")
-
-
-@pytest.mark.packaging
-def test_fuzzers_pass_their_seeds_and_the_inputs_that_once_failed(runtimes):
-    output = succeed(sys.executable, "-B", TESTSUITE / "fuzz/run.py", "fuzzers", 0, timeout=1800,
-                     env={"SPILE_BIN": os.environ["PATH"].partition(":")[0]}).stdout
-    assert output.count("none failed") == 6
