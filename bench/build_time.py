@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
-"""Times the way from a script to a module, for Spile and for SystemTap, turn about in one run."""
+"""Times how long Spile and SystemTap take from a script to a module. The two take turns in one run."""
 
 import os
 import platform
@@ -54,7 +54,7 @@ def print_row(name: str, rounds: list[list[Figures]]) -> None:
 
 
 def find_tools(work: str) -> list[Tool]:
-    """Each call gives them empty caches."""
+    """Returns the tools that are installed, each with a new and empty cache."""
     caches = tempfile.mkdtemp(dir=work)
     spile = Tool(find_spile().command, {"XDG_CACHE_HOME": caches})
     return [tool for tool in (spile, find_systemtap(Path(caches))) if tool]

@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
-"""A guest in which a nanosecond is one instruction, so that a workload that times itself counts them."""
+"""Runs a guest under QEMU's -icount, where a nanosecond is one instruction, so that timing counts instructions."""
 
 import os
 import re
@@ -36,6 +36,7 @@ def run_counted(work: Path, steps: list[str]) -> list[str]:
 
 
 def cost_in(output: str) -> float:
+    """Returns the figure that a workload printed after "load:"."""
     found = re.search(r"^load: ([\d.]+)$", output, re.M)
     if not found:
         raise SystemExit(f"the workload did not finish:\n{output}")

@@ -17,7 +17,7 @@ OUTPUT = "/dev/shm/output"
 
 
 def build_floor(work: Path) -> str:
-    """Gives the offset in the file of the function that the uprobes are on."""
+    """Builds the module floor.ko, and returns the file offset of the function that its uprobe goes on."""
     shutil.copytree(HERE / "floor", work / "floor")
     subprocess.run(["make", "-s", "-C", find_headers(), f"M={work}/floor"], check=True,
                    env={"PATH": f"{FETCHED}/bookworm/usr/bin:/usr/bin:/bin"}, capture_output=True)
@@ -26,6 +26,7 @@ def build_floor(work: Path) -> str:
 
 
 def plan(work: Path, events: list[Event]) -> dict[tuple[str, str], str]:
+    """Builds each tracer's modules, and returns the shell that measures each pair of an event and a tracer."""
     spile, systemtap, bpftrace = find_spile(), find_systemtap(work), find_bpftrace()
     offset = build_floor(work)
     steps = {}

@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
-"""The events whose cost is compared: a script for each language, and what shows that it did its job."""
+"""Lists the events whose cost is compared, each with its scripts and a check that a tracer did the work."""
 
 import re
 from collections.abc import Callable
@@ -10,16 +10,16 @@ ENTER = 'kernel.trace("sys_enter")'
 BPF_ENTER = "tracepoint:raw_syscalls:sys_enter"
 BPF_GETPPID = "tracepoint:syscalls:sys_enter_getppid"
 
-# Takes what a tracer printed. Gives "" if all is well, or else what is wrong.
+# A check takes what a tracer printed, and returns what is wrong with that, or "".
 Check = Callable[[str], str]
 
 
 @dataclass
 class Event:
     name: str
-    load: str
-    target: int
-    script: str
+    load: str  # the kind of operation that load.c repeats
+    target: int  # the goal for Spile, in added instructions
+    script: str  # for Spile and for SystemTap
     bpftrace: str
     check: Check
     floor: str | None = ""  # the parameters of floor/floor.c, or None for no floor

@@ -11,7 +11,7 @@ from counting import HERE, build_load, cost_in, run_counted
 from tools import Tool, find_bpftrace, find_spile
 
 MEASURE = f"/usr/bin/python3 -SE {HERE / 'footprint_in_guest.py'}"
-ENDINGS = 15  # one varies by several grace periods
+ENDINGS = 15  # the time to end a run varies by several RCU grace periods, so the median is taken
 # The counting clock jumps a tick whenever the guest waits for the host, as it does to close each shared file.
 COPY_TO_MEMORY = "run=$(command -v spile-run); cp $run $(ldd $run | grep -o '/[^ ]*') /dev/shm && echo load: 0"
 FROM_MEMORY = "env LD_LIBRARY_PATH=/dev/shm /dev/shm/spile-run"

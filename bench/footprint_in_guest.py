@@ -20,7 +20,7 @@ def idle_nanoseconds() -> float:
 
 
 def first_line(command: list[str]) -> float:
-    """Instructions, which are the nanoseconds in which the CPU was not idle."""
+    """Counts the instructions until the first line, which are the nanoseconds in which the CPU was not idle."""
     began, idle = time.monotonic_ns(), idle_nanoseconds()
     process, output = start(command)
     assert output.readline() == "hi\n"
@@ -30,7 +30,7 @@ def first_line(command: list[str]) -> float:
 
 
 def to_prompt(command: list[str]) -> float:
-    """The script prints the time at which it calls exit()."""
+    """Returns the nanoseconds from exit() to the end of the command. The script prints when it calls exit()."""
     output = subprocess.check_output(command, text=True)
     return time.time_ns() - int(output)
 
@@ -53,7 +53,7 @@ def wakes(command: list[str]) -> float:
 
 
 def longest_delay(command: list[str]) -> float:
-    """Each line is the time at which it was printed."""
+    """Returns the most nanoseconds that a line took to arrive. Each line holds the time at which it was printed."""
     _, output = start(command)
     delays = [time.time_ns() - int(line) for line in output]
     assert len(delays) >= 100
@@ -66,7 +66,7 @@ def memory_in_use() -> int:
 
 
 def kernel_memory(command: list[str]) -> float:
-    """Less the rings, which are what spile-run maps of its control file."""
+    """Returns the bytes of kernel memory that a run takes, less the rings that spile-run maps from its control file."""
     time.sleep(2)
     before = memory_in_use()
     process, output = start(command)

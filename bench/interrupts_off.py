@@ -42,7 +42,7 @@ WORK = {
 
 
 def step_for(module: str) -> str:
-    """The load keeps the CPU from idling, in which the counting clock would jump."""
+    """Runs a module beside the watcher. A busy loop keeps the CPU from idling, which would make the clock jump."""
     return ("spile-run watcher.ko >/tmp/pipe & exec 3</tmp/pipe; read -r ready <&3; "
             f"spile-run {module}.ko -w -c 'sh -c \"sync; while :; do :; done\"'; kill $!; cat <&3; wait")
 

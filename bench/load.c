@@ -12,7 +12,7 @@
 
 #define KEPT __attribute__((noinline, noclone)) /* NOLINT: it is for gcc */
 
-/* With syscall() above them, and main() and its three callers below, they make 21 frames. */
+/* The deep stack has 21 frames: syscall(), OWN_FRAMES of nest(), main() and its three callers. */
 enum {
 	OWN_FRAMES = 16,
 	PAGE = 4096,

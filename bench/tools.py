@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
-"""Spile and its peers. A peer that is not installed is left out, as all are if PEERS is "none"."""
+"""Finds and runs Spile and its peers. A peer that is not installed is left out, as all are if PEERS is "none"."""
 
 import os
 import shlex
@@ -34,7 +34,7 @@ class Tool:
 
 
 def find_headers() -> Path:
-    """Debian's SystemTap builds for no kernel newer than 6.1, which is bookworm's."""
+    """Returns the build tree of bookworm's 6.1, the newest kernel that Debian 12's SystemTap builds for."""
     trees = [*Path("/lib/modules").glob("6.1.*/build"), *FETCHED.glob("bookworm/lib/modules/*/build")]
     if not trees:
         sys.exit("this needs a 6.1 kernel: run scripts/fetch-kernel --debug bookworm")

@@ -1,4 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
+"""The fixtures that every test has, and how the tests are shared among pytest's workers."""
+
 import fcntl
 import os
 
@@ -12,14 +14,14 @@ from harness.support import BIN, succeed  # noqa: E402
 
 @pytest.fixture(scope="session")
 def shared_folder(request, tmp_path_factory):
-    """One for the whole run, even where several workers share it."""
+    """Gives a temporary folder that all of the workers share."""
     own = tmp_path_factory.getbasetemp()
     return own.parent if hasattr(request.config, "workerinput") else own
 
 
 @pytest.fixture(scope="session")
 def once(shared_folder):
-    """Calls a function unless a worker has done so under that name, and returns when it is done."""
+    """Gives once(name, function), which calls the function in only one worker. The others wait for it to finish."""
     def call(name, function):
         with open(shared_folder / f"{name}.once", "a+") as mark:
             fcntl.flock(mark, fcntl.LOCK_EX)
@@ -45,7 +47,7 @@ def cache(shared_folder, once):
 
 @pytest.fixture(scope="session")
 def warm(cache, once):
-    """Does for a kernel what is done only once, so that no test's output notes that."""
+    """Gives warm(kernel), which builds the kernel's runtime and indexes, so that no test sees notes about those."""
     def fill_cache(kernel):
         succeed("spile", "-r", kernel, "-l", 'kernel.function("vfs_*")')
         succeed("spile", "-r", kernel, "-p4", "-e", "probe begin {}")
@@ -60,7 +62,7 @@ def kernel_of(item):
 
 @pytest.fixture
 def runtimes(warm, request):
-    """For the test's own kernel, or else for the main one."""
+    """Warms the cache for the test's parameter `kernel`, or else for the main kernel."""
     warm(kernel_of(request.node) or MAIN)
 
 
@@ -76,7 +78,7 @@ def pytest_make_parametrize_id(val, argname):
 
 @pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(items):
-    """Tests that share a boot or a build go to one worker. They come first, so that no worker is left with one."""
+    """Tests that share a boot or a build go to one worker. They run first, since they take longest."""
     for item in items:
         kernel = kernel_of(item)
         if kernel:
@@ -87,6 +89,7 @@ def pytest_collection_modifyitems(items):
 
 
 def pytest_unconfigure(config):
+    """Prints the totals as the last line, in the form that .ci/run reads."""
     if hasattr(config, "workerinput"):
         return
     stats = config.pluginmanager.get_plugin("terminalreporter").stats

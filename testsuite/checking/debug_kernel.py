@@ -41,7 +41,7 @@ def example_case(path):
 
 
 def signing_case(tree):
-    """It comes last, since enforcement cannot be turned off."""
+    """This case must run last, since a kernel cannot stop enforcing signatures."""
     def sign(name, key, certificate):
         return f"spile -r {tree} -p4 -m {name} --sign {key} {certificate} -e 'probe oneshot {{ println(\"ran\") }}'"
 
@@ -55,7 +55,7 @@ def signing_case(tree):
 
 
 def run_share(tree, cases, folder):
-    """Gives each case's verdict, and whether it is a failure."""
+    """Runs some of the cases in one guest. Returns, by name, each one's verdict and whether that is a failure."""
     test_kernel.build_programs(folder)
     verdicts, steps = {}, []
     for case in cases:

@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
-"""Long runs in a guest whose kernel's log is kept and read."""
+"""Boots the guests of the long checks, and searches their kernels' logs for reports of bugs."""
 
 import os
 import re
@@ -46,7 +46,7 @@ def reports_in(log):
 
 
 def boot(kernel, folder, steps):
-    """Gives a verdict on the guest itself, and whether it is a failure."""
+    """Runs the steps in a guest. Returns a verdict on the guest itself, and whether that is a failure."""
     (folder / "batch.sh").write_text(BEFORE + "\n".join([*steps, AFTER]))
     (folder / "qemu-system-x86_64").write_text(QEMU_WRAPPER)
     (folder / "qemu-system-x86_64").chmod(0o755)

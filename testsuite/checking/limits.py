@@ -41,7 +41,7 @@ def write(kind, count, path):
 
 
 def largest_accepted(kind, path):
-    """To within 3%."""
+    """Finds the largest number of repeats that the translator accepts, to within 3%."""
     low, high = 100, 1000000
     while high > low * 1.03:
         middle = int((low * high) ** 0.5)

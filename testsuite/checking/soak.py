@@ -55,7 +55,7 @@ SCRIPTS = {
               process("./churn").function("probed").return, procfs("x").read { calls[pp()] <<< 1 }
         probe timer.profile { stacks[stack_id()] <<< 1 }
         probe end { foreach (point in calls) n += @count(calls[point])
-                    foreach (id in stacks) n++; println(n > 0) }"""},
+                    foreach (id in stacks) n++; println(n > 0 ? "saw events" : "saw nothing") }"""},
     "hotplug": {"sampler": """global samples
         probe begin { println("ready") }
         probe timer.profile, kernel.trace("sched_switch") { if (pn() == "timer.profile") samples[cpu()] <<< stack_id() }

@@ -27,7 +27,7 @@ def wait_until(condition, what):
 
 @contextlib.contextmanager
 def load():
-    """It must still be making rounds at the end."""
+    """Runs the program churn meanwhile, and checks at the end that it is still working."""
     with subprocess.Popen(["./churn"], stdout=subprocess.PIPE) as churn:
         try:
             churn.stdout.readline()
@@ -56,14 +56,14 @@ def loaded(name):
     return re.findall(rf"^{name}\w*", Path("/proc/modules").read_text(), re.M)
 
 
-def figure(name):
+def meminfo(name):
     return int(re.search(rf"{name}: +(\d+)", Path("/proc/meminfo").read_text())[1])
 
 
 def kernel_kilobytes():
     Path("/proc/sys/vm/drop_caches").write_text("2")
     time.sleep(3)
-    return figure("SUnreclaim") + figure("VmallocUsed") + figure("Percpu")
+    return meminfo("SUnreclaim") + meminfo("VmallocUsed") + meminfo("Percpu")
 
 
 def has_no_probes():
@@ -71,7 +71,7 @@ def has_no_probes():
 
 
 def cycle(number):
-    """Half of the kills come while it is still starting."""
+    """Starts and ends one run. Every third is killed, and half of those while they are still starting."""
     run = start("varied", waits=number % 6 != 0)
     time.sleep(random.uniform(0, 0.1 if number % 6 else 1))
     if number % 3:
@@ -97,13 +97,15 @@ def cycles():
 def together():
     with load():
         runs = [subprocess.Popen(["spile-run", "varied.ko", "-s1", "-T10"], stdout=subprocess.PIPE) for _ in range(5)]
-        assert [(run.communicate(timeout=2 * PATIENCE)[0], run.returncode) for run in runs] == [(b"ready\n1\n", 0)] * 5
+        for run in runs:
+            assert run.communicate(timeout=2 * PATIENCE)[0] == b"ready\nsaw events\n"
+            assert run.returncode == 0
     assert not loaded("varied") and has_no_probes()
 
 
 @contextlib.contextmanager
 def kprobe_events():
-    """They are made as perf and bpftrace make theirs."""
+    """Keeps some of the kernel's own kprobe events enabled meanwhile, as another tracer would."""
     tracing = Path("/sys/kernel/debug/tracing")
     (tracing / "kprobe_events").write_text("r:soak/a sprint_symbol\nr:soak/b copy_from_user_nofault\n"
                                            "p:soak/c __unwind_start\np:soak/d vfs_read+5\nr:soak/e do_mmap\n")
@@ -128,7 +130,10 @@ def run_together(modules):
 
 
 def pairs():
-    """With no optimisation, each probe within a function is a breakpoint and a single step."""
+    """Runs modules together whose probes fire inside each other's handlers.
+
+    With optimisation off, each probe within a function is a breakpoint and a single step.
+    """
     modules = sorted(path.stem for path in Path().glob("pair_*.ko"))
     groups = [*itertools.combinations(modules, 2), modules]
     nested = 0
@@ -170,7 +175,7 @@ def unloading():
 
 
 def take_memory(leaving):
-    return mmap.mmap(-1, (figure("MemAvailable") - leaving) << 10, flags=mmap.MAP_PRIVATE | mmap.MAP_POPULATE)
+    return mmap.mmap(-1, (meminfo("MemAvailable") - leaving) << 10, flags=mmap.MAP_PRIVATE | mmap.MAP_POPULATE)
 
 
 def memory():
@@ -192,7 +197,7 @@ def memory():
 
 
 def run_briefly(module, mark):
-    """The overload check may end it first: that is what keeps the machine alive."""
+    """Runs a module for 3 s. The overload check may end it sooner, which is how the machine stays alive."""
     run = start(module, "-T3", waits=False)
     errors = run.communicate(timeout=10 * PATIENCE)[1]
     found = re.search(rf"(\d+) {mark}|probe overhead", errors)
@@ -212,7 +217,7 @@ def generated():
     print(f"{len(endings)} scripts, of which the overload check ended {endings.count('probe overhead')}")
 
 
-# From memory and not over 9p, which is slow.
+# spile-run is copied into memory, since starting it over 9p is slow.
 os.environ["PATH"] = f"/dev/shm:{os.environ['PATH']}"
 if not Path("/dev/shm/spile-run").exists():
     shutil.copy(shutil.which("spile-run"), "/dev/shm")

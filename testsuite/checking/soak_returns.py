@@ -9,7 +9,7 @@ from harness.support import FIXTURES, succeed
 
 IN_GUEST = HERE / "soak_returns_in_guest.py"
 LIBRARIES = Path("/usr/lib/x86_64-linux-gnu")
-# It prints the number of returns, and then each function that was entered more or less often than it returned.
+# This script prints the number of returns, and then each function whose entries and returns differ in number.
 BALANCE = """global balance[20000], returns
     function enter() { balance[ppfunc()]++; return 1 }
     probe begin { println("ready") }

@@ -24,7 +24,7 @@ RUNS = [
     ("gofmt", ["./gofmt", "source.go"], r".*"),
     ("coroutines", ["./returns"], r"plain|nested|by_table|.*yielding|with_.*|tail_(direct|pointer|even|odd)"),
 ]
-# The fixture returns.c has these on purpose.
+# The fixture returns.c makes these functions miss returns on purpose.
 EXPECTED_MISSES = re.compile(r'.*"(tail_library|tail_looping|strtol)[@"].*')
 
 
@@ -84,7 +84,7 @@ def come_and_go() -> None:
     print(f"{len(lines) // 2} rounds beneath {2 * CYCLES} runs")
 
 
-# From memory and not over 9p, which is slow.
+# spile-run is copied into memory, since starting it over 9p is slow.
 os.environ |= {"PATH": f"/dev/shm:{os.environ['PATH']}", "LC_ALL": "C"}
 if not Path("/dev/shm/spile-run").exists():
     shutil.copy(shutil.which("spile-run") or "spile-run", "/dev/shm")

@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
-"""Both command lines, and all that is refused before anything is loaded or booted."""
+"""Tests the command lines of spile and spile-run, and all that they refuse before anything is loaded or booted."""
 
 import re
 from pathlib import Path

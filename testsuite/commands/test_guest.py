@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
-"""--vm, as seen from the host."""
+"""Tests --vm from the host: what goes into a guest, and what comes back."""
 
 import os
 import re
@@ -78,7 +78,7 @@ global events
 probe begin { println("ready") }
 probe kernel.function("kbd_event") {
     if ($event_code != 28) next
-    println(++events, " ", $value)
+    println("event ", ++events, $value == 1 ? ": down" : $value == 0 ? ": up" : ": neither")
     if (events == 5) exit()
 }"""
 
@@ -90,7 +90,7 @@ def test_real_key_presses(kernel):
         assert spile.stdout.readline() == "ready\n"
         for down in (1, 3):
             press("a", "ret")
-            assert [spile.stdout.readline() for _ in range(2)] == [f"{down} 1\n", f"{down + 1} 0\n"]
+            assert [spile.stdout.readline() for _ in range(2)] == [f"event {down}: down\n", f"event {down + 1}: up\n"]
         press("ret")
-        assert spile.stdout.read() == "5 1\n"
+        assert spile.stdout.read() == "event 5: down\n"
     assert spile.returncode == 0

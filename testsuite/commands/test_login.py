@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
-"""Triggers and the login scripts, as seen from the host. The kernel cases named trigger_* and login_* have the rest."""
+"""Tests triggers and the login scripts from the host. The kernel cases named trigger_* and login_* test the rest."""
 
 import csv
 import re
@@ -64,7 +64,8 @@ def test_systemd_accepts_the_unit():
     unit = (TOP / "runtime/user/cli/spile@.service.in").read_text().replace("@bindir@", str(BIN))
     Path("spile@boot.service").write_text(unit)
     result = run("systemd-analyze", "verify", "--man=no", "./spile@boot.service")
-    assert (result.returncode, [line for line in result.stderr.splitlines() if "spile" in line]) == (0, [])
+    assert [line for line in result.stderr.splitlines() if "spile" in line] == []
+    assert result.returncode == 0
 
 
 @pytest.mark.guest
@@ -94,7 +95,7 @@ def test_real_login():
     assert spile.returncode == 0
     assert [line.split()[2] for line in Path("waiting.txt").read_text().splitlines()] == ["STATE"] + ["waiting"] * 5
 
-    # This one kept its defaults, and ran on past the mark. Nothing from before the password is in it.
+    # exec-log kept its default triggers, so it ran on past the mark. It saw nothing from before the password.
     programs = re.findall(r" \d+ (\S+): ", Path("exec_log.txt").read_text())
     assert [Path(path).name for path in programs if Path(path).name in ("login", "ls", "date", "uname")][-3:] == [
         "ls", "date", "uname"]

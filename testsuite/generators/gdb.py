@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
-"""Cases in which every variable, at every statement of a program, must be what gdb sees there."""
+"""Generates cases in which every variable, at every statement of a program, must be what gdb sees there."""
 
 import itertools
 import json

@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
-"""Well-typed scripts that call the whole tapset with wild arguments, in every context."""
+"""Generates well-typed scripts that call the whole tapset with wild arguments, in every context."""
 
 import random
 import re
@@ -16,12 +16,12 @@ NUMBERS = ["0", "1", "-1", "4096", "9223372036854775807", "(-9223372036854775807
            "randint(300)", "(task_current() + randint(4000))", "(task_current() ^ 1 << randint(64))"]
 STRINGS = ['""', '"%n%s"', '"0x1 0xffffffff81000000 -1"', "execname()", "text", 'sprintf("%600d", hits)', '"rip"',
            "backtrace()", "ubacktrace()"]
-# These end the run or act outside it, as they should.
+# These functions rightly end the run, or act outside it.
 LEFT_OUT = re.compile(r"exit|abort|system|assert|switch_file|cpu_clock_")
 
 
 def callable_functions(kernel):
-    """Each as its name, its type and its parameters' types. Those that need -g or a special probe are left out."""
+    """Lists the tapset's functions as (name, type, parameter types), except those that need -g or a special probe."""
     listed = re.findall(r"^(\w+)(?::(\w+))? ?\((.*)\)", succeed("spile", "-r", kernel, "--dump-functions").stdout, re.M)
     functions = [(name, kind, re.findall(r":(\w+)", parameters)) for name, kind, parameters in listed
                  if not LEFT_OUT.match(name)]
@@ -80,6 +80,6 @@ class Writer:
 
 
 def generated_scripts(kernel, count):
-    """Between them they call every function."""
+    """Returns that many scripts, which between them call every function."""
     functions = callable_functions(kernel)
     return [Writer(seed, functions).script(functions[seed::count]) for seed in range(count)]

@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
-"""Random work on arrays and aggregates, with what a simple model says that it prints."""
+"""Generates cases of random operations on arrays and aggregates. A model in Python gives their expected output."""
 
 import random
 from fnmatch import fnmatchcase
@@ -18,7 +18,7 @@ def log_bucket(value):
 
 
 class Tables:
-    """A dict keeps its keys in the order of insertion, as an array does."""
+    """The model. Each array is a dict, which keeps its keys in the order of insertion, as an array does."""
 
     def __init__(self, seed):
         self.random = random.Random(seed)
@@ -68,7 +68,7 @@ class Tables:
         keys = list(array)
         if by is not None:
             ranked = sorted(keys, key=value_of if by == "value" else lambda key: key[by], reverse=sign == "-")
-            # A short limit moves only the leaders.
+            # With a limit of 32 or less, the runtime moves only that many elements to the front.
             keys = ranked if limit > 32 else ranked[:limit] + [key for key in keys if key not in ranked[:limit]]
             array.update([(key, array.pop(key)) for key in keys])
         marks = {by: sign}

@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
-"""Random scripts that use the whole grammar. They parse, but need not make sense."""
+"""Generates random scripts that use the whole grammar. They parse, but need not make sense."""
 
 import random
 

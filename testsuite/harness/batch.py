@@ -17,21 +17,26 @@ class Outcome:
 
 
 def step_line(name):
-    """The shell reads the time itself, since under emulation each program takes a tenth of a second to start."""
+    """Returns the shell that runs NAME.sh. It leaves NAME.out, NAME.err, and the status and seconds in NAME.status.
+
+    The shell reads the time itself, since under emulation each program takes a tenth of a second to start.
+    """
     return ("IFS=. read -r began _ </proc/uptime\n"
             f"timeout -k 5 {STEP_SECONDS} sh {name}.sh >{name}.out 2>{name}.err; status=$?\n"
             f"IFS=. read -r ended _ </proc/uptime; echo $status $((ended - began)) >{name}.status\n")
 
 
 class Batch:
+    """Steps are added, run together, and then asked for by name. The guest works in `folder`, which it shares."""
+
     def __init__(self, kernel, folder):
         self.kernel, self.folder = kernel, folder
         self.steps = []
-        self.failures = {}  # why a step has no outcome
-        self.boots = []
+        self.failures = {}  # for each step that has no outcome, the reason
+        self.boots = []  # the result of each run of QEMU
 
     def add(self, name, prepare):
-        """`prepare` builds what the step needs, outside the guest, and returns its lines of shell."""
+        """Adds a step. `prepare` builds what the step needs, outside the guest, and returns its lines of shell."""
         try:
             (self.folder / f"{name}.sh").write_text("\n".join([*prepare(), ""]))
             self.steps.append(name)
@@ -39,7 +44,7 @@ class Batch:
             self.failures[name] = f"it does not build:\n{error}"
 
     def boot(self, steps):
-        # Root takes only a cache that root owns, and the tests may be run by anyone.
+        # As root, Spile uses only a cache that root owns, so the guest gets its own copy of the tests' cache.
         (self.folder / "batch.sh").write_text(
             "mkdir -p /dev/shm/cache/spile; cp -r $XDG_CACHE_HOME/spile/runtime /dev/shm/cache/spile\n"
             "export XDG_CACHE_HOME=/dev/shm/cache\n"
@@ -48,7 +53,7 @@ class Batch:
                    "--exec", "sh", "batch.sh", cwd=self.folder, timeout=2 * BOOT_SECONDS)
 
     def run(self):
-        """The step under which a guest dies is not tried again. Those after it get a new guest."""
+        """Runs every step. A step that kills its guest is not tried again, and the later steps get a new guest."""
         left = self.steps
         while left:
             self.boots.append(self.boot(left))
@@ -64,7 +69,7 @@ class Batch:
         return Outcome(int(status.split()[0]), stdout, stderr)
 
     def result(self, name, file):
-        """The path of a file that the step left, if the step succeeded."""
+        """Returns the path of a file that the step left, after checking that the step succeeded."""
         outcome = self.outcome(name)
         assert outcome.status == 0, outcome.stderr
         return self.folder / file

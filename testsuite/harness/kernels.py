@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
-"""The kernels that the tests run on, by the Debian suites that scripts/fetch-kernel takes them from.
+"""Names the kernels that the tests run on. A kernel's name is the Debian suite that scripts/fetch-kernel takes it from.
 
-As a program, it fetches those that the tests will use. Its arguments go to fetch-kernel.
+Run as a program, this file fetches the kernels that the tests will use, and passes its arguments to fetch-kernel.
 """
 
 import functools
@@ -24,7 +24,7 @@ CHOSEN = os.environ.get("KERNELS", "").replace("all", " ".join(EVERY)).split()
 KERNELS = CHOSEN or [MAIN, OLDEST, NEWEST]
 RUNS_EVERYTHING = CHOSEN or [MAIN]
 
-# 6.12 and 7 are each seen both with debug files and with BTF alone, unless DEBUG_FILES names others.
+# These get debug files, so that 6.12 and 7 are each tested both with DWARF and with BTF alone. DEBUG_FILES overrides.
 USUAL_DEBUG_FILES = [OLDEST, "trixie-rt", "sid"] if CHOSEN else []
 WITH_DWARF = {MAIN, *os.environ.get("DEBUG_FILES", " ".join(USUAL_DEBUG_FILES)).replace("all", " ".join(EVERY)).split()}
 
@@ -36,12 +36,12 @@ def release_of(kernel):
 
 
 def root_of(kernel):
-    """An installed kernel was not unpacked."""
+    """Returns the folder that the kernel was unpacked into, or / if the kernel is installed on this machine."""
     return FETCHED / kernel if (FETCHED / kernel / "lib/modules").exists() else Path("/")
 
 
 def headers_of(kernel):
-    """A checking kernel goes by the path of its build tree."""
+    """Returns the kernel's build tree. A checking kernel has no suite, and is named by that path itself."""
     return Path(kernel) if kernel.startswith("/") else root_of(kernel) / "lib/modules" / release_of(kernel) / "build"
 
 

@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
-"""Runs the Spile under test."""
+"""Runs the commands under test, and makes the kernel trees and guests that some tests give them."""
 
 import contextlib
 import functools
@@ -23,6 +23,7 @@ IN_GUEST = [f"--vm={MAIN}", f"--vm-timeout={GUEST_SECONDS}"]
 
 
 def run(*argv, stdin="", timeout=2 * GUEST_SECONDS, env=None, **options):
+    """Runs a command and captures its output as text. `env` adds to the environment."""
     return subprocess.run(
         [str(word) for word in argv],
         input=stdin,
@@ -36,17 +37,19 @@ def run(*argv, stdin="", timeout=2 * GUEST_SECONDS, env=None, **options):
 
 
 def succeed(*argv, **options):
+    """Runs a command that must exit with status 0."""
     result = run(*argv, **options)
     assert result.returncode == 0, result.stdout + result.stderr
     return result
 
 
 def shell(commands, kernel="", **options):
+    """Runs shell commands on the host, with $FIXTURES and $KERNEL set. Each of them must succeed."""
     return succeed("sh", "-ec", commands, env={"FIXTURES": str(FIXTURES), "KERNEL": kernel}, **options)
 
 
 def refuse(message, *argv, **options):
-    """The command must fail, print no result, and say `message`."""
+    """Runs a command that must exit with status 1, print nothing on stdout, and have `message` in its stderr."""
     result = run(*argv, **options)
     assert (result.returncode, result.stdout) == (1, ""), result.stderr
     assert message in result.stderr
@@ -54,7 +57,7 @@ def refuse(message, *argv, **options):
 
 
 def confined(memory=1 << 30, seconds=10):
-    """A preexec_fn that limits the memory and the CPU time of a command, and of each that it starts."""
+    """Returns a preexec_fn that limits the memory and the CPU time of a command, and of each of its children."""
     def confine():
         resource.setrlimit(resource.RLIMIT_AS, (memory, memory))
         resource.setrlimit(resource.RLIMIT_CPU, (seconds, seconds + 1))
@@ -63,7 +66,7 @@ def confined(memory=1 << 30, seconds=10):
 
 
 def tree_like(kernel, tree, replaced):
-    """Makes a kernel build tree that is the kernel's own, but for the files whose texts are given."""
+    """Makes a build tree of links to the kernel's own. `replaced` maps some file names to other contents."""
     tree.mkdir()
     for entry in headers_of(kernel).resolve().iterdir():
         if entry.name in replaced:
@@ -74,7 +77,7 @@ def tree_like(kernel, tree, replaced):
 
 
 def made_up_root(release, links, name="made-up"):
-    """Makes a root as scripts/fetch-kernel would, of links by their paths in it."""
+    """Makes a folder like those that scripts/fetch-kernel fills. `links` maps each path in it to a real file."""
     root = Path("roots", name).resolve()
     for path, target in links.items():
         (root / path).parent.mkdir(parents=True, exist_ok=True)

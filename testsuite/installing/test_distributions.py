@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
-"""Other distributions' layouts and packages, on made-up trees."""
+"""Tests other distributions' layouts and package names, on made-up trees."""
 
 import os
 import re

@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
-"""configure, make distcheck and make install, each from a copy of the sources."""
+"""Tests configure, make distcheck and make install, each from a copy of the sources."""
 
 import os
 import shutil
@@ -14,8 +14,8 @@ from harness.support import GUEST_SECONDS, TOP, refuse, run, succeed
 pytestmark = [pytest.mark.packaging, pytest.mark.shares("packaging")]
 
 MAKE = ["make", f"-j{os.cpu_count()}"]
-# These tests may themselves be running under make.
-# The optimised build is the one that all the other tests run.
+# These tests may themselves run under make, whose flags must not reach their own builds. -O0 saves time, and all the
+# other tests run the optimised build.
 ALONE = {"MAKEFLAGS": "", "MAKELEVEL": "0", "CFLAGS": "-O0"}
 # The archive is compared with the sources, so a few of its tests are enough to show that they run from it.
 SAMPLE = "test_version or test_dump or test_reference_is_current or test_examples_are_listed"
@@ -57,7 +57,7 @@ def test_distcheck(sources):
 
 @pytest.fixture(scope="module")
 def installed(sources):
-    """Built in place, installed where anyone can read it, and the sources then deleted."""
+    """Builds in place, installs where anyone can read, and deletes the sources. Gives the prefix and make's log."""
     with tempfile.TemporaryDirectory() as name:
         top = Path(name)
         top.chmod(0o755)

@@ -112,7 +112,10 @@ def test_check_that_fails_or_never_runs_fails_its_case(boot, kernel, case):
 def test_guest_survived(boot, kernel):
     if not boot(kernel).boots:
         pytest.skip("none of this kernel's cases was run")
-    assert [(result.returncode, result.stderr) for result in boot(kernel).boots] == [(0, "")]
+    first, *later = boot(kernel).boots
+    assert first.stderr == ""
+    assert first.returncode == 0
+    assert later == [], "a case ended the first guest"
 
 
 @pytest.mark.usefixtures("runtimes")
@@ -125,7 +128,8 @@ def test_case_that_fails_to_build_or_crashes_the_guest_fails_alone(tmp_path):
     assert "no.such" in batch.failures["unbuilt"]
     assert "the guest crashed" in batch.failures["crash"]
     assert "Kernel panic - not syncing: sysrq triggered crash" in batch.failures["crash"]
-    assert (batch.boots[0].returncode, batch.boots[0].stdout) == (1, "")
+    assert batch.boots[0].returncode == 1
+    assert batch.boots[0].stdout == ""
 
 
 # The tests in testsuite/profiling/ run the examples in profile/, system/ and python/.

@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
-"""Pass 4 and the cache."""
+"""Tests pass 4, which builds the module, and the cache."""
 
 import os
 import re
@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 
 from harness.kernels import KERNELS, MAIN, RUNS_EVERYTHING, config_of, headers_of
-from harness.support import IN_GUEST, refuse, succeed, tree_like
+from harness.support import FIXTURES, IN_GUEST, refuse, succeed, tree_like
 
 pytestmark = pytest.mark.usefixtures("runtimes")
 
@@ -19,7 +19,7 @@ def build(script, *options, kernel=MAIN, **run_options):
 
 
 def path_with(name, program, folder="tools"):
-    """A PATH on which `name` is the given shell script."""
+    """Returns an environment with a PATH on which `name` is the given shell script."""
     Path(folder).mkdir(exist_ok=True)
     Path(folder, name).write_text(f"#!/bin/sh\n{program}\n")
     Path(folder, name).chmod(0o755)
@@ -27,7 +27,7 @@ def path_with(name, program, folder="tools"):
 
 
 def own_cache():
-    """Copies the finished entries of the shared cache, which other tests use meanwhile."""
+    """Returns an environment with a copy of the shared cache, which a test may damage while others use the original."""
     shared = Path(os.environ["XDG_CACHE_HOME"], "spile")
     for seal in shared.glob("*/*.seal"):
         if seal.parent.name != "modules":
@@ -131,19 +131,15 @@ def test_damaged_runtime_is_built_again_with_progress():
 
 @pytest.mark.parametrize("kernel, can_precompile", [*((kernel, True) for kernel in RUNS_EVERYTHING), (MAIN, False)])
 def test_runtime_reads_precompiled_headers_if_they_can_be_made(kernel, can_precompile, tmp_path):
-    # make puts these before a fetched kernel's own compiler, and they take themselves off the PATH again.
-    compiler = f"""PATH=$WITHOUT_WRAPPERS
-        case "$*" in
-        *c-header*) {"" if can_precompile else "exit 1"} ;;
-        */checks/*) ;;
-        *runtime/kernel/*.c) exec "${{0##*/}}" -H "$@" 2>"{tmp_path}/$$.includes" ;;
-        esac
-        exec "${{0##*/}}" "$@" """
+    compiler = (FIXTURES / "logging_compiler.sh").read_text()
     version = re.search(r"CONFIG_GCC_VERSION=(\d\d)", config_of(kernel))[1]
     for name in f"gcc-{version}", f"x86_64-linux-gnu-gcc-{version}":
         path_with(name, compiler, "compilers")
     path = path_with("make", f'WITHOUT_WRAPPERS=$PATH PATH={tmp_path}/compilers:$PATH exec /usr/bin/make "$@"')
-    build("probe begin { println(1012) }", kernel=kernel, env={"XDG_CACHE_HOME": str(tmp_path / "own"), **path})
+    env = {"XDG_CACHE_HOME": str(tmp_path / "own"), "LOG_FOLDER": str(tmp_path),
+           "CAN_PRECOMPILE": "yes" if can_precompile else "no", **path}
+    build("probe begin { println(1012) }", kernel=kernel, env=env)
+    # gcc -H marks a precompiled header with "!".
     assert {log.read_text().startswith("! ") for log in tmp_path.glob("*.includes")} == {can_precompile}
 
 

@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
-"""Builds that are killed, and first builds that meet. A stand-in for make stalls where a compiler would work."""
+"""Tests builds that are killed, and two that need one cache entry at once. A stand-in for make stalls each build."""
 
 import os
 import shutil
@@ -40,7 +40,7 @@ def heed_signals():
 
 
 class Machine:
-    """An empty cache and TMPDIR, and a make whose child ignores every signal that it can."""
+    """Runs Spile with an empty cache and TMPDIR, and with a make whose child ignores every signal that it can."""
 
     def __init__(self):
         for name in "tools", "tmp", "stalled":
@@ -58,6 +58,7 @@ class Machine:
         return self.started[-1]
 
     def tools(self, makes=1):
+        """Waits until that many makes have stalled, and returns their process ids and their children's."""
         wait_until(lambda: len(os.listdir("stalled")) >= makes)
         return [int(pid) for name in os.listdir("stalled") for pid in name.split("-")]
 
@@ -72,7 +73,7 @@ def machine():
 
 
 def litter():
-    """What is in TMPDIR, and what the cache holds besides entries and their seals."""
+    """Lists what is in TMPDIR, and what the cache holds besides its entries and their .seal files."""
     return os.listdir("tmp") + [path for path in Path("cache").rglob("*") if path.is_file()
                                 and path.suffix != ".seal" and not Path(f"{path}.seal").exists()]
 
@@ -118,7 +119,8 @@ def test_second_build_waits_for_the_first_and_takes_over_when_it_dies(machine):
     machine.tools()
     second = machine.start(BUILD)
     assert second.stderr.readline() == "spile: waiting for another Spile, which is building the runtime\n"
-    assert (len(os.listdir("stalled")), len(os.listdir("tmp"))) == (1, 3)
+    assert len(os.listdir("stalled")) == 1, "only the first build may run make"
+    assert len(os.listdir("tmp")) == 3
     first.kill()
     assert "building the runtime for kernel" in second.stderr.readline()
     machine.tools(2)
@@ -132,7 +134,9 @@ def test_second_build_uses_what_the_first_has_stored(machine):
     assert "waiting for another Spile" in second.stderr.readline()
     shutil.copytree(Path(os.environ["XDG_CACHE_HOME"], "spile/runtime"), "cache/spile/runtime", dirs_exist_ok=True)
     first.kill()
-    assert (second.communicate()[1], second.returncode, len(os.listdir("stalled"))) == ("", 0, 1)
+    assert second.communicate()[1] == ""
+    assert second.returncode == 0
+    assert len(os.listdir("stalled")) == 1, "only the first build may run make"
 
 
 def test_two_first_runs_index_the_kernel_once(machine):

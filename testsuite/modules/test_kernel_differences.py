@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
-"""Kernels that lack something, or keep it in another form."""
+"""Tests kernels that lack something, or keep it in another form."""
 
 import gzip
 import os
@@ -21,7 +21,7 @@ STACK = """probe syscall.getppid { if (execname() == "stacks") { print_folded_st
 
 @pytest.fixture(scope="module")
 def lacking(tmp_path_factory):
-    """A Spile with one part broken, and the options for a kernel that does not export two functions."""
+    """Gives the command for a Spile with one broken part, and for a kernel that does not export two functions."""
     top = tmp_path_factory.mktemp("lacking")
     for name in "spile", "spile-run":
         (top / "bin").mkdir(exist_ok=True)
@@ -61,7 +61,7 @@ class TestLackingKernel:
         assert result.stderr == ""
 
 
-def test_passing_failure_of_the_compiler_is_not_taken_for_a_broken_part(tmp_path):
+def test_transient_failure_of_the_compiler_is_not_taken_for_a_broken_part(tmp_path):
     tree = tree_like(MAIN, tmp_path / "tree", {
         "Makefile": "override CC := no-such-cc\n" + (headers_of(MAIN) / "Makefile").read_text()})
     for _ in range(2):
@@ -82,7 +82,7 @@ def image_of(kernel):
 
 
 def repacked(kernel, pack):
-    """The kernel's image, with what `pack` makes of its vmlinux for a payload."""
+    """Returns the kernel's bzImage, with its payload replaced by what `pack` makes of the vmlinux."""
     image = bytearray(image_of(kernel).read_bytes())
     offset, size = struct.unpack_from("<II", image, 0x248)
     start = (image[0x1f1] + 1) * 512 + offset
@@ -159,7 +159,7 @@ def test_per_cpu_variable_has_no_one_address(kernel):
 
 
 @pytest.mark.parametrize("kernel", [NEWEST])
-def test_module_whose_btf_is_built_on_an_outline(kernel):
+def test_module_with_distilled_base_btf(kernel):
     shutil.copy(FIXTURES / "outside_module.c", "outside.c")
     Path("Kbuild").write_text("obj-m := outside.o\n")
     succeed("make", "-C", headers_of(kernel), f"M={Path.cwd()}", "modules",

@@ -1,7 +1,8 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
-"""--check, --make-key and signing, on a kernel that enforces signatures. The steps of one boot build on each other."""
+"""Tests --check, --make-key and signing, on a kernel that enforces signatures. secure_boot.sh has the steps."""
 
 import re
+import shlex
 import shutil
 
 import pytest
@@ -10,36 +11,15 @@ from harness.batch import Batch
 from harness.kernels import MAIN, release_of
 from harness.support import BIN, FIXTURES, refuse, succeed
 
-HELLO = """-e 'probe oneshot { println("ran") }'"""
-SLEEPER = """-e 'probe begin { println("began") }'"""
-NOBODY = "setpriv --reuid=65534 --clear-groups --regid=65534 /dev/shm/bin/spile"
 OTHERS_KEYS = {"DKMS's": ("/var/lib/dkms/mok.key", "/var/lib/dkms/mok.pub"),
                "Ubuntu's": ("/var/lib/shim-signed/mok/MOK.priv", "/var/lib/shim-signed/mok/MOK.der"),
                "akmods'": ("/etc/pki/akmods/private/private_key.priv", "/etc/pki/akmods/certs/public_key.der")}
-
-
-def with_key(name, key, certificate, commands):
-    return f"install -D {name}.pem {key}; install -D {name}.der {certificate}; {commands}; rm {key} {certificate}"
-
-
+# The steps of secure_boot.sh in their order, each with its arguments.
 STEPS = {
-    "open": f"rm -f {' '.join(key for key, _ in OTHERS_KEYS.values())} /var/lib/spile/*; spile --check",
-    "not_root": f"cp -rL {BIN}/../bin {BIN}/../share /dev/shm; {NOBODY} {HELLO}; {NOBODY} --make-key",
-    "no_capability": f"setpriv --bounding-set=-sys_module spile {HELLO}",
-    "no_headers": "unshare -m sh -c 'mount -t tmpfs none /lib/modules; mount -t tmpfs none /usr/src; spile --check'",
-    "enforced": ("spile-run enrol.ko certificate=$PWD/trusted.der; echo 1 >/sys/module/module/parameters/sig_enforce\n"
-                 f"spile {HELLO}; spile-run unsigned.ko; spile-run stranger.ko; spile --check"),
-    **{f"key{number}": with_key("trusted", *paths, f"spile -v {HELLO}")
-       for number, paths in enumerate(OTHERS_KEYS.values())},
-    "locked": ("echo integrity >/sys/kernel/security/lockdown\n"
-               + with_key("stranger", *OTHERS_KEYS["DKMS's"], f"spile {HELLO}")),
-    "make_key": "umask 0; spile --make-key; stat -c '%a %U' /var/lib/spile /var/lib/spile/mok.key",
-    "unenrolled": "cp /var/lib/spile/mok.key /dev/shm; spile --make-key; cmp /var/lib/spile/mok.key /dev/shm/mok.key\n"
-                  "spile --check",
-    "enrolled": f"spile-run enrol.ko certificate=/var/lib/spile/mok.der; spile --check && spile {HELLO}",
-    "twice": f"spile {SLEEPER} --exec spile {SLEEPER} -c true",
-    "built": f"spile -p4 -m later {HELLO}; spile-run later.ko",
-    "disabled": f"echo 1 >/proc/sys/kernel/modules_disabled; spile {HELLO}; spile --check",
+    "open": [key for key, _ in OTHERS_KEYS.values()], "not_root": [BIN], "no_capability": [], "no_headers": [],
+    "enforced": [], **{f"key{number}": paths for number, paths in enumerate(OTHERS_KEYS.values())},
+    "locked": OTHERS_KEYS["DKMS's"], "make_key": [], "unenrolled": [], "enrolled": [], "twice": [], "built": [],
+    "disabled": [],
 }
 
 
@@ -55,8 +35,9 @@ def step(tmp_path_factory, warm):
     succeed(*build, "-g", "-m", "enrol", "--sign", "trusted.pem", "trusted.der", "enrol.stp", cwd=batch.folder)
     succeed(*build, "-m", "stranger", "--sign", "stranger.pem", "stranger.der", "-e", "probe end {}", cwd=batch.folder)
     succeed(*build, "-m", "unsigned", "-e", "probe end {}", cwd=batch.folder)
-    for name, commands in STEPS.items():
-        batch.add(name, lambda: [commands])
+    for name, arguments in STEPS.items():
+        command = ["exec", "sh", FIXTURES / "secure_boot.sh", name, *arguments]
+        batch.add(name, lambda: [shlex.join(map(str, command))])
     return batch.run().outcome
 
 
@@ -119,5 +100,5 @@ class TestInGuest:
 
 
 @pytest.mark.parametrize("arguments", ["--check --vm", "--check script.stp", "--make-key -r 6.1", "--check --make-key"])
-def test_they_stand_alone(arguments):
+def test_check_and_make_key_take_no_other_arguments(arguments):
     refuse("--check and --make-key each stand alone", "spile", *arguments.split())

@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
-"""The profilers and the summaries, against work whose amount is known. They share one boot of each kernel."""
+"""Tests the profilers and the summaries against work of a known amount. The tests share one boot of each kernel."""
 
 import functools
 import json
@@ -139,7 +139,8 @@ def test_iousage(results, kernel):
 def test_iolatency(results, kernel):
     summary = results(kernel, "iolatency.txt")
     write, fsync, device = (row_of(summary, "latency", kind=kind) for kind in ("write", "fsync", "sda write"))
-    assert (write["count"], fsync["count"]) == (25, 1)
+    assert write["count"] == 25
+    assert fsync["count"] == 1
     assert 1000 <= device["max_us"] < fsync["max_us"]
 
 

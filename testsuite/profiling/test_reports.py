@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
-"""The report formats, each read by a real reader. Most tests convert a profile that they make up."""
+"""Tests the report formats, each with a real reader. Most tests convert a profile that they make up."""
 
 import gzip
 import json
@@ -22,6 +22,7 @@ ENDINGS = ["folded", "svg", "pb.gz", "trace.json", "html"]
 
 
 def field(number, value):
+    """Encodes one field of a protocol buffer: a varint for a number, and otherwise length-delimited bytes."""
     def varint(rest):
         return bytes([rest & 127 | 128]) + varint(rest >> 7) if rest > 127 else bytes([rest])
 
@@ -142,7 +143,7 @@ def save_repeats(*parts):
 
 
 def tables(name=b"f", depth=1):
-    """One measure, a location 1 of that many inlined calls, and the locations 2 to 101 of one each."""
+    """Encodes one sample type, location 1 with `depth` inlined calls, and the locations 2 to 101 with one each."""
     return (field(6, b"") + field(6, name) + field(1, b"") + field(5, field(1, 1) + field(2, 1))
             + field(4, field(1, 1) + field(4, field(1, 1)) * depth)
             + b"".join(field(4, field(1, n) + field(4, field(1, 1) + field(2, n))) for n in range(2, 102)))

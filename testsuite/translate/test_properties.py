@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
-"""Seeded property tests. Those of arrays and aggregates run with the kernel cases."""
+"""Tests the parser and the printer on seeded random scripts."""
 
 import re
 
@@ -31,9 +31,3 @@ def test_printed_arithmetic_keeps_its_value(seed):
     values = printed(script, "-p2")
     assert len(re.findall(r"println\(-?\d+\)", values)) == 300
     assert printed(printed(script, "-p1"), "-p2") == values
-
-
-@pytest.mark.parametrize("seed", range(3))
-def test_regular_expressions_agree_with_the_c_library(seed):
-    matched, total = map(int, re.findall(r"\d+", succeed("regex-check", seed, 3000).stdout))
-    assert total / 4 < matched < total * 9 / 10

@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
-"""Passes 1 to 3. None of this builds or boots anything."""
+"""Tests passes 1 to 3, with the cases in this folder among others. No test here boots a guest."""
 
 import re
 from pathlib import Path

@@ -1,0 +1,26 @@
+# SPDX-License-Identifier: GPL-2.0-or-later
+"""Runs unwind_check.c, which tests the kernel's unwinder in user space."""
+
+import re
+
+import pytest
+
+from harness.support import BIN, succeed
+
+LIBC = "/lib/x86_64-linux-gnu/libc.so.6"
+NO_LEAK_CHECK = {"ASAN_OPTIONS": "detect_leaks=0"}
+
+
+@pytest.mark.parametrize("path, fewest", [(LIBC, 3000), ("/lib64/ld-linux-x86-64.so.2", 200), ("/bin/dash", 200)])
+def test_unwind_rules_agree_with_libdw_at_every_address(path, fewest):
+    output = succeed(BIN / "unwind-check", "compare", path, env=NO_LEAK_CHECK).stdout
+    functions, places, differences = map(int, re.findall(r"\d+", output))
+    assert differences == 0
+    assert functions > fewest
+    assert places > 100 * fewest
+
+
+def test_damaged_frame_data_only_costs_stacks():
+    result = succeed(BIN / "unwind-check", "fuzz", LIBC, env=NO_LEAK_CHECK)
+    assert result.stderr == ""
+    assert all(int(count) > 0 for count in re.findall(r"\d+", result.stdout)), result.stdout
