@@ -135,10 +135,10 @@ def test_runtime_reads_precompiled_headers_if_they_can_be_made(kernel, can_preco
     version = re.search(r"CONFIG_GCC_VERSION=(\d\d)", config_of(kernel))[1]
     for name in f"gcc-{version}", f"x86_64-linux-gnu-gcc-{version}":
         path_with(name, compiler, "compilers")
-    path = path_with("make", f'WITHOUT_WRAPPERS=$PATH PATH={tmp_path}/compilers:$PATH exec /usr/bin/make "$@"')
-    env = {"XDG_CACHE_HOME": str(tmp_path / "own"), "LOG_FOLDER": str(tmp_path),
-           "CAN_PRECOMPILE": "yes" if can_precompile else "no", **path}
-    build("probe begin { println(1012) }", kernel=kernel, env=env)
+    # Spile does not pass its whole environment to make, so a wrapper of make gives the compiler its settings.
+    settings = f"LOG_FOLDER={tmp_path} CAN_PRECOMPILE={'yes' if can_precompile else 'no'} WITHOUT_WRAPPERS=$PATH"
+    path = path_with("make", f'{settings} PATH={tmp_path}/compilers:$PATH exec /usr/bin/make "$@"')
+    build("probe begin { println(1012) }", kernel=kernel, env={"XDG_CACHE_HOME": str(tmp_path / "own"), **path})
     # gcc -H marks a precompiled header with "!".
     assert {log.read_text().startswith("! ") for log in tmp_path.glob("*.includes")} == {can_precompile}
 
