@@ -23,6 +23,8 @@ nobase_dist_pkgdata_DATA += \
 	runtime/common/format.c runtime/common/format.h \
 	runtime/common/format_parse.c \
 	runtime/common/histogram.c runtime/common/histogram.h \
+	runtime/common/intrinsics.def \
+	runtime/common/intrinsics.h \
 	runtime/common/metadata.h \
 	runtime/common/profile.h \
 	runtime/common/python.h \

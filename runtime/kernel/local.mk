@@ -89,9 +89,9 @@ nobase_dist_pkgdata_DATA += \
 	runtime/kernel/memory/memory_lock.h \
 	runtime/kernel/memory/page_cache.c runtime/kernel/memory/page_cache.h \
 	runtime/kernel/memory/user_memory.c runtime/kernel/memory/user_memory.h \
-	runtime/kernel/probes/arrivals.c runtime/kernel/probes/arrivals.h \
 	runtime/kernel/probes/callers.c runtime/kernel/probes/callers.h \
 	runtime/kernel/probes/calls.c runtime/kernel/probes/calls.h \
+	runtime/kernel/probes/cpu_hotplug.c runtime/kernel/probes/cpu_hotplug.h \
 	runtime/kernel/probes/details.h \
 	runtime/kernel/probes/entry_batch.c runtime/kernel/probes/entry_batch.h \
 	runtime/kernel/probes/hooks.c runtime/kernel/probes/hooks.h \
@@ -126,18 +126,18 @@ nobase_dist_pkgdata_DATA += \
 	runtime/kernel/syscalls/values.c runtime/kernel/syscalls/values.h \
 	runtime/kernel/transport/ring.c runtime/kernel/transport/ring.h \
 	runtime/kernel/transport/transport.c runtime/kernel/transport/transport.h \
+	runtime/kernel/unwind/atomic_memory.c runtime/kernel/unwind/atomic_memory.h \
 	runtime/kernel/unwind/cfi.c runtime/kernel/unwind/cfi.h \
+	runtime/kernel/unwind/credentials.c runtime/kernel/unwind/credentials.h \
 	runtime/kernel/unwind/expression.c \
-	runtime/kernel/unwind/holds.c \
 	runtime/kernel/unwind/images.c runtime/kernel/unwind/images.h \
 	runtime/kernel/unwind/kernel_stack.c \
 	runtime/kernel/unwind/names.c \
-	runtime/kernel/unwind/owners.c runtime/kernel/unwind/owners.h \
 	runtime/kernel/unwind/processes.c runtime/kernel/unwind/processes.h \
 	runtime/kernel/unwind/profile.c \
-	runtime/kernel/unwind/reserve.c runtime/kernel/unwind/reserve.h \
 	runtime/kernel/unwind/stack.c runtime/kernel/unwind/stack.h \
-	runtime/kernel/unwind/table.c \
+	runtime/kernel/unwind/stack_table.c \
 	runtime/kernel/unwind/tracking.c \
 	runtime/kernel/unwind/user_stack.c \
+	runtime/kernel/unwind/waiters.c \
 	runtime/kernel/unwind/walk.c runtime/kernel/unwind/walk.h

@@ -5,7 +5,7 @@
 #include "runtime/kernel/core/handler.h"
 #include "runtime/kernel/core/provider.h"
 #include "runtime/kernel/core/losses.h"
-#include "runtime/kernel/probes/arrivals.h"
+#include "runtime/kernel/probes/cpu_hotplug.h"
 #include "runtime/kernel/probes/watch.h"
 #include "runtime/kernel/core/memory.h"
 

@@ -5,8 +5,8 @@
 #include "runtime/kernel/compat/files.h"
 #include "runtime/kernel/compat/realtime.h"
 #include "runtime/kernel/core/memory.h"
-#include "runtime/kernel/unwind/owners.h"
-#include "runtime/kernel/unwind/reserve.h"
+#include "runtime/kernel/unwind/credentials.h"
+#include "runtime/kernel/unwind/atomic_memory.h"
 
 #include <linux/file.h>
 #include <linux/hashtable.h>

@@ -2,7 +2,7 @@
 #include "runtime/kernel/unwind/processes.h"
 
 #include "runtime/kernel/compat/realtime.h"
-#include "runtime/kernel/unwind/reserve.h"
+#include "runtime/kernel/unwind/atomic_memory.h"
 
 #include <linux/hashtable.h>
 

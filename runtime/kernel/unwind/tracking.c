@@ -4,9 +4,9 @@
 #include "runtime/kernel/core/provider.h"
 #include "runtime/kernel/probes/hooks.h"
 #include "runtime/kernel/unwind/images.h"
-#include "runtime/kernel/unwind/owners.h"
+#include "runtime/kernel/unwind/credentials.h"
 #include "runtime/kernel/unwind/processes.h"
-#include "runtime/kernel/unwind/reserve.h"
+#include "runtime/kernel/unwind/atomic_memory.h"
 #include "runtime/kernel/core/memory.h"
 
 #include <linux/delay.h>

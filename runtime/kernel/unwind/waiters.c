@@ -3,7 +3,7 @@
 #include "runtime/kernel/core/deferred.h"
 #include "runtime/kernel/script.h"
 #include "runtime/kernel/unwind/images.h"
-#include "runtime/kernel/unwind/reserve.h"
+#include "runtime/kernel/unwind/atomic_memory.h"
 
 #include <linux/sched/signal.h>
 #include <linux/wait.h>

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /* By a tracepoint, since the kernel has only some thirty hotplug states for all modules, and warns
  * when they run out. */
-#include "runtime/kernel/probes/arrivals.h"
+#include "runtime/kernel/probes/cpu_hotplug.h"
 
 #include <linux/cpu.h>
 #include <linux/cpuhotplug.h>

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-#include "runtime/kernel/unwind/owners.h"
+#include "runtime/kernel/unwind/credentials.h"
 
 #include "runtime/kernel/compat/files.h"
 

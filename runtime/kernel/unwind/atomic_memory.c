@@ -5,7 +5,7 @@
  * its size. Either way a block counts until it is really freed, since a process can change its
  * mappings far faster than grace periods pass.
  */
-#include "runtime/kernel/unwind/reserve.h"
+#include "runtime/kernel/unwind/atomic_memory.h"
 
 #include "runtime/kernel/compat/realtime.h"
 #include "runtime/kernel/core/memory.h"
