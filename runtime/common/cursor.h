@@ -23,6 +23,7 @@ static inline uint8_t cursor_byte(struct cursor *cursor)
 	return 0;
 }
 
+/* Reads a little-endian number of `size` bytes, from 1 to 8. */
 static inline uint64_t cursor_unsigned(struct cursor *cursor, uint32_t size)
 {
 	uint64_t value = 0;

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* Mapped files. */
+/* The kernel's interfaces to mapped files and address spaces. */
 #pragma once
 
 #include "kernel_features.h"

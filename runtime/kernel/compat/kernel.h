@@ -1,7 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /*
- * This folder is the only place that knows how kernels differ. It goes by features, never by
- * version numbers: runtime.mk says how they are found.
+ * This folder is the only place that knows how kernels differ, but for what is particular to a
+ * processor, which is in its port. It goes by features, never by version numbers: runtime.mk says
+ * how they are found.
  */
 #pragma once
 

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* The interface to return probes. */
+/* The kernel's interface to kretprobes. */
 #pragma once
 
 #include "kernel_features.h"
@@ -9,7 +9,7 @@
 #include <linux/mm.h>
 #include <linux/vmalloc.h>
 
-/* NULL if the probe was taken out while the call ran. */
+/* Returns the call's kretprobe, or NULL if that was unregistered while the call ran. */
 static inline struct kretprobe *compat_kretprobe_of(struct kretprobe_instance *call)
 {
 #ifdef SPILE_HAS_get_kretprobe
@@ -19,16 +19,20 @@ static inline struct kretprobe *compat_kretprobe_of(struct kretprobe_instance *c
 #endif
 }
 
-/* From kernel commit 4bbd93455659, the slots are kept in a pool that an NMI corrupts if it gives
- * one back while its CPU is doing the same. */
+/*
+ * From kernel commit 4bbd93455659, kretprobe instances are kept in an objpool. An NMI corrupts that
+ * if it gives one back while its CPU is doing the same.
+ */
 #ifdef OBJPOOL_NR_OBJECT_MAX
 #define COMPAT_RETURN_PROBES_SURVIVE_NMI false
 #else
 #define COMPAT_RETURN_PROBES_SURVIVE_NMI true
 #endif
 
-/* What the kernel allocates for a return probe. In that pool, each possible CPU
- * has pages of its own, with a share of the calls and room to list them all. */
+/*
+ * Returns the bytes that the kernel allocates for a kretprobe. In an objpool, each possible CPU has
+ * pages of its own, with a share of the instances and room to list them all.
+ */
 static inline u64 compat_kretprobe_memory(u32 slots, u32 data_size)
 {
 	const u64 call = sizeof(struct kretprobe_instance) + data_size;
@@ -43,7 +47,10 @@ static inline u64 compat_kretprobe_memory(u32 slots, u32 data_size)
 #endif
 }
 
-/* In a return's handler. Older kernels give it the trampoline's address in the registers. */
+/*
+ * Returns the address that the call returns to, in a kretprobe's handler. Older kernels leave the
+ * trampoline's address in the registers.
+ */
 static inline unsigned long compat_return_address(const struct kretprobe_instance *call,
 						  const struct pt_regs *regs)
 {

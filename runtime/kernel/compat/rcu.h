@@ -1,4 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
+/* The kernel's interface to RCU. */
 #pragma once
 
 #include <linux/rcupdate.h>

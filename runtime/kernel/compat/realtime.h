@@ -15,7 +15,9 @@
 
 #define COMPAT_SPINLOCKS_SLEEP IS_ENABLED(CONFIG_PREEMPT_RT)
 
-/* A lock that a probe may take. Elsewhere it is not raw, so that kmalloc() may be called under it.
+/*
+ * A lock that a probe may take. It is raw only under PREEMPT_RT, so that elsewhere kmalloc() may be
+ * called under it.
  */
 #ifdef CONFIG_PREEMPT_RT
 #define COMPAT_DEFINE_PROBE_LOCK DEFINE_RAW_SPINLOCK
@@ -27,9 +29,11 @@
 #define compat_probe_unlock spin_unlock
 #endif
 
-/* Runs in the interrupt itself, where under PREEMPT_RT the usual kind waits for a tick and a
- * thread. There its function may queue work, but not wake a wait queue or allocate. Elsewhere the
- * usual kind is as prompt, and lockdep would hold the other to those same rules. */
+/*
+ * An irq_work that runs in the interrupt itself. Under PREEMPT_RT the usual kind waits for a tick
+ * and a thread, and this kind may queue work, but not wake a wait queue or allocate. Elsewhere the
+ * usual kind is as prompt, and lockdep would hold the hard kind to those same rules.
+ */
 #if defined(CONFIG_PREEMPT_RT) && defined(IRQ_WORK_INIT_HARD)
 #define COMPAT_DEFINE_PROMPT_IRQ_WORK(name, function) \
 	struct irq_work name = IRQ_WORK_INIT_HARD(function)
@@ -37,7 +41,10 @@
 #define COMPAT_DEFINE_PROMPT_IRQ_WORK DEFINE_IRQ_WORK
 #endif
 
-/* A kernel that does not export the first call lets a module choose only the middle priority. */
+/*
+ * A kernel that does not export sched_setattr_nocheck() lets a module choose only the middle
+ * priority.
+ */
 static inline void compat_give_highest_priority(struct task_struct *thread)
 {
 #ifdef SPILE_EXPORTS_sched_setattr_nocheck

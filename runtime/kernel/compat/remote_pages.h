@@ -6,14 +6,14 @@
 
 #include <linux/mm.h>
 
-/* Without the first flag, the kernel may start to read the page, though it does not wait for it. */
+/* Without FOLL_NOFAULT, the kernel may start to read the page, though it does not wait for it. */
 #ifdef SPILE_HAS_gup_no_fault
 #define COMPAT_ONLY_IF_PRESENT FOLL_NOFAULT
 #else
 #define COMPAT_ONLY_IF_PRESENT FOLL_NOWAIT
 #endif
 
-/* NULL if there is none. The caller puts it. */
+/* Returns the page with a reference, which the caller puts, or NULL if there is none. */
 static inline struct page *compat_get_remote_page(struct mm_struct *memory, u64 address, u32 flags)
 {
 	struct page *page;

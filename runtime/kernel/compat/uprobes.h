@@ -18,7 +18,7 @@ struct compat_uprobe {
 	struct uprobe *handle;
 };
 
-/* What a handler's parameters end with. */
+/* The parameters of a uprobe's handler that follow the consumer. */
 #ifdef SPILE_HAS_uprobe_session_data
 #define COMPAT_UPROBE_LAST_PARAMETERS(regs) struct pt_regs *regs, __u64 *session_data
 #else
@@ -76,7 +76,9 @@ static inline void compat_uprobes_synchronize(void)
 
 #endif
 
-/* One of the tasks that use it, or NULL if the kernel does not keep that. Needs the RCU lock. */
+/*
+ * Returns a task that uses the address space, or NULL if the kernel keeps none. Needs the RCU lock.
+ */
 static inline struct task_struct *compat_memory_owner(const struct mm_struct *memory)
 {
 #ifdef CONFIG_MEMCG

@@ -17,7 +17,10 @@ void spile_delay_microseconds(struct spile_context *c, int64_t count)
 {
 	const u64 start = ktime_get_mono_fast_ns();
 
-	/* udelay() can be far too quick in a virtual machine, and the clock can stand still. */
+	/*
+	 * udelay() can be far too quick in a virtual machine, so the clock decides. The clock can
+	 * stand still, so the turns are bounded too.
+	 */
 	for (s64 turns = 0; turns / MOST_TURNS_PER_MICROSECOND < count &&
 			    (ktime_get_mono_fast_ns() - start) / NSEC_PER_USEC < count;
 	     turns++)

@@ -54,7 +54,7 @@
 #define _stp_exit() spile_exit(NULL)
 #define _stp_target ((pid_t)spile_target(NULL))
 
-/* Scripts lean on it, and newer kernels do not have it. */
+/* Existing scripts call strlcpy(), which newer kernels lack. */
 #undef strlcpy
 #define strlcpy spile_guru_copy_text
 

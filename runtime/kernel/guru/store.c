@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-/* Writes to addresses that a guru's script chose. */
+/* Writes to addresses that a script chose, which needs guru mode. */
 #include "runtime/kernel/script.h"
 
 #include <linux/uaccess.h>
@@ -27,7 +27,7 @@ int64_t spile_write_bits(struct spile_context *c, int64_t address, int64_t value
 	return value;
 }
 
-/* Always ends it with a NUL, within `most` bytes. */
+/* The text that is written always ends with a NUL, within `most` bytes. */
 void spile_write_string(struct spile_context *c, int64_t address, const struct spile_string *text,
 			int64_t most, int64_t user)
 {

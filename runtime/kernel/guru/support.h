@@ -4,7 +4,10 @@
 
 #include "runtime/kernel/script.h"
 
-/* One run of one piece of embedded C. It is that code's CONTEXT, so the names are SystemTap's. */
+/*
+ * One run of one piece of embedded C. That code sees it as CONTEXT, so the field names are
+ * SystemTap's.
+ */
 struct spile_guru {
 	struct spile_context *context;
 	char *frame;
@@ -13,7 +16,7 @@ struct spile_guru {
 	bool next;
 };
 
-/* Raises its error, if it set one. `result` is NULL unless it gives a string. */
+/* Raises the error that the embedded C set, if any. `result` is NULL unless it returns a string. */
 void spile_guru_finish(struct spile_guru *guru, struct spile_string *result);
 
 /* These take C's conversions, with SystemTap's %p, %b, %m and %M. */
@@ -23,8 +26,13 @@ void spile_guru_set_error(struct spile_guru *guru, const char *format, ...);
 void spile_guru_print(uint32_t item_format, const char *format, ...);
 void spile_guru_raise(const char *format, ...);
 
+/* strlcpy(), for every kernel. */
 uint64_t spile_guru_copy_text(char *to, const char *from, uint64_t size);
+/* Copies a C string into a script's string, cut to fit, and returns that. */
 struct spile_string *spile_guru_string(struct spile_context *c, struct spile_string *to,
 				       const char *text);
+/*
+ * These two return false on a fault. The second copies a kernel string, and `size` counts its NUL.
+ */
 bool spile_guru_read(struct spile_guru *guru, void *to, uint64_t address, uint32_t size, bool user);
 bool spile_guru_read_text(char *to, uint64_t address, uint64_t size);

@@ -51,7 +51,7 @@ static __attribute__((__noinline__)) void finish_string(struct spile_context *c,
 	spile_string_end_at(result, length);
 }
 
-/* By words while those fit and can be read. */
+/* Copies a word at a time while a whole word fits and can be read, and the rest byte by byte. */
 void spile_kernel_string(struct spile_context *c, struct spile_string *result, int64_t address,
 			 int64_t most)
 {

@@ -1,5 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-/* Where the current process has mapped a file that the script names. */
+/*
+ * Finds where the current process has mapped a file that the script names, for its global
+ * variables.
+ */
 #include "runtime/kernel/core/addresses.h"
 #include "runtime/kernel/memory/memory_lock.h"
 

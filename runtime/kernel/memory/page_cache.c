@@ -8,8 +8,9 @@
 #include <linux/pagemap.h>
 
 /*
- * A private copy that is swapped out or moving leaves an entry behind, so with no entry at all the
- * file's page is what a fault would bring. Tables are not freed while interrupts are off.
+ * A private copy of the page leaves a page table entry even while it is swapped out or migrating.
+ * So with no entry at all, the file's page is what a fault would bring. The kernel does not free
+ * page tables while interrupts are off.
  */
 static bool has_no_page_entry(struct mm_struct *mm, u64 address)
 {
@@ -49,8 +50,10 @@ static bool read_with_reference(void *to, struct address_space *file, pgoff_t in
 	return readable;
 }
 
-/* Dropping the last reference would free the page, which takes a spinlock. So none is taken, and
- * what was read counts only if the page is the file's afterwards too. */
+/*
+ * For PREEMPT_RT, where dropping a page's last reference would take a sleeping lock. No reference
+ * is taken, and what was read counts only if the page is still the file's afterwards.
+ */
 static bool read_without_reference(void *to, struct address_space *file, pgoff_t index, u64 address,
 				   u32 size)
 {

@@ -90,7 +90,7 @@ static enum copy_result copy_bare(struct byte_reader *reader, struct spile_write
 	return COPIED;
 }
 
-/* A buffer has a `length`. A string has U64_MAX, and ends at a NUL. */
+/* `length` is a buffer's size, or U64_MAX for a string, which ends at its NUL. */
 static enum copy_result copy_quoted(struct byte_reader *reader, struct spile_writer *writer,
 				    u64 most, u64 length)
 {

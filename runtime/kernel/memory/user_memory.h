@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* Reads the current process's memory, without ever taking a page fault. */
+/* Reads the memory of a handler's process, without ever faulting a page in. */
 #pragma once
 
 #include "runtime/kernel/script.h"
@@ -12,11 +12,12 @@ enum string_style {
 	STRING_WORD, /* quoted only if it would not read as one word */
 };
 
-/* NULL if the handler cannot read any. */
+/* Returns the address space of the handler's task, or NULL if the handler cannot read any. */
 const struct mm_struct *spile_memory_of(const struct spile_context *c);
+/* Returns false if any of the bytes cannot be read. It raises no error. */
 bool spile_read_user(struct spile_context *c, void *to, u64 address, u32 size);
 
-/* Reads ahead, but never past the page that the wanted byte is in. */
+/* Reads memory byte by byte. It reads ahead, but never past the page that the wanted byte is in. */
 struct byte_reader {
 	struct spile_context *c;
 	u64 address;
@@ -27,7 +28,7 @@ struct byte_reader {
 
 bool spile_read_next_chunk(struct byte_reader *reader);
 
-/* Negative if it cannot be read, and the reader is then of no more use. */
+/* Returns the next byte, or a negative errno, after which the reader must not be used again. */
 static inline int read_byte(struct byte_reader *reader)
 {
 	if (reader->next == reader->count && !spile_read_next_chunk(reader))
@@ -35,9 +36,12 @@ static inline int read_byte(struct byte_reader *reader)
 	return reader->chunk[reader->next++];
 }
 
-/* Writes at most `most` bytes of a string. If it cannot be read, writes nothing and is false. */
+/*
+ * Writes at most `most` bytes of a string. If that cannot be read, it writes nothing and returns
+ * false.
+ */
 bool spile_write_user_string(struct spile_context *c, struct spile_writer *writer, u64 address,
 			     u64 most, enum string_style style);
-/* Quotes the start of `length` bytes that may hold NULs. */
+/* Writes the first bytes of a buffer, which may hold NULs, in quotes. It fails in the same way. */
 bool spile_write_user_buffer(struct spile_context *c, struct spile_writer *writer, u64 address,
 			     u64 length);

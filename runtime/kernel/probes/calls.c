@@ -16,7 +16,10 @@ enum {
 /* The bits of a set's lock. */
 enum {
 	LOCKED = 1,
-	/* A thread gave up waiting, so its earlier call could be taken for the one it is now in. */
+	/*
+	 * A thread gave up waiting for the lock. An earlier call of its own could now be taken for
+	 * the one that it failed to add, so the next holder empties the set.
+	 */
 	STALE = 2,
 };
 
@@ -43,6 +46,9 @@ static bool has_key(const struct call *call, struct call_key key)
 	       call->key.thread == key.thread;
 }
 
+/*
+ * Holds the call with that key. If there is none and `enters` is set, it takes the oldest free way.
+ */
 static struct call *choose(char *set, u32 call_size, struct call_key key, bool enters)
 {
 	struct call *chosen = NULL;
@@ -64,7 +70,7 @@ static struct call *choose(char *set, u32 call_size, struct call_key key, bool e
 	return chosen;
 }
 
-/* Gives the lock's bits as they were, with LOCKED among them if the wait was in vain. */
+/* Returns the lock's bits as they were, with LOCKED among them if the wait timed out. */
 static int lock_set(atomic_t *lock)
 {
 	int bits = atomic_fetch_or_acquire(LOCKED, lock);
@@ -83,8 +89,10 @@ static void forget_all(char *set, u32 call_size)
 		((struct call *)(set + i * call_size))->key.frame = 0;
 }
 
-/* A store is used only by handlers or only outside them, so nothing that wants a lock interrupts
- * its holder. The holder's virtual CPU can stall, though. */
+/*
+ * A store is used either only by handlers or only outside them, so nothing that wants a set's lock
+ * interrupts its holder. The wait is still bounded, since the holder's virtual CPU can stall.
+ */
 static struct call *hold(const struct call_store *store, struct call_key key, bool enters)
 {
 	const u32 number =

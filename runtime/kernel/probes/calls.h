@@ -1,7 +1,11 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /*
- * Bytes kept for each call in progress, by thread, frame and function. A call can be abandoned
- * unseen, by longjmp or by death, so nothing must ever be given back: the oldest makes way.
+ * A store of bytes for each call in progress, such as the values of @entry, keyed by thread, frame
+ * and function.
+ *
+ * A call can be abandoned unseen, by longjmp() or by the thread's death, so the store cannot rely
+ * on entries being freed. It is a set-associative cache, in which a new call evicts the oldest of
+ * its set.
  */
 #pragma once
 
@@ -21,8 +25,8 @@ struct call_key {
 
 struct call {
 	struct call_key key;
-	bool is_held;
-	u64 age; /* 0 once it has returned */
+	bool is_held; /* a handler is using it, so it cannot be evicted */
+	u64 age; /* higher for a later call, and 0 once it has returned */
 	char bytes[];
 };
 
@@ -33,12 +37,16 @@ struct call_store {
 	u32 call_size;
 };
 
-/* It has room for what any of the group's probes keeps. It may be destroyed even if this failed. */
+/*
+ * Makes a store with room for what any of the group's probes keeps. Destroy it even if this fails.
+ */
 int spile_calls_create(struct call_store *store, const struct spile_probe_group *group);
 void spile_calls_destroy(struct call_store *store);
 
-/* Both hold the call until spile_call_release(). Both give NULL if its set stays locked, and the
- * first if all the set's calls are held. Then the call is not found at its return, which is a miss.
+/*
+ * These add a call and find one. The call is held until spile_call_release(). Both return NULL if
+ * the set stays locked, and adding also if every call of the set is held. A call that was not added
+ * is not found at its return, which counts as a miss.
  */
 struct call *spile_call_enter(const struct call_store *store, struct call_key key);
 struct call *spile_call_find(const struct call_store *store, struct call_key key);

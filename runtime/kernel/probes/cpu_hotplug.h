@@ -1,6 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* Tells of each CPU that comes online, from a worker: the hotplug lock is held when the kernel says
- * so, and perf takes it. */
+/*
+ * Calls back for each CPU that comes online. The callback runs in a worker, since the kernel
+ * reports the CPU with the hotplug lock held, and creating a perf event takes that lock.
+ */
 #pragma once
 
 #include "runtime/kernel/probes/hooks.h"
@@ -8,14 +10,14 @@
 #include <linux/cpumask.h>
 #include <linux/workqueue.h>
 
-struct arrivals {
-	void (*on_arrival)(struct arrivals *arrivals, u32 cpu);
+struct cpu_watcher {
+	void (*on_online)(struct cpu_watcher *watcher, u32 cpu);
 	struct hook hook;
 	struct work_struct work;
 	DECLARE_BITMAP(pending, NR_CPUS);
 };
 
-/* Start from zeros. Call the second whatever the result of the first. */
-int spile_arrivals_watch(struct arrivals *arrivals,
-			 void (*on_arrival)(struct arrivals *arrivals, u32 cpu));
-void spile_arrivals_unwatch(struct arrivals *arrivals);
+/* The watcher must start zeroed. Stop it even if starting it failed. */
+int spile_cpu_watcher_start(struct cpu_watcher *watcher,
+			    void (*on_online)(struct cpu_watcher *watcher, u32 cpu));
+void spile_cpu_watcher_stop(struct cpu_watcher *watcher);

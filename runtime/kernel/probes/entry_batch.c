@@ -9,10 +9,10 @@
 #include <linux/hash.h>
 
 struct entry_batch {
-	struct ftrace_ops user;
+	struct ftrace_ops ops;
 	kprobe_pre_handler_t plain_handler;
 	u32 bits;
-	struct kprobe *slots[]; /* by a hash of the address, with room to run on past the last */
+	struct kprobe *slots[]; /* open addressing by the address, with no wrapping */
 };
 
 struct kprobe *__percpu *spile_current_kprobe __read_mostly;
@@ -39,10 +39,10 @@ static __always_inline void run(const struct entry_batch *batch, struct kprobe *
 		kprobe->pre_handler(kprobe, regs);
 }
 
-static notrace void on_call(unsigned long address, unsigned long caller, struct ftrace_ops *user,
+static notrace void on_call(unsigned long address, unsigned long caller, struct ftrace_ops *ops,
 			    struct ftrace_regs *saved)
 {
-	const struct entry_batch *batch = container_of(user, struct entry_batch, user);
+	const struct entry_batch *batch = container_of(ops, struct entry_batch, ops);
 	struct pt_regs *regs = ftrace_get_regs(saved);
 	const int bit = ftrace_test_recursion_trylock(address, caller);
 
@@ -56,7 +56,7 @@ static notrace void on_call(unsigned long address, unsigned long caller, struct 
 		ftrace_test_recursion_unlock(bit);
 }
 
-/* Returns whether it is the first at its address. */
+/* Returns whether the kprobe is the first at its address. */
 static bool insert(struct entry_batch *batch, struct kprobe *kprobe)
 {
 	struct kprobe **slot = &batch->slots[hash_64((unsigned long)kprobe->addr, batch->bits)];
@@ -84,7 +84,7 @@ struct entry_batch *spile_batch_arm(struct kprobe *const *kprobes, u32 count,
 		for (u32 i = 0; i < count; i++)
 			if (insert(batch, kprobes[i]))
 				addresses[address_count++] = (unsigned long)kprobes[i]->addr;
-		result = compat_hook_entries(&batch->user, on_call, addresses, address_count);
+		result = compat_hook_entries(&batch->ops, on_call, addresses, address_count);
 	}
 	kvfree(addresses);
 	if (result)
@@ -95,6 +95,6 @@ struct entry_batch *spile_batch_arm(struct kprobe *const *kprobes, u32 count,
 void spile_batch_disarm(struct entry_batch *batch)
 {
 	if (batch)
-		compat_unhook_entries(&batch->user);
+		compat_unhook_entries(&batch->ops);
 	kvfree(batch);
 }

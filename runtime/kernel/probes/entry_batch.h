@@ -1,8 +1,23 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /*
- * Kprobes on functions' entries, armed together. The kernel patches its code once for each kprobe,
- * and waits for every CPU each time, but it patches all of one ftrace user's functions at once. So
- * these stay disabled, and ftrace calls their handlers.
+ * Arms many kprobes on functions' entries at once.
+ *
+ * Enabling a kprobe patches the kernel's text and waits for every CPU, so a wildcard over thousands
+ * of functions would take very long. ftrace patches all the functions of one ftrace_ops in one
+ * pass. So each kprobe is registered but left disabled, which keeps the kernel's checks of what may
+ * be probed. One ftrace_ops then covers all their addresses, and its callback looks the address up
+ * in a hash table and calls the kprobes' handlers, as the kernel's own kprobe_ftrace_handler()
+ * would.
+ *
+ * The invariants:
+ *
+ * - Only a kprobe that the kernel would itself have put on an ftrace site goes in a batch.
+ * - The hash table is complete before the ftrace_ops is registered and never changes, so the
+ *   callback takes no lock.
+ * - A batch is disarmed before any of its kprobes is unregistered. A batch's kprobes are all in one
+ *   module, or all in the kernel, so they come and go together.
+ * - A hit inside another kprobe or inside a handler is skipped, and counted in the kprobe's
+ *   nmissed.
  */
 #pragma once
 
@@ -10,15 +25,19 @@
 
 struct entry_batch;
 
-/* The kernel's variable that holds the kprobe whose handler a CPU is in. Without it, NULL, there
- * are no batches. */
+/*
+ * The address of the kernel's per-CPU current_kprobe, which is not exported. If the translator
+ * could not find it, this is NULL and no kprobe is batched.
+ */
 extern struct kprobe *__percpu *spile_current_kprobe;
 
 /* Whether a registered kprobe can go in a batch. */
 bool spile_can_batch(const struct kprobe *kprobe, bool on_return);
-/* Those at one address run in the order given. One whose handler is not `plain_handler` belongs to
- * a return probe. Returns an ERR_PTR if it fails. */
+/*
+ * Arms registered, disabled kprobes. Those at one address run in the order given. A kprobe whose
+ * pre_handler is not `plain_handler` is taken for a kretprobe's. Returns an ERR_PTR on failure.
+ */
 struct entry_batch *spile_batch_arm(struct kprobe *const *kprobes, u32 count,
 				    kprobe_pre_handler_t plain_handler);
-/* Returns once none of its handlers is running. It takes NULL. */
+/* Frees the batch, which may be NULL, once none of its handlers is running. */
 void spile_batch_disarm(struct entry_batch *batch);

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-/* Probes on the kernel's and its modules' code, and on their functions' returns. */
+/* Probes on the code of the kernel and its modules, by kprobes, and on returns, by kretprobes. */
 #include "runtime/kernel/compat/kprobes.h"
 #include "runtime/kernel/arch/x86_64/return_addresses.h"
 #include "runtime/kernel/core/addresses.h"
@@ -13,25 +13,31 @@
 #include <linux/sched/signal.h>
 
 enum {
-	/* The kernel's copy of the instruction, its record of an optimised probe, and ftrace's. */
+	/*
+	 * An estimate of the kernel's copy of the instruction, its optimized_kprobe and ftrace's
+	 * record.
+	 */
 	BYTES_FOR_A_KPROBE = 1024,
-	/* A probe can fire deep inside other tracers' handlers, on an exception's small stack. */
+	/*
+	 * A probe can fire deep inside other tracers' handlers, on an exception's small stack. A
+	 * hit that finds less room than this is skipped.
+	 */
 	LEAST_STACK_ROOM = 3072,
 };
 
 struct armed {
-	struct kretprobe kernel; /* only its kprobe, unless this is on the return */
+	struct kretprobe kernel; /* only `kp` is used, unless the probe is on the return */
 	const struct spile_probe *probe;
-	struct spile_probe at_entry;
+	struct spile_probe at_entry; /* evaluates @entry */
 	u64 address; /* 0 unless it is registered */
-	u64 caller; /* or 0 */
-	struct entry_batch *batch; /* held by the first of its kprobes */
+	u64 caller; /* the return address that a hit must have, or 0 for any */
+	struct entry_batch *batch; /* set only in the batch's first kprobe */
 	bool awaits_batch;
 	bool is_before_frame; /* its function has yet to set its frame pointer */
 };
 
-static struct armed *all;
-static void **chosen; /* room to list any of them */
+static struct armed *all; /* one for each probe of the group */
+static void **chosen; /* room for a list of pointers into `all` */
 
 static const struct spile_kprobe_details *details_of(const struct armed *armed)
 {
@@ -43,8 +49,10 @@ static __always_inline bool is_wanted(const struct armed *armed, const struct pt
 	return likely(!armed->caller) || *(const u64 *)regs->sp == armed->caller;
 }
 
-/* The registers come with the address after the breakpoint, and a script must see that of the
- * probe. */
+/*
+ * The saved program counter may be past the breakpoint, and a script must see the probe's own
+ * address.
+ */
 static __always_inline bool run_at(const struct armed *armed, const struct spile_probe *probe,
 				   u64 *words, struct pt_regs *regs)
 {
@@ -74,7 +82,9 @@ static int on_hit(struct kprobe *kprobe, struct pt_regs *regs)
 	return 0;
 }
 
-/* Anything but 0 means that this call's return is not watched. */
+/*
+ * A kretprobe's entry handler. Any result but 0 tells the kernel not to probe this call's return.
+ */
 static int on_entry(struct kretprobe_instance *call, struct pt_regs *regs)
 {
 	struct kretprobe *kernel = compat_kretprobe_of(call);
@@ -94,8 +104,10 @@ static int on_return(struct kretprobe_instance *call, struct pt_regs *regs)
 	u64 words[SPILE_CODE_WORDS] = { [SPILE_WORD_SAVED] = (u64)call->data };
 	const unsigned long resume = regs->ip;
 
-	/* The kernel clears this next in any case. Left set, it would cost the hits of every
-	 * interrupt that has waited for the handler to end. */
+	/*
+	 * The kernel clears current_kprobe right after this handler in any case. While it is set,
+	 * the probes in every interrupt that has waited for the handler to end would be skipped.
+	 */
 	if (IS_ENABLED(CONFIG_KRETPROBE_ON_RETHOOK) && spile_current_kprobe)
 		raw_cpu_write(*spile_current_kprobe, NULL);
 	regs->ip = compat_return_address(call, regs);
@@ -121,7 +133,7 @@ static u64 memory_for(const struct armed *armed)
 	       (slots ? compat_kretprobe_memory(slots, armed->probe->saved_size) : 0);
 }
 
-static int put_in(struct armed *armed, u64 address)
+static int register_probe(struct armed *armed, u64 address)
 {
 	const struct spile_kprobe_details *details = details_of(armed);
 	int result;
@@ -150,7 +162,10 @@ static int put_in(struct armed *armed, u64 address)
 	return spile_note_arming(armed->probe, result);
 }
 
-/* Those of one anchor come and go together, and so make a batch. */
+/*
+ * Arms as one batch the waiting kprobes that are in the same module as `first`. If that fails, they
+ * are enabled one by one.
+ */
 static int arm_batch(const struct spile_probe_group *group, struct armed *first)
 {
 	u32 count = 0;
@@ -176,19 +191,22 @@ static int arm_batch(const struct spile_probe_group *group, struct armed *first)
 	return failure;
 }
 
-static bool must_go(const struct armed *armed, bool everything)
+static bool is_to_be_removed(const struct armed *armed, bool everything)
 {
 	return armed->address &&
 	       (everything || armed->address != spile_resolve(details_of(armed)->address));
 }
 
-/* Each call to the kernel waits for a grace period, so all of a kind go in one. */
-static void take_out_kind(const struct spile_probe_group *group, bool returns, bool everything)
+/*
+ * Unregistering waits for a grace period, so all kprobes go in one call, and all kretprobes in one.
+ */
+static void unregister_kind(const struct spile_probe_group *group, bool returns, bool everything)
 {
 	u32 count = 0;
 
 	for (struct armed *armed = all; armed < all + group->count; armed++)
-		if (!!details_of(armed)->return_slots == returns && must_go(armed, everything))
+		if (!!details_of(armed)->return_slots == returns &&
+		    is_to_be_removed(armed, everything))
 			chosen[count++] = &armed->kernel;
 	static_assert(!offsetof(struct armed, kernel.kp));
 	if (returns)
@@ -204,29 +222,30 @@ static void take_out_kind(const struct spile_probe_group *group, bool returns, b
 	}
 }
 
-static void take_out(const struct spile_probe_group *group, bool everything)
+static void unregister_probes(const struct spile_probe_group *group, bool everything)
 {
 	for (struct armed *armed = all; armed < all + group->count; armed++) {
-		if (must_go(armed, everything)) {
+		if (is_to_be_removed(armed, everything)) {
 			spile_batch_disarm(armed->batch);
 			armed->batch = NULL;
 			armed->awaits_batch = false;
 		}
 	}
-	take_out_kind(group, false, everything);
-	take_out_kind(group, true, everything);
+	unregister_kind(group, false, everything);
+	unregister_kind(group, true, everything);
 }
 
+/* Brings the probes into line with the modules that are loaded now. */
 static int follow_anchors(const struct spile_probe_group *group)
 {
 	int failure = 0;
 
-	take_out(group, false);
+	unregister_probes(group, false);
 	for (struct armed *armed = all; armed < all + group->count; armed++) {
 		const u64 address = spile_resolve(details_of(armed)->address);
 		const int result =
 			address && !armed->address ?
-				put_in(armed, address) :
+				register_probe(armed, address) :
 				spile_note_other_build(armed->probe, details_of(armed)->address);
 
 		if (fatal_signal_pending(current))
@@ -243,25 +262,28 @@ static int follow_anchors(const struct spile_probe_group *group)
 static void disarm(const struct spile_probe_group *group)
 {
 	if (all && chosen)
-		take_out(group, true);
+		unregister_probes(group, true);
 	kvfree(chosen);
 	kvfree(all);
 }
 
-/* A run that cannot have all its probes is refused before any is put in. The dearest is blamed. */
+/*
+ * If memory does not suffice for all the probes, the run is refused before any is registered. The
+ * error names the probe that needs most.
+ */
 static int check_memory(const struct spile_probe_group *group)
 {
-	const struct armed *dearest = all;
+	const struct armed *largest = all;
 	u64 total = 0;
 
 	for (const struct armed *armed = all; armed < all + group->count; armed++) {
 		total += spile_resolve(details_of(armed)->address) ? memory_for(armed) : 0;
-		if (memory_for(armed) > memory_for(dearest))
-			dearest = armed;
+		if (memory_for(armed) > memory_for(largest))
+			largest = armed;
 	}
 	if (spile_can_spare(total))
 		return 0;
-	spile_note_arming(dearest->probe, -ENOMEM);
+	spile_note_arming(largest->probe, -ENOMEM);
 	return -ENOMEM;
 }
 
@@ -283,8 +305,11 @@ static int arm(const struct spile_probe_group *group)
 	return check_memory(group) ?: follow_anchors(group);
 }
 
-/* An optimised kprobe that is taken out just before its module goes is never freed, and the next at
- * its address draws a warning. */
+/*
+ * An optimised kprobe that is unregistered just before its module goes is never freed, and the next
+ * at its address draws a warning. So these are unregistered after the kernel has seen the module
+ * go.
+ */
 const struct spile_provider spile_kprobe_provider = {
 	.arm = arm, .lets_modules_go_last = true, .follow_anchors = follow_anchors, .disarm = disarm
 };

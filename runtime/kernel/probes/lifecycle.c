@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-/* begin, end and error. */
+/* The begin, end and error probes, which run when the run reaches their phases. */
 #include "runtime/kernel/core/handler.h"
 #include "runtime/kernel/core/provider.h"
 

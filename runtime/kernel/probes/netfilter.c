@@ -25,7 +25,7 @@ static unsigned int on_packet(void *probe, struct sk_buff *packet,
 	return words[SPILE_WORD_VERDICT];
 }
 
-/* The kernel warns of any other. */
+/* Whether the kernel has this hook for this family. Registering any other draws a warning. */
 static bool has_hook(const struct spile_netfilter_details *details)
 {
 	if (details->family == NFPROTO_ARP)

@@ -16,19 +16,19 @@ enum {
 	HIGHEST_RATE = 20000
 };
 
-typedef void describer(const struct spile_probe *probe, struct perf_event_attr *attributes);
+typedef void attribute_setter(const struct spile_probe *probe, struct perf_event_attr *attributes);
 
 struct events {
 	const struct spile_probe_group *group;
-	describer *describe;
+	attribute_setter *set_attributes;
 	perf_overflow_handler_t on_event;
 	struct perf_event **all; /* by CPU, and then by probe */
-	struct arrivals arrivals;
+	struct cpu_watcher watcher;
 };
 
 static struct events counters, watchpoints;
 static DEFINE_MUTEX(events_mutex);
-static u64 profile_period; /* or 0 for the usual */
+static u64 profile_period; /* from profile_rate(), or 0 for each probe's own */
 
 static void release_on(struct events *events, u32 cpu)
 {
@@ -48,7 +48,7 @@ static int create_on(struct events *events, u32 cpu)
 		struct perf_event_attr attributes = { .size = sizeof(attributes) };
 		struct perf_event *event;
 
-		events->describe(probe, &attributes);
+		events->set_attributes(probe, &attributes);
 		event = perf_event_create_kernel_counter(&attributes, cpu, NULL, events->on_event,
 							 (void *)probe);
 		if (!IS_ERR(event))
@@ -59,10 +59,10 @@ static int create_on(struct events *events, u32 cpu)
 	return 0;
 }
 
-/* The kernel stops a CPU's events for good when it goes offline. */
-static void on_arrival(struct arrivals *arrivals, u32 cpu)
+/* The kernel stops a CPU's events for good when it goes offline, so they are made anew. */
+static void on_online(struct cpu_watcher *watcher, u32 cpu)
 {
-	struct events *events = container_of(arrivals, struct events, arrivals);
+	struct events *events = container_of(watcher, struct events, watcher);
 
 	mutex_lock(&events_mutex);
 	release_on(events, cpu);
@@ -71,17 +71,17 @@ static void on_arrival(struct arrivals *arrivals, u32 cpu)
 }
 
 static int create_events(struct events *events, const struct spile_probe_group *group,
-			 describer *describe, perf_overflow_handler_t on_event)
+			 attribute_setter *set_attributes, perf_overflow_handler_t on_event)
 {
 	int result, cpu;
 
-	*events = (struct events){ group, describe, on_event,
+	*events = (struct events){ group, set_attributes, on_event,
 				   spile_allocate_zeroed(array_size(group->count, nr_cpu_ids),
 							 sizeof(*events->all)) };
 	if (!events->all ||
 	    !spile_claim_memory((u64)group->count * nr_cpu_ids * 2 * sizeof(struct perf_event)))
 		return -ENOMEM;
-	result = spile_arrivals_watch(&events->arrivals, on_arrival);
+	result = spile_cpu_watcher_start(&events->watcher, on_online);
 	mutex_lock(&events_mutex);
 	for_each_online_cpu(cpu) {
 		release_on(events, cpu);
@@ -95,14 +95,16 @@ static void release_events(struct events *events)
 {
 	if (!events->all)
 		return;
-	spile_arrivals_unwatch(&events->arrivals);
+	spile_cpu_watcher_stop(&events->watcher);
 	for (u32 cpu = 0; cpu < nr_cpu_ids; cpu++)
 		release_on(events, cpu);
 	kvfree(events->all);
 	events->all = NULL;
 }
 
-/* By the probe, and not by an event's attributes: newer kernels rewrite a clock's type. */
+/*
+ * This asks the probe and not the event's attributes, since newer kernels rewrite a clock's type.
+ */
 static bool is_on_clock(const struct spile_probe *probe)
 {
 	const struct spile_perf_details *details = probe->details;
@@ -119,7 +121,8 @@ static void on_sample(struct perf_event *event, struct perf_sample_data *data, s
 		spile_run_atomic(probe, NULL, regs);
 }
 
-static void describe_counter(const struct spile_probe *probe, struct perf_event_attr *attributes)
+static void set_counter_attributes(const struct spile_probe *probe,
+				   struct perf_event_attr *attributes)
 {
 	const struct spile_perf_details *details = probe->details;
 
@@ -131,7 +134,8 @@ static void describe_counter(const struct spile_probe *probe, struct perf_event_
 
 static int arm_counters(const struct spile_probe_group *group)
 {
-	return spile_watch_start() ?: create_events(&counters, group, describe_counter, on_sample);
+	return spile_watch_start() ?:
+		       create_events(&counters, group, set_counter_attributes, on_sample);
 }
 
 static void disarm_counters(const struct spile_probe_group *group)
@@ -162,7 +166,8 @@ static void on_access(struct perf_event *event, struct perf_sample_data *data, s
 	spile_run_atomic(event->overflow_handler_context, NULL, regs);
 }
 
-static void describe_watchpoint(const struct spile_probe *probe, struct perf_event_attr *attributes)
+static void set_watchpoint_attributes(const struct spile_probe *probe,
+				      struct perf_event_attr *attributes)
 {
 	const struct spile_watchpoint_details *details = probe->details;
 
@@ -174,7 +179,7 @@ static void describe_watchpoint(const struct spile_probe *probe, struct perf_eve
 
 static int arm_watchpoints(const struct spile_probe_group *group)
 {
-	return create_events(&watchpoints, group, describe_watchpoint, on_access);
+	return create_events(&watchpoints, group, set_watchpoint_attributes, on_access);
 }
 
 static void disarm_watchpoints(const struct spile_probe_group *group)

@@ -15,7 +15,10 @@
 #include <linux/slab.h>
 #include <linux/uaccess.h>
 
-/* Where scripts and their users expect it. It is shared with others, and so is never removed. */
+/*
+ * The folder in /proc where scripts' users expect the files. Other modules share it, so it is never
+ * removed.
+ */
 #define SHARED_FOLDER "systemtap"
 
 struct value {
@@ -59,7 +62,9 @@ static int show(struct seq_file *out, void *unused)
 	return 0;
 }
 
-/* With room for all that a handler can write, seq_file never has to run it twice. */
+/*
+ * The buffer has room for all that a handler can write, so seq_file never runs the handler twice.
+ */
 static int open_file(struct inode *inode, struct file *opened)
 {
 	const struct spile_procfs_details *file = compat_proc_data(inode);

@@ -6,8 +6,8 @@
  * library that others use. So a site's breakpoint goes only into the processes that ask for it. The
  * kernel puts it into the first when the uprobe is registered. A module cannot have it put into
  * another without registering again, which takes a grace period and holds up every fork meanwhile.
- * So each later process has the byte written as a debugger would write it. The kernel takes the
- * breakpoints out of all of them alike.
+ * So each later process has the breakpoint written as a debugger would write it. The kernel takes
+ * the breakpoints out of all of them alike.
  *
  * A uprobe's handler holds locks that registering needs, so a worker registers while the process
  * waits, for a bounded time.
@@ -30,7 +30,7 @@
 enum {
 	MOST_SITES = 16384,
 	BUCKET_BITS = 10,
-	PATIENCE = 5 * HZ,
+	LONGEST_WAIT = 5 * HZ,
 	BREAKPOINT = 0xcc,
 };
 
@@ -38,7 +38,7 @@ enum site_state {
 	SITE_REGISTERING,
 	SITE_READY,
 	SITE_FAILED,
-	SITE_UNREACHED, /* it is the trap that a compiler puts after a call that never returns */
+	SITE_UNREACHED, /* the trap that a compiler puts after a call that never returns */
 };
 
 struct site {
@@ -47,9 +47,9 @@ struct site {
 	struct file *file;
 	enum site_state state;
 	bool is_registered;
-	u8 code[SPILE_LONGEST_INSTRUCTION]; /* as the file had it then */
+	u8 code[SPILE_LONGEST_INSTRUCTION]; /* as the file had it when the site was added */
 
-	/* While it is being registered. */
+	/* These are used only while the uprobe is being registered. */
 	struct work_struct work;
 	struct mm_struct *first_memory;
 	struct task_struct *worker;
@@ -70,8 +70,9 @@ static int on_hit(struct uprobe_consumer *consumer, COMPAT_UPROBE_LAST_PARAMETER
 }
 
 /*
- * The kernel asks when the site is registered, and when a process maps the file for itself. It also
- * asks when another tracer leaves the same instruction, and then the breakpoints must stay.
+ * The uprobe's filter. The kernel calls it when the site is registered, and when a process maps the
+ * file for itself. It also calls it when another tracer leaves the same instruction, and then the
+ * breakpoints must stay.
  */
 static bool should_break_in(struct uprobe_consumer *consumer, struct mm_struct *memory)
 {
@@ -106,7 +107,9 @@ static bool is_served_by_kernel(const struct super_block *file_system)
 	       strncmp(file_system->s_type->name, "fuse", strlen("fuse"));
 }
 
-/* The file whose code is at the address, to be put, or NULL if no uprobe can go there. */
+/*
+ * Returns a reference to the file that is mapped at the address, or NULL if no uprobe can go there.
+ */
 static struct file *file_at(u64 address, loff_t *offset, bool *may_be_code)
 {
 	const unsigned long relevant = VM_EXEC | VM_WRITE | VM_MAYSHARE | VM_HUGETLB;
@@ -138,7 +141,7 @@ static struct site *find_site(const struct inode *inode, loff_t offset)
 	return found;
 }
 
-/* One that cannot be probed is added too, so that its file is not read again for each call. */
+/* A site that cannot be probed is added too, so that its file is not read again for each call. */
 static struct site *add_site(struct file *file, loff_t offset, const u8 *code)
 {
 	struct inode *inode = file_inode(file);
@@ -179,12 +182,14 @@ static bool read_code(struct file *file, loff_t offset, u8 code[SPILE_LONGEST_IN
 static enum site_state await_site(const struct site *site)
 {
 	wait_event_killable_timeout(registrations, READ_ONCE(site->state) != SITE_REGISTERING,
-				    PATIENCE);
+				    LONGEST_WAIT);
 	return smp_load_acquire(&site->state);
 }
 
-/* The kernel will run its own copy of the instruction, so the file and the process must agree with
- * that still. */
+/*
+ * The kernel will run its own copy of the instruction, so the file and the process must both still
+ * have that instruction.
+ */
 static bool put_breakpoint(const struct site *site, u64 address)
 {
 	u8 code[SPILE_LONGEST_INSTRUCTION], byte, breakpoint = BREAKPOINT;

@@ -10,8 +10,11 @@
 
 static struct tracepoint **attached; /* by probe */
 
-/* One of these stands in for every prototype: the calling convention lets it take more or fewer
- * than it is given. Each hit runs the smallest that has the words which its handler reads. */
+/*
+ * These callbacks stand in for every tracepoint's prototype, since the calling convention lets a
+ * function take more or fewer arguments than it is given. Each probe gets the smallest callback
+ * that has the words which its handler reads.
+ */
 static void on_none(void *probe)
 {
 	spile_run_atomic(probe, NULL, NULL);
@@ -45,7 +48,10 @@ static void *callback_for(const struct spile_tracepoint_details *details)
 	return details->word_count <= MOST_COPIED_WORDS ? (void *)on_few : (void *)on_many;
 }
 
-/* Returns whether it took the probe off a tracepoint. */
+/*
+ * Moves the probe from the tracepoint `*now` to `wanted`, either of which may be NULL. Returns
+ * whether it was detached from one.
+ */
 static bool attach(const struct spile_probe *probe, struct tracepoint **now,
 		   struct tracepoint *wanted, int *failure)
 {

@@ -17,46 +17,58 @@ enum {
 	USER_CALLS_PER_SET = 32
 };
 
-/* Where a thread stands, at a call's entry or at its return. */
+/* What identifies a call, and is the same at its entry and at its return. */
 struct call_position {
-	u64 frame; /* the address of the return address, or what stands for that in Go */
+	u64 frame; /* arch_call_frame(), or in Go the goroutine and the depth */
 	u64 return_address; /* 0 if it is not known */
-	u64 fingerprint; /* a hash of the registers that a function must preserve */
+	u64 fingerprint; /* a hash of the callee-saved registers */
 };
 
 struct user_call {
 	struct call_position position;
 	const struct spile_probe *probe;
 	u64 bias; /* as SPILE_WORD_BIAS */
-	u64 order; /* of entry, within the set */
+	u64 order; /* rises with each call that enters the set */
 	u64 exec_id; /* tells the process from itself before an exec */
 	pid_t thread;
 	u32 displaced; /* earlier calls at this position, which may be tail calls in progress */
-	bool is_held;
-	/* Another call has had the frame since, so this one is dead unless stacks are copied. */
+	bool is_held; /* a handler is using it, so no one else finds or evicts it */
+	/*
+	 * Another call has used the frame since, so this one is dead, unless the program copies
+	 * stacks.
+	 */
 	bool is_superseded;
-	bool is_counted; /* as missed, until it is seen to return after all */
+	bool is_counted; /* counted as a miss, which its return would take back */
 	bool lacks_entry; /* the handler at its entry failed */
 	u64 saved[]; /* what @entry keeps */
 };
 
-/* It may be destroyed even if this failed. */
+/* Destroy the table even if creating it fails. */
 int spile_user_calls_create(const struct spile_probe_group *group);
 void spile_user_calls_destroy(void);
 
-/* The rest are for the current process. A call that they give is held, and stays in the table. */
+/* The rest are for the current process. A call that they return is held, and stays in the table. */
 
-/* Gives NULL, and counts a miss, if there is no room. */
+/* Notes a call at its entry. Returns NULL, and counts a miss, if there is no room. */
 struct user_call *spile_user_call_add(const struct spile_probe *probe,
 				      const struct call_position *position);
-/* Of the frame's calls that `accepts` accepts, the youngest. `accepts` runs under a spinlock. */
+/*
+ * Returns the youngest of the frame's calls that `accepts`, which runs under a spinlock, or NULL.
+ */
 struct user_call *
 spile_user_call_find(u64 frame, bool (*accepts)(const struct user_call *call, const void *data),
 		     const void *data);
+/* Each of these ends the hold on a call. The second also takes the call out of the table. */
 void spile_user_call_release(struct user_call *call);
 void spile_user_call_remove(struct user_call *call);
 
-/* Whether a call of the probe was dropped as dead, as it may not have been. Each is told once. */
+/*
+ * Whether a call of the probe was dropped as dead, perhaps wrongly. Each such call can be claimed
+ * once.
+ */
 bool spile_user_call_claim_dropped(const struct spile_probe *probe);
-/* Whether the probe's dropped calls are counted as missed instead, since stacks are copied. */
+/*
+ * Whether the program has been seen to copy stacks, so that the probe's dropped calls count as
+ * misses.
+ */
 bool spile_user_calls_may_be_lost(const struct spile_probe *probe);

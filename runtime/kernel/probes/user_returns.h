@@ -6,23 +6,30 @@
 
 #include <linux/ptrace.h>
 
-/* Stopping is safe even if starting failed, and must follow the removal of the breakpoints. */
+/* Stop even if starting fails, and only after the breakpoints have been removed. */
 int spile_user_returns_start(const struct spile_probe_group *group);
 void spile_user_returns_stop(void);
 
 /* One stop of a thread at a function's first instruction. */
 struct function_entry {
 	struct pt_regs *regs;
-	bool is_site_tried, is_site_watched;
+	bool is_site_tried, is_site_watched; /* of the return site: see return_sites.h */
 };
 
 /* The word on top of the stack, or 0 if it cannot be read. */
 u64 spile_top_of_stack(const struct pt_regs *regs);
 
-/* It may take milliseconds, so it comes before any handler at the entry reads the clock. */
+/*
+ * Puts a breakpoint at the call's return site, if the function needs that. It may take
+ * milliseconds, so it comes before any handler at the entry reads the clock.
+ */
 void spile_user_return_prepare(const struct spile_probe *probe, struct function_entry *entry);
+/* Notes the call, and evaluates the probe's @entry. */
 void spile_user_return_enter(const struct spile_probe *probe, struct function_entry *entry);
 
-/* At a ret instruction. `owners` are the probes whose functions hold it in their own bodies. */
+/*
+ * Reports the calls that end at a return instruction, which is at that offset in that file.
+ * `owners` are the probes whose functions have the instruction in their own bodies.
+ */
 void spile_user_return_leave(struct pt_regs *regs, const struct inode *inode, u64 offset,
 			     const struct spile_probe *const *owners, u32 owner_count);

@@ -4,17 +4,20 @@
 #include "runtime/kernel/unwind/stack.h"
 
 enum {
-	BUDGET = 128 << 10,
-	OBJECT_TYPE_AT = 8,
-	TYPE_NAME_AT = 24,
+	LINE_TABLE_BUDGET = 128 << 10,
+	OBJECT_TYPE_AT = 8, /* ob_type */
+	TYPE_NAME_AT = 24, /* tp_name */
 	LONGEST_CHARACTER = 4,
 
-	/* In a string's state. */
+	/* The bit fields `kind`, `compact` and `ascii` in the state of a PyASCIIObject. */
 	WIDTH_SHIFT = 2,
 	WIDTH_MASK = 7,
 	IS_COMPACT = 1 << 5,
 	IS_ASCII = 1 << 6,
-	/* What a string's header grows by if it is not ASCII: this, or more before Python 3.12. */
+	/*
+	 * A PyCompactUnicodeObject is this much larger than a PyASCIIObject. Before Python 3.12,
+	 * where the latter has OLD_ASCII_SIZE, it is one word larger still.
+	 */
 	WIDE_HEADER = 16,
 	OLD_ASCII_SIZE = 48,
 };
@@ -22,11 +25,14 @@ enum {
 void spile_code_reader_start(struct code_reader *reader, struct python_process *process)
 {
 	reader->process = process;
-	reader->budget = BUDGET;
+	reader->budget = LINE_TABLE_BUDGET;
 	reader->code_type = reader->file = reader->code = 0;
 }
 
-/* Python stands for a byte that it could not decode by a lone surrogate. */
+/*
+ * Writes a character as UTF-8. Python represents a byte that it could not decode by a lone
+ * surrogate, which becomes that byte again.
+ */
 static char *put_character(char *at, u32 character)
 {
 	const u32 extra = (character >= 0x80) + (character >= 0x800) + (character >= 0x10000);
@@ -41,7 +47,7 @@ static char *put_character(char *at, u32 character)
 	return at;
 }
 
-static u32 convert(struct code_reader *reader, u64 data, u64 count, u32 width)
+static u32 keep_wide_text(struct code_reader *reader, u64 data, u64 count, u32 width)
 {
 	const char *const end = reader->text + sizeof(reader->text) - LONGEST_CHARACTER;
 	char *at = reader->text;
@@ -61,7 +67,7 @@ static u32 convert(struct code_reader *reader, u64 data, u64 count, u32 width)
 	return spile_keep_text(reader->text, at - reader->text);
 }
 
-static u32 copy(struct code_reader *reader, u64 data, u64 length)
+static u32 keep_bytes(struct code_reader *reader, u64 data, u64 length)
 {
 	length = min_t(u64, length, sizeof(reader->text) - 1);
 	return spile_python_read(reader->process, reader->text, data, length) ?
@@ -69,7 +75,7 @@ static u32 copy(struct code_reader *reader, u64 data, u64 length)
 		       0;
 }
 
-/* Returns the number of the string as UTF-8, or 0 if it cannot be read. */
+/* Interns a Python string as UTF-8. Returns its number, or 0 if it cannot be read. */
 static u32 keep_string(struct code_reader *reader, u64 string)
 {
 	struct python_process *process = reader->process;
@@ -78,8 +84,8 @@ static u32 keep_string(struct code_reader *reader, u64 string)
 	u32 state, width;
 
 	if (!layout->ascii_size)
-		return copy(reader, string + layout->bytes_data,
-			    spile_python_word(process, string + layout->bytes_length));
+		return keep_bytes(reader, string + layout->bytes_data,
+				  spile_python_word(process, string + layout->bytes_length));
 	length = spile_python_word(process, string + layout->text_length);
 	state = spile_python_word(process, string + layout->text_state);
 	width = state >> WIDTH_SHIFT & WIDTH_MASK;
@@ -88,11 +94,16 @@ static u32 keep_string(struct code_reader *reader, u64 string)
 	if (!(state & IS_COMPACT))
 		data = spile_python_word(process, data);
 	if (state & IS_ASCII)
-		return copy(reader, data, length);
-	return width == 1 || width == 2 || width == 4 ? convert(reader, data, length, width) : 0;
+		return keep_bytes(reader, data, length);
+	return width == 1 || width == 2 || width == 4 ?
+		       keep_wide_text(reader, data, length, width) :
+		       0;
 }
 
-/* By its type's name, since a program that embeds Python may have its own copy of the type. */
+/*
+ * The type is recognised by its name, since a program that embeds Python may have its own
+ * keep_bytes of it.
+ */
 static bool is_code(struct code_reader *reader, u64 object)
 {
 	struct python_process *process = reader->process;

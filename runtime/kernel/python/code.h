@@ -10,15 +10,16 @@ enum {
 };
 
 /*
- * For one stack. Nothing is remembered by its address for longer, since Python soon gives a freed
- * object's address to another.
+ * Reads the code objects of one stack. It remembers the last of each thing by its address, but only
+ * for that stack, since Python soon gives a freed object's address to another.
  */
 struct code_reader {
 	struct python_process *process;
 	u32 budget; /* bytes of line tables, which bounds the time with interrupts off */
-	u64 code_type, file;
-	u32 file_text;
-	u64 code;
+	u64 code_type,
+		file; /* the addresses of the type of code objects, and of the last file's name */
+	u32 file_text; /* that name's number in the stack table */
+	u64 code; /* the last code object */
 	s64 position;
 	struct spile_frame frame; /* at that position in that code */
 
@@ -28,13 +29,13 @@ struct code_reader {
 
 enum code_result {
 	CODE_READ,
-	CODE_HIDDEN, /* the interpreter's own, and in no traceback */
-	CODE_INVALID
+	CODE_HIDDEN, /* the interpreter's own code, which no traceback shows */
+	CODE_INVALID /* the address is not that of a code object */
 };
 
 void spile_code_reader_start(struct code_reader *reader, struct python_process *process);
-/* Sets `frame`. The position is in bytes, and negative before the first instruction. */
+/* Sets `reader->frame`. The position counts bytes, and is negative before the first instruction. */
 enum code_result spile_read_code(struct code_reader *reader, u64 code, s64 position);
 
-/* From lines.c. It is 0 if the position has none. */
+/* Returns the line of a position, by the line table in a bytes object, or 0 if it has none. */
 u32 spile_python_line(struct code_reader *reader, u64 table, s32 first_line, s64 position);

@@ -3,14 +3,15 @@
 #include "runtime/kernel/core/long_hit.h"
 
 enum {
-	/* A frame's owner from this one up is the native stack. */
+	/* A frame whose `owner` is FRAME_OWNED_BY_CSTACK or above is a shim. */
 	FIRST_SHIM_OWNER = 3,
-	/* In the low bits of a reference. */
+	/* The tag bits of a _PyStackRef, which newer versions use to point to the code object. */
 	REFERENCE_TAGS = 7,
-	/* At most, for each frame that is shown: a shim and a hidden one. */
+	/* For each frame that is shown, the chain may also have a shim and a hidden frame. */
 	LINKS_PER_FRAME = 3,
 };
 
+/* Returns false if the frame does not lead to a code object. */
 static bool add_frame(struct python_process *process, struct python_stack *stack, u64 frame)
 {
 	const struct spile_python_layout *layout = process->layout;
@@ -27,13 +28,15 @@ static bool add_frame(struct python_process *process, struct python_stack *stack
 	return result != CODE_INVALID;
 }
 
+/* Gives the anchor to the frames that were added since the last one. */
 static void anchor_latest(struct python_stack *stack, u64 anchor)
 {
 	for (u32 i = stack->count; i-- && !stack->frames[i].anchor;)
 		stack->frames[i].anchor = anchor;
 }
 
-static bool follow(struct python_process *process, struct python_stack *stack, u64 thread)
+/* Follows the thread's chain of frames. Returns false if the chain is inconsistent. */
+static bool follow_chain(struct python_process *process, struct python_stack *stack, u64 thread)
 {
 	const struct spile_python_layout *layout = process->layout;
 	const bool is_marked = layout->frames == SPILE_PYTHON_MARKED;
@@ -73,6 +76,6 @@ void spile_read_python_frames(struct python_process *process, struct python_stac
 	stack->count = 0;
 	stack->ending = SPILE_STACK_WHOLE;
 	spile_code_reader_start(&stack->reader, process);
-	if (thread && !follow(process, stack, thread))
+	if (thread && !follow_chain(process, stack, thread))
 		stack->count = 0;
 }

@@ -1,5 +1,24 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* A thread's Python frames, the innermost first. */
+/*
+ * Reads a thread's Python frames, the innermost first.
+ *
+ * Each frame points to its code object, which has the function's name, its file and a table of
+ * lines, and to the previous frame. To be merged with the native stack, a frame also needs an
+ * anchor: an address within the native frame of the call of the evaluation loop that runs it. One
+ * such call can run many Python frames. How anchors are found depends on `enum
+ * spile_python_frames`:
+ *
+ * - SPILE_PYTHON_OBJECTS (to 3.10): each frame has a native call of its own, and nothing leads to
+ *   it. stack.c pairs the two stacks by counting.
+ * - SPILE_PYTHON_MARKED (3.11): each call keeps a _PyCFrame on its native stack, and these form a
+ *   chain of their own. A flag marks the first frame of each call.
+ * - SPILE_PYTHON_SHIMMED (from 3.12): each call keeps a shim frame on its native stack, which is
+ *   linked among the real ones.
+ *
+ * So an anchor always applies to all the frames since the last anchor. A sample can catch the
+ * interpreter halfway through linking a frame. A chain that does not hang together gives no frames
+ * at all, and never wrong ones.
+ */
 #pragma once
 
 #include "runtime/kernel/python/code.h"
@@ -16,5 +35,7 @@ struct python_stack {
 	struct python_frame frames[]; /* room for MAXBACKTRACE */
 };
 
-/* Gives none if they do not hang together, as for an instant while the interpreter makes a call. */
+/*
+ * Fills `stack` with the frames of the handler's thread. It gets none if the chain is inconsistent.
+ */
 void spile_read_python_frames(struct python_process *process, struct python_stack *stack);

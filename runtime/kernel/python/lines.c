@@ -1,5 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-/* Decodes the tables that give the line of each position in a code object. */
+/*
+ * Decodes a code object's line table, in its three formats: co_lnotab, the co_linetable of Python
+ * 3.10, and the location table that replaced it in 3.11.
+ */
 #include "runtime/kernel/python/code.h"
 
 #include <linux/minmax.h>
@@ -8,12 +11,15 @@ enum {
 	INSTRUCTION_SIZE = 2,
 	RANGE_HAS_NO_LINE = -128,
 
-	/* Only the first byte of a location has its top bit set. It holds a form and a length. */
+	/*
+	 * Only the first byte of a location entry has its top bit set. It holds a form and a
+	 * length.
+	 */
 	STARTS_LOCATION = 0x80,
-	FORM_SAME_LINE = 10, /* and the two after it are one and two lines on */
+	FORM_SAME_LINE = 10, /* the next two forms add 1 and 2 to the line */
 	FORM_FIRST_WITH_NUMBER = 13,
 	FORM_NO_LINE = 15,
-	NUMBER_GOES_ON = 0x40,
+	VARINT_CONTINUES = 0x40,
 };
 
 struct table {
@@ -41,12 +47,13 @@ static noinline bool refill(struct table *table)
 	return true;
 }
 
-/* Negative at the end. */
+/* Returns -1 at the end of the table, or if the rest cannot be read. */
 static __always_inline int next_byte(struct table *table)
 {
 	return table->at < table->end || refill(table) ? *table->at++ : -1;
 }
 
+/* co_lnotab: pairs of bytes, which add to the position and then to the line. */
 static u32 line_by_steps(struct table *table, u32 line, s64 position, bool are_signed)
 {
 	for (int size, step; (size = next_byte(table)) >= 0 && (step = next_byte(table)) >= 0;) {
@@ -58,6 +65,9 @@ static u32 line_by_steps(struct table *table, u32 line, s64 position, bool are_s
 	return table->is_cut ? 0 : line;
 }
 
+/*
+ * Python 3.10: pairs of bytes, which give the length of a range and the change of line before it.
+ */
 static u32 line_by_ranges(struct table *table, u32 line, s64 position)
 {
 	for (int size, step; (size = next_byte(table)) >= 0 && (step = next_byte(table)) >= 0;) {
@@ -69,14 +79,15 @@ static u32 line_by_ranges(struct table *table, u32 line, s64 position)
 	return 0;
 }
 
-static s32 next_signed(struct table *table)
+/* A varint with six bits in each byte, the lowest first, and the sign in its lowest bit. */
+static s32 next_signed_varint(struct table *table)
 {
 	u32 number = 0;
-	int byte = NUMBER_GOES_ON;
+	int byte = VARINT_CONTINUES;
 
-	for (u32 shift = 0; byte >= 0 && byte & NUMBER_GOES_ON && shift < 32; shift += 6) {
+	for (u32 shift = 0; byte >= 0 && byte & VARINT_CONTINUES && shift < 32; shift += 6) {
 		byte = next_byte(table);
-		number |= (u32)(byte & (NUMBER_GOES_ON - 1)) << shift;
+		number |= (u32)(byte & (VARINT_CONTINUES - 1)) << shift;
 	}
 	return number & 1 ? -(number >> 1) : number >> 1;
 }
@@ -90,7 +101,7 @@ static u32 line_by_locations(struct table *table, u32 line, s64 position)
 			continue;
 		if (form > FORM_SAME_LINE && form != FORM_NO_LINE)
 			line += form < FORM_FIRST_WITH_NUMBER ? form - FORM_SAME_LINE :
-								next_signed(table);
+								next_signed_varint(table);
 		position -= ((byte & 7) + 1) * INSTRUCTION_SIZE;
 		if (position < 0)
 			return table->is_cut ? 0 : line;

@@ -10,7 +10,7 @@
 #include <linux/uaccess.h>
 
 enum {
-	MOST_CANDIDATES = 2, /* a program may have one, and load a library with another */
+	MOST_CANDIDATES = 2, /* a program may have an interpreter, and load another */
 	MOST_INTERPRETERS = 64,
 	MOST_THREADS = 4096,
 	WORK_FOR_A_WORD = 45,
@@ -41,19 +41,20 @@ u64 spile_python_word(struct python_process *process, u64 address)
 	return is_read || spile_python_read(process, &word, address, sizeof(word)) ? word : 0;
 }
 
+/* Finds the mappings that hold an interpreter's evaluation loop. */
 static u32 list_candidates(struct spile_context *c, struct mapping *found)
 {
 	const struct mm_struct *memory = spile_memory_of(c);
-	const struct layout *layout;
+	const struct code_map *map;
 	u32 count = 0;
 
 	if (!memory || (c->task == current && !spile_has_program(c)))
 		return 0;
 	rcu_read_lock();
-	layout = spile_layout_of(c->task, memory);
-	spile_charge(c, layout->count * WORK_PER_MAPPING);
-	for (const struct mapping *at = layout->mappings;
-	     at < layout->mappings + layout->count && count < MOST_CANDIDATES; at++) {
+	map = spile_code_map_of(c->task, memory);
+	spile_charge(c, map->count * WORK_PER_MAPPING);
+	for (const struct mapping *at = map->mappings;
+	     at < map->mappings + map->count && count < MOST_CANDIDATES; at++) {
 		const struct spile_python *python = smp_load_acquire(&at->image->python);
 
 		if (python && at->bias + python->loop[0].start - at->start < at->end - at->start)
@@ -63,7 +64,10 @@ static u32 list_candidates(struct spile_context *c, struct mapping *found)
 	return count;
 }
 
-/* The first read is by the kernel's own reader, which alone is safe in an NMI if it fails. */
+/*
+ * The first read is by copy_from_user_nofault(), which notices an NMI that came while another
+ * process's page tables were loaded. Once that has succeeded, get_user() is safe.
+ */
 bool spile_python_open(struct spile_context *c, struct python_process *process)
 {
 	struct mapping found[MOST_CANDIDATES];
@@ -104,6 +108,7 @@ static u64 gil_of(struct python_process *process, u64 interpreter)
 	return process->python->running ? spile_python_word(process, own) : own;
 }
 
+/* Returns the PyThreadState that holds the interpreter's GIL, or 0. */
 static u64 gil_holder(struct python_process *process, u64 interpreter)
 {
 	u64 gil;
@@ -131,7 +136,7 @@ u64 spile_python_top_frame(struct python_process *process, u64 thread)
 	return spile_python_word(process, holder + layout->thread_frame);
 }
 
-/* A state that waits for its new thread bears its maker's id, but has no frame. */
+/* A state that waits for its new thread has the id of the thread that made it, but no frame. */
 static bool is_ours(struct python_process *process, u64 thread)
 {
 	return thread && id_of(process, thread) == thread_pointer_of(process->c->task) &&
@@ -170,7 +175,7 @@ int64_t spile_python_thread_id(struct spile_context *c)
 	return thread_pointer_of(c->task);
 }
 
-/* Where interpreters have one each, this thread's comes first. */
+/* Where each interpreter has a GIL of its own, one that this thread holds is preferred. */
 int64_t spile_python_gil_holder(struct spile_context *c)
 {
 	struct python_process process;
@@ -184,7 +189,10 @@ int64_t spile_python_gil_holder(struct spile_context *c)
 	return holder;
 }
 
-/* A plain lock is only ever woken by the thread that gives it up. */
+/*
+ * Whether this thread has just released the GIL. Where the GIL is a plain lock, only the thread
+ * that releases it ever wakes its waiters.
+ */
 static bool has_given_up(struct python_process *process, u64 interpreter, u64 gil)
 {
 	return process->python->running ||

@@ -1,7 +1,16 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /*
- * The interpreter in a handler's process. Its memory is anyone's to write, and other threads change
- * it meanwhile, so every walk is bounded and nothing that is read is trusted.
+ * Finds the CPython interpreter in a handler's process, and the state of the handler's thread in
+ * it.
+ *
+ * No Python version is known here. spile-run recognises an interpreter when it reads an image, and
+ * supplies the addresses of its globals and the offsets in its structures
+ * (runtime/common/python.h). From the globals, each PyInterpreterState leads to a list of
+ * PyThreadStates, whose thread_id is what pthread_self() gives. The GIL's holder is tried first,
+ * since it is mostly the running thread.
+ *
+ * The process can write anything to its memory, and its other threads change it meanwhile. So every
+ * walk is bounded, and nothing that is read is trusted.
  */
 #pragma once
 
@@ -12,19 +21,20 @@ struct python_process {
 	struct spile_context *c;
 	const struct spile_python *python;
 	const struct spile_python_layout *layout;
-	u64 bias;
-	u32 image;
-	bool is_current;
-	bool has_failed; /* some read did */
+	u64 bias; /* of the image that holds the interpreter */
+	u32 image; /* that image's number */
+	bool is_current; /* the handler runs in this process */
+	bool has_failed; /* a read has failed since this was last cleared */
 };
 
-/* False if there is none that has started. */
+/* Fills in `process`. Returns false if the process has no interpreter that has started. */
 bool spile_python_open(struct spile_context *c, struct python_process *process);
 
-/* A word that cannot be read is 0. */
+/* Returns the word at an address in the process, or 0 if it cannot be read. */
 u64 spile_python_word(struct python_process *process, u64 address);
 bool spile_python_read(struct python_process *process, void *to, u64 address, u32 size);
 
-/* The address of the state of the handler's thread, or 0 if that runs no Python code. */
+/* Returns the address of the thread's PyThreadState, or 0 if it is running no Python code. */
 u64 spile_python_thread(struct python_process *process);
+/* Returns the address of the innermost frame of a PyThreadState, or 0. */
 u64 spile_python_top_frame(struct python_process *process, u64 thread);

@@ -6,6 +6,7 @@
 #include "runtime/kernel/unwind/stack.h"
 #include "runtime/kernel/core/memory.h"
 
+/* Each CPU's room for the two stacks before they are merged. */
 static struct workspace {
 	struct python_stack *python;
 	struct spile_frame *native;
@@ -44,6 +45,7 @@ static void destroy(void)
 
 const struct spile_facility spile_python_stacks = { .create = create, .destroy = destroy };
 
+/* Whether a native frame is in the interpreter's evaluation loop. */
 static bool is_in_loop(const struct python_process *process, struct spile_frame frame)
 {
 	const u32 offset = frame.offset - spile_frame_lag(frame);
@@ -57,8 +59,9 @@ static bool is_in_loop(const struct python_process *process, struct spile_frame 
 }
 
 /*
- * Pairs each frame with a native call of the loop. The innermost call may have yet to enter its
- * frame, or have left it, so whole stacks are matched from their outer ends.
+ * Pairs each Python frame with a native call of the evaluation loop. The innermost call may not
+ * have entered its frame yet, or may have left it, so complete stacks are matched from their outer
+ * ends.
  */
 static void anchor_by_counting(const struct python_process *process, const struct workspace *space,
 			       u32 native_count, bool are_whole)
@@ -91,7 +94,7 @@ static void push(struct stack *stack, u32 end, struct spile_frame frame)
 		stack->ending = SPILE_STACK_TOO_DEEP;
 }
 
-/* Frames take the place of the native one that runs them. Any that find none come last. */
+/* Python frames replace the native frame that holds their anchor. Any that match none come last. */
 static void merge(struct stack *stack, const struct workspace *space, u32 native_count)
 {
 	const struct python_stack *python = space->python;
@@ -136,7 +139,7 @@ static void add_frames(struct spile_context *c, struct python_process *process, 
 	merge(stack, space, native_count);
 }
 
-/* Another thread's frames count only if it kept still. */
+/* Another thread's frames count only if it did not run while they were read. */
 static void add_remote_frames(struct spile_context *c, struct python_process *process,
 			      bool with_native)
 {

@@ -1,9 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /*
  * Most kernels can allocate in atomic context, and there each block comes from kmalloc(). Under
- * PREEMPT_RT, blocks are cut from one arena in powers of two, and a freed one waits in the list of
- * its size. Either way a block counts until it is really freed, since a process can change its
- * mappings far faster than grace periods pass.
+ * PREEMPT_RT, blocks are take_from_arena from one arena in powers of two, and a freed one waits in
+ * the list of its size. Either way a block counts until it is really freed, since a process can
+ * change its mappings far faster than grace periods pass.
  */
 #include "runtime/kernel/unwind/atomic_memory.h"
 
@@ -39,7 +39,7 @@ static struct block *block_of(const void *bytes)
 	return (struct block *)((const char *)bytes - offsetof(struct block, bytes));
 }
 
-int spile_reserve_create(void)
+int spile_atomic_memory_create(void)
 {
 	if (!COMPAT_SPINLOCKS_SLEEP)
 		return 0;
@@ -47,13 +47,13 @@ int spile_reserve_create(void)
 	return arena ? 0 : -ENOMEM;
 }
 
-void spile_reserve_unload(void)
+void spile_atomic_memory_unload(void)
 {
 	rcu_barrier();
 	kvfree(arena);
 }
 
-static struct block *cut(size_t size)
+static struct block *take_from_arena(size_t size)
 {
 	struct block **list = &free_blocks[min_t(u32, ilog2(size), ARENA_BITS)];
 	struct block *block;
@@ -82,10 +82,10 @@ static struct block *allocate(size_t size)
 	return block;
 }
 
-void *spile_reserve_take(size_t size)
+void *spile_atomic_alloc(size_t size)
 {
 	const size_t whole = roundup_pow_of_two(sizeof(struct block) + size);
-	struct block *block = COMPAT_SPINLOCKS_SLEEP ? cut(whole) : allocate(whole);
+	struct block *block = COMPAT_SPINLOCKS_SLEEP ? take_from_arena(whole) : allocate(whole);
 
 	if (!block)
 		return NULL;
@@ -115,12 +115,12 @@ static void release(struct rcu_head *rcu)
 	kfree(block);
 }
 
-void spile_reserve_give(void *block)
+void spile_atomic_free(void *block)
 {
 	release(&block_of(block)->rcu);
 }
 
-void spile_reserve_give_later(void *block)
+void spile_atomic_free_rcu(void *block)
 {
 	compat_call_rcu_soon(&block_of(block)->rcu, release);
 }

@@ -1,15 +1,15 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* Memory for the probes that follow processes' mappings, which run in atomic context. */
+/* An allocator for the probes that follow processes' mappings, which run in atomic context. */
 #pragma once
 
 #include <linux/types.h>
 
-int spile_reserve_create(void);
-/* From the module's exit, since holds outlast the run. */
-void spile_reserve_unload(void);
+int spile_atomic_memory_create(void);
+/* This is called from the module's exit, since a waiting task's block can outlast the run. */
+void spile_atomic_memory_unload(void);
 
-/* The memory is zeroed. Returns NULL if there is none to be had. */
-void *spile_reserve_take(size_t size);
-void spile_reserve_give(void *block);
-/* The same, once every RCU reader that could have seen it is done. */
-void spile_reserve_give_later(void *block);
+/* Returns zeroed memory, or NULL if there is none to be had. It does not sleep. */
+void *spile_atomic_alloc(size_t size);
+void spile_atomic_free(void *block);
+/* Frees the block after an RCU grace period. */
+void spile_atomic_free_rcu(void *block);

@@ -14,12 +14,15 @@ enum {
 	JIT_OWNERS = 2048,
 };
 
-/* By process id. A later process takes the place of an earlier one. */
+/* Indexed by a hash of the process id. A later process takes the place of an earlier one. */
 static struct spile_jit_owner jit_owners[JIT_OWNERS];
 static DEFINE_RAW_SPINLOCK(jit_owners_lock);
 
-/* A user can have thousands of ids in a namespace, and they must all share one ration. */
-static u32 answering_user(const struct cred *credentials)
+/*
+ * Returns the effective user or, inside a user namespace, the user who made the outermost one. A
+ * user can have thousands of ids in a namespace, and they must all share one quota.
+ */
+static u32 responsible_user(const struct cred *credentials)
 {
 	kuid_t user = credentials->euid;
 
@@ -40,8 +43,11 @@ static bool only_root_can_change(const struct inode *inode)
 	       !(inode->i_mode & (S_IWGRP | S_IWOTH));
 }
 
-/* Dentries and inodes are freed through RCU, so a rename meanwhile does no harm. */
-static bool is_roots_all_the_way(const struct dentry *entry)
+/*
+ * Whether only root can change the file and each folder above it in its file system. Dentries and
+ * inodes are freed through RCU, so a rename meanwhile does no harm.
+ */
+static bool only_root_controls_path(const struct dentry *entry)
 {
 	bool is_at_top = false;
 
@@ -64,8 +70,8 @@ u32 spile_user_behind(struct file *file, const struct cred *credentials)
 	const struct dentry *entry = compat_mapped_path(file)->dentry;
 
 	if (credentials->user_ns->parent || entry->d_sb->s_user_ns->parent ||
-	    spile_is_on_fuse(file_inode(file)) || !is_roots_all_the_way(entry))
-		return answering_user(credentials);
+	    spile_is_on_fuse(file_inode(file)) || !only_root_controls_path(entry))
+		return responsible_user(credentials);
 	return SPILE_SYSTEM_USER;
 }
 
@@ -99,7 +105,10 @@ static void get_root_of(struct pid *thread, struct path *root)
 	put_task_struct(task);
 }
 
-/* Many services have mounts of their own, over the same system files as the tracer's. */
+/*
+ * Many services have a mount namespace of their own over the same system files as the tracer's, and
+ * for such a file the tracer's root will do.
+ */
 static int descriptor_for_root(struct pid *thread, bool is_system_file)
 {
 	struct path theirs = {}, ours;
@@ -123,10 +132,10 @@ void spile_describe_process(struct pid *thread, const struct cred *credentials, 
 	struct spile_credentials *rights = &answer->credentials;
 
 	answer->root = descriptor_for_root(thread, is_system_file);
-	/* What is root's in a container is not the machine's own. */
+	/* A file that is root's in a container is not one of the machine's own system files. */
 	rights->user = is_system_file && answer->root == SPILE_ROOT_IS_TRACERS ?
 			       SPILE_SYSTEM_USER :
-			       answering_user(credentials);
+			       responsible_user(credentials);
 	rights->uid = __kuid_val(credentials->fsuid);
 	rights->gid = __kgid_val(credentials->fsgid);
 	rights->reads_anything = !credentials->user_ns->parent &&
@@ -140,7 +149,7 @@ void spile_describe_process(struct pid *thread, const struct cred *credentials, 
 void spile_note_jit_owner(struct task_struct *task)
 {
 	const struct cred *credentials = get_task_cred(task);
-	const struct spile_jit_owner owner = { task->tgid, answering_user(credentials),
+	const struct spile_jit_owner owner = { task->tgid, responsible_user(credentials),
 					       __kuid_val(credentials->fsuid),
 					       __kgid_val(credentials->fsgid) };
 	unsigned long flags;

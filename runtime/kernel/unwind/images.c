@@ -16,23 +16,25 @@
 enum {
 	MOST_IMAGES_OF_A_USER = SPILE_MOST_IMAGES / 4,
 	USER_BUCKETS = 251,
-	MOST_DESCRIPTION_BYTES = 256 << 20,
+	MOST_TABLE_BYTES = 256 << 20,
 };
 
 /*
- * Held by value, so that no file stays open. One that is written to becomes another image. So does
- * a file for each user who has a say over how it is read, lest one spoil its names for another.
+ * What tells one image from another. It holds no reference, so no file stays open. A file that is
+ * written to becomes a new image. A file also gets an image for each user who can influence how it
+ * is read, so that one user cannot spoil its names for another.
  */
 struct identity {
 	u64 device, inode, generation, size, modified, user;
 };
 
-struct description {
+/* An image's unwind table as spile-run supplied it, with pointers to its parts. */
+struct unwind_table {
 	struct eh_frame frames;
 	const struct spile_symbol_entry *symbols;
 	const struct spile_line_entry *lines;
 	const char *texts;
-	struct spile_image_header header; /* the rest follows */
+	struct spile_image_header header; /* the tables follow it in memory */
 };
 
 struct image {
@@ -53,22 +55,22 @@ static u32 image_count;
 static u32 counts_by_user[USER_BUCKETS];
 bool spile_images_have_python __read_mostly;
 
-static DECLARE_WAIT_QUEUE_HEAD(news);
+static DECLARE_WAIT_QUEUE_HEAD(new_images);
 static bool is_finished;
 
-static void tell_news(struct irq_work *work)
+static void wake_supplier(struct irq_work *work)
 {
-	wake_up_interruptible(&news);
+	wake_up_interruptible(&new_images);
 }
 
 /* Under PREEMPT_RT a probe cannot wake a task itself. */
-static DEFINE_IRQ_WORK(news_work, tell_news);
+static DEFINE_IRQ_WORK(wake_work, wake_supplier);
 
-/* Under the mutex. */
+/* This mutex serialises spile-run's calls, and guards the three variables after it. */
 static DEFINE_MUTEX(supply_mutex);
 static u32 taken_count;
-static u64 description_bytes;
-static const struct description *kernel_description;
+static u64 table_bytes;
+static const struct unwind_table *kernel_table;
 
 static struct identity identify(struct file *file, const struct cred *credentials)
 {
@@ -81,23 +83,26 @@ static struct identity identify(struct file *file, const struct cred *credential
 				  compat_modified_at(inode), spile_user_behind(file, credentials) };
 }
 
+/*
+ * Each ordinary user has a quota of images, so that none can crowd out another's. Needs
+ * adding_lock.
+ */
 static struct image *find_or_add(struct task_struct *task, const struct cred *credentials,
 				 struct file *file, const struct identity *identity)
 {
-	const bool is_rationed = identity->user && identity->user != SPILE_SYSTEM_USER;
+	const bool has_quota = identity->user && identity->user != SPILE_SYSTEM_USER;
 	u32 *user_count = &counts_by_user[(u32)identity->user % USER_BUCKETS];
 	struct image *image;
 
 	hash_for_each_possible(by_identity, image, node, identity->inode)
 		if (!memcmp(&image->identity, identity, sizeof(*identity)))
 			return image;
-	if (image_count == SPILE_MOST_IMAGES ||
-	    (is_rationed && *user_count == MOST_IMAGES_OF_A_USER))
+	if (image_count == SPILE_MOST_IMAGES || (has_quota && *user_count == MOST_IMAGES_OF_A_USER))
 		return NULL;
-	image = spile_reserve_take(sizeof(*image));
+	image = spile_atomic_alloc(sizeof(*image));
 	if (!image)
 		return NULL;
-	*user_count += is_rationed;
+	*user_count += has_quota;
 	*image = (struct image){ .slot.number = image_count,
 				 .identity = *identity,
 				 .file = file ? get_file(file) : NULL,
@@ -106,7 +111,7 @@ static struct image *find_or_add(struct task_struct *task, const struct cred *cr
 	hash_add(by_identity, &image->node, identity->inode);
 	images[image_count] = image;
 	smp_store_release(&image_count, image_count + 1);
-	irq_work_queue(&news_work);
+	irq_work_queue(&wake_work);
 	return image;
 }
 
@@ -123,7 +128,7 @@ const struct image_slot *spile_image_for(struct task_struct *task, struct file *
 	return image ? &image->slot : NULL;
 }
 
-static bool has_news(void)
+static bool has_untaken_image(void)
 {
 	return smp_load_acquire(&image_count) > READ_ONCE(taken_count);
 }
@@ -136,8 +141,11 @@ static void write_path(struct file *file, char *room)
 	memmove(room, path, strlen(path) + 1);
 }
 
-/* The process's own open file would keep its locks and its right to write. */
-static void let_go_of_process(struct image *image)
+/*
+ * Drops the references to the process. Its open file would keep its file locks, and its write
+ * access.
+ */
+static void put_process(struct image *image)
 {
 	if (image->file)
 		fput(image->file);
@@ -148,7 +156,9 @@ static void let_go_of_process(struct image *image)
 	image->credentials = NULL;
 }
 
-/* One that gets no descriptor is passed on all the same, so that its holds end. */
+/*
+ * An image whose file gets no descriptor is passed on all the same, so that its waiters are woken.
+ */
 static void take_next(struct spile_take_image *answer)
 {
 	struct image *image = images[taken_count];
@@ -164,8 +174,8 @@ static void take_next(struct spile_take_image *answer)
 	}
 	spile_describe_process(image->thread, image->credentials,
 			       image->identity.user == SPILE_SYSTEM_USER, answer);
-	let_go_of_process(image);
-	spile_holds_note_taken(taken_count);
+	put_process(image);
+	spile_waiters_note_taken(taken_count);
 	WRITE_ONCE(taken_count, taken_count + 1);
 }
 
@@ -177,13 +187,14 @@ static int take_image(struct spile_take_image __user *request)
 
 	if (get_user(waits, &request->waits))
 		return -EFAULT;
-	if (waits && wait_event_interruptible(news, has_news() || READ_ONCE(is_finished)))
+	if (waits &&
+	    wait_event_interruptible(new_images, has_untaken_image() || READ_ONCE(is_finished)))
 		return -EINTR;
 	answer = kzalloc(sizeof(*answer), GFP_KERNEL);
 	if (!answer)
 		return -ENOMEM;
 	mutex_lock(&supply_mutex);
-	result = has_news() ? 0 : -ENOENT;
+	result = has_untaken_image() ? 0 : -ENOENT;
 	if (!result)
 		take_next(answer);
 	mutex_unlock(&supply_mutex);
@@ -193,72 +204,75 @@ static int take_image(struct spile_take_image __user *request)
 	return result;
 }
 
-/* Only the sizes are checked here. What is in the tables is checked where it is used. */
-static bool lay_out(struct description *description, u64 size)
+/*
+ * Sets the pointers to the table's parts. Only the sizes are checked here, and the contents where
+ * they are used.
+ */
+static bool locate_parts(struct unwind_table *table, u64 size)
 {
-	const struct spile_image_header *header = &description->header;
+	const struct spile_image_header *header = &table->header;
 	const u64 symbols =
 		sizeof(*header) + (u64)header->function_count * sizeof(struct spile_function_entry);
 	const u64 lines = symbols + (u64)header->symbol_count * sizeof(struct spile_symbol_entry);
 	const u64 frames = lines + (u64)header->line_count * sizeof(struct spile_line_entry);
 	const u64 texts = frames + header->frame_size;
-	const void *start = (const char *)description + offsetof(struct description, header);
+	const void *start = (const char *)table + offsetof(struct unwind_table, header);
 
-	description->frames = (struct eh_frame){ start + sizeof(*header), start + frames,
-						 header->function_count, header->frame_size };
-	description->symbols = start + symbols;
-	description->lines = start + lines;
-	description->texts = start + texts;
+	table->frames = (struct eh_frame){ start + sizeof(*header), start + frames,
+					   header->function_count, header->frame_size };
+	table->symbols = start + symbols;
+	table->lines = start + lines;
+	table->texts = start + texts;
 	return header->text_size && texts + header->text_size == size &&
-	       !description->texts[header->text_size - 1];
+	       !table->texts[header->text_size - 1];
 }
 
-static struct description *copy_description(const struct spile_set_image *request)
+static struct unwind_table *copy_table(const struct spile_set_image *request)
 {
-	struct description *description;
+	struct unwind_table *table;
 
-	if (request->size < sizeof(description->header))
+	if (request->size < sizeof(table->header))
 		return ERR_PTR(-EINVAL);
-	description = description_bytes + request->size <= MOST_DESCRIPTION_BYTES ?
-			      spile_allocate_gently(sizeof(*description) + request->size) :
-			      NULL;
-	if (!description)
+	table = table_bytes + request->size <= MOST_TABLE_BYTES ?
+			spile_allocate_gently(sizeof(*table) + request->size) :
+			NULL;
+	if (!table)
 		return ERR_PTR(-ENOMEM);
-	if (copy_from_user((char *)description + offsetof(struct description, header),
+	if (copy_from_user((char *)table + offsetof(struct unwind_table, header),
 			   u64_to_user_ptr(request->bytes), request->size) ||
-	    !lay_out(description, request->size)) {
-		kvfree(description);
+	    !locate_parts(table, request->size)) {
+		kvfree(table);
 		return ERR_PTR(-EINVAL);
 	}
-	description_bytes += request->size;
-	return description;
+	table_bytes += request->size;
+	return table;
 }
 
-static void publish(struct image_slot *slot, const struct description *description)
+static void publish(struct image_slot *slot, const struct unwind_table *table)
 {
-	if (description->header.python.version) {
-		smp_store_release(&slot->python, &description->header.python);
+	if (table->header.python.version) {
+		smp_store_release(&slot->python, &table->header.python);
 		WRITE_ONCE(spile_images_have_python, true);
 	}
-	smp_store_release(&slot->eh_frame, &description->frames);
+	smp_store_release(&slot->eh_frame, &table->frames);
 }
 
-static int describe(const struct spile_set_image *request)
+static int set_table(const struct spile_set_image *request)
 {
 	const bool is_kernel = request->number == SPILE_KERNEL_IMAGE;
-	const struct description *description;
+	const struct unwind_table *table;
 
-	if (is_kernel ? !!kernel_description :
+	if (is_kernel ? !!kernel_table :
 			request->number >= taken_count || images[request->number]->slot.eh_frame)
 		return -EINVAL;
-	description = copy_description(request);
-	if (!IS_ERR(description) && is_kernel)
-		smp_store_release(&kernel_description, description);
-	else if (!IS_ERR(description))
-		publish(&images[request->number]->slot, description);
+	table = copy_table(request);
+	if (!IS_ERR(table) && is_kernel)
+		smp_store_release(&kernel_table, table);
+	else if (!IS_ERR(table))
+		publish(&images[request->number]->slot, table);
 	if (!is_kernel)
-		spile_holds_release(request->number);
-	return PTR_ERR_OR_ZERO(description);
+		spile_waiters_release(request->number);
+	return PTR_ERR_OR_ZERO(table);
 }
 
 long spile_images_control(unsigned int call, void __user *argument)
@@ -275,50 +289,48 @@ long spile_images_control(unsigned int call, void __user *argument)
 	if (copy_from_user(&request, argument, sizeof(request)))
 		return -EFAULT;
 	mutex_lock(&supply_mutex);
-	result = describe(&request);
+	result = set_table(&request);
 	mutex_unlock(&supply_mutex);
 	return result;
 }
 
-static const char *text_at(const struct description *description, u32 offset)
+static const char *text_at(const struct unwind_table *table, u32 offset)
 {
-	return offset < description->header.text_size ? description->texts + offset : "";
+	return offset < table->header.text_size ? table->texts + offset : "";
 }
 
-static void name_line(const struct description *description, u32 offset,
-		      struct spile_frame_name *name)
+static void name_line(const struct unwind_table *table, u32 offset, struct spile_frame_name *name)
 {
-	const u32 below = spile_entries_up_to(description->lines, description->header.line_count,
-					      sizeof(*description->lines), offset);
+	const u32 below = spile_entries_up_to(table->lines, table->header.line_count,
+					      sizeof(*table->lines), offset);
 
-	if (below && description->lines[below - 1].line) {
-		name->source = text_at(description, description->lines[below - 1].file);
-		name->line = description->lines[below - 1].line;
+	if (below && table->lines[below - 1].line) {
+		name->source = text_at(table, table->lines[below - 1].file);
+		name->line = table->lines[below - 1].line;
 	}
 }
 
-static void name_in_image(const struct description *description, struct spile_frame frame,
+static void name_in_image(const struct unwind_table *table, struct spile_frame frame,
 			  struct spile_frame_name *name)
 {
 	const u32 offset = frame.offset - spile_frame_lag(frame);
-	const u32 below =
-		spile_entries_up_to(description->symbols, description->header.symbol_count,
-				    sizeof(*description->symbols), offset);
-	const struct spile_symbol_entry *symbol = below ? &description->symbols[below - 1] : NULL;
+	const u32 below = spile_entries_up_to(table->symbols, table->header.symbol_count,
+					      sizeof(*table->symbols), offset);
+	const struct spile_symbol_entry *symbol = below ? &table->symbols[below - 1] : NULL;
 
-	name->image = description->texts;
-	name->offset = frame.offset + description->header.bias;
+	name->image = table->texts;
+	name->offset = frame.offset + table->header.bias;
 	if (symbol && offset - symbol->start < symbol->size) {
-		name->function = text_at(description, symbol->name);
+		name->function = text_at(table, symbol->name);
 		name->offset = frame.offset - symbol->start;
 		name->size = symbol->size;
 	}
-	name_line(description, offset, name);
+	name_line(table, offset, name);
 }
 
 void spile_image_name_frame(struct spile_frame frame, struct spile_frame_name *name)
 {
-	const struct description *kernel = smp_load_acquire(&kernel_description);
+	const struct unwind_table *kernel = smp_load_acquire(&kernel_table);
 	const u32 number = frame.owner & SPILE_FRAME_NUMBER;
 	const struct eh_frame *frames;
 
@@ -333,7 +345,7 @@ void spile_image_name_frame(struct spile_frame frame, struct spile_frame_name *n
 			 smp_load_acquire(&images[number]->slot.eh_frame) :
 			 NULL;
 	if (frames)
-		name_in_image(container_of(frames, struct description, frames), frame, name);
+		name_in_image(container_of(frames, struct unwind_table, frames), frame, name);
 }
 
 int spile_images_create(void)
@@ -345,21 +357,21 @@ int spile_images_create(void)
 void spile_images_finish(void)
 {
 	WRITE_ONCE(is_finished, true);
-	wake_up_interruptible(&news);
-	spile_holds_end();
+	wake_up_interruptible(&new_images);
+	spile_waiters_release_all();
 }
 
 void spile_images_destroy(void)
 {
-	static_assert(!offsetof(struct description, frames));
-	irq_work_sync(&news_work);
+	static_assert(!offsetof(struct unwind_table, frames));
+	irq_work_sync(&wake_work);
 	while (image_count) {
 		struct image *image = images[--image_count];
 
-		let_go_of_process(image);
+		put_process(image);
 		kvfree(image->slot.eh_frame);
-		spile_reserve_give(image);
+		spile_atomic_free(image);
 	}
 	kvfree(images);
-	kvfree(kernel_description);
+	kvfree(kernel_table);
 }

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-/* The kernel's own stack, by the kernel's own unwinder. */
+/* Kernel stacks, of the current task or of any other. The port does the walk itself. */
 #include "arch_syscall.h"
 #include "runtime/kernel/arch/x86_64/return_addresses.h"
 #include "runtime/kernel/core/handler.h"
@@ -71,8 +71,10 @@ static enum spile_stack_ending unwind(struct stack *stack, struct task_struct *t
 	return unwind_error(&state) ? SPILE_STACK_NO_RULE : SPILE_STACK_WHOLE;
 }
 
-/* A probe in a program has no kernel stack. One on a system call has its entry's, if that is
- * wanted. */
+/*
+ * A probe in a program has no kernel stack. A probe on a system call has user registers too, but
+ * with `wants_entry` it gets the kernel's frames from the call's entry.
+ */
 int64_t spile_take_kernel_stack(struct spile_context *c, int64_t most, int64_t wants_entry)
 {
 	struct stack *stack = stack_emptied(c);
@@ -91,7 +93,7 @@ int64_t spile_take_kernel_stack(struct spile_context *c, int64_t most, int64_t w
 	return stack->count;
 }
 
-static void unwind_if_still(struct stack *stack, struct task_struct *task)
+static void unwind_unless_running(struct stack *stack, struct task_struct *task)
 {
 	if (!(task->flags & PF_EXITING) && (task == current || !READ_ONCE(task->on_cpu)))
 		stack_end(stack, unwind(stack, task, NULL, stack_depth_for(-1)), -1);
@@ -100,19 +102,19 @@ static void unwind_if_still(struct stack *stack, struct task_struct *task)
 /*
  * The unwinder copes with a stack that is in use, but not with one that has been freed, and before
  * kernel 5.18 that did not wait for RCU. A task needs its pi_lock both to be woken and to die, so
- * that lock keeps the stack. If it cannot be had, the handler most likely runs under it already, as
- * one on a wakeup does.
+ * holding that lock keeps the stack. If the lock cannot be had, the handler most likely runs under
+ * it already, as one on a wakeup does.
  */
 static void pin_and_unwind(struct stack *stack, struct task_struct *task)
 {
 	for (u32 tries = 0; task != current && tries < PIN_TRIES; tries++, cpu_relax()) {
 		if (raw_spin_trylock(&task->pi_lock)) {
-			unwind_if_still(stack, task);
+			unwind_unless_running(stack, task);
 			raw_spin_unlock(&task->pi_lock);
 			return;
 		}
 	}
-	unwind_if_still(stack, task);
+	unwind_unless_running(stack, task);
 }
 
 int64_t spile_take_task_stack(struct spile_context *c, int64_t id)

@@ -13,14 +13,14 @@ enum {
 struct process {
 	struct hlist_node node;
 	pid_t id;
-	bool is_whole;
-	u64 memory; /* tells one program of a process from the next */
-	struct layout __rcu *layout;
+	bool is_scanned;
+	u64 memory; /* the address space's id, which grows at each exec */
+	struct code_map __rcu *map;
 };
 
 static DEFINE_HASHTABLE(processes, 10);
 static COMPAT_DEFINE_PROBE_LOCK(lock);
-static struct layout empty;
+static struct code_map empty;
 
 static u64 serial_of(const struct mm_struct *memory)
 {
@@ -37,28 +37,29 @@ static struct process *find(pid_t id)
 	return NULL;
 }
 
-const struct layout *spile_layout_of(const struct task_struct *task, const struct mm_struct *memory)
+const struct code_map *spile_code_map_of(const struct task_struct *task,
+					 const struct mm_struct *memory)
 {
 	const struct process *process = find(task->tgid);
 
 	return process && READ_ONCE(process->memory) == serial_of(memory) ?
-		       rcu_dereference(process->layout) :
+		       rcu_dereference(process->map) :
 		       &empty;
 }
 
-static struct layout *layout_of(const struct process *process)
+static struct code_map *map_of(const struct process *process)
 {
-	return rcu_dereference_protected(process->layout, lockdep_is_held(&lock));
+	return rcu_dereference_protected(process->map, lockdep_is_held(&lock));
 }
 
-static void set_layout(struct process *process, struct layout *layout)
+static void set_map(struct process *process, struct code_map *map)
 {
-	struct layout *old = layout_of(process);
+	struct code_map *old = map_of(process);
 
-	layout->users++;
-	rcu_assign_pointer(process->layout, layout);
+	map->users++;
+	rcu_assign_pointer(process->map, map);
 	if (old && old != &empty && !--old->users)
-		spile_reserve_give_later(old);
+		spile_atomic_free_rcu(old);
 }
 
 static struct process *find_or_add(pid_t id)
@@ -67,10 +68,10 @@ static struct process *find_or_add(pid_t id)
 
 	if (process)
 		return process;
-	process = spile_reserve_take(sizeof(*process));
+	process = spile_atomic_alloc(sizeof(*process));
 	if (process) {
 		process->id = id;
-		set_layout(process, &empty);
+		set_map(process, &empty);
 		hash_add_rcu(processes, &process->node, id);
 	}
 	return process;
@@ -78,49 +79,53 @@ static struct process *find_or_add(pid_t id)
 
 static void drop(struct process *process)
 {
-	set_layout(process, &empty);
+	set_map(process, &empty);
 	hash_del_rcu(&process->node);
-	spile_reserve_give_later(process);
+	spile_atomic_free_rcu(process);
 }
 
-static void append(struct layout *layout, struct mapping mapping, u64 from, u64 to)
+/* Appends the part of the mapping that lies between `from` and `to`, if it has an image. */
+static void append(struct code_map *map, struct mapping mapping, u64 from, u64 to)
 {
 	mapping.start = max(mapping.start, from);
 	mapping.end = min(mapping.end, to);
 	if (mapping.image && mapping.start < mapping.end)
-		layout->mappings[layout->count++] = mapping;
+		map->mappings[map->count++] = mapping;
 }
 
-/* A JIT compiler changes its pages all the time, and that must cost no allocation. */
-static bool would_change(const struct layout *layout, struct mapping new)
+/*
+ * A JIT compiler calls mprotect() all the time, and a change that alters nothing must not allocate.
+ */
+static bool would_change(const struct code_map *map, struct mapping added)
 {
-	for (const struct mapping *old = layout->mappings; old < layout->mappings + layout->count;
-	     old++)
-		if (old->start < new.end &&new.start < old->end)
-			return old->image != new.image || old->bias != new.bias ||
-			       old->start > new.start || old->end < new.end;
-	return new.image;
+	for (const struct mapping *old = map->mappings; old < map->mappings + map->count; old++)
+		if (old->start < added.end && added.start < old->end)
+			return old->image != added.image || old->bias != added.bias ||
+			       old->start > added.start || old->end < added.end;
+	return added.image;
 }
 
-/* With no room it gives the empty one: no names are better than wrong ones. */
-static struct layout *with_mapping(const struct layout *old, struct mapping new)
+/* Returns a copy of `old` with the mapping laid over it, or the empty map if there is no room. */
+static struct code_map *with_mapping(const struct code_map *old, struct mapping added)
 {
-	struct layout *layout =
+	struct code_map *map =
 		old->count < MOST_MAPPINGS ?
-			spile_reserve_take(struct_size(layout, mappings, old->count + 2)) :
+			spile_atomic_alloc(struct_size(map, mappings, old->count + 2)) :
 			NULL;
 
-	if (!layout)
+	if (!map)
 		return &empty;
 	for (u32 i = 0; i < old->count; i++)
-		append(layout, old->mappings[i], 0, new.start);
-	append(layout, new, 0, U64_MAX);
+		append(map, old->mappings[i], 0, added.start);
+	append(map, added, 0, U64_MAX);
 	for (u32 i = 0; i < old->count; i++)
-		append(layout, old->mappings[i], new.end, U64_MAX);
-	return layout;
+		append(map, old->mappings[i], added.end, U64_MAX);
+	return map;
 }
 
-/* Nothing is done at an munmap: what is there no longer can hold no frame until it is mapped again.
+/*
+ * An update for an older address space than the one on record comes from a scan that raced with an
+ * exec, and is ignored.
  */
 void spile_process_map(const struct task_struct *task, const struct mm_struct *memory,
 		       struct mapping mapping)
@@ -130,12 +135,12 @@ void spile_process_map(const struct task_struct *task, const struct mm_struct *m
 	compat_probe_lock(&lock);
 	process = find_or_add(task->tgid);
 	if (process && process->memory < serial_of(memory)) {
-		set_layout(process, &empty);
+		set_map(process, &empty);
 		WRITE_ONCE(process->memory, serial_of(memory));
 	}
 	if (process && process->memory == serial_of(memory) &&
-	    would_change(layout_of(process), mapping))
-		set_layout(process, with_mapping(layout_of(process), mapping));
+	    would_change(map_of(process), mapping))
+		set_map(process, with_mapping(map_of(process), mapping));
 	compat_probe_unlock(&lock);
 }
 
@@ -147,9 +152,9 @@ void spile_process_fork(const struct task_struct *parent, const struct task_stru
 	from = find(parent->tgid);
 	process = find_or_add(child->tgid);
 	if (process) {
-		set_layout(process, from ? layout_of(from) : &empty);
+		set_map(process, from ? map_of(from) : &empty);
 		WRITE_ONCE(process->memory, serial_of(child->mm));
-		process->is_whole = from && from->is_whole;
+		process->is_scanned = from && from->is_scanned;
 	}
 	compat_probe_unlock(&lock);
 }
@@ -165,21 +170,21 @@ void spile_process_exit(const struct task_struct *task)
 	compat_probe_unlock(&lock);
 }
 
-bool spile_process_is_whole(const struct task_struct *task)
+bool spile_process_is_scanned(const struct task_struct *task)
 {
 	const struct process *process = find(task->tgid);
 
-	return process && READ_ONCE(process->is_whole);
+	return process && READ_ONCE(process->is_scanned);
 }
 
-void spile_process_mark_whole(const struct task_struct *task)
+void spile_process_mark_scanned(const struct task_struct *task)
 {
 	struct process *process;
 
 	compat_probe_lock(&lock);
 	process = find(task->tgid);
 	if (process)
-		WRITE_ONCE(process->is_whole, true);
+		WRITE_ONCE(process->is_scanned, true);
 	compat_probe_unlock(&lock);
 }
 

@@ -1,5 +1,19 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* Where each process has its code, kept so that a handler can look without any lock. */
+/*
+ * Each process's code map: the ranges of its addresses at which images are mapped.
+ *
+ * A handler can run anywhere, so it cannot take mmap_lock to walk the kernel's VMAs. tracking.c
+ * keeps this copy up to date instead. The invariants:
+ *
+ * - A code map is sorted, its ranges are disjoint, and it never changes. An update publishes a new
+ *   map and frees the old one after an RCU grace period, so readers need only rcu_read_lock().
+ * - A map belongs to one address space. After an exec the process's old map is never returned, even
+ *   if no new mapping has been seen yet.
+ * - munmap() is not tracked. No frame can be in an unmapped range, and mapping code there again
+ *   replaces the stale entry.
+ * - When memory runs out the map becomes empty, since frames with no names are better than frames
+ *   with wrong ones.
+ */
 #pragma once
 
 #include "runtime/kernel/unwind/walk.h"
@@ -7,25 +21,30 @@
 #include <linux/mm_types.h>
 #include <linux/sched.h>
 
-/* Never changed, so that a child can share its parent's. */
-struct layout {
+/* A child of fork() shares its parent's map, and `users` counts the sharers. */
+struct code_map {
 	u32 users;
 	u32 count;
 	struct mapping mappings[];
 };
 
-/* The memory is the task's. Needs the RCU lock. Never NULL. */
-const struct layout *spile_layout_of(const struct task_struct *task,
-				     const struct mm_struct *memory);
+/*
+ * Returns the code map for the task's address space, `memory`, and never NULL. Needs the RCU lock.
+ */
+const struct code_map *spile_code_map_of(const struct task_struct *task,
+					 const struct mm_struct *memory);
 
-/* None of these sleeps. With no image, the range is only cleared. */
+/*
+ * These three follow mmap(), fork() and exit(), and none sleeps. A mapping with no image only
+ * clears its range.
+ */
 void spile_process_map(const struct task_struct *task, const struct mm_struct *memory,
 		       struct mapping mapping);
 void spile_process_fork(const struct task_struct *parent, const struct task_struct *child);
 void spile_process_exit(const struct task_struct *task);
 
-/* Whether all of its mappings have been entered, and not just those made since the start. */
-bool spile_process_is_whole(const struct task_struct *task);
-void spile_process_mark_whole(const struct task_struct *task);
+/* Whether the map has all the process's mappings, and not just those made since the run began. */
+bool spile_process_is_scanned(const struct task_struct *task);
+void spile_process_mark_scanned(const struct task_struct *task);
 
 void spile_processes_destroy(void);

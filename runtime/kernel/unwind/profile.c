@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-/* Hands weights and spans to spile-run, which fetches their stacks by id and writes the reports. */
+/* Writes a profile's weights and spans as records. spile-run fetches their stacks by id. */
 #include "runtime/common/profile.h"
 #include "runtime/kernel/unwind/stack.h"
 

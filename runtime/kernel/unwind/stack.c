@@ -16,7 +16,7 @@ enum {
 
 struct stack *(*spile_stacks_by_cpu)[2] __read_mostly;
 
-/* No walk is in progress during a pause, so a CPU's stacks share their cache. */
+/* A hit never pauses in the middle of a walk, so a CPU's two stacks can share one cache of rows. */
 static int create_on(u32 cpu, struct stack **pair)
 {
 	const size_t size = struct_size(pair[0], frames, 2 * spile_script.most_frames);
@@ -90,7 +90,9 @@ void spile_print_frames(struct spile_context *c, int64_t filled, int64_t style)
 	}
 }
 
-/* Eight digits at once, in the order of memory. */
+/*
+ * Converts 32 bits to eight hexadecimal digits at once, as the bytes of a word in printing order.
+ */
 static u64 hexadecimal_digits(u32 value)
 {
 	u64 digits = value;
@@ -103,7 +105,7 @@ static u64 hexadecimal_digits(u32 value)
 	return swab64(digits);
 }
 
-/* Needs room for the longest. */
+/* Writes the address and a space, and returns their end. `at` needs room for LONGEST_ADDRESS. */
 static char *put_address(char *at, u64 address)
 {
 	const u32 zeros = __builtin_clzll(address | 1) / 4;

@@ -1,7 +1,11 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /*
- * The stack that a handler is working on. The tapset calls one function that fills it, and hands
- * that one's result to another that prints it, names it or keeps it.
+ * The stack that a handler is working on, which is a buffer of frames for each CPU.
+ *
+ * A tapset function makes two calls. The first fills the buffer, with the kernel's frames, a
+ * program's, Python's or a stored stack's, and returns their count. The second prints, names or
+ * stores what is in the buffer. It takes the first's result as `filled`, which only fixes the order
+ * of the two.
  */
 #pragma once
 
@@ -10,6 +14,7 @@
 
 #include <linux/kallsyms.h>
 
+/* Estimates in instructions, for spile_charge(). */
 enum {
 	WORK_TO_KEEP_A_FRAME = 60,
 	WORK_TO_UNWIND_A_KERNEL_FRAME = 700,
@@ -22,13 +27,13 @@ enum {
 
 struct stack {
 	struct row_cache *cache; /* NULL if the script takes no user stack */
-	char symbol[KSYM_SYMBOL_LEN];
+	char symbol[KSYM_SYMBOL_LEN]; /* room to name a kernel frame in */
 	enum spile_stack_ending ending;
 	u32 count;
 	struct spile_frame frames[]; /* room for the kernel's and a program's */
 };
 
-/* Each CPU has two, the second for a hit within the pause of another. */
+/* Each CPU has two stacks. The second is for a hit that comes while another hit is paused. */
 extern struct stack *(*spile_stacks_by_cpu)[2];
 
 static inline struct stack *stack_of(const struct spile_context *c)
@@ -45,13 +50,13 @@ static inline struct stack *stack_emptied(const struct spile_context *c)
 	return stack;
 }
 
-/* `most` is a script's, and negative for all. */
+/* Returns how many frames to take when a script asks for `most`. A negative number asks for all. */
 static inline u32 stack_depth_for(int64_t most)
 {
 	return min_t(u64, most, spile_script.most_frames);
 }
 
-/* One that is as deep as the script asked was not cut short. */
+/* Records why a walk ended. A stack that is as deep as the script asked for was not cut short. */
 static inline void stack_end(struct stack *stack, enum spile_stack_ending ending, int64_t most)
 {
 	if (ending != SPILE_STACK_WHOLE &&
@@ -59,24 +64,38 @@ static inline void stack_end(struct stack *stack, enum spile_stack_ending ending
 		stack->ending = ending;
 }
 
-/* Fills it with the addresses in the text, all owned by `owner`, and all but the first taken for
- * return addresses. */
+/*
+ * Fills the handler's stack from a string of hexadecimal addresses. Each frame gets `owner`, and
+ * all but the first are taken for return addresses.
+ */
 struct stack *spile_parse_stack(const struct spile_context *c, const struct spile_string *text,
 				u32 owner);
 
-/* user_stack.c. The second adds to the handler's stack, and may be given room for each new frame's
- * stack pointer. */
+/* Whether the handler's task is the current one, and has a program whose stack can be walked. */
 bool spile_has_program(const struct spile_context *c);
+/*
+ * Appends the program's frames to the handler's stack. `stack_pointers`, unless it is NULL,
+ * receives each new frame's stack pointer.
+ */
 void spile_walk_user_stack(struct spile_context *c, int64_t most, u64 *stack_pointers);
 
-/* table.c: gives equal texts one number, or 0 if there is no room. `text` is aligned, and is padded
- * here with NULs up to a multiple of 16 bytes. */
+/*
+ * Interns a text in the stack table. Equal texts get one number, which is 0 if there is no room.
+ * `text` must be aligned, and have room to be padded with NULs to a multiple of 16 bytes.
+ */
 u32 spile_keep_text(char *text, u32 length);
 const char *spile_kept_text(u32 number);
+/*
+ * Raises an error unless the id is a stored stack's, 0 for an empty stack or -1 for a full table.
+ */
 void spile_require_stack_id(struct spile_context *c, int64_t id);
 
-/* table.c: what addresses meant when a script was given them. These do nothing if there is no
- * table. */
+/*
+ * A script may hand a user address back after its process has gone. These two record the image and
+ * offset that each address had when the script got it, and look those up again. Recalling returns
+ * false for addresses that are not on record. Neither does anything if the script has no stack
+ * table.
+ */
 void spile_remember_addresses(const struct spile_frame *frames, u32 count,
 			      enum spile_stack_ending ending);
 bool spile_recall_addresses(struct spile_frame *frames, u32 count, enum spile_stack_ending *ending);

@@ -1,9 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /*
- * Stacks kept for the whole run, in one block, and added to without a lock. Those that have ids are
- * told apart by their files and offsets. Those that a script holds as text are told apart by their
- * addresses, and are kept to say later which files those were in. The texts that Python's frames
- * refer to are kept here too, cut into pieces of a frame's size.
+ * The stack table: a hash table that interns stacks and texts for the whole run.
+ *
+ * Entries are cut from one block by an atomic add, are pushed on their buckets by cmpxchg, and are
+ * never removed. So any handler can add to the table without a lock, even in an NMI. When the block
+ * is full, new entries are refused and counted. `enum purpose` lists the three kinds of entry.
  */
 #include "runtime/common/control.h"
 #include "runtime/kernel/core/memory.h"
@@ -19,8 +20,13 @@ enum {
 };
 
 enum purpose {
+	/* A stack that has an id. Its key is images and offsets, so it is equal across processes.
+	 */
 	FOR_ID,
+	/* Addresses that a script holds, and is keyed by. The frames say which images they were in.
+	 */
 	FOR_ADDRESSES,
+	/* A name or a path in a Python frame, cut into pieces of a frame's size. */
 	FOR_TEXT
 };
 
@@ -112,7 +118,10 @@ static struct kept *copy_of(const struct stack_key *key)
 	return kept;
 }
 
-/* If another CPU adds the same stack first, its copy is the one. */
+/*
+ * Returns the new entry, or NULL if the table is full. If another CPU adds an equal one first, that
+ * one is returned.
+ */
 static struct kept *add(const struct stack_key *key)
 {
 	struct kept **bucket = &buckets[key->hash & bucket_mask];
@@ -169,28 +178,31 @@ int64_t spile_load_frames(struct spile_context *c, int64_t id)
 	return stack->count;
 }
 
-/* Where the same addresses have come to mean something else, the latest meaning stands. Returns
- * whether that was news. */
+/*
+ * Records the frames' images and offsets under their addresses. If the same addresses are on record
+ * with others, the latest stand. Returns whether anything changed.
+ */
 static bool remember(const struct spile_frame *frames, u32 count, enum spile_stack_ending ending)
 {
 	const struct stack_key key = key_for(frames, count, ending, FOR_ADDRESSES);
 	struct kept *kept = find(&key);
-	bool is_news = false;
+	bool has_changed = false;
 
 	if (!kept)
 		return add(&key);
 	for (u32 i = 0; i < count; i++) {
 		if (READ_ONCE(kept->frames[i].origin) != frames[i].origin) {
 			WRITE_ONCE(kept->frames[i].origin, frames[i].origin);
-			is_news = true;
+			has_changed = true;
 		}
 	}
-	return is_news;
+	return has_changed;
 }
 
 void spile_remember_addresses(const struct spile_frame *frames, u32 count,
 			      enum spile_stack_ending ending)
 {
+	/* Each address is also recorded by itself, since a script may take the string apart. */
 	if (buckets && remember(frames, count, ending))
 		for (u32 i = 0; i < count; i++)
 			remember(&frames[i], 1, SPILE_STACK_WHOLE);
@@ -209,7 +221,7 @@ bool spile_recall_addresses(struct spile_frame *frames, u32 count, enum spile_st
 	return true;
 }
 
-/* A text's number is its place in the block. */
+/* A text's number is its offset in the block, in words. */
 u32 spile_keep_text(char *text, u32 length)
 {
 	const u32 count = length / sizeof(struct spile_frame) + 1;

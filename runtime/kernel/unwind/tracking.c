@@ -1,5 +1,15 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-/* Watches processes map code, fork and end, and looks at those that were there before. */
+/*
+ * Keeps the code maps of processes.h up to date, from three hooks and a scan:
+ *
+ * - A kprobe on perf_event_mmap(), which the kernel calls for each new mapping and each mprotect().
+ * - The sched_process_fork tracepoint, which gives a child its parent's map before it runs.
+ * - The sched_process_exit tracepoint, which drops the map with the process's last thread.
+ * - A scan of the VMAs of the processes that existed already.
+ *
+ * The hooks are attached before the scan, so no mapping falls between the two. The scan holds
+ * mmap_lock, which keeps it in order with the process's own changes.
+ */
 #include "runtime/kernel/compat/files.h"
 #include "runtime/kernel/core/provider.h"
 #include "runtime/kernel/probes/hooks.h"
@@ -16,8 +26,10 @@
 #include <linux/sched/signal.h>
 
 enum {
-	/* More than one, for a process that forks meanwhile or whose memory is locked. */
-	SURVEY_ROUNDS = 10,
+	/*
+	 * The scan is repeated for a process that forked meanwhile, or whose mmap_lock was taken.
+	 */
+	SCAN_ROUNDS = 10,
 	SPARE_TASKS = 64,
 };
 
@@ -28,7 +40,10 @@ static bool is_vdso(struct vm_area_struct *area)
 	return name && !strcmp(name, "[vdso]");
 }
 
-/* Shared anonymous memory has a file too, which is the kernel's own. */
+/*
+ * Shared mappings are left out, since shared anonymous memory has a file too. So are offsets that
+ * do not fit in a frame's 32 bits, and the vDSO of a 32-bit program.
+ */
 static bool is_image(struct vm_area_struct *area)
 {
 	const struct file *file = area->vm_file;
@@ -62,7 +77,7 @@ static int on_mapping(struct kprobe *kprobe, struct pt_regs *regs)
 						 NULL;
 
 	if (image)
-		spile_hold_for(image);
+		spile_wait_for_image(image);
 	return 0;
 }
 
@@ -84,7 +99,7 @@ static bool is_watching_mappings;
 static struct hook hooks[] = { { "sched_process_exit", on_exit },
 			       { "sched_process_fork", on_fork } };
 
-static void survey_task(struct task_struct *task)
+static void scan_task(struct task_struct *task)
 {
 	struct mm_struct *memory = get_task_mm(task);
 	struct vm_area_struct *area;
@@ -93,23 +108,25 @@ static void survey_task(struct task_struct *task)
 		for (area = find_vma(memory, 0); area; area = find_vma(memory, area->vm_end))
 			if (area->vm_flags & VM_EXEC)
 				note_area(task, area);
-		spile_process_mark_whole(task);
+		spile_process_mark_scanned(task);
 		mmap_read_unlock(memory);
 	}
 	if (memory)
 		compat_mmput_without_waiting(memory);
 }
 
-/* Takes one live thread of each process that is not yet known, and counts those that do not fit
- * too. */
-static u32 list_unknown(struct task_struct **tasks, u32 room)
+/*
+ * Takes a reference to one live thread of each process that has not been scanned, as far as `room`
+ * goes. Returns the number of such processes, which may be more.
+ */
+static u32 list_unscanned(struct task_struct **tasks, u32 room)
 {
 	struct task_struct *process, *task;
 	u32 count = 0;
 
 	rcu_read_lock();
 	for_each_process(process) {
-		if (process->flags & PF_KTHREAD || spile_process_is_whole(process))
+		if (process->flags & PF_KTHREAD || spile_process_is_scanned(process))
 			continue;
 		for_each_thread(process, task) {
 			if (!READ_ONCE(task->mm))
@@ -123,9 +140,9 @@ static u32 list_unknown(struct task_struct **tasks, u32 room)
 	return count;
 }
 
-static int survey(void)
+static int scan_processes(void)
 {
-	for (u32 round = 0, count; round < SURVEY_ROUNDS && (count = list_unknown(NULL, 0));
+	for (u32 round = 0, count; round < SCAN_ROUNDS && (count = list_unscanned(NULL, 0));
 	     round++) {
 		const u32 room = count + SPARE_TASKS;
 		struct task_struct **tasks = spile_allocate_zeroed(room, sizeof(*tasks));
@@ -134,9 +151,9 @@ static int survey(void)
 			return -ENOMEM;
 		if (round)
 			msleep(round);
-		count = min(list_unknown(tasks, room), room);
+		count = min(list_unscanned(tasks, room), room);
 		for (u32 i = 0; i < count; i++) {
-			survey_task(tasks[i]);
+			scan_task(tasks[i]);
 			put_task_struct(tasks[i]);
 			cond_resched();
 		}
@@ -147,13 +164,13 @@ static int survey(void)
 
 static int create(void)
 {
-	int result = spile_reserve_create() ?: spile_images_create();
+	int result = spile_atomic_memory_create() ?: spile_images_create();
 
 	for (u32 i = 0; !result && i < ARRAY_SIZE(hooks); i++)
 		result = spile_hook_attach(&hooks[i]);
 	result = result ?: register_kprobe(&mapping_probe);
 	is_watching_mappings = !result;
-	return result ?: survey();
+	return result ?: scan_processes();
 }
 
 static void finish(void)
@@ -166,7 +183,7 @@ static void finish(void)
 
 static void destroy(void)
 {
-	spile_holds_end();
+	spile_waiters_release_all();
 	finish();
 	spile_hooks_detach(hooks, ARRAY_SIZE(hooks));
 	spile_processes_destroy();
@@ -177,10 +194,10 @@ const struct spile_facility spile_user_stacks = {
 	.create = create,
 	.finish = finish,
 	.destroy = destroy,
-	.unload = spile_reserve_unload,
+	.unload = spile_atomic_memory_unload,
 	.control = spile_images_control,
 };
 
-/* For a script that wants the kernel's lines, and nothing of any process. */
+/* This serves a script that wants the kernel's source lines, and nothing of any process. */
 const struct spile_facility spile_kernel_lines = { .destroy = spile_images_destroy,
 						   .control = spile_images_control };

@@ -1,5 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-/* The current thread's stack in its program. */
+/*
+ * Stacks in programs: sets up a walk (walk.h) from a thread's registers and its process's code map.
+ */
 #include "arch_syscall.h"
 #include "runtime/kernel/core/remote_task.h"
 #include "runtime/kernel/unwind/processes.h"
@@ -18,12 +20,12 @@ enum {
 /* For a while in an exec, the registers are the old program's and the memory is the new one's. */
 static bool is_between_programs(void)
 {
-	const struct layout *layout;
+	const struct code_map *map;
 	bool is_mapped;
 
 	rcu_read_lock();
-	layout = spile_layout_of(current, current->mm);
-	is_mapped = spile_find_mapping(layout->mappings, layout->count, task_pt_regs(current)->ip);
+	map = spile_code_map_of(current, current->mm);
+	is_mapped = spile_find_mapping(map->mappings, map->count, task_pt_regs(current)->ip);
 	rcu_read_unlock();
 	return !is_mapped;
 }
@@ -35,7 +37,7 @@ bool spile_has_program(const struct spile_context *c)
 	return !current->in_execve || !is_between_programs();
 }
 
-/* Page faults are off. */
+/* The caller has disabled page faults. */
 static bool read_word(u64 address, u64 *word)
 {
 	return address >= LOWEST_ADDRESS && !get_user(*word, (const u64 __user *)address);
@@ -47,8 +49,8 @@ static bool read_nothing(u64 address, u64 *word)
 }
 
 /*
- * A handler can interrupt the kernel between its freeing of a thread's uprobe state and its
- * unlinking of it. So that is read only through this, which gives 0 for a bad address.
+ * Reads a field of the thread's uprobe state, and gives 0 for a bad address. A handler can
+ * interrupt the kernel after it has freed that state and before it has unlinked it.
  */
 static u64 load_field(u64 structure, size_t offset)
 {
@@ -57,7 +59,10 @@ static u64 load_field(u64 structure, size_t offset)
 	return spile_load(structure + offset, sizeof(value), &value) ? value : 0;
 }
 
-/* Another tracer's return probe has the kernel keep the return address that was in the slot. */
+/*
+ * Another tracer's uretprobe replaces the return address in the slot, and the kernel keeps the
+ * original.
+ */
 static u64 recover_return_address(u64 slot)
 {
 	u64 call = load_field((u64)current->utask, offsetof(struct uprobe_task, return_instances));
@@ -70,8 +75,11 @@ static u64 recover_return_address(u64 slot)
 	return 0;
 }
 
-/* The instruction under a uprobe is run from a copy. */
-static u64 real_address(u64 address)
+/*
+ * The kernel single-steps a probed instruction out of line (XOL). This maps an address in that copy
+ * back to the original.
+ */
+static u64 address_before_xol(u64 address)
 {
 	const u64 probing = (u64)current->utask;
 	const u64 distance = address - load_field(probing, offsetof(struct uprobe_task, xol_vaddr));
@@ -82,7 +90,9 @@ static u64 real_address(u64 address)
 		       address;
 }
 
-/* An NMI can come while the page tables are another's, which only the kernel's own reader can tell.
+/*
+ * An NMI can come while another process's page tables are loaded. get_user() would not notice, but
+ * copy_from_user_nofault() does, so one read by that clears the way for the rest.
  */
 static bool can_read_memory(u64 stack_pointer)
 {
@@ -96,14 +106,14 @@ static void add_frames(struct spile_context *c, struct walk *walk, bool is_reada
 {
 	struct stack *stack = stack_of(c);
 	const u32 first = stack->count;
-	const struct layout *layout;
+	const struct code_map *map;
 
 	rcu_read_lock();
 	pagefault_disable();
-	layout = spile_layout_of(current, current->mm);
+	map = spile_code_map_of(current, current->mm);
 	walk->in_memory = 0;
-	walk->mappings = layout->mappings;
-	walk->mapping_count = layout->count;
+	walk->mappings = map->mappings;
+	walk->mapping_count = map->count;
 	walk->process = current->tgid;
 	walk->first_stack_pointer = current->mm->start_stack;
 	walk->cache = stack->cache;
@@ -123,7 +133,10 @@ static void start_from(struct walk *walk, struct pt_regs *regs, const struct mm_
 	for (u32 number = 0; number < ARCH_DWARF_REGISTERS; number++)
 		walk->registers[number] = *spile_register_in(regs, number);
 	walk->known = ALL_REGISTERS;
-	/* A system call is like a call: it may be the last thing in its function. */
+	/*
+	 * A system call may be the last instruction of its function, so its address counts as a
+	 * return address. That does not hold for the exec that starts a program.
+	 */
 	walk->is_exact = (s32)syscall_number(regs) < 0 || regs->sp == memory->start_stack;
 }
 
@@ -132,7 +145,9 @@ static bool read_remote_word(u64 address, u64 *word)
 	return spile_read_remote(word, address, sizeof(*word));
 }
 
-/* The walk sleeps, so it has its own copy of the mappings. It counts only if the thread kept still.
+/*
+ * Walks another thread's stack. Reading its memory can sleep, so the walk has its own copy of the
+ * code map. The result counts only if the thread did not run meanwhile.
  */
 static void add_remote_frames(struct stack *stack, int64_t most, u64 *stack_pointers)
 {
@@ -141,14 +156,14 @@ static void add_remote_frames(struct stack *stack, int64_t most, u64 *stack_poin
 			     .first_stack_pointer = spile_remote.memory->start_stack,
 			     .cache = stack->cache,
 			     .stack_pointers = stack_pointers };
-	const struct layout *layout;
+	const struct code_map *map;
 	struct pt_regs regs;
 
 	rcu_read_lock();
-	layout = spile_layout_of(task, spile_remote.memory);
-	walk.mappings = kmemdup(layout->mappings, layout->count * sizeof(*layout->mappings),
+	map = spile_code_map_of(task, spile_remote.memory);
+	walk.mappings = kmemdup(map->mappings, map->count * sizeof(*map->mappings),
 				GFP_ATOMIC | __GFP_NOWARN);
-	walk.mapping_count = walk.mappings ? layout->count : 0;
+	walk.mapping_count = walk.mappings ? map->count : 0;
 	rcu_read_unlock();
 	for (u32 tries = 0; tries < REMOTE_WALK_TRIES; tries++) {
 		const u64 switches = context_switch_stamp(task);
@@ -171,7 +186,7 @@ static void add_remote_frames(struct stack *stack, int64_t most, u64 *stack_poin
 	kfree(walk.mappings);
 }
 
-/* Frame data for 32-bit programs is not read, so theirs end after one frame. */
+/* The CFI of 32-bit programs is not read, so their stacks end after one frame. */
 void spile_walk_user_stack(struct spile_context *c, int64_t most, u64 *stack_pointers)
 {
 	struct stack *stack = stack_of(c);
@@ -185,7 +200,7 @@ void spile_walk_user_stack(struct spile_context *c, int64_t most, u64 *stack_poi
 	if (!stack->cache || !spile_has_program(c) || !user_mode(regs))
 		return;
 	start_from(&walk, regs, current->mm);
-	walk.registers[ARCH_DWARF_PC] = real_address(regs->ip);
+	walk.registers[ARCH_DWARF_PC] = address_before_xol(regs->ip);
 	walk.stack_pointers = stack_pointers;
 	add_frames(c, &walk, user_64bit_mode(regs), most);
 }
@@ -216,16 +231,19 @@ int64_t spile_take_user_stack_from(struct spile_context *c, int64_t address, int
 	return stack->count;
 }
 
-static bool place_in_process(const struct spile_context *c, struct spile_frame *frame)
+/*
+ * Sets the frame's image and offset from the current process's code map, if its address is there.
+ */
+static bool locate_in_process(const struct spile_context *c, struct spile_frame *frame)
 {
 	const struct mapping *mapping;
-	const struct layout *layout;
+	const struct code_map *map;
 
 	if (!spile_has_program(c))
 		return false;
 	rcu_read_lock();
-	layout = spile_layout_of(current, current->mm);
-	mapping = spile_find_mapping(layout->mappings, layout->count,
+	map = spile_code_map_of(current, current->mm);
+	mapping = spile_find_mapping(map->mappings, map->count,
 				     frame->address - spile_frame_lag(*frame));
 	if (mapping) {
 		frame->owner = (frame->owner & SPILE_FRAME_EXACT) | SPILE_FRAME_IN_IMAGE |
@@ -236,35 +254,43 @@ static bool place_in_process(const struct spile_context *c, struct spile_frame *
 	return mapping;
 }
 
-/* A timer or an end probe runs in a process that has nothing to do with the script's addresses. */
-static void place(const struct spile_context *c, struct spile_frame *frame)
+/*
+ * Finds the image of an address that a script gave, in the current process or from the record of
+ * addresses. A timer or an end probe runs in a process that has nothing to do with the script's
+ * addresses, so there the record comes first.
+ */
+static void locate(const struct spile_context *c, struct spile_frame *frame)
 {
-	const bool reports =
+	const bool prefers_record =
 		c->probe->context == SPILE_IN_SLEEPABLE || c->probe->context == SPILE_IN_INTERRUPT;
 	struct spile_frame recalled = *frame;
 	enum spile_stack_ending ending;
 	const bool is_recalled = spile_recall_addresses(&recalled, 1, &ending);
 
-	/* Where they agree, the memory also knows whether it is a return address. */
-	if (is_recalled && (reports || !place_in_process(c, frame) ||
+	/*
+	 * Where the two agree, the record is used, since it also knows whether this is a return
+	 * address.
+	 */
+	if (is_recalled && (prefers_record || !locate_in_process(c, frame) ||
 			    !((frame->origin ^ recalled.origin) & ~(u64)SPILE_FRAME_EXACT)))
 		*frame = recalled;
 	else if (!is_recalled)
-		place_in_process(c, frame);
+		locate_in_process(c, frame);
 }
 
-static u32 nowhere(const struct spile_context *c)
+/* The owner for a frame that is in no image. */
+static u32 owner_without_image(const struct spile_context *c)
 {
 	return SPILE_FRAME_IN_PROCESS | (spile_has_program(c) ? current->tgid : 0);
 }
 
 int64_t spile_parse_user_stack(struct spile_context *c, const struct spile_string *text)
 {
-	struct stack *stack = spile_parse_stack(c, text, nowhere(c));
+	struct stack *stack = spile_parse_stack(c, text, owner_without_image(c));
 
 	if (!spile_recall_addresses(stack->frames, stack->count, &stack->ending))
 		for (u32 i = 0; i < stack->count; i++)
-			place(c, &stack->frames[i]);
+			locate(c, &stack->frames[i]);
 	return stack->count;
 }
 
@@ -273,19 +299,20 @@ int64_t spile_take_user_address(struct spile_context *c, int64_t address)
 	struct stack *stack = stack_emptied(c);
 
 	stack->frames[stack->count++] =
-		(struct spile_frame){ .address = address, .owner = nowhere(c) | SPILE_FRAME_EXACT };
-	place(c, stack->frames);
+		(struct spile_frame){ .address = address,
+				      .owner = owner_without_image(c) | SPILE_FRAME_EXACT };
+	locate(c, stack->frames);
 	return 1;
 }
 
 int64_t spile_user_address(struct spile_context *c)
 {
-	struct spile_frame frame = { .owner = nowhere(c) | SPILE_FRAME_EXACT };
+	struct spile_frame frame = { .owner = owner_without_image(c) | SPILE_FRAME_EXACT };
 
 	if (!spile_has_program(c))
 		return 0;
-	frame.address = real_address(task_pt_regs(current)->ip);
-	if (place_in_process(c, &frame))
+	frame.address = address_before_xol(task_pt_regs(current)->ip);
+	if (locate_in_process(c, &frame))
 		spile_remember_addresses(&frame, 1, SPILE_STACK_WHOLE);
 	return frame.address;
 }

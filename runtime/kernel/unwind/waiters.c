@@ -1,5 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-/* A process that has mapped a new file waits on its way back to user space. */
+/*
+ * Makes a task that has mapped a new image wait, on its way back to user space, until spile-run has
+ * supplied the image's unwind table. Otherwise the first stacks of every new program would be cut
+ * short. The wait is killable, and lasts at most LONGEST_WAIT.
+ */
 #include "runtime/kernel/core/deferred.h"
 #include "runtime/kernel/script.h"
 #include "runtime/kernel/unwind/images.h"
@@ -9,70 +13,73 @@
 #include <linux/wait.h>
 
 enum {
-	LONGEST_HOLD = 5 * HZ
+	LONGEST_WAIT = 5 * HZ
 };
 
-struct hold {
+struct waiter {
 	struct deferred deferred;
 	u32 image;
 };
 
 static DECLARE_WAIT_QUEUE_HEAD(queue);
-static DECLARE_BITMAP(is_released, SPILE_MOST_IMAGES); /* described, or waited for in vain */
+static DECLARE_BITMAP(is_released, SPILE_MOST_IMAGES); /* its table came, or timed out */
 static u32 taken_count; /* spile-run takes images in the order of their numbers */
 static bool has_ended;
-static bool is_stalled; /* spile-run took no image in time, so there are no holds until it does */
+static bool is_stalled; /* spile-run took no image in time, so no task waits until it takes one. */
 
-static bool may_go(u32 image)
+static bool may_continue(u32 image)
 {
 	return test_bit(image, is_released) || READ_ONCE(has_ended) || READ_ONCE(is_stalled);
 }
 
-/* A file that is slow to read must not end the holds for other files. */
+/*
+ * A timeout for a file that spile-run has taken means only that this file is slow to read. One for
+ * a file that it has not taken means that spile-run itself is stuck.
+ */
 static void give_up(u32 image)
 {
 	if (image >= READ_ONCE(taken_count))
 		WRITE_ONCE(is_stalled, true);
-	spile_holds_release(image);
+	spile_waiters_release(image);
 }
 
 static void wait_for_image(struct deferred *deferred)
 {
-	struct hold *hold = container_of(deferred, struct hold, deferred);
+	struct waiter *waiter = container_of(deferred, struct waiter, deferred);
 
 	if (!(current->flags & PF_EXITING) &&
-	    !wait_event_killable_timeout(queue, may_go(hold->image), LONGEST_HOLD))
-		give_up(hold->image);
-	spile_reserve_give(hold);
+	    !wait_event_killable_timeout(queue, may_continue(waiter->image), LONGEST_WAIT))
+		give_up(waiter->image);
+	spile_atomic_free(waiter);
 }
 
-void spile_hold_for(const struct image_slot *image)
+void spile_wait_for_image(const struct image_slot *image)
 {
-	struct hold *hold;
+	struct waiter *waiter;
 
-	if (may_go(image->number) || current->tgid == spile_tracer_pid(NULL))
+	if (may_continue(image->number) || current->tgid == spile_tracer_pid(NULL))
 		return;
-	hold = spile_reserve_take(sizeof(*hold));
-	if (!hold)
+	waiter = spile_atomic_alloc(sizeof(*waiter));
+	if (!waiter)
 		return;
-	*hold = (struct hold){ .deferred.run = wait_for_image, .image = image->number };
-	if (!spile_defer(&hold->deferred))
-		spile_reserve_give(hold);
+	*waiter = (struct waiter){ .deferred.run = wait_for_image, .image = image->number };
+	if (!spile_defer(&waiter->deferred))
+		spile_atomic_free(waiter);
 }
 
-void spile_holds_note_taken(u32 number)
+void spile_waiters_note_taken(u32 number)
 {
 	WRITE_ONCE(taken_count, number + 1);
 	WRITE_ONCE(is_stalled, false);
 }
 
-void spile_holds_release(u32 number)
+void spile_waiters_release(u32 number)
 {
 	set_bit(number, is_released);
 	wake_up_all(&queue);
 }
 
-void spile_holds_end(void)
+void spile_waiters_release_all(void)
 {
 	WRITE_ONCE(has_ended, true);
 	wake_up_all(&queue);

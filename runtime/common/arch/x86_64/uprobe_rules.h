@@ -8,6 +8,7 @@ enum {
 	SPILE_LONGEST_INSTRUCTION = 15
 };
 
+/* `bytes` ends with a NUL, so this is false for 0. */
 static inline bool spile_is_one_of(uint8_t byte, const char *bytes)
 {
 	while (*bytes && (uint8_t)*bytes != byte)
@@ -28,7 +29,10 @@ static inline bool spile_can_uprobe(const uint8_t code[SPILE_LONGEST_INSTRUCTION
 	static const char refused_opcodes[] =
 		"\x06\x07\x0e\x16\x17\x1e\x1f\x27\x2f\x37\x3f\x60\x61\x62\x6c\x6d\x6e\x6f\x82\x9a\xcc\xcd"
 		"\xce\xcf\xd4\xd5\xd6\xe4\xe5\xe6\xe7\xea\xec\xed\xee\xef\xf1\xf4\xfa\xfb";
-	/* Beside the conditional jumps: nop, popf, the returns, call and jmp. */
+	/*
+	 * The opcodes that the kernel treats specially, beside the conditional jumps: nop, popf,
+	 * the returns, call and jmp.
+	 */
 	static const char special_opcodes[] = "\x90\x9d\xc2\xc3\xca\xcb\xe8\xe9\xeb";
 	const uint32_t longest_vector_prefix = 4;
 	uint32_t at = 0, vector_prefix;
