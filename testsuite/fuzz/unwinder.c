@@ -34,7 +34,7 @@ static bool read_stack(uint64_t address, uint64_t *word)
 
 void fuzz_unwinder(const uint8_t *bytes, size_t size)
 {
-	static struct rule_cache cache;
+	static struct row_cache cache;
 	static uint32_t number;
 	struct spile_frame frames[MOST_FRAMES];
 	uint64_t address;
@@ -43,32 +43,31 @@ void fuzz_unwinder(const uint8_t *bytes, size_t size)
 		return;
 	memcpy(choices, bytes, sizeof(choices));
 
-	struct frame_data data = { functions, bytes + sizeof(choices), 0,
-				   (uint32_t)(size - sizeof(choices)) };
+	struct eh_frame data = { functions, bytes + sizeof(choices), 0,
+				 (uint32_t)(size - sizeof(choices)) };
 
 	function_count = 0;
-	for (uint32_t at = 0;
-	     function_count < MOST_FUNCTIONS &&
-	     spile_next_function(&data, 0x100000, &at, &functions[function_count].description,
-				 &address);)
+	for (uint32_t at = 0; function_count < MOST_FUNCTIONS &&
+			      spile_next_fde(&data, 0x100000, &at,
+					     &functions[function_count].description, &address);)
 		functions[function_count++].start = (uint32_t)address % STACK_START;
 	if (!function_count)
 		return;
-	data.function_count = function_count;
+	data.index_count = function_count;
 
 	/* Each input gets a new image, so that no cached rule of an earlier one applies. */
 	const struct image_slot image = { &data, ++number & SPILE_FRAME_NUMBER, NULL };
 	const struct mapping mapping = { 1, STACK_START, 0, &image };
-	struct walk walk = { .known = (1 << UNWIND_REGISTERS) - 1,
+	struct walk walk = { .known = ALL_REGISTERS,
 			     .is_exact = true,
 			     .mappings = &mapping,
 			     .mapping_count = 1,
 			     .cache = &cache,
 			     .read = read_stack };
 
-	for (uint32_t i = 0; i < UNWIND_REGISTERS; i++)
+	for (uint32_t i = 0; i < ARCH_DWARF_REGISTERS; i++)
 		walk.registers[i] = word_at(STACK_WORDS - 1 - i);
-	walk.registers[UNWIND_SP] = STACK_START;
+	walk.registers[ARCH_DWARF_SP] = STACK_START;
 	g_assert_true(spile_walk(&walk, frames, MOST_FRAMES) <= MOST_FRAMES &&
 		      walk.ending < SPILE_STACK_ENDINGS);
 }
