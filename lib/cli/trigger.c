@@ -2,6 +2,7 @@
 #include "lib/cli/trigger.h"
 
 #include "lib/base/failure.h"
+#include "runtime/common/image.h"
 #include "lib/base/numbers.h"
 #include "lib/base/suggest.h"
 

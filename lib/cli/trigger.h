@@ -2,9 +2,11 @@
 /* A trigger, as it is written after --start-on and --stop-on. */
 #pragma once
 
-#include "runtime/common/control.h"
+#include "runtime/common/trigger.h"
 
 #include <glib.h>
+#include <stdbool.h>
+#include <stdint.h>
 
 /* The triggers that spile-run watches for itself. To the module, each of them is SPILE_ON_CALL. */
 enum trigger_watch {

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /* spile-mark: fires the trigger mark:NAME. A module sees it being run, so it need do nothing, and
  * needs no rights. */
-#include "runtime/common/control.h"
+#include "runtime/common/trigger.h"
 
 #include <stdio.h>
 #include <string.h>
