@@ -40,7 +40,11 @@ bin_spile_run_SOURCES = \
 	runtime/user/session/reader.c runtime/user/session/reader.h \
 	runtime/user/session/rings.c runtime/user/session/rings.h \
 	runtime/user/session/triggers.c runtime/user/session/triggers.h \
+	runtime/user/stream/definitions.c runtime/user/stream/definitions.h \
+	runtime/user/stream/items.c runtime/user/stream/items.h \
 	runtime/user/stream/metadata.c runtime/user/stream/metadata.h \
+	runtime/user/stream/records.c runtime/user/stream/records.h \
+	runtime/user/stream/stream.h \
 	runtime/user/symbolize/debug_files.c runtime/user/symbolize/debug_files.h \
 	runtime/user/symbolize/file_helper.c runtime/user/symbolize/file_helper.h \
 	runtime/user/symbolize/file_store.c runtime/user/symbolize/file_store.h \

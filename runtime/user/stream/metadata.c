@@ -11,6 +11,25 @@ static const char *value_of(const char *entry, const char *key)
 	return g_str_has_prefix(entry, key) ? entry + strlen(key) : NULL;
 }
 
+static void add_string_argument(struct arena *arena, struct item_format *format)
+{
+	LIST_APPEND(arena, format->bytes_before_strings, format->bytes_after_strings);
+	format->bytes_after_strings = 0;
+}
+
+static void add_arguments(struct arena *arena, struct item_format *format,
+			  struct spile_conversion conversion)
+{
+	if (conversion.width == SPILE_FORMAT_FROM_ARGUMENT)
+		format->bytes_after_strings += sizeof(int64_t);
+	if (conversion.precision == SPILE_FORMAT_FROM_ARGUMENT)
+		format->bytes_after_strings += sizeof(int64_t);
+	if (spile_conversion_formats_bytes(conversion))
+		add_string_argument(arena, format);
+	else
+		format->bytes_after_strings += sizeof(int64_t);
+}
+
 static bool add_format(struct arena *arena, struct metadata *metadata, const char *value)
 {
 	struct item_format format = { .channel = (enum spile_channel)value[0] };
@@ -26,7 +45,11 @@ static bool add_format(struct arena *arena, struct metadata *metadata, const cha
 		if (!rest)
 			return false;
 		LIST_APPEND(arena, format.pieces, piece);
+		if (format.channel == SPILE_CHANNEL_OUTPUT && !piece.text)
+			add_arguments(arena, &format, piece.conversion);
 	}
+	if (format.channel != SPILE_CHANNEL_OUTPUT)
+		add_string_argument(arena, &format);
 	LIST_APPEND(arena, metadata->formats, format);
 	return true;
 }

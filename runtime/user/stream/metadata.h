@@ -3,13 +3,17 @@
 #pragma once
 
 #include "lib/base/arena.h"
-#include "runtime/common/control.h"
 #include "runtime/common/format.h"
 #include "runtime/common/metadata.h"
+#include "runtime/common/trigger.h"
 
 struct item_format {
 	enum spile_channel channel;
 	LIST(struct spile_format_piece) pieces;
+	/* The layout of the arguments: the bytes of numbers before each string, and after the last.
+	 */
+	LIST(uint32_t) bytes_before_strings;
+	uint32_t bytes_after_strings;
 };
 
 struct script_global {

@@ -1,0 +1,51 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/*
+ * Reads the items of an event, whose layout runtime/common/record.h gives. Each item_take function
+ * starts just after the item's format number, and returns false for an item that is not valid.
+ * What it gives points into the record.
+ */
+#pragma once
+
+#include "runtime/common/profile.h"
+#include "runtime/user/stream/metadata.h"
+#include "runtime/user/stream/records.h"
+
+/* A stack that is to be printed. */
+struct stack_item {
+	struct spile_stack_item header;
+	const char *frames; /* not aligned */
+};
+
+struct profile_item {
+	struct spile_profile_item header;
+	const char *texts[SPILE_PROFILE_TEXTS];
+};
+
+/* A command line. */
+struct words_item {
+	struct spile_words_item header;
+	const char *words;
+};
+
+bool item_take_stack(struct body_cursor *body, struct stack_item *item);
+bool item_take_profile(struct body_cursor *body, struct profile_item *item);
+bool item_take_words(struct body_cursor *body, struct words_item *item);
+
+/* The innermost frame is number 0. */
+static inline struct spile_frame stack_item_frame(const struct stack_item *item, uint32_t number)
+{
+	struct spile_frame frame;
+
+	memcpy(&frame, item->frames + number * sizeof(frame), sizeof(frame));
+	return frame;
+}
+
+/* Passes over the arguments of an item of that format, without a look at its conversions. */
+static inline void item_skip_arguments(struct body_cursor *body, const struct item_format *format)
+{
+	for (uint32_t i = 0; i < format->bytes_before_strings.count; i++) {
+		body_take_bytes(body, format->bytes_before_strings.items[i]);
+		body_take_bytes(body, body_take_uint32(body));
+	}
+	body_take_bytes(body, format->bytes_after_strings);
+}
