@@ -10,6 +10,7 @@
 
 #define FOLDER "runtime/user/report/page/"
 #define INSERT_MARK "@insert "
+#define LICENCE_MARK "SPDX-License-Identifier:"
 
 /* Starts an item of a list, of which `count` have been written. */
 static void separate(FILE *out, uint32_t *count)
@@ -88,7 +89,8 @@ static void write_data(FILE *out, const struct profiles *profiles)
 	fputs("}\n", out);
 }
 
-/* A line that is "@insert NAME" stands for that file, or for the data. */
+/* Copies a file of the page, in which a line that is "@insert NAME" stands for that file, or for
+ * the data. A file's licence tag is left out, since it would seem to cover the user's data too. */
 static bool insert(FILE *out, const char *name, const struct profiles *profiles, GError **error)
 {
 	g_autofree char *relative = g_strconcat(FOLDER, name, NULL);
@@ -102,6 +104,8 @@ static bool insert(FILE *out, const char *name, const struct profiles *profiles,
 	if (!g_file_get_contents(path, &text, NULL, error))
 		return false;
 	for (char *rest = text, *line; (line = strsep(&rest, "\n"));) {
+		if (line == text && strstr(line, LICENCE_MARK))
+			continue;
 		if (!g_str_has_prefix(line, INSERT_MARK))
 			fprintf(out, "%s\n", line);
 		else if (!insert(out, line + strlen(INSERT_MARK), profiles, error))

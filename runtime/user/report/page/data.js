@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
 // The run's data, and what is worked out from it. A function and a path are known by their numbers.
 "use strict";
 

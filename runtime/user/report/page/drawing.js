@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
 // The flame graph and the timeline, each on a canvas.
 "use strict";
 

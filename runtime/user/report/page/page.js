@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
 // What the reader has chosen, and the events that change it.
 "use strict";
 

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
 // The call tree and the lists. Names are only ever set as text.
 "use strict";
 
