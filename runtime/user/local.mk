@@ -5,8 +5,10 @@ bin_spile_run_SOURCES = \
 	runtime/user/cli/job.c runtime/user/cli/job.h \
 	runtime/user/cli/main.c \
 	runtime/user/cli/trace.c runtime/user/cli/trace.h \
+	runtime/user/output/presentation.c runtime/user/output/presentation.h \
 	runtime/user/output/render.c runtime/user/output/render.h \
 	runtime/user/output/sink.c runtime/user/output/sink.h \
+	runtime/user/output/stacks.c runtime/user/output/stacks.h \
 	runtime/user/output/summary.c runtime/user/output/summary.h \
 	runtime/user/output/terminal.c runtime/user/output/terminal.h \
 	runtime/user/process/background.c runtime/user/process/background.h \
@@ -34,12 +36,16 @@ bin_spile_run_SOURCES = \
 	runtime/user/sandbox/sandbox.c runtime/user/sandbox/sandbox.h \
 	runtime/user/sandbox/spawner.c runtime/user/sandbox/spawner.h \
 	runtime/user/session/backlog.c runtime/user/session/backlog.h \
+	runtime/user/session/control.c runtime/user/session/control.h \
+	runtime/user/session/definer.c runtime/user/session/definer.h \
 	runtime/user/session/format1_images.c runtime/user/session/format1_images.h \
 	runtime/user/session/input.c runtime/user/session/input.h \
+	runtime/user/session/live.c runtime/user/session/live.h \
 	runtime/user/session/loader.c runtime/user/session/loader.h \
 	runtime/user/session/reader.c runtime/user/session/reader.h \
 	runtime/user/session/rings.c runtime/user/session/rings.h \
 	runtime/user/session/triggers.c runtime/user/session/triggers.h \
+	runtime/user/session/unwind_loader.c runtime/user/session/unwind_loader.h \
 	runtime/user/stream/definitions.c runtime/user/stream/definitions.h \
 	runtime/user/stream/items.c runtime/user/stream/items.h \
 	runtime/user/stream/metadata.c runtime/user/stream/metadata.h \

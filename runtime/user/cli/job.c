@@ -15,18 +15,17 @@
 
 static bool read_module(struct job *job, const char *label, GError **error)
 {
-	g_autoptr(GBytes) section = elf_image_section(job->image, SPILE_METADATA_SECTION);
-
+	job->metadata_section = elf_image_section(job->image, SPILE_METADATA_SECTION);
 	job->module_name = module_image_name(job->image);
 	if (!job->module_name)
 		return fail(error,
 			    "%s is not a kernel module, or is damaged; build one with "
 			    "'spile -p4 -m NAME SCRIPT'",
 			    label);
-	if (!section)
+	if (!job->metadata_section)
 		return fail(error, "%s was not built by Spile; build it again with 'spile -p4'",
 			    label);
-	if (metadata_parse(job->arena, section, &job->metadata, error))
+	if (metadata_parse(job->arena, job->metadata_section, &job->metadata, error))
 		return true;
 	g_prefix_error(error, "%s ", label);
 	return false;
@@ -142,6 +141,7 @@ void job_deinit(struct job *job)
 {
 	g_clear_pointer(&job->sink, sink_close);
 	g_free(job->module_name);
+	g_bytes_unref(job->metadata_section);
 	g_bytes_unref(job->image);
 	arena_destroy(job->arena);
 }

@@ -17,6 +17,7 @@ struct job {
 	struct arena *arena;
 	GBytes *image;
 	char *module_name;
+	GBytes *metadata_section;
 	struct metadata metadata;
 	LIST(struct global_setting) settings;
 	struct trigger triggers[SPILE_TRIGGER_SIDES];

@@ -3,6 +3,7 @@
 
 #include "lib/base/text.h"
 #include "runtime/common/histogram.h"
+#include "runtime/user/output/stacks.h"
 #include "runtime/user/report/collect.h"
 
 #include <stdio.h>
@@ -12,70 +13,23 @@ enum {
 	MOST_WARNINGS_REMEMBERED = 4096
 };
 
-/* Once a read runs past the end, `overran` is set and reads give zeros. */
-struct item_cursor {
-	const char *at, *end;
-	bool overran;
-};
-
-static const char *take_bytes(struct item_cursor *cursor, size_t size)
-{
-	if ((size_t)(cursor->end - cursor->at) < size) {
-		cursor->overran = true;
-		return NULL;
-	}
-	cursor->at += size;
-	return cursor->at - size;
-}
-
-static inline int64_t take_number(struct item_cursor *cursor, size_t size)
-{
-	const char *bytes = take_bytes(cursor, size);
-	int64_t value = 0;
-
-	if (bytes)
-		memcpy(&value, bytes, size);
-	return value;
-}
-
-void renderer_init(struct renderer *renderer, const struct metadata *metadata, struct sink *sink,
-		   struct symbolizer *symbolizer, bool hide_warnings)
-{
-	*renderer = (struct renderer){
-		.metadata = metadata,
-		.sink = sink,
-		.symbolizer = symbolizer,
-		.hide_warnings = hide_warnings,
-		.warnings_shown = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
-		.system_commands = system_commands_create(),
-		.profiles = profiles_create(),
-	};
-}
-
-void renderer_deinit(struct renderer *renderer)
-{
-	system_commands_finish(renderer->system_commands);
-	profiles_destroy(renderer->profiles);
-	g_hash_table_unref(renderer->warnings_shown);
-}
-
 static void render_conversion(struct sink *sink, struct spile_conversion conversion,
-			      struct item_cursor *arguments)
+			      struct body_cursor *arguments)
 {
 	const size_t padding = (size_t)2 * SPILE_FORMAT_WIDEST;
 
 	if (conversion.width == SPILE_FORMAT_FROM_ARGUMENT)
-		conversion.width = spile_format_clamp(take_number(arguments, sizeof(int64_t)));
+		conversion.width = spile_format_clamp(body_take_int64(arguments));
 	if (conversion.precision == SPILE_FORMAT_FROM_ARGUMENT)
-		conversion.precision = spile_format_clamp(take_number(arguments, sizeof(int64_t)));
+		conversion.precision = spile_format_clamp(body_take_int64(arguments));
 	if (!spile_conversion_formats_bytes(conversion)) {
 		spile_format_number(sink_make_room(sink, padding), conversion,
-				    take_number(arguments, sizeof(int64_t)));
+				    body_take_int64(arguments));
 		return;
 	}
 
-	const size_t length = (size_t)take_number(arguments, sizeof(uint32_t));
-	const char *bytes = take_bytes(arguments, length);
+	const size_t length = body_take_uint32(arguments);
+	const char *bytes = body_take_bytes(arguments, length);
 
 	if (bytes)
 		spile_format_bytes(sink_make_room(sink, 2 * length + padding), conversion, bytes,
@@ -119,10 +73,10 @@ static bool render_histogram(struct sink *sink, const char *bytes, size_t size)
 
 /* For the channels whose items are one string. */
 static bool render_special(struct renderer *renderer, enum spile_channel channel,
-			   struct item_cursor *arguments)
+			   struct body_cursor *arguments)
 {
-	const size_t length = (size_t)take_number(arguments, sizeof(uint32_t));
-	const char *bytes = take_bytes(arguments, length);
+	const size_t length = body_take_uint32(arguments);
+	const char *bytes = body_take_bytes(arguments, length);
 
 	if (!bytes)
 		return false;
@@ -138,52 +92,33 @@ static bool render_special(struct renderer *renderer, enum spile_channel channel
 	sink_flush(renderer->sink, NULL);
 	if (channel == SPILE_CHANNEL_NEXT_FILE)
 		sink_request_switch();
-	else
-		system_commands_run(renderer->system_commands, text);
+	else if (renderer->commands)
+		system_commands_run(renderer->commands, text);
 	return true;
 }
 
-/* Returns its frames, or NULL if it is not valid. */
-static const char *take_stack(struct item_cursor *arguments, struct spile_stack_item *item)
+static bool render_stack(struct renderer *renderer, struct body_cursor *body)
 {
-	const char *header = take_bytes(arguments, sizeof(*item));
+	struct stack_item item;
 
-	if (!header)
-		return NULL;
-	memcpy(item, header, sizeof(*item));
-	return item->style <= SPILE_STYLE_FOLDED && item->ending < SPILE_STACK_ENDINGS ?
-		       take_bytes(arguments, item->count * sizeof(struct spile_frame)) :
-		       NULL;
+	return item_take_stack(body, &item) &&
+	       print_stack(renderer->sink, renderer->definitions, &item);
 }
 
-static bool render_stack(struct renderer *renderer, struct item_cursor *arguments)
+static bool render_profile_item(struct renderer *renderer, struct body_cursor *body)
 {
-	struct spile_stack_item item;
-	const char *frames = take_stack(arguments, &item);
+	g_autoptr(GString) text = g_string_new(NULL);
+	struct profile_item item;
 
-	if (frames)
-		symbolizer_print(renderer->symbolizer, renderer->sink, item, frames);
-	return frames;
-}
-
-static bool render_profile_event(struct renderer *renderer, struct item_cursor *arguments)
-{
-	const char *header = take_bytes(arguments, sizeof(struct spile_profile_item));
-	struct profile_event event;
-
-	if (!header)
+	if (!item_take_profile(body, &item) ||
+	    !profiles_collect(renderer->profiles, renderer->definitions, &item, text,
+			      sink_is_standard_output(renderer->sink)))
 		return false;
-	memcpy(&event.item, header, sizeof(event.item));
-	for (uint32_t i = 0; i < SPILE_PROFILE_TEXTS; i++) {
-		event.texts[i] = take_bytes(arguments, event.item.text_sizes[i]);
-		if (!event.texts[i] || !memchr(event.texts[i], '\0', event.item.text_sizes[i]))
-			return false;
-	}
-	if (event.item.event < SPILE_PROFILE_EVENTS)
-		profiles_collect(renderer->profiles, &event, renderer->symbolizer, renderer->sink);
-	return event.item.event < SPILE_PROFILE_EVENTS;
+	sink_write(renderer->sink, text->str, text->len);
+	return true;
 }
 
+/* Quotes a word that is empty, or that has a space, a quote or a backslash. */
 static void render_word(struct sink *sink, const char *word, size_t length)
 {
 	g_autofree char *copy = g_strndup(word, length);
@@ -201,79 +136,88 @@ static void render_word(struct sink *sink, const char *word, size_t length)
 	sink_write(sink, "\"", is_quoted);
 }
 
-static bool render_words(struct renderer *renderer, struct item_cursor *arguments)
+static bool render_words(struct sink *sink, struct body_cursor *body)
 {
 	static const char cut_mark[] = " [cut]";
-	const size_t size = (size_t)take_number(arguments, sizeof(uint32_t));
-	const bool is_cut = take_number(arguments, sizeof(uint32_t));
-	const char *words = take_bytes(arguments, size);
+	struct words_item item;
 
-	for (size_t at = 0; words && at < size; at += strnlen(words + at, size - at) + 1) {
-		sink_write(renderer->sink, " ", at > 0);
-		render_word(renderer->sink, words + at, strnlen(words + at, size - at));
+	if (!item_take_words(body, &item))
+		return false;
+	for (size_t at = 0, length; at < item.header.size; at += length + 1) {
+		length = strnlen(item.words + at, item.header.size - at);
+		sink_write(sink, " ", at > 0);
+		render_word(sink, item.words + at, length);
 	}
-	sink_write(renderer->sink, cut_mark, is_cut ? strlen(cut_mark) : 0);
-	return words;
+	sink_write(sink, cut_mark, item.header.is_cut ? strlen(cut_mark) : 0);
+	return true;
 }
 
-static bool render_items(struct renderer *renderer, struct item_cursor *items)
+/* For the items that have none of the script's formats. */
+static bool render_built_in(struct renderer *renderer, uint32_t format, struct body_cursor *body)
 {
-	while (items->at < items->end && !items->overran) {
-		const int64_t number = take_number(items, sizeof(uint32_t));
-
-		if ((number == SPILE_STACK_FORMAT && render_stack(renderer, items)) ||
-		    (number == SPILE_PROFILE_FORMAT && render_profile_event(renderer, items)) ||
-		    (number == SPILE_WORDS_FORMAT && render_words(renderer, items)))
-			continue;
-		if (number >= renderer->metadata->formats.count)
-			return false;
-
-		const struct item_format *format = &renderer->metadata->formats.items[number];
-
-		if (format->channel != SPILE_CHANNEL_OUTPUT) {
-			if (!render_special(renderer, format->channel, items))
-				return false;
-			continue;
-		}
-		LIST_FOR_EACH(piece, format->pieces) {
-			if (piece.text)
-				sink_write(renderer->sink, piece.text, piece.length);
-			else
-				render_conversion(renderer->sink, piece.conversion, items);
-		}
-	}
-	return !items->overran;
+	if (format == SPILE_STACK_FORMAT)
+		return render_stack(renderer, body);
+	if (format == SPILE_PROFILE_FORMAT)
+		return render_profile_item(renderer, body);
+	return format == SPILE_WORDS_FORMAT && render_words(renderer->sink, body);
 }
 
-static bool render_error(struct renderer *renderer, struct item_cursor *body)
+static bool render_item(struct renderer *renderer, struct body_cursor *body)
 {
-	const struct metadata *metadata = renderer->metadata;
-	const struct spile_error_record *error = (const void *)take_bytes(body, sizeof(*error));
+	const uint32_t number = body_take_uint32(body);
 
-	if (!error || error->probe >= metadata->probes.count)
+	if (body->overran)
+		return false;
+	if (number >= renderer->metadata.formats.count)
+		return render_built_in(renderer, number, body);
+
+	const struct item_format *format = &renderer->metadata.formats.items[number];
+
+	if (format->channel != SPILE_CHANNEL_OUTPUT)
+		return render_special(renderer, format->channel, body);
+	LIST_FOR_EACH(piece, format->pieces) {
+		if (piece.text)
+			sink_write(renderer->sink, piece.text, piece.length);
+		else
+			render_conversion(renderer->sink, piece.conversion, body);
+	}
+	return !body->overran;
+}
+
+static bool render_error(struct renderer *renderer, struct body_cursor body)
+{
+	const struct metadata *metadata = &renderer->metadata;
+	struct spile_error_record error;
+
+	if (!body_take(&body, &error, sizeof(error)) || error.probe >= metadata->probes.count)
 		return false;
 
-	const bool has_site = error->site < metadata->sites.count;
-	g_autofree char *message = g_strndup(body->at, (size_t)(body->end - body->at));
+	const bool has_site = error.site < metadata->sites.count;
+	g_autofree char *message = g_strndup(body.at, body_left(&body));
 	g_autofree char *place = g_strdup_printf("   %s%s in probe %s\n", has_site ? " at " : "",
-						 has_site ? metadata->sites.items[error->site] : "",
-						 metadata->probes.items[error->probe]);
+						 has_site ? metadata->sites.items[error.site] : "",
+						 metadata->probes.items[error.probe]);
 
 	print_message(renderer, "ERROR", message, place);
 	return true;
 }
 
-bool render_record(struct renderer *renderer, const struct spile_record *record)
+bool render_event(struct renderer *renderer, const struct spile_record *record)
 {
 	static const char cut_mark[] = "\n[spile: the rest of this probe hit's output was cut]\n";
-	struct item_cursor body = { (const char *)(record + 1), (const char *)record + record->size,
-				    false };
+
+	if (record->size < sizeof(*record) || record->size > SPILE_RECORD_LARGEST)
+		return false;
+
+	struct body_cursor body = body_of(record);
+	bool is_valid = record->kind < SPILE_RECORD_ERROR;
 
 	if (record->kind == SPILE_RECORD_ERROR)
-		return render_error(renderer, &body);
-	if (record->kind > SPILE_RECORD_ERROR || !render_items(renderer, &body))
-		return false;
-	if (record->kind == SPILE_RECORD_CUT_ITEMS)
+		return render_error(renderer, body);
+	while (is_valid && body_left(&body))
+		is_valid = render_item(renderer, &body);
+	if (is_valid && record->kind == SPILE_RECORD_CUT_ITEMS)
 		sink_write(renderer->sink, cut_mark, strlen(cut_mark));
-	return true;
+	definitions_end_event(renderer->definitions);
+	return is_valid;
 }

@@ -1,27 +1,24 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* Turns records into text. */
+/* Turns the stream's events into text, and adds what they say of profiles to the profiles. */
 #pragma once
 
-#include "runtime/common/record.h"
-#include "runtime/user/process/system_commands.h"
-#include "runtime/user/stream/metadata.h"
-#include "runtime/user/report/profiles.h"
 #include "runtime/user/output/sink.h"
-#include "runtime/user/symbolize/symbolizer.h"
+#include "runtime/user/process/system_commands.h"
+#include "runtime/user/report/profiles.h"
+#include "runtime/user/stream/definitions.h"
+#include "runtime/user/stream/metadata.h"
 
+/* The presentation makes and frees all of these. */
 struct renderer {
-	const struct metadata *metadata;
+	struct metadata metadata;
+	struct definitions *definitions;
 	struct sink *sink;
-	struct symbolizer *symbolizer;
-	bool hide_warnings;
-	GHashTable *warnings_shown;
-	struct system_commands *system_commands;
 	struct profiles *profiles;
+	struct system_commands *commands; /* NULL if system() is to do nothing */
+	bool hide_warnings;
+	GHashTable *warnings_shown; /* a set of texts */
 };
 
-void renderer_init(struct renderer *renderer, const struct metadata *metadata, struct sink *sink,
-		   struct symbolizer *symbolizer, bool hide_warnings);
-void renderer_deinit(struct renderer *renderer);
-
-/* Returns false if the record does not agree with the metadata. */
-bool render_record(struct renderer *renderer, const struct spile_record *record);
+/* Returns false at the first item that disagrees with the metadata or the definitions. The items
+ * before it have had their effect. */
+bool render_event(struct renderer *renderer, const struct spile_record *record);

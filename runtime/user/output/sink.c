@@ -107,7 +107,8 @@ struct spile_writer *sink_make_room(struct sink *sink, size_t size)
 	return &sink->writer;
 }
 
-void sink_write(struct sink *sink, const void *data, size_t size)
+static __attribute__((noinline)) void write_in_parts(struct sink *sink, const void *data,
+						     size_t size)
 {
 	for (const char *at = data; size;) {
 		const size_t part = MIN(size, BUFFER_SIZE);
@@ -116,6 +117,19 @@ void sink_write(struct sink *sink, const void *data, size_t size)
 		at += part;
 		size -= part;
 	}
+}
+
+/* Every piece of a format's own text comes through here, so the usual case comes first. */
+void sink_write(struct sink *sink, const void *data, size_t size)
+{
+	char *const start = sink->writer.at;
+
+	if (size && size <= (size_t)(sink->writer.end - start)) {
+		sink->writer.at += size;
+		memcpy(start, data, size);
+		return;
+	}
+	write_in_parts(sink, data, size);
 }
 
 void sink_request_switch(void)

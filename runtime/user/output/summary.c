@@ -1,13 +1,45 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "runtime/user/output/summary.h"
 
+#include "runtime/user/stream/records.h"
+
 #include <errno.h>
 #include <inttypes.h>
 #include <stdio.h>
 #include <string.h>
-#include <sys/ioctl.h>
 
-void summary_warn(const struct spile_totals *totals)
+bool summary_take(struct summary *summary, struct arena *arena, const struct metadata *metadata,
+		  const struct spile_record *record)
+{
+	struct body_cursor body = body_of(record);
+	struct spile_probe_times times;
+	struct spile_trouble losses;
+
+	switch (record->kind) {
+	case STREAM_TIMES:
+		summary->has_times = true;
+		while (body_take(&body, &times, sizeof(times))) {
+			if (!times.hits ||
+			    times.probe >= MIN(metadata->probes.count, metadata->origins.count))
+				return false;
+			LIST_APPEND(arena, summary->times, times);
+		}
+		return !body_left(&body);
+	case STREAM_LOSSES:
+		while (body_take(&body, &losses, sizeof(losses))) {
+			if (losses.probe >= metadata->probes.count)
+				return false;
+			LIST_APPEND(arena, summary->losses, losses);
+		}
+		return !body_left(&body);
+	case STREAM_END:
+		return body_take(&body, &summary->end, sizeof(summary->end));
+	default:
+		return false;
+	}
+}
+
+static void warn_of_totals(const struct spile_totals *totals)
 {
 	static const char *const causes[SPILE_SKIP_CAUSES] = {
 		[SPILE_SKIPPED_NESTED] = "they came inside another handler",
@@ -67,42 +99,40 @@ static const char *explain_miss(enum spile_miss_cause cause, const char *probe)
 	return causes[cause];
 }
 
-void summary_warn_of_troubles(const struct loaded_module *module, const struct metadata *metadata)
+static void warn_of_probes(const struct summary *summary, const struct metadata *metadata)
 {
 	enum {
 		MOST_NAMED = 20
 	};
-	struct spile_trouble trouble = { 0 };
 	uint32_t count = 0;
 
-	for (; !ioctl(module->control, SPILE_CONTROL_TROUBLE, &trouble) &&
-	       trouble.probe < metadata->probes.count;
-	     trouble.probe++) {
-		const char *probe = metadata->probes.items[trouble.probe];
+	LIST_FOR_EACH(losses, summary->losses) {
+		const char *probe = metadata->probes.items[losses.probe];
 
-		if (trouble.failure && count++ < MOST_NAMED)
+		if (losses.failure && count++ < MOST_NAMED)
 			fprintf(stderr, "WARNING: probe %s could not be armed: %s\n", probe,
-				explain_failure(trouble.failure, probe));
+				explain_failure(losses.failure, probe));
 		for (enum spile_miss_cause cause = 0; cause < SPILE_MISS_CAUSES; cause++)
-			if (trouble.misses[cause])
+			if (losses.misses[cause])
 				fprintf(stderr, "WARNING: probe %s missed %" PRIu64 " %s\n", probe,
-					trouble.misses[cause], explain_miss(cause, probe));
+					losses.misses[cause], explain_miss(cause, probe));
 	}
 	if (count > MOST_NAMED)
 		fprintf(stderr, "WARNING: %u more probes could not be armed\n", count - MOST_NAMED);
 }
 
-void summary_warn_of_unkept_stacks(const struct loaded_module *module)
+void summary_warn(const struct summary *summary, const struct metadata *metadata)
 {
-	uint64_t count = 0;
-
-	if (!ioctl(module->control, SPILE_CONTROL_UNKEPT_STACKS, &count) && count)
+	warn_of_probes(summary, metadata);
+	if (summary->end.unkept_stacks)
 		fprintf(stderr,
 			"WARNING: there was no room to keep a stack %" PRIu64
 			" times: raise -DSTP_STACK_MEMORY=KILOBYTES\n",
-			count);
+			summary->end.unkept_stacks);
+	warn_of_totals(&summary->end.totals);
 }
 
+/* `origin` is as SPILE_KEY_ORIGIN has it. The layout of the line is SystemTap's. */
 static void write_times(GString *out, const char *name, const char *origin,
 			const struct spile_probe_times *times)
 {
@@ -120,23 +150,16 @@ static void write_times(GString *out, const char *name, const char *origin,
 			       origin + place_length + !!origin[place_length], times->probe);
 }
 
-bool summary_print_times(const struct loaded_module *module, const struct job *job, GError **error)
+bool summary_print_times(const struct summary *summary, const struct metadata *metadata,
+			 struct sink *sink, GError **error)
 {
-	const struct metadata *metadata = &job->metadata;
 	g_autoptr(GString) report = g_string_new("----- probe hit report: \n");
 
-	if (!metadata->origins.count)
+	if (!summary->has_times)
 		return true;
-	for (uint32_t i = 0; i < MIN(metadata->origins.count, metadata->probes.count); i++) {
-		struct spile_probe_times times = { .probe = i };
-
-		if (!module_control(module, SPILE_CONTROL_TIMES, &times, "read a probe's times",
-				    error))
-			return false;
-		if (times.hits)
-			write_times(report, metadata->probes.items[i], metadata->origins.items[i],
-				    &times);
-	}
-	sink_write(job->sink, report->str, report->len);
-	return sink_flush(job->sink, error);
+	LIST_FOR_EACH(times, summary->times)
+		write_times(report, metadata->probes.items[times.probe],
+			    metadata->origins.items[times.probe], &times);
+	sink_write(sink, report->str, report->len);
+	return sink_flush(sink, error);
 }

@@ -1,13 +1,25 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* What is said when a run has ended. */
+/* What is said when a run has ended, from the stream's results. */
 #pragma once
 
-#include "runtime/user/session/loader.h"
+#include "runtime/user/output/sink.h"
+#include "runtime/user/stream/metadata.h"
+#include "runtime/user/stream/stream.h"
 
-/* Of errors, skipped hits and lost output, on stderr. */
-void summary_warn(const struct spile_totals *totals);
-/* Of the probes that could not be armed, or that missed hits, on stderr. */
-void summary_warn_of_troubles(const struct loaded_module *module, const struct metadata *metadata);
-/* The report of -t, if the module was built with it. */
-bool summary_print_times(const struct loaded_module *module, const struct job *job, GError **error);
-void summary_warn_of_unkept_stacks(const struct loaded_module *module);
+/* Start from zeros. */
+struct summary {
+	bool has_times;
+	LIST(struct spile_probe_times) times;
+	LIST(struct spile_trouble) losses;
+	struct stream_end end;
+};
+
+/* Keeps a result for later. Returns false for a record that is no valid result of this script. */
+bool summary_take(struct summary *summary, struct arena *arena, const struct metadata *metadata,
+		  const struct spile_record *record);
+
+/* Prints the report of -t, if the stream had one. */
+bool summary_print_times(const struct summary *summary, const struct metadata *metadata,
+			 struct sink *sink, GError **error);
+/* Warns on stderr of probes that could not be armed, of errors, and of every kind of loss. */
+void summary_warn(const struct summary *summary, const struct metadata *metadata);

@@ -34,10 +34,9 @@ static void add_python_frame(struct gathering *gathering, const struct spile_fra
 }
 
 /* Frames with no symbol go by their file alone, so that they merge. */
-static void add_frame(const struct spile_frame_name *name, bool in_kernel, void *data)
+static void add_name(struct gathering *gathering, const struct spile_frame_name *name,
+		     bool in_kernel)
 {
-	struct gathering *gathering = data;
-
 	if (name->is_python) {
 		add_python_frame(gathering, name);
 		return;
@@ -54,90 +53,122 @@ static void add_frame(const struct spile_frame_name *name, bool in_kernel, void 
 			(void *)profiles_location(gathering->profiles, location));
 }
 
-/* The second stack goes on from the note, innermost first, as a waker's does in a flame graph. */
-static const struct call_path *name_path(struct profiles *profiles,
-					 const struct profile_event *event,
-					 struct symbolizer *symbolizer)
+static void add_stack(struct gathering *gathering, const struct named_stack *stack,
+		      bool is_outermost_first)
 {
+	const uint32_t count = stack->frames.count;
+
+	for (uint32_t i = 0; i < count; i++) {
+		const struct named_frame *frame =
+			stack->frames.items[is_outermost_first ? count - 1 - i : i];
+
+		for (uint32_t j = 0; j < frame->count; j++)
+			add_name(gathering,
+				 &frame->names[is_outermost_first ? frame->count - 1 - j : j],
+				 spile_frame_kind(frame->key.frame) == SPILE_FRAME_IN_KERNEL);
+	}
+}
+
+/*
+ * A path is the process, the first stack from its outermost frame, the note, and the second stack
+ * from its innermost, as a waker's is in a flame graph. Gives NULL if a stack is not defined.
+ */
+static const struct call_path *name_path(struct profiles *profiles,
+					 const struct definitions *definitions,
+					 const struct profile_item *item)
+{
+	const struct named_stack *first = definitions_stack(definitions, item->header.stacks[0]),
+				 *second = definitions_stack(definitions, item->header.stacks[1]);
+	const char *process = item->texts[1], *note = item->texts[2];
 	g_autoptr(GPtrArray) locations = g_ptr_array_new();
-	g_autofree char *note = g_strdup_printf("[%s]", event->texts[2]);
+	g_autofree char *note_label = g_strdup_printf("[%s]", note);
 	struct gathering gathering = { profiles, locations };
 
-	add_label(&gathering, *event->texts[1] ? event->texts[1] : "[no name]", LOCATION_PROCESS);
-	if (symbolizer_visit(symbolizer, event->item.stacks[0], true, add_frame, &gathering) !=
-	    SPILE_STACK_WHOLE) {
+	if (!first || !second)
+		return NULL;
+	add_label(&gathering, *process ? process : "[no name]", LOCATION_PROCESS);
+	add_stack(&gathering, first, true);
+	if (first->ending != SPILE_STACK_WHOLE) {
+		/* The mark stands for the missing outer frames, so it goes just after the process.
+		 */
 		add_label(&gathering, "[cut short]", LOCATION_NOTE);
 		g_ptr_array_insert(locations, 1,
 				   g_ptr_array_steal_index(locations, locations->len - 1));
 	}
-	if (*event->texts[2])
-		add_label(&gathering, note, LOCATION_NOTE);
-	symbolizer_visit(symbolizer, event->item.stacks[1], false, add_frame, &gathering);
+	if (*note)
+		add_label(&gathering, note_label, LOCATION_NOTE);
+	add_stack(&gathering, second, false);
 	return profiles_path(profiles, locations);
 }
 
-static const struct call_path *path_of(struct profiles *profiles, const struct profile_event *event,
-				       struct symbolizer *symbolizer)
+/* As name_path(), but remembers each path by what it was made from. */
+static const struct call_path *path_of(struct profiles *profiles,
+				       const struct definitions *definitions,
+				       const struct profile_item *item)
 {
 	g_autofree char *key = g_strdup_printf(
-		"%" PRId64 " %" PRId64 " %zu %s%s", event->item.stacks[0], event->item.stacks[1],
-		strlen(event->texts[1]), event->texts[1], event->texts[2]);
+		"%" PRId64 " %" PRId64 " %zu %s%s", item->header.stacks[0], item->header.stacks[1],
+		strlen(item->texts[1]), item->texts[1], item->texts[2]);
 	const struct call_path *path = g_hash_table_lookup(profiles->paths_by_ids, key);
 
-	if (!path) {
-		path = name_path(profiles, event, symbolizer);
+	if (path)
+		return path;
+	path = name_path(profiles, definitions, item);
+	if (path)
 		g_hash_table_insert(profiles->paths_by_ids, arena_strdup(profiles->arena, key),
 				    (void *)path);
-	}
 	return path;
 }
 
-static void show_table(GString *out, struct profiles *profiles, struct profile *profile,
-		       const struct profile_event *event, const struct sink *sink)
+/* A terminal shows the table at every update. Any other output gets only the last table. */
+static void show_table(GString *out, bool is_standard_output, struct profiles *profiles,
+		       struct profile *profile, const struct profile_item *item)
 {
-	const int64_t *numbers = event->item.numbers;
-	const bool is_last = event->item.event == SPILE_PROFILE_TABLE;
+	const int64_t *numbers = item->header.numbers;
+	const bool is_last = item->header.event == SPILE_PROFILE_TABLE;
 	struct terminal_size screen;
-	const bool is_live = sink_is_standard_output(sink) && terminal_measure(&screen);
+	const bool is_live = is_standard_output && terminal_measure(&screen);
 
-	if (event->item.event == SPILE_PROFILE_TABLE_VIEW) {
+	if (item->header.event == SPILE_PROFILE_TABLE_VIEW) {
 		profile->view.order = (uint32_t)numbers[0];
 		profile->view.merges_lines = !numbers[1];
 	} else if (is_live || is_last) {
 		(is_last ? live_table_finish : live_table_advance)(profiles, profile,
-								   event->texts[1], numbers[0]);
+								   item->texts[1], numbers[0]);
 	}
 	if (profile->view.heading && (is_live || is_last))
 		write_live_table(out, profiles, profile, is_last ? numbers[1] : INT64_MAX,
 				 is_live ? &screen : NULL);
 }
 
-void profiles_collect(struct profiles *profiles, const struct profile_event *event,
-		      struct symbolizer *symbolizer, struct sink *sink)
+bool profiles_collect(struct profiles *profiles, const struct definitions *definitions,
+		      const struct profile_item *item, GString *out, bool is_standard_output)
 {
-	const struct spile_profile_item *item = &event->item;
-	g_autoptr(GString) text = g_string_new(NULL);
+	const struct spile_profile_item *header = &item->header;
+	const bool has_path =
+		header->event == SPILE_PROFILE_SPAN || header->event == SPILE_PROFILE_WEIGHT;
+	const struct call_path *path = has_path ? path_of(profiles, definitions, item) : NULL;
 
-	if (item->event == SPILE_PROFILE_SPAN) {
-		profiles_add_span(profiles, (struct span){ event->texts[0],
-							   path_of(profiles, event, symbolizer),
-							   item->numbers[0], item->numbers[1],
-							   item->process, item->thread });
-		return;
+	if (has_path && !path)
+		return false;
+	if (header->event == SPILE_PROFILE_SPAN) {
+		profiles_add_span(profiles, (struct span){ item->texts[0], path, header->numbers[0],
+							   header->numbers[1], header->process,
+							   header->thread });
+		return true;
 	}
 
-	struct profile *profile = profiles_find(profiles, event->texts[0]);
+	struct profile *profile = profiles_find(profiles, item->texts[0]);
 
-	if (item->event == SPILE_PROFILE_UNIT)
-		profile->unit = profiles_text(profiles, event->texts[1]);
-	else if (item->event == SPILE_PROFILE_WEIGHT)
-		profile_add(profiles, profile, path_of(profiles, event, symbolizer),
-			    item->numbers[0]);
-	else if (item->event == SPILE_PROFILE_TOP_FUNCTIONS)
-		write_top_functions(text, profiles, profile, item->numbers[0]);
-	else if (item->event == SPILE_PROFILE_TOP_STACKS)
-		write_top_stacks(text, profile, item->numbers[0]);
+	if (header->event == SPILE_PROFILE_UNIT)
+		profile->unit = profiles_text(profiles, item->texts[1]);
+	else if (header->event == SPILE_PROFILE_WEIGHT)
+		profile_add(profiles, profile, path, header->numbers[0]);
+	else if (header->event == SPILE_PROFILE_TOP_FUNCTIONS)
+		write_top_functions(out, profiles, profile, header->numbers[0]);
+	else if (header->event == SPILE_PROFILE_TOP_STACKS)
+		write_top_stacks(out, profile, header->numbers[0]);
 	else
-		show_table(text, profiles, profile, event, sink);
-	sink_write(sink, text->str, text->len);
+		show_table(out, is_standard_output, profiles, profile, item);
+	return true;
 }

@@ -1,15 +1,13 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* Takes what a script says about its profiles. */
+/* Builds the profiles from a script's profile items, and writes the tables that those ask for. */
 #pragma once
 
-#include "runtime/common/profile.h"
 #include "runtime/user/report/profiles.h"
-#include "runtime/user/symbolize/symbolizer.h"
+#include "runtime/user/stream/definitions.h"
+#include "runtime/user/stream/items.h"
 
-struct profile_event {
-	struct spile_profile_item item;
-	const char *texts[SPILE_PROFILE_TEXTS];
-};
-
-void profiles_collect(struct profiles *profiles, const struct profile_event *event,
-		      struct symbolizer *symbolizer, struct sink *sink);
+/* Appends any text that the item asks for to `out`. A table is redrawn in place only if `out` is
+ * bound for the standard output, and that is a terminal. Returns false if the item has a stack that
+ * has not been defined. */
+bool profiles_collect(struct profiles *profiles, const struct definitions *definitions,
+		      const struct profile_item *item, GString *out, bool is_standard_output);

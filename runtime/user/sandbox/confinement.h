@@ -10,7 +10,7 @@
  */
 #pragma once
 
-#include "runtime/common/control.h"
+#include "runtime/common/image.h"
 
 #include <glib.h>
 #include <stdbool.h>

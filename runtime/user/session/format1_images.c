@@ -2,6 +2,7 @@
 #include "runtime/user/session/format1_images.h"
 
 #include "lib/base/files.h"
+#include "runtime/user/session/control.h"
 
 #include <fcntl.h>
 #include <poll.h>
@@ -9,7 +10,6 @@
 #include <signal.h>
 #include <stdio.h>
 #include <string.h>
-#include <sys/ioctl.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -38,7 +38,7 @@ static void *end_with_spile_run(void *unused G_GNUC_UNUSED)
 	pthread_sigmask(SIG_UNBLOCK, &alarm_signal, NULL);
 	TEMP_FAILURE_RETRY(poll(&hangup, 1, -1));
 	alarm(LONGEST_ENDING_SECONDS);
-	ioctl(own_control, SPILE_CONTROL_END);
+	control_end(own_control, NULL);
 	_exit(0);
 }
 
@@ -76,8 +76,7 @@ static void take_on_request(int channel, int control)
 	if (pthread_create(&guard, NULL, end_with_spile_run, NULL))
 		return;
 	while (channel_receive(channel, &old.waits, sizeof(old.waits), NULL)) {
-		struct old_answer answer = { .has_image = !TEMP_FAILURE_RETRY(ioctl(
-						     control, SPILE_CONTROL_NEXT_IMAGE, &old)) };
+		struct old_answer answer = { .has_image = control_next_image(control, &old) };
 		auto_close int handle = answer.has_image ? translate(&old, &answer.image) : -1;
 
 		channel_send(channel, 0, &answer, sizeof(answer), ONE_DESCRIPTOR(handle));

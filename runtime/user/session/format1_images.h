@@ -8,11 +8,11 @@
  */
 #pragma once
 
-#include "runtime/common/control.h"
+#include "runtime/common/image.h"
 #include "runtime/user/sandbox/sandbox.h"
 
 /* Gives the channel to that process, which ends when it is closed; or -1. */
 int format1_images_start(int control);
-/* As SPILE_CONTROL_TAKE_IMAGE. After `meanwhile` has given a wait up, it must not be called again.
+/* As control_take_image(). After `meanwhile` has given a wait up, it must not be called again.
  */
 bool format1_images_take(int channel, struct spile_take_image *image, struct wait_hook wait_hook);

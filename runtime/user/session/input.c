@@ -17,9 +17,9 @@ struct input {
 	GThread *thread;
 };
 
-static int open_probe(const struct loaded_module *module, const char *name)
+static int open_probe(const char *module_name, const char *name)
 {
-	g_autofree char *path = g_build_filename("/proc/systemtap", module->name, name, NULL);
+	g_autofree char *path = g_build_filename("/proc/systemtap", module_name, name, NULL);
 
 	return open(path, O_WRONLY | O_CLOEXEC);
 }
@@ -83,15 +83,16 @@ void input_prepare_terminal(const struct job *job)
 		terminal_unbuffer();
 }
 
-struct input *input_start(const struct loaded_module *module, const struct job *job)
+struct input *input_start(const char *module_name, const struct job *job)
 {
 	if (!input_is_probed(job))
 		return NULL;
 
 	struct input *input = g_new(struct input, 1);
 
-	*input = (struct input){ open_probe(module, "__stdin"), open_probe(module, "__stdin_lines"),
-				 wants_keys(job) ? open_probe(module, "__stdin_keys") : -1,
+	*input = (struct input){ open_probe(module_name, "__stdin"),
+				 open_probe(module_name, "__stdin_lines"),
+				 wants_keys(job) ? open_probe(module_name, "__stdin_keys") : -1,
 				 eventfd(0, EFD_CLOEXEC),
 				 .longest_line = (size_t)job->metadata.string_room };
 	input_prepare_terminal(job);

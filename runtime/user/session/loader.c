@@ -7,13 +7,13 @@
 #include "lib/kernel/module_image.h"
 #include "lib/kernel/release.h"
 #include "lib/kernel/running.h"
+#include "runtime/user/session/control.h"
 
 #include <errno.h>
 #include <fcntl.h>
 #include <glob.h>
 #include <inttypes.h>
 #include <string.h>
-#include <sys/ioctl.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
 #include <sys/syscall.h>
@@ -123,12 +123,6 @@ static uint32_t choose_ring_size(const struct run_options *options)
 	return size;
 }
 
-bool module_control(const struct loaded_module *module, unsigned long call, void *argument,
-		    const char *action, GError **error)
-{
-	return !ioctl(module->control, call, argument) || fail_errno(error, "cannot %s", action);
-}
-
 static bool map_rings(struct loaded_module *module, const struct job *job, pid_t target,
 		      GError **error)
 {
@@ -141,10 +135,7 @@ static bool map_rings(struct loaded_module *module, const struct job *job, pid_t
 		prepare.seconds_east = (int32_t)local.tm_gmtoff;
 		g_strlcpy(prepare.zone, local.tm_zone, sizeof(prepare.zone));
 	}
-	if (!module_control(
-		    module, SPILE_CONTROL_PREPARE, &prepare,
-		    "allocate the script's arrays and output buffers (-s sets the buffers' size)",
-		    error))
+	if (!control_prepare(module->control, &prepare, error))
 		return false;
 
 	void *memory = mmap(NULL, spile_ring_offset(prepare.ring_size, prepare.ring_count),
@@ -163,15 +154,14 @@ static bool map_rings(struct loaded_module *module, const struct job *job, pid_t
 static bool set_globals(const struct loaded_module *module, const struct job *job, GError **error)
 {
 	LIST_FOR_EACH(setting, job->settings) {
-		struct spile_set_global request = {
+		const struct spile_set_global request = {
 			.index = setting.index,
 			.length = setting.string ? (uint32_t)strlen(setting.string) : 0,
 			.value = setting.string ? (uintptr_t)setting.string :
 						  (uint64_t)setting.number,
 		};
 
-		if (!module_control(module, SPILE_CONTROL_SET_GLOBAL, &request, "set a global",
-				    error))
+		if (!control_set_global(module->control, request, error))
 			return false;
 	}
 	return true;
@@ -235,10 +225,10 @@ static GArray *open_probed_files(const struct job *job, GError **error)
 static bool set_files(const struct loaded_module *module, const GArray *descriptors, GError **error)
 {
 	for (uint32_t i = 0; i < descriptors->len; i++)
-		if (!module_control(
-			    module, SPILE_CONTROL_SET_FILE,
-			    &(struct spile_set_file){ i, g_array_index(descriptors, int, i) },
-			    "hand a file to the module", error))
+		if (!control_set_file(
+			    module->control,
+			    (struct spile_set_file){ i, g_array_index(descriptors, int, i) },
+			    error))
 			return false;
 	return true;
 }

@@ -16,7 +16,3 @@ struct loaded_module {
 /* Also sets the job's globals. No handler has run yet. Call module_unload() whatever the result. */
 bool module_load(struct loaded_module *module, const struct job *job, pid_t target, GError **error);
 void module_unload(struct loaded_module *module);
-
-/* `action` completes "cannot ...". */
-bool module_control(const struct loaded_module *module, unsigned long call, void *argument,
-		    const char *action, GError **error);

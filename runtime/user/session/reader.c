@@ -3,9 +3,10 @@
 
 #include "lib/base/failure.h"
 #include "runtime/user/session/backlog.h"
+#include "runtime/user/session/control.h"
+#include "runtime/user/session/definer.h"
 
 #include <sys/eventfd.h>
-#include <sys/ioctl.h>
 #include <unistd.h>
 
 /* Under a flood the rings are never empty, so a failed write must be noticed between batches. */
@@ -16,11 +17,12 @@ enum {
 
 struct reader {
 	struct loaded_module *module;
-	struct renderer *renderer;
+	const struct stream_consumer *consumer;
+	struct definer *definer;
+	bool can_wait; /* for the name of a frame */
 	GThread *thread;
 	int stop_event;
 	bool stop_sent;
-	bool mismatched;
 	struct backlog backlog;
 	GMutex mutex;
 	GCond progress;
@@ -47,36 +49,36 @@ static bool drain_while_waiting(void *data)
 	return true;
 }
 
-static bool render_in_place(struct reader *reader)
+static bool send_in_place(struct reader *reader)
 {
 	struct rings *rings = &reader->module->rings;
 	const struct spile_record *record = rings_peek(rings);
 
 	if (record) {
-		reader->mismatched |= !render_record(reader->renderer, record);
+		definer_send_event(reader->definer, record);
 		rings_consume(rings, record);
 	}
 	return record;
 }
 
 /* The ring may be drained and filled again before the record has been rendered. */
-static bool render_copy(struct reader *reader)
+static bool send_copy(struct reader *reader)
 {
 	g_autofree struct spile_record *record =
 		backlog_take(&reader->backlog, &reader->module->rings);
 
 	if (record)
-		reader->mismatched |= !render_record(reader->renderer, record);
+		definer_send_event(reader->definer, record);
 	return record;
 }
 
 /* Returns whether it stopped because there was no more. */
 static bool drain_batch(struct reader *reader)
 {
-	const bool can_wait = symbolizer_can_wait(reader->renderer->symbolizer);
+	const bool can_wait = reader->can_wait;
 
 	for (uint32_t count = 0; count < RECORDS_PER_BATCH; count++)
-		if (!(can_wait ? render_copy(reader) : render_in_place(reader)))
+		if (!(can_wait ? send_copy(reader) : send_in_place(reader)))
 			return true;
 	return false;
 }
@@ -110,8 +112,8 @@ static void *read_until_finished(void *data)
 
 		wait_while_held(reader);
 
-		const bool healthy = sink_flush(reader->renderer->sink, NULL) && !rings->damaged &&
-				     !reader->mismatched;
+		const bool healthy =
+			reader->consumer->flush(reader->consumer->data) && !rings->damaged;
 
 		ask_for_stop_if(reader, !healthy);
 		/* Only begin's output is waited for, and each report is a system call. */
@@ -124,21 +126,23 @@ static void *read_until_finished(void *data)
 		if (empty && finished)
 			return NULL;
 		if (empty)
-			ioctl(reader->module->control, SPILE_CONTROL_WAIT, rings->next_sequence);
+			control_wait(reader->module->control, rings->next_sequence);
 	}
 }
 
-struct reader *reader_start(struct loaded_module *module, struct renderer *renderer)
+struct reader *reader_start(struct loaded_module *module, const struct metadata *metadata,
+			    struct symbolizer *symbolizer, const struct stream_consumer *consumer)
 {
 	struct reader *reader = g_new0(struct reader, 1);
 
 	reader->module = module;
-	reader->renderer = renderer;
+	reader->consumer = consumer;
+	reader->definer = definer_create(module->control, metadata, symbolizer, consumer);
+	reader->can_wait = symbolizer_can_wait(symbolizer);
 	reader->stop_event = eventfd(0, EFD_CLOEXEC);
 	g_mutex_init(&reader->mutex);
 	g_cond_init(&reader->progress);
-	symbolizer_set_wait_hook(renderer->symbolizer,
-				 (struct wait_hook){ drain_while_waiting, reader });
+	symbolizer_set_wait_hook(symbolizer, (struct wait_hook){ drain_while_waiting, reader });
 	reader->thread = g_thread_new("spile-run", read_until_finished, reader);
 	return reader;
 }
@@ -147,16 +151,15 @@ bool reader_finish(struct reader *reader, GError **error)
 {
 	g_thread_join(reader->thread);
 
-	bool healthy = sink_flush(reader->renderer->sink, error);
+	const bool is_damaged = reader->module->rings.damaged;
 
-	if (healthy && (reader->mismatched || reader->module->rings.damaged))
-		healthy =
-			fail(error, "the module is damaged: its records do not match its metadata");
+	definer_destroy(reader->definer);
 	close(reader->stop_event);
 	g_cond_clear(&reader->progress);
 	g_mutex_clear(&reader->mutex);
 	g_free(reader);
-	return healthy;
+	return !is_damaged ||
+	       fail(error, "the module is damaged: its records do not match its metadata");
 }
 
 int reader_stop_event(const struct reader *reader)

@@ -3,13 +3,13 @@
 
 #include "lib/base/failure.h"
 #include "lib/base/files.h"
+#include "runtime/user/session/control.h"
 
 #include <fcntl.h>
 #include <limits.h>
 #include <poll.h>
 #include <string.h>
 #include <sys/eventfd.h>
-#include <sys/ioctl.h>
 #include <unistd.h>
 
 enum {
@@ -40,12 +40,11 @@ bool triggers_set(const struct loaded_module *module, const struct job *job, GEr
 		const struct trigger *trigger = &job->triggers[side];
 		g_autofree char *path =
 			trigger->kind == SPILE_ON_OPEN ? real_path_of(trigger->text) : NULL;
-		struct spile_set_trigger request = { side, trigger->kind, trigger->key,
-						     trigger->count,
-						     (uintptr_t)(path ?: trigger->text) };
+		const struct spile_set_trigger request = { side, trigger->kind, trigger->key,
+							   trigger->count,
+							   (uintptr_t)(path ?: trigger->text) };
 
-		if (!module_control(module, SPILE_CONTROL_SET_TRIGGER, &request, "set a trigger",
-				    error))
+		if (!control_set_trigger(module->control, request, error))
 			return false;
 	}
 	return true;
@@ -145,7 +144,7 @@ static void wait_for(const struct waiting *waiting, enum spile_trigger_side side
 		if (ready > has_signal)
 			return;
 		if ((has_signal && takes_signal(waiting, trigger)) || clock_fires(&clock, now)) {
-			ioctl(waiting->module->control, SPILE_CONTROL_FIRE, (unsigned long)side);
+			control_fire(waiting->module->control, side);
 			return;
 		}
 	}

@@ -187,12 +187,17 @@ static int fetch(struct debug_files *files, const char *build_id, struct wait_ho
 	return -1;
 }
 
+bool is_build_id(const char *text)
+{
+	const size_t length = strlen(text);
+
+	return length && length < BUILD_ID_ROOM && strspn(text, "0123456789abcdef") == length;
+}
+
 int debug_files_open(struct debug_files *files, const char *build_id, const char *path,
 		     struct wait_hook wait_hook, GError **problem)
 {
-	const size_t length = strlen(build_id);
-
-	if (!length || length >= BUILD_ID_ROOM || strspn(build_id, "0123456789abcdef") != length)
+	if (!is_build_id(build_id))
 		return -1;
 
 	g_autofree char *usual_path = debug_path_of_build(build_id);

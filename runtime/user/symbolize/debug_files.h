@@ -12,6 +12,9 @@
 struct debug_files *debug_files_start(GError **error);
 void debug_files_finish(struct debug_files *files);
 
+/* Whether a text that is not trusted has the form of a build id. */
+bool is_build_id(const char *text);
+
 /* From any thread, and with arguments that are not trusted. Gives a descriptor, or -1. A missing
  * file is no `problem`, but a server that fails is one. */
 int debug_files_open(struct debug_files *files, const char *build_id, const char *path,

@@ -110,13 +110,14 @@ static void build_table(const char *path, int file, int copy)
 {
 	const bool is_copied = fill_copy(copy, file);
 	const struct file_version version = version_of(file);
+	struct binary *binary = open_binary(path, is_copied ? copy : file, NULL);
+	g_autofree char *build_id = shortened(binary ? binary_build_id(binary) : NULL);
 	g_autoptr(GError) warning = NULL;
 
 	answer(ANSWER_OPENED,
-	       g_variant_new(OPENED_TYPE, version.size, version.modified, is_copied));
+	       g_variant_new("(xxb^ay)", version.size, version.modified, is_copied, build_id));
 
-	g_autoptr(GBytes) table = unwind_table_build(
-		open_binary(path, is_copied ? copy : file, NULL), job.path, job.needs, 0, &warning);
+	g_autoptr(GBytes) table = unwind_table_build(binary, job.path, job.needs, 0, &warning);
 
 	if (warning)
 		send_text(NOTICE_OF_PYTHON, warning->message);

@@ -2,17 +2,10 @@
 #include "runtime/user/symbolize/file_store.h"
 
 #include "lib/base/failure.h"
-#include "lib/base/files.h"
 #include "lib/unwind/unwind_table.h"
-#include "runtime/common/stack.h"
 #include "runtime/user/process/interrupt.h"
-#include "runtime/user/symbolize/kernel_names.h"
-#include "runtime/user/session/format1_images.h"
 
-#include <errno.h>
-#include <sys/ioctl.h>
 #include <sys/resource.h>
-#include <unistd.h>
 
 enum {
 	/* An ordinary user gets half of each. */
@@ -27,60 +20,51 @@ enum {
 };
 
 struct user_queue {
-	struct supplier *supplier;
+	struct file_store *store;
 	GThreadPool *workers;
 	uint32_t waiting, stalls;
 	uint64_t copied_bytes, table_bytes;
 };
 
-struct supplier {
-	int control;
+struct file_store {
 	uint32_t needs;
 	struct helpers *helpers;
-	int old_images; /* a channel, or -1 for a module of today */
-	GThread *thread;
-	int is_finishing, has_warned; /* atomic */
+	struct table_receiver receiver;
+	int is_cancelled; /* atomic */
 
-	/* For the rest, and for the counts in the lanes. */
+	/* Guards the fields below, and the counts in the queues. */
 	GMutex mutex;
 	GCond progress;
-	GPtrArray *files;
-	GHashTable *pending, *queues_by_user;
+	GPtrArray *files; /* by number */
+	GHashTable *pending; /* the set of files that have no table yet */
+	GHashTable *queues_by_user;
 	uint64_t copied_bytes;
-	bool has_taken_first; /* those that were mapped before the run */
+	bool has_initial_files;
 };
 
-static bool is_running(void *data)
+void file_store_cancel(struct file_store *store)
 {
-	struct supplier *supplier = data;
-
-	return !g_atomic_int_get(&supplier->is_finishing);
+	g_atomic_int_set(&store->is_cancelled, true);
 }
 
-/* The module checks the description, and lets the held processes go even if it refuses it. */
-static void hand_over(struct supplier *supplier, uint32_t number, GBytes *table, const char *path)
+bool file_store_is_cancelled(struct file_store *store)
 {
-	const struct spile_set_image request = { number, g_bytes_get_size(table),
-						 (uintptr_t)g_bytes_get_data(table, NULL) };
+	return g_atomic_int_get(&store->is_cancelled);
+}
 
-	if (ioctl(supplier->control, SPILE_CONTROL_SET_IMAGE, &request) &&
-	    !g_atomic_int_exchange(&supplier->has_warned, true)) {
-		g_autofree char *printable = g_strescape(path, NULL);
-
-		notice("warning: the module has no room for the frame data of %s, and maybe of others: stacks end there",
-		       printable);
-	}
-	g_bytes_unref(table);
+static bool is_running(void *store)
+{
+	return !file_store_is_cancelled(store);
 }
 
 /* Fails if the user has had too many chances. */
 static bool reserve_quota(struct user_queue *queue, const struct mapped_file *file,
 			  struct table_order *order, GError **error)
 {
-	struct supplier *supplier = queue->supplier;
+	struct file_store *store = queue->store;
 	const uint32_t user = mapped_file_user(file);
 	const uint64_t share = user && user != SPILE_SYSTEM_USER ? 2 : 1;
-	g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&supplier->mutex);
+	g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&store->mutex);
 
 	(void)locker;
 	if (queue->stalls >= MOST_STALLS_OF_A_USER)
@@ -88,9 +72,9 @@ static bool reserve_quota(struct user_queue *queue, const struct mapped_file *fi
 	order->largest =
 		MOST_TABLE_BYTES / share - MIN(queue->table_bytes, MOST_TABLE_BYTES / share);
 	order->makes_copy = file->needs_copy &&
-			    supplier->copied_bytes + file->size <= MOST_COPIED_BYTES &&
+			    store->copied_bytes + file->size <= MOST_COPIED_BYTES &&
 			    queue->copied_bytes + file->size <= MOST_COPIED_BYTES / share;
-	supplier->copied_bytes += order->makes_copy ? file->size : 0;
+	store->copied_bytes += order->makes_copy ? file->size : 0;
 	queue->copied_bytes += order->makes_copy ? file->size : 0;
 	return true;
 }
@@ -99,13 +83,13 @@ static bool reserve_quota(struct user_queue *queue, const struct mapped_file *fi
 static bool settle_quota(struct user_queue *queue, const struct mapped_file *file,
 			 const struct table_order *order, size_t size, GError **error)
 {
-	struct supplier *supplier = queue->supplier;
+	struct file_store *store = queue->store;
 	const uint32_t user = mapped_file_user(file);
 	const uint64_t unused = order->makes_copy && file->version.size >= 0 ? file->size : 0;
-	g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&supplier->mutex);
+	g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&store->mutex);
 
 	(void)locker;
-	supplier->copied_bytes -= unused;
+	store->copied_bytes -= unused;
 	queue->copied_bytes -= unused;
 	queue->stalls += g_error_matches(*error, SANDBOX_ERROR, SANDBOX_STALLED) ||
 			 g_error_matches(*error, SANDBOX_ERROR, SANDBOX_TIMED_OUT);
@@ -121,46 +105,46 @@ static void build_table(void *data, void *queue_data)
 {
 	struct mapped_file *file = data;
 	struct user_queue *queue = queue_data;
-	struct supplier *supplier = queue->supplier;
-	struct table_order order = { supplier->needs, .wait_hook = { is_running, supplier } };
+	struct file_store *store = queue->store;
+	struct table_order order = { store->needs, .wait_hook = { is_running, store } };
 	g_autoptr(GError) error = NULL;
 
-	if (!is_running(supplier))
+	if (!is_running(store))
 		return;
 
 	GBytes *table = reserve_quota(queue, file, &order, &error) ?
-				mapped_file_build_table(file, supplier->helpers, &order, &error) :
+				mapped_file_build_table(file, store->helpers, &order, &error) :
 				NULL;
 
 	file->is_lost =
 		!settle_quota(queue, file, &order, table ? g_bytes_get_size(table) : 0, &error);
 	if (file->is_lost) {
 		g_bytes_unref(table);
-		table = unwind_table_build(NULL, file->path, supplier->needs, 0, NULL);
+		table = unwind_table_build(NULL, file->path, store->needs, 0, NULL);
 	}
 	if (error)
-		helpers_warn_of_loss(supplier->helpers, file->path, "names", error);
-	hand_over(supplier, file->number, table, file->path);
+		helpers_warn_of_loss(store->helpers, file->path, "names", error);
+	store->receiver.call(store->receiver.data, file->number, table, file->path);
 
-	g_mutex_lock(&supplier->mutex);
-	g_hash_table_remove(supplier->pending, file);
+	g_mutex_lock(&store->mutex);
+	g_hash_table_remove(store->pending, file);
 	queue->waiting--;
-	g_cond_broadcast(&supplier->progress);
-	g_mutex_unlock(&supplier->mutex);
+	g_cond_broadcast(&store->progress);
+	g_mutex_unlock(&store->mutex);
 }
 
 /* Under the mutex. */
-static struct user_queue *queue_of(struct supplier *supplier, uint32_t user)
+static struct user_queue *queue_of(struct file_store *store, uint32_t user)
 {
 	struct user_queue *queue =
-		g_hash_table_lookup(supplier->queues_by_user, GUINT_TO_POINTER(user));
+		g_hash_table_lookup(store->queues_by_user, GUINT_TO_POINTER(user));
 
 	if (!queue) {
 		queue = g_new0(struct user_queue, 1);
-		queue->supplier = supplier;
+		queue->store = store;
 		queue->workers =
 			g_thread_pool_new(build_table, queue, HELPERS_FOR_A_USER, FALSE, NULL);
-		g_hash_table_insert(supplier->queues_by_user, GUINT_TO_POINTER(user), queue);
+		g_hash_table_insert(store->queues_by_user, GUINT_TO_POINTER(user), queue);
 	}
 	return queue;
 }
@@ -173,81 +157,53 @@ static void finish_queue(void *data)
 	g_free(queue);
 }
 
-static bool take_image(struct supplier *supplier, struct spile_take_image *image)
+void file_store_add(struct file_store *store, const struct spile_take_image *image,
+		    enum table_urgency urgency)
 {
-	if (supplier->old_images < 0) {
-		if (!TEMP_FAILURE_RETRY(ioctl(supplier->control, SPILE_CONTROL_TAKE_IMAGE, image)))
-			return true;
-		if (errno != ENOTTY)
-			return false;
-		supplier->old_images = format1_images_start(supplier->control);
-	}
-	return format1_images_take(supplier->old_images, image,
-				   (struct wait_hook){ is_running, supplier });
-}
+	struct mapped_file *file = mapped_file_create(image);
 
-static bool supply_next(struct supplier *supplier, bool waits)
-{
-	struct spile_take_image image = { .waits = waits };
+	g_mutex_lock(&store->mutex);
 
-	if (!is_running(supplier) || !take_image(supplier, &image))
-		return false;
-
-	struct mapped_file *file = mapped_file_create(&image);
-
-	g_mutex_lock(&supplier->mutex);
-
-	struct user_queue *queue = queue_of(supplier, mapped_file_user(file));
+	struct user_queue *queue = queue_of(store, mapped_file_user(file));
 
 	queue->waiting++;
-	g_ptr_array_add(supplier->files, file);
-	g_hash_table_add(supplier->pending, file);
-	g_mutex_unlock(&supplier->mutex);
-	if (supplier->old_images >= 0) {
+	g_ptr_array_add(store->files, file);
+	g_hash_table_add(store->pending, file);
+	g_mutex_unlock(&store->mutex);
+	if (urgency == TABLE_AT_ONCE)
 		build_table(file, queue);
-		return true;
-	}
-	g_thread_pool_push(queue->workers, file, NULL);
-	/* A process is held for this file, but for none that was mapped before the run. */
-	if (waits)
+	else
+		g_thread_pool_push(queue->workers, file, NULL);
+	if (urgency == TABLE_FIRST)
 		g_thread_pool_move_to_front(queue->workers, file);
-	return true;
 }
 
-static void *supply_until_the_end(void *data)
+void file_store_end_initial_files(struct file_store *store)
 {
-	struct supplier *supplier = data;
-
-	while (supply_next(supplier, false))
-		;
-	g_mutex_lock(&supplier->mutex);
-	supplier->has_taken_first = true;
-	g_cond_broadcast(&supplier->progress);
-	g_mutex_unlock(&supplier->mutex);
-	while (supply_next(supplier, true))
-		;
-	return NULL;
+	g_mutex_lock(&store->mutex);
+	store->has_initial_files = true;
+	g_cond_broadcast(&store->progress);
+	g_mutex_unlock(&store->mutex);
 }
 
 /* The system's files are waited for as long as they keep coming, since all users need them. */
-static void wait_for_first_files(struct supplier *supplier)
+void file_store_await_initial_files(struct file_store *store)
 {
-	const int64_t limits = LONGEST_START_SECONDS * G_TIME_SPAN_SECOND;
-	int64_t deadline = g_get_monotonic_time() + limits;
+	const int64_t longest = LONGEST_START_SECONDS * G_TIME_SPAN_SECOND;
+	int64_t deadline = g_get_monotonic_time() + longest;
 	guint awaited = G_MAXUINT;
 
-	g_mutex_lock(&supplier->mutex);
+	g_mutex_lock(&store->mutex);
 	while (!interrupt_time() && g_get_monotonic_time() < deadline &&
-	       (!supplier->has_taken_first || g_hash_table_size(supplier->pending))) {
-		g_cond_wait_until(&supplier->progress, &supplier->mutex,
-				  g_get_monotonic_time() + limits / 50);
-		if (supplier->has_taken_first && awaited == G_MAXUINT)
-			awaited = supplier->files->len;
-		if (supplier->files->len <= awaited &&
-		    queue_of(supplier, SPILE_SYSTEM_USER)->waiting)
-			deadline = g_get_monotonic_time() + limits;
+	       (!store->has_initial_files || g_hash_table_size(store->pending))) {
+		g_cond_wait_until(&store->progress, &store->mutex,
+				  g_get_monotonic_time() + longest / 50);
+		if (store->has_initial_files && awaited == G_MAXUINT)
+			awaited = store->files->len;
+		if (store->files->len <= awaited && queue_of(store, SPILE_SYSTEM_USER)->waiting)
+			deadline = g_get_monotonic_time() + longest;
 	}
-	g_mutex_unlock(&supplier->mutex);
+	g_mutex_unlock(&store->mutex);
 }
 
 static void allow_many_files(void)
@@ -261,56 +217,44 @@ static void allow_many_files(void)
 		setrlimit(RLIMIT_NOFILE, &(struct rlimit){ limit.rlim_max, limit.rlim_max });
 }
 
-struct supplier *supplier_start(const struct loaded_module *module, uint32_t needs,
-				struct helpers *helpers)
+struct file_store *file_store_create(uint32_t needs, struct helpers *helpers,
+				     struct table_receiver receiver)
 {
-	struct supplier *supplier = g_new0(struct supplier, 1);
-	GBytes *kernel_lines = needs & SPILE_NEEDS_KERNEL_LINES ? kernel_line_table() : NULL;
+	struct file_store *store = g_new0(struct file_store, 1);
 
-	supplier->control = module->control;
-	supplier->needs = needs;
-	supplier->helpers = helpers;
-	supplier->old_images = -1;
-	supplier->files = g_ptr_array_new_with_free_func(mapped_file_destroy);
-	supplier->pending = g_hash_table_new(NULL, NULL);
-	supplier->queues_by_user = g_hash_table_new_full(NULL, NULL, NULL, finish_queue);
-	g_mutex_init(&supplier->mutex);
-	g_cond_init(&supplier->progress);
-	if (kernel_lines)
-		hand_over(supplier, SPILE_KERNEL_IMAGE, kernel_lines, "the kernel");
-	if (!helpers)
-		return supplier;
+	store->needs = needs;
+	store->helpers = helpers;
+	store->receiver = receiver;
+	store->files = g_ptr_array_new_with_free_func(mapped_file_destroy);
+	store->pending = g_hash_table_new(NULL, NULL);
+	store->queues_by_user = g_hash_table_new_full(NULL, NULL, NULL, finish_queue);
+	g_mutex_init(&store->mutex);
+	g_cond_init(&store->progress);
 	allow_many_files();
-	supplier->thread = g_thread_new("spile-run", supply_until_the_end, supplier);
-	wait_for_first_files(supplier);
-	return supplier;
+	return store;
 }
 
-const struct mapped_file *supplier_file(struct supplier *supplier, uint32_t number, int64_t longest,
-					bool *has_table)
+const struct mapped_file *file_store_find(struct file_store *store, uint32_t number,
+					  int64_t longest, bool *has_table)
 {
 	const int64_t deadline = g_get_monotonic_time() + longest;
 	const struct mapped_file *file;
 
-	g_mutex_lock(&supplier->mutex);
+	g_mutex_lock(&store->mutex);
 	do {
-		file = number < supplier->files->len ? supplier->files->pdata[number] : NULL;
-		*has_table = file && !g_hash_table_contains(supplier->pending, file);
-	} while (!*has_table && g_cond_wait_until(&supplier->progress, &supplier->mutex, deadline));
-	g_mutex_unlock(&supplier->mutex);
+		file = number < store->files->len ? store->files->pdata[number] : NULL;
+		*has_table = file && !g_hash_table_contains(store->pending, file);
+	} while (!*has_table && g_cond_wait_until(&store->progress, &store->mutex, deadline));
+	g_mutex_unlock(&store->mutex);
 	return file;
 }
 
-void supplier_finish(struct supplier *supplier)
+void file_store_destroy(struct file_store *store)
 {
-	g_atomic_int_set(&supplier->is_finishing, true);
-	if (supplier->thread)
-		g_thread_join(supplier->thread);
-	g_hash_table_unref(supplier->queues_by_user);
-	descriptor_close(&supplier->old_images);
-	g_hash_table_unref(supplier->pending);
-	g_ptr_array_unref(supplier->files);
-	g_cond_clear(&supplier->progress);
-	g_mutex_clear(&supplier->mutex);
-	g_free(supplier);
+	g_hash_table_unref(store->queues_by_user);
+	g_hash_table_unref(store->pending);
+	g_ptr_array_unref(store->files);
+	g_cond_clear(&store->progress);
+	g_mutex_clear(&store->mutex);
+	g_free(store);
 }

@@ -14,6 +14,7 @@ enum {
 
 struct image {
 	const struct mapped_file *file; /* or NULL */
+	const char *build_id; /* or NULL */
 	struct lookup_helper lookup;
 	uint32_t restarts;
 	bool has_names, has_lines, is_unnamed;
@@ -21,20 +22,20 @@ struct image {
 
 struct image_names {
 	struct arena *arena;
-	struct supplier *supplier;
+	struct file_store *files;
 	struct helpers *helpers;
 	struct lookup_pool *pool;
 	GHashTable *images; /* by number */
 	unnamed_list unnamed;
-	bool is_supply_stuck;
+	bool is_module_stuck;
 };
 
-struct image_names *image_names_create(struct arena *arena, struct supplier *supplier,
+struct image_names *image_names_create(struct arena *arena, struct file_store *files,
 				       struct helpers *helpers, struct lookup_pool *pool)
 {
 	struct image_names *names = ARENA_NEW(arena, struct image_names);
 
-	*names = (struct image_names){ arena, supplier, helpers, pool,
+	*names = (struct image_names){ arena, files, helpers, pool,
 				       .images = g_hash_table_new(NULL, NULL) };
 	return names;
 }
@@ -51,7 +52,7 @@ static const struct mapped_file *await_file(struct image_names *names, uint32_t 
 	for (int64_t step = 0;; step = STEP_MICROSECONDS) {
 		bool has_table;
 		const struct mapped_file *file =
-			supplier_file(names->supplier, number, step, &has_table);
+			file_store_find(names->files, number, step, &has_table);
 
 		if (wants_table ? has_table : !!file)
 			return file;
@@ -68,12 +69,12 @@ static const struct mapped_file *find_file(struct image_names *names, uint32_t n
 	struct wait_limits limits;
 
 	lookup_pool_grant_wait(names->pool, SPILE_SYSTEM_USER, &limits, NULL);
-	limits.longest = names->is_supply_stuck ? 0 : LONGEST_TAKING_SECONDS * G_TIME_SPAN_SECOND;
+	limits.longest = names->is_module_stuck ? 0 : LONGEST_TAKING_SECONDS * G_TIME_SPAN_SECOND;
 
 	const struct mapped_file *file = await_file(names, number, false, &limits);
 
 	if (!file) {
-		names->is_supply_stuck = true;
+		names->is_module_stuck = true;
 		helpers_warn(
 			names->helpers,
 			"a file has stalled the module, so it and later ones have no names: build the module again with this release");
@@ -106,8 +107,11 @@ static struct image *image_of(struct image_names *names, uint32_t number)
 		return image;
 	image->lookup.client.helpers = names->helpers;
 	image->lookup.user = mapped_file_user(image->file);
-	image->has_names = image->has_lines =
-		await_table(names, image->file, &error) && !image->file->is_lost;
+
+	const bool has_table = await_table(names, image->file, &error);
+
+	image->build_id = has_table ? image->file->build_id : NULL;
+	image->has_names = image->has_lines = has_table && !image->file->is_lost;
 	if (error)
 		helpers_warn_of_loss(names->helpers, image->file->path, "names", error);
 	return image;
@@ -179,7 +183,8 @@ static void note_unnamed(struct image_names *names, struct image *image)
 }
 
 source_list image_names_look_up(struct image_names *names, struct spile_frame frame,
-				bool wants_sources, struct spile_frame_name *name)
+				bool wants_sources, struct spile_frame_name *name,
+				const char **build_id)
 {
 	struct image *image = image_of(names, frame.owner & SPILE_FRAME_NUMBER);
 	const struct frame_request request = { frame.offset, spile_frame_lag(frame),
@@ -190,6 +195,7 @@ source_list image_names_look_up(struct image_names *names, struct spile_frame fr
 
 	name->image = image->file ? image->file->path : "unknown";
 	name->offset = frame.offset;
+	*build_id = image->build_id;
 	if (!answer)
 		return (source_list){ 0 };
 	g_variant_get(answer, "(^&ayttb)", &function, &name->offset, &name->size, &lacks_debuginfo);

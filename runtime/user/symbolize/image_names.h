@@ -9,14 +9,15 @@
 #include "runtime/user/symbolize/file_store.h"
 
 /* The namers must be destroyed before the arena. */
-struct image_names *image_names_create(struct arena *arena, struct supplier *supplier,
+struct image_names *image_names_create(struct arena *arena, struct file_store *files,
 				       struct helpers *helpers, struct lookup_pool *pool);
 void image_names_destroy(struct image_names *names);
 
 /* Fills in what can be had of the image, the function, the offset and the size. All texts are in
  * the arena, and may hold any bytes. */
 source_list image_names_look_up(struct image_names *names, struct spile_frame frame,
-				bool wants_sources, struct spile_frame_name *name);
+				bool wants_sources, struct spile_frame_name *name,
+				const char **build_id);
 
 /* The files that had frames with no name for want of debuginfo. */
 unnamed_list image_names_unnamed(const struct image_names *names);

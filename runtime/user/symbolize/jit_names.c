@@ -4,7 +4,6 @@
 #include "lib/base/files.h"
 
 #include <string.h>
-#include <sys/ioctl.h>
 
 /* For a process that has gone unseen. Then only a map of root's is believed. */
 #define UNKNOWN_ID 0xfffffffeU
@@ -26,7 +25,7 @@ struct jit_process {
 };
 
 struct jit_names {
-	int control;
+	struct jit_owner_finder find_owner;
 	struct helpers *helpers;
 	struct lookup_pool *pool;
 	GHashTable *by_pid;
@@ -43,9 +42,10 @@ static void free_process(void *data)
 	g_free(process);
 }
 
-struct jit_names *jit_names_create(int control, struct helpers *helpers, struct lookup_pool *pool)
+struct jit_names *jit_names_create(struct jit_owner_finder find_owner, struct helpers *helpers,
+				   struct lookup_pool *pool)
 {
-	const struct jit_names names = { control, helpers, pool,
+	const struct jit_names names = { find_owner, helpers, pool,
 					 .by_pid = g_hash_table_new_full(NULL, NULL, NULL,
 									 free_process) };
 
@@ -96,7 +96,8 @@ static bool start_helper(struct jit_process *process, int32_t pid, GError **erro
 	g_autofree char *status_path = g_strdup_printf("/proc/%d/status", pid);
 	g_autofree char *status = file_read_trimmed(status_path);
 	struct spile_jit_owner owner = { pid, UNKNOWN_ID, UNKNOWN_ID, UNKNOWN_ID };
-	const bool is_known = !ioctl(process->names->control, SPILE_CONTROL_JIT_OWNER, &owner);
+	const struct jit_owner_finder finder = process->names->find_owner;
+	const bool is_known = finder.call(finder.data, &owner);
 	struct file_job job = { TASK_READ_PERF_MAP,
 				{ { owner.user, owner.uid, .gid = owner.gid },
 				  .has_root_folder = true },

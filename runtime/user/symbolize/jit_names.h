@@ -5,8 +5,15 @@
 #include "runtime/common/stack.h"
 #include "runtime/user/symbolize/lookup_pool.h"
 
-/* Destroy it before the namers. */
-struct jit_names *jit_names_create(int control, struct helpers *helpers, struct lookup_pool *pool);
+/* Fills in the user of `owner->process`, or returns false and leaves it if that is not known. */
+struct jit_owner_finder {
+	bool (*call)(void *data, struct spile_jit_owner *owner);
+	void *data;
+};
+
+/* The result must be destroyed before the pool. */
+struct jit_names *jit_names_create(struct jit_owner_finder find_owner, struct helpers *helpers,
+				   struct lookup_pool *pool);
 void jit_names_destroy(struct jit_names *names);
 
 /* Code comes and goes, so each stack looks once at whether a map has grown. */

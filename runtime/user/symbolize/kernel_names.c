@@ -6,19 +6,37 @@
 #include "lib/kernel/kernel.h"
 #include "lib/distribution/distribution.h"
 #include "lib/unwind/unwind_table.h"
-#include "runtime/common/control.h"
 
 #include <stdio.h>
 #include <string.h>
-#include <sys/ioctl.h>
 
-void kernel_name_address(struct kernel_names *names, uint64_t address,
-			 struct spile_frame_name *name)
+#define KERNEL_NAME "kernel"
+
+/* Gives NULL if the running kernel does not say. */
+static char *running_build_id(const char *image)
 {
-	struct spile_kernel_symbol symbol = { .address = address };
+	g_autofree char *notes =
+		!strcmp(image, KERNEL_NAME) ?
+			g_strdup("/sys/kernel/notes") :
+			g_strdup_printf("/sys/module/%s/notes/.note.gnu.build-id", image);
 
-	if (!ioctl(names->control, SPILE_CONTROL_KERNEL_SYMBOL, &symbol))
-		spile_split_kernel_symbol(arena_strdup(names->set->arena, symbol.text), name);
+	return notes_file_build_id(notes);
+}
+
+/* A module's is read each time, since another build of it may have been loaded meanwhile. */
+const char *kernel_build_id(struct kernel_names *names, const char *image)
+{
+	const bool is_kernel = !strcmp(image, KERNEL_NAME);
+
+	if (is_kernel && names->build_id)
+		return names->build_id;
+
+	g_autofree char *found = running_build_id(image);
+	const char *kept = found ? arena_strdup(names->set->arena, found) : NULL;
+
+	if (is_kernel)
+		names->build_id = kept;
+	return kept;
 }
 
 /* It is among the first of some hundred thousand lines. Gives 0 where addresses are hidden. */
@@ -36,9 +54,9 @@ static uint64_t start_of_code(void)
 	return address == UINT64_MAX ? 0 : address;
 }
 
-static bool is_running(struct binary *binary, const char *notes_path)
+static bool is_running(struct binary *binary, const char *image)
 {
-	g_autofree char *running = notes_file_build_id(notes_path);
+	g_autofree char *running = running_build_id(image);
 
 	return binary && binary_open(binary, NULL) &&
 	       !g_strcmp0(running, binary_build_id(binary)) && binary_has_dwarf(binary);
@@ -50,7 +68,7 @@ static struct binary *open_image(struct kernel_names *names)
 	struct section text;
 
 	names->image_tried = true;
-	if (image && is_running(image, "/sys/kernel/notes") &&
+	if (image && is_running(image, KERNEL_NAME) &&
 	    binary_section_named(image, ".text", &text)) {
 		const uint64_t start = start_of_code();
 
@@ -64,12 +82,10 @@ static struct binary *open_image(struct kernel_names *names)
 static source_list module_source_at(struct kernel_names *names, const struct spile_frame_name *name)
 {
 	const binary_list modules = kernel_find_modules(names->set, name->image, NULL);
-	g_autofree char *notes =
-		g_strdup_printf("/sys/module/%s/notes/.note.gnu.build-id", name->image);
 	uint64_t address = 0;
 	uint32_t count = 0;
 
-	if (modules.count != 1 || !is_running(modules.items[0], notes))
+	if (modules.count != 1 || !is_running(modules.items[0], name->image))
 		return (source_list){ 0 };
 
 	const symbol_list symbols = binary_symbols(modules.items[0]);
@@ -89,7 +105,7 @@ source_list kernel_source_at(struct kernel_names *names, uint64_t address,
 {
 	if (!name->function || !open_image(names))
 		return (source_list){ 0 };
-	return strcmp(name->image, "kernel") != 0 ?
+	return strcmp(name->image, KERNEL_NAME) != 0 ?
 		       module_source_at(names, name) :
 		       binary_source_at(names->image, address - names->slide);
 }
@@ -100,7 +116,7 @@ GBytes *kernel_line_table(void)
 	struct arena *arena = arena_create();
 	struct kernel_names names = { .set = kernel_binary_set_create(arena, running) };
 	GBytes *table = open_image(&names) ?
-				unwind_table_build(names.image, "kernel", SPILE_NEEDS_LINES,
+				unwind_table_build(names.image, KERNEL_NAME, SPILE_NEEDS_LINES,
 						   start_of_code(), NULL) :
 				NULL;
 	g_autofree char *package = distribution_package(PACKAGE_KERNEL_DEBUG, running->name);

@@ -2,6 +2,7 @@
 #include "runtime/user/symbolize/mapped_file.h"
 
 #include "lib/base/files.h"
+#include "runtime/user/symbolize/debug_files.h"
 
 #include <elf.h>
 #include <fcntl.h>
@@ -59,6 +60,7 @@ void mapped_file_destroy(void *data)
 	descriptor_close(&file->descriptor);
 	descriptor_close(&file->root);
 	g_free(file->path);
+	g_free(file->build_id);
 	g_free(file);
 }
 
@@ -100,11 +102,13 @@ GBytes *mapped_file_build_table(struct mapped_file *file, struct helpers *helper
 			helper_client_await(&client, ANSWER_OPENED, OPENED_TYPE, &limits, error) :
 			NULL;
 	gboolean is_copied;
+	const char *build_id;
 
 	if (!opened)
 		return NULL;
-	g_variant_get(opened, OPENED_TYPE, &file->version.size, &file->version.modified,
-		      &is_copied);
+	g_variant_get(opened, "(xxb^&ay)", &file->version.size, &file->version.modified, &is_copied,
+		      &build_id);
+	file->build_id = is_build_id(build_id) ? g_strdup(build_id) : NULL;
 	if (is_copied && dup3(copy, file->descriptor, O_CLOEXEC) >= 0)
 		file->version.size = -1;
 

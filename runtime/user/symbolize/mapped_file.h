@@ -16,6 +16,7 @@ struct mapped_file {
 
 	/* Once it has been described. */
 	struct file_version version; /* the size is -1 for a copy, which cannot change */
+	char *build_id; /* in hexadecimal, or NULL */
 	bool is_lost; /* it could not be read, and the user has been told */
 };
 

@@ -59,8 +59,8 @@ enum answer_kind {
 	WANTS_DEBUG_FILE,
 };
 
-/* The size and the time of the version, and whether the copy was filled. */
-#define OPENED_TYPE "(xxb)"
+/* The size and the time of the version, whether the copy was filled, and the build id or "". */
+#define OPENED_TYPE "(xxbay)"
 /* The name or "", the offset, the size, and whether a name is missing for want of debuginfo. */
 #define FUNCTION_TYPE "(ayttb)"
 /* Of each place: the function or "", the file or "", and the line. */

@@ -1,28 +1,46 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* Names the frames of stacks, and prints them. For one thread. */
+/*
+ * Finds the function, the file and the source lines of a frame. For one thread.
+ *
+ * A frame of the kernel is named in this process. A frame of a program is named by a confined
+ * helper, since its file is a user's: see helper_client.h. Nothing in this folder talks to the
+ * module, and nothing here remembers a frame: the caller does both.
+ */
 #pragma once
 
+#include "lib/dwarf/source.h"
 #include "runtime/common/stack.h"
-#include "runtime/user/output/sink.h"
 #include "runtime/user/symbolize/file_store.h"
+#include "runtime/user/symbolize/jit_names.h"
 
-/* `inquiries` is NULL for a script with no user stacks. */
-struct symbolizer *symbolizer_create(const struct loaded_module *module, struct supplier *supplier,
-				     struct helpers *helpers);
+/* The texts may hold any bytes, and last at least until the symbolizer is next called. */
+struct symbolized_frame {
+	struct spile_frame_name
+		name; /* with only the function, the offset, the size and the image */
+	const char *build_id; /* of the image, or NULL */
+	source_list sources; /* as binary_source_at() gives them */
+};
+
+/* `files` and `helpers` are NULL for a script with no user stacks. */
+struct symbolizer *symbolizer_create(struct file_store *files, struct helpers *helpers,
+				     struct jit_owner_finder find_owner);
 void symbolizer_destroy(struct symbolizer *symbolizer);
 
-/* Whether naming can ever wait for a helper. The thread then does `meanwhile`. */
+/* Whether naming a frame can ever wait for a helper. The thread then runs the wait hook. */
 bool symbolizer_can_wait(const struct symbolizer *symbolizer);
 void symbolizer_set_wait_hook(struct symbolizer *symbolizer, struct wait_hook wait_hook);
 
-/* `frames` need not be aligned. */
-void symbolizer_print(struct symbolizer *symbolizer, struct sink *sink,
-		      struct spile_stack_item item, const char *frames);
-/* The name lasts only for the call. */
-typedef void name_visitor(const struct spile_frame_name *name, bool in_kernel, void *data);
-/* Gives each frame and inlined call of the stack with that id, and says how it ends. The kernel's
- * go by their symbols alone, which is much quicker. */
-enum spile_stack_ending symbolizer_visit(struct symbolizer *symbolizer, int64_t id,
-					 bool is_outermost_first, name_visitor *visit, void *data);
-/* Says which files had frames with no name, if any did. */
+/* To be called before the frames of each stack, so that a perf map is checked once for each. */
+void symbolizer_begin_stack(struct symbolizer *symbolizer);
+
+struct symbolized_frame symbolize_image_frame(struct symbolizer *symbolizer,
+					      struct spile_frame frame, bool wants_lines);
+/* `symbol` is the kernel's own text for the frame's address less its lag, or "". */
+struct symbolized_frame symbolize_kernel_frame(struct symbolizer *symbolizer,
+					       struct spile_frame frame, const char *symbol,
+					       bool wants_lines);
+struct symbolized_frame symbolize_jit_frame(struct symbolizer *symbolizer,
+					    struct spile_frame frame);
+
+/* Tells the user which files had frames with no name, if any did, and what to install. */
 void symbolizer_note_unnamed(const struct symbolizer *symbolizer);

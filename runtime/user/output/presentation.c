@@ -1,0 +1,122 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include "runtime/user/output/presentation.h"
+
+#include "lib/base/failure.h"
+#include "runtime/user/output/render.h"
+#include "runtime/user/output/summary.h"
+#include "runtime/user/report/reports.h"
+
+enum stage {
+	AWAITING_SCRIPT,
+	RUNNING,
+	ENDED
+};
+
+struct presentation {
+	const struct run_options *options;
+	struct arena *arena;
+	enum stage stage;
+	bool is_damaged; /* some record was not valid */
+	struct renderer renderer;
+	struct summary summary;
+};
+
+struct presentation *presentation_create(const struct run_options *options, struct sink *sink,
+					 enum command_policy commands)
+{
+	struct arena *arena = arena_create();
+	struct presentation *presentation = ARENA_NEW(arena, struct presentation);
+
+	presentation->options = options;
+	presentation->arena = arena;
+	presentation->renderer = (struct renderer){
+		.definitions = definitions_create(),
+		.sink = sink,
+		.profiles = profiles_create(),
+		.commands = commands == COMMANDS_RUN ? system_commands_create() : NULL,
+		.hide_warnings = options->hide_warnings,
+		.warnings_shown = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
+	};
+	return presentation;
+}
+
+static bool take_script(struct presentation *presentation, struct body_cursor body)
+{
+	g_autoptr(GBytes) section = g_bytes_new_static(body.at, body_left(&body));
+
+	if (!metadata_parse(presentation->arena, section, &presentation->renderer.metadata, NULL))
+		return false;
+	presentation->stage = RUNNING;
+	sink_start(presentation->renderer.sink);
+	return true;
+}
+
+/* Takes any record but an event of a running script. */
+static bool take_other(struct presentation *presentation, const struct spile_record *record)
+{
+	if (presentation->stage == ENDED || record->size < sizeof(*record))
+		return false;
+	if (presentation->stage == AWAITING_SCRIPT)
+		return record->kind == STREAM_SCRIPT && take_script(presentation, body_of(record));
+	if (record->kind < STREAM_TIMES)
+		return definitions_take(presentation->renderer.definitions, record);
+	if (!summary_take(&presentation->summary, presentation->arena,
+			  &presentation->renderer.metadata, record))
+		return false;
+	if (record->kind == STREAM_END)
+		presentation->stage = ENDED;
+	return true;
+}
+
+static bool take(void *data, const struct spile_record *record)
+{
+	struct presentation *presentation = data;
+	const bool is_valid = record->kind < STREAM_SCRIPT && presentation->stage == RUNNING ?
+				      render_event(&presentation->renderer, record) :
+				      take_other(presentation, record);
+
+	if (!is_valid)
+		presentation->is_damaged = true;
+	return is_valid;
+}
+
+static bool flush(void *data)
+{
+	const struct presentation *presentation = data;
+
+	return sink_flush(presentation->renderer.sink, NULL) && !presentation->is_damaged;
+}
+
+struct stream_consumer presentation_consumer(struct presentation *presentation)
+{
+	return (struct stream_consumer){ take, flush, presentation };
+}
+
+static bool check_stream(const struct presentation *presentation, GError **error)
+{
+	if (presentation->is_damaged)
+		return fail(error, "the module is damaged: its records do not match its metadata");
+	return presentation->stage == ENDED || fail(error, "the run's records end too early");
+}
+
+/* Whatever has failed, the results so far are still reported. `error` gets the first failure. */
+bool presentation_finish(struct presentation *presentation, GError **error)
+{
+	struct renderer *renderer = &presentation->renderer;
+	const struct summary *summary = &presentation->summary;
+	bool ok = sink_flush(renderer->sink, error) && check_stream(presentation, error);
+
+	renderer->profiles->is_partial = summary->end.has_failed;
+	if (summary->end.has_started)
+		ok &= reports_write(presentation->options, renderer->profiles, ok ? error : NULL);
+	g_clear_pointer(&renderer->commands, system_commands_finish);
+	ok = ok && summary_print_times(summary, &renderer->metadata, renderer->sink, error);
+	summary_warn(summary, &renderer->metadata);
+	ok &= !summary->end.totals.errors;
+
+	g_hash_table_unref(renderer->warnings_shown);
+	profiles_destroy(renderer->profiles);
+	definitions_destroy(renderer->definitions);
+	arena_destroy(presentation->arena);
+	return ok;
+}

@@ -1,0 +1,193 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include "runtime/user/session/live.h"
+
+#include "lib/base/failure.h"
+#include "lib/base/files.h"
+#include "runtime/user/session/control.h"
+#include "runtime/user/session/input.h"
+#include "runtime/user/session/reader.h"
+#include "runtime/user/session/triggers.h"
+#include "runtime/user/session/unwind_loader.h"
+#include "runtime/user/stream/records.h"
+
+#include <fcntl.h>
+#include <sys/file.h>
+#include <unistd.h>
+
+struct live_source {
+	struct live_setup setup;
+	struct loaded_module module;
+	struct unwind_loader *unwind_loader;
+	struct symbolizer *symbolizer;
+};
+
+static bool find_jit_owner(void *data, struct spile_jit_owner *owner)
+{
+	const struct loaded_module *module = data;
+
+	return control_find_jit_owner(module->control, owner);
+}
+
+struct live_source *live_open(const struct live_setup *setup, GError **error)
+{
+	const struct job *job = setup->job;
+	const pid_t target = setup->command->pid ?: (pid_t)job->options->target_pid;
+	struct live_source *live = g_new0(struct live_source, 1);
+
+	live->setup = *setup;
+	if (!module_load(&live->module, job, target, error)) {
+		live_close(live);
+		return NULL;
+	}
+	live->unwind_loader = unwind_loader_start(
+		live->module.control, (uint32_t)job->metadata.stack_needs, setup->helpers);
+	live->symbolizer =
+		symbolizer_create(unwind_loader_files(live->unwind_loader), setup->helpers,
+				  (struct jit_owner_finder){ find_jit_owner, &live->module });
+	return live;
+}
+
+void live_close(struct live_source *live)
+{
+	g_clear_pointer(&live->symbolizer, symbolizer_destroy);
+	g_clear_pointer(&live->unwind_loader, unwind_loader_finish);
+	module_unload(&live->module);
+	g_free(live);
+}
+
+/* Two runs that both made /proc/systemtap would draw a warning from the kernel, so until it is
+ * there they take turns. The lock is on a file that only root can open. */
+static bool arm(const struct loaded_module *module, GError **error)
+{
+	auto_close int turn = access("/proc/systemtap", F_OK) ?
+				      open("/proc/vmallocinfo", O_RDONLY | O_CLOEXEC) :
+				      -1;
+
+	if (turn >= 0)
+		flock(turn, LOCK_EX);
+	return control_arm(module->control, error);
+}
+
+/* Whoever reads what a begin probe prints must be able to count on the other probes. So the output
+ * is held back until the call has returned, when they are on. */
+static bool begin(const struct loaded_module *module, struct reader *reader, GError **error)
+{
+	reader_hold(reader, true);
+
+	const bool ok = control_begin(module->control, error);
+
+	reader_hold(reader, false);
+	return ok;
+}
+
+/* Returns when the run should end. */
+static bool run_probes(struct live_source *live, struct reader *reader, GError **error)
+{
+	const struct live_setup *setup = &live->setup;
+	const struct loaded_module *module = &live->module;
+	const struct spile_status *status = rings_status(&module->rings);
+	const struct waiting waiting = { setup->job,
+					 module,
+					 setup->signals,
+					 reader_stop_event(reader),
+					 setup->command->exit_event,
+					 setup->background };
+
+	if (!triggers_set(module, setup->job, error) || !arm(module, error) ||
+	    !begin(module, reader, error))
+		return false;
+	reader_wait_for_begin_output(reader);
+	if (status->stop_wanted && !status->has_fired[SPILE_START])
+		return true;
+	if (setup->job->options->verbosity)
+		notice("tracing with module %s", module->name);
+	waiting_announce(&waiting);
+	background_ready(setup->background);
+	notify_service_manager();
+	if (!status->stop_wanted)
+		command_release(setup->command);
+
+	struct input *input = input_start(module->name, setup->job);
+
+	wait_for_the_end(&waiting);
+	input_finish(input);
+	return true;
+}
+
+/* Only a module that was built with -t has origins, and times. */
+static bool send_times(int control, const struct metadata *metadata,
+		       const struct stream_consumer *consumer, GError **error)
+{
+	g_autoptr(GArray) all = g_array_new(FALSE, FALSE, sizeof(struct spile_probe_times));
+
+	for (uint32_t i = 0; i < MIN(metadata->origins.count, metadata->probes.count); i++) {
+		struct spile_probe_times times = { .probe = i };
+
+		if (!control_read_times(control, &times, error))
+			return false;
+		if (times.hits)
+			g_array_append_val(all, times);
+	}
+	if (metadata->origins.count)
+		stream_send(consumer, STREAM_TIMES, all->data,
+			    all->len * sizeof(struct spile_probe_times), NULL, 0);
+	return true;
+}
+
+static void send_losses(int control, const struct metadata *metadata,
+			const struct stream_consumer *consumer)
+{
+	g_autoptr(GArray) all = g_array_new(FALSE, FALSE, sizeof(struct spile_trouble));
+
+	for (struct spile_trouble losses = { 0 };
+	     control_find_losses(control, &losses) && losses.probe < metadata->probes.count;
+	     losses.probe++)
+		g_array_append_val(all, losses);
+	stream_send(consumer, STREAM_LOSSES, all->data, all->len * sizeof(struct spile_trouble),
+		    NULL, 0);
+}
+
+/* Every step is taken whatever has failed, and `error` gets the first failure. */
+bool live_run(struct live_source *live, const struct stream_consumer *consumer, GError **error)
+{
+	const struct job *job = live->setup.job;
+	const int control = live->module.control;
+	const struct spile_status *status = rings_status(&live->module.rings);
+
+	stream_send(consumer, STREAM_SCRIPT, g_bytes_get_data(job->metadata_section, NULL),
+		    g_bytes_get_size(job->metadata_section), NULL, 0);
+
+	struct reader *reader =
+		reader_start(&live->module, &job->metadata, live->symbolizer, consumer);
+	bool ok = run_probes(live, reader, error);
+
+	ok &= control_end(control, ok ? error : NULL);
+	ok &= reader_finish(reader, ok ? error : NULL);
+
+	struct stream_end end = { .unkept_stacks = control_count_unkept_stacks(control),
+				  .has_started = status->has_fired[SPILE_START],
+				  .has_failed = status->has_failed };
+
+	ok &= control_read_totals(control, &end.totals, ok ? error : NULL);
+	ok = ok && send_times(control, &job->metadata, consumer, error);
+	send_losses(control, &job->metadata, consumer);
+	stream_send(consumer, STREAM_END, &end, sizeof(end), NULL, 0);
+	return ok;
+}
+
+void live_note_unnamed(const struct live_source *live)
+{
+	symbolizer_note_unnamed(live->symbolizer);
+}
+
+bool live_check_triggers(const struct live_source *live, GError **error)
+{
+	const struct spile_status *status = rings_status(&live->module.rings);
+	const struct trigger *triggers = live->setup.job->triggers;
+
+	if (status->has_fired[SPILE_STOP])
+		notice("stopped on %s", triggers[SPILE_STOP].spelling);
+	return status->has_fired[SPILE_START] || triggers[SPILE_START].kind == SPILE_ON_NOW ||
+	       fail(error, "the start, %s, never fired, so nothing was recorded",
+		    triggers[SPILE_START].spelling);
+}

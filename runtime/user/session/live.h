@@ -1,0 +1,36 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/*
+ * The live source of the stream: a module in the running kernel.
+ *
+ * The calling thread takes the module through its run, and so runs the handlers that can sleep. It
+ * sends the stream's first record and its results. In between, the reader's thread sends the events
+ * and their definitions. Other threads load unwind tables and pass standard input to the script.
+ */
+#pragma once
+
+#include "runtime/user/cli/job.h"
+#include "runtime/user/process/background.h"
+#include "runtime/user/process/command.h"
+#include "runtime/user/process/interrupt.h"
+#include "runtime/user/stream/stream.h"
+#include "runtime/user/symbolize/helper_client.h"
+
+/* What the process has set up for the run. All of it must outlast the source. */
+struct live_setup {
+	const struct job *job;
+	struct command *command; /* held, and released once the probes are in */
+	struct signal_events signals;
+	struct background *background; /* NULL in the foreground */
+	struct helpers *helpers; /* NULL for a script with no user stacks */
+};
+
+/* Loads the module, and gives it the unwind tables of what is running. No handler has run yet. */
+struct live_source *live_open(const struct live_setup *setup, GError **error);
+/* Runs the script to its end. The consumer gets a whole stream even if this fails. */
+bool live_run(struct live_source *live, const struct stream_consumer *consumer, GError **error);
+/* After the run: tells the user which debug packages would have named more frames. */
+void live_note_unnamed(const struct live_source *live);
+/* After the run: says so if the stop trigger ended it, and fails if the start never fired. */
+bool live_check_triggers(const struct live_source *live, GError **error);
+/* Unloads the module. */
+void live_close(struct live_source *live);
