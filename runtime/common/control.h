@@ -112,8 +112,8 @@ struct spile_kept_text {
 #define SPILE_CONTROL_UNKEPT_STACKS _IOR(SPILE_FACILITY_CALLS, 4, uint64_t)
 #define SPILE_CONTROL_KEPT_TEXT _IOWR(SPILE_FACILITY_CALLS, 5, struct spile_kept_text)
 #define SPILE_CONTROL_KEPT_STACK _IOWR(SPILE_FACILITY_CALLS, 6, struct spile_kept_stack)
-/* Gives the next image. Fails with ENOENT if there is none, or with `waits` once the run has ended.
- */
+/* Gives the next image. Fails with ENOENT if there is none, or with `waits` once the run
+ * has ended. */
 #define SPILE_CONTROL_TAKE_IMAGE _IOWR(SPILE_FACILITY_CALLS, 16, struct spile_take_image)
 /* Fails with ENOENT if the module does not know the process. */
 #define SPILE_CONTROL_JIT_OWNER _IOWR(SPILE_FACILITY_CALLS, 17, struct spile_jit_owner)

@@ -9,19 +9,20 @@
 
 #define SPILE_METADATA_SECTION ".spile"
 
-/* Of this section, the records and the control calls together. */
-/* A module of version 1 opens the traced processes' files itself, and is still run. */
+/* The version covers this section, the records and the control calls together. A module of version
+ * 1 differs in that it opens the traced processes' files itself, and is still run. */
 #define SPILE_FORMAT_VERSION 2
 
 #define SPILE_KEY_VERSION "version="
 /* The kernel release that the module was built for. */
 #define SPILE_KEY_RELEASE "release="
-/* There if the module holds addresses in that build of the kernel. */
+/* The kernel's build id. Only a module that holds addresses in that build has this key. */
 #define SPILE_KEY_KERNEL_BUILD "kernel_build="
-/* A program or a library: its build id or digest, a space, and its path. */
+/* A program or a library that the script probes: its build id or digest, a space, and its path. */
 #define SPILE_KEY_FILE "file="
 /* An enum spile_channel, then a printf format. */
 #define SPILE_KEY_FORMAT "format="
+/* A probe point, as messages name it. */
 #define SPILE_KEY_PROBE "probe="
 /* "file:line:column" of something that can fail. */
 #define SPILE_KEY_SITE "site="
@@ -39,12 +40,13 @@
 /* The most bytes that a script's string holds. */
 #define SPILE_KEY_STRING_ROOM "string_room="
 
-/* Items of all but the first have one argument, a string, whatever their format. */
+/* What is done with an item. On every channel but the output, an item has one argument, a string,
+ * whatever its format says. */
 enum spile_channel {
 	SPILE_CHANNEL_OUTPUT = 'o',
 	SPILE_CHANNEL_WARNING = 'w',
-	SPILE_CHANNEL_COMMAND = 'c',
-	SPILE_CHANNEL_NEXT_FILE = 'n',
+	SPILE_CHANNEL_COMMAND = 'c', /* system() */
+	SPILE_CHANNEL_NEXT_FILE = 'n', /* asks for a new -o file */
 	SPILE_CHANNEL_HISTOGRAM = 'h', /* the bytes are a struct spile_histogram_table */
 };
 

@@ -24,8 +24,8 @@ static const char *base_name(const char *path)
 	return base;
 }
 
-/* Names come from traced programs. In the lines of a stack they are printable, and a script that
- * asks for one name gets its bytes. */
+/* Names come from traced programs. In the lines of a stack they are made printable, but a script
+ * that asks for one name gets its bytes. A folded stack keeps ';' for between its frames. */
 static void write_name(struct spile_writer *writer, enum spile_frame_style style, const char *name)
 {
 	char *const start = writer->at;
@@ -73,8 +73,8 @@ static void write_function(struct spile_writer *writer, enum spile_frame_style s
 		write_number(writer, "/0x", 'x', name->size);
 }
 
-static void write_place(struct spile_writer *writer, enum spile_frame_style style,
-			const struct spile_frame_name *name)
+static void write_native(struct spile_writer *writer, enum spile_frame_style style,
+			 const struct spile_frame_name *name)
 {
 	if (style == SPILE_STYLE_FULL || !name->function)
 		write_number(writer, style == SPILE_STYLE_FULL ? " 0x" : "0x", 'x', name->address);
@@ -144,7 +144,7 @@ void spile_write_frame(struct spile_writer *writer, enum spile_frame_style style
 	else if (style == SPILE_STYLE_FOLDED)
 		write_folded(writer, name);
 	else
-		write_place(writer, style, name);
+		write_native(writer, style, name);
 }
 
 void spile_write_stack_ending(struct spile_writer *writer, enum spile_stack_ending ending)

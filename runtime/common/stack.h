@@ -6,14 +6,16 @@
 #include "runtime/common/intrinsics.h"
 #include "runtime/common/python.h"
 
-/* A frame's owner is one of the first four, perhaps the fifth, and a number. */
+/* The bits of a frame's `owner`: one SPILE_FRAME_IN kind, perhaps SPILE_FRAME_EXACT, and
+ * a number. */
 enum {
 	SPILE_FRAME_IN_KERNEL = 0,
 	SPILE_FRAME_IN_IMAGE = 1 << 28, /* the number is the image's */
 	SPILE_FRAME_IN_PROCESS = 2 << 28, /* in no file; the number is the process id */
-	SPILE_FRAME_IN_PYTHON = 3 << 28, /* it has texts for an address, and a line for an offset */
+	SPILE_FRAME_IN_PYTHON = 3 << 28, /* with texts for an address, a line for an offset */
 	SPILE_FRAME_EXACT = 1 << 27, /* the address is that of an instruction that has yet to run,
 					and no return address */
+	/* These two are masks. */
 	SPILE_FRAME_KIND = 3 << 28,
 	SPILE_FRAME_NUMBER = SPILE_FRAME_EXACT - 1,
 };
@@ -35,7 +37,7 @@ struct spile_frame {
 			uint32_t owner;
 			uint32_t offset; /* in an image's file */
 		};
-		uint64_t origin;
+		uint64_t origin; /* both at once, to compare and to hash */
 	};
 };
 
@@ -44,46 +46,50 @@ static inline uint32_t spile_frame_kind(struct spile_frame frame)
 	return frame.owner & SPILE_FRAME_KIND;
 }
 
+/* Why a stack has no more frames. */
 enum spile_stack_ending {
-	SPILE_STACK_WHOLE,
-	SPILE_STACK_TOO_DEEP,
-	SPILE_STACK_NO_DATA,
-	SPILE_STACK_NO_RULE,
-	SPILE_STACK_UNREADABLE,
-	SPILE_STACK_BAD_DATA,
-	SPILE_STACK_STRING_FULL,
-	SPILE_STACK_TABLE_FULL,
+	SPILE_STACK_WHOLE, /* the outermost frame was reached */
+	SPILE_STACK_TOO_DEEP, /* for MAXBACKTRACE */
+	SPILE_STACK_NO_DATA, /* the module had no unwind table for the last frame's file */
+	SPILE_STACK_NO_RULE, /* nothing says how to unwind the last frame */
+	SPILE_STACK_UNREADABLE, /* the stack's memory could not be read */
+	SPILE_STACK_BAD_DATA, /* the file's call frame information is not valid */
+	SPILE_STACK_STRING_FULL, /* the stack came from a string that MAXSTRINGLEN had cut */
+	SPILE_STACK_TABLE_FULL, /* there was no room to keep the stack under an id */
 	SPILE_STACK_ENDINGS,
 };
 
-/* The format number of an item that is a stack: this, and then its frames, the innermost first. */
+/* The format number of an item that is a stack: a struct spile_stack_item, and then the frames, the
+ * innermost first. */
 #define SPILE_STACK_FORMAT 0xffffffffU
 
 struct spile_stack_item {
-	uint16_t style, ending;
+	uint16_t style; /* enum spile_frame_style */
+	uint16_t ending; /* enum spile_stack_ending */
 	uint32_t count;
 };
 
 /* What a script asks of spile-run, in the metadata. */
 enum spile_stack_need {
-	SPILE_NEEDS_FRAME_DATA = 1,
-	SPILE_NEEDS_SYMBOLS = 2,
-	SPILE_NEEDS_LINES = 4,
-	SPILE_NEEDS_KERNEL_LINES = 8,
-	SPILE_NEEDS_PROFILES = 16,
-	SPILE_NEEDS_PYTHON = 32,
+	SPILE_NEEDS_FRAME_DATA = 1, /* an unwind table for each image */
+	SPILE_NEEDS_SYMBOLS = 2, /* the functions' names in those tables, to make strings */
+	SPILE_NEEDS_LINES = 4, /* the source lines in those tables */
+	SPILE_NEEDS_KERNEL_LINES = 8, /* a table of the kernel's source lines */
+	SPILE_NEEDS_PROFILES = 16, /* the script makes profiles, so --report is allowed */
+	SPILE_NEEDS_PYTHON = 32, /* an interpreter's layout in its table */
 };
 
 /*
- * An image is a file that some process has mapped as code. Its description is this header, the
- * three tables, its .eh_frame, and texts that start with its path. The tables are sorted by
- * `start`, which is an offset in the file.
+ * An image is a file that some process has mapped as code. Its unwind table is this header, the
+ * arrays of function, symbol and line entries, its .eh_frame, and texts that start with its path.
+ * Each array is sorted by `start`, which is an offset in the file.
  */
 struct spile_image_header {
-	uint64_t bias; /* from an offset to an address of link time; or, in the kernel, of this boot
-			*/
+	/* Added to an offset, this gives an address of link time, or for the kernel of
+	 * this boot. */
+	uint64_t bias;
 	uint32_t function_count, symbol_count, line_count;
-	uint32_t frame_size, text_size;
+	uint32_t frame_size, text_size; /* the bytes of the .eh_frame, and of the texts */
 	uint32_t reserved;
 	struct spile_python python;
 };
@@ -94,15 +100,17 @@ struct spile_function_entry {
 };
 
 struct spile_symbol_entry {
-	uint32_t start, size, name;
+	uint32_t start, size;
+	uint32_t name; /* an offset in the texts */
 };
 
 struct spile_line_entry {
-	uint32_t start, file;
+	uint32_t start;
+	uint32_t file; /* an offset in the texts */
 	uint32_t line; /* 0 where there is none */
 };
 
-/* Returns how many entries of such a table start at or below the offset. */
+/* Returns how many entries of such an array start at or below the offset. */
 static inline uint32_t spile_entries_up_to(const void *entries, uint32_t count, uint32_t entry_size,
 					   uint32_t offset)
 {
@@ -120,8 +128,8 @@ static inline uint32_t spile_entries_up_to(const void *entries, uint32_t count, 
 	return low;
 }
 
-/* A return address may be past the end of its caller, so it is the byte before that is looked up.
- */
+/* What to take off a frame's address before it is looked up. A return address may be past the end
+ * of its caller, so the byte before it stands for the call. */
 static inline uint32_t spile_frame_lag(struct spile_frame frame)
 {
 	return !(frame.owner & SPILE_FRAME_EXACT);
@@ -131,17 +139,19 @@ static inline uint32_t spile_frame_lag(struct spile_frame frame)
 struct spile_frame_name {
 	uint64_t address;
 	const char *function;
-	uint64_t offset, size; /* with no function, the offset is the address of link time */
-	const char *image;
+	uint64_t offset; /* in the function; or with no function, the address of link time */
+	uint64_t size; /* of the function */
+	const char *image; /* a path, "kernel", or the name of a kernel module */
 	const char *source;
 	uint32_t line;
 	bool is_inlined;
-	bool is_python; /* then it has a function and a source, and perhaps a line */
+	bool is_python; /* such a frame has a function and a source, and perhaps a line */
 };
 
 void spile_write_frame(struct spile_writer *writer, enum spile_frame_style style,
 		       const struct spile_frame_name *name);
-/* A line that says why, or nothing for a whole stack. */
+/* Writes a line that says why the stack was cut short, or nothing for a whole stack. */
 void spile_write_stack_ending(struct spile_writer *writer, enum spile_stack_ending ending);
-/* Cuts up the kernel's "name+0x1/0x20 [module]". */
+/* Cuts up the kernel's "name+0x1/0x20 [module]" in place, and points `name` into it. Leaves `name`
+ * as it is for any other text. */
 void spile_split_kernel_symbol(char *text, struct spile_frame_name *name);

@@ -6,8 +6,9 @@
 #include "runtime/user/stream/metadata.h"
 #include "runtime/user/output/sink.h"
 
+/* The value that the command line gives a global. */
 struct global_setting {
-	uint32_t index;
+	uint32_t index; /* among the metadata's globals */
 	int64_t number;
 	const char *string; /* NULL for a number */
 };
@@ -15,14 +16,14 @@ struct global_setting {
 struct job {
 	const struct run_options *options;
 	struct arena *arena;
-	GBytes *image;
+	GBytes *image; /* the module's file */
 	char *module_name;
 	GBytes *metadata_section;
 	struct metadata metadata;
 	LIST(struct global_setting) settings;
 	struct trigger triggers[SPILE_TRIGGER_SIDES];
 	struct command_line *command; /* NULL without -c */
-	struct sink *sink;
+	struct sink *sink; /* open, but not yet started */
 };
 
 /* `label` names the module in errors. Call job_deinit() whatever the result. */

@@ -1,5 +1,17 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-/* spile-run: runs a module that spile built. */
+/*
+ * spile-run: runs a module that spile built.
+ *
+ *   cli/        checks what was asked for, and joins a source of the stream to the presentation
+ *   stream/     the interface between those two: start at stream.h
+ *   session/    the live source, which loads and drives a module in the running kernel
+ *   symbolize/  names frames and builds unwind tables for that source
+ *   sandbox/    the confined helper processes that read the traced programs' files
+ *   output/     the presentation: the stream as text
+ *   report/     the profiles in a stream, and the formats of --report
+ *   process/    this process's signals, children and life in the background
+ *   vm/         runs all of this again in a guest
+ */
 #include "lib/base/failure.h"
 #include "lib/base/files.h"
 #include "lib/base/numbers.h"
@@ -24,7 +36,7 @@ struct arguments {
 	const char *module_path;
 	int64_t module_descriptor; /* how spile hands a module over */
 	const char *run_to_stop, *saved_profile;
-	int shown; /* 'h', 'V' or OPTION_LIST */
+	int shown; /* what to show instead of a run: 'h', 'V', OPTION_LIST, or 0 */
 };
 
 static bool take_option(int code, const char *value, void *data, GError **error)

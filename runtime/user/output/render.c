@@ -36,7 +36,7 @@ static void render_conversion(struct sink *sink, struct spile_conversion convers
 				   (uint32_t)length);
 }
 
-/* The output so far goes first, for when both streams lead to one place. */
+/* The output so far is flushed first, since stdout and stderr may lead to one place. */
 static void print_message(struct renderer *renderer, const char *label, const char *text,
 			  const char *detail)
 {
@@ -47,7 +47,7 @@ static void print_message(struct renderer *renderer, const char *label, const ch
 		detail);
 }
 
-/* Each is shown once. */
+/* Each warning is shown once, until too many have been remembered. */
 static void render_warning(struct renderer *renderer, const char *text)
 {
 	if (renderer->hide_warnings || g_hash_table_contains(renderer->warnings_shown, text))

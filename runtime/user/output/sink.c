@@ -19,12 +19,14 @@ enum {
 
 struct sink {
 	const struct run_options *options;
-	char *path;
-	GQueue full_files; /* their paths, the oldest first */
+	char *path; /* NULL for stdout */
+	GQueue full_files; /* the paths of the files that -S has filled, the oldest first */
 	uint64_t file_number, file_size;
 	int descriptor;
-	bool created, started, in_line;
-	int failure; /* an errno */
+	bool created; /* the file did not exist before */
+	bool started;
+	bool in_line; /* what has been written ends in the middle of a line */
+	int failure; /* the errno of the first failure, or 0 */
 	struct spile_writer writer;
 	char buffer[];
 };

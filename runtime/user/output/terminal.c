@@ -6,7 +6,8 @@
 #include <termios.h>
 #include <unistd.h>
 
-/* Rows, columns, and 1 if it has keys, with spaces between. */
+/* A variable that holds the rows, the columns, and 1 if the terminal has keys, with
+ * spaces between. */
 #define HOST_TERMINAL "SPILE_HOST_TERMINAL"
 
 enum {
@@ -22,7 +23,8 @@ static bool is_ours(int descriptor)
 	return tcgetpgrp(descriptor) == getpgrp();
 }
 
-/* Only the agent's own child writes to it. */
+/* In a guest, only the spile-run that init started writes to the host's terminal. Another one
+ * inherits the variable, but must not believe it. */
 static char *host_terminal(void)
 {
 	return getppid() == 1 ? getenv(HOST_TERMINAL) : NULL;

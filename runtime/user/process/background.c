@@ -17,8 +17,8 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-/* A file for each run, locked while it lives, with three lines: its state, its process and its
- * output. */
+/* The registry has a file for each run, which the run keeps locked while it lives. The file's three
+ * lines are the run's state, its process id and its output's path. */
 #define REGISTRY "/run/spile"
 
 enum {
@@ -157,7 +157,7 @@ void background_finish(struct background *background, bool succeeded)
 	g_free(background);
 }
 
-/* NULL if it is not whole. */
+/* Gives the entry's lines, or NULL if it has not been written whole. */
 static GStrv read_entry(int entry)
 {
 	char text[PATH_MAX + 64] = "";
@@ -171,7 +171,7 @@ static GStrv read_entry(int entry)
 	return g_steal_pointer(&lines);
 }
 
-/* -1 for the entry of a run that was killed. */
+/* Gives -1 for an entry that nobody has locked, whose run was killed. */
 static int open_live_entry(const char *name)
 {
 	g_autofree char *path = g_build_filename(REGISTRY, name, NULL);

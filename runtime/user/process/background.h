@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* Runs that outlive the session that began them, and the register by which they are found again. */
+/* Runs that outlive the login that began them, and the registry by which they are found again. */
 #pragma once
 
 #include "runtime/user/cli/job.h"
@@ -10,14 +10,18 @@
  */
 struct background *background_start(const struct job *job, GError **error);
 
-/* These take NULL, for a run in the foreground. Once it is ready, its messages go to the output's
- * path with ".log". */
+/* The next three do nothing for NULL, which is a run in the foreground. */
+
+/* Lets the parent exit. From now on, messages go to the output's path with ".log" after it. */
 void background_ready(struct background *background);
+/* `state` is the word that --list shows. */
 void background_set_state(struct background *background, const char *state);
+/* Takes the run out of the registry, and frees `background`. */
 void background_finish(struct background *background, bool succeeded);
 
+/* Prints the table of --list. */
 bool background_list(GError **error);
-/* `name` may also be a process id. Returns when the run has ended, and fails if it did. */
+/* `name` may also be a process id. Returns when the run has ended, and fails if the run failed. */
 bool background_stop(const char *name, GError **error);
 
 /* Tells systemd, if it started this run, that the probes are in. */

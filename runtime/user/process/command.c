@@ -18,7 +18,8 @@ enum {
 	STATUS_CANNOT_EXECUTE = 126
 };
 
-/* As in SystemTap, a shell comes between only where it must: target() is then the command itself.
+/* As in SystemTap, a shell is used only if the command needs one, so that target() is usually the
+ * command itself.
  */
 static bool split_words(struct arena *arena, const char *text, string_list *argv, GError **error)
 {
@@ -71,7 +72,7 @@ static G_NORETURN void wait_and_execute(int gate, const struct command_line *lin
 	spawn_reset_signals();
 	if (TEMP_FAILURE_RETRY(read(gate, &go, 1)) != 1)
 		_exit(0);
-	/* execvp(), for its way with a script that has no "#!" line. */
+	/* Unlike execv(), this gives a script that has no "#!" line to the shell. */
 	execvp(line->program, (char *const *)line->argv.items);
 	notice("cannot run %s: %s", line->program, g_strerror(errno));
 	_exit(STATUS_CANNOT_EXECUTE);

@@ -9,7 +9,7 @@
 #include <sys/eventfd.h>
 #include <unistd.h>
 
-/* timeout(1) and sudo deliver one signal twice. */
+/* timeout(1) and sudo deliver one signal twice, so a second one this soon is ignored. */
 enum {
 	ECHO_MICROSECONDS = 1000000
 };
@@ -31,7 +31,7 @@ static int next_stop_signal(void)
 	return number;
 }
 
-/* A thread of its own, since the others can be stuck behind output that nobody reads. */
+/* This has a thread of its own, since the others can be stuck behind output that nobody reads. */
 static void *wait_for_signals(void *unused G_GNUC_UNUSED)
 {
 	int number = next_stop_signal();
@@ -53,7 +53,7 @@ struct signal_events interrupt_watch(void)
 	for (size_t i = 0; i < G_N_ELEMENTS(numbers); i++) {
 		struct sigaction action;
 
-		/* nohup's wish is kept. */
+		/* A SIGHUP that nohup has set to be ignored stays ignored. */
 		if (numbers[i] != SIGHUP || sigaction(SIGHUP, NULL, &action) ||
 		    action.sa_handler != SIG_IGN)
 			sigaddset(&stop_signals, numbers[i]);

@@ -1,17 +1,20 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* Ctrl-C and its kin. */
+/* The signals that spile-run acts on. SIGINT, SIGTERM, SIGHUP and SIGQUIT are interrupts, which end
+ * the run. SIGUSR1 can fire a trigger, and SIGUSR2 switches the output file. */
 #pragma once
 
 #include <stdint.h>
 
 /* Each is an eventfd. */
 struct signal_events {
-	int interrupt; /* at the first such signal. One that comes well after it ends the process at
-			  once */
-	int user; /* at each SIGUSR1 */
+	/* Written at the first interrupt. Another, a second or more later, ends the process at
+	 * once. */
+	int interrupt;
+	int user; /* written at each SIGUSR1 */
 };
 
-/* Must come before any other thread is started. */
+/* Blocks those signals, and starts a thread that waits for them. Must come before any other thread
+ * is started. */
 struct signal_events interrupt_watch(void);
-/* When the first such signal came, by g_get_monotonic_time(), or 0. From any thread. */
+/* When the first interrupt came, by g_get_monotonic_time(), or 0. From any thread. */
 int64_t interrupt_time(void);

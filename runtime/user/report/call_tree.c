@@ -3,7 +3,7 @@
 
 #include <string.h>
 
-/* A path comes before those that go on from it. */
+/* Orders samples by the names along their paths. A path comes before those that go on from it. */
 static int compare_samples(const void *left, const void *right)
 {
 	const location_list a = (*(struct sample *const *)left)->path->locations,

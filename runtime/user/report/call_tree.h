@@ -9,9 +9,9 @@
 
 struct call_node {
 	const struct location *location; /* NULL at the root */
-	int64_t total, self;
+	int64_t total, self; /* the weight with its children's, and without */
 	uint32_t depth;
-	/* Its samples. Those from `deeper` on belong to its children. */
+	/* The node's samples. Those from `deeper` on belong to its children. */
 	struct sample *const *first, *const *deeper, *const *end;
 };
 

@@ -89,8 +89,7 @@ static const struct call_path *name_path(struct profiles *profiles,
 	add_label(&gathering, *process ? process : "[no name]", LOCATION_PROCESS);
 	add_stack(&gathering, first, true);
 	if (first->ending != SPILE_STACK_WHOLE) {
-		/* The mark stands for the missing outer frames, so it goes just after the process.
-		 */
+		/* The mark goes where the missing outer frames would be. */
 		add_label(&gathering, "[cut short]", LOCATION_NOTE);
 		g_ptr_array_insert(locations, 1,
 				   g_ptr_array_steal_index(locations, locations->len - 1));

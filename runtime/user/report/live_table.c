@@ -20,7 +20,7 @@ enum {
 struct row {
 	char *name;
 	int64_t values[COLUMNS];
-	const struct sample *last; /* so that a recursive function counts once */
+	const struct sample *last; /* counted, so that a recursive function counts once */
 };
 
 struct rows {

@@ -1,22 +1,25 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /*
  * How Spile keeps a whole run in pprof's format. The process is the outermost frame. A frame's
- * mapping tells its sort, and a span is a sample with labels.
+ * mapping tells its kind, and a span is a sample with labels.
  */
 #pragma once
 
 #include "runtime/user/report/formats.h"
 #include "runtime/user/report/pprof.pb-c.h"
 
-/* A comment. The version covers what this file describes. */
+/* The comment that marks a profile as Spile's. Its version covers what this header describes. */
 #define PPROF_MARK "spile profile, format "
 #define PPROF_VERSION "1"
-/* Another, which a run that failed has. Saved files hold it, so it cannot change as a title can. */
+/* The comment of a run that failed. Saved files hold it, so unlike PARTIAL_TEXT it
+ * cannot change. */
 #define PPROF_PARTIAL "partial: an error ended the run early"
 
-/* The start of a mapping's file, by enum frame_sort. The frame's own image follows it. */
+/* The start of a mapping's file name, for each kind of location. The location's image
+ * follows it. */
 extern const char *const pprof_kind_marks[LOCATION_KINDS];
 
+/* The labels of a sample that is a span. LABEL_SPAN has a text, and the others have numbers. */
 enum pprof_label {
 	LABEL_SPAN,
 	LABEL_START,

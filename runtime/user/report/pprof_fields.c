@@ -55,8 +55,8 @@ static void refill(struct field_reader *reader)
 	reader->end = WINDOW_SIZE - reader->stream.avail_out;
 }
 
-/* Reads up to the bytes that a field's value has beyond a varint, and returns how many those are.
- */
+/* Reads the varint that is a field's value or its length, if it has one, and returns how many bytes
+ * of the field are left. */
 static uint64_t read_value_size(struct cursor *cursor, uint64_t key)
 {
 	switch (key & ((1 << WIRE_TYPE_BITS) - 1)) {

@@ -19,7 +19,7 @@ enum field_result {
 	FIELD_TOO_LARGE,
 };
 
-/* Its bytes include its key, so that any run of fields is a message. */
+/* A field's bytes include its key, so that any run of fields is a message. */
 struct field {
 	uint64_t number;
 	const uint8_t *bytes;

@@ -44,8 +44,8 @@ struct string {
 struct reading {
 	struct profiles *profiles;
 	GBytes *compressed;
-	GError *error; /* the first */
-	bool is_ours;
+	GError *error; /* the first failure */
+	bool is_ours; /* Spile wrote the file */
 
 	struct arena *arena; /* holds the tables */
 	LIST(const Pprof__Profile *) tables; /* each has a run of the file's fields */
@@ -79,13 +79,13 @@ static bool may_continue(struct reading *reading)
 	return !reading->error;
 }
 
-/* GLib's own hash looks only at the low half. */
+/* g_int64_hash() looks only at the low half of an id. */
 static guint hash_id(const void *id)
 {
 	return (guint)XXH3_64bits(id, sizeof(uint64_t));
 }
 
-/* Returns NULL if there is none of that number. */
+/* Returns NULL, and notes the damage, if there is no string of that number. */
 static struct string *string_entry(struct reading *reading, int64_t number)
 {
 	if ((uint64_t)number >= reading->raw_strings.count) {
@@ -145,7 +145,7 @@ location_of_line(struct reading *reading, const Pprof__Location *entry, const Pp
 	return profiles_location_of_kept_texts(profiles, location);
 }
 
-/* Each location becomes its list of places, the outermost first. */
+/* Each of pprof's locations becomes a list of Spile's, one for each line, the outermost first. */
 static void read_locations(struct reading *reading, const Pprof__Profile *table)
 {
 	for (size_t i = 0; i < table->n_locations; i++) {

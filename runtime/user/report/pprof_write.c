@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-/* Messages that follow each other are read as one whose lists are joined. So each entry is written
- * as a Profile of its own, and none is kept. */
+/* Writes the profiles as pprof.h describes. Protocol buffer messages that follow each other are
+ * read as one whose lists are joined. So each entry is written as a Profile of its own, and none is
+ * kept. */
 #include "runtime/user/report/pprof.h"
 
 #include "lib/base/failure.h"

@@ -99,8 +99,8 @@ void profiles_destroy(struct profiles *profiles)
 	arena_destroy(profiles->arena);
 }
 
-/* The array of spans has room for a power of two of bytes, and counts as it will be after the next.
- */
+/* The array of spans grows by powers of two, and is counted at the size that one more
+ * span needs. */
 uint64_t profiles_size(const struct profiles *profiles)
 {
 	const uint64_t entries = profiles->sample_count + profiles->paths.count +
@@ -112,7 +112,7 @@ uint64_t profiles_size(const struct profiles *profiles)
 	       (1ULL << g_bit_storage((profiles->spans.count + 1) * sizeof(struct span)));
 }
 
-/* Only harmless texts are kept, so one that is found needs no second look. */
+/* Only printable texts are kept, so one that is found as it is needs no escaping. */
 const char *profiles_text(struct profiles *profiles, const char *text)
 {
 	char *kept = g_hash_table_lookup(profiles->texts, text ?: "");

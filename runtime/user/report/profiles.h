@@ -1,5 +1,11 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* A run's profiles and spans, with every frame named. All that the reports are made from. */
+/*
+ * A run's profiles and spans, with every frame named: the one model that all reports are made from.
+ *
+ * A profile is a set of samples, each a call path and a weight. A call path is a list of locations.
+ * Texts, locations and paths are interned and shared by all profiles, so equal ones are one object
+ * and are compared by address. Each is numbered in the order in which it first came.
+ */
 #pragma once
 
 #include "lib/base/arena.h"
@@ -11,27 +17,28 @@
 #define PARTIAL_TEXT "partial: an error ended the run early"
 #define PARTIAL_NOTE " (" PARTIAL_TEXT ")"
 
+/* The HTML page knows these by number. */
 enum location_kind {
 	LOCATION_PROGRAM,
 	LOCATION_KERNEL,
-	LOCATION_PROCESS,
-	LOCATION_NOTE,
+	LOCATION_PROCESS, /* no frame, but the process's name at the root of a path */
+	LOCATION_NOTE, /* no frame, but a label in brackets */
 	LOCATION_PYTHON, /* its function ends with its file and line */
 	LOCATION_KINDS
 };
 
-/* Equal ones are one object. The texts are as text_printable() gives them, and never NULL. */
+/* One frame or inlined call. The texts are as text_printable() gives them, and never NULL. */
 struct location {
 	const char *function, *image, *source;
 	uint32_t line;
 	enum location_kind kind;
-	uint32_t number; /* in `places` */
+	uint32_t number; /* in `locations` */
 	uint32_t function_number; /* in `functions` */
 };
 
 typedef LIST(const struct location *) location_list;
 
-/* Equal ones are one object. The process comes first, and the innermost frame last. */
+/* The process comes first, and then the frames from the outermost in. */
 struct call_path {
 	location_list locations;
 	uint32_t number; /* in `paths` */
@@ -40,15 +47,16 @@ struct call_path {
 struct sample {
 	const struct call_path *path;
 	int64_t weight;
-	int64_t counted,
-		recent; /* up to the end of a live table's latest interval, and within it */
+	int64_t counted; /* the weight at the end of a live table's latest interval */
+	int64_t recent; /* how much of that came within the interval */
 };
 
+/* The state of a profile's live table. */
 struct table_view {
 	const char *heading; /* NULL until the first interval has ended */
-	int64_t interval;
-	uint32_t order;
-	bool merges_lines;
+	int64_t interval; /* the latest one's microseconds */
+	uint32_t order; /* the column that the rows are sorted by */
+	bool merges_lines; /* a Python function has one row, and not one for each line */
 };
 
 struct profile {
@@ -75,7 +83,7 @@ struct profiles {
 	bool is_partial; /* an error ended the run */
 	uint64_t sample_count; /* in all profiles */
 	location_list locations;
-	location_list functions; /* the first place of each name and sort */
+	location_list functions; /* the first location of each name and kind */
 	LIST(const struct call_path *) paths;
 	GHashTable *texts, *known_locations, *known_functions, *known_paths, *paths_by_ids;
 	GHashTable *by_name; /* of the profiles */
@@ -83,20 +91,21 @@ struct profiles {
 
 struct profiles *profiles_create(void);
 void profiles_destroy(struct profiles *profiles);
-/* About how many bytes of memory it takes. */
+/* About how many bytes of memory the profiles take. */
 uint64_t profiles_size(const struct profiles *profiles);
 
-/* These copy what they are given, and make its texts harmless. A text may be NULL. */
+/* These intern what they are given, with its texts made printable. A text may be NULL. */
 const char *profiles_text(struct profiles *profiles, const char *text);
 const struct location *profiles_location(struct profiles *profiles, struct location location);
-/* The same, without a look at texts that profiles_text() gave. */
+/* As profiles_location(), but quicker, for texts that profiles_text() gave. */
 const struct location *profiles_location_of_kept_texts(struct profiles *profiles,
 						       struct location location);
 const struct call_path *profiles_path(struct profiles *profiles, const GPtrArray *locations);
-/* Adds it if it is new. */
+/* Adds the profile if there is none of that name. */
 struct profile *profiles_find(struct profiles *profiles, const char *name);
 
 /* A weight below 1 is left out. */
 void profile_add(struct profiles *profiles, struct profile *profile, const struct call_path *path,
 		 int64_t weight);
+/* Also adds the span's microseconds to SPANS_PROFILE. */
 void profiles_add_span(struct profiles *profiles, struct span span);

@@ -3,7 +3,8 @@
 
 #include <string.h>
 
-/* Each loop stops once the limit is passed, so measuring takes far less time than writing. */
+/* Each add function returns true once the limit is passed. The loops stop there, so measuring takes
+ * far less time than writing. */
 struct tally {
 	uint64_t size, most;
 };

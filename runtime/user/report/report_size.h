@@ -5,5 +5,6 @@
 #include "lib/cli/run_options.h"
 #include "runtime/user/report/profiles.h"
 
-/* Counts only what the format repeats, since the rest is no larger than the profile. */
+/* Whether the report would take more than `most` bytes. Counts only what the format repeats, since
+ * the rest is no larger than the profile. */
 bool report_exceeds(enum report_format format, const struct profiles *profiles, uint64_t most);

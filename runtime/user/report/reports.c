@@ -66,8 +66,8 @@ static bool write_one(const char *path, enum report_format format, const struct 
 	return false;
 }
 
-/* Where a file holds one profile, each after the first gets a file with its name before the ending.
- */
+/* Where a format holds one profile, each further profile gets a file of its own, with the profile's
+ * name before the ending. */
 static bool write_report(const char *path, const struct profiles *profiles)
 {
 	const enum report_format format = report_format_of(path);

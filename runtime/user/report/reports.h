@@ -5,10 +5,11 @@
 #include "lib/cli/run_options.h"
 #include "runtime/user/report/profiles.h"
 
-/* Before the run: whether they could be written. */
+/* Checks, before the run, that each report could be written. */
 bool reports_check(const struct run_options *options, GError **error);
-/* One that fails does not keep the others from being written. */
+/* Writes each report. One that fails does not keep the others from being written. */
 bool reports_write(const struct run_options *options, struct profiles *profiles, GError **error);
-/* `label` names the saved profile in errors. */
+/* Writes the reports from a saved profile, in pprof's format. `label` names the saved profile in
+ * errors. */
 bool reports_convert(const struct run_options *options, GBytes *saved, const char *label,
 		     GError **error);

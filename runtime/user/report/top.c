@@ -11,7 +11,7 @@ enum {
 struct function_weight {
 	const struct location *location;
 	int64_t self, total;
-	const struct sample *last; /* so that a recursive function counts once */
+	const struct sample *last; /* counted, so that a recursive function counts once */
 };
 
 static double percent(int64_t part, const struct profile *profile)
@@ -75,8 +75,8 @@ void write_top_functions(GString *out, const struct profiles *profiles,
 			weights[i].location->kind == LOCATION_KERNEL ? " [kernel]" : "");
 }
 
-/* Writes the places from `first` to before `end`, the innermost first. The kernel's take one line.
- */
+/* Writes the locations from `first` to before `end`, the innermost first. The kernel's frames share
+ * one line. */
 static void write_frames(GString *out, const struct location *const *first,
 			 const struct location *const *end, int32_t step)
 {
@@ -107,8 +107,8 @@ static int compare_samples(const void *left, const void *right)
 	return (a < b) - (a > b);
 }
 
-/* A note that is not "[cut short]", which comes right after the process, ends the stack's own
- * frames. */
+/* A path's note ends its first stack, and starts any second one. The search for the note skips the
+ * place after the process, where "[cut short]" may be. */
 static void write_stack(GString *out, const struct profile *profile, const struct sample *sample)
 {
 	const location_list locations = sample->path->locations;

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-/* Chrome's trace events. Spans stand at their times, and a profile is laid out as its flame graph.
- */
+/* Chrome's trace events. Spans stand at their times, and a profile is laid out as its
+ * flame graph. */
 #include "runtime/user/report/call_tree.h"
 #include "runtime/user/report/formats.h"
 
@@ -9,7 +9,7 @@
 #include <string.h>
 
 enum {
-	/* Above any real process's id. */
+	/* Each profile is shown as a process, with an id above any real process's. */
 	FIRST_PROFILE_ID = 1 << 23
 };
 
@@ -31,7 +31,8 @@ static void open_event(FILE *out, char phase, const char *name, int32_t process,
 	write_json_text(out, name);
 }
 
-/* The first event of the file is one of these, so every other kind follows a comma. */
+/* The first event of the file always names a process, so every other kind of event follows
+ * a comma. */
 static void name_process(FILE *out, int32_t process, const char *name, bool is_first)
 {
 	fputs(is_first ? "" : ",", out);

@@ -10,7 +10,7 @@ enum {
 	CHANNEL_DESCRIPTORS = 3
 };
 
-/* A negative one stands for none. */
+/* The descriptors that go with a message. A negative one stands for none. */
 struct descriptors {
 	int each[CHANNEL_DESCRIPTORS];
 };
@@ -18,7 +18,7 @@ struct descriptors {
 #define NO_DESCRIPTORS ((struct descriptors){ { -1, -1, -1 } })
 #define ONE_DESCRIPTOR(descriptor) ((struct descriptors){ { descriptor, -1, -1 } })
 
-/* The body follows. */
+/* A message is this header, and then a body of `size` bytes. */
 struct message_header {
 	uint32_t kind, size;
 	uint32_t descriptor_mask; /* a bit for each of the descriptors that comes with it */

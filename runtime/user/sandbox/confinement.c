@@ -45,8 +45,8 @@ static bool can_open_paths;
 #define REFUSE_UNLESS(value) \
 	BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, value, 1, 0), RETURN(SECCOMP_RET_ERRNO | EPERM)
 
-/* The spawner's calls are in it too. A helper that has no capability and may have no child gains
- * nothing by those. */
+/* Helpers inherit the filter from the spawner, so it allows the spawner's calls too. A helper that
+ * has no capability and may have no child gains nothing by those. */
 static void install_filter(void)
 {
 	/* clang-format off */
@@ -162,8 +162,9 @@ static bool limit(int resource, rlim_t most)
 	return !setrlimit(resource, &(struct rlimit){ most, most });
 }
 
-/* spile-run kills a helper at the memory limit, and this holds if it is not looking. libelf maps
- * files as writable, so they count here, and it reads what it cannot map piece by piece. */
+/* spile-run kills a helper at the memory limit, and RLIMIT_DATA bounds it while spile-run is not
+ * looking. libelf maps files as writable, so they count towards that, and libelf reads what it
+ * cannot map piece by piece. */
 static bool limit_resources(int mapped)
 {
 	struct stat status = { 0 };
@@ -184,8 +185,8 @@ static int reopen(int descriptor)
 	return openat(own_descriptors, name, READING_FLAGS);
 }
 
-/* In another root, the way to the descriptors is a mount of its own, from which ".." leads nowhere.
- */
+/* A helper reopens descriptors through /proc/self/fd. For a helper in another root folder, that
+ * folder is cloned as a mount of its own, from which ".." leads nowhere. */
 bool confinement_enter(const struct confinement *confinement, int channel, int root, int *mapped,
 		       GError **error)
 {
@@ -200,7 +201,7 @@ bool confinement_enter(const struct confinement *confinement, int channel, int r
 	    !keep_only_capabilities(reading | 1U << CAP_SYS_CHROOT))
 		return fail_errno(error, "its helper cannot take on the rights of its process");
 
-	/* A change of ids resets both. */
+	/* The change of ids has reset both of these settings. */
 	prctl(PR_SET_DUMPABLE, 0);
 	prctl(PR_SET_PDEATHSIG, SIGKILL);
 	if (handle >= 0) {

@@ -27,7 +27,7 @@ enum {
 struct sandbox {
 	struct spawned helper;
 
-	/* As of the last check. */
+	/* The microseconds waited since the last check, and what that check found. */
 	int64_t since_check, stalled_for;
 	struct timespec processor_time;
 };
@@ -67,7 +67,7 @@ uint64_t sandbox_memory_limit(void)
 	return CLAMP(total / SHARE_OF_MEMORY, UINT64_C(256) << 20, UINT64_C(4) << 30);
 }
 
-/* This file takes none of the locks that a stalled process can hold. */
+/* Reading /proc/PID/status takes none of the locks that a stalled process can hold. */
 static char *read_status(const struct sandbox *sandbox)
 {
 	g_autofree char *path = g_strdup_printf("/proc/%d/status", sandbox->helper.pid);

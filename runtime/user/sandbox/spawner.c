@@ -26,7 +26,7 @@ struct spawn_answer {
 	int failure; /* an errno */
 };
 
-/* How the role reaches the spawner's side of the fork. */
+/* channel_fork() passes no pointer to the child, which finds its role here. */
 static const struct helper_role *starting_role;
 
 /* The pidfd is made before the child can be reaped, so it cannot stand for another process. */

@@ -26,5 +26,5 @@ struct spawned {
 struct spawner *spawner_start(const struct helper_role *role, GError **error);
 void spawner_finish(struct spawner *spawner);
 
-/* From any thread. */
+/* Has a helper forked, and gives the caller its descriptors. Any thread may call this. */
 bool spawner_spawn(struct spawner *spawner, struct spawned *spawned, GError **error);

@@ -26,8 +26,8 @@ struct old_answer {
 
 static int own_channel, own_control;
 
-/* The other thread may be stuck with the control file open, so closing it would not end the run.
- * The alarm is for end probes that wait for a reader. */
+/* Ends the run when spile-run has gone. This process's other thread may be stuck with the control
+ * file open, so exiting would not close it. The alarm is for end probes that wait for a reader. */
 static void *end_with_spile_run(void *unused G_GNUC_UNUSED)
 {
 	struct pollfd hangup = { .fd = own_channel, .events = POLLRDHUP };
@@ -42,7 +42,8 @@ static void *end_with_spile_run(void *unused G_GNUC_UNUSED)
 	_exit(0);
 }
 
-/* Returns a descriptor with O_PATH in place of the module's, or -1. */
+/* Fills in `image` as a later module would. Closes the module's descriptor, and returns one with
+ * O_PATH in its place, or -1. */
 static int translate(const struct spile_next_image *old, struct spile_take_image *image)
 {
 	auto_close int file = old->descriptor;

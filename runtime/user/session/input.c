@@ -11,7 +11,7 @@
 #include <unistd.h>
 
 struct input {
-	int characters, lines, keys; /* the procfs files of tapset/input.stp, or -1 */
+	int characters, lines, keys; /* the procfs files behind the probes, or -1 */
 	int stop_event;
 	size_t longest_line;
 	GThread *thread;

@@ -33,7 +33,7 @@ static bool remove_module(const char *name)
 	return !syscall(SYS_delete_module, name, O_NONBLOCK) || errno == ENOENT;
 }
 
-/* A process that was held for its frame data keeps the module until it next runs. */
+/* A process that was held for an unwind table keeps the module in use until it next runs. */
 static bool remove_when_free(const char *name)
 {
 	for (uint32_t tries = 1; !remove_module(name); tries++) {
@@ -68,7 +68,7 @@ static bool insert(GBytes *image)
 			"");
 }
 
-/* Lockdown refuses an unknown key as it refuses anything else. */
+/* Under lockdown, an unknown key gives EPERM, as any other refusal does. */
 static bool is_for_untrusted_key(int failure)
 {
 	return failure == EKEYREJECTED || failure == ENOKEY ||
@@ -167,7 +167,8 @@ static bool set_globals(const struct loaded_module *module, const struct job *jo
 	return true;
 }
 
-/* Whoever owns the folder may have put a FIFO there by now, or a link to a device. */
+/* Whoever owns the folder may have put a FIFO there by now, or a link to a device. So the file is
+ * opened for reading only through an O_PATH descriptor that has been checked. */
 static int open_regular(const char *path, GError **error)
 {
 	auto_close int handle = open(path, O_PATH | O_CLOEXEC);
@@ -187,7 +188,8 @@ static int open_regular(const char *path, GError **error)
 	return descriptor;
 }
 
-/* The file that is checked is the very one that is handed over. */
+/* `entry` is as SPILE_KEY_FILE has it. The descriptor whose build id is checked is the very one
+ * that the module gets. */
 static bool open_probed_file(const char *entry, GArray *descriptors, GError **error)
 {
 	const int length = (int)strcspn(entry, " ");

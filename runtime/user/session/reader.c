@@ -26,8 +26,9 @@ struct reader {
 	struct backlog backlog;
 	GMutex mutex;
 	GCond progress;
-	uint64_t records_written; /* under the mutex */
-	int64_t held_until; /* the same, or 0 */
+	/* The mutex guards these two, and `progress` tells of a change in either. */
+	uint64_t records_written;
+	int64_t held_until; /* a monotonic time, or 0 if the output is not held */
 };
 
 static void ask_for_stop_if(struct reader *reader, bool must_stop)
@@ -39,7 +40,7 @@ static void ask_for_stop_if(struct reader *reader, bool must_stop)
 		reader->stop_sent = !eventfd_write(reader->stop_event, 1);
 }
 
-/* The output must wait for a frame's name, to stay in order, but the rings and exit() do not. */
+/* The stream must wait for a frame's name, to stay in order, but the rings and exit() do not. */
 static bool drain_while_waiting(void *data)
 {
 	struct reader *reader = data;
@@ -61,7 +62,7 @@ static bool send_in_place(struct reader *reader)
 	return record;
 }
 
-/* The ring may be drained and filled again before the record has been rendered. */
+/* While the record's frames are being named, its ring may be drained and filled again. */
 static bool send_copy(struct reader *reader)
 {
 	g_autofree struct spile_record *record =
@@ -72,7 +73,7 @@ static bool send_copy(struct reader *reader)
 	return record;
 }
 
-/* Returns whether it stopped because there was no more. */
+/* Returns whether the batch ended because there were no more records. */
 static bool drain_batch(struct reader *reader)
 {
 	const bool can_wait = reader->can_wait;
@@ -116,7 +117,7 @@ static void *read_until_finished(void *data)
 			reader->consumer->flush(reader->consumer->data) && !rings->damaged;
 
 		ask_for_stop_if(reader, !healthy);
-		/* Only begin's output is waited for, and each report is a system call. */
+		/* Progress costs a system call, and only begin's output is waited for. */
 		if (reader->records_written <
 		    __atomic_load_n(&status->records_after_begin, __ATOMIC_RELAXED))
 			report_progress(reader, rings->damaged ?

@@ -13,13 +13,13 @@
 #include <unistd.h>
 
 enum {
-	/* The machine is quiet while all its CPUs together are busy for at most a fifth of each of
-	 * these. */
+	/* The machine is idle while, in each window, all its CPUs together are busy for at most a
+	 * fifth of the window's length. */
 	IDLE_WINDOW = G_USEC_PER_SEC / 4,
 	QUIET_PART = 5,
 };
 
-/* The kernel knows a file by the path that has no links in it. It need not exist yet. */
+/* The kernel knows a file by the path that has no links in it. The file need not exist yet. */
 static char *real_path_of(const char *path)
 {
 	g_autofree char *absolute = g_canonicalize_filename(path, NULL);
@@ -50,7 +50,7 @@ bool triggers_set(const struct loaded_module *module, const struct job *job, GEr
 	return true;
 }
 
-/* Waiting for a disk counts as work. */
+/* Adds up the "cpu" line of /proc/stat. Waiting for a disk counts as work. */
 static int64_t busy_microseconds(int statistics)
 {
 	enum {
@@ -67,13 +67,13 @@ static int64_t busy_microseconds(int statistics)
 	return ticks * G_USEC_PER_SEC / sysconf(_SC_CLK_TCK);
 }
 
-/* A trigger that is a matter of time. */
+/* Watches a trigger that is a delay or idleness. Times are monotonic microseconds. */
 struct clock {
 	const struct trigger *trigger;
-	int statistics;
+	int statistics; /* /proc/stat, for idleness */
 	int64_t since; /* the wait's start, or the last busy window's end */
-	int64_t due; /* INT64_MAX for never */
-	int64_t window_start, busy;
+	int64_t due; /* when to look next, or INT64_MAX for never */
+	int64_t window_start, busy; /* when the window began, and the CPUs' busy time by then */
 };
 
 static void clock_start(struct clock *clock, int64_t now)
@@ -113,7 +113,7 @@ static bool takes_signal(const struct waiting *waiting, const struct trigger *tr
 	return trigger->watch == WATCH_SIGNAL;
 }
 
-/* Returns once the side has fired, or the run must end. */
+/* Returns once the side's trigger has fired, the deadline has passed, or the run must end. */
 static void wait_for(const struct waiting *waiting, enum spile_trigger_side side, int64_t deadline)
 {
 	enum {

@@ -10,8 +10,8 @@ struct named_frame {
 	struct stream_frame_key key;
 	const char *build_id; /* of its file, or NULL */
 	uint32_t count; /* at least 1 */
-	/* The inlined calls, the innermost first, and then the frame itself. None has an address.
-	 */
+	/* The inlined calls, the innermost first, and then the frame itself. None has
+	 * an address. */
 	struct spile_frame_name names[];
 };
 

@@ -7,11 +7,12 @@
 #include "runtime/common/metadata.h"
 #include "runtime/common/trigger.h"
 
+/* The format of one printf() or the like, cut into literal texts and conversions. */
 struct item_format {
 	enum spile_channel channel;
 	LIST(struct spile_format_piece) pieces;
-	/* The layout of the arguments: the bytes of numbers before each string, and after the last.
-	 */
+	/* The layout of the arguments: the bytes of numbers before each string, and after
+	 * the last. */
 	LIST(uint32_t) bytes_before_strings;
 	uint32_t bytes_after_strings;
 };
@@ -21,6 +22,7 @@ struct script_global {
 	const char *name;
 };
 
+/* Each field has the entries of one key, in their order. */
 struct metadata {
 	const char *release;
 	const char *kernel_build, *title, *triggers[SPILE_TRIGGER_SIDES]; /* or NULL */
@@ -33,6 +35,6 @@ struct metadata {
 	string_list files;
 };
 
-/* The error's text reads on from the module's name. */
+/* The result lives in the arena. The error's text reads on from the module's name. */
 bool metadata_parse(struct arena *arena, GBytes *section, struct metadata *metadata,
 		    GError **error);

@@ -15,7 +15,7 @@
 enum {
 	BUILD_ID_ROOM = 129,
 	USUAL_SILENCE_SECONDS = 5,
-	/* These are in seconds too. */
+	/* The limits on a download, in seconds. */
 	LONGEST_DOWNLOAD = 300,
 	LONGEST_START = 30,
 	LONGEST_AFTER_INTERRUPT = 10,
@@ -32,12 +32,13 @@ struct debug_files {
 	int has_given_up; /* atomic */
 };
 
-/* The library is optional, as it is for libdw. This part runs in the downloaders and their spawner.
- */
+/* From here to serve_download(), the code runs in the downloaders and their spawner. libdebuginfod
+ * is optional, as it is for libdw. */
 static void *library;
 static int downloader_channel;
 
-/* Here it is loaded once, and before the module would hold the process for each new library. */
+/* The spawner loads the library once, before the module is there to hold a process at each file
+ * that it maps. */
 static void load_library(void)
 {
 	library = dlopen("libdebuginfod.so.1", RTLD_LAZY);
@@ -148,7 +149,7 @@ static GBytes *await_download(const struct debug_files *files, struct sandbox *d
 	}
 }
 
-/* A server that is silent once would be so for every file. */
+/* A server that is silent or slow once would be so for every file, so it is not asked again. */
 static int fetch(struct debug_files *files, const char *build_id, struct wait_hook wait_hook,
 		 GError **problem)
 {

@@ -15,7 +15,8 @@ void debug_files_finish(struct debug_files *files);
 /* Whether a text that is not trusted has the form of a build id. */
 bool is_build_id(const char *text);
 
-/* From any thread, and with arguments that are not trusted. Gives a descriptor, or -1. A missing
- * file is no `problem`, but a server that fails is one. */
+/* Opens the debug file with that build id, and gives its descriptor or -1. Any thread may call
+ * this, and the arguments need not be trusted. A missing file is no `problem`, but a server that
+ * fails is one. */
 int debug_files_open(struct debug_files *files, const char *build_id, const char *path,
 		     struct wait_hook wait_hook, GError **problem);

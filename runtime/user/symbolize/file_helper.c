@@ -62,7 +62,8 @@ static int ask_for_debug_file(const char *build_id, const char *path)
 	return channel_receive(channel, NULL, 0, &given) ? given.each[0] : -1;
 }
 
-/* The module gives paths as spile-run sees them, which for a chroot start with its folder. */
+/* Gives the job's path as the traced process sees it. The module gives paths as spile-run sees
+ * them, which for a process in a chroot start with that root folder. */
 static const char *path_within(const char *root)
 {
 	return root && g_str_has_prefix(job.path, root) && job.path[strlen(root)] == '/' ?
@@ -104,8 +105,8 @@ static bool fill_copy(int copy, int file)
 	return done == size;
 }
 
-/* A file that is no program gets an empty description. It is reported only if a frame lands in it.
- */
+/* A file that is no program gets an empty table, and is reported only if a frame lands
+ * in it. */
 static void build_table(const char *path, int file, int copy)
 {
 	const bool is_copied = fill_copy(copy, file);
@@ -177,11 +178,11 @@ static bool name_frames(const char *path, int file, GError **error)
 	while (binary && channel_receive(channel, &request, sizeof(request), NULL) &&
 	       check_unchanged(file, error)) {
 		uint64_t address;
-		const bool is_code = binary_address_of(binary, request.place, &address);
+		const bool is_code = binary_address_of(binary, request.position, &address);
 
-		answer(ANSWER_FUNCTION,
-		       is_code ? function_at(binary, address, request.lag) :
-				 g_variant_new("(^ayttb)", "", request.place, UINT64_C(0), false));
+		answer(ANSWER_FUNCTION, is_code ? function_at(binary, address, request.lag) :
+						  g_variant_new("(^ayttb)", "", request.position,
+								UINT64_C(0), false));
 		if (request.wants_sources && !check_unpacked(binary, error))
 			break;
 		if (request.wants_sources)
@@ -193,7 +194,7 @@ static bool name_frames(const char *path, int file, GError **error)
 	return false;
 }
 
-/* A map can appear, and grow, at any time. */
+/* A perf map can appear, and grow, at any time, so it is read on at each request. */
 static void name_jit_frames(int32_t process)
 {
 	struct perf_map *map = perf_map_create(process, job.confinement.credentials.uid);
@@ -206,7 +207,7 @@ static void name_jit_frames(int32_t process)
 
 		if (problem)
 			send_text(NOTICE_OF_PERF_MAP, problem->message);
-		perf_map_name(map, request.place, &name);
+		perf_map_name(map, request.position, &name);
 		answer(ANSWER_JIT_FUNCTION, g_variant_new("(^ayttt)", name.function ?: "",
 							  name.offset, name.size, size_read));
 	}

@@ -8,12 +8,12 @@
 #include <sys/resource.h>
 
 enum {
-	/* An ordinary user gets half of each. */
+	/* An ordinary user's quota is half of each of these two. */
 	MOST_COPIED_BYTES = 512 << 20,
 	MOST_TABLE_BYTES = 256 << 20,
 
 	HELPERS_FOR_A_USER = 4,
-	/* Each may leave a process that cannot be killed. */
+	/* Each stall may leave a process that cannot be killed. */
 	MOST_STALLS_OF_A_USER = 64,
 	LONGEST_START_SECONDS = 5,
 	WANTED_DESCRIPTORS = 1 << 18,
@@ -22,7 +22,8 @@ enum {
 struct user_queue {
 	struct file_store *store;
 	GThreadPool *workers;
-	uint32_t waiting, stalls;
+	uint32_t waiting; /* how many of the user's files have no table yet */
+	uint32_t stalls;
 	uint64_t copied_bytes, table_bytes;
 };
 
@@ -57,7 +58,8 @@ static bool is_running(void *store)
 	return !file_store_is_cancelled(store);
 }
 
-/* Fails if the user has had too many chances. */
+/* Says in `order` what the user's quota allows, and charges any copy to it. Fails if too many of
+ * the user's files have stalled. */
 static bool reserve_quota(struct user_queue *queue, const struct mapped_file *file,
 			  struct table_order *order, GError **error)
 {
@@ -79,7 +81,9 @@ static bool reserve_quota(struct user_queue *queue, const struct mapped_file *fi
 	return true;
 }
 
-/* Helpers work side by side, so the ration may have shrunk since the description was ordered. */
+/* Charges a table of `size` bytes, and refunds a copy that was not made. Returns whether there is a
+ * table that may be used: helpers work side by side, so the quota may have shrunk since the order.
+ */
 static bool settle_quota(struct user_queue *queue, const struct mapped_file *file,
 			 const struct table_order *order, size_t size, GError **error)
 {
@@ -100,7 +104,7 @@ static bool settle_quota(struct user_queue *queue, const struct mapped_file *fil
 	return size;
 }
 
-/* A file that cannot be read gets an empty description, and is unwound by its frame pointer. */
+/* A file that cannot be read gets an empty table, and is unwound by its frame pointer. */
 static void build_table(void *data, void *queue_data)
 {
 	struct mapped_file *file = data;
@@ -133,7 +137,7 @@ static void build_table(void *data, void *queue_data)
 	g_mutex_unlock(&store->mutex);
 }
 
-/* Under the mutex. */
+/* The caller holds the mutex. */
 static struct user_queue *queue_of(struct file_store *store, uint32_t user)
 {
 	struct user_queue *queue =
@@ -206,6 +210,7 @@ void file_store_await_initial_files(struct file_store *store)
 	g_mutex_unlock(&store->mutex);
 }
 
+/* The store keeps up to two descriptors for every file that any process maps. */
 static void allow_many_files(void)
 {
 	struct rlimit limit;

@@ -1,15 +1,17 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /*
- * spile-run's dealings with the helper for one file: it starts the helper, serves its requests for
- * debug files, passes its remarks on to the user, and hands its answers to the caller.
+ * spile-run's side of the protocol in requests.h. spile-run is root, and a traced process chooses
+ * its own files, so each file is opened and parsed by a confined helper process. A client starts
+ * one helper, serves its requests for debug files, passes its notices on to the user, and hands its
+ * answers to the caller. If the helper stalls or dies, only that file's frames lose their names.
  */
 #pragma once
 
 #include "runtime/user/sandbox/sandbox.h"
 #include "runtime/user/symbolize/requests.h"
 
-/* What all inquiries share, from any thread. Must be started before any other thread is, and before
- * the module is loaded. */
+/* Makes what all clients share, which any thread may use. This forks the spawners, so it must come
+ * before any other thread is started, and before the module is loaded. */
 struct helpers *helpers_start(bool hides_warnings, GError **error);
 void helpers_finish(struct helpers *helpers);
 
@@ -21,17 +23,18 @@ void helpers_warn_of_loss(struct helpers *helpers, const char *path, const char 
 
 struct helper_client {
 	struct helpers *helpers;
-	const char *path; /* must last */
-	struct sandbox *helper; /* NULL once it has ended */
-	uint32_t notices; /* how many remarks and requests the helper has made */
+	const char *path; /* of the file, for warnings; it must outlast the client */
+	struct sandbox *helper; /* NULL while there is none */
+	uint32_t notices; /* how many notices and requests the helper has made */
 	int64_t failed_download_time; /* in microseconds, for debug files that no server had */
 };
 
+/* Starts a helper, and sends it the job. `helpers` and `path` must be set. */
 bool helper_client_start(struct helper_client *client, const struct file_job *job,
 			 struct descriptors descriptors, GError **error);
 void helper_client_stop(struct helper_client *client);
 
-/* Both wait for the next answer, which must be of that kind. A failure ends the inquiry. */
+/* Both wait for the next answer, which must be of that kind. A failure stops the helper. */
 GBytes *helper_client_await_bytes(struct helper_client *client, enum answer_kind kind,
 				  size_t largest, struct wait_limits *limits, GError **error);
 GVariant *helper_client_await(struct helper_client *client, enum answer_kind kind, const char *type,

@@ -17,7 +17,8 @@ struct image {
 	const char *build_id; /* or NULL */
 	struct lookup_helper lookup;
 	uint32_t restarts;
-	bool has_names, has_lines, is_unnamed;
+	bool has_names, has_lines; /* whether it is still worth asking for each */
+	bool is_unnamed; /* the file is in the list of those that lack debuginfo */
 };
 
 struct image_names {
@@ -45,7 +46,8 @@ void image_names_destroy(struct image_names *names)
 	g_hash_table_unref(names->images);
 }
 
-/* NULL if patience runs out. */
+/* Waits for the file to be in the store, or to have its table. Gives NULL if the wait is
+ * given up. */
 static const struct mapped_file *await_file(struct image_names *names, uint32_t number,
 					    bool wants_table, struct wait_limits *limits)
 {
@@ -63,7 +65,7 @@ static const struct mapped_file *await_file(struct image_names *names, uint32_t 
 	}
 }
 
-/* Only an old module can fail to pass a file on. See old_images.h. */
+/* Only a module of format 1 can fail to pass a file on: see session/format1_images.h. */
 static const struct mapped_file *find_file(struct image_names *names, uint32_t number)
 {
 	struct wait_limits limits;

@@ -8,13 +8,14 @@
 #include "runtime/user/symbolize/packages.h"
 #include "runtime/user/symbolize/file_store.h"
 
-/* The namers must be destroyed before the arena. */
+/* The pool must be destroyed before the arena, which holds the entries of the pool's list. */
 struct image_names *image_names_create(struct arena *arena, struct file_store *files,
 				       struct helpers *helpers, struct lookup_pool *pool);
 void image_names_destroy(struct image_names *names);
 
-/* Fills in what can be had of the image, the function, the offset and the size. All texts are in
- * the arena, and may hold any bytes. */
+/* Fills in what can be had of the image, the function, the offset and the size. Returns the
+ * sources, if they are wanted and known. The texts last to the end of the run, and may hold any
+ * bytes. */
 source_list image_names_look_up(struct image_names *names, struct spile_frame frame,
 				bool wants_sources, struct spile_frame_name *name,
 				const char **build_id);

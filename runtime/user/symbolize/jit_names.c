@@ -5,7 +5,8 @@
 
 #include <string.h>
 
-/* For a process that has gone unseen. Then only a map of root's is believed. */
+/* The ids of a process that has gone, and that the module does not know. Only a map of root's is
+ * believed for it. */
 #define UNKNOWN_ID 0xfffffffeU
 
 enum {
@@ -18,9 +19,9 @@ struct jit_process {
 	struct jit_names *names;
 	struct lookup_helper lookup;
 	char *path;
-	bool is_lost;
+	bool is_lost; /* its helper failed, and its frames get no more names */
 	uint64_t size_read; /* of the map, when `answers` were given */
-	uint64_t checked_in_stack;
+	uint64_t checked_in_stack; /* `stack_count` when the map was last checked for growth */
 	GHashTable *answers; /* by the address that was looked up */
 };
 
@@ -75,7 +76,8 @@ static uint32_t read_numbers(const char *status, const char *key, uint32_t *numb
 	return count;
 }
 
-/* Reading a process's status never waits for that process. */
+/* Takes a living process's ids from its /proc/PID/status, the reading of which never waits for that
+ * process. */
 static void read_status_into(const char *status, struct file_job *job)
 {
 	struct spile_credentials *credentials = &job->confinement.credentials;
@@ -156,7 +158,7 @@ static GVariant *ask(struct jit_process *process, int32_t pid, uint64_t address)
 	g_autoptr(GError) error = NULL;
 	GVariant *answer = process->lookup.client.helper || start_helper(process, pid, &error) ?
 				   lookup_ask(names->pool, &process->lookup,
-					      &(struct frame_request){ .place = address },
+					      &(struct frame_request){ .position = address },
 					      ANSWER_JIT_FUNCTION, JIT_FUNCTION_TYPE, &error) :
 				   NULL;
 	uint64_t size_read;

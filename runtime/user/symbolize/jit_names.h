@@ -16,8 +16,9 @@ struct jit_names *jit_names_create(struct jit_owner_finder find_owner, struct he
 				   struct lookup_pool *pool);
 void jit_names_destroy(struct jit_names *names);
 
-/* Code comes and goes, so each stack looks once at whether a map has grown. */
+/* Code comes and goes, so a map is checked for growth once for each stack. */
 void jit_names_begin_stack(struct jit_names *names);
-/* The texts last until the next call, and may hold any bytes. */
+/* Fills in the function, its offset and size, and the map as the image, if the map has the address.
+ * The texts last until the next call, and may hold any bytes. */
 void jit_names_look_up(struct jit_names *names, struct spile_frame frame,
 		       struct spile_frame_name *name);

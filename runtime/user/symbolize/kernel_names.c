@@ -23,7 +23,8 @@ static char *running_build_id(const char *image)
 	return notes_file_build_id(notes);
 }
 
-/* A module's is read each time, since another build of it may have been loaded meanwhile. */
+/* A module's build id is read each time, since another build of it may have been
+ * loaded meanwhile. */
 const char *kernel_build_id(struct kernel_names *names, const char *image)
 {
 	const bool is_kernel = !strcmp(image, KERNEL_NAME);
@@ -39,7 +40,8 @@ const char *kernel_build_id(struct kernel_names *names, const char *image)
 	return kept;
 }
 
-/* It is among the first of some hundred thousand lines. Gives 0 where addresses are hidden. */
+/* Gives the address of _text, or 0 where addresses are hidden. The symbol is near the start of
+ * /proc/kallsyms, so little of that is read. */
 static uint64_t start_of_code(void)
 {
 	FILE *symbols = fopen("/proc/kallsyms", "re");
@@ -78,7 +80,8 @@ static struct binary *open_image(struct kernel_names *names)
 	return names->image;
 }
 
-/* A module's sections are placed one by one, so the way in is by a name that it has only once. */
+/* A module's sections are placed one by one, so an address is found through its function's name,
+ * which the module must have only once. */
 static source_list module_source_at(struct kernel_names *names, const struct spile_frame_name *name)
 {
 	const binary_list modules = kernel_find_modules(names->set, name->image, NULL);

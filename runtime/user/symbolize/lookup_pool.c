@@ -16,8 +16,9 @@ enum {
 	BUDGET_AFTER_INTERRUPT = 10 * G_USEC_PER_SEC,
 	SHORTEST_WAIT = G_USEC_PER_SEC / 4,
 	LONGEST_SYSTEM_WAIT = 60 * G_USEC_PER_SEC,
-	FREE_WAITING =
-		10000, /* of each answer, so that a large profile is not taken for a slow one */
+	/* This much of each wait is not charged, so that a large profile is not taken for a slow
+	 * one. */
+	FREE_WAITING = 10000,
 };
 
 struct wait_budget {
@@ -27,8 +28,8 @@ struct wait_budget {
 struct lookup_pool {
 	struct wait_hook wait_hook;
 	GHashTable *budgets_by_user;
-	GQueue running; /* the namers that have helpers, the last used first */
-	uint64_t memory; /* of those */
+	GQueue running; /* the lookups that have helpers, the last used first */
+	uint64_t memory; /* that those helpers take, in bytes */
 };
 
 static bool keep_waiting(void *unused G_GNUC_UNUSED)
@@ -106,7 +107,8 @@ void lookup_stop(struct lookup_pool *pool, struct lookup_helper *lookup)
 	helper_client_stop(&lookup->client);
 }
 
-/* A helper is measured only when it has had the time to grow. */
+/* Puts the helper first in the list, and stops the least recently used while there are too many or
+ * they are too large. A helper is measured again only when it has had the time to grow. */
 static void note_use(struct lookup_pool *pool, struct lookup_helper *lookup, int64_t waited)
 {
 	const bool is_new = !lookup->link.data;

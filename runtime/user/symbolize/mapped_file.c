@@ -36,8 +36,7 @@ struct mapped_file *mapped_file_create(const struct spile_take_image *image)
 	const size_t mark_length =
 		g_str_has_suffix(image->path, DELETED_MARK) ? strlen(DELETED_MARK) : 0;
 	/* A package manager puts a new file in the old one's place, but anyone else may write over
-	 * it.
-	 */
+	 * the file. */
 	const bool is_packaged = !image->owner && g_str_has_prefix(image->path, "/usr/");
 	const struct mapped_file file = {
 		.number = image->number,
@@ -77,7 +76,7 @@ bool mapped_file_start_helper(const struct mapped_file *file, enum file_task tas
 	return helper_client_start(client, &job, descriptors, error);
 }
 
-/* The helper can fill it, but not change its size. */
+/* The helper can fill this memory, but not change its size. */
 static int create_room_for_copy(uint64_t size)
 {
 	int copy = memfd_create("image", MFD_CLOEXEC | MFD_ALLOW_SEALING);

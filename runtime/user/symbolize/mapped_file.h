@@ -6,7 +6,7 @@
 #include "runtime/user/symbolize/helper_client.h"
 
 struct mapped_file {
-	uint32_t number; /* the module's */
+	uint32_t number; /* the image's number in the module */
 	char *path;
 	int descriptor; /* with O_PATH, or of a copy in memory; or negative */
 	int root; /* the process's, with O_PATH; or negative */
@@ -14,7 +14,7 @@ struct mapped_file {
 	uint64_t size; /* as it was mapped */
 	bool needs_copy; /* it could be written over before its frames are named */
 
-	/* Once it has been described. */
+	/* These are set as the file's unwind table is built. */
 	struct file_version version; /* the size is -1 for a copy, which cannot change */
 	char *build_id; /* in hexadecimal, or NULL */
 	bool is_lost; /* it could not be read, and the user has been told */
@@ -29,17 +29,18 @@ static inline uint32_t mapped_file_user(const struct mapped_file *file)
 	return file->confinement.credentials.user;
 }
 
-/* `copy` is negative for none. */
+/* Starts a helper on this file. `copy` is as JOB_COPY, or negative for none. */
 bool mapped_file_start_helper(const struct mapped_file *file, enum file_task task, uint32_t needs,
 			      int copy, struct helper_client *client, GError **error);
 
 struct table_order {
-	uint32_t needs;
-	bool makes_copy;
-	size_t largest;
+	uint32_t needs; /* the bits of enum spile_stack_need */
+	bool makes_copy; /* the file is copied into memory, and the copy takes its place */
+	size_t largest; /* the most bytes that the table may take */
 	struct wait_hook wait_hook;
 };
 
-/* Has a helper make the description of runtime/common/stack.h, and sets the version. */
+/* Has a helper build the unwind table of runtime/common/stack.h, and sets the file's version and
+ * build id. */
 GBytes *mapped_file_build_table(struct mapped_file *file, struct helpers *helpers,
 				const struct table_order *order, GError **error);

@@ -22,8 +22,8 @@ static bool may_be_packaged(struct unnamed_file file)
 	       g_str_has_prefix(file.path, "/opt/");
 }
 
-/* Its lines are "package[:architecture]: path". It takes a path with wildcards for a pattern. It
- * looks only in its own lists, and never at the file. */
+/* Gives dpkg's lines, "package[:architecture]: path". dpkg looks only in its own lists, and never
+ * at the file. A path with wildcards is left out, since dpkg would take it for a pattern. */
 static GString *ask_dpkg(unnamed_list files)
 {
 	g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
@@ -61,7 +61,7 @@ static char *debian_package(const GString *answers, const char *path)
 		       NULL;
 }
 
-/* rpm follows the path, as root. */
+/* rpm follows the path, as root, so this is only for the system's own files. */
 static char *rpm_package(const char *path)
 {
 	const char *const argv[] = { "rpm", "--query", "--queryformat", "%{NAME}", "--file",

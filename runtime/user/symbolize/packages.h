@@ -11,4 +11,5 @@ struct unnamed_file {
 
 typedef LIST(struct unnamed_file) unnamed_list;
 
+/* The paths must be printable. Prints nothing for an empty list. */
 void note_missing_debuginfo(unnamed_list files);

@@ -45,7 +45,8 @@ static struct jit_function *last_before(GTree *functions, uint64_t end)
 	return node ? g_tree_node_value(node) : NULL;
 }
 
-/* "start size name". Code that comes later takes the place of what was there. */
+/* A line is "start size name", with the numbers in hexadecimal. Code that comes later takes the
+ * place of what was there. */
 static void add_line(struct perf_map *map, char *line)
 {
 	const uint64_t start = g_ascii_strtoull(line, &line, 16),

@@ -2,9 +2,10 @@
 /*
  * What spile-run and the helper for one file say to each other.
  *
- * spile-run begins with a struct file_job. A helper that describes a file answers once. One that
- * names frames answers each struct frame_request. Before any answer, a helper may make remarks and
- * ask for debug files. Answers are GVariants, which GLib reads safely whatever their bytes.
+ * spile-run begins with a struct file_job. A helper that builds a file's unwind table needs no
+ * other request. One that names frames answers each struct frame_request. Before any answer, a
+ * helper may send notices and ask for debug files. Answers are GVariants, which GLib reads safely
+ * whatever their bytes.
  */
 #pragma once
 
@@ -31,33 +32,39 @@ struct file_version {
 struct file_job {
 	enum file_task task;
 	struct confinement confinement;
-	uint32_t needs; /* to describe: of enum spile_stack_need */
-	struct file_version version; /* to name frames: as it was described, or a size of -1 */
-	int32_t process, process_in_namespace; /* for a perf map; the second is 0 if it has gone */
+	uint32_t needs; /* to build a table: the bits of enum spile_stack_need */
+	/* To name frames: the file as it was when its table was built, or a size of -1 for
+	 * a copy. */
+	struct file_version version;
+	int32_t process; /* for a perf map */
+	int32_t process_in_namespace; /* its id as it sees it, or 0 if it has gone */
 	char path[SPILE_PATH_ROOM];
 };
 
 struct frame_request {
-	uint64_t place; /* an offset in the file, or an address for a perf map */
+	uint64_t position; /* an offset in the file, or an address for a perf map */
 	uint32_t lag; /* as spile_frame_lag() */
 	uint32_t wants_sources;
 };
 
 enum answer_kind {
-	/* To TASK_DESCRIBE: first this, and then the description itself, which is no GVariant. */
+	/* TASK_BUILD_TABLE gets both of these, in order. The table is no GVariant. */
 	ANSWER_OPENED,
 	ANSWER_TABLE,
-	/* To a frame request: the first, and then the second if sources are wanted. */
+	/* A frame request gets a function, and then the sources if it wants them. */
 	ANSWER_FUNCTION,
 	ANSWER_SOURCES,
+	/* A frame request for a perf map gets only this. */
 	ANSWER_JIT_FUNCTION,
-	/* Plain texts. */
+	/* Notices are plain texts, for the user. */
 	NOTICE_OF_PYTHON, /* why an interpreter cannot be read */
-	NOTICE_OF_DEBUG_FILE, /* its path, and why it was passed over */
-	NOTICE_OF_PERF_MAP, /* why it was passed over */
+	NOTICE_OF_DEBUG_FILE, /* the file's path, and why it was passed over */
+	NOTICE_OF_PERF_MAP, /* why the map was passed over */
 	/* spile-run replies with an empty message, and a descriptor if it has found the file. */
 	WANTS_DEBUG_FILE,
 };
+
+/* The GVariant types of the messages. */
 
 /* The size and the time of the version, whether the copy was filled, and the build id or "". */
 #define OPENED_TYPE "(xxbay)"
