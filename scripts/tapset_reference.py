@@ -77,7 +77,7 @@ def read_file(path: Path) -> File:
 
 
 def read_files() -> list[File]:
-    return [file for file in map(read_file, sorted((TOP / "tapset").iterdir())) if file.groups]
+    return [file for file in map(read_file, sorted((TOP / "tapset").glob("*.*"))) if file.groups]
 
 
 def reference() -> str:

@@ -3,6 +3,7 @@
 
 nobase_dist_pkgdata_DATA += \
 	tapset/ansi.stp \
+	tapset/arch/x86_64/arch.stpm \
 	tapset/c_data.stpm \
 	tapset/constants.stp \
 	tapset/context.stp \
