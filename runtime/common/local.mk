@@ -26,6 +26,7 @@ nobase_dist_pkgdata_DATA += \
 	runtime/common/intrinsics.def \
 	runtime/common/intrinsics.h \
 	runtime/common/metadata.h \
+	runtime/common/probes.h \
 	runtime/common/profile.h \
 	runtime/common/python.h \
 	runtime/common/record.h \

@@ -92,7 +92,6 @@ nobase_dist_pkgdata_DATA += \
 	runtime/kernel/probes/callers.c runtime/kernel/probes/callers.h \
 	runtime/kernel/probes/calls.c runtime/kernel/probes/calls.h \
 	runtime/kernel/probes/cpu_hotplug.c runtime/kernel/probes/cpu_hotplug.h \
-	runtime/kernel/probes/details.h \
 	runtime/kernel/probes/entry_batch.c runtime/kernel/probes/entry_batch.h \
 	runtime/kernel/probes/hooks.c runtime/kernel/probes/hooks.h \
 	runtime/kernel/probes/kprobe.c \

@@ -178,7 +178,7 @@ extern const struct spile_facility spile_storage, spile_module_watcher, spile_ta
 extern const struct spile_facility spile_stacks, spile_stack_table, spile_user_stacks,
 	spile_kernel_lines, spile_python_stacks;
 
-#include "runtime/kernel/probes/details.h"
+#include "runtime/common/probes.h"
 
 /* Errors ------------------------------------------------------------------------------------- */
 

@@ -106,7 +106,7 @@ struct provider {
 	/* Optional. */
 	void (*fill_scope)(struct compilation *compilation, const struct probe_site *site,
 			   struct site_scope *scope);
-	/* Optional. The C for the site's struct in runtime/kernel/probes/details.h. */
+	/* Optional. The C for the site's struct in runtime/common/probes.h. */
 	const char *(*c_details)(struct compilation *compilation, const struct program *program,
 				 const struct probe_site *site);
 	/* Optional. The same for all its sites together, or NULL. */
