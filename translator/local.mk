@@ -47,6 +47,7 @@ bin_spile_SOURCES = \
 	translator/emit/assignment.c \
 	translator/emit/call.c \
 	translator/emit/cost.c \
+	translator/emit/details.c translator/emit/details.h \
 	translator/emit/embedded.c \
 	translator/emit/emit.c translator/emit/emit.h \
 	translator/emit/emitter.h \
@@ -75,6 +76,7 @@ bin_spile_SOURCES = \
 	translator/opt/dead_code.c translator/opt/dead_code.h \
 	translator/providers/addresses.c translator/providers/addresses.h \
 	translator/providers/code.c translator/providers/code.h \
+	translator/providers/details.c translator/providers/details.h \
 	translator/providers/kprobe.c \
 	translator/providers/lifecycle.c \
 	translator/providers/netfilter.c \

@@ -37,5 +37,6 @@ nobase_dist_pkgdata_DATA += \
 	runtime/common/syscall_table.c runtime/common/syscall_table.h \
 	runtime/common/syscalls.def \
 	runtime/common/types.h \
+	runtime/common/values.h \
 	runtime/common/work.h \
 	runtime/common/writer.c runtime/common/writer.h

@@ -106,13 +106,6 @@ static inline bool spile_argument_is_signed(enum spile_argument_kind kind)
 	return kind < SPILE_ARG_UINT || (kind >= SPILE_ARG_LONG && kind < SPILE_ARG_ULONG);
 }
 
-/* The second parameter of a probe on a system call. */
-enum spile_syscall_side {
-	SPILE_CALL_ENTRY,
-	SPILE_CALL_RETURN,
-	SPILE_CALL_NEVER, /* added to either */
-};
-
 struct spile_syscall_description {
 	char name[24];
 	char other_name[16]; /* as in syscalls.def */

@@ -6,8 +6,10 @@
 #pragma once
 
 #include "runtime/common/format.h"
+#include "runtime/common/probes.h"
 #include "runtime/common/record.h"
 #include "runtime/common/regex.h"
+#include "runtime/common/values.h"
 #include "runtime/common/work.h"
 #include "arch_load.h"
 #include "arch_registers.h"
@@ -15,15 +17,6 @@
 #define SPILE_INLINE static inline __attribute__((always_inline))
 #define SPILE_COLD __attribute__((cold))
 #define spile_unlikely(condition) __builtin_expect(!!(condition), 0)
-
-/*
- * Holds no NUL, and is followed by one. A script's variables all have `string_room` bytes. Its
- * storage is whole words, so that it can be copied, compared and hashed a word at a time.
- */
-struct spile_string {
-	uint32_t length;
-	char text[];
-};
 
 #define SPILE_STRING_STORAGE(room)             \
 	union {                                \
@@ -34,10 +27,6 @@ struct spile_string {
 		struct spile_string string;    \
 		uint64_t word;                 \
 	}
-
-enum {
-	SPILE_MOST_KEYS = 9
-};
 
 union spile_key {
 	int64_t number;
@@ -92,14 +81,6 @@ struct spile_context {
 
 /* Tables ------------------------------------------------------------------------------------- */
 
-/* Where a provider's handlers run. */
-enum spile_handler_context {
-	SPILE_IN_SLEEPABLE,
-	SPILE_IN_TASK, /* holding no lock, and outside the scheduler */
-	SPILE_IN_INTERRUPT,
-	SPILE_IN_ANYTHING, /* the scheduler and an NMI too */
-};
-
 /* Also what a hit takes off the count of hits until the next one that is timed. */
 enum spile_timing {
 	SPILE_TIMED_SOMETIMES = 1,
@@ -113,14 +94,13 @@ struct spile_probe_names {
 
 struct spile_probe {
 	void (*handler)(struct spile_context *c);
-	int64_t parameters[2]; /* the provider's own, and the order within a group */
-	int64_t variant; /* the provider's own too, but no part of the order */
+	struct spile_syscall_details syscall; /* zero unless the probe is on a system call */
 	uint32_t number; /* in the metadata */
 	enum spile_handler_context context;
 	enum spile_timing timing;
 	bool is_optional; /* the run goes on if it cannot be armed */
 	bool is_trigger; /* its handler fires the start or the stop */
-	const void *details; /* the provider's own */
+	const void *details; /* the provider's struct in runtime/common/probes.h, or NULL */
 	const struct spile_probe_names *names; /* NULL unless the script asks */
 
 	/* For a probe on a return, if it keeps anything from the call's entry. */
@@ -177,8 +157,6 @@ extern const struct spile_script spile_script;
 extern const struct spile_facility spile_storage, spile_module_watcher, spile_target_family;
 extern const struct spile_facility spile_stacks, spile_stack_table, spile_user_stacks,
 	spile_kernel_lines, spile_python_stacks;
-
-#include "runtime/common/probes.h"
 
 /* Errors ------------------------------------------------------------------------------------- */
 
@@ -245,14 +223,6 @@ enum {
 struct spile_lock {
 	int32_t holders; /* the number of readers, or SPILE_WRITER */
 } __attribute__((aligned(64)));
-
-/* An aggregate's lock has a part on each CPU, and <<< takes only its own. */
-enum spile_lock_mode {
-	SPILE_LOCK_SHARED,
-	SPILE_LOCK_EXCLUSIVE,
-	SPILE_LOCK_THIS_CPU,
-	SPILE_LOCK_ALL_CPUS,
-};
 
 /* A handler's list is in the order of the globals, and ends with no lock. */
 struct spile_lock_use {

@@ -33,7 +33,7 @@ static GHashTable *find_accesses(struct handler *handler)
 {
 	GHashTable *accesses = g_hash_table_new(NULL, NULL);
 
-	if (handler->provider->context != CONTEXT_SLEEPABLE &&
+	if (handler->provider->context != SPILE_IN_SLEEPABLE &&
 	    handler->routine.effects.uses_globals)
 		for_each_access_through_calls(handler->routine.body, note_access, accesses);
 	return accesses;
@@ -56,11 +56,11 @@ static void add_user(const struct handler *handler, GHashTable *accesses, GHashT
 	}
 }
 
-static enum lock_mode mode_for(const struct variable *global, uint32_t accesses)
+static enum spile_lock_mode mode_for(const struct variable *global, uint32_t accesses)
 {
 	if (global->type == TYPE_AGGREGATE)
-		return accesses == ACCESS_ACCUMULATE ? LOCK_THIS_CPU : LOCK_ALL_CPUS;
-	return accesses == ACCESS_READ ? LOCK_SHARED : LOCK_EXCLUSIVE;
+		return accesses == ACCESS_ACCUMULATE ? SPILE_LOCK_THIS_CPU : SPILE_LOCK_ALL_CPUS;
+	return accesses == ACCESS_READ ? SPILE_LOCK_SHARED : SPILE_LOCK_EXCLUSIVE;
 }
 
 static int compare_order(const void *left, const void *right, void *sharings)

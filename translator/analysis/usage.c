@@ -46,11 +46,12 @@ struct neighbourhood {
 	struct suggestion suggestion;
 };
 
-static void offer_provided(const char *name, const char *value G_GNUC_UNUSED, void *data)
+static void offer_provided(const struct provided_variable *variable, void *data)
 {
 	struct neighbourhood *around = data;
 
-	suggestion_offer(&around->suggestion, arena_strdup(around->compilation->arena, name));
+	suggestion_offer(&around->suggestion,
+			 arena_strdup(around->compilation->arena, variable->name));
 }
 
 static const char *hint_for(struct neighbourhood *around, const struct variable *local)

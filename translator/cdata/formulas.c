@@ -4,11 +4,6 @@
 
 #include <string.h>
 
-/* SPILE_WORD_BIAS */
-enum {
-	WORD_BIAS = 1
-};
-
 struct expr *call_intrinsic(struct lowering *lowering, struct location at, enum intrinsic_id id,
 			    ...)
 {
@@ -38,7 +33,8 @@ static struct expr *lower_user_address(struct lowering *lowering, struct binary 
 
 	if (scope->place && scope->binary == binary)
 		return expr_binary(lowering->arena, at, OP_ADD,
-				   CALL(spile_event_word, NUMBER(WORD_BIAS)), NUMBER(address));
+				   CALL(spile_event_word, NUMBER(SPILE_WORD_BIAS)),
+				   NUMBER(address));
 	return CALL(spile_file_address,
 		    NUMBER(address_book_add_file(&lowering->compilation->addresses, binary)),
 		    NUMBER(address - binary_first_address(binary)));
@@ -48,7 +44,7 @@ static struct expr *lower_address(struct lowering *lowering, struct binary *bina
 				  uint64_t address, struct location at)
 {
 	g_autoptr(GError) error = NULL;
-	struct relative_address relative;
+	struct spile_address relative;
 
 	if (binary->kind == BINARY_USER)
 		return lower_user_address(lowering, binary, address, at);
@@ -57,9 +53,9 @@ static struct expr *lower_address(struct lowering *lowering, struct binary *bina
 		semantic_error(lowering->compilation, at, "%s", error->message);
 		return NUMBER(0);
 	}
-	if (relative.anchor == ANCHOR_ABSOLUTE)
+	if (relative.anchor == SPILE_ABSOLUTE)
 		return NUMBER(relative.offset);
-	if (relative.anchor == ANCHOR_KERNEL)
+	if (relative.anchor == SPILE_IN_KERNEL)
 		return CALL(spile_kernel_address, NUMBER(relative.offset));
 	return CALL(spile_module_address, NUMBER(relative.anchor), NUMBER(relative.offset));
 }

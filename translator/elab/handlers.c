@@ -125,12 +125,18 @@ static void start_family(struct family *family, const struct probe *probe,
 	walk_stmt(&family->walker, &family->body);
 }
 
-static void add_to_prologue(const char *name, const char *value, void *data)
+static void add_to_prologue(const struct provided_variable *variable, void *data)
 {
 	struct family *family = data;
 
-	if (family->for_listing || g_hash_table_contains(family->mentions, name))
-		g_string_append_printf(family->prologue, "%s = %s;", name, value);
+	if (!family->for_listing && !g_hash_table_contains(family->mentions, variable->name))
+		return;
+	g_string_append_printf(family->prologue, "%s = ", variable->name);
+	if (variable->converter)
+		g_string_append_printf(family->prologue, "%s(", variable->converter);
+	g_string_append_printf(family->prologue, variable->has_index ? "%s(%u)" : "%s()",
+			       variable->reader, variable->index);
+	g_string_append(family->prologue, variable->converter ? ");" : ";");
 }
 
 static bool is_named(const struct expr *expr, const void *name)
@@ -231,7 +237,7 @@ static bool is_repeat(GHashTable *seen, struct found_site found)
 	       !g_hash_table_add(seen, g_strdup_printf("%p %p %" PRId64 " %" PRId64,
 						       (const void *)site->provider,
 						       (const void *)found.wrapping,
-						       site->parameters[0], site->parameters[1]));
+						       site->order.major, site->order.minor));
 }
 
 static void attach_sites(struct scope *scope, const struct probe *probe, found_site_list sites,

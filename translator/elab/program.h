@@ -2,42 +2,32 @@
 /* A script after elaboration: handlers for real probe points, and all that they use. */
 #pragma once
 
+#include "translator/providers/details.h"
 #include "translator/syntax/tree.h"
 
-/* As enum spile_handler_context. */
-enum handler_context {
-	CONTEXT_SLEEPABLE,
-	CONTEXT_TASK,
-	CONTEXT_INTERRUPT,
-	CONTEXT_ANYTHING
+/* A provider's sites are sorted by these keys, and equal ones stay in the order of the script. */
+struct site_order {
+	int64_t major, minor;
 };
 
 /* One event to watch. */
 struct probe_site {
 	const struct provider *provider;
-	int64_t parameters[2]; /* as in struct spile_probe */
-	int64_t variant;
+	struct site_order order;
+	struct details details; /* unless its provider has make_details() */
 	const char *name;
 	const char *listed_name; /* of the alias or the form that the written point matched */
 	const char *function_name; /* or "" */
-	enum handler_context context;
+	enum spile_handler_context context;
 	bool is_optional; /* the run goes on if it cannot be armed */
 	const void *data; /* the provider's own */
 	struct site_scope *scope; /* once it has been asked for */
 	struct handler *handler;
 };
 
-/* As enum spile_lock_mode. */
-enum lock_mode {
-	LOCK_SHARED,
-	LOCK_EXCLUSIVE,
-	LOCK_THIS_CPU,
-	LOCK_ALL_CPUS
-};
-
 struct lock_use {
 	struct variable *global;
-	enum lock_mode mode;
+	enum spile_lock_mode mode;
 };
 
 /* A probe's body with its aliases' spliced in. Sites whose code would be the same share one. */

@@ -46,9 +46,9 @@ static void settle_keys(struct finder *finder, const struct expr *reference, uin
 	struct variable *variable = reference->reference.variable;
 	const struct expr *first = g_hash_table_lookup(finder->first_keyed, variable);
 
-	if (count > MOST_KEYS) {
+	if (count > SPILE_MOST_KEYS) {
 		semantic_error(finder->compilation, reference->at,
-			       "an array may have %d keys, not %u", MOST_KEYS, count);
+			       "an array may have %d keys, not %u", SPILE_MOST_KEYS, count);
 	} else if (count ? variable->initial != NULL : variable->size || variable->wraps) {
 		report_conflict(finder, reference, describe_keys(arena, count),
 				count ? "a scalar" : "an array", NULL);

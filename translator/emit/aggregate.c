@@ -3,6 +3,34 @@
 #include "runtime/common/histogram.h"
 #include "translator/emit/emitter.h"
 
+/* The extractors, and the statistic that each reads. */
+static const struct {
+	enum builtin extractor;
+	enum spile_statistic statistic;
+} extractors[] = {
+	{ BUILTIN_COUNT, SPILE_COUNT }, { BUILTIN_SUM, SPILE_SUM },
+	{ BUILTIN_MIN, SPILE_MIN },	{ BUILTIN_MAX, SPILE_MAX },
+	{ BUILTIN_AVG, SPILE_AVERAGE }, { BUILTIN_VARIANCE, SPILE_VARIANCE },
+};
+
+enum spile_statistic statistic_of(enum builtin extractor)
+{
+	for (size_t i = 0; i < G_N_ELEMENTS(extractors); i++)
+		if (extractors[i].extractor == extractor)
+			return extractors[i].statistic;
+	g_assert_not_reached();
+}
+
+uint32_t statistics_read(const struct aggregate_use *use)
+{
+	uint32_t bits = 0;
+
+	for (size_t i = 0; i < G_N_ELEMENTS(extractors); i++)
+		if (use->extractors & 1U << extractors[i].extractor)
+			bits |= 1U << extractors[i].statistic;
+	return bits;
+}
+
 const struct variable *aggregate_of(const struct expr *builtin)
 {
 	return expr_base_variable(builtin->builtin.arguments.items[0])->reference.variable;
@@ -42,10 +70,12 @@ const char *emit_extractor(struct emitter *emitter, struct expr *builtin)
 {
 	const char *source =
 		emit_source(emitter, builtin, emit_aggregate_keys(emitter, builtin, false));
-	const char *value = new_number(emitter, c_text(emitter, "spile_extract(%s, %d)", source,
-						       builtin->builtin.which - BUILTIN_COUNT));
+	const enum spile_statistic statistic = statistic_of(builtin->builtin.which);
+	const char *value =
+		new_number(emitter, c_text(emitter, "spile_extract(%s, %d)", source, statistic));
 
-	if (builtin->builtin.which > BUILTIN_SUM)
+	/* An empty aggregate has only a count and a sum. */
+	if (statistic != SPILE_COUNT && statistic != SPILE_SUM)
 		emit_failure(emitter, builtin->at, "spile_unwinding(c)", NULL);
 	return value;
 }

@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /* Arrays: their definitions, and what is done with one element. */
-#include "runtime/common/record.h"
 #include "translator/emit/emitter.h"
 
 #include <inttypes.h>
@@ -15,15 +14,13 @@ static enum value_type field_type(const struct variable *array, uint32_t field)
 static uint32_t field_offset(const struct module_writer *module, const struct variable *array,
 			     uint32_t wanted)
 {
-	const uint32_t string_size =
-		spile_record_stride((uint32_t)sizeof(uint32_t) + module->string_room + 1);
 	const bool wants_string =
 		wanted > array->key_count || field_type(array, wanted) == TYPE_STRING;
 	uint32_t offset = 0;
 
 	for (uint32_t field = 0; field <= array->key_count; field++) {
 		if (field_type(array, field) == TYPE_STRING)
-			offset += wants_string && field < wanted ? string_size : 0;
+			offset += wants_string && field < wanted ? string_size(module) : 0;
 		else
 			offset += wants_string || field < wanted ? sizeof(int64_t) : 0;
 	}
@@ -33,7 +30,8 @@ static uint32_t field_offset(const struct module_writer *module, const struct va
 const char *c_field_shape(struct module_writer *module, const struct variable *array,
 			  uint32_t field)
 {
-	return arena_printf(module->arena, "{ %u, %d }", field_offset(module, array, field),
+	return arena_printf(module->arena, "{ .offset = %u, .is_string = %d }",
+			    field_offset(module, array, field),
 			    field_type(array, field) == TYPE_STRING);
 }
 
@@ -75,28 +73,31 @@ void emit_array(struct module_writer *module, const struct variable *array, GStr
 {
 	const struct limits *limits = &module->compilation->options->limits;
 	const bool is_fixed = array->wraps || limits->given[LIMIT_ENTRIES];
-	const char *name = c_global(module, array), *names[MOST_KEYS];
+	const char *name = c_global(module, array), *names[SPILE_MOST_KEYS];
 	const char *parameters =
 		c_key_parameters(module->arena, array, "const struct spile_string *", names);
 
 	g_string_append_printf(
-		out, "static const struct spile_array_shape %s_shape = {\n\t\"%s\", %u, {", name,
-		array->name, array->key_count);
+		out,
+		"static const struct spile_array_shape %s_shape = {\n\t.name = \"%s\", .key_count = %u, .keys = {",
+		name, array->name, array->key_count);
 	for (uint32_t i = 0; i < array->key_count; i++)
 		g_string_append_printf(out, " %s,", c_field_shape(module, array, i));
-	g_string_append_printf(out, " }, %s, %u, %s, %" PRId64 ", %d, %d\n};\n",
-			       c_field_shape(module, array, array->key_count),
-			       field_offset(module, array, array->key_count + 1),
-			       array->type == TYPE_AGGREGATE ?
-				       arena_printf(module->arena, "&%s_aggregate", name) :
-				       "NULL",
-			       array->size	?:
-				       is_fixed ? limits->values[LIMIT_ENTRIES] :
-						  0,
-			       array->size > 0, array->wraps);
 	g_string_append_printf(
 		out,
-		"static struct spile_array %1$s = { &%1$s_shape };\n"
+		" },\n\t.value = %s, .size = %u, .aggregate = %s, .capacity = %" PRId64
+		", .capacity_is_declared = %d, .wraps = %d\n};\n",
+		c_field_shape(module, array, array->key_count),
+		field_offset(module, array, array->key_count + 1),
+		array->type == TYPE_AGGREGATE ? arena_printf(module->arena, "&%s_aggregate", name) :
+						"NULL",
+		array->size	 ?:
+			is_fixed ? limits->values[LIMIT_ENTRIES] :
+				   0,
+		array->size > 0, array->wraps);
+	g_string_append_printf(
+		out,
+		"static struct spile_array %1$s = { .shape = &%1$s_shape };\n"
 		"static inline struct spile_entry *%1$s_find(struct spile_context *c%2$s)\n"
 		"{\n\treturn spile_find(&%1$s_shape, &%1$s, %3$s);\n}\n"
 		"static inline struct spile_entry *%1$s_add(struct spile_context *c%2$s)\n"

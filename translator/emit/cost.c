@@ -11,6 +11,7 @@
 #include "translator/emit/emitter.h"
 
 #include <inttypes.h>
+#include <string.h>
 
 /* In bytes of memory. */
 enum {
@@ -73,7 +74,24 @@ void charge_for_function(struct module_writer *module, size_t size)
 			       growth * COST_PER_BYTE_OF_LARGEST_FUNCTION);
 }
 
-void charge_for_data(struct module_writer *module, size_t file_size)
+/* The bytes that designators such as ".name = " take. The compiler keeps nothing for those. */
+static size_t designator_bytes(const char *text)
 {
-	charge(module, (file_size - module->code_size) * COST_PER_DATA_BYTE);
+	size_t bytes = 0;
+
+	while ((text = strchr(text, '.'))) {
+		const size_t length = strspn(++text, G_CSET_a_2_z "_");
+
+		if (length && !strncmp(text + length, " = ", strlen(" = ")))
+			bytes += strlen(".") + length + strlen(" = ");
+	}
+	return bytes;
+}
+
+void charge_for_data(struct module_writer *module, const GString *file)
+{
+	const size_t size = file->len - module->code_size;
+	const size_t designators = designator_bytes(file->str);
+
+	charge(module, (size - MIN(size, designators)) * COST_PER_DATA_BYTE);
 }

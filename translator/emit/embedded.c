@@ -130,7 +130,7 @@ static void emit_accessor(struct embedded_piece *piece, struct emitter *caller,
 	struct emitter emitter = *caller;
 	const char *macro = c_text(caller, "STAP_GLOBAL_%s_%s", sets ? "SET" : "GET", global->name);
 	const char *name = c_text(caller, "spile_%u_%s", piece->number, macro),
-		   *inputs[MOST_KEYS + 1];
+		   *inputs[SPILE_MOST_KEYS + 1];
 	const char *keys = c_key_parameters(caller->arena, global, "const char *", inputs);
 	const char *type = global->type == TYPE_STRING ? "const char *" : "int64_t ";
 
@@ -216,7 +216,10 @@ const char *emit_embedded(struct emitter *emitter, struct expr *code, const char
 	const char *result = target ? NULL : new_number(emitter, "0");
 
 	emit_line(emitter, "{");
-	emit_line(emitter, "struct spile_guru guru = { c, frame, %s->text };", new_string(emitter));
+	emit_line(
+		emitter,
+		"struct spile_guru guru = { .context = c, .frame = frame, .error_buffer = %s->text };",
+		new_string(emitter));
 
 	const char *arguments = emit_arguments(emitter, code);
 	const uint32_t number = emit_piece(emitter, code);

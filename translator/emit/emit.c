@@ -214,6 +214,6 @@ struct generated emit_module(struct compilation *compilation, const struct progr
 			"#define SPILE_HEADERLESS\n#include \"runtime/kernel/script.h\"\n\n");
 	g_string_append(module.constants, code->str);
 	g_string_append(module.constants, section->str);
-	charge_for_data(&module, module.constants->len);
+	charge_for_data(&module, module.constants);
 	return (struct generated){ module.constants, has_embedded };
 }

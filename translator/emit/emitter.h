@@ -64,6 +64,9 @@ struct emitter {
 	bool holds_locks;
 };
 
+/* An entry of a table from an enum to the names of its enumerators in generated code. */
+#define NAMED(enumerator) [enumerator] = #enumerator
+
 /* writer.c */
 const char *c_name(struct module_writer *module, const void *owner, const char *prefix,
 		   const char *name);
@@ -73,6 +76,8 @@ const char *c_number(struct arena *arena, int64_t number);
 void add_metadata(struct module_writer *module, const char *key, const char *value);
 uint32_t add_format(struct module_writer *module, enum spile_channel channel, const char *format);
 
+/* The bytes that a string takes when it has all its room: whole words. */
+uint32_t string_size(const struct module_writer *module);
 void need_scratch(struct module_writer *module, uint32_t size);
 
 /* A line that ends in "{" indents those after it, until one that starts with "}". */
@@ -143,6 +148,10 @@ void emit_element_delete(struct emitter *emitter, struct expr *element);
 
 /* aggregate.c. `entry` and `keys` are NULL for an aggregate that is not in an array. */
 const struct variable *aggregate_of(const struct expr *builtin);
+/* The statistic that an extractor such as @sum reads. */
+enum spile_statistic statistic_of(enum builtin extractor);
+/* A bit for each enum spile_statistic that the script reads from an aggregate. */
+uint32_t statistics_read(const struct aggregate_use *use);
 const char *c_tallies(struct emitter *emitter, const struct variable *global, const char *entry);
 const char *emit_extractor(struct emitter *emitter, struct expr *builtin);
 /* For an element of a histogram, or a test of membership in one. */
@@ -210,7 +219,7 @@ void charge_for_call(struct module_writer *module);
 /* `size` is the length of a C function's text. */
 void charge_for_function(struct module_writer *module, size_t size);
 /* For all of the finished file that is not a function. */
-void charge_for_data(struct module_writer *module, size_t file_size);
+void charge_for_data(struct module_writer *module, const GString *file);
 
 /* routine.c */
 const char *c_parameter_type(const struct variable *parameter);

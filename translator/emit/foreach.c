@@ -12,7 +12,7 @@ static void emit_sort(struct emitter *emitter, const struct stmt *stmt, const ch
 		return;
 	if (sort.by == SORT_VALUE && array->type == TYPE_AGGREGATE)
 		emit_line(emitter, "spile_array_rank(c, &%s, %d);", name,
-			  (sort.extractor ?: BUILTIN_COUNT) - BUILTIN_COUNT);
+			  statistic_of(sort.extractor ?: BUILTIN_COUNT));
 	emit_line(emitter, "spile_array_sort(c, &%s, (struct spile_field)%s, %d, %s);", name,
 		  c_field_shape(emitter->module, array,
 				sort.by == SORT_KEY ? sort.key : array->key_count),

@@ -13,14 +13,15 @@ static void emit_aggregate_shape(struct module_writer *module, const struct vari
 	const struct aggregate_use *use = &global->aggregate;
 	const int64_t *limits = module->compilation->options->limits.values;
 
-	g_string_append_printf(
-		out,
-		"static const struct spile_aggregate_shape %s_aggregate = { %#x, %u, %d, { %s, %s, %u, %" PRId64
-		", %" PRId64 " } };\n",
-		c_global(module, global), use->extractors >> BUILTIN_COUNT, use->shift,
-		global->key_count > 0, c_number(module->arena, use->start),
-		c_number(module->arena, use->step), use->bucket_count, limits[LIMIT_BAR_WIDTH],
-		limits[LIMIT_HISTOGRAM_MARGIN]);
+	g_string_append_printf(out,
+			       "static const struct spile_aggregate_shape %s_aggregate = {\n"
+			       "\t.statistics = %#x, .shift = %u, .in_array = %d,\n"
+			       "\t.histogram = { .start = %s, .step = %s, .bucket_count = %u, "
+			       ".bar_width = %" PRId64 ", .margin = %" PRId64 " }\n};\n",
+			       c_global(module, global), statistics_read(use), use->shift,
+			       global->key_count > 0, c_number(module->arena, use->start),
+			       c_number(module->arena, use->step), use->bucket_count,
+			       limits[LIMIT_BAR_WIDTH], limits[LIMIT_HISTOGRAM_MARGIN]);
 }
 
 static void emit_scalar(struct module_writer *module, const struct variable *global, GString *out)
@@ -41,7 +42,8 @@ static void emit_scalar(struct module_writer *module, const struct variable *glo
 		g_string_append(out, " } };\n");
 	} else {
 		g_string_append_printf(
-			out, "static struct spile_aggregate %1$s = { &%1$s_aggregate };\n", name);
+			out, "static struct spile_aggregate %1$s = { .shape = &%1$s_aggregate };\n",
+			name);
 	}
 }
 

@@ -5,15 +5,22 @@
 
 #include <inttypes.h>
 
+/* A pattern can have thousands of steps, so each is written without its members' names. */
+_Static_assert(offsetof(struct spile_regex_step, operation) <
+			       offsetof(struct spile_regex_step, first) &&
+		       offsetof(struct spile_regex_step, first) <
+			       offsetof(struct spile_regex_step, second),
+	       "emit_program() writes a step's members in this order");
+
 static void emit_program(const struct regex *regex, GString *out)
 {
 	const struct spile_regex *tables = &regex->tables;
 
-	g_string_append(out, "\t(const struct spile_regex_step[]){");
+	g_string_append(out, "\t.steps = (const struct spile_regex_step[]){");
 	for (uint32_t i = 0; i < tables->step_count; i++)
 		g_string_append_printf(out, " { %u, %u, %u },", tables->steps[i].operation,
 				       tables->steps[i].first, tables->steps[i].second);
-	g_string_append(out, " },\n\t(const struct spile_byte_set[]){");
+	g_string_append(out, " },\n\t.sets = (const struct spile_byte_set[]){");
 	for (uint32_t i = 0; i < regex->set_count; i++) {
 		const uint64_t *bits = tables->sets[i].bits;
 
@@ -21,12 +28,13 @@ static void emit_program(const struct regex *regex, GString *out)
 			out, " { { %#" PRIx64 ", %#" PRIx64 ", %#" PRIx64 ", %#" PRIx64 " } },",
 			bits[0], bits[1], bits[2], bits[3]);
 	}
-	g_string_append_printf(out, " },\n\t%u, %u,\n", tables->step_count, tables->group_count);
+	g_string_append_printf(out, " },\n\t.step_count = %u, .group_count = %u,\n",
+			       tables->step_count, tables->group_count);
 }
 
-static void emit_bytes(const uint8_t *bytes, uint32_t count, GString *out)
+static void emit_bytes(const char *member, const uint8_t *bytes, uint32_t count, GString *out)
 {
-	g_string_append(out, "\t(const uint8_t[]){");
+	g_string_append_printf(out, "\t.%s = (const uint8_t[]){", member);
 	for (uint32_t i = 0; i < count; i++)
 		g_string_append_printf(out, "%u,", bytes[i]);
 	g_string_append(out, "},\n");
@@ -36,12 +44,12 @@ static void emit_table(const struct regex *regex, GString *out)
 {
 	const struct spile_regex *tables = &regex->tables;
 
-	emit_bytes(tables->verdicts, regex->state_count, out);
-	emit_bytes(tables->classes, UINT8_MAX + 1, out);
-	g_string_append(out, "\t(const uint16_t[]){");
+	emit_bytes("verdicts", tables->verdicts, regex->state_count, out);
+	emit_bytes("classes", tables->classes, UINT8_MAX + 1, out);
+	g_string_append(out, "\t.transitions = (const uint16_t[]){");
 	for (uint32_t i = 0; i < regex->state_count * tables->class_count; i++)
 		g_string_append_printf(out, "%u,", tables->transitions[i]);
-	g_string_append_printf(out, "},\n\t%u,\n", tables->class_count);
+	g_string_append_printf(out, "},\n\t.class_count = %u,\n", tables->class_count);
 }
 
 static const char *c_regex(struct module_writer *module, const struct regex *regex)

@@ -142,7 +142,7 @@ static void emit_item(struct emitter *emitter, uint32_t format, field_list field
 					   c_text(emitter, "string(at%u, %s)", id, field.value));
 		g_string_append_printf(lengths, field.length ? " + %s" : " + (%s)->length",
 				       field.length ?: field.value);
-		fixed_size += sizeof(uint32_t);
+		fixed_size += sizeof(struct spile_string);
 	}
 	emit_line(emitter, "char *at%u = spile_item_start(c, %u, %zu%s);", id, format, fixed_size,
 		  lengths->str);
@@ -156,6 +156,15 @@ static void emit_item(struct emitter *emitter, uint32_t format, field_list field
 	}
 	emit_line(emitter, "}");
 }
+
+/* Code is charged by its size (see cost.c), so a conversion is written without members' names. */
+_Static_assert(offsetof(struct spile_conversion, width) <
+			       offsetof(struct spile_conversion, precision) &&
+		       offsetof(struct spile_conversion, precision) <
+			       offsetof(struct spile_conversion, flags) &&
+		       offsetof(struct spile_conversion, flags) <
+			       offsetof(struct spile_conversion, letter),
+	       "c_conversion() writes the members in this order");
 
 static const char *c_conversion(struct emitter *emitter, const struct field *field)
 {

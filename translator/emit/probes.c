@@ -2,8 +2,8 @@
 /* The tables of probes, and of the modules and files that they are in. */
 #include "lib/base/files.h"
 #include "lib/elf/elf_image.h"
-#include "runtime/common/record.h"
 #include "translator/analysis/effects.h"
+#include "translator/emit/details.h"
 #include "translator/emit/emitter.h"
 #include "translator/providers/provider.h"
 #include "translator/syntax/printer.h"
@@ -28,10 +28,7 @@ void place_saved_variables(struct module_writer *module, struct handler *handler
 				     is_string ? "(struct spile_string *)" : "*(int64_t *)",
 				     handler->saved_size));
 		if (saved->writes)
-			handler->saved_size +=
-				is_string ? spile_record_stride((uint32_t)sizeof(uint32_t) +
-								module->string_room + 1) :
-					    sizeof(int64_t);
+			handler->saved_size += is_string ? string_size(module) : sizeof(int64_t);
 	}
 	if (handler->saved_size > MOST_SAVED_BYTES)
 		semantic_error(
@@ -41,14 +38,14 @@ void place_saved_variables(struct module_writer *module, struct handler *handler
 			->hint = "each string takes MAXSTRINGLEN bytes";
 }
 
-static int compare_parameters(const void *left, const void *right, void *unused G_GNUC_UNUSED)
+static int compare_order(const void *left, const void *right, void *unused G_GNUC_UNUSED)
 {
-	const int64_t *a = (*(struct probe_site *const *)left)->parameters;
-	const int64_t *b = (*(struct probe_site *const *)right)->parameters;
-	const size_t first_difference = a[0] == b[0];
+	const struct site_order a = (*(struct probe_site *const *)left)->order;
+	const struct site_order b = (*(struct probe_site *const *)right)->order;
 
-	return (a[first_difference] > b[first_difference]) -
-	       (a[first_difference] < b[first_difference]);
+	if (a.major != b.major)
+		return a.major < b.major ? -1 : 1;
+	return (a.minor > b.minor) - (a.minor < b.minor);
 }
 
 static bool may_take_long(const struct handler *handler)
@@ -74,14 +71,30 @@ static void describe_probe(struct module_writer *module, const struct probe_site
 
 static void emit_names(const struct probe_site *site, GString *out)
 {
-	const char *const names[] = { site->name, site->listed_name, site->function_name };
+	g_string_append(out, ", .names = &(const struct spile_probe_names){ .point = ");
+	print_string_literal(out, site->name);
+	g_string_append(out, ", .written = ");
+	print_string_literal(out, site->listed_name);
+	g_string_append(out, ", .function = ");
+	print_string_literal(out, site->function_name);
+	g_string_append(out, " }");
+}
 
-	g_string_append(out, ", .names = &(const struct spile_probe_names){ ");
-	for (size_t i = 0; i < G_N_ELEMENTS(names); i++) {
-		print_string_literal(out, names[i]);
-		g_string_append(out, ", ");
+static void emit_site_details(struct module_writer *module, const struct probe_site *site,
+			      GString *out)
+{
+	const struct provider *provider = site->provider;
+	const struct details details =
+		provider->make_details ?
+			provider->make_details(module->compilation, module->program, site) :
+			site->details;
+
+	if (provider->details_member) {
+		g_string_append_printf(out, ", .%s = ", provider->details_member);
+		emit_details(details, out);
+	} else if (details.value) {
+		emit_details_pointer(details, g_string_append(out, ", .details = "));
 	}
-	g_string_append_c(out, '}');
 }
 
 static void note_traits(struct function *function, void *traits)
@@ -96,7 +109,7 @@ static bool is_trigger(struct module_writer *module, const struct probe_site *si
 	if (module->has_trigger_probes)
 		for_each_callee(&site->handler->routine, note_traits, &traits);
 	if (traits & TRAIT_TRIGGERS &&
-	    (site->context == CONTEXT_SLEEPABLE || site->provider == &trigger_provider))
+	    (site->context == SPILE_IN_SLEEPABLE || site->provider == &trigger_provider))
 		semantic_error(module->compilation, site->handler->at,
 			       "%s is no event, and cannot be a trigger", site->name);
 	return traits & TRAIT_TRIGGERS;
@@ -105,34 +118,30 @@ static bool is_trigger(struct module_writer *module, const struct probe_site *si
 static void emit_probe(struct module_writer *module, const struct probe_site *site, uint32_t number,
 		       GString *out)
 {
-	static const char *const contexts[] = {
-		[CONTEXT_SLEEPABLE] = "SPILE_IN_SLEEPABLE",
-		[CONTEXT_TASK] = "SPILE_IN_TASK",
-		[CONTEXT_INTERRUPT] = "SPILE_IN_INTERRUPT",
-		[CONTEXT_ANYTHING] = "SPILE_IN_ANYTHING",
-	};
+	static const char *const contexts[] = { NAMED(SPILE_IN_SLEEPABLE), NAMED(SPILE_IN_TASK),
+						NAMED(SPILE_IN_INTERRUPT),
+						NAMED(SPILE_IN_ANYTHING) };
 	const struct handler *handler = site->handler;
 
 	describe_probe(module, site);
-	g_string_append_printf(
-		out, "\t{ %s, { %s, %s }, %" PRId64 ", %u, %s, SPILE_TIMED_%s, %d, %d",
-		c_name(module, handler, "h", ""), c_number(module->arena, site->parameters[0]),
-		c_number(module->arena, site->parameters[1]), site->variant, number,
-		contexts[site->context],
-		module->compilation->options->times_probes || may_take_long(handler) ? "ALWAYS" :
-										       "SOMETIMES",
-		site->is_optional, is_trigger(module, site));
-	if (site->provider->c_details)
-		g_string_append_printf(
-			out, ", &%s",
-			site->provider->c_details(module->compilation, module->program, site));
+	g_string_append_printf(out, "\t{ .handler = %s, .number = %u, .context = %s, .timing = %s",
+			       c_name(module, handler, "h", ""), number, contexts[site->context],
+			       module->compilation->options->times_probes ||
+					       may_take_long(handler) ?
+				       "SPILE_TIMED_ALWAYS" :
+				       "SPILE_TIMED_SOMETIMES");
+	if (site->is_optional)
+		g_string_append(out, ", .is_optional = 1");
+	if (is_trigger(module, site))
+		g_string_append(out, ", .is_trigger = 1");
+	emit_site_details(module, site, out);
 	if (module->keeps_names)
 		emit_names(site, out);
 	if (handler->entry)
 		g_string_append_printf(out, ", .entry_handler = %s, .saved_size = %u",
 				       c_name(module, handler->entry, "h", ""),
 				       handler->saved_size);
-	if (site->provider == &timer_provider || site->provider == &trigger_provider)
+	if (site->provider->defers_reports)
 		g_string_append_printf(
 			out, ", .is_report = %d, .locks = %s", handler_is_report(site->handler),
 			handler->locks.count ? c_lock_list(module, handler) : "NULL");
@@ -151,7 +160,7 @@ static uint32_t emit_probes(struct module_writer *module, const struct provider 
 	if (!sites.count)
 		return 0;
 	/* The sort is stable, so equal probes fire in the order in which they are written. */
-	g_qsort_with_data(sites.items, (int)sites.count, LIST_ITEM_SIZE(sites), compare_parameters,
+	g_qsort_with_data(sites.items, (int)sites.count, LIST_ITEM_SIZE(sites), compare_order,
 			  NULL);
 	g_string_append_printf(out, "\nstatic const struct spile_probe probes_of_%s[] = {\n",
 			       provider->runtime_symbol);
@@ -169,14 +178,15 @@ static void emit_anchors(const struct address_book *book, GString *fields)
 	LIST_FOR_EACH(anchor, book->anchors) {
 		const char *build_id = binary_build_id(anchor.module);
 
-		g_string_append(fields, "\t\t{ ");
+		g_string_append(fields, "\t\t{ .module = ");
 		print_string_literal(fields, anchor.module->name);
-		g_string_append(fields, ", ");
+		g_string_append(fields, ", .symbol = ");
 		print_string_literal(fields, anchor.symbol->name);
-		g_string_append(fields, ", \"");
+		g_string_append(fields, ", .build_id = \"");
 		for (const char *digits = build_id; *digits; digits += 2)
 			g_string_append_printf(fields, "\\x%.2s", digits);
-		g_string_append_printf(fields, "\", %zu },\n", strlen(build_id) / 2);
+		g_string_append_printf(fields, "\", .build_id_size = %zu },\n",
+				       strlen(build_id) / 2);
 	}
 	g_string_append(fields, "\t},\n");
 }
@@ -202,6 +212,21 @@ static void emit_addresses(struct module_writer *module, GString *fields)
 	g_string_append_printf(fields, "\t.file_count = %u,\n", book->files.count);
 }
 
+static void emit_group(struct module_writer *module, const struct provider *provider,
+		       uint32_t count, GString *out)
+{
+	const struct details details = provider->make_group_details ?
+					       provider->make_group_details(module->compilation) :
+					       (struct details){ 0 };
+
+	g_string_append_printf(out,
+			       "\t{ .provider = &%1$s, .probes = probes_of_%1$s, .count = %2$u",
+			       provider->runtime_symbol, count);
+	if (details.value)
+		emit_details_pointer(details, g_string_append(out, ", .details = "));
+	g_string_append(out, " },\n");
+}
+
 void emit_probe_tables(struct module_writer *module, GString *out, GString *fields)
 {
 	g_autoptr(GString) groups = g_string_new(NULL);
@@ -209,15 +234,9 @@ void emit_probe_tables(struct module_writer *module, GString *out, GString *fiel
 
 	for (const struct provider *const *provider = providers; *provider; provider++) {
 		const uint32_t count = emit_probes(module, *provider, probe_count, out);
-		const char *details = count && (*provider)->c_group_details ?
-					      (*provider)->c_group_details(module->compilation) :
-					      NULL;
 
 		if (count)
-			g_string_append_printf(groups,
-					       "\t{ &%1$s, probes_of_%1$s, %2$u, %3$s%4$s },\n",
-					       (*provider)->runtime_symbol, count,
-					       details ? "&" : "", details ?: "NULL");
+			emit_group(module, *provider, count, groups);
 		group_count += count > 0;
 		probe_count += count;
 	}

@@ -11,7 +11,7 @@ enum {
 
 static int64_t action_limit(const struct module_writer *module, const struct handler *handler)
 {
-	const bool sleepable = handler->provider->context == CONTEXT_SLEEPABLE;
+	const bool sleepable = handler->provider->context == SPILE_IN_SLEEPABLE;
 
 	return module->compilation->options->limits
 		.values[sleepable ? LIMIT_SLEEPABLE_ACTIONS : LIMIT_ACTIONS];
@@ -204,18 +204,16 @@ const char *c_lock_list(struct module_writer *module, const struct handler *hand
 
 static void emit_lock_list(struct emitter *emitter, const struct handler *handler)
 {
-	static const char *const modes[] = {
-		[LOCK_SHARED] = "SPILE_LOCK_SHARED",
-		[LOCK_EXCLUSIVE] = "SPILE_LOCK_EXCLUSIVE",
-		[LOCK_THIS_CPU] = "SPILE_LOCK_THIS_CPU",
-		[LOCK_ALL_CPUS] = "SPILE_LOCK_ALL_CPUS",
-	};
+	static const char *const modes[] = { NAMED(SPILE_LOCK_SHARED), NAMED(SPILE_LOCK_EXCLUSIVE),
+					     NAMED(SPILE_LOCK_THIS_CPU),
+					     NAMED(SPILE_LOCK_ALL_CPUS) };
 
 	emitter->lock_list = c_lock_list(emitter->module, handler);
 	emit_line(emitter, "\nstatic const struct spile_lock_use %s[] = {", emitter->lock_list);
 	LIST_FOR_EACH(use, handler->locks)
-		emit_line(emitter, "{ &%s_lock, %s, %u },", c_global(emitter->module, use.global),
-			  modes[use.mode], use.global->aggregate.lock_number);
+		emit_line(emitter, "{ .lock = &%s_lock, .mode = %s, .aggregate_lock = %u },",
+			  c_global(emitter->module, use.global), modes[use.mode],
+			  use.global->aggregate.lock_number);
 	emit_line(emitter, "{ NULL },");
 	emit_line(emitter, "};");
 }
@@ -250,7 +248,7 @@ void emit_handler(struct module_writer *module, struct handler *handler, GString
 	/* A sleepable handler gets its actions from the runtime, some at a time. */
 	if (needs.counts)
 		emit_line(&emitter, "c->actions_left = %s;",
-			  c_number(module->arena, handler->provider->context == CONTEXT_SLEEPABLE ?
+			  c_number(module->arena, handler->provider->context == SPILE_IN_SLEEPABLE ?
 							  0 :
 							  action_limit(module, handler)));
 	if (needs.meters)

@@ -195,7 +195,7 @@ void choose_metered_routines(struct module_writer *module)
 		estimate_routine(module, &function->routine, function);
 	LIST_FOR_EACH(handler, module->program->handlers) {
 		estimate_routine(module, &handler->routine, NULL);
-		if (handler->provider->context != CONTEXT_SLEEPABLE &&
+		if (handler->provider->context != SPILE_IN_SLEEPABLE &&
 		    worst_of_routine(module, &handler->routine) > MOST_UNMETERED) {
 			g_hash_table_add(module->metered, &handler->routine);
 			for_each_callee(&handler->routine, meter_callee, module);

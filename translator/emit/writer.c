@@ -30,6 +30,11 @@ const char *c_global(struct module_writer *module, const struct variable *global
 	return c_name(module, global, "g", global->name);
 }
 
+uint32_t string_size(const struct module_writer *module)
+{
+	return spile_record_stride((uint32_t)sizeof(struct spile_string) + module->string_room + 1);
+}
+
 void need_scratch(struct module_writer *module, uint32_t size)
 {
 	module->scratch_size = MAX(module->scratch_size, size);
@@ -141,7 +146,6 @@ uint32_t claim_frame(struct emitter *emitter, uint32_t size)
 
 const char *new_string(struct emitter *emitter)
 {
-	const uint32_t size = (uint32_t)sizeof(uint32_t) + emitter->module->string_room + 1;
-
-	return c_text(emitter, "spile_string_at(frame, %u)", claim_frame(emitter, size));
+	return c_text(emitter, "spile_string_at(frame, %u)",
+		      claim_frame(emitter, string_size(emitter->module)));
 }

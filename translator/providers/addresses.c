@@ -6,9 +6,6 @@
 
 #include <string.h>
 
-/* SPILE_KERNEL_ANCHOR */
-#define KERNEL_ANCHOR "schedule"
-
 /* The runtime finds it by name, so no other symbol may have that name. */
 static const struct symbol *choose_symbol(struct binary *module, const struct section *section)
 {
@@ -29,7 +26,7 @@ static const struct symbol *choose_symbol(struct binary *module, const struct se
 }
 
 static bool relate_to_module(struct address_book *book, struct binary *module, uint64_t address,
-			     struct relative_address *relative, GError **error)
+			     struct spile_address *relative, GError **error)
 {
 	struct section section;
 	uint32_t number = 0;
@@ -50,19 +47,19 @@ static bool relate_to_module(struct address_book *book, struct binary *module, u
 		LIST_APPEND(module->arena, book->anchors,
 			    ((struct anchor){ module, section.number, symbol }));
 	}
-	*relative = (struct relative_address){
+	*relative = (struct spile_address){
 		(int32_t)number, (int64_t)(address - book->anchors.items[number].symbol->address)
 	};
 	return true;
 }
 
 bool address_book_relate(struct address_book *book, struct binary *binary, uint64_t address,
-			 struct relative_address *relative, GError **error)
+			 struct spile_address *relative, GError **error)
 {
 	if (binary->kind == BINARY_MODULE)
 		return relate_to_module(book, binary, address, relative, error);
 	if (!book->kernel_anchor)
-		book->kernel_anchor = binary_find_symbol(binary, KERNEL_ANCHOR);
+		book->kernel_anchor = binary_find_symbol(binary, G_STRINGIFY(SPILE_KERNEL_ANCHOR));
 	if (!book->kernel_anchor)
 		return fail(
 			error,
@@ -71,11 +68,11 @@ bool address_book_relate(struct address_book *book, struct binary *binary, uint6
 	/* In older kernels, a per-CPU variable has only an offset. It too ties the module to this
 	 * build of the kernel. */
 	if ((int64_t)address >= 0) {
-		*relative = (struct relative_address){ ANCHOR_ABSOLUTE, (int64_t)address };
+		*relative = (struct spile_address){ SPILE_ABSOLUTE, (int64_t)address };
 		return true;
 	}
-	*relative = (struct relative_address){ ANCHOR_KERNEL,
-					       (int64_t)(address - book->kernel_anchor->address) };
+	*relative = (struct spile_address){ SPILE_IN_KERNEL,
+					    (int64_t)(address - book->kernel_anchor->address) };
 	return true;
 }
 

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "lib/elf/binary.h"
+#include "runtime/common/probes.h"
 
 /* As struct spile_anchor. */
 struct anchor {
@@ -17,19 +18,8 @@ struct address_book {
 	const struct symbol *kernel_anchor; /* NULL until an address in the kernel is needed */
 };
 
-/* As struct spile_address. */
-struct relative_address {
-	int32_t anchor;
-	int64_t offset;
-};
-
-enum {
-	ANCHOR_KERNEL = -1,
-	ANCHOR_ABSOLUTE = -2
-};
-
 /* `binary` is the kernel or a module. */
 bool address_book_relate(struct address_book *book, struct binary *binary, uint64_t address,
-			 struct relative_address *relative, GError **error);
+			 struct spile_address *relative, GError **error);
 /* Returns the number of a program or a library. */
 uint32_t address_book_add_file(struct address_book *book, struct binary *file);

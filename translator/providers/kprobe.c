@@ -5,7 +5,6 @@
 #include "lib/kernel/tracepoints.h"
 #include "translator/providers/code.h"
 
-#include <inttypes.h>
 #include <string.h>
 
 enum {
@@ -15,6 +14,9 @@ enum {
 	/* The kernel refuses more. */
 	MOST_SLOTS = 1 << 20,
 };
+
+DEFINE_LAYOUT(spile_kprobe_details, address, caller, return_slots);
+DEFINE_LAYOUT(spile_kprobe_group_details, current_kprobe);
 
 static void add_forms(struct form_table *table)
 {
@@ -36,7 +38,7 @@ static void find_in(struct site_request *request, struct binary *binary, GError 
 	const place_list places = code_find_places(request, binary, error);
 	const uint32_t before = request->sites.count;
 	g_autoptr(GError) refusal = NULL;
-	struct relative_address relative;
+	struct spile_address relative;
 
 	LIST_FOR_EACH(place, places) {
 		const char *hazard = kernel_probe_hazard(binary, place.function, place.address,
@@ -152,45 +154,44 @@ static int64_t choose_slots(struct compilation *compilation, const struct progra
 		     SLOTS_BY_NAME);
 }
 
-static const char *c_details(struct compilation *compilation, const struct program *program,
-			     const struct probe_site *site)
+static struct details make_details(struct compilation *compilation, const struct program *program,
+				   const struct probe_site *site)
 {
 	const struct code_site *data = site->data;
-	struct relative_address address = { ANCHOR_ABSOLUTE, (int64_t)data->place.address };
+	struct spile_address address = { .anchor = SPILE_ABSOLUTE,
+					 .offset = (int64_t)data->place.address };
 
 	if (!data->is_absolute)
 		address_book_relate(&compilation->addresses, data->place.binary,
 				    data->place.address, &address, NULL);
-	return arena_printf(compilation->arena,
-			    "(const struct spile_kprobe_details){ { %d, %" PRId64 " }, %" PRId64
-			    ", %" PRId64 " }",
-			    address.anchor, address.offset, code_caller_distance(data),
-			    data->on_return ? choose_slots(compilation, program, site) : 0);
+	return DETAILS(compilation->arena, spile_kprobe_details, .address = address,
+		       .caller = code_caller_distance(data),
+		       .return_slots = data->on_return ?
+					       (uint32_t)choose_slots(compilation, program, site) :
+					       0);
 }
 
 /* The kernel does not export the variable that says whether a kprobe is running. */
-static const char *c_group_details(struct compilation *compilation)
+static struct details make_group_details(struct compilation *compilation)
 {
 	struct binary *kernel = compilation->binaries->kernel;
 	const struct symbol *symbol =
 		binary_open(kernel, NULL) ? binary_find_symbol(kernel, "current_kprobe") : NULL;
-	struct relative_address address;
+	struct spile_address address;
 
 	if (!symbol ||
 	    !address_book_relate(&compilation->addresses, kernel, symbol->address, &address, NULL))
-		return NULL;
-	return arena_printf(compilation->arena,
-			    "(const struct spile_kprobe_group_details){ { %d, %" PRId64 " } }",
-			    address.anchor, address.offset);
+		return (struct details){ 0 };
+	return DETAILS(compilation->arena, spile_kprobe_group_details, .current_kprobe = address);
 }
 
 const struct provider kprobe_provider = {
 	.runtime_symbol = "spile_kprobe_provider",
-	.context = CONTEXT_ANYTHING,
+	.context = SPILE_IN_ANYTHING,
 	.fires_concurrently = true,
 	.add_forms = add_forms,
 	.find_sites = find_sites,
 	.fill_scope = fill_scope,
-	.c_details = c_details,
-	.c_group_details = c_group_details,
+	.make_details = make_details,
+	.make_group_details = make_group_details,
 };

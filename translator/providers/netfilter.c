@@ -1,47 +1,42 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-/* netfilter's hooks. The parameters are the family and the hook, and the variant is the priority.
- */
+/* netfilter's hooks. A script names a family, a hook and a priority as the kernel's headers do. */
 #include "lib/base/numbers.h"
 #include "lib/dwarf/dwarf_types.h"
 #include "translator/providers/provider.h"
 
-#include <inttypes.h>
-#include <string.h>
+#include <linux/netfilter.h>
+#include <linux/netfilter_arp.h>
+#include <linux/netfilter_ipv4.h>
 
 struct named {
 	const char *name;
 	int32_t number;
 };
 
-enum {
-	FAMILY_ARP = 3,
-	LAST_HOOK = 4,
-	LAST_ARP_HOOK = 2
-};
+/* clang-format off */
+#define NAMED(prefix, name) { #name, prefix##_##name }
 
+/* Each list ends with no name. The other families number their hooks as IPv4 does. */
 static const struct named families[] = {
-	{ "IPV4", 2 }, { "ARP", FAMILY_ARP }, { "BRIDGE", 7 }, { "IPV6", 10 }, { NULL, 0 }
+	NAMED(NFPROTO, IPV4), NAMED(NFPROTO, ARP), NAMED(NFPROTO, BRIDGE), NAMED(NFPROTO, IPV6),
+	{ NULL, 0 }
 };
 static const struct named hooks[] = {
-	{ "PRE_ROUTING", 0 },	       { "LOCAL_IN", 1 }, { "FORWARD", 2 }, { "LOCAL_OUT", 3 },
-	{ "POST_ROUTING", LAST_HOOK }, { "IN", 0 },	  { "OUT", 1 },	    { NULL, 0 }
+	NAMED(NF_INET, PRE_ROUTING), NAMED(NF_INET, LOCAL_IN), NAMED(NF_INET, FORWARD),
+	NAMED(NF_INET, LOCAL_OUT), NAMED(NF_INET, POST_ROUTING), NAMED(NF_ARP, IN),
+	NAMED(NF_ARP, OUT), { NULL, 0 }
 };
-static const struct named priorities[] = { { "FIRST", INT32_MIN },
-					   { "RAW_BEFORE_DEFRAG", -450 },
-					   { "CONNTRACK_DEFRAG", -400 },
-					   { "RAW", -300 },
-					   { "SELINUX_FIRST", -225 },
-					   { "CONNTRACK", -200 },
-					   { "MANGLE", -150 },
-					   { "NAT_DST", -100 },
-					   { "FILTER", 0 },
-					   { "SECURITY", 50 },
-					   { "NAT_SRC", 100 },
-					   { "SELINUX_LAST", 225 },
-					   { "CONNTRACK_HELPER", 300 },
-					   { "CONNTRACK_CONFIRM", INT32_MAX },
-					   { "LAST", INT32_MAX },
-					   { NULL, 0 } };
+static const struct named priorities[] = {
+	NAMED(NF_IP_PRI, FIRST), NAMED(NF_IP_PRI, RAW_BEFORE_DEFRAG),
+	NAMED(NF_IP_PRI, CONNTRACK_DEFRAG), NAMED(NF_IP_PRI, RAW), NAMED(NF_IP_PRI, SELINUX_FIRST),
+	NAMED(NF_IP_PRI, CONNTRACK), NAMED(NF_IP_PRI, MANGLE), NAMED(NF_IP_PRI, NAT_DST),
+	NAMED(NF_IP_PRI, FILTER), NAMED(NF_IP_PRI, SECURITY), NAMED(NF_IP_PRI, NAT_SRC),
+	NAMED(NF_IP_PRI, SELINUX_LAST), NAMED(NF_IP_PRI, CONNTRACK_HELPER),
+	NAMED(NF_IP_PRI, CONNTRACK_CONFIRM), NAMED(NF_IP_PRI, LAST), { NULL, 0 }
+};
+/* clang-format on */
+
+DEFINE_LAYOUT(spile_netfilter_details, family, hook, priority);
 
 static void add_forms(struct form_table *table)
 {
@@ -75,8 +70,8 @@ static void find_sites(struct site_request *request, GError **error G_GNUC_UNUSE
 	int64_t family, hook, priority;
 
 	if (!look_up(request, "pf", "NFPROTO", families, "NFPROTO_IPV4", &family) ||
-	    !look_up(request, "hook", family == FAMILY_ARP ? "NF_ARP" : "NF_(INET|IP|IP6|BR)",
-		     hooks, family == FAMILY_ARP ? "NF_ARP_IN" : "NF_INET_LOCAL_IN", &hook) ||
+	    !look_up(request, "hook", family == NFPROTO_ARP ? "NF_ARP" : "NF_(INET|IP|IP6|BR)",
+		     hooks, family == NFPROTO_ARP ? "NF_ARP_IN" : "NF_INET_LOCAL_IN", &hook) ||
 	    ((!number_parse(priority_text, &priority) || priority != (int32_t)priority) &&
 	     !look_up(request, "priority", "NF_IP6?_PRI", priorities, "NF_IP_PRI_FILTER",
 		      &priority)))
@@ -84,51 +79,46 @@ static void find_sites(struct site_request *request, GError **error G_GNUC_UNUSE
 
 	struct probe_site *site = site_request_add(request, request->point, NULL, 0);
 
-	site->parameters[0] = family;
-	site->parameters[1] = family == FAMILY_ARP ? MIN(hook, LAST_ARP_HOOK) : hook;
-	site->variant = priority;
+	if (family == NFPROTO_ARP)
+		hook = MIN(hook, NF_ARP_FORWARD);
+	site->details = DETAILS(request->arena, spile_netfilter_details, .family = (uint8_t)family,
+				.hook = (uint8_t)hook, .priority = (int32_t)priority);
+	site->order = (struct site_order){ family, hook };
 }
 
-/* In the order of the event's words. */
 static void fill_scope(struct compilation *compilation, const struct probe_site *site G_GNUC_UNUSED,
 		       struct site_scope *scope)
 {
-	static const char *const variables[][2] = { { "skb", "sk_buff" },
-						    { "in", "net_device" },
-						    { "out", "net_device" },
-						    { "hooknum", NULL },
-						    { "verdict", NULL } };
+	static const struct {
+		const char *name;
+		const char *target; /* the struct that it points to, or NULL for a number */
+	} words[SPILE_NETFILTER_WORDS] = {
+		[SPILE_WORD_PACKET] = { "skb", "sk_buff" },
+		[SPILE_WORD_IN] = { "in", "net_device" },
+		[SPILE_WORD_OUT] = { "out", "net_device" },
+		[SPILE_WORD_HOOK] = { "hooknum", NULL },
+		[SPILE_WORD_VERDICT] = { "verdict", NULL },
+	};
 
-	for (size_t i = 0; i < G_N_ELEMENTS(variables); i++) {
-		struct ctype *target = variables[i][1] ?
+	for (int64_t word = 0; word < SPILE_NETFILTER_WORDS; word++) {
+		struct ctype *target = words[word].target ?
 					       binary_find_type(compilation->binaries->kernel,
-								variables[i][1], NULL) :
+								words[word].target, NULL) :
 					       NULL;
 
-		site_scope_add_word(compilation->arena, scope, variables[i][0],
+		site_scope_add_word(compilation->arena, scope, words[word].name,
 				    target ? ctype_derive(compilation->arena, CTYPE_POINTER, target,
 							  sizeof(uint64_t)) :
 					     ctype_long(),
-				    (int64_t)i);
+				    word);
 	}
-}
-
-static const char *c_details(struct compilation *compilation,
-			     const struct program *program G_GNUC_UNUSED,
-			     const struct probe_site *site)
-{
-	return arena_printf(compilation->arena,
-			    "(const struct spile_netfilter_details){ %" PRId64 ", %" PRId64
-			    ", %" PRId64 " }",
-			    site->parameters[0], site->parameters[1], site->variant);
 }
 
 const struct provider netfilter_provider = {
 	.runtime_symbol = "spile_netfilter_provider",
-	.context = CONTEXT_INTERRUPT,
+	.context = SPILE_IN_INTERRUPT,
 	.fires_concurrently = true,
 	.add_forms = add_forms,
 	.find_sites = find_sites,
 	.fill_scope = fill_scope,
-	.c_details = c_details,
 };

@@ -3,7 +3,6 @@
 #include "lib/base/failure.h"
 #include "translator/providers/programs.h"
 
-#include <inttypes.h>
 #include <linux/perf_event.h>
 
 enum {
@@ -18,6 +17,8 @@ struct sampling {
 	bool is_frequency;
 };
 
+DEFINE_LAYOUT(spile_perf_details, watch, is_watched, type, config, period, is_frequency);
+
 static void add_forms(struct form_table *table)
 {
 	form_table_add_all(table, (const char *const[]){ "perf.type(N)", NULL },
@@ -26,9 +27,9 @@ static void add_forms(struct form_table *table)
 				   "config(N).process", "config(N).process(S)",
 				   "config(N).sample(N).process", "config(N).sample(N).process(S)",
 				   "config(N).hz(N).process", "config(N).hz(N).process(S)", NULL });
-	form_table_add(table, "timer.profile", 0, 0);
-	form_table_add(table, "timer.profile.tick", 0, 0);
-	form_table_add(table, "timer.profile.freq.hz(N)", 0, 0);
+	form_table_add(table, "timer.profile", NULL);
+	form_table_add(table, "timer.profile.tick", NULL);
+	form_table_add(table, "timer.profile.freq.hz(N)", NULL);
 }
 
 static void find_sites(struct site_request *request, GError **error)
@@ -55,26 +56,25 @@ static void find_sites(struct site_request *request, GError **error)
 		site_request_add(request, point, &sampling, sizeof(sampling));
 }
 
-static const char *c_details(struct compilation *compilation,
-			     const struct program *program G_GNUC_UNUSED,
-			     const struct probe_site *site)
+static struct details make_details(struct compilation *compilation,
+				   const struct program *program G_GNUC_UNUSED,
+				   const struct probe_site *site)
 {
 	const struct sampling *sampling = site->data;
 
-	return arena_printf(compilation->arena,
-			    "(const struct spile_perf_details){ %s, %d, %u, %#" PRIx64 ", %" PRId64
-			    ", %d }",
-			    c_watch(compilation, sampling->watch), sampling->is_watched,
-			    (uint32_t)sampling->type, sampling->config, sampling->period,
-			    sampling->is_frequency);
+	return DETAILS(compilation->arena, spile_perf_details,
+		       .watch = watch_for_runtime(compilation, sampling->watch),
+		       .is_watched = sampling->is_watched, .type = (uint32_t)sampling->type,
+		       .config = (uint64_t)sampling->config, .period = (uint64_t)sampling->period,
+		       .is_frequency = sampling->is_frequency);
 }
 
 const struct provider perf_provider = {
 	.runtime_symbol = "spile_perf_provider",
-	.context = CONTEXT_ANYTHING,
+	.context = SPILE_IN_ANYTHING,
 	.fires_concurrently = true,
 	.interrupts_programs = true,
 	.add_forms = add_forms,
 	.find_sites = find_sites,
-	.c_details = c_details,
+	.make_details = make_details,
 };

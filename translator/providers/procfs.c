@@ -1,9 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /* Files in /proc whose reads and writes are probes. */
 #include "translator/providers/provider.h"
-#include "translator/syntax/printer.h"
 
-#include <inttypes.h>
 #include <string.h>
 
 enum {
@@ -18,6 +16,8 @@ struct procfs_file {
 	int64_t umask; /* or -1 */
 	bool on_write;
 };
+
+DEFINE_LAYOUT(spile_procfs_details, path, size, mode, on_write);
 
 static void add_forms(struct form_table *table)
 {
@@ -56,13 +56,12 @@ static void fill_scope(struct compilation *compilation G_GNUC_UNUSED, const stru
 }
 
 /* All the probes on one path make one file. */
-static const char *c_details(struct compilation *compilation, const struct program *program,
-			     const struct probe_site *site)
+static struct details make_details(struct compilation *compilation, const struct program *program,
+				   const struct probe_site *site)
 {
 	const struct procfs_file *file = site->data;
 	const struct limits *limits = &compilation->options->limits;
 	int64_t size = 0, mode = 0, umask = -1;
-	GString *text = g_string_new("(const struct spile_procfs_details){ ");
 
 	LIST_FOR_EACH(other_site, program->sites) {
 		const struct procfs_file *other = other_site->data;
@@ -79,23 +78,22 @@ static const char *c_details(struct compilation *compilation, const struct progr
 		umask = MAX(umask, other->umask);
 		mode |= other->on_write ? 0222 : 0444;
 	}
-	print_string_literal(text, file->path);
-	g_string_append_printf(
-		text, ", %" PRId64 ", %#" PRIo64 ", %d }",
-		(size  ?:
-			 limits->values[limits->given[LIMIT_PROCFS_SIZE] ? LIMIT_PROCFS_SIZE :
-									   LIMIT_STRING_LENGTH]) -
-			1,
-		mode & ~(umask < 0 ? 077 : umask), file->on_write);
-	return arena_take_string(compilation->arena, text);
+	if (!size)
+		size = limits->values[limits->given[LIMIT_PROCFS_SIZE] ? LIMIT_PROCFS_SIZE :
+									 LIMIT_STRING_LENGTH];
+	/* The script's size counts the NUL, and the runtime's does not. */
+	return DETAILS(compilation->arena, spile_procfs_details, .path = file->path,
+		       .size = (uint32_t)(size - 1),
+		       .mode = (uint16_t)(mode & ~(umask < 0 ? 077 : umask)),
+		       .on_write = file->on_write);
 }
 
 const struct provider procfs_provider = {
 	.runtime_symbol = "spile_procfs_provider",
-	.context = CONTEXT_TASK,
+	.context = SPILE_IN_TASK,
 	.fires_concurrently = true,
 	.add_forms = add_forms,
 	.find_sites = find_sites,
 	.fill_scope = fill_scope,
-	.c_details = c_details,
+	.make_details = make_details,
 };

@@ -228,10 +228,12 @@ probed_file_list find_probed_files(const struct site_request *request, GError **
 	return files;
 }
 
-const char *c_watch(struct compilation *compilation, struct watch watch)
+struct spile_watch watch_for_runtime(struct compilation *compilation, struct watch watch)
 {
-	return arena_printf(
-		compilation->arena, "{ %d, %d }", watch.pid,
-		watch.program ? (int)address_book_add_file(&compilation->addresses, watch.program) :
-				-1);
+	return (struct spile_watch){
+		.pid = watch.pid,
+		.program = watch.program ? (int32_t)address_book_add_file(&compilation->addresses,
+									  watch.program) :
+					   SPILE_ANY_PROGRAM,
+	};
 }

@@ -18,4 +18,5 @@ probed_file_list find_probed_files(const struct site_request *request, GError **
 /* A program or a library, by its path or its name on the PATH. It is not opened. */
 struct binary *find_user_file(struct compilation *compilation, const char *name, GError **error);
 
-const char *c_watch(struct compilation *compilation, struct watch watch);
+/* Gives the watched program a number among the module's files, if it has none yet. */
+struct spile_watch watch_for_runtime(struct compilation *compilation, struct watch watch);

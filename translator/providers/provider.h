@@ -1,63 +1,120 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* A kind of probe: one file and one table of hooks here, and its twin in runtime/kernel/probes. */
+/*
+ * A provider is one kind of probe: timers, system calls, kprobes and so on. It has two halves. The
+ * half here, one file with one `struct provider`, decides at translation time what to probe. The
+ * half in runtime/kernel/probes arms the probes and calls their handlers. All that the two agree
+ * on is in runtime/common/probes.h. timer.c is the simplest pair to read.
+ *
+ * The life of a probe point
+ *
+ * 1. Forms. add_forms() lists the spellings that the provider accepts, such as "timer.ms(N)".
+ *
+ * 2. Sites. elab/points.c expands aliases, and matches each probe point against the forms. For
+ *    each match it calls find_sites(), which checks the arguments and adds a `struct probe_site`
+ *    for each event to watch. timer.ms(10) is one site, and kernel.function("vfs_*") is many.
+ *
+ * 3. Handlers. elab/handlers.c gives each site a handler, and sites whose code would be the same
+ *    share one. each_variable() lists the plain variables that a handler finds set, such as a
+ *    system call's `fd`. fill_scope() lists a site's $variables and says where each is, and cdata/
+ *    turns a use of one into loads. Both only describe: a provider builds no code.
+ *
+ * 4. Tables. emit/probes.c writes one array of `struct spile_probe` for each provider that has
+ *    sites, sorted by the sites' `order`. Each entry has the site's "details", a struct of
+ *    probes.h that says what to arm. details.h shows how a provider hands one over.
+ *
+ * 5. The run. The runtime passes that array, as a `struct spile_probe_group`, to the half that
+ *    `runtime_symbol` names. At each hit, that half calls the handler with the registers and the
+ *    "event words", which are where fill_scope() said that the $variables would be.
+ *
+ * Invariants
+ *
+ * - A provider has no state of its own between calls. What it must remember of a site goes in the
+ *   site's `data`, in the compilation's arena.
+ * - Listing (-l and -L) stops before step 4, so find_sites() reports all that it can.
+ * - A site's `context` must cover every place where it can fire. The runtime trusts it.
+ * - No address is final at translation time. addresses.h turns one into a form that the runtime
+ *   resolves.
+ *
+ * A new kind of probe is a file here, a file in runtime/kernel/probes, its details and its runtime
+ * symbol in probes.h, its declaration below, and a line in registry.c.
+ */
 #pragma once
 
 #include "lib/dwarf/code.h"
 #include "translator/driver/compilation.h"
 #include "translator/elab/program.h"
 
-/* A spelling that a provider accepts. An argument in it is a wildcard that has a type. */
+/* Forms -------------------------------------------------------------------------------------- */
+
+/* A spelling that a provider accepts. */
 struct point_form {
-	struct probe_point pattern;
+	struct probe_point pattern; /* each argument is a wildcard that has a type */
 	const char *spelling;
 	const struct provider *provider;
-	int64_t data[2]; /* a site's parameters, unless the provider changes them */
-	int64_t variant;
+	const void *data; /* the provider's own, or NULL: such as a timer's unit */
 };
 
 struct form_table {
 	struct arena *arena;
-	const struct provider *provider; /* the one that is adding forms */
-	const char *first_component; /* of those forms, if the provider lists such */
-	string_list filled; /* the first components whose forms are here */
+	const struct provider *provider; /* during add_forms(): the provider that is called */
+	const char *first_component; /* during add_forms(): which of its `first_components` */
+	string_list filled; /* those of any provider's `first_components` whose forms are here */
 	LIST(struct point_form *) forms;
 };
 
-/* `spelling` is such as "timer.ms(N)", where N stands for a number and S for a string. */
-struct point_form *form_table_add(struct form_table *table, const char *spelling, int64_t first,
-				  int64_t second);
-/* Adds each head followed by each tail. Both lists end with NULL. */
+/* Fills a new table with the forms of each provider that has no `first_components`. */
+void form_table_init(struct form_table *table, struct arena *arena);
+/* Makes sure that the table has every form that starts with this component or glob pattern. */
+void form_table_fill(struct form_table *table, const char *first_component);
+
+/* Adds a form such as "timer.ms(N)", in which N stands for a number and S for a string. `data` is
+ * not copied. */
+void form_table_add(struct form_table *table, const char *spelling, const void *data);
+/* Adds a form for each head followed by each tail. Both lists end with NULL. */
 void form_table_add_all(struct form_table *table, const char *const *heads,
 			const char *const *tails);
-void form_table_init(struct form_table *table, struct arena *arena);
-/* Makes sure that it has every form that can start so. That may be a wildcard. */
-void form_table_fill(struct form_table *table, const char *first_component);
+
+/* Sites -------------------------------------------------------------------------------------- */
 
 /* One probe point that has matched a form, and the sites found for it. */
 struct site_request {
 	struct compilation *compilation;
 	struct arena *arena;
 	const struct point_form *form;
-	const struct probe_point *written, *point; /* before and after the match */
+	const struct probe_point *written; /* before the match, so its names may be wildcards */
+	const struct probe_point *point; /* with the form's names and the written arguments */
 	LIST(struct probe_site *) sites;
 };
 
-/* `point` names the site, and `data` is copied to be the provider's own. */
+/* Adds a site that is named by `point`. The site's `data` is a copy of these `size` bytes. */
 struct probe_site *site_request_add(struct site_request *request, const struct probe_point *point,
 				    const void *data, size_t size);
 
-/* These look for a component by its name. */
+/* Whether the point has a component of this name. */
 bool point_has(const struct probe_point *point, const char *component);
-const char *point_text(const struct probe_point *point, const char *component); /* or NULL */
+/* The component's string argument, or NULL if it has none. */
+const char *point_text(const struct probe_point *point, const char *component);
+/* The component's numeric argument, or `instead` if it has none. */
 int64_t point_number(const struct probe_point *point, const char *component, int64_t instead);
-/* A copy in which that component, if it is there, has `text` for its argument. */
+/* A copy of the point in which the component, if it is there, has `text` for its argument. */
 struct probe_point *point_with(struct arena *arena, const struct probe_point *point,
 			       const char *component, const char *text);
 
-/* `value` is script text. */
-typedef void variable_visitor(const char *name, const char *value, void *data);
+/* Variables ---------------------------------------------------------------------------------- */
 
-/* A string such as $$name. */
+/* A plain variable that a handler finds set to what a function of the tapset returns. */
+struct provided_variable {
+	const char *name;
+	const char *reader; /* the function */
+	bool has_index; /* if not, the reader takes no argument */
+	uint32_t index;
+	const char *converter; /* a further function that is applied to the result, or NULL */
+};
+
+/* The variable and its strings last only for the call. */
+typedef void variable_visitor(const struct provided_variable *variable, void *data);
+
+/* A string that is known at translation time, such as $$name. */
 struct site_text {
 	const char *name, *text;
 };
@@ -65,62 +122,73 @@ struct site_text {
 /* The $variables of a site. */
 struct site_scope {
 	struct code_variables variables;
-	struct binary *binary; /* whose globals and types it sees, or NULL */
-	const struct code_place *place; /* or NULL */
+	struct binary *binary; /* whose globals and types the handler sees, or NULL */
+	const struct code_place *place; /* where the site is in that binary's code, or NULL */
 	bool on_return; /* of a function, whose variables are then those of its entry */
-	bool has_result;
-	bool has_entry; /* at which its provider runs what @entry needs */
-	bool shows_dollars; /* in the names in $$vars */
+	bool has_result; /* $return exists */
+	bool has_entry; /* the provider can run code at the call's entry, for @entry */
+	bool shows_dollars; /* $$vars puts a $ before each name */
 	enum {
 		VALUE_NONE,
-		VALUE_GIVEN,
-		VALUE_TAKEN
+		VALUE_GIVEN, /* the handler reads what was written to the file */
+		VALUE_TAKEN /* the handler sets what the file's reader gets */
 	} value; /* the $value of a procfs file */
 	LIST(struct site_text) texts;
 };
 
+/* Returns the site's scope, which is filled in when it is first asked for. */
 const struct site_scope *site_scope_of(struct compilation *compilation, struct probe_site *site);
-/* Adds a variable that is one of the event's words. */
+/* Adds a $variable that is the event word of this index. */
 void site_scope_add_word(struct arena *arena, struct site_scope *scope, const char *name,
 			 struct ctype *type, int64_t word);
 
+/* Providers ---------------------------------------------------------------------------------- */
+
+/* Of the hooks, only add_forms() is required. */
 struct provider {
-	const char *runtime_symbol; /* NULL if its probes never fire */
-	enum handler_context context; /* unless a site says otherwise */
+	const char *runtime_symbol; /* its struct spile_provider; NULL if its probes never fire */
+	enum spile_handler_context context; /* of its sites, unless find_sites() changes one's */
 	bool fires_concurrently; /* one site can fire on two CPUs at once */
 	bool interrupts_programs; /* it can fire in the midst of a program's own code */
-	bool merges_repeats; /* a probe that names one site twice fires once */
+	bool merges_repeats; /* a probe keeps only the first of its sites that have one `order` */
+	bool defers_reports; /* its runtime half needs a probe's `is_report` and `locks` */
+	/* The member of struct spile_probe that holds its details by value. If this is NULL, the
+	 * member `details` points to them. */
+	const char *details_member;
 
-	/* Optional, and ends with NULL. Forms are then added for each, once a script names it. */
+	/* For a provider with very many forms: the names that they start with, and then NULL.
+	 * add_forms() is then called for each name, once a script uses it. */
 	const char *const *first_components;
 	void (*add_forms)(struct form_table *table);
 	/*
-	 * Optional: without it, the point is one site. If it adds none it says why, but `error` is
-	 * NULL where the point is optional. A point that is wrong in itself is reported as a
-	 * semantic error.
+	 * Adds the sites of a point. Without this hook, a point is one site. Where nothing is
+	 * found it sets `error`, which is NULL if the point is optional. A point that is wrong in
+	 * itself, optional or not, is reported with semantic_error().
 	 */
 	void (*find_sites)(struct site_request *request, GError **error);
-	/* Optional. The variables that a handler finds set. Their values do not change within a
-	 * hit. */
+	/* Visits the plain variables of a site. Their values must not change within a hit, since
+	 * each is worked out only where the handler first needs it. */
 	void (*each_variable)(const struct probe_site *site, variable_visitor *visit, void *data);
-	/* Optional. */
+	/* Fills in a zeroed scope. */
 	void (*fill_scope)(struct compilation *compilation, const struct probe_site *site,
 			   struct site_scope *scope);
-	/* Optional. The C for the site's struct in runtime/common/probes.h. */
-	const char *(*c_details)(struct compilation *compilation, const struct program *program,
-				 const struct probe_site *site);
-	/* Optional. The same for all its sites together, or NULL. */
-	const char *(*c_group_details)(struct compilation *compilation);
-	/* Optional. Warns of what is wrong with the script's probes taken together. */
+	/* Warns of what is wrong with the script's probes taken together. */
 	void (*review)(struct compilation *compilation, const struct program *program);
+	/* Gives a site's details as its table is written, in place of those that find_sites() set.
+	 * By then the whole program is known, and the site is sure to be in the module. */
+	struct details (*make_details)(struct compilation *compilation,
+				       const struct program *program,
+				       const struct probe_site *site);
+	/* Gives the details that all its sites share, which may be none. */
+	struct details (*make_group_details)(struct compilation *compilation);
 };
 
-/* Ends with NULL. */
+/* Every provider, and then NULL. */
 extern const struct provider *const providers[];
 
 extern const struct provider begin_provider, end_provider, error_provider, never_provider;
-extern const struct provider begin_threads_provider, end_threads_provider, trigger_provider,
-	timer_provider, syscall_provider;
-extern const struct provider kprobe_provider, tracepoint_provider, uprobe_provider, task_provider;
-extern const struct provider perf_provider, watchpoint_provider, procfs_provider,
-	netfilter_provider;
+extern const struct provider begin_threads_provider, end_threads_provider;
+extern const struct provider trigger_provider, timer_provider, syscall_provider, task_provider;
+extern const struct provider kprobe_provider, tracepoint_provider, uprobe_provider;
+extern const struct provider perf_provider, watchpoint_provider, procfs_provider;
+extern const struct provider netfilter_provider;

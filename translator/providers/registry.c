@@ -14,12 +14,11 @@ const struct provider *const providers[] = {
 	&procfs_provider,  &netfilter_provider,	    NULL,
 };
 
-struct point_form *form_table_add(struct form_table *table, const char *spelling, int64_t first,
-				  int64_t second)
+void form_table_add(struct form_table *table, const char *spelling, const void *data)
 {
 	struct point_form *form = ARENA_NEW(table->arena, struct point_form);
 
-	*form = (struct point_form){ .provider = table->provider, .data = { first, second } };
+	*form = (struct point_form){ .provider = table->provider, .data = data };
 	form->spelling = arena_strdup(table->arena, spelling);
 	for (char *rest = arena_strdup(table->arena, spelling), *part;
 	     (part = strsep(&rest, "."));) {
@@ -33,7 +32,6 @@ struct point_form *form_table_add(struct form_table *table, const char *spelling
 		LIST_APPEND(table->arena, form->pattern.components, component);
 	}
 	LIST_APPEND(table->arena, table->forms, form);
-	return form;
 }
 
 void form_table_add_all(struct form_table *table, const char *const *heads,
@@ -41,8 +39,8 @@ void form_table_add_all(struct form_table *table, const char *const *heads,
 {
 	for (; *heads; heads++)
 		for (const char *const *tail = tails; *tail; tail++)
-			form_table_add(table, arena_printf(table->arena, "%s.%s", *heads, *tail), 0,
-				       0);
+			form_table_add(table, arena_printf(table->arena, "%s.%s", *heads, *tail),
+				       NULL);
 }
 
 void form_table_init(struct form_table *table, struct arena *arena)

@@ -14,8 +14,6 @@ struct probe_site *site_request_add(struct site_request *request, const struct p
 	*site = (struct probe_site){
 		.provider = form->provider,
 		.context = form->provider->context,
-		.parameters = { form->data[0], form->data[1] },
-		.variant = form->variant,
 		.name = point_name(request->arena, point),
 		.function_name = "",
 		.data = size ? arena_copy(request->arena, data, size) : NULL,

@@ -1,8 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-/*
- * syscall.NAME and syscall.NAME.return. The parameters are the call and an enum spile_syscall_side,
- * and the variant is whether `name` holds SystemTap's name for the call rather than the kernel's.
- */
+/* syscall.NAME and syscall.NAME.return. A form's data is the details of the site that it makes. */
 #include "lib/kernel/release.h"
 #include "lib/kernel/tracepoints.h"
 #include "runtime/common/syscall_table.h"
@@ -51,15 +48,27 @@ static const struct {
 };
 /* clang-format on */
 
-static void add_call(struct form_table *table, const char *name, enum spile_syscall call,
-		     enum spile_syscall_side sides)
+DEFINE_LAYOUT(spile_syscall_details, call, on_return, never_fires, uses_other_name);
+
+static const struct spile_syscall_details *details_of(const struct probe_site *site)
 {
-	const bool renames = name[0] == '=';
-	g_autofree char *entry = g_strconcat(table->first_component, ".", name + renames, NULL);
+	return site->details.value;
+}
+
+/* `name` is as in syscalls.def, so it may start with "=". */
+static void add_call(struct form_table *table, const char *name, enum spile_syscall call,
+		     bool never_fires)
+{
+	struct spile_syscall_details details = { .call = (uint16_t)call,
+						 .never_fires = never_fires,
+						 .uses_other_name = name[0] == '=' };
+	g_autofree char *entry =
+		g_strconcat(table->first_component, ".", name + details.uses_other_name, NULL);
 	g_autofree char *exit = g_strconcat(entry, ".return", NULL);
 
-	form_table_add(table, entry, call, sides)->variant = renames;
-	form_table_add(table, exit, call, sides | SPILE_CALL_RETURN)->variant = renames;
+	form_table_add(table, entry, arena_copy(table->arena, &details, sizeof(details)));
+	details.on_return = true;
+	form_table_add(table, exit, arena_copy(table->arena, &details, sizeof(details)));
 }
 
 /* Of two names that a wildcard matches, the first is kept. */
@@ -67,55 +76,75 @@ static void add_forms(struct form_table *table)
 {
 	for (enum spile_syscall call = SPILE_SYS_NONE + 1; call < SPILE_SYSCALL_COUNT; call++) {
 		if (*spile_syscalls[call].other_name)
-			add_call(table, spile_syscalls[call].other_name, call, SPILE_CALL_ENTRY);
-		add_call(table, spile_syscalls[call].name, call, SPILE_CALL_ENTRY);
+			add_call(table, spile_syscalls[call].other_name, call, false);
+		add_call(table, spile_syscalls[call].name, call, false);
 	}
 	for (size_t i = 0; i < G_N_ELEMENTS(narrow_names); i++)
-		add_call(table, narrow_names[i].name, narrow_names[i].call, SPILE_CALL_NEVER);
+		add_call(table, narrow_names[i].name, narrow_names[i].call, true);
 }
 
 static void find_sites(struct site_request *request, GError **error G_GNUC_UNUSED)
 {
-	if (request->form->data[1] & SPILE_CALL_NEVER && point_has_wildcard(request->written))
+	const struct spile_syscall_details *details = request->form->data;
+
+	if (details->never_fires && point_has_wildcard(request->written))
 		return;
-	site_request_add(request, request->point, NULL, 0)->function_name =
+
+	struct probe_site *site = site_request_add(request, request->point, NULL, 0);
+
+	site->function_name =
 		arena_printf(request->arena, "%ssys_%s",
 			     request->compilation->release->arch->kernel.syscall_prefix,
-			     spile_syscalls[request->form->data[0]].name);
+			     spile_syscalls[details->call].name);
+	site->details = (struct details){ &spile_syscall_details_layout, details };
+	/* The runtime needs the probes on one side of one call to stand together in the table. */
+	site->order =
+		(struct site_order){ details->call, 2 * details->never_fires + details->on_return };
 }
 
-static void visit_argument(enum spile_syscall call, uint32_t index, const char *variable,
+/* `spelling` is one variable as syscalls.def gives it, with its "*" or "@". */
+static void visit_argument(enum spile_syscall call, uint32_t index, const char *spelling,
 			   variable_visitor *visit, void *data)
 {
 	const enum spile_argument_kind kind = spile_syscalls[call].kinds[index] & ~SPILE_ARG_OUTPUT;
-	const bool is_text = variable[0] == '*', is_derived = variable[0] == '@';
-	g_autofree char *value =
-		is_derived ?
-			g_strdup_printf("__syscall_%s(__syscall_argument(%u))", variable + 1,
-					index) :
-			g_strdup_printf("__syscall_argument%s(%u)", is_text ? "_text" : "", index);
+	const bool is_text = spelling[0] == '*', is_derived = spelling[0] == '@';
+	const char *name = spelling + (is_text || is_derived);
+	g_autofree char *converter = is_derived ? g_strconcat("__syscall_", name, NULL) : NULL;
+	struct provided_variable variable = {
+		.name = name,
+		.reader = is_text ? "__syscall_argument_text" : "__syscall_argument",
+		.has_index = true,
+		.index = index,
+		.converter = converter,
+	};
 
-	visit(variable + (is_text || is_derived), value, data);
+	visit(&variable, data);
 	if (is_text &&
 	    (kind == SPILE_ARG_STRING || kind == SPILE_ARG_PROGRAM || kind == SPILE_ARG_BUFFER)) {
-		g_autofree char *name = g_strconcat(variable + 1, "_unquoted", NULL);
-		g_autofree char *unquoted =
-			g_strdup_printf("__syscall_argument_unquoted(%u)", index);
+		g_autofree char *unquoted = g_strconcat(name, "_unquoted", NULL);
 
-		visit(name, unquoted, data);
+		variable.name = unquoted;
+		variable.reader = "__syscall_argument_unquoted";
+		visit(&variable, data);
 	}
+}
+
+static void visit_plain(const char *name, const char *reader, variable_visitor *visit, void *data)
+{
+	visit(&(struct provided_variable){ .name = name, .reader = reader }, data);
 }
 
 static void each_variable(const struct probe_site *site, variable_visitor *visit, void *data)
 {
-	const enum spile_syscall call = (enum spile_syscall)site->parameters[0];
-	const bool on_return = site->parameters[1] & SPILE_CALL_RETURN;
+	const enum spile_syscall call = details_of(site)->call;
+	const bool on_return = details_of(site)->on_return;
 
-	visit("name", "__syscall_name()", data);
-	visit(on_return ? "filled_argstr" : "argstr", "__syscall_arguments_text()", data);
+	visit_plain("name", "__syscall_name", visit, data);
+	visit_plain(on_return ? "filled_argstr" : "argstr", "__syscall_arguments_text", visit,
+		    data);
 	if (on_return) {
-		visit("retval", "__syscall_result()", data);
-		visit("retstr", "__syscall_result_text()", data);
+		visit_plain("retval", "__syscall_result", visit, data);
+		visit_plain("retstr", "__syscall_result_text", visit, data);
 	}
 	for (uint32_t i = 0; i < SPILE_SYSCALL_ARGUMENTS && argument_variables[call][i]; i++) {
 		g_auto(GStrv) variables = g_strsplit(argument_variables[call][i], " ", -1);
@@ -132,9 +161,9 @@ static void fill_scope(struct compilation *compilation, const struct probe_site 
 {
 	struct arena *arena = compilation->arena;
 	struct binary *kernel = compilation->binaries->kernel;
-	const char *name = spile_syscalls[site->parameters[0]].name;
+	const char *name = spile_syscalls[details_of(site)->call].name;
 
-	scope->has_entry = scope->has_result = site->parameters[1] & SPILE_CALL_RETURN;
+	scope->has_entry = scope->has_result = details_of(site)->on_return;
 	scope->variables.result = (struct c_variable){
 		"return", ctype_long(), "long",
 		.pieces = whole_in(arena, formula_leaf(arena, FORMULA_SYSCALL_RESULT, 0), false)
@@ -157,9 +186,9 @@ static void review(struct compilation *compilation, const struct program *progra
 	LIST_FOR_EACH(site, program->sites) {
 		if (site->provider != &syscall_provider)
 			continue;
-		if (site->parameters[0] == SPILE_SYS_openat)
+		if (details_of(site)->call == SPILE_SYS_openat)
 			return;
-		if (site->parameters[0] == SPILE_SYS_open && !on_open)
+		if (details_of(site)->call == SPILE_SYS_open && !on_open)
 			on_open = site;
 	}
 	if (on_open)
@@ -170,9 +199,10 @@ static void review(struct compilation *compilation, const struct program *progra
 }
 
 const struct provider syscall_provider = {
+	.details_member = "syscall",
 	.first_components = (const char *const[]){ "syscall", "nd_syscall", "tp_syscall", NULL },
 	.runtime_symbol = "spile_syscall_provider",
-	.context = CONTEXT_TASK,
+	.context = SPILE_IN_TASK,
 	.fires_concurrently = true,
 	.merges_repeats = true,
 	.add_forms = add_forms,

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-/* Interval timers. A form's data is its unit; a site's parameters are its interval and spread. */
+/* Interval timers, such as timer.ms(N). A form's data is its struct time_unit. */
 #include "translator/providers/provider.h"
 
 #include <inttypes.h>
@@ -8,45 +8,61 @@
 #define LONGEST_INTERVAL (NANOSECONDS_PER_SECOND * 1000000000)
 
 enum {
-	SHORTEST_INTERVAL = 100000,
-	UNIT_HERTZ = 0,
-	UNIT_TICK = -1,
+	SHORTEST_INTERVAL = 100000, /* in nanoseconds, as LONGEST_INTERVAL is */
+	UNIT_HERTZ = 0, /* the number is a rate */
+	UNIT_TICK = -1, /* the length depends on the kernel's HZ */
 };
+
+struct time_unit {
+	const char *name;
+	int64_t nanoseconds; /* or UNIT_HERTZ or UNIT_TICK */
+};
+
+static const struct time_unit units[] = {
+	{ "s", NANOSECONDS_PER_SECOND },
+	{ "sec", NANOSECONDS_PER_SECOND },
+	{ "ms", 1000000 },
+	{ "msec", 1000000 },
+	{ "us", 1000 },
+	{ "usec", 1000 },
+	{ "ns", 1 },
+	{ "nsec", 1 },
+	{ "jiffies", UNIT_TICK },
+	{ "hz", UNIT_HERTZ },
+};
+
+DEFINE_LAYOUT(spile_timer_details, interval, spread);
 
 static void add_forms(struct form_table *table)
 {
-	static const struct {
-		const char *name;
-		int64_t nanoseconds;
-	} units[] = {
-		{ "s", NANOSECONDS_PER_SECOND },
-		{ "sec", NANOSECONDS_PER_SECOND },
-		{ "ms", 1000000 },
-		{ "msec", 1000000 },
-		{ "us", 1000 },
-		{ "usec", 1000 },
-		{ "ns", 1 },
-		{ "nsec", 1 },
-		{ "jiffies", UNIT_TICK },
-	};
+	for (const struct time_unit *unit = units; unit < units + G_N_ELEMENTS(units); unit++) {
+		const char *plain = arena_printf(table->arena, "timer.%s(N)", unit->name);
 
-	for (size_t i = 0; i < G_N_ELEMENTS(units); i++) {
-		const char *plain = arena_printf(table->arena, "timer.%s(N)", units[i].name);
-
-		form_table_add(table, plain, units[i].nanoseconds, 0);
-		form_table_add(table, arena_printf(table->arena, "%s.randomize(N)", plain),
-			       units[i].nanoseconds, 0);
+		form_table_add(table, plain, unit);
+		if (unit->nanoseconds != UNIT_HERTZ)
+			form_table_add(table, arena_printf(table->arena, "%s.randomize(N)", plain),
+				       unit);
 	}
-	form_table_add(table, "timer.hz(N)", UNIT_HERTZ, 0);
+}
+
+static void add_timer(struct site_request *request, int64_t interval, int64_t spread)
+{
+	struct probe_site *site = site_request_add(request, request->point, NULL, 0);
+
+	site->details = DETAILS(request->arena, spile_timer_details, .interval = interval,
+				.spread = spread);
+	/* Of two timers that are due at the same instant, the earlier in the table runs first. */
+	site->order = (struct site_order){ interval, spread };
 }
 
 static void find_interval(struct site_request *request, GError **error G_GNUC_UNUSED)
 {
 	struct compilation *compilation = request->compilation;
 	const struct probe_point *point = request->point;
-	const int64_t unit = request->form->data[0] == UNIT_TICK ?
+	const struct time_unit *written = request->form->data;
+	const int64_t unit = written->nanoseconds == UNIT_TICK ?
 				     NANOSECONDS_PER_SECOND / compilation_tick_rate(compilation) :
-				     request->form->data[0];
+				     written->nanoseconds;
 	const struct expr *amount = point->components.items[1].argument;
 	const struct expr *spread =
 		point->components.count > 2 ? point->components.items[2].argument : NULL;
@@ -57,7 +73,7 @@ static void find_interval(struct site_request *request, GError **error G_GNUC_UN
 	if (amount->number < least || amount->number > most) {
 		semantic_error(compilation, amount->at,
 			       "timer.%s takes a number from %" PRId64 " to %" PRId64,
-			       point->components.items[1].name, least, most);
+			       written->name, least, most);
 		return;
 	}
 	if (spread && (spread->number < 0 || spread->number > amount->number)) {
@@ -66,17 +82,16 @@ static void find_interval(struct site_request *request, GError **error G_GNUC_UN
 			       amount->number);
 		return;
 	}
-
-	struct probe_site *site = site_request_add(request, point, NULL, 0);
-
-	site->parameters[0] = unit == UNIT_HERTZ ? NANOSECONDS_PER_SECOND / amount->number :
-						   amount->number * unit;
-	site->parameters[1] = spread ? spread->number * unit : 0;
+	add_timer(request,
+		  unit == UNIT_HERTZ ? NANOSECONDS_PER_SECOND / amount->number :
+				       amount->number * unit,
+		  spread ? spread->number * unit : 0);
 }
 
 const struct provider timer_provider = {
 	.runtime_symbol = "spile_timer_provider",
-	.context = CONTEXT_INTERRUPT,
+	.context = SPILE_IN_INTERRUPT,
+	.defers_reports = true,
 	.add_forms = add_forms,
 	.find_sites = find_interval,
 };

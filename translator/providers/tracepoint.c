@@ -6,13 +6,9 @@
 #include "translator/providers/provider.h"
 
 #include <fnmatch.h>
-#include <inttypes.h>
 #include <string.h>
 
-/* SPILE_MOST_TRACEPOINT_WORDS */
-enum {
-	MOST_WORDS = 17
-};
+DEFINE_LAYOUT(spile_tracepoint_details, address, word_count);
 
 struct search {
 	struct site_request *request;
@@ -23,7 +19,7 @@ struct search {
 
 static void add_forms(struct form_table *table)
 {
-	form_table_add(table, "kernel.trace(S)", 0, 0);
+	form_table_add(table, "kernel.trace(S)", NULL);
 }
 
 static void find_in(struct search *search, struct binary *binary)
@@ -31,7 +27,7 @@ static void find_in(struct search *search, struct binary *binary)
 	struct site_request *request = search->request;
 	const tracepoint_list tracepoints =
 		binary_open(binary, NULL) ? tracepoints_of(binary) : (tracepoint_list){ 0 };
-	struct relative_address relative;
+	struct spile_address relative;
 
 	LIST_FOR_EACH(tracepoint, tracepoints) {
 		suggestion_offer(&search->suggestion, tracepoint.name);
@@ -51,7 +47,7 @@ static void find_in(struct search *search, struct binary *binary)
 			&tracepoint, sizeof(tracepoint));
 
 		if (!strcmp(tracepoint.system, "raw_syscalls"))
-			site->context = CONTEXT_TASK;
+			site->context = SPILE_IN_TASK;
 	}
 }
 
@@ -97,7 +93,7 @@ static void fill_scope(struct compilation *compilation, const struct probe_site 
 
 	scope->binary = tracepoint->binary;
 	scope->variables.all = tracepoint_arguments(tracepoint);
-	scope->variables.all.count = MIN(scope->variables.all.count, MOST_WORDS);
+	scope->variables.all.count = MIN(scope->variables.all.count, SPILE_MOST_TRACEPOINT_WORDS);
 	LIST_APPEND(compilation->arena, scope->texts,
 		    ((struct site_text){ "$$name", tracepoint->name }));
 	LIST_APPEND(compilation->arena, scope->texts,
@@ -105,27 +101,25 @@ static void fill_scope(struct compilation *compilation, const struct probe_site 
 }
 
 /* A handler that reads no argument has no scope, and needs no word. */
-static const char *c_details(struct compilation *compilation,
-			     const struct program *program G_GNUC_UNUSED,
-			     const struct probe_site *site)
+static struct details make_details(struct compilation *compilation,
+				   const struct program *program G_GNUC_UNUSED,
+				   const struct probe_site *site)
 {
 	const struct tracepoint *tracepoint = site->data;
-	struct relative_address address = { 0 };
+	struct spile_address address = { 0 };
 
 	address_book_relate(&compilation->addresses, tracepoint->binary, tracepoint->address,
 			    &address, NULL);
-	return arena_printf(compilation->arena,
-			    "(const struct spile_tracepoint_details){ { %d, %" PRId64 " }, %u }",
-			    address.anchor, address.offset,
-			    site->scope ? site->scope->variables.all.count : 0);
+	return DETAILS(compilation->arena, spile_tracepoint_details, .address = address,
+		       .word_count = site->scope ? site->scope->variables.all.count : 0);
 }
 
 const struct provider tracepoint_provider = {
 	.runtime_symbol = "spile_tracepoint_provider",
-	.context = CONTEXT_ANYTHING,
+	.context = SPILE_IN_ANYTHING,
 	.fires_concurrently = true,
 	.add_forms = add_forms,
 	.find_sites = find_sites,
 	.fill_scope = fill_scope,
-	.c_details = c_details,
+	.make_details = make_details,
 };

@@ -9,6 +9,8 @@
 #include <inttypes.h>
 #include <string.h>
 
+DEFINE_LAYOUT(spile_uprobe_details, watch, file, offset, semaphore, address, caller, returns);
+
 static void add_forms(struct form_table *table)
 {
 	static const char *const heads[] = { "process",
@@ -170,7 +172,8 @@ static bool never_returns(const char *function)
 	return g_strv_contains(names, function) || !fnmatch("_ZSt*__throw_*", function, 0);
 }
 
-static const char *c_return_details(struct compilation *compilation, const struct code_site *data)
+static const struct spile_return_details *make_return_details(struct compilation *compilation,
+							      const struct code_site *data)
 {
 	struct binary *binary = data->place.binary;
 	const struct limits *limits = &compilation->options->limits;
@@ -182,46 +185,53 @@ static const char *c_return_details(struct compilation *compilation, const struc
 				      limits->given[LIMIT_RETURN_SLOTS] ?
 				      limits->values[LIMIT_RETURN_SLOTS] :
 				      0;
-	GString *out = g_string_new("&(const struct spile_return_details){ (const uint64_t[]){ ");
+	LIST(uint64_t) offsets = { 0 };
 
 	LIST_FOR_EACH(address, exits.own)
-		g_string_append_printf(out, "%#" PRIx64 ", ", file_offset_of(binary, address));
+		LIST_APPEND(compilation->arena, offsets, file_offset_of(binary, address));
 	LIST_FOR_EACH(address, exits.shared)
-		g_string_append_printf(out, "%#" PRIx64 ", ", file_offset_of(binary, address));
-	g_string_append_printf(
-		out, "}, %u, %u, %u, %d, %d, %d, %d }", exits.own.count + exits.shared.count,
-		exits.own.count, (uint32_t)CLAMP(slots, 0, INT32_MAX), exits.is_open,
-		exits.is_tail_recursive, exits.may_be_tail_recursive, binary_is_go(binary));
-	return arena_take_string(compilation->arena, out);
+		LIST_APPEND(compilation->arena, offsets, file_offset_of(binary, address));
+
+	const struct spile_return_details details = {
+		.exits = { .items = offsets.items, .count = offsets.count },
+		.own_exit_count = exits.own.count,
+		.slots = (uint32_t)CLAMP(slots, 0, INT32_MAX),
+		.is_open = exits.is_open,
+		.is_tail_recursive = exits.is_tail_recursive,
+		.may_be_tail_recursive = exits.may_be_tail_recursive,
+		.is_go = binary_is_go(binary),
+	};
+
+	return arena_copy(compilation->arena, &details, sizeof(details));
 }
 
-static const char *c_details(struct compilation *compilation,
-			     const struct program *program G_GNUC_UNUSED,
-			     const struct probe_site *site)
+static struct details make_details(struct compilation *compilation,
+				   const struct program *program G_GNUC_UNUSED,
+				   const struct probe_site *site)
 {
 	const struct code_site *data = site->data;
 	struct binary *binary = data->place.binary;
-	const char *watch = c_watch(compilation, data->watch);
+	const struct spile_watch watch = watch_for_runtime(compilation, data->watch);
 	const uint64_t address = code_place_uprobe(binary, data->place.address);
 
-	return arena_printf(
-		compilation->arena,
-		"(const struct spile_uprobe_details){ %s, %u, %#" PRIx64 ", %#" PRIx64 ", %#" PRIx64
-		", %" PRId64 ", %s }",
-		watch, address_book_add_file(&compilation->addresses, binary),
-		file_offset_of(binary, address),
-		file_offset_of(binary, data->mark ? data->mark->semaphore : 0), address,
-		data->place.return_address ? (int64_t)(data->place.return_address - address) : 0,
-		data->on_return ? c_return_details(compilation, data) : "NULL");
+	return DETAILS(compilation->arena, spile_uprobe_details, .watch = watch,
+		       .file = address_book_add_file(&compilation->addresses, binary),
+		       .offset = file_offset_of(binary, address),
+		       .semaphore = file_offset_of(binary, data->mark ? data->mark->semaphore : 0),
+		       .address = address,
+		       .caller = data->place.return_address ?
+					 (int64_t)(data->place.return_address - address) :
+					 0,
+		       .returns = data->on_return ? make_return_details(compilation, data) : NULL);
 }
 
 const struct provider uprobe_provider = {
 	.runtime_symbol = "spile_uprobe_provider",
-	.context = CONTEXT_TASK,
+	.context = SPILE_IN_TASK,
 	.fires_concurrently = true,
 	.interrupts_programs = true,
 	.add_forms = add_forms,
 	.find_sites = find_sites,
 	.fill_scope = fill_scope,
-	.c_details = c_details,
+	.make_details = make_details,
 };

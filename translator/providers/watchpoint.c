@@ -1,10 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-/* kernel.data. The parameters are the length, and whether reads count too. */
+/* kernel.data: hardware watchpoints on the kernel's memory. */
 #include "lib/base/failure.h"
 #include "lib/kernel/kernel.h"
 #include "translator/providers/provider.h"
 
-#include <inttypes.h>
+DEFINE_LAYOUT(spile_watchpoint_details, address, length, on_reads);
 
 static void add_forms(struct form_table *table)
 {
@@ -16,7 +16,7 @@ static void add_forms(struct form_table *table)
 }
 
 static bool find_symbol(struct compilation *compilation, const char *name,
-			struct relative_address *address, GError **error)
+			struct spile_address *address, GError **error)
 {
 	struct binary *kernel = compilation->binaries->kernel;
 	struct suggestion suggestion = { .wanted = name };
@@ -41,46 +41,39 @@ static bool find_symbol(struct compilation *compilation, const char *name,
 	return fail(error, "the kernel has no symbol '%s'%s%s", name, hint ? "; " : "", hint ?: "");
 }
 
+/* The hardware watches a power of two of bytes, so `length` is rounded up. */
+static void add_watchpoint(struct site_request *request, struct spile_address address,
+			   uint32_t length)
+{
+	struct probe_site *site = site_request_add(request, request->point, NULL, 0);
+	const bool on_reads = point_has(request->point, "rw");
+
+	length = length > 1 ? 1U << g_bit_storage(length - 1) : 1;
+	site->details = DETAILS(request->arena, spile_watchpoint_details, .address = address,
+				.length = length, .on_reads = on_reads);
+	site->order = (struct site_order){ length, on_reads };
+}
+
 static void find_sites(struct site_request *request, GError **error)
 {
 	const struct probe_point *point = request->point;
 	const int64_t length = point_number(point, "length", 1);
 	const uint32_t longest = request->compilation->release->arch->kernel.longest_watchpoint;
-	struct relative_address address = { ANCHOR_ABSOLUTE, point_number(point, "data", 0) };
+	struct spile_address address = { .anchor = SPILE_ABSOLUTE,
+					 .offset = point_number(point, "data", 0) };
 
-	if (length < 1 || length > longest) {
+	if (length < 1 || length > longest)
 		semantic_error(request->compilation, point->at,
 			       "length takes a number from 1 to %u", longest);
-	} else if (!point_text(point, "data") ||
-		   find_symbol(request->compilation, point_text(point, "data"), &address, error)) {
-		struct probe_site *site =
-			site_request_add(request, point, &address, sizeof(address));
-
-		/* The length is rounded up to a power of two. */
-		site->parameters[0] =
-			length > 1 ? INT64_C(1) << g_bit_storage((gulong)length - 1) : 1;
-		site->parameters[1] = point_has(point, "rw");
-	}
-}
-
-static const char *c_details(struct compilation *compilation,
-			     const struct program *program G_GNUC_UNUSED,
-			     const struct probe_site *site)
-{
-	const struct relative_address *address = site->data;
-
-	return arena_printf(compilation->arena,
-			    "(const struct spile_watchpoint_details){ { %d, %" PRId64 " }, %" PRId64
-			    ", %" PRId64 " }",
-			    address->anchor, address->offset, site->parameters[0],
-			    site->parameters[1]);
+	else if (!point_text(point, "data") ||
+		 find_symbol(request->compilation, point_text(point, "data"), &address, error))
+		add_watchpoint(request, address, (uint32_t)length);
 }
 
 const struct provider watchpoint_provider = {
 	.runtime_symbol = "spile_watchpoint_provider",
-	.context = CONTEXT_ANYTHING,
+	.context = SPILE_IN_ANYTHING,
 	.fires_concurrently = true,
 	.add_forms = add_forms,
 	.find_sites = find_sites,
-	.c_details = c_details,
 };

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "lib/base/arena.h"
+#include "runtime/common/values.h"
 #include "translator/diagnostics/source.h"
 #include "translator/syntax/operators.h"
 
@@ -11,10 +12,6 @@ enum value_type {
 	TYPE_NUMBER,
 	TYPE_STRING,
 	TYPE_AGGREGATE, /* only a global, or an array's element */
-};
-
-enum {
-	MOST_KEYS = 9
 };
 
 typedef LIST(struct expr *) expr_list;
@@ -242,7 +239,7 @@ struct variable {
 
 	/* Filled in by the passes. */
 	uint32_t key_count; /* 0 for a scalar */
-	enum value_type key_types[MOST_KEYS];
+	enum value_type key_types[SPILE_MOST_KEYS];
 	struct aggregate_use aggregate;
 	struct c_pointer pointer;
 	bool holds_pointer;

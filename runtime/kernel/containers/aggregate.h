@@ -8,15 +8,7 @@
 #pragma once
 
 #include "runtime/common/histogram.h"
-
-enum spile_statistic {
-	SPILE_COUNT,
-	SPILE_SUM,
-	SPILE_MIN,
-	SPILE_MAX,
-	SPILE_AVERAGE,
-	SPILE_VARIANCE,
-};
+#include "runtime/common/values.h"
 
 struct spile_tally {
 	int64_t count, sum, least, most;

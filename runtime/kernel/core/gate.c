@@ -73,11 +73,16 @@ enum spile_trigger_side spile_gate_turn(void)
 				      SPILE_TRIGGER_SIDES;
 }
 
+static enum spile_trigger_side side_of(const struct spile_probe *probe)
+{
+	return ((const struct spile_trigger_details *)probe->details)->side;
+}
+
 /* The stop can fire with interrupts off, where a report on large arrays could not pause. Nothing
  * changes the arrays after the stop, so such a report can as well wait for the end of the run. */
 static bool must_wait_for_the_end(const struct spile_probe *probe)
 {
-	return probe->parameters[0] == SPILE_STOP && probe->is_report && irqs_disabled() &&
+	return side_of(probe) == SPILE_STOP && probe->is_report && irqs_disabled() &&
 	       spile_script.storage &&
 	       spile_script.storage->count_entries() > MOST_ENTRIES_AT_THE_STOP;
 }
@@ -96,7 +101,7 @@ static void run_own_probes(enum spile_trigger_side side, u32 first)
 
 		if (!may_run_own_probes())
 			return;
-		if (probe->parameters[0] != side)
+		if (side_of(probe) != side)
 			continue;
 		if (must_wait_for_the_end(probe)) {
 			first_put_off = i;

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /*
- * System calls, over the sys_enter and sys_exit tracepoints. The parameters are an enum
- * spile_syscall and an enum spile_syscall_side, so one call's probes stand together.
+ * System calls, over the sys_enter and sys_exit tracepoints. The translator sorts the probes, so
+ * those on one side of one call stand together.
  */
 #include "arch_syscall.h"
 #include "runtime/kernel/core/handler.h"
@@ -208,10 +208,10 @@ static void index_probes(const struct spile_probe_group *group)
 			call_by_number[spile_syscalls[call].number] = call;
 	for (u32 i = 0; i < group->count; i++) {
 		const struct spile_probe *probe = &group->probes[i];
-		const enum spile_syscall call = probe->parameters[0];
-		struct side *side = probe->parameters[1] ? &returns : &entries;
+		const enum spile_syscall call = probe->syscall.call;
+		struct side *side = probe->syscall.on_return ? &returns : &entries;
 
-		if (probe->parameters[1] & SPILE_CALL_NEVER)
+		if (probe->syscall.never_fires)
 			continue;
 		side->wanted = true;
 		keeps_entries |= !!probe->entry_handler;

@@ -28,7 +28,7 @@ static void announce(enum spile_task_event event, u64 *words, bool only_for_prog
 		const struct spile_probe *probe = &armed_group->probes[i];
 		const struct spile_task_details *details = probe->details;
 
-		if ((!only_for_programs || details->watch.program >= 0) &&
+		if ((!only_for_programs || details->watch.program != SPILE_ANY_PROGRAM) &&
 		    is_for(probe, event, current) &&
 		    (event != SPILE_SYSCALL_RETURN || probe->is_trigger || spile_call_is_recent()))
 			spile_run_atomic(probe, words, task_pt_regs(current));
@@ -62,11 +62,12 @@ static void on_exec(void *unused, struct task_struct *task, pid_t old_pid, void 
 
 static void announce_call(enum spile_task_event event, const struct pt_regs *regs)
 {
-	u64 words[SPILE_SYSCALL_ARGUMENTS + 2] = { (s32)syscall_number(regs) };
+	u64 words[SPILE_WORD_FIRST_ARGUMENT + SPILE_SYSCALL_ARGUMENTS];
 
+	words[SPILE_WORD_SYSCALL_NUMBER] = (s32)syscall_number(regs);
 	for (u32 i = 0; i < SPILE_SYSCALL_ARGUMENTS; i++)
-		words[1 + i] = syscall_register(regs, i);
-	words[1 + SPILE_SYSCALL_ARGUMENTS] = syscall_result(regs);
+		words[SPILE_WORD_FIRST_ARGUMENT + i] = syscall_register(regs, i);
+	words[SPILE_WORD_SYSCALL_RESULT] = syscall_result(regs);
 	announce(event, words, false);
 }
 

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /*
- * Interval timers. The parameters are the interval and its random spread, in nanoseconds.
+ * Interval timers.
  *
  * A timer expires in a hard interrupt. One whose handler is a report, which may take long, hands
  * its hit to a soft interrupt, where that can pause (see core/long_hit.c).
@@ -43,7 +43,8 @@ static bool has_reports;
 
 static s64 next_interval(struct interval_timer *timer)
 {
-	const s64 interval = timer->probe->parameters[0], spread = timer->probe->parameters[1];
+	const struct spile_timer_details *details = timer->probe->details;
+	const s64 interval = details->interval, spread = details->spread;
 	u64 random;
 
 	if (!spread)

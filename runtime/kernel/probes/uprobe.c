@@ -128,11 +128,11 @@ static u32 list_uses(const struct spile_probe_group *group, struct use *uses)
 		const struct spile_uprobe_details *details = details_of(probe);
 		const struct spile_return_details *returns = details->returns;
 		struct inode *inode = spile_file(details->file)->inode;
-		const u32 exit_count = returns ? returns->exit_count : 0;
+		const u32 exit_count = returns ? returns->exits.count : 0;
 
 		for (u32 i = 0; uses && i < exit_count; i++)
 			uses[count + i] =
-				(struct use){ inode, returns->exits[i],
+				(struct use){ inode, returns->exits.items[i],
 					      i < returns->own_exit_count ? ROLE_OWN_EXIT :
 									    ROLE_SHARED_EXIT,
 					      probe };

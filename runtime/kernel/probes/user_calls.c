@@ -86,7 +86,7 @@ static void note_copied_stacks(const struct spile_probe *probe)
 	const struct spile_return_details *returns = returns_of(probe);
 	struct dropped_calls *own = &dropped[probe - first_probe];
 
-	if (!returns->is_open && returns->exit_count == returns->own_exit_count)
+	if (!returns->is_open && returns->exits.count == returns->own_exit_count)
 		return;
 	WRITE_ONCE(own->are_missed, true);
 	spile_count_misses(probe, SPILE_MISSED_ENTRY, atomic_xchg(&own->count, 0));

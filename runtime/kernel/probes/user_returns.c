@@ -191,8 +191,8 @@ static bool can_end_at(const struct user_call *call, const struct function_exit 
 		return false;
 	if (!exit->inode)
 		return returns->is_open && call->position.return_address == exit->regs->ip;
-	for (u32 i = 0; i < returns->exit_count; i++)
-		if (returns->exits[i] == exit->offset)
+	for (u32 i = 0; i < returns->exits.count; i++)
+		if (returns->exits.items[i] == exit->offset)
 			return spile_file(details->file)->inode == exit->inode;
 	return false;
 }

@@ -100,7 +100,8 @@ static pid_t id_to_tracer(const struct task_struct *task)
 bool spile_watch_covers(const struct spile_watch *watch, const struct task_struct *task,
 			const struct mm_struct *memory)
 {
-	if (!memory || (watch->program >= 0 && !runs_program(memory, spile_file(watch->program))))
+	if (!memory || (watch->program != SPILE_ANY_PROGRAM &&
+			!runs_program(memory, spile_file(watch->program))))
 		return false;
 	if (!task)
 		return true;

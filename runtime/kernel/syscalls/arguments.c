@@ -21,7 +21,8 @@ void spile_syscall_name(struct spile_context *c, struct spile_string *result)
 		snprintf(numbered, sizeof(numbered), "syscall_%u", syscall_number(c->registers));
 		spile_write_text(&writer, numbered);
 	} else {
-		spile_write_text(&writer, c->probe->variant ? call->other_name + 1 : call->name);
+		spile_write_text(&writer, c->probe->syscall.uses_other_name ? call->other_name + 1 :
+									      call->name);
 	}
 	string_close(result, &writer);
 }

@@ -7,12 +7,12 @@
 
 static inline enum spile_syscall current_call(const struct spile_context *c)
 {
-	return c->probe->parameters[0];
+	return c->probe->syscall.call;
 }
 
 static inline bool is_on_return(const struct spile_context *c)
 {
-	return c->probe->parameters[1] == SPILE_CALL_RETURN;
+	return c->probe->syscall.on_return;
 }
 
 static inline enum spile_argument_kind argument_kind(const struct spile_context *c, u64 index)

@@ -1,0 +1,8 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+/* The layouts of the structs that stand inside others. Each provider defines those of its own. */
+#include "translator/providers/details.h"
+
+DEFINE_LAYOUT(spile_address, anchor, offset);
+DEFINE_LAYOUT(spile_watch, pid, program);
+DEFINE_LAYOUT(spile_return_details, exits, own_exit_count, slots, is_open, is_tail_recursive,
+	      may_be_tail_recursive, is_go);
