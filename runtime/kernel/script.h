@@ -1,7 +1,34 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /*
- * All that generated C sees. It includes no kernel header, which is what lets a script compile in
- * milliseconds, and it is the whole interface between a script and the runtime.
+ * The whole interface between a script's generated C and the runtime.
+ *
+ * The runtime is built once for each kernel, and each script is compiled and linked against it.
+ * This header includes none of the kernel's, which is what lets a script compile in milliseconds.
+ * It therefore holds no kernel type, and all that it includes must be freestanding too.
+ *
+ * The generated C gives the runtime one constant, `spile_script`. That leads to the groups of
+ * probes with their handlers, to the globals and to the limits. It also names the providers and the
+ * facilities that the script uses, and the linker takes only those. Limits are data and not macros,
+ * so that -D does not rebuild the runtime.
+ *
+ * The runtime calls a handler with a struct spile_context (core/handler.h). The handler calls back
+ * through the functions here, and through the tapset's intrinsics in library.h. What every hit
+ * does is inline, and is specialised by constant arguments such as an array's shape. Both sides
+ * keep to these rules:
+ *
+ * - Errors. A function that fails raises the error in the context, and returns. The handler tests
+ *   spile_unwinding() after each call that can fail, and jumps to a catch or to its end.
+ * - Cleaning up. A handler may return at any point. `pending` tells the runtime what is left to do,
+ *   such as publishing a record or releasing locks.
+ * - Locks. A handler calls spile_lock() before it touches a global that has one, and returns if
+ * that fails (containers/locks.c).
+ * - Limits. A handler that could pass a limit counts its own statements, calls and work in the
+ *   context, and calls the runtime only when a count runs out. Other handlers count nothing.
+ * - Memory. Nothing here allocates. Strings live in the context's frames, and an address that the
+ *   script chose is only ever read or written by an access that can fail.
+ *
+ * A module holds its own copy of the runtime, so nothing here needs to stay the same between
+ * releases. What spile-run reads does, and is in runtime/common.
  */
 #pragma once
 
@@ -18,6 +45,7 @@
 #define SPILE_COLD __attribute__((cold))
 #define spile_unlikely(condition) __builtin_expect(!!(condition), 0)
 
+/* The type of a string with room for that many bytes of text. `initial` is for initialisers. */
 #define SPILE_STRING_STORAGE(room)             \
 	union {                                \
 		struct {                       \
@@ -35,63 +63,69 @@ union spile_key {
 
 /* What the runtime has to see to when a handler returns. */
 enum spile_pending {
-	SPILE_PENDING_RECORD = 1,
-	SPILE_PENDING_LOCKS = 2,
-	SPILE_PENDING_ERROR = 4,
-	SPILE_PENDING_UNCATCHABLE = 8,
-	SPILE_PENDING_SKIPPED = 16,
-	SPILE_PENDING_SUMMARY = 32, /* it was given the statements to print one */
-	SPILE_PENDING_LONG = 64, /* it has used up a slice of work, or has paused */
+	SPILE_PENDING_RECORD = 1, /* a record is open in the ring */
+	SPILE_PENDING_LOCKS = 2, /* the hit holds `locks` */
+	SPILE_PENDING_ERROR = 4, /* `error` holds a message */
+	SPILE_PENDING_UNCATCHABLE = 8, /* the handler unwinds to its end, past any catch */
+	SPILE_PENDING_SKIPPED = 16, /* a wait for a lock ran out; the output is dropped */
+	SPILE_PENDING_SUMMARY = 32, /* the hit was given extra statements to print a summary */
+	SPILE_PENDING_LONG = 64, /* the hit has used up a slice of work, or has paused */
 	SPILE_UNWINDING = SPILE_PENDING_ERROR | SPILE_PENDING_UNCATCHABLE,
 };
 
-/* One run of one handler. */
+/* The state of one hit. Each CPU has one context, which all its hits use in turn. */
 struct spile_context {
-	uint32_t pending;
-	uint32_t string_room;
+	uint32_t pending; /* of enum spile_pending */
+	uint32_t string_room; /* the most bytes of text in a string */
 	const struct spile_probe *probe;
-	void *event; /* the provider's own */
+	void *event; /* what the provider tells of this hit, in a form of its own */
 	void *registers; /* a struct pt_regs, or NULL */
-	void *task;
+	void *task; /* the struct task_struct that the script sees as current */
 	char *frames; /* strings live here, as the kernel's stack is small */
 	char *out, *out_end; /* the free part of the open record */
-	struct ring *ring; /* which holds that record */
-	uint64_t cpu; /* whose tallies it writes */
-	uint32_t *accumulating; /* by lock: whether this CPU holds its part of an aggregate's */
-	void *scratch; /* for one call into the runtime */
-	bool is_within_pause; /* of another hit, which keeps its buffers */
+	struct ring *ring; /* where the hit's record goes */
+	uint64_t cpu; /* the CPU whose tallies the hit writes */
+	uint32_t *accumulating; /* by aggregate's lock: whether this CPU holds its part */
+	void *scratch; /* memory that lasts for one call into the runtime */
+	bool is_within_pause; /* this hit came while a long hit on its CPU was paused */
 
 	/* Set up only by handlers that need them. */
-	int64_t actions_left;
-	int64_t work_left; /* of this slice */
-	int64_t nesting_left;
-	uint64_t stack_floor;
+	int64_t actions_left; /* statements */
+	int64_t work_left; /* instructions, in this slice */
+	int64_t nesting_left; /* calls */
+	uint64_t stack_floor; /* no call is made with the stack pointer below this */
 	const struct spile_lock_use *locks;
 	const struct spile_regex *matched; /* by the last =~, or NULL */
-	struct spile_string *matched_text;
-	struct spile_string *tokens;
-	uint32_t tokens_done;
-	union spile_key keys[SPILE_MOST_KEYS]; /* of a new entry; here, so that a lookup's stay in
-						  registers */
+	struct spile_string *matched_text; /* a copy of the text that it matched */
+	struct spile_string *tokens; /* the text that tokenize() is splitting */
+	uint32_t tokens_done; /* how many of its bytes have been used */
+	/* A new entry's keys. They are copied here, so a lookup can keep its own in registers. */
+	union spile_key keys[SPILE_MOST_KEYS];
 
-	uint32_t error_site;
+	uint32_t error_site; /* the place's number in the metadata, or SPILE_NO_SITE */
 	uint32_t error_length; /* without the advice, which a catch does not see */
 	struct spile_string *error;
 };
 
 /* Tables ------------------------------------------------------------------------------------- */
 
-/* Also what a hit takes off the count of hits until the next one that is timed. */
+/*
+ * How often a probe's hits are timed for the overload check. Each hit subtracts this value from its
+ * CPU's countdown, and is timed if that leaves 0 or less. So the larger value always ends it.
+ */
 enum spile_timing {
 	SPILE_TIMED_SOMETIMES = 1,
-	SPILE_TIMED_ALWAYS = 1 << 20,
+	SPILE_TIMED_ALWAYS = 1 << 20, /* for a handler that can loop */
 };
 
 /* For pp(), pn() and ppfunc(). */
 struct spile_probe_names {
-	const char *point, *written, *function;
+	const char *point; /* as it was resolved */
+	const char *written; /* as the script wrote it */
+	const char *function;
 };
 
+/* One place at which a handler runs. Many may share a handler. */
 struct spile_probe {
 	void (*handler)(struct spile_context *c);
 	struct spile_syscall_details syscall; /* zero unless the probe is on a system call */
@@ -105,13 +139,14 @@ struct spile_probe {
 
 	/* For a probe on a return, if it keeps anything from the call's entry. */
 	void (*entry_handler)(struct spile_context *c);
-	uint32_t saved_size;
+	uint32_t saved_size; /* the bytes that are kept for each call */
 
 	/* For a timer, and for trigger.stop. */
-	bool is_report; /* it is to run where it can pause */
+	bool is_report; /* its handler may be long, and so should run where it can pause */
 	const struct spile_lock_use *locks; /* its handler's, or NULL */
 };
 
+/* The probes of one provider. */
 struct spile_probe_group {
 	const struct spile_provider *provider;
 	const struct spile_probe *probes;
@@ -119,7 +154,7 @@ struct spile_probe_group {
 	const void *details; /* the provider's own, or NULL */
 };
 
-/* At most one is set. */
+/* Where spile-run's name=value goes. At most one pointer is set. */
 struct spile_global {
 	int64_t *number;
 	struct spile_string *string;
@@ -129,26 +164,29 @@ struct spile_script {
 	const struct spile_probe_group *groups;
 	const struct spile_global *globals;
 	const struct spile_facility *storage; /* NULL if there is no array or aggregate */
-	const struct spile_facility *const *facilities; /* the others, and then NULL */
-	struct spile_anchor *anchors;
+	const struct spile_facility *const *facilities; /* all but the storage, and then NULL */
+	struct spile_anchor *anchors; /* see core/modules.c */
 	struct spile_array *const *arrays;
 	struct spile_aggregate *const *aggregates;
 	uint32_t group_count, global_count, array_count, aggregate_count;
 	uint32_t probe_count, anchor_count, file_count;
 	uint32_t aggregate_lock_count;
-	uint32_t frames_size, scratch_size;
+	uint32_t frames_size, scratch_size; /* the bytes for those buffers of each context */
+
+	/* The limits, which -D sets. */
 	uint32_t string_room;
-	uint64_t most_actions, most_sleepable_actions;
+	uint64_t most_actions, most_sleepable_actions; /* statements in one hit */
 	uint64_t actions_per_entry; /* more for a sleepable handler, for each entry of an array */
 	uint64_t most_work; /* for a hit that cannot pause: a multiple of SPILE_USUAL_WORK */
 	uint64_t most_nesting;
 	uint64_t most_errors;
 	uint64_t most_skipped;
-	uint64_t lock_spins;
-	uint64_t overload_threshold, overload_interval;
-	uint64_t growth_budget; /* in bytes, or 0 for the usual */
-	uint64_t stack_memory; /* in bytes */
-	uint32_t most_frames;
+	uint64_t lock_spins; /* how long a hit waits for its locks, in calls of cpu_relax() */
+	uint64_t overload_threshold, overload_interval; /* in cycles */
+	uint64_t growth_budget; /* the bytes by which all arrays may grow, or 0 for the default */
+	uint64_t stack_memory; /* the bytes for the table of kept stacks */
+	uint32_t most_frames; /* in one stack */
+
 	bool suppresses_errors, times_probes, takes_user_stacks;
 	bool has_long_hits; /* some atomic handler charges its work */
 };
@@ -164,6 +202,7 @@ extern const struct spile_facility spile_stacks, spile_stack_table, spile_user_s
 #define SPILE_READ_FAULT "read fault [man error::fault] at 0x%llx"
 #define SPILE_WRITE_FAULT "write fault [man error::fault] at 0x%llx"
 
+/* Whether an error or an abort is on its way out of the handler. */
 SPILE_INLINE bool spile_unwinding(const struct spile_context *c)
 {
 	return spile_unlikely(c->pending & SPILE_UNWINDING);
@@ -176,16 +215,19 @@ SPILE_INLINE void spile_blame(struct spile_context *c, uint32_t site)
 		c->error_site = site;
 }
 
+/* Raises an error. The caller returns, and its result is not used. */
 SPILE_COLD void spile_fail(struct spile_context *c, const char *format, ...)
 	__attribute__((format(printf, 2, 3)));
 /* Adds to the error just raised what the user can do about it. */
 SPILE_COLD void spile_advise(struct spile_context *c, const char *format, ...)
 	__attribute__((format(printf, 2, 3)));
 SPILE_COLD void spile_fail_to_read(struct spile_context *c, int64_t address);
-/* Called when `actions_left` is spent. A sleepable handler yields the CPU, and may get more. */
+/* Called when `actions_left` is spent. A sleepable handler yields the CPU, and may get more. On
+ * false an error has been raised. */
 SPILE_COLD bool spile_renew_actions(struct spile_context *c);
+/* Raises the error for a call that spile_nest() refused. */
 SPILE_COLD void spile_fail_for_nesting(struct spile_context *c);
-/* Ends the unwinding if it can be caught. `message` may be NULL. */
+/* Ends the unwinding and returns true, if the error can be caught. `message` may be NULL. */
 SPILE_COLD bool spile_catch(struct spile_context *c, struct spile_string *message);
 
 /* Work --------------------------------------------------------------------------------------- */
@@ -196,9 +238,10 @@ SPILE_INLINE void spile_charge(struct spile_context *c, int64_t instructions)
 	c->work_left -= instructions;
 }
 
+/* Called when `work_left` is spent, to start another slice. On false an error has been raised. */
 SPILE_COLD bool spile_renew_work(struct spile_context *c);
 
-/* Charges and checks. The hit may pause here. On false it has raised an error. */
+/* Charges and checks. The hit may pause here. On false an error has been raised. */
 SPILE_INLINE bool spile_work(struct spile_context *c, int64_t instructions)
 {
 	return !spile_unlikely((c->work_left -= instructions) < 0) || spile_renew_work(c);
@@ -206,6 +249,7 @@ SPILE_INLINE bool spile_work(struct spile_context *c, int64_t instructions)
 
 /* Calls -------------------------------------------------------------------------------------- */
 
+/* Sets `nesting_left` and `stack_floor`, for a handler that calls spile_nest(). */
 void spile_prepare_nesting(struct spile_context *c);
 
 /* Whether there is room for one more call. Either way, the caller gives `nesting_left` back. */
@@ -224,17 +268,20 @@ struct spile_lock {
 	int32_t holders; /* the number of readers, or SPILE_WRITER */
 } __attribute__((aligned(64)));
 
-/* A handler's list is in the order of the globals, and ends with no lock. */
+/* A handler has a list of these, in the order of the globals. A NULL `lock` ends the list. */
 struct spile_lock_use {
 	struct spile_lock *lock;
 	enum spile_lock_mode mode;
-	uint32_t aggregate_lock; /* its number among those */
+	uint32_t aggregate_lock; /* for an aggregate's lock, its index in `accumulating` */
 };
 
+/* The slow path of spile_lock(). */
 bool spile_take_locks(struct spile_context *c, const struct spile_lock_use *uses);
 
-/* On false the hit has been skipped, and the handler must return. The commonest list needs no call
- * unless it must wait. */
+/*
+ * Takes the locks, unless the hit has them already. On false the hit has been skipped, and the
+ * handler must return. The commonest list, one exclusive lock, needs no call unless it must wait.
+ */
 SPILE_INLINE bool spile_lock(struct spile_context *c, const struct spile_lock_use *uses)
 {
 	int32_t free = 0;
@@ -250,7 +297,9 @@ SPILE_INLINE bool spile_lock(struct spile_context *c, const struct spile_lock_us
 	return true;
 }
 
-/* At a handler's end. The runtime releases any that this leaves, after it has seen to the output.
+/*
+ * Called at a handler's end. It releases one exclusive lock if nothing else is pending. Otherwise
+ * the runtime releases the locks, after it has published the record.
  */
 SPILE_INLINE void spile_unlock(struct spile_context *c, const struct spile_lock_use *uses)
 {
@@ -263,7 +312,7 @@ SPILE_INLINE void spile_unlock(struct spile_context *c, const struct spile_lock_
 
 /* Numbers ------------------------------------------------------------------------------------ */
 
-/* The divisor is not 0. The processor traps on INT64_MIN / -1. */
+/* The divisor is not 0. A divisor of -1 is set apart, since INT64_MIN / -1 can trap. */
 SPILE_INLINE int64_t spile_divide(int64_t dividend, int64_t divisor)
 {
 	return divisor == -1 ? (int64_t)(0 - (uint64_t)dividend) : dividend / divisor;
@@ -303,24 +352,26 @@ SPILE_INLINE void spile_string_end_at(struct spile_string *string, uint32_t leng
 	string->text[length] = '\0';
 }
 
+/* `to` must have room for the text. */
 void spile_string_copy(struct spile_string *to, const struct spile_string *from);
+/* Compares as strcmp() does. */
 int32_t spile_string_compare(const struct spile_string *a, const struct spile_string *b);
 
 typedef uint64_t __attribute__((may_alias)) spile_word;
 
-/* The length and the text are taken together. This is the word that holds the NUL. */
+/* A string's length and text are read together, as words. Gives the word that holds the NUL. */
 SPILE_INLINE const spile_word *spile_last_word(const struct spile_string *string)
 {
 	return (const spile_word *)string + (sizeof(*string) + string->length) / sizeof(spile_word);
 }
 
-/* Leaves only the bytes of that word that come before the NUL. */
+/* Drops the bytes of `word` that are where the string's last word has its NUL, or later. */
 SPILE_INLINE uint64_t spile_before_nul(const struct spile_string *string, uint64_t word)
 {
 	return word << 8 << (~(sizeof(*string) + string->length) * 8 & 0x38);
 }
 
-/* Its lowest bit that is set, if any, is in the first byte that is NUL. */
+/* Gives 0 if no byte of the word is NUL. Otherwise its lowest set bit is in the first that is. */
 SPILE_INLINE uint64_t spile_nuls_in(uint64_t word)
 {
 	return (word - 0x0101010101010101) & ~word & 0x8080808080808080;
@@ -346,13 +397,14 @@ static inline uint64_t spile_string_hash(const struct spile_string *string, uint
 	return spile_mix(hash, spile_before_nul(string, *word));
 }
 
-/* =~, for a pattern that has no table, and for any in a script that asks what matched. */
+/* The =~ operator, for a pattern that has no table. */
 bool spile_match(struct spile_context *c, const struct spile_regex *regex,
 		 const struct spile_string *text);
+/* The =~ operator in a script that asks what matched: it keeps the pattern and the text. */
 bool spile_match_and_keep(struct spile_context *c, const struct spile_regex *regex,
 			  const struct spile_string *text);
 
-/* These cut what does not fit, silently. */
+/* These append to a string, and silently cut what does not fit. */
 void spile_append(const struct spile_context *c, struct spile_string *to,
 		  const struct spile_string *from);
 void spile_append_number(const struct spile_context *c, struct spile_string *to,
@@ -361,20 +413,22 @@ void spile_append_string(const struct spile_context *c, struct spile_string *to,
 			 struct spile_conversion conversion, const struct spile_string *from);
 void spile_append_dump(const struct spile_context *c, struct spile_string *to,
 		       struct spile_conversion conversion, const char *bytes, uint32_t length);
-/* Follows a sprintf whose conversions can write a NUL. */
+/* Cuts the string at its first NUL, after a sprintf whose conversions can write one. */
 void spile_string_end_at_nul(struct spile_string *string);
 
 /* Memory ------------------------------------------------------------------------------------- */
 
-/* With no place to copy to, it only checks. */
+/* Returns false if a byte cannot be read. If `to` is NULL, it only checks. */
 bool spile_read_kernel(void *to, uint64_t address, uint64_t size);
 /* For %m and %M. Returns how many bytes it read, or raises an error. */
 uint32_t spile_read_dump(struct spile_context *c, char *to, int64_t address, int64_t size,
 			 bool user);
+/* For guru mode. Writes the low `size` bytes of the value, or returns false. */
 bool spile_store(uint64_t address, uint32_t size, uint64_t value, bool user);
 
 /* Output ------------------------------------------------------------------------------------- */
 
+/* Opens a record if none is open. Returns whether it has room for `size` more bytes. */
 bool spile_make_room(struct spile_context *c, uint32_t size);
 
 /* Starts an item whose arguments take `size` bytes. Returns where they go, or NULL to drop it. */
@@ -391,6 +445,7 @@ SPILE_INLINE char *spile_item_start(struct spile_context *c, uint32_t format, ui
 	return item + sizeof(format);
 }
 
+/* These three write one of an item's arguments, and return where the next goes. */
 SPILE_INLINE char *spile_put_number(char *at, int64_t value)
 {
 	__builtin_memcpy(at, &value, sizeof(value));

@@ -7,7 +7,7 @@
 
 const struct spile_script spile_script = { .group_count = 0 };
 
-/* Calls what a compiler may call of its own accord, so that those get version checksums too. */
+/* Calls what a compiler may call of its own accord, so that the module imports those too. */
 int32_t spile_stand_in(char *to, const char *from, uint64_t size);
 
 int32_t spile_stand_in(char *to, const char *from, uint64_t size)

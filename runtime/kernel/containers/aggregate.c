@@ -69,13 +69,15 @@ int64_t spile_extract(struct spile_context *c, const struct spile_aggregate_shap
 	int64_t value;
 
 	spile_charge(c, 2 * work_for_tallies());
-	if (!spile_summarize(shape, tallies, statistic, &value) && statistic > SPILE_SUM) {
+	if (!spile_summarize(shape, tallies, statistic, &value) && statistic != SPILE_COUNT &&
+	    statistic != SPILE_SUM) {
 		spile_fail(c, "empty aggregate");
 		spile_advise(c, "test its @count first");
 	}
 	return value;
 }
 
+/* Raises the error for an empty aggregate, and then returns false. */
 static bool require_values(struct spile_context *c, const struct spile_aggregate_shape *shape,
 			   struct spile_tally *const *tallies)
 {

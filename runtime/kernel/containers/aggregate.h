@@ -1,15 +1,18 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /*
- * Aggregates. Part of script.h.
+ * Aggregates, the values that <<< adds to. This header is part of script.h, so that <<< is compiled
+ * inline and keeps only the statistics that the script reads.
  *
- * One is a list of tallies, by CPU. A handler writes only its own CPU's, and a reader merges them
- * all. In an array, a CPU's tally is NULL until it has a value, and a missing key has no list.
+ * An aggregate is a list of tallies, one for each CPU. A handler writes only its own CPU's tally,
+ * with no atomics, and a reader merges them all while locks.c keeps the writers out. In an array, a
+ * CPU's tally is NULL until that CPU adds a value, and a missing key has a NULL list.
  */
 #pragma once
 
 #include "runtime/common/histogram.h"
 #include "runtime/common/values.h"
 
+/* One CPU's part of an aggregate. All zeros is an empty one. */
 struct spile_tally {
 	int64_t count, sum, least, most;
 	int64_t mean, squares; /* Welford's running figures, scaled by the shift */
@@ -18,8 +21,8 @@ struct spile_tally {
 
 struct spile_aggregate_shape {
 	uint32_t statistics; /* a bit for each that the script reads */
-	uint32_t shift;
-	bool in_array;
+	uint32_t shift; /* @variance's: values are scaled by this power of two, for precision */
+	bool in_array; /* the variance of an array's aggregate is rounded differently */
 	struct spile_histogram histogram; /* with no buckets if there is none */
 };
 
@@ -29,6 +32,7 @@ struct spile_aggregate {
 	struct spile_tally **tallies;
 };
 
+/* The <<< operator. */
 SPILE_INLINE void spile_accumulate(const struct spile_aggregate_shape *shape,
 				   struct spile_tally *tally, int64_t value)
 {
@@ -51,13 +55,15 @@ SPILE_INLINE void spile_accumulate(const struct spile_aggregate_shape *shape,
 		tally->buckets[spile_histogram_bucket(&shape->histogram, value)]++;
 }
 
-/* All but the count and the sum fail for an aggregate that is empty. */
+/* These merge the tallies. All but @count and @sum raise an error for an empty aggregate. */
 int64_t spile_extract(struct spile_context *c, const struct spile_aggregate_shape *shape,
 		      struct spile_tally *const *tallies, enum spile_statistic statistic);
 int64_t spile_extract_bucket(struct spile_context *c, const struct spile_aggregate_shape *shape,
 			     struct spile_tally *const *tallies, int64_t bucket);
+/* Puts the counts in the record, for spile-run to draw. */
 void spile_print_histogram(struct spile_context *c, const struct spile_aggregate_shape *shape,
 			   struct spile_tally *const *tallies, uint32_t format);
 void spile_sprint_histogram(struct spile_context *c, const struct spile_aggregate_shape *shape,
 			    struct spile_tally *const *tallies, struct spile_string *result);
+/* The delete statement, for a global aggregate. */
 void spile_aggregate_clear(struct spile_context *c, struct spile_aggregate *aggregate);

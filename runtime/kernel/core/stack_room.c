@@ -10,10 +10,9 @@
 #include <asm/unwind.h>
 
 enum {
-	/* Left for the frame of one script function, and for the runtime and kernel code under it.
-	 */
+	/* Room for one script function's frame, and for the runtime and kernel code below it. */
 	MARGIN_FOR_CALLS = 4096,
-	/* Enough for a handler that makes no deep calls. */
+	/* On an unknown stack: enough for a handler that makes no deep calls. */
 	ASSUMED_ROOM = MARGIN_FOR_CALLS,
 };
 
@@ -32,7 +31,7 @@ static noinline struct stack_bounds ask_unwinder(struct handler_state *state)
 				      (u64)walk.stack_info.end - (u64)walk.stack_info.begin };
 }
 
-/* An NMI may come at any point, and finds a slot with no size to be of no stack. */
+/* An NMI may come at any point. A slot matches nothing until its size, written last, is set. */
 static void remember(struct handler_state *state, struct stack_bounds bounds)
 {
 	for (u32 i = 0; i < ARRAY_SIZE(state->other_stacks); i++) {
@@ -43,7 +42,7 @@ static void remember(struct handler_state *state, struct stack_bounds bounds)
 	}
 }
 
-/* Code on such a stack cannot be preempted. */
+/* Code that is not on a task's stack cannot be preempted, so it stays on this CPU. */
 struct stack_bounds spile_bounds_of_other_stack(u64 pointer)
 {
 	struct handler_state *state = raw_cpu_ptr(spile_atomic_states);

@@ -10,7 +10,8 @@ struct stack_bounds {
 	u64 bottom, size;
 };
 
-/* For a stack that the kernel itself does not know, it gives a cautious guess. */
+/* Finds the stack, other than the task's, that holds the pointer. If the kernel itself does not
+ * know that stack, the result is a cautious guess. */
 struct stack_bounds spile_bounds_of_other_stack(u64 pointer);
 
 static __always_inline struct stack_bounds spile_stack_bounds(void)
@@ -22,6 +23,7 @@ static __always_inline struct stack_bounds spile_stack_bounds(void)
 	return spile_bounds_of_other_stack(pointer);
 }
 
+/* The bytes that are left on the current stack. */
 static __always_inline u64 spile_stack_room(void)
 {
 	return spile_stack_pointer() - spile_stack_bounds().bottom;
