@@ -51,7 +51,7 @@ def entry_of(line: str, holds_macros: bool) -> Entry | None:
         return Entry(kind, name, f"@{name}{rest.partition(' %(')[0]}")
     if kind == "global":
         return Entry(kind, name, re.sub(r" = \w+", "", name + rest))
-    return Entry(kind, name, name) if kind == "probe" and re.match(r" \+?= ", rest) else None
+    return Entry(kind, name, name) if kind == "probe" and re.match(r" \+?=", rest) else None
 
 
 def is_public(entry: Entry, comment: str) -> bool:
@@ -61,10 +61,10 @@ def is_public(entry: Entry, comment: str) -> bool:
 
 
 def read_file(path: Path) -> File:
-    head, _, body = path.read_text().partition("\n\n")
+    head, _, body = path.read_text().partition("\n")[2].partition("\n\n")
     groups = [Group("")]
     follows_comment = False
-    for line in body.splitlines():
+    for line in re.sub(r",\n\s+", ", ", body).splitlines():
         is_comment = line.startswith("//")
         if is_comment and follows_comment:
             groups[-1].comment += line[2:]
