@@ -1,94 +1,119 @@
 #!/usr/bin/python3
 # SPDX-License-Identifier: GPL-2.0-or-later
-"""Writes docs/tapset.md from the comments in tapset/.
-
-A file starts with a comment on the whole of it. After that, each comment describes the definitions that follow it.
-"""
+"""Writes docs/tapset.md and the pages under docs/tapset/, from the comments that tapset_comments.py describes."""
 
 import re
-from dataclasses import dataclass, field
+import sys
 from pathlib import Path
 
+from tapset_comments import DocumentationError, Entry, Family, read_families
+
 TOP = Path(__file__).resolve().parent.parent
+
+# Each page's title and its families, in order. A family is named by its file, in whichever folder that is.
+PAGES = {
+    "basics": ("Basics", "control.stp context.stp string.stp time.stp stopwatch.stp units.stp floating_point.stp "
+                         "this.stpm input.stp guru.stp"),
+    "processes": ("Processes", "process.stp task.stp namespaces.stp usage.stp target_set.stp kprocess.stp signal.stp "
+                               "syscall.stp constants.stp"),
+    "memory": ("Reading memory and registers", "kernel_memory.stp user_memory.stp wide_strings.stp c_data.stpm "
+                                               "registers.stp"),
+    "stacks": ("Stacks and profiles", "stack.stp kernel_stack.stp user_stack.stp python.stp profile.stp"),
+    "kernel": ("The kernel's own events", "scheduler.stp vm.stp irq.stp perf.stp tty.stp"),
+    "files": ("Files and disks", "vfs.stp files.stp devices.stp ioblock.stp scsi.stp"),
+    "network": ("Networking", "socket.stp tcp_udp.stp network.stp inet.stp netdev.stp netfilter.stp ipmib.stp "
+                              "tcpmib.stp"),
+    "nfs": ("NFS", "nfs.stp nfsd.stp"),
+    "reports": ("Reports and output", "report.stp partial.stp summary.stp latency.stp queue_stats.stp indent.stp "
+                                      "speculation.stp ansi.stp json.stp json.stpm prometheus.stp prometheus.stpm"),
+}
+ORIGIN = "<!-- scripts/tapset_reference.py writes this page from the comments in tapset/. -->\n"
 PREFACE = """# The tapset
 
-The library's functions, probe aliases and macros. `scripts/tapset_reference.py` writes this page from the comments
-in `tapset/`. `spile -L ALIAS` lists an alias's variables, with the kernel's own `$variables` there. None of it needs a
-debug package, unless it says so. A parameter or a result is a number unless it is marked as a string.
-"""
-DEFINITION = re.compile(r"(function|probe|global|@define) ([\w.]+)(.*)")
+The tapset is Spile's library of functions, probe aliases and macros. It is written in [the language](language.md)
+itself, and a script uses it without importing anything. None of it needs a debug package, unless its entry says so.
+
+The library is divided into families, each of which is one file under `tapset/`. A family opens with an example, which
+you can save in a file and run with `spile FILE`. An example that does not end by itself runs until you press Ctrl-C,
+or until the command that you give with `-c` ends.
+
+## How to read an entry
+
+| An entry such as | Is |
+|---|---|
+| `substr:string(text:string, start:long, length:long)` | A function. The type after its name is that of its result, and a function with no type there returns nothing. `long` is a signed 64-bit number, which also holds an address or a truth value. |
+| `probe vfs.read` | A probe alias: a name for one or more probe points, which sets variables before your handler runs. A variable is a number unless it is marked `:string`. The family's list of variables says what each means. |
+| `@offsetof(type, member)` | A macro, which the translator replaces by script text. |
+| `global BIO_READ = 0` | A global that a script can use without declaring it. |
+
+A function that "raises an error" stops the handler. Unless a `try` catches the error, it ends the run with a failing
+status. "Tested only as far as" marks what the test suite can build or arm, but cannot make happen.
+
+`spile -L ALIAS` lists an alias's variables on your kernel, together with the kernel's own `$variables` at that point.
+Printing is built into [the language](language.md#printing), and [probes.md](probes.md) has the probe points that
+aliases are made of.
+"""  # noqa: E501
 
 
-@dataclass
-class Entry:
-    kind: str
-    name: str
-    shown: str
+def with_links(text: str) -> str:
+    """A comment names another page by its path, such as docs/stacks.md."""
+    return re.sub(r"\bdocs/([\w-]+\.md)", r"[\1](../\1)", text)
 
 
-@dataclass
-class Group:
-    comment: str
-    entries: list[Entry] = field(default_factory=list)
+def anchor_of(title: str) -> str:
+    return re.sub(r"[^\w -]", "", title.lower()).replace(" ", "-")
 
 
-@dataclass
-class File:
-    name: str
-    comment: str
-    groups: list[Group]
+def code_list(names: list[str]) -> str:
+    return ", ".join(f"`{name}`" for name in dict.fromkeys(names))
 
 
-def entry_of(line: str, holds_macros: bool) -> Entry | None:
-    found = DEFINITION.match(line)
-    if not found:
-        return None
-    kind, name, rest = found.groups()
-    if kind == "function":
-        result, parameters = re.split(r"[()]", rest.replace(":long", ""))[:2]
-        return Entry(kind, name, f"{name}({parameters}){result}")
-    if kind == "@define" and holds_macros:
-        return Entry(kind, name, f"@{name}{rest.partition(' %(')[0]}")
-    if kind == "global":
-        return Entry(kind, name, re.sub(r" = \w+", "", name + rest))
-    return Entry(kind, name, name) if kind == "probe" and re.match(r" \+?=", rest) else None
+def entry_text(entry: Entry) -> str:
+    variables = f"\nVariables: {code_list(entry.variables)}.\n" if entry.variables else ""
+    return f"\n### `{entry.signature}`\n\n{entry.text}\n{variables}"
 
 
-def is_public(entry: Entry, comment: str) -> bool:
-    """A name that starts with two underscores is for scripts only in the families that SystemTap's users reach into."""
-    is_public = not entry.name.startswith("__") or re.match(r"__(ip|tcp|get|file|bio)_", entry.name)
-    return bool(comment and is_public)
+def family_text(family: Family) -> str:
+    glossary = f"\nThe variables of this family's aliases:\n\n{family.glossary}\n" if family.glossary else ""
+    return (f"\n## {family.title}\n\n{family.introduction}\n\nThe source is `{family.path.relative_to(TOP)}`.\n\n"
+            f"{family.purpose}\n\n```\n{family.example}```\n{glossary}" + "".join(map(entry_text, family.entries)))
 
 
-def read_file(path: Path) -> File:
-    head, _, body = path.read_text().partition("\n")[2].partition("\n\n")
-    groups = [Group("")]
-    follows_comment = False
-    for line in re.sub(r",\n\s+", ", ", body).splitlines():
-        is_comment = line.startswith("//")
-        if is_comment and follows_comment:
-            groups[-1].comment += line[2:]
-        elif is_comment:
-            groups.append(Group(line[3:]))
-        elif (entry := entry_of(line, path.suffix == ".stpm")) and is_public(entry, groups[-1].comment):
-            groups[-1].entries.append(entry)
-        follows_comment = is_comment
-    return File(path.name, re.sub(r"(?m)^// ?", "", head), [group for group in groups if group.entries])
+def page_text(title: str, families: list[Family]) -> str:
+    contents = "".join(f"- [{family.title}](#{anchor_of(family.title)})\n" for family in families)
+    return (f"{ORIGIN}# Tapset: {title}\n\n[The index](../tapset.md) lists every name, and says how to read an entry."
+            f"\n\n{contents}" + with_links("".join(map(family_text, families))))
 
 
-def read_files() -> list[File]:
-    return [file for file in map(read_file, sorted((TOP / "tapset").glob("*.*"))) if file.groups]
-
-
-def reference() -> str:
-    text = PREFACE
-    for file in read_files():
-        text += f"\n## {file.name}\n\n{file.comment}\n\n| Names | Meaning |\n|---|---|\n"
-        for group in file.groups:
-            names = "<br>".join(f"`{entry.shown}`" for entry in group.entries)
-            text += f"| {names} | " + group.comment.replace("|", r"\|") + " |\n"
+def index_section(page: str, title: str, families: list[Family]) -> str:
+    text = f"\n## [{title}](tapset/{page}.md)\n\n| Family | Names |\n|---|---|\n"
+    for family in families:
+        names = [("@" if entry.kind == "@define" else "") + entry.name for entry in family.entries]
+        text += f"| [{family.title}](tapset/{page}.md#{anchor_of(family.title)}) | {code_list(names)} |\n"
     return text
 
 
+def reference(families: list[Family]) -> dict[Path, str]:
+    """Returns the text of each page, by its path."""
+    listed = [name for _, names in PAGES.values() for name in names.split()]
+    if strays := set(listed) ^ {family.path.name for family in families}:
+        raise DocumentationError(f"PAGES in {Path(__file__).name} and tapset/ differ in: {', '.join(sorted(strays))}")
+    pages, index = {}, ORIGIN + PREFACE
+    for page, (title, names) in PAGES.items():
+        chosen = [family for name in names.split() for family in families if family.path.name == name]
+        pages[TOP / f"docs/tapset/{page}.md"] = page_text(title, chosen)
+        index += index_section(page, title, chosen)
+    return {TOP / "docs/tapset.md": index, **pages}
+
+
+def main() -> None:
+    try:
+        pages = reference(read_families(TOP / "tapset"))
+    except DocumentationError as error:
+        sys.exit(str(error))
+    for path, text in pages.items():
+        path.write_text(text)
+
+
 if __name__ == "__main__":
-    (TOP / "docs/tapset.md").write_text(reference())
+    main()

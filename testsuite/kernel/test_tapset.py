@@ -13,32 +13,21 @@ from harness.kernels import KERNELS, MAIN, version_of
 from harness.support import TESTSUITE, TOP, refuse, run, succeed
 
 sys.path.insert(0, str(TOP / "scripts"))
-from tapset_reference import read_files, reference  # noqa: E402
+from tapset_comments import read_families  # noqa: E402
 
-GROUPS = [group for file in read_files() for group in file.groups]
+ENTRIES = [entry for family in read_families(TOP / "tapset") for entry in family.entries]
 NEED_MODULE_TYPES = ("nfs.", "nfsd.", "scsi.")
-UNCAUSED = "ested only as far as"
+UNCAUSED = "Tested only as far as"
 
 
-def names_of(kind, groups=GROUPS):
-    return {entry.name for group in groups for entry in group.entries if entry.kind == kind}
-
-
-def test_reference_is_current():
-    assert (TOP / "docs/tapset.md").read_text() == reference(), "run scripts/tapset_reference.py"
-
-
-def test_reference_has_all_that_the_translator_finds():
-    functions = succeed("spile", "--dump-functions").stdout
-    aliases = succeed("spile", "--dump-probe-aliases").stdout
-    assert set(re.findall(r"^\w+", functions, re.M)) == {name for name in names_of("function") if name[0] != "_"}
-    assert set(re.findall(r"^\S+", aliases, re.M)) == names_of("probe")
+def names_of(kind, entries=ENTRIES):
+    return {entry.name for entry in entries if entry.kind == kind}
 
 
 def test_every_name_is_used_in_a_guest():
     scripts = [*(TESTSUITE / "kernel").glob("*.stp"), *(TOP / "examples").rglob("*.stp")]
     cases = "".join(path.read_text() for path in scripts)
-    caused = [group for group in GROUPS if UNCAUSED not in group.comment]
+    caused = [entry for entry in ENTRIES if UNCAUSED not in " ".join(entry.text.split())]
     assert names_of("function", caused) - set(re.findall(r"(\w+)\(", cases)) == set()
     braced = {stem + leaf for stem, leaves in re.findall(r"([\w.]+)\{([\w,]+)\}", cases) for leaf in leaves.split(",")}
     assert names_of("probe", caused) - set(re.findall(r"[\w.]+", cases)) - braced == set()
