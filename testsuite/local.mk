@@ -7,6 +7,8 @@ check_PROGRAMS += bin/containers-tsan
 include testsuite/unit/containers/local.mk
 check_PROGRAMS += bin/print-details
 include testsuite/unit/details/local.mk
+check_PROGRAMS += bin/present-stream
+include testsuite/unit/stream/local.mk
 
 bin_unwind_check_SOURCES = testsuite/unit/unwind_check.c runtime/common/eh_frame.c \
 	runtime/kernel/unwind/cfi.c runtime/kernel/unwind/expression.c runtime/kernel/unwind/walk.c

@@ -1,0 +1,19 @@
+# SPDX-License-Identifier: GPL-2.0-or-later
+# Of session/ this links only the definer, so the link fails if the presentation needs a source.
+
+bin_present_stream_SOURCES = testsuite/unit/stream/present_stream.c testsuite/unit/stream/made_up_module.c \
+	runtime/common/format.c runtime/common/format_parse.c runtime/common/histogram.c \
+	runtime/common/stack.c runtime/common/writer.c \
+	runtime/user/output/presentation.c runtime/user/output/render.c runtime/user/output/sink.c \
+	runtime/user/output/stacks.c runtime/user/output/summary.c runtime/user/output/terminal.c \
+	runtime/user/process/system_commands.c \
+	runtime/user/report/call_tree.c runtime/user/report/collect.c runtime/user/report/flame_graph.c \
+	runtime/user/report/folded.c runtime/user/report/live_table.c runtime/user/report/page.c \
+	runtime/user/report/pprof_fields.c runtime/user/report/pprof_read.c runtime/user/report/pprof_write.c \
+	runtime/user/report/profiles.c runtime/user/report/report_size.c runtime/user/report/reports.c \
+	runtime/user/report/top.c runtime/user/report/trace_events.c \
+	runtime/user/session/definer.c \
+	runtime/user/stream/definitions.c runtime/user/stream/items.c runtime/user/stream/metadata.c \
+	runtime/user/stream/records.c
+nodist_bin_present_stream_SOURCES = $(nodist_bin_spile_run_SOURCES)
+bin_present_stream_CFLAGS = $(AM_CFLAGS) -fsanitize=address,undefined -fno-sanitize-recover=all

@@ -1,0 +1,118 @@
+# SPDX-License-Identifier: GPL-2.0-or-later
+"""Makes the records of runtime/user/stream/stream.h and the items of runtime/common/record.h, as bytes."""
+
+from enum import IntEnum
+from struct import pack
+
+Kind = IntEnum("Kind", "ITEMS CUT_ITEMS ERROR", start=0)
+Added = IntEnum("Added", "SCRIPT TEXT FILE FRAME JIT_FRAME STACK TIMES LOSSES END", start=0x100)
+Style = IntEnum("Style", "FULL BRIEF SIMPLE FOLDED DATA", start=0)
+Ending = IntEnum("Ending", "WHOLE TOO_DEEP NO_DATA NO_RULE UNREADABLE BAD_DATA STRING_FULL TABLE_FULL BEYOND", start=0)
+Detail = IntEnum("Detail", "SYMBOL LINES", start=0)
+Event = IntEnum("Event", "UNIT WEIGHT SPAN TOP_FUNCTIONS TOP_STACKS TABLE_VIEW TABLE_UPDATE TABLE BEYOND", start=0)
+
+STACK_FORMAT, WORDS_FORMAT, PROFILE_FORMAT = 0xffffffff, 0xfffffffe, 0xfffffffd
+IN_KERNEL, IN_IMAGE, IN_PROCESS, IN_PYTHON = (kind << 28 for kind in range(4))
+NO_SITE = 0x7fffffff
+NONE = 0
+
+
+def as_bytes(value):
+    return value.encode() if isinstance(value, str) else value
+
+
+def record(kind, *parts):
+    body = b"".join(parts)
+    return pack("<IIQ", 16 + len(body), kind, 0) + body
+
+
+def script(*formats, probes=("begin",), sites=(), origins=(), version=2):
+    """A format starts with the letter of its channel."""
+    lists = {"format": formats, "probe": probes, "site": sites, "origin": origins}
+    entries = [f"version={version}", "release=made-up", *(f"{key}={v}" for key in lists for v in lists[key])]
+    return record(Added.SCRIPT, *(entry.encode() + b"\0" for entry in entries))
+
+
+def event(*items):
+    return record(Kind.ITEMS, *items)
+
+
+def error(message, probe=0, site=NO_SITE):
+    return record(Kind.ERROR, pack("<II", probe, site), as_bytes(message))
+
+
+def item(format_number, *arguments):
+    return pack("<I", format_number) + b"".join(
+        pack("<q", value) if isinstance(value, int) else pack("<I", len(as_bytes(value))) + as_bytes(value)
+        for value in arguments)
+
+
+def linear_histogram(start, step, counts, bar_width=10):
+    return pack(f"<qqIhh{len(counts)}q", start, step, len(counts), bar_width, 2, *counts)
+
+
+def words_item(words, is_cut=False):
+    return pack("<III", WORDS_FORMAT, len(words), is_cut) + words
+
+
+def stack_item(style, *frames, ending=Ending.WHOLE):
+    return pack("<IHHI", STACK_FORMAT, style, ending, len(frames)) + b"".join(frames)
+
+
+def profile_item(what, name, second_text="", note="", numbers=(0, 0), stacks=(0, 0), pid=0, tid=0):
+    texts = [as_bytes(value) + b"\0" for value in (name, second_text, note)]
+    return pack("<IIii3I4q", PROFILE_FORMAT, what, pid, tid, *map(len, texts), *numbers, *stacks) + b"".join(texts)
+
+
+def kernel_frame(address):
+    return pack("<QII", address, IN_KERNEL, 0)
+
+
+def image_frame(offset, address=0):
+    return pack("<QII", address, IN_IMAGE, offset)
+
+
+def jit_frame(address, pid):
+    return pack("<QII", address, IN_PROCESS | pid, 0)
+
+
+def python_frame(name, source, line):
+    return pack("<IIII", name, source, IN_PYTHON, line)
+
+
+def text(value):
+    return record(Added.TEXT, as_bytes(value))
+
+
+def file(path, build_id=NONE):
+    return record(Added.FILE, pack("<II", path, build_id))
+
+
+def frame_head(frame, detail, function=NONE, file=NONE, offset=0, size=0):
+    return frame + pack("<QQQII", detail, offset, size, file, function)
+
+
+def frame(key, detail, calls=(), **fields):
+    """Each call is the numbers of its function and its source, and its line."""
+    return record(Added.FRAME, frame_head(key, detail, **fields), *(pack("<III", *call) for call in calls))
+
+
+def jit_name(key, name, **fields):
+    return record(Added.JIT_FRAME, frame_head(key, Detail.SYMBOL, **fields), as_bytes(name))
+
+
+def stack(stack_id, *frames, ending=Ending.WHOLE):
+    return record(Added.STACK, pack("<qQ", stack_id, ending), *frames)
+
+
+def times(probe, cycles):
+    return record(Added.TIMES, pack("<6Q", probe, len(cycles), min(cycles, default=0), max(cycles, default=0),
+                                    sum(cycles), sum(each * each for each in cycles)))
+
+
+def losses(probe, errno=0, nested=0, no_slot=0):
+    return record(Added.LOSSES, pack("<Ii4Q", probe, errno, nested, no_slot, 0, 0))
+
+
+def end(errors=0, lost=0, cut=0, nested=0, locked=0, unkept=0, has_started=True, has_failed=False):
+    return record(Added.END, pack("<7QII", errors, 0, lost, cut, nested, locked, unkept, has_started, has_failed))
