@@ -18,11 +18,13 @@ nobase_dist_pkgdata_DATA += \
 	runtime/common/arch/x86_64/uprobe_rules.h \
 	runtime/common/constant_sets.def \
 	runtime/common/control.h \
+	runtime/common/counters.h \
 	runtime/common/cursor.h \
 	runtime/common/eh_frame.c runtime/common/eh_frame.h \
 	runtime/common/format.c runtime/common/format.h \
 	runtime/common/format_parse.c \
 	runtime/common/histogram.c runtime/common/histogram.h \
+	runtime/common/image.h \
 	runtime/common/intrinsics.def \
 	runtime/common/intrinsics.h \
 	runtime/common/metadata.h \
@@ -36,6 +38,7 @@ nobase_dist_pkgdata_DATA += \
 	runtime/common/stack.c runtime/common/stack.h \
 	runtime/common/syscall_table.c runtime/common/syscall_table.h \
 	runtime/common/syscalls.def \
+	runtime/common/trigger.h \
 	runtime/common/types.h \
 	runtime/common/values.h \
 	runtime/common/work.h \
