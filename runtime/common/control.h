@@ -97,7 +97,7 @@ struct spile_kept_text {
 #define SPILE_CONTROL_TIMES _IOWR(0xd7, 8, struct spile_probe_times)
 #define SPILE_CONTROL_SET_FILE _IOW(0xd7, 9, struct spile_set_file)
 /* Finds the first probe from `probe` on that has any losses. Fails with ENOENT if none has. */
-#define SPILE_CONTROL_TROUBLE _IOWR(0xd7, 10, struct spile_trouble)
+#define SPILE_CONTROL_LOSSES _IOWR(0xd7, 10, struct spile_probe_losses)
 #define SPILE_CONTROL_SET_TRIGGER _IOW(0xd7, 11, struct spile_set_trigger)
 /* The argument is a trigger's side. The file polls as readable once the start has fired. */
 #define SPILE_CONTROL_FIRE _IO(0xd7, 12)
@@ -124,7 +124,7 @@ struct spile_kept_text {
  * of wrapping. A header's size is part of the format, whatever the machine.
  */
 enum {
-	SPILE_PAGE_SIZE = 4096,
+	SPILE_RING_HEADER_SIZE = 4096,
 	SPILE_SMALLEST_RING = 4 * SPILE_RECORD_LARGEST
 };
 
@@ -147,6 +147,6 @@ struct spile_ring_positions {
 /* Where a ring starts in the mapping. With the count of rings, this gives the mapping's size. */
 static inline uint64_t spile_ring_offset(uint32_t ring_size, uint32_t index)
 {
-	return SPILE_PAGE_SIZE +
-	       (uint64_t)index * ((uint64_t)SPILE_PAGE_SIZE + ring_size + SPILE_RECORD_LARGEST);
+	return SPILE_RING_HEADER_SIZE + (uint64_t)index * ((uint64_t)SPILE_RING_HEADER_SIZE +
+							   ring_size + SPILE_RECORD_LARGEST);
 }

@@ -17,7 +17,7 @@ enum spile_miss_cause {
 	SPILE_MISSED_RETURN_SITE = SPILE_MISSED_NESTED,
 };
 
-struct spile_trouble {
+struct spile_probe_losses {
 	uint32_t probe; /* its number in the metadata */
 	int32_t failure; /* the errno with which the probe could not be armed, or 0 */
 	uint64_t misses[SPILE_MISS_CAUSES];

@@ -24,7 +24,6 @@ static_assert(sizeof(struct exception_table_entry) == 3 * sizeof(int));
 #ifdef SPILE_HAS_typed_fixups
 static_assert(EX_TYPE_DEFAULT == SPILE_FIXUP_TYPE);
 #endif
-static_assert(PAGE_SIZE == SPILE_PAGE_SIZE);
 
 /* Kernel commit 908a1d775422 added hrtimer_setup(). */
 static inline void compat_hrtimer_setup(struct hrtimer *timer,

@@ -68,7 +68,7 @@ static long drive_session(unsigned int call, void __user *argument)
 		struct spile_totals totals;
 		struct spile_probe_times times;
 		struct spile_set_file set_file;
-		struct spile_trouble trouble;
+		struct spile_probe_losses losses;
 		struct spile_set_trigger set_trigger;
 	} data = {};
 	const size_t size = _IOC_SIZE(call);
@@ -91,8 +91,8 @@ static long drive_session(unsigned int call, void __user *argument)
 	case SPILE_CONTROL_FIRE:
 		spile_gate_fire(min_t(unsigned long, (unsigned long)argument, SPILE_TRIGGER_SIDES));
 		return 0;
-	case SPILE_CONTROL_TROUBLE:
-		result = spile_session_losses(&data.trouble);
+	case SPILE_CONTROL_LOSSES:
+		result = spile_session_losses(&data.losses);
 		break;
 	case SPILE_CONTROL_BEGIN:
 		return spile_session_begin();

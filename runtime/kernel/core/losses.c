@@ -20,7 +20,7 @@ void spile_losses_destroy(void)
 	kvfree(losses);
 }
 
-int spile_losses_find(struct spile_trouble *request)
+int spile_losses_find(struct spile_probe_losses *request)
 {
 	for (; request->probe < spile_script.probe_count; request->probe++) {
 		bool found = losses[request->probe].failure;

@@ -12,7 +12,7 @@
 int spile_losses_create(void);
 void spile_losses_destroy(void);
 /* Fills in the first probe from `request->probe` on that lost anything, or returns -ENOENT. */
-int spile_losses_find(struct spile_trouble *request);
+int spile_losses_find(struct spile_probe_losses *request);
 
 /* Safe in any context. */
 void spile_count_misses(const struct spile_probe *probe, enum spile_miss_cause cause, u64 count);

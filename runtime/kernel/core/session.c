@@ -176,7 +176,7 @@ int spile_session_times(struct spile_probe_times *times)
 	return spile_run_phase() == RUN_ENDED ? spile_handlers_add_times(times) : -EINVAL;
 }
 
-int spile_session_losses(struct spile_trouble *request)
+int spile_session_losses(struct spile_probe_losses *request)
 {
 	return spile_run_phase() == RUN_ENDED ? spile_losses_find(request) : -EINVAL;
 }

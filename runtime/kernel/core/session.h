@@ -17,7 +17,7 @@ int spile_session_begin(void);
 int spile_session_end(void);
 int spile_session_totals(struct spile_totals *totals);
 int spile_session_times(struct spile_probe_times *times);
-int spile_session_losses(struct spile_trouble *request);
+int spile_session_losses(struct spile_probe_losses *request);
 
 /* Passes a call to the facility that knows it. This may run beside the calls above. */
 long spile_session_call_facility(unsigned int call, void __user *argument);

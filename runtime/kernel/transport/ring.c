@@ -54,7 +54,7 @@ void spile_ring_init(struct ring *ring, void *mapping, uint32_t size, uint32_t i
 
 	*ring = (struct ring){
 		.positions = (struct spile_ring_positions *)start,
-		.data = start + SPILE_PAGE_SIZE,
+		.data = start + SPILE_RING_HEADER_SIZE,
 		.size = size,
 	};
 }

@@ -13,7 +13,7 @@ bool summary_take(struct summary *summary, struct arena *arena, const struct met
 {
 	struct body_cursor body = body_of(record);
 	struct spile_probe_times times;
-	struct spile_trouble losses;
+	struct spile_probe_losses losses;
 
 	switch (record->kind) {
 	case STREAM_TIMES:

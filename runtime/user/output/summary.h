@@ -10,7 +10,7 @@
 struct summary {
 	bool has_times;
 	LIST(struct spile_probe_times) times;
-	LIST(struct spile_trouble) losses;
+	LIST(struct spile_probe_losses) losses;
 	struct stream_end end;
 };
 

@@ -70,9 +70,9 @@ bool control_read_times(int control, struct spile_probe_times *times, GError **e
 	return call(control, SPILE_CONTROL_TIMES, times, "read a probe's times", error);
 }
 
-bool control_find_losses(int control, struct spile_trouble *losses)
+bool control_find_losses(int control, struct spile_probe_losses *losses)
 {
-	return !ioctl(control, SPILE_CONTROL_TROUBLE, losses);
+	return !ioctl(control, SPILE_CONTROL_LOSSES, losses);
 }
 
 uint64_t control_count_unkept_stacks(int control)

@@ -28,7 +28,7 @@ void control_wait(int control, uint64_t next_sequence);
 bool control_read_totals(int control, struct spile_totals *totals, GError **error);
 bool control_read_times(int control, struct spile_probe_times *times, GError **error);
 /* Finds the first probe from `losses->probe` on that had any. */
-bool control_find_losses(int control, struct spile_trouble *losses);
+bool control_find_losses(int control, struct spile_probe_losses *losses);
 uint64_t control_count_unkept_stacks(int control);
 
 /* The files that processes map as code. control_next_image() is for modules of format 1. */

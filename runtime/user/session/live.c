@@ -137,14 +137,14 @@ static bool send_times(int control, const struct metadata *metadata,
 static void send_losses(int control, const struct metadata *metadata,
 			const struct stream_consumer *consumer)
 {
-	g_autoptr(GArray) all = g_array_new(FALSE, FALSE, sizeof(struct spile_trouble));
+	g_autoptr(GArray) all = g_array_new(FALSE, FALSE, sizeof(struct spile_probe_losses));
 
-	for (struct spile_trouble losses = { 0 };
+	for (struct spile_probe_losses losses = { 0 };
 	     control_find_losses(control, &losses) && losses.probe < metadata->probes.count;
 	     losses.probe++)
 		g_array_append_val(all, losses);
-	stream_send(consumer, STREAM_LOSSES, all->data, all->len * sizeof(struct spile_trouble),
-		    NULL, 0);
+	stream_send(consumer, STREAM_LOSSES, all->data,
+		    all->len * sizeof(struct spile_probe_losses), NULL, 0);
 }
 
 /* Every step is taken whatever has failed, and `error` gets the first failure. */

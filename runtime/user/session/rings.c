@@ -12,7 +12,7 @@ static const struct spile_record *oldest_in_current(const struct rings *rings)
 
 	if (__atomic_load_n(&positions->head, __ATOMIC_ACQUIRE) == positions->tail)
 		return NULL;
-	return (const void *)((const char *)positions + SPILE_PAGE_SIZE +
+	return (const void *)((const char *)positions + SPILE_RING_HEADER_SIZE +
 			      (positions->tail & (rings->size - 1)));
 }
 

@@ -52,7 +52,7 @@ enum stream_kind {
 	STREAM_JIT_FRAME, /* a struct stream_frame, and then the bytes of its name, if it has one */
 	STREAM_STACK, /* a struct stream_stack, and then its frames, the innermost first */
 	STREAM_TIMES, /* under -t: a struct spile_probe_times for each probe that was hit */
-	STREAM_LOSSES, /* a struct spile_trouble for each probe that had any losses */
+	STREAM_LOSSES, /* a struct spile_probe_losses for each probe that had any losses */
 	STREAM_END, /* a struct stream_end */
 };
 
