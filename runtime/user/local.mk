@@ -10,11 +10,11 @@ bin_spile_run_SOURCES = \
 	runtime/user/output/sink.c runtime/user/output/sink.h \
 	runtime/user/output/stacks.c runtime/user/output/stacks.h \
 	runtime/user/output/summary.c runtime/user/output/summary.h \
-	runtime/user/output/terminal.c runtime/user/output/terminal.h \
 	runtime/user/process/background.c runtime/user/process/background.h \
 	runtime/user/process/command.c runtime/user/process/command.h \
 	runtime/user/process/interrupt.c runtime/user/process/interrupt.h \
 	runtime/user/process/system_commands.c runtime/user/process/system_commands.h \
+	runtime/user/process/terminal.c runtime/user/process/terminal.h \
 	runtime/user/report/call_tree.c runtime/user/report/call_tree.h \
 	runtime/user/report/collect.c runtime/user/report/collect.h \
 	runtime/user/report/flame_graph.c \

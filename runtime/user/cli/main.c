@@ -9,7 +9,7 @@
  *   sandbox/    the confined helper processes that read the traced programs' files
  *   output/     the presentation: the stream as text
  *   report/     the profiles in a stream, and the formats of --report
- *   process/    this process's signals, children and life in the background
+ *   process/    this process's signals, terminal, children and life in the background
  *   vm/         runs all of this again in a guest
  */
 #include "lib/base/failure.h"

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "runtime/user/report/profiles.h"
-#include "runtime/user/output/terminal.h"
+#include "runtime/user/process/terminal.h"
 
 /* Ends an interval of that length. The table's percentages are of the latest interval. */
 void live_table_advance(struct profiles *profiles, struct profile *profile, const char *heading,

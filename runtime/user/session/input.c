@@ -2,7 +2,7 @@
 #include "runtime/user/session/input.h"
 
 #include "lib/base/files.h"
-#include "runtime/user/output/terminal.h"
+#include "runtime/user/process/terminal.h"
 
 #include <fcntl.h>
 #include <poll.h>

@@ -4,7 +4,7 @@
 #include "lib/base/failure.h"
 #include "lib/base/files.h"
 #include "runtime/user/session/input.h"
-#include "runtime/user/output/terminal.h"
+#include "runtime/user/process/terminal.h"
 #include "runtime/user/process/interrupt.h"
 #include "runtime/user/report/reports.h"
 #include "runtime/user/vm/console.h"

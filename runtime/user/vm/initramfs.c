@@ -9,7 +9,7 @@
 #include "lib/elf/elf_image.h"
 #include "lib/distribution/distribution.h"
 #include "lib/kernel/unpack.h"
-#include "runtime/user/output/terminal.h"
+#include "runtime/user/process/terminal.h"
 #include "runtime/user/vm/protocol.h"
 
 #include <errno.h>

@@ -5,8 +5,8 @@ bin_present_stream_SOURCES = testsuite/unit/stream/present_stream.c testsuite/un
 	runtime/common/format.c runtime/common/format_parse.c runtime/common/histogram.c \
 	runtime/common/stack.c runtime/common/writer.c \
 	runtime/user/output/presentation.c runtime/user/output/render.c runtime/user/output/sink.c \
-	runtime/user/output/stacks.c runtime/user/output/summary.c runtime/user/output/terminal.c \
-	runtime/user/process/system_commands.c \
+	runtime/user/output/stacks.c runtime/user/output/summary.c \
+	runtime/user/process/system_commands.c runtime/user/process/terminal.c \
 	runtime/user/report/call_tree.c runtime/user/report/collect.c runtime/user/report/flame_graph.c \
 	runtime/user/report/folded.c runtime/user/report/live_table.c runtime/user/report/page.c \
 	runtime/user/report/pprof_fields.c runtime/user/report/pprof_read.c runtime/user/report/pprof_write.c \

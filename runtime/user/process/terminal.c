@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-#include "runtime/user/output/terminal.h"
+#include "runtime/user/process/terminal.h"
 
 #include <stdlib.h>
 #include <sys/ioctl.h>
