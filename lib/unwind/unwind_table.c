@@ -69,8 +69,7 @@ static void add_functions(struct builder *builder, struct section eh_frame)
 	struct spile_function_entry entry;
 	uint64_t address;
 
-	for (uint32_t at = 0;
-	     spile_next_fde(&data, eh_frame.address, &at, &entry.description, &address);)
+	for (uint32_t at = 0; spile_next_fde(&data, eh_frame.address, &at, &entry.fde, &address);)
 		if (find_offset(builder, address, &entry.start))
 			g_array_append_val(builder->functions, entry);
 	g_array_sort(builder->functions, compare_starts);

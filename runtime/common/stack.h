@@ -96,7 +96,7 @@ struct spile_image_header {
 
 struct spile_function_entry {
 	uint32_t start;
-	uint32_t description; /* where its FDE is in the .eh_frame */
+	uint32_t fde; /* the offset of its FDE in the .eh_frame */
 };
 
 struct spile_symbol_entry {

@@ -222,7 +222,7 @@ enum cfi_result spile_find_cfi_row(const struct eh_frame *section, uint32_t offs
 	const struct spile_function_entry function = section->index[below - 1];
 	struct machine machine = { &fde.cie, row, .distance = offset - function.start };
 
-	if (!spile_read_fde(section, function.description, &fde) || fde.instructions.failed)
+	if (!spile_read_fde(section, function.fde, &fde) || fde.instructions.failed)
 		return CFI_BAD;
 	if (machine.distance >= fde.address_range ||
 	    fde.cie.return_address_register != ARCH_DWARF_RETURN_ADDRESS)
