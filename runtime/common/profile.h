@@ -4,7 +4,10 @@
 
 #include "runtime/common/stack.h"
 
-/* The format number of an item that is this header and its three texts, each with a NUL. */
+/*
+ * The format number of an item that is a struct spile_profile_item and then its three texts, each
+ * with a NUL.
+ */
 #define SPILE_PROFILE_FORMAT 0xfffffffdU
 
 enum {
@@ -14,8 +17,9 @@ enum {
 
 struct spile_profile_item {
 	uint32_t event; /* an enum spile_profile_event, of intrinsics.def */
-	int32_t process, thread;
+	int32_t process, thread; /* the ids of the task that sent it */
+	/* Of `name`, `process` and `note`, with their NULs. */
 	uint32_t text_sizes[SPILE_PROFILE_TEXTS];
-	int64_t numbers[2];
-	int64_t stacks[SPILE_PROFILE_STACKS]; /* their ids */
+	int64_t numbers[2]; /* `first` and `second` */
+	int64_t stacks[SPILE_PROFILE_STACKS]; /* ids in the table of stacks, or 0 */
 };

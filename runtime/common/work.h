@@ -3,8 +3,8 @@
 #pragma once
 
 enum {
-	/* A hit that can pause does so after about this much. */
+	/* A hit that can pause does so after about this much work. */
 	SPILE_WORK_SLICE = 500000,
-	/* One that cannot may do this much, at the usual limits. */
+	/* A hit that cannot pause fails after this much work, at the default limits. */
 	SPILE_USUAL_WORK = 5000000,
 };

@@ -10,7 +10,9 @@ struct finder {
 	const struct expr *discarded; /* the expression whose value nothing uses */
 };
 
-/* `target` is a variable, an element, or C data. */
+/*
+ * Visits what is changed, which is a variable, an element, C data or NULL. Its keys are only read.
+ */
 static void visit_target(struct finder *finder, struct expr *target, uint32_t access)
 {
 	const struct expr *variable = target ? expr_base_variable(target) : NULL;

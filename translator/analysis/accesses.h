@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* The one place that knows how each construct uses the variables that it names. */
+/*
+ * Finds the reads and writes of variables. This is the one place that knows how each construct uses
+ * them.
+ */
 #pragma once
 
 #include "translator/syntax/tree.h"
@@ -7,14 +10,14 @@
 enum access {
 	ACCESS_READ = 1, /* an update whose value nothing uses, such as `n++` alone, is no read */
 	ACCESS_WRITE = 2,
-	ACCESS_ACCUMULATE = 4,
-	ACCESS_DELETE = 8, /* with ACCESS_WRITE, if it is of an element */
-	ACCESS_SORT = 16,
+	ACCESS_ACCUMULATE = 4, /* by <<< */
+	ACCESS_DELETE = 8, /* deleting an element is an ACCESS_WRITE too */
+	ACCESS_SORT = 16, /* a sorted foreach, which reorders the array's entries */
 	ACCESS_CHANGE = ACCESS_WRITE | ACCESS_ACCUMULATE | ACCESS_DELETE,
 };
 
-/* `reference` is a variable's name, and `access` is a set of the above. */
+/* `reference` is an EXPR_VARIABLE, and `access` holds bits of enum access. */
 typedef void access_visitor(const struct expr *reference, uint32_t access, void *data);
 
-/* Calls are not followed. */
+/* Calls `visit` for each use of a variable in `stmt`. It does not follow calls. */
 void for_each_access(struct stmt *stmt, access_visitor *visit, void *data);

@@ -1,4 +1,24 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
+/*
+ * Effect analysis: a summary of what each routine can do, with all that it calls.
+ *
+ * The optimizer asks whether code is observable, and so must stay. The emitter asks whether it can
+ * fail, loop or recurse, to leave out the checks that cannot fire. The lock analysis asks whether
+ * it uses globals. Each answer may err only towards "it can", which costs speed and never safety.
+ *
+ * - Code is observable if it prints, changes a global or C data, matches a regular expression
+ *   (which matched() can ask about), or calls an intrinsic or embedded C that is not pure.
+ * - Failing is not observable. A read that might fault is removed if nothing uses its value, which
+ *   is what lets an alias set many variables for free.
+ * - An assignment to a local is not an effect of the routine, since no caller sees it. It is
+ *   observable to expr_is_observable(), which judges one expression inside a routine.
+ *
+ * The call graph is walked depth first from the handlers, so a callee is summarised before its
+ * caller. A call of a function that is still in progress closes a cycle. There is no iteration to a
+ * fixed point: the worst is assumed of such a call, and that spreads to every function on the cycle
+ * and to their callers. `next` in a function counts as a call of the next overload. An intrinsic
+ * has no body, and its effects come from its traits.
+ */
 #include "translator/analysis/effects.h"
 
 #include "runtime/common/format.h"
@@ -73,12 +93,16 @@ static void add_access(const struct expr *reference, uint32_t access, void *data
 	effects->uses_globals = true;
 	effects->observable |= access & ACCESS_CHANGE;
 	effects->writes_globals |= access & ACCESS_CHANGE;
+	/* Adding an entry fails if the array is full. */
 	if (variable->key_count && !(access & ACCESS_DELETE))
 		effects->can_fail |= access & ACCESS_CHANGE;
 }
 
-/* What the node itself does, apart from its operands and the function that it calls. */
-static bool acts_itself(const struct expr *expr)
+/*
+ * Whether the node itself is observable, apart from its operands, its callee and any variable that
+ * it sets.
+ */
+static bool node_is_observable(const struct expr *expr)
 {
 	if (expr->kind == EXPR_PRINT)
 		return !expr->print.style->to_string;
@@ -88,6 +112,7 @@ static bool acts_itself(const struct expr *expr)
 	       (expr_target(expr) && !expr_base_variable(expr_target(expr)));
 }
 
+/* `next` in a function goes on to the next overload, or raises an error if there is none. */
 static void add_next(struct finder *finder)
 {
 	if (finder->function && finder->function->fallback)
@@ -96,7 +121,7 @@ static void add_next(struct finder *finder)
 		finder->effects.observable = finder->effects.can_fail = true;
 }
 
-static bool divides(const struct expr *expr)
+static bool may_divide_by_zero(const struct expr *expr)
 {
 	const struct expr *divisor = expr->binary.right;
 
@@ -123,7 +148,7 @@ static void find_in_expr(struct walker *walker, struct expr **slot)
 	struct effects *effects = &finder->effects;
 	struct expr *expr = *slot;
 
-	effects->observable |= acts_itself(expr);
+	effects->observable |= node_is_observable(expr);
 	effects->walks_arrays |= expr_is_slice(expr);
 	switch (expr->kind) {
 	case EXPR_BUILTIN:
@@ -132,7 +157,7 @@ static void find_in_expr(struct walker *walker, struct expr **slot)
 		break;
 	case EXPR_BINARY:
 	case EXPR_ASSIGN:
-		effects->can_fail |= divides(expr);
+		effects->can_fail |= may_divide_by_zero(expr);
 		break;
 	case EXPR_CALL:
 		if (expr->call.function)
@@ -203,16 +228,16 @@ void find_effects(struct compilation *compilation, struct program *program)
 	program->functions = analysis.callees_first;
 }
 
-static bool acts(const struct expr *expr, const void *unused G_GNUC_UNUSED)
+static bool is_observable(const struct expr *expr, const void *unused G_GNUC_UNUSED)
 {
 	if (expr->kind == EXPR_CALL)
 		return !expr->call.function || expr->call.function->routine.effects.observable;
-	return expr_target(expr) || acts_itself(expr);
+	return expr_target(expr) || node_is_observable(expr);
 }
 
 bool expr_is_observable(struct expr *expr)
 {
-	return expr_contains(expr, acts, NULL);
+	return expr_contains(expr, is_observable, NULL);
 }
 
 struct callee_search {

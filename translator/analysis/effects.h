@@ -2,21 +2,24 @@
 /* What each routine can do, counting all that it calls. */
 #pragma once
 
-#include "translator/driver/compilation.h"
 #include "translator/analysis/accesses.h"
+#include "translator/driver/compilation.h"
 #include "translator/elab/program.h"
 
-/* Also leaves in the program only the functions that a handler can reach, callees first. */
+/*
+ * Sets the `effects` of every routine. It also replaces the program's list of functions by those
+ * that a handler can reach, callees first.
+ */
 void find_effects(struct compilation *compilation, struct program *program);
 
-/* Whether evaluating `expr` does anything but give a value or fail. Needs the effects found. */
+/* Whether evaluating `expr` does anything but give a value or fail. It needs find_effects(). */
 bool expr_is_observable(struct expr *expr);
 
-/* Whether it has a %m or a %M. */
+/* Whether a printing call's format has a %m or a %M. */
 bool print_reads_memory(const struct expr *print);
 
 /* Calls `visit` once for each function that `routine` can reach. */
 void for_each_callee(struct routine *routine, void (*visit)(struct function *function, void *data),
 		     void *data);
-/* As for_each_access(), with the bodies of the functions that it can reach. */
+/* Does as for_each_access(), and also in every function that `stmt` can reach. */
 void for_each_access_through_calls(struct stmt *stmt, access_visitor *visit, void *data);

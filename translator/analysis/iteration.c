@@ -11,7 +11,10 @@ struct checker {
 	const struct stmt *loop;
 };
 
-/* Deleting the whole array is let through, as in SystemTap. It ends the loop. */
+/*
+ * Reports a write to the loop's array. Deleting the whole array is allowed, as in SystemTap, and
+ * ends the loop.
+ */
 static void check_access(const struct expr *reference, uint32_t access, void *data)
 {
 	const struct checker *checker = data;

@@ -5,8 +5,12 @@
 #include <glib.h>
 #include <stdbool.h>
 
-/* `name` may have its folder and ".stp". Returns its path, to be freed. */
+/* Returns a bundled script's path, to be freed, or NULL. `name` may have its folder and ".stp". */
 char *example_find(const char *name, GError **error);
+/* Prints each bundled script's name and purpose. */
 void examples_list(void);
-/* Its comment, and each global that has a value and a comment. */
+/*
+ * Prints a script's opening comment and its settings, which are the globals with a value and a
+ * comment.
+ */
 bool example_describe(const char *path, GError **error);

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* The options of SystemTap's that spile ignores, or refuses by name. */
+/* SystemTap's options that spile accepts and ignores, or refuses by name. */
 #pragma once
 
 #include "lib/cli/run_options.h"

@@ -6,5 +6,5 @@
 
 /* Refuses, before a module is built, a run that could not take place. */
 bool handover_check(const struct compilation *compilation, GError **error);
-/* Returns only on failure. */
+/* Executes spile-run with the module. Returns only on failure. */
 bool handover(const struct compilation *compilation, GBytes *module, GError **error);

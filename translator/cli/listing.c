@@ -2,10 +2,10 @@
 #include "translator/cli/listing.h"
 
 #include "lib/base/failure.h"
+#include "translator/analysis/usage.h"
 #include "translator/cdata/cdata.h"
 #include "translator/elab/handlers.h"
 #include "translator/elab/shapes.h"
-#include "translator/analysis/usage.h"
 #include "translator/opt/constants.h"
 #include "translator/syntax/printer.h"
 #include "translator/types/infer.h"
@@ -26,7 +26,10 @@ static void print_sorted(string_list lines, GString *out)
 			g_string_append_printf(out, "%s\n", lines.items[i]);
 }
 
-/* Aliases may set variables that could not be read here, which is no mistake of the user's. */
+/*
+ * Runs enough of pass 2 to give the aliases' variables their types. Errors are dropped: an alias
+ * may set a variable that cannot be read here, which is no mistake of the user's.
+ */
 static void find_variable_types(struct name_resolver *resolver)
 {
 	struct compilation *compilation = resolver->scope->compilation;

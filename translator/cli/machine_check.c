@@ -4,8 +4,8 @@
 #include "lib/base/failure.h"
 #include "lib/base/files.h"
 #include "lib/base/scratch.h"
-#include "lib/kernel/kernel.h"
 #include "lib/distribution/distribution.h"
+#include "lib/kernel/kernel.h"
 #include "lib/kernel/running.h"
 #include "translator/kbuild/keys.h"
 #include "translator/kbuild/runtime.h"
@@ -13,7 +13,7 @@
 #include <stdio.h>
 #include <unistd.h>
 
-/* Each gives what it found, or NULL with an error that says what to do. */
+/* A check returns what it found, or NULL with an error that says what to do. */
 typedef const char *check(struct binary_set *set, GError **error);
 
 static const char *check_kernel(struct binary_set *set, GError **error)

@@ -1,10 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /* spile: builds a script into a kernel module, and hands it to spile-run. */
 #include "lib/base/failure.h"
-#include "translator/cli/machine_check.h"
 #include "translator/cli/examples.h"
-#include "translator/kbuild/keys.h"
+#include "translator/cli/machine_check.h"
 #include "translator/driver/pipeline.h"
+#include "translator/kbuild/keys.h"
 
 #include <signal.h>
 #include <stdio.h>

@@ -25,7 +25,7 @@ enum {
 	OPTION_CHECK,
 	OPTION_EXAMPLE,
 	OPTION_EXAMPLES,
-	OPTION_DUMP, /* and one for each enum dump */
+	OPTION_DUMP, /* the code of a --dump option is this plus its enum dump */
 };
 
 static const struct option long_options[] = {
@@ -105,6 +105,7 @@ static bool set_module_name(struct options *options, const char *name, GError **
 	return true;
 }
 
+/* Returns the field that an option without a value sets. */
 static bool *flag_for(struct options *options, int code)
 {
 	switch (code) {

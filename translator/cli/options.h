@@ -5,7 +5,7 @@
 #include "lib/cli/run_options.h"
 #include "translator/driver/limits.h"
 
-/* The SystemTap whose language this is. */
+/* The version of SystemTap whose language Spile implements. */
 #define SYSTEMTAP_VERSION "5.6"
 
 enum pass {
@@ -24,22 +24,22 @@ enum dump {
 };
 
 struct options {
-	struct run_options run;
+	struct run_options run; /* those that are passed on to spile-run */
 	const char *script_text; /* -e */
 	const char *script_path; /* "-" is stdin */
 	const char *listed_point; /* -l or -L */
-	bool lists_variables;
+	bool lists_variables; /* -L */
 	enum dump dump;
 	GPtrArray *extra_scripts; /* -E */
 	GPtrArray *definitions; /* -D */
 	GPtrArray *make_settings; /* -B */
 	const char *language_version; /* --compatible */
 	GPtrArray *script_arguments;
-	GPtrArray *tapset_folders;
+	GPtrArray *tapset_folders; /* -I */
 	struct limits limits;
-	enum pass last_pass;
-	const char *release;
-	char *module_name;
+	enum pass last_pass; /* -p */
+	const char *release; /* -r */
+	char *module_name; /* -m */
 	const char *signing_key, *signing_certificate;
 	bool keep_temporary, ignores_cache;
 	bool guru, unoptimized, warnings_are_errors, times_probes;
@@ -47,7 +47,7 @@ struct options {
 	bool show_help, show_version, show_examples;
 	bool makes_key, checks_machine;
 	bool runs_example;
-	char *example_path; /* which is then the script's path */
+	char *example_path; /* owns the text of `script_path` under --example */
 };
 
 /* Call options_deinit() whatever the result. */
@@ -59,6 +59,7 @@ void options_print_help(void);
 /* Whether --compatible asks for the language as it was before that version. */
 bool options_predate(const struct options *options, const char *version);
 
+/* Whether the command only prints a listing, and builds nothing. */
 static inline bool options_only_list(const struct options *options)
 {
 	return options->listed_point || options->dump;

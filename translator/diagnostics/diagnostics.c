@@ -70,6 +70,7 @@ static bool starts_character(char byte)
 	return (byte & 0xc0) != 0x80;
 }
 
+/* Appends the source line, and under it a caret at the location. */
 static void append_excerpt(GString *out, struct location at)
 {
 	const char *place = at.source->text + at.offset;
@@ -87,8 +88,7 @@ static void append_excerpt(GString *out, struct location at)
 		end--;
 
 	g_string_append_printf(out, "%5u | ", at.line);
-	/* One mark stands for a character that cannot be shown, so the caret stays in its column.
-	 */
+	/* One "?" stands for a character that cannot be shown, which keeps the caret aligned. */
 	for (const char *byte = start; byte < end;) {
 		const size_t size = text_inert_size(byte, (size_t)(end - byte));
 
@@ -141,7 +141,8 @@ void diagnostics_flush(struct diagnostics *diagnostics)
 		[DIAGNOSTIC_WARNING] = "warning",
 	};
 	g_autoptr(GString) out = g_string_new(NULL);
-	uint32_t counts[2] = { 0, 0 }; /* apart, so that warnings cannot crowd out the errors */
+	/* Of errors and of warnings, so that warnings cannot crowd out errors. */
+	uint32_t counts[2] = { 0, 0 };
 	uint32_t left_out = 0;
 
 	g_qsort_with_data(diagnostics->pending.items, (int)diagnostics->pending.count,

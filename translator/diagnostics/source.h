@@ -6,7 +6,7 @@
 #include <stdint.h>
 
 enum source_origin {
-	SOURCE_USER,
+	SOURCE_USER, /* the script, -e, -E or an argument */
 	SOURCE_LIBRARY, /* found through -I */
 	SOURCE_SPILE, /* Spile's own tapset, or code that the translator wrote */
 };
@@ -31,17 +31,21 @@ static inline bool location_is_from(struct location at, enum source_origin origi
 	return at.source && at.source->origin == origin;
 }
 
+/* Returns the start of the location's line, in its source's text. */
 const char *location_line_start(struct location at);
-/* Counts characters, not bytes, from 1. */
+/* Returns the column, counted in characters and not bytes, from 1. */
 uint32_t location_column(struct location at);
 /* Returns "file:line:column", to be freed. */
 char *location_describe(struct location at);
 
-/* Remembers a column, so that describing many places of one long line does not count from its start
- * each time. Start from zeros. */
+/*
+ * Remembers the last column, so that describing many places in one long line does not count from
+ * its start each time. Initialise it to zeros.
+ */
 struct location_cursor {
 	struct location at;
 	uint32_t column;
 };
 
+/* Does as location_describe(), and moves the cursor to `at`. */
 char *location_describe_next(struct location_cursor *cursor, struct location at);

@@ -10,7 +10,7 @@
 
 enum {
 	LARGEST_SCRIPT = 4 << 20,
-	USUAL_TICK_RATE = 250,
+	DEFAULT_TICK_RATE = 250,
 };
 
 static struct release *choose_release(const struct options *options, GError **error)
@@ -47,7 +47,7 @@ void compilation_deinit(struct compilation *compilation)
 int64_t compilation_tick_rate(struct compilation *compilation)
 {
 	return g_ascii_strtoll(release_config(compilation->release, "CONFIG_HZ"), NULL, 10) ?:
-		       USUAL_TICK_RATE;
+		       DEFAULT_TICK_RATE;
 }
 
 struct source *compilation_add_text(struct compilation *compilation, const char *name,
@@ -100,8 +100,7 @@ struct source *compilation_read_file(struct compilation *compilation, const char
 		     g_str_has_suffix(path, ".ko") ? "; spile-run runs a built module" : "");
 		return NULL;
 	}
-	/* With only carriage returns between its lines, a first comment would swallow the script.
-	 */
+	/* If carriage returns alone ended the lines, a comment would swallow the script. */
 	if (!strchr(text, '\n'))
 		g_strdelimit(text, "\r", '\n');
 	if (g_str_has_prefix(text, byte_order_mark))

@@ -9,7 +9,7 @@
 #include <inttypes.h>
 #include <string.h>
 
-/* More actions than can ever be run, with room to add to it. */
+/* More statements than a handler can ever run, with room to add to it without overflow. */
 #define ENDLESS (INT64_MAX / 2)
 
 enum {
@@ -18,7 +18,7 @@ enum {
 
 static const struct {
 	const char *name;
-	int64_t usual, least, most;
+	int64_t default_value, least, most;
 } definitions[LIMIT_COUNT] = {
 	[LIMIT_STRING_LENGTH] = { "MAXSTRINGLEN", 512, 2, 65536 },
 	[LIMIT_ACTIONS] = { "MAXACTION", 1000, 1, ENDLESS / 10 },
@@ -45,7 +45,7 @@ void limits_init(struct limits *limits)
 {
 	*limits = (struct limits){ 0 };
 	for (enum limit limit = 0; limit < LIMIT_COUNT; limit++)
-		limits->values[limit] = definitions[limit].usual;
+		limits->values[limit] = definitions[limit].default_value;
 }
 
 static bool set_limit(struct limits *limits, enum limit limit, const char *value, GError **error)
@@ -53,7 +53,7 @@ static bool set_limit(struct limits *limits, enum limit limit, const char *value
 	g_autofree char *option = g_strconcat("-D", definitions[limit].name, NULL);
 	g_autofree char *number = g_strdup(value);
 
-	/* In SystemTap it is C, and may have C's suffixes. */
+	/* SystemTap passes the value to the C compiler, so it may have C's suffixes. */
 	for (size_t end = strlen(number); end > 1 && strchr("uUlL", number[end - 1]); end--)
 		number[end - 1] = '\0';
 	if (!number_parse_option(option, number, definitions[limit].least, definitions[limit].most,

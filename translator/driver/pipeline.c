@@ -1,23 +1,66 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
+/*
+ * The passes, and the only place that orders them. There are five, numbered as -p numbers them:
+ *
+ *   1 parse      Text to tokens, through the preprocessor, to one tree for each file. The tapset
+ *                is only indexed: each of its files is parsed when pass 2 first needs a name in it.
+ *   2 elaborate  Trees to a `struct program`, which is checked, typed and free of C data.
+ *   3 translate  The program to C.
+ *   4 build      The C to a kernel module.
+ *   5 run        The process becomes spile-run.
+ *
+ * A pass reports a script's mistakes as diagnostics, and other failures through `error`. Either
+ * ends the run after that pass. All passes change one tree in place, in the compilation's arena.
+ *
+ * Pass 2 has many steps, and their order is part of the language: it decides which mistakes a
+ * script is told of. Code that cannot run, or whose result nobody reads, may name C data that does
+ * not exist. Aliases set variables that only some kernels have, and scripts guard others with
+ * @defined. So such code must be gone before anything complains about it.
+ *
+ *   resolve_names        Expands probe points to sites, makes their handlers, and binds each name
+ *                        to its declaration, which brings in tapset files. All else needs that.
+ *   classify_globals     Finds which globals are arrays or aggregates. It also finds which indexes
+ *                        are into C data, so it comes before the steps of cdata/.
+ *   warn_of_stray_variables, the providers' reviews, compile_regexes
+ *                        These see the script as it was written, before any of it is removed.
+ *   specialize_handlers  Splits a handler whose sites would read $variables differently, so that
+ *                        each @defined has one answer in each handler.
+ *   decide_defined       Turns @defined into 0 or 1. One that asks about a pointer in a script's
+ *                        variable waits until the others are folded, as they decide its C type.
+ *   simplify, early      Drops the branches that @defined rules out, and dead code. Other constant
+ *                        conditions stay, since scripts write `if (0) x = 1` to give x a type.
+ *   check_iterations     Refuses a change to an array inside a foreach over it, unless it is gone.
+ *   lower_c_data         Turns $variables and @cast into loads and calls of intrinsics. What it
+ *                        cannot find becomes EXPR_UNRESOLVED, which is not yet an error.
+ *   infer_types          Needs the lowering, which tells whether C data is a number or a string.
+ *   simplify, all        Folds every constant, now that types are known, and drops what that kills.
+ *   report_unresolved    Whatever is still unresolved can run, and so is an error.
+ *   show_unread_globals  Adds an end probe, whose formats depend on the types. The new code is then
+ *                        classified, typed and analysed in its turn.
+ *   plan_locks           Comes last, so that no global is locked for an access that was removed.
+ *
+ * Effects (analysis/effects.h) describe the tree as it was when they were found, so each step that
+ * relies on them finds them afresh.
+ */
 #include "translator/driver/pipeline.h"
 
 #include "lib/base/failure.h"
 #include "lib/cli/memory_limit.h"
-#include "translator/cdata/cdata.h"
 #include "translator/analysis/effects.h"
 #include "translator/analysis/iteration.h"
 #include "translator/analysis/locks.h"
-#include "translator/elab/regexes.h"
-#include "translator/elab/shapes.h"
 #include "translator/analysis/unread_globals.h"
 #include "translator/analysis/usage.h"
-#include "translator/emit/emit.h"
+#include "translator/cdata/cdata.h"
 #include "translator/cli/handover.h"
-#include "translator/kbuild/module.h"
 #include "translator/cli/listing.h"
+#include "translator/driver/size_limits.h"
+#include "translator/elab/regexes.h"
+#include "translator/elab/shapes.h"
+#include "translator/emit/emit.h"
+#include "translator/kbuild/module.h"
 #include "translator/opt/constants.h"
 #include "translator/opt/dead_code.h"
-#include "translator/driver/size_limits.h"
 #include "translator/syntax/printer.h"
 #include "translator/types/infer.h"
 
@@ -28,11 +71,11 @@ struct pipeline {
 	struct compilation compilation;
 	struct tapset *tapset;
 	struct script_file *script;
-	file_list extra_scripts;
+	file_list extra_scripts; /* from -E, and the probes of triggers */
 	struct program program;
 	struct generated generated;
 	GBytes *module;
-	GString *result; /* what the last pass prints */
+	GString *result; /* what goes to stdout if the last pass succeeds */
 };
 
 static uint32_t error_count(const struct pipeline *pipeline)
@@ -58,7 +101,10 @@ static const struct source *read_script(struct pipeline *pipeline, GError **erro
 	return compilation_read_file(compilation, options->script_path, SOURCE_USER, error);
 }
 
-/* The stop's goes first, so that one event does not fire both. */
+/*
+ * Adds a probe for each trigger that is given as probe:POINT. The stop's probe is added first and
+ * so runs first, so that one event which matches both cannot start recording and then stop it.
+ */
 static void add_trigger_probes(struct pipeline *pipeline)
 {
 	struct compilation *compilation = &pipeline->compilation;
@@ -114,6 +160,10 @@ static bool parse(struct pipeline *pipeline, GError **error)
 	return true;
 }
 
+/*
+ * Folds constants and removes dead code. It leaves effects and counts of uses up to date, even
+ * under -u.
+ */
 static void simplify(struct compilation *compilation, struct program *program, enum folding folding)
 {
 	find_effects(compilation, program);
@@ -127,7 +177,10 @@ static void simplify(struct compilation *compilation, struct program *program, e
 	}
 }
 
-/* A mistake in a name does not stop the passes after it, so that one run reports all it can. */
+/*
+ * Runs the steps of pass 2. An unknown name does not stop the later steps, so that one run reports
+ * all it can. A mistake that leaves the tree unsafe to work on does stop them.
+ */
 static void elaborate_program(struct pipeline *pipeline, struct name_resolver *resolver)
 {
 	struct compilation *compilation = &pipeline->compilation;
@@ -227,7 +280,7 @@ static bool run(struct pipeline *pipeline, GError **error)
 
 static const struct {
 	bool (*run)(struct pipeline *pipeline, GError **error);
-	const char *done;
+	const char *done; /* for -v */
 } passes[] = {
 	[PASS_PARSE] = { parse, "parsed the script" },
 	[PASS_ELABORATE] = { elaborate, "elaborated it" },

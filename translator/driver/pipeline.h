@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* The passes, in order. */
+/* Runs the passes that the options ask for. pipeline.c explains their order. */
 #pragma once
 
 #include "translator/cli/options.h"

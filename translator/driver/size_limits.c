@@ -10,7 +10,7 @@
 #include <sys/resource.h>
 
 enum {
-	/* For the arguments, the environment, and what runs below the deepest walk. */
+	/* One part in this many of the stack is kept for argv, the environment and leaf calls. */
 	STACK_RESERVE_DIVISOR = 4,
 	LARGEST_STACK = 256 << 20,
 };

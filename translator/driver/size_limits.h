@@ -8,12 +8,12 @@
 #include "translator/driver/compilation.h"
 #include "translator/syntax/tree.h"
 
-/* For 1 GB. Pass each through memory_limit_scale(). */
+/* The values for a memory limit of 1 GB. Pass each through memory_limit_scale(). */
 enum {
 	MOST_TOKENS = 1000000,
 	MOST_OVERLOADS = 4096,
 	MOST_NODES = 1000000,
-	/* What a handler or a site adds to the nodes of the code. */
+	/* A handler and a site each count as this many nodes, beside their code. */
 	NODES_PER_HANDLER = 12,
 	NODES_PER_SITE = 2,
 	LARGEST_TRANSLATION_MB = 320,

@@ -1,16 +1,19 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* What a piece of embedded C says of itself, in its comments and by the macros that it uses. */
+/*
+ * What a piece of embedded C declares about itself, in its comments and by the macros that it uses.
+ */
 #pragma once
 
 #include "translator/syntax/tree.h"
 
-/* Whether it holds the comment, such as "pure". */
+/* Whether the code has a comment that is just that marker, such as "pure". */
 bool embedded_is_marked(const struct expr *code, const char *marker);
+/* Whether the word occurs anywhere in the code's text. */
 bool embedded_mentions(const struct expr *code, const char *word);
 
 /*
- * Lists the variables that it uses, by name: those of its pragmas, and the parameters of
- * `function`, which is NULL in a handler.
+ * Fills the code's `reads` and `writes` with unbound references: the variables of its pragmas, and
+ * the parameters of `function` that it can use. `function` is NULL in a handler.
  */
 void embedded_list_variables(struct arena *arena, struct expr *code,
 			     const struct function *function);

@@ -1,10 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "translator/elab/names.h"
 
+#include "translator/driver/size_limits.h"
 #include "translator/elab/embedded.h"
 #include "translator/elab/handlers.h"
 #include "translator/elab/unbuilt.h"
-#include "translator/driver/size_limits.h"
 #include "translator/syntax/walk.h"
 
 struct binder {
@@ -15,7 +15,7 @@ struct binder {
 	struct function *function; /* NULL in a handler */
 	GHashTable *locals;
 	uint32_t loop_depth, alias_depth;
-	bool in_guard;
+	bool in_guard; /* inside a probe's condition */
 };
 
 void name_resolver_init(struct name_resolver *resolver, struct scope *scope)
@@ -42,6 +42,7 @@ static void queue_function(struct name_resolver *resolver, struct function *func
 	scope_include_declaration(scope, function->at);
 }
 
+/* A parameter hides a global, and a global hides a local. Any other name declares a local. */
 static void bind_variable(struct binder *binder, struct expr *expr)
 {
 	const char *name = expr->reference.name;
@@ -267,8 +268,11 @@ static void bind_routine(struct name_resolver *resolver, struct routine *routine
 	walk_stmt(&binder.walker, &routine->body);
 }
 
-/* The user's functions are checked even if nothing calls them. */
-static void take_up_file(struct name_resolver *resolver, const struct script_file *file)
+/*
+ * Makes the handlers of a file's probes. The user's functions are queued too, to be checked even if
+ * nothing calls them.
+ */
+static void resolve_file(struct name_resolver *resolver, const struct script_file *file)
 {
 	LIST_FOR_EACH(probe, file->probes)
 		add_handlers(resolver->scope, &resolver->forms, probe);
@@ -283,7 +287,7 @@ void resolve_names(struct name_resolver *resolver)
 
 	while (!resolver->scope->compilation->is_too_large) {
 		if (resolver->files_done < program->files.count) {
-			take_up_file(resolver, program->files.items[resolver->files_done++]);
+			resolve_file(resolver, program->files.items[resolver->files_done++]);
 		} else if (resolver->handlers_done < program->handlers.count) {
 			bind_routine(resolver,
 				     &program->handlers.items[resolver->handlers_done++]->routine,

@@ -23,13 +23,14 @@ struct expansion {
 	bool is_past_limit;
 };
 
-/* How a point was reached. */
+/* The path by which the expansion reached a point. */
 struct route {
 	const struct wrapping *wrapping;
-	const char *listed_name;
-	const struct probe_point *written; /* by the user, for errors inside Spile's own aliases */
+	const char *listed_name; /* of the first alias on the path, for -l */
+	/* The user's own point, to blame for errors in Spile's aliases. */
+	const struct probe_point *written;
 	uint32_t depth;
-	bool optional;
+	bool optional; /* matching nothing is no error */
 };
 
 struct known_alias {
@@ -39,7 +40,7 @@ struct known_alias {
 
 typedef LIST(struct known_alias) alias_list;
 
-/* All that a point with a certain first component could match. */
+/* The forms and aliases that a point with a certain first component could match. */
 struct candidates {
 	LIST(const struct point_form *) forms;
 	alias_list aliases;
@@ -99,7 +100,10 @@ static bool passes_through(const struct wrapping *wrapping, const struct alias *
 	return wrapping && (wrapping->alias == alias || passes_through(wrapping->inner, alias));
 }
 
-/* The components of `point` from `count` on are handed to what the alias stands for. */
+/*
+ * Matches the first `count` components of `point` against an alias, and expands the alias's points
+ * with the rest appended. Returns whether that found a site.
+ */
 static bool expand_alias(struct expansion *expansion, struct known_alias known,
 			 const struct probe_point *point, uint32_t count, struct route route)
 {
@@ -145,6 +149,7 @@ static bool expand_alias(struct expansion *expansion, struct known_alias known,
 	return true;
 }
 
+/* Asks a form's provider for sites. `reason` keeps the first explanation of why there were none. */
 static bool add_sites(struct expansion *expansion, const struct point_form *form,
 		      const struct probe_point *point, struct route route, GError **reason)
 {
@@ -217,7 +222,7 @@ static void report_no_match(struct expansion *expansion, const struct probe_poin
 
 	const char *name = point_name(expansion->arena, point);
 
-	/* Even if it is optional: SystemTap would have probed it. */
+	/* This is reported even for an optional point, since SystemTap would have probed it. */
 	if (point_is_unbuilt(name_without_arguments(expansion->arena, point)))
 		not_built_yet(compilation, point->at,
 			      arena_printf(expansion->arena, "the probe point %s", name));

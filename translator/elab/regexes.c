@@ -1,13 +1,16 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "translator/elab/regexes.h"
 
-#include "translator/regex/regex.h"
 #include "translator/driver/size_limits.h"
+#include "translator/regex/regex.h"
 #include "translator/syntax/walk.h"
 
 #include <string.h>
 
-/* A table only makes a match quicker, so patterns do without one once this much has been spent. */
+/*
+ * A DFA only makes a match quicker, so patterns do without one once this much has been spent on
+ * them.
+ */
 enum {
 	MOST_TABLE_WORK = 30000000
 };
@@ -19,7 +22,7 @@ struct compiler {
 	uint64_t table_work;
 };
 
-/* Other tools give these a meaning, so they are most likely a mistake. */
+/* Other dialects give escapes such as \d a meaning, so here they are most likely a mistake. */
 static void warn_of_escapes(struct compilation *compilation, const struct expr *pattern)
 {
 	for (const char *at = pattern->text; (at = strchr(at, '\\')) && at[1]; at += 2)

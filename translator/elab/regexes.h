@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* Compiles the pattern of each =~ and !~. */
+/* Compiles the pattern of each =~ and !~, and reports those that are invalid. */
 #pragma once
 
 #include "translator/driver/compilation.h"

@@ -30,7 +30,9 @@ void scope_deinit(struct scope *scope)
 	g_hash_table_unref(scope->known_files);
 }
 
-/* All lists have one layout. */
+/*
+ * Returns a table's list for a name, and makes it if need be. Every LIST type has the same layout.
+ */
 static void *list_named(struct scope *scope, GHashTable *table, const char *name)
 {
 	void *list = g_hash_table_lookup(table, name);
@@ -42,6 +44,7 @@ static void *list_named(struct scope *scope, GHashTable *table, const char *name
 	return list;
 }
 
+/* Puts a file's globals and functions in the tables, once. That does not add it to the program. */
 static void learn_names(struct scope *scope, struct script_file *file)
 {
 	struct arena *arena = scope->compilation->arena;
@@ -122,6 +125,7 @@ struct variable *scope_find_global(struct scope *scope, const char *name, struct
 	return found;
 }
 
+/* Without a declared priority, the user's function comes before a library's. */
 static int64_t priority_of(const struct function *function)
 {
 	return function->priority ?: !location_is_from(function->at, SOURCE_USER);
@@ -146,7 +150,10 @@ function_list scope_find_functions(struct scope *scope, const char *name, struct
 
 	const function_list *namesakes = list_named(scope, scope->functions, name);
 
-	/* One of Spile's own that gives a priority is meant to be replaced by a script's. */
+	/*
+	 * A function of Spile's own that declares a priority is meant to be replaced by a script's,
+	 * so even the tapset sees the script's.
+	 */
 	LIST_FOR_EACH(function, *namesakes)
 		is_replaceable |=
 			function->priority && location_is_from(function->at, SOURCE_SPILE);

@@ -6,8 +6,8 @@
  */
 #pragma once
 
-#include "translator/elab/tapset.h"
 #include "translator/elab/program.h"
+#include "translator/elab/tapset.h"
 
 struct scope {
 	struct compilation *compilation;
@@ -15,7 +15,7 @@ struct scope {
 	struct program *program;
 	GHashTable *globals; /* from a name to a variable_list */
 	GHashTable *functions; /* from a name to a function_list */
-	GHashTable *aliases; /* from a file to a table from a first component to its aliases */
+	GHashTable *aliases; /* for each file, its aliases by their first component */
 	GHashTable *known_files; /* from a source to its file, once its names are in the tables */
 };
 
@@ -25,16 +25,22 @@ void scope_deinit(struct scope *scope);
 
 /* Adds the file, with its globals and probes, to the program, unless it is there. */
 void scope_include(struct scope *scope, struct script_file *file);
-/* The same, for the file in which something was declared. */
+/* Includes the file that holds the declaration at `at`. */
 void scope_include_declaration(struct scope *scope, struct location at);
 
-/* Returns NULL if code at `from` sees no such global. */
+/*
+ * Returns the global that code at `from` sees under that name, or NULL. It includes the global's
+ * file.
+ */
 struct variable *scope_find_global(struct scope *scope, const char *name, struct location from);
-/* All that code at `from` sees, whatever their parameters, in the order in which `next` tries them.
+/*
+ * Returns the overloads that code at `from` sees, whatever their parameters, in the order in which
+ * `next` tries them.
  */
 function_list scope_find_functions(struct scope *scope, const char *name, struct location from);
-/* The file's aliases whose names start with that component. */
+/* Returns the file's aliases whose names start with that component. */
 declared_alias_list scope_find_aliases(struct scope *scope, const struct script_file *file,
 				       const char *first_component);
 
+/* Offers each function that a script could call as a "did you mean". */
 void scope_offer_functions(const struct scope *scope, struct suggestion *suggestion);

@@ -11,15 +11,15 @@
 #include <fnmatch.h>
 #include <string.h>
 
-/* argv_1 and so on are there, and empty, up to this number. */
+/* argv_1, argv_2 and so on exist up to this number, and are empty if not given. */
 enum {
 	NUMBERED_ARGUMENTS = 32
 };
 
 struct tapset_file {
 	const struct source *source;
-	token_list tokens;
-	struct script_file *parsed;
+	token_list tokens; /* empty until the file is lexed */
+	struct script_file *parsed; /* NULL until the file is needed */
 };
 
 typedef LIST(struct tapset_file *) tapset_file_list;
@@ -27,7 +27,7 @@ typedef LIST(struct tapset_file *) tapset_file_list;
 struct tapset {
 	struct compilation *compilation;
 	struct macro_library *macros;
-	GTree *index[DEFINITION_KINDS]; /* from a name to a tapset_file_list, in a steady order */
+	GTree *index[DEFINITION_KINDS]; /* from a name to a tapset_file_list, sorted by name */
 };
 
 static void note_definition(struct tapset *tapset, enum definition_kind kind, const char *name,
@@ -51,7 +51,10 @@ static token_list tokens_of(struct tapset *tapset, struct tapset_file *file)
 	return file->tokens;
 }
 
-/* Goes by the tokens alone, and so may name a definition that a conditional leaves out. */
+/*
+ * Indexes a file from its tokens, unpreprocessed. So it may list a definition that a conditional
+ * leaves out.
+ */
 static void index_file(struct tapset *tapset, struct tapset_file *file)
 {
 	const token_list tokens = tokens_of(tapset, file);
@@ -64,7 +67,7 @@ static void index_file(struct tapset *tapset, struct tapset_file *file)
 
 		depth += (kind == '{' || kind == '(') - (kind == '}' || kind == ')');
 		if (depth > 0 || previous == '.') {
-			/* Not the start of anything. */
+			/* This token is in a body or a probe point, and starts no definition. */
 		} else if (previous == TOKEN_PROBE) {
 			probe_name = token.text;
 		} else if (kind == TOKEN_PROBE || kind == TOKEN_FUNCTION || kind == TOKEN_GLOBAL ||
@@ -153,7 +156,7 @@ static bool add_folder(struct tapset *tapset, const char *folder, enum source_or
 	return true;
 }
 
-/* argv and argc are a tapset file like any other, but for being written for this run. */
+/* Defines argv, argc and argv_N, in a tapset file that is written for this run. */
 static void add_arguments(struct tapset *tapset)
 {
 	struct compilation *compilation = tapset->compilation;
@@ -221,7 +224,7 @@ static struct script_file *parse_lexed(struct tapset *tapset, const struct sourc
 	struct script_file *file =
 		parse_tokens(compilation, source, preprocess(compilation, tapset->macros, tokens));
 
-	/* Half of a tree is not safe to go on with. */
+	/* A tree with errors in it is not safe for the later passes. */
 	if (compilation->diagnostics.error_count > errors_before)
 		*file = (struct script_file){ .source = source };
 	return file;
@@ -230,8 +233,9 @@ static struct script_file *parse_lexed(struct tapset *tapset, const struct sourc
 struct script_file *tapset_parse(struct tapset *tapset, const struct source *source)
 {
 	struct arena *list_arena = arena_create();
-	struct script_file *file = parse_lexed(
-		tapset, source, lex_apart(tapset->compilation->arena, list_arena, source));
+	struct script_file *file =
+		parse_lexed(tapset, source,
+			    lex_with_list_arena(tapset->compilation->arena, list_arena, source));
 
 	arena_destroy(list_arena);
 	return file;

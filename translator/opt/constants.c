@@ -6,22 +6,22 @@
 
 #include <string.h>
 
-struct folder {
+struct constant_folder {
 	struct walker walker;
 	struct arena *arena;
 	enum folding folding;
 	uint32_t string_room;
 };
 
-/* Whether the pass may act on this number. */
-static bool is_decided(const struct folder *folder, const struct expr *expr)
+/* Whether `expr` is a number that this round of folding may act on. */
+static bool is_decided(const struct constant_folder *folder, const struct expr *expr)
 {
 	return expr && expr->kind == EXPR_NUMBER &&
 	       (folder->folding == FOLD_ALL || expr->decides_early);
 }
 
-static struct expr *result(const struct folder *folder, const struct expr *replaced,
-			   uint64_t number)
+static struct expr *folded_number(const struct constant_folder *folder, const struct expr *replaced,
+				  uint64_t number)
 {
 	struct expr *expr = expr_number(folder->arena, replaced->at, (int64_t)number);
 
@@ -29,6 +29,7 @@ static struct expr *result(const struct folder *folder, const struct expr *repla
 	return expr;
 }
 
+/* Computes as the generated C would. A unary operation takes its operand as `b`, with 0 as `a`. */
 static uint64_t compute(enum operation op, int64_t a, int64_t b)
 {
 	switch (op) {
@@ -69,27 +70,27 @@ static uint64_t compute(enum operation op, int64_t a, int64_t b)
 	}
 }
 
-/* Whether this operand alone settles the result. */
+/* Whether one operand with this value decides the result, as 0 does for "*". */
 static bool absorbs(enum operation op, int64_t number)
 {
 	return number ? op == OP_OR : op == OP_AND || op == OP_MULTIPLY || op == OP_BIT_AND;
 }
 
-static struct expr *fold_strings(const struct folder *folder, struct expr *expr)
+static struct expr *fold_strings(const struct constant_folder *folder, struct expr *expr)
 {
 	const char *left = expr->binary.left->text, *right = expr->binary.right->text;
 
 	if (operations[expr->binary.op].precedence == PRECEDENCE_COMPARISON)
-		return result(folder, expr,
-			      order_satisfies(strncmp(left, right, folder->string_room),
-					      expr->binary.op));
+		return folded_number(folder, expr,
+				     order_satisfies(strncmp(left, right, folder->string_room),
+						     expr->binary.op));
 	if (expr->binary.op == OP_CONCATENATE && strlen(left) < folder->string_room)
 		return expr_text(folder->arena, EXPR_STRING, expr->at,
 				 arena_printf(folder->arena, "%s%s", left, right));
 	return expr;
 }
 
-static struct expr *fold_binary(const struct folder *folder, struct expr *expr)
+static struct expr *fold_binary(const struct constant_folder *folder, struct expr *expr)
 {
 	struct expr *left = expr->binary.left, *right = expr->binary.right;
 	const enum operation op = expr->binary.op;
@@ -103,26 +104,26 @@ static struct expr *fold_binary(const struct folder *folder, struct expr *expr)
 	if (left->kind == EXPR_NUMBER && right->kind == EXPR_NUMBER &&
 	    (left_decided || right_decided) &&
 	    (right->number || (op != OP_DIVIDE && op != OP_REMAINDER)))
-		return result(folder, expr, compute(op, left->number, right->number));
+		return folded_number(folder, expr, compute(op, left->number, right->number));
 	if (left_decided && absorbs(op, left->number) &&
 	    (op == OP_AND || op == OP_OR || !expr_is_observable(right)))
-		return result(folder, expr, left->number != 0);
+		return folded_number(folder, expr, left->number != 0);
 	if (right_decided && absorbs(op, right->number) && !expr_is_observable(left))
-		return result(folder, expr, right->number != 0);
+		return folded_number(folder, expr, right->number != 0);
 	return expr;
 }
 
 static void fold_expr(struct walker *walker, struct expr **slot)
 {
-	const struct folder *folder = (struct folder *)walker;
+	const struct constant_folder *folder = (struct constant_folder *)walker;
 	struct expr *expr = *slot;
 
 	walk_expr_children(walker, expr);
 	if (expr->kind == EXPR_BINARY)
 		*slot = fold_binary(folder, expr);
 	else if (expr->kind == EXPR_UNARY && is_decided(folder, expr->unary.operand))
-		*slot = result(folder, expr,
-			       compute(expr->unary.op, 0, expr->unary.operand->number));
+		*slot = folded_number(folder, expr,
+				      compute(expr->unary.op, 0, expr->unary.operand->number));
 	else if (expr->kind == EXPR_TERNARY && is_decided(folder, expr->ternary.condition))
 		*slot = expr->ternary.condition->number ? expr->ternary.then :
 							  expr->ternary.otherwise;
@@ -130,7 +131,7 @@ static void fold_expr(struct walker *walker, struct expr **slot)
 
 static void fold_stmt(struct walker *walker, struct stmt **slot)
 {
-	const struct folder *folder = (struct folder *)walker;
+	const struct constant_folder *folder = (struct constant_folder *)walker;
 	struct stmt *stmt = *slot;
 
 	walk_stmt_children(walker, stmt);
@@ -147,10 +148,10 @@ static void fold_stmt(struct walker *walker, struct stmt **slot)
 
 void fold_constants(struct compilation *compilation, struct program *program, enum folding folding)
 {
-	struct folder folder = { { fold_expr, fold_stmt },
-				 compilation->arena,
-				 folding,
-				 limits_string_room(&compilation->options->limits) };
+	struct constant_folder folder = { { fold_expr, fold_stmt },
+					  compilation->arena,
+					  folding,
+					  limits_string_room(&compilation->options->limits) };
 
 	program_walk(program, &folder.walker);
 }

@@ -5,8 +5,10 @@
 #include "translator/analysis/usage.h"
 #include "translator/syntax/walk.h"
 
-/* Each round removes one link of a chain of dead assignments, and visits every node. What is left
- * after this many visits only takes room. */
+/*
+ * Each round visits every node, and removes one link of a chain of dead assignments. The rounds
+ * stop after this many visits. What is left then only takes room.
+ */
 enum {
 	MOST_VISITS = 4000000,
 	FEWEST_ROUNDS = 4,
@@ -18,7 +20,10 @@ struct remover {
 	bool changed;
 };
 
-/* A global of the user's is never dead: if nothing reads it, it is printed at the end. */
+/*
+ * Whether nothing reads what is stored in `target`. A user's global is never dead: if nothing reads
+ * it, it is printed at the end.
+ */
 static bool is_dead(struct expr *target)
 {
 	if (!target || !expr_base_variable(target) || expr_is_observable(target))
@@ -30,7 +35,10 @@ static bool is_dead(struct expr *target)
 	       (variable->scope != SCOPE_GLOBAL || !location_is_from(variable->at, SOURCE_USER));
 }
 
-/* With its value used, an update such as += counts as a read, so it is dead only as a statement. */
+/*
+ * Replaces a dead assignment by its right side. An update such as += counts as a read if its value
+ * is used, so it is dead only as a statement.
+ */
 static void remove_in_expr(struct walker *walker, struct expr **slot)
 {
 	struct remover *remover = (struct remover *)walker;
@@ -68,17 +76,17 @@ static void flatten(struct arena *arena, struct stmt *block)
 	}
 }
 
-static bool leaves_no_trace(struct stmt *loop)
+static bool foreach_head_is_dead(struct stmt *loop)
 {
-	bool traceless = (!loop->each.value || is_dead(loop->each.value)) &&
+	bool is_unused = (!loop->each.value || is_dead(loop->each.value)) &&
 			 !expr_is_observable(loop->each.limit) &&
 			 !expr_is_observable(loop->each.base);
 
 	LIST_FOR_EACH(key, loop->each.keys)
-		traceless &= is_dead(key);
+		is_unused &= is_dead(key);
 	LIST_FOR_EACH(key, loop->each.slice)
-		traceless &= !expr_is_observable(key);
-	return traceless;
+		is_unused &= !expr_is_observable(key);
+	return is_unused;
 }
 
 static bool does_nothing(struct stmt *stmt)
@@ -92,7 +100,7 @@ static bool does_nothing(struct stmt *stmt)
 		return is_empty(stmt->branch.then) && is_empty(stmt->branch.otherwise) &&
 		       !expr_is_observable(stmt->branch.condition);
 	case STMT_FOREACH:
-		return is_empty(stmt->each.body) && leaves_no_trace(stmt);
+		return is_empty(stmt->each.body) && foreach_head_is_dead(stmt);
 	case STMT_TRY:
 		return is_empty(stmt->attempt.body);
 	default:

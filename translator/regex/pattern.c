@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
+/* A recursive-descent parser for POSIX extended regular expressions. */
 #include "translator/regex/pattern.h"
 
 #include "lib/base/failure.h"
@@ -21,7 +22,7 @@ struct reader {
 
 static struct pattern *read_choice(struct reader *reader);
 
-/* Reading then winds up, as it finds itself at the end. */
+/* Keeps the first error, and moves to the end of the text so that every caller stops reading. */
 static void refuse(struct reader *reader, const char *message)
 {
 	if (!reader->failed)
@@ -85,7 +86,10 @@ static void read_class(struct reader *reader, struct spile_byte_set *set)
 	       "lower, print, punct, space, upper and xdigit");
 }
 
-/* [.x.] and [=x=] are x itself. */
+/*
+ * Reads one character between brackets. A collating symbol [.x.] or an equivalence class [=x=] is
+ * just x.
+ */
 static uint8_t read_member(struct reader *reader)
 {
 	const char *at = reader->at;

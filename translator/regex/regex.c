@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
+/* Thompson's construction: from a pattern's tree to the steps of an NFA. */
 #include "translator/regex/regex.h"
 
 #include "lib/base/failure.h"
@@ -6,7 +7,7 @@
 
 #include <string.h>
 
-/* A handler can take this many steps for each byte of the text. */
+/* A handler may run every step for each byte of the text, so the steps are limited. */
 enum {
 	MOST_STEPS = 4096,
 	MOST_WORK = 100 * MOST_STEPS
@@ -41,7 +42,7 @@ static uint16_t add_step(struct assembler *assembler, enum spile_regex_operation
 	return (uint16_t)(here(assembler) - 1);
 }
 
-/* It prefers the step after itself. */
+/* Adds a fork that prefers the step after it. The caller fills in the other target. */
 static uint16_t add_fork(struct assembler *assembler)
 {
 	return add_step(assembler, SPILE_REGEX_FORK, here(assembler) + 1U);

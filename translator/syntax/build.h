@@ -1,5 +1,9 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* The grammar's actions. One that returns NULL has reported a tree too deep to go on with. */
+/*
+ * The grammar's actions, which build nodes and report what the grammar alone cannot refuse. An
+ * action returns NULL only after it has reported an expression that is too deep, and the parse then
+ * ends.
+ */
 #pragma once
 
 #include "translator/syntax/token.h"
@@ -9,13 +13,17 @@ struct parser {
 	struct compilation *compilation;
 	struct script_file *file;
 	token_list tokens; /* ends with the end-of-file token */
-	uint32_t next;
+	uint32_t next; /* the index of the next token to read */
 };
 
 /* parse.c */
 const struct token *parser_next_token(struct parser *parser);
-/* `expected` ends with NULL. */
+/*
+ * Reports a syntax error at the last token read. `expected` names the tokens that would do, and
+ * ends with NULL.
+ */
 void parser_report_unexpected(struct parser *parser, const char *const *expected);
+/* Reports that the parser's stack is full. */
 void parser_report_depth(struct parser *parser);
 
 /* build_expr.c */
@@ -48,7 +56,10 @@ struct stmt *build_loop(struct parser *parser, const struct token *keyword, stru
 			struct expr *condition, struct expr *step, struct stmt *body);
 struct stmt *build_try(struct parser *parser, const struct token *keyword, struct stmt *body,
 		       struct expr *message, struct stmt *handler);
-/* `each` is NULL for the first key. A `direction` is "+", "-" or NULL. */
+/*
+ * These build a foreach part by part. `each` is NULL for the first key. A `direction` is "+", "-"
+ * or NULL.
+ */
 struct stmt *build_each_key(struct parser *parser, struct stmt *each, struct expr *key,
 			    const struct token *direction);
 struct stmt *build_each_value(struct parser *parser, struct stmt *each, struct expr *value,
@@ -71,6 +82,7 @@ struct variable *build_parameter(struct parser *parser, const struct token *name
 struct function *build_function(struct parser *parser, const struct token *name,
 				enum value_type type, variable_list parameters,
 				const struct expr *priority);
+/* Handles @runtime("name"), which stands in the place of a function's body. */
 void build_runtime_body(struct parser *parser, struct function *function, const struct token *name,
 			expr_list arguments);
 void build_add_function(struct parser *parser, struct function *function, bool is_private);
@@ -79,9 +91,12 @@ void build_alias(struct parser *parser, point_list names, point_list points, str
 		 struct stmt *epilogue);
 
 /* build_point.c */
+/* Joins two adjacent tokens of a pattern, such as `sys_` and `*`, into one. */
 struct token build_glued(struct parser *parser, struct token left, const struct token *right);
 point_list build_point(struct parser *parser, const struct token *name, struct expr *argument,
 		       const struct token *closing);
+/* Returns each head joined by a dot to each tail, which is how braces multiply a point. */
 point_list build_point_product(struct parser *parser, point_list heads, point_list tails);
+/* Applies a "?" or a "!" to each point. */
 point_list build_point_marks(point_list points, const struct token *mark);
 point_list build_point_condition(struct parser *parser, point_list points, struct expr *condition);

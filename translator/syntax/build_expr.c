@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
+/* The grammar's actions for expressions. */
 #include "lib/base/suggest.h"
 #include "runtime/common/format.h"
 #include "translator/syntax/build.h"
@@ -8,30 +9,33 @@
 
 #include <string.h>
 
-/* The passes recurse, and a long chain such as a+b+c... is deep without filling the parser's stack.
+/*
+ * The passes recurse, and a long chain such as a+b+c... makes a deep tree without filling the
+ * parser's stack. So the height has a limit of its own.
  */
 enum {
 	TALLEST_EXPRESSION = 2000
 };
 
-struct measurer {
+struct height_finder {
 	struct walker walker;
 	uint16_t tallest;
 };
 
-static void measure_child(struct walker *walker, struct expr **slot)
+static void note_child_height(struct walker *walker, struct expr **slot)
 {
-	struct measurer *measurer = (struct measurer *)walker;
+	struct height_finder *finder = (struct height_finder *)walker;
 
-	measurer->tallest = MAX(measurer->tallest, (*slot)->height);
+	finder->tallest = MAX(finder->tallest, (*slot)->height);
 }
 
-static struct expr *finished(struct parser *parser, struct expr *expr)
+/* Sets a new node's height from its children's. Returns NULL, after an error, if it is too tall. */
+static struct expr *with_height(struct parser *parser, struct expr *expr)
 {
-	struct measurer measurer = { { .on_expr = measure_child }, 0 };
+	struct height_finder finder = { { .on_expr = note_child_height }, 0 };
 
-	walk_expr_children(&measurer.walker, expr);
-	expr->height = (uint16_t)(measurer.tallest + 1);
+	walk_expr_children(&finder.walker, expr);
+	expr->height = (uint16_t)(finder.tallest + 1);
 	if (expr->height <= TALLEST_EXPRESSION)
 		return expr;
 	parse_error(parser->compilation, expr->at,
@@ -93,7 +97,7 @@ struct expr *build_unary(struct parser *parser, const struct token *token, enum 
 		operand->number = (int64_t)(0 - (uint64_t)operand->number);
 		return operand;
 	}
-	return finished(parser, expr_unary(parser->compilation->arena, token->at, op, operand));
+	return with_height(parser, expr_unary(parser->compilation->arena, token->at, op, operand));
 }
 
 struct expr *build_step(struct parser *parser, const struct token *op, struct expr *operand,
@@ -103,14 +107,14 @@ struct expr *build_step(struct parser *parser, const struct token *op, struct ex
 
 	expr->kind = EXPR_STEP;
 	expr->unary.postfix = postfix;
-	return finished(parser, expr);
+	return with_height(parser, expr);
 }
 
 struct expr *build_binary(struct parser *parser, struct expr *left, const struct token *op,
 			  struct expr *right)
 {
-	return finished(parser,
-			expr_binary(parser->compilation->arena, op->at, op->op, left, right));
+	return with_height(parser,
+			   expr_binary(parser->compilation->arena, op->at, op->op, left, right));
 }
 
 struct expr *build_assignment(struct parser *parser, struct expr *left, const struct token *op,
@@ -131,7 +135,7 @@ struct expr *build_ternary(struct parser *parser, struct expr *condition, const 
 	expr->ternary.condition = condition;
 	expr->ternary.then = then;
 	expr->ternary.otherwise = otherwise;
-	return finished(parser, expr);
+	return with_height(parser, expr);
 }
 
 struct expr *build_membership(struct parser *parser, expr_list keys, const struct token *op,
@@ -141,10 +145,13 @@ struct expr *build_membership(struct parser *parser, expr_list keys, const struc
 
 	expr->element.base = base;
 	expr->element.keys = keys;
-	return finished(parser, expr);
+	return with_height(parser, expr);
 }
 
-/* Steps gather in one access, until parentheses close it. */
+/*
+ * Returns the access that the next step joins: `base` itself, unless it is in parentheses or no
+ * access.
+ */
 static struct expr *open_access(struct parser *parser, struct expr *base)
 {
 	if (base->kind == EXPR_ACCESS && !base->parenthesized)
@@ -167,7 +174,7 @@ static struct expr *add_step(struct parser *parser, struct expr *base, struct ac
 	return access;
 }
 
-/* "$" is a character of names, so a trailing one has to be taken off again. */
+/* The lexer takes a trailing "$" as part of a name. This splits that suffix off again. */
 static const char *split_dollars(struct parser *parser, const char *name, uint8_t *dollars)
 {
 	const size_t leading = strspn(name, "$");
@@ -199,7 +206,7 @@ struct expr *build_member(struct parser *parser, struct expr *base, const struct
 	struct expr *access = add_step(parser, base, step);
 
 	access->access.dollars = dollars;
-	return finished(parser, access);
+	return with_height(parser, access);
 }
 
 struct expr *build_index(struct parser *parser, struct expr *base, const struct token *bracket,
@@ -211,13 +218,14 @@ struct expr *build_index(struct parser *parser, struct expr *base, const struct 
 
 		element->element.base = base;
 		element->element.keys = keys;
-		return finished(parser, element);
+		return with_height(parser, element);
 	}
 	if (keys.count > 1 || keys.items[0]->kind == EXPR_WILDCARD)
 		parse_error(parser->compilation, bracket->at,
 			    "C data takes a single number as its index");
-	return finished(parser, add_step(parser, base,
-					 (struct access_step){ NULL, keys.items[0], bracket->at }));
+	return with_height(
+		parser,
+		add_step(parser, base, (struct access_step){ NULL, keys.items[0], bracket->at }));
 }
 
 struct expr *build_dollars(struct parser *parser, struct expr *base, const struct token *dollars)
@@ -225,7 +233,7 @@ struct expr *build_dollars(struct parser *parser, struct expr *base, const struc
 	struct expr *access = open_access(parser, base);
 
 	access->access.dollars = (uint8_t)strlen(dollars->text);
-	return finished(parser, access);
+	return with_height(parser, access);
 }
 
 struct expr *build_address(struct parser *parser, struct expr *base)
@@ -233,7 +241,7 @@ struct expr *build_address(struct parser *parser, struct expr *base)
 	struct expr *access = open_access(parser, base);
 
 	access->access.address_of = true;
-	return finished(parser, access);
+	return with_height(parser, access);
 }
 
 static void check_format(struct parser *parser, const struct expr *format)
@@ -280,7 +288,7 @@ static struct expr *build_print(struct parser *parser, const struct token *name,
 		if (style->has_format)
 			check_format(parser, arguments.items[0]);
 	}
-	return finished(parser, expr);
+	return with_height(parser, expr);
 }
 
 struct expr *build_call(struct parser *parser, const struct token *name, expr_list arguments)
@@ -294,7 +302,7 @@ struct expr *build_call(struct parser *parser, const struct token *name, expr_li
 
 	expr->call.name = name->text;
 	expr->call.arguments = arguments;
-	return finished(parser, expr);
+	return with_height(parser, expr);
 }
 
 static void check_signature(struct parser *parser, const struct expr *expr)
@@ -351,7 +359,7 @@ struct expr *build_builtin(struct parser *parser, const struct token *name, expr
 			    name->text)
 			->hint = suggestion_hint(&suggestion, parser->compilation->arena);
 	}
-	return finished(parser, expr);
+	return with_height(parser, expr);
 }
 
 struct expr *build_histogram(struct parser *parser, const struct token *name, expr_list arguments)

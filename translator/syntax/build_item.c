@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
+/* The grammar's actions for a file's definitions: globals, functions, probes and aliases. */
 #include "translator/syntax/build.h"
 #include "translator/syntax/intrinsics.h"
 #include "translator/syntax/printer.h"

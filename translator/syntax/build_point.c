@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
+/* The grammar's actions for probe points. */
 #include "translator/syntax/build.h"
 
 enum {

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
+/* The grammar's actions for statements. */
 #include "translator/syntax/build.h"
 
 struct stmt *build_loop(struct parser *parser, const struct token *keyword, struct expr *start,

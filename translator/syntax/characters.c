@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-/* The lexer's work on single characters. */
+/* The lexer's helpers for escapes and for stray characters. */
 #include "translator/syntax/token.h"
 
 #include <string.h>

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
+/* The rules of syntax that are easier to check on the tree than in the grammar. */
 #include "translator/syntax/parse.h"
 #include "translator/syntax/walk.h"
 
@@ -6,6 +7,7 @@ struct checker {
 	struct walker walker;
 	struct compilation *compilation;
 	bool in_function;
+	/* The one child of the last node that may be a histogram. */
 	const struct expr *allowed_histogram;
 };
 

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
+/* The preprocessor's third stage: %( condition %? tokens %: tokens %). */
 #include "lib/arch/arch.h"
 #include "lib/kernel/release.h"
 #include "translator/syntax/parser.h"
@@ -11,6 +12,7 @@ enum {
 	DEEPEST_CONDITIONAL = 1000
 };
 
+/* How the left operand of a comparison is compared with a literal. */
 enum comparison {
 	BY_VERSION,
 	BY_PATTERN,
@@ -131,7 +133,7 @@ static bool evaluate_comparison(struct condition *condition)
 	return order_satisfies(strverscmp(left.text, right.text), op->op);
 }
 
-/* There are no parentheses, and && binds tighter than ||. */
+/* Evaluates a condition. It has no parentheses, and && binds tighter than ||. */
 static bool evaluate(struct compilation *compilation, token_list tokens)
 {
 	struct condition condition = { .compilation = compilation, .tokens = tokens };
@@ -154,7 +156,7 @@ static bool evaluate(struct compilation *compilation, token_list tokens)
 	return any || all;
 }
 
-/* Finds a token of `kind` that is not inside a nested %( %). */
+/* Returns the index of the first token of `kind` outside any nested %( %), or the count. */
 static uint32_t find_outermost(token_list tokens, int kind)
 {
 	uint32_t at = 0;

@@ -158,7 +158,7 @@ CONTINUATION	[\x80-\xbf]
 
 %%
 
-token_list lex_apart(struct arena *arena, struct arena *list_arena, const struct source *source)
+token_list lex_with_list_arena(struct arena *arena, struct arena *list_arena, const struct source *source)
 {
 	struct scanner scanner = { arena, .at.source = source, .next_line = 1, .spaced = true, .list_arena = list_arena };
 	yyscan_t flex;

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
+/* The preprocessor's second stage: @define and the expansion of macros. */
 #include "translator/syntax/intrinsics.h"
 #include "translator/syntax/parser.h"
 #include "translator/syntax/preprocess.h"
@@ -13,7 +14,7 @@ enum {
 struct macro {
 	string_list parameters;
 	token_list body;
-	bool expanding;
+	bool expanding; /* its body is being expanded, so a use of it now is recursion */
 };
 
 struct macro_library {
@@ -30,9 +31,9 @@ struct bindings {
 struct expander {
 	struct compilation *compilation;
 	const struct macro_library *library;
-	GHashTable *own;
+	GHashTable *own; /* the macros that this file defines, by name */
 	uint32_t depth;
-	uint64_t work;
+	uint64_t work; /* tokens produced inside macros, to stop exponential growth */
 	bool failed;
 };
 
@@ -52,7 +53,7 @@ static struct macro *find_macro(const struct expander *expander, const char *nam
 		       g_hash_table_lookup(expander->library->macros, name);
 }
 
-/* Reports a mistake, and returns the index at which all reading ends. */
+/* Reports the first mistake, and returns the end of the list so that the caller stops reading. */
 static uint32_t give_up(struct expander *expander, token_list tokens, uint32_t index,
 			const char *message)
 {
@@ -63,7 +64,10 @@ static uint32_t give_up(struct expander *expander, token_list tokens, uint32_t i
 	return tokens.count;
 }
 
-/* Each of these takes the index of its first token, and returns the index after its last. */
+/*
+ * This and the readers below take the index of their first token, and return the index after their
+ * last.
+ */
 static uint32_t read_definition(struct expander *expander, token_list tokens, uint32_t at)
 {
 	struct arena *arena = expander->compilation->arena;

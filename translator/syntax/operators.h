@@ -4,6 +4,7 @@
 
 #include <stdbool.h>
 
+/* From the loosest to the tightest. The printer uses these, and they must agree with parser.y. */
 enum precedence {
 	PRECEDENCE_ASSIGNMENT,
 	PRECEDENCE_TERNARY,
@@ -53,8 +54,11 @@ enum operation {
 	OP_NEGATE,
 	OP_NOT,
 	OP_COMPLEMENT,
-	OP_ACCUMULATE,
-	OP_OTHERWISE, /* the translator's own: the string on the right, if that on the left fails */
+	OP_ACCUMULATE, /* <<< */
+	/*
+	 * Only the translator writes this. It gives the left string or, if that fails, the right.
+	 */
+	OP_OTHERWISE,
 	OP_COUNT,
 };
 
@@ -65,6 +69,7 @@ struct operation_info {
 
 extern const struct operation_info operations[OP_COUNT];
 
+/* The order matters to builtin_is_extractor() and builtin_needs_guru(). */
 enum builtin {
 	BUILTIN_NONE,
 	BUILTIN_COUNT,
@@ -91,16 +96,19 @@ enum builtin {
 
 struct builtin_info {
 	const char *name;
-	/* A letter for each argument: Expression, Number, String or Variable. Lower case is
-	 * optional. */
+	/*
+	 * A letter for each argument: E for an expression, N or S for a literal number or string,
+	 * and V for a variable. A letter in lower case marks an optional argument.
+	 */
 	const char *signature;
 };
 
 extern const struct builtin_info builtins[BUILTIN_END];
 
-/* `name` has its "@". Returns BUILTIN_NONE if there is none. */
+/* Looks up a name with its "@". Returns BUILTIN_NONE if there is no such builtin. */
 enum builtin builtin_find(const char *name);
 
+/* An extractor reads one statistic of an aggregate, as @count does. */
 static inline bool builtin_is_extractor(enum builtin which)
 {
 	return which >= BUILTIN_COUNT && which <= BUILTIN_VARIANCE;
@@ -111,5 +119,5 @@ static inline bool builtin_needs_guru(enum builtin which)
 	return which == BUILTIN_CONST || which >= BUILTIN_KDEREF;
 }
 
-/* Whether a comparison holds of two things whose `order` is as strcmp() gives it. */
+/* Whether a comparison holds between two values, given their `order` as strcmp() would give it. */
 bool order_satisfies(int order, enum operation comparison);

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
+/* Drives the bison parser, words its syntax errors, and recovers from them. */
 #include "translator/syntax/parse.h"
 
 #include "lib/base/suggest.h"
@@ -23,7 +24,7 @@ void parser_report_depth(struct parser *parser)
 		    "this is nested too deeply: the parser holds 10000 open symbols");
 }
 
-/* Names the classes of tokens that would do, where there are too many to list. */
+/* Words what the parser expected. Where many tokens would do, it names their class instead. */
 static char *describe_expected(const char *const *expected)
 {
 	static const char *const worth_naming[] = { "')'", "']'", "','", "':'", "';'", NULL };

@@ -92,7 +92,7 @@ uint32_t find_conditional_end(token_list tokens, uint32_t open)
 	return open;
 }
 
-/* Older scripts are free to use words that became keywords later. */
+/* Under --compatible, a script may use as a name a word that became a keyword later. */
 static void demote_keywords(const struct options *options, token_list tokens)
 {
 	for (uint32_t i = 0; i < tokens.count && options_predate(options, "3.0"); i++)

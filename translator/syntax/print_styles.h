@@ -4,8 +4,8 @@
 
 #include "translator/syntax/tree.h"
 
-/* Ends with one that has no name. */
+/* The last entry has no name. */
 extern const struct print_style print_styles[];
 
-/* Returns NULL if `name` is not one. */
+/* Returns NULL if `name` is not a printing function. */
 const struct print_style *print_style_find(const char *name);

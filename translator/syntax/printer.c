@@ -40,7 +40,7 @@ void print_block(GString *out, const struct stmt *block, uint32_t depth)
 	g_string_append_c(out, '}');
 }
 
-/* Always in braces, so that no "else" can change its "if". */
+/* Each branch is printed in braces, so that no "else" can attach to another "if". */
 static void print_if(GString *out, const struct stmt *stmt, uint32_t depth)
 {
 	const struct stmt *otherwise = stmt->branch.otherwise;

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
+/* The part of the printer that handles expressions. */
 #include "runtime/common/writer.h"
 #include "translator/syntax/printer.h"
 
@@ -127,8 +128,10 @@ static void print_access(GString *out, const struct expr *expr)
 	const struct expr *base = expr->access.base;
 
 	g_string_append(out, expr->access.address_of ? "&" : "");
-	/* Bare, a name would take an index as an array's, and a name or a number would absorb a
-	 * "$". */
+	/*
+	 * Without parentheses, an index after a name would parse as an array's, and a "$" after a
+	 * name or a number would be absorbed by it.
+	 */
 	if (base->kind == EXPR_VARIABLE || base->kind == EXPR_NUMBER || expr_is_histogram(base))
 		print_parenthesized(out, base);
 	else

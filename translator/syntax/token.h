@@ -11,23 +11,27 @@ struct token {
 	/* A string's or embedded C's contents, an invalid token's problem, or else its spelling. */
 	const char *text;
 	int64_t number;
-	enum operation op;
-	bool glued; /* no space or comment comes before it */
+	enum operation op; /* of an operator */
+	bool glued; /* no space or comment comes before this token */
 };
 
 typedef LIST(struct token) token_list;
 
-/* Reports nothing: a mistake becomes a TOKEN_INVALID, which matters only if the parser gets to it.
+/*
+ * Splits a source into tokens, and reports nothing: a mistake becomes a TOKEN_INVALID, which
+ * matters only if the parser gets to it. The texts go in `arena`, as the tree will point to them.
+ * The list goes in `list_arena`, which can be freed after parsing.
  */
-token_list lex_apart(struct arena *arena, struct arena *list_arena, const struct source *source);
+token_list lex_with_list_arena(struct arena *arena, struct arena *list_arena,
+			       const struct source *source);
 
-/* The tree points to the tokens' texts, but not to their list, which need not be kept with them. */
+/* Splits a source into tokens, with one arena for both the texts and the list. */
 static inline token_list lex(struct arena *arena, const struct source *source)
 {
-	return lex_apart(arena, arena, source);
+	return lex_with_list_arena(arena, arena, source);
 }
 
-/* Returns a string literal's value. It ends at the first NUL. */
+/* Returns the value of a string literal, given without its quotes. An escaped NUL ends it. */
 const char *unescape_string(struct arena *arena, const char *text, size_t length);
-/* Names a character that has no place in a script. */
+/* Returns the error message for a character that has no place in a script. */
 const char *describe_stray_character(struct arena *arena, const char *text, size_t length);

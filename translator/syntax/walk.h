@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* The one walker. It alone knows which children each kind of node has. */
+/* The tree walker. It alone knows which children each kind of node has. */
 #pragma once
 
 #include "translator/syntax/tree.h"
@@ -26,13 +26,19 @@ typedef bool expr_predicate(const struct expr *expr, const void *data);
 bool expr_contains(struct expr *expr, expr_predicate *test, const void *data);
 bool stmt_contains(struct stmt *stmt, expr_predicate *test, const void *data);
 
-/* The statements and expressions at and below the node. Counting ends soon after `most`. */
+/*
+ * These count the statements and expressions at and below a node. Counting ends soon after `most`.
+ */
 uint64_t stmt_node_count(struct stmt *stmt, uint64_t most);
 uint64_t expr_node_count(struct expr *expr);
 
-/* Walks follow calls, so a script decides how deep they go. `refuse` is called, and does not
- * return, when one has used that many bytes of stack below the caller of this function. */
+/*
+ * Guards the C stack. Some walks follow calls, so the script decides how deep they go. Once a walk
+ * has used `bytes` of stack below the caller of this function, `refuse` is called, and must not
+ * return.
+ */
 void walk_limit_stack(size_t bytes, void (*refuse)(void));
 
+/* These make a deep copy. The copy still points to the same variables and functions. */
 struct expr *expr_clone(struct arena *arena, struct expr *expr);
 struct stmt *stmt_clone(struct arena *arena, struct stmt *stmt);

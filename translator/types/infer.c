@@ -1,4 +1,21 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
+/*
+ * Type inference, by unification over the whole program.
+ *
+ * A value is a number or a string, and declarations need not say which. Each variable, each key of
+ * an array and each function's result has one type for the whole program, so a function is not
+ * polymorphic. Each of those gets a cell (cells.h), and each construct gives an equation between
+ * cells: `a = b` merges two, and `a + b` fixes both as numbers. Equations can be solved in any
+ * order, so one walk is enough. The order decides only where a mismatch is reported.
+ *
+ * The walk lists each expression with its cell. Only afterwards does settle() copy the solution
+ * into the tree. A variable that is still unknown then is an error, and so is a call whose value is
+ * used though the function returns none.
+ *
+ * Two things are fixed beforehand: classify_globals() has marked the aggregates, and cdata/ has
+ * replaced C data with loads and calls that have types. What it left unresolved takes any type, so
+ * that it causes no error but its own.
+ */
 #include "translator/types/infer.h"
 
 #include "runtime/common/format.h"
@@ -23,6 +40,7 @@ struct inference {
 
 static struct type_cell *infer(struct inference *inference, struct expr *expr, bool value_is_used);
 
+/* Returns the cell of a variable, a key or a function, which starts with the declared type. */
 static struct type_cell *cell_of(struct inference *inference, const void *owner,
 				 enum value_type declared, struct location at)
 {
@@ -45,22 +63,23 @@ static struct type_cell *result_cell(struct inference *inference, const struct f
 	return cell_of(inference, function, function->type, function->at);
 }
 
-static struct type_cell *fixed(struct inference *inference, enum value_type type,
-			       const struct expr *expr)
+static struct type_cell *new_cell(struct inference *inference, enum value_type type,
+				  const struct expr *expr)
 {
 	return cell_create(inference->arena, type, expr->at);
 }
 
-static void match(struct inference *inference, struct expr *expr, struct type_cell *wanted,
-		  const char *holder)
+static void unify_with(struct inference *inference, struct expr *expr, struct type_cell *wanted,
+		       const char *holder)
 {
 	cell_unify(inference->compilation, expr, infer(inference, expr, true), wanted, holder);
 }
 
+/* Demands a type of an expression, which may be NULL. */
 static void require(struct inference *inference, struct expr *expr, enum value_type type)
 {
 	if (expr)
-		match(inference, expr, fixed(inference, type, expr), NULL);
+		unify_with(inference, expr, new_cell(inference, type, expr), NULL);
 }
 
 static struct type_cell *key_cell(struct inference *inference, const struct variable *array,
@@ -79,9 +98,9 @@ static struct type_cell *infer_keys(struct inference *inference, struct expr *ba
 		if (!array)
 			require(inference, keys.items[i], TYPE_NUMBER);
 		else if (keys.items[i]->kind != EXPR_WILDCARD)
-			match(inference, keys.items[i], key_cell(inference, array, i),
-			      arena_printf(inference->arena, "key %u of '%.80s'", i + 1,
-					   array->name));
+			unify_with(inference, keys.items[i], key_cell(inference, array, i),
+				   arena_printf(inference->arena, "key %u of '%.80s'", i + 1,
+						array->name));
 	}
 	return infer(inference, base, true);
 }
@@ -91,8 +110,8 @@ static struct type_cell *infer_embedded(struct inference *inference, struct expr
 	walk_expr_children(&inference->walker, code);
 	if (code->embedded.is_body)
 		return result_cell(inference, inference->function);
-	return fixed(inference, embedded_is_marked(code, "string") ? TYPE_STRING : TYPE_NUMBER,
-		     code);
+	return new_cell(inference, embedded_is_marked(code, "string") ? TYPE_STRING : TYPE_NUMBER,
+			code);
 }
 
 static struct type_cell *infer_binary(struct inference *inference, struct expr *expr)
@@ -105,11 +124,11 @@ static struct type_cell *infer_binary(struct inference *inference, struct expr *
 	if (expr->binary.op == OP_NONE) {
 		struct type_cell *target = infer(inference, left, true);
 
-		match(inference, expr->binary.right, target,
-		      arena_printf(inference->arena,
-				   left->kind == EXPR_VARIABLE ? "'%.80s'" :
-								 "an element of '%.80s'",
-				   expr_base_variable(left)->reference.name));
+		unify_with(inference, expr->binary.right, target,
+			   arena_printf(inference->arena,
+					left->kind == EXPR_VARIABLE ? "'%.80s'" :
+								      "an element of '%.80s'",
+					expr_base_variable(left)->reference.name));
 		return target;
 	}
 	if (expr->binary.op == OP_ACCUMULATE) {
@@ -118,13 +137,13 @@ static struct type_cell *infer_binary(struct inference *inference, struct expr *
 	} else if (expr_is_match(expr)) {
 		require(inference, left, TYPE_STRING);
 	} else if (operations[expr->binary.op].precedence == PRECEDENCE_COMPARISON) {
-		match(inference, expr->binary.right, infer(inference, left, true),
-		      "what it is compared with");
+		unify_with(inference, expr->binary.right, infer(inference, left, true),
+			   "what it is compared with");
 	} else {
 		require(inference, left, type);
 		require(inference, expr->binary.right, type);
 	}
-	return fixed(inference, type, expr);
+	return new_cell(inference, type, expr);
 }
 
 static struct type_cell *infer_ternary(struct inference *inference, struct expr *expr,
@@ -150,16 +169,19 @@ static struct type_cell *infer_call(struct inference *inference, struct expr *ca
 		const struct variable *parameter = function ? function->parameters.items[i] : NULL;
 
 		if (parameter)
-			match(inference, argument, variable_cell(inference, parameter),
-			      arena_printf(inference->arena, "the parameter '%.80s' of %.80s()",
-					   parameter->name, function->name));
+			unify_with(inference, argument, variable_cell(inference, parameter),
+				   arena_printf(inference->arena,
+						"the parameter '%.80s' of %.80s()", parameter->name,
+						function->name));
 		else
 			infer(inference, argument, true);
 	}
-	/* The runtime's C cannot be given a result, as a script's function can by how it is used.
+	/*
+	 * A script's function can get its result's type from how it is used, but an intrinsic that
+	 * returns nothing cannot.
 	 */
 	if (!function || (function->intrinsic && function->type == TYPE_UNKNOWN))
-		return fixed(inference, TYPE_UNKNOWN, call);
+		return new_cell(inference, TYPE_UNKNOWN, call);
 	return result_cell(inference, function);
 }
 
@@ -202,7 +224,7 @@ static struct type_cell *infer_print(struct inference *inference, struct expr *e
 	else
 		LIST_FOR_EACH(argument, expr->print.arguments)
 			infer(inference, argument, true);
-	return fixed(inference, expr->print.style->to_string ? TYPE_STRING : TYPE_NUMBER, expr);
+	return new_cell(inference, expr->print.style->to_string ? TYPE_STRING : TYPE_NUMBER, expr);
 }
 
 static struct type_cell *infer_kind(struct inference *inference, struct expr *expr,
@@ -211,16 +233,16 @@ static struct type_cell *infer_kind(struct inference *inference, struct expr *ex
 	switch (expr->kind) {
 	case EXPR_NUMBER:
 	case EXPR_STRING:
-		return fixed(inference, expr->type, expr);
+		return new_cell(inference, expr->type, expr);
 	case EXPR_VARIABLE:
 		return variable_cell(inference, expr->reference.variable);
 	case EXPR_UNARY:
 	case EXPR_STEP:
 		require(inference, expr->unary.operand, TYPE_NUMBER);
-		return fixed(inference, TYPE_NUMBER, expr);
+		return new_cell(inference, TYPE_NUMBER, expr);
 	case EXPR_LOAD:
 		require(inference, expr->load.address, TYPE_NUMBER);
-		return fixed(inference, TYPE_NUMBER, expr);
+		return new_cell(inference, TYPE_NUMBER, expr);
 	case EXPR_BINARY:
 	case EXPR_ASSIGN:
 		return infer_binary(inference, expr);
@@ -234,16 +256,16 @@ static struct type_cell *infer_kind(struct inference *inference, struct expr *ex
 		return infer_keys(inference, expr->element.base, expr->element.keys);
 	case EXPR_MEMBERSHIP:
 		infer_keys(inference, expr->element.base, expr->element.keys);
-		return fixed(inference, TYPE_NUMBER, expr);
+		return new_cell(inference, TYPE_NUMBER, expr);
 	case EXPR_BUILTIN:
 		infer(inference, expr->builtin.arguments.items[0], true);
-		return fixed(inference, TYPE_NUMBER, expr);
+		return new_cell(inference, TYPE_NUMBER, expr);
 	case EXPR_EMBEDDED:
 		return infer_embedded(inference, expr);
 	case EXPR_UNRESOLVED:
 		return cell_of(inference, expr, TYPE_UNKNOWN, expr->at);
 	default:
-		g_assert_not_reached(); /* refused or lowered by now */
+		g_assert_not_reached(); /* the other kinds have been refused or lowered */
 	}
 }
 
@@ -284,7 +306,7 @@ static void infer_stmt(struct walker *walker, struct stmt **slot)
 
 		infer_keys(inference, stmt->each.base, stmt->each.slice);
 		if (stmt->each.value)
-			match(inference, stmt->each.value, element, "an element");
+			unify_with(inference, stmt->each.value, element, "an element");
 		require(inference, stmt->each.limit, TYPE_NUMBER);
 		walk_stmt(walker, &stmt->each.body);
 		break;
@@ -296,9 +318,10 @@ static void infer_stmt(struct walker *walker, struct stmt **slot)
 		break;
 	case STMT_RETURN:
 		if (stmt->operand)
-			match(inference, stmt->operand, result_cell(inference, inference->function),
-			      arena_printf(inference->arena, "the result of %.80s()",
-					   inference->function->name));
+			unify_with(inference, stmt->operand,
+				   result_cell(inference, inference->function),
+				   arena_printf(inference->arena, "the result of %.80s()",
+						inference->function->name));
 		break;
 	default:
 		walk_stmt_children(walker, stmt);
@@ -323,8 +346,7 @@ static void match_fallback(struct inference *inference, const struct function *f
 	}
 }
 
-/* What is unresolved takes any type, so that it causes no error but its own. Most of it is numbers.
- */
+/* An unresolved expression that nothing gave a type is taken for a number, as most C data is. */
 static void settle_unresolved(struct inference *inference)
 {
 	LIST_FOR_EACH(typed, inference->exprs)
@@ -345,7 +367,10 @@ static void settle_keys(struct inference *inference, struct variable *array, boo
 	}
 }
 
-/* After another error, an unknown type is most likely only its echo. */
+/*
+ * Copies the solution into the tree, and reports what is still unknown. After another error it
+ * reports nothing, since an unknown type is then most likely a consequence.
+ */
 static void settle(struct inference *inference, struct program *program)
 {
 	struct compilation *compilation = inference->compilation;
@@ -387,7 +412,7 @@ void infer_types(struct compilation *compilation, struct program *program)
 		.cells = cells,
 	};
 
-	/* Callees first, so that a mismatch is reported at the call that makes it. */
+	/* Callees come first, so that a mismatch is reported at the call that makes it. */
 	LIST_FOR_EACH(function, program->functions) {
 		inference.function = function;
 		walk_stmt(&inference.walker, &function->routine.body);

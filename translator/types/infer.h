@@ -5,5 +5,5 @@
 #include "translator/driver/compilation.h"
 #include "translator/elab/program.h"
 
-/* May be run again after code is added. */
+/* Needs C data lowered and globals classified. It may be run again after code is added. */
 void infer_types(struct compilation *compilation, struct program *program);

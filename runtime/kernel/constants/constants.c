@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
+/* Turns a value into the names of its constants, and back. */
 #include "runtime/kernel/constants/constants.h"
 
 #include "runtime/kernel/library/string.h"
@@ -7,29 +8,32 @@
 #include <linux/kernel.h>
 #include <linux/string.h>
 
-#define CHOICE(set) [SPILE_ARG_##set] = { #set, spile_symbols_##set },
-#define BITS(set) [SPILE_ARG_##set] = { #set, spile_symbols_##set },
+#define CHOICE(set) [SPILE_ARG_##set] = { #set, spile_constants_##set },
+#define BITS(set) [SPILE_ARG_##set] = { #set, spile_constants_##set },
 
 static const struct {
 	const char *name;
-	const struct symbol *symbols;
+	const struct named_constant *constants;
 } sets[SPILE_ARG_LONG] = {
 #include "runtime/common/constant_sets.def"
 };
 
-/* Each name loses its first `skipped` bytes. Returns the bits that were named. */
-static u32 write_names(struct spile_writer *writer, const struct symbol *symbol, u64 value,
-		       size_t skipped)
+/*
+ * Writes the names that apply to a value, each without its first `skipped` bytes. Returns the bits
+ * that they cover.
+ */
+static u32 write_names(struct spile_writer *writer, const struct named_constant *constant,
+		       u64 value, size_t skipped)
 {
 	u32 named = 0;
 
-	for (; symbol && symbol->mask; symbol++) {
-		if (named & symbol->mask || (value & symbol->mask) != symbol->value)
+	for (; constant && constant->mask; constant++) {
+		if (named & constant->mask || (value & constant->mask) != constant->value)
 			continue;
 		if (named)
 			spile_write_char(writer, '|');
-		spile_write_text(writer, symbol->name + strnlen(symbol->name, skipped));
-		named |= symbol->mask;
+		spile_write_text(writer, constant->name + strnlen(constant->name, skipped));
+		named |= constant->mask;
 	}
 	return named;
 }
@@ -41,10 +45,11 @@ static bool is_octal(enum spile_argument_kind kind)
 	       kind == SPILE_ARG_SHARED_MEMORY_MODE;
 }
 
-void spile_write_symbols(struct spile_writer *writer, enum spile_argument_kind kind, u64 value)
+void spile_write_constant(struct spile_writer *writer, enum spile_argument_kind kind, u64 value)
 {
-	const u32 named = write_names(writer, sets[kind].symbols, value, 0);
+	const u32 named = write_names(writer, sets[kind].constants, value, 0);
 
+	/* The signed kinds are the CHOICE sets. */
 	if (kind < SPILE_ARG_UINT) {
 		if (!named)
 			spile_write_decimal(writer, value);
@@ -75,7 +80,7 @@ void spile_constant_text(struct spile_context *c, struct spile_string *result,
 {
 	struct spile_writer writer = string_open(c, result, 0);
 
-	spile_write_symbols(&writer, set_named(set), value);
+	spile_write_constant(&writer, set_named(set), value);
 	string_close(result, &writer);
 }
 
@@ -84,16 +89,16 @@ void spile_constant_names(struct spile_context *c, struct spile_string *result,
 {
 	struct spile_writer writer = string_open(c, result, 0);
 
-	write_names(&writer, sets[set_named(set)].symbols, value, skipped);
+	write_names(&writer, sets[set_named(set)].constants, value, skipped);
 	string_close(result, &writer);
 }
 
 int64_t spile_constant_value(struct spile_context *c, const struct spile_string *set,
 			     const struct spile_string *name)
 {
-	for (const struct symbol *symbol = sets[set_named(set)].symbols; symbol && symbol->mask;
-	     symbol++)
-		if (!strcmp(symbol->name, name->text))
-			return symbol->value;
+	for (const struct named_constant *constant = sets[set_named(set)].constants;
+	     constant && constant->mask; constant++)
+		if (!strcmp(constant->name, name->text))
+			return constant->value;
 	return -1;
 }

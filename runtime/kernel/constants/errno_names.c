@@ -29,7 +29,9 @@ static const char names[][16] = {
 	E(EKEYREJECTED), E(EOWNERDEAD), E(ENOTRECOVERABLE), E(ERFKILL), E(EHWPOISON),
 };
 
-/* A tracer sees these before the kernel turns them into a restart or another error. */
+/*
+ * The kernel's internal errors. A tracer sees them before they become a restart or another error.
+ */
 #define INNER(name) [name - ERESTARTSYS] = #name
 static const char inner_names[][24] = {
 	INNER(ERESTARTSYS), INNER(ERESTARTNOINTR), INNER(ERESTARTNOHAND), INNER(ENOIOCTLCMD),

@@ -4,8 +4,11 @@
 
 #include <linux/types.h>
 
-/* It applies if the bits under `mask` equal `value`, and no earlier symbol took any of them. */
-struct symbol {
+/*
+ * A name applies to a number whose bits under `mask` equal `value`, unless an earlier name of the
+ * set took any of those bits. A set ends with a mask of 0.
+ */
+struct named_constant {
 	u32 mask;
 	u32 value;
 	const char *name;
@@ -16,11 +19,15 @@ struct symbol {
 #define FIELD(mask, value) NAMED(#value, mask, value)
 #define FLAG(flag) NAMED(#flag, flag, flag)
 #define VALUE(value) NAMED(#value, ~0U, value)
-#define SYMBOLS(set, ...) const struct symbol spile_symbols_##set[] = { __VA_ARGS__, {} }
+#define CONSTANT_SET(set, ...) \
+	const struct named_constant spile_constants_##set[] = { __VA_ARGS__, {} }
 /* clang-format on */
 
-#define CHOICE(set) extern const struct symbol spile_symbols_##set[];
-/* Passing `set` on would expand it, where the kernel has a macro of that name. */
+#define CHOICE(set) extern const struct named_constant spile_constants_##set[];
+/*
+ * BITS is an alias and not a wrapper, since a wrapper would expand a set's name that is also a
+ * kernel macro.
+ */
 #define BITS CHOICE
 #include "runtime/common/constant_sets.def"
 #undef CHOICE

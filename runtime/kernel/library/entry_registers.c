@@ -1,5 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-/* A function's arguments as they were passed, for variables that optimised code describes only so.
+/*
+ * Keeps the registers from a function's entry, for variables that DWARF describes only by their
+ * value there (DW_OP_entry_value).
  */
 #include "runtime/kernel/probes/calls.h"
 #include "runtime/kernel/script.h"

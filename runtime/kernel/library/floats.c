@@ -1,9 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-/* The tapset's floating point. */
+/* The floating-point intrinsics, over runtime/common/soft_float.h. */
 #include "runtime/common/soft_float.h"
 #include "runtime/kernel/library/string.h"
 
-/* For the largest exponents. */
+/* The work charged to a hit, in instructions. Each is the cost at the largest exponents. */
 enum {
 	WORK_FOR_A_REMAINDER = 25000,
 	WORK_TO_PARSE = 20000,

@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-/* Prints what is too long for a script's string. The bytes go out as they are, and spile-run quotes
- * them. */
+/*
+ * Prints text that is too long for a script's string. The bytes are sent raw, and spile-run quotes
+ * them.
+ */
 #include "runtime/kernel/memory/user_memory.h"
 
 #include <linux/limits.h>
@@ -11,6 +13,10 @@ enum {
 	CHUNK_SIZE = 64,
 };
 
+/*
+ * Sends `item.size` bytes of the process's memory, or an empty item marked as cut if they cannot be
+ * read.
+ */
 static void print_words(struct spile_context *c, u64 address, struct spile_words_item item)
 {
 	char *at = spile_item_start(c, SPILE_WORDS_FORMAT, sizeof(item) + item.size);

@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-/* Clocks, CPUs and random numbers. None of these takes a lock or retries, so they are safe in any
- * context. */
+/*
+ * Clocks, CPUs and random numbers. None of these takes a lock or waits for a writer, so they are
+ * safe in any context.
+ */
 #include "runtime/kernel/script.h"
 
 #include <linux/jiffies.h>
@@ -58,7 +60,7 @@ int64_t spile_clock_of_cpu(struct spile_context *c, int64_t cpu)
 	return 0;
 }
 
-/* The kernel's own generators take locks. */
+/* This mixes a counter with the cycle count, since the kernel's own generators take locks. */
 int64_t spile_random_below(struct spile_context *c, int64_t bound)
 {
 	static DEFINE_PER_CPU(u64, draws);

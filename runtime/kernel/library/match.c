@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-/* =~, and the functions that ask about its last use. */
+/* The =~ operator, and the intrinsics that ask what it last matched. */
 #include "runtime/kernel/library/string.h"
 
 enum {
@@ -11,6 +11,7 @@ static bool charge_steps(void *c, uint32_t steps)
 	return spile_work(c, WORK_PER_STEP * (steps + 1));
 }
 
+/* Runs the NFA, which is slower than the DFA but also finds the span of one group. */
 static bool find(struct spile_context *c, const struct spile_regex *regex,
 		 const struct spile_string *text, u32 group, struct spile_span *span)
 {

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
+/* Copying, comparing and appending to a script's strings, for generated code. */
 #include "runtime/kernel/library/string.h"
 
 void spile_string_copy(struct spile_string *to, const struct spile_string *from)

@@ -29,7 +29,10 @@ static u32 bytes_to_search(u64 start, u64 end)
 	return end > start ? min_t(u64, end - start, MOST_BYTES_SEARCHED) : 0;
 }
 
-/* Both go over the bytes once, so that many short words cost no more than a few long ones. */
+/*
+ * This and spile_environment_value() read each byte once, so that many short words cost no more
+ * than a few long ones.
+ */
 void spile_command_words(struct spile_context *c, struct spile_string *result, int64_t first,
 			 int64_t last, const struct spile_string *between)
 {
@@ -93,7 +96,7 @@ int64_t spile_count_bits(struct spile_context *c, int64_t address, int64_t bits)
 	return count;
 }
 
-/* In hundredths, as /proc/loadavg rounds it. */
+/* The average is rounded to hundredths as /proc/loadavg rounds it. */
 int64_t spile_load_average(struct spile_context *c, int64_t index)
 {
 	return (u64)index < 3 ? (READ_ONCE(avenrun[index]) + FIXED_1 / 200) * 100 / FIXED_1 : -1;

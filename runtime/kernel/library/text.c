@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-/* The string tapset. */
+/* The intrinsics that search, cut, escape and quote strings. */
 #include "runtime/kernel/library/string.h"
 
 #include <linux/kernel.h>
@@ -29,6 +29,7 @@ int64_t spile_byte_at(struct spile_context *c, const struct spile_string *text, 
 	return 0;
 }
 
+/* Does as strstr(), and charges the hit for its comparisons. */
 static const char *find(struct spile_context *c, const char *text,
 			const struct spile_string *wanted)
 {
@@ -91,7 +92,7 @@ int64_t spile_parse_number(struct spile_context *c, const struct spile_string *t
 	return simple_strtoll(text->text, NULL, base);
 }
 
-/* Stops before the first escape that does not fit whole. */
+/* Writes a text with C's escapes, and stops before the first escape that does not fit whole. */
 static void write_escaped_text(struct spile_writer *writer, const char *text)
 {
 	struct spile_escaper escaper = {};
@@ -158,8 +159,10 @@ void spile_printable(struct spile_context *c, struct spile_string *result,
 	string_close(result, &writer);
 }
 
-/* One that does not fit is cut inside its quotes, so that the fields after it stay in their
- * columns. */
+/*
+ * A field that does not fit is cut inside its quotes, so that the fields after it stay in their
+ * columns.
+ */
 void spile_csv_field(struct spile_context *c, struct spile_string *result,
 		     const struct spile_string *text)
 {
@@ -199,8 +202,10 @@ static void write_json_escape(struct spile_writer *writer, u32 code)
 	spile_format_number(writer, four_digits, code);
 }
 
-/* Returns how many bytes it took. One that the format has no escape for reads as printable() shows
- * it, so that backslash is escaped in turn. */
+/*
+ * Writes one character, and returns how many bytes of input it used. A byte that the format has no
+ * escape for is written as printable() shows it, with that backslash escaped in turn.
+ */
 static u32 write_quoted_character(struct spile_writer *writer, const char *bytes, u32 room,
 				  enum quoting quoting)
 {

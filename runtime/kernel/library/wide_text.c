@@ -6,10 +6,10 @@
 #include <linux/nls.h>
 
 enum {
-	FIRST_HIGH = 0xd800,
-	FIRST_LOW = 0xdc00,
+	FIRST_HIGH_SURROGATE = 0xd800,
+	FIRST_LOW_SURROGATE = 0xdc00,
 	SURROGATE_BITS = 10,
-	REPLACEMENT = 0xfffd,
+	REPLACEMENT_CHARACTER = 0xfffd,
 };
 
 static u32 read_unit(struct spile_context *c, u64 address, u32 size, bool in_user)
@@ -24,20 +24,20 @@ void spile_wide_string(struct spile_context *c, struct spile_string *result, int
 	struct spile_writer writer = string_open(c, result, 0);
 
 	for (u32 point; (point = read_unit(c, address, size, in_user)); address += size) {
-		const bool is_high =
-			size == 2 && point >> SURROGATE_BITS == FIRST_HIGH >> SURROGATE_BITS;
+		const bool is_high = size == 2 && point >> SURROGATE_BITS ==
+							  FIRST_HIGH_SURROGATE >> SURROGATE_BITS;
 		const u32 low = is_high ? read_unit(c, address + size, size, in_user) : 0;
 		u8 bytes[4];
 		int length;
 
-		if (low >> SURROGATE_BITS == FIRST_LOW >> SURROGATE_BITS) {
-			point = 0x10000 + ((point - FIRST_HIGH) << SURROGATE_BITS) + low -
-				FIRST_LOW;
+		if (low >> SURROGATE_BITS == FIRST_LOW_SURROGATE >> SURROGATE_BITS) {
+			point = 0x10000 + ((point - FIRST_HIGH_SURROGATE) << SURROGATE_BITS) + low -
+				FIRST_LOW_SURROGATE;
 			address += size;
 		}
 		length = utf32_to_utf8(point, bytes, sizeof(bytes));
 		if (length < 0)
-			length = utf32_to_utf8(REPLACEMENT, bytes, sizeof(bytes));
+			length = utf32_to_utf8(REPLACEMENT_CHARACTER, bytes, sizeof(bytes));
 		if (spile_unwinding(c) || length > writer.end - writer.at)
 			break;
 		spile_write_bytes(&writer, (const char *)bytes, length);

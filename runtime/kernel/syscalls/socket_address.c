@@ -37,7 +37,7 @@ bool spile_write_socket_address(struct decoder *decoder, u64 address, u64 size)
 	if (size < sizeof(is.family) || !spile_read_user(decoder->c, &is, address, size))
 		return false;
 	write_text(decoder, "{");
-	spile_write_symbols(&decoder->writer, SPILE_ARG_FAMILY, is.family);
+	spile_write_constant(&decoder->writer, SPILE_ARG_FAMILY, is.family);
 	if (is.family == AF_INET)
 		snprintf(text, sizeof(text), ", %pI4, %u", &is.ipv4.sin_addr,
 			 ntohs(is.ipv4.sin_port));

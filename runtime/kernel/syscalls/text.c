@@ -222,7 +222,7 @@ void spile_syscall_result_text(struct spile_context *c, struct spile_string *res
 	    (call == SPILE_SYS_mmap || call == SPILE_SYS_mremap || call == SPILE_SYS_shmat))
 		spile_write_hex(&writer, value);
 	else if (call == SPILE_SYS_umask)
-		spile_write_symbols(&writer, SPILE_ARG_OCTAL, value);
+		spile_write_constant(&writer, SPILE_ARG_OCTAL, value);
 	else
 		spile_write_decimal(&writer, value);
 	if (error) {

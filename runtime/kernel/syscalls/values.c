@@ -116,7 +116,7 @@ static void write_signals(struct decoder *decoder, u64 set)
 	}
 	write_text(decoder, set ? "[" : "[EMPTY");
 	for (; set; set &= set - 1) {
-		spile_write_symbols(&decoder->writer, SPILE_ARG_SIGNAL, __ffs64(set) + 1);
+		spile_write_constant(&decoder->writer, SPILE_ARG_SIGNAL, __ffs64(set) + 1);
 		write_text(decoder, set & (set - 1) ? "|" : "");
 	}
 	write_text(decoder, "]");
@@ -126,10 +126,10 @@ static void write_signals(struct decoder *decoder, u64 set)
 static void write_clone_flags(struct decoder *decoder, u64 flags)
 {
 	if (flags & ~CSIGNAL || !flags)
-		spile_write_symbols(&decoder->writer, SPILE_ARG_CLONE_FLAGS, flags & ~CSIGNAL);
+		spile_write_constant(&decoder->writer, SPILE_ARG_CLONE_FLAGS, flags & ~CSIGNAL);
 	write_text(decoder, flags & ~CSIGNAL && flags & CSIGNAL ? "|" : "");
 	if (flags & CSIGNAL)
-		spile_write_symbols(&decoder->writer, SPILE_ARG_SIGNAL, flags & CSIGNAL);
+		spile_write_constant(&decoder->writer, SPILE_ARG_SIGNAL, flags & CSIGNAL);
 }
 
 static void write_wait_status(struct decoder *decoder, u32 status)
@@ -143,8 +143,8 @@ static void write_wait_status(struct decoder *decoder, u32 status)
 	write_text(decoder, !signal		     ? "exited with " :
 			    signal == STOPPED_STATUS ? "stopped by " :
 						       "killed by ");
-	spile_write_symbols(&decoder->writer, signal ? SPILE_ARG_SIGNAL : SPILE_ARG_INT,
-			    signal && signal != STOPPED_STATUS ? signal : detail);
+	spile_write_constant(&decoder->writer, signal ? SPILE_ARG_SIGNAL : SPILE_ARG_INT,
+			     signal && signal != STOPPED_STATUS ? signal : detail);
 	write_text(decoder, status & DUMPED_CORE ? " (core dumped)" : "");
 }
 
@@ -174,7 +174,7 @@ void spile_write_value(struct decoder *decoder, enum spile_argument_kind kind, s
 	else if (kind == SPILE_ARG_WAIT_STATUS)
 		write_wait_status(decoder, value);
 	else if (kind < SPILE_ARG_LONG)
-		spile_write_symbols(writer, kind, value);
+		spile_write_constant(writer, kind, value);
 	else if (kind == SPILE_ARG_MICROSECONDS || kind == SPILE_ARG_NANOSECONDS)
 		write_digits(decoder, value, kind == SPILE_ARG_MICROSECONDS ? 6 : 9);
 	else if (kind == SPILE_ARG_SIGNALS)
