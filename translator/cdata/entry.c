@@ -46,7 +46,7 @@ struct expr *save_at_entry(struct lowering *lowering, struct expr *value)
 			"keep a pointer, and go on from it at the return, as in @entry($p)->items[i]";
 		return NULL;
 	}
-	if (lowering->only_tries)
+	if (lowering->is_trial)
 		return value;
 
 	struct variable *saved = ARENA_NEW(arena, struct variable);
@@ -71,16 +71,16 @@ void keep_entry_registers(struct lowering *lowering)
 	struct arena *arena = lowering->arena;
 	const struct location at = lowering->handler->at;
 
-	if (lowering->only_tries || lowering->handler->keeps_entry_registers)
+	if (lowering->is_trial || lowering->handler->keeps_entry_registers)
 		return;
 	lowering->handler->keeps_entry_registers = true;
 
 	struct handler *keeper = add_handler(lowering);
-	const struct formula *frame = arch_entry_cfa(lowering->compilation->release->arch, arena);
+	const struct formula *cfa = arch_entry_cfa(lowering->compilation->release->arch, arena);
 
 	add_statement(arena, keeper,
 		      call_intrinsic(lowering, at, INTRINSIC_spile_keep_entry_registers,
-				     lower_formula(lowering, NULL, frame, at), NULL));
+				     lower_formula(lowering, NULL, cfa, at), NULL));
 	LIST_FOR_EACH(site, lowering->handler->sites) {
 		struct probe_site *at_entry = code_site_at_entry(arena, site);
 

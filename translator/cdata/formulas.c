@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-/* Where a variable is, as a script's expression. */
+/* Turns a formula (lib/ctypes/variable.h) into a script's expression. */
 #include "translator/cdata/lowering.h"
 
 #include <string.h>
@@ -26,6 +26,10 @@ struct expr *call_intrinsic(struct lowering *lowering, struct location at, enum 
 #define NUMBER(value) expr_number(lowering->arena, at, (int64_t)(value))
 #define CALL(symbol, ...) call_intrinsic(lowering, at, INTRINSIC_##symbol, ##__VA_ARGS__, NULL)
 
+/*
+ * A probe in the same file is told where that is loaded. Any other must look the file up in the
+ * process.
+ */
 static struct expr *lower_user_address(struct lowering *lowering, struct binary *binary,
 				       uint64_t address, struct location at)
 {

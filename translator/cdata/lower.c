@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
+/* Walks the program, and chooses how each access to C data is lowered. */
 #include "translator/cdata/lowering.h"
 #include "translator/analysis/effects.h"
 #include "translator/driver/size_limits.h"
@@ -14,10 +15,10 @@ static bool lower_routine(struct lowering lowering, struct routine *routine)
 }
 
 bool lower_each_routine(struct compilation *compilation, struct program *program,
-			struct walker visit, bool only_tries)
+			struct walker visit, bool is_trial)
 {
 	struct lowering lowering = { visit, compilation, compilation->arena, program,
-				     .only_tries = only_tries };
+				     .is_trial = is_trial };
 	bool changed = false;
 
 	LIST_FOR_EACH(handler, program->handlers)
@@ -36,7 +37,7 @@ bool is_c_data(const struct expr *expr)
 		expr->builtin.which != BUILTIN_DEFINED);
 }
 
-static bool goes_on_from_access(const struct expr *access)
+static bool continues_access(const struct expr *access)
 {
 	const struct expr *base = access->access.base;
 
@@ -46,7 +47,7 @@ static bool goes_on_from_access(const struct expr *access)
 static const struct expr *root_of(const struct expr *expr)
 {
 	return expr->kind != EXPR_ACCESS ? expr :
-	       goes_on_from_access(expr) ? root_of(expr->access.base) :
+	       continues_access(expr)	 ? root_of(expr->access.base) :
 					   expr->access.base;
 }
 
@@ -54,8 +55,8 @@ static bool find_place(struct lowering *lowering, const struct expr *expr, struc
 {
 	if (expr->kind != EXPR_ACCESS)
 		return place_of_root(lowering, expr, place);
-	if (!(goes_on_from_access(expr) ? find_place : place_of_root)(lowering, expr->access.base,
-								      place))
+	if (!(continues_access(expr) ? find_place : place_of_root)(lowering, expr->access.base,
+								   place))
 		return false;
 	LIST_FOR_EACH(step, expr->access.steps)
 		if (!place_step(lowering, place, step))
@@ -63,7 +64,7 @@ static bool find_place(struct lowering *lowering, const struct expr *expr, struc
 	return true;
 }
 
-static bool is_file_value(const struct lowering *lowering, const struct expr *expr)
+static bool is_procfs_value(const struct lowering *lowering, const struct expr *expr)
 {
 	return expr->kind == EXPR_CONTEXT && !strcmp(expr->text, "$value") &&
 	       scope_of(lowering)->value;
@@ -75,7 +76,7 @@ static struct expr *lower_read(struct lowering *lowering, const struct expr *exp
 	const uint32_t dollars = expr->kind == EXPR_ACCESS ? expr->access.dollars : 0;
 	struct place place;
 
-	if (is_file_value(lowering, expr))
+	if (is_procfs_value(lowering, expr))
 		return call_intrinsic(lowering, expr->at, INTRINSIC_spile_procfs_value, NULL);
 	if (root->kind == EXPR_CONTEXT && root->text[1] == '$' &&
 	    (expr == root || !expr->access.steps.count))
@@ -89,7 +90,8 @@ static struct expr *lower_read(struct lowering *lowering, const struct expr *exp
 		       place_read(lowering, &place);
 }
 
-/* In a return probe, a function's own variables are gone, and stand for their values at its entry.
+/*
+ * In a return probe a function's own variables are gone, so each stands for its value at the entry.
  */
 static bool belongs_to_entry(const struct lowering *lowering, const struct expr *expr)
 {
@@ -175,6 +177,7 @@ static struct expr *lower_value_write(struct lowering *lowering, const struct ex
 			      expr_number(lowering->arena, change->at, op == OP_CONCATENATE), NULL);
 }
 
+/* The value that an assignment, "++" or "--" stores. */
 static struct expr *new_value(struct lowering *lowering, const struct expr *change,
 			      struct place place)
 {
@@ -197,7 +200,7 @@ static struct expr *lower_write(struct lowering *lowering, const struct expr *ch
 	const struct expr *target = expr_target(change);
 	struct place place;
 
-	if (is_file_value(lowering, target))
+	if (is_procfs_value(lowering, target))
 		return lower_value_write(lowering, change);
 	if (!find_place(lowering, target, &place))
 		return NULL;
@@ -283,6 +286,7 @@ static bool is_unresolved(const struct expr *expr, const void *unused G_GNUC_UNU
 	return expr->kind == EXPR_UNRESOLVED;
 }
 
+/* Replaces a @defined by whether its operand can be lowered. */
 static void decide(struct lowering *lowering, struct expr **slot)
 {
 	struct lowering trial = *lowering;

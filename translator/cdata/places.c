@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-/* Going into C objects, and reading and writing them. */
+/* Moves through C objects, and reads and writes them. */
 #include "translator/cdata/lowering.h"
 
 #include <string.h>
@@ -13,12 +13,15 @@ static void explain_missing(struct lowering *lowering, const struct c_variable *
 	const struct site_scope *scope = scope_of(lowering);
 
 	semantic_error(lowering->compilation, at, "$%s %s", variable->name, problem)->hint =
-		scope->place && scope->binary == variable->binary && !lowering->only_tries ?
+		scope->place && scope->binary == variable->binary && !lowering->is_trial ?
 			code_readable_lines(scope->place, variable) :
 			NULL;
 }
 
-/* An older kernel's per-CPU variable lies at a low address, where a read fails by itself. */
+/*
+ * Whether it is a per-CPU variable whose template could be read by mistake. In an older kernel one
+ * lies at a low address, where a read fails by itself.
+ */
 static bool is_readable_per_cpu(const struct c_variable *variable)
 {
 	const struct formula *address = variable->pieces.items[0].formula;
@@ -87,6 +90,7 @@ static struct expr *load(struct lowering *lowering, const struct place *place)
 	return expr;
 }
 
+/* Extracts `count` bits from bit `first` of a word, and extends them to 64. */
 static struct expr *take_bits(struct lowering *lowering, const struct place *place,
 			      struct expr *word, uint64_t first, uint64_t count, bool is_signed)
 {
@@ -118,6 +122,7 @@ static struct expr *read_piece(struct lowering *lowering, const struct place *pl
 					       .in_user = place->in_user });
 }
 
+/* Assembles the value of a place that has no address from each piece that overlaps it. */
 static struct expr *gather(struct lowering *lowering, const struct place *place)
 {
 	const uint64_t first = 8 * (uint64_t)place->offset + place->first_bit,

@@ -5,7 +5,10 @@
 
 #include <string.h>
 
-/* A value with no type, such as 0, says nothing. Returns whether `known` changed. */
+/*
+ * Adds what one more value says of a pointer's type. A value with no type, such as 0, says nothing,
+ * and two types make it ambiguous. Returns whether `known` changed.
+ */
 static bool merge(struct c_pointer *known, struct c_pointer other)
 {
 	if (known->is_ambiguous || !other.target || other.target->kind == CTYPE_VOID)
@@ -34,7 +37,7 @@ struct c_pointer pointer_of(struct lowering *lowering, struct expr *expr)
 	struct lowering trial = *lowering;
 	struct c_pointer pointer = expr->pointer;
 
-	trial.only_tries = true;
+	trial.is_trial = true;
 	if (expr->kind == EXPR_VARIABLE)
 		return expr->reference.variable->pointer;
 	if (expr->kind == EXPR_CALL && !pointer.target)

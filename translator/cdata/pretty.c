@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-/* C data as text, in SystemTap's forms. */
+/* Builds the expressions that print C data, as in $p$ and $$vars, in SystemTap's forms. */
 #include "translator/cdata/lowering.h"
 #include "translator/syntax/print_styles.h"
 #include "translator/syntax/walk.h"
@@ -14,9 +14,9 @@ enum {
 struct text {
 	struct lowering *lowering;
 	struct location at;
-	struct expr *done;
+	struct expr *done; /* the expression so far, or NULL */
 	GString *pending; /* literal text that follows */
-	size_t least_length;
+	size_t least_length; /* of the result; members past a string's room are left out */
 };
 
 static struct expr *literal(const struct text *text, const char *bytes)
@@ -79,7 +79,7 @@ static void add_number(struct text *text, const struct place *place, const char 
 	add_value(text, number ? formatted(text, format, number) : NULL);
 }
 
-/* One that cannot be read shows as its address. */
+/* A string that cannot be read shows as its address. */
 static void add_string(struct text *text, const struct place *place)
 {
 	struct lowering *lowering = text->lowering;
@@ -180,7 +180,10 @@ static void add_top(struct text *text, struct place place, uint32_t depth)
 		add_object(text, place, depth > 1 ? DEEPEST_PRINTED : 1);
 }
 
-/* A part that cannot be had prints as "?", and is no error. */
+/*
+ * Declares `text`, and discards diagnostics until finish(): a part that cannot be found prints as
+ * "?".
+ */
 #define WITH_TEXT(text, lowering, at)                                              \
 	struct diagnostic **outer = (lowering)->compilation->diagnostics.deferred, \
 			  *ignored = NULL;                                         \

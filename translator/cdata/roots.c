@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-/* What an access starts from: a $variable, @var, @cast, or a script's value that is a typed
- * pointer. */
+/*
+ * Finds what an access starts from: a $variable, @var, @cast, or a value that is a typed pointer.
+ */
 #include "lib/base/failure.h"
 #include "lib/dwarf/dwarf_types.h"
 #include "translator/cdata/lowering.h"
@@ -107,7 +108,9 @@ static bool place_of_name(struct lowering *lowering, const char *name, struct lo
 	return placed;
 }
 
-/* "kernel", a module's name, a header in angle brackets, or a program. */
+/*
+ * The binary that @cast or @var names: "kernel", a module, headers in angle brackets, or a program.
+ */
 static struct binary *binary_named(struct compilation *compilation, const char *name,
 				   GError **error)
 {
@@ -129,7 +132,7 @@ static struct binary *binary_named(struct compilation *compilation, const char *
 	return NULL;
 }
 
-/* To Spile's own tapset a global of the kernel's is a long at a symbol, which needs no DWARF. */
+/* In Spile's own tapset, @var is a long at one of the kernel's symbols, which needs no DWARF. */
 static bool place_of_symbol(struct lowering *lowering, const struct expr *var, struct place *place)
 {
 	struct binary *kernel = lowering->compilation->binaries->kernel;
@@ -194,8 +197,8 @@ bool cast_depends_on_site(const struct expr *cast)
 struct type_search {
 	const char *name;
 	struct suggestion suggestion;
-	GError *error; /* the first */
-	struct binary *first; /* of those that were searched */
+	GError *error; /* the first that any binary gave */
+	struct binary *first; /* the first binary that was searched */
 	struct place *place;
 };
 

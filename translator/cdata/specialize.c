@@ -1,4 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
+/*
+ * One handler may serve many sites, as with a wildcard, and $x may be in another place at each. So
+ * the sites are grouped by a signature of the variables that the handler reads, and each group gets
+ * a copy of the handler. A function that uses $variables is copied with it.
+ */
 #include "translator/cdata/lowering.h"
 #include "translator/analysis/effects.h"
 #include "translator/driver/size_limits.h"
@@ -10,7 +15,7 @@ struct needs {
 	struct walker walker;
 	struct arena *arena;
 	string_list names; /* of $variables, each once */
-	bool any;
+	bool any; /* it depends on the site at all, if only by @entry or @cast */
 };
 
 static void add_name(struct needs *needs, const char *name)
@@ -95,8 +100,10 @@ struct copier {
 	struct arena *arena;
 	struct handler *handler;
 	uint64_t node_count; /* of all that has been copied */
-	GHashTable *variables; /* from each of the routine that is being copied to its copy */
-	GHashTable *functions[2]; /* from one to its copy, by whether it runs at the call's entry */
+	/* From each variable of the routine that is being copied to its copy. */
+	GHashTable *variables;
+	/* From a function to its copy; the second table is for calls within @entry. */
+	GHashTable *functions[2];
 	bool at_entry;
 };
 
@@ -153,6 +160,7 @@ static struct function *function_for(struct copier *copier, struct function *fun
 	return copy;
 }
 
+/* Points the variables and calls in a copied body at their own copies. */
 static void redirect(struct walker *walker, struct expr **slot)
 {
 	struct copier *copier = (struct copier *)walker;
