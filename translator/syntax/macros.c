@@ -96,7 +96,13 @@ static uint32_t read_definition(struct expander *expander, token_list tokens, ui
 
 	if (end == tokens.count)
 		return give_up(expander, tokens, at, "this macro's body is never closed with '%)'");
-	if (!strcmp(name, "define") || find_macro(expander, name))
+
+	/* A macro of one of Spile's own files hides any of that name in the user's libraries. */
+	const bool is_taken = tokens.items[name_at].at.source->origin == SOURCE_SPILE ?
+				      g_hash_table_contains(expander->own, name) :
+				      find_macro(expander, name) != NULL;
+
+	if (!strcmp(name, "define") || is_taken)
 		return give_up(expander, tokens, name_at,
 			       arena_printf(arena, "the macro '@%s' is defined already", name));
 	macro->body = token_range(tokens, at + 1, end);
