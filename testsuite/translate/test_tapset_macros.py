@@ -19,3 +19,16 @@ def test_a_library_may_use_the_name_of_a_macro_inside_a_tapset_file():
     printed = succeed("spile", "-r", MAIN, library, "-p2", "-e", script).stdout
     assert "family = 2;" in printed
     assert "77, 88)" in printed
+
+
+def test_a_public_macro_cannot_be_defined_again():
+    message = "the macro '@this8' is defined already"
+    refuse(message, "spile", "-p1", "-e", "@define this8 %( 1 %) probe begin {}")
+    refuse(message, "spile", "-p1", library_with("@define this8 %( 1 %)"), "-e", "probe begin {}")
+
+
+def test_a_public_macro_is_found_through_an_argument_or_another_macro():
+    library = library_with("@define mine %( @cast_sizeof(\"list_head\") %)")
+    printed = succeed("spile", "-p1", library, "-e", "probe begin { println($1, @mine) }", "@this2").stdout
+    assert "__this2[tid()]" in printed
+    assert '@cast(0, "list_head")[1]' in printed

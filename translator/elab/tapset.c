@@ -107,6 +107,9 @@ static void index_own_file(struct tapset *tapset, struct tapset_file *file)
 
 	for (const char *at = file->source->text; (at = strchr(at, '\n'));) {
 		at++;
+		/* Most lines are comments, statements or braces, which this test skips cheaply. */
+		if (!g_ascii_islower(*at))
+			continue;
 
 		const enum definition_kind kind = take_word(&at, "function ") ? DEFINES_FUNCTION :
 						  take_word(&at, "probe ")    ? DEFINES_ALIAS :
@@ -146,7 +149,9 @@ static bool add_folder(struct tapset *tapset, const char *folder, enum source_or
 		file->source = compilation_read_file(compilation, path, origin, error);
 		if (!file->source)
 			return false;
-		if (holds_macros)
+		if (holds_macros && origin == SOURCE_SPILE)
+			macro_library_add_lazily(tapset->macros, file->source);
+		else if (holds_macros)
 			macro_library_add(tapset->macros, tokens_of(tapset, file));
 		else if (origin == SOURCE_SPILE)
 			index_own_file(tapset, file);

@@ -20,6 +20,7 @@ struct macro {
 struct macro_library {
 	struct compilation *compilation;
 	GHashTable *macros; /* by name, without the "@" */
+	GHashTable *unread; /* from a macro's name to the source of a file that is not lexed yet */
 };
 
 /* The arguments of the macro whose body is being read. They are expanded already. */
@@ -47,10 +48,25 @@ static bool is_define(const struct token *token)
 	return token->kind == TOKEN_AT_NAME && !g_strcmp0(token->text, "@define");
 }
 
+static gboolean is_in_file(void *name G_GNUC_UNUSED, void *source, void *file)
+{
+	return source == file;
+}
+
+static struct macro *find_in_library(const struct macro_library *library, const char *name)
+{
+	struct source *source = g_hash_table_lookup(library->unread, name);
+
+	if (source) {
+		g_hash_table_foreach_remove(library->unread, is_in_file, source);
+		macro_library_add(library, lex(library->compilation->arena, source));
+	}
+	return g_hash_table_lookup(library->macros, name);
+}
+
 static struct macro *find_macro(const struct expander *expander, const char *name)
 {
-	return g_hash_table_lookup(expander->own, name) ?:
-		       g_hash_table_lookup(expander->library->macros, name);
+	return g_hash_table_lookup(expander->own, name) ?: find_in_library(expander->library, name);
 }
 
 /* Reports the first mistake, and returns the end of the list so that the caller stops reading. */
@@ -247,16 +263,31 @@ struct macro_library *macro_library_create(struct compilation *compilation)
 {
 	struct macro_library *library = ARENA_NEW(compilation->arena, struct macro_library);
 
-	*library = (struct macro_library){ compilation, g_hash_table_new(g_str_hash, g_str_equal) };
+	*library = (struct macro_library){ compilation, g_hash_table_new(g_str_hash, g_str_equal),
+					   g_hash_table_new(g_str_hash, g_str_equal) };
 	return library;
 }
 
 void macro_library_destroy(struct macro_library *library)
 {
 	g_hash_table_unref(library->macros);
+	g_hash_table_unref(library->unread);
 }
 
-void macro_library_add(struct macro_library *library, token_list tokens)
+void macro_library_add_lazily(const struct macro_library *library, const struct source *source)
+{
+	static const char start[] = "\n@define ";
+
+	for (const char *at = source->text; (at = strstr(at, start));) {
+		at += strlen(start);
+		g_hash_table_insert(
+			library->unread,
+			arena_strndup(library->compilation->arena, at, strcspn(at, " (")),
+			(void *)source);
+	}
+}
+
+void macro_library_add(const struct macro_library *library, token_list tokens)
 {
 	struct expander expander = { .compilation = library->compilation,
 				     .library = library,

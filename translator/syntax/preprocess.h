@@ -29,7 +29,12 @@ struct macro_library;
 struct macro_library *macro_library_create(struct compilation *compilation);
 void macro_library_destroy(struct macro_library *library);
 /* Adds the definitions of a .stpm file to the library. */
-void macro_library_add(struct macro_library *library, token_list tokens);
+void macro_library_add(const struct macro_library *library, token_list tokens);
+/*
+ * Adds one of Spile's own .stpm files, in which each @define starts a line. The file is lexed only
+ * when one of its macros is first looked up.
+ */
+void macro_library_add_lazily(const struct macro_library *library, const struct source *source);
 
 /* Runs the three stages below, in that order. */
 token_list preprocess(struct compilation *compilation, const struct macro_library *library,
