@@ -27,7 +27,7 @@ bin_float_check_SOURCES = testsuite/unit/float_check.c
 bin_float_check_LDADD = $(LDADD) -lm
 
 bin_regex_check_SOURCES = testsuite/unit/regex_check.c translator/regex/pattern.c \
-	translator/regex/regex.c translator/regex/table.c
+	translator/regex/regex.c translator/regex/dfa.c
 
 # The system's Python, which is the one that Debian's pytest is installed for.
 PYTHON = /usr/bin/python3

@@ -6,7 +6,6 @@ bin_spile_SOURCES = \
 	translator/analysis/effects.c translator/analysis/effects.h \
 	translator/analysis/iteration.c translator/analysis/iteration.h \
 	translator/analysis/locks.c translator/analysis/locks.h \
-	translator/analysis/unread_globals.c translator/analysis/unread_globals.h \
 	translator/analysis/usage.c translator/analysis/usage.h \
 	translator/cdata/cdata.h \
 	translator/cdata/entry.c \
@@ -39,9 +38,9 @@ bin_spile_SOURCES = \
 	translator/elab/program.c translator/elab/program.h \
 	translator/elab/regexes.c translator/elab/regexes.h \
 	translator/elab/scope.c translator/elab/scope.h \
-	translator/elab/shapes.c translator/elab/shapes.h \
 	translator/elab/tapset.c translator/elab/tapset.h \
-	translator/elab/unbuilt.c translator/elab/unbuilt.h \
+	translator/elab/unimplemented.c translator/elab/unimplemented.h \
+	translator/elab/unread_globals.c translator/elab/unread_globals.h \
 	translator/emit/aggregate.c \
 	translator/emit/array.c \
 	translator/emit/assignment.c \
@@ -93,9 +92,9 @@ bin_spile_SOURCES = \
 	translator/providers/trigger.c \
 	translator/providers/uprobe.c \
 	translator/providers/watchpoint.c \
+	translator/regex/dfa.c \
 	translator/regex/pattern.c translator/regex/pattern.h \
 	translator/regex/regex.c translator/regex/regex.h \
-	translator/regex/table.c \
 	translator/syntax/build.h \
 	translator/syntax/build_expr.c \
 	translator/syntax/build_item.c \
@@ -116,4 +115,5 @@ bin_spile_SOURCES = \
 	translator/syntax/tree.c translator/syntax/tree.h \
 	translator/syntax/walk.c translator/syntax/walk.h \
 	translator/types/cells.c translator/types/cells.h \
+	translator/types/global_kinds.c translator/types/global_kinds.h \
 	translator/types/infer.c translator/types/infer.h

@@ -5,7 +5,7 @@
 #include "translator/analysis/usage.h"
 #include "translator/cdata/cdata.h"
 #include "translator/elab/handlers.h"
-#include "translator/elab/shapes.h"
+#include "translator/types/global_kinds.h"
 #include "translator/opt/constants.h"
 #include "translator/syntax/printer.h"
 #include "translator/types/infer.h"

@@ -4,7 +4,7 @@
 #include "translator/driver/size_limits.h"
 #include "translator/elab/embedded.h"
 #include "translator/elab/handlers.h"
-#include "translator/elab/unbuilt.h"
+#include "translator/elab/unimplemented.h"
 #include "translator/syntax/walk.h"
 
 struct binder {

@@ -2,7 +2,7 @@
 #include "translator/elab/points.h"
 
 #include "translator/elab/point_match.h"
-#include "translator/elab/unbuilt.h"
+#include "translator/elab/unimplemented.h"
 #include "translator/syntax/printer.h"
 
 #include <string.h>

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-#include "translator/elab/unbuilt.h"
+#include "translator/elab/unimplemented.h"
 
 #include <fnmatch.h>
 #include <glib.h>

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-#include "translator/elab/shapes.h"
+#include "translator/types/global_kinds.h"
 
 #include "runtime/common/histogram.h"
 #include "translator/syntax/walk.h"

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-#include "translator/analysis/unread_globals.h"
+#include "translator/elab/unread_globals.h"
 
 #include "translator/elab/handlers.h"
 #include "translator/syntax/parse.h"
