@@ -37,7 +37,8 @@ void count_uses(struct program *program)
 		for_each_access(function->routine.body, count_access, NULL);
 }
 
-struct neighbourhood {
+/* The variables that one routine can see, among which a misspelt name's hint is sought. */
+struct visible_names {
 	struct compilation *compilation;
 	const struct program *program;
 	const struct routine *routine;
@@ -48,41 +49,41 @@ struct neighbourhood {
 
 static void offer_provided(const struct provided_variable *variable, void *data)
 {
-	struct neighbourhood *around = data;
+	struct visible_names *names = data;
 
-	suggestion_offer(&around->suggestion,
-			 arena_strdup(around->compilation->arena, variable->name));
+	suggestion_offer(&names->suggestion,
+			 arena_strdup(names->compilation->arena, variable->name));
 }
 
-static const char *hint_for(struct neighbourhood *around, const struct variable *local)
+static const char *hint_for(struct visible_names *names, const struct variable *local)
 {
-	const variable_list lists[] = { around->routine->locals, around->parameters,
-					around->program->globals };
+	const variable_list lists[] = { names->routine->locals, names->parameters,
+					names->program->globals };
 
-	around->suggestion = (struct suggestion){ .wanted = local->name };
+	names->suggestion = (struct suggestion){ .wanted = local->name };
 	for (size_t i = 0; i < G_N_ELEMENTS(lists); i++)
 		LIST_FOR_EACH(variable, lists[i])
-			suggestion_offer(&around->suggestion, variable->name);
-	if (around->site && around->site->provider->each_variable)
-		around->site->provider->each_variable(around->site, offer_provided, around);
-	return suggestion_hint(&around->suggestion, around->compilation->arena);
+			suggestion_offer(&names->suggestion, variable->name);
+	if (names->site && names->site->provider->each_variable)
+		names->site->provider->each_variable(names->site, offer_provided, names);
+	return suggestion_hint(&names->suggestion, names->compilation->arena);
 }
 
-static void warn_in_routine(struct neighbourhood *around)
+static void warn_in_routine(struct visible_names *names)
 {
-	const struct diagnostics *diagnostics = &around->compilation->diagnostics;
+	const struct diagnostics *diagnostics = &names->compilation->diagnostics;
 
-	LIST_FOR_EACH(local, around->routine->locals) {
+	LIST_FOR_EACH(local, names->routine->locals) {
 		if (!location_is_from(local->at, SOURCE_USER) ||
 		    (local->writes && (local->reads || local->is_optional)))
 			continue;
 
 		struct diagnostic *warning = semantic_warning(
-			around->compilation, local->at, "the local variable '%s' is never %s",
+			names->compilation, local->at, "the local variable '%s' is never %s",
 			local->name, local->writes ? "read" : "assigned");
 
 		if (!diagnostics->hide_warnings && diagnostics_want_hints(diagnostics))
-			warning->hint = hint_for(around, local);
+			warning->hint = hint_for(names, local);
 	}
 }
 
@@ -95,9 +96,9 @@ void warn_of_stray_variables(struct compilation *compilation, struct program *pr
 			semantic_warning(compilation, global->at,
 					 "the global '%s' is never assigned", global->name);
 	LIST_FOR_EACH(handler, program->handlers)
-		warn_in_routine(&(struct neighbourhood){ compilation, program, &handler->routine,
+		warn_in_routine(&(struct visible_names){ compilation, program, &handler->routine,
 							 .site = handler->sites.items[0] });
 	LIST_FOR_EACH(function, program->functions)
-		warn_in_routine(&(struct neighbourhood){ compilation, program, &function->routine,
+		warn_in_routine(&(struct visible_names){ compilation, program, &function->routine,
 							 .parameters = function->parameters });
 }

@@ -5,9 +5,9 @@
 #include "translator/analysis/usage.h"
 #include "translator/cdata/cdata.h"
 #include "translator/elab/handlers.h"
-#include "translator/types/global_kinds.h"
 #include "translator/opt/constants.h"
 #include "translator/syntax/printer.h"
+#include "translator/types/global_kinds.h"
 #include "translator/types/infer.h"
 
 #include <string.h>
@@ -38,7 +38,7 @@ static void find_variable_types(struct name_resolver *resolver)
 
 	compilation->diagnostics.deferred = &ignored;
 	resolve_names(resolver);
-	find_shapes(compilation, program);
+	classify_globals(compilation, program);
 	if (!ignored) {
 		specialize_handlers(compilation, program);
 		decide_defined(compilation, program, true);

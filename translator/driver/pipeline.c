@@ -49,19 +49,19 @@
 #include "translator/analysis/effects.h"
 #include "translator/analysis/iteration.h"
 #include "translator/analysis/locks.h"
-#include "translator/elab/unread_globals.h"
 #include "translator/analysis/usage.h"
 #include "translator/cdata/cdata.h"
 #include "translator/cli/handover.h"
 #include "translator/cli/listing.h"
 #include "translator/driver/size_limits.h"
 #include "translator/elab/regexes.h"
-#include "translator/types/global_kinds.h"
+#include "translator/elab/unread_globals.h"
 #include "translator/emit/emit.h"
 #include "translator/kbuild/module.h"
 #include "translator/opt/constants.h"
 #include "translator/opt/dead_code.h"
 #include "translator/syntax/printer.h"
+#include "translator/types/global_kinds.h"
 #include "translator/types/infer.h"
 
 #include <stdio.h>
@@ -191,7 +191,7 @@ static void elaborate_program(struct pipeline *pipeline, struct name_resolver *r
 		return;
 	if (!error_count(pipeline) && !program->sites.count)
 		semantic_error(compilation, (struct location){ 0 }, "the script has no probes");
-	if (!find_shapes(compilation, program) || resolver->found_bad_target)
+	if (!classify_globals(compilation, program) || resolver->found_bad_target)
 		return;
 	if (!error_count(pipeline))
 		warn_of_stray_variables(compilation, program);
@@ -219,7 +219,7 @@ static void elaborate_program(struct pipeline *pipeline, struct name_resolver *r
 	if (!compilation->options->hides_unread_globals && show_unread_globals(resolver)) {
 		if (compilation->is_too_large)
 			return;
-		find_shapes(compilation, program);
+		classify_globals(compilation, program);
 		infer_types(compilation, program);
 		find_effects(compilation, program);
 	}

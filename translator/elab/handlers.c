@@ -8,8 +8,8 @@
 #include <inttypes.h>
 #include <string.h>
 
-/* The sites that share one wrapping, and so one body. */
-struct family {
+/* Consecutive sites that share one chain of wrappings, and so one body. */
+struct site_group {
 	struct walker walker;
 	struct compilation *compilation;
 	const struct wrapping *wrapping;
@@ -17,11 +17,11 @@ struct family {
 	uint64_t node_count; /* of the body */
 	GHashTable *mentions; /* the names of the variables in the body */
 	GHashTable *handlers; /* by provider and prologue */
-	GString *prologue;
+	GString *prologue; /* assignments of the provider's variables, as script text */
 	bool for_listing;
 };
 
-struct write_teller {
+struct probewrite_decider {
 	struct walker walker;
 	struct arena *arena;
 	struct stmt *inner;
@@ -39,9 +39,9 @@ static bool writes_name(const struct expr *expr, const void *name)
 	       !strcmp(expr_base_variable(target)->reference.name, name);
 }
 
-static void tell_write(struct walker *walker, struct expr **slot)
+static void decide_probewrite(struct walker *walker, struct expr **slot)
 {
-	const struct write_teller *teller = (struct write_teller *)walker;
+	const struct probewrite_decider *decider = (struct probewrite_decider *)walker;
 
 	walk_expr_children(walker, *slot);
 	if (!expr_is_builtin(*slot, BUILTIN_PROBEWRITE))
@@ -49,28 +49,28 @@ static void tell_write(struct walker *walker, struct expr **slot)
 
 	const struct expr *variable = (*slot)->builtin.arguments.items[0];
 
-	*slot = expr_number(teller->arena, (*slot)->at,
-			    stmt_contains(teller->inner, writes_name,
+	*slot = expr_number(decider->arena, (*slot)->at,
+			    stmt_contains(decider->inner, writes_name,
 					  variable->kind == EXPR_CONTEXT ?
 						  variable->text :
 						  variable->reference.name));
 	(*slot)->decides_early = true;
 }
 
-static bool asks_about_write(const struct expr *expr, const void *unused G_GNUC_UNUSED)
+static bool is_probewrite(const struct expr *expr, const void *unused G_GNUC_UNUSED)
 {
 	return expr_is_builtin(expr, BUILTIN_PROBEWRITE);
 }
 
-/* An alias's code, where @probewrite tells what the code inside it does. */
+/* Returns an alias's code with each @probewrite decided by whether `inner` writes that variable. */
 static struct stmt *alias_code_around(struct arena *arena, struct stmt *code, struct stmt *inner)
 {
-	struct write_teller teller = { { .on_expr = tell_write }, arena, inner };
+	struct probewrite_decider decider = { { .on_expr = decide_probewrite }, arena, inner };
 
-	if (!stmt_contains(code, asks_about_write, NULL))
+	if (!stmt_contains(code, is_probewrite, NULL))
 		return code;
 	code = stmt_clone(arena, code);
-	walk_stmt(&teller.walker, &code);
+	walk_stmt(&decider.walker, &code);
 	return code;
 }
 
@@ -89,7 +89,9 @@ static struct stmt *wrap_body(struct arena *arena, const struct wrapping *wrappi
 		alias_code_around(arena, wrapping->alias->epilogue, body));
 }
 
-/* A condition guards the aliases' code too. */
+/*
+ * Puts each condition of the chain around the whole body, so that it guards the aliases' code too.
+ */
 static struct stmt *add_guards(struct arena *arena, const struct wrapping *wrapping,
 			       struct stmt *body)
 {
@@ -105,38 +107,38 @@ static struct stmt *add_guards(struct arena *arena, const struct wrapping *wrapp
 
 static void note_mention(struct walker *walker, struct expr **slot)
 {
-	GHashTable *mentions = ((struct family *)walker)->mentions;
+	GHashTable *mentions = ((struct site_group *)walker)->mentions;
 
 	if ((*slot)->kind == EXPR_VARIABLE)
 		g_hash_table_add(mentions, (char *)(*slot)->reference.name);
 	walk_expr_children(walker, *slot);
 }
 
-static void start_family(struct family *family, const struct probe *probe,
-			 const struct wrapping *wrapping)
+static void start_group(struct site_group *group, const struct probe *probe,
+			const struct wrapping *wrapping)
 {
-	struct arena *arena = family->compilation->arena;
+	struct arena *arena = group->compilation->arena;
 
-	family->wrapping = wrapping;
-	family->body = add_guards(arena, wrapping, wrap_body(arena, wrapping, probe->body));
-	family->node_count = stmt_node_count(family->body, UINT64_MAX);
-	g_hash_table_remove_all(family->mentions);
-	g_hash_table_remove_all(family->handlers);
-	walk_stmt(&family->walker, &family->body);
+	group->wrapping = wrapping;
+	group->body = add_guards(arena, wrapping, wrap_body(arena, wrapping, probe->body));
+	group->node_count = stmt_node_count(group->body, UINT64_MAX);
+	g_hash_table_remove_all(group->mentions);
+	g_hash_table_remove_all(group->handlers);
+	walk_stmt(&group->walker, &group->body);
 }
 
 static void add_to_prologue(const struct provided_variable *variable, void *data)
 {
-	struct family *family = data;
+	struct site_group *group = data;
 
-	if (!family->for_listing && !g_hash_table_contains(family->mentions, variable->name))
+	if (!group->for_listing && !g_hash_table_contains(group->mentions, variable->name))
 		return;
-	g_string_append_printf(family->prologue, "%s = ", variable->name);
+	g_string_append_printf(group->prologue, "%s = ", variable->name);
 	if (variable->converter)
-		g_string_append_printf(family->prologue, "%s(", variable->converter);
-	g_string_append_printf(family->prologue, variable->has_index ? "%s(%u)" : "%s()",
+		g_string_append_printf(group->prologue, "%s(", variable->converter);
+	g_string_append_printf(group->prologue, variable->has_index ? "%s(%u)" : "%s()",
 			       variable->reader, variable->index);
-	g_string_append(family->prologue, variable->converter ? ");" : ";");
+	g_string_append(group->prologue, variable->converter ? ");" : ";");
 }
 
 static bool is_named(const struct expr *expr, const void *name)
@@ -145,7 +147,7 @@ static bool is_named(const struct expr *expr, const void *name)
 }
 
 /* Returns the one child of `stmt` that holds every mention of `name` and runs at most once. */
-static struct stmt **only_user(struct stmt *stmt, const char *name)
+static struct stmt **only_child_using(struct stmt *stmt, const char *name)
 {
 	struct stmt **found = NULL;
 	uint32_t users = 0;
@@ -170,7 +172,7 @@ static void insert_late(struct arena *arena, struct stmt **slot, struct stmt *as
 {
 	const char *name = assignment->operand->binary.left->reference.name;
 
-	for (struct stmt **inner; (inner = only_user(*slot, name));)
+	for (struct stmt **inner; (inner = only_child_using(*slot, name));)
 		slot = inner;
 	if ((*slot)->kind == STMT_BLOCK) {
 		slot = (*slot)->block.items;
@@ -180,19 +182,19 @@ static void insert_late(struct arena *arena, struct stmt **slot, struct stmt *as
 	*slot = stmt_sequence(arena, assignment, *slot);
 }
 
-static struct handler *create_handler(struct family *family, const struct probe *probe,
+static struct handler *create_handler(struct site_group *group, const struct probe *probe,
 				      const struct provider *provider)
 {
-	struct arena *arena = family->compilation->arena;
+	struct arena *arena = group->compilation->arena;
 	struct handler *handler = ARENA_NEW(arena, struct handler);
 
 	handler->at = probe->points.items[0]->at;
 	handler->provider = provider;
-	handler->routine.body = stmt_clone(arena, family->body);
-	if (family->prologue->len) {
-		struct stmt *prologue = parse_generated(family->compilation, family->prologue->str);
+	handler->routine.body = stmt_clone(arena, group->body);
+	if (group->prologue->len) {
+		struct stmt *prologue = parse_generated(group->compilation, group->prologue->str);
 
-		if (family->for_listing)
+		if (group->for_listing)
 			handler->routine.body =
 				stmt_sequence(arena, prologue, handler->routine.body);
 		else
@@ -202,33 +204,34 @@ static struct handler *create_handler(struct family *family, const struct probe 
 	return handler;
 }
 
-static void attach_site(struct program *program, struct family *family, const struct probe *probe,
-			struct probe_site *site)
+static void attach_site(struct program *program, struct site_group *group,
+			const struct probe *probe, struct probe_site *site)
 {
-	struct arena *arena = family->compilation->arena;
+	struct arena *arena = group->compilation->arena;
 
-	g_string_truncate(family->prologue, 0);
+	g_string_truncate(group->prologue, 0);
 	if (site->provider->each_variable)
-		site->provider->each_variable(site, add_to_prologue, family);
+		site->provider->each_variable(site, add_to_prologue, group);
 
 	const char *key =
-		arena_printf(arena, "%p %s", (const void *)site->provider, family->prologue->str);
+		arena_printf(arena, "%p %s", (const void *)site->provider, group->prologue->str);
 
-	site->handler = g_hash_table_lookup(family->handlers, key);
-	if (!family->for_listing &&
-	    !size_limits_admit(
-		    family->compilation, probe->points.items[0]->at,
-		    NODES_PER_SITE + (site->handler ? 0 : NODES_PER_HANDLER + family->node_count)))
+	site->handler = g_hash_table_lookup(group->handlers, key);
+	if (!group->for_listing &&
+	    !size_limits_admit(group->compilation, probe->points.items[0]->at,
+			       NODES_PER_SITE +
+				       (site->handler ? 0 : NODES_PER_HANDLER + group->node_count)))
 		return;
 	if (!site->handler) {
-		site->handler = create_handler(family, probe, site->provider);
-		g_hash_table_insert(family->handlers, (char *)key, site->handler);
+		site->handler = create_handler(group, probe, site->provider);
+		g_hash_table_insert(group->handlers, (char *)key, site->handler);
 		LIST_APPEND(arena, program->handlers, site->handler);
 	}
 	LIST_APPEND(arena, site->handler->sites, site);
 	LIST_APPEND(arena, program->sites, site);
 }
 
+/* Whether the probe has this site already, with a provider that wants each only once. */
 static bool is_repeat(GHashTable *seen, struct found_site found)
 {
 	const struct probe_site *site = found.site;
@@ -247,7 +250,7 @@ static void attach_sites(struct scope *scope, const struct probe *probe, found_s
 	g_autoptr(GHashTable) mentions = g_hash_table_new(g_str_hash, g_str_equal);
 	g_autoptr(GHashTable) handlers = g_hash_table_new(g_str_hash, g_str_equal);
 	g_autoptr(GString) prologue = g_string_new(NULL);
-	struct family family = {
+	struct site_group group = {
 		.walker.on_expr = note_mention,
 		.compilation = scope->compilation,
 		.mentions = mentions,
@@ -259,10 +262,10 @@ static void attach_sites(struct scope *scope, const struct probe *probe, found_s
 	LIST_FOR_EACH(found, sites) {
 		if (scope->compilation->is_too_large)
 			return;
-		if (!family.body || found.wrapping != family.wrapping)
-			start_family(&family, probe, found.wrapping);
+		if (!group.body || found.wrapping != group.wrapping)
+			start_group(&group, probe, found.wrapping);
 		if (for_listing || !is_repeat(seen, found))
-			attach_site(scope->program, &family, probe, found.site);
+			attach_site(scope->program, &group, probe, found.site);
 	}
 }
 

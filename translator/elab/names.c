@@ -79,7 +79,7 @@ static void report_unknown_function(struct binder *binder, const struct expr *ca
 
 		error->related_at = function->at;
 		error->related_message = "it is declared here";
-	} else if (function_is_unbuilt(call->call.name)) {
+	} else if (function_is_unimplemented(call->call.name)) {
 		not_built_yet(
 			compilation, call->at,
 			arena_printf(compilation->arena, "the function %s()", call->call.name));

@@ -223,7 +223,7 @@ static void report_no_match(struct expansion *expansion, const struct probe_poin
 	const char *name = point_name(expansion->arena, point);
 
 	/* This is reported even for an optional point, since SystemTap would have probed it. */
-	if (point_is_unbuilt(name_without_arguments(expansion->arena, point)))
+	if (point_is_unimplemented(name_without_arguments(expansion->arena, point)))
 		not_built_yet(compilation, point->at,
 			      arena_printf(expansion->arena, "the probe point %s", name));
 	else if (reason)

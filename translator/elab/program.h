@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* A script after elaboration: handlers for real probe points, and all that they use. */
+/* A script after elaboration: handlers for real probe sites, and all that they use. */
 #pragma once
 
 #include "translator/providers/details.h"
@@ -10,18 +10,18 @@ struct site_order {
 	int64_t major, minor;
 };
 
-/* One event to watch. */
+/* One event to watch, such as one function's entry. */
 struct probe_site {
 	const struct provider *provider;
 	struct site_order order;
 	struct details details; /* unless its provider has make_details() */
-	const char *name;
+	const char *name; /* the probe point in full, as pp() gives it */
 	const char *listed_name; /* of the alias or the form that the written point matched */
 	const char *function_name; /* or "" */
 	enum spile_handler_context context;
 	bool is_optional; /* the run goes on if it cannot be armed */
 	const void *data; /* the provider's own */
-	struct site_scope *scope; /* once it has been asked for */
+	struct site_scope *scope; /* its $variables, filled in by site_scope_of() */
 	struct handler *handler;
 };
 
@@ -30,7 +30,10 @@ struct lock_use {
 	enum spile_lock_mode mode;
 };
 
-/* A probe's body with its aliases' spliced in. Sites whose code would be the same share one. */
+/*
+ * A probe's body with its aliases' code spliced in. Sites whose code would be the same share a
+ * handler.
+ */
 struct handler {
 	struct routine routine;
 	struct location at;
@@ -41,8 +44,8 @@ struct handler {
 	/* For a return probe: what runs at the call's entry, and the variables that it sets. */
 	struct handler *entry;
 	variable_list saved;
-	uint32_t saved_size;
-	bool is_for_entry; /* it is some handler's `entry` */
+	uint32_t saved_size; /* in bytes */
+	bool is_for_entry; /* this handler is another's `entry` */
 	bool keeps_entry_registers;
 };
 

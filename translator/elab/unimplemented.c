@@ -11,7 +11,7 @@ static bool matches_any(const char *patterns, const char *name)
 	return !fnmatch(alternatives, name, FNM_EXTMATCH);
 }
 
-bool point_is_unbuilt(const char *name)
+bool point_is_unimplemented(const char *name)
 {
 	return matches_any(
 		"process?(.library).insn* process.statement.absolute process.data* perf.*.counter "
@@ -19,7 +19,7 @@ bool point_is_unbuilt(const char *name)
 		name);
 }
 
-bool function_is_unbuilt(const char *name)
+bool function_is_unimplemented(const char *name)
 {
 	return matches_any(
 		"python[23]_* python_*_locals python_get_* *_java_backtrace cve_* *_from_clnt *_from_client module_size "

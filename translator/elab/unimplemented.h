@@ -1,9 +1,12 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* What SystemTap has and Spile does not yet, so that a script that uses it is told just that. */
+/*
+ * The names that SystemTap has and Spile does not yet, so that a script that uses one is told just
+ * that.
+ */
 #pragma once
 
 #include <stdbool.h>
 
-/* `name` has its dots, and no arguments. */
-bool point_is_unbuilt(const char *name);
-bool function_is_unbuilt(const char *name);
+/* `name` is a probe point's components, joined by dots and without their arguments. */
+bool point_is_unimplemented(const char *name);
+bool function_is_unimplemented(const char *name);

@@ -5,15 +5,18 @@
 #include "translator/syntax/parse.h"
 #include "translator/syntax/walk.h"
 
-/* Code that is placed at a global's declaration sees what the user's own code sees there. */
-struct mover {
+/*
+ * Gives generated code the location of a global's declaration, so that it sees the names that the
+ * user's code sees there.
+ */
+struct relocator {
 	struct walker walker;
 	struct location to;
 };
 
-static void move_expr(struct walker *walker, struct expr **slot)
+static void relocate_expr(struct walker *walker, struct expr **slot)
 {
-	(*slot)->at = ((struct mover *)walker)->to;
+	(*slot)->at = ((struct relocator *)walker)->to;
 	walk_expr_children(walker, *slot);
 }
 
@@ -66,9 +69,9 @@ static struct stmt *display_for(struct compilation *compilation, const struct va
 		append_printf(text, global, global->name, "", global->name);
 
 	struct stmt *display = parse_generated(compilation, text->str);
-	struct mover mover = { { .on_expr = move_expr }, global->at };
+	struct relocator relocator = { { .on_expr = relocate_expr }, global->at };
 
-	walk_stmt(&mover.walker, &display);
+	walk_stmt(&relocator.walker, &display);
 	return display;
 }
 

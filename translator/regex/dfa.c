@@ -1,5 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-/* The subset construction. A state is the set of steps that are waiting for a byte, or for the end.
+/*
+ * The subset construction, from the NFA to a DFA. A state of the DFA is the set of steps that are
+ * waiting for a byte or for the end of the text.
  */
 #include "translator/regex/regex.h"
 
@@ -13,7 +15,7 @@ enum {
 struct builder {
 	struct arena *arena;
 	const struct spile_regex *program;
-	LIST(const uint8_t *) states; /* each has a flag for every step */
+	LIST(const uint8_t *) states; /* each has a flag for every step of the NFA */
 	GHashTable *numbers; /* by state */
 };
 
@@ -21,8 +23,9 @@ struct position {
 	bool at_start, at_end;
 };
 
-static void reach(const struct spile_regex *program, uint8_t *reached, uint32_t number,
-		  struct position position)
+/* Marks the epsilon closure of a step: all the steps that it leads to without taking a byte. */
+static void add_closure(const struct spile_regex *program, uint8_t *reached, uint32_t number,
+			struct position position)
 {
 	while (!reached[number]) {
 		const struct spile_regex_step step = program->steps[number];
@@ -33,7 +36,7 @@ static void reach(const struct spile_regex *program, uint8_t *reached, uint32_t 
 		    (step.operation == SPILE_REGEX_AT_END && !position.at_end))
 			return;
 		if (step.operation == SPILE_REGEX_FORK)
-			reach(program, reached, step.second, position);
+			add_closure(program, reached, step.second, position);
 		if (step.operation == SPILE_REGEX_FORK || step.operation == SPILE_REGEX_JUMP)
 			number = step.first;
 	}
@@ -45,7 +48,10 @@ static bool waits(struct spile_regex_step step)
 	       step.operation == SPILE_REGEX_ACCEPT;
 }
 
-/* The first state is never met again, since only there can '^' follow '$'. */
+/*
+ * Returns a state's number, and adds the state if it is new. A lookup never finds state 0, and must
+ * not: only there can '^' follow '$'.
+ */
 static uint16_t number_of(struct builder *builder, uint8_t *reached)
 {
 	const uint32_t size = builder->program->step_count;
@@ -72,12 +78,13 @@ static uint16_t state_after(struct builder *builder, const uint8_t *state, uint8
 	for (uint32_t i = 0; i < program->step_count; i++)
 		if (state[i] && program->steps[i].operation == SPILE_REGEX_BYTE &&
 		    spile_byte_set_has(&program->sets[program->steps[i].first], byte))
-			reach(program, reached, i + 1, (struct position){ 0 });
+			add_closure(program, reached, i + 1, (struct position){ 0 });
 	/* A match can begin anywhere. */
-	reach(program, reached, 0, (struct position){ 0 });
+	add_closure(program, reached, 0, (struct position){ 0 });
 	return number_of(builder, reached);
 }
 
+/* Says whether a text that ends in this state matches, and whether more bytes could change that. */
 static uint8_t verdict_on(const struct spile_regex *program, const uint8_t *state, bool at_start)
 {
 	const uint32_t accept = program->step_count - 1;
@@ -89,7 +96,7 @@ static uint8_t verdict_on(const struct spile_regex *program, const uint8_t *stat
 		return SPILE_REGEX_DECIDED;
 	for (uint32_t i = 0; i < program->step_count; i++)
 		if (state[i])
-			reach(program, reached, i, (struct position){ at_start, true });
+			add_closure(program, reached, i, (struct position){ at_start, true });
 	return reached[accept] ? SPILE_REGEX_MATCHED : 0;
 }
 
@@ -133,7 +140,7 @@ uint64_t regex_add_table(struct arena *arena, struct regex *regex)
 	LIST(uint16_t) transitions = { 0 };
 	LIST(uint8_t) verdicts = { 0 };
 
-	reach(program, start, 0, (struct position){ .at_start = true });
+	add_closure(program, start, 0, (struct position){ .at_start = true });
 	number_of(&builder, start);
 	for (uint32_t number = 0; number < builder.states.count; number++) {
 		const uint8_t *state = builder.states.items[number];

@@ -1,5 +1,27 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* A script as a tree. The parser builds it, and later passes fill in the parts so marked. */
+/*
+ * The abstract syntax tree. One tree serves every pass: the parser builds it, and later passes fill
+ * in fields and replace nodes in place. driver/pipeline.c gives their order.
+ *
+ * A file holds globals, functions, probes and aliases. Their code is made of `struct stmt` and
+ * `struct expr`, each a tagged union in which `kind` says which member is live. Only syntax/walk.c
+ * knows each kind's children, so a pass handles just the kinds that it cares about.
+ *
+ * The kinds of expression that can appear narrow as pass 2 goes on:
+ *
+ * - After name resolution, a variable and a call point to their declarations. A call of an unknown
+ *   function keeps NULL there, and has been reported.
+ * - After cdata/ has lowered C data, no EXPR_CONTEXT or EXPR_ACCESS is left, and the only builtins
+ *   are those that read aggregates. EXPR_LOAD, EXPR_UNRESOLVED and calls of intrinsics take their
+ *   place.
+ * - After type inference, each expression that has a value has a type.
+ * - When pass 2 has succeeded, no EXPR_UNRESOLVED is left.
+ *
+ * Nodes live in the compilation's arena, and none is freed by itself. Since passes change nodes in
+ * place, a node must have only one parent: code that is needed twice, such as an alias's body, is
+ * copied with stmt_clone() or expr_clone(). Every node has the location that a diagnostic about it
+ * should point to, except for blocks that the translator makes.
+ */
 #pragma once
 
 #include "lib/base/arena.h"
@@ -8,10 +30,10 @@
 #include "translator/syntax/operators.h"
 
 enum value_type {
-	TYPE_UNKNOWN,
+	TYPE_UNKNOWN, /* not inferred yet, or there is no value */
 	TYPE_NUMBER,
 	TYPE_STRING,
-	TYPE_AGGREGATE, /* only a global, or an array's element */
+	TYPE_AGGREGATE, /* only for a global or an array's element */
 };
 
 typedef LIST(struct expr *) expr_list;
@@ -27,7 +49,7 @@ enum expr_kind {
 	EXPR_NUMBER,
 	EXPR_STRING,
 	EXPR_VARIABLE,
-	EXPR_CONTEXT, /* $name */
+	EXPR_CONTEXT, /* a $variable of the probed code */
 	EXPR_WILDCARD, /* "*" as a key */
 	EXPR_ELEMENT, /* of an array or a histogram */
 	EXPR_MEMBERSHIP, /* [keys] in base */
@@ -37,58 +59,60 @@ enum expr_kind {
 	EXPR_ASSIGN,
 	EXPR_TERNARY,
 	EXPR_CALL,
-	EXPR_PRINT,
+	EXPR_PRINT, /* printf and its family */
 	EXPR_BUILTIN, /* @name(...) */
-	EXPR_ACCESS, /* into C data: ->, [ ], & and the $ suffix */
-	EXPR_EMBEDDED,
-	EXPR_LOAD, /* what an access becomes once its types are known */
-	EXPR_UNRESOLVED, /* or else this */
+	EXPR_ACCESS, /* a path into C data: ->, [ ], & and the $ suffix */
+	EXPR_EMBEDDED, /* C between %{ and %} */
+	EXPR_LOAD, /* a read of memory, which an access is lowered to */
+	EXPR_UNRESOLVED, /* an access that could not be lowered */
 };
 
-/* Either a member's name or an index. */
+/* One step of an access: "->member" or "[index]". The other field is NULL. */
 struct access_step {
 	const char *member;
 	struct expr *index;
 	struct location at;
 };
 
+/* One of the printing functions, such as sprintf or printdln. */
 struct print_style {
 	const char *name;
 	bool to_string;
 	bool has_format;
 	bool has_delimiter;
 	bool ends_line;
-	char channel; /* an enum spile_channel, in the styles that only Spile's own code can name */
+	char channel; /* an enum spile_channel, or 0 for ordinary output */
 };
 
-/* What a number is known to be the address of. */
+/* The C type that a number is known to point to, which lets a script follow it with ->. */
 struct c_pointer {
 	struct ctype *target; /* NULL if nothing is known */
-	bool in_user;
-	bool is_ambiguous;
+	bool in_user; /* the address is in user space */
+	bool is_ambiguous; /* it is given pointers of different types */
 };
 
 struct expr {
 	enum expr_kind kind;
 	enum value_type type; /* after type inference; stays unknown where there is no value */
 	struct location at;
-	struct c_pointer pointer; /* of C data, once it is lowered */
-	uint16_t height; /* as parsed */
+	struct c_pointer pointer; /* set when C data is lowered */
+	uint16_t height; /* of the subtree as it was parsed, to bound recursion */
 	bool parenthesized;
 	bool would_write; /* an unresolved assignment, which must not pass for dead code */
-	bool decides_early; /* a number that comes from @defined, or from folding */
+	bool decides_early; /* a number from @defined or folding: see FOLD_DECIDED_EARLY */
 	union {
 		struct {
 			int64_t number;
 			const char *shared_enum; /* as parsed: the enum, if it was written @NAME */
 		};
 		const char *text; /* of a string or a $name */
-		struct diagnostic *problem; /* why it is unresolved */
+		/* Of EXPR_UNRESOLVED: the error to report if it survives. */
+		struct diagnostic *problem;
 		struct {
 			const char *text;
-			expr_list reads,
-				writes; /* once names are resolved: the variables that it uses */
-			bool is_body; /* of a function, and so statements */
+			/* The variables that the C uses, once names are resolved. */
+			expr_list reads, writes;
+			bool is_body; /* it is a function's body, not an expression */
 		} embedded;
 		struct {
 			const char *name;
@@ -97,17 +121,17 @@ struct expr {
 		struct {
 			struct expr *base;
 			expr_list keys;
-		} element; /* and membership */
+		} element; /* for EXPR_ELEMENT and EXPR_MEMBERSHIP */
 		struct {
 			enum operation op;
 			struct expr *operand;
 			bool postfix;
-		} unary; /* and step, whose operation is OP_ADD or OP_SUBTRACT */
+		} unary; /* for EXPR_UNARY, and for EXPR_STEP with OP_ADD or OP_SUBTRACT */
 		struct {
 			enum operation op;
 			struct expr *left, *right;
 			const struct regex *regex; /* for =~ and !~, once it is compiled */
-		} binary; /* and assignment, where OP_NONE is a plain "=" */
+		} binary; /* for EXPR_BINARY, and for EXPR_ASSIGN, where OP_NONE is a plain "=" */
 		struct {
 			struct expr *condition, *then, *otherwise;
 		} ternary;
@@ -129,11 +153,12 @@ struct expr {
 			struct expr *base;
 			LIST(struct access_step) steps;
 			bool address_of;
-			uint8_t dollars;
+			uint8_t dollars; /* 1 or 2 for the suffix that pretty-prints, or else 0 */
 		} access;
 		struct {
 			struct expr *address;
-			uint8_t size;
+			uint8_t size; /* in bytes */
+			/* The part of those bytes that is the value. */
 			uint8_t first_bit, bit_count;
 			bool is_signed;
 			bool cannot_fault;
@@ -149,7 +174,7 @@ enum stmt_kind {
 	STMT_BLOCK,
 	STMT_EXPRESSION,
 	STMT_IF,
-	STMT_FOR,
+	STMT_FOR, /* also a while loop */
 	STMT_FOREACH,
 	STMT_TRY,
 	STMT_RETURN,
@@ -165,18 +190,19 @@ enum sort_by {
 	SORT_VALUE
 };
 
+/* The order in which a foreach visits an array. */
 struct sort_order {
 	enum sort_by by;
 	bool descending;
-	uint32_t key;
-	enum builtin extractor; /* BUILTIN_NONE unless one is named */
+	uint32_t key; /* for SORT_KEY: which key, from 0 */
+	enum builtin extractor; /* such as @count, or BUILTIN_NONE */
 };
 
-/* In every statement, a part that may be left out is then NULL. */
+/* An optional part that the script leaves out is NULL. */
 struct stmt {
 	enum stmt_kind kind;
 	struct location at;
-	bool is_alias_body;
+	bool is_alias_body; /* it is an alias's prologue or epilogue */
 	union {
 		stmt_list block;
 		struct expr *operand; /* of an expression statement, return or delete */
@@ -197,12 +223,12 @@ struct stmt {
 			struct sort_order sort;
 			struct expr *limit;
 			struct stmt *body;
-		} each;
+		} each; /* foreach (value = [keys] in base[slice] limit ...) */
 		struct {
 			struct stmt *body;
 			struct expr *message;
 			struct stmt *handler;
-		} attempt;
+		} attempt; /* try body catch (message) handler */
 	};
 };
 
@@ -212,17 +238,17 @@ enum variable_scope {
 	SCOPE_LOCAL,
 	SCOPE_PARAMETER,
 	SCOPE_GLOBAL,
-	SCOPE_SAVED, /* from a call's entry to its return */
+	SCOPE_SAVED, /* kept from a call's entry to its return, for @entry */
 };
 
-/* What a script reads of an aggregate, and so all that is kept of it. */
+/* The statistics that a script reads of an aggregate. The runtime keeps no others. */
 struct aggregate_use {
 	uint32_t extractors; /* a bit for each enum builtin */
-	uint32_t shift;
+	uint32_t shift; /* the bits of extra precision that @variance is given */
 	bool has_shift;
 	uint32_t bucket_count; /* 0 if it has no histogram */
-	int64_t start, step; /* both 0 for @hist_log */
-	uint32_t lock_number;
+	int64_t start, step; /* of @hist_linear; both are 0 for @hist_log */
+	uint32_t lock_number; /* among the aggregates that have a lock */
 };
 
 struct variable {
@@ -233,31 +259,31 @@ struct variable {
 
 	/* Globals only. */
 	bool is_private;
-	bool wraps;
-	int64_t size; /* 0 unless declared */
-	struct expr *initial;
+	bool wraps; /* declared with "%": when full, it drops an old entry */
+	int64_t size; /* the most entries, or 0 if that is not declared */
+	struct expr *initial; /* a literal, or NULL */
 
 	/* Filled in by the passes. */
 	uint32_t key_count; /* 0 for a scalar */
 	enum value_type key_types[SPILE_MOST_KEYS];
 	struct aggregate_use aggregate;
 	struct c_pointer pointer;
-	bool holds_pointer;
-	uint32_t reads, writes;
-	bool is_deleted;
+	bool holds_pointer; /* so it is shown in hexadecimal if it is left unread */
+	uint32_t reads, writes; /* how many places do so, from count_uses() */
+	bool is_deleted; /* some delete statement names it */
 	bool is_optional; /* an alias, a foreach or a catch sets it, so it need not be read */
 	bool needs_lock;
 };
 
-/* What running some code can do, with all that it calls. */
+/* What running a routine can do, with all that it calls. analysis/effects.c has the model. */
 struct effects {
-	bool observable; /* so it may not be removed */
-	bool can_fail;
+	bool observable; /* so a call of it may not be removed */
+	bool can_fail; /* it can raise an error */
 	bool uses_globals, writes_globals;
 	bool loops, recurses;
-	bool walks_arrays; /* whole, in one statement: to sort one, or for a slice */
-	bool may_take_long; /* for another reason than those three */
-	uint32_t call_depth;
+	bool walks_arrays; /* one statement sorts or slices a whole array */
+	bool may_take_long; /* for a reason that is unknown here, as embedded C may */
+	uint32_t call_depth; /* the longest chain of script functions below it */
 	uint64_t statements; /* an upper bound, if it neither loops nor recurses */
 };
 
@@ -266,8 +292,8 @@ struct routine {
 	struct stmt *body;
 	variable_list locals;
 	struct effects effects;
-	struct handler *context; /* whose site it reads C data at, if it does */
-	bool at_entry;
+	struct handler *context; /* the handler at whose site it reads C data, or NULL */
+	bool at_entry; /* in a return probe, it runs at the call's entry */
 };
 
 struct function {
@@ -276,16 +302,17 @@ struct function {
 	bool is_private;
 	enum value_type type; /* as declared, and then as inferred */
 	variable_list parameters;
-	int64_t priority; /* 0 unless declared */
+	int64_t priority; /* among overloads, where the lowest is tried first; 0 if not declared */
 
 	struct routine routine;
 	struct expr *embedded; /* if the body is C, which the routine then returns */
 	const struct intrinsic *intrinsic; /* if it is declared with @runtime, and has no body */
 
-	struct c_pointer pointer; /* that it returns */
+	struct c_pointer pointer; /* what its result points to */
 	struct function *fallback; /* the overload that `next` goes on to */
 };
 
+/* One dotted part of a probe point, such as function("f"). */
 struct point_component {
 	const char *name;
 	struct expr *argument; /* a literal, or NULL */
@@ -294,8 +321,8 @@ struct point_component {
 struct probe_point {
 	LIST(struct point_component) components;
 	struct location at;
-	bool optional, sufficient;
-	struct expr *condition;
+	bool optional, sufficient; /* "?" sets the first, and "!" sets both */
+	struct expr *condition; /* from "if (...)", or NULL */
 };
 
 struct probe {
@@ -303,15 +330,17 @@ struct probe {
 	struct stmt *body;
 };
 
+/* probe name = points { prologue }, or probe name += points { epilogue }. It may have both. */
 struct alias {
 	struct probe_point *name;
 	point_list points;
 	struct stmt *prologue, *epilogue;
 };
 
+/* The definitions of one source file, each list in the order in which they are written. */
 struct script_file {
 	const struct source *source;
-	expr_list embedded;
+	expr_list embedded; /* the C at the top level */
 	variable_list globals;
 	function_list functions;
 	declared_alias_list aliases;
@@ -320,8 +349,10 @@ struct script_file {
 
 /* Making nodes ------------------------------------------------------------------------------- */
 
+/* Returns a node whose other fields are zero. */
 struct expr *expr_create(struct arena *arena, enum expr_kind kind, struct location at);
 struct expr *expr_number(struct arena *arena, struct location at, int64_t number);
+/* `kind` is EXPR_STRING or EXPR_CONTEXT. */
 struct expr *expr_text(struct arena *arena, enum expr_kind kind, struct location at,
 		       const char *text);
 struct expr *expr_embedded(struct arena *arena, struct location at, const char *text);
@@ -336,7 +367,7 @@ struct stmt *stmt_with_operand(struct arena *arena, enum stmt_kind kind, struct 
 			       struct expr *operand);
 struct stmt *stmt_if(struct arena *arena, struct location at, struct expr *condition,
 		     struct stmt *then, struct stmt *otherwise);
-/* A block of the two, either of which may be NULL. */
+/* Returns a block of two statements, either of which may be NULL. */
 struct stmt *stmt_sequence(struct arena *arena, struct stmt *first, struct stmt *second);
 
 static inline bool expr_is_builtin(const struct expr *expr, enum builtin which)
@@ -364,7 +395,7 @@ static inline const struct expr *expr_base_variable(const struct expr *expr)
 	return base->kind == EXPR_VARIABLE ? base : NULL;
 }
 
-/* Whether it is an element or a test of membership that has a "*" among its keys. */
+/* Whether `expr` is an element or a test of membership that has a "*" among its keys. */
 bool expr_is_slice(const struct expr *expr);
 
 /* What an assignment, ++ or -- changes, or NULL for any other expression. */

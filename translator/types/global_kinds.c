@@ -11,6 +11,7 @@ enum {
 	ANY_KEYS = -1
 };
 
+/* What one use of a global implies about its values. */
 enum content {
 	HOLDS_ANYTHING,
 	HOLDS_VALUES,
@@ -20,7 +21,11 @@ enum content {
 struct finder {
 	struct walker walker;
 	struct compilation *compilation;
-	GHashTable *first_keyed, *first_filled; /* by variable: the use that settled each matter */
+	/*
+	 * By variable, the use that decided its count of keys, and the use that decided whether it
+	 * holds aggregates.
+	 */
+	GHashTable *first_keyed, *first_filled;
 };
 
 static const char *describe_keys(struct arena *arena, uint32_t count)
@@ -106,7 +111,7 @@ static void walk_keys(struct finder *finder, expr_list keys)
 			walk_expr(&finder->walker, &keys.items[i]);
 }
 
-/* `place` must be a variable or an element. Returns that variable. */
+/* Notes that `user` takes `place` as an aggregate. Returns its variable, or NULL after an error. */
 static struct variable *note_aggregate(struct finder *finder, struct expr *place, const char *user)
 {
 	const struct expr *reference = expr_base_variable(place);
@@ -216,7 +221,9 @@ static void note_collection(struct finder *finder, struct expr *base, uint32_t k
 			       key_count);
 }
 
-/* A local can be a pointer to C data, and so have one index. */
+/*
+ * A local is never an array, but it can point to C data. So `local[i]` becomes an access to that.
+ */
 static void index_as_c_data(struct arena *arena, struct expr *expr)
 {
 	struct expr *base = expr->element.base, *index = expr->element.keys.items[0];
@@ -305,7 +312,7 @@ static void find_in_stmt(struct walker *walker, struct stmt **slot)
 	}
 }
 
-bool find_shapes(struct compilation *compilation, struct program *program)
+bool classify_globals(struct compilation *compilation, struct program *program)
 {
 	g_autoptr(GHashTable) first_keyed = g_hash_table_new(NULL, NULL);
 	g_autoptr(GHashTable) first_filled = g_hash_table_new(NULL, NULL);

@@ -1,9 +1,12 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* Finds which globals are arrays and which hold aggregates, and checks that every use agrees. */
+/*
+ * Finds which globals are arrays, with how many keys, and which hold aggregates, with which
+ * statistics. No declaration says so: the first use decides, and every other use must agree.
+ */
 #pragma once
 
 #include "translator/driver/compilation.h"
 #include "translator/elab/program.h"
 
-/* May be run again after code is added. Returns false if it found a mistake. */
-bool find_shapes(struct compilation *compilation, struct program *program);
+/* Returns false if it reported an error. It may be run again after code is added. */
+bool classify_globals(struct compilation *compilation, struct program *program);
