@@ -1,17 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "runtime/user/report/live_table.h"
 
+#include "runtime/common/intrinsics.h"
+
 #include <string.h>
 
 #define HOME_AND_CLEAR "\033[H\033[J"
-
-enum column {
-	OWN_SHARE,
-	TOTAL_SHARE,
-	OWN_TIME,
-	TOTAL_TIME,
-	COLUMNS
-};
 
 enum {
 	LINES_AROUND_ROWS = 4
@@ -19,7 +13,7 @@ enum {
 
 struct row {
 	char *name;
-	int64_t values[COLUMNS];
+	int64_t values[SPILE_COLUMNS];
 	const struct sample *last; /* counted, so that a recursive function counts once */
 };
 
@@ -98,25 +92,26 @@ static void add_sample(struct rows *rows, const struct sample *sample)
 		if (location->kind == LOCATION_PROCESS || location->kind == LOCATION_NOTE)
 			continue;
 		row = row_for(rows, location, note);
-		row->values[TOTAL_SHARE] += row->last == sample ? 0 : sample->recent;
-		row->values[TOTAL_TIME] += row->last == sample ? 0 : sample->counted;
+		row->values[SPILE_COLUMN_TOTAL_SHARE] += row->last == sample ? 0 : sample->recent;
+		row->values[SPILE_COLUMN_TOTAL_TIME] += row->last == sample ? 0 : sample->counted;
 		row->last = sample;
 	}
 	if (!row) {
 		row = row_for(rows, last, note);
-		row->values[TOTAL_SHARE] += sample->recent;
-		row->values[TOTAL_TIME] += sample->counted;
+		row->values[SPILE_COLUMN_TOTAL_SHARE] += sample->recent;
+		row->values[SPILE_COLUMN_TOTAL_TIME] += sample->counted;
 	}
-	row->values[OWN_SHARE] += sample->recent;
-	row->values[OWN_TIME] += sample->counted;
+	row->values[SPILE_COLUMN_OWN_SHARE] += sample->recent;
+	row->values[SPILE_COLUMN_OWN_TIME] += sample->counted;
 }
 
 static int compare_rows(const void *left, const void *right, void *view)
 {
 	const struct row *a = *(struct row *const *)left, *b = *(struct row *const *)right;
 
-	for (uint32_t i = 0; i < COLUMNS; i++) {
-		const uint32_t column = (((const struct table_view *)view)->order + i) % COLUMNS;
+	for (uint32_t i = 0; i < SPILE_COLUMNS; i++) {
+		const uint32_t column =
+			(((const struct table_view *)view)->order + i) % SPILE_COLUMNS;
 
 		if (a->values[column] != b->values[column])
 			return a->values[column] < b->values[column] ? 1 : -1;
@@ -138,11 +133,13 @@ static void write_row(GString *out, const struct row *row, int64_t interval,
 		      const struct terminal_size *screen)
 {
 	write_line(out,
-		   g_strdup_printf("%7.2f%% %7.2f%% %9.3fs %9.3fs  %s",
-				   100.0 * (double)row->values[OWN_SHARE] / (double)interval,
-				   100.0 * (double)row->values[TOTAL_SHARE] / (double)interval,
-				   (double)row->values[OWN_TIME] / G_USEC_PER_SEC,
-				   (double)row->values[TOTAL_TIME] / G_USEC_PER_SEC, row->name),
+		   g_strdup_printf(
+			   "%7.2f%% %7.2f%% %9.3fs %9.3fs  %s",
+			   100.0 * (double)row->values[SPILE_COLUMN_OWN_SHARE] / (double)interval,
+			   100.0 * (double)row->values[SPILE_COLUMN_TOTAL_SHARE] / (double)interval,
+			   (double)row->values[SPILE_COLUMN_OWN_TIME] / G_USEC_PER_SEC,
+			   (double)row->values[SPILE_COLUMN_TOTAL_TIME] / G_USEC_PER_SEC,
+			   row->name),
 		   screen);
 }
 
