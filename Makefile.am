@@ -34,7 +34,7 @@ bin_spile_mark_LDADD =
 dist_man_MANS = docs/spile.1
 dist_doc_DATA = README.md CONTRIBUTING.md COPYING docs/architecture.md docs/compatibility.md docs/language.md \
 	docs/login-timing.md docs/performance.md docs/platforms.md docs/probes.md docs/profiling.md docs/python.md \
-	docs/report.png docs/safety.md docs/stacks.md docs/tapset.md docs/testing.md docs/tutorial.md
+	docs/report.png docs/safety.md docs/stacks.md docs/tapset.md docs/testing.md docs/tutorial.md docs/writes.stp
 tapsetdocdir = $(docdir)/tapset
 dist_tapsetdoc_DATA = docs/tapset/basics.md docs/tapset/files.md docs/tapset/kernel.md docs/tapset/memory.md \
 	docs/tapset/network.md docs/tapset/nfs.md docs/tapset/processes.md docs/tapset/reports.md docs/tapset/stacks.md

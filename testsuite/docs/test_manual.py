@@ -41,6 +41,7 @@ def agrees(shown, printed, varies=""):
 @pytest.mark.usefixtures("runtimes")
 @pytest.mark.parametrize("command, varies, shown", examples())
 def test_command_prints_what_is_shown(command, varies, shown):
+    Path("docs").symlink_to(TOP / "docs")
     result = succeed("sh", "-ec", command.replace("--vm ", shlex.join(IN_GUEST) + " "))
     printed = result.stdout + result.stderr
     assert agrees(shown, printed, varies), printed
