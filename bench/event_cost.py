@@ -22,7 +22,7 @@ def build_floor(work: Path) -> str:
     subprocess.run(["make", "-s", "-C", find_headers(), f"M={work}/floor"], check=True,
                    env={"PATH": f"{FETCHED}/bookworm/usr/bin:/usr/bin:/bin"}, capture_output=True)
     listing = subprocess.check_output(["objdump", "-F", "--disassemble=probed", work / "load"], text=True)
-    return re.findall(r"<probed> \(File Offset: (\w+)\)", listing)[0]
+    return str(re.findall(r"<probed> \(File Offset: (\w+)\)", listing)[0])
 
 
 def plan(work: Path, events: list[Event]) -> dict[tuple[str, str], str]:
