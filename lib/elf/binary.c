@@ -14,7 +14,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-struct binary_set *(binary_set_create)(struct arena *arena)
+struct binary_set *binary_set_create(struct arena *arena)
 {
 	struct binary_set *set = ARENA_NEW(arena, struct binary_set);
 

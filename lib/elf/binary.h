@@ -116,10 +116,3 @@ const char *binary_build_id(struct binary *binary);
 bool binary_has_dwarf(struct binary *binary);
 /* The types in the binary's BTF. NULL if it has none, as no program has. It need not be open. */
 struct ctype_source *binary_btf(struct binary *binary);
-
-/* The former two-argument form, until its callers use kernel_binary_set_create(). */
-#include "lib/kernel/release.h"
-struct binary_set *kernel_binary_set_create(struct arena *arena, struct release *release);
-#define SET_CREATE(arena, r, ...) \
-	(__builtin_types_compatible_p(__typeof__(r), struct release *) ? kernel_binary_set_create(arena, r) : (binary_set_create)(arena))
-#define binary_set_create(arena, ...) SET_CREATE(arena, ##__VA_ARGS__, NULL)

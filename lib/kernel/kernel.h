@@ -7,7 +7,8 @@
 
 typedef LIST(struct binary *) binary_list;
 
-/* Makes a set that holds the release's kernel, not yet open. The release must outlive the set. */
+/* Makes a set that holds the release's kernel, not yet open. The release must outlive the set. If
+ * it is NULL, the kernel must never be opened. */
 struct binary_set *kernel_binary_set_create(struct arena *arena, struct release *release);
 
 /* Whether the address is that of a per-CPU variable, of which each CPU has a copy elsewhere. */

@@ -30,6 +30,9 @@ def lacking(tmp_path_factory):
         shutil.copytree(TOP / name, top / "share/spile" / name)
     with open(top / "share/spile/runtime/kernel/probes/netfilter.c", "a") as part:
         part.write("const int broken = gone_from_this_kernel;\n")
+    other_port = top / "share/spile/runtime/kernel/arch/other"
+    other_port.mkdir()
+    (other_port / "registers.c").write_text("#error this is for another processor\n")
     symbols = (headers_of(MAIN) / "Module.symvers").read_text()
     hidden, count = re.subn(r".*\t(task_work_add|proc_mkdir)\tvmlinux\t.*\n", "", symbols)
     assert count == 2

@@ -3,6 +3,7 @@
 
 #include "lib/base/failure.h"
 #include "lib/base/files.h"
+#include "lib/kernel/kernel.h"
 
 #include <fcntl.h>
 #include <string.h>
@@ -31,7 +32,7 @@ bool compilation_init(struct compilation *compilation, const struct options *opt
 	compilation->release = choose_release(options, error);
 	compilation->debuginfo_arena = arena_create();
 	compilation->binaries =
-		binary_set_create(compilation->debuginfo_arena, compilation->release);
+		kernel_binary_set_create(compilation->debuginfo_arena, compilation->release);
 	return compilation->release;
 }
 
