@@ -108,7 +108,10 @@ struct arch_kernel {
 
 	/* What stands before "sys_NAME" in the symbol of a system call's entry. */
 	const char *syscall_prefix;
-	/* That entry takes a struct pt_regs. These are the offsets of the six arguments in it. */
+	/*
+	 * A system call's entry takes a struct pt_regs. These are the offsets of the six arguments
+	 * in it.
+	 */
 	const uint16_t *syscall_argument_offsets;
 
 	/* The most bytes of tracing call and landing pad that precede a function's own code. */

@@ -32,8 +32,8 @@ enum formula_kind {
 	FORMULA_ADDRESS, /* where the link-time address `number` is at run time */
 	FORMULA_REGISTER, /* the register whose DWARF number is `number` */
 	/*
-	 * That register as it was at the function's entry (DW_OP_entry_value). `left` is the CFA,
-	 * which tells one call from another.
+	 * Register `number` as it was at the function's entry (DW_OP_entry_value). `left` is the
+	 * CFA, which tells one call from another.
 	 */
 	FORMULA_ENTRY_REGISTER,
 	FORMULA_EVENT_WORD, /* word `number` of those that the probe's provider hands over */

@@ -31,7 +31,7 @@ static const char too_intricate[] = "has a location that Spile cannot work out";
 struct evaluator {
 	const struct viewpoint *viewpoint;
 	struct arena *arena;
-	/* That holds the expression; NULL for one from call frame information. */
+	/* The attribute that holds the expression, or NULL for one from call frame information. */
 	Dwarf_Attribute *attribute;
 	const struct formula *stack[DEEPEST_STACK];
 	uint32_t depth, copies, nesting;

@@ -8,7 +8,7 @@
 #include <string.h>
 
 struct fde_start {
-	/* Of its code, and of the code of the FDE that follows it in .eh_frame. */
+	/* Where the FDE's code starts, and where that of the next FDE in .eh_frame does. */
 	uint64_t start, next_start;
 	uint32_t offset; /* in .eh_frame */
 };

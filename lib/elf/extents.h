@@ -9,7 +9,7 @@ struct extent {
 	uint64_t start, end;
 	const uint8_t *bytes; /* the code, from `start` on */
 	bool has_fde; /* false if it is known only by a symbol */
-	/* Its FDE has an LSDA, so an exception can resume it where no jump leads. */
+	/* The FDE has an LSDA, so an exception can resume the code where no jump leads. */
 	bool has_landing_pads;
 	uint64_t next_fde; /* the start of the code of the FDE that follows in .eh_frame, or 0 */
 };

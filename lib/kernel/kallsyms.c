@@ -179,13 +179,13 @@ struct addressing {
 	size_t offsets; /* where the array is in .rodata */
 	uint64_t base;
 	enum {
-		FROM_BASE, /* it is added to relative_base */
+		FROM_BASE, /* the offset is added to relative_base */
 		/*
-		 * With CONFIG_KALLSYMS_ABSOLUTE_PERCPU, a negative one counts up from relative_base
-		 * as it goes down from -1, and any other is a per-CPU address as it stands.
+		 * With CONFIG_KALLSYMS_ABSOLUTE_PERCPU, a negative offset means relative_base - 1 -
+		 * offset, and any other is a per-CPU address as it stands.
 		 */
 		DOWN_FROM_BASE,
-		FROM_OWN_PLACE, /* it is added to its own address */
+		FROM_OWN_PLACE, /* the offset is added to its own address */
 	} kind;
 };
 

@@ -17,7 +17,7 @@ struct lowering {
 	struct arena *arena;
 	struct program *program;
 	struct function *function; /* NULL in a handler */
-	/* Whose site gives the $variables; NULL in a function that needs none. */
+	/* The handler whose site gives the $variables, or NULL in a function that needs none. */
 	struct handler *handler;
 	bool at_entry; /* the code is in a return probe, but runs at the call's entry */
 	bool is_trial; /* the result is not kept, so nothing may be added to the program */
@@ -42,7 +42,7 @@ struct place {
 	bool in_user; /* it is in user space, and so is all that it points to */
 	bool surely_mapped; /* a load from it cannot fault, as from the current task's struct */
 	bool is_per_cpu; /* its address holds only the template for each CPU's copy */
-	/* It was reached by @cast or a typed pointer, and reading it gives that pointer. */
+	/* The object was reached by @cast or a typed pointer, and reading it gives that pointer. */
 	bool is_pointee;
 };
 

@@ -100,9 +100,9 @@ struct copier {
 	struct arena *arena;
 	struct handler *handler;
 	uint64_t node_count; /* of all that has been copied */
-	/* From each variable of the routine that is being copied to its copy. */
+	/* Maps each variable of the routine that is being copied to its copy. */
 	GHashTable *variables;
-	/* From a function to its copy; the second table is for calls within @entry. */
+	/* Map each function to its copy. The second table is for calls within @entry. */
 	GHashTable *functions[2];
 	bool at_entry;
 };
