@@ -1,6 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* The system calls. syscalls.def lists them, and syscalls_i386.def how 32-bit programs make them.
- */
+/* The system calls of every processor, which syscalls.def lists. Their numbers are in the ports. */
 #pragma once
 
 #include "runtime/common/types.h"
@@ -109,40 +108,7 @@ static inline bool spile_argument_is_signed(enum spile_argument_kind kind)
 struct spile_syscall_description {
 	char name[24];
 	char other_name[16]; /* as in syscalls.def */
-	int16_t number; /* on x86-64, or -1 for a call that only 32-bit programs have */
 	uint16_t kinds[SPILE_SYSCALL_ARGUMENTS];
 };
 
 extern const struct spile_syscall_description spile_syscalls[SPILE_SYSCALL_COUNT];
-
-/* Where a 32-bit program puts an argument: a place, a register and, for a word, its index. */
-enum spile_i386_place {
-	SPILE_I386_NOWHERE,
-	SPILE_I386_REGISTER,
-	SPILE_I386_PAIR, /* the low half, with the high half in the next register */
-	SPILE_I386_PAGES, /* an offset, counted in pages */
-	SPILE_I386_ID16,
-	SPILE_I386_WORD, /* in an array that the register points to */
-};
-
-struct spile_i386_argument {
-	uint8_t place : 4;
-	uint8_t reg : 4;
-	uint8_t word;
-};
-
-struct spile_i386_syscall {
-	uint16_t call; /* enum spile_syscall */
-	struct spile_i386_argument arguments[SPILE_SYSCALL_ARGUMENTS];
-};
-
-/* socketcall() and ipc() stand for other calls, which get numbers above the real ones. */
-enum {
-	SPILE_SYSCALL_NUMBERS = 512,
-	SPILE_I386_SUBCALLS = 32,
-	SPILE_I386_FIRST_SOCKETCALL = SPILE_SYSCALL_NUMBERS,
-	SPILE_I386_FIRST_IPC = SPILE_I386_FIRST_SOCKETCALL + SPILE_I386_SUBCALLS,
-	SPILE_I386_NUMBERS = SPILE_I386_FIRST_IPC + SPILE_I386_SUBCALLS,
-};
-
-extern const struct spile_i386_syscall spile_i386_syscalls[SPILE_I386_NUMBERS];

@@ -7,16 +7,21 @@ AM_CPPFLAGS += -I$(srcdir)/runtime/kernel/arch/$(shell uname -m)
 nobase_dist_pkgdata_DATA += \
 	runtime/kernel/arch/x86_64/arch_calls.h \
 	runtime/kernel/arch/x86_64/arch_cpu.h \
+	runtime/kernel/arch/x86_64/arch_kernel_stack.h \
+	runtime/kernel/arch/x86_64/arch_kernel_unwind.h \
 	runtime/kernel/arch/x86_64/arch_load.h \
 	runtime/kernel/arch/x86_64/arch_registers.h \
+	runtime/kernel/arch/x86_64/arch_structures.def \
 	runtime/kernel/arch/x86_64/arch_syscall.h \
+	runtime/kernel/arch/x86_64/arch_syscall_numbers.def \
 	runtime/kernel/arch/x86_64/arch_unwind.h \
+	runtime/kernel/arch/x86_64/arch_uprobes.h \
 	runtime/kernel/arch/x86_64/checks/rdmsrq.c \
 	runtime/kernel/arch/x86_64/checks/typed_fixups.c \
 	runtime/kernel/arch/x86_64/registers.c \
-	runtime/kernel/arch/x86_64/return_addresses.c runtime/kernel/arch/x86_64/return_addresses.h \
+	runtime/kernel/arch/x86_64/return_addresses.c \
+	runtime/kernel/arch/x86_64/syscalls_i386.c \
 	runtime/kernel/arch/x86_64/syscalls_i386.def \
-	runtime/kernel/arch/x86_64/threads.h \
 	runtime/kernel/compat/checks/get_kretprobe.c \
 	runtime/kernel/compat/checks/gup_no_fault.c \
 	runtime/kernel/compat/checks/gup_remote_without_areas.c \
@@ -80,6 +85,7 @@ nobase_dist_pkgdata_DATA += \
 	runtime/kernel/library/machine.c \
 	runtime/kernel/library/match.c \
 	runtime/kernel/library/names.c \
+	runtime/kernel/library/registers.c \
 	runtime/kernel/library/string.c runtime/kernel/library/string.h \
 	runtime/kernel/library/tasks.c \
 	runtime/kernel/library/text.c \
@@ -119,6 +125,7 @@ nobase_dist_pkgdata_DATA += \
 	runtime/kernel/storage/growth.c runtime/kernel/storage/growth.h \
 	runtime/kernel/storage/storage.c \
 	runtime/kernel/syscalls/arguments.c runtime/kernel/syscalls/arguments.h \
+	runtime/kernel/syscalls/numbers.c runtime/kernel/syscalls/numbers.h \
 	runtime/kernel/syscalls/socket_address.c \
 	runtime/kernel/syscalls/structures.c \
 	runtime/kernel/syscalls/text.c \

@@ -79,8 +79,8 @@ def kernel_numbers(width):
 
 
 def test_every_system_call_can_be_probed_and_has_the_kernels_number():
-    table = (TOP / "runtime/common/syscalls.def").read_text()
-    ours = {name: int(number) for name, number in re.findall(r"^SYSCALL\((\w+), (\d+)", table, re.M)}
+    table = (TOP / "runtime/kernel/arch/x86_64/arch_syscall_numbers.def").read_text()
+    ours = {name: int(number) for name, number in re.findall(r"^NUMBER\((\w+), (\d+)", table, re.M)}
     listed = set(succeed("spile", "-l", "syscall.**").stdout.split())
     for name, number in kernel_numbers(64).items():
         assert ours[name] == number

@@ -10,7 +10,7 @@
 
 #define ARG(kind, variables) variables
 #define OUT(kind, variables) variables
-#define SYSCALL(name, number, other_name, ...) [SPILE_SYS_##name] = { __VA_ARGS__ },
+#define SYSCALL(name, other_name, ...) [SPILE_SYS_##name] = { __VA_ARGS__ },
 
 static const char *const argument_variables[SPILE_SYSCALL_COUNT][SPILE_SYSCALL_ARGUMENTS] = {
 #include "runtime/common/syscalls.def"

@@ -7,23 +7,14 @@
 #pragma once
 
 #include "kernel_features.h"
-#include "runtime/common/control.h"
-#include "arch_load.h"
 
-/* Some configurations of the next header use this one without including it. */
-#include <linux/processor.h>
-
-#include <asm/extable.h>
-#include <asm/msr.h>
 #include <linux/build_bug.h>
 #include <linux/hrtimer.h>
 #include <linux/module.h>
 #include <linux/proc_fs.h>
 
-static_assert(sizeof(struct exception_table_entry) == 3 * sizeof(int));
-#ifdef SPILE_HAS_typed_fixups
-static_assert(EX_TYPE_DEFAULT == SPILE_FIXUP_TYPE);
-#endif
+/* The runtime takes these for granted of every processor. */
+static_assert(BITS_PER_LONG == 64 && __BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__);
 
 /* Kernel commit 908a1d775422 added hrtimer_setup(). */
 static inline void compat_hrtimer_setup(struct hrtimer *timer,
@@ -57,18 +48,6 @@ static inline void *compat_proc_data(const struct inode *inode)
 #else
 	return PDE_DATA(inode);
 #endif
-}
-
-static inline u64 compat_read_msr(u32 msr)
-{
-	u64 value;
-
-#ifdef SPILE_HAS_rdmsrq
-	rdmsrq(msr, value);
-#else
-	rdmsrl(msr, value);
-#endif
-	return value;
 }
 
 static inline void compat_trace_puts(const char *text, u32 length)

@@ -2,6 +2,7 @@
 /* The kernel's interface to kretprobes. */
 #pragma once
 
+#include "arch_calls.h"
 #include "kernel_features.h"
 
 #include <linux/kprobes.h>
@@ -55,7 +56,7 @@ static inline unsigned long compat_return_address(const struct kretprobe_instanc
 						  const struct pt_regs *regs)
 {
 #ifdef CONFIG_KRETPROBE_ON_RETHOOK
-	return regs->ip;
+	return arch_pc(regs);
 #else
 	return (unsigned long)call->ret_addr;
 #endif

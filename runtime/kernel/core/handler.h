@@ -140,7 +140,7 @@ static __always_inline bool run_atomic(const struct spile_probe *probe, void *ev
 			state->words[i] = ((const u64 *)event)[i];
 		state->context.event = word_count ? state->words : event;
 		state->context.registers = registers;
-		if (likely(!count_down(&state->timing.until_sample, probe->timing)))
+		if (likely(!arch_count_down(&state->timing.until_sample, probe->timing)))
 			completed = handler_call(&state->context, probe);
 		else
 			completed = spile_call_timed(&state->context, probe);

@@ -5,9 +5,8 @@
  */
 #include "runtime/kernel/core/stack_room.h"
 
+#include "arch_kernel_stack.h"
 #include "runtime/kernel/core/handler.h"
-
-#include <asm/unwind.h>
 
 enum {
 	/* Room for one script function's frame, and for the runtime and kernel code below it. */
@@ -20,15 +19,14 @@ enum {
 static noinline struct stack_bounds ask_unwinder(struct handler_state *state)
 {
 	const bool was_busy = state->busy;
-	struct unwind_state walk;
+	struct stack_bounds bounds;
 
 	state->busy = true;
 	barrier();
-	unwind_start(&walk, current, NULL, NULL);
+	arch_find_current_stack(&bounds.bottom, &bounds.size);
 	barrier();
 	state->busy = was_busy;
-	return (struct stack_bounds){ (u64)walk.stack_info.begin,
-				      (u64)walk.stack_info.end - (u64)walk.stack_info.begin };
+	return bounds;
 }
 
 /* An NMI may come at any point. A slot matches nothing until its size, written last, is set. */

@@ -8,10 +8,9 @@
  * sample makes that estimate wild. So an estimate never ends a run: it only has every hit timed,
  * and the run ends on what was measured.
  */
+#include "arch_cpu.h"
 #include "runtime/kernel/core/handler.h"
 #include "runtime/kernel/core/outcome.h"
-
-#include <linux/timex.h>
 
 enum {
 	/* A prime, so that probes that fire in a cycle are all seen. */
@@ -57,9 +56,9 @@ static void check_overload(struct spile_context *c, struct cpu_timing *timing, u
 bool spile_call_timed(struct spile_context *c, const struct spile_probe *probe)
 {
 	struct cpu_timing *timing = &handler_state_of(c)->timing;
-	const u64 start = get_cycles();
+	const u64 start = arch_cycles();
 	const bool completed = handler_call(c, probe);
-	const u64 now = get_cycles();
+	const u64 now = arch_cycles();
 	const u64 spent = now - start;
 
 	if (timing->by_probe)

@@ -1,7 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /* Probes on the code of the kernel and its modules, by kprobes, and on returns, by kretprobes. */
+#include "arch_calls.h"
+#include "arch_kernel_stack.h"
 #include "runtime/kernel/compat/kprobes.h"
-#include "runtime/kernel/arch/x86_64/return_addresses.h"
 #include "runtime/kernel/core/addresses.h"
 #include "runtime/kernel/core/handler.h"
 #include "runtime/kernel/core/provider.h"
@@ -33,7 +34,7 @@ struct armed {
 	u64 caller; /* the return address that a hit must have, or 0 for any */
 	struct entry_batch *batch; /* set only in the batch's first kprobe */
 	bool awaits_batch;
-	bool is_before_frame; /* its function has yet to set its frame pointer */
+	bool is_before_prologue; /* its function has yet to set its frame pointer */
 };
 
 static struct armed *all; /* one for each probe of the group */
@@ -46,7 +47,7 @@ static const struct spile_kprobe_details *details_of(const struct armed *armed)
 
 static __always_inline bool is_wanted(const struct armed *armed, const struct pt_regs *regs)
 {
-	return likely(!armed->caller) || *(const u64 *)regs->sp == armed->caller;
+	return likely(!armed->caller) || arch_kernel_return_address(regs) == armed->caller;
 }
 
 /*
@@ -56,20 +57,20 @@ static __always_inline bool is_wanted(const struct armed *armed, const struct pt
 static __always_inline bool run_at(const struct armed *armed, const struct spile_probe *probe,
 				   u64 *words, struct pt_regs *regs)
 {
-	const unsigned long resume = regs->ip;
+	const unsigned long resume = arch_pc(regs);
 	bool completed;
 
 	if (unlikely(spile_stack_room() < LEAST_STACK_ROOM)) {
 		spile_count_misses(probe, SPILE_MISSED_NESTED, spile_probe_is_live(probe));
 		return false;
 	}
-	regs->ip = (unsigned long)armed->kernel.kp.addr;
-	if (IS_ENABLED(CONFIG_UNWINDER_FRAME_POINTER) && armed->is_before_frame)
+	arch_set_pc(regs, (unsigned long)armed->kernel.kp.addr);
+	if (ARCH_UNWINDER_NEEDS_PROLOGUE && armed->is_before_prologue)
 		raw_cpu_write(spile_atomic_states->frameless_registers, regs);
 	completed = spile_run_atomic(probe, words, regs);
-	if (IS_ENABLED(CONFIG_UNWINDER_FRAME_POINTER) && armed->is_before_frame)
+	if (ARCH_UNWINDER_NEEDS_PROLOGUE && armed->is_before_prologue)
 		raw_cpu_write(spile_atomic_states->frameless_registers, NULL);
-	regs->ip = resume;
+	arch_set_pc(regs, resume);
 	return completed;
 }
 
@@ -93,8 +94,7 @@ static int on_entry(struct kretprobe_instance *call, struct pt_regs *regs)
 
 	if (!kernel || !spile_probe_is_live(armed->probe) || !is_wanted(armed, regs))
 		return 1;
-	if (COMPAT_NOTES_RETURN_ADDRESSES)
-		spile_note_return_address((const u64 *)regs->sp);
+	arch_before_kretprobe(regs);
 	return armed->at_entry.handler && !run_at(armed, &armed->at_entry, words, regs);
 }
 
@@ -102,7 +102,7 @@ static int on_return(struct kretprobe_instance *call, struct pt_regs *regs)
 {
 	struct kretprobe *kernel = compat_kretprobe_of(call);
 	u64 words[SPILE_CODE_WORDS] = { [SPILE_WORD_SAVED] = (u64)call->data };
-	const unsigned long resume = regs->ip;
+	const unsigned long resume = arch_pc(regs);
 
 	/*
 	 * The kernel clears current_kprobe right after this handler in any case. While it is set,
@@ -110,10 +110,10 @@ static int on_return(struct kretprobe_instance *call, struct pt_regs *regs)
 	 */
 	if (IS_ENABLED(CONFIG_KRETPROBE_ON_RETHOOK) && spile_current_kprobe)
 		raw_cpu_write(*spile_current_kprobe, NULL);
-	regs->ip = compat_return_address(call, regs);
+	arch_set_pc(regs, compat_return_address(call, regs));
 	if (kernel)
 		spile_run_atomic(container_of(kernel, struct armed, kernel)->probe, words, regs);
-	regs->ip = resume;
+	arch_set_pc(regs, resume);
 	return 0;
 }
 
@@ -141,8 +141,7 @@ static int register_probe(struct armed *armed, u64 address)
 	armed->kernel = (struct kretprobe){ .kp = { .addr = (kprobe_opcode_t *)address,
 						    .flags = KPROBE_FLAG_DISABLED } };
 	armed->caller = details->caller ? address + details->caller : 0;
-	armed->is_before_frame =
-		IS_ENABLED(CONFIG_UNWINDER_FRAME_POINTER) && starts_function(address);
+	armed->is_before_prologue = ARCH_UNWINDER_NEEDS_PROLOGUE && starts_function(address);
 	if (!spile_claim_memory(memory_for(armed))) {
 		result = -ENOMEM;
 	} else if (details->return_slots) {

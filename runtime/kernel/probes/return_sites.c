@@ -14,7 +14,7 @@
  */
 #include "runtime/kernel/probes/return_sites.h"
 
-#include "runtime/common/arch/x86_64/uprobe_rules.h"
+#include "arch_uprobes.h"
 #include "runtime/kernel/compat/uprobes.h"
 #include "runtime/kernel/core/memory.h"
 
@@ -31,7 +31,6 @@ enum {
 	MOST_SITES = 16384,
 	BUCKET_BITS = 10,
 	LONGEST_WAIT = 5 * HZ,
-	BREAKPOINT = 0xcc,
 };
 
 enum site_state {
@@ -47,7 +46,7 @@ struct site {
 	struct file *file;
 	enum site_state state;
 	bool is_registered;
-	u8 code[SPILE_LONGEST_INSTRUCTION]; /* as the file had it when the site was added */
+	u8 code[ARCH_LONGEST_INSTRUCTION]; /* as the file had it when the site was added */
 
 	/* These are used only while the uprobe is being registered. */
 	struct work_struct work;
@@ -160,11 +159,11 @@ static struct site *add_site(struct file *file, loff_t offset, const u8 *code)
 		};
 		memcpy(site->code, code, sizeof(site->code));
 		INIT_WORK(&site->work, register_site);
-		if (spile_can_uprobe(code) && spile_claim_memory(COMPAT_UPROBE_BYTES)) {
+		if (arch_can_uprobe(code) && spile_claim_memory(COMPAT_UPROBE_BYTES)) {
 			mmget(current->mm);
 			queue_work(system_long_wq, &site->work);
 		} else {
-			site->state = code[0] == BREAKPOINT ? SITE_UNREACHED : SITE_FAILED;
+			site->state = arch_is_unreachable(code) ? SITE_UNREACHED : SITE_FAILED;
 		}
 		hash_add_rcu(buckets, &site->link, (u64)inode + offset);
 	}
@@ -173,10 +172,10 @@ static struct site *add_site(struct file *file, loff_t offset, const u8 *code)
 }
 
 /* What lies past the end of the file is given as zeros. */
-static bool read_code(struct file *file, loff_t offset, u8 code[SPILE_LONGEST_INSTRUCTION])
+static bool read_code(struct file *file, loff_t offset, u8 code[ARCH_LONGEST_INSTRUCTION])
 {
-	memset(code, 0, SPILE_LONGEST_INSTRUCTION);
-	return kernel_read(file, code, SPILE_LONGEST_INSTRUCTION, &offset) > 0;
+	memset(code, 0, ARCH_LONGEST_INSTRUCTION);
+	return kernel_read(file, code, ARCH_LONGEST_INSTRUCTION, &offset) > 0;
 }
 
 static enum site_state await_site(const struct site *site)
@@ -192,22 +191,25 @@ static enum site_state await_site(const struct site *site)
  */
 static bool put_breakpoint(const struct site *site, u64 address)
 {
-	u8 code[SPILE_LONGEST_INSTRUCTION], byte, breakpoint = BREAKPOINT;
+	uprobe_opcode_t present, breakpoint = UPROBE_SWBP_INSN;
+	const int size = sizeof(present);
+	u8 code[ARCH_LONGEST_INSTRUCTION];
 
-	if (!copy_from_user_nofault(&byte, (const void __user *)address, 1) && byte == BREAKPOINT)
+	if (!copy_from_user_nofault(&present, (const void __user *)address, size) &&
+	    present == breakpoint)
 		return true;
 	if (!read_code(site->file, site->kernel.offset, code) ||
 	    memcmp(code, site->code, sizeof(code)) ||
-	    access_process_vm(current, address, &byte, 1, FOLL_FORCE) != 1)
+	    access_process_vm(current, address, &present, size, FOLL_FORCE) != size)
 		return false;
-	return byte == BREAKPOINT ||
-	       (byte == code[0] &&
-		access_process_vm(current, address, &breakpoint, 1, FOLL_FORCE | FOLL_WRITE) == 1);
+	return present == breakpoint || (!memcmp(&present, code, size) &&
+					 access_process_vm(current, address, &breakpoint, size,
+							   FOLL_FORCE | FOLL_WRITE) == size);
 }
 
 bool spile_return_site_watch(u64 address)
 {
-	u8 code[SPILE_LONGEST_INSTRUCTION];
+	u8 code[ARCH_LONGEST_INSTRUCTION];
 	const struct site *site;
 	enum site_state state;
 	loff_t offset;

@@ -10,9 +10,9 @@
 #include "runtime/kernel/probes/callers.h"
 #include "runtime/kernel/probes/calls.h"
 #include "runtime/kernel/probes/hooks.h"
+#include "runtime/kernel/syscalls/numbers.h"
 
 #include <linux/hash.h>
-#include <linux/string.h>
 
 struct probe_run {
 	const struct spile_probe *first, *end;
@@ -25,18 +25,18 @@ struct side {
 };
 
 static struct side entries __read_mostly, returns __read_mostly;
-static u16 call_by_number[SPILE_SYSCALL_NUMBERS] __read_mostly;
+static u16 call_by_number[ARCH_SYSCALL_NUMBERS] __read_mostly;
 
 /* A negative number is no call: a tracer has skipped it, or it is the way back from sigreturn. */
 static __always_inline enum spile_syscall identify(const struct pt_regs *regs, u32 number)
 {
-	if (likely(!syscall_is_i386() && number < SPILE_SYSCALL_NUMBERS))
+	if (likely(!arch_syscall_is_compat() && number < ARCH_SYSCALL_NUMBERS))
 		return call_by_number[number];
 	if ((s32)number < 0)
 		return SPILE_SYS_NONE;
-	number = syscall_is_i386() ? syscall_i386_index(regs, number) : SPILE_I386_NUMBERS;
-	return (number < SPILE_I386_NUMBERS ? spile_i386_syscalls[number].call : SPILE_SYS_NONE) ?:
-		       SPILE_SYS_unknown;
+	if (!arch_syscall_is_compat())
+		return SPILE_SYS_unknown;
+	return arch_compat_syscall(regs, number) ?: SPILE_SYS_unknown;
 }
 
 static noinline void run_probes(const struct probe_run *run, struct pt_regs *regs)
@@ -176,12 +176,12 @@ static bool is_birth(enum spile_syscall call, const struct pt_regs *regs)
 {
 	return (call == SPILE_SYS_clone || call == SPILE_SYS_clone3 || call == SPILE_SYS_fork ||
 		call == SPILE_SYS_vfork) &&
-	       !syscall_result(regs);
+	       !arch_syscall_result(regs);
 }
 
 static void on_exit(void *unused, struct pt_regs *regs, long result)
 {
-	enum spile_syscall call = identify(regs, syscall_number(regs));
+	enum spile_syscall call = identify(regs, arch_syscall_number(regs));
 
 	if (unlikely(watching_disguises) &&
 	    (call == SPILE_SYS_NONE || call == SPILE_SYS_execve || is_disguised(call)))
@@ -202,10 +202,8 @@ static const bool *const hooks_wanted[] = { &returns.wanted, &watching_disguises
 
 static void index_probes(const struct spile_probe_group *group)
 {
-	memset16(call_by_number, SPILE_SYS_unknown, ARRAY_SIZE(call_by_number));
-	for (u32 call = 0; call < SPILE_SYSCALL_COUNT; call++)
-		if (spile_syscalls[call].number >= 0)
-			call_by_number[spile_syscalls[call].number] = call;
+	for (u32 number = 0; number < ARCH_SYSCALL_NUMBERS; number++)
+		call_by_number[number] = spile_calls_by_number[number] ?: SPILE_SYS_unknown;
 	for (u32 i = 0; i < group->count; i++) {
 		const struct spile_probe *probe = &group->probes[i];
 		const enum spile_syscall call = probe->syscall.call;

@@ -64,10 +64,10 @@ static void announce_call(enum spile_task_event event, const struct pt_regs *reg
 {
 	u64 words[SPILE_WORD_FIRST_ARGUMENT + SPILE_SYSCALL_ARGUMENTS];
 
-	words[SPILE_WORD_SYSCALL_NUMBER] = (s32)syscall_number(regs);
+	words[SPILE_WORD_SYSCALL_NUMBER] = (s32)arch_syscall_number(regs);
 	for (u32 i = 0; i < SPILE_SYSCALL_ARGUMENTS; i++)
-		words[SPILE_WORD_FIRST_ARGUMENT + i] = syscall_register(regs, i);
-	words[SPILE_WORD_SYSCALL_RESULT] = syscall_result(regs);
+		words[SPILE_WORD_FIRST_ARGUMENT + i] = arch_syscall_register(regs, i);
+	words[SPILE_WORD_SYSCALL_RESULT] = arch_syscall_result(regs);
 	announce(event, words, false);
 }
 

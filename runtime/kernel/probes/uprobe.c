@@ -3,6 +3,7 @@
  * Probes on the code of programs and libraries. They are tied to a file, and so reach whoever maps
  * it. All that the script does at one instruction shares one uprobe, and so runs in a known order.
  */
+#include "arch_calls.h"
 #include "runtime/kernel/compat/uprobes.h"
 #include "runtime/kernel/core/addresses.h"
 #include "runtime/kernel/core/handler.h"
@@ -74,13 +75,15 @@ static __always_inline bool is_wanted(const struct spile_probe *probe, const str
 	const struct spile_uprobe_details *details = details_of(probe);
 
 	return spile_probe_is_live(probe) &&
-	       (!details->caller || spile_top_of_stack(regs) == regs->ip + details->caller) &&
+	       (!details->caller ||
+		spile_user_return_address(regs) == arch_pc(regs) + details->caller) &&
 	       spile_watch_covers(&details->watch, current, current->mm);
 }
 
 static __always_inline void run_here(const struct spile_probe *probe, struct pt_regs *regs)
 {
-	u64 words[SPILE_CODE_WORDS] = { [SPILE_WORD_BIAS] = regs->ip - details_of(probe)->address };
+	u64 words[SPILE_CODE_WORDS] = { [SPILE_WORD_BIAS] =
+						arch_pc(regs) - details_of(probe)->address };
 
 	spile_run_atomic(probe, words, regs);
 }

@@ -38,7 +38,7 @@
 /* One stop of a thread that may be returning. */
 struct function_exit {
 	struct pt_regs *regs;
-	u64 slot; /* the address of the return address */
+	u64 frame; /* the address of the return address */
 	struct call_position position;
 	bool is_go; /* the position is as Go's functions reckon it */
 	const struct inode *inode; /* that of the ret, or NULL at a return site */
@@ -61,39 +61,47 @@ static u64 read_word(u64 address)
 	return copy_from_user_nofault(&word, (const void __user *)address, sizeof(word)) ? 0 : word;
 }
 
-u64 spile_top_of_stack(const struct pt_regs *regs)
+static u64 read_return_address(const struct pt_regs *regs, u64 frame)
 {
-	return read_word(regs->sp);
+	u64 address;
+
+	return arch_user_return_address(regs, frame, &address) ? address : 0;
+}
+
+u64 spile_user_return_address(const struct pt_regs *regs)
+{
+	return read_return_address(regs, arch_call_frame(regs));
 }
 
 /* Another tracer's return probe leaves its trampoline there, which is at the start of a page. */
-static u64 return_address_in(u64 slot)
+static u64 known_return_address(const struct pt_regs *regs, u64 frame)
 {
-	const u64 address = read_word(slot);
+	const u64 address = read_return_address(regs, frame);
 
 	return PAGE_ALIGNED(address) && current->utask && current->utask->depth ? 0 : address;
 }
 
-/* Go moves a stack to grow it, but a frame keeps its goroutine and its depth. Gives 0 if the slot
+/* Go moves a stack to grow it, but a frame keeps its goroutine and its depth. Gives 0 if the frame
  * is not in the goroutine's stack, whose bounds are the first two words of a runtime.g. */
-static u64 goroutine_frame(u64 goroutine, u64 slot)
+static u64 goroutine_frame(u64 goroutine, u64 frame)
 {
 	const u64 low = read_word(goroutine), high = read_word(goroutine + sizeof(u64));
 
-	return low && low <= slot && slot < high ? goroutine * GOLDEN_RATIO_64 + (high - slot) : 0;
+	return low && low <= frame && frame < high ? goroutine * GOLDEN_RATIO_64 + (high - frame) :
+						     0;
 }
 
 /* Go preserves no register. */
-static struct call_position position_of(const struct pt_regs *regs, u64 slot, bool is_go)
+static struct call_position position_of(const struct pt_regs *regs, u64 frame, bool is_go)
 {
-	struct call_position position = { .return_address = return_address_in(slot) };
+	struct call_position position = { .return_address = known_return_address(regs, frame) };
 
 	if (is_go)
-		position.frame = goroutine_frame(goroutine_in_register(regs), slot) ?:
-					 goroutine_frame(read_word(goroutine_in_thread()), slot);
+		position.frame = goroutine_frame(arch_goroutine(regs), frame) ?:
+					 goroutine_frame(read_word(arch_goroutine_slot()), frame);
 	else
-		position.fingerprint = hash_of_preserved_registers(regs);
-	position.frame = position.frame ?: slot;
+		position.fingerprint = arch_hash_callee_saved(regs);
+	position.frame = position.frame ?: frame;
 	return position;
 }
 
@@ -105,8 +113,7 @@ void spile_user_return_prepare(const struct spile_probe *probe, struct function_
 		return;
 	entry->is_site_tried = true;
 	entry->is_site_watched =
-		!copy_from_user_nofault(&address, (const void __user *)entry->regs->sp,
-					sizeof(address)) &&
+		arch_user_return_address(entry->regs, arch_call_frame(entry->regs), &address) &&
 		spile_return_site_watch(address);
 }
 
@@ -114,14 +121,15 @@ void spile_user_return_enter(const struct spile_probe *probe, struct function_en
 {
 	const struct spile_uprobe_details *details = details_of(probe);
 	struct pt_regs *regs = entry->regs;
-	const struct call_position position = position_of(regs, regs->sp, details->returns->is_go);
+	const struct call_position position =
+		position_of(regs, arch_call_frame(regs), details->returns->is_go);
 	struct user_call *call;
 
 	spile_user_return_prepare(probe, entry);
 	call = spile_user_call_add(probe, &position);
 	if (!call)
 		return;
-	call->bias = regs->ip - details->address;
+	call->bias = arch_pc(regs) - details->address;
 	call->is_counted = details->returns->is_open && !entry->is_site_watched;
 	if (call->is_counted)
 		spile_count_misses(probe, SPILE_MISSED_RETURN_SITE, 1);
@@ -147,15 +155,15 @@ static void run_handler(const struct spile_probe *probe, const struct function_e
 			u64 return_address, u64 *words)
 {
 	struct pt_regs *regs = exit->regs;
-	const u64 ip = regs->ip, sp = regs->sp;
+	const u64 pc = arch_pc(regs), sp = arch_sp(regs);
 
 	if (exit->inode) {
-		regs->ip = exit->position.return_address ?: return_address;
-		regs->sp = exit->slot + sizeof(u64);
+		arch_set_pc(regs, exit->position.return_address ?: return_address);
+		arch_set_sp(regs, arch_sp_after_return(exit->frame));
 	}
 	spile_run_atomic(probe, words, regs);
-	regs->ip = ip;
-	regs->sp = sp;
+	arch_set_pc(regs, pc);
+	arch_set_sp(regs, sp);
 }
 
 static void report_return(struct user_call *call, const struct function_exit *exit)
@@ -190,7 +198,7 @@ static bool can_end_at(const struct user_call *call, const struct function_exit 
 	    !may_be_same(call->position.return_address, exit->position.return_address))
 		return false;
 	if (!exit->inode)
-		return returns->is_open && call->position.return_address == exit->regs->ip;
+		return returns->is_open && call->position.return_address == arch_pc(exit->regs);
 	for (u32 i = 0; i < returns->exits.count; i++)
 		if (returns->exits.items[i] == exit->offset)
 			return spile_file(details->file)->inode == exit->inode;
@@ -245,12 +253,12 @@ static void count_doubtful_returns(const struct function_exit *exit)
 }
 
 /* Go's runtime has functions that are entered with no goroutine, and leave with one. */
-static bool report_returns_by_slot(const struct function_exit *exit)
+static bool report_returns_by_address(const struct function_exit *exit)
 {
-	struct function_exit by_slot = *exit;
+	struct function_exit by_address = *exit;
 
-	by_slot.position.frame = exit->slot;
-	return exit->position.frame != exit->slot && report_certain_returns(&by_slot);
+	by_address.position.frame = exit->frame;
+	return exit->position.frame != exit->frame && report_certain_returns(&by_address);
 }
 
 /*
@@ -261,7 +269,7 @@ static bool report_returns_by_slot(const struct function_exit *exit)
 static void report_unmatched_return(struct function_exit *exit, const struct spile_probe *owner)
 {
 	const struct spile_uprobe_details *details = details_of(owner);
-	u64 words[SPILE_CODE_WORDS] = { [SPILE_WORD_BIAS] = exit->regs->ip - exit->offset +
+	u64 words[SPILE_CODE_WORDS] = { [SPILE_WORD_BIAS] = arch_pc(exit->regs) - exit->offset +
 							    details->offset - details->address };
 	struct user_call *call;
 
@@ -273,7 +281,7 @@ static void report_unmatched_return(struct function_exit *exit, const struct spi
 		call = spile_user_call_find(exit->position.frame, is_latest_of_owner, exit);
 		if (call)
 			report_return(call, exit);
-		else if (exit->is_go && exit->position.frame == exit->slot)
+		else if (exit->is_go && exit->position.frame == exit->frame)
 			spile_count_misses(owner, SPILE_MISSED_ENTRY, 1);
 	} else if (owner->entry_handler || details->caller || spile_gate_starts_late()) {
 		spile_count_misses(owner, SPILE_MISSED_ENTRY, 1);
@@ -286,10 +294,11 @@ void spile_user_return_leave(struct pt_regs *regs, const struct inode *inode, u6
 			     const struct spile_probe *const *owners, u32 owner_count)
 {
 	for (u32 is_go = false; is_go <= has_go; is_go++) {
-		struct function_exit exit = { regs,  regs->sp, position_of(regs, regs->sp, is_go),
-					      is_go, inode,    offset };
+		const u64 frame = arch_call_frame(regs);
+		struct function_exit exit = { regs,  frame, position_of(regs, frame, is_go),
+					      is_go, inode, offset };
 
-		if (report_certain_returns(&exit) || report_returns_by_slot(&exit))
+		if (report_certain_returns(&exit) || report_returns_by_address(&exit))
 			continue;
 		for (u32 i = 0; i < owner_count; i++)
 			report_unmatched_return(&exit, owners[i]);
@@ -301,10 +310,10 @@ void spile_user_return_leave(struct pt_regs *regs, const struct inode *inode, u6
  */
 static void on_return_site(struct pt_regs *regs)
 {
-	const u64 slot = regs->sp - sizeof(u64);
+	const u64 frame = arch_returned_frame(regs);
 
 	for (u32 is_go = false; is_go <= has_go; is_go++) {
-		const struct function_exit exit = { regs, slot, position_of(regs, slot, is_go),
+		const struct function_exit exit = { regs, frame, position_of(regs, frame, is_go),
 						    is_go };
 
 		if (!report_certain_returns(&exit))

@@ -16,8 +16,11 @@ struct function_entry {
 	bool is_site_tried, is_site_watched; /* of the return site: see return_sites.h */
 };
 
-/* The word on top of the stack, or 0 if it cannot be read. */
-u64 spile_top_of_stack(const struct pt_regs *regs);
+/*
+ * Returns the address that a function at its first instruction will return to, or 0 if that cannot
+ * be read.
+ */
+u64 spile_user_return_address(const struct pt_regs *regs);
 
 /*
  * Puts a breakpoint at the call's return site, if the function needs that. It may take

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "runtime/kernel/python/process.h"
 
-#include "runtime/kernel/arch/x86_64/threads.h"
+#include "arch_cpu.h"
 #include "runtime/kernel/memory/user_memory.h"
 #include "runtime/kernel/unwind/images.h"
 #include "runtime/kernel/unwind/processes.h"
@@ -139,7 +139,7 @@ u64 spile_python_top_frame(struct python_process *process, u64 thread)
 /* A state that waits for its new thread has the id of the thread that made it, but no frame. */
 static bool is_ours(struct python_process *process, u64 thread)
 {
-	return thread && id_of(process, thread) == thread_pointer_of(process->c->task) &&
+	return thread && id_of(process, thread) == arch_pthread_self(process->c->task) &&
 	       spile_python_top_frame(process, thread);
 }
 
@@ -172,7 +172,7 @@ int64_t spile_python_version(struct spile_context *c)
 
 int64_t spile_python_thread_id(struct spile_context *c)
 {
-	return thread_pointer_of(c->task);
+	return arch_pthread_self(c->task);
 }
 
 /* Where each interpreter has a GIL of its own, one that this thread holds is preferred. */
@@ -184,7 +184,7 @@ int64_t spile_python_gil_holder(struct spile_context *c)
 	if (!spile_python_open(c, &process))
 		return 0;
 	for_each_interpreter(&process, interpreter)
-		if (holder != thread_pointer_of(c->task))
+		if (holder != arch_pthread_self(c->task))
 			holder = id_of(&process, gil_holder(&process, interpreter)) ?: holder;
 	return holder;
 }
@@ -198,7 +198,7 @@ static bool has_given_up(struct python_process *process, u64 interpreter, u64 gi
 	return process->python->running ||
 	       (!gil_holder(process, interpreter) &&
 		id_of(process, spile_python_word(process, gil + process->layout->gil_holder)) ==
-			thread_pointer_of(process->c->task));
+			arch_pthread_self(process->c->task));
 }
 
 int64_t spile_python_is_in_gil(struct spile_context *c, int64_t address, int64_t only_if_given_up)

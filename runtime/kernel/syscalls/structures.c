@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /* The structures that system calls take, as lists of fields. Each is laid out as C would. */
+#include "arch_syscall.h"
 #include "runtime/kernel/syscalls/values.h"
 
 #include <linux/kernel.h>
@@ -28,7 +29,7 @@ struct structure {
 	const struct field *fields;
 	const char *after;
 	bool is_array;
-	bool is_wide_only; /* 32-bit programs have several layouts of it */
+	bool is_native_only; /* 32-bit programs have several layouts of it */
 };
 
 /* clang-format off */
@@ -36,10 +37,10 @@ struct structure {
 #define SKIP(width) SHOW("", width, UNUSED)
 #define NANO(before) SHOW(before, TIME, LONG), SHOW(".", TIME, NANOSECONDS)
 #define MICRO(before) SHOW(before, LONG, LONG), SHOW(".", LONG, MICROSECONDS)
-#define DESCRIBE(kind, after, is_array, is_wide_only, ...) [SPILE_ARG_##kind - SPILE_ARG_TIMESPEC] = \
-	{ (const struct field[]){ __VA_ARGS__, {} }, after, is_array, is_wide_only }
+#define DESCRIBE(kind, after, is_array, is_native_only, ...) [SPILE_ARG_##kind - SPILE_ARG_TIMESPEC] = \
+	{ (const struct field[]){ __VA_ARGS__, {} }, after, is_array, is_native_only }
 #define ONE(kind, after, ...) DESCRIBE(kind, after, false, false, __VA_ARGS__)
-#define WIDE(kind, after, ...) DESCRIBE(kind, after, false, true, __VA_ARGS__)
+#define NATIVE(kind, after, ...) DESCRIBE(kind, after, false, true, __VA_ARGS__)
 #define MANY(kind, after, ...) DESCRIBE(kind, after, true, false, __VA_ARGS__)
 
 static const struct structure structures[] = {
@@ -57,8 +58,6 @@ static const struct structure structures[] = {
 	ONE(LIMITS, "]", SHOW("[", LONG, LIMIT), SHOW(",", LONG, LIMIT)),
 	ONE(WIDE_LIMITS, "]", SHOW("[", 64, LIMIT), SHOW(",", 64, LIMIT)),
 	ONE(SIGNAL_SET, "", SHOW("", 64, SIGNALS)),
-	ONE(SIGNAL_ACTION, "}", SHOW("{", LONG, HANDLER), SHOW(", ", LONG, ACTION_FLAGS),
-	    SHOW(", ", LONG, POINTER), SHOW(", ", 64, SIGNALS)),
 	ONE(SIGNAL_STACK, "}", SHOW("{", LONG, POINTER), SHOW(", ", 32, SIGNAL_STACK_FLAGS),
 	    SHOW(", ", LONG, ULONG)),
 	ONE(SIGNAL_INFO, ", ...}", SHOW("{si_signo=", 32, SIGNAL), SKIP(32),
@@ -69,22 +68,19 @@ static const struct structure structures[] = {
 	    SHOW(", nice=", 32, INT), SHOW(", priority=", 32, UINT)),
 	ONE(OPEN_HOW, "}", SHOW("{flags=", 64, OPEN_FLAGS), SHOW(", mode=", 64, OCTAL),
 	    SHOW(", resolve=", 64, RESOLVE_FLAGS)),
-	WIDE(FILE_LOCK, "}", SHOW("{", 16, LOCK_TYPE), SHOW(", ", 16, WHENCE),
-	     SHOW(", start=", 64, LONG), SHOW(", len=", 64, LONG)),
-	WIDE(FILE_STATUS, ", ...}", SKIP(64), SKIP(64), SKIP(64), SHOW("{st_mode=", 32, FILE_MODE),
-	     SKIP(32), SKIP(32), SKIP(64), SHOW(", st_size=", 64, LONG)),
+	NATIVE(FILE_LOCK, "}", SHOW("{", 16, LOCK_TYPE), SHOW(", ", 16, WHENCE),
+	       SHOW(", start=", 64, LONG), SHOW(", len=", 64, LONG)),
 	ONE(EXTENDED_STATUS, ", ...}", SKIP(64), SKIP(64), SKIP(64), SKIP(32),
 	    SHOW("{stx_mode=", 16, FILE_MODE), SKIP(16), SKIP(64), SHOW(", stx_size=", 64, ULONG)),
 	ONE(MESSAGE, "}", SHOW("{msg_name=", LONG, SOCKET_ADDRESS), SKIP(32),
 	    SHOW(", msg_iov=", LONG, VECTORS), SKIP(LONG), SKIP(LONG),
 	    SHOW(", msg_controllen=", LONG, ULONG)),
-	ONE(EPOLL_EVENT, "}", SHOW("{", 32, EPOLL_EVENT_BITS), SHOW(", ", PACKED, POINTER)),
-	MANY(EPOLL_EVENTS, "}", SHOW("{", 32, EPOLL_EVENT_BITS), SHOW(", ", PACKED, POINTER)),
 	MANY(VECTORS, "}", SHOW("{", LONG, BUFFER), SHOW(", ", LONG, ULONG)),
 	MANY(POLLS, "}", SHOW("{fd=", 32, INT), SHOW(", events=", 16, POLL_EVENTS), SKIP(16)),
 	MANY(INTS, "", SHOW("", 32, INT)),
 	MANY(SEMAPHORE_STEPS, "}", SHOW("{", 16, UINT), SHOW(", ", 16, INT),
 	     SHOW(", ", 16, SEMAPHORE_FLAGS)),
+#include "arch_structures.def"
 };
 /* clang-format on */
 
@@ -106,10 +102,11 @@ static bool write_one(struct decoder *decoder, const struct structure *structure
 
 	for (const struct field *field; (field = &structure->fields[count])->before; count++) {
 		const u32 size = size_of_field(decoder, field->width);
+		const u32 most_alignment = field->width == WIDTH_PACKED ? sizeof(u32) :
+					   decoder->is_narrow		? ARCH_COMPAT_ALIGNMENT :
+									  size;
 
-		offset = ALIGN(offset, decoder->is_narrow || field->width == WIDTH_PACKED ?
-					       min_t(u32, size, sizeof(u32)) :
-					       size);
+		offset = ALIGN(offset, min(size, most_alignment));
 		if (!spile_read_user(decoder->c, &values[count], *address + offset, size))
 			return false;
 		if (spile_argument_is_signed(field->kind))
@@ -130,7 +127,7 @@ bool spile_write_structures(struct decoder *decoder, enum spile_argument_kind ki
 {
 	const struct structure *structure = &structures[kind - SPILE_ARG_TIMESPEC];
 
-	if (structure->is_wide_only && decoder->is_narrow)
+	if (structure->is_native_only && decoder->is_narrow)
 		return false;
 	if (!structure->is_array)
 		return write_one(decoder, structure, &address);

@@ -160,9 +160,11 @@ static void write_listed_argument(struct spile_context *c, struct decoder *decod
 
 static struct decoder decoder_for(struct spile_context *c, struct spile_string *result)
 {
-	return (struct decoder){ c, string_open(c, result, 0), U64_MAX, syscall_is_i386(),
-				 syscall_is_i386() && syscall_number(task_pt_regs(current)) <
-							      I386_NR_FIRST_TIME64 };
+	const bool is_compat = arch_syscall_is_compat();
+
+	return (struct decoder){ c, string_open(c, result, 0), U64_MAX, is_compat,
+				 is_compat && arch_compat_time_is_32_bit(
+						      arch_syscall_number(task_pt_regs(current))) };
 }
 
 void spile_syscall_arguments_text(struct spile_context *c, struct spile_string *result)

@@ -1,12 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /* Kernel stacks, of the current task or of any other. The port does the walk itself. */
+#include "arch_kernel_unwind.h"
 #include "arch_syscall.h"
-#include "runtime/kernel/arch/x86_64/return_addresses.h"
 #include "runtime/kernel/core/handler.h"
 #include "runtime/kernel/unwind/stack.h"
 
-#include <asm/unwind.h>
-#include <linux/module.h>
 #include <linux/pid_namespace.h>
 
 enum {
@@ -14,61 +12,10 @@ enum {
 	FRAMES_OF_A_HANDLER = 8,
 };
 
-static void add_frame(struct stack *stack, u64 address, bool is_exact)
+static bool is_before_prologue(const struct pt_regs *regs)
 {
-	stack->frames[stack->count++] =
-		(struct spile_frame){ .address = address,
-				      .owner = is_exact ? SPILE_FRAME_EXACT : 0 };
-}
-
-static u64 address_of_frame(struct unwind_state *state)
-{
-	if (COMPAT_NOTES_RETURN_ADDRESSES)
-		spile_see_through_trampoline(state);
-	return unwind_get_return_address(state);
-}
-
-/*
- * At a function's start the frame pointer is still its caller's, so a walk would pass over that
- * caller. The unwinder is shown the frame that is about to be made, and not just its return
- * address, since a return probe may have replaced that.
- */
-static noinline u64 caller_of_frameless(const struct pt_regs *regs)
-{
-	struct pt_regs framed = *regs;
-	struct unwind_state state;
-
-	framed.sp -= sizeof(u64);
-	framed.bp = framed.sp;
-	unwind_start(&state, current, &framed, NULL);
-	return address_of_frame(&state);
-}
-
-/* With no registers it starts here, and the frames up to the last of this module's are dropped. */
-static enum spile_stack_ending unwind(struct stack *stack, struct task_struct *task,
-				      struct pt_regs *regs, u32 depth)
-{
-	bool is_in_handler = !regs;
-	struct unwind_state state;
-
-	if (regs)
-		add_frame(stack, regs->ip, true);
-	if (IS_ENABLED(CONFIG_UNWINDER_FRAME_POINTER) && regs && stack->count < depth &&
-	    regs == raw_cpu_read(spile_atomic_states->frameless_registers))
-		add_frame(stack, caller_of_frameless(regs), false);
-	for (unwind_start(&state, task, regs, NULL); !unwind_done(&state);
-	     unwind_next_frame(&state)) {
-		const u64 address = address_of_frame(&state);
-
-		if (!address)
-			break;
-		is_in_handler &= within_module(address, THIS_MODULE);
-		if (stack->count == depth)
-			return SPILE_STACK_TOO_DEEP;
-		if (!is_in_handler)
-			add_frame(stack, address, unwind_get_entry_regs(&state, NULL));
-	}
-	return unwind_error(&state) ? SPILE_STACK_NO_RULE : SPILE_STACK_WHOLE;
+	return ARCH_UNWINDER_NEEDS_PROLOGUE && regs &&
+	       regs == raw_cpu_read(spile_atomic_states->frameless_registers);
 }
 
 /*
@@ -83,12 +30,15 @@ int64_t spile_take_kernel_stack(struct spile_context *c, int64_t most, int64_t w
 	if (c->task != current)
 		return spile_take_task_stack(c, ((const struct task_struct *)c->task)->pid);
 	if (regs && user_mode(regs)) {
-		if (!wants_entry || (s32)syscall_number(regs) < 0)
+		if (!wants_entry || !arch_entered_by_syscall(regs))
 			return 0;
 		regs = NULL;
 	}
 	if (most)
-		stack_end(stack, unwind(stack, current, regs, stack_depth_for(most)), most);
+		stack_end(stack,
+			  arch_unwind_kernel(stack, current, regs, is_before_prologue(regs),
+					     stack_depth_for(most)),
+			  most);
 	spile_charge(c, (stack->count + FRAMES_OF_A_HANDLER) * WORK_TO_UNWIND_A_KERNEL_FRAME);
 	return stack->count;
 }
@@ -96,7 +46,8 @@ int64_t spile_take_kernel_stack(struct spile_context *c, int64_t most, int64_t w
 static void unwind_unless_running(struct stack *stack, struct task_struct *task)
 {
 	if (!(task->flags & PF_EXITING) && (task == current || !READ_ONCE(task->on_cpu)))
-		stack_end(stack, unwind(stack, task, NULL, stack_depth_for(-1)), -1);
+		stack_end(stack, arch_unwind_kernel(stack, task, NULL, false, stack_depth_for(-1)),
+			  -1);
 }
 
 /*
@@ -141,6 +92,6 @@ int64_t spile_parse_kernel_stack(struct spile_context *c, const struct spile_str
 
 int64_t spile_take_kernel_address(struct spile_context *c, int64_t address)
 {
-	add_frame(stack_emptied(c), address, true);
+	stack_add_kernel_frame(stack_emptied(c), address, true);
 	return 1;
 }

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "runtime/kernel/unwind/processes.h"
 
+#include "arch_cpu.h"
 #include "runtime/kernel/compat/realtime.h"
 #include "runtime/kernel/unwind/atomic_memory.h"
 
@@ -22,11 +23,6 @@ static DEFINE_HASHTABLE(processes, 10);
 static COMPAT_DEFINE_PROBE_LOCK(lock);
 static struct code_map empty;
 
-static u64 serial_of(const struct mm_struct *memory)
-{
-	return memory->context.ctx_id;
-}
-
 static struct process *find(pid_t id)
 {
 	struct process *process;
@@ -42,7 +38,7 @@ const struct code_map *spile_code_map_of(const struct task_struct *task,
 {
 	const struct process *process = find(task->tgid);
 
-	return process && READ_ONCE(process->memory) == serial_of(memory) ?
+	return process && READ_ONCE(process->memory) == arch_address_space_id(memory) ?
 		       rcu_dereference(process->map) :
 		       &empty;
 }
@@ -134,11 +130,11 @@ void spile_process_map(const struct task_struct *task, const struct mm_struct *m
 
 	compat_probe_lock(&lock);
 	process = find_or_add(task->tgid);
-	if (process && process->memory < serial_of(memory)) {
+	if (process && process->memory < arch_address_space_id(memory)) {
 		set_map(process, &empty);
-		WRITE_ONCE(process->memory, serial_of(memory));
+		WRITE_ONCE(process->memory, arch_address_space_id(memory));
 	}
-	if (process && process->memory == serial_of(memory) &&
+	if (process && process->memory == arch_address_space_id(memory) &&
 	    would_change(map_of(process), mapping))
 		set_map(process, with_mapping(map_of(process), mapping));
 	compat_probe_unlock(&lock);
@@ -153,7 +149,7 @@ void spile_process_fork(const struct task_struct *parent, const struct task_stru
 	process = find_or_add(child->tgid);
 	if (process) {
 		set_map(process, from ? map_of(from) : &empty);
-		WRITE_ONCE(process->memory, serial_of(child->mm));
+		WRITE_ONCE(process->memory, arch_address_space_id(child->mm));
 		process->is_scanned = from && from->is_scanned;
 	}
 	compat_probe_unlock(&lock);

@@ -56,6 +56,13 @@ static inline u32 stack_depth_for(int64_t most)
 	return min_t(u64, most, spile_script.most_frames);
 }
 
+static inline void stack_add_kernel_frame(struct stack *stack, u64 address, bool is_exact)
+{
+	stack->frames[stack->count++] =
+		(struct spile_frame){ .address = address,
+				      .owner = is_exact ? SPILE_FRAME_EXACT : 0 };
+}
+
 /* Records why a walk ended. A stack that is as deep as the script asked for was not cut short. */
 static inline void stack_end(struct stack *stack, enum spile_stack_ending ending, int64_t most)
 {

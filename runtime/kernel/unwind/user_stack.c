@@ -2,7 +2,9 @@
 /*
  * Stacks in programs: sets up a walk (walk.h) from a thread's registers and its process's code map.
  */
+#include "arch_calls.h"
 #include "arch_syscall.h"
+#include "arch_uprobes.h"
 #include "runtime/kernel/core/remote_task.h"
 #include "runtime/kernel/unwind/processes.h"
 #include "runtime/kernel/unwind/stack.h"
@@ -13,7 +15,6 @@
 #include <linux/uprobes.h>
 
 enum {
-	LONGEST_INSTRUCTION = 15,
 	LOWEST_ADDRESS = PAGE_SIZE,
 };
 
@@ -25,7 +26,7 @@ static bool is_between_programs(void)
 
 	rcu_read_lock();
 	map = spile_code_map_of(current, current->mm);
-	is_mapped = spile_find_mapping(map->mappings, map->count, task_pt_regs(current)->ip);
+	is_mapped = spile_find_mapping(map->mappings, map->count, arch_pc(task_pt_regs(current)));
 	rcu_read_unlock();
 	return !is_mapped;
 }
@@ -85,7 +86,7 @@ static u64 address_before_xol(u64 address)
 	const u64 distance = address - load_field(probing, offsetof(struct uprobe_task, xol_vaddr));
 
 	return load_field(probing, offsetof(struct uprobe_task, active_uprobe)) &&
-			       distance <= LONGEST_INSTRUCTION ?
+			       distance <= ARCH_LONGEST_INSTRUCTION ?
 		       load_field(probing, offsetof(struct uprobe_task, vaddr)) + distance :
 		       address;
 }
@@ -137,7 +138,7 @@ static void start_from(struct walk *walk, struct pt_regs *regs, const struct mm_
 	 * A system call may be the last instruction of its function, so its address counts as a
 	 * return address. That does not hold for the exec that starts a program.
 	 */
-	walk->is_exact = (s32)syscall_number(regs) < 0 || regs->sp == memory->start_stack;
+	walk->is_exact = !arch_entered_by_syscall(regs) || arch_sp(regs) == memory->start_stack;
 }
 
 static bool read_remote_word(u64 address, u64 *word)
@@ -175,7 +176,7 @@ static void add_remote_frames(struct stack *stack, int64_t most, u64 *stack_poin
 			continue;
 		start_from(&walk, &regs, spile_remote.memory);
 		walk.in_memory = 0;
-		walk.read = user_64bit_mode(&regs) ? read_remote_word : read_nothing;
+		walk.read = arch_runs_native_code(&regs) ? read_remote_word : read_nothing;
 		count = spile_walk(&walk, stack->frames + stack->count, stack_depth_for(most));
 		if (switches == context_switch_stamp(task)) {
 			stack->count += count;
@@ -200,9 +201,9 @@ void spile_walk_user_stack(struct spile_context *c, int64_t most, u64 *stack_poi
 	if (!stack->cache || !spile_has_program(c) || !user_mode(regs))
 		return;
 	start_from(&walk, regs, current->mm);
-	walk.registers[ARCH_DWARF_PC] = address_before_xol(regs->ip);
+	walk.registers[ARCH_DWARF_PC] = address_before_xol(arch_pc(regs));
 	walk.stack_pointers = stack_pointers;
-	add_frames(c, &walk, user_64bit_mode(regs), most);
+	add_frames(c, &walk, arch_runs_native_code(regs), most);
 }
 
 int64_t spile_add_user_stack(struct spile_context *c, int64_t filled, int64_t most)
@@ -311,7 +312,7 @@ int64_t spile_user_address(struct spile_context *c)
 
 	if (!spile_has_program(c))
 		return 0;
-	frame.address = address_before_xol(task_pt_regs(current)->ip);
+	frame.address = address_before_xol(arch_pc(task_pt_regs(current)));
 	if (locate_in_process(c, &frame))
 		spile_remember_addresses(&frame, 1, SPILE_STACK_WHOLE);
 	return frame.address;

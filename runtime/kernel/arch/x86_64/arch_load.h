@@ -1,6 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* Loads and stores at kernel addresses that a script chose. Part of script.h, so with no kernel
- * header. */
+/*
+ * Guarded loads and stores at kernel addresses that a script chose. ../README.md has the contracts.
+ * This is part of script.h, so it includes no kernel header.
+ */
 #pragma once
 
 #include "kernel_features.h"
@@ -13,7 +15,9 @@
 #define SPILE_KERNEL_START 0xff00000000000000ULL
 #define SPILE_KERNEL_END 0xffffffffff000000ULL
 
-/* An entry's last word says that a fault resumes at the fixup. compat/kernel.h checks the layout.
+/*
+ * An exception-table entry's last word says that a fault resumes at the fixup. registers.c checks
+ * the entry's layout against the kernel's.
  */
 #ifdef SPILE_HAS_typed_fixups
 #define SPILE_FIXUP_TYPE 1 /* EX_TYPE_DEFAULT */
@@ -23,6 +27,7 @@
 #define SPILE_FIXUP_WORD "ex_handler_default - ."
 #endif
 
+/* `faulted` starts as 1. A fault jumps to label 2, past the instruction that clears it. */
 #define SPILE_GUARDED(instruction)                     \
 	"1: " instruction "\n"                         \
 	"   xorl %k[faulted], %k[faulted]\n"           \
@@ -51,7 +56,6 @@ static inline __attribute__((always_inline)) bool spile_is_kernel_address(uint64
 	       SPILE_KERNEL_END - SPILE_KERNEL_START - sizeof(uint64_t);
 }
 
-/* Loads 1, 2, 4 or 8 bytes, extended with zeros. Returns false for a bad address. */
 static inline __attribute__((always_inline)) bool spile_load(uint64_t address, uint32_t size,
 							     uint64_t *value)
 {

@@ -1,20 +1,23 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-#include "runtime/kernel/arch/x86_64/return_addresses.h"
+/* The return addresses that Spile's kretprobes have replaced. arch_kernel_stack.h says why. */
+#include "arch_kernel_stack.h"
 
 #include <linux/hash.h>
 #include <linux/kallsyms.h>
 #include <linux/string.h>
 
 enum {
-	NOTE_BITS = COMPAT_NOTES_RETURN_ADDRESSES ? 12 : 1
+	NOTE_BITS = NOTES_RETURN_ADDRESSES ? 12 : 1
 };
 
-/* A note holds the low halves of a place and of its address, so that one store writes it. A newer
- * one may take its slot, and then that one stack ends at the trampoline. */
+/*
+ * A note holds the low halves of a place on the stack and of the return address that was there, so
+ * that one store writes it. If a newer note takes its slot, that one stack ends at the trampoline.
+ */
 static u64 notes[1 << NOTE_BITS];
 static u64 trampoline; /* 0 until it is first met */
 
-/* The kernel does not export its address, so it is known by its name. */
+/* The kernel does not export the trampoline's address, so it is recognised by its name. */
 static bool is_trampoline(u64 address)
 {
 	char symbol[KSYM_SYMBOL_LEN];
@@ -37,7 +40,10 @@ static bool is_about(u64 note, u64 place)
 	return note >> 32 == (u32)place;
 }
 
-/* Another probe on the same call, or a tail call, has been here already if the trampoline is. */
+/*
+ * If the place holds the trampoline already, another probe on the same call or on a tail call has
+ * noted the true address, and that note must stay.
+ */
 void spile_note_return_address(const u64 *place)
 {
 	const u64 note = (u64)place << 32 | (u32)*place;
@@ -48,7 +54,7 @@ void spile_note_return_address(const u64 *place)
 		WRITE_ONCE(*slot, note);
 }
 
-/* All of the kernel's and its modules' code lies in the top 2 GB. */
+/* Half an address is enough, since all kernel and module code lies in the top 2 GB. */
 void spile_see_through_trampoline(struct unwind_state *state)
 {
 #ifdef CONFIG_UNWINDER_ORC
