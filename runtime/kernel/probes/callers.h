@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /*
- * The threads that have begun a system call since the start. The return of any other's is that of a
- * call from before, and is not reported.
+ * Remembers which threads have entered a system call since the start trigger fired. Any other
+ * thread that returns from a call entered it before the start, so its return is not reported.
  */
 #pragma once
 
@@ -10,9 +10,10 @@
 #include <linux/bitops.h>
 #include <linux/sched.h>
 
+/* A bit for each thread id. */
 extern unsigned long *spile_callers;
 
-/* Each start is followed by one stop, even if it fails. */
+/* Each call of the first must be matched by one of the second, even if the first fails. */
 int spile_callers_start(void);
 void spile_callers_stop(void);
 

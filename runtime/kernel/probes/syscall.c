@@ -27,7 +27,10 @@ struct side {
 static struct side entries __read_mostly, returns __read_mostly;
 static u16 call_by_number[ARCH_SYSCALL_NUMBERS] __read_mostly;
 
-/* A negative number is no call: a tracer has skipped it, or it is the way back from sigreturn. */
+/*
+ * Returns the call that has that number in the caller's ABI. A negative number is no call: a tracer
+ * has skipped it, or it is the way back from sigreturn.
+ */
 static __always_inline enum spile_syscall identify(const struct pt_regs *regs, u32 number)
 {
 	if (likely(!arch_syscall_is_compat() && number < ARCH_SYSCALL_NUMBERS))
@@ -45,7 +48,7 @@ static noinline void run_probes(const struct probe_run *run, struct pt_regs *reg
 		spile_run_atomic(probe, NULL, regs);
 }
 
-/* What @entry keeps. The task stands for the thread, whose id execve can change. */
+/* The values of @entry. The key has the task and not its thread id, which execve can change. */
 static struct call_store calls;
 
 static struct call_key key_for(const struct spile_probe *probe)
@@ -83,31 +86,33 @@ static void run_with_entry(const struct spile_probe *probe, struct pt_regs *regs
 }
 
 /*
- * Some calls overwrite their own number: execveat returns as execve, and sigreturn as no call at
- * all. The tasks inside one are noted here. Each always reaches sys_exit, even when it is killed.
+ * Some calls overwrite their own number: execveat may return as execve, and sigreturn returns as no
+ * call at all. The tasks that are inside such a call are noted here, with the true call. Each
+ * always reaches sys_exit, even when it is killed, so no slot leaks.
  */
 enum {
-	DISGUISED_BITS = 8,
-	DISGUISED_SLOTS = 1 << DISGUISED_BITS
+	RENUMBERED_BITS = 8,
+	RENUMBERED_SLOTS = 1 << RENUMBERED_BITS
 };
 
-static struct disguised_call {
+static struct renumbered_call {
 	struct task_struct *task;
 	enum spile_syscall call;
-} disguised[DISGUISED_SLOTS];
+} renumbered[RENUMBERED_SLOTS];
 
-static bool is_disguised(enum spile_syscall call)
+static bool changes_its_number(enum spile_syscall call)
 {
 	return call == SPILE_SYS_execveat || call == SPILE_SYS_rt_sigreturn ||
 	       call == SPILE_SYS_sigreturn;
 }
 
-static struct disguised_call *claim_slot(struct task_struct *holder)
+/* Finds a slot that `holder` has, where NULL means a free one, and gives it to the current task. */
+static struct renumbered_call *claim_slot(struct task_struct *holder)
 {
-	const u32 start = hash_ptr(current, DISGUISED_BITS);
+	const u32 start = hash_ptr(current, RENUMBERED_BITS);
 
-	for (u32 i = 0; i < DISGUISED_SLOTS; i++) {
-		struct disguised_call *slot = &disguised[(start + i) % DISGUISED_SLOTS];
+	for (u32 i = 0; i < RENUMBERED_SLOTS; i++) {
+		struct renumbered_call *slot = &renumbered[(start + i) % RENUMBERED_SLOTS];
 
 		if (READ_ONCE(slot->task) == holder &&
 		    cmpxchg(&slot->task, holder, current) == holder)
@@ -116,10 +121,10 @@ static struct disguised_call *claim_slot(struct task_struct *holder)
 	return NULL;
 }
 
-static void on_enter_disguised(void *unused, struct pt_regs *regs, long number)
+static void on_enter_renumbered(void *unused, struct pt_regs *regs, long number)
 {
 	const enum spile_syscall call = identify(regs, number);
-	struct disguised_call *slot = is_disguised(call) ? claim_slot(NULL) : NULL;
+	struct renumbered_call *slot = changes_its_number(call) ? claim_slot(NULL) : NULL;
 
 	if (slot)
 		slot->call = call;
@@ -159,11 +164,11 @@ static noinline void run_return_probes(const struct probe_run *run, struct pt_re
 			spile_run_atomic(probe, NULL, regs);
 }
 
-static bool watching_disguises __read_mostly;
+static bool tracks_renumbering __read_mostly;
 
-static enum spile_syscall unmask(enum spile_syscall apparent)
+static enum spile_syscall true_call(enum spile_syscall apparent)
 {
-	struct disguised_call *slot = claim_slot(current);
+	struct renumbered_call *slot = claim_slot(current);
 	const enum spile_syscall call = slot ? slot->call : apparent;
 
 	if (slot)
@@ -171,8 +176,8 @@ static enum spile_syscall unmask(enum spile_syscall apparent)
 	return call;
 }
 
-/* A new task leaves the kernel through its parent's call, which it never made. */
-static bool is_birth(enum spile_syscall call, const struct pt_regs *regs)
+/* A new task returns to user space from its parent's clone or fork, a call that it never made. */
+static bool is_new_child(enum spile_syscall call, const struct pt_regs *regs)
 {
 	return (call == SPILE_SYS_clone || call == SPILE_SYS_clone3 || call == SPILE_SYS_fork ||
 		call == SPILE_SYS_vfork) &&
@@ -183,21 +188,23 @@ static void on_exit(void *unused, struct pt_regs *regs, long result)
 {
 	enum spile_syscall call = identify(regs, arch_syscall_number(regs));
 
-	if (unlikely(watching_disguises) &&
-	    (call == SPILE_SYS_NONE || call == SPILE_SYS_execve || is_disguised(call)))
-		call = unmask(call);
-	if (returns.by_call[call].first && !is_birth(call, regs))
+	if (unlikely(tracks_renumbering) &&
+	    (call == SPILE_SYS_NONE || call == SPILE_SYS_execve || changes_its_number(call)))
+		call = true_call(call);
+	if (returns.by_call[call].first && !is_new_child(call, regs))
 		run_return_probes(&returns.by_call[call], regs);
 }
 
-/* Exits first, so that no task is noted and then not seen to leave. */
+/*
+ * sys_exit is attached first, so that no task is noted at its entry and then missed at its return.
+ */
 static struct hook hooks[] = { { "sys_exit", on_exit },
-			       { "sys_enter", on_enter_disguised },
+			       { "sys_enter", on_enter_renumbered },
 			       { "sys_enter", on_enter_noting },
 			       { "sys_enter", on_enter },
 			       { "sys_enter", on_enter_keeping } };
 static bool only_entries, keeps_entries;
-static const bool *const hooks_wanted[] = { &returns.wanted, &watching_disguises, &returns.wanted,
+static const bool *const hooks_wanted[] = { &returns.wanted, &tracks_renumbering, &returns.wanted,
 					    &only_entries, &keeps_entries };
 
 static void index_probes(const struct spile_probe_group *group)
@@ -215,8 +222,8 @@ static void index_probes(const struct spile_probe_group *group)
 		keeps_entries |= !!probe->entry_handler;
 		side->by_call[call].first = side->by_call[call].first ?: probe;
 		side->by_call[call].end = probe + 1;
-		if (side == &returns && (call == SPILE_SYS_execve || is_disguised(call)))
-			watching_disguises = true;
+		if (side == &returns && (call == SPILE_SYS_execve || changes_its_number(call)))
+			tracks_renumbering = true;
 	}
 }
 

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-/* process.begin, .end, .thread.begin, .thread.end and .syscall. */
+/* The probes process.begin, .end, .thread.begin, .thread.end and .syscall. */
 #include "arch_syscall.h"
 #include "runtime/kernel/core/handler.h"
 #include "runtime/kernel/core/provider.h"
@@ -22,7 +22,7 @@ static bool is_for(const struct spile_probe *probe, enum spile_task_event event,
 	       spile_watch_covers(&details->watch, task, task->mm);
 }
 
-static void announce(enum spile_task_event event, u64 *words, bool only_for_programs)
+static void run_probes(enum spile_task_event event, u64 *words, bool only_for_programs)
 {
 	for (u32 i = 0; i < armed_group->count; i++) {
 		const struct spile_probe *probe = &armed_group->probes[i];
@@ -35,32 +35,35 @@ static void announce(enum spile_task_event event, u64 *words, bool only_for_prog
 	}
 }
 
-/* These three run in the task itself, while its memory is there. No tracepoint does. */
-static int on_birth(struct kprobe *kprobe, struct pt_regs *regs)
+/*
+ * These three are kprobes, since no tracepoint fires in the task itself while its memory is there.
+ */
+static int on_task_start(struct kprobe *kprobe, struct pt_regs *regs)
 {
-	announce(thread_group_leader(current) ? SPILE_PROCESS_BEGIN : SPILE_THREAD_BEGIN, NULL,
-		 false);
+	run_probes(thread_group_leader(current) ? SPILE_PROCESS_BEGIN : SPILE_THREAD_BEGIN, NULL,
+		   false);
 	return 0;
 }
 
-static int on_death(struct kprobe *kprobe, struct pt_regs *regs)
+static int on_task_exit(struct kprobe *kprobe, struct pt_regs *regs)
 {
-	announce(thread_group_leader(current) ? SPILE_PROCESS_END : SPILE_THREAD_END, NULL, false);
+	run_probes(thread_group_leader(current) ? SPILE_PROCESS_END : SPILE_THREAD_END, NULL,
+		   false);
 	return 0;
 }
 
 static int on_leaving_program(struct kprobe *kprobe, struct pt_regs *regs)
 {
-	announce(SPILE_PROCESS_END, NULL, true);
+	run_probes(SPILE_PROCESS_END, NULL, true);
 	return 0;
 }
 
 static void on_exec(void *unused, struct task_struct *task, pid_t old_pid, void *program)
 {
-	announce(SPILE_PROCESS_BEGIN, NULL, false);
+	run_probes(SPILE_PROCESS_BEGIN, NULL, false);
 }
 
-static void announce_call(enum spile_task_event event, const struct pt_regs *regs)
+static void run_syscall_probes(enum spile_task_event event, const struct pt_regs *regs)
 {
 	u64 words[SPILE_WORD_FIRST_ARGUMENT + SPILE_SYSCALL_ARGUMENTS];
 
@@ -68,24 +71,24 @@ static void announce_call(enum spile_task_event event, const struct pt_regs *reg
 	for (u32 i = 0; i < SPILE_SYSCALL_ARGUMENTS; i++)
 		words[SPILE_WORD_FIRST_ARGUMENT + i] = arch_syscall_register(regs, i);
 	words[SPILE_WORD_SYSCALL_RESULT] = arch_syscall_result(regs);
-	announce(event, words, false);
+	run_probes(event, words, false);
 }
 
 static void on_enter(void *unused, struct pt_regs *regs, long number)
 {
 	if (watches_returns)
 		spile_note_call();
-	announce_call(SPILE_SYSCALL_ENTRY, regs);
+	run_syscall_probes(SPILE_SYSCALL_ENTRY, regs);
 }
 
 static void on_exit(void *unused, struct pt_regs *regs, long result)
 {
-	announce_call(SPILE_SYSCALL_RETURN, regs);
+	run_syscall_probes(SPILE_SYSCALL_RETURN, regs);
 }
 
 static struct kprobe kprobes[] = {
-	{ .symbol_name = "schedule_tail", .pre_handler = on_birth },
-	{ .symbol_name = "do_exit", .pre_handler = on_death },
+	{ .symbol_name = "schedule_tail", .pre_handler = on_task_start },
+	{ .symbol_name = "do_exit", .pre_handler = on_task_exit },
 	{ .symbol_name = "begin_new_exec", .pre_handler = on_leaving_program },
 };
 static const u32 kprobe_events[] = {
@@ -140,7 +143,10 @@ static void run_for_other_task(struct spile_context *c)
 	event->probe->handler(c);
 }
 
-/* Those that are there already begin now, but for a -c command, which has yet to be executed. */
+/*
+ * Fires the begin probes for the tasks that exist already. The command of -c is left out, since it
+ * has yet to be executed.
+ */
 static void start(const struct spile_probe_group *group, bool triggers)
 {
 	struct task_struct *process, *task;

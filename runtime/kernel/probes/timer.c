@@ -25,7 +25,7 @@ enum {
 
 enum delay {
 	DELAY_NONE,
-	DELAY_FOR_TURN, /* or it has its turn, and has yet to end */
+	DELAY_FOR_TURN, /* also while its handler runs */
 	DELAY_FOR_LOCKS,
 };
 
@@ -53,7 +53,10 @@ static s64 next_interval(struct interval_timer *timer)
 	return max_t(s64, interval - spread + random % (2 * spread + 1), SHORTEST_PAUSE);
 }
 
-/* Returns when the next hit is due. Those that were missed meanwhile are dropped. */
+/*
+ * Runs the handler, and returns the time of the next hit. Hits that were missed meanwhile are
+ * dropped.
+ */
 static ktime_t run(struct interval_timer *timer)
 {
 	s64 interval, lateness;
@@ -65,8 +68,11 @@ static ktime_t run(struct interval_timer *timer)
 	return timer->due += (lateness / interval + 1) * interval;
 }
 
-/* A hit that is paused has had its turn. One that awaits it holds back only the reports, which
- * would otherwise start the moment that it ends. */
+/*
+ * Whether `other` must run before `timer`. A hit that is paused has had its turn. One that waits
+ * for locks holds back only the reports, which would otherwise start the moment that the locks are
+ * free.
+ */
 static bool goes_before(const struct interval_timer *other, const struct interval_timer *timer)
 {
 	const struct spile_context *paused = raw_cpu_read(spile_atomic_states->paused);
@@ -142,7 +148,10 @@ static void start(const struct spile_probe_group *group, bool triggers)
 	}
 }
 
-/* Each of the two starts the other, but the hard one no longer does once the run is stopping. */
+/*
+ * Each of the two hrtimers starts the other, but the hard one no longer does once the run is
+ * ending.
+ */
 static void disarm(const struct spile_probe_group *group)
 {
 	for (u32 i = 0; timers && i < group->count; i++) {

@@ -16,12 +16,12 @@
 #include <linux/sched/signal.h>
 #include <linux/sort.h>
 
-/* What an instruction is to a probe, in the order in which they are seen to. */
+/* What an instruction is to a probe. A breakpoint's probes are sorted in this order. */
 enum role {
-	ROLE_PLACE, /* its handler runs there */
-	ROLE_ENTRY, /* of the function whose return it is on */
-	ROLE_OWN_EXIT,
-	ROLE_SHARED_EXIT,
+	ROLE_PLACE, /* the probe's handler runs there */
+	ROLE_ENTRY, /* the entry of the function whose return is probed */
+	ROLE_OWN_EXIT, /* a return instruction in that function's own body */
+	ROLE_SHARED_EXIT, /* one in a function that it jumps to */
 	ROLES
 };
 
@@ -35,7 +35,7 @@ struct use {
 struct breakpoint {
 	struct compat_uprobe kernel;
 	const struct spile_probe **probes; /* by role */
-	u32 ends[ROLES]; /* where each role's end among them */
+	u32 ends[ROLES]; /* the index just past each role's last probe */
 	bool is_registered;
 };
 
@@ -53,7 +53,7 @@ static const struct spile_uprobe_details *details_of(const struct spile_probe *p
 	return probe->details;
 }
 
-/* Keeps the breakpoint out of the other processes. */
+/* The uprobe's filter, which keeps the breakpoint out of processes that no probe is for. */
 static bool should_break_in(struct uprobe_consumer *consumer, struct mm_struct *memory)
 {
 	const struct breakpoint *at = breakpoint_of(consumer);
@@ -121,7 +121,10 @@ static int on_plain_hit(struct uprobe_consumer *consumer, COMPAT_UPROBE_LAST_PAR
 	return 0;
 }
 
-/* Gives how many there are. With no room for them, it only counts. */
+/*
+ * Lists every instruction that each probe uses, and returns their number. If `uses` is NULL, it
+ * only counts.
+ */
 static u32 list_uses(const struct spile_probe_group *group, struct use *uses)
 {
 	u32 count = 0;
@@ -206,7 +209,7 @@ static int plan_breakpoints(const struct spile_probe_group *group)
 		       -ENOMEM;
 }
 
-static int put_in(struct breakpoint *at)
+static int register_breakpoint(struct breakpoint *at)
 {
 	u64 semaphore = 0;
 	int result, failure = 0;
@@ -222,8 +225,10 @@ static int put_in(struct breakpoint *at)
 	return failure;
 }
 
-/* A breakpoint gives each process that it reaches a copy of its page. Which those are is not known
- * beforehand, so there must be room for all that it might reach. */
+/*
+ * A breakpoint gives each process that it reaches a private copy of its page. Which processes those
+ * are is not known beforehand, so there must be memory for all.
+ */
 static int check_room_for_page(const struct breakpoint *at, u32 processes)
 {
 	const bool is_on_new_page =
@@ -258,7 +263,8 @@ static int arm(const struct spile_probe_group *group)
 	for (u32 i = 0; !result && i < breakpoint_count; i++) {
 		if (fatal_signal_pending(current))
 			return -EINTR;
-		result = check_room_for_page(&breakpoints[i], processes) ?: put_in(&breakpoints[i]);
+		result = check_room_for_page(&breakpoints[i], processes) ?:
+				 register_breakpoint(&breakpoints[i]);
 	}
 	return result;
 }

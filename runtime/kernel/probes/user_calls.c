@@ -17,7 +17,10 @@ enum {
 	FEWEST_CALLS = 16384,
 	USUAL_CALLS = 32768,
 	MOST_CALLS = 1 << 19,
-	/* The table has more than FEWEST_CALLS only within these, by default and on request. */
+	/*
+	 * The table grows beyond FEWEST_CALLS only within these sizes: by default, and for
+	 * .maxactive.
+	 */
 	USUAL_BYTES = SZ_8M,
 	MOST_BYTES = SZ_64M,
 	CALLER_BITS = 65536,
@@ -33,7 +36,10 @@ struct call_set {
 /* A probe's calls that were dropped as dead. */
 struct dropped_calls {
 	atomic_t count;
-	/* They may be alive, and may return where that cannot be told. So they count as missed. */
+	/*
+	 * Set once the program copies stacks. Dropped calls may then be alive, and return
+	 * unnoticed, so they count as misses.
+	 */
 	bool are_missed;
 };
 
@@ -42,7 +48,9 @@ static char *calls;
 static u32 set_bits, call_size;
 static const struct spile_probe *first_probe;
 static struct dropped_calls *dropped; /* for each probe of the group */
-/* Spares the forks of the processes that never had a call a pass over the table. */
+/*
+ * A bit for each hash of a process id that has had a call. Other processes' forks skip the table.
+ */
 static DECLARE_BITMAP(callers, CALLER_BITS);
 
 static struct call_set *set_for(pid_t process, u64 frame)
@@ -60,7 +68,9 @@ static const struct spile_return_details *returns_of(const struct spile_probe *p
 	return ((const struct spile_uprobe_details *)probe->details)->returns;
 }
 
-/* Gives the call in that way if it is the current process's, and in that frame. */
+/*
+ * Returns the call in that way if it is the current process's, is in that frame, and is not held.
+ */
 static struct user_call *call_of_frame(const struct call_set *set, u32 way, u64 frame)
 {
 	struct user_call *call = call_in(set, way);
@@ -80,7 +90,10 @@ static void note_dropped(const struct spile_probe *probe)
 		atomic_inc(&dropped[probe - first_probe].count);
 }
 
-/* At a ret of the function's own body, a dropped call that returns is noticed without this. */
+/*
+ * From now on the probe's dropped calls count as misses. A function that returns only from its own
+ * body needs none of this, since there the return of a dropped call is noticed.
+ */
 static void note_copied_stacks(const struct spile_probe *probe)
 {
 	const struct spile_return_details *returns = returns_of(probe);
@@ -104,13 +117,16 @@ static bool has_gone(pid_t process, const struct user_call *call)
 	return gone;
 }
 
-static bool goes_before(const struct user_call *call, const struct user_call *other)
+static bool is_better_victim(const struct user_call *call, const struct user_call *other)
 {
 	return call->is_superseded == other->is_superseded ? call->order < other->order :
 							     call->is_superseded;
 }
 
-/* Frees a way of a full set. Gives WAYS if all its calls are held. */
+/*
+ * Frees a way of a full set, and returns it, or WAYS if all the calls are held. Calls of processes
+ * that have gone are evicted first, then superseded calls, and then the oldest.
+ */
 static u32 evict(struct call_set *set)
 {
 	const struct user_call *victim = NULL;
@@ -124,7 +140,7 @@ static u32 evict(struct call_set *set)
 		if (has_gone(set->processes[way], call)) {
 			WRITE_ONCE(set->processes[way], 0);
 			vacant = way;
-		} else if (!victim || goes_before(call, victim)) {
+		} else if (!victim || is_better_victim(call, victim)) {
 			victim = call;
 			chosen = way;
 		}
@@ -167,10 +183,11 @@ static bool is_at(const struct user_call *call, const struct call_position *posi
 }
 
 /*
- * A tail call leaves the position as it was, so the frame's calls at the same position are still
- * in progress. The probe's own is the exception, unless its function can reach itself by tail
- * calls. That call was abandoned, or it loops back to its first instruction, as Go does after
- * growing a stack. Gives the number of the calls that it drops though they may be in progress.
+ * Updates the frame's earlier calls for a new one. Those at another position are superseded. A tail
+ * call leaves the position as it was, so those at the same position are still in progress. The
+ * probe's own call is the exception, unless its function can reach itself by tail calls: that call
+ * was abandoned, or has looped back to its first instruction, as Go does after growing a stack.
+ * Returns how many calls it drops that may be in progress all the same.
  */
 static u32 settle_frame(struct call_set *set, const struct spile_probe *probe,
 			const struct call_position *position)

@@ -1,24 +1,35 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /*
- * The kernel's return probes replace the return address on the stack. That kills a program that
- * unwinds through the frame, returns twice, or switches or moves its stacks, and misleads one that
- * asks who called it. So they are not used, and nothing of a program changes but for breakpoints.
+ * Return probes in programs, without uretprobes.
  *
- * A breakpoint at the function's entry notes the call, under the address of its return address.
- * The call has returned when a thread stands at one of these with that same stack pointer:
+ * A uretprobe replaces the return address. That kills a program that unwinds through the frame,
+ * returns twice, or switches or moves its stacks, and misleads one that asks who called it. Here
+ * nothing of a program changes but for breakpoints.
  *
- * - A ret that the translator found, in the function's own body or in that of one it jumps to.
- * - The return site, which is the caller's next instruction. That is watched only for an open
+ * A breakpoint at the function's entry notes the call (user_calls.h) under its frame, a value of
+ * the stack pointer that is the same at the call's entry and at its return. The call has returned
+ * when a thread stops with that frame at one of these:
+ *
+ * - A return instruction that the translator found, in the function's own body or in that of a
+ *   function that it jumps to.
+ * - The return site, which is the caller's next instruction. That is watched only for an "open"
  *   function, one that may leave through a pointer or the PLT: see return_sites.c.
  *
  * Every call noted in that frame has then returned, from the innermost tail call out.
  *
  * A call that was abandoned stays noted, and a later call of another function can pass the same
- * shared ret or return site with the same stack pointer. Greenlets, which are copied to and from
- * one stack, even have live calls in the same frame. So a call also keeps its return address and a
- * hash of the callee-saved registers, which are the same at its return as at its entry. Code that
- * does not keep to the ABI fails that test. Its return is still certain at a ret of its own body.
- * Elsewhere it is in doubt, and counts as missed.
+ * shared return instruction or return site with the same frame. Greenlets, which are copied to and
+ * from one stack, even have live calls in the same frame. So a call also keeps its return address
+ * and a hash of the callee-saved registers, which are the same at its return as at its entry. Code
+ * that does not keep to the ABI fails that test. Its return is still certain at a return
+ * instruction of its own body. Elsewhere it is in doubt.
+ *
+ * The invariants:
+ *
+ * - A call is reported at most once, since reporting it removes it from the table.
+ * - A return that is in doubt is never reported. It counts as a miss, as does a call for which
+ *   there was no room.
+ * - The program's memory is never faulted in, so no program can stall a handler that way.
  */
 #include "runtime/kernel/probes/user_returns.h"
 
@@ -38,12 +49,12 @@
 /* One stop of a thread that may be returning. */
 struct function_exit {
 	struct pt_regs *regs;
-	u64 frame; /* the address of the return address */
+	u64 frame; /* as arch_call_frame() */
 	struct call_position position;
-	bool is_go; /* the position is as Go's functions reckon it */
-	const struct inode *inode; /* that of the ret, or NULL at a return site */
+	bool is_go; /* the position is a goroutine's, as for Go's functions */
+	const struct inode *inode; /* that of the return instruction, or NULL at a return site */
 	u64 offset;
-	const struct spile_probe *owner; /* for the search in hand */
+	const struct spile_probe *owner; /* what is_latest_of_owner() looks for */
 };
 
 static bool has_go;
@@ -53,7 +64,10 @@ static const struct spile_uprobe_details *details_of(const struct spile_probe *p
 	return probe->details;
 }
 
-/* A process could make a fault wait for ever, and the kernel's locks are held. */
+/*
+ * Returns 0 if the word is not in memory. A process could make a page fault wait for ever, and the
+ * kernel holds its uprobe locks here.
+ */
 static u64 read_word(u64 address)
 {
 	u64 word;
@@ -73,7 +87,7 @@ u64 spile_user_return_address(const struct pt_regs *regs)
 	return read_return_address(regs, arch_call_frame(regs));
 }
 
-/* Another tracer's return probe leaves its trampoline there, which is at the start of a page. */
+/* Returns 0 if another tracer's uretprobe has put its trampoline there, which starts a page. */
 static u64 known_return_address(const struct pt_regs *regs, u64 frame)
 {
 	const u64 address = read_return_address(regs, frame);
@@ -81,8 +95,11 @@ static u64 known_return_address(const struct pt_regs *regs, u64 frame)
 	return PAGE_ALIGNED(address) && current->utask && current->utask->depth ? 0 : address;
 }
 
-/* Go moves a stack to grow it, but a frame keeps its goroutine and its depth. Gives 0 if the frame
- * is not in the goroutine's stack, whose bounds are the first two words of a runtime.g. */
+/*
+ * Go moves a stack to grow it, but a frame keeps its goroutine and its depth, so those make its
+ * key. Returns 0 if the frame is not in the goroutine's stack, whose bounds are the first two words
+ * of a runtime.g.
+ */
 static u64 goroutine_frame(u64 goroutine, u64 frame)
 {
 	const u64 low = read_word(goroutine), high = read_word(goroutine + sizeof(u64));
@@ -91,7 +108,7 @@ static u64 goroutine_frame(u64 goroutine, u64 frame)
 						     0;
 }
 
-/* Go preserves no register. */
+/* Go has no callee-saved registers, so its positions have no fingerprint. */
 static struct call_position position_of(const struct pt_regs *regs, u64 frame, bool is_go)
 {
 	struct call_position position = { .return_address = known_return_address(regs, frame) };
@@ -188,7 +205,10 @@ static bool may_be_same(u64 return_address, u64 other)
 	return return_address == other || !return_address || !other;
 }
 
-/* Whether the call's function can end here at all, and would go on where the thread will. */
+/*
+ * Whether the call's function can end at this instruction, and would return where the thread is
+ * going.
+ */
 static bool can_end_at(const struct user_call *call, const struct function_exit *exit)
 {
 	const struct spile_uprobe_details *details = details_of(call->probe);
@@ -225,7 +245,10 @@ static bool is_in_doubt(const struct user_call *call, const void *data)
 	return !call->is_superseded && can_end_at(call, data);
 }
 
-/* Gives whether there were any. A frame has at most a set's worth, and each is removed. */
+/*
+ * Reports the calls that match the position, and returns whether there were any. Each is removed,
+ * and a frame has at most a set's worth.
+ */
 static bool report_certain_returns(const struct function_exit *exit)
 {
 	struct user_call *call;
@@ -252,7 +275,10 @@ static void count_doubtful_returns(const struct function_exit *exit)
 	}
 }
 
-/* Go's runtime has functions that are entered with no goroutine, and leave with one. */
+/*
+ * Go's runtime has functions that are entered with no goroutine and leave with one. Their calls
+ * were noted under the plain frame.
+ */
 static bool report_returns_by_address(const struct function_exit *exit)
 {
 	struct function_exit by_address = *exit;
@@ -306,7 +332,9 @@ void spile_user_return_leave(struct pt_regs *regs, const struct inode *inode, u6
 	}
 }
 
-/* A jump can lead here too, but after a return the address is still just below the stack pointer.
+/*
+ * A jump can lead to a return site too. It is told from a return by the position, which then
+ * matches no call.
  */
 static void on_return_site(struct pt_regs *regs)
 {

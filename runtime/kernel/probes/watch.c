@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-/* The target's family is kept as a bit for each process id, so a child stays in it when it is
- * orphaned. */
+/*
+ * The target of -c or -x and its descendants are kept as a bit for each process id, so a child
+ * stays among them when it is orphaned.
+ */
 #include "runtime/kernel/probes/watch.h"
 
 #include "runtime/kernel/core/addresses.h"
@@ -22,7 +24,7 @@ static unsigned long *family; /* NULL if there is no target */
 static u32 users;
 static struct pid_namespace *tracer_space; /* in which a process(PID) was named */
 
-/* An id is used again only through here, so nothing need be done when a process ends. */
+/* A process id is reused only through a fork, which sets its bit anew, so an exit needs no hook. */
 static void on_fork(void *unused, struct task_struct *parent, struct task_struct *child)
 {
 	if (child->tgid != parent->tgid)

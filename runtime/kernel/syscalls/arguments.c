@@ -48,7 +48,7 @@ int64_t spile_syscall_result(struct spile_context *c)
 	return arch_syscall_result(c->registers);
 }
 
-/* An unknown call keeps its own number, unless that stands for another call here. */
+/* An unknown call keeps its own number, unless scripts know another call by that number. */
 int64_t spile_syscall_number(struct spile_context *c)
 {
 	if (current_call(c) == SPILE_SYS_unknown &&

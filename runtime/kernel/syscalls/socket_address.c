@@ -17,7 +17,7 @@ union socket_address {
 	struct sockaddr_un local;
 };
 
-/* A name that starts with a NUL is in no file system, and goes on to the end of the address. */
+/* An abstract name starts with a NUL, and goes on to the end of the address. */
 static void write_local_name(struct decoder *decoder, const char *name, u32 size)
 {
 	const bool is_abstract = !name[0];

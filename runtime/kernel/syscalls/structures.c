@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-/* The structures that system calls take, as lists of fields. Each is laid out as C would. */
+/* The structures that system calls take, as lists of fields. The fields are laid out as C would. */
 #include "arch_syscall.h"
 #include "runtime/kernel/syscalls/values.h"
 
@@ -14,12 +14,15 @@ enum width {
 	WIDTH_16,
 	WIDTH_32,
 	WIDTH_64,
-	WIDTH_PACKED, /* 64 bits, aligned as 32 are */
+	WIDTH_PACKED, /* 64 bits, at any multiple of 4 bytes */
 	WIDTH_LONG,
 	WIDTH_TIME,
 };
 
-/* A field that points to several things is followed by their number. */
+/*
+ * `before` is the text that precedes the value. A pointer to several items is followed by the field
+ * that counts them.
+ */
 struct field {
 	const char *before;
 	u8 width, kind;
@@ -29,7 +32,7 @@ struct structure {
 	const struct field *fields;
 	const char *after;
 	bool is_array;
-	bool is_native_only; /* 32-bit programs have several layouts of it */
+	bool is_native_only; /* not decoded for 32-bit programs, whose layouts vary */
 };
 
 /* clang-format off */

@@ -44,7 +44,7 @@ static enum spile_argument_kind kind_for_fcntl(u32 command)
 	}
 }
 
-/* Of the last three arguments, each operation takes its own. */
+/* Each futex operation gives its own meanings to the last three arguments. */
 static enum spile_argument_kind kind_for_futex(u32 operation, u32 index)
 {
 	static const u8 kinds[][3] = {
@@ -79,7 +79,7 @@ static enum spile_argument_kind kind_for_family(u32 family)
 							 SPILE_ARG_INT;
 }
 
-/* What some arguments mean depends on another. */
+/* Returns the argument's kind, which for some calls depends on the value of another argument. */
 static enum spile_argument_kind kind_in_effect(struct spile_context *c, u32 index)
 {
 	const enum spile_argument_kind kind = argument_kind(c, index);
@@ -98,6 +98,7 @@ static enum spile_argument_kind kind_in_effect(struct spile_context *c, u32 inde
 	return kind;
 }
 
+/* Returns the size, or the number of items, of what a pointer argument points to. */
 static u64 count_for(struct spile_context *c, u32 index)
 {
 	const enum spile_argument_kind kind = argument_kind(c, index);
@@ -111,7 +112,10 @@ static u64 count_for(struct spile_context *c, u32 index)
 	return size;
 }
 
-/* wait4() leaves the status alone if no child had one. */
+/*
+ * Whether the call has filled in an output argument. wait4() leaves the status alone if it returns
+ * 0.
+ */
 static bool was_filled(struct spile_context *c, u32 index)
 {
 	return is_on_return(c) &&
@@ -136,7 +140,10 @@ static bool is_shown(struct spile_context *c, u32 index)
 
 	if (kind == SPILE_ARG_OPEN_MODE)
 		return spile_syscall_argument(c, index - 1) & (O_CREAT | __O_TMPFILE);
-	/* The arguments are shown with the program. The environment holds secrets. */
+	/*
+	 * execve()'s argv is shown with its program. Its environment is not shown, as it holds
+	 * secrets.
+	 */
 	return kind >= SPILE_ARG_INT && kind != SPILE_ARG_ARGUMENTS &&
 	       kind != SPILE_ARG_ENVIRONMENT;
 }

@@ -107,7 +107,7 @@ static bool write_pointed_to(struct decoder *decoder, enum spile_argument_kind k
 	}
 }
 
-/* A set that is mostly full is shown by what it lacks. */
+/* A set that is mostly full is shown as "~" and the signals that it lacks. */
 static void write_signals(struct decoder *decoder, u64 set)
 {
 	if (hweight64(set) > _NSIG / 2) {
