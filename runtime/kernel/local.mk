@@ -5,7 +5,9 @@
 AM_CPPFLAGS += -I$(srcdir)/runtime/kernel/arch/$(shell uname -m)
 
 nobase_dist_pkgdata_DATA += \
+	runtime/kernel/arch/README.md \
 	runtime/kernel/arch/x86_64/arch_calls.h \
+	runtime/kernel/arch/x86_64/arch_constants.h \
 	runtime/kernel/arch/x86_64/arch_cpu.h \
 	runtime/kernel/arch/x86_64/arch_kernel_stack.h \
 	runtime/kernel/arch/x86_64/arch_kernel_unwind.h \

@@ -10,7 +10,7 @@
 
 enum {
 	SET_BITS = 8,
-	KEPT_REGISTERS = 10,
+	KEPT_REGISTERS = ARCH_DWARF_ARGUMENTS_END,
 	CALL_SIZE = sizeof(struct call) + KEPT_REGISTERS * sizeof(u64),
 };
 

@@ -3,6 +3,7 @@
  * Clocks, CPUs and random numbers. None of these takes a lock or waits for a writer, so they are
  * safe in any context.
  */
+#include "arch_cpu.h"
 #include "runtime/kernel/script.h"
 
 #include <linux/jiffies.h>
@@ -10,7 +11,6 @@
 #include <linux/sched/clock.h>
 #include <linux/smp.h>
 #include <linux/ktime.h>
-#include <linux/timex.h>
 
 int64_t spile_cpu(struct spile_context *c)
 {
@@ -39,7 +39,7 @@ int64_t spile_local_clock(struct spile_context *c)
 
 int64_t spile_cycles(struct spile_context *c)
 {
-	return get_cycles();
+	return arch_cycles();
 }
 
 int64_t spile_jiffies(struct spile_context *c)
@@ -64,7 +64,7 @@ int64_t spile_clock_of_cpu(struct spile_context *c, int64_t cpu)
 int64_t spile_random_below(struct spile_context *c, int64_t bound)
 {
 	static DEFINE_PER_CPU(u64, draws);
-	const u64 bits = spile_mix(spile_mix(this_cpu_inc_return(draws), get_cycles()), c->cpu);
+	const u64 bits = spile_mix(spile_mix(this_cpu_inc_return(draws), arch_cycles()), c->cpu);
 
 	if (bound <= 0)
 		spile_fail(c, "randint() needs a bound above 0, not %lld", bound);
