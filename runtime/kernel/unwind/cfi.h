@@ -65,7 +65,7 @@ static inline arch_register_set register_bit(uint32_t number)
 }
 
 /* The set must not be empty. */
-static inline uint32_t lowest_register(arch_register_set set)
+static inline int lowest_register(arch_register_set set)
 {
 	return sizeof(set) > sizeof(uint32_t) ? __builtin_ctzll(set) : __builtin_ctz(set);
 }

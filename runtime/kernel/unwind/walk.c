@@ -90,13 +90,14 @@ static __attribute__((__noinline__)) void apply_rules(struct walk *walk,
 static bool step_by_cfi(struct walk *walk, const struct eh_frame *section,
 			const struct cfi_row *row)
 {
-	const enum register_rule return_rule = row->rules[ARCH_DWARF_RETURN_ADDRESS];
+	const uint8_t return_rule = row->rules[ARCH_DWARF_RETURN_ADDRESS];
 	uint64_t cfa;
 
-	if (return_rule == RULE_UNDEFINED ||
-	    (return_rule == RULE_SAME_VALUE && !ARCH_RETURN_ADDRESS_STAYS_IN_REGISTER))
-		return walk_end(walk, return_rule == RULE_UNDEFINED ? SPILE_STACK_WHOLE :
-								      SPILE_STACK_BAD_DATA);
+	/* RULE_SAME_VALUE is the only rule below RULE_UNDEFINED, so one comparison covers both. */
+	if (ARCH_RETURN_ADDRESS_STAYS_IN_REGISTER ? return_rule == RULE_UNDEFINED :
+						    return_rule <= RULE_UNDEFINED)
+		return walk_end(walk, return_rule == RULE_SAME_VALUE ? SPILE_STACK_BAD_DATA :
+								       SPILE_STACK_WHOLE);
 	if (row->cfa_register != CFA_BY_EXPRESSION) {
 		if (!walk_register(walk, row->cfa_register, &cfa))
 			return false;
