@@ -1,10 +1,11 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
 """Only the arch/ folders may know a processor, and each port supplies what runtime/kernel/arch/README.md lists."""
 import re
+import shutil
 
 import pytest
 
-from harness.support import TOP
+from harness.support import BIN, TOP, refuse, succeed
 
 PARTS = ("lib", "translator", "runtime", "tapset")
 SOURCE_SUFFIXES = {".c", ".h", ".def", ".l", ".y", ".stp", ".stpm", ".sh", ".mk"}
@@ -89,6 +90,18 @@ def test_each_kind_of_offence_is_caught_outside_a_port_only(tmp_path, path, line
         file.parent.mkdir(parents=True, exist_ok=True)
         file.write_text(f"\n{line}\n")
     assert find_offences(tmp_path) == [f"{path}:2: {kind}"]
+
+
+def test_only_the_targets_folder_of_the_tapset_is_read(tmp_path):
+    spile, tapset = tmp_path / "bin/spile", tmp_path / "share/spile/tapset"
+    spile.parent.mkdir()
+    shutil.copy(BIN / "spile", spile)
+    shutil.copytree(TOP / "tapset", tapset)
+    (tapset / "arch/other").mkdir()
+    for port in (tapset / "arch").iterdir():
+        (port / "extra.stp").write_text(f"\nfunction only_on_{port.name}() {{}}\n")
+    succeed(spile, "-p2", "-e", "probe begin { only_on_x86_64() }")
+    refuse("unknown function 'only_on_other'", spile, "-p2", "-e", "probe begin { only_on_other() }")
 
 
 def test_each_port_supplies_what_is_listed():

@@ -1,9 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "translator/elab/tapset.h"
 
+#include "lib/arch/arch.h"
 #include "lib/base/failure.h"
 #include "lib/base/files.h"
 #include "lib/cli/install.h"
+#include "lib/kernel/release.h"
 #include "translator/syntax/parse.h"
 #include "translator/syntax/parser.h"
 #include "translator/syntax/preprocess.h"
@@ -127,6 +129,14 @@ static void index_own_file(struct tapset *tapset, struct tapset_file *file)
 	}
 }
 
+/* Of the folders in tapset/arch/, only that of the target's processor is read. */
+static bool is_for_other_processor(const struct compilation *compilation, const char *name)
+{
+	g_autofree char *own = g_strdup_printf("arch/%s/", compilation->release->arch->name);
+
+	return g_str_has_prefix(name, "arch/") && !g_str_has_prefix(name, own);
+}
+
 static bool add_folder(struct tapset *tapset, const char *folder, enum source_origin origin,
 		       GHashTable *seen, GError **error)
 {
@@ -141,6 +151,8 @@ static bool add_folder(struct tapset *tapset, const char *folder, enum source_or
 		const bool holds_macros = g_str_has_suffix(path, ".stpm");
 
 		if ((!holds_macros && !g_str_has_suffix(path, ".stp")) ||
+		    (origin == SOURCE_SPILE &&
+		     is_for_other_processor(compilation, names->pdata[i])) ||
 		    !g_hash_table_add(seen, realpath(path, NULL) ?: strdup(path)))
 			continue;
 
