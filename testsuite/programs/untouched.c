@@ -30,8 +30,8 @@ int main(void)
 	try_path(map_file(file, PROT_READ));
 	try_path(map_file(file, PROT_READ) + (2 * PAGE - 5));
 
-	/* The file's own bytes for the page that is untouched, and the private copy for the other.
-	 */
+	/* A probe must see the file's bytes in the untouched page, and the private copy in the page
+	 * that is written. */
 	char *mixed = map_file(file, PROT_READ | PROT_WRITE);
 
 	memcpy(mixed + (2 * PAGE + 100), "/private", 9);
