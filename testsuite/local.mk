@@ -18,7 +18,7 @@ bin_unwind_check_CFLAGS = $(AM_CFLAGS) -fsanitize=address,undefined -fno-sanitiz
 EXTRA_PROGRAMS = bin/fuzz
 bin_fuzz_SOURCES = testsuite/fuzz/location.c testsuite/fuzz/main.c testsuite/fuzz/targets.h testsuite/fuzz/texts.c \
 	testsuite/fuzz/unwinder.c runtime/kernel/unwind/cfi.c runtime/kernel/unwind/expression.c runtime/kernel/unwind/walk.c runtime/user/stream/metadata.c
-fuzzed_objects = $(filter-out translator/main.o,$(bin_spile_OBJECTS))
+fuzzed_objects = $(filter-out translator/cli/main.o,$(bin_spile_OBJECTS))
 bin_fuzz_LDADD = $(fuzzed_objects) $(LDADD)
 EXTRA_bin_fuzz_DEPENDENCIES = $(fuzzed_objects)
 bin_fuzz_LDFLAGS = -fsanitize=fuzzer
