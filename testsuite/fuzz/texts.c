@@ -12,8 +12,8 @@ static char *text_of(const uint8_t *data, size_t size)
 	return g_strndup(size ? (const char *)data : "", size);
 }
 
-/* Passes 1 to 3. A script that could make them run a compiler or scan a kernel stops after the
- * first. */
+/* Runs passes 1 to 3 on the input. A script that could make them run a compiler or scan a kernel
+ * is only parsed. */
 void fuzz_script(const uint8_t *data, size_t size)
 {
 	g_autofree char *text = text_of(data, size);
@@ -32,7 +32,7 @@ void fuzz_script(const uint8_t *data, size_t size)
 	options_deinit(&options);
 }
 
-/* A number and the room to write in come first. */
+/* The input is a number to print and the size of the buffer, followed by the format. */
 void fuzz_format(const uint8_t *data, size_t size)
 {
 	int64_t value;
@@ -64,7 +64,7 @@ void fuzz_format(const uint8_t *data, size_t size)
 	}
 }
 
-/* A pattern, a newline and a text. The table and the program must agree. */
+/* The input is a pattern, a newline and a text. Both of the matchers must give one answer. */
 void fuzz_regex(const uint8_t *data, size_t size)
 {
 	g_autofree char *pattern = text_of(data, size);

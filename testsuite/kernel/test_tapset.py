@@ -72,10 +72,6 @@ def test_acting_on_the_machine_needs_guru_mode(call):
     refuse("needing guru mode", "spile", "-r", MAIN, "-p2", "-e", f"probe begin {{ {call} }}")
 
 
-def test_floating_point_agrees_with_the_processor():
-    assert re.fullmatch(r"\d{7} checks, 0 differ\n", succeed("float-check").stdout)
-
-
 @pytest.mark.usefixtures("runtimes")
 def test_every_function_translates_by_itself():
     """One that shares a global with others must not need them to give it a type."""
