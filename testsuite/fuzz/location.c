@@ -127,7 +127,7 @@ void fuzz_location(const uint8_t *data, size_t size)
 		&(struct viewpoint){ &binary, binary_entry_point(&binary), &function, data[0] & 1 },
 		&entry, &variable);
 	g_assert_true(variable.problem || variable.pieces.count);
-	dwarf_needs_prologue(&function, &entry);
+	dwarf_needs_prologue(binary.arch, &function, &entry);
 	arena_destroy(binary.arena);
 	dwarf_end(dwarf);
 	elf_end(elf);
