@@ -31,10 +31,15 @@ static void write_name(struct spile_writer *writer, enum spile_frame_style style
 	char *const start = writer->at;
 	uint32_t length = 0;
 
+	/* Nearly every name is plain ASCII, which is copied far quicker than it is escaped. */
+	while (name[length] >= ' ' && name[length] <= '~')
+		length++;
+
+	const bool needs_escapes = style < SPILE_STYLE_DATA && (name[length] || writer->cut);
+
 	while (name[length])
 		length++;
-	(style < SPILE_STYLE_DATA ? spile_write_printable : spile_write_bytes)(writer, name,
-									       length);
+	(needs_escapes ? spile_write_printable : spile_write_bytes)(writer, name, length);
 	for (char *at = start; style == SPILE_STYLE_FOLDED && at < writer->at; at++)
 		if (*at == ';')
 			*at = ':';

@@ -13,6 +13,16 @@ enum {
 	MOST_WARNINGS_REMEMBERED = 4096
 };
 
+/* Much of a format's own text is a single space or newline, which is not worth a call. */
+static inline void render_literal(struct sink *sink, struct spile_writer *buffer,
+				  const struct spile_format_piece *piece)
+{
+	if (piece->length == 1 && buffer->at < buffer->end)
+		*buffer->at++ = *piece->text;
+	else
+		sink_write(sink, piece->text, piece->length);
+}
+
 static void render_conversion(struct sink *sink, struct spile_conversion conversion,
 			      struct body_cursor *arguments)
 {
@@ -175,9 +185,12 @@ static bool render_item(struct renderer *renderer, struct body_cursor *body)
 
 	if (format->channel != SPILE_CHANNEL_OUTPUT)
 		return render_special(renderer, format->channel, body);
+
+	struct spile_writer *buffer = sink_make_room(renderer->sink, 0);
+
 	LIST_FOR_EACH(piece, format->pieces) {
 		if (piece.text)
-			sink_write(renderer->sink, piece.text, piece.length);
+			render_literal(renderer->sink, buffer, &piece);
 		else
 			render_conversion(renderer->sink, piece.conversion, body);
 	}
