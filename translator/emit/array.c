@@ -30,9 +30,8 @@ static uint32_t field_offset(const struct module_writer *module, const struct va
 const char *c_field_shape(struct module_writer *module, const struct variable *array,
 			  uint32_t field)
 {
-	return arena_printf(module->arena, "{ .offset = %u, .is_string = %d }",
-			    field_offset(module, array, field),
-			    field_type(array, field) == TYPE_STRING);
+	return arena_printf(module->arena, "{ .offset = %u%s }", field_offset(module, array, field),
+			    field_type(array, field) == TYPE_STRING ? ", .is_string = 1" : "");
 }
 
 const char *c_field(struct module_writer *module, const struct variable *array, const char *entry,
@@ -69,32 +68,39 @@ const char *c_key_parameters(struct arena *arena, const struct variable *array,
 	return arena_take_string(arena, parameters);
 }
 
-void emit_array(struct module_writer *module, const struct variable *array, GString *out)
+static void emit_shape(struct module_writer *module, const struct variable *array, GString *out)
 {
 	const struct limits *limits = &module->compilation->options->limits;
-	const bool is_fixed = array->wraps || limits->given[LIMIT_ENTRIES];
+	const char *name = c_global(module, array);
+
+	g_string_append_printf(out,
+			       "static const struct spile_array_shape %s_shape = {\n"
+			       "\t.name = \"%s\", .key_count = %u, .keys = {",
+			       name, array->name, array->key_count);
+	for (uint32_t i = 0; i < array->key_count; i++)
+		g_string_append_printf(out, " %s,", c_field_shape(module, array, i));
+	g_string_append_printf(out, " }, .value = %s, .size = %u",
+			       c_field_shape(module, array, array->key_count),
+			       field_offset(module, array, array->key_count + 1));
+	if (array->type == TYPE_AGGREGATE)
+		g_string_append_printf(out, ", .aggregate = &%s_aggregate", name);
+	/* Any other array has no capacity, and grows. */
+	if (array->size || array->wraps || limits->given[LIMIT_ENTRIES])
+		g_string_append_printf(out,
+				       ",\n\t.capacity = %" PRId64
+				       ", .capacity_is_declared = %d, .wraps = %d",
+				       array->size ?: limits->values[LIMIT_ENTRIES],
+				       array->size > 0, array->wraps);
+	g_string_append(out, "\n};\n");
+}
+
+void emit_array(struct module_writer *module, const struct variable *array, GString *out)
+{
 	const char *name = c_global(module, array), *names[SPILE_MOST_KEYS];
 	const char *parameters =
 		c_key_parameters(module->arena, array, "const struct spile_string *", names);
 
-	g_string_append_printf(
-		out,
-		"static const struct spile_array_shape %s_shape = {\n\t.name = \"%s\", .key_count = %u, .keys = {",
-		name, array->name, array->key_count);
-	for (uint32_t i = 0; i < array->key_count; i++)
-		g_string_append_printf(out, " %s,", c_field_shape(module, array, i));
-	g_string_append_printf(
-		out,
-		" },\n\t.value = %s, .size = %u, .aggregate = %s, .capacity = %" PRId64
-		", .capacity_is_declared = %d, .wraps = %d\n};\n",
-		c_field_shape(module, array, array->key_count),
-		field_offset(module, array, array->key_count + 1),
-		array->type == TYPE_AGGREGATE ? arena_printf(module->arena, "&%s_aggregate", name) :
-						"NULL",
-		array->size	 ?:
-			is_fixed ? limits->values[LIMIT_ENTRIES] :
-				   0,
-		array->size > 0, array->wraps);
+	emit_shape(module, array, out);
 	g_string_append_printf(
 		out,
 		"static struct spile_array %1$s = { .shape = &%1$s_shape };\n"

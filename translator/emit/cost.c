@@ -18,6 +18,8 @@ enum {
 	COST_PER_CODE_BYTE = 80,
 	COST_PER_BYTE_OF_LARGEST_FUNCTION = 400,
 	COST_PER_DATA_BYTE = 12,
+	/* A designator in an initializer, such as ".name = ", is read but makes no object. */
+	COST_PER_DESIGNATOR_BYTE = 4,
 	COST_PER_FUNCTION = 4 << 10,
 	/* A script's function is analysed by itself, and again where it is inlined. */
 	COST_PER_INLINED_FUNCTION = 24 << 10,
@@ -74,7 +76,6 @@ void charge_for_function(struct module_writer *module, size_t size)
 			       growth * COST_PER_BYTE_OF_LARGEST_FUNCTION);
 }
 
-/* The bytes that designators such as ".name = " take. The compiler keeps nothing for those. */
 static size_t designator_bytes(const char *text)
 {
 	size_t bytes = 0;
@@ -91,7 +92,8 @@ static size_t designator_bytes(const char *text)
 void charge_for_data(struct module_writer *module, const GString *file)
 {
 	const size_t size = file->len - module->code_size;
-	const size_t designators = designator_bytes(file->str);
+	const size_t in_file = designator_bytes(file->str), designators = MIN(size, in_file);
 
-	charge(module, (size - MIN(size, designators)) * COST_PER_DATA_BYTE);
+	charge(module,
+	       (size - designators) * COST_PER_DATA_BYTE + designators * COST_PER_DESIGNATOR_BYTE);
 }

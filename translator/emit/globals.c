@@ -15,13 +15,17 @@ static void emit_aggregate_shape(struct module_writer *module, const struct vari
 
 	g_string_append_printf(out,
 			       "static const struct spile_aggregate_shape %s_aggregate = {\n"
-			       "\t.statistics = %#x, .shift = %u, .in_array = %d,\n"
-			       "\t.histogram = { .start = %s, .step = %s, .bucket_count = %u, "
-			       ".bar_width = %" PRId64 ", .margin = %" PRId64 " }\n};\n",
+			       "\t.statistics = %#x, .shift = %u, .in_array = %d,\n",
 			       c_global(module, global), statistics_read(use), use->shift,
-			       global->key_count > 0, c_number(module->arena, use->start),
-			       c_number(module->arena, use->step), use->bucket_count,
-			       limits[LIMIT_BAR_WIDTH], limits[LIMIT_HISTOGRAM_MARGIN]);
+			       global->key_count > 0);
+	if (use->bucket_count)
+		g_string_append_printf(
+			out,
+			"\t.histogram = { .start = %s, .step = %s, .bucket_count = %u, "
+			".bar_width = %" PRId64 ", .margin = %" PRId64 " },\n",
+			c_number(module->arena, use->start), c_number(module->arena, use->step),
+			use->bucket_count, limits[LIMIT_BAR_WIDTH], limits[LIMIT_HISTOGRAM_MARGIN]);
+	g_string_append(out, "};\n");
 }
 
 static void emit_scalar(struct module_writer *module, const struct variable *global, GString *out)

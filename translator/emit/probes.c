@@ -80,8 +80,19 @@ static void emit_names(const struct probe_site *site, GString *out)
 	g_string_append(out, " }");
 }
 
+/*
+ * One provider's tables, as they are written. The details stand in one array, since the compiler
+ * would make a variable of each compound literal, which is costly for a large wildcard.
+ */
+struct probe_tables {
+	GString *probes, *details; /* the elements of the two arrays */
+	const char *details_name;
+	const struct layout *layout; /* of the details, or NULL if there are none */
+	uint32_t details_count;
+};
+
 static void emit_site_details(struct module_writer *module, const struct probe_site *site,
-			      GString *out)
+			      struct probe_tables *tables)
 {
 	const struct provider *provider = site->provider;
 	const struct details details =
@@ -90,10 +101,14 @@ static void emit_site_details(struct module_writer *module, const struct probe_s
 			site->details;
 
 	if (provider->details_member) {
-		g_string_append_printf(out, ", .%s = ", provider->details_member);
-		emit_details(details, out);
+		g_string_append_printf(tables->probes, ", .%s = ", provider->details_member);
+		emit_details(details, tables->probes);
 	} else if (details.value) {
-		emit_details_pointer(details, g_string_append(out, ", .details = "));
+		g_string_append_printf(tables->probes, ", .details = &%s[%u]", tables->details_name,
+				       tables->details_count++);
+		emit_details(details, g_string_append_c(tables->details, '\t'));
+		g_string_append(tables->details, ",\n");
+		tables->layout = details.layout;
 	}
 }
 
@@ -116,12 +131,13 @@ static bool is_trigger(struct module_writer *module, const struct probe_site *si
 }
 
 static void emit_probe(struct module_writer *module, const struct probe_site *site, uint32_t number,
-		       GString *out)
+		       struct probe_tables *tables)
 {
 	static const char *const contexts[] = { NAMED(SPILE_IN_SLEEPABLE), NAMED(SPILE_IN_TASK),
 						NAMED(SPILE_IN_INTERRUPT),
 						NAMED(SPILE_IN_ANYTHING) };
 	const struct handler *handler = site->handler;
+	GString *out = tables->probes;
 
 	describe_probe(module, site);
 	g_string_append_printf(out, "\t{ .handler = %s, .number = %u, .context = %s, .timing = %s",
@@ -134,7 +150,7 @@ static void emit_probe(struct module_writer *module, const struct probe_site *si
 		g_string_append(out, ", .is_optional = 1");
 	if (is_trigger(module, site))
 		g_string_append(out, ", .is_trigger = 1");
-	emit_site_details(module, site, out);
+	emit_site_details(module, site, tables);
 	if (module->keeps_names)
 		emit_names(site, out);
 	if (handler->entry)
@@ -162,11 +178,24 @@ static uint32_t emit_probes(struct module_writer *module, const struct provider 
 	/* The sort is stable, so equal probes fire in the order in which they are written. */
 	g_qsort_with_data(sites.items, (int)sites.count, LIST_ITEM_SIZE(sites), compare_order,
 			  NULL);
+
+	g_autoptr(GString) probes = g_string_new(NULL);
+	g_autoptr(GString) details = g_string_new(NULL);
+	struct probe_tables tables = { .probes = probes,
+				       .details = details,
+				       .details_name =
+					       arena_printf(module->arena, "details%u", first) };
+
+	for (uint32_t i = 0; i < sites.count; i++)
+		emit_probe(module, sites.items[i], first + i, &tables);
+	if (tables.layout) {
+		g_string_append_printf(out, "\nstatic const struct %s %s[] = {\n",
+				       tables.layout->tag, tables.details_name);
+		g_string_append(g_string_append(out, details->str), "};\n");
+	}
 	g_string_append_printf(out, "\nstatic const struct spile_probe probes_of_%s[] = {\n",
 			       provider->runtime_symbol);
-	for (uint32_t i = 0; i < sites.count; i++)
-		emit_probe(module, sites.items[i], first + i, out);
-	g_string_append(out, "};\n");
+	g_string_append(g_string_append(out, probes->str), "};\n");
 	return sites.count;
 }
 
