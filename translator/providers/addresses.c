@@ -6,20 +6,20 @@
 
 #include <string.h>
 
-/* The runtime finds it by name, so no other symbol may have that name. */
+/* Chooses a section's anchor. The runtime finds an anchor by name, so the name must be unique. */
 static const struct symbol *choose_symbol(struct binary *module, const struct section *section)
 {
 	const symbol_list symbols = binary_symbols(module);
 
 	for (const struct symbol *symbol = symbols.items; symbol < symbols.items + symbols.count;
 	     symbol++) {
-		uint32_t namesakes = 0;
+		uint32_t same_name_count = 0;
 
 		if (symbol->address - section->address >= section->size)
 			continue;
 		LIST_FOR_EACH(other, symbols)
-			namesakes += !strcmp(other.name, symbol->name);
-		if (namesakes == 1)
+			same_name_count += !strcmp(other.name, symbol->name);
+		if (same_name_count == 1)
 			return symbol;
 	}
 	return NULL;
@@ -65,8 +65,11 @@ bool address_book_relate(struct address_book *book, struct binary *binary, uint6
 			error,
 			"cannot read the symbols of kernel %s: be root, or install its debug package",
 			binary->set->release->name);
-	/* In older kernels, a per-CPU variable has only an offset. It too ties the module to this
-	 * build of the kernel. */
+	/*
+	 * Before Linux 6.15, a per-CPU variable's symbol is only an offset, and needs no anchor.
+	 * `kernel_anchor` is set all the same, since that ties the module to this build of the
+	 * kernel.
+	 */
 	if ((int64_t)address >= 0) {
 		*relative = (struct spile_address){ SPILE_ABSOLUTE, (int64_t)address };
 		return true;

@@ -39,11 +39,13 @@ void code_add_forms(struct form_table *table, const char *const *heads)
 	form_table_add_all(table, heads, tails);
 }
 
+/* The name of the component whose argument says where the probe is. */
 static const char *place_component(const struct probe_point *point)
 {
 	return point_has(point, "function") ? "function" : "statement";
 }
 
+/* For .function(N) and .statement(N). A function's probe moves to the function's start. */
 static place_list find_address(const struct probe_point *point, struct binary *binary,
 			       GError **error)
 {
@@ -103,6 +105,7 @@ place_list code_find_places(const struct site_request *request, struct binary *b
 		       (place_list){ 0 };
 }
 
+/* Gives "function@file:line", or the bare name where the source is not known. */
 static const char *describe_place(struct arena *arena, const struct code_place *place)
 {
 	return place->file && *place->file ?

@@ -1,40 +1,46 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* What probes on the kernel's code and on programs' have in common. */
+/* What kprobes and uprobes share: the points .function and .statement, and their sites. */
 #pragma once
 
 #include "lib/elf/marks.h"
 #include "translator/providers/provider.h"
 
-/* As struct spile_watch. */
+/* The processes that a probe is for. watch_for_runtime() makes a struct spile_watch of it. */
 struct watch {
-	int32_t pid;
-	struct binary *program; /* or NULL */
+	int32_t pid; /* or 0 for any */
+	struct binary *program; /* that they run, or NULL for any */
 };
 
-/* The data of their sites. */
+/* The data of a site of either provider. */
 struct code_site {
 	struct code_place place;
 	bool on_return;
-	bool is_absolute;
-	int64_t return_slots; /* 0 unless the script chose */
-	bool is_by_wildcard;
-	struct watch watch;
+	bool is_absolute; /* .statement(N).absolute: the place is an address in no binary */
+	int64_t return_slots; /* the N of .maxactive(N), or 0 */
+	bool is_by_wildcard; /* the function's name was a pattern */
+	struct watch watch; /* uprobes only */
 	const struct mark *mark; /* a USDT mark, a stub of the PLT, or NULL */
 };
 
-/* Adds .function and .statement, in all their forms, after each head. */
+/* Adds .function and .statement, in all their forms, after each head. `heads` ends with NULL. */
 void code_add_forms(struct form_table *table, const char *const *heads);
 
-/* The places that the request's point names in one binary, which it opens. */
+/* Opens the binary, and returns the places in it that the request's point names. */
 place_list code_find_places(const struct site_request *request, struct binary *binary,
 			    GError **error);
-/* `point` is the request's, with whatever the provider has made exact. */
+/*
+ * Adds a site at `data.place`. `point` is the request's, with the module or the paths that the
+ * provider has found. The site's name has the function, file and line in place of the pattern.
+ */
 struct probe_site *code_add_site(struct site_request *request, const struct probe_point *point,
 				 struct code_site data);
 
+/* Fills in the $variables that are visible at a site. */
 void code_fill_scope(const struct code_site *data, struct site_scope *scope);
-/* How far from the probe its caller's return address must be, or 0. */
+/* For a .callee site: how far from the probe the caller's return address must be. Otherwise 0. */
 int64_t code_caller_distance(const struct code_site *data);
 
-/* A site at the first instruction of the function whose frame `site` runs in. */
+/*
+ * Returns a new, optional site at the first instruction of the function whose frame `site` runs in.
+ */
 struct probe_site *code_site_at_entry(struct arena *arena, const struct probe_site *site);

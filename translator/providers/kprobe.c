@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-/* kernel.function, kernel.statement, the same in modules, and kprobe.*. */
+/* kprobes and kretprobes: .function and .statement in the kernel and its modules, and kprobe.*. */
 #include "lib/base/failure.h"
 #include "lib/kernel/kernel.h"
 #include "lib/kernel/tracepoints.h"
@@ -7,11 +7,12 @@
 
 #include <string.h>
 
+/* A kretprobe needs a slot for each call that is in progress. Their number is its maxactive. */
 enum {
 	SLOTS_BY_NAME = 1024,
 	SLOTS_FOR_ALL_WILDCARDS = 65536,
 	FEWEST_SLOTS = 16,
-	/* The kernel refuses more. */
+	/* The kernel refuses a larger maxactive. */
 	MOST_SLOTS = 1 << 20,
 };
 
@@ -29,6 +30,7 @@ static void add_forms(struct form_table *table)
 			   (const char *const[]){ "statement(N).absolute", NULL });
 }
 
+/* Hazardous places are left out. The first refusal is the error only if no place is left. */
 static void find_in(struct site_request *request, struct binary *binary, GError **error)
 {
 	const struct probe_point *point =
@@ -94,7 +96,9 @@ static void find_sites(struct site_request *request, GError **error)
 		find_in(request, request->compilation->binaries->kernel, error);
 }
 
-/* A system call's entry is given only the caller's registers. Older scripts expect the arguments.
+/*
+ * A system call's entry function takes only a struct pt_regs. Scripts that were written for older
+ * kernels expect the call's own arguments, so those are read from it.
  */
 static void add_syscall_arguments(const struct code_place *place, struct site_scope *scope)
 {
@@ -131,6 +135,7 @@ static void fill_scope(struct compilation *compilation G_GNUC_UNUSED, const stru
 		add_syscall_arguments(&data->place, scope);
 }
 
+/* Whether the site's slots come out of SLOTS_FOR_ALL_WILDCARDS. */
 static bool shares_slots(const struct probe_site *site)
 {
 	const struct code_site *data = site->data;
@@ -139,6 +144,7 @@ static bool shares_slots(const struct probe_site *site)
 	       !data->return_slots;
 }
 
+/* Returns a kretprobe's maxactive: the probe's own, the script's limit, or a share of the pool. */
 static int64_t choose_slots(struct compilation *compilation, const struct program *program,
 			    const struct probe_site *site)
 {

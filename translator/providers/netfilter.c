@@ -46,7 +46,10 @@ static void add_forms(struct form_table *table)
 						  "pf(S).hook(S).priority(S)", NULL });
 }
 
-/* The kernel's names are a prefix that matches `start`, and then one of `names`. */
+/*
+ * Finds the number for a component's argument, or reports an error. The argument is a prefix that
+ * matches the regular expression `start`, an underscore, and one of `names`.
+ */
 static bool look_up(const struct site_request *request, const char *component, const char *start,
 		    const struct named *names, const char *example, int64_t *number)
 {

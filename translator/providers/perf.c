@@ -1,15 +1,16 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-/* perf.type(N).config(N), and timer.profile, which samples the CPU's clock. */
+/* perf events: perf.type(N).config(N), and timer.profile, which samples the CPU's clock. */
 #include "lib/base/failure.h"
 #include "translator/providers/programs.h"
 
 #include <linux/perf_event.h>
 
 enum {
-	USUAL_PERIOD = 1000000,
+	DEFAULT_PERIOD = 1000000,
 	HIGHEST_FREQUENCY = 100000
 };
 
+/* A site's data. Its members are those of struct spile_perf_details. */
 struct sampling {
 	struct watch watch;
 	bool is_watched;
@@ -43,7 +44,7 @@ static void find_sites(struct site_request *request, GError **error)
 		.config = point_number(point, "config", PERF_COUNT_SW_CPU_CLOCK),
 		.period = is_frequency ? point_number(point, "hz",
 						      compilation_tick_rate(request->compilation)) :
-					 point_number(point, "sample", USUAL_PERIOD),
+					 point_number(point, "sample", DEFAULT_PERIOD),
 		.is_frequency = is_frequency,
 	};
 

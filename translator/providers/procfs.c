@@ -9,11 +9,12 @@ enum {
 	LONGEST_PATH = 255
 };
 
+/* A site's data. */
 struct procfs_file {
 	const char *path;
 	struct location at;
-	int64_t size; /* 0 unless the script chose */
-	int64_t umask; /* or -1 */
+	int64_t size; /* the N of .maxsize(N), or 0 */
+	int64_t umask; /* the N of .umask(N), or -1 */
 	bool on_write;
 };
 
@@ -55,7 +56,7 @@ static void fill_scope(struct compilation *compilation G_GNUC_UNUSED, const stru
 		((const struct procfs_file *)site->data)->on_write ? VALUE_GIVEN : VALUE_TAKEN;
 }
 
-/* All the probes on one path make one file. */
+/* All the probes on one path make one file, so its size and mode come from all of them. */
 static struct details make_details(struct compilation *compilation, const struct program *program,
 				   const struct probe_site *site)
 {

@@ -17,7 +17,9 @@ static bool has_wildcard(const char *text)
 	return strpbrk(text, "*?[");
 }
 
-/* A path through /proc leads into another mount namespace, and means something else once resolved.
+/*
+ * Symbolic links are resolved, but not in a path through /proc. Such a path leads into another
+ * mount namespace, and would name another file once it was resolved.
  */
 static struct binary *add_file(struct compilation *compilation, const char *path)
 {
@@ -28,7 +30,7 @@ static struct binary *add_file(struct compilation *compilation, const char *path
 			      real ?: absolute);
 }
 
-/* The program that a script's "#!" line names, to be freed, or NULL. */
+/* Returns the program that a script's "#!" line names, which the caller frees, or NULL. */
 static char *interpreter_of(const char *path)
 {
 	auto_close int descriptor = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
@@ -67,7 +69,10 @@ static bool are_same_file(const char *a, const char *b)
 	       first.st_ino == second.st_ino;
 }
 
-/* `path` is as the process sees it, which may be from another root. */
+/*
+ * Adds a file by the path that the process `pid` sees, which may be under another root. With a
+ * `pid` of 0, the path is as Spile sees it.
+ */
 static struct binary *add_file_of(struct compilation *compilation, int32_t pid, const char *path)
 {
 	const char *rooted =
@@ -117,8 +122,11 @@ static struct binary *find_target_program(struct compilation *compilation, GErro
 	return NULL;
 }
 
-/* Each line that has a path has one: in the process's maps, or from the system's loader, which runs
- * none of the program. */
+/*
+ * Returns text with a library's path on each line that has a path. With a `pid`, that is the
+ * process's maps. Otherwise it is the output of the dynamic loader's --list, which runs none of the
+ * program.
+ */
 static GString *list_libraries(const struct binary *program, int32_t pid)
 {
 	g_autofree char *maps_path = g_strdup_printf("/proc/%d/maps", pid);
@@ -134,6 +142,7 @@ static GString *list_libraries(const struct binary *program, int32_t pid)
 	return lines;
 }
 
+/* Adds a file unless it is there already. A library's path is put into its probe point. */
 static void add_probed(const struct site_request *request, struct probed_file file,
 		       probed_file_list *files)
 {
@@ -150,20 +159,20 @@ static void add_libraries(const struct site_request *request, struct probed_file
 {
 	const char *pattern = point_text(request->point, "library");
 	const uint32_t before = files->count;
-	const int32_t pid = program.watch.pid,
-		      mapper = pid ?:
-				       point_text(request->point, "process") ?
-				       pid :
-				       (int32_t)request->compilation->options->run.target_pid;
+	const int32_t pid = program.watch.pid;
+	/* The running process whose libraries are meant, or 0. A bare `process` is that of -x. */
+	const int32_t running_pid = pid || point_text(request->point, "process") ?
+					    pid :
+					    (int32_t)request->compilation->options->run.target_pid;
 	struct probed_file library = { NULL, { pid, pid ? NULL : program.binary }, program.point };
 
 	if (strchr(pattern, '/') && !has_wildcard(pattern)) {
-		library.binary = add_file_of(request->compilation, mapper, pattern);
+		library.binary = add_file_of(request->compilation, running_pid, pattern);
 		add_probed(request, library, files);
 		return;
 	}
 
-	g_autoptr(GString) lines = list_libraries(program.binary, mapper);
+	g_autoptr(GString) lines = list_libraries(program.binary, running_pid);
 
 	for (char *rest = lines->str, *line; (line = strsep(&rest, "\n"));) {
 		char *path = strchr(line, '/'), *address = path ? g_strrstr(path, " (0x") : NULL;
@@ -172,7 +181,7 @@ static void add_libraries(const struct site_request *request, struct probed_file
 			*address = '\0';
 		if (!path || !strstr(path, ".so"))
 			continue;
-		library.binary = add_file_of(request->compilation, mapper, path);
+		library.binary = add_file_of(request->compilation, running_pid, path);
 		if (file_matches(pattern, path) || file_matches(pattern, library.binary->path))
 			add_probed(request, library, files);
 	}
@@ -182,6 +191,7 @@ static void add_libraries(const struct site_request *request, struct probed_file
 		     program.binary->path, pattern);
 }
 
+/* Adds the program, or else those of its libraries that the point names. `binary` may be NULL. */
 static void add_program(const struct site_request *request, struct binary *binary,
 			probed_file_list *files, GError **error)
 {

@@ -1,21 +1,27 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* The files that process(...) and library(...) stand for. */
+/* Finds the files that process(...) and library(...) stand for. */
 #pragma once
 
 #include "translator/providers/code.h"
 
+/* A program or a library that a probe point names. */
 struct probed_file {
 	struct binary *binary;
-	struct watch watch; /* what narrows it, beyond the file itself */
+	struct watch watch; /* which of the processes that map the file the probe is for */
 	const struct probe_point *point; /* the request's, with the paths that were found */
 };
 
 typedef LIST(struct probed_file) probed_file_list;
 
-/* A bare `process` is the -c command, or the -x process. */
+/*
+ * Returns the files of the request's point. A bare `process` is the -c command or the -x process.
+ */
 probed_file_list find_probed_files(const struct site_request *request, GError **error);
 
-/* A program or a library, by its path or its name on the PATH. It is not opened. */
+/*
+ * Finds a program or a library by its path, or by its name on the PATH, and does not open it. A
+ * script that starts with "#!" stands for its interpreter.
+ */
 struct binary *find_user_file(struct compilation *compilation, const char *name, GError **error);
 
 /* Gives the watched program a number among the module's files, if it has none yet. */

@@ -1,10 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
+/* The list of providers, and the table of the forms that they accept. */
 #include "translator/providers/provider.h"
 
 #include <fnmatch.h>
 #include <string.h>
 
-/* Where several run in one phase, they do so in this order. */
+/* Where the probes of several providers run in one phase of a run, they do so in this order. */
 const struct provider *const providers[] = {
 	&begin_provider,   &begin_threads_provider, &end_threads_provider,
 	&end_provider,	   &error_provider,	    &never_provider,
@@ -53,6 +54,7 @@ void form_table_init(struct form_table *table, struct arena *arena)
 	}
 }
 
+/* `name` points into a provider's `first_components`, so comparing pointers is enough. */
 static void fill_once(struct form_table *table, const struct provider *provider, const char *name)
 {
 	LIST_FOR_EACH(filled, table->filled)

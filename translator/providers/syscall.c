@@ -12,13 +12,15 @@
 #define OUT(kind, variables) variables
 #define SYSCALL(name, other_name, ...) [SPILE_SYS_##name] = { __VA_ARGS__ },
 
+/* For each argument of each call: the names of its variables, with spaces between. */
 static const char *const argument_variables[SPILE_SYSCALL_COUNT][SPILE_SYSCALL_ARGUMENTS] = {
 #include "runtime/common/syscalls.def"
 };
 
 /*
- * SystemTap has names of their own for 32-bit callers, and scripts list them beside the plain ones.
- * Here the plain name sees those callers too, so these never fire.
+ * SystemTap has separate names for the calls of 32-bit programs, and scripts list them beside the
+ * plain names. In Spile the plain name sees those programs too, so a probe on a separate name is
+ * accepted and never fires.
  */
 #define AS(name, call)                 \
 	{                              \
@@ -32,7 +34,7 @@ static const char *const argument_variables[SPILE_SYSCALL_COUNT][SPILE_SYSCALL_A
 static const struct {
 	const char *name;
 	enum spile_syscall call;
-} narrow_names[] = {
+} compat_names[] = {
 	COMPAT(adjtimex), COMPAT(clock_nanosleep), COMPAT(execve), COMPAT(execveat), COMPAT(fadvise64),
 	COMPAT(fallocate), COMPAT(futex), COMPAT(futimesat), COMPAT(getitimer), COMPAT(nanosleep),
 	COMPAT(ppoll), COMPAT(pselect6), COMPAT(readahead), COMPAT(recvmmsg), COMPAT(rt_sigprocmask),
@@ -71,7 +73,7 @@ static void add_call(struct form_table *table, const char *name, enum spile_sysc
 	form_table_add(table, exit, arena_copy(table->arena, &details, sizeof(details)));
 }
 
-/* Of two names that a wildcard matches, the first is kept. */
+/* The other name comes first, since only the first of two names that a wildcard matches is kept. */
 static void add_forms(struct form_table *table)
 {
 	for (enum spile_syscall call = SPILE_SYS_NONE + 1; call < SPILE_SYSCALL_COUNT; call++) {
@@ -79,8 +81,8 @@ static void add_forms(struct form_table *table)
 			add_call(table, spile_syscalls[call].other_name, call, false);
 		add_call(table, spile_syscalls[call].name, call, false);
 	}
-	for (size_t i = 0; i < G_N_ELEMENTS(narrow_names); i++)
-		add_call(table, narrow_names[i].name, narrow_names[i].call, true);
+	for (size_t i = 0; i < G_N_ELEMENTS(compat_names); i++)
+		add_call(table, compat_names[i].name, compat_names[i].call, true);
 }
 
 static void find_sites(struct site_request *request, GError **error G_GNUC_UNUSED)
@@ -155,7 +157,10 @@ static void each_variable(const struct probe_site *site, variable_visitor *visit
 	}
 }
 
-/* The arguments also go by the kernel's names, which are in its own table of the calls. */
+/*
+ * The $variables are the arguments under the kernel's names for them, which come from its syscall
+ * metadata. There, some calls have the prefix "new", as newstat does.
+ */
 static void fill_scope(struct compilation *compilation, const struct probe_site *site,
 		       struct site_scope *scope)
 {

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-/* kernel.trace, in the kernel and in its modules. */
+/* kernel.trace: tracepoints, in the kernel and in its modules. */
 #include "lib/base/failure.h"
 #include "lib/kernel/kernel.h"
 #include "lib/kernel/tracepoints.h"
@@ -10,6 +10,7 @@
 
 DEFINE_LAYOUT(spile_tracepoint_details, address, word_count);
 
+/* The search for the tracepoints that match "system:name". */
 struct search {
 	struct site_request *request;
 	const char *system, *name;
@@ -51,8 +52,10 @@ static void find_in(struct search *search, struct binary *binary)
 	}
 }
 
-/* The modules are searched only for what the kernel itself does not have, since that means reading
- * them all once. */
+/*
+ * The modules are searched only if the kernel itself has no match, since the first such search
+ * reads them all.
+ */
 static void find_sites(struct site_request *request, GError **error)
 {
 	struct binary_set *set = request->compilation->binaries;
@@ -100,7 +103,7 @@ static void fill_scope(struct compilation *compilation, const struct probe_site 
 		    ((struct site_text){ "$$system", tracepoint->system }));
 }
 
-/* A handler that reads no argument has no scope, and needs no word. */
+/* A handler that reads no $variable never asked for a scope, and needs no event words. */
 static struct details make_details(struct compilation *compilation,
 				   const struct program *program G_GNUC_UNUSED,
 				   const struct probe_site *site)

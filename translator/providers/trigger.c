@@ -27,7 +27,7 @@ static void find_sites(struct site_request *request, GError **error G_GNUC_UNUSE
 	const enum spile_trigger_side side =
 		point_has(request->point, "start") ? SPILE_START : SPILE_STOP;
 	const char *spelling = point_text(request->point, side == SPILE_START ? "start" : "stop");
-	const char **usual = &compilation->default_triggers[side];
+	const char **declared = &compilation->default_triggers[side];
 	g_autoptr(GError) problem = NULL;
 	struct trigger trigger;
 
@@ -37,12 +37,12 @@ static void find_sites(struct site_request *request, GError **error G_GNUC_UNUSE
 		semantic_error(compilation, request->point->at,
 			       "a probe point cannot be a default: give it with %s",
 			       trigger_options[side]);
-	} else if (spelling && *usual && strcmp(*usual, spelling) != 0) {
+	} else if (spelling && *declared && strcmp(*declared, spelling) != 0) {
 		semantic_error(compilation, request->point->at, "the default is %s already",
-			       *usual);
+			       *declared);
 	} else {
 		add_site(request, side);
-		*usual = spelling ?: *usual;
+		*declared = spelling ?: *declared;
 	}
 }
 

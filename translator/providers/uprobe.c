@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-/* Functions, statements, marks and PLT stubs in programs and libraries. */
+/* uprobes: functions, statements, USDT marks and PLT stubs in programs and libraries. */
 #include "lib/base/failure.h"
 #include "lib/elf/extents.h"
 #include "lib/elf/uprobes.h"
@@ -27,7 +27,7 @@ static void add_forms(struct form_table *table)
 						  "plt.return", "plt(S)", "plt(S).return", NULL });
 }
 
-/* One in a segment that the file does not hold, or that is not code, cannot be armed. */
+/* A uprobe can be armed only at an address that is code, and whose bytes are in the file. */
 static bool is_in_code(struct binary *binary, uint64_t address)
 {
 	struct section section;
@@ -73,8 +73,8 @@ static void find_marks(struct site_request *request, struct probed_file file, GE
 		     wants_stubs ? "entry in its PLT" : "mark", hint ? "; " : "", hint ?: "");
 }
 
-/* Why the place cannot be probed, or NULL. */
-static const char *hazard_of(const struct code_place *place, bool on_return)
+/* Returns why the place cannot be probed, or NULL if it can. */
+static const char *why_not_probed(const struct code_place *place, bool on_return)
 {
 	if (on_return && !code_is_entered_by_call(place->binary, place->address))
 		return "it is not entered by a call, so it has no return";
@@ -83,7 +83,7 @@ static const char *hazard_of(const struct code_place *place, bool on_return)
 	return NULL;
 }
 
-/* A wildcard leaves out what is hazardous. What was asked for by name is never left out unsaid. */
+/* A wildcard silently leaves out the places that cannot be probed. A plain name gets a warning. */
 static void add_places(struct site_request *request, struct probed_file file, place_list places,
 		       GError **error)
 {
@@ -97,7 +97,7 @@ static void add_places(struct site_request *request, struct probed_file file, pl
 		if (!is_in_code(file.binary, place.address))
 			continue;
 
-		const char *hazard = hazard_of(&place, point_has(file.point, "return"));
+		const char *hazard = why_not_probed(&place, point_has(file.point, "return"));
 
 		if (hazard)
 			refusal = arena_printf(request->arena,
@@ -150,6 +150,7 @@ static void fill_scope(struct compilation *compilation, const struct probe_site 
 	scope->shows_dollars = true;
 }
 
+/* Returns 0 for an address of 0, and for one whose bytes are not in the file. */
 static uint64_t file_offset_of(struct binary *binary, uint64_t address)
 {
 	struct section section;
@@ -159,7 +160,9 @@ static uint64_t file_offset_of(struct binary *binary, uint64_t address)
 		       0;
 }
 
-/* What follows a call of one of these is other code, which an exception or a jump may well reach.
+/*
+ * The instruction after a call of one of these functions belongs to other code, which an exception
+ * or a jump may reach. A probe there would take that for the call's return.
  */
 static bool never_returns(const char *function)
 {
