@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-/* Reading aggregates. */
+/* Reading aggregates: extractors such as @sum, and histograms. assignment.c has <<<. */
 #include "runtime/common/histogram.h"
 #include "translator/emit/emitter.h"
 
@@ -54,7 +54,9 @@ static const char **emit_aggregate_keys(struct emitter *emitter, const struct ex
 		       NULL;
 }
 
-/* Gives the arguments with which the runtime's readers start. */
+/*
+ * Looks the aggregate up, and returns the first arguments of the runtime's functions that read it.
+ */
 static const char *emit_source(struct emitter *emitter, const struct expr *builtin,
 			       const char *const *keys)
 {

@@ -9,7 +9,9 @@ static enum value_type field_type(const struct variable *array, uint32_t field)
 	return field < array->key_count ? array->key_types[field] : array->type;
 }
 
-/* Numbers come first, so that they share the entry's first cache line. The value is the last field.
+/*
+ * Returns where a field is in an entry. The numbers come before the strings, so that they share the
+ * entry's first cache line. A `wanted` one past the value gives the size of all the fields.
  */
 static uint32_t field_offset(const struct module_writer *module, const struct variable *array,
 			     uint32_t wanted)
@@ -170,16 +172,16 @@ const char *emit_element(struct emitter *emitter, struct expr *element)
 	return element->type == TYPE_NUMBER ? new_number(emitter, value) : value;
 }
 
-uint32_t chosen_keys(expr_list keys)
+uint32_t slice_key_mask(expr_list keys)
 {
-	uint32_t chosen = 0;
+	uint32_t mask = 0;
 
 	for (uint32_t i = 0; i < keys.count; i++)
-		chosen |= (uint32_t)(keys.items[i]->kind != EXPR_WILDCARD) << i;
-	return chosen;
+		mask |= (uint32_t)(keys.items[i]->kind != EXPR_WILDCARD) << i;
+	return mask;
 }
 
-/* Gives the call that does `action` to every entry that has the keys which are not wildcards. */
+/* Returns the call that does `action`, "has" or "remove", for the entries in a slice. */
 static const char *c_slice_call(struct emitter *emitter, const char *action,
 				const struct expr *element, const char *const *keys)
 {
@@ -187,7 +189,7 @@ static const char *c_slice_call(struct emitter *emitter, const char *action,
 
 	return c_text(emitter, "spile_array_%s_slice(c, &%s, %s, %#x)", action,
 		      c_global(emitter->module, array), c_keys(emitter->arena, array, keys),
-		      chosen_keys(element->element.keys));
+		      slice_key_mask(element->element.keys));
 }
 
 const char *emit_membership(struct emitter *emitter, struct expr *membership)

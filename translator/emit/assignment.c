@@ -8,8 +8,10 @@ static bool is_variable(const struct expr *expr, const void *variable)
 	return expr->kind == EXPR_VARIABLE && expr->reference.variable == variable;
 }
 
-/* Evaluates the keys, if there are any, and then `source`. Returns the keys, followed by that
- * value. */
+/*
+ * Evaluates the keys of `place`, if it has any, and then `source`, which may be NULL. Returns their
+ * values in that order.
+ */
 static const char **emit_inputs(struct emitter *emitter, const struct expr *place,
 				struct expr *source)
 {
@@ -19,11 +21,12 @@ static const char **emit_inputs(struct emitter *emitter, const struct expr *plac
 		LIST_APPEND(emitter->arena, operands, place->element.keys.items[i]);
 	if (source)
 		LIST_APPEND(emitter->arena, operands, source);
-	/* A new key can take over the very entry that a string was read from. */
+	/* In a wrapping array, a new key can take over the entry that a string was read from. */
 	return emit_operands(emitter, operands,
 			     expr_base_variable(place)->reference.variable->wraps);
 }
 
+/* Returns the C for what is to be changed. A missing element is added first. */
 static const char *emit_target(struct emitter *emitter, const struct expr *place,
 			       const char *const *keys)
 {
@@ -43,7 +46,10 @@ const char *emit_assignment(struct emitter *emitter, struct expr *expr)
 	const struct variable *variable = expr_base_variable(place)->reference.variable;
 	const enum operation op = expr->binary.op;
 
-	/* Written in place only where nothing can see the variable while it is half done. */
+	/*
+	 * A string is built in the variable itself only if nothing can see it half built: not the
+	 * right side, a catch or another handler.
+	 */
 	if (expr->type == TYPE_STRING && op == OP_NONE && variable->scope != SCOPE_GLOBAL &&
 	    !emitter->in_try && !expr_contains(expr->binary.right, is_variable, variable)) {
 		emit_string_into(emitter, expr->binary.right, c_variable(emitter, variable));

@@ -1,8 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
+/* Calls of the script's functions and of intrinsics. */
+#include "translator/analysis/effects.h"
 #include "translator/emit/emitter.h"
 #include "translator/syntax/intrinsics.h"
 
-/* Chains no deeper than this fit any stack that a handler starts on. */
+/* A chain of calls that is no deeper than this fits any stack that a handler starts on. */
 enum {
 	DEEPEST_UNGUARDED_CHAIN = 3
 };
@@ -14,6 +16,20 @@ bool function_is_guarded(const struct function *function)
 	return effects->recurses || effects->call_depth > DEEPEST_UNGUARDED_CHAIN;
 }
 
+static void note_traits(struct function *function, void *traits)
+{
+	*(uint32_t *)traits |= function_traits(function);
+}
+
+uint32_t traits_of_callees(struct routine *routine)
+{
+	uint32_t traits = 0;
+
+	for_each_callee(routine, note_traits, &traits);
+	return traits;
+}
+
+/* Beside its own errors, a call can raise those for too much nesting, work or actions. */
 static bool can_fail(const struct emitter *emitter, const struct function *function)
 {
 	return function->routine.effects.can_fail ||
@@ -33,9 +49,10 @@ const char *emit_call(struct emitter *emitter, const struct function *function,
 	} else {
 		const uint32_t frame_top = emitter->frame_top;
 
-		charge_for_call(emitter->module);
+		cost_add_call(emitter->module);
 		g_string_printf(call, "%s(c, frame + %u",
 				c_name(emitter->module, function, "f", function->name), frame_top);
+		/* Room for guarded functions is set aside once, by size_of_frames(). */
 		if (!function_is_guarded(function))
 			claim_frame(emitter, frame_size_of(emitter->module, &function->routine));
 		emitter->frame_top = frame_top;

@@ -1,7 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /*
- * Embedded C. Each piece becomes a function at the end of the file, after the kernel's headers and
- * the script's top-level C, so that neither can change what the generated code means.
+ * Embedded C. Each fragment becomes a function at the end of the file, after the kernel's headers
+ * and the script's top-level C, so that neither can change what the generated code means. The
+ * fragment gets its arguments and its result in a struct, which macros such as STAP_ARG_name and
+ * STAP_RETVALUE reach through THIS.
  */
 #include "runtime/common/format.h"
 #include "translator/elab/embedded.h"
@@ -10,14 +12,15 @@
 
 #include <string.h>
 
-struct embedded_piece {
+/* One %{ ... %} in a function or an expression. */
+struct fragment {
 	struct module_writer *module;
 	const struct expr *code;
 	uint32_t number;
-	GString *definitions, *undefinitions; /* of its macros */
+	GString *definitions, *undefinitions; /* #define and #undef lines for its macros */
 };
 
-/* The compiler then gives the script's own lines and columns. */
+/* Appends the code behind a #line, so that the compiler's messages give the script's positions. */
 static void append_code(GString *out, const struct expr *code)
 {
 	g_string_append_printf(out, "\n#line %u ", code->at.line);
@@ -28,33 +31,35 @@ static void append_code(GString *out, const struct expr *code)
 		"", code->embedded.text);
 }
 
-static void define(struct embedded_piece *piece, const char *name, const char *parameters,
+static void define(struct fragment *fragment, const char *name, const char *parameters,
 		   const char *text)
 {
-	g_string_append_printf(piece->definitions, "#define %s%s %s\n", name, parameters, text);
-	g_string_append_printf(piece->undefinitions, "#undef %s\n", name);
+	g_string_append_printf(fragment->definitions, "#define %s%s %s\n", name, parameters, text);
+	g_string_append_printf(fragment->undefinitions, "#undef %s\n", name);
 }
 
-/* Older scripts know a member by its bare name, which could be a keyword or a macro in any other.
+/*
+ * Older scripts write THIS->name where newer ones write THIS->l_name. The bare name is declared
+ * only if the fragment seems to use it, since it could be a C keyword or a kernel macro.
  */
-static void append_member(struct embedded_piece *piece, enum value_type type, const char *name,
+static void append_member(struct fragment *fragment, enum value_type type, const char *name,
 			  const char *macro)
 {
-	struct arena *arena = piece->module->arena;
+	struct arena *arena = fragment->module->arena;
 	const char *declarator = type == TYPE_STRING ? "char *" : "int64_t ";
 
-	g_string_append_printf(piece->module->constants, "\tunion { %sl_%s;", declarator, name);
-	if (embedded_mentions(piece->code, "THIS->") && embedded_mentions(piece->code, name))
-		g_string_append_printf(piece->module->constants, " %s%s;", declarator, name);
-	g_string_append(piece->module->constants, " };\n");
-	define(piece, macro, "",
+	g_string_append_printf(fragment->module->constants, "\tunion { %sl_%s;", declarator, name);
+	if (embedded_mentions(fragment->code, "THIS->") && embedded_mentions(fragment->code, name))
+		g_string_append_printf(fragment->module->constants, " %s%s;", declarator, name);
+	g_string_append(fragment->module->constants, " };\n");
+	define(fragment, macro, "",
 	       arena_printf(arena,
 			    type == TYPE_STRING ? "(*(char (*)[MAXSTRINGLEN])THIS->l_%s)" :
 						  "THIS->l_%s",
 			    name));
 }
 
-static void declare_locals(struct embedded_piece *piece)
+static void declare_locals(struct fragment *fragment)
 {
 	static const char *const returns[] = {
 		[TYPE_UNKNOWN] = "goto out",
@@ -63,23 +68,26 @@ static void declare_locals(struct embedded_piece *piece)
 		[TYPE_STRING] =
 			"do { strlcpy(STAP_RETVALUE, __VA_ARGS__, MAXSTRINGLEN); goto out; } while (0)",
 	};
-	GString *out = piece->module->constants;
+	GString *out = fragment->module->constants;
 
-	g_string_append_printf(out, "struct spile_locals%u {\n", piece->number);
-	append_member(piece, piece->code->type, "__retvalue", "STAP_RETVALUE");
-	define(piece, "STAP_RETURN", "(...)", returns[piece->code->type]);
-	LIST_FOR_EACH(read, piece->code->embedded.reads)
+	g_string_append_printf(out, "struct spile_locals%u {\n", fragment->number);
+	append_member(fragment, fragment->code->type, "__retvalue", "STAP_RETVALUE");
+	define(fragment, "STAP_RETURN", "(...)", returns[fragment->code->type]);
+	LIST_FOR_EACH(read, fragment->code->embedded.reads)
 		if (read->reference.variable->scope == SCOPE_PARAMETER)
-			append_member(piece, read->type, read->reference.name,
-				      arena_printf(piece->module->arena, "STAP_ARG_%s",
+			append_member(fragment, read->type, read->reference.name,
+				      arena_printf(fragment->module->arena, "STAP_ARG_%s",
 						   read->reference.name));
 	g_string_append_printf(
 		out,
 		"};\nstatic void spile_embedded%1$u(struct spile_guru *c, struct spile_locals%1$u *THIS);\n",
-		piece->number);
+		fragment->number);
 }
 
-/* The runtime's strings are made of C's in the frame. `names` are the keys, then the value. */
+/*
+ * Copies the C strings among `names`, which are the keys and then the value, into the frame as the
+ * runtime's strings.
+ */
 static void emit_conversions(struct emitter *emitter, const struct variable *global,
 			     const char **names, uint32_t count)
 {
@@ -123,18 +131,18 @@ static void emit_setter_body(struct emitter *emitter, const struct variable *glo
 		  c_field(emitter->module, global, entry, global->key_count));
 }
 
-/* STAP_GLOBAL_GET_name or STAP_GLOBAL_SET_name. It borrows frame space from `caller`. */
-static void emit_accessor(struct embedded_piece *piece, struct emitter *caller,
+/* Defines STAP_GLOBAL_GET_name or STAP_GLOBAL_SET_name, which borrows space in `caller`'s frame. */
+static void emit_accessor(struct fragment *fragment, struct emitter *caller,
 			  const struct variable *global, bool sets)
 {
 	struct emitter emitter = *caller;
 	const char *macro = c_text(caller, "STAP_GLOBAL_%s_%s", sets ? "SET" : "GET", global->name);
-	const char *name = c_text(caller, "spile_%u_%s", piece->number, macro),
+	const char *name = c_text(caller, "spile_%u_%s", fragment->number, macro),
 		   *inputs[SPILE_MOST_KEYS + 1];
 	const char *keys = c_key_parameters(caller->arena, global, "const char *", inputs);
 	const char *type = global->type == TYPE_STRING ? "const char *" : "int64_t ";
 
-	emitter.code = piece->module->accessors;
+	emitter.code = fragment->module->accessors;
 	emitter.depth = 0;
 	inputs[global->key_count] = "value";
 	emit_line(&emitter, "\nstatic inline %s%s(struct spile_context *c, char *frame%s%s)\n{",
@@ -142,21 +150,21 @@ static void emit_accessor(struct embedded_piece *piece, struct emitter *caller,
 	emit_conversions(&emitter, global, inputs, global->key_count + sets);
 	(sets ? emit_setter_body : emit_getter_body)(&emitter, global, inputs);
 	emit_line(&emitter, "}");
-	define(piece, macro, "(...)",
+	define(fragment, macro, "(...)",
 	       c_text(caller, "%s(CONTEXT->context, CONTEXT->frame, ##__VA_ARGS__)", name));
 	caller->frame_peak = emitter.frame_peak;
 }
 
-static void define_piece(const struct embedded_piece *piece)
+static void define_fragment(const struct fragment *fragment)
 {
-	const struct expr *code = piece->code;
+	const struct expr *code = fragment->code;
 	const bool is_body = code->embedded.is_body;
-	GString *out = piece->module->embedded;
+	GString *out = fragment->module->embedded;
 
 	g_string_append_printf(
 		out,
 		"\n%1$sstatic void spile_embedded%2$u(struct spile_guru *c, struct spile_locals%2$u *THIS)\n{\n%3$s",
-		piece->definitions->str, piece->number,
+		fragment->definitions->str, fragment->number,
 		is_body			  ? "{" :
 		code->type == TYPE_STRING ? "strlcpy(STAP_RETVALUE, (" :
 					    "STAP_RETVALUE = (int64_t)((");
@@ -170,10 +178,13 @@ static void define_piece(const struct embedded_piece *piece)
 					       embedded_mentions(code, "deref_fault:") ?
 				       "" :
 				       " CATCH_DEREF_FAULT();",
-			       piece->undefinitions->str);
+			       fragment->undefinitions->str);
 }
 
-/* The C may write to its arguments, so a string is a copy. */
+/*
+ * Returns the initializers of the fragment's arguments. The C may write to a string, so it gets a
+ * copy.
+ */
 static const char *emit_arguments(struct emitter *emitter, const struct expr *code)
 {
 	GString *initializers = g_string_new(NULL);
@@ -193,21 +204,21 @@ static const char *emit_arguments(struct emitter *emitter, const struct expr *co
 	return arena_take_string(emitter->arena, initializers);
 }
 
-static uint32_t emit_piece(struct emitter *emitter, const struct expr *code)
+static uint32_t emit_fragment(struct emitter *emitter, const struct expr *code)
 {
 	g_autoptr(GString) definitions = g_string_new(NULL);
 	g_autoptr(GString) undefinitions = g_string_new(NULL);
-	struct embedded_piece piece = { emitter->module, code, emitter->module->embedded_count++,
-					definitions, undefinitions };
+	struct fragment fragment = { emitter->module, code, emitter->module->embedded_count++,
+				     definitions, undefinitions };
 
-	declare_locals(&piece);
+	declare_locals(&fragment);
 	LIST_FOR_EACH(read, code->embedded.reads)
 		if (read->reference.variable->scope == SCOPE_GLOBAL)
-			emit_accessor(&piece, emitter, read->reference.variable, false);
+			emit_accessor(&fragment, emitter, read->reference.variable, false);
 	LIST_FOR_EACH(written, code->embedded.writes)
-		emit_accessor(&piece, emitter, written->reference.variable, true);
-	define_piece(&piece);
-	return piece.number;
+		emit_accessor(&fragment, emitter, written->reference.variable, true);
+	define_fragment(&fragment);
+	return fragment.number;
 }
 
 const char *emit_embedded(struct emitter *emitter, struct expr *code, const char *target)
@@ -222,7 +233,7 @@ const char *emit_embedded(struct emitter *emitter, struct expr *code, const char
 		new_string(emitter));
 
 	const char *arguments = emit_arguments(emitter, code);
-	const uint32_t number = emit_piece(emitter, code);
+	const uint32_t number = emit_fragment(emitter, code);
 
 	emit_line(emitter, "struct spile_locals%u locals = { .l___retvalue = %s%s };", number,
 		  target ? c_text(emitter, "(%s)->text", target) : "0", arguments);

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-/* The module as a whole: its globals, its tables and its metadata. */
+/* The module as a whole: the order of its parts, its limits and its metadata. */
 #include "translator/emit/emit.h"
 
 #include "lib/kernel/release.h"
@@ -9,17 +9,26 @@
 #include <string.h>
 
 enum {
-	/* Beyond the deepest chain of calls that the script spells out: no fewer than SystemTap
-	 * allows. */
+	/*
+	 * The calls that recursion may add to the script's deepest chain of plain calls. It is no
+	 * fewer than SystemTap allows.
+	 */
 	NESTING_FOR_RECURSION = 11,
-	/* What begin and end may spend on each entry of an array, unless MAXACTION is given. */
+	/*
+	 * The further actions that a sleepable handler gets for each entry of an array, unless the
+	 * script sets a limit on actions.
+	 */
 	ACTIONS_PER_ENTRY = 200,
-	/* The kernel's stack gives out before this. */
+	/* The kernel's stack runs out before this many nested calls. */
 	DEEPEST_NESTING = 1000,
 	LARGEST_FRAMES = 64 << 20,
 	SPINS_PER_MICROSECOND = 100,
 };
 
+/*
+ * The size of a CPU's frame buffer: the largest handler's frame, and the largest guarded function's
+ * for each level of nesting.
+ */
 static uint64_t size_of_frames(const struct module_writer *module)
 {
 	uint64_t handlers = 0, guarded = 0;
@@ -99,7 +108,7 @@ static void emit_routines(struct module_writer *module, GString *out)
 {
 	const struct program *program = module->program;
 
-	charge_for_declarations(module);
+	cost_add_declarations(module);
 	if (module->compilation->is_too_large)
 		return;
 	emit_globals(module, out);
@@ -135,8 +144,11 @@ static int64_t choose_nesting(const struct limits *limits, const struct program 
 		   DEEPEST_NESTING);
 }
 
-/* A trigger given to spile becomes the module's default, if the module is to be kept or has it
- * built in. */
+/*
+ * Records the default triggers and the script's title in the metadata. A trigger on the command
+ * line becomes a default if the module is built to be kept, or if the trigger is a probe point,
+ * which is compiled in.
+ */
 static void describe_run(struct module_writer *module)
 {
 	static const char *const keys[SPILE_TRIGGER_SIDES] = { SPILE_KEY_START, SPILE_KEY_STOP };
@@ -146,10 +158,10 @@ static void describe_run(struct module_writer *module)
 		const char *given = options->run.triggers[side];
 		const bool is_kept = given && (options->last_pass < PASS_RUN ||
 					       g_str_has_prefix(given, "probe:"));
-		const char *usual = is_kept ? given : module->compilation->default_triggers[side];
+		const char *trigger = is_kept ? given : module->compilation->default_triggers[side];
 
-		if (usual)
-			add_metadata(module, keys[side], usual);
+		if (trigger)
+			add_metadata(module, keys[side], trigger);
 	}
 	if (options->script_path && strcmp(options->script_path, "-") != 0 &&
 	    !options->module_name) {
@@ -214,6 +226,6 @@ struct generated emit_module(struct compilation *compilation, const struct progr
 			"#define SPILE_HEADERLESS\n#include \"runtime/kernel/script.h\"\n\n");
 	g_string_append(module.constants, code->str);
 	g_string_append(module.constants, section->str);
-	charge_for_data(&module, module.constants);
+	cost_add_data(&module, module.constants);
 	return (struct generated){ module.constants, has_embedded };
 }

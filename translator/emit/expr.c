@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
+/* Expressions. emitter.h says how one is split into statements and a value. */
 #include "translator/emit/emitter.h"
 #include "translator/syntax/walk.h"
 
@@ -24,6 +25,7 @@ static bool writes_variables(const struct expr *expr, const void *unused G_GNUC_
 	       (expr->kind == EXPR_CALL && expr->call.function->routine.effects.writes_globals);
 }
 
+/* Returns a value that later code cannot change. A literal and a computed string are so already. */
 static const char *copy_of(struct emitter *emitter, const struct expr *expr, const char *value)
 {
 	if (expr->kind == EXPR_NUMBER || expr->kind == EXPR_STRING || expr->kind == EXPR_WILDCARD)
@@ -59,7 +61,7 @@ const char **emit_operands(struct emitter *emitter, expr_list operands, bool glo
 	return values;
 }
 
-const char **emit_lasting_operands(struct emitter *emitter, expr_list operands)
+const char **emit_copied_operands(struct emitter *emitter, expr_list operands)
 {
 	const char **values = arena_alloc(emitter->arena, operands.count * sizeof(*values));
 
@@ -102,8 +104,11 @@ const char *c_arithmetic(struct emitter *emitter, enum operation op, const char 
 	}
 }
 
-/* Each operator copies its operands' text, so a long chain is cut up to keep that linear. */
-static const char *kept_short(struct emitter *emitter, const char *number)
+/*
+ * Each operator copies its operands' text, so a long chain of them would take quadratic time. A
+ * long value is therefore put in a temporary.
+ */
+static const char *shortened(struct emitter *emitter, const char *number)
 {
 	return strlen(number) > LONGEST_C_EXPRESSION ? new_number(emitter, number) : number;
 }
@@ -146,7 +151,7 @@ static const char *emit_binary(struct emitter *emitter, struct expr *expr)
 }
 
 /* `result` is a number variable, a string, or NULL where the value is not wanted. */
-static void emit_choice(struct emitter *emitter, struct expr *expr, const char *result)
+static void emit_ternary_branch(struct emitter *emitter, struct expr *expr, const char *result)
 {
 	const uint64_t work_at_check = emitter->work_at_check;
 
@@ -162,9 +167,9 @@ static void emit_choice(struct emitter *emitter, struct expr *expr, const char *
 static const char *emit_ternary(struct emitter *emitter, struct expr *expr, const char *result)
 {
 	emit_line(emitter, "if (%s) {", emit_value(emitter, expr->ternary.condition));
-	emit_choice(emitter, expr->ternary.then, result);
+	emit_ternary_branch(emitter, expr->ternary.then, result);
 	emit_line(emitter, "} else {");
-	emit_choice(emitter, expr->ternary.otherwise, result);
+	emit_ternary_branch(emitter, expr->ternary.otherwise, result);
 	emit_line(emitter, "}");
 	return result;
 }
@@ -217,7 +222,10 @@ static const char *emit_call_expr(struct emitter *emitter, struct expr *expr, co
 
 typedef void string_emitter(struct emitter *emitter, struct expr *expr, const char *target);
 
-/* Both operands go to the target in the way that `emit` puts them there. */
+/*
+ * OP_OTHERWISE: emits the left operand and, if that fails, the right one in its place. `emit` puts
+ * either into `target`.
+ */
 static void emit_otherwise(struct emitter *emitter, struct expr *expr, const char *target,
 			   string_emitter *emit)
 {
@@ -228,7 +236,7 @@ static void emit_otherwise(struct emitter *emitter, struct expr *expr, const cha
 	emitter->on_failure = label;
 	emit(emitter, expr->binary.left, target);
 	emitter->on_failure = outer;
-	/* A value that is in a register cannot fail, and then nothing jumps to the label. */
+	/* If the left operand cannot fail, as when it is in a register, nothing jumps here. */
 	if (!strstr(emitter->code->str + start, label))
 		return;
 	emit_line(emitter, "if (0) {");
@@ -237,9 +245,11 @@ static void emit_otherwise(struct emitter *emitter, struct expr *expr, const cha
 	emit_line(emitter, "}");
 }
 
-/* It leaves the target as it was if it fails. A format is written straight to the target's end,
- * which halves the code of $$vars and its kin. Work is charged by the length of each string that is
- * made, so a routine that is metered makes the string first. */
+/*
+ * Appends a string to `target`, which stays as it was if the expression fails. A sprintf is written
+ * straight to the target's end, which halves the code of $$vars and the like. A metered routine
+ * makes the string apart first, since work is charged by the length of each string that is made.
+ */
 static void emit_appended(struct emitter *emitter, struct expr *expr, const char *target)
 {
 	if (!emitter->is_metered && expr->kind == EXPR_BINARY && expr->binary.op == OP_OTHERWISE)
@@ -250,8 +260,8 @@ static void emit_appended(struct emitter *emitter, struct expr *expr, const char
 		emit_line(emitter, "spile_append(c, %s, %s);", target, emit_value(emitter, expr));
 }
 
-/* Whether it is a string that has no place until one is found for it. */
-static bool is_worked_out(const struct expr *expr)
+/* Whether the expression is a string that is stored nowhere yet, and so needs room in the frame. */
+static bool is_computed_string(const struct expr *expr)
 {
 	return expr->type == TYPE_STRING && expr->kind != EXPR_STRING &&
 	       expr->kind != EXPR_VARIABLE && expr->kind != EXPR_ASSIGN &&
@@ -278,7 +288,7 @@ void emit_string_into(struct emitter *emitter, struct expr *expr, const char *ta
 	} else {
 		emit_line(emitter, "spile_string_copy(%s, %s);", target, emit_value(emitter, expr));
 	}
-	if (is_worked_out(expr))
+	if (is_computed_string(expr))
 		emit_expression_work(emitter, expr, target);
 	emitter->frame_top = frame_top;
 }
@@ -299,11 +309,11 @@ static const char *emit_unmetered_value(struct emitter *emitter, struct expr *ex
 	case EXPR_NUMBER:
 		return c_number(emitter->arena, expr->number);
 	case EXPR_UNARY:
-		return kept_short(emitter, c_text(emitter, "(int64_t)(%s%s)",
-						  operations[expr->unary.op].spelling,
-						  emit_value(emitter, expr->unary.operand)));
+		return shortened(emitter, c_text(emitter, "(int64_t)(%s%s)",
+						 operations[expr->unary.op].spelling,
+						 emit_value(emitter, expr->unary.operand)));
 	case EXPR_BINARY:
-		return kept_short(emitter, emit_binary(emitter, expr));
+		return shortened(emitter, emit_binary(emitter, expr));
 	case EXPR_STEP:
 		return emit_step(emitter, expr);
 	case EXPR_TERNARY:
@@ -328,10 +338,10 @@ static const char *emit_unmetered_value(struct emitter *emitter, struct expr *ex
 
 const char *emit_value(struct emitter *emitter, struct expr *expr)
 {
-	const char *value =
-		is_worked_out(expr) ? new_string(emitter) : emit_unmetered_value(emitter, expr);
+	const char *value = is_computed_string(expr) ? new_string(emitter) :
+						       emit_unmetered_value(emitter, expr);
 
-	if (is_worked_out(expr))
+	if (is_computed_string(expr))
 		emit_string_into(emitter, expr, value);
 	else
 		emit_expression_work(emitter, expr, expr->type == TYPE_STRING ? value : NULL);

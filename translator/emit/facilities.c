@@ -1,5 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-/* The parts of the runtime that last for the whole run. Only those that the script uses are linked.
+/*
+ * Chooses the script's facilities: the optional parts of the runtime that last for the whole run,
+ * such as the unwinder. Only those that the script's table names are linked into the module.
  */
 #include "runtime/common/stack.h"
 #include "translator/emit/emitter.h"
@@ -14,6 +16,7 @@ static uint32_t traits_in_use(const struct program *program)
 		traits |= function_traits(function);
 	LIST_FOR_EACH(site, program->sites)
 		interrupts_programs |= site->provider->interrupts_programs;
+	/* Naming the probed place takes a program's symbols only if a probe can fire there. */
 	if (traits & TRAIT_PROBED_PROGRAM && interrupts_programs)
 		traits |= TRAIT_USER_STACK | TRAIT_SYMBOLS;
 	/* Addresses are remembered only where they are also looked up. */

@@ -2,6 +2,7 @@
 /* foreach, over an array's entries or a histogram's buckets. */
 #include "translator/emit/emitter.h"
 
+/* `wanted` is how many entries must be in order, which a limit can make few. */
 static void emit_sort(struct emitter *emitter, const struct stmt *stmt, const char *wanted)
 {
 	const struct variable *array = stmt->each.base->reference.variable;
@@ -34,13 +35,14 @@ static const char *emit_limit(struct emitter *emitter, const struct stmt *stmt)
 	return stmt->each.limit ? new_number(emitter, emit_value(emitter, stmt->each.limit)) : NULL;
 }
 
+/* Opens the C loop over an array's entries, and sets the loop's variables. */
 static void emit_entries_start(struct emitter *emitter, struct stmt *stmt)
 {
 	struct module_writer *module = emitter->module;
 	const struct variable *array = stmt->each.base->reference.variable;
 	const char *name = c_global(module, array);
-	const uint32_t chosen = chosen_keys(stmt->each.slice);
-	const char **slice = emit_lasting_operands(emitter, stmt->each.slice);
+	const uint32_t mask = slice_key_mask(stmt->each.slice);
+	const char **slice = emit_copied_operands(emitter, stmt->each.slice);
 	const char *left = emit_limit(emitter, stmt);
 
 	emit_sort(emitter, stmt, left ?: c_number(emitter->arena, INT64_MAX));
@@ -51,16 +53,16 @@ static void emit_entries_start(struct emitter *emitter, struct stmt *stmt)
 	emit_line(emitter, "for (; %1$s; %1$s = spile_next_turn(&%2$s, %1$s)) {", entry, name);
 	/* As in SystemTap, the limit counts the entries outside a slice too. */
 	emit_limit_check(emitter, left);
-	if (chosen) {
+	if (mask) {
 		emit_failure(emitter, stmt->at,
 			     c_text(emitter, "!spile_work(c, spile_slice_work(&%s_shape, %s, %#x))",
-				    name, c_keys(emitter->arena, array, slice), chosen),
+				    name, c_keys(emitter->arena, array, slice), mask),
 			     NULL);
 		emit_line(emitter, "if (!spile_has_keys(&%s_shape, %s, %s, %#x))", name, entry,
-			  c_keys(emitter->arena, array, slice), chosen);
+			  c_keys(emitter->arena, array, slice), mask);
 		emit_line(emitter, "\tcontinue;");
 	}
-	emit_loop_turn(emitter, stmt);
+	emit_iteration_start(emitter, stmt);
 	for (uint32_t field = 0; field <= array->key_count; field++) {
 		const struct expr *receiver =
 			field < array->key_count ? stmt->each.keys.items[field] : stmt->each.value;
@@ -71,14 +73,16 @@ static void emit_entries_start(struct emitter *emitter, struct stmt *stmt)
 	}
 }
 
-/* As in SystemTap, buckets come in their own order whatever is asked, and the variable ends past
- * the last. */
+/*
+ * Opens the C loop over a histogram's buckets. As in SystemTap, they come in their own order
+ * whatever sort is asked for, and the variable ends one past the last.
+ */
 static void emit_buckets_start(struct emitter *emitter, struct stmt *stmt)
 {
 	const struct expr *histogram = stmt->each.base,
 			  *place = histogram->builtin.arguments.items[0];
 	const char **keys = place->kind == EXPR_ELEMENT ?
-				    emit_lasting_operands(emitter, place->element.keys) :
+				    emit_copied_operands(emitter, place->element.keys) :
 				    NULL;
 	const char *left = emit_limit(emitter, stmt), *bucket = new_number(emitter, "0");
 
@@ -86,7 +90,7 @@ static void emit_buckets_start(struct emitter *emitter, struct stmt *stmt)
 		  c_variable(emitter, stmt->each.keys.items[0]->reference.variable), bucket,
 		  aggregate_of(histogram)->aggregate.bucket_count);
 	emit_limit_check(emitter, left);
-	emit_loop_turn(emitter, stmt);
+	emit_iteration_start(emitter, stmt);
 	if (stmt->each.value)
 		emit_store(emitter, stmt->each.value->reference.variable,
 			   emit_bucket_count(emitter, histogram, keys, bucket));

@@ -57,7 +57,7 @@ static bool is_plain_scalar(const struct variable *global)
 }
 
 /* A scalar is kept even if it is unused, so that -G can check a value for it. */
-static bool is_held(const struct variable *global)
+static bool needs_storage(const struct variable *global)
 {
 	return is_plain_scalar(global) ? global->type != TYPE_UNKNOWN :
 					 global->reads || global->writes;
@@ -66,7 +66,7 @@ static bool is_held(const struct variable *global)
 void emit_globals(struct module_writer *module, GString *out)
 {
 	LIST_FOR_EACH(global, module->program->globals) {
-		if (!is_held(global))
+		if (!needs_storage(global))
 			continue;
 		if (global->type == TYPE_AGGREGATE)
 			emit_aggregate_shape(module, global, out);
@@ -80,6 +80,9 @@ void emit_globals(struct module_writer *module, GString *out)
 	}
 }
 
+/*
+ * Adds a scalar to the globals that -G can set. The table and the metadata are in the same order.
+ */
 static void list_settable(struct module_writer *module, const struct variable *global, GString *out)
 {
 	enum spile_global_kind kind = SPILE_GLOBAL_UNUSED;
@@ -110,7 +113,7 @@ void emit_global_tables(struct module_writer *module, GString *out, GString *fie
 		    (!global->is_private || location_is_from(global->at, SOURCE_USER))) {
 			list_settable(module, global, out);
 			settable_count++;
-		} else if (!is_plain_scalar(global) && is_held(global)) {
+		} else if (!is_plain_scalar(global) && needs_storage(global)) {
 			g_string_append_printf(global->key_count ? arrays : aggregates, " &%s,",
 					       c_global(module, global));
 			*(global->key_count ? &array_count : &aggregate_count) += 1;

@@ -40,6 +40,7 @@ static void emit_bytes(const char *member, const uint8_t *bytes, uint32_t count,
 	g_string_append(out, "},\n");
 }
 
+/* Writes the pattern's DFA. */
 static void emit_table(const struct regex *regex, GString *out)
 {
 	const struct spile_regex *tables = &regex->tables;
@@ -52,6 +53,7 @@ static void emit_table(const struct regex *regex, GString *out)
 	g_string_append_printf(out, "},\n\t.class_count = %u,\n", tables->class_count);
 }
 
+/* Returns the name of a pattern's struct spile_regex, and defines it at its first use. */
 static const char *c_regex(struct module_writer *module, const struct regex *regex)
 {
 	const bool is_new = !g_hash_table_contains(module->names, regex);

@@ -1,13 +1,27 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /*
  * The C compiler's time and memory grow much faster than the size of a function. So a large routine
- * is outlined: runs of its statements become C functions of their own, here called pieces.
+ * is outlined: runs of its statements become C functions of their own, here called pieces. In the
+ * routine, each run is replaced by a call:
  *
- * All of such a routine's variables live in the frame, which the pieces share. A piece is emitted
- * as if it stood in place, and defines each label that it could jump to outside itself. There it
- * returns an enum piece_exit, and its caller makes the real jump. Pieces never call each other, so
- * outlining adds one frame to the kernel's stack. A compound statement that is too large for a
- * piece stays in the routine, and its parts are outlined.
+ *	int64_t t7 = piece3(c, frame);
+ *	if (t7 == PIECE_LEAVES) goto out;
+ *
+ * A piece is emitted by the usual code, as if it stood in place, so its statements may jump to
+ * labels of the routine. The piece defines each such label itself. There it returns an enum
+ * piece_exit, and its caller makes the real jump. Its statements stand inside a `for (;;)` that
+ * runs once, which catches a `break` in the same way.
+ *
+ * Invariants
+ *
+ * - All the variables of an outlined routine live in the frame, which the pieces share. The
+ *   function's arguments and its result are passed to each piece.
+ * - Pieces never call each other, so outlining adds only one C frame to the kernel's stack. A
+ *   compound statement that is too large for a piece stays in the routine, and its parts are
+ *   outlined. A simple statement is never split, however large it is.
+ * - Only the routine takes locks, before the call, since a hit that fails to get them must return
+ *   from the handler.
+ * - A piece counts actions and work just as the same statements would in place.
  */
 #include "translator/emit/emitter.h"
 #include "translator/syntax/walk.h"
@@ -15,16 +29,18 @@
 #include <string.h>
 
 enum {
-	/* In nodes. A hit runs 1,000 statements at the usual limits, so few hot handlers are
-	 * larger. */
+	/*
+	 * Both are in nodes of the tree. At the default limits a hit runs at most 1,000 statements,
+	 * so few handlers that run often are large enough to be outlined.
+	 */
 	LARGEST_PLAIN_ROUTINE = 3000,
 	LARGEST_PIECE = 300,
 };
 
 enum piece_exit {
 	PIECE_DONE,
-	PIECE_LEAVES, /* the routine */
-	PIECE_FAILS, /* inside a try */
+	PIECE_LEAVES, /* it jumps to the routine's end */
+	PIECE_FAILS, /* it jumps to the catch of a try around it */
 	PIECE_BREAKS,
 	PIECE_CONTINUES,
 };
@@ -34,7 +50,7 @@ bool routine_is_outlined(const struct routine *routine)
 	return stmt_node_count(routine->body, LARGEST_PLAIN_ROUTINE) > LARGEST_PLAIN_ROUTINE;
 }
 
-/* Writes what follows the frame in a piece's prototype, or else in its call. */
+/* Returns a piece's parameters after `c` and `frame`, or else the arguments for them. */
 static const char *c_piece_arguments(struct emitter *emitter, bool in_prototype)
 {
 	const struct function *function = emitter->function;
@@ -51,6 +67,7 @@ static const char *c_piece_arguments(struct emitter *emitter, bool in_prototype)
 	return arena_take_string(emitter->arena, list);
 }
 
+/* Whether an error goes to a catch, and not to the routine's end. */
 static bool fails_elsewhere(const struct emitter *emitter)
 {
 	return strcmp(emitter->on_failure, "out") != 0;
@@ -84,7 +101,7 @@ static void emit_piece(struct emitter *outer, const char *name, struct stmt *run
 	emit_line(&piece, "out: %sreturn %d;", returns_number ? "*outer_result = result; " : "",
 		  PIECE_LEAVES);
 	emit_line(&piece, "}");
-	charge_for_function(outer->module, piece.code->len - start);
+	cost_add_function(outer->module, piece.code->len - start);
 	/* The routine goes on from the piece's counts, as it would from statements in place. */
 	piece.code = outer->code;
 	piece.pieces = outer->pieces;
@@ -93,6 +110,7 @@ static void emit_piece(struct emitter *outer, const char *name, struct stmt *run
 	*outer = piece;
 }
 
+/* Emits the statements as one piece, and its call in their place. */
 static void emit_run(struct emitter *emitter, stmt_list statements)
 {
 	struct stmt run = { .kind = STMT_BLOCK, .block = statements };

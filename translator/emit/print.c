@@ -1,11 +1,14 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-/* The print family writes an item for spile-run to format. The sprint family formats at once. */
+/*
+ * The print and sprint families. A print writes an item to the output record: the number of its
+ * format and its raw arguments, which spile-run formats. A sprint formats in the kernel, at once.
+ */
 #include "runtime/common/format.h"
 #include "translator/emit/emitter.h"
 
 #include <string.h>
 
-/* gcc compares each store of a run with every other, so a barrier ends a long run. */
+/* gcc compares each store in straight-line code with every other, so a barrier ends a long run. */
 enum {
 	MOST_PUTS_IN_A_RUN = 32
 };
@@ -24,7 +27,9 @@ static void append_literally(GString *format, const char *text)
 	}
 }
 
-/* Gives every style a format. A literal string becomes part of it, and costs nothing at run time.
+/*
+ * Rewrites a print of any style as a printf. A literal string becomes part of the format, and so
+ * costs nothing at run time.
  */
 static struct formatted as_formatted(struct arena *arena, const struct expr *expr)
 {
@@ -52,14 +57,15 @@ static struct formatted as_formatted(struct arena *arena, const struct expr *exp
 	return formatted;
 }
 
-static const char *c_amount(struct emitter *emitter, int16_t amount, const char *const *values,
-			    uint32_t *next)
+/* A "*" takes the next of the `values`. */
+static const char *c_width_or_precision(struct emitter *emitter, int16_t amount,
+					const char *const *values, uint32_t *next)
 {
 	return amount == SPILE_FORMAT_FROM_ARGUMENT ? values[(*next)++] :
 						      c_text(emitter, "%d", amount);
 }
 
-/* One conversion, with its arguments. */
+/* One conversion with the C for its arguments, or one stretch of literal text. */
 struct field {
 	struct spile_format_piece piece;
 	const char *width, *precision, *value;
@@ -68,6 +74,7 @@ struct field {
 
 typedef LIST(struct field) field_list;
 
+/* Reads the memory for a %m or a %M into the frame. */
 static void emit_dump(struct emitter *emitter, struct field *field, struct location at)
 {
 	const struct spile_conversion conversion = field->piece.conversion;
@@ -86,7 +93,9 @@ static void emit_dump(struct emitter *emitter, struct field *field, struct locat
 	emit_failure(emitter, at, "spile_unwinding(c)", NULL);
 }
 
-/* All that can fail is done here, before anything is written. */
+/*
+ * Evaluates the arguments and reads memory. All that can fail is done before anything is written.
+ */
 static field_list emit_fields(struct emitter *emitter, struct formatted formatted,
 			      struct location at)
 {
@@ -99,10 +108,10 @@ static field_list emit_fields(struct emitter *emitter, struct formatted formatte
 
 		rest = spile_format_next(rest, &field.piece);
 		if (!field.piece.text) {
-			field.width =
-				c_amount(emitter, field.piece.conversion.width, values, &next);
-			field.precision =
-				c_amount(emitter, field.piece.conversion.precision, values, &next);
+			field.width = c_width_or_precision(emitter, field.piece.conversion.width,
+							   values, &next);
+			field.precision = c_width_or_precision(
+				emitter, field.piece.conversion.precision, values, &next);
 			field.value = values[next++];
 		}
 		if (spile_conversion_reads_memory(field.piece.conversion))
@@ -225,7 +234,7 @@ void emit_print(struct emitter *emitter, struct expr *expr, const char *target)
 	const uint32_t frame_top = emitter->frame_top;
 
 	if (prints_histogram(expr)) {
-		/* Its text ends in a blank line, and println adds nothing to that. */
+		/* A histogram's text ends in a blank line, and println adds nothing to that. */
 		emit_histogram(emitter, expr->print.arguments.items[0], target);
 	} else {
 		const struct formatted formatted = as_formatted(emitter->arena, expr);

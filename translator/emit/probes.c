@@ -1,8 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-/* The tables of probes, and of the modules and files that they are in. */
+/* The tables of probes, and of the kernel modules and files that they are in. */
 #include "lib/base/files.h"
 #include "lib/elf/elf_image.h"
-#include "translator/analysis/effects.h"
 #include "translator/emit/details.h"
 #include "translator/emit/emitter.h"
 #include "translator/providers/provider.h"
@@ -11,7 +10,7 @@
 #include <inttypes.h>
 #include <string.h>
 
-/* The kernel's KRETPROBE_MAX_DATA_SIZE. */
+/* The most that @entry can keep for one call: the kernel's KRETPROBE_MAX_DATA_SIZE. */
 enum {
 	MOST_SAVED_BYTES = 4096
 };
@@ -48,6 +47,7 @@ static int compare_order(const void *left, const void *right, void *unused G_GNU
 	return (a.minor > b.minor) - (a.minor < b.minor);
 }
 
+/* The overload check times such a handler at every hit, and the others only now and then. */
 static bool may_take_long(const struct handler *handler)
 {
 	const struct effects *effects = &handler->routine.effects;
@@ -112,17 +112,12 @@ static void emit_site_details(struct module_writer *module, const struct probe_s
 	}
 }
 
-static void note_traits(struct function *function, void *traits)
-{
-	*(uint32_t *)traits |= function_traits(function);
-}
-
+/* Whether the site's handler fires the run's start or stop. Reports a site that may not. */
 static bool is_trigger(struct module_writer *module, const struct probe_site *site)
 {
-	uint32_t traits = 0;
+	const uint32_t traits =
+		module->has_trigger_probes ? traits_of_callees(&site->handler->routine) : 0;
 
-	if (module->has_trigger_probes)
-		for_each_callee(&site->handler->routine, note_traits, &traits);
 	if (traits & TRAIT_TRIGGERS &&
 	    (site->context == SPILE_IN_SLEEPABLE || site->provider == &trigger_provider))
 		semantic_error(module->compilation, site->handler->at,
@@ -164,7 +159,9 @@ static void emit_probe(struct module_writer *module, const struct probe_site *si
 	g_string_append(out, " },\n");
 }
 
-/* Returns how many the provider has. They are numbered on from `first`. */
+/*
+ * Writes a provider's tables, and returns how many probes it has. Their numbers start at `first`.
+ */
 static uint32_t emit_probes(struct module_writer *module, const struct provider *provider,
 			    uint32_t first, GString *out)
 {

@@ -4,7 +4,10 @@
 #include "translator/emit/emitter.h"
 #include "translator/providers/provider.h"
 
-/* Further numbers live in the frame, to keep the use of the kernel's stack small. */
+/*
+ * A routine's further numeric locals live in the frame, to keep its use of the kernel's stack
+ * small.
+ */
 enum {
 	MOST_NUMBERS_ON_THE_STACK = 16
 };
@@ -17,7 +20,10 @@ static int64_t action_limit(const struct module_writer *module, const struct han
 		.values[sleepable ? LIMIT_SLEEPABLE_ACTIONS : LIMIT_ACTIONS];
 }
 
-/* Spile's own straight-line functions are free, as SystemTap's, which are C, are. */
+/*
+ * The statements of Spile's own tapset count only in a function that can repeat. SystemTap's
+ * functions are in C and count for nothing, and scripts rely on that.
+ */
 static void count_callee(struct function *function, void *counted)
 {
 	const struct effects *effects = &function->routine.effects;
@@ -26,7 +32,7 @@ static void count_callee(struct function *function, void *counted)
 		g_hash_table_add(counted, &function->routine);
 }
 
-/* A handler that cannot reach the limit does not count. */
+/* A handler that cannot reach the limit on actions does not count its statements. */
 void choose_counted_routines(struct module_writer *module)
 {
 	LIST_FOR_EACH(handler, module->program->handlers) {
@@ -61,11 +67,11 @@ static struct emitter emitter_for(struct module_writer *module, const struct rou
 	};
 }
 
-/* The routine comes after its pieces, which it calls. */
+/* Appends the routine to `out`, after its pieces, which it calls. */
 static void finish_routine(struct emitter *emitter, GString *out)
 {
 	emit_line(emitter, "}");
-	charge_for_function(emitter->module, emitter->code->len);
+	cost_add_function(emitter->module, emitter->code->len);
 	g_string_append_len(out, emitter->code->str, (gssize)emitter->code->len);
 	g_string_free(emitter->code, TRUE);
 }
@@ -77,7 +83,10 @@ static void place_number_in_frame(struct emitter *emitter, struct variable *vari
 				   claim_frame(emitter, sizeof(int64_t))));
 }
 
-/* A loop clears those of each type, since a line for each would make a large function again. */
+/*
+ * Places an outlined routine's locals of one type in the frame. One loop clears them, since a line
+ * for each would make the function large again.
+ */
 static void emit_outlined_locals(struct emitter *emitter, const struct routine *routine,
 				 enum value_type type)
 {
@@ -151,6 +160,7 @@ void emit_prototype(struct module_writer *module, const struct function *functio
 	g_string_append_c(out, ')');
 }
 
+/* A parameter that the function writes to gets a copy, since `next` passes on the original. */
 static void emit_parameter(struct emitter *emitter, struct variable *parameter,
 			   const char *argument)
 {
@@ -218,6 +228,7 @@ static void emit_lock_list(struct emitter *emitter, const struct handler *handle
 	emit_line(emitter, "};");
 }
 
+/* What a handler must set up in the context, for itself and for all that it can call. */
 struct callee_needs {
 	const struct module_writer *module;
 	bool counts, meters, nests, reads_match;

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
+/* Statements. */
 #include "translator/emit/emitter.h"
 #include "translator/syntax/walk.h"
 
@@ -8,7 +9,7 @@ static void count_action(struct emitter *emitter)
 		emit_line(emitter, "c->actions_left--;");
 }
 
-/* Statements only count down. The count is looked at where code can repeat: in loops and calls. */
+/* A statement only lowers the count of actions. The count is checked in loops and calls alone. */
 void emit_action_check(struct emitter *emitter, struct location at)
 {
 	if (emitter->counts_actions)
@@ -34,6 +35,7 @@ void emit_locks_for(struct emitter *emitter, struct stmt *stmt)
 	}
 }
 
+/* Emits code that may not run. So what follows cannot rely on its locks or its checks of work. */
 static void emit_branch(struct emitter *emitter, struct stmt *stmt)
 {
 	const bool held = emitter->holds_locks;
@@ -55,11 +57,11 @@ static void emit_if(struct emitter *emitter, struct stmt *stmt)
 	emit_line(emitter, "}");
 }
 
-void emit_loop_turn(struct emitter *emitter, struct stmt *loop)
+void emit_iteration_start(struct emitter *emitter, struct stmt *loop)
 {
 	count_action(emitter);
 	emit_action_check(emitter, loop->at);
-	emit_turn_work(emitter, loop);
+	emit_iteration_work(emitter, loop);
 }
 
 void emit_loop_body(struct emitter *emitter, struct stmt *body)
@@ -79,7 +81,7 @@ static void emit_loop(struct emitter *emitter, struct stmt *stmt)
 	if (stmt->loop.start)
 		emit_discarded(emitter, stmt->loop.start);
 	emit_line(emitter, "for (;;) {");
-	emit_loop_turn(emitter, stmt);
+	emit_iteration_start(emitter, stmt);
 	if (stmt->loop.condition) {
 		emit_line(emitter, "if (!%s)", emit_value(emitter, stmt->loop.condition));
 		emit_line(emitter, "\tbreak;");
@@ -124,7 +126,7 @@ static void emit_return(struct emitter *emitter, struct expr *value)
 	emit_line(emitter, "goto out;");
 }
 
-/* In a function, it hands the arguments as they were given to the next overload. */
+/* In a function, `next` calls the next overload with the arguments as they were given. */
 void emit_next(struct emitter *emitter, struct location at)
 {
 	const struct function *function = emitter->function;
@@ -202,7 +204,7 @@ void emit_stmt(struct emitter *emitter, struct stmt *stmt)
 		emit_line(emitter, "goto continue%u;", emitter->loop_id);
 		break;
 	}
-	/* A foreach may make no turn, and so pass none of the checks inside it. */
+	/* A foreach may run no iteration, and so pass none of the checks inside it. */
 	if (stmt->kind == STMT_FOREACH)
 		emitter->work_at_check = work_at_check;
 	emitter->frame_top = frame_top;

@@ -1,11 +1,31 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /*
- * Has handlers that could take long charge their work, in instructions, and check it often enough.
- * runtime/kernel/core/long_hit.c says what a check does.
+ * Bounds how long a handler holds its CPU. A handler that could take long is "metered": its code
+ * charges an estimate of its work, in machine instructions, and now and then checks the total. At a
+ * check the hit may pause or fail, as runtime/kernel/core/long_hit.c describes. This file decides
+ * which routines are metered, what they charge, and where they check.
  *
- * Each node has two costs. The fixed one is charged with its statement. The worst one also covers
- * what is charged as it runs: strings by their length, and the runtime's own calls. Worst costs
- * decide which handlers are metered at all, and where a check must come.
+ * Each node of the tree has two costs, both estimated from above:
+ *
+ * - The fixed cost is known at translation time. A statement charges the fixed costs of all its
+ *   expressions in one subtraction, before it runs.
+ * - The further cost is the most that the node can add as it runs. Generated code charges a string
+ *   by its real length, and the runtime's slow calls, such as a sort, charge for themselves. A loop
+ *   and a slow call have no bound.
+ *
+ * Their sum is the worst cost, which is never charged, but decides the rest:
+ *
+ * - An atomic handler is metered if its worst cost, with its callees', passes MOST_UNMETERED. The
+ *   common handlers that only count are not, and pay nothing. A sleepable handler never is, since
+ *   it has interrupts on and yields as it counts its statements.
+ * - The functions that a metered handler can call are metered too, but for the trivial ones, whose
+ *   worst cost is a part of their callers' fixed cost.
+ * - A check comes in each iteration of a loop, at the entry of a costly function, and wherever the
+ *   worst cost since the last check would pass MOST_BETWEEN_CHECKS.
+ *
+ * For that last rule, the emitter sums the worst cost of all the code so far in `worst_work`, and
+ * keeps the sum at the last check in `work_at_check`. That check must lie on every path to the code
+ * being emitted, so whatever emits code that may not run restores `work_at_check` after it.
  */
 #include "runtime/common/work.h"
 #include "translator/analysis/effects.h"
@@ -17,25 +37,29 @@
 #include <inttypes.h>
 #include <string.h>
 
-/* More than any limit, and small enough that sums of it need no care. */
+/* A cost that is more than any limit, yet small enough that sums of it cannot overflow. */
 #define UNBOUNDED (UINT64_C(1) << 32)
 
 enum {
 	MOST_UNMETERED = 2 * SPILE_WORK_SLICE,
 	MOST_BETWEEN_CHECKS = SPILE_WORK_SLICE / 2,
-	/* A function that costs no more is paid for by its callers. */
+	/* A function whose worst cost is at most this is trivial: its callers pay for it. */
 	MOST_FOR_A_TRIVIAL_FUNCTION = 4000,
 
+	/* Fixed costs. */
 	FOR_A_NODE = 4,
-	FOR_A_TURN = 20,
+	FOR_AN_ITERATION = 20,
+	FOR_A_CALL = 20, /* of one of the script's functions */
+	FOR_AN_ACCESS = 20, /* an assignment, or a load from the kernel's or a program's memory */
 	FOR_A_LOOKUP = 120,
-	FOR_A_FIELD = 60,
-	FOR_A_NUMERIC_CALL = 150,
-	FOR_A_TEXTUAL_CALL = 600,
+	FOR_A_FIELD = 60, /* of a print */
+	FOR_A_NUMERIC_CALL = 150, /* of an intrinsic that takes and gives only numbers */
+	FOR_A_TEXTUAL_CALL = 600, /* of any other intrinsic */
+	/* For each byte of a string that is copied or compared, and of one that is formatted. */
 	PER_BYTE_READ = 12,
 	PER_BYTE_MADE = 60,
 
-	/* At worst, with some hundreds of CPUs. */
+	/* Further costs. Those for aggregates hold for up to some hundreds of CPUs. */
 	FOR_AN_AGGREGATE = 16000,
 	FOR_A_HISTOGRAM = 500000,
 	FOR_A_MEMORY_DUMP = 100000,
@@ -44,6 +68,7 @@ enum {
 
 static const uint32_t slow_traits = TRAIT_SLOW | TRAIT_STACK | TRAIT_USER_STACK | TRAIT_STACK_TABLE;
 
+/* Callees are estimated first, so a routine that has no estimate yet is on a cycle of calls. */
 static uint64_t worst_of_routine(const struct module_writer *module, const struct routine *routine)
 {
 	const uint64_t *worst = g_hash_table_lookup(module->worst_work, routine);
@@ -69,7 +94,7 @@ static uint64_t fixed_cost_of_call(const struct module_writer *module,
 {
 	if (callee->intrinsic)
 		return takes_or_gives_text(callee) ? FOR_A_TEXTUAL_CALL : FOR_A_NUMERIC_CALL;
-	return FOR_A_TURN +
+	return FOR_A_CALL +
 	       (is_trivial(module, callee) ? worst_of_routine(module, &callee->routine) : 0);
 }
 
@@ -87,11 +112,11 @@ static uint64_t fixed_cost(const struct module_writer *module, const struct expr
 	case EXPR_CALL:
 		return fixed_cost_of_call(module, expr->call.function);
 	default:
-		return expr_target(expr) || expr->kind == EXPR_LOAD ? FOR_A_TURN : FOR_A_NODE;
+		return expr_target(expr) || expr->kind == EXPR_LOAD ? FOR_AN_ACCESS : FOR_A_NODE;
 	}
 }
 
-/* What a string costs for each of its bytes, where it comes to be. */
+/* The cost of each byte of an expression's string value. A literal's is in its fixed cost. */
 static uint64_t cost_per_byte(const struct expr *expr)
 {
 	if (expr->type != TYPE_STRING)
@@ -101,7 +126,7 @@ static uint64_t cost_per_byte(const struct expr *expr)
 	return expr->kind == EXPR_STRING || expr->kind == EXPR_WILDCARD ? 0 : PER_BYTE_READ;
 }
 
-/* The runtime checks these as it goes, so they may raise the error themselves. */
+/* Whether the runtime charges and checks this work itself, and so may raise the error for it. */
 static bool is_slow(const struct expr *expr)
 {
 	if (expr->kind == EXPR_CALL)
@@ -109,7 +134,7 @@ static bool is_slow(const struct expr *expr)
 	return expr_is_slice(expr) || (expr_is_match(expr) && !expr->binary.regex->tables.verdicts);
 }
 
-/* Of the node alone, beyond its fixed cost. */
+/* The further cost of one node, without its operands'. */
 static uint64_t further_cost(const struct module_writer *module, const struct expr *expr)
 {
 	const uint64_t text = cost_per_byte(expr) * module->string_room;
@@ -187,8 +212,7 @@ static void meter_callee(struct function *function, void *data)
 		g_hash_table_add(module->metered, &function->routine);
 }
 
-/* Callees come first, so one that has no estimate yet is on a cycle. A sleepable handler has
- * interrupts on, and yields as it counts its statements. */
+/* The program's functions are in an order that has callees first. */
 void choose_metered_routines(struct module_writer *module)
 {
 	LIST_FOR_EACH(function, module->program->functions)
@@ -214,7 +238,10 @@ void emit_work_check(struct emitter *emitter, const char *work, struct location 
 	emitter->work_at_check = emitter->worst_work;
 }
 
-/* A check comes only where the worst case since the last one has grown large. */
+/*
+ * Charges `work`, which is C or NULL, and checks if `worst` takes the worst cost since the last
+ * check too high.
+ */
 static void emit_charge(struct emitter *emitter, const char *work, uint64_t worst,
 			struct location at)
 {
@@ -225,14 +252,14 @@ static void emit_charge(struct emitter *emitter, const char *work, uint64_t wors
 		emit_line(emitter, "spile_charge(c, %s);", work);
 }
 
-static void pass_over_stmt(struct walker *walker G_GNUC_UNUSED, struct stmt **slot G_GNUC_UNUSED)
+static void skip_stmt(struct walker *walker G_GNUC_UNUSED, struct stmt **slot G_GNUC_UNUSED)
 {
 }
 
-/* Of its own expressions, without the statements inside it. */
+/* The fixed cost of a statement's own expressions, without the statements inside it. */
 static uint64_t fixed_cost_of_stmt(const struct module_writer *module, struct stmt *stmt)
 {
-	struct estimate estimate = { { estimate_expr, pass_over_stmt }, .module = module };
+	struct estimate estimate = { { estimate_expr, skip_stmt }, .module = module };
 
 	walk_stmt_children(&estimate.walker, stmt);
 	return estimate.fixed;
@@ -250,10 +277,10 @@ void emit_statement_work(struct emitter *emitter, struct stmt *stmt)
 		    fixed + (further < UNBOUNDED ? further : 0), stmt->at);
 }
 
-/* A foreach copies each string key, a word at a time. */
-void emit_turn_work(struct emitter *emitter, struct stmt *loop)
+/* Each iteration of a foreach also copies its string keys and its value, a word at a time. */
+void emit_iteration_work(struct emitter *emitter, struct stmt *loop)
 {
-	uint64_t work = FOR_A_TURN;
+	uint64_t work = FOR_AN_ITERATION;
 
 	if (!emitter->is_metered)
 		return;
@@ -283,36 +310,35 @@ void emit_expression_work(struct emitter *emitter, const struct expr *expr, cons
 			    further_cost(emitter->module, expr), expr->at);
 }
 
-static void note_traits(struct function *function, void *traits)
-{
-	*(uint32_t *)traits |= function_traits(function);
-}
-
-/* A timer that samples what it has interrupted must stay in its hard interrupt, unless it also
- * walks an array. */
+/*
+ * A timer that looks at the task or the stack that it has interrupted must stay in its hard
+ * interrupt, so a loop alone does not make it a report.
+ */
 bool handler_is_report(struct handler *handler)
 {
 	const struct effects *effects = &handler->routine.effects;
-	uint32_t traits = 0;
+	const uint32_t traits = traits_of_callees(&handler->routine);
 
-	for_each_callee(&handler->routine, note_traits, &traits);
 	return effects->walks_arrays ||
 	       (effects->loops &&
 		!(traits & (TRAIT_CURRENT_TASK | TRAIT_STACK | TRAIT_USER_STACK)));
 }
 
-/* It grows with each limit that was raised, since that says how much a hit is meant to do. */
+/*
+ * The result grows with each limit that the user raised, since those say how much a hit is meant to
+ * do.
+ */
 int64_t most_work(const struct limits *limits)
 {
 	static const enum limit scaling[] = { LIMIT_ACTIONS, LIMIT_STRING_LENGTH, LIMIT_FRAMES };
 	const int64_t most_times = INT64_MAX / 4 / SPILE_USUAL_WORK;
-	struct limits usual;
+	struct limits defaults;
 	int64_t times = 1;
 
-	limits_init(&usual);
+	limits_init(&defaults);
 	for (size_t i = 0; i < G_N_ELEMENTS(scaling); i++) {
 		const int64_t factor =
-			(limits->values[scaling[i]] - 1) / usual.values[scaling[i]] + 1;
+			(limits->values[scaling[i]] - 1) / defaults.values[scaling[i]] + 1;
 
 		times = factor < most_times / times ? times * factor : most_times;
 	}

@@ -76,6 +76,9 @@ void add_metadata(struct module_writer *module, const char *key, const char *val
 	g_string_append(module->metadata, " \"\\0\"");
 }
 
+/*
+ * Adds a metadata entry unless it is there already, and returns its number among those of its key.
+ */
 static uint32_t add_numbered(struct module_writer *module, const char *key, const char *value,
 			     uint32_t *count)
 {
@@ -116,12 +119,14 @@ void emit_failure(struct emitter *emitter, struct location at, const char *condi
 	emit_line(emitter, "if (spile_unlikely(%s)) {", condition);
 	if (raise)
 		emit_line(emitter, "%s;", raise);
+	/* An error in Spile's own tapset is reported at the user's call, so it names no site. */
 	if (at.source && at.source->origin != SOURCE_SPILE) {
-		g_autofree char *place = location_describe_next(&emitter->module->last_site, at);
+		g_autofree char *place =
+			location_describe_next(&emitter->module->last_error_site, at);
 
 		emit_line(emitter, "spile_blame(c, %u);",
 			  add_numbered(emitter->module, SPILE_KEY_SITE, place,
-				       &emitter->module->site_count));
+				       &emitter->module->error_site_count));
 	}
 	emit_line(emitter, "goto %s;", emitter->on_failure);
 	emit_line(emitter, "}");
