@@ -42,6 +42,9 @@ static inline int read_byte(struct byte_reader *reader)
  */
 bool spile_write_user_string(struct spile_context *c, struct spile_writer *writer, u64 address,
 			     u64 most, enum string_style style);
-/* Writes the first bytes of a buffer, which may hold NULs, in quotes. It fails in the same way. */
+/*
+ * Writes the first bytes of a buffer, which may hold NULs, in quotes. If they cannot be read, it
+ * writes nothing and returns false.
+ */
 bool spile_write_user_buffer(struct spile_context *c, struct spile_writer *writer, u64 address,
 			     u64 length);

@@ -1,5 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-/* begin.thread and end.thread: a visit to each thread, before the run or after it. */
+/*
+ * begin.thread and end.thread, whose handlers run once for each thread, before the run or after it.
+ */
 #include "runtime/kernel/core/handler.h"
 #include "runtime/kernel/core/provider.h"
 #include "runtime/kernel/core/remote_task.h"
@@ -9,7 +11,7 @@
 #include <linux/pid_namespace.h>
 #include <linux/sched/mm.h>
 
-/* In the order of their ids, which needs no list to be held meanwhile. */
+/* Returns a reference to the next thread by id. Going by ids needs no lock between two threads. */
 static struct task_struct *take_next(int *id)
 {
 	struct task_struct *task = NULL;

@@ -333,8 +333,8 @@ void spile_user_return_leave(struct pt_regs *regs, const struct inode *inode, u6
 }
 
 /*
- * A jump can lead to a return site too. It is told from a return by the position, which then
- * matches no call.
+ * A jump can lead to a return site too. A return differs in that the call's position, with its
+ * return address, can still be read from the frame that has just ended.
  */
 static void on_return_site(struct pt_regs *regs)
 {

@@ -3,7 +3,9 @@
 #include "runtime/kernel/core/long_hit.h"
 
 enum {
-	/* A frame whose `owner` is FRAME_OWNED_BY_CSTACK or above is a shim. */
+	/*
+	 * From this value up, a frame's `owner` marks a shim: FRAME_OWNED_BY_CSTACK in Python 3.12.
+	 */
 	FIRST_SHIM_OWNER = 3,
 	/* The tag bits of a _PyStackRef, which newer versions use to point to the code object. */
 	REFERENCE_TAGS = 7,

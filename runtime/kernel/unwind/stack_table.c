@@ -23,7 +23,9 @@ enum purpose {
 	/* A stack that has an id. Its key is images and offsets, so it is equal across processes.
 	 */
 	FOR_ID,
-	/* Addresses that a script holds, and is keyed by. The frames say which images they were in.
+	/*
+	 * User addresses that a script was given. The addresses are the key, and the frames say
+	 * which images they were in.
 	 */
 	FOR_ADDRESSES,
 	/* A name or a path in a Python frame, cut into pieces of a frame's size. */
