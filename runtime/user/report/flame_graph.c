@@ -45,8 +45,11 @@ static uint32_t depth_drawn(const struct drawing *drawing, const struct call_nod
 
 static void draw(const struct drawing *drawing, const struct call_node *node, double x)
 {
-	static const uint32_t colours[LOCATION_KINDS] = { 0xf0a04b, 0x7fb2e0, 0xb4bcc4, 0xc0a4dc,
-							  0x8cc87c };
+	static const uint32_t colours[LOCATION_KINDS] = {
+		[LOCATION_PROGRAM] = 0xf0a04b, [LOCATION_KERNEL] = 0x7fb2e0,
+		[LOCATION_PROCESS] = 0xb4bcc4, [LOCATION_NOTE] = 0xc0a4dc,
+		[LOCATION_PYTHON] = 0x8cc87c,
+	};
 	const char *name = node->location ? node->location->function : "Everything";
 	const double width =
 		node->location ? (double)node->total * drawing->scale : WIDTH - 2 * MARGIN;

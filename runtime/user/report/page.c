@@ -12,6 +12,13 @@
 #define INSERT_MARK "@insert "
 #define LICENCE_MARK "SPDX-License-Identifier:"
 
+/* The page's script and style know the kinds by these names. */
+static const char *const kind_names[LOCATION_KINDS] = {
+	[LOCATION_PROGRAM] = "program", [LOCATION_KERNEL] = "kernel",
+	[LOCATION_PROCESS] = "process", [LOCATION_NOTE] = "note",
+	[LOCATION_PYTHON] = "python",
+};
+
 /* Starts an item of a list, of which `count` have been written. */
 static void separate(FILE *out, uint32_t *count)
 {
@@ -27,7 +34,7 @@ static void write_paths(FILE *out, const struct profiles *profiles)
 		separate(out, &functions);
 		fputc('[', out);
 		write_json_text(out, location->function);
-		fprintf(out, ",%d,", location->kind);
+		fprintf(out, ",\"%s\",", kind_names[location->kind]);
 		write_json_text(out, *location->source ? location->source : location->image);
 		fputc(']', out);
 	}

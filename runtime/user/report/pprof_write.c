@@ -10,8 +10,11 @@
 #include <string.h>
 #include <zlib.h>
 
-const char *const pprof_kind_marks[LOCATION_KINDS] = { "", "[kernel] ", "[process] ", "[note] ",
-						       "[python] " };
+const char *const pprof_kind_marks[LOCATION_KINDS] = {
+	[LOCATION_PROGRAM] = "",	   [LOCATION_KERNEL] = "[kernel] ",
+	[LOCATION_PROCESS] = "[process] ", [LOCATION_NOTE] = "[note] ",
+	[LOCATION_PYTHON] = "[python] ",
+};
 const char *const pprof_labels[LABEL_COUNT] = { "span", "start", "end", "pid", "tid" };
 
 struct builder {

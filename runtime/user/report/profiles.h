@@ -17,7 +17,6 @@
 #define PARTIAL_TEXT "partial: an error ended the run early"
 #define PARTIAL_NOTE " (" PARTIAL_TEXT ")"
 
-/* The HTML page knows these by number. */
 enum location_kind {
 	LOCATION_PROGRAM,
 	LOCATION_KERNEL,

@@ -2,7 +2,8 @@
 // The run's data, and what is worked out from it. A function and a path are known by their numbers.
 "use strict";
 
-/** @typedef {[name: string, sort: number, file: string]} Func */
+/** @typedef {"program" | "kernel" | "process" | "note" | "python"} Kind */
+/** @typedef {[name: string, kind: Kind, file: string]} Func */
 /** @typedef {[path: number, weight: number]} Sample */
 /** @typedef {[label: string, path: number, start: number, end: number, thread: number]} Span in microseconds */
 /** @typedef {{name: string, unit: string, samples: Sample[]}} Profile */
@@ -22,7 +23,7 @@ const data = JSON.parse(element("data").textContent ?? "");
 
 /** @param {number} func @returns {Func} */
 function describe(func) {
-	return data.functions[func] ?? ["Everything", 2, ""];
+	return data.functions[func] ?? ["Everything", "process", ""];
 }
 
 /** A node's children are worked out only when it is first drawn or opened, which keeps a large profile quick. */

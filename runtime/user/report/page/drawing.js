@@ -4,8 +4,8 @@
 
 const ROW = 18;
 const NARROWEST = 0.5;
-const HUES = [32, 208, 210, 270, 105];
-const SATURATIONS = [85, 62, 12, 45, 45];
+const HUES = {program: 32, kernel: 208, process: 210, note: 270, python: 105};
+const SATURATIONS = {program: 85, kernel: 62, process: 12, note: 45, python: 45};
 
 /** @template T @typedef {{x: number, y: number, width: number, item: T}} Box */
 
@@ -52,8 +52,8 @@ function drawFlames(canvas, zoomed, matches) {
 	}
 	const pen = prepare(canvas, boxes[boxes.length - 1].item.depth + 1);
 	for (const box of boxes) {
-		const [name, sort] = describe(box.item.func);
-		const colour = `hsl(${HUES[sort] + (box.item.func * 7 % 5) * 3} ${SATURATIONS[sort]}% ${matches || box.item.depth < zoomed.depth ? 88 : 72}%)`;
+		const [name, kind] = describe(box.item.func);
+		const colour = `hsl(${HUES[kind] + (box.item.func * 7 % 5) * 3} ${SATURATIONS[kind]}% ${matches || box.item.depth < zoomed.depth ? 88 : 72}%)`;
 		drawBox(pen, box, matches?.has(box.item.func) ? "#f472b6" : colour, name);
 	}
 	return boxes;

@@ -24,9 +24,9 @@ function startTable(table, headings) {
 /** @param {HTMLTableElement} table @param {string[]} numbers @param {number} func @param {() => void} act */
 function addRow(table, numbers, func, act) {
 	const row = table.tBodies[0].appendChild(document.createElement("tr"));
-	const [name, sort, file] = describe(func);
+	const [name, kind, file] = describe(func);
 	for (const number of numbers) row.insertCell().textContent = number;
-	Object.assign(row.insertCell(), {textContent: name, className: `sort${sort}`, title: file});
+	Object.assign(row.insertCell(), {textContent: name, className: `kind-${kind}`, title: file});
 	whenChosen(row, act);
 	return row;
 }
