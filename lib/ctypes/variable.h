@@ -66,6 +66,7 @@ struct c_variable {
 	const char *type_name; /* as the source spells it, with typedefs and qualifiers */
 	struct binary *binary; /* whose addresses its formulas hold */
 	bool is_parameter;
+	bool is_read_back; /* an event word that its provider reads again after the handler */
 	piece_list pieces;
 	const char *problem; /* why it has no pieces, as words that follow its name; or NULL */
 	uint64_t die; /* the id of its DIE, or 0 */

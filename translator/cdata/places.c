@@ -2,8 +2,6 @@
 /* Moves through C objects, and reads and writes them. */
 #include "translator/cdata/lowering.h"
 
-#include <string.h>
-
 #define NUMBER(value) expr_number(lowering->arena, place->at, (int64_t)(value))
 #define OPERATE(left, op, right) expr_binary(lowering->arena, place->at, op, left, right)
 
@@ -214,13 +212,12 @@ struct expr *place_write(struct lowering *lowering, const struct place *place, s
 		variable->pieces.count == 1 && variable->type == place->type ?
 			variable->pieces.items[0].formula :
 			NULL;
-	const bool is_verdict = formula && formula->kind == FORMULA_EVENT_WORD &&
-				!strcmp(variable->name, "verdict");
+	const bool is_word = formula && variable->is_read_back;
 
-	if (is_verdict || (formula && formula->kind == FORMULA_REGISTER))
+	if (is_word || (formula && formula->kind == FORMULA_REGISTER))
 		return call_intrinsic(lowering, place->at,
-				      is_verdict ? INTRINSIC_spile_set_event_word :
-						   INTRINSIC_spile_set_register,
+				      is_word ? INTRINSIC_spile_set_event_word :
+						INTRINSIC_spile_set_register,
 				      NUMBER(formula->number),
 				      take_bits(lowering, place, value, 0, 8 * place->type->size,
 						place->type->is_signed),

@@ -115,6 +115,8 @@ static void fill_scope(struct compilation *compilation, const struct probe_site 
 					     ctype_long(),
 				    word);
 	}
+	/* The scope began empty, so a word's index is its variable's too. */
+	scope->variables.all.items[SPILE_WORD_VERDICT].is_read_back = true;
 }
 
 const struct provider netfilter_provider = {
