@@ -1,10 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /*
- * present-stream [--run-commands] [--define] [spile-run's options] FILE...
+ * present-stream [--run-commands] [--define] [--copy FILE] [spile-run's options] FILE...
  *
  * A source that reads the stream from a file, in which the records simply follow each other, and
  * gives it to the real presentation. With --define, the events go through the live source's definer
  * first, which asks made_up_module.c about them. With several files, each is a run of its own.
+ * --copy saves the records that the presentation is given.
  */
 #include "lib/base/failure.h"
 #include "lib/base/files.h"
@@ -15,12 +16,14 @@
 enum {
 	OPTION_RUN_COMMANDS = RUN_OPTION_FIRST_FREE,
 	OPTION_DEFINE,
+	OPTION_COPY,
 };
 
 struct arguments {
 	struct run_options run;
 	enum command_policy commands;
 	bool defines;
+	const char *copy_path;
 	GPtrArray *paths;
 };
 
@@ -32,6 +35,8 @@ static bool take_option(int code, const char *value, void *data, GError **error 
 		arguments->commands = COMMANDS_RUN;
 	else if (code == OPTION_DEFINE)
 		arguments->defines = true;
+	else if (code == OPTION_COPY)
+		arguments->copy_path = value;
 	else
 		g_ptr_array_add(arguments->paths, (char *)value);
 	return true;
@@ -72,6 +77,38 @@ static void send_records(const struct arguments *arguments, GBytes *bytes,
 	arena_destroy(arena);
 }
 
+/* A consumer that keeps each record, and passes it on. */
+struct copier {
+	struct stream_consumer next;
+	GByteArray *records;
+};
+
+static bool copy_record(void *data, const struct spile_record *record)
+{
+	struct copier *copier = data;
+
+	g_byte_array_append(copier->records, (const guint8 *)record, record->size);
+	return copier->next.take(copier->next.data, record);
+}
+
+static bool flush_copier(void *data)
+{
+	const struct copier *copier = data;
+
+	return copier->next.flush(copier->next.data);
+}
+
+static void send_and_copy(const struct arguments *arguments, GBytes *bytes,
+			  const struct stream_consumer *consumer)
+{
+	g_autoptr(GByteArray) records = g_byte_array_new();
+	struct copier copier = { *consumer, records };
+
+	send_records(arguments, bytes,
+		     &(struct stream_consumer){ copy_record, flush_copier, &copier });
+	g_file_set_contents(arguments->copy_path, (const char *)records->data, records->len, NULL);
+}
+
 static bool present(const struct arguments *arguments, const char *path)
 {
 	g_autoptr(GError) error = NULL;
@@ -84,7 +121,10 @@ static bool present(const struct arguments *arguments, const char *path)
 			presentation_create(&arguments->run, sink, arguments->commands);
 		const struct stream_consumer consumer = presentation_consumer(presentation);
 
-		send_records(arguments, bytes, &consumer);
+		if (arguments->copy_path)
+			send_and_copy(arguments, bytes, &consumer);
+		else
+			send_records(arguments, bytes, &consumer);
 		ok = presentation_finish(presentation, &error);
 		sink_close(sink);
 	}
@@ -98,6 +138,7 @@ int main(int argc, char **argv)
 	static const struct option long_options[] = {
 		{ "run-commands", no_argument, NULL, OPTION_RUN_COMMANDS },
 		{ "define", no_argument, NULL, OPTION_DEFINE },
+		{ "copy", required_argument, NULL, OPTION_COPY },
 		{ 0 },
 	};
 	static const struct foreign_option no_foreign_options[] = { { .name = NULL } };

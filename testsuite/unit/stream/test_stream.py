@@ -218,7 +218,7 @@ def test_trace_events():
 def test_the_page_holds_the_data_and_no_licence_tag():
     page = report("out.html", s.script(), DEFINITIONS, SPAN)
     assert json.loads(re.search(r'type="application/json">(.*?)</script>', page, re.S)[1]) == {
-        "note": "", "functions": [["app", 2, ""], ["main", 0, "app.c"], ["[app]", 0, "/bin/app"]],
+        "note": "", "functions": [["app", "process", ""], ["main", "program", "app.c"], ["[app]", "program", "/bin/app"]],
         "paths": [[0, 1, 2]], "profiles": [{"name": "spans", "unit": "microseconds", "samples": [[0, 4]]}],
         "spans": [["load</script>", 0, 0, 4, 8]]}
     assert page.startswith("<!DOCTYPE html>\n") and "SPDX" not in page
@@ -359,6 +359,21 @@ def test_the_definer_fetches_each_kept_stack_once():
         "stack 2", "image offset 2 with lines", "image offset 1 with lines", "stack 1", "stack -1"]
     assert Path("out.folded").read_text() == (
         "app 8\napp;[cut short] 4\napp;function_2;function_1 1\napp;function_2;function_1;[by];function_1 2\n")
+
+
+def test_a_copy_of_the_stream_needs_no_source():
+    stack = s.stack_item(Style.FULL, s.image_frame(5), s.python_frame(3, 0, 9), COMPILED, s.kernel_frame(0x11))
+    live, _ = defined([], s.event(stack), weight(2, 1), options=["--copy", "copy", "--report", "live.folded"])
+    copy = Path("copy").read_bytes()
+    assert "function_5" in live
+    assert present(copy, options=["--report", "copy.folded"]) == (live, "", 0)
+    assert Path("copy.folded").read_text() == Path("live.folded").read_text() == "app;function_2;function_1 1\n"
+
+
+def test_a_file_is_defined_with_its_build_id():
+    defined([], s.event(s.stack_item(Style.BRIEF, s.image_frame(5))), options=["--copy", "copy"])
+    texts = [s.record(Added.TEXT, text) for text in (b"/bin/app", b"abcd")]
+    assert b"".join([s.script(), *texts, s.file(path=1, build_id=2)]) in Path("copy").read_bytes()
 
 
 def sources(*folders):
