@@ -7,7 +7,7 @@ import pytest
 
 from harness.support import BIN, TOP, refuse, succeed
 
-PARTS = ("lib", "translator", "runtime", "tapset")
+PARTS = ("lib", "translator", "runtime", "tapset", "examples")
 SOURCE_SUFFIXES = {".c", ".h", ".def", ".l", ".y", ".stp", ".stpm", ".sh", ".mk"}
 PORTS = TOP / "runtime/kernel/arch"
 
