@@ -46,10 +46,12 @@ struct arch_abi {
 	 */
 	void (*place_parameters)(struct arena *arena, c_variable_list parameters,
 				 struct ctype *result, bool is_plain_c);
-	/* Sets the pieces of a function's result, or else its problem, for just after the return.
+	/*
+	 * Sets the pieces of a function's result, or else its problem, for just after the return.
 	 */
 	void (*place_result)(struct arena *arena, struct c_variable *result);
-	/* How far a program's own TLS block is from the thread pointer, given its PT_TLS segment.
+	/*
+	 * How far a program's own TLS block is from the thread pointer, given its PT_TLS segment.
 	 */
 	int64_t (*tls_block_offset)(uint64_t size, uint64_t alignment);
 	/* The path of the dynamic loader, which lists a program's libraries. */

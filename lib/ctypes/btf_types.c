@@ -79,7 +79,7 @@ static void describe(struct btf_types *types, const struct btf_type *raw, struct
 	}
 }
 
-/* Also follows typedefs, and forward declarations that have a definition. */
+/* Passes through qualifiers, typedefs, and forward declarations that have a definition. */
 static uint32_t strip_qualifiers(const struct btf_types *types, uint32_t id)
 {
 	const struct btf_type *raw = btf__type_by_id(types->btf, id);

@@ -16,7 +16,8 @@ typedef LIST(uint64_t) address_list;
 struct function_exits {
 	address_list own; /* the return instructions of the code that holds the entry */
 	address_list shared; /* those of the code that it jumps to: cold parts and tail calls */
-	/* The call may also return from code that is not known, as after a jump through a pointer.
+	/*
+	 * The call may also return from code that is not known, as after a jump through a pointer.
 	 */
 	bool is_open;
 	bool is_tail_recursive; /* a function that it jumps to may jump back to its entry */
@@ -24,7 +25,8 @@ struct function_exits {
 	bool may_be_tail_recursive;
 };
 
-/* Finds the exits of the function that starts at `entry`. The binary must be open, here and below.
+/*
+ * Finds the exits of the function that starts at `entry`. The binary must be open, here and below.
  */
 struct function_exits code_find_exits(struct binary *binary, uint64_t entry);
 /* False where there is no return address, as at the start of a program or of a thread. */

@@ -238,7 +238,8 @@ bool place_follow_pointer(struct lowering *lowering, struct place *place)
 	return address;
 }
 
-/* A bit field is loaded with the aligned unit that it starts in, unless it was packed across two.
+/*
+ * A bit field is loaded with the aligned unit that it starts in, unless it was packed across two.
  */
 void place_enter_member(struct place *place, const struct ctype_member *member)
 {

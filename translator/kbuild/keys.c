@@ -36,7 +36,8 @@ static bool exists(const struct signing_key *key)
 	return !access(key->key, F_OK) && !access(key->certificate, F_OK);
 }
 
-/* Each trial leaves a line in the kernel's log, so a key that passed is remembered for this boot.
+/*
+ * Each trial leaves a line in the kernel's log, so a key that passed is remembered for this boot.
  */
 static char *verdict_path(const struct signing_key *key)
 {

@@ -8,9 +8,9 @@
 enum intrinsic_trait {
 	/* A call whose result is unused may be removed. */
 	TRAIT_PURE = 1 << 0,
-	/* It can raise an error, so each call is followed by a check. */
+	/* The intrinsic can raise an error, so each call is followed by a check. */
 	TRAIT_FAILS = 1 << 1,
-	/* It charges its own work to the hit, as do all that fill a stack. */
+	/* The intrinsic charges its own work to the hit, as do all that fill a stack. */
 	TRAIT_SLOW = 1 << 2,
 	/* Only Spile's own tapset and generated code can see its name. */
 	TRAIT_INTERNAL = 1 << 3,

@@ -25,7 +25,8 @@ struct compat_uprobe {
 #define COMPAT_UPROBE_LAST_PARAMETERS(regs) struct pt_regs *regs
 #endif
 
-/* Kernel commit 04b01625da13 split the removal, in the series that brought handles and new filters.
+/*
+ * Kernel commit 04b01625da13 split the removal, in the series that brought handles and new filters.
  */
 #ifdef SPILE_EXPORTS_uprobe_unregister_nosync
 

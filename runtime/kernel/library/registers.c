@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-/* Registers by number and by name, and arguments by the calling convention. None needs debuginfo.
+/*
+ * Registers by number and by name, and arguments by the calling convention. None needs debuginfo.
  */
 #include "arch_calls.h"
 #include "arch_cpu.h"

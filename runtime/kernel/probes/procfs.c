@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-/* Files under /proc/systemtap/MODULE, whose reads and writes are probes. The event is their $value.
+/*
+ * Files under /proc/systemtap/MODULE, whose reads and writes are probes. The event is their $value.
  */
 #include "runtime/kernel/compat/kernel.h"
 #include "runtime/kernel/core/handler.h"

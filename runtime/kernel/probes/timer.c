@@ -15,7 +15,8 @@
 #include <linux/random.h>
 
 enum {
-	/* However the spread falls, and however slow the handler, the CPU gets this long to itself.
+	/*
+	 * However the spread falls, and however slow the handler, the CPU gets this long to itself.
 	 */
 	SHORTEST_PAUSE = 20 * NSEC_PER_USEC,
 	POSTPONEMENT = 200 * NSEC_PER_USEC,

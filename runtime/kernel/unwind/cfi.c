@@ -33,7 +33,8 @@ enum cfa_opcode {
 
 enum {
 	OPERAND_MASK = 0x3f,
-	/* How deeply DW_CFA_remember_state may nest. Each level takes room on the kernel's stack.
+	/*
+	 * How deeply DW_CFA_remember_state may nest. Each level takes room on the kernel's stack.
 	 */
 	MOST_REMEMBERED = 3,
 };

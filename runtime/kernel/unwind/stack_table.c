@@ -20,7 +20,8 @@ enum {
 };
 
 enum purpose {
-	/* A stack that has an id. Its key is images and offsets, so it is equal across processes.
+	/*
+	 * A stack that has an id. Its key is images and offsets, so it is equal across processes.
 	 */
 	FOR_ID,
 	/*

@@ -106,5 +106,5 @@ struct profile *profiles_find(struct profiles *profiles, const char *name);
 /* A weight below 1 is left out. */
 void profile_add(struct profiles *profiles, struct profile *profile, const struct call_path *path,
 		 int64_t weight);
-/* Also adds the span's microseconds to SPANS_PROFILE. */
+/* Keeps the span, and adds its microseconds to SPANS_PROFILE. */
 void profiles_add_span(struct profiles *profiles, struct span span);

@@ -218,7 +218,8 @@ def test_trace_events():
 def test_the_page_holds_the_data_and_no_licence_tag():
     page = report("out.html", s.script(), DEFINITIONS, SPAN)
     assert json.loads(re.search(r'type="application/json">(.*?)</script>', page, re.S)[1]) == {
-        "note": "", "functions": [["app", "process", ""], ["main", "program", "app.c"], ["[app]", "program", "/bin/app"]],
+        "note": "",
+        "functions": [["app", "process", ""], ["main", "program", "app.c"], ["[app]", "program", "/bin/app"]],
         "paths": [[0, 1, 2]], "profiles": [{"name": "spans", "unit": "microseconds", "samples": [[0, 4]]}],
         "spans": [["load</script>", 0, 0, 4, 8]]}
     assert page.startswith("<!DOCTYPE html>\n") and "SPDX" not in page

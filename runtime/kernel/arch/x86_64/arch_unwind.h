@@ -51,7 +51,8 @@ static bool follows_call(const struct walk *walk, uint64_t address, uint64_t *ta
 	return false;
 }
 
-/* Steps as a ret would with the stack pointer at `slot`. Other registers are lost, but for `kept`.
+/*
+ * Steps as a ret would with the stack pointer at `slot`. Other registers are lost, but for `kept`.
  */
 static bool return_through(struct walk *walk, uint64_t slot, arch_register_set kept)
 {

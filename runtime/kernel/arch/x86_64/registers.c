@@ -14,7 +14,8 @@ static_assert(sizeof(struct exception_table_entry) == 3 * sizeof(int));
 static_assert(EX_TYPE_DEFAULT == SPILE_FIXUP_TYPE);
 #endif
 
-/* A register that has no digit in its name, such as rax, also goes by ax, and its low half by eax.
+/*
+ * A register that has no digit in its name, such as rax, also goes by ax, and its low half by eax.
  */
 bool spile_arch_find_register(struct pt_regs *regs, const char *name, bool is_signed, u64 *value)
 {
