@@ -191,7 +191,7 @@ void spile_gate_disarm(void)
 
 void spile_gate_finish_stop(void)
 {
-	run_own_probes(SPILE_STOP, first_put_off);
+	run_own_probes(SPILE_STOP, spile_run_apply(RUN_ON_LATE_STOP) ? 0 : first_put_off);
 }
 
 __poll_t spile_gate_poll(struct file *file, poll_table *table)

@@ -32,7 +32,7 @@ int spile_gate_set(const struct spile_set_trigger *request);
 void spile_gate_begin(void);
 /* Waits for the gate's own work and frees the triggers. Nothing may fire the gate any more. */
 void spile_gate_disarm(void);
-/* Runs the trigger.stop probes that were put off until the end. */
+/* Runs the trigger.stop probes that were put off, or that a start in progress kept from running. */
 void spile_gate_finish_stop(void);
 
 /* The control file's poll method. The file is readable once the start has fired. */

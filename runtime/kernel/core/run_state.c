@@ -56,7 +56,10 @@ static const struct transition {
 	{ RUN_ON_STARTED, IN(RUN_STARTING), .to = RUN_TRACING, .sets = RUN_HAS_STARTED },
 	/* The end overtook the trigger.start probes, which were running on another CPU. */
 	{ RUN_ON_STARTED, IN(RUN_ENDING), .to = SAME, .sets = RUN_HAS_STARTED },
-	{ RUN_ON_STOP, IN(RUN_TRACING), .to = RUN_STOPPED },
+	{ RUN_ON_STOP, IN(RUN_TRACING), .to = RUN_STOPPED, .sets = RUN_HAS_STOPPED },
+	/* The END call's own stop came while the trigger.start probes were still running. */
+	{ RUN_ON_LATE_STOP, IN(RUN_ENDING), .to = SAME, .needs = RUN_HAS_STARTED,
+	  .unless = RUN_HAS_STOPPED, .sets = RUN_HAS_STOPPED },
 
 	{ RUN_ON_EXIT, ALWAYS, .to = SAME, .sets = RUN_EXITING },
 	{ RUN_ON_FAILURE, ALWAYS, .to = SAME, .sets = RUN_EXITING | RUN_FAILED },

@@ -35,6 +35,7 @@ enum run_flag {
 	RUN_HAS_STARTED = 1 << 8, /* the start trigger fired, and its probes have run */
 	RUN_KEEPS_RESULTS = 1 << 9, /* the script wants its report even after a failure */
 	RUN_PARTIAL = 1 << 10, /* a failure was set aside for that report */
+	RUN_HAS_STOPPED = 1 << 11, /* the trigger.stop probes have been given their turn */
 };
 
 enum run_event {
@@ -47,6 +48,7 @@ enum run_event {
 	RUN_ON_BEGUN,
 	RUN_ON_END,
 	RUN_ON_DISARM,
+	RUN_ON_LATE_STOP, /* the probes are out, and a run that started has not yet stopped */
 	RUN_ON_REPORT, /* an end probe is about to run */
 	RUN_ON_ENDED,
 	RUN_ON_RELEASE,

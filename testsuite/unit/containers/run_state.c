@@ -7,7 +7,7 @@
 #include <pthread.h>
 
 enum {
-	STATES = 2 * RUN_PARTIAL,
+	STATES = 2 * RUN_HAS_STOPPED,
 	REFUSED = -1,
 	RACERS = 4,
 	ROUNDS = 500,
@@ -57,7 +57,11 @@ static int64_t expected_after(uint32_t state, enum run_event event)
 			       state | RUN_HAS_STARTED :
 			       step(state | RUN_HAS_STARTED, RUN_STARTING, RUN_TRACING);
 	case RUN_ON_STOP:
-		return step(state, RUN_TRACING, RUN_STOPPED);
+		return step(state | RUN_HAS_STOPPED, RUN_TRACING, RUN_STOPPED);
+	case RUN_ON_LATE_STOP:
+		return state & RUN_HAS_STARTED && !(state & RUN_HAS_STOPPED) ?
+			       step(state | RUN_HAS_STOPPED, RUN_ENDING, RUN_ENDING) :
+			       REFUSED;
 	case RUN_ON_EXIT:
 		return state | RUN_EXITING;
 	case RUN_ON_FAILURE:
@@ -137,6 +141,29 @@ CASE(invariants_hold_in_every_state_that_can_be_reached)
 	check("the set of phases reached", phases, (1 << RUN_PHASES) - 1);
 }
 
+/* The trigger.start probes end on another CPU before, between or after the steps of the END call.
+ */
+CASE(start_that_races_with_the_end_gets_one_stop)
+{
+	static const enum run_event ending[] = { RUN_ON_END, RUN_ON_STOP, RUN_ON_DISARM,
+						 RUN_ON_LATE_STOP };
+
+	for (uint32_t before = 0; before < G_N_ELEMENTS(ending); before++) {
+		uint32_t accepted_stops = 0;
+
+		describe("the start ends before step %u", before);
+		spile_run_state = RUN_STARTING;
+		for (uint32_t i = 0; i < G_N_ELEMENTS(ending); i++) {
+			if (i == before)
+				spile_run_apply(RUN_ON_STARTED);
+			accepted_stops +=
+				spile_run_apply(ending[i]) &&
+				(ending[i] == RUN_ON_STOP || ending[i] == RUN_ON_LATE_STOP);
+		}
+		check("stops", accepted_stops, 1);
+	}
+}
+
 static enum run_event interrupting_event;
 static bool was_interrupted;
 
@@ -188,8 +215,8 @@ static void check_round(uint32_t round)
 	check("stops", stops, starts);
 	check("the run started or failed", starts || has_failed, true);
 	check("state", spile_run_state,
-	      (starts ? RUN_STOPPED | RUN_HAS_STARTED : RUN_WAITING) | RUN_KEEPS_RESULTS |
-		      (has_failed ? RUN_EXITING | RUN_FAILED : 0));
+	      (starts ? RUN_STOPPED | RUN_HAS_STARTED | RUN_HAS_STOPPED : RUN_WAITING) |
+		      RUN_KEEPS_RESULTS | (has_failed ? RUN_EXITING | RUN_FAILED : 0));
 	starts = stops = 0;
 	spile_run_state = RUN_WAITING;
 }
