@@ -115,20 +115,14 @@ static void define_python_frame(struct definer *definer, struct stream_frame_key
 	stream_send(definer->consumer, STREAM_FRAME, &frame, sizeof(frame), &call, sizeof(call));
 }
 
-static struct stream_frame frame_with_file(struct definer *definer, struct stream_frame_key key,
-					   const struct symbolized_frame *found)
-{
-	return (struct stream_frame){ key, found->name.offset, found->name.size,
-				      .file = define_file(definer, found->name.image,
-							  found->build_id) };
-}
-
 static void define_native_frame(struct definer *definer, struct stream_frame_key key,
 				const struct symbolized_frame *found)
 {
 	const source_list sources = found->sources;
 	g_autofree struct stream_call *calls = g_new(struct stream_call, sources.count);
-	struct stream_frame frame = frame_with_file(definer, key, found);
+	struct stream_frame frame = { key, found->name.offset, found->name.size,
+				      .file = define_file(definer, found->name.image,
+							  found->build_id) };
 
 	frame.function = define_text(definer, found->name.function);
 	for (uint32_t i = 0; i < sources.count; i++) {
@@ -140,14 +134,17 @@ static void define_native_frame(struct definer *definer, struct stream_frame_key
 		    sources.count * sizeof(*calls));
 }
 
-/* A JIT compiler can make names without end, so they are not kept as texts. */
+/* New names and new perf maps can come without end, so neither is kept as a text. */
 static void define_jit_frame(struct definer *definer, struct stream_frame_key key)
 {
 	const struct symbolized_frame found = symbolize_jit_frame(definer->symbolizer, key.frame);
-	const struct stream_frame frame = frame_with_file(definer, key, &found);
+	const struct stream_frame frame = { key, found.name.offset, found.name.size, STREAM_NONE,
+					    STREAM_NONE };
+	g_autoptr(GString) strings = g_string_new(found.name.function);
 
-	stream_send(definer->consumer, STREAM_JIT_FRAME, &frame, sizeof(frame), found.name.function,
-		    strlen(found.name.function ?: ""));
+	g_string_append(g_string_append_c(strings, '\0'), found.name.image ?: "");
+	stream_send(definer->consumer, STREAM_JIT_FRAME, &frame, sizeof(frame), strings->str,
+		    strings->len);
 }
 
 static struct symbolized_frame symbolize_native(struct definer *definer,

@@ -144,20 +144,31 @@ static bool take_frame(struct definitions *definitions, struct body_cursor *body
 	return true;
 }
 
-/* The frame and its function's name share one allocation. */
+/* The frame and its two strings share one allocation. */
 static bool take_jit_frame(struct definitions *definitions, struct body_cursor *body)
 {
 	struct named_frame head;
 	struct spile_frame_name name;
-	char room[LONGEST_TEXT];
+	char function[LONGEST_TEXT], path[LONGEST_TEXT];
 
 	if (!take_frame_head(definitions, body, &head, &name) || !is_jit(&head.key))
 		return false;
 
-	const size_t length = take_printable(body, room);
-	struct named_frame *frame = g_malloc0(sizeof(*frame) + sizeof(name) + length + 1);
+	const char *nul = memchr(body->at, 0, body_left(body));
 
-	name.function = length ? memcpy(&frame->names[1], room, length) : NULL;
+	if (!nul)
+		return false;
+
+	const size_t function_length =
+		take_printable(&(struct body_cursor){ body->at, nul, false }, function);
+	const size_t path_length =
+		take_printable(&(struct body_cursor){ nul + 1, body->end, false }, path);
+	struct named_frame *frame =
+		g_malloc0(sizeof(*frame) + sizeof(name) + function_length + path_length + 2);
+	char *strings = (char *)&frame->names[1];
+
+	name.function = function_length ? memcpy(strings, function, function_length) : NULL;
+	name.image = path_length ? memcpy(strings + function_length + 1, path, path_length) : NULL;
 	*frame = head;
 	frame->names[frame->count++] = name;
 	g_hash_table_add(definitions->jit_frames, frame);
@@ -175,6 +186,8 @@ static const struct named_frame *lasting(struct arena *arena, const struct named
 
 	if (frame->names[0].function)
 		copy->names[0].function = arena_strdup(arena, frame->names[0].function);
+	if (frame->names[0].image)
+		copy->names[0].image = arena_strdup(arena, frame->names[0].image);
 	return copy;
 }
 

@@ -49,7 +49,7 @@ enum stream_kind {
 	STREAM_TEXT, /* the bytes of a text, with no NUL. Texts are numbered from 1 as they come */
 	STREAM_FILE, /* a struct stream_file. Files too are numbered from 1 as they come */
 	STREAM_FRAME, /* a struct stream_frame, and then any number of struct stream_call */
-	STREAM_JIT_FRAME, /* a struct stream_frame, and then the bytes of its name, if it has one */
+	STREAM_JIT_FRAME, /* a struct stream_frame, its name, a NUL, and its perf map's path */
 	STREAM_STACK, /* a struct stream_stack, and then its frames, the innermost first */
 	STREAM_TIMES, /* under -t: a struct spile_probe_times for each probe that was hit */
 	STREAM_LOSSES, /* a struct spile_probe_losses for each probe that had any losses */
@@ -83,8 +83,9 @@ struct stream_frame_key {
 struct stream_frame {
 	struct stream_frame_key key;
 	uint64_t offset, size; /* as in struct spile_frame_name */
-	uint32_t file;
-	uint32_t function; /* a text. A JIT_FRAME has STREAM_NONE here */
+	/* A file and a text. A JIT_FRAME has STREAM_NONE for both, and either of the two strings
+	 * that follow it may be empty. */
+	uint32_t file, function;
 };
 
 /* A frame's calls are those that are inlined at its address, the innermost first, and last the

@@ -97,8 +97,8 @@ def frame(key, detail, calls=(), **fields):
     return record(Added.FRAME, frame_head(key, detail, **fields), *(pack("<III", *call) for call in calls))
 
 
-def jit_name(key, name, **fields):
-    return record(Added.JIT_FRAME, frame_head(key, Detail.SYMBOL, **fields), as_bytes(name))
+def jit_name(key, name, path="", **fields):
+    return record(Added.JIT_FRAME, frame_head(key, Detail.SYMBOL, **fields), as_bytes(name), b"\0", as_bytes(path))
 
 
 def stack(stack_id, *frames, ending=Ending.WHOLE):

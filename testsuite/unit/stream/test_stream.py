@@ -276,6 +276,7 @@ MALFORMED = {
     "a frame of Python with no source": s.frame(HANDLE, Detail.SYMBOL, function=1),
     "a frame of Python with an inlined call": s.frame(HANDLE, Detail.SYMBOL, [(1, 0, 1), (1, 1, 1)], function=1),
     "compiled code as a lasting frame": s.frame(COMPILED, Detail.SYMBOL),
+    "compiled code with no end to its name": s.record(Added.JIT_FRAME, s.frame_head(COMPILED, Detail.SYMBOL), b"name"),
     "a frame in a file as compiled code": s.jit_name(NEW, "name"),
     "a stack of an undefined frame": s.stack(4, NEW),
     "a stack of half a frame": cut_short(s.stack(4, MAIN)),
@@ -369,6 +370,12 @@ def test_a_copy_of_the_stream_needs_no_source():
     assert "function_5" in live
     assert present(copy, options=["--report", "copy.folded"]) == (live, "", 0)
     assert Path("copy.folded").read_text() == Path("live.folded").read_text() == "app;function_2;function_1 1\n"
+
+
+def test_compiled_code_leaves_nothing_defined():
+    output, _ = defined([], s.event(s.stack_item(Style.FULL, COMPILED)), options=["--copy", "copy"])
+    assert output == " 0x7000 : compiled_1+0x0/0x0 [map]\n"
+    assert s.record(Added.TEXT, b"map") not in Path("copy").read_bytes()
 
 
 def test_a_file_is_defined_with_its_build_id():
