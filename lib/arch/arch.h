@@ -30,6 +30,7 @@ struct arch_registers {
 	/* A handler can read those from 0 to count - 1. The rest hold floating-point numbers. */
 	uint32_t count;
 	uint32_t stack_pointer, frame_pointer;
+	uint32_t return_column; /* where call frame information has the return address */
 	/* The registers that pass a call's first integer arguments, in order. */
 	const uint8_t *arguments;
 	uint32_t argument_count;

@@ -44,7 +44,8 @@ static const struct fde_index *index_of(struct binary *binary)
 
 	index->cfi = dwfl_module_eh_cfi(binary->module, &index->bias);
 	for (uint32_t at = 0;
-	     spile_next_fde(&data, frames->address, &at, &fde.offset, &fde.start);) {
+	     spile_next_fde(&data, frames->address, binary->arch->registers.return_column, &at,
+			    &fde.offset, &fde.start);) {
 		if (index->fdes.count)
 			index->fdes.items[index->fdes.count - 1].next_start = fde.start;
 		LIST_APPEND(binary->arena, index->fdes, fde);

@@ -66,10 +66,12 @@ static int compare_starts(const void *left, const void *right)
 static void add_functions(struct builder *builder, struct section eh_frame)
 {
 	const struct eh_frame data = { .bytes = eh_frame.bytes, .size = (uint32_t)eh_frame.size };
+	const uint32_t column = builder->binary->arch->registers.return_column;
 	struct spile_function_entry entry;
 	uint64_t address;
 
-	for (uint32_t at = 0; spile_next_fde(&data, eh_frame.address, &at, &entry.fde, &address);)
+	for (uint32_t at = 0;
+	     spile_next_fde(&data, eh_frame.address, column, &at, &entry.fde, &address);)
 		if (find_offset(builder, address, &entry.start))
 			g_array_append_val(builder->functions, entry);
 	g_array_sort(builder->functions, compare_starts);

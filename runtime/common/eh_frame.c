@@ -105,8 +105,8 @@ bool spile_read_fde(const struct eh_frame *section, uint32_t offset, struct fde 
 	return true;
 }
 
-bool spile_next_fde(const struct eh_frame *section, uint64_t section_address, uint32_t *at,
-		    uint32_t *fde_offset, uint64_t *address)
+bool spile_next_fde(const struct eh_frame *section, uint64_t section_address,
+		    uint32_t return_column, uint32_t *at, uint32_t *fde_offset, uint64_t *address)
 {
 	for (struct cursor entry = open_entry(section, *at); entry.at < entry.end;
 	     entry = open_entry(section, *at)) {
@@ -114,7 +114,8 @@ bool spile_next_fde(const struct eh_frame *section, uint64_t section_address, ui
 
 		*fde_offset = *at;
 		*at = entry.end;
-		if (spile_read_fde(section, *fde_offset, &fde) && fde.address_range) {
+		if (spile_read_fde(section, *fde_offset, &fde) && fde.address_range &&
+		    fde.cie.return_address_register == return_column) {
 			*address =
 				fde.initial_location +
 				(fde.cie.address_encoding & DW_EH_PE_pcrel ? section_address : 0);

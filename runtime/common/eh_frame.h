@@ -45,7 +45,8 @@ bool spile_read_fde(const struct eh_frame *section, uint32_t offset, struct fde 
 /*
  * Finds the next well-formed FDE that covers any code, from offset `*at` on, and moves `*at` past
  * it. Gives its offset, and the address of its code if the section is at `section_address`. Returns
- * false at the end of the section.
+ * false at the end of the section. An FDE whose return address is not in `return_column` is passed
+ * over, since no module can use it and older ones take it for damage.
  */
-bool spile_next_fde(const struct eh_frame *section, uint64_t section_address, uint32_t *at,
-		    uint32_t *fde_offset, uint64_t *address);
+bool spile_next_fde(const struct eh_frame *section, uint64_t section_address,
+		    uint32_t return_column, uint32_t *at, uint32_t *fde_offset, uint64_t *address);

@@ -47,9 +47,9 @@ void fuzz_unwinder(const uint8_t *bytes, size_t size)
 				 (uint32_t)(size - sizeof(choices)) };
 
 	function_count = 0;
-	for (uint32_t at = 0;
-	     function_count < MOST_FUNCTIONS &&
-	     spile_next_fde(&data, 0x100000, &at, &functions[function_count].fde, &address);)
+	for (uint32_t at = 0; function_count < MOST_FUNCTIONS &&
+			      spile_next_fde(&data, 0x100000, ARCH_DWARF_RETURN_ADDRESS, &at,
+					     &functions[function_count].fde, &address);)
 		functions[function_count++].start = (uint32_t)address % STACK_START;
 	if (!function_count)
 		return;

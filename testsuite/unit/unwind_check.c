@@ -180,7 +180,8 @@ static int fuzz(struct binary *binary)
 			frame_count += spile_walk(&walk, frames, MOST_FRAMES);
 			endings[walk.ending]++;
 		}
-		for (uint32_t at = 0, fde; spile_next_fde(&data, 0, &at, &fde, &address);)
+		for (uint32_t at = 0, fde;
+		     spile_next_fde(&data, 0, ARCH_DWARF_RETURN_ADDRESS, &at, &fde, &address);)
 			;
 		/* The first entries are shared by all, and are mostly spared. */
 		damage((uint8_t *)data.bytes + (round % 16 ? 512 : 0), data.size - 512,

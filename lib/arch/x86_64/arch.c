@@ -35,6 +35,7 @@ const struct arch x86_64_arch = {
 		.count = X86_64_REGISTER_COUNT,
 		.stack_pointer = X86_64_RSP,
 		.frame_pointer = X86_64_RBP,
+		.return_column = X86_64_RIP,
 		.arguments = x86_64_argument_registers,
 		.argument_count = X86_64_ARGUMENT_COUNT,
 	},
