@@ -3,6 +3,7 @@
 
 import random
 import re
+from pathlib import Path
 
 from harness.support import run, succeed
 
@@ -20,6 +21,12 @@ STRINGS = ['""', '"%n%s"', '"0x1 0xffffffff81000000 -1"', "execname()", "text", 
 LEFT_OUT = re.compile(r"exit|abort|system|assert|switch_file|cpu_clock_")
 
 
+def function_at(path, line):
+    """The name of the function that holds this line of a tapset file."""
+    above = Path(path).read_text().splitlines()[:int(line)]
+    return re.findall(r"^(?:private )?function (\w+)", "\n".join(above), re.M)[-1]
+
+
 def callable_functions(kernel):
     """Lists the tapset's functions as (name, type, parameter types), except those that need -g or a special probe."""
     listed = re.findall(r"^(\w+)(?::(\w+))? ?\((.*)\)", succeed("spile", "-r", kernel, "--dump-functions").stdout, re.M)
@@ -30,7 +37,8 @@ def callable_functions(kernel):
                         for name, _, parameters in functions)
         result = run("spile", "-r", kernel, "-u", "-w", "-p2", "-", stdin=f"probe timer.s(1) {{ {calls} }}")
         refused = {int(line) - 1 for line in re.findall(r"^<input>:(\d+):", result.stderr, re.M)}
-        refused |= {line for line, (name, _, _) in enumerate(functions) if f"| function {name}:" in result.stderr}
+        blamed = {function_at(*place) for place in re.findall(r"^(\S+\.stp):(\d+):", result.stderr, re.M)}
+        refused |= {line for line, (name, _, _) in enumerate(functions) if name in blamed}
         if not result.returncode:
             return functions
         assert refused, result.stderr

@@ -5,6 +5,7 @@ set -e
 
 cc -O1 -fno-omit-frame-pointer "$FIXTURES/awkward.c" -o awkward -pthread
 spile -r "$KERNEL" -p4 -g -m guru_stacks examples/login/guru-stacks.stp
-for name in open-log exec-log slow-stacks profile; do
-	spile -r "$KERNEL" -p4 -m "s_${name%-*}" examples/login/$name.stp
-done
+spile -r "$KERNEL" -p4 -m s_open examples/login/open-log.stp
+spile -r "$KERNEL" -p4 -m s_exec examples/login/exec-log.stp
+spile -r "$KERNEL" -p4 -m s_slow examples/login/slow-stacks.stp
+spile -r "$KERNEL" -p4 -m s_profile examples/login/profile.stp
