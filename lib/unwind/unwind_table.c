@@ -65,8 +65,12 @@ static int compare_starts(const void *left, const void *right)
 
 static void add_functions(struct builder *builder, struct section eh_frame)
 {
-	const struct eh_frame data = { .bytes = eh_frame.bytes, .size = (uint32_t)eh_frame.size };
+	/* A file that could not be read has no section, and no binary either. */
+	if (!eh_frame.size)
+		return;
+
 	const uint32_t column = builder->binary->arch->registers.return_column;
+	const struct eh_frame data = { .bytes = eh_frame.bytes, .size = (uint32_t)eh_frame.size };
 	struct spile_function_entry entry;
 	uint64_t address;
 
