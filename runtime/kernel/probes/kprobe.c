@@ -58,6 +58,8 @@ static __always_inline bool run_at(const struct armed *armed, const struct spile
 				   u64 *words, struct pt_regs *regs)
 {
 	const unsigned long resume = arch_pc(regs);
+	const bool is_frameless = ARCH_UNWINDER_NEEDS_PROLOGUE && armed->is_before_prologue;
+	struct pt_regs *outer = NULL; /* of the kprobe that this hit's interrupt landed in */
 	bool completed;
 
 	if (unlikely(spile_stack_room() < LEAST_STACK_ROOM)) {
@@ -65,11 +67,11 @@ static __always_inline bool run_at(const struct armed *armed, const struct spile
 		return false;
 	}
 	arch_set_pc(regs, (unsigned long)armed->kernel.kp.addr);
-	if (ARCH_UNWINDER_NEEDS_PROLOGUE && armed->is_before_prologue)
-		raw_cpu_write(spile_atomic_states->frameless_registers, regs);
+	if (is_frameless)
+		outer = raw_cpu_xchg(spile_atomic_states->frameless_registers, regs);
 	completed = spile_run_atomic(probe, words, regs);
-	if (ARCH_UNWINDER_NEEDS_PROLOGUE && armed->is_before_prologue)
-		raw_cpu_write(spile_atomic_states->frameless_registers, NULL);
+	if (is_frameless)
+		raw_cpu_write(spile_atomic_states->frameless_registers, outer);
 	arch_set_pc(regs, resume);
 	return completed;
 }
