@@ -16,6 +16,13 @@ struct entry_batch {
 };
 
 struct kprobe *__percpu *spile_current_kprobe __read_mostly;
+static const void *own_start, *own_end;
+
+void spile_batch_set_own_kprobes(const void *start, const void *end)
+{
+	own_start = start;
+	own_end = end;
+}
 
 bool spile_can_batch(const struct kprobe *kprobe, bool on_return)
 {
@@ -23,18 +30,56 @@ bool spile_can_batch(const struct kprobe *kprobe, bool on_return)
 	       kprobe->flags & KPROBE_FLAG_FTRACE;
 }
 
+static bool is_own(const void *kprobe)
+{
+	return kprobe >= own_start && kprobe < own_end;
+}
+
 /*
  * The kernel never runs one kprobe inside another, and relies on that: after a return probe's
- * handler it clears current_kprobe, which the outer probe still needs for its single step.
+ * handler it clears current_kprobe, which a breakpoint still needs for its single step.
+ *
+ * Return handlers, kprobes on ftrace sites and optimised kprobes take no single step, and run with
+ * interrupts on. They need current_kprobe only to keep their handlers from nesting. Ours have the
+ * `busy` flag for that, but another tracer's may have nothing else.
  */
+static bool may_run_inside(struct kprobe *outer)
+{
+	struct kprobe *member;
+
+	/*
+	 * An optimised kprobe is still a breakpoint until the kernel has written its jump, and a
+	 * breakpoint's handler counts as an NMI.
+	 */
+	if (in_nmi())
+		return false;
+	if (!kprobe_optimized(outer))
+		return kprobe_ftrace(outer) && is_own(outer);
+	/* The kernel makes an optimised kprobe itself, and lists in it all those at its address. */
+	list_for_each_entry_rcu(member, &outer->list, list)
+		if (!is_own(member))
+			return false;
+	return true;
+}
+
+/* This rare case is out of line, so that the usual hit saves fewer registers. */
+static noinline __cold void run_inside_kprobe(struct kprobe *kprobe, struct pt_regs *regs)
+{
+	if (may_run_inside(raw_cpu_read(*spile_current_kprobe)))
+		kprobe->pre_handler(kprobe, regs);
+	else
+		kprobe->nmissed++;
+}
+
 static __always_inline void run(const struct entry_batch *batch, struct kprobe *kprobe,
 				struct pt_regs *regs, bool is_nested)
 {
 	if (unlikely(is_nested || raw_cpu_read(spile_atomic_states->busy) ||
-		     raw_cpu_read(*spile_current_kprobe) ||
 		     (!COMPAT_RETURN_PROBES_SURVIVE_NMI && in_nmi() &&
 		      kprobe->pre_handler != batch->plain_handler)))
 		kprobe->nmissed++;
+	else if (unlikely(raw_cpu_read(*spile_current_kprobe)))
+		run_inside_kprobe(kprobe, regs);
 	else
 		kprobe->pre_handler(kprobe, regs);
 }

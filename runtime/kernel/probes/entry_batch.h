@@ -17,7 +17,7 @@
  * - A batch is disarmed before any of its kprobes is unregistered. A batch's kprobes are all in one
  *   module, or all in the kernel, so they come and go together.
  * - A hit inside another kprobe or inside a handler is skipped, and counted in the kprobe's
- *   nmissed.
+ *   nmissed. The exception is a hit in an interrupt that lands in one of the run's own kprobes.
  */
 #pragma once
 
@@ -31,6 +31,8 @@ struct entry_batch;
  */
 extern struct kprobe *__percpu *spile_current_kprobe;
 
+/* Names the memory that holds all the run's kprobes, in a batch or not. It precedes any arming. */
+void spile_batch_set_own_kprobes(const void *start, const void *end);
 /* Whether a registered kprobe can go in a batch. */
 bool spile_can_batch(const struct kprobe *kprobe, bool on_return);
 /*

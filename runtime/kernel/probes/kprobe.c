@@ -299,6 +299,7 @@ static int arm(const struct spile_probe_group *group)
 	chosen = spile_allocate_zeroed(group->count, sizeof(*chosen));
 	if (!all || !chosen)
 		return -ENOMEM;
+	spile_batch_set_own_kprobes(all, all + group->count);
 	for (u32 i = 0; i < group->count; i++) {
 		all[i].probe = &group->probes[i];
 		all[i].at_entry = spile_entry_probe(&group->probes[i]);
