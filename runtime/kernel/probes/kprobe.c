@@ -108,7 +108,8 @@ static int on_return(struct kretprobe_instance *call, struct pt_regs *regs)
 
 	/*
 	 * The kernel clears current_kprobe right after this handler in any case. While it is set,
-	 * the probes in every interrupt that has waited for the handler to end would be skipped.
+	 * the kernel would skip the unbatched kprobes in every interrupt that has waited for the
+	 * handler to end.
 	 */
 	if (IS_ENABLED(CONFIG_KRETPROBE_ON_RETHOOK) && spile_current_kprobe)
 		raw_cpu_write(*spile_current_kprobe, NULL);
