@@ -83,13 +83,15 @@ def agreeing(expected, text):
 
 
 def holds(condition, kernel):
-    """Tests a condition such as "<6.1", ">=7.0", "PREEMPT_RT" or "module-types". "!" negates, and "," means "and"."""
+    """Tests a condition such as "<6.1", "PREEMPT_RT", "dwarf" or "module-types". "!" negates, and "," means "and"."""
     if "," in condition:
         return all(holds(part, kernel) for part in condition.split(","))
     if condition.startswith("!"):
         return not holds(condition[1:], kernel)
     if version := re.fullmatch(r"(<|>=)(\d+)\.(\d+)", condition):
         return (version_of(kernel) < (int(version[2]), int(version[3]))) == (version[1] == "<")
+    if condition == "dwarf":
+        return kernel in WITH_DWARF
     if condition == "module-types":
         return kernel in WITH_DWARF or holds("DEBUG_INFO_BTF_MODULES", kernel)
     assert condition.isupper(), f"unknown condition {condition}"
