@@ -15,7 +15,11 @@ struct spile_string {
 };
 
 enum {
-	SPILE_MOST_KEYS = 9 /* of one array */
+	SPILE_MOST_KEYS = 9, /* of one array */
+	/* A key this long lies in its array's entry, as the name of any task or system call does.
+	 */
+	SPILE_SHORT_KEY_ROOM = 27,
+	SPILE_STRING_KEY_SIZE = 40, /* the bytes of an entry that each string key takes */
 };
 
 /* What @count, @sum, @min, @max, @avg and @variance read from an aggregate. */

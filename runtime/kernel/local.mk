@@ -56,6 +56,7 @@ nobase_dist_pkgdata_DATA += \
 	runtime/kernel/containers/platform.h \
 	runtime/kernel/containers/pool.c runtime/kernel/containers/pool.h \
 	runtime/kernel/containers/store.h \
+	runtime/kernel/containers/texts.c runtime/kernel/containers/texts.h \
 	runtime/kernel/core/addresses.c runtime/kernel/core/addresses.h \
 	runtime/kernel/core/control.c \
 	runtime/kernel/core/deferred.c runtime/kernel/core/deferred.h \

@@ -9,6 +9,11 @@ static enum value_type field_type(const struct variable *array, uint32_t field)
 	return field < array->key_count ? array->key_types[field] : array->type;
 }
 
+static bool is_string_key(const struct variable *array, uint32_t field)
+{
+	return field < array->key_count && array->key_types[field] == TYPE_STRING;
+}
+
 /*
  * Returns where a field is in an entry. The numbers come before the strings, so that they share the
  * entry's first cache line. A `wanted` one past the value gives the size of all the fields.
@@ -21,7 +26,9 @@ static uint32_t field_offset(const struct module_writer *module, const struct va
 	uint32_t offset = 0;
 
 	for (uint32_t field = 0; field <= array->key_count; field++) {
-		if (field_type(array, field) == TYPE_STRING)
+		if (is_string_key(array, field))
+			offset += wants_string && field < wanted ? SPILE_STRING_KEY_SIZE : 0;
+		else if (field_type(array, field) == TYPE_STRING)
 			offset += wants_string && field < wanted ? string_size(module) : 0;
 		else
 			offset += wants_string || field < wanted ? sizeof(int64_t) : 0;
@@ -32,13 +39,18 @@ static uint32_t field_offset(const struct module_writer *module, const struct va
 const char *c_field_shape(struct module_writer *module, const struct variable *array,
 			  uint32_t field)
 {
-	return arena_printf(module->arena, "{ .offset = %u%s }", field_offset(module, array, field),
-			    field_type(array, field) == TYPE_STRING ? ", .is_string = 1" : "");
+	return arena_printf(module->arena, "{ .offset = %u%s%s }",
+			    field_offset(module, array, field),
+			    field_type(array, field) == TYPE_STRING ? ", .is_string = 1" : "",
+			    field < array->key_count ? ", .is_key = 1" : "");
 }
 
 const char *c_field(struct module_writer *module, const struct variable *array, const char *entry,
 		    uint32_t field)
 {
+	if (is_string_key(array, field))
+		return arena_printf(module->arena, "spile_key_string(%s, %u)", entry,
+				    field_offset(module, array, field));
 	return arena_printf(module->arena, "(%sspile_field_at(%s, %u))",
 			    field_type(array, field) == TYPE_STRING ? "(struct spile_string *)" :
 								      "*(int64_t *)",

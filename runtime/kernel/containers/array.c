@@ -7,6 +7,7 @@ enum {
 	/* The table of a cleared array starts again with 2 to this power of buckets at most. */
 	BITS_AFTER_CLEAR = 6,
 	WORK_TO_REMOVE = 60,
+	WORK_FOR_A_TEXT = 60, /* to take or give back the room of one long key */
 	MOST_SPINS_TO_ADD = 1000000,
 };
 
@@ -30,9 +31,11 @@ void spile_array_init(struct spile_array *array, struct array_store *store, uint
 		store->entries.item_size += nr_cpu_ids * sizeof(struct spile_tally *);
 		store->tallies.item_size = tally_size(shape->aggregate);
 	}
+	spile_texts_init(&store->texts, spile_script.string_room);
 	/* A pool asks for more only once its producer has set these. */
 	store->entries.low_mark = store->entries.dry_mark = ~0ULL;
 	store->tallies.low_mark = store->tallies.dry_mark = ~0ULL;
+	store->texts.slabs.low_mark = store->texts.slabs.dry_mark = ~0ULL;
 }
 
 void spile_array_init_table(struct spile_array *array, struct spile_entry **buckets, uint32_t bits)
@@ -61,6 +64,43 @@ void spile_array_deinit(struct spile_array *array, void (*release)(const void *m
 		release(array->buckets[bit] + (1ULL << bit));
 	spile_pool_deinit(&store->entries, release);
 	spile_pool_deinit(&store->tallies, release);
+	spile_pool_deinit(&store->texts.slabs, release);
+}
+
+static bool needs_room(const struct spile_array *array, const union spile_key *keys, uint32_t key)
+{
+	return array->shape->keys[key].is_string && spile_is_long_key(keys[key].string);
+}
+
+static struct spile_key_text *key_text(const struct spile_array *array,
+				       const struct spile_entry *entry, uint32_t key)
+{
+	return spile_field_at(entry, array->shape->keys[key].offset);
+}
+
+bool spile_take_key_room(struct spile_array *array, struct spile_entry *entry,
+			 const union spile_key *keys)
+{
+	struct texts *texts = &array->store->texts;
+
+	for (uint32_t i = 0; i < array->shape->key_count; i++) {
+		if (!needs_room(array, keys, i) ||
+		    spile_texts_take(texts, key_text(array, entry, i), keys[i].string->length))
+			continue;
+		while (i--)
+			if (needs_room(array, keys, i))
+				spile_texts_give(texts, key_text(array, entry, i));
+		return false;
+	}
+	return true;
+}
+
+void spile_give_key_room(struct spile_array *array, const struct spile_entry *entry)
+{
+	for (uint32_t i = 0; i < array->shape->key_count; i++)
+		if (array->shape->keys[i].is_string &&
+		    spile_is_long_key(key_text(array, entry, i)->string))
+			spile_texts_give(&array->store->texts, key_text(array, entry, i));
 }
 
 /*
@@ -96,6 +136,10 @@ static struct spile_entry *insert(struct spile_array *array, const union spile_k
 
 	if (!entry)
 		return NULL;
+	if (!spile_take_key_room(array, entry, keys)) {
+		pool_give(&array->store->entries, entry);
+		return NULL;
+	}
 	if (array->shape->aggregate)
 		__builtin_memset(spile_tallies_of(array->shape, entry), 0,
 				 nr_cpu_ids * sizeof(struct spile_tally *));
@@ -159,8 +203,10 @@ struct spile_entry *spile_array_add(struct spile_context *c, struct spile_array 
 	if (shape->wraps && array->entries->taken == shape->capacity &&
 	    !spile_find_in(shape, spile_bucket_for(array, hash), keys, hash))
 		spile_array_remove(array, spile_entry_after(array, &array->order));
-	if (spile_unlikely(pool_is_low(&store->entries) || pool_is_low(&store->tallies)))
+	if (spile_unlikely(store_is_low(store)))
 		spile_growth_request(c, array);
+	if (!spile_keys_fit_inside(shape, keys))
+		spile_charge(c, WORK_FOR_A_TEXT * shape->key_count);
 	if (shape->aggregate) {
 		if (!lock_for_adding(c, store))
 			return NULL;
@@ -185,12 +231,16 @@ void spile_array_remove(struct spile_array *array, struct spile_entry *entry)
 	for (uint32_t cpu = 0; shape->aggregate && cpu < nr_cpu_ids; cpu++)
 		if (spile_tallies_of(shape, entry)[cpu])
 			pool_give(&array->store->tallies, spile_tallies_of(shape, entry)[cpu]);
+	spile_give_key_room(array, entry);
 	spile_give_back(array, link, entry);
 }
 
 static uint32_t work_to_remove(const struct spile_array *array)
 {
-	return WORK_TO_REMOVE + (array->shape->aggregate ? work_for_tallies() : 0);
+	const struct spile_array_shape *shape = array->shape;
+
+	return WORK_TO_REMOVE + (shape->aggregate ? work_for_tallies() : 0) +
+	       (pool_taken(&array->store->texts.slabs) ? WORK_FOR_A_TEXT * shape->key_count : 0);
 }
 
 void spile_array_clear(struct spile_context *c, struct spile_array *array)
@@ -205,6 +255,7 @@ void spile_array_clear(struct spile_context *c, struct spile_array *array)
 	start_empty(array, buckets);
 	spile_pool_reset(&store->entries);
 	spile_pool_reset(&store->tallies);
+	spile_texts_reset(&store->texts);
 }
 
 void spile_array_remove_slice(struct spile_context *c, struct spile_array *array,

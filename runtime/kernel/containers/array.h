@@ -6,9 +6,12 @@
  * An array is a hash table with chains. A doubly linked list also runs through its entries, in the
  * order of insertion or of the last sort, and foreach follows that list.
  *
+ * Keys. A string key lies in its entry if it is short, and otherwise in a slot of about its own
+ * length (texts.h). The entry points to it either way, so a lookup need not tell the two apart.
+ *
  * Growth. A handler can neither allocate nor afford to rehash a large table, so:
  *
- * - Entries and tallies come from pools (pool.h), which storage/growth.c tops up in the background.
+ * - Entries, tallies and texts come from pools (pool.h), which storage/growth.c tops up.
  * - The table grows by linear hashing: each new entry splits one bucket in two. `extent` says how
  *   many buckets are in use, and a hash that names a later one falls back to the bucket that will
  *   be split to make it.
@@ -44,7 +47,19 @@ struct spile_entry {
 struct spile_field {
 	uint32_t offset; /* from the end of the struct spile_entry */
 	bool is_string;
+	bool is_key; /* a string key is a struct spile_key_text, and a string value is the string */
 };
+
+/* The field of a string key. */
+struct spile_key_text {
+	struct spile_string *string;
+	union {
+		SPILE_STRING_STORAGE(SPILE_SHORT_KEY_ROOM) inside;
+		struct text_slab *slab; /* that holds a longer string */
+	};
+};
+
+_Static_assert(sizeof(struct spile_key_text) == SPILE_STRING_KEY_SIZE, "the translator's layout");
 
 /* What the translator knows of an array. It is constant, so inline code is specialised by it. */
 struct spile_array_shape {
@@ -83,6 +98,51 @@ SPILE_INLINE void *spile_field_at(const struct spile_entry *entry, uint32_t offs
 {
 	return (char *)(entry + 1) + offset;
 }
+
+SPILE_INLINE struct spile_string *spile_key_string(const struct spile_entry *entry, uint32_t offset)
+{
+	return ((const struct spile_key_text *)spile_field_at(entry, offset))->string;
+}
+
+SPILE_INLINE bool spile_is_long_key(const struct spile_string *string)
+{
+	return string->length > SPILE_SHORT_KEY_ROOM;
+}
+
+/* Whether an entry with these keys needs no room outside itself. It is constant for numbers. */
+SPILE_INLINE bool spile_keys_fit_inside(const struct spile_array_shape *shape,
+					const union spile_key *keys)
+{
+#pragma GCC unroll 9
+	for (uint32_t i = 0; i < shape->key_count; i++)
+		if (shape->keys[i].is_string && spile_is_long_key(keys[i].string))
+			return false;
+	return true;
+}
+
+/* Whether the entry holds room that spile_give_key_room() must return. It is constant likewise. */
+SPILE_INLINE bool spile_has_outside_text(const struct spile_array_shape *shape,
+					 const struct spile_entry *entry)
+{
+#pragma GCC unroll 9
+	for (uint32_t i = 0; i < shape->key_count; i++)
+		if (shape->keys[i].is_string &&
+		    spile_is_long_key(spile_key_string(entry, shape->keys[i].offset)))
+			return true;
+	return false;
+}
+
+/*
+ * These two may have one caller at a time for each array, beside any lookups. Neither writes
+ * anything but the array's texts and the entry's keys, and neither does anything for short keys.
+ *
+ * The first gives a new entry room for its long keys, which spile_enter() then fills. If there is
+ * not room for all, it takes none and returns false. The second takes the room back from an entry
+ * that spile_enter() has filled, and that no lookup is reading.
+ */
+bool spile_take_key_room(struct spile_array *array, struct spile_entry *entry,
+			 const union spile_key *keys);
+void spile_give_key_room(struct spile_array *array, const struct spile_entry *entry);
 
 /* An entry's tallies, by CPU. Gives NULL, which is an empty aggregate, for no entry. */
 SPILE_INLINE struct spile_tally **spile_tallies_of(const struct spile_array_shape *shape,
@@ -131,11 +191,12 @@ SPILE_INLINE bool spile_has_keys(const struct spile_array_shape *shape,
 {
 #pragma GCC unroll 9
 	for (uint32_t i = 0; i < shape->key_count; i++) {
-		const void *field = spile_field_at(entry, shape->keys[i].offset);
+		const uint32_t offset = shape->keys[i].offset;
 
 		if (chosen >> i & 1 &&
-		    (shape->keys[i].is_string ? !spile_string_equal(field, keys[i].string) :
-						*(const int64_t *)field != keys[i].number))
+		    (shape->keys[i].is_string ?
+			     !spile_string_equal(spile_key_string(entry, offset), keys[i].string) :
+			     *(const int64_t *)spile_field_at(entry, offset) != keys[i].number))
 			return false;
 	}
 	return true;
@@ -162,7 +223,17 @@ SPILE_INLINE struct spile_entry *spile_find(const struct spile_array_shape *shap
 	return spile_find_in(shape, spile_bucket_for(array, hash), keys, hash);
 }
 
-/* Gives a new entry its keys, an empty value, and its place in a chain and in the order. */
+SPILE_INLINE void spile_set_key_text(struct spile_key_text *field, const struct spile_string *key)
+{
+	if (!spile_is_long_key(key))
+		field->string = &field->inside.string;
+	spile_string_copy(field->string, key);
+}
+
+/*
+ * Gives a new entry its keys, an empty value, and its place in a chain and in the order. Keys that
+ * do not fit inside must have their room from spile_take_key_room().
+ */
 SPILE_INLINE void spile_enter(const struct spile_array_shape *shape, struct spile_array *array,
 			      struct spile_entry *entry, struct spile_entry **bucket,
 			      const union spile_key *keys, uint64_t hash)
@@ -172,7 +243,7 @@ SPILE_INLINE void spile_enter(const struct spile_array_shape *shape, struct spil
 		void *field = spile_field_at(entry, shape->keys[i].offset);
 
 		if (shape->keys[i].is_string)
-			spile_string_copy(field, keys[i].string);
+			spile_set_key_text(field, keys[i].string);
 		else
 			*(int64_t *)field = keys[i].number;
 	}
@@ -186,7 +257,10 @@ SPILE_INLINE void spile_enter(const struct spile_array_shape *shape, struct spil
 	array->order.previous = &entry->order;
 }
 
-/* Unlinks an entry and returns it to the pool. `link` is the chain's pointer to the entry. */
+/*
+ * Unlinks an entry that holds no tally and no outside text, and returns it to the pool. `link` is
+ * the chain's pointer to the entry.
+ */
 SPILE_INLINE void spile_give_back(struct spile_array *array, struct spile_entry **link,
 				  struct spile_entry *entry)
 {
@@ -208,7 +282,7 @@ struct spile_entry *spile_array_add(struct spile_context *c, struct spile_array 
 /*
  * Returns the entry for the keys, adding it if need be, with a tally for this CPU if it is an
  * aggregate. Returns NULL after raising an error or skipping the hit. An entry that was given back
- * is used again inline, with no split: the array has been as large before.
+ * is used again inline for short keys, with no split: the array has been as large before.
  */
 SPILE_INLINE struct spile_entry *spile_find_or_add(struct spile_context *c,
 						   const struct spile_array_shape *shape,
@@ -221,7 +295,7 @@ SPILE_INLINE struct spile_entry *spile_find_or_add(struct spile_context *c,
 
 	if (entry && (!shape->aggregate || spile_tallies_of(shape, entry)[c->cpu]))
 		return entry;
-	if (!shape->aggregate && array->entries->returned) {
+	if (!shape->aggregate && array->entries->returned && spile_keys_fit_inside(shape, keys)) {
 		struct spile_pool_front *pool = array->entries;
 
 		entry = pool->returned;
@@ -265,7 +339,7 @@ SPILE_INLINE int64_t spile_slice_work(const struct spile_array_shape *shape,
 
 /* Removes every entry, in a short time that does not depend on how many there are. */
 void spile_array_clear(struct spile_context *c, struct spile_array *array);
-/* Removes one entry, with its tallies. */
+/* Removes one entry, with its tallies and texts. */
 void spile_array_remove(struct spile_array *array, struct spile_entry *entry);
 
 /* Removes the entry with these keys, if there is one. */
@@ -277,7 +351,7 @@ SPILE_INLINE void spile_remove(const struct spile_array_shape *shape, struct spi
 
 	while (*link && !((*link)->hash == hash && spile_has_keys(shape, *link, keys, ~0U)))
 		link = &(*link)->chain;
-	if (*link && shape->aggregate)
+	if (*link && (shape->aggregate || spile_has_outside_text(shape, *link)))
 		spile_array_remove(array, *link);
 	else if (*link)
 		spile_give_back(array, link, *link);

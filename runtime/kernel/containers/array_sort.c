@@ -20,14 +20,20 @@ static uint32_t shorter_length(const struct spile_string *a, const struct spile_
 	return a->length < b->length ? a->length : b->length;
 }
 
+static const void *field_of(const struct list_head *link, struct spile_field field)
+{
+	const struct spile_entry *entry = (const struct spile_entry *)link;
+
+	return field.is_string && field.is_key ? spile_key_string(entry, field.offset) :
+						 spile_field_at(entry, field.offset);
+}
+
 /* A sort cannot be broken off, so after an error it runs on without comparing. */
 static int belongs_after(void *data, const struct list_head *left, const struct list_head *right)
 {
 	struct ordering *ordering = data;
-	const void *a = spile_field_at((const void *)(ordering->descending ? right : left),
-				       ordering->by.offset);
-	const void *b = spile_field_at((const void *)(ordering->descending ? left : right),
-				       ordering->by.offset);
+	const void *a = field_of(ordering->descending ? right : left, ordering->by);
+	const void *b = field_of(ordering->descending ? left : right, ordering->by);
 	const uint32_t length = ordering->by.is_string ? shorter_length(a, b) : 0;
 
 	if (!spile_work(ordering->c, WORK_TO_COMPARE + WORK_PER_BYTE * length))

@@ -30,6 +30,8 @@ struct pool {
 	uint64_t low_mark; /* more items are wanted once this many are taken */
 	uint64_t dry_mark; /* from this many on, the need is too urgent to wait for a worker */
 	uint64_t capacity; /* the items in all the blocks */
+	uint64_t most_needed; /* the consumer can never use more items than this */
+	uint64_t most_per_hit; /* the items that one hit may take before any more can come */
 	struct pool_block *first, *last;
 };
 

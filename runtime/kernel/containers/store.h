@@ -5,7 +5,7 @@
  */
 #pragma once
 
-#include "runtime/kernel/containers/pool.h"
+#include "runtime/kernel/containers/texts.h"
 
 /* Why an array last failed to grow. */
 enum growth_obstacle {
@@ -16,11 +16,24 @@ enum growth_obstacle {
 
 struct array_store {
 	struct pool entries, tallies;
+	struct texts texts;
 	uint32_t adding; /* a spin lock, under which <<< adds an entry or a tally */
 	enum growth_obstacle obstacle;
 	uint32_t first_bits; /* the table began with 1 << first_bits buckets */
 	uint32_t table_bits; /* there is memory for 1 << table_bits buckets */
 };
+
+static inline bool store_is_low(const struct array_store *store)
+{
+	return pool_is_low(&store->entries) || pool_is_low(&store->tallies) ||
+	       pool_is_low(&store->texts.slabs);
+}
+
+static inline bool store_is_dry(const struct array_store *store)
+{
+	return pool_is_dry(&store->entries) || pool_is_dry(&store->tallies) ||
+	       pool_is_dry(&store->texts.slabs);
+}
 
 /* A tally has its cache lines to itself. */
 static inline size_t tally_size(const struct spile_aggregate_shape *shape)

@@ -1,9 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /*
- * Gives growing arrays more memory while the handlers run. This is the producer of
+ * Gives arrays more memory while the handlers run. This is the producer of
  * containers/pool.h, and containers/array.h says how an array uses what it is given.
  *
- * A handler cannot allocate, so each pool of a growing array keeps a reserve of items, and has two
+ * A pool grows until it has all the items that its array could need. An array with a fixed size has
+ * all its entries from the start, so only its texts grow.
+ *
+ * A handler cannot allocate, so each pool that grows keeps a reserve of items, and has two
  * marks. A hit that finds the pool past its low mark queues an irq_work, whose interrupt comes as
  * soon as the hit ends. Three growers can then top the pool up:
  *
@@ -19,8 +22,8 @@
  * - Growers allocate with no lock held, so that none can wait for another that is starved. They
  *   take `lock` only to hand memory over, which makes them one producer.
  * - Growers take none of the handlers' locks, and no atomic handler takes `lock`.
- * - One budget covers the growth of all the arrays. Memory is paid for before it is allocated, and
- *   is kept until the run ends.
+ * - One budget covers all the pools that can grow without end. Memory is paid for before it is
+ *   allocated, and is kept until the run ends.
  * - A hit that finds a pool empty does not wait. It raises an error that says why the array could
  *   not grow.
  */
@@ -36,9 +39,6 @@
 #include <linux/workqueue.h>
 
 enum {
-	SMALLEST_RESERVE = 1536,
-	/* This is more entries than one hit can add, at the usual limits. */
-	DRY_RESERVE = 768,
 	LARGEST_BLOCK = SZ_4M,
 	LARGEST_BLOCK_IN_INTERRUPT = SZ_16K,
 	LARGEST_USUAL_BUDGET = SZ_1G,
@@ -58,9 +58,20 @@ static struct irq_work __percpu *requests;
 static struct task_struct *urgent_thread;
 static bool is_urgent; /* a pool is past its dry mark, and the thread has yet to see to it */
 
-static u64 reserve_for(u64 taken)
+static u64 smallest_reserve(const struct pool *pool)
 {
-	return max_t(u64, SMALLEST_RESERVE, taken / 4);
+	return 2 * pool->most_per_hit;
+}
+
+static bool can_grow(const struct pool *pool)
+{
+	return READ_ONCE(pool->capacity) < pool->most_needed;
+}
+
+/* The mark that leaves `spare` items. A pool that has all that it can need never reaches it. */
+static u64 mark_for(const struct pool *pool, u64 spare)
+{
+	return can_grow(pool) ? pool->capacity - min(pool->capacity, spare) : U64_MAX;
 }
 
 static u64 items_in(const struct pool *pool, size_t block_size)
@@ -103,21 +114,18 @@ static bool add_block(struct pool *pool, u64 count, enum grower grower)
 		return false;
 	raw_spin_lock_irqsave(&lock, flags);
 	spile_pool_add(pool, memory, count);
-	if (pool->dry_mark != U64_MAX)
-		WRITE_ONCE(pool->dry_mark,
-			   pool->capacity - min_t(u64, pool->capacity, DRY_RESERVE));
+	WRITE_ONCE(pool->dry_mark, mark_for(pool, pool->most_per_hit));
 	raw_spin_unlock_irqrestore(&lock, flags);
 	return true;
 }
 
-int spile_growth_fill(struct pool *pool, u64 count, bool grows)
+int spile_growth_fill(struct pool *pool, u64 count)
 {
-	pool->low_mark = grows ? count - SMALLEST_RESERVE : U64_MAX;
-	pool->dry_mark = grows ? 0 : U64_MAX;
 	while (pool->capacity < count)
 		if (!add_block(pool, min(count - pool->capacity, items_in(pool, LARGEST_BLOCK)),
 			       GROWER_WORKER))
 			return -ENOMEM;
+	pool->low_mark = mark_for(pool, smallest_reserve(pool));
 	return 0;
 }
 
@@ -125,14 +133,17 @@ static enum growth_obstacle add_up_to(struct pool *pool, u64 goal, enum grower g
 {
 	const u64 per_block = items_in(
 		pool, grower == GROWER_INTERRUPT ? LARGEST_BLOCK_IN_INTERRUPT : LARGEST_BLOCK);
+	const u64 price = pool->most_needed == U64_MAX ? pool->item_size : 0;
 
+	goal = min(goal, pool->most_needed);
 	for (s64 lacking; (lacking = goal - READ_ONCE(pool->capacity)) > 0;) {
-		const u64 count = spend_on(min_t(u64, lacking, per_block), pool->item_size);
+		const u64 wanted = min_t(u64, lacking, per_block);
+		const u64 count = price ? spend_on(wanted, price) : wanted;
 
 		if (!count)
 			return OBSTACLE_BUDGET;
 		if (!add_block(pool, count, grower)) {
-			refund(count * pool->item_size);
+			refund(count * price);
 			return OBSTACLE_MEMORY;
 		}
 	}
@@ -145,9 +156,9 @@ static void plan_next_try(struct pool *pool, u64 reserve, enum growth_obstacle o
 	unsigned long flags;
 
 	raw_spin_lock_irqsave(&lock, flags);
-	WRITE_ONCE(pool->low_mark, pool->capacity - (obstacle ? 1 : reserve));
+	WRITE_ONCE(pool->low_mark, mark_for(pool, obstacle ? 1 : reserve));
 	if (obstacle)
-		WRITE_ONCE(pool->dry_mark, pool->capacity - 1);
+		WRITE_ONCE(pool->dry_mark, mark_for(pool, 1));
 	raw_spin_unlock_irqrestore(&lock, flags);
 }
 
@@ -155,15 +166,15 @@ static void plan_next_try(struct pool *pool, u64 reserve, enum growth_obstacle o
 static u64 spare_wanted(const struct pool *pool, u64 reserve, enum grower grower)
 {
 	if (grower == GROWER_INTERRUPT)
-		return 2 * DRY_RESERVE;
+		return smallest_reserve(pool);
 	if (grower == GROWER_THREAD)
-		return SMALLEST_RESERVE + min(reserve, items_in(pool, LARGEST_BLOCK));
+		return smallest_reserve(pool) + min(reserve, items_in(pool, LARGEST_BLOCK));
 	return 3 * reserve;
 }
 
 static void grow_pool(struct array_store *store, struct pool *pool, enum grower grower)
 {
-	const u64 taken = pool_taken(pool), reserve = reserve_for(taken);
+	const u64 taken = pool_taken(pool), reserve = max(smallest_reserve(pool), taken / 4);
 	enum growth_obstacle obstacle;
 
 	if (grower == GROWER_INTERRUPT ? !pool_is_dry(pool) : !pool_is_low(pool))
@@ -214,6 +225,7 @@ static void grow(struct spile_array *array, enum grower grower)
 {
 	grow_pool(array->store, &array->store->entries, grower);
 	grow_pool(array->store, &array->store->tallies, grower);
+	grow_pool(array->store, &array->store->texts.slabs, grower);
 	if (grower != GROWER_INTERRUPT)
 		grow_table(array);
 }
@@ -221,8 +233,7 @@ static void grow(struct spile_array *array, enum grower grower)
 static void grow_all(enum grower grower)
 {
 	for (u32 i = 0; i < spile_script.array_count; i++)
-		if (!spile_script.arrays[i]->shape->capacity)
-			grow(spile_script.arrays[i], grower);
+		grow(spile_script.arrays[i], grower);
 }
 
 static void run_worker(struct work_struct *work)
@@ -264,8 +275,7 @@ static void on_request(struct irq_work *work)
 /* A handler may have interrupted the scheduler or an allocator, so it can call on neither. */
 void spile_growth_request(struct spile_context *c, struct spile_array *array)
 {
-	const bool is_dry =
-		pool_is_dry(&array->store->entries) || pool_is_dry(&array->store->tallies);
+	const bool is_dry = store_is_dry(array->store);
 
 	if (c->probe->context == SPILE_IN_SLEEPABLE) {
 		grow(array, GROWER_WORKER);
@@ -282,12 +292,13 @@ void spile_growth_fail(struct spile_context *c, const struct spile_array *array)
 	const struct spile_array_shape *shape = array->shape;
 	const enum growth_obstacle obstacle = READ_ONCE(array->store->obstacle);
 	const u64 count = pool_taken(&array->store->entries);
+	const bool is_full = shape->capacity && count == shape->capacity;
 
-	if (shape->capacity_is_declared) {
+	if (is_full && shape->capacity_is_declared) {
 		spile_fail(c, "Array overflow, check size limit (%u)", shape->capacity);
 		spile_advise(c, "declare '%s' larger, or with no size so that it grows",
 			     shape->name);
-	} else if (shape->capacity) {
+	} else if (is_full) {
 		spile_fail(c, "Array overflow, check MAXMAPENTRIES");
 		spile_advise(
 			c,
@@ -306,14 +317,17 @@ void spile_growth_fail(struct spile_context *c, const struct spile_array *array)
 	} else {
 		spile_fail(c, "Array overflow: '%s' filled faster than it could grow, at %llu keys",
 			   shape->name, count);
-		spile_advise(c, "declare its size, as in 'global %s[1000000]'", shape->name);
+		if (!shape->capacity)
+			spile_advise(c, "declare its size, as in 'global %s[1000000]'",
+				     shape->name);
 	}
 }
 
 static bool any_array_grows(void)
 {
 	for (u32 i = 0; i < spile_script.array_count; i++)
-		if (!spile_script.arrays[i]->shape->capacity)
+		if (can_grow(&spile_script.arrays[i]->store->entries) ||
+		    can_grow(&spile_script.arrays[i]->store->texts.slabs))
 			return true;
 	return false;
 }

@@ -16,10 +16,33 @@ enum {
 static_assert(sizeof(struct spile_link) == sizeof(struct list_head));
 static_assert(offsetof(struct spile_link, previous) == offsetof(struct list_head, prev));
 
-static int create_pool(struct pool *pool, u64 count, bool grows)
+/* The pool starts with `count` items, or with `most_needed` if that is fewer. */
+static int create_pool(struct pool *pool, u64 count, u64 most_needed, u64 most_per_hit)
 {
-	return spile_can_spare(count * pool->item_size) ? spile_growth_fill(pool, count, grows) :
-							  -ENOMEM;
+	pool->most_needed = most_needed;
+	pool->most_per_hit = most_per_hit;
+	count = min(count, most_needed);
+	return spile_can_spare(count * pool->item_size) ? spile_growth_fill(pool, count) : -ENOMEM;
+}
+
+/*
+ * Each long key takes at most one slab. One hit may fill an array of fixed size as far as MAXACTION
+ * lets it, so the reserve of such an array follows that limit.
+ */
+static int create_texts(struct spile_array *array)
+{
+	const struct spile_array_shape *shape = array->shape;
+	const u64 per_hit = max_t(u64, ENTRIES_PER_HIT,
+				  min_t(u64, shape->capacity, spile_script.most_actions / 4 * 3));
+	u64 strings = 0;
+
+	for (u32 i = 0; i < shape->key_count; i++)
+		strings += shape->keys[i].is_string;
+	if (!strings || spile_script.string_room <= SPILE_SHORT_KEY_ROOM)
+		return 0;
+	return create_pool(&array->store->texts.slabs,
+			   strings * per_hit * FIRST_ENTRIES / ENTRIES_PER_HIT,
+			   strings * shape->capacity ?: U64_MAX, strings * per_hit);
 }
 
 static int create_table(struct spile_array *array, u32 capacity)
@@ -44,9 +67,12 @@ static int create_array(struct spile_array *array)
 	if (!store)
 		return -ENOMEM;
 	spile_array_init(array, store, get_random_u64());
-	if (shape->aggregate && create_pool(&store->tallies, capacity * cpus, grows))
+	if (shape->aggregate && create_pool(&store->tallies, capacity * cpus,
+					    grows ? U64_MAX : capacity * cpus, ENTRIES_PER_HIT))
 		return -ENOMEM;
-	return create_pool(&store->entries, capacity, grows) ?: create_table(array, capacity);
+	return create_pool(&store->entries, capacity, shape->capacity ?: U64_MAX, ENTRIES_PER_HIT) ?:
+		       create_texts(array) ?:
+					     create_table(array, capacity);
 }
 
 static void destroy_array(struct spile_array *array)

@@ -6,20 +6,25 @@
 
 enum {
 	NUMBERS = 40,
-	WORDS = 20, /* "", "a", "ab" and so on, so that the NUL falls on each byte of a word */
+	WORDS = 20,
+	SHORT_WORDS =
+		10, /* "", "a", "ab" and so on, so that the NUL falls on each byte of a word */
 	STEPS = 12000,
 	BY_NUMBER = 1,
 	BY_WORD = 2,
 };
 
-typedef SPILE_STRING_STORAGE(WORDS) word_storage;
+/* The other words lie on both sides of what fits in an entry, and in several size classes. */
+static const uint32_t long_lengths[WORDS - SHORT_WORDS] = { 19,	 27,  28,  35,	36,
+							    100, 101, 499, 500, STRING_ROOM };
 
 static struct spile_array_shape shape = {
 	.name = "table",
 	.key_count = 2,
-	.keys = { { 0, false }, { sizeof(int64_t), true } },
-	.value = { sizeof(int64_t) + sizeof(word_storage), false },
-	.size = 2 * sizeof(int64_t) + sizeof(word_storage),
+	.keys = { { .is_key = true },
+		  { .offset = sizeof(int64_t), .is_string = true, .is_key = true } },
+	.value = { sizeof(int64_t) + SPILE_STRING_KEY_SIZE, false },
+	.size = 2 * sizeof(int64_t) + SPILE_STRING_KEY_SIZE,
 };
 static struct spile_array *array;
 static struct spile_context *c;
@@ -32,12 +37,12 @@ static uint32_t model_count;
 /* The bytes after the NUL differ from call to call, as they do in a script's variables. */
 static const union spile_key *keys_of(struct row row)
 {
-	static word_storage word;
+	static SPILE_STRING_STORAGE(STRING_ROOM) word;
 	static union spile_key keys[2];
 
 	memset(&word, (int)random_below(256), sizeof(word));
 	for (int64_t i = 0; i < row.word_length; i++)
-		word.initial.text[i] = (char)('a' + i);
+		word.initial.text[i] = (char)('a' + i % 26);
 	spile_string_end_at(&word.string, row.word_length);
 	keys[0].number = row.number;
 	keys[1].string = &word.string;
@@ -136,7 +141,10 @@ static void sort(bool by_word, bool descending, uint32_t wanted)
 
 static struct row random_row(void)
 {
-	return (struct row){ (int64_t)random_below(NUMBERS) - NUMBERS / 2, random_below(WORDS),
+	const uint32_t word = random_below(WORDS);
+
+	return (struct row){ (int64_t)random_below(NUMBERS) - NUMBERS / 2,
+			     word < SHORT_WORDS ? word : long_lengths[word - SHORT_WORDS],
 			     (int64_t)random_below(50) - 25 };
 }
 
@@ -168,12 +176,20 @@ static void take_random_step(void)
 	}
 }
 
+static void top_up(struct pool *pool)
+{
+	if (pool->capacity && !pool_is_low(pool))
+		return;
+	add_items(pool, 7);
+	pool->low_mark = pool->capacity - 1;
+}
+
 /* Small blocks and a small table, so that both are added to many times. */
 static void grow_at_once(struct spile_array *grown)
 {
-	add_items(&grown->store->entries, 7);
+	top_up(&grown->store->entries);
+	top_up(&grown->store->texts.slabs);
 	add_buckets(grown);
-	grown->store->entries.low_mark = grown->store->entries.capacity - 1;
 }
 
 static void set_up(uint32_t capacity, bool wraps)
@@ -183,10 +199,12 @@ static void set_up(uint32_t capacity, bool wraps)
 	c = context_of(0);
 	array = create_array(&shape, 1);
 	platform.on_growth_request = grow_at_once;
-	if (capacity)
+	if (capacity) {
 		add_items(&array->store->entries, capacity);
-	else
+		add_items(&array->store->texts.slabs, capacity);
+	} else {
 		grow_at_once(array);
+	}
 }
 
 static void follow_model(uint32_t capacity, bool wraps)
@@ -202,6 +220,9 @@ static void follow_model(uint32_t capacity, bool wraps)
 	check_against_model();
 	check("the array was full, or grew large", most >= (capacity ?: 256), true);
 	check("entries are used again", array->store->entries.capacity <= most + 14, true);
+	while (model_count)
+		spile_remove(&shape, array, keys_of(model[--model_count]));
+	check("slabs in use with no key left", (int64_t)pool_taken(&array->store->texts.slabs), 0);
 	destroy_array(array);
 }
 

@@ -7,6 +7,7 @@ containers_check_sources = \
 	runtime/kernel/containers/array_sort.c \
 	runtime/kernel/containers/locks.c \
 	runtime/kernel/containers/pool.c \
+	runtime/kernel/containers/texts.c \
 	runtime/kernel/core/run_state.c \
 	runtime/kernel/library/string.c \
 	runtime/kernel/transport/ring.c \

@@ -10,7 +10,7 @@ enum {
 	RUBBISH = 0xa5,
 };
 
-const struct spile_script spile_script = { .lock_spins = LOCK_SPINS };
+const struct spile_script spile_script = { .string_room = STRING_ROOM, .lock_spins = LOCK_SPINS };
 uint32_t nr_cpu_ids = CPUS + 1;
 
 struct platform platform;
