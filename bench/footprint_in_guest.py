@@ -72,8 +72,8 @@ def kernel_memory(command: list[str]) -> float:
     process, output = start(command)
     output.readline()
     time.sleep(2)
-    [(first, end)] = re.findall(r"(\w+)-(\w+) .*/proc/spile\.", Path(f"/proc/{process.pid}/maps").read_text())
-    used = memory_in_use() - before - (int(end, 16) - int(first, 16))
+    parts = re.findall(r"(\w+)-(\w+) .*/proc/spile\.", Path(f"/proc/{process.pid}/maps").read_text())
+    used = memory_in_use() - before - sum(int(end, 16) - int(first, 16) for first, end in parts)
     process.terminate()
     process.wait()
     return used

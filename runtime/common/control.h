@@ -4,8 +4,8 @@
  * maps. Covered by SPILE_FORMAT_VERSION. In user space, only runtime/user/session/ includes this.
  *
  * The calls come in the order PREPARE, SET_GLOBAL..., SET_FILE..., SET_TRIGGER..., ARM, BEGIN,
- * FIRE..., END, TOTALS, TIMES..., LOSSES..., while another thread drains the mapped rings and
- * calls WAIT. Closing the file removes the probes at any point.
+ * FIRE..., END, TOTALS, CPU_LOSSES, TIMES..., LOSSES..., while another thread drains the mapped
+ * rings and calls WAIT. Closing the file removes the probes at any point.
  *
  * A field that is marked "in" is set by the caller of a call that also fills in the others.
  */
@@ -23,8 +23,10 @@
 #define SPILE_RELEASED_PARAMETER spile_released
 
 struct spile_prepare {
-	uint32_t ring_size; /* a power of two, and at least SPILE_SMALLEST_RING */
-	uint32_t ring_count; /* the only field that the module fills in */
+	/* A power of two, and at least SPILE_SMALLEST_RING. From SPILE_FORMAT_WITH_LATE_RINGS on it
+	 * may be 0, and the module then fills in the usual size for its CPUs. */
+	uint32_t ring_size;
+	uint32_t most_rings; /* filled in by the module: how many the run can come to have */
 	int32_t target; /* what target() returns */
 	int32_t seconds_east; /* of UTC, in the time zone that `zone` names */
 	char zone[16];
@@ -101,6 +103,8 @@ struct spile_kept_text {
 #define SPILE_CONTROL_SET_TRIGGER _IOW(0xd7, 11, struct spile_set_trigger)
 /* The argument is a trigger's side. The file polls as readable once the start has fired. */
 #define SPILE_CONTROL_FIRE _IO(0xd7, 12)
+/* Fails with ENOTTY before SPILE_FORMAT_WITH_LATE_RINGS. */
+#define SPILE_CONTROL_CPU_LOSSES _IOR(0xd7, 13, struct spile_cpu_losses)
 
 /* The calls below may come from any thread, at any time after PREPARE. Each belongs to a facility
  * of the runtime, and fails with ENOTTY if the script does not link that facility. */
@@ -119,13 +123,22 @@ struct spile_kept_text {
 #define SPILE_CONTROL_JIT_OWNER _IOWR(SPILE_FACILITY_CALLS, 17, struct spile_jit_owner)
 
 /*
- * The mapping is a header for struct spile_status, and then the rings. A ring is a header for its
- * positions, `ring_size` bytes, and SPILE_RECORD_LARGEST more, into which a record runs on instead
- * of wrapping. A header's size is part of the format, whatever the machine.
+ * The file has parts, each of which is mapped by itself: a struct spile_status, and the rings. A
+ * part's offset is its number, in pages. A ring is a header for its positions, `ring_size` bytes,
+ * and SPILE_RECORD_LARGEST more, into which a record runs on instead of wrapping. A header's size
+ * is part of the format, whatever the machine.
+ *
+ * A ring is added when a CPU first comes online. Older formats have all `most_rings` from the
+ * start, in one part: the status in a header of its own, and then the rings, end to end.
  */
 enum {
+	SPILE_FORMAT_WITH_LATE_RINGS = 3,
+	SPILE_PART_STATUS = 0,
+	SPILE_PART_FIRST_RING = 1,
 	SPILE_RING_HEADER_SIZE = 4096,
-	SPILE_SMALLEST_RING = 4 * SPILE_RECORD_LARGEST
+	SPILE_SMALLEST_RING = 4 * SPILE_RECORD_LARGEST,
+	SPILE_USUAL_RING = 4 << 20,
+	SPILE_USUAL_TOTAL_OF_RINGS = 64 << 20,
 };
 
 /* The module writes this, and spile-run only reads it. */
@@ -135,6 +148,7 @@ struct spile_status {
 	uint64_t records_after_begin; /* how many had been written when the begin probes ended */
 	uint32_t has_fired[SPILE_TRIGGER_SIDES];
 	uint32_t has_failed; /* an error ended the run, and was not one that MAXERRORS allows */
+	uint32_t ring_count; /* raised before the new ring has a record; 0 in older formats */
 };
 
 /* Both count bytes since the start, and have a cache line of their own. Only the module writes
@@ -144,9 +158,18 @@ struct spile_ring_positions {
 	uint64_t tail __attribute__((aligned(128)));
 };
 
-/* Where a ring starts in the mapping. With the count of rings, this gives the mapping's size. */
-static inline uint64_t spile_ring_offset(uint32_t ring_size, uint32_t index)
+/* The size of each ring, if the user gives none. Many CPUs get smaller ones. */
+static inline uint32_t spile_usual_ring_size(uint64_t cpus)
 {
-	return SPILE_RING_HEADER_SIZE + (uint64_t)index * ((uint64_t)SPILE_RING_HEADER_SIZE +
-							   ring_size + SPILE_RECORD_LARGEST);
+	uint32_t size = SPILE_USUAL_RING;
+
+	while (size > SPILE_SMALLEST_RING && cpus * size > SPILE_USUAL_TOTAL_OF_RINGS)
+		size /= 2;
+	return size;
+}
+
+/* The bytes of a ring, with its header and its spare end. */
+static inline uint64_t spile_ring_span(uint32_t ring_size)
+{
+	return (uint64_t)SPILE_RING_HEADER_SIZE + ring_size + SPILE_RECORD_LARGEST;
 }

@@ -38,6 +38,12 @@ struct spile_totals {
 	uint64_t skipped[SPILE_SKIP_CAUSES];
 };
 
+/* The CPUs that came online when there was no memory for their state. */
+struct spile_cpu_losses {
+	uint64_t cpus;
+	uint64_t hits; /* that came on them, and did not run */
+};
+
 /* What one probe's handler took under -t, in cycles. */
 struct spile_probe_times {
 	uint64_t probe; /* its number in the metadata */

@@ -9,9 +9,12 @@
 
 #define SPILE_METADATA_SECTION ".spile"
 
-/* The version covers this section, the records and the control calls together. A module of version
- * 1 differs in that it opens the traced processes' files itself, and is still run. */
-#define SPILE_FORMAT_VERSION 2
+/*
+ * The version covers this section, the records and the control calls together. Modules of the older
+ * versions are still run. Up to 2 they have a ring for each possible CPU, all in one mapping, and
+ * in 1 they also open the traced processes' files themselves.
+ */
+#define SPILE_FORMAT_VERSION 3
 
 #define SPILE_KEY_VERSION "version="
 /* The kernel release that the module was built for. */

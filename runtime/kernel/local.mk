@@ -59,6 +59,7 @@ nobase_dist_pkgdata_DATA += \
 	runtime/kernel/containers/texts.c runtime/kernel/containers/texts.h \
 	runtime/kernel/core/addresses.c runtime/kernel/core/addresses.h \
 	runtime/kernel/core/control.c \
+	runtime/kernel/core/cpus.c runtime/kernel/core/cpus.h \
 	runtime/kernel/core/deferred.c runtime/kernel/core/deferred.h \
 	runtime/kernel/core/error.c \
 	runtime/kernel/core/gate.c runtime/kernel/core/gate.h \

@@ -84,7 +84,7 @@ struct spile_context {
 	char *frames; /* strings live here, as the kernel's stack is small */
 	char *out, *out_end; /* the free part of the open record */
 	struct ring *ring; /* where the hit's record goes */
-	uint64_t cpu; /* the CPU whose tallies the hit writes */
+	uint64_t cpu; /* the number of the hit's CPU among those that have state */
 	uint32_t *accumulating; /* by aggregate's lock: whether this CPU holds its part */
 	void *scratch; /* memory that lasts for one call into the runtime */
 	bool is_within_pause; /* this hit came while a long hit on its CPU was paused */

@@ -83,10 +83,10 @@ static bool spin(struct spile_context *c, uint64_t *spins)
 static bool wait_for_other_cpus(struct spile_context *c, const struct spile_lock_use *use,
 				uint64_t *spins)
 {
-	for (uint32_t cpu = 0; cpu < nr_cpu_ids; cpu++) {
-		const uint32_t *held = spile_accumulating_on(cpu);
+	for (uint32_t cpu = 0; cpu < spile_cpu_count(); cpu++) {
+		const uint32_t *held = spile_cpu_context(cpu)->accumulating;
 
-		while (held && __atomic_load_n(&held[use->aggregate_lock], __ATOMIC_SEQ_CST))
+		while (__atomic_load_n(&held[use->aggregate_lock], __ATOMIC_SEQ_CST))
 			if (!spin(c, spins))
 				return false;
 	}

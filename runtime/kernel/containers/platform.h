@@ -41,10 +41,29 @@ void list_sort(void *data, struct list_head *head,
 struct spile_array;
 struct spile_context;
 
-/* Other CPUs: core/handler.c ----------------------------------------------------------------- */
+/* The CPUs that have state: core/cpus.c ------------------------------------------------------ */
 
-/* The `accumulating` flags of that CPU's context, or NULL if the machine cannot have that CPU. */
-const uint32_t *spile_accumulating_on(uint32_t cpu);
+/* They are numbered from 0, and `c->cpu` is that number. There are at most `nr_cpu_ids`. */
+extern struct spile_cpus {
+	struct spile_context **contexts;
+	uint32_t count;
+} spile_cpus;
+
+/*
+ * The count can grow at any moment of a run, and never shrinks. A CPU is counted before its first
+ * hit, and this load is sequentially consistent. So if a hit sets a word and then scans the counted
+ * CPUs, any CPU that it passes over will see that word.
+ */
+static inline uint32_t spile_cpu_count(void)
+{
+	return __atomic_load_n(&spile_cpus.count, __ATOMIC_SEQ_CST);
+}
+
+/* The number must be below a count that the caller has read. */
+static inline struct spile_context *spile_cpu_context(uint32_t number)
+{
+	return spile_cpus.contexts[number];
+}
 
 /* Long hits: core/long_hit.c ----------------------------------------------------------------- */
 

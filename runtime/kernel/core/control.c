@@ -66,6 +66,7 @@ static long drive_session(unsigned int call, void __user *argument)
 		struct spile_prepare prepare;
 		struct spile_set_global set_global;
 		struct spile_totals totals;
+		struct spile_cpu_losses cpu_losses;
 		struct spile_probe_times times;
 		struct spile_set_file set_file;
 		struct spile_probe_losses losses;
@@ -102,6 +103,9 @@ static long drive_session(unsigned int call, void __user *argument)
 		return spile_session_end();
 	case SPILE_CONTROL_TOTALS:
 		result = spile_session_totals(&data.totals);
+		break;
+	case SPILE_CONTROL_CPU_LOSSES:
+		result = spile_session_cpu_losses(&data.cpu_losses);
 		break;
 	case SPILE_CONTROL_TIMES:
 		result = spile_session_times(&data.times);

@@ -23,6 +23,7 @@
  */
 #include "runtime/kernel/core/gate.h"
 
+#include "runtime/kernel/core/cpus.h"
 #include "runtime/kernel/core/groups.h"
 #include "runtime/kernel/core/handler.h"
 #include "runtime/kernel/core/run_state.h"
@@ -78,12 +79,18 @@ static enum spile_trigger_side side_of(const struct spile_probe *probe)
 	return ((const struct spile_trigger_details *)probe->details)->side;
 }
 
-/* The stop can fire with interrupts off, where a report on large arrays could not pause. Nothing
- * changes the arrays after the stop, so such a report can as well wait for the end of the run. */
+/*
+ * The stop can fire with interrupts off, where a report on large arrays could not pause, or on a
+ * CPU that has no state. Nothing changes the arrays after the stop, so its probes can as well wait
+ * for the end of the run.
+ */
 static bool must_wait_for_the_end(const struct spile_probe *probe)
 {
-	return side_of(probe) == SPILE_STOP && probe->is_report && irqs_disabled() &&
-	       spile_script.storage &&
+	if (side_of(probe) != SPILE_STOP)
+		return false;
+	if (!raw_cpu_read(spile_atomic_states->is_added))
+		return spile_run_phase() < RUN_ENDING;
+	return probe->is_report && irqs_disabled() && spile_script.storage &&
 	       spile_script.storage->count_entries() > MOST_ENTRIES_AT_THE_STOP;
 }
 
@@ -189,9 +196,15 @@ void spile_gate_disarm(void)
 	}
 }
 
-void spile_gate_finish_stop(void)
+static long run_last_stop_probes(void *unused)
 {
 	run_own_probes(SPILE_STOP, spile_run_apply(RUN_ON_LATE_STOP) ? 0 : first_put_off);
+	return 0;
+}
+
+void spile_gate_finish_stop(void)
+{
+	spile_cpus_call_with_state(run_last_stop_probes);
 }
 
 __poll_t spile_gate_poll(struct file *file, poll_table *table)

@@ -2,6 +2,7 @@
 #include "runtime/kernel/core/handler.h"
 
 #include "runtime/kernel/containers/locks.h"
+#include "runtime/kernel/core/cpus.h"
 #include "runtime/kernel/core/long_hit.h"
 #include "runtime/kernel/core/memory.h"
 #include "runtime/kernel/core/outcome.h"
@@ -59,56 +60,40 @@ static size_t lay_out(struct handler_state *state, char *block)
 	return used;
 }
 
-static int state_init(struct handler_state *state, u32 ring_index, u32 cpu)
+static int state_init(struct handler_state *state, char *block)
 {
-	const size_t size = lay_out(state, NULL);
-	char *block = spile_allocate_zeroed_near(cpu, size);
-
 	lay_out(state, block);
 	state->context.string_room = spile_script.string_room;
-	state->context.cpu = cpu;
 	state->context.ring = &state->ring;
 	state->timing.until_sample = 1;
-	spile_transport_init_ring(&state->ring, ring_index);
 	return block ? 0 : -ENOMEM;
 }
 
-static void state_deinit(struct handler_state *state)
+int spile_handler_state_init(struct handler_state *state)
 {
-	kvfree(state->context.frames);
-	memset(state, 0, sizeof(*state));
+	return state_init(state, spile_allocate_for_cpu(&state->context, lay_out(state, NULL)));
 }
 
 int spile_handlers_create(void)
 {
-	u32 ring_index = 0;
-	int result, cpu;
+	struct handler_state *state = &sleepable_state;
+	int cpu;
 
 	spile_atomic_states = alloc_percpu(struct handler_state);
 	if (!spile_atomic_states)
 		return -ENOMEM;
-	/* A sleepable handler never runs beside an atomic one, so it can use CPU 0's tallies. */
-	result = state_init(&sleepable_state, ring_index++, 0);
 	for_each_possible_cpu(cpu)
-		if (!result)
-			result = state_init(per_cpu_ptr(spile_atomic_states, cpu), ring_index++,
-					    cpu);
-	result = result ?: spile_long_hits_create();
-	if (result)
-		spile_handlers_destroy();
-	return result;
+		per_cpu_ptr(spile_atomic_states, cpu)->busy = true;
+	/* A sleepable handler never runs beside an atomic one, so it can share number 0. */
+	state->context.cpu = 0;
+	return state_init(state, spile_allocate_zeroed(1, lay_out(state, NULL))) ?:
+		       spile_transport_add_ring(&state->ring);
 }
 
 void spile_handlers_destroy(void)
 {
-	int cpu;
-
-	if (!spile_atomic_states)
-		return;
-	spile_long_hits_destroy();
-	for_each_possible_cpu(cpu)
-		state_deinit(per_cpu_ptr(spile_atomic_states, cpu));
-	state_deinit(&sleepable_state);
+	kvfree(sleepable_state.context.frames);
+	memset(&sleepable_state, 0, sizeof(sleepable_state));
 	free_percpu(spile_atomic_states);
 	spile_atomic_states = NULL;
 }
@@ -122,40 +107,34 @@ static void add_state_totals(const struct handler_state *state, struct spile_tot
 
 void spile_handlers_add_totals(struct spile_totals *totals)
 {
-	int cpu;
-
 	add_state_totals(&sleepable_state, totals);
-	for_each_possible_cpu(cpu)
-		add_state_totals(per_cpu_ptr(spile_atomic_states, cpu), totals);
+	for (u32 cpu = 0; cpu < spile_cpu_count(); cpu++)
+		add_state_totals(handler_state_of(spile_cpu_context(cpu)), totals);
 }
 
 int spile_handlers_add_times(struct spile_probe_times *times)
 {
-	int cpu;
-
 	if (!spile_script.times_probes || times->probe >= spile_script.probe_count)
 		return -EINVAL;
 	spile_probe_times_merge(times, &sleepable_state.timing.by_probe[times->probe]);
-	for_each_possible_cpu(cpu)
-		spile_probe_times_merge(
-			times,
-			&per_cpu_ptr(spile_atomic_states, cpu)->timing.by_probe[times->probe]);
-	return 0;
-}
+	for (u32 cpu = 0; cpu < spile_cpu_count(); cpu++) {
+		const struct handler_state *state = handler_state_of(spile_cpu_context(cpu));
 
-const u32 *spile_accumulating_on(u32 cpu)
-{
-	return cpu_possible(cpu) ? per_cpu_ptr(spile_atomic_states, cpu)->context.accumulating :
-				   NULL;
+		spile_probe_times_merge(times, &state->timing.by_probe[times->probe]);
+	}
+	return 0;
 }
 
 struct spile_context *spile_running_context(void)
 {
+	struct handler_state *state;
+
 	if (sleepable_runner)
 		return in_task() && sleepable_runner == current ? &sleepable_state.context : NULL;
-	if (irqs_disabled() && spile_atomic_states && raw_cpu_ptr(spile_atomic_states)->busy)
-		return &raw_cpu_ptr(spile_atomic_states)->context;
-	return NULL;
+	if (!irqs_disabled() || !spile_atomic_states)
+		return NULL;
+	state = raw_cpu_ptr(spile_atomic_states);
+	return state->busy && state->is_added ? &state->context : NULL;
 }
 
 void spile_release_memory_lock(void)
@@ -223,6 +202,11 @@ void spile_run_ungated(const struct spile_probe *probe)
 
 	local_irq_save(flags);
 	state = this_cpu_ptr(spile_atomic_states);
+	if (!state->is_added) {
+		state->nested_hits++;
+		local_irq_restore(flags);
+		return;
+	}
 	was_busy = state->busy;
 	state->busy = true;
 	barrier();

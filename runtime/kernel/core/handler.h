@@ -47,10 +47,10 @@ enum {
 	MOST_OTHER_STACKS = 6, /* for interrupts, NMIs and the other exceptions */
 };
 
-/* There is one for each CPU, and one for the sleepable handlers. */
+/* There is one for each possible CPU, and one for the sleepable handlers. */
 struct handler_state {
 	struct spile_context context;
-	bool busy; /* a handler is running on this CPU */
+	bool busy; /* a handler is running on this CPU, or it has not been added to the run */
 	bool holds_memory_lock; /* see memory/memory_lock.h */
 	unsigned long flags_at_hit; /* the saved interrupt flags of the probed code */
 	const struct spile_context *paused; /* the hit within whose pause this one runs, or NULL */
@@ -65,14 +65,21 @@ struct handler_state {
 	struct long_hit *long_hit; /* NULL if the script has none */
 	u64 work_done; /* in earlier slices, by a hit that cannot pause */
 	u64 actions_granted, actions_in_reserve; /* a sleepable handler's statements */
+
+	/* These belong to cpus.c. */
+	bool is_added; /* the CPU has its buffers and its ring */
+	u32 cpu_id; /* the kernel's number for it */
+	struct cpu_block *blocks; /* all that was allocated for it, but its ring */
 };
 
 extern struct handler_state __percpu *spile_atomic_states;
 
-/* Allocates every state, once the rings exist. Returns 0 or -ENOMEM. */
+/* Makes the sleepable state, and an empty one for each CPU. Returns 0 or -ENOMEM. */
 int spile_handlers_create(void);
 /* May be called though spile_handlers_create() failed or never ran. */
 void spile_handlers_destroy(void);
+/* Gives a CPU that is being added its buffers. Returns 0 or -ENOMEM. */
+int spile_handler_state_init(struct handler_state *state);
 /* These add up the counts of all the states, once no handler runs. Times are kept only with -t. */
 void spile_handlers_add_totals(struct spile_totals *totals);
 int spile_handlers_add_times(struct spile_probe_times *times);

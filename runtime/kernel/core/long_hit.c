@@ -21,8 +21,8 @@
  */
 #include "runtime/kernel/core/long_hit.h"
 
+#include "runtime/kernel/core/cpus.h"
 #include "runtime/kernel/core/handler.h"
-#include "runtime/kernel/core/memory.h"
 
 #include <linux/sched/signal.h>
 #include <linux/timekeeping.h>
@@ -222,35 +222,27 @@ u64 spile_work_for_one_call(struct spile_context *c)
 	return work_remaining(c) / 2;
 }
 
-int spile_long_hits_create(void)
+int spile_long_hits_add_cpu(struct spile_context *c)
 {
 	COMPAT_DEFINE_PROMPT_IRQ_WORK(epilogue, run_epilogue);
 	const size_t size =
 		sizeof(struct long_hit) + spile_lay_out_buffers(&(struct spile_context){}, NULL);
-	int cpu;
+	struct long_hit *hit;
 
 	if (!spile_script.has_long_hits)
 		return 0;
-	for_each_possible_cpu(cpu) {
-		struct long_hit *hit = spile_allocate_zeroed_near(cpu, size);
-
-		if (!hit)
-			return -ENOMEM;
-		hit->epilogue = epilogue;
-		per_cpu_ptr(spile_atomic_states, cpu)->long_hit = hit;
-	}
+	hit = spile_allocate_for_cpu(c, size);
+	if (!hit)
+		return -ENOMEM;
+	hit->epilogue = epilogue;
+	handler_state_of(c)->long_hit = hit;
 	return 0;
 }
 
-void spile_long_hits_destroy(void)
+void spile_long_hits_remove_cpu(struct spile_context *c)
 {
-	int cpu;
+	struct long_hit *hit = handler_state_of(c)->long_hit;
 
-	for_each_possible_cpu(cpu) {
-		struct long_hit *hit = per_cpu_ptr(spile_atomic_states, cpu)->long_hit;
-
-		if (hit)
-			irq_work_sync(&hit->epilogue);
-		kvfree(hit);
-	}
+	if (hit)
+		irq_work_sync(&hit->epilogue);
 }

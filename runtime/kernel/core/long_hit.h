@@ -5,10 +5,10 @@
 #include "runtime/kernel/containers/platform.h" /* declares the calls that locks and sorts make */
 #include "runtime/kernel/script.h"
 
-/* Allocates each CPU's room for a paused hit, if the script needs it. Returns 0 or -ENOMEM. */
-int spile_long_hits_create(void);
-/* May be called though spile_long_hits_create() failed or never ran. */
-void spile_long_hits_destroy(void);
+/* Allocates the CPU's room for a paused hit, if the script needs it. Returns 0 or -ENOMEM. */
+int spile_long_hits_add_cpu(struct spile_context *c);
+/* Waits until that room can be freed. */
+void spile_long_hits_remove_cpu(struct spile_context *c);
 
 /* Called as a hit ends, if it has SPILE_PENDING_LONG. */
 void spile_long_hit_finish(struct spile_context *c);

@@ -39,12 +39,27 @@ struct spile_facility {
 	void (*destroy)(void);
 
 	/* The rest may be NULL. */
+
+	/*
+	 * Allocates the part for the CPU whose context this is, with spile_allocate_for_cpu(), and
+	 * returns 0 or -ENOMEM. It is called after every create(), and again whenever a CPU first
+	 * comes online, while handlers may be running elsewhere. It may sleep, but the hotplug lock
+	 * is held. If the CPU cannot be added after all, its memory is freed and its number is
+	 * offered again.
+	 */
+	int (*add_cpu)(struct spile_context *c);
 	void (*finish)(void); /* called after the end probes */
 	void (*unload)(void); /* called last of all, from the module's exit */
 	/* Serves a control call, or returns -ENOTTY for another facility's. Calls may overlap. */
 	long (*control)(unsigned int call, void __user *argument);
 	uint64_t (*count_entries)(void); /* only the storage has this: all its arrays' entries */
 };
+
+/* Goes through all of the script's facilities but the storage. */
+#define FOR_EACH_FACILITY(facility)                                                  \
+	for (const struct spile_facility *facility, *const *facility##_at =          \
+							    spile_script.facilities; \
+	     (facility = *facility##_at); facility##_at++)
 
 /* The probe as it runs at a call's entry. Its handler is NULL if nothing is kept from there. */
 static inline struct spile_probe spile_entry_probe(const struct spile_probe *probe)

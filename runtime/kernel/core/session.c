@@ -7,6 +7,7 @@
 
 #include "runtime/kernel/compat/rcu.h"
 #include "runtime/kernel/core/addresses.h"
+#include "runtime/kernel/core/cpus.h"
 #include "runtime/kernel/core/deferred.h"
 #include "runtime/kernel/core/gate.h"
 #include "runtime/kernel/core/groups.h"
@@ -20,11 +21,6 @@
 
 #include <linux/pid.h>
 #include <linux/uaccess.h>
-
-#define FOR_EACH_FACILITY(facility)                                                  \
-	for (const struct spile_facility *facility, *const *facility##_at =          \
-							    spile_script.facilities; \
-	     (facility = *facility##_at); facility##_at++)
 
 static pid_t target, tracer;
 static struct spile_prepare settings;
@@ -49,8 +45,7 @@ int spile_session_prepare(struct spile_prepare *request)
 	target = global_pid(request->target);
 	settings = *request;
 	tracer = task_tgid_nr(current);
-	request->ring_count = num_possible_cpus() + 1;
-	result = spile_transport_create(request->ring_size, request->ring_count);
+	result = spile_transport_create(request, spile_cpus_plan());
 	if (!result)
 		result = spile_handlers_create() ?: spile_losses_create();
 	FOR_EACH_FACILITY(facility)
@@ -58,6 +53,8 @@ int spile_session_prepare(struct spile_prepare *request)
 			result = facility->create();
 	if (!result && spile_script.storage)
 		result = spile_script.storage->create();
+	if (!result)
+		result = spile_cpus_follow();
 	if (!result)
 		spile_run_apply(RUN_ON_PREPARED);
 	return result;
@@ -150,6 +147,7 @@ int spile_session_end(void)
 	spile_run_apply(RUN_ON_DISARM);
 	disarm();
 	spile_gate_finish_stop();
+	spile_cpus_unfollow();
 	if (spile_run_is(RUN_HAS_BEGUN))
 		run_last_probes();
 	FOR_EACH_FACILITY(facility)
@@ -170,6 +168,14 @@ int spile_session_totals(struct spile_totals *totals)
 	return 0;
 }
 
+int spile_session_cpu_losses(struct spile_cpu_losses *losses)
+{
+	if (spile_run_phase() != RUN_ENDED)
+		return -EINVAL;
+	spile_cpus_read_losses(losses);
+	return 0;
+}
+
 int spile_session_times(struct spile_probe_times *times)
 {
 	*times = (struct spile_probe_times){ .probe = times->probe };
@@ -185,12 +191,14 @@ void spile_session_release(void)
 {
 	spile_run_apply(RUN_ON_RELEASE);
 	disarm();
+	spile_cpus_unfollow();
 	if (spile_script.storage)
 		spile_script.storage->destroy();
 	FOR_EACH_FACILITY(facility)
 		facility->destroy();
 	spile_files_release();
 	spile_losses_destroy();
+	spile_cpus_destroy();
 	spile_handlers_destroy();
 	spile_transport_destroy();
 }

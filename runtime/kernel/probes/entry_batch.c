@@ -71,13 +71,22 @@ static noinline __cold void run_inside_kprobe(struct kprobe *kprobe, struct pt_r
 		kprobe->nmissed++;
 }
 
+/* A CPU that has no state is always busy, and its hits are lost for another reason. */
+static noinline __cold void count_miss(struct kprobe *kprobe)
+{
+	if (raw_cpu_read(spile_atomic_states->is_added))
+		kprobe->nmissed++;
+	else if (spile_run_is(RUN_PROBES_ENABLED))
+		raw_cpu_inc(spile_atomic_states->nested_hits);
+}
+
 static __always_inline void run(const struct entry_batch *batch, struct kprobe *kprobe,
 				struct pt_regs *regs, bool is_nested)
 {
 	if (unlikely(is_nested || raw_cpu_read(spile_atomic_states->busy) ||
 		     (!COMPAT_RETURN_PROBES_SURVIVE_NMI && in_nmi() &&
 		      kprobe->pre_handler != batch->plain_handler)))
-		kprobe->nmissed++;
+		count_miss(kprobe);
 	else if (unlikely(raw_cpu_read(*spile_current_kprobe)))
 		run_inside_kprobe(kprobe, regs);
 	else

@@ -4,6 +4,7 @@
 #include "runtime/kernel/core/remote_task.h"
 #include "runtime/kernel/python/frames.h"
 #include "runtime/kernel/unwind/stack.h"
+#include "runtime/kernel/core/cpus.h"
 #include "runtime/kernel/core/memory.h"
 
 /* Each CPU's room for the two stacks before they are merged. */
@@ -15,35 +16,29 @@ static struct workspace {
 
 static int create(void)
 {
-	const u32 most = spile_script.most_frames;
-	int cpu;
-
 	workspaces = spile_allocate_zeroed(nr_cpu_ids, sizeof(*workspaces));
-	if (!workspaces)
-		return -ENOMEM;
-	for_each_possible_cpu(cpu) {
-		struct workspace *space = &workspaces[cpu];
+	return workspaces ? 0 : -ENOMEM;
+}
 
-		space->python = spile_allocate_zeroed(1, struct_size(space->python, frames, most));
-		space->native = spile_allocate_zeroed(most, sizeof(*space->native));
-		space->stack_pointers = spile_allocate_zeroed(most, sizeof(*space->stack_pointers));
-		if (!space->python || !space->native || !space->stack_pointers)
-			return -ENOMEM;
-	}
-	return 0;
+static int allocate_for_cpu(struct spile_context *c)
+{
+	struct workspace *space = &workspaces[c->cpu];
+	const u32 most = spile_script.most_frames;
+
+	space->python = spile_allocate_for_cpu(c, struct_size(space->python, frames, most));
+	space->native = spile_allocate_for_cpu(c, most * sizeof(*space->native));
+	space->stack_pointers = spile_allocate_for_cpu(c, most * sizeof(*space->stack_pointers));
+	return space->python && space->native && space->stack_pointers ? 0 : -ENOMEM;
 }
 
 static void destroy(void)
 {
-	for (u32 cpu = 0; workspaces && cpu < nr_cpu_ids; cpu++) {
-		kvfree(workspaces[cpu].python);
-		kvfree(workspaces[cpu].native);
-		kvfree(workspaces[cpu].stack_pointers);
-	}
 	kvfree(workspaces);
 }
 
-const struct spile_facility spile_python_stacks = { .create = create, .destroy = destroy };
+const struct spile_facility spile_python_stacks = { .create = create,
+						    .add_cpu = allocate_for_cpu,
+						    .destroy = destroy };
 
 /* Whether a native frame is in the interpreter's evaluation loop. */
 static bool is_in_loop(const struct python_process *process, struct spile_frame frame)

@@ -48,13 +48,11 @@ uint64_t spile_ring_next_sequence(void)
 	return __atomic_load_n(&sequence.next, __ATOMIC_RELAXED);
 }
 
-void spile_ring_init(struct ring *ring, void *mapping, uint32_t size, uint32_t index)
+void spile_ring_init(struct ring *ring, void *memory, uint32_t size)
 {
-	char *start = (char *)mapping + spile_ring_offset(size, index);
-
 	*ring = (struct ring){
-		.positions = (struct spile_ring_positions *)start,
-		.data = start + SPILE_RING_HEADER_SIZE,
+		.positions = memory,
+		.data = (char *)memory + SPILE_RING_HEADER_SIZE,
 		.size = size,
 	};
 }

@@ -34,8 +34,8 @@ struct suspended_record {
 	char items[SPILE_RECORD_LARGEST];
 };
 
-/* Sets up the ring with that index in the shared mapping. `size` is a power of two. */
-void spile_ring_init(struct ring *ring, void *mapping, uint32_t size, uint32_t index);
+/* `size` is a power of two, and the memory has spile_ring_span() of it. */
+void spile_ring_init(struct ring *ring, void *memory, uint32_t size);
 /* The number that the next record will take, in any ring. */
 uint64_t spile_ring_next_sequence(void);
 

@@ -17,10 +17,13 @@
 #include <linux/wait.h>
 
 enum {
-	BATCH_MILLISECONDS = 20
+	BATCH_MILLISECONDS = 20,
+	SLEEPABLE_RINGS = 1,
 };
 
-static struct spile_status *status; /* the start of the mapping */
+static struct spile_status *status;
+static void **parts; /* of the control file, as control.h numbers them */
+static u32 part_count;
 static u32 ring_bytes;
 
 static DECLARE_WAIT_QUEUE_HEAD(reader_queue);
@@ -34,39 +37,57 @@ static void wake_reader_now(struct irq_work *work)
 /* A handler may have interrupted the scheduler, so it cannot wake a task itself. */
 static DEFINE_IRQ_WORK(wake_work, wake_reader_now);
 
-int spile_transport_create(u32 ring_size, u32 ring_count)
+static void *add_part(u64 size)
 {
-	void *memory;
+	void *memory = spile_claim_memory(size) ? vmalloc_user(size) : NULL;
 
-	if (status || !is_power_of_2(ring_size) || ring_size < SPILE_SMALLEST_RING)
+	if (memory) {
+		parts[part_count] = memory;
+		smp_store_release(&part_count, part_count + 1);
+	}
+	return memory;
+}
+
+int spile_transport_create(struct spile_prepare *request, u32 cpus)
+{
+	ring_bytes = request->ring_size ?: spile_usual_ring_size(cpus);
+	if (!is_power_of_2(ring_bytes) || ring_bytes < SPILE_SMALLEST_RING)
 		return -EINVAL;
-	if (!spile_claim_memory(spile_ring_offset(ring_size, ring_count)))
+	if (!spile_can_spare((cpus + SLEEPABLE_RINGS) * spile_ring_span(ring_bytes)))
 		return -ENOMEM;
-	memory = vmalloc_user(spile_ring_offset(ring_size, ring_count));
-	if (!memory)
-		return -ENOMEM;
-	ring_bytes = ring_size;
-	smp_store_release(&status, memory);
-	return 0;
+	request->ring_size = ring_bytes;
+	request->most_rings = num_possible_cpus() + SLEEPABLE_RINGS;
+	parts = spile_allocate_zeroed(SPILE_PART_FIRST_RING + request->most_rings, sizeof(*parts));
+	status = parts ? add_part(sizeof(*status)) : NULL;
+	return status ? 0 : -ENOMEM;
 }
 
 void spile_transport_destroy(void)
 {
 	irq_work_sync(&wake_work);
-	vfree(status);
+	while (part_count)
+		vfree(parts[--part_count]);
+	kvfree(parts);
+	parts = NULL;
 	status = NULL;
 }
 
-void spile_transport_init_ring(struct ring *ring, u32 index)
+int spile_transport_add_ring(struct ring *ring)
 {
-	spile_ring_init(ring, status, ring_bytes, index);
+	void *memory = add_part(spile_ring_span(ring_bytes));
+
+	if (!memory)
+		return -ENOMEM;
+	spile_ring_init(ring, memory, ring_bytes);
+	smp_store_release(&status->ring_count, part_count - SPILE_PART_FIRST_RING);
+	return 0;
 }
 
 int spile_transport_map(struct vm_area_struct *area)
 {
-	void *memory = smp_load_acquire(&status);
-
-	return memory ? remap_vmalloc_range(area, memory, area->vm_pgoff) : -EINVAL;
+	if (area->vm_pgoff >= smp_load_acquire(&part_count))
+		return -EINVAL;
+	return remap_vmalloc_range(area, parts[area->vm_pgoff], 0);
 }
 
 int spile_transport_wait(u64 next_sequence)

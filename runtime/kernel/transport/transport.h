@@ -6,12 +6,17 @@
 
 struct vm_area_struct;
 
-/* Allocates the mapping that control.h describes. Returns 0 or a negative errno. */
-int spile_transport_create(u32 ring_size, u32 ring_count);
+/*
+ * Allocates the status, and fills in the request's sizes for a run that starts with that many CPUs.
+ * Returns 0 or a negative errno: -ENOMEM if their rings would be too much to spare.
+ */
+int spile_transport_create(struct spile_prepare *request, u32 cpus);
 /* May be called though spile_transport_create() failed or never ran. */
 void spile_transport_destroy(void);
 
-void spile_transport_init_ring(struct ring *ring, u32 index);
+/* Allocates the next ring, and offers it to spile-run. Calls may not overlap. Returns 0 or -ENOMEM.
+ */
+int spile_transport_add_ring(struct ring *ring);
 /* The control file's mmap method. */
 int spile_transport_map(struct vm_area_struct *area);
 /* The WAIT call: sleeps until a record has that number, or the status has changed. */

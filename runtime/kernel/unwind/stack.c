@@ -3,6 +3,7 @@
 #include "runtime/kernel/unwind/stack.h"
 
 #include "runtime/common/control.h"
+#include "runtime/kernel/core/cpus.h"
 #include "runtime/kernel/core/provider.h"
 #include "runtime/kernel/library/string.h"
 #include "runtime/kernel/core/memory.h"
@@ -17,43 +18,30 @@ enum {
 struct stack *(*spile_stacks_by_cpu)[2] __read_mostly;
 
 /* A hit never pauses in the middle of a walk, so a CPU's two stacks can share one cache of rows. */
-static int create_on(u32 cpu, struct stack **pair)
+static int allocate_for_cpu(struct spile_context *c)
 {
+	struct stack **pair = spile_stacks_by_cpu[c->cpu];
 	const size_t size = struct_size(pair[0], frames, 2 * spile_script.most_frames);
 
-	pair[0] = spile_allocate_zeroed_near(cpu, size);
-	pair[1] = spile_allocate_zeroed_near(cpu, size);
+	pair[0] = spile_allocate_for_cpu(c, size);
+	pair[1] = spile_allocate_for_cpu(c, size);
 	if (!pair[0] || !pair[1])
 		return -ENOMEM;
 	if (!spile_script.takes_user_stacks)
 		return 0;
-	pair[0]->cache = spile_allocate_zeroed_near(cpu, sizeof(*pair[0]->cache));
+	pair[0]->cache = spile_allocate_for_cpu(c, sizeof(*pair[0]->cache));
 	pair[1]->cache = pair[0]->cache;
 	return pair[0]->cache ? 0 : -ENOMEM;
 }
 
 static int create(void)
 {
-	int result = 0, cpu;
-
 	spile_stacks_by_cpu = spile_allocate_zeroed(nr_cpu_ids, sizeof(*spile_stacks_by_cpu));
-	if (!spile_stacks_by_cpu)
-		return -ENOMEM;
-	for_each_possible_cpu(cpu)
-		result = result ?: create_on(cpu, spile_stacks_by_cpu[cpu]);
-	return result;
+	return spile_stacks_by_cpu ? 0 : -ENOMEM;
 }
 
 static void destroy(void)
 {
-	for (u32 cpu = 0; spile_stacks_by_cpu && cpu < nr_cpu_ids; cpu++) {
-		struct stack **pair = spile_stacks_by_cpu[cpu];
-
-		if (pair[0])
-			kvfree(pair[0]->cache);
-		kvfree(pair[0]);
-		kvfree(pair[1]);
-	}
 	kvfree(spile_stacks_by_cpu);
 }
 
@@ -72,9 +60,9 @@ static long control(unsigned int call, void __user *argument)
 	return copy_to_user(request->text, text, strlen(text) + 1) ? -EFAULT : 0;
 }
 
-const struct spile_facility spile_stacks = { .create = create,
-					     .destroy = destroy,
-					     .control = control };
+const struct spile_facility spile_stacks = {
+	.create = create, .add_cpu = allocate_for_cpu, .destroy = destroy, .control = control
+};
 
 void spile_print_frames(struct spile_context *c, int64_t filled, int64_t style)
 {

@@ -129,6 +129,11 @@ void summary_warn(const struct summary *summary, const struct metadata *metadata
 			"WARNING: there was no room to keep a stack %" PRIu64
 			" times: raise -DSTP_STACK_MEMORY=KILOBYTES\n",
 			summary->end.unkept_stacks);
+	if (summary->end.cpu_losses.cpus)
+		fprintf(stderr,
+			"WARNING: skipped %" PRIu64 " probe hits on %" PRIu64 " of the CPUs, which "
+			"came online when there was no memory for their buffers; -s shrinks those\n",
+			summary->end.cpu_losses.hits, summary->end.cpu_losses.cpus);
 	warn_of_totals(&summary->end.totals);
 }
 

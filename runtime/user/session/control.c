@@ -65,6 +65,14 @@ bool control_read_totals(int control, struct spile_totals *totals, GError **erro
 	return call(control, SPILE_CONTROL_TOTALS, totals, "read the totals", error);
 }
 
+struct spile_cpu_losses control_read_cpu_losses(int control)
+{
+	struct spile_cpu_losses losses = { 0 };
+
+	ioctl(control, SPILE_CONTROL_CPU_LOSSES, &losses);
+	return losses;
+}
+
 bool control_read_times(int control, struct spile_probe_times *times, GError **error)
 {
 	return call(control, SPILE_CONTROL_TIMES, times, "read a probe's times", error);

@@ -26,6 +26,8 @@ void control_wait(int control, uint64_t next_sequence);
 
 /* What the module counted. */
 bool control_read_totals(int control, struct spile_totals *totals, GError **error);
+/* A module of an older format has none. */
+struct spile_cpu_losses control_read_cpu_losses(int control);
 bool control_read_times(int control, struct spile_probe_times *times, GError **error);
 /* Finds the first probe from `losses->probe` on that had any. */
 bool control_find_losses(int control, struct spile_probe_losses *losses);

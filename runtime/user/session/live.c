@@ -164,7 +164,8 @@ bool live_run(struct live_source *live, const struct stream_consumer *consumer, 
 	ok &= control_end(control, ok ? error : NULL);
 	ok &= reader_finish(reader, ok ? error : NULL);
 
-	struct stream_end end = { .unkept_stacks = control_count_unkept_stacks(control),
+	struct stream_end end = { .cpu_losses = control_read_cpu_losses(control),
+				  .unkept_stacks = control_count_unkept_stacks(control),
 				  .has_started = status->has_fired[SPILE_START],
 				  .has_failed = status->has_failed };
 

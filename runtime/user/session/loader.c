@@ -14,7 +14,6 @@
 #include <glob.h>
 #include <inttypes.h>
 #include <string.h>
-#include <sys/mman.h>
 #include <sys/stat.h>
 #include <sys/syscall.h>
 #include <sys/sysinfo.h>
@@ -22,8 +21,6 @@
 #include <unistd.h>
 
 enum {
-	USUAL_RING_SIZE = 4 << 20,
-	USUAL_TOTAL_RING_SIZE = 64 << 20,
 	REMOVAL_TRIES = 200,
 	MICROSECONDS_BETWEEN_TRIES = 10000,
 };
@@ -108,26 +105,25 @@ static bool insert_under_free_name(struct loaded_module *module, const struct jo
 	return true;
 }
 
-static uint32_t choose_ring_size(const struct run_options *options)
+/* Returns 0 to leave the choice to the module. */
+static uint32_t choose_ring_size(const struct job *job)
 {
-	const uint64_t cpus = (uint64_t)get_nprocs_conf();
 	uint32_t size = SPILE_SMALLEST_RING;
 
-	if (options->ring_megabytes) {
-		while (size < options->ring_megabytes << 20)
+	if (job->options->ring_megabytes) {
+		while (size < job->options->ring_megabytes << 20)
 			size *= 2;
 		return size;
 	}
-	while (size < USUAL_RING_SIZE && 2 * cpus * size <= USUAL_TOTAL_RING_SIZE)
-		size *= 2;
-	return size;
+	if (job->metadata.version < SPILE_FORMAT_WITH_LATE_RINGS)
+		return spile_usual_ring_size((uint64_t)get_nprocs_conf());
+	return 0;
 }
 
 static bool map_rings(struct loaded_module *module, const struct job *job, pid_t target,
 		      GError **error)
 {
-	struct spile_prepare prepare = { .ring_size = choose_ring_size(job->options),
-					 .target = target };
+	struct spile_prepare prepare = { .ring_size = choose_ring_size(job), .target = target };
 	const time_t now = time(NULL);
 	struct tm local;
 
@@ -137,18 +133,9 @@ static bool map_rings(struct loaded_module *module, const struct job *job, pid_t
 	}
 	if (!control_prepare(module->control, &prepare, error))
 		return false;
-
-	void *memory = mmap(NULL, spile_ring_offset(prepare.ring_size, prepare.ring_count),
-			    PROT_READ | PROT_WRITE, MAP_SHARED, module->control, 0);
-
-	if (memory == MAP_FAILED)
-		return fail_errno(error, "cannot map the module's buffers");
-	module->rings = (struct rings){
-		.memory = memory,
-		.size = prepare.ring_size,
-		.count = prepare.ring_count,
-	};
-	return true;
+	return rings_map(&module->rings, module->control, &prepare, job->metadata.version) ||
+	       fail(error, "cannot map the module's buffers: %s",
+		    g_strerror(module->rings.mapping_error));
 }
 
 static bool set_globals(const struct loaded_module *module, const struct job *job, GError **error)
@@ -304,9 +291,7 @@ bool module_load(struct loaded_module *module, const struct job *job, pid_t targ
 
 void module_unload(struct loaded_module *module)
 {
-	if (module->rings.memory)
-		munmap(module->rings.memory,
-		       spile_ring_offset(module->rings.size, module->rings.count));
+	rings_unmap(&module->rings);
 	descriptor_close(&module->control);
 	if (module->name && !remove_when_free(module->name))
 		notice("cannot remove module %s: %s", module->name, g_strerror(errno));

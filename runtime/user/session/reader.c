@@ -113,14 +113,14 @@ static void *read_until_finished(void *data)
 
 		wait_while_held(reader);
 
-		const bool healthy =
-			reader->consumer->flush(reader->consumer->data) && !rings->damaged;
+		const bool healthy = reader->consumer->flush(reader->consumer->data) &&
+				     !rings_have_failed(rings);
 
 		ask_for_stop_if(reader, !healthy);
 		/* Progress costs a system call, and only begin's output is waited for. */
 		if (reader->records_written <
 		    __atomic_load_n(&status->records_after_begin, __ATOMIC_RELAXED))
-			report_progress(reader, rings->damaged ?
+			report_progress(reader, rings_have_failed(rings) ?
 							UINT64_MAX :
 							rings->next_sequence -
 								reader->backlog.records.length);
@@ -153,12 +153,16 @@ bool reader_finish(struct reader *reader, GError **error)
 	g_thread_join(reader->thread);
 
 	const bool is_damaged = reader->module->rings.damaged;
+	const int mapping_error = reader->module->rings.mapping_error;
 
 	definer_destroy(reader->definer);
 	close(reader->stop_event);
 	g_cond_clear(&reader->progress);
 	g_mutex_clear(&reader->mutex);
 	g_free(reader);
+	if (mapping_error)
+		return fail(error, "cannot map the buffer of a CPU that came online: %s",
+			    g_strerror(mapping_error));
 	return !is_damaged ||
 	       fail(error, "the module is damaged: its records do not match its metadata");
 }

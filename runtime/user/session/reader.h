@@ -18,7 +18,7 @@
 struct reader *reader_start(struct loaded_module *module, const struct metadata *metadata,
 			    struct symbolizer *symbolizer, const struct stream_consumer *consumer);
 /* Waits for the last record, so the module must have been told to end. Frees the reader. Fails if a
- * ring held something that is no record. */
+ * ring held something that is no record, or could not be mapped. */
 bool reader_finish(struct reader *reader, GError **error);
 
 /* An eventfd that becomes readable when the run should end: the script has asked for that, or the

@@ -102,15 +102,17 @@ bool metadata_parse(struct arena *arena, GBytes *section, struct metadata *metad
 	const size_t size = g_bytes_get_size(section);
 	const char *text = arena_strndup(arena, g_bytes_get_data(section, NULL) ?: "", size);
 	const char *version = value_of(text, SPILE_KEY_VERSION);
+	guint64 number;
 
 	*metadata = (struct metadata){ .release = NULL };
 	if (!version)
 		return fail(error, "is damaged: its metadata has no version");
-	if (!g_ascii_string_to_unsigned(version, 10, 1, SPILE_FORMAT_VERSION, NULL, NULL))
+	if (!g_ascii_string_to_unsigned(version, 10, 1, SPILE_FORMAT_VERSION, &number, NULL))
 		return fail(error,
 			    "has format version %.16s, and this spile-run reads up to version %d: "
 			    "upgrade Spile, or build the module again",
 			    version, SPILE_FORMAT_VERSION);
+	metadata->version = (uint32_t)number;
 	for (const char *entry = text; entry < text + size; entry += strlen(entry) + 1)
 		if (!add_entry(arena, metadata, entry))
 			return fail(error, "is damaged: its metadata has an invalid entry");

@@ -24,6 +24,7 @@ struct script_global {
 
 /* Each field has the entries of one key, in their order. */
 struct metadata {
+	uint32_t version;
 	const char *release;
 	const char *kernel_build, *title, *triggers[SPILE_TRIGGER_SIDES]; /* or NULL */
 	int64_t string_room, stack_needs;

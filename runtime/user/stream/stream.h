@@ -103,6 +103,7 @@ struct stream_stack {
 
 struct stream_end {
 	struct spile_totals totals;
+	struct spile_cpu_losses cpu_losses;
 	uint64_t unkept_stacks; /* how many times the module had no room to keep a stack */
 	uint32_t has_started; /* the start trigger fired, so there is something to report */
 	uint32_t has_failed; /* an error ended the run, so the reports are partial */

@@ -53,7 +53,7 @@ static void check_all_free(void)
 		check("holders left on a lock", locks[i].holders, 0);
 	for (uint32_t cpu = 0; cpu < CPUS; cpu++)
 		for (uint32_t i = 0; i < AGGREGATE_LOCKS; i++)
-			check("a CPU's flag left set", spile_accumulating_on(cpu)[i], false);
+			check("a CPU's flag left set", context_of(cpu)->accumulating[i], false);
 }
 
 static void check_timed_out(void)

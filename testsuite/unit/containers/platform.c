@@ -24,11 +24,15 @@ static struct {
 	SPILE_STRING_STORAGE(ERROR_MESSAGE_ROOM) error;
 } cpus[CPUS];
 
+static struct spile_context *contexts[CPUS];
+struct spile_cpus spile_cpus = { contexts, CPUS };
+
 static __attribute__((constructor)) void init_cpus(void)
 {
 	static const struct spile_probe atomic_probe = { .context = SPILE_IN_ANYTHING };
 
-	for (uint32_t cpu = 0; cpu < CPUS; cpu++)
+	for (uint32_t cpu = 0; cpu < CPUS; cpu++) {
+		contexts[cpu] = &cpus[cpu].context;
 		cpus[cpu].context = (struct spile_context){
 			.string_room = STRING_ROOM,
 			.probe = &atomic_probe,
@@ -37,16 +41,12 @@ static __attribute__((constructor)) void init_cpus(void)
 			.scratch = &cpus[cpu].scratch,
 			.error = &cpus[cpu].error.string,
 		};
+	}
 }
 
 struct spile_context *context_of(uint32_t cpu)
 {
 	return &cpus[cpu].context;
-}
-
-const uint32_t *spile_accumulating_on(uint32_t cpu)
-{
-	return cpu < CPUS ? cpus[cpu].accumulating : NULL;
 }
 
 /* Unlike a handler, a thread can lose its core while it holds a lock. So waiters make way. */

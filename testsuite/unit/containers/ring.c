@@ -22,18 +22,20 @@ struct item {
 static struct ring rings[CPUS];
 static struct rings reader;
 
-/* Gives the last CPU's context, since a write past that one's ring leaves the allocation. */
+/* Each ring is an allocation of its own, so that a write past its end is noticed. */
 static struct spile_context *set_up(void)
 {
+	static const struct spile_status status;
+	static struct spile_ring_positions *starts[CPUS];
+
 	reader = (struct rings){
-		.memory = aligned_alloc(_Alignof(struct spile_ring_positions),
-					spile_ring_offset(RING_SIZE, CPUS)),
-		.size = RING_SIZE,
-		.count = CPUS,
+		.status = &status, .starts = starts, .size = RING_SIZE, .count = CPUS
 	};
 	for (uint32_t cpu = 0; cpu < CPUS; cpu++) {
-		spile_ring_init(&rings[cpu], reader.memory, RING_SIZE, cpu);
-		*rings[cpu].positions = (struct spile_ring_positions){};
+		starts[cpu] = aligned_alloc(_Alignof(struct spile_ring_positions),
+					    spile_ring_span(RING_SIZE));
+		*starts[cpu] = (struct spile_ring_positions){};
+		spile_ring_init(&rings[cpu], starts[cpu], RING_SIZE);
 		context_of(cpu)->ring = &rings[cpu];
 	}
 	return context_of(CPUS - 1);

@@ -114,5 +114,7 @@ def losses(probe, errno=0, nested=0, no_slot=0):
     return record(Added.LOSSES, pack("<Ii4Q", probe, errno, nested, no_slot, 0, 0))
 
 
-def end(errors=0, lost=0, cut=0, nested=0, locked=0, unkept=0, has_started=True, has_failed=False):
-    return record(Added.END, pack("<7QII", errors, 0, lost, cut, nested, locked, unkept, has_started, has_failed))
+def end(errors=0, lost=0, cut=0, nested=0, locked=0, refused_cpus=0, refused_hits=0, unkept=0, has_started=True,
+        has_failed=False):
+    return record(Added.END, pack("<9QII", errors, 0, lost, cut, nested, locked, refused_cpus, refused_hits, unkept,
+                                  has_started, has_failed))
