@@ -94,7 +94,7 @@ uninstall-hook:
 		test "$$(readlink "$$link")" != $${pair#*:} || rm -f "$$link"; \
 	done
 
-BENCHMARKS = event_cost interrupts_off build_time footprint stack_accuracy overhead python_cost
+BENCHMARKS = event_cost bouncing_lines two_cores interrupts_off build_time footprint stack_accuracy overhead python_cost
 bench: all
 	for name in $(BENCHMARKS); do \
 		SPILE_BIN='$(abs_builddir)/bin' $(PYTHON) -B '$(srcdir)'/bench/$$name.py || exit; \

@@ -9,7 +9,7 @@ import tempfile
 import time
 from pathlib import Path
 
-from tools import Tool, find_release, find_spile, find_systemtap
+from tools import PEERS, Tool, describe_peers, find_release, find_spile, find_systemtap
 
 ROUNDS = 5
 FEWEST_FUNCTIONS = 30000
@@ -54,10 +54,10 @@ def print_row(name: str, rounds: list[list[Figures]]) -> None:
 
 
 def find_tools(work: str) -> list[Tool]:
-    """Returns the tools that are installed, each with a new and empty cache."""
+    """Returns Spile and its peer, each with a new and empty cache."""
     caches = tempfile.mkdtemp(dir=work)
     spile = Tool(find_spile().command, {"XDG_CACHE_HOME": caches})
-    return [tool for tool in (spile, find_systemtap(Path(caches))) if tool]
+    return [spile, find_systemtap(Path(caches))] if "SystemTap" in PEERS else [spile]
 
 
 def compare(work: str) -> None:
@@ -67,6 +67,7 @@ def compare(work: str) -> None:
     def build_all(script: str, number: int) -> list[Figures]:
         return [build(tool, script, number) for tool in tools]
 
+    print(describe_peers())
     print(f"Kernel {find_release()}, {os.cpu_count()} {platform.machine()} CPUs, medians of {ROUNDS} rounds\n")
     print("| Script | Spile | SystemTap | Times faster |\n|---|--:|--:|--:|")
     hello = SCRIPTS["hello world"]

@@ -2,18 +2,15 @@
 """Counts the instructions that each tracer adds to an event, in one guest. Arguments choose some of the events."""
 
 import re
-import shlex
 import shutil
 import subprocess
 import sys
-import tempfile
 from pathlib import Path
 
-from counting import HERE, build_load, cost_in, run_counted
+from counting import build_load, cost_in, run_counted
 from events import COUNT, EVENTS, Event
-from tools import FETCHED, find_bpftrace, find_headers, find_spile, find_systemtap
-
-OUTPUT = "/dev/shm/output"
+from guest import traced, tracer_output
+from tools import FETCHED, HERE, PEERS, describe_peers, find_headers, prepare_peer, prepare_spile, work_folder
 
 
 def build_floor(work: Path) -> str:
@@ -27,31 +24,24 @@ def build_floor(work: Path) -> str:
 
 def plan(work: Path, events: list[Event]) -> dict[tuple[str, str], str]:
     """Builds each tracer's modules, and returns the shell that measures each pair of an event and a tracer."""
-    spile, systemtap, bpftrace = find_spile(), find_systemtap(work), find_bpftrace()
     offset = build_floor(work)
     steps = {}
     for number, event in enumerate(events):
         load = f"./load {event.load} {COUNT}"
-        traced = f"-o {OUTPUT} -c '{load}'; echo == output; cat {OUTPUT}; rm {OUTPUT}"
         steps[event.name, "bare"] = load
         if event.floor is not None:
             steps[event.name, "Floor"] = (f"insmod floor/floor.ko {event.floor.format(offset=offset)}; {load}; "
                                           "rmmod floor; dmesg | tail -n 1")
-        spile.build(work, f"ours{number}", event.script, "-DSTP_OVERLOAD_THRESHOLD=2000000000")
-        steps[event.name, "Spile"] = f"spile-run ours{number}.ko {traced}"
-        if systemtap:
-            systemtap.build(work, f"theirs{number}", event.script, "-DSTP_NO_OVERLOAD",
-                            *(["-d", "./load", "--ldd"] if event.load == "deep" else []))
-            steps[event.name, "SystemTap"] = f"/usr/bin/staprun -w theirs{number}.ko {traced}"
-        if bpftrace:
-            steps[event.name, "bpftrace"] = f"{bpftrace} -q -e {shlex.quote(event.bpftrace)} {traced}"
+        steps[event.name, "Spile"] = traced(prepare_spile(work, f"ours{number}", "-e", event.script).command, load)
+        for peer in PEERS:
+            steps[event.name, peer] = traced(prepare_peer(work, peer, event).command, load)
     return steps
 
 
 def print_row(event: Event, outputs: dict[str, str]) -> None:
     bare = cost_in(outputs.pop("bare"))
     costs = {tool: cost_in(output) - bare for tool, output in outputs.items()}
-    faults = {tool: event.check(output.partition("== output\n")[2]) for tool, output in outputs.items()}
+    faults = {tool: event.check(tracer_output(output), COUNT) for tool, output in outputs.items()}
     if "Floor" in outputs:
         faults["Floor"] = "" if re.search(r"floor counted \d{5}", outputs["Floor"]) else "counts too few"
     if faults["Spile"]:
@@ -60,15 +50,16 @@ def print_row(event: Event, outputs: dict[str, str]) -> None:
              for tool in ("Floor", "Spile", "SystemTap", "bpftrace")]
     sound = [costs[peer] for peer in ("SystemTap", "bpftrace") if peer in costs and not faults[peer]]
     ratio = f"{min(sound) / costs['Spile']:.1f}" if sound else ""
-    print(f"| {event.name} | {' | '.join(cells)} | {ratio} | {event.target:,} |")
+    print(f"| {event.name} | {' | '.join(cells)} | {ratio} | {f'{event.target:,}' if event.target else ''} |")
 
 
 def main() -> None:
     events = [event for event in EVENTS if event.name in sys.argv[1:] or not sys.argv[1:]]
-    with tempfile.TemporaryDirectory() as name:
-        build_load(Path(name))
-        steps = plan(Path(name), events)
-        outputs = dict(zip(steps, run_counted(Path(name), list(steps.values()))))
+    with work_folder() as work:
+        build_load(work)
+        steps = plan(work, events)
+        outputs = dict(zip(steps, run_counted(work, list(steps.values()))))
+    print(describe_peers())
     print("| Event | Floor | Spile | SystemTap | bpftrace | Best sound peer / Spile | Target |")
     print("|---" + "|--:" * 6 + "|")
     for event in events:

@@ -7,8 +7,8 @@ import tempfile
 import time
 from pathlib import Path
 
-from counting import HERE, build_load, cost_in, run_counted
-from tools import Tool, find_bpftrace, find_spile
+from counting import build_load, cost_in, run_counted
+from tools import HERE, HIGH_THRESHOLD, PEERS, Tool, find_bpftrace, find_spile
 
 MEASURE = f"/usr/bin/python3 -SE {HERE / 'footprint_in_guest.py'}"
 ENDINGS = 15  # the time to end a run varies by several RCU grace periods, so the median is taken
@@ -75,9 +75,9 @@ def main() -> None:
         spile = find_spile()
         build_load(work)
         for module, script in SCRIPTS.items():
-            spile.build(work, module, script, "-DSTP_OVERLOAD_THRESHOLD=2000000000")
+            spile.build(work, module, HIGH_THRESHOLD, "-e", script)
         small, medium, large = (seconds_to_translate(spile, work, parts) for parts in (10, 100, 1000))
-        found = measure_in_guest(work, find_bpftrace())
+        found = measure_in_guest(work, find_bpftrace() if "bpftrace" in PEERS else None)
     few, many = (found[size] - found["no lookup"] for size in ("few", "many"))
     endings = [found[f"end {number}"] / 1e9 for number in range(ENDINGS)]
     ending = f"{statistics.median(endings):.3f} s, at most {max(endings):.3f} s"

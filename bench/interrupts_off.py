@@ -11,7 +11,8 @@ import sys
 import tempfile
 from pathlib import Path
 
-from counting import BIN, run_counted
+from counting import run_counted
+from tools import BIN
 
 TARGET = 10_000_000
 WATCHER = """global last, longest

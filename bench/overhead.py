@@ -1,11 +1,12 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
-"""Counts the instructions that each profiler and summary adds to the event that it watches."""
+"""Counts the instructions that each profiler and summary adds to the event that it watches. Arguments choose some."""
 
-import subprocess
+import sys
 import tempfile
 from pathlib import Path
 
-from counting import BIN, build_load, cost_in, run_counted
+from counting import build_load, cost_in, run_counted
+from tools import prepare_spile
 
 COMPUTING = ("call 50000000", "a million instructions")
 SYSCALL = ("syscall 20000", "a system call")
@@ -16,23 +17,28 @@ TOOLS = {
     "cputop": SWITCH, "syscallstats": SYSCALL, "memtop": ("page 20000", "a page taken and freed"), "iousage": READ,
     "iolatency": READ, "schedlatency": SWITCH, "irqstats": COMPUTING, "periods": SYSCALL,
 }
+TARGETS = {"offcpu": "7,000", "stalls": "1,200", "cputop": "900", "syscallstats": "700", "iolatency": "700"}
 
 
 def main() -> None:
+    if unknown := set(sys.argv[1:]) - set(TOOLS):
+        sys.exit(f"'{unknown.pop()}' is not one of: {' '.join(TOOLS)}")
+    tools = {tool: TOOLS[tool] for tool in sys.argv[1:] or TOOLS}
+    steps = {load: f"./load {load}" for load, _ in tools.values()}
     with tempfile.TemporaryDirectory() as name:
         work = Path(name)
         build_load(work)
-        steps = []
-        for tool, (load, _) in TOOLS.items():
+        for tool, (load, _) in tools.items():
             points = ["syscall.getppid", "syscall.getppid.return"] if tool == "periods" else []
-            subprocess.run([BIN / "spile", "-r", "6.1", "-p4", "-m", tool, "-DSTP_OVERLOAD_THRESHOLD=2000000000",
-                            "--example", tool, *points], cwd=work, stdout=subprocess.DEVNULL, check=True)
-            steps += [f"./load {load}", f"spile-run {tool}.ko -o /dev/null -c './load {load}'"]
-        costs = [cost_in(output) for output in run_counted(work, steps)]
-    print("| Tool | Event | Its own instructions | Added |\n|---|---|--:|--:|")
-    for (tool, event), bare, traced in zip(TOOLS.items(), costs[::2], costs[1::2]):
+            tracer = prepare_spile(work, tool, "--example", tool, *points)
+            steps[tool] = f"{tracer.command} -o /dev/null -c './load {load}'"
+        costs = dict(zip(steps, map(cost_in, run_counted(work, list(steps.values())))))
+    print("| Tool | Event | Its own instructions | Added | Target |\n|---|---|--:|--:|--:|")
+    for tool, event in tools.items():
+        bare = costs[event[0]]
         scale = 1e6 / bare if event is COMPUTING else 1
-        print(f"| `{tool}` | {event[1]} | {bare * scale:,.0f} | {(traced - bare) * scale:,.0f} |")
+        print(f"| `{tool}` | {event[1]} | {bare * scale:,.0f} | {(costs[tool] - bare) * scale:,.0f} "
+              f"| {TARGETS.get(tool, '')} |")
 
 
 if __name__ == "__main__":

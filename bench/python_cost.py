@@ -7,7 +7,8 @@ import subprocess
 import tempfile
 from pathlib import Path
 
-from counting import BIN, HERE, cost_in, run_counted
+from counting import cost_in, run_counted
+from tools import BIN, HERE
 
 START = (f"rm -f /dev/shm/ready; /usr/bin/python3 -SE {HERE / 'python_load.py'} & "
          "until [ -e /dev/shm/ready ]; do sleep 0.1; done; program=$!")

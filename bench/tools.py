@@ -1,16 +1,29 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
-"""Finds and runs Spile and its peers. A peer that is not installed is left out, as all are if PEERS is "none"."""
+"""Finds and runs Spile and its peers. PEERS lists the peers to measure, "systemtap bpftrace" by default, or "none"."""
 
+import contextlib
+import fcntl
+import functools
+import hashlib
 import os
 import shlex
 import shutil
 import subprocess
 import sys
+import tempfile
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 
-SYSTEMTAP = Path("/usr/bin/stap")
-SYSTEMTAP_RUNTIME = Path("/usr/share/systemtap/runtime")
+from events import Event
+
+HERE = Path(__file__).resolve().parent
+BIN = Path(os.environ["SPILE_BIN"])
+PEERS = [peer for peer in ("SystemTap", "bpftrace")
+         if peer.lower() in os.environ.get("PEERS", "systemtap bpftrace").lower()]
+
+# Spile keeps its overload check, but no workload can reach this threshold.
+HIGH_THRESHOLD = "-DSTP_OVERLOAD_THRESHOLD=2000000000"
 
 # The benchmarks give Spile empty caches, and it must still find the kernel that was fetched.
 FETCHED = Path(os.environ.setdefault(
@@ -23,18 +36,18 @@ class Tool:
     environment: dict[str, str] = field(default_factory=dict)
 
     def run(self, *arguments: str, cwd: Path | None = None, under: tuple[str, ...] = ()) -> str:
-        result = subprocess.run([*under, *self.command, "-r", find_release(), *arguments], cwd=cwd, text=True,
-                                capture_output=True, env={**os.environ, "MAKEFLAGS": "", **self.environment})
+        result = subprocess.run([*under, *self.command, *arguments], cwd=cwd, text=True, capture_output=True,
+                                env={**os.environ, "MAKEFLAGS": "", **self.environment})
         if result.returncode:
             sys.exit(f"{self.command[0]} failed:\n{result.stderr}")
         return result.stdout
 
-    def build(self, work: Path, name: str, script: str, *options: str) -> None:
-        self.run("-p4", "-m", name, *options, "-e", script, cwd=work)
+    def build(self, work: Path, name: str, *arguments: str) -> None:
+        self.run("-p4", "-m", name, *arguments, cwd=work)
 
 
 def find_headers() -> Path:
-    """Returns the build tree of bookworm's 6.1, the newest kernel that Debian 12's SystemTap builds for."""
+    """Returns the build tree of bookworm's 6.1, on which all three tracers are measured."""
     trees = [*Path("/lib/modules").glob("6.1.*/build"), *FETCHED.glob("bookworm/lib/modules/*/build")]
     if not trees:
         sys.exit("this needs a 6.1 kernel: run scripts/fetch-kernel --debug bookworm")
@@ -45,27 +58,97 @@ def find_release() -> str:
     return find_headers().parent.name
 
 
-def is_wanted(peer: str, is_installed: bool) -> bool:
-    if not is_installed:
-        print(f"The package {peer} is not installed, so it is left out.", file=sys.stderr)
-    return is_installed and os.environ.get("PEERS") != "none"
-
-
 def find_spile() -> Tool:
-    return Tool([str(Path(os.environ["SPILE_BIN"], "spile"))])
+    return Tool([str(BIN / "spile"), "-r", find_release()])
 
 
-def find_bpftrace() -> str | None:
-    return shutil.which("bpftrace") if is_wanted("bpftrace", bool(shutil.which("bpftrace"))) else None
+@functools.cache
+def find_peers() -> Path:
+    """Returns the folder that holds the peers, and fetches them if they are not there yet."""
+    return Path(subprocess.check_output([HERE.parent / "scripts/fetch-peers"], text=True).strip())
 
 
-def find_systemtap(work: Path) -> Tool | None:
-    if not is_wanted("systemtap", SYSTEMTAP_RUNTIME.is_dir() or "SYSTEMTAP_COMMAND" in os.environ):
-        return None
-    if command := os.environ.get("SYSTEMTAP_COMMAND"):
-        return Tool(shlex.split(command), {"XDG_CACHE_HOME": str(work)})
-    # Stable 6.1 kernels renamed a function that SystemTap 4.8 calls, so it gets a copy with the new name.
-    runtime = shutil.copytree(SYSTEMTAP_RUNTIME, work / "runtime")
-    subprocess.run(["sed", "-i", r"s/\btask_work_cancel\b/task_work_cancel_func/g", runtime / "stp_task_work.c"],
-                   check=True)
-    return Tool([str(SYSTEMTAP), "-R", str(runtime)], {"SYSTEMTAP_DIR": str(work / "systemtap")})
+def find_bpftrace() -> str:
+    return str(find_peers() / "usr/bin/bpftrace")
+
+
+def describe_peers() -> str:
+    """Returns the peers' versions, for the head of a table."""
+    programs = {"SystemTap": "stap", "bpftrace": "bpftrace"}
+    versions = (subprocess.check_output([find_peers() / "usr/bin" / programs[peer], "-V"], text=True) for peer in PEERS)
+    return "".join(version.splitlines()[0] + "\n" for version in versions)
+
+
+def link_tree_with_debug_files() -> Path:
+    """Returns links to the kernel's headers and debug files in one folder, where SystemTap finds them all."""
+    release = find_release()
+    tree = find_peers() / "trees" / release
+    if not tree.exists():
+        roots = [root / "usr/lib/debug/boot" for root in (Path("/"), FETCHED / "bookworm-debug")]
+        debug = next((root for root in roots if (root / f"vmlinux-{release}").exists()), None)
+        if not debug:
+            sys.exit("SystemTap needs the kernel's debug files: run scripts/fetch-kernel --debug bookworm")
+        tree.mkdir(parents=True)
+        for entry in find_headers().resolve().iterdir():
+            (tree / entry.name).symlink_to(entry)
+        for name in ("vmlinux", "System.map"):
+            (tree / name).symlink_to(debug / f"{name}-{release}")
+    return tree
+
+
+def find_systemtap(cache: Path) -> Tool:
+    data = find_peers() / "usr/share/systemtap"
+    return Tool([str(find_peers() / "usr/bin/stap"), "-r", str(link_tree_with_debug_files())],
+                {"SYSTEMTAP_DIR": str(cache), "SYSTEMTAP_RUNTIME": str(data / "runtime"),
+                 "SYSTEMTAP_TAPSET": str(data / "tapset")})
+
+
+@contextlib.contextmanager
+def work_folder() -> Iterator[Path]:
+    """Gives an empty folder. SystemTap's modules hold the workload's path, so with it the path is always the same."""
+    if "SystemTap" not in PEERS:
+        with tempfile.TemporaryDirectory() as name:
+            yield Path(name)
+        return
+    work = find_peers() / "work"
+    with open(find_peers() / "work.lock", "w") as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        shutil.rmtree(work, ignore_errors=True)
+        work.mkdir()
+        yield work
+
+
+def build_with_systemtap(work: Path, event: Event) -> Path:
+    """Returns the event's module. One takes SystemTap up to a minute, so it is kept under a hash of all its inputs."""
+    arguments = ["-DSTP_NO_OVERLOAD", *(["-d", "./load", "--ldd"] if event.load == "deep" else []), "-e", event.script]
+    inputs = hashlib.sha256(repr([find_release(), arguments]).encode())
+    if "./load" in " ".join(arguments):
+        for path in (work / "load", *Path("/lib/x86_64-linux-gnu").glob("libc.so.6")):
+            inputs.update(path.read_bytes())
+    module = find_peers() / "modules" / f"stap_{inputs.hexdigest()[:16]}.ko"
+    if not module.exists():
+        find_systemtap(find_peers() / "cache").build(work, module.stem, *arguments)
+        module.parent.mkdir(exist_ok=True)
+        (work / module.name).rename(module)
+    return module
+
+
+@dataclass
+class Tracer:
+    """A script that is ready to run in a guest."""
+    command: str  # a line of shell, which still lacks -o and -c
+    module: Path | None  # None for bpftrace
+
+
+def prepare_spile(work: Path, name: str, *arguments: str) -> Tracer:
+    find_spile().build(work, name, HIGH_THRESHOLD, *arguments)
+    return Tracer(f"spile-run {name}.ko", work / f"{name}.ko")
+
+
+def prepare_peer(work: Path, peer: str, event: Event) -> Tracer:
+    if peer == "bpftrace":
+        return Tracer(f"{find_bpftrace()} -q -e {shlex.quote(event.bpftrace)}", None)
+    module = build_with_systemtap(work, event)
+    [stapio] = find_peers().glob("usr/lib*/systemtap/stapio")
+    staprun = find_peers() / "usr/bin/staprun"
+    return Tracer(f"env SYSTEMTAP_STAPIO={stapio} SYSTEMTAP_STAPRUN={staprun} {staprun} -w {module}", module)
