@@ -141,8 +141,11 @@ class Model:
     def call_tid(self):
         return self.hit.tid
 
-    def call_is_ours(self):
-        return True
+    def call_pid(self):
+        """Only the target's hits are replayed."""
+        return 0
+
+    call_target = call_pid
 
     def call_strlen(self, text):
         return len(text)

@@ -358,7 +358,7 @@ class Generator:
         if self.in_guest and event:
             trace = f'printf("@ {points[0]} %d %d %d %d %d%s\\n", {event}, text_full);'
             body = body.replace("next;", f"{{ {trace} next; }}") + f"    {trace}\n"
-            body = '    text_full = "";\n' + "    if (!is_ours()) next;\n" * (points[0] in SYSTEM_CALLS) + body
+            body = '    text_full = "";\n' + "    if (pid() != target()) next;\n" * (points[0] in SYSTEM_CALLS) + body
         return f"probe {', '.join(points)}{condition} {{\n{body}}}"
 
     def deal(self, makers, count):
