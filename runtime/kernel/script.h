@@ -85,6 +85,7 @@ struct spile_context {
 	char *out, *out_end; /* the free part of the open record */
 	struct ring *ring; /* where the hit's record goes */
 	uint64_t cpu; /* the number of the hit's CPU among those that have state */
+	uint64_t tally_slot; /* where an entry of an array lists this CPU's tally (tallies.h) */
 	uint32_t *accumulating; /* by aggregate's lock: whether this CPU holds its part */
 	void *scratch; /* memory that lasts for one call into the runtime */
 	bool is_within_pause; /* this hit came while a long hit on its CPU was paused */

@@ -91,7 +91,7 @@ static void fill_pool(struct pool *pool, uint64_t count)
 static void create_array(struct spile_array *array)
 {
 	const uint64_t capacity = array->shape->capacity ?: ROOM_TO_GROW;
-	struct array_store *store = g_new0(struct array_store, 1);
+	struct array_store *store = g_malloc0(array_store_size(array->shape));
 
 	spile_array_init(array, store, g_random_int());
 	fill_pool(&store->entries, capacity);
@@ -99,7 +99,8 @@ static void create_array(struct spile_array *array)
 		if (array->shape->keys[i].is_string)
 			fill_pool(&store->texts.slabs, capacity);
 	if (array->shape->aggregate)
-		fill_pool(&store->tallies, capacity * CPUS);
+		fill_pool(&store->tallies.pool,
+			  spile_tallies_needed(&store->tallies, capacity, CPUS));
 	spile_array_init_table(array, allocate_rubbish(sizeof(void *) << FIRST_TABLE_BITS),
 			       FIRST_TABLE_BITS);
 	while (1ULL << store->table_bits < capacity)
@@ -114,7 +115,9 @@ static void create_storage(void)
 	for (uint32_t i = 0; i < spile_script.aggregate_count; i++) {
 		struct spile_aggregate *aggregate = spile_script.aggregates[i];
 
-		spile_aggregate_init(aggregate, g_malloc0(spile_aggregate_size(aggregate->shape)));
+		aggregate->tallies = g_new(struct spile_tally *, CPUS);
+		for (uint32_t cpu = 0; cpu < CPUS; cpu++)
+			aggregate->tallies[cpu] = g_malloc0(tally_size(aggregate->shape));
 	}
 }
 
@@ -183,12 +186,15 @@ static void give_buffers(struct spile_context *c)
 
 void create_machine(void)
 {
+	/* The other CPUs play those that come online during a run. */
+	spile_listed_cpus = CPUS / 2;
 	for (uint32_t number = 0; number <= CPUS; number++) {
 		struct cpu *cpu = &cpus[number];
 
 		cpu->context = (struct spile_context){
 			.string_room = spile_script.string_room,
 			.cpu = number % CPUS, /* the sleepable handlers use CPU 0's tallies */
+			.tally_slot = tally_slot_for(number % CPUS),
 			.ring = &cpu->ring,
 			.accumulating = g_new0(uint32_t, spile_script.aggregate_lock_count),
 		};

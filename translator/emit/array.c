@@ -108,6 +108,12 @@ static void emit_shape(struct module_writer *module, const struct variable *arra
 	g_string_append(out, "\n};\n");
 }
 
+/* The tag of the struct that the array's "add" function returns a pointer to. */
+static const char *added_type(const struct variable *array)
+{
+	return array->type == TYPE_AGGREGATE ? "spile_tally" : "spile_entry";
+}
+
 void emit_array(struct module_writer *module, const struct variable *array, GString *out)
 {
 	const char *name = c_global(module, array), *names[SPILE_MOST_KEYS];
@@ -120,11 +126,12 @@ void emit_array(struct module_writer *module, const struct variable *array, GStr
 		"static struct spile_array %1$s = { .shape = &%1$s_shape };\n"
 		"static inline struct spile_entry *%1$s_find(struct spile_context *c%2$s)\n"
 		"{\n\treturn spile_find(&%1$s_shape, &%1$s, %3$s);\n}\n"
-		"static inline struct spile_entry *%1$s_add(struct spile_context *c%2$s)\n"
-		"{\n\treturn spile_find_or_add(c, &%1$s_shape, &%1$s, %3$s);\n}\n"
+		"static inline struct %4$s *%1$s_add(struct spile_context *c%2$s)\n"
+		"{\n\treturn %5$s(c, &%1$s_shape, &%1$s, %3$s);\n}\n"
 		"static inline void %1$s_remove(struct spile_context *c%2$s)\n"
 		"{\n\tspile_remove(&%1$s_shape, &%1$s, %3$s);\n}\n",
-		name, parameters, c_keys(module->arena, array, names));
+		name, parameters, c_keys(module->arena, array, names), added_type(array),
+		array->type == TYPE_AGGREGATE ? "spile_tally_for" : "spile_find_or_add");
 }
 
 const char *c_lookup(struct module_writer *module, const struct variable *array, const char *action,
@@ -156,12 +163,13 @@ const char *emit_find(struct emitter *emitter, const struct expr *element, const
 const char *emit_find_or_add(struct emitter *emitter, const struct expr *element,
 			     const char *const *keys)
 {
-	const char *entry = new_entry(
-		emitter,
-		c_lookup(emitter->module, element->element.base->reference.variable, "add", keys));
+	const struct variable *array = element->element.base->reference.variable;
+	const char *added = c_text(emitter, "added%u", emitter->next_id++);
 
-	emit_failure(emitter, element->at, c_text(emitter, "!%s", entry), NULL);
-	return entry;
+	emit_line(emitter, "struct %s *%s = %s;", added_type(array), added,
+		  c_lookup(emitter->module, array, "add", keys));
+	emit_failure(emitter, element->at, c_text(emitter, "!%s", added), NULL);
+	return added;
 }
 
 const char *c_value_or_default(struct module_writer *module, const struct variable *array,

@@ -35,7 +35,7 @@ static const char *emit_target(struct emitter *emitter, const struct expr *place
 		place->kind == EXPR_ELEMENT ? emit_find_or_add(emitter, place, keys) : NULL;
 
 	if (variable->type == TYPE_AGGREGATE)
-		return c_text(emitter, "%s[c->cpu]", c_tallies(emitter, variable, entry));
+		return entry ?: c_text(emitter, "%s[c->cpu]", c_tallies(emitter, variable, NULL));
 	return entry ? c_field(emitter->module, variable, entry, variable->key_count) :
 		       c_variable(emitter, variable);
 }

@@ -229,7 +229,10 @@ uint32_t slice_key_mask(expr_list keys);
 const char *new_entry(struct emitter *emitter, const char *initial);
 /* Returns a temporary with the entry that has these keys, which is NULL if there is none. */
 const char *emit_find(struct emitter *emitter, const struct expr *element, const char *const *keys);
-/* Returns a temporary with the entry, which is added if need be. A full array is an error. */
+/*
+ * Returns a temporary with the entry, which is added if need be, or in an array of aggregates with
+ * this CPU's tally of it. A full array is an error.
+ */
 const char *emit_find_or_add(struct emitter *emitter, const struct expr *element,
 			     const char *const *keys);
 /* These emit `array[keys]`, `[keys] in array` and `delete array[keys]`. */

@@ -7,10 +7,42 @@ enum {
 	WORK_FOR_A_ROW = 100
 };
 
-/* Visits the tallies that have values. */
-#define for_each_tally(tally, tallies)                                  \
-	for (uint32_t cpu_ = 0; (tallies) && cpu_ < nr_cpu_ids; cpu_++) \
-		if (((tally) = (tallies)[cpu_]) && (tally)->count)
+/* What is left of a list of tallies. */
+struct tally_walk {
+	struct spile_tally *const *next, *const *end;
+	const struct late_tally *late;
+};
+
+SPILE_INLINE struct tally_walk start_walk(const struct spile_aggregate_shape *shape,
+					  struct spile_tally *const *tallies)
+{
+	if (!tallies)
+		return (struct tally_walk){ NULL, NULL, NULL };
+	if (!shape->in_array)
+		return (struct tally_walk){ tallies, tallies + spile_cpu_count(), NULL };
+	return (struct tally_walk){ tallies, tallies + spile_listed_cpus,
+				    *late_tallies_in(tallies) };
+}
+
+/* Gives the next tally that has values, or NULL. */
+SPILE_INLINE const struct spile_tally *next_tally(struct tally_walk *walk)
+{
+	const struct spile_tally *tally;
+
+	while (walk->next != walk->end)
+		if ((tally = *walk->next++) && tally->count)
+			return tally;
+	while (walk->late) {
+		tally = (const struct spile_tally *)walk->late->words;
+		walk->late = walk->late->next;
+		if (tally->count)
+			return tally;
+	}
+	return NULL;
+}
+
+#define for_each_tally(tally, shape, tallies) \
+	for (struct tally_walk walk_ = start_walk(shape, tallies); ((tally) = next_tally(&walk_));)
 
 static int64_t own_variance(const struct spile_tally *tally)
 {
@@ -27,7 +59,7 @@ static int64_t merge_variance(const struct spile_aggregate_shape *shape,
 
 	if (total->count == 1)
 		return 0;
-	for_each_tally(tally, tallies) {
+	for_each_tally(tally, shape, tallies) {
 		if (!shape->in_array || tally->count != total->count)
 			squares += tally->count * (tally->mean - mean) * (tally->mean - mean);
 		squares += (tally->count - 1) * own_variance(tally);
@@ -36,19 +68,21 @@ static int64_t merge_variance(const struct spile_aggregate_shape *shape,
 	return variance >> shape->shift >> shape->shift;
 }
 
+/* Only the fields for `statistic` are read, since a tally may end after them. */
 bool spile_summarize(const struct spile_aggregate_shape *shape, struct spile_tally *const *tallies,
 		     enum spile_statistic statistic, int64_t *value)
 {
 	struct spile_tally total = { .count = 0 };
 	const struct spile_tally *tally;
 
-	for_each_tally(tally, tallies) {
-		if (!total.count || tally->least < total.least)
+	for_each_tally(tally, shape, tallies) {
+		if (statistic == SPILE_MIN && (!total.count || tally->least < total.least))
 			total.least = tally->least;
-		if (!total.count || tally->most > total.most)
+		if (statistic == SPILE_MAX && (!total.count || tally->most > total.most))
 			total.most = tally->most;
+		if (statistic != SPILE_COUNT)
+			total.sum += tally->sum;
 		total.count += tally->count;
-		total.sum += tally->sum;
 	}
 	if (!total.count || statistic == SPILE_COUNT)
 		*value = total.count;
@@ -85,12 +119,13 @@ static bool require_values(struct spile_context *c, const struct spile_aggregate
 	return !spile_unwinding(c);
 }
 
-static int64_t merge_bucket(struct spile_tally *const *tallies, uint32_t bucket)
+static int64_t merge_bucket(const struct spile_aggregate_shape *shape,
+			    struct spile_tally *const *tallies, uint32_t bucket)
 {
 	const struct spile_tally *tally;
 	int64_t count = 0;
 
-	for_each_tally(tally, tallies)
+	for_each_tally(tally, shape, tallies)
 		count += tally->buckets[bucket];
 	return count;
 }
@@ -101,7 +136,7 @@ int64_t spile_extract_bucket(struct spile_context *c, const struct spile_aggrega
 	if (!require_values(c, shape, tallies))
 		return 0;
 	if ((uint64_t)bucket < shape->histogram.bucket_count)
-		return merge_bucket(tallies, bucket);
+		return merge_bucket(shape, tallies, bucket);
 	spile_fail(c, "histogram index out of range");
 	spile_advise(c, "its buckets are 0 to %u", shape->histogram.bucket_count - 1);
 	return 0;
@@ -118,7 +153,7 @@ static const struct spile_histogram_table *merge_table(struct spile_context *c,
 	spile_charge(c, shape->histogram.bucket_count * (work_for_tallies() / 2 + WORK_FOR_A_ROW));
 	table->shape = shape->histogram;
 	for (uint32_t bucket = 0; bucket < table->shape.bucket_count; bucket++)
-		table->counts[bucket] = merge_bucket(tallies, bucket);
+		table->counts[bucket] = merge_bucket(shape, tallies, bucket);
 	return table;
 }
 
@@ -146,22 +181,9 @@ void spile_sprint_histogram(struct spile_context *c, const struct spile_aggregat
 
 void spile_aggregate_clear(struct spile_context *c, struct spile_aggregate *aggregate)
 {
-	spile_charge(c, nr_cpu_ids * tally_size(aggregate->shape));
-	for (uint32_t cpu = 0; cpu < nr_cpu_ids; cpu++)
+	const uint32_t count = spile_cpu_count();
+
+	spile_charge(c, count * round_to_cache_lines(tally_size(aggregate->shape)));
+	for (uint32_t cpu = 0; cpu < count; cpu++)
 		__builtin_memset(aggregate->tallies[cpu], 0, tally_size(aggregate->shape));
-}
-
-/* The memory holds the list of tallies, and then the tallies themselves from a new cache line. */
-size_t spile_aggregate_size(const struct spile_aggregate_shape *shape)
-{
-	return nr_cpu_ids * (sizeof(struct spile_tally *) + tally_size(shape)) + SMP_CACHE_BYTES;
-}
-
-void spile_aggregate_init(struct spile_aggregate *aggregate, void *memory)
-{
-	char *first = align_to_cache_line((struct spile_tally **)memory + nr_cpu_ids);
-
-	aggregate->tallies = memory;
-	for (uint32_t cpu = 0; cpu < nr_cpu_ids; cpu++)
-		aggregate->tallies[cpu] = (void *)(first + cpu * tally_size(aggregate->shape));
 }

@@ -5,14 +5,16 @@
  *
  * An aggregate is a list of tallies, one for each CPU. A handler writes only its own CPU's tally,
  * with no atomics, and a reader merges them all while locks.c keeps the writers out. In an array, a
- * CPU's tally is NULL until that CPU adds a value, and a missing key has a NULL list.
+ * CPU has no tally until it adds a value, and a missing key has a NULL list. tallies.h says where
+ * the tallies lie.
  */
 #pragma once
 
 #include "runtime/common/histogram.h"
 #include "runtime/common/values.h"
 
-/* One CPU's part of an aggregate. All zeros is an empty one. */
+/* One CPU's part of an aggregate. All zeros is an empty one. Unused fields at its end are cut off.
+ */
 struct spile_tally {
 	int64_t count, sum, least, most;
 	int64_t mean, squares; /* Welford's running figures, scaled by the shift */
@@ -22,14 +24,15 @@ struct spile_tally {
 struct spile_aggregate_shape {
 	uint32_t statistics; /* a bit for each that the script reads */
 	uint32_t shift; /* @variance's: values are scaled by this power of two, for precision */
-	bool in_array; /* the variance of an array's aggregate is rounded differently */
+	bool in_array; /* its list of tallies is an entry's, and its variance is rounded differently
+			*/
 	struct spile_histogram histogram; /* with no buckets if there is none */
 };
 
 /* A global that is one aggregate. */
 struct spile_aggregate {
 	const struct spile_aggregate_shape *shape;
-	struct spile_tally **tallies;
+	struct spile_tally **tallies; /* by `c->cpu` */
 };
 
 /* The <<< operator. */

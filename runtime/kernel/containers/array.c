@@ -8,6 +8,7 @@ enum {
 	BITS_AFTER_CLEAR = 6,
 	WORK_TO_REMOVE = 60,
 	WORK_FOR_A_TEXT = 60, /* to take or give back the room of one long key */
+	WORK_TO_PASS_A_TALLY = 5, /* for a late CPU that is looking for its own */
 	MOST_SPINS_TO_ADD = 1000000,
 };
 
@@ -28,13 +29,13 @@ void spile_array_init(struct spile_array *array, struct array_store *store, uint
 	array->seed = seed;
 	store->entries.item_size = sizeof(struct spile_entry) + shape->size;
 	if (shape->aggregate) {
-		store->entries.item_size += nr_cpu_ids * sizeof(struct spile_tally *);
-		store->tallies.item_size = tally_size(shape->aggregate);
+		store->entries.item_size += tally_list_size();
+		spile_tallies_init(&store->tallies, shape->aggregate, store->spare_tallies);
 	}
 	spile_texts_init(&store->texts, spile_script.string_room);
 	/* A pool asks for more only once its producer has set these. */
 	store->entries.low_mark = store->entries.dry_mark = ~0ULL;
-	store->tallies.low_mark = store->tallies.dry_mark = ~0ULL;
+	store->tallies.pool.low_mark = store->tallies.pool.dry_mark = ~0ULL;
 	store->texts.slabs.low_mark = store->texts.slabs.dry_mark = ~0ULL;
 }
 
@@ -63,7 +64,7 @@ void spile_array_deinit(struct spile_array *array, void (*release)(const void *m
 	for (uint32_t bit = store->first_bits; bit < store->table_bits; bit++)
 		release(array->buckets[bit] + (1ULL << bit));
 	spile_pool_deinit(&store->entries, release);
-	spile_pool_deinit(&store->tallies, release);
+	spile_pool_deinit(&store->tallies.pool, release);
 	spile_pool_deinit(&store->texts.slabs, release);
 }
 
@@ -141,8 +142,7 @@ static struct spile_entry *insert(struct spile_array *array, const union spile_k
 		return NULL;
 	}
 	if (array->shape->aggregate)
-		__builtin_memset(spile_tallies_of(array->shape, entry), 0,
-				 nr_cpu_ids * sizeof(struct spile_tally *));
+		__builtin_memset(spile_tallies_of(array->shape, entry), 0, tally_list_size());
 	spile_enter(array->shape, array, entry, spile_bucket_for(array, hash), keys, hash);
 	/* Splitting twice lets the table catch up after it has had to wait for buckets. */
 	for (uint32_t i = 0; i < 2 && array->entries->taken > (uint32_t)array->extent; i++)
@@ -151,26 +151,26 @@ static struct spile_entry *insert(struct spile_array *array, const union spile_k
 }
 
 /* The tally is taken first, so that a failure leaves no entry without values. */
-static struct spile_entry *add_tally(struct spile_context *c, struct spile_array *array,
+static struct spile_tally *add_tally(struct spile_context *c, struct spile_array *array,
 				     const union spile_key *keys, uint64_t hash)
 {
 	const struct spile_array_shape *shape = array->shape;
 	struct spile_entry *entry = spile_find_in(shape, spile_bucket_for(array, hash), keys, hash);
-	struct spile_tally *tally;
+	struct spile_tally *tally =
+		entry ? spile_tally_in(spile_tallies_of(shape, entry), c->cpu) : NULL;
 
-	if (entry && spile_tallies_of(shape, entry)[c->cpu])
-		return entry;
-	tally = pool_take(&array->store->tallies);
-	if (tally && !entry)
-		entry = insert(array, keys, hash);
-	if (!tally || !entry) {
-		if (tally)
-			pool_give(&array->store->tallies, tally);
+	if (tally)
+		return tally;
+	tally = spile_tally_take(&array->store->tallies, c->cpu);
+	if (!tally)
+		return NULL;
+	entry = entry ?: insert(array, keys, hash);
+	if (!entry) {
+		spile_tally_give(&array->store->tallies, tally, c->cpu);
 		return NULL;
 	}
-	__builtin_memset(tally, 0, tally_size(shape->aggregate));
-	spile_tallies_of(shape, entry)[c->cpu] = tally;
-	return entry;
+	spile_tally_attach(spile_tallies_of(shape, entry), tally, c->cpu);
+	return tally;
 }
 
 /* The lock's holder has interrupts off and little to do, so only a stalled CPU keeps it for long.
@@ -192,33 +192,52 @@ static bool lock_for_adding(struct spile_context *c, struct array_store *store)
 	return true;
 }
 
+/* Makes room for the keys in the context, as far as that can be done before `adding` is taken. */
+static void prepare_to_add(struct spile_context *c, struct spile_array *array, uint64_t hash)
+{
+	const struct spile_array_shape *shape = array->shape;
+
+	if (shape->wraps && array->entries->taken == shape->capacity &&
+	    !spile_find_in(shape, spile_bucket_for(array, hash), c->keys, hash))
+		spile_array_remove(array, spile_entry_after(array, &array->order));
+	if (spile_unlikely(store_is_low(array->store)))
+		spile_growth_request(c, array);
+	if (!spile_keys_fit_inside(shape, c->keys))
+		spile_charge(c, WORK_FOR_A_TEXT * shape->key_count);
+}
+
 struct spile_entry *spile_array_add(struct spile_context *c, struct spile_array *array,
 				    uint64_t hash)
 {
-	const union spile_key *keys = c->keys;
-	const struct spile_array_shape *shape = array->shape;
-	struct array_store *store = array->store;
 	struct spile_entry *entry;
 
-	if (shape->wraps && array->entries->taken == shape->capacity &&
-	    !spile_find_in(shape, spile_bucket_for(array, hash), keys, hash))
-		spile_array_remove(array, spile_entry_after(array, &array->order));
-	if (spile_unlikely(store_is_low(store)))
-		spile_growth_request(c, array);
-	if (!spile_keys_fit_inside(shape, keys))
-		spile_charge(c, WORK_FOR_A_TEXT * shape->key_count);
-	if (shape->aggregate) {
-		if (!lock_for_adding(c, store))
-			return NULL;
-		spile_charge(c, work_for_tallies() + tally_size(shape->aggregate));
-		entry = add_tally(c, array, keys, hash);
-		__atomic_store_n(&store->adding, false, __ATOMIC_RELEASE);
-	} else {
-		entry = insert(array, keys, hash);
-	}
+	prepare_to_add(c, array, hash);
+	entry = insert(array, c->keys, hash);
 	if (!entry)
 		spile_growth_fail(c, array);
 	return entry;
+}
+
+struct spile_tally *spile_array_add_tally(struct spile_context *c, struct spile_array *array,
+					  uint64_t hash, const struct spile_entry *found)
+{
+	struct array_store *store = array->store;
+	struct spile_tally *tally =
+		found ? spile_tally_in(spile_tallies_of(array->shape, found), c->cpu) : NULL;
+
+	if (tally) {
+		spile_charge(c, WORK_TO_PASS_A_TALLY * spile_cpu_count());
+		return tally;
+	}
+	prepare_to_add(c, array, hash);
+	if (!lock_for_adding(c, store))
+		return NULL;
+	spile_charge(c, work_for_tallies() + store->tallies.pool.item_size);
+	tally = add_tally(c, array, c->keys, hash);
+	__atomic_store_n(&store->adding, false, __ATOMIC_RELEASE);
+	if (!tally)
+		spile_growth_fail(c, array);
+	return tally;
 }
 
 void spile_array_remove(struct spile_array *array, struct spile_entry *entry)
@@ -228,9 +247,8 @@ void spile_array_remove(struct spile_array *array, struct spile_entry *entry)
 
 	for (link = spile_bucket_for(array, entry->hash); *link != entry;)
 		link = &(*link)->chain;
-	for (uint32_t cpu = 0; shape->aggregate && cpu < nr_cpu_ids; cpu++)
-		if (spile_tallies_of(shape, entry)[cpu])
-			pool_give(&array->store->tallies, spile_tallies_of(shape, entry)[cpu]);
+	if (shape->aggregate)
+		spile_tallies_give(&array->store->tallies, spile_tallies_of(shape, entry));
 	spile_give_key_room(array, entry);
 	spile_give_back(array, link, entry);
 }
@@ -254,7 +272,7 @@ void spile_array_clear(struct spile_context *c, struct spile_array *array)
 	spile_charge(c, buckets * sizeof(**array->buckets));
 	start_empty(array, buckets);
 	spile_pool_reset(&store->entries);
-	spile_pool_reset(&store->tallies);
+	spile_tallies_reset(&store->tallies);
 	spile_texts_reset(&store->texts);
 }
 

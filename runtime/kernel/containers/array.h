@@ -144,7 +144,7 @@ bool spile_take_key_room(struct spile_array *array, struct spile_entry *entry,
 			 const union spile_key *keys);
 void spile_give_key_room(struct spile_array *array, const struct spile_entry *entry);
 
-/* An entry's tallies, by CPU. Gives NULL, which is an empty aggregate, for no entry. */
+/* An entry's list of tallies (tallies.h). Gives NULL, an empty aggregate, for no entry. */
 SPILE_INLINE struct spile_tally **spile_tallies_of(const struct spile_array_shape *shape,
 						   const struct spile_entry *entry)
 {
@@ -275,14 +275,25 @@ SPILE_INLINE void spile_give_back(struct spile_array *array, struct spile_entry 
 	__atomic_store_n(&pool->taken, pool->taken - 1, __ATOMIC_RELAXED);
 }
 
-/* The slow path of spile_find_or_add(), which has put the keys in the context. */
+/* The slow paths of the next two functions, which have put the keys in the context. */
 struct spile_entry *spile_array_add(struct spile_context *c, struct spile_array *array,
 				    uint64_t hash);
+/* `found` is what the caller's lookup gave, and may be NULL. */
+struct spile_tally *spile_array_add_tally(struct spile_context *c, struct spile_array *array,
+					  uint64_t hash, const struct spile_entry *found);
+
+SPILE_INLINE void spile_pass_keys(struct spile_context *c, const struct spile_array_shape *shape,
+				  const union spile_key *keys)
+{
+#pragma GCC unroll 9
+	for (uint32_t i = 0; i < shape->key_count; i++)
+		c->keys[i] = keys[i];
+}
 
 /*
- * Returns the entry for the keys, adding it if need be, with a tally for this CPU if it is an
- * aggregate. Returns NULL after raising an error or skipping the hit. An entry that was given back
- * is used again inline for short keys, with no split: the array has been as large before.
+ * Returns the entry for the keys in an array of numbers or strings, adding it if need be. Returns
+ * NULL after raising an error. An entry that was given back is used again inline for short keys,
+ * with no split: the array has been as large before.
  */
 SPILE_INLINE struct spile_entry *spile_find_or_add(struct spile_context *c,
 						   const struct spile_array_shape *shape,
@@ -293,9 +304,9 @@ SPILE_INLINE struct spile_entry *spile_find_or_add(struct spile_context *c,
 	struct spile_entry **bucket = spile_bucket_for(array, hash);
 	struct spile_entry *entry = spile_find_in(shape, bucket, keys, hash);
 
-	if (entry && (!shape->aggregate || spile_tallies_of(shape, entry)[c->cpu]))
+	if (entry)
 		return entry;
-	if (!shape->aggregate && array->entries->returned && spile_keys_fit_inside(shape, keys)) {
+	if (array->entries->returned && spile_keys_fit_inside(shape, keys)) {
 		struct spile_pool_front *pool = array->entries;
 
 		entry = pool->returned;
@@ -304,10 +315,27 @@ SPILE_INLINE struct spile_entry *spile_find_or_add(struct spile_context *c,
 		spile_enter(shape, array, entry, bucket, keys, hash);
 		return entry;
 	}
-#pragma GCC unroll 9
-	for (uint32_t i = 0; i < shape->key_count; i++)
-		c->keys[i] = keys[i];
+	spile_pass_keys(c, shape, keys);
 	return spile_array_add(c, array, hash);
+}
+
+/*
+ * Returns this CPU's tally for the keys in an array of aggregates, adding it and the entry if need
+ * be. Returns NULL after raising an error or skipping the hit.
+ */
+SPILE_INLINE struct spile_tally *spile_tally_for(struct spile_context *c,
+						 const struct spile_array_shape *shape,
+						 struct spile_array *array,
+						 const union spile_key *keys)
+{
+	const uint64_t hash = spile_hash_keys(shape, array, keys);
+	const struct spile_entry *entry =
+		spile_find_in(shape, spile_bucket_for(array, hash), keys, hash);
+
+	if (entry && spile_tallies_of(shape, entry)[c->tally_slot])
+		return spile_tallies_of(shape, entry)[c->tally_slot];
+	spile_pass_keys(c, shape, keys);
+	return spile_array_add_tally(c, array, hash, entry);
 }
 
 /* The next entry in the list, or NULL. The first is the one after `&array->order`. */

@@ -5,6 +5,7 @@
  */
 #pragma once
 
+#include "runtime/kernel/containers/tallies.h"
 #include "runtime/kernel/containers/texts.h"
 
 /* Why an array last failed to grow. */
@@ -15,34 +16,35 @@ enum growth_obstacle {
 };
 
 struct array_store {
-	struct pool entries, tallies;
+	struct pool entries;
+	struct tallies tallies;
 	struct texts texts;
 	uint32_t adding; /* a spin lock, under which <<< adds an entry or a tally */
 	enum growth_obstacle obstacle;
 	uint32_t first_bits; /* the table began with 1 << first_bits buckets */
 	uint32_t table_bits; /* there is memory for 1 << table_bits buckets */
+	struct spare_tally *spare_tallies[]; /* the memory for `tallies.spares` */
 };
 
 static inline bool store_is_low(const struct array_store *store)
 {
-	return pool_is_low(&store->entries) || pool_is_low(&store->tallies) ||
+	return pool_is_low(&store->entries) || pool_is_low(&store->tallies.pool) ||
 	       pool_is_low(&store->texts.slabs);
 }
 
 static inline bool store_is_dry(const struct array_store *store)
 {
-	return pool_is_dry(&store->entries) || pool_is_dry(&store->tallies) ||
+	return pool_is_dry(&store->entries) || pool_is_dry(&store->tallies.pool) ||
 	       pool_is_dry(&store->texts.slabs);
 }
 
-/* A tally has its cache lines to itself. */
-static inline size_t tally_size(const struct spile_aggregate_shape *shape)
+static inline size_t array_store_size(const struct spile_array_shape *shape)
 {
-	return round_to_cache_lines(sizeof(struct spile_tally) +
-				    shape->histogram.bucket_count * sizeof(int64_t));
+	return sizeof(struct array_store) +
+	       (shape->aggregate ? spile_listed_cpus * sizeof(struct spare_tally *) : 0);
 }
 
-/* Gives an array its store, which must be zeroed. The store's pools have no items yet. */
+/* Gives an array its store, of array_store_size() zeroed bytes. Its pools have no items yet. */
 void spile_array_init(struct spile_array *array, struct array_store *store, uint64_t seed);
 /* Gives the array its first 1 << bits buckets, where bits > 0. Their memory need not be zeroed. */
 void spile_array_init_table(struct spile_array *array, struct spile_entry **buckets, uint32_t bits);
@@ -54,11 +56,6 @@ void spile_array_add_buckets(struct spile_array *array, struct spile_entry **buc
 /* Passes each block of memory that the array was given, but for its store, to `release`. */
 void spile_array_deinit(struct spile_array *array, void (*release)(const void *memory));
 
-/* How many bytes a global aggregate needs for all the CPUs. */
-size_t spile_aggregate_size(const struct spile_aggregate_shape *shape);
-/* Gives the aggregate that much zeroed memory, whose address `aggregate->tallies` then holds. */
-void spile_aggregate_init(struct spile_aggregate *aggregate, void *memory);
-
 /* Merges one statistic over the CPUs. Returns false, with a value of 0, if there are no values. */
 bool spile_summarize(const struct spile_aggregate_shape *shape, struct spile_tally *const *tallies,
 		     enum spile_statistic statistic, int64_t *value);
@@ -67,9 +64,3 @@ bool spile_summarize(const struct spile_aggregate_shape *shape, struct spile_tal
 #define for_each_entry(c, entry, array, work)                                                     \
 	for ((entry) = spile_entry_after(array, &(array)->order); (entry) && spile_work(c, work); \
 	     (entry) = spile_entry_after(array, &(entry)->order))
-
-/* The instructions that it takes to merge or to free one aggregate's tallies. */
-static inline uint32_t work_for_tallies(void)
-{
-	return 30 + 30 * nr_cpu_ids;
-}

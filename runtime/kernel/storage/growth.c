@@ -125,7 +125,7 @@ int spile_growth_fill(struct pool *pool, u64 count)
 		if (!add_block(pool, min(count - pool->capacity, items_in(pool, LARGEST_BLOCK)),
 			       GROWER_WORKER))
 			return -ENOMEM;
-	pool->low_mark = mark_for(pool, smallest_reserve(pool));
+	WRITE_ONCE(pool->low_mark, mark_for(pool, smallest_reserve(pool)));
 	return 0;
 }
 
@@ -224,7 +224,7 @@ static void grow_table(struct spile_array *array)
 static void grow(struct spile_array *array, enum grower grower)
 {
 	grow_pool(array->store, &array->store->entries, grower);
-	grow_pool(array->store, &array->store->tallies, grower);
+	grow_pool(array->store, &array->store->tallies.pool, grower);
 	grow_pool(array->store, &array->store->texts.slabs, grower);
 	if (grower != GROWER_INTERRUPT)
 		grow_table(array);

@@ -11,8 +11,9 @@ enum {
 };
 
 /*
- * Gives a new pool `count` items, and has it grow later if its `most_needed` is more. `count` must
- * then be at least twice its `most_per_hit`. It may sleep. On -ENOMEM the pool may have got some.
+ * Fills a pool up to `count` items, and has it grow later if its `most_needed` is more. `count`
+ * must then be at least twice its `most_per_hit`, and no handler may be running yet. It may sleep.
+ * On -ENOMEM the pool may have got some of the items.
  */
 int spile_growth_fill(struct pool *pool, u64 count);
 

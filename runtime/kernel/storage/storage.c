@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /* Allocates and frees a script's arrays and aggregates. */
+#include "runtime/kernel/core/cpus.h"
 #include "runtime/kernel/core/memory.h"
 #include "runtime/kernel/core/provider.h"
 #include "runtime/kernel/storage/growth.h"
@@ -16,13 +17,21 @@ enum {
 static_assert(sizeof(struct spile_link) == sizeof(struct list_head));
 static_assert(offsetof(struct spile_link, previous) == offsetof(struct list_head, prev));
 
+static int fill_pool(struct pool *pool, u64 count)
+{
+	if (count <= pool->capacity)
+		return 0;
+	if (!spile_can_spare((count - pool->capacity) * pool->item_size))
+		return -ENOMEM;
+	return spile_growth_fill(pool, count);
+}
+
 /* The pool starts with `count` items, or with `most_needed` if that is fewer. */
 static int create_pool(struct pool *pool, u64 count, u64 most_needed, u64 most_per_hit)
 {
 	pool->most_needed = most_needed;
 	pool->most_per_hit = most_per_hit;
-	count = min(count, most_needed);
-	return spile_can_spare(count * pool->item_size) ? spile_growth_fill(pool, count) : -ENOMEM;
+	return fill_pool(pool, min(count, most_needed));
 }
 
 /*
@@ -56,23 +65,38 @@ static int create_table(struct spile_array *array, u32 capacity)
 	return 0;
 }
 
+/* An array of fixed size has all the tallies that its CPUs can need. A late CPU brings its own. */
+static int create_tallies(struct spile_array *array)
+{
+	struct tallies *tallies = &array->store->tallies;
+	const u32 capacity = array->shape->capacity;
+	u64 count;
+
+	if (!array->shape->aggregate)
+		return 0;
+	if (capacity) {
+		count = spile_tallies_needed(tallies, capacity, spile_listed_cpus);
+		return create_pool(&tallies->pool, count, count, ENTRIES_PER_HIT);
+	}
+	count = spile_tallies_needed(tallies, FIRST_ENTRIES,
+				     min_t(u32, spile_listed_cpus, FIRST_TALLY_CPUS));
+	return create_pool(&tallies->pool, max_t(u64, count, FIRST_ENTRIES), U64_MAX,
+			   ENTRIES_PER_HIT);
+}
+
 static int create_array(struct spile_array *array)
 {
 	const struct spile_array_shape *shape = array->shape;
-	const bool grows = !shape->capacity;
 	const u64 capacity = shape->capacity ?: FIRST_ENTRIES;
-	const u32 cpus = grows ? min_t(u32, nr_cpu_ids, FIRST_TALLY_CPUS) : nr_cpu_ids;
-	struct array_store *store = kzalloc(sizeof(*store), GFP_KERNEL);
+	struct array_store *store = kzalloc(array_store_size(shape), GFP_KERNEL);
 
 	if (!store)
 		return -ENOMEM;
 	spile_array_init(array, store, get_random_u64());
-	if (shape->aggregate && create_pool(&store->tallies, capacity * cpus,
-					    grows ? U64_MAX : capacity * cpus, ENTRIES_PER_HIT))
-		return -ENOMEM;
 	return create_pool(&store->entries, capacity, shape->capacity ?: U64_MAX, ENTRIES_PER_HIT) ?:
-		       create_texts(array) ?:
-					     create_table(array, capacity);
+		       create_tallies(array) ?:
+		       create_texts(array)   ?:
+					       create_table(array, capacity);
 }
 
 static void destroy_array(struct spile_array *array)
@@ -84,23 +108,62 @@ static void destroy_array(struct spile_array *array)
 
 static int create_aggregate(struct spile_aggregate *aggregate)
 {
-	void *memory = spile_allocate_zeroed(1, spile_aggregate_size(aggregate->shape));
-
-	if (!memory)
-		return -ENOMEM;
-	spile_aggregate_init(aggregate, memory);
-	return 0;
+	aggregate->tallies = spile_allocate_zeroed(nr_cpu_ids, sizeof(struct spile_tally *));
+	return aggregate->tallies ? 0 : -ENOMEM;
 }
 
 static int create(void)
 {
 	int result = 0;
 
+	spile_listed_cpus = num_online_cpus();
 	for (u32 i = 0; !result && i < spile_script.array_count; i++)
 		result = create_array(spile_script.arrays[i]);
 	for (u32 i = 0; !result && i < spile_script.aggregate_count; i++)
 		result = create_aggregate(spile_script.aggregates[i]);
 	return result ?: spile_growth_start();
+}
+
+/* A CPU's tallies for all the global aggregates lie together, on lines that no other CPU's share.
+ */
+static int add_cpu_to_aggregates(struct spile_context *c)
+{
+	size_t size = 0;
+	char *memory;
+
+	if (!spile_script.aggregate_count)
+		return 0;
+	for (u32 i = 0; i < spile_script.aggregate_count; i++)
+		size += tally_size(spile_script.aggregates[i]->shape);
+	memory = spile_allocate_for_cpu(c, size);
+	if (!memory)
+		return -ENOMEM;
+	for (u32 i = 0; i < spile_script.aggregate_count; i++) {
+		spile_script.aggregates[i]->tallies[c->cpu] = (struct spile_tally *)memory;
+		memory += tally_size(spile_script.aggregates[i]->shape);
+	}
+	return 0;
+}
+
+static int add_cpu_to_array(const struct spile_context *c, struct spile_array *array)
+{
+	const struct spile_array_shape *shape = array->shape;
+	struct tallies *tallies = &array->store->tallies;
+
+	if (!shape->aggregate || !shape->capacity)
+		return 0;
+	return fill_pool(&tallies->pool,
+			 spile_tallies_needed(tallies, shape->capacity, c->cpu + 1));
+}
+
+static int add_cpu_to_storage(struct spile_context *c)
+{
+	int result = add_cpu_to_aggregates(c);
+
+	c->tally_slot = tally_slot_for(c->cpu);
+	for (u32 i = 0; !result && i < spile_script.array_count; i++)
+		result = add_cpu_to_array(c, spile_script.arrays[i]);
+	return result;
 }
 
 static void destroy(void)
@@ -121,4 +184,5 @@ static u64 count_entries(void)
 	return count;
 }
 
-const struct spile_facility spile_storage = { create, destroy, .count_entries = count_entries };
+const struct spile_facility spile_storage = { create, destroy, .add_cpu = add_cpu_to_storage,
+					      .count_entries = count_entries };

@@ -21,7 +21,9 @@ static struct spile_aggregate aggregate = { .shape = &shape };
 
 static struct spile_context *set_up(void)
 {
-	spile_aggregate_init(&aggregate, g_malloc0(spile_aggregate_size(&shape)));
+	aggregate.tallies = g_new(struct spile_tally *, CPUS);
+	for (uint32_t cpu = 0; cpu < CPUS; cpu++)
+		aggregate.tallies[cpu] = g_malloc0(tally_size(&shape));
 	return context_of(0);
 }
 
@@ -79,20 +81,6 @@ CASE(empty_aggregate_has_only_a_count_and_a_sum)
 	extract(c, SPILE_AVERAGE);
 	check("@avg raises an error", end_hit(c), SPILE_PENDING_ERROR);
 	check_text("the error", c->error->text, "empty aggregate");
-}
-
-CASE(tallies_share_no_cache_line)
-{
-	set_up();
-	for (uint32_t cpu = 0; cpu < nr_cpu_ids; cpu++) {
-		const char *before =
-			cpu ? (const char *)&aggregate.tallies[cpu - 1]->buckets[BUCKETS] :
-			      (const char *)&aggregate.tallies[nr_cpu_ids];
-
-		describe("CPU %u", cpu);
-		check("offset in its line", (int64_t)aggregate.tallies[cpu] % SMP_CACHE_BYTES, 0);
-		check("it overlaps nothing", (const char *)aggregate.tallies[cpu] >= before, true);
-	}
 }
 
 static struct spile_lock lock;

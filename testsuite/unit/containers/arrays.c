@@ -7,8 +7,8 @@
 enum {
 	NUMBERS = 40,
 	WORDS = 20,
-	SHORT_WORDS =
-		10, /* "", "a", "ab" and so on, so that the NUL falls on each byte of a word */
+	/* These are "", "a", "ab" and so on, so that the NUL falls on each byte of a word. */
+	SHORT_WORDS = 10,
 	STEPS = 12000,
 	BY_NUMBER = 1,
 	BY_WORD = 2,

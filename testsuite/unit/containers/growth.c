@@ -7,6 +7,8 @@
 enum {
 	KEYS = 20000,
 	SHARED_KEYS = 6000,
+	/* A listed CPU has four sums in a line, and a late one has one. */
+	LINES_OF_SUMS = LISTED_CPUS * SHARED_KEYS / 4 + (CPUS - LISTED_CPUS) * SHARED_KEYS,
 	STEPPED_KEYS = 20,
 	BLOCK_ITEMS = 200,
 	SHORT_CHAIN = 16,
@@ -37,6 +39,11 @@ static struct spile_entry *add(struct spile_context *c, int64_t key)
 		nap();
 	}
 	return entry;
+}
+
+static struct spile_tally *tally_for(struct spile_context *c, int64_t key)
+{
+	return spile_tally_for(c, &shape, array, &(union spile_key){ key });
 }
 
 CASE(pool_hands_out_each_item_once)
@@ -105,7 +112,7 @@ static void produce(uint32_t handler_count)
 			continue;
 		served = count_of(&requests);
 		top_up(&array->store->entries);
-		top_up(&array->store->tallies);
+		top_up(&array->store->tallies.pool);
 		add_buckets(array);
 	}
 }
@@ -116,7 +123,7 @@ static void start_empty(const struct spile_aggregate_shape *aggregate)
 	array = create_array(&shape, 1);
 	array->store->entries.low_mark = 0;
 	if (aggregate)
-		array->store->tallies.low_mark = 0;
+		array->store->tallies.pool.low_mark = 0;
 	platform.on_growth_request = note_request;
 }
 
@@ -173,7 +180,13 @@ static void accumulate_or_produce(uint32_t cpu)
 	struct spile_context *c = context_of(cpu);
 
 	for (int64_t key = 0; key < SHARED_KEYS; key++) {
-		spile_accumulate(&sums, spile_tallies_of(&shape, add(c, key))[cpu], key);
+		struct spile_tally *tally;
+
+		while (!(tally = tally_for(c, key))) {
+			end_hit(c);
+			nap();
+		}
+		spile_accumulate(&sums, tally, key);
 		for (uint32_t i = 0; i < 4; i++)
 			look_up_without_lock(random_below(SHARED_KEYS));
 	}
@@ -187,7 +200,7 @@ CASE(cpus_add_the_same_keys_to_a_growing_array_of_aggregates)
 	start_empty(&sums);
 	run_threads(CPUS + 1, accumulate_or_produce);
 	check("entries", (int64_t)array->entries->taken, SHARED_KEYS);
-	check("tallies", (int64_t)pool_taken(&array->store->tallies), (int64_t)CPUS * SHARED_KEYS);
+	check("lines of tallies", (int64_t)pool_taken(&array->store->tallies.pool), LINES_OF_SUMS);
 	for (int64_t key = 0; key < SHARED_KEYS; key++) {
 		struct spile_tally *const *tallies = spile_tallies_of(&shape, find(key));
 
@@ -200,8 +213,8 @@ CASE(cpus_add_the_same_keys_to_a_growing_array_of_aggregates)
 	check("the largest sum sorts first",
 	      spile_entry_after(array, &array->order) == find(SHARED_KEYS - 1), true);
 	spile_remove(&shape, array, &(union spile_key){ 0 });
-	check("tallies after one key is deleted", (int64_t)pool_taken(&array->store->tallies),
-	      (int64_t)CPUS * (SHARED_KEYS - 1));
+	check("lines after one key is deleted", (int64_t)pool_taken(&array->store->tallies.pool),
+	      LINES_OF_SUMS - (CPUS - LISTED_CPUS));
 	destroy_array(array);
 }
 
@@ -256,26 +269,22 @@ CASE(lookup_is_sound_between_any_two_writes_of_a_split)
 
 CASE(failed_add_leaves_no_aggregate_without_values)
 {
-	struct spile_context *c = context_of(0);
-	const union spile_key key = { 7 };
+	struct spile_context *c = context_of(CPUS - 1);
 
 	start_empty(&sums);
-	add_items(&array->store->tallies, 1);
-	check("the add fails with no entry to take", !spile_find_or_add(c, &shape, array, &key),
-	      true);
+	add_items(&array->store->tallies.pool, 1);
+	check("the add fails with no entry to take", !tally_for(c, 7), true);
 	check("it raises an error", end_hit(c), SPILE_PENDING_ERROR);
-	check("tallies that it keeps", (int64_t)pool_taken(&array->store->tallies), 0);
+	check("tallies that it keeps", (int64_t)pool_taken(&array->store->tallies.pool), 0);
 
 	add_items(&array->store->entries, 2);
-	add(c, 1);
-	check("the add fails with no tally to take", !spile_find_or_add(c, &shape, array, &key),
-	      true);
+	check("the one tally is free for another key", !!tally_for(c, 1), true);
+	check("the add fails with no tally to take", !tally_for(c, 7), true);
 	check("it raises an error", end_hit(c), SPILE_PENDING_ERROR);
-	check("it leaves no entry", !find(key.number), true);
+	check("it leaves no entry", !find(7), true);
 
 	array->store->adding = true;
-	check("the add fails behind a stalled CPU", !spile_find_or_add(c, &shape, array, &key),
-	      true);
+	check("the add fails behind a stalled CPU", !tally_for(c, 7), true);
 	check("the rest of the hit is skipped", end_hit(c),
 	      SPILE_PENDING_SKIPPED | SPILE_PENDING_UNCATCHABLE);
 	destroy_array(array);

@@ -7,6 +7,7 @@ containers_check_sources = \
 	runtime/kernel/containers/array_sort.c \
 	runtime/kernel/containers/locks.c \
 	runtime/kernel/containers/pool.c \
+	runtime/kernel/containers/tallies.c \
 	runtime/kernel/containers/texts.c \
 	runtime/kernel/core/run_state.c \
 	runtime/kernel/library/string.c \
@@ -19,7 +20,9 @@ containers_check_sources = \
 	testsuite/unit/containers/locks.c \
 	testsuite/unit/containers/platform.c \
 	testsuite/unit/containers/ring.c \
-	testsuite/unit/containers/run_state.c
+	testsuite/unit/containers/run_state.c \
+	testsuite/unit/containers/tallies.c \
+	testsuite/unit/containers/texts.c
 
 # The runtime is written for kbuild's flags, which are those of the second line.
 containers_check_flags = $(AM_CFLAGS) -pthread -I$(srcdir)/testsuite/unit/containers -include preemption.h \

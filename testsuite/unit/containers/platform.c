@@ -31,12 +31,14 @@ static __attribute__((constructor)) void init_cpus(void)
 {
 	static const struct spile_probe atomic_probe = { .context = SPILE_IN_ANYTHING };
 
+	spile_listed_cpus = LISTED_CPUS;
 	for (uint32_t cpu = 0; cpu < CPUS; cpu++) {
 		contexts[cpu] = &cpus[cpu].context;
 		cpus[cpu].context = (struct spile_context){
 			.string_room = STRING_ROOM,
 			.probe = &atomic_probe,
 			.cpu = cpu,
+			.tally_slot = tally_slot_for(cpu),
 			.accumulating = cpus[cpu].accumulating,
 			.scratch = &cpus[cpu].scratch,
 			.error = &cpus[cpu].error.string,
@@ -205,7 +207,7 @@ struct spile_array *create_array(const struct spile_array_shape *shape, uint32_t
 	struct spile_array *array = g_new0(struct spile_array, 1);
 
 	array->shape = shape;
-	spile_array_init(array, g_new0(struct array_store, 1), random_below(UINT32_MAX));
+	spile_array_init(array, g_malloc0(array_store_size(shape)), random_below(UINT32_MAX));
 	spile_array_init_table(array, allocate_rubbish(sizeof(void *) << bits), bits);
 	return array;
 }

@@ -11,6 +11,7 @@
 
 enum {
 	CPUS = 4, /* nr_cpu_ids is one more, so that one number belongs to no CPU */
+	LISTED_CPUS = 2, /* the others play CPUs that came online during the run */
 	LOCK_SPINS = 2000,
 	STRING_ROOM = 1000,
 	AGGREGATE_LOCKS = 2,
