@@ -50,7 +50,7 @@ def warm(cache, once):
     """Gives warm(kernel), which builds the kernel's runtime and indexes, so that no test sees notes about those."""
     def fill_cache(kernel):
         succeed("spile", "-r", kernel, "-l", 'kernel.function("vfs_*")')
-        succeed("spile", "-r", kernel, "-p4", "-e", "probe begin {}")
+        succeed("spile", "-r", kernel, "--build-runtime")
         succeed("spile", "-r", kernel, "-l", 'kernel.trace("nfsd:*")')
 
     return lambda kernel: once(kernel, lambda: fill_cache(kernel))

@@ -63,14 +63,17 @@ bin_spile_SOURCES = \
 	translator/emit/work.c \
 	translator/emit/writer.c \
 	translator/kbuild/compiler_errors.c translator/kbuild/compiler_errors.h \
+	translator/kbuild/configuration.c translator/kbuild/configuration.h \
 	translator/kbuild/headers.c translator/kbuild/headers.h \
 	translator/kbuild/kbuild.c translator/kbuild/kbuild.h \
 	translator/kbuild/keys.c translator/kbuild/keys.h \
 	translator/kbuild/module.c translator/kbuild/module.h \
+	translator/kbuild/part_compiler.c translator/kbuild/part_compiler.h \
 	translator/kbuild/parts.c translator/kbuild/parts.h \
 	translator/kbuild/recipe.c translator/kbuild/recipe.h \
 	translator/kbuild/runtime.c translator/kbuild/runtime.h \
 	translator/kbuild/signing.c translator/kbuild/signing.h \
+	translator/kbuild/sources.c translator/kbuild/sources.h \
 	translator/opt/constants.c translator/opt/constants.h \
 	translator/opt/dead_code.c translator/opt/dead_code.h \
 	translator/providers/addresses.c translator/providers/addresses.h \

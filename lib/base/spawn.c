@@ -49,54 +49,56 @@ static void prepare_child(void *data)
 	spawn_reset_signals();
 }
 
-static void collect_output(const struct spawn *spawn, int descriptor, GString *output)
-{
-	size_t line_start = output->len;
-	char block[4096];
-
-	for (ssize_t size;
-	     (size = TEMP_FAILURE_RETRY(read(descriptor, block, sizeof(block)))) > 0;) {
-		g_string_append_len(output, block, size);
-		for (const char *end;
-		     spawn->on_line && (end = strchr(output->str + line_start, '\n'));) {
-			const char *start = output->str + line_start;
-			g_autofree char *line = g_strndup(start, (size_t)(end - start));
-
-			spawn->on_line(line, spawn->data);
-			line_start += (size_t)(end - start) + 1;
-		}
-	}
-}
-
-bool spawn_and_wait(const struct spawn *spawn, GString *output, GError **error)
+bool spawn_start(const struct spawn *spawn, struct child *child, GError **error)
 {
 	const GSpawnFlags flags =
 		(spawn->environment ? G_SPAWN_SEARCH_PATH_FROM_ENVP : G_SPAWN_SEARCH_PATH) |
 		G_SPAWN_DO_NOT_REAP_CHILD | G_SPAWN_LEAVE_DESCRIPTORS_OPEN;
 	struct child_setup setup = { getpid(), spawn->uses_terminal ? 0 : scratch_group(),
 				     spawn->most_memory };
-	int ends[2], status = 0;
-	GPid child;
+	int ends[2];
+	GPid pid;
 
 	if (pipe2(ends, O_CLOEXEC))
 		return fail_errno(error, "cannot run %s", spawn->argv[0]);
 
-	auto_close int reading = ends[0];
 	const bool started = g_spawn_async_with_fds(
 		spawn->folder, (char **)spawn->argv, (char **)spawn->environment, flags,
-		prepare_child, &setup, &child, -1, ends[1], ends[1], error);
+		prepare_child, &setup, &pid, -1, ends[1], ends[1], error);
 
 	close(ends[1]);
-	if (!started)
-		return false;
-	collect_output(spawn, reading, output);
-	if (TEMP_FAILURE_RETRY(waitpid(child, &status, 0)) < 0)
-		return fail_errno(error, "cannot wait for %s", spawn->argv[0]);
+	if (started)
+		*child = (struct child){ pid, ends[0], g_strdup(spawn->argv[0]) };
+	else
+		close(ends[0]);
+	return started;
+}
+
+bool spawn_finish(struct child *child, GString *output, GError **error)
+{
+	const pid_t pid = child->pid;
+	auto_close int reading = child->output;
+	g_autofree char *name = child->name;
+	char block[4096];
+	int status = 0;
+
+	*child = (struct child){ .output = -1 };
+	for (ssize_t size; (size = TEMP_FAILURE_RETRY(read(reading, block, sizeof(block)))) > 0;)
+		g_string_append_len(output, block, size);
+	if (TEMP_FAILURE_RETRY(waitpid(pid, &status, 0)) < 0)
+		return fail_errno(error, "cannot wait for %s", name);
 	if (WIFSIGNALED(status))
-		return fail(error, "%s was killed by signal %d", spawn->argv[0], WTERMSIG(status));
+		return fail(error, "%s was killed by signal %d", name, WTERMSIG(status));
 	if (WEXITSTATUS(status))
-		return fail(error, "%s ended with status %d", spawn->argv[0], WEXITSTATUS(status));
+		return fail(error, "%s ended with status %d", name, WEXITSTATUS(status));
 	return true;
+}
+
+bool spawn_and_wait(const struct spawn *spawn, GString *output, GError **error)
+{
+	struct child child;
+
+	return spawn_start(spawn, &child, error) && spawn_finish(&child, output, error);
 }
 
 bool is_plain_for_make(const char *text, const char *also)

@@ -5,14 +5,12 @@
 #include <glib.h>
 #include <stdbool.h>
 #include <stdint.h>
+#include <sys/types.h>
 
 struct spawn {
 	const char *const *argv;
 	const char *folder; /* NULL for the current one */
 	const char *const *environment; /* NULL for ours */
-	/* Called, if set, with each line as it is printed. */
-	void (*on_line)(const char *line, void *data);
-	void *data;
 	/*
 	 * The tool may ask for a PIN, so it stays in our process group and does not join that of
 	 * scratch.h.
@@ -26,6 +24,18 @@ struct spawn {
  * appended to `output`. Any exit status but 0 is a failure.
  */
 bool spawn_and_wait(const struct spawn *spawn, GString *output, GError **error);
+
+/* A program that has been started. */
+struct child {
+	pid_t pid;
+	int output; /* becomes readable when the program prints or ends */
+	char *name;
+};
+
+/* The two halves of spawn_and_wait(), to run several programs at once. The second clears `child`.
+ */
+bool spawn_start(const struct spawn *spawn, struct child *child, GError **error);
+bool spawn_finish(struct child *child, GString *output, GError **error);
 
 #define PLAIN_PUNCTUATION "_-+.,/@"
 

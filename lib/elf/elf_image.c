@@ -53,9 +53,9 @@ uint64_t elf_image_loaded_size(GBytes *image)
 	return size;
 }
 
-GPtrArray *elf_image_imports(GBytes *image)
+static GPtrArray *list_global_symbols(GBytes *image, bool defined)
 {
-	GPtrArray *imports = g_ptr_array_new();
+	GPtrArray *names = g_ptr_array_new();
 	g_autoptr(Elf) elf = open_image(image);
 	GElf_Shdr header;
 	Elf_Scn *section = find_section(elf, ".symtab", &header);
@@ -65,10 +65,21 @@ GPtrArray *elf_image_imports(GBytes *image)
 	for (int i = 1; symbols && gelf_getsym(symbols, i, &symbol); i++) {
 		char *name = elf_strptr(elf, header.sh_link, symbol.st_name);
 
-		if (symbol.st_shndx == SHN_UNDEF && name && *name)
-			g_ptr_array_add(imports, name);
+		if (GELF_ST_BIND(symbol.st_info) != STB_LOCAL &&
+		    (symbol.st_shndx != SHN_UNDEF) == defined && name && *name)
+			g_ptr_array_add(names, name);
 	}
-	return imports;
+	return names;
+}
+
+GPtrArray *elf_image_imports(GBytes *image)
+{
+	return list_global_symbols(image, false);
+}
+
+GPtrArray *elf_image_definitions(GBytes *image)
+{
+	return list_global_symbols(image, true);
 }
 
 char *build_id_as_text(const uint8_t *bytes, ssize_t size)

@@ -13,8 +13,9 @@ GBytes *elf_image_section(GBytes *image, const char *name);
 /* The bytes that the image's sections take once it is loaded. */
 uint64_t elf_image_loaded_size(GBytes *image);
 
-/* The names of the undefined symbols. They point into `image`. */
+/* The names of the undefined symbols, and of the defined global ones. They point into `image`. */
 GPtrArray *elf_image_imports(GBytes *image);
+GPtrArray *elf_image_definitions(GBytes *image);
 
 /* The build id in hexadecimal, or "" if there is none. To be freed. */
 char *elf_image_build_id(GBytes *image);

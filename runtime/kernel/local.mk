@@ -40,6 +40,7 @@ nobase_dist_pkgdata_DATA += \
 	runtime/kernel/compat/realtime.h \
 	runtime/kernel/compat/remote_pages.h \
 	runtime/kernel/compat/runtime.mk \
+	runtime/kernel/compat/stand_in.c \
 	runtime/kernel/compat/task_work.h \
 	runtime/kernel/compat/uprobes.h \
 	runtime/kernel/constants/constants.c runtime/kernel/constants/constants.h \
@@ -125,7 +126,6 @@ nobase_dist_pkgdata_DATA += \
 	runtime/kernel/python/process.c runtime/kernel/python/process.h \
 	runtime/kernel/python/stack.c \
 	runtime/kernel/script.h \
-	runtime/kernel/stand_in.c \
 	runtime/kernel/storage/growth.c runtime/kernel/storage/growth.h \
 	runtime/kernel/storage/storage.c \
 	runtime/kernel/syscalls/arguments.c runtime/kernel/syscalls/arguments.h \

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from harness.kernels import KERNELS, MAIN, RUNS_EVERYTHING, config_of, headers_of
+from harness.kernels import KERNELS, MAIN, RUNS_EVERYTHING, config_of, headers_of, root_of
 from harness.support import FIXTURES, IN_GUEST, refuse, succeed, tree_like
 
 pytestmark = pytest.mark.usefixtures("runtimes")
@@ -30,7 +30,7 @@ def own_cache():
     """Returns an environment with a copy of the shared cache, which a test may damage while others use the original."""
     shared = Path(os.environ["XDG_CACHE_HOME"], "spile")
     for seal in shared.glob("*/*.seal"):
-        if seal.parent.name != "modules":
+        if seal.parent.name not in ("modules", "precompiled"):
             folder = Path("own/spile", seal.parent.name)
             folder.mkdir(parents=True, exist_ok=True)
             for path in seal, seal.with_suffix(""):
@@ -131,16 +131,19 @@ def test_damaged_runtime_is_built_again_with_progress():
 
 @pytest.mark.parametrize("kernel, can_precompile", [*((kernel, True) for kernel in RUNS_EVERYTHING), (MAIN, False)])
 def test_runtime_reads_precompiled_headers_if_they_can_be_made(kernel, can_precompile, tmp_path):
-    compiler = (FIXTURES / "logging_compiler.sh").read_text()
+    # A kernel that is named by its tree has no compiler of its own, so the wrapper is the first on the PATH.
+    tree = tree_like(kernel, tmp_path / "tree", {})
+    path = f"{root_of(kernel)}/usr/bin:{os.environ['PATH']}"
+    settings = f"LOG_FOLDER={tmp_path} CAN_PRECOMPILE={'yes' if can_precompile else 'no'} WITHOUT_WRAPPERS={path}\n"
     version = re.search(r"CONFIG_GCC_VERSION=(\d\d)", config_of(kernel))[1]
     for name in f"gcc-{version}", f"x86_64-linux-gnu-gcc-{version}":
-        path_with(name, compiler, "compilers")
-    # Spile does not pass its whole environment to make, so a wrapper of make gives the compiler its settings.
-    settings = f"LOG_FOLDER={tmp_path} CAN_PRECOMPILE={'yes' if can_precompile else 'no'} WITHOUT_WRAPPERS=$PATH"
-    path = path_with("make", f'{settings} PATH={tmp_path}/compilers:$PATH exec /usr/bin/make "$@"')
-    build("probe begin { println(1012) }", kernel=kernel, env={"XDG_CACHE_HOME": str(tmp_path / "own"), **path})
+        path_with(name, settings + (FIXTURES / "logging_compiler.sh").read_text())
+    build("probe begin { println(1012) }", kernel=tree,
+          env={"XDG_CACHE_HOME": str(tmp_path / "own"), "PATH": f"{tmp_path}/tools:{path}"})
     # gcc -H marks a precompiled header with "!".
-    assert {log.read_text().startswith("! ") for log in tmp_path.glob("*.includes")} == {can_precompile}
+    logs = [log.read_text() for log in tmp_path.glob("*.includes")]
+    assert len(logs) > 10
+    assert {log.startswith("! ") for log in logs} == {can_precompile}
 
 
 def test_cache_that_others_can_write_is_not_used(tmp_path):

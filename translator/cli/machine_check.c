@@ -3,7 +3,6 @@
 
 #include "lib/base/failure.h"
 #include "lib/base/files.h"
-#include "lib/base/scratch.h"
 #include "lib/distribution/distribution.h"
 #include "lib/kernel/kernel.h"
 #include "lib/kernel/running.h"
@@ -24,35 +23,12 @@ static const char *check_kernel(struct binary_set *set, GError **error)
 		       NULL;
 }
 
-static const char *describe_runtime(struct arena *arena, const struct built_runtime *runtime)
-{
-	const char *text = "modules can be built", *source, *reason;
-
-	for (size_t i = 0; i < g_variant_n_children(runtime->broken_parts); i++) {
-		g_variant_get_child(runtime->broken_parts, i, "(&s&s)", &source, &reason);
-		text = arena_printf(arena, "%s%s %s", text, i ? "," : ", but not those that need",
-				    source);
-	}
-	return text;
-}
-
 /* Only building the runtime shows that the headers and the compiler work together. */
 static const char *check_building(struct binary_set *set, GError **error)
 {
-	if (!release_require_headers(set->release, error))
-		return NULL;
+	g_autofree char *text = runtime_build_whole(set->release, false, error);
 
-	g_autofree char *key = runtime_key(set->release);
-	g_autofree char *work = scratch_create(error);
-	struct built_runtime runtime = { 0 };
-	const char *text = work && runtime_unpack(set->release, key, work, &runtime, error) ?
-				   describe_runtime(set->arena, &runtime) :
-				   NULL;
-
-	built_runtime_deinit(&runtime);
-	if (work)
-		scratch_remove();
-	return text;
+	return text ? arena_printf(set->arena, "%s", text) : NULL;
 }
 
 static const char *check_types(struct binary_set *set, GError **error)

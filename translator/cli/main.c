@@ -5,9 +5,24 @@
 #include "translator/cli/machine_check.h"
 #include "translator/driver/pipeline.h"
 #include "translator/kbuild/keys.h"
+#include "translator/kbuild/runtime.h"
 
 #include <signal.h>
 #include <stdio.h>
+
+static bool build_runtime(const struct options *options, GError **error)
+{
+	g_autoptr(release_owner) release = release_find(options->release, error);
+	g_autofree char *outcome =
+		release && release_require_headers(release, error) &&
+				release_require_traceable(release, error) ?
+			runtime_build_whole(release, options->run.verbosity, error) :
+			NULL;
+
+	if (outcome)
+		printf("%s: %s\n", release->name, outcome);
+	return outcome;
+}
 
 int main(int argc, char **argv)
 {
@@ -32,6 +47,8 @@ int main(int argc, char **argv)
 		ok = keys_make_own(&error);
 	else if (ok && options.checks_machine)
 		ok = check_machine();
+	else if (ok && options.builds_runtime)
+		ok = build_runtime(&options, &error);
 	else if (ok)
 		ok = run_pipeline(&options, &error);
 	if (error)

@@ -23,6 +23,7 @@ enum {
 	OPTION_SIGN,
 	OPTION_MAKE_KEY,
 	OPTION_CHECK,
+	OPTION_BUILD_RUNTIME,
 	OPTION_EXAMPLE,
 	OPTION_EXAMPLES,
 	OPTION_DUMP, /* the code of a --dump option is this plus its enum dump */
@@ -39,6 +40,7 @@ static const struct option long_options[] = {
 	{ "sign", required_argument, NULL, OPTION_SIGN },
 	{ "make-key", no_argument, NULL, OPTION_MAKE_KEY },
 	{ "check", no_argument, NULL, OPTION_CHECK },
+	{ "build-runtime", no_argument, NULL, OPTION_BUILD_RUNTIME },
 	{ "example", optional_argument, NULL, OPTION_EXAMPLE },
 	{ "examples", no_argument, NULL, OPTION_EXAMPLES },
 	{ "dump-probe-types", no_argument, NULL, OPTION_DUMP + DUMP_PROBE_TYPES },
@@ -57,6 +59,7 @@ void options_print_help(void)
 	       "Setting up:\n"
 	       "  --check             say whether this machine can be traced, and what to do if not\n"
 	       "  --make-key          make a key to sign modules with, for Secure Boot\n"
+	       "  --build-runtime     compile the whole runtime now, and not as scripts need it\n"
 	       "\n"
 	       "Building:\n"
 	       "  -e TEXT             take the script from the command line\n"
@@ -127,6 +130,8 @@ static bool *flag_for(struct options *options, int code)
 		return &options->makes_key;
 	case OPTION_CHECK:
 		return &options->checks_machine;
+	case OPTION_BUILD_RUNTIME:
+		return &options->builds_runtime;
 	case OPTION_EXAMPLES:
 		return &options->show_examples;
 	case OPTION_SKIP_BAD_VARIABLES:
@@ -246,11 +251,16 @@ static bool find_example(struct options *options, GError **error)
 	return options->example_path;
 }
 
+static bool names_no_run(const struct options *options)
+{
+	return !options->script_text && !options->script_arguments->len &&
+	       !options_only_list(options) && !options->run.in_guest;
+}
+
 static bool stands_alone(const struct options *options)
 {
-	return options->makes_key != options->checks_machine && !options->script_text &&
-	       !options->script_arguments->len && !options_only_list(options) &&
-	       !options->release && !options->run.in_guest;
+	return options->makes_key != options->checks_machine && names_no_run(options) &&
+	       !options->release && !options->builds_runtime;
 }
 
 bool options_parse(struct options *options, int argc, char **argv, GError **error)
@@ -282,6 +292,10 @@ bool options_parse(struct options *options, int argc, char **argv, GError **erro
 		return stands_alone(options) ||
 		       fail(error,
 			    "--check and --make-key each stand alone, and are about this machine: give no script, -r or --vm");
+	if (options->builds_runtime)
+		return names_no_run(options) ||
+		       fail(error,
+			    "--build-runtime takes no script or --vm: name a kernel with -r");
 	if (options->runs_example)
 		return find_example(options, error);
 	if (options->show_help || options->show_version || options->show_examples ||

@@ -45,7 +45,7 @@ struct options {
 	bool guru, unoptimized, warnings_are_errors, times_probes;
 	bool suppresses_errors, suppresses_time_limits, skip_bad_variables, hides_unread_globals;
 	bool show_help, show_version, show_examples;
-	bool makes_key, checks_machine;
+	bool makes_key, checks_machine, builds_runtime;
 	bool runs_example;
 	char *example_path; /* owns the text of `script_path` under --example */
 };

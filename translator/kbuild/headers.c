@@ -6,7 +6,7 @@
 #include "lib/base/files.h"
 #include "lib/base/scratch.h"
 #include "translator/kbuild/kbuild.h"
-#include "translator/kbuild/runtime.h"
+#include "translator/kbuild/sources.h"
 
 #include <string.h>
 
@@ -30,7 +30,7 @@ static bool compile_in(struct compilation *compilation, const char *work, const 
 	if (!file_replace(source, text->str, text->len, error))
 		return false;
 	if (for_kernel)
-		return kbuild_run(compilation->release, work, flags, NULL, NULL, output, error);
+		return kbuild_run(compilation->release, work, flags, NULL, 0, output, error);
 	return spawn_and_wait(
 		&(struct spawn){ .argv = (const char *const[]){ "cc", "-D_GNU_SOURCE", DEBUG_FLAGS,
 								"-c", source, NULL },
@@ -66,8 +66,8 @@ static bool compile_to(struct compilation *compilation, const char *name, const 
 }
 
 /*
- * The runtime's key tells when the kernel's headers have changed. Nothing does for a program's
- * headers, so those are compiled at each run.
+ * The configuration's key tells when the kernel's headers have changed. Nothing does for a
+ * program's headers, so those are compiled at each run.
  */
 struct binary *compile_headers(struct compilation *compilation, const char *name, GError **error)
 {
@@ -83,10 +83,15 @@ struct binary *compile_headers(struct compilation *compilation, const char *name
 		return NULL;
 	}
 
-	g_autofree char *kernel = for_kernel ? runtime_key(compilation->release) : NULL;
+	g_autoptr(runtime_sources_owner) sources =
+		for_kernel ? runtime_sources_read(compilation->release, error) : NULL;
+
+	if (for_kernel && !sources)
+		return NULL;
+
 	struct digest *digest = digest_create();
 
-	digest_add_string(digest, kernel ?: "");
+	digest_add_string(digest, sources ? sources->configuration_key : "");
 	digest_add_string(digest, name);
 
 	g_autofree char *key = digest_finish(digest);

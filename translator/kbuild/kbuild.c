@@ -2,67 +2,33 @@
 #include "translator/kbuild/kbuild.h"
 
 #include "lib/arch/arch.h"
+#include "lib/base/cache.h"
 #include "lib/base/failure.h"
 #include "lib/base/files.h"
-#include "lib/cli/install.h"
 #include "lib/kernel/module_image.h"
 
 #include <string.h>
 
 G_STATIC_ASSERT(sizeof(KBUILD_MODULE) == MODULE_NAME_LONGEST + 1);
 
+enum {
+	CACHED_ENTRIES = 32 /* a kernel takes two */
+};
+
 /*
  * The start of every Kbuild file. The ftrace flags are removed so that no probe can fire inside a
- * handler. The script's own flags save the compiler's memory and time: gcc's search for identical
- * functions compares each pair of similar handlers, each warning is kept, and by default gcc lets
- * its heap double before it collects garbage.
+ * handler, and those for LTO so that each object has an ELF symbol table. The script's own flags
+ * save the compiler's memory and time: gcc's search for identical functions compares each pair of
+ * similar handlers, each warning is kept, and by default gcc lets its heap double before it
+ * collects garbage.
  */
 static const char common_rules[] =
 	"obj-m := " KBUILD_MODULE ".o\n" KBUILD_MODULE "-y := " KBUILD_SCRIPT ".o\n"
 	"ccflags-y := -I$(src) -I$(src)/" KBUILD_PORTS "$(UTS_MACHINE)\n"
 	"ccflags-y += -std=gnu11 -Wno-declaration-after-statement -Wno-error\n"
-	"ccflags-remove-y := $(CC_FLAGS_FTRACE)\n"
+	"ccflags-remove-y := $(CC_FLAGS_FTRACE) $(CC_FLAGS_LTO)\n"
 	"CFLAGS_" KBUILD_SCRIPT
 	".o := -Werror=frame-larger-than=1024 -Wno-unused $(call cc-option,-fno-ipa-icf --param=ggc-min-expand=25)\n";
-
-GPtrArray *kbuild_list_runtime(void)
-{
-	static const char *const folders[] = { "runtime/common", "runtime/kernel" };
-	GPtrArray *files = g_ptr_array_new_with_free_func(g_free);
-
-	for (size_t i = 0; i < G_N_ELEMENTS(folders); i++) {
-		g_autofree char *folder = install_data_path(folders[i]);
-		g_autoptr(GPtrArray) names = tree_list(folder);
-
-		/* In a tree that was built in place, objects lie beside the sources. */
-		for (guint j = 0; j < names->len; j++)
-			if (!g_str_has_suffix(names->pdata[j], ".o"))
-				g_ptr_array_add(
-					files, g_build_filename(folders[i], names->pdata[j], NULL));
-	}
-	return files;
-}
-
-bool kbuild_stage_runtime(const char *work, GPtrArray *objects, GError **error)
-{
-	g_autoptr(GPtrArray) files = kbuild_list_runtime();
-
-	for (guint i = 0; i < files->len; i++) {
-		const char *name = files->pdata[i];
-		const bool stands_in = g_str_has_suffix(name, "/stand_in.c");
-		g_autofree char *from = install_data_path(name);
-		g_autofree char *to = g_build_filename(
-			work, stands_in && objects ? KBUILD_SCRIPT ".c" : name, NULL);
-
-		if (!file_copy(from, to, error))
-			return false;
-		if (objects && !stands_in && g_str_has_suffix(name, ".c") &&
-		    !strstr(name, "/checks/"))
-			g_ptr_array_add(objects,
-					g_strdup_printf("%.*so", (int)strlen(name) - 1, name));
-	}
-	return true;
-}
 
 GStrv kbuild_environment(const struct release *release, const char *work)
 {
@@ -77,8 +43,7 @@ GStrv kbuild_environment(const struct release *release, const char *work)
 }
 
 bool kbuild_run(struct release *release, const char *work, const char *rules,
-		const GPtrArray *settings, const struct spawn *progress, GString *output,
-		GError **error)
+		const GPtrArray *settings, uint64_t most_memory, GString *output, GError **error)
 {
 	g_autofree char *path = g_build_filename(work, "Kbuild", NULL);
 	g_autofree char *text = g_strconcat(common_rules, rules, NULL);
@@ -101,7 +66,7 @@ bool kbuild_run(struct release *release, const char *work, const char *rules,
 		*release_config(release, "CONFIG_CC_IS_CLANG") ? "LLVM=1" : NULL,
 		NULL,
 	};
-	struct spawn spawn = progress ? *progress : (struct spawn){ 0 };
+	struct spawn spawn = { .most_memory = most_memory };
 
 	if (!make)
 		return fail(error, "building a module needs make: install it");
@@ -121,4 +86,20 @@ bool kbuild_run(struct release *release, const char *work, const char *rules,
 	spawn.environment = (const char *const *)environment;
 	return file_replace(path, text, strlen(text), error) &&
 	       spawn_and_wait(&spawn, output, error);
+}
+
+GVariant *kbuild_load_entry(const char *path, const char *type)
+{
+	g_autoptr(GBytes) file = cache_has(path) ? file_read(path, NULL) : NULL;
+
+	return file ? g_variant_ref_sink(
+			      g_variant_new_from_bytes(G_VARIANT_TYPE(type), file, FALSE)) :
+		      NULL;
+}
+
+bool kbuild_store_entry(const char *path, GVariant *entry, GError **error)
+{
+	g_autoptr(GBytes) contents = g_variant_get_data_as_bytes(entry);
+
+	return cache_store(path, contents, CACHED_ENTRIES, error);
 }

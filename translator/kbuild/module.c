@@ -6,14 +6,11 @@
 #include "lib/base/files.h"
 #include "lib/cli/memory_limit.h"
 #include "lib/base/scratch.h"
-#include "lib/elf/elf_image.h"
 #include "lib/kernel/module_image.h"
 #include "lib/kernel/running.h"
 #include "translator/kbuild/compiler_errors.h"
 #include "translator/kbuild/kbuild.h"
 #include "translator/kbuild/keys.h"
-#include "translator/kbuild/parts.h"
-#include "translator/kbuild/recipe.h"
 #include "translator/kbuild/runtime.h"
 #include "translator/kbuild/signing.h"
 
@@ -32,9 +29,9 @@ struct build {
 	struct release *release;
 	const GString *code;
 	bool has_embedded;
-	char *runtime_key;
+	const struct runtime_sources *sources;
 	char *work;
-	struct built_runtime runtime;
+	struct runtime *runtime;
 	struct signing_key signing; /* its key is NULL if the module is to be unsigned */
 	GString *output; /* of the tools */
 };
@@ -47,40 +44,22 @@ static GBytes *read_result(const struct build *build, GError **error)
 }
 
 /*
- * Checks the linked object's imports. Fails if the script needs a part of the runtime or an export
- * that this kernel lacks. Otherwise sets `new_import` to a symbol that the stand-in's module did
- * not import, if there is one: the fast link's result then has no checksum for it, and cannot be
- * used.
+ * Selects the parts of the runtime that an object in the temporary folder needs. Fails if the
+ * script needs a part or an export that this kernel lacks.
  */
-static bool check_imports(const struct build *build, char **new_import, GError **error)
+static bool select_parts(const struct build *build, const char *object_name, GError **error)
 {
-	g_autofree char *path = g_build_filename(build->work, KBUILD_MODULE ".o", NULL);
-	g_autoptr(GBytes) linked = file_read(path, NULL);
-	g_autoptr(GPtrArray) imports = linked ? elf_image_imports(linked) : g_ptr_array_new();
-	g_autoptr(GBytes) versions = NULL;
+	g_autofree char *path = g_build_filename(build->work, object_name, NULL);
+	g_autoptr(GBytes) object = file_read(path, NULL) ?: g_bytes_new(NULL, 0);
+	g_autofree char *missing = NULL;
 
-	for (guint i = 0; i < imports->len; i++) {
-		const char *symbol = imports->pdata[i];
-
-		if (!strcmp(symbol, "__this_module") ||
-		    g_strv_contains((const char *const *)build->runtime.imports, symbol))
-			continue;
-		if (parts_explain(build->runtime.broken_parts, build->release, symbol, error))
-			return false;
-		versions = versions ?: kernel_read_symbol_versions(build->release, error);
-		if (!versions)
-			return false;
-		/*
-		 * A missing export that embedded C uses is reported later, as an error in that C.
-		 */
-		if (!build->has_embedded && !kernel_exports(versions, symbol))
-			return fail(
-				error,
-				"the script needs the function %s, which kernel %s does not export to modules",
-				symbol, build->release->name);
-		*new_import = *new_import ?: g_strdup(symbol);
-	}
-	return true;
+	if (!runtime_select(build->runtime, object, &missing, error))
+		return false;
+	/* A missing export that embedded C uses is reported later, as an error in that C. */
+	return !missing || build->has_embedded ||
+	       fail(error,
+		    "the script needs the function %s, which kernel %s does not export to modules",
+		    missing, build->release->name);
 }
 
 /* The tools' output is about C that the user never wrote, so it is shown only under -vv. */
@@ -112,7 +91,8 @@ static void explain_failure(const struct build *build, const GError *cause, GErr
 		fail(error, "cannot build the module: %s", cause->message);
 }
 
-static GBytes *build_with_make(const struct build *build, const char *reason, GError **error)
+/* Links the script with an archive of the parts that are compiled so far. */
+static bool run_make(const struct build *build, GError **cause)
 {
 	/*
 	 * kbuild puts the archive before the script's object, and only in a group is it searched
@@ -120,62 +100,84 @@ static GBytes *build_with_make(const struct build *build, const char *reason, GE
 	 * unasked before version 11.
 	 */
 	static const char rules[] =
-		"ldflags-y := --undefined=init_module --start-group $(obj)/" KBUILD_ARCHIVE "\n"
+		"ldflags-y := --undefined=init_module --start-group $(obj)/runtime.a\n"
 		"ccflags-$(CONFIG_CC_IS_GCC) += -ftrack-macro-expansion=0 "
-		"$(call cc-option,-fdiagnostics-column-unit=byte)\n";
+		"$(call cc-option,-fdiagnostics-column-unit=byte)\n"
+		"$(obj)/" KBUILD_MODULE ".o $(obj)/" KBUILD_SCRIPT ".o: | $(obj)/runtime.a\n"
+		"$(obj)/runtime.a: $(wildcard $(obj)/" KBUILD_PARTS "/*.o)\n"
+		"\t@rm -f $@ && $(AR) qcs $@ $^\n";
+	g_autofree char *linked = g_build_filename(build->work, KBUILD_MODULE ".o", NULL);
+
+	/* kbuild does not know that the linked object depends on the archive. */
+	unlink(linked);
+	g_string_truncate(build->output, 0);
+	return runtime_write_compiled(build->runtime, cause) &&
+	       kbuild_run(build->release, build->work, rules, build->options->make_settings,
+			  memory_limit_bytes(), build->output, cause);
+}
+
+/* Only make's result shows which parts the script needs, so it runs again if one was lacking. */
+static GBytes *build_with_make(const struct build *build, const char *reason, GError **error)
+{
 	g_autoptr(GError) cause = NULL;
-	g_autofree char *new_import = NULL;
+	size_t part_count;
 
 	if (build->options->run.verbosity)
 		notice("building with make, which is slower, because %s", reason);
-	if (!kbuild_stage_runtime(build->work, NULL, error))
+	if (!runtime_sources_stage(build->sources, build->work, false, error))
 		return NULL;
-	if (kbuild_run(build->release, build->work, rules, build->options->make_settings,
-		       &(struct spawn){ .most_memory = memory_limit_bytes() }, build->output,
-		       &cause))
-		return check_imports(build, &new_import, error) ? read_result(build, error) : NULL;
-	if (check_imports(build, &new_import, error))
-		explain_failure(build, cause, error);
+	do {
+		part_count = runtime_part_count(build->runtime);
+		g_clear_error(&cause);
+		run_make(build, &cause);
+		if (!select_parts(build, KBUILD_MODULE ".o", error))
+			return NULL;
+	} while (runtime_part_count(build->runtime) > part_count);
+	if (!cause)
+		return read_result(build, error);
+	explain_failure(build, cause, error);
 	return NULL;
+}
+
+static bool replay(const struct build *build, enum recipe_step step, GError **error)
+{
+	g_autoptr(GError) cause = NULL;
+
+	if (runtime_replay(build->runtime, step, build->output, &cause))
+		return true;
+	explain_failure(build, cause, error);
+	return false;
 }
 
 static GBytes *build_by_recipe(const struct build *build, GError **error)
 {
-	g_autoptr(GError) cause = NULL;
-	g_autofree char *new_import = NULL;
-
 	if (build->has_embedded)
 		return build_with_make(build, "the script has embedded C", error);
 	if (build->options->make_settings->len)
 		return build_with_make(build, "-B was given", error);
-	if (!recipe_is_usable(build->runtime.recipe))
+	if (!runtime_has_recipe(build->runtime))
 		return build_with_make(build, "this kernel's build commands are not understood",
 				       error);
-	if (!recipe_replay(build->runtime.recipe, build->release, build->work, build->output,
-			   &cause)) {
-		explain_failure(build, cause, error);
+	if (!replay(build, RECIPE_COMPILE_SCRIPT, error) ||
+	    !select_parts(build, KBUILD_SCRIPT ".o", error))
 		return NULL;
-	}
-	if (!check_imports(build, &new_import, error))
-		return NULL;
-
-	g_autofree char *reason =
-		g_strconcat("the compiler made the script call ", new_import, NULL);
-
-	return new_import ? build_with_make(build, reason, error) : read_result(build, error);
+	if (!runtime_write_checksums(build->runtime, build->output, NULL))
+		return build_with_make(build, "modpost failed without it", error);
+	return runtime_write_selected(build->runtime, error) && replay(build, RECIPE_LINK, error) &&
+			       replay(build, RECIPE_FINISH, error) ?
+		       read_result(build, error) :
+		       NULL;
 }
 
 static GBytes *build_in_work(struct build *build, GError **error)
 {
 	g_autofree char *source = g_build_filename(build->work, KBUILD_SCRIPT ".c", NULL);
-	GBytes *image = NULL;
+	g_autoptr(runtime_owner) runtime = build->runtime = runtime_open(
+		build->release, build->sources, build->work, build->options->run.verbosity, error);
 
-	if (runtime_unpack(build->release, build->runtime_key, build->work, &build->runtime,
-			   error) &&
-	    file_replace(source, build->code->str, build->code->len, error))
-		image = build_by_recipe(build, error);
-	built_runtime_deinit(&build->runtime);
-	return image;
+	return runtime && file_replace(source, build->code->str, build->code->len, error) ?
+		       build_by_recipe(build, error) :
+		       NULL;
 }
 
 static GBytes *build_afresh(struct build *build, GError **error)
@@ -212,7 +214,7 @@ static GBytes *find_or_build(struct build *build, char **path, GError **error)
 {
 	struct digest *digest = digest_create();
 
-	digest_add_string(digest, build->runtime_key);
+	digest_add_string(digest, build->sources->whole_key);
 	for (guint i = 0; i < build->options->make_settings->len; i++)
 		digest_add_string(digest, build->options->make_settings->pdata[i]);
 	digest_add(digest, build->code->str, build->code->len);
@@ -310,14 +312,19 @@ GBytes *module_build(struct compilation *compilation, struct generated generated
 	    !release_require_traceable(compilation->release, error))
 		return NULL;
 
-	g_autofree char *key = runtime_key(compilation->release);
+	g_autoptr(runtime_sources_owner) sources =
+		runtime_sources_read(compilation->release, error);
+
+	if (!sources)
+		return NULL;
+
 	g_autoptr(GString) output = g_string_new(NULL);
 	struct build build = { .compilation = compilation,
 			       .options = options,
 			       .release = compilation->release,
 			       .code = generated.code,
 			       .has_embedded = generated.has_embedded,
-			       .runtime_key = key,
+			       .sources = sources,
 			       .output = output };
 	GBytes *image = choose_key(&build, error) ? find_or_build(&build, path, error) : NULL;
 

@@ -3,9 +3,9 @@
  * Pass 4: generated C to a kernel module.
  *
  * The module comes from the cache if the same C was built for the same runtime before. Otherwise
- * the cached runtime (runtime.h) is unpacked into a temporary folder, and the script is built by
- * the fast link (recipe.h), or by make where that cannot serve. The result is then named, cached,
- * and signed if need be.
+ * the script is built in a temporary folder, by the fast link (recipe.h) or by make where that
+ * cannot serve, with the parts of the runtime that it needs (runtime.h). The result is then named,
+ * cached, and signed if need be.
  */
 #pragma once
 

@@ -1,107 +1,171 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "translator/kbuild/parts.h"
 
-#include "lib/base/failure.h"
-#include "lib/base/files.h"
-#include "lib/cli/install.h"
+#include "lib/elf/elf_image.h"
 
 #include <string.h>
-#include <unistd.h>
 
-/*
- * Returns the compiler's first error for an object, or NULL if it names no line of C. make keeps
- * each target's output together, and ends that of a failed one with a line of its own.
- */
-static char *find_error(const char *output, const char *object)
+/* The kernel calls this, so every module needs it. The macro module_init() defines it. */
+#define ENTRY_POINT "init_module"
+
+void parts_init(struct parts *parts, const struct runtime_sources *sources)
 {
-	g_autofree char *ending = g_strconcat(object, "] Error", NULL);
-	const char *end = strstr(output, ending);
-	const char *start = end ? g_strrstr_len(output, end - output, "] Error") : NULL;
-	g_autofree char *own =
-		end ? g_strndup(start ?: output, (size_t)(end - (start ?: output))) : g_strdup("");
-	g_autoptr(GRegex) error =
-		g_regex_new("[^/\\s]+:\\d+(:\\d+)?: (fatal )?error: .*", G_REGEX_RAW, 0, NULL);
-	g_autoptr(GMatchInfo) match = NULL;
+	*parts = (struct parts){ .all = g_new0(struct part, sources->files->len),
+				 .definers = g_hash_table_new(g_str_hash, g_str_equal) };
+	for (guint i = 0; i < sources->files->len; i++) {
+		const struct runtime_source *source = sources->files->pdata[i];
 
-	if (strstr(own, "No space left") || strstr(own, "error writing") ||
-	    !g_regex_match(error, own, 0, &match))
-		return NULL;
-
-	g_autofree char *line = g_match_info_fetch(match, 0);
-
-	return g_utf8_make_valid(line, -1);
-}
-
-GVariant *parts_take_broken(GPtrArray *objects, const char *work, const char *output)
-{
-	g_auto(GVariantBuilder) broken = G_VARIANT_BUILDER_INIT(G_VARIANT_TYPE(BROKEN_PARTS_TYPE));
-	const guint count = objects->len;
-
-	for (guint i = count; i--;) {
-		const char *object = objects->pdata[i];
-		g_autofree char *path = g_build_filename(work, object, NULL);
-
-		if (!access(path, F_OK))
-			continue;
-
-		g_autofree char *reason = find_error(output, object);
-		g_autofree char *source = g_strdup_printf("%.*sc", (int)strlen(object) - 1, object);
-
-		if (!reason)
-			return NULL;
-		g_variant_builder_add(&broken, "(ss)", source, reason);
-		g_ptr_array_remove_index(objects, i);
+		if (source->role == SOURCE_PART)
+			parts->all[parts->count++].source = source;
 	}
-	return objects->len < count ? g_variant_ref_sink(g_variant_builder_end(&broken)) : NULL;
 }
 
-GBytes *kernel_read_symbol_versions(const struct release *release, GError **error)
+void parts_deinit(struct parts *parts)
 {
-	g_autofree char *path = g_build_filename(release->build_folder, "Module.symvers", NULL);
-
-	return file_read(path, error);
-}
-
-bool kernel_exports(GBytes *symbol_versions, const char *symbol)
-{
-	g_autofree char *field = g_strconcat("\t", symbol, "\t", NULL);
-	size_t size;
-	const char *lines = g_bytes_get_data(symbol_versions, &size);
-
-	return lines && memmem(lines, size, field, strlen(field));
-}
-
-/* A part that did not compile has no symbol table, so its source is searched for a definition. */
-static bool defines(const char *source, const char *symbol)
-{
-	g_autofree char *path = install_data_path(source);
-	g_autofree char *text = file_read_trimmed(path);
-	g_autofree char *escaped = g_regex_escape_string(symbol, -1);
-	g_autofree char *pattern = g_strdup_printf("^(\\w.*\\W)?%s\\b", escaped);
-
-	return text && g_regex_match_simple(pattern, text, G_REGEX_MULTILINE | G_REGEX_RAW, 0);
-}
-
-bool parts_explain(GVariant *broken, const struct release *release, const char *symbol,
-		   GError **error)
-{
-	const size_t count = g_variant_n_children(broken);
-	const char *source, *reason;
-
-	if (!g_str_has_prefix(symbol, "spile_") && strcmp(symbol, "init_module") != 0)
-		return false;
-	/*
-	 * A macro may have made the name, so that no source shows it. The last broken part is then
-	 * blamed.
-	 */
-	for (size_t i = 0; i < count; i++) {
-		g_variant_get_child(broken, i, "(&s&s)", &source, &reason);
-		if (defines(source, symbol))
-			break;
+	for (struct part *part = parts->all; part < parts->all + parts->count; part++) {
+		g_clear_pointer(&part->object, g_bytes_unref);
+		g_clear_pointer(&part->imports, g_ptr_array_unref);
+		g_clear_pointer(&part->seems_to_define, g_hash_table_unref);
+		g_free(part->reason);
 	}
-	if (count)
-		fail(error,
-		     "the script needs %s, a part of Spile that does not compile for kernel %s: %s",
-		     source, release->name, reason);
-	return count;
+	g_hash_table_unref(parts->definers);
+	g_free(parts->all);
+}
+
+void parts_set_compiled(struct parts *parts, struct part *part, GBytes *object)
+{
+	g_autoptr(GPtrArray) definitions = elf_image_definitions(object);
+
+	part->state = PART_COMPILED;
+	part->object = g_bytes_ref(object);
+	for (guint i = 0; i < definitions->len; i++)
+		g_hash_table_insert(parts->definers, definitions->pdata[i], part);
+}
+
+void part_set_broken(struct part *part, const char *reason)
+{
+	part->state = PART_BROKEN;
+	part->reason = g_strdup(reason);
+}
+
+static void follow(struct parts *parts, struct import import, GHashTable *seen, GArray *remaining)
+{
+	if (!g_hash_table_add(seen, (char *)import.symbol))
+		return;
+
+	struct part *definer = g_hash_table_lookup(parts->definers, import.symbol);
+
+	if (!definer) {
+		g_array_append_val(remaining, import);
+	} else if (!definer->is_selected) {
+		definer->is_selected = true;
+		definer->imports = definer->imports ?: elf_image_imports(definer->object);
+		for (guint i = 0; i < definer->imports->len; i++)
+			follow(parts, (struct import){ definer->imports->pdata[i], definer }, seen,
+			       remaining);
+	}
+}
+
+GArray *parts_select(struct parts *parts, GBytes *script)
+{
+	g_autoptr(GHashTable) seen = g_hash_table_new(g_str_hash, g_str_equal);
+	g_autoptr(GPtrArray) definitions = elf_image_definitions(script);
+	g_autoptr(GPtrArray) imports = elf_image_imports(script);
+	GArray *remaining = g_array_new(FALSE, FALSE, sizeof(struct import));
+
+	for (size_t i = 0; i < parts->count; i++)
+		parts->all[i].is_selected = false;
+	/* The C that modpost writes defines this one. */
+	g_hash_table_add(seen, "__this_module");
+	for (guint i = 0; i < definitions->len; i++)
+		g_hash_table_add(seen, definitions->pdata[i]);
+	follow(parts, (struct import){ ENTRY_POINT, NULL }, seen, remaining);
+	for (guint i = 0; i < imports->len; i++)
+		follow(parts, (struct import){ imports->pdata[i], NULL }, seen, remaining);
+	return remaining;
+}
+
+/* Adds the line's names that stand before any '=', other than those of structs and enums. */
+static void add_defined_names(const char *line, GHashTable *names)
+{
+	static const char name_characters[] = G_CSET_A_2_Z G_CSET_a_2_z G_CSET_DIGITS "_";
+	const char *end = line + strcspn(line, "=\n");
+	bool is_tag = false;
+
+	for (const char *at = line; at < end; at++) {
+		const size_t length = strspn(at, name_characters);
+
+		if (length && !is_tag)
+			g_hash_table_add(names, g_strndup(at, length));
+		is_tag = g_str_has_prefix(at, "struct ") || g_str_has_prefix(at, "enum ");
+		at += length;
+	}
+}
+
+static bool seems_to_define(struct part *part, const struct import *import)
+{
+	if (!part->seems_to_define) {
+		g_auto(GStrv) lines = g_strsplit(part->source->text, "\n", -1);
+
+		part->seems_to_define =
+			g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+		for (char **line = lines; *line; line++)
+			if ((g_ascii_isalpha(**line) || **line == '_') &&
+			    !g_str_has_prefix(*line, "static ") &&
+			    !g_str_has_prefix(*line, "extern "))
+				add_defined_names(*line, part->seems_to_define);
+	}
+	return g_hash_table_contains(part->seems_to_define, strcmp(import->symbol, ENTRY_POINT) ?
+								    import->symbol :
+								    "module_init");
+}
+
+static bool is_beside_importer(struct part *part, const struct import *import)
+{
+	g_autofree char *folder = g_path_get_dirname(part->source->name);
+	g_autofree char *importer_folder =
+		import->importer ? g_path_get_dirname(import->importer->source->name) : NULL;
+
+	return !g_strcmp0(folder, importer_folder);
+}
+
+static bool is_any(struct part *part G_GNUC_UNUSED, const struct import *import G_GNUC_UNUSED)
+{
+	return true;
+}
+
+typedef bool guess(struct part *part, const struct import *import);
+
+static guess *const guesses[] = { seems_to_define, is_beside_importer, is_any };
+
+static struct part *find(struct parts *parts, enum part_state state, guess *fits,
+			 const struct import *import)
+{
+	for (struct part *part = parts->all; part < parts->all + parts->count; part++)
+		if (part->state == state && fits(part, import))
+			return part;
+	return NULL;
+}
+
+struct part *parts_guess_definer(struct parts *parts, const struct import *import)
+{
+	for (size_t i = 0; i < G_N_ELEMENTS(guesses); i++) {
+		struct part *untried = find(parts, PART_UNTRIED, guesses[i], import);
+
+		if (untried || find(parts, PART_COMPILING, guesses[i], import) ||
+		    find(parts, PART_BROKEN, seems_to_define, import))
+			return untried;
+	}
+	return NULL;
+}
+
+const struct part *parts_blame(struct parts *parts, const struct import *import)
+{
+	/* A name that no source shows is the kernel's, unless it has the runtime's prefix. */
+	const size_t count = g_str_has_prefix(import->symbol, "spile_") ? G_N_ELEMENTS(guesses) : 1;
+	const struct part *broken = NULL;
+
+	for (size_t i = 0; !broken && i < count; i++)
+		broken = find(parts, PART_BROKEN, guesses[i], import);
+	return broken;
 }

@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
 # The rules with which kbuild makes the runtime. Whoever includes this sets `module` to the module's
-# name, and `runtime` to the objects of the parts.
+# name, and `runtime` to the objects of the parts. With `records`, they also write down the commands
+# that translator/kbuild/recipe.c needs and kbuild keeps in no .cmd file.
 #
 # Kernels are told apart by what they have and never by their version, since distributions take
 # changes back to old versions. kernel_features.h holds the answers:
@@ -19,10 +20,6 @@ features := $(obj)/kernel_features.h
 precompiled := $(obj)/empty.h.gch
 
 $(module)-y += $(runtime)
-always-y += runtime.a
-
-$(obj)/runtime.a: $(objects)
-	@rm -f $@ && $(AR) qcs $@ $^
 
 $(verdicts) $(precompiled): part-of-module := y
 $(verdicts) $(precompiled): modname := $(module)
@@ -51,7 +48,15 @@ $(precompiled): $(compat)/precompiled.h
 	@$(CC) $(filter-out -include %.h,$(c_flags)) -x c-header -o $@ $< || rm -f $@
 endif
 
-# An older kbuild runs objtool as a step of its own, which it does not record.
-always-y += script.objtool
-$(obj)/script.objtool:
-	$(file >$@,$(subst $@,$(obj)/script.o,objtool := $(if $(findstring cmd_objtool,$(value cmd_cc_o_c)),,$(cmd_objtool))))
+ifdef records
+# An older kbuild runs objtool as a step of its own.
+always-y += script.objtool $(runtime:.o=.objtool)
+$(obj)/%.objtool:
+	$(file >$@,$(subst $@,$(@:.objtool=.o),objtool := $(if $(findstring cmd_objtool,$(value cmd_cc_o_c)),,$(cmd_objtool))))
+
+# kbuild reads this file for modpost too, and expands the step's label just before it runs the step.
+# The record names the module's object in place of the list of modules, which -T reads.
+# -w allows the undefined symbols of parts that the script does not need.
+modpost_words = $(filter-out -T %modules.order,$(MODPOST) $(modpost-args)) -w $(obj)/$(module).o
+override quiet_cmd_modpost = MODPOST $(file >$(obj)/modpost.command,modpost := $(modpost_words))
+endif
