@@ -4,8 +4,12 @@
 bin_spile_SOURCES = \
 	translator/analysis/accesses.c translator/analysis/accesses.h \
 	translator/analysis/effects.c translator/analysis/effects.h \
+	translator/analysis/foresight.c translator/analysis/foresight.h \
 	translator/analysis/iteration.c translator/analysis/iteration.h \
+	translator/analysis/lock_paths.c translator/analysis/lock_paths.h \
+	translator/analysis/lock_plan.h \
 	translator/analysis/locks.c translator/analysis/locks.h \
+	translator/analysis/sharing.c translator/analysis/sharing.h \
 	translator/analysis/usage.c translator/analysis/usage.h \
 	translator/cdata/cdata.h \
 	translator/cdata/entry.c \
@@ -54,6 +58,7 @@ bin_spile_SOURCES = \
 	translator/emit/facilities.c \
 	translator/emit/foreach.c \
 	translator/emit/globals.c \
+	translator/emit/locks.c \
 	translator/emit/match.c \
 	translator/emit/outline.c \
 	translator/emit/print.c \

@@ -20,6 +20,10 @@ enum {
 	 */
 	SPILE_SHORT_KEY_ROOM = 27,
 	SPILE_STRING_KEY_SIZE = 40, /* the bytes of an entry that each string key takes */
+	SPILE_CACHED_DELTAS = 256, /* that a summed array has on each CPU */
+	SPILE_DELTA_CACHE_SIZE = SPILE_CACHED_DELTAS * 16 + SPILE_CACHED_DELTAS / 8, /* in bytes */
+	SPILE_MOST_STRIPES = 4, /* that one hit locks for the keys that it foresees */
+	SPILE_UPGRADE_POINTS = 64, /* in one script */
 };
 
 /* What @count, @sum, @min, @max, @avg and @variance read from an aggregate. */
@@ -32,10 +36,20 @@ enum spile_statistic {
 	SPILE_VARIANCE,
 };
 
-/* How a handler holds a global's lock. An aggregate's lock has a part on each CPU. */
+/*
+ * How a hit holds a lock, as runtime/kernel/containers/locks.h describes. The bitwise or of two
+ * modes is the weakest mode that allows both.
+ */
 enum spile_lock_mode {
-	SPILE_LOCK_SHARED, /* to read a global that is no aggregate */
-	SPILE_LOCK_EXCLUSIVE, /* to write such a global */
-	SPILE_LOCK_THIS_CPU, /* one part of an aggregate's lock, for <<< */
-	SPILE_LOCK_ALL_CPUS, /* every part, for any other use of an aggregate */
+	SPILE_LOCK_NONE = 0,
+	SPILE_LOCK_READ = 1,
+	SPILE_LOCK_UPDATE = 2,
+	SPILE_LOCK_WRITE = 3,
+};
+
+/* What a striped array must keep, for the code that visits all its entries. */
+enum spile_array_walk {
+	SPILE_NEVER_WALKED,
+	SPILE_WALKED_IN_ANY_ORDER, /* by slices */
+	SPILE_WALKED_IN_ORDER, /* by foreach */
 };

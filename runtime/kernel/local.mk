@@ -53,10 +53,15 @@ nobase_dist_pkgdata_DATA += \
 	runtime/kernel/containers/aggregate.c runtime/kernel/containers/aggregate.h \
 	runtime/kernel/containers/array.c runtime/kernel/containers/array.h \
 	runtime/kernel/containers/array_sort.c \
+	runtime/kernel/containers/bitmap.h \
+	runtime/kernel/containers/deltas.c runtime/kernel/containers/deltas.h \
 	runtime/kernel/containers/locks.c runtime/kernel/containers/locks.h \
 	runtime/kernel/containers/platform.h \
 	runtime/kernel/containers/pool.c runtime/kernel/containers/pool.h \
+	runtime/kernel/containers/spin.h \
 	runtime/kernel/containers/store.h \
+	runtime/kernel/containers/stripes.c runtime/kernel/containers/stripes.h \
+	runtime/kernel/containers/tallies.c runtime/kernel/containers/tallies.h \
 	runtime/kernel/containers/texts.c runtime/kernel/containers/texts.h \
 	runtime/kernel/core/addresses.c runtime/kernel/core/addresses.h \
 	runtime/kernel/core/control.c \
@@ -127,6 +132,7 @@ nobase_dist_pkgdata_DATA += \
 	runtime/kernel/python/stack.c \
 	runtime/kernel/script.h \
 	runtime/kernel/storage/growth.c runtime/kernel/storage/growth.h \
+	runtime/kernel/storage/stamps.c runtime/kernel/storage/stamps.h \
 	runtime/kernel/storage/storage.c \
 	runtime/kernel/syscalls/arguments.c runtime/kernel/syscalls/arguments.h \
 	runtime/kernel/syscalls/numbers.c runtime/kernel/syscalls/numbers.h \

@@ -20,8 +20,8 @@
  *   spile_unwinding() after each call that can fail, and jumps to a catch or to its end.
  * - Cleaning up. A handler may return at any point. `pending` tells the runtime what is left to do,
  *   such as publishing a record or releasing locks.
- * - Locks. A handler calls spile_lock() before it touches a global that has one, and returns if
- * that fails (containers/locks.c).
+ * - Locks. A handler calls spile_lock() before it touches a global that has one, and goes to its
+ *   end if that fails (containers/locks.h).
  * - Limits. A handler that could pass a limit counts its own statements, calls and work in the
  *   context, and calls the runtime only when a count runs out. Other handlers count nothing.
  * - Memory. Nothing here allocates. Strings live in the context's frames, and an address that the
@@ -70,6 +70,9 @@ enum spile_pending {
 	SPILE_PENDING_SKIPPED = 16, /* a wait for a lock ran out; the output is dropped */
 	SPILE_PENDING_SUMMARY = 32, /* the hit was given extra statements to print a summary */
 	SPILE_PENDING_LONG = 64, /* the hit has used up a slice of work, or has paused */
+	SPILE_PENDING_SLOW_LOCKS = 128, /* only the runtime can release the locks */
+	SPILE_PENDING_RESTART = 256, /* the hit is unwinding, to start again with stronger locks */
+	SPILE_PENDING_RESTARTED = 512, /* the hit has started again */
 	SPILE_UNWINDING = SPILE_PENDING_ERROR | SPILE_PENDING_UNCATCHABLE,
 };
 
@@ -86,7 +89,10 @@ struct spile_context {
 	struct ring *ring; /* where the hit's record goes */
 	uint64_t cpu; /* the number of the hit's CPU among those that have state */
 	uint64_t tally_slot; /* where an entry of an array lists this CPU's tally (tallies.h) */
-	uint32_t *accumulating; /* by aggregate's lock: whether this CPU holds its part */
+	struct spile_lock **shares; /* the slots in which this hit names the locks that it shares */
+	struct spile_lock *
+		*cpu_shares; /* the slots of all this CPU's hits, which other CPUs read */
+	char *deltas; /* this CPU's, or NULL in a sleepable handler */
 	void *scratch; /* memory that lasts for one call into the runtime */
 	bool is_within_pause; /* this hit came while a long hit on its CPU was paused */
 
@@ -95,7 +101,11 @@ struct spile_context {
 	int64_t work_left; /* instructions, in this slice */
 	int64_t nesting_left; /* calls */
 	uint64_t stack_floor; /* no call is made with the stack pointer below this */
-	const struct spile_lock_use *locks;
+	const struct spile_lock_set *locks;
+	struct spile_lock *stripes[SPILE_MOST_STRIPES]; /* the locks of the keys that it foresees */
+	struct spile_lock *late_stripes[SPILE_MOST_STRIPES]; /* and of keys that it did not */
+	uint32_t late_stripe_count; /* 0 between hits */
+	uint64_t last_stamp; /* of an entry that this CPU added to a striped array */
 	const struct spile_regex *matched; /* by the last =~, or NULL */
 	struct spile_string *matched_text; /* a copy of the text that it matched */
 	struct spile_string *tokens; /* the text that tokenize() is splitting */
@@ -144,7 +154,7 @@ struct spile_probe {
 
 	/* For a timer, and for trigger.stop. */
 	bool is_report; /* its handler may be long, and so should run where it can pause */
-	const struct spile_lock_use *locks; /* its handler's, or NULL */
+	const struct spile_lock_set *locks; /* its handler's, or NULL */
 };
 
 /* The probes of one provider. */
@@ -169,10 +179,11 @@ struct spile_script {
 	struct spile_anchor *anchors; /* see core/modules.c */
 	struct spile_array *const *arrays;
 	struct spile_aggregate *const *aggregates;
+	const struct spile_sum *const *sums;
 	uint32_t group_count, global_count, array_count, aggregate_count;
 	uint32_t probe_count, anchor_count, file_count;
-	uint32_t aggregate_lock_count;
-	uint32_t frames_size, scratch_size; /* the bytes for those buffers of each context */
+	uint32_t lock_count, sum_count;
+	uint32_t frames_size, scratch_size, deltas_size; /* the bytes for each context's buffers */
 
 	/* The limits, which -D sets. */
 	uint32_t string_room;
@@ -257,58 +268,6 @@ void spile_prepare_nesting(struct spile_context *c);
 SPILE_INLINE bool spile_nest(struct spile_context *c)
 {
 	return --c->nesting_left >= 0 && spile_stack_pointer() >= c->stack_floor;
-}
-
-/* Locks -------------------------------------------------------------------------------------- */
-
-enum {
-	SPILE_WRITER = -1
-};
-
-struct spile_lock {
-	int32_t holders; /* the number of readers, or SPILE_WRITER */
-} __attribute__((aligned(64)));
-
-/* A handler has a list of these, in the order of the globals. A NULL `lock` ends the list. */
-struct spile_lock_use {
-	struct spile_lock *lock;
-	enum spile_lock_mode mode;
-	uint32_t aggregate_lock; /* for an aggregate's lock, its index in `accumulating` */
-};
-
-/* The slow path of spile_lock(). */
-bool spile_take_locks(struct spile_context *c, const struct spile_lock_use *uses);
-
-/*
- * Takes the locks, unless the hit has them already. On false the hit has been skipped, and the
- * handler must return. The commonest list, one exclusive lock, needs no call unless it must wait.
- */
-SPILE_INLINE bool spile_lock(struct spile_context *c, const struct spile_lock_use *uses)
-{
-	int32_t free = 0;
-
-	if (c->pending & SPILE_PENDING_LOCKS)
-		return true;
-	if (uses[1].lock || uses->mode != SPILE_LOCK_EXCLUSIVE ||
-	    spile_unlikely(!__atomic_compare_exchange_n(&uses->lock->holders, &free, SPILE_WRITER,
-							false, __ATOMIC_ACQUIRE, __ATOMIC_RELAXED)))
-		return spile_take_locks(c, uses);
-	c->locks = uses;
-	c->pending |= SPILE_PENDING_LOCKS;
-	return true;
-}
-
-/*
- * Called at a handler's end. It releases one exclusive lock if nothing else is pending. Otherwise
- * the runtime releases the locks, after it has published the record.
- */
-SPILE_INLINE void spile_unlock(struct spile_context *c, const struct spile_lock_use *uses)
-{
-	if (!uses[1].lock && uses->mode == SPILE_LOCK_EXCLUSIVE &&
-	    c->pending == SPILE_PENDING_LOCKS) {
-		__atomic_store_n(&uses->lock->holders, 0, __ATOMIC_RELEASE);
-		c->pending = 0;
-	}
 }
 
 /* Numbers ------------------------------------------------------------------------------------ */
@@ -473,4 +432,7 @@ void spile_print_bytes(struct spile_context *c, uint32_t format, const void *byt
 		       uint32_t length);
 
 #include "runtime/kernel/containers/array.h"
+#include "runtime/kernel/containers/deltas.h"
+#include "runtime/kernel/containers/locks.h"
+#include "runtime/kernel/containers/stripes.h"
 #include "runtime/kernel/library.h"

@@ -191,6 +191,7 @@ static void sort_probes(void)
 
 static void run_sleepable(const struct probes *probes)
 {
+	spile_fold_deltas(NULL);
 	for (uint32_t i = 0; i < probes->count; i++)
 		run_hit(probes->items[i], false);
 }

@@ -6,7 +6,8 @@
 #include "testsuite/atomicity/machine.h"
 
 /* A handler may release its locks here, before it returns to the driver. */
-#define spile_unlock(...) (take_ticket(), spile_unlock(__VA_ARGS__))
+#define spile_unlock(...) \
+	((c->pending & SPILE_PENDING_LOCKS ? take_ticket() : (void)0), spile_unlock(__VA_ARGS__))
 
 /* With so short a slice, even a small report pauses. */
 #define SPILE_WORK_SLICE 200

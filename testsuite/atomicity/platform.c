@@ -3,7 +3,6 @@
  * What a script's C and the containers need from the rest of the runtime. Each part names the file
  * of runtime/kernel/ that it stands in for.
  */
-#include "runtime/kernel/containers/locks.h"
 #include "runtime/kernel/containers/store.h"
 #include "runtime/kernel/library/string.h"
 #include "runtime/kernel/transport/ring.h"
@@ -101,6 +100,10 @@ static void create_array(struct spile_array *array)
 	if (array->shape->aggregate)
 		fill_pool(&store->tallies.pool,
 			  spile_tallies_needed(&store->tallies, capacity, CPUS));
+	if (array->shape->stripe_columns) {
+		array->stripes = map_zeros(SPILE_STRIPES * sizeof(*array->stripes));
+		return;
+	}
 	spile_array_init_table(array, allocate_rubbish(sizeof(void *) << FIRST_TABLE_BITS),
 			       FIRST_TABLE_BITS);
 	while (1ULL << store->table_bits < capacity)
@@ -130,6 +133,14 @@ void spile_growth_fail(struct spile_context *c, const struct spile_array *array)
 	g_assert(running_hit->overflow_count < MOST_OVERFLOWS);
 	running_hit->overflows[running_hit->overflow_count++] = array->shape->name;
 	spile_fail(c, "Array overflow, check size limit (%u)", array->shape->capacity);
+}
+
+/* The counter is relaxed, so that it cannot hide a missing ordering from ThreadSanitizer. */
+uint64_t spile_insertion_stamp(struct spile_context *c)
+{
+	static uint64_t clock;
+
+	return __atomic_add_fetch(&clock, 1, __ATOMIC_RELAXED);
 }
 
 /* transport/transport.c ---------------------------------------------------------------------- */
@@ -196,8 +207,9 @@ void create_machine(void)
 			.cpu = number % CPUS, /* the sleepable handlers use CPU 0's tallies */
 			.tally_slot = tally_slot_for(number % CPUS),
 			.ring = &cpu->ring,
-			.accumulating = g_new0(uint32_t, spile_script.aggregate_lock_count),
+			.deltas = number < CPUS ? g_malloc0(spile_script.deltas_size) : NULL,
 		};
+		spile_shares_init(&cpu->context, g_malloc0(spile_shares_size()));
 		give_buffers(&cpu->context);
 		give_buffers(&cpu->spare_buffers);
 		spile_ring_init(&cpu->ring, map_zeros(spile_ring_span(RING_SIZE)), RING_SIZE);
@@ -248,11 +260,6 @@ bool spile_can_pause(struct spile_context *c)
 	return running_hit->can_pause;
 }
 
-const struct spile_context *spile_paused_hit(struct spile_context *c)
-{
-	return &cpus[running_hit->cpu].paused;
-}
-
 bool spile_admit_work(struct spile_context *c, uint64_t work)
 {
 	return true;
@@ -277,7 +284,7 @@ static void pause_hit(struct spile_context *c)
 	c->scratch = cpu->spare_buffers.scratch;
 	c->error = cpu->spare_buffers.error;
 	c->pending = 0;
-	c->is_within_pause = true;
+	spile_use_spare_shares(c);
 	if (random_below(2))
 		run_interrupt();
 	else
@@ -302,6 +309,7 @@ bool spile_renew_work(struct spile_context *c)
 	if (!cpu->is_counted && c->pending & SPILE_PENDING_LOCKS) {
 		cpu->is_counted = true;
 		__atomic_fetch_add(&long_hits_holding_locks, 1, __ATOMIC_RELAXED);
+		spile_open_locks(c);
 	}
 	pause_hit(c);
 	return true;

@@ -19,7 +19,7 @@ probe syscall.pread {
 """
 MUTATIONS = {
     "no_lock": lambda c: "#define spile_lock(...) true\n" + c,
-    "weaker_mode": lambda c: c.replace("SPILE_LOCK_EXCLUSIVE", "SPILE_LOCK_SHARED"),
+    "weaker_mode": lambda c: c.replace("SPILE_LOCK_WRITE", "SPILE_LOCK_READ"),
 }
 
 

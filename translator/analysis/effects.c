@@ -4,10 +4,13 @@
  *
  * The optimizer asks whether code is observable, and so must stay. The emitter asks whether it can
  * fail, loop or recurse, to leave out the checks that cannot fire. The lock analysis asks whether
- * it uses globals. Each answer may err only towards "it can", which costs speed and never safety.
+ * it uses globals, and whether a hit can still start again after it. Each answer may err only
+ * towards "it can", which costs speed and never safety.
  *
  * - Code is observable if it prints, changes a global or C data, matches a regular expression
  *   (which matched() can ask about), or calls an intrinsic or embedded C that is not pure.
+ * - An effect lasts if the hit's end does not undo it. That is so of all that is observable but a
+ *   match, and also of a sort, of a write to what @entry keeps, and of any embedded C.
  * - Failing is not observable. A read that might fault is removed if nothing uses its value, which
  *   is what lets an alias set many variables for free.
  * - An assignment to a local is not an effect of the routine, since no caller sees it. It is
@@ -58,6 +61,7 @@ static void add_call(struct finder *finder, struct function *callee)
 	/* What a function on a cycle does is not known yet, so the worst is assumed. */
 	static const struct effects on_a_cycle = {
 		.observable = true,
+		.lasts = true,
 		.can_fail = true,
 		.uses_globals = true,
 		.writes_globals = true,
@@ -72,6 +76,7 @@ static void add_call(struct finder *finder, struct function *callee)
 	const struct effects *called = done ? &callee->routine.effects : &on_a_cycle;
 
 	own->observable |= called->observable;
+	own->lasts |= called->lasts;
 	own->can_fail |= called->can_fail;
 	own->uses_globals |= called->uses_globals;
 	own->writes_globals |= called->writes_globals;
@@ -83,19 +88,27 @@ static void add_call(struct finder *finder, struct function *callee)
 	add_statements(own, called->statements);
 }
 
-static void add_access(const struct expr *reference, uint32_t access, void *data)
+static bool access_lasts(const struct access *access)
 {
-	const struct variable *variable = reference->reference.variable;
+	return access->kinds & (ACCESS_CHANGE | ACCESS_SORT) &&
+	       (access->variable->scope == SCOPE_GLOBAL || access->variable->scope == SCOPE_SAVED);
+}
+
+static void add_access(const struct access *access, void *data)
+{
+	const struct variable *variable = access->variable;
+	const bool changes = access->kinds & ACCESS_CHANGE;
 	struct effects *effects = data;
 
+	effects->lasts |= access_lasts(access);
 	if (variable->scope != SCOPE_GLOBAL)
 		return;
 	effects->uses_globals = true;
-	effects->observable |= access & ACCESS_CHANGE;
-	effects->writes_globals |= access & ACCESS_CHANGE;
+	effects->observable |= changes;
+	effects->writes_globals |= changes;
 	/* Adding an entry fails if the array is full. */
-	if (variable->key_count && !(access & ACCESS_DELETE))
-		effects->can_fail |= access & ACCESS_CHANGE;
+	if (variable->key_count && !(access->kinds & ACCESS_DELETE))
+		effects->can_fail |= changes;
 }
 
 /*
@@ -110,6 +123,17 @@ static bool node_is_observable(const struct expr *expr)
 		return !embedded_is_marked(expr, "pure") || expr->embedded.writes.count;
 	return expr->would_write || expr_is_match(expr) ||
 	       (expr_target(expr) && !expr_base_variable(expr_target(expr)));
+}
+
+bool node_has_lasting_effect(const struct expr *expr)
+{
+	const struct expr *changed =
+		expr_target(expr) ? expr_base_variable(expr_target(expr)) : NULL;
+
+	if (changed)
+		return access_lasts(&(struct access){ changed, changed->reference.variable,
+						      .kinds = ACCESS_WRITE });
+	return expr->kind == EXPR_EMBEDDED || (node_is_observable(expr) && !expr_is_match(expr));
 }
 
 /* `next` in a function goes on to the next overload, or raises an error if there is none. */
@@ -149,6 +173,7 @@ static void find_in_expr(struct walker *walker, struct expr **slot)
 	struct expr *expr = *slot;
 
 	effects->observable |= node_is_observable(expr);
+	effects->lasts |= node_has_lasting_effect(expr);
 	effects->walks_arrays |= expr_is_slice(expr);
 	switch (expr->kind) {
 	case EXPR_BUILTIN:
@@ -238,6 +263,25 @@ static bool is_observable(const struct expr *expr, const void *unused G_GNUC_UNU
 bool expr_is_observable(struct expr *expr)
 {
 	return expr_contains(expr, is_observable, NULL);
+}
+
+static bool has_lasting_effect(const struct expr *expr, const void *unused G_GNUC_UNUSED)
+{
+	return expr->kind == EXPR_CALL ? expr->call.function->routine.effects.lasts :
+					 node_has_lasting_effect(expr);
+}
+
+static void note_lasting_access(const struct access *access, void *lasts)
+{
+	*(bool *)lasts |= access_lasts(access);
+}
+
+bool stmt_has_lasting_effect(struct stmt *stmt)
+{
+	bool lasts = stmt_contains(stmt, has_lasting_effect, NULL);
+
+	for_each_access(stmt, note_lasting_access, &lasts);
+	return lasts;
 }
 
 struct callee_search {

@@ -15,6 +15,12 @@ void find_effects(struct compilation *compilation, struct program *program);
 /* Whether evaluating `expr` does anything but give a value or fail. It needs find_effects(). */
 bool expr_is_observable(struct expr *expr);
 
+/* Whether the node has a lasting effect of its own, apart from its operands and its callee. */
+bool node_has_lasting_effect(const struct expr *expr);
+/* Whether running `stmt` can have a lasting effect, if it has no `next`. It needs find_effects().
+ */
+bool stmt_has_lasting_effect(struct stmt *stmt);
+
 /* Whether a printing call's format has a %m or a %M. */
 bool print_reads_memory(const struct expr *print);
 

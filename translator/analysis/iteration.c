@@ -15,12 +15,13 @@ struct checker {
  * Reports a write to the loop's array. Deleting the whole array is allowed, as in SystemTap, and
  * ends the loop.
  */
-static void check_access(const struct expr *reference, uint32_t access, void *data)
+static void check_access(const struct access *access, void *data)
 {
 	const struct checker *checker = data;
+	const struct expr *reference = access->reference;
 
-	if (reference->reference.variable != checker->loop->each.base->reference.variable ||
-	    !(access & (ACCESS_WRITE | ACCESS_ACCUMULATE)))
+	if (access->variable != checker->loop->each.base->reference.variable ||
+	    !(access->kinds & (ACCESS_WRITE | ACCESS_ACCUMULATE)))
 		return;
 
 	struct diagnostic *error = semantic_error(checker->compilation, reference->at,

@@ -1,133 +1,334 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /*
  * The lock analysis. The language promises that a handler is atomic with respect to the globals
- * that it uses. The runtime keeps that promise with one lock for each global, and this pass leaves
- * out every lock that it can.
+ * that it uses. This pass keeps that promise with locks that let as many hits as it can run at
+ * once. runtime/kernel/containers/locks.h describes the locks and their modes. The steps are:
  *
- * A global needs a lock only if both of these hold:
+ * 1. Find the globals whose uses conflict (sharing.c). The others need no lock.
+ * 2. Find each handler's lock points. A hit takes all its locks at the first that it comes to.
+ * 3. Survey the needs that can follow each lock point, and foresee their keys (lock_paths.c). From
+ *    those, choose the arrays to stripe (sharing.c).
+ * 4. Survey again, now that it is known which needs make others wait, and make each point's plan:
+ * the keys whose stripes it locks, its usual set of locks, and a stronger set for its upgrade
+ * points.
+ * 5. Give one lock to all the globals that have the same mode in every set. That costs no
+ *    concurrency, and spares each hit some locks. Arrays that a hit uses at the same key likewise
+ *    share their stripes' locks.
  *
- * - Two hits can use it at once. That takes two sites whose handlers reach it, or one site that can
- *   fire on several CPUs together. Sleepable handlers do not count, and take no locks: those that
- *   exist run only before and after all the atomic ones.
- * - Its uses conflict. They do not if all are reads, or if all are <<<, which the runtime makes
- *   safe against itself. Sorting is no mere read, since it reorders the entries.
- *
- * A handler's uses are those of its own code and of every function that it can reach, on any path.
- * They give its mode for each lock. For a plain global that is shared if it only reads, and
- * otherwise exclusive. An aggregate's lock has a part for each CPU: a handler that only does <<<
- * takes its own CPU's part, and any other takes all the parts.
- *
- * Each handler's list is sorted by the order of the program's globals. All handlers thus take locks
- * in one order, and cannot deadlock. emit/ chooses the statement at which they are taken.
+ * A handler that cannot run on several CPUs at once, such as a timer's, is not worth steps 3 and 4.
+ * It has one plan for all its needs, and takes a striped array whole.
  */
 #include "translator/analysis/locks.h"
 
-#include "translator/analysis/effects.h"
+#include "translator/analysis/foresight.h"
+#include "translator/analysis/lock_paths.h"
+#include "translator/analysis/sharing.h"
 #include "translator/providers/provider.h"
+#include "translator/syntax/printer.h"
+#include "translator/syntax/walk.h"
 
-/* How all the atomic handlers together use one global. */
-struct global_use {
-	uint32_t users; /* more than 1 if two hits can use it at once */
-	uint32_t accesses; /* bits of enum access */
-	uint32_t order; /* its index among the program's globals */
+#include <string.h>
+
+/* A larger handler gets one plan too, so that the analysis stays quick. */
+enum {
+	LARGEST_FOLLOWED_HANDLER = 3000 /* in nodes */
 };
 
-/*
- * Adds a use to a handler's table. <<< on an array that wraps is a write too, since it may evict an
- * entry.
+/* A set of locks before they have their numbers. */
+struct draft {
+	struct lock_set *set;
+	GHashTable *modes; /* by global */
+};
+
+struct planner {
+	struct arena *arena;
+	struct program *program;
+	LIST(struct draft) drafts;
+};
+
+static bool is_followed(const struct handler *handler)
+{
+	return handler->provider->fires_concurrently &&
+	       stmt_node_count(handler->routine.body, LARGEST_FOLLOWED_HANDLER) <=
+		       LARGEST_FOLLOWED_HANDLER;
+}
+
+static stmt_list lock_points_of(struct arena *arena, const struct handler *handler)
+{
+	return handler->provider->context == SPILE_IN_SLEEPABLE ? (stmt_list){ 0 } :
+								  find_lock_points(arena, handler);
+}
+
+static void choose_stripes(struct arena *arena, const struct program *program)
+{
+	LIST(need_list) lists = { 0 };
+
+	LIST_FOR_EACH(handler, program->handlers) {
+		const stmt_list points = lock_points_of(arena, handler);
+
+		if (is_followed(handler)) {
+			LIST_FOR_EACH(point, points)
+				LIST_APPEND(arena, lists,
+					    survey_from(arena, handler, points, point,
+							SPILE_UPGRADE_POINTS)
+						    .needs);
+		} else if (handler->provider->fires_concurrently) {
+			LIST_APPEND(arena, lists, survey_handler(arena, handler).needs);
+		}
+	}
+	choose_striped_arrays(lists.items, lists.count);
+}
+
+/* Plans -------------------------------------------------------------------------------------- */
+
+static struct draft start_draft(struct planner *planner, struct lock_set *set)
+{
+	const struct draft draft = { set, g_hash_table_new(NULL, NULL) };
+
+	LIST_APPEND(planner->arena, planner->drafts, draft);
+	return draft;
+}
+
+static enum spile_lock_mode mode_in(struct draft draft, const struct variable *global)
+{
+	return GPOINTER_TO_UINT(g_hash_table_lookup(draft.modes, global));
+}
+
+static void require(struct draft draft, struct variable *global, enum spile_lock_mode mode)
+{
+	g_hash_table_insert(draft.modes, global, GUINT_TO_POINTER(mode_in(draft, global) | mode));
+}
+
+/* The arrays that share their stripes' locks form a tree by `stripe_owner`, whose root has them. */
+static struct variable *stripe_owner_of(struct variable *array)
+{
+	struct variable *owner = array;
+
+	while (owner->sharing.stripe_owner && owner->sharing.stripe_owner != owner)
+		owner = owner->sharing.stripe_owner;
+	array->sharing.stripe_owner = owner->sharing.stripe_owner = owner;
+	return owner;
+}
+
+static struct stripe_key key_of(struct arena *arena, const struct need *need)
+{
+	struct stripe_key key = { .array = need->access.variable };
+	GString *text = g_string_new(NULL);
+
+	for (uint32_t i = 0; i < key.array->key_count; i++)
+		if (key.array->sharing.stripe_columns >> i & 1)
+			LIST_APPEND(arena, key.columns, need->foreseen[i]);
+	print_expr_list(text, key.columns);
+	key.text = arena_take_string(arena, text);
+	return key;
+}
+
+/* Returns the place of the need's key among the plan's, or SPILE_MOST_STRIPES if there is no room.
  */
-static void note_access(const struct expr *reference, uint32_t access, void *accesses)
+static uint32_t place_key(struct arena *arena, struct lock_plan *plan, const struct need *need)
 {
-	struct variable *variable = reference->reference.variable;
+	const struct stripe_key key = key_of(arena, need);
+	uint32_t place = 0;
 
-	if (access & ACCESS_ACCUMULATE && variable->wraps)
-		access |= ACCESS_WRITE;
-	if (variable->scope == SCOPE_GLOBAL)
-		g_hash_table_insert(
-			accesses, variable,
-			GUINT_TO_POINTER(GPOINTER_TO_UINT(g_hash_table_lookup(accesses, variable)) |
-					 access));
+	while (place < plan->keys.count && strcmp(plan->keys.items[place].text, key.text) != 0)
+		place++;
+	if (place == SPILE_MOST_STRIPES)
+		return place;
+	if (place == plan->keys.count)
+		LIST_APPEND(arena, plan->keys, key);
+
+	struct variable *const owner = stripe_owner_of(plan->keys.items[place].array);
+
+	stripe_owner_of(key.array)->sharing.stripe_owner = owner;
+	return place;
 }
 
-/* Returns a table from each global that the handler can reach to how it uses it. */
-static GHashTable *find_accesses(struct handler *handler)
+/* A hit that has the whole array needs no stripe of it. */
+static void require_stripe(struct arena *arena, struct lock_plan *plan, struct draft draft,
+			   const struct need *need)
 {
-	GHashTable *accesses = g_hash_table_new(NULL, NULL);
+	struct variable *array = need->access.variable;
 
-	if (handler->provider->context != SPILE_IN_SLEEPABLE &&
-	    handler->routine.effects.uses_globals)
-		for_each_access_through_calls(handler->routine.body, note_access, accesses);
-	return accesses;
+	if (!need_stripe_mode(need) || mode_in(draft, array) == SPILE_LOCK_WRITE)
+		return;
+
+	const uint32_t place = place_key(arena, plan, need);
+
+	if (place < SPILE_MOST_STRIPES)
+		draft.set->stripe_modes[place] |= need_stripe_mode(need);
+	else
+		require(draft, array, SPILE_LOCK_WRITE);
 }
 
-static void add_user(const struct handler *handler, GHashTable *accesses, GHashTable *global_uses)
+/* Adds the needs to a set: all of them, or only the usual ones. */
+static void add_needs(struct planner *planner, struct lock_plan *plan, struct draft draft,
+		      bool only_usual)
 {
-	GHashTableIter each;
-	void *key, *access;
+	LIST_FOR_EACH(need, plan->needs)
+		if (need->is_usual || !only_usual)
+			require(draft, need->access.variable, need_lock_mode(need));
+	LIST_FOR_EACH(need, plan->needs)
+		if (need->is_usual || !only_usual)
+			require_stripe(planner->arena, plan, draft, need);
+}
 
-	for (g_hash_table_iter_init(&each, accesses);
-	     g_hash_table_iter_next(&each, &key, &access);) {
-		struct global_use *use = g_hash_table_lookup(global_uses, key);
+static struct lock_plan *make_plan(struct planner *planner, struct survey survey)
+{
+	struct lock_plan *plan = ARENA_NEW(planner->arena, struct lock_plan);
+	const struct draft usual = start_draft(planner, &plan->usual);
 
-		use->users += handler->sites.count + handler->provider->fires_concurrently;
-		use->accesses |= GPOINTER_TO_UINT(access);
-		((struct variable *)key)->needs_lock = use->users > 1 &&
-						       use->accesses != ACCESS_READ &&
-						       use->accesses != ACCESS_ACCUMULATE;
+	plan->needs = survey.needs;
+	add_needs(planner, plan, usual, true);
+	if (!survey.upgrade_points.count)
+		return plan;
+	LIST_FOR_EACH(stmt, survey.upgrade_points) {
+		stmt->upgrade_point =
+			stmt->upgrade_point ?: ++planner->program->upgrade_point_count;
+		plan->upgrade_points |= UINT64_C(1) << (stmt->upgrade_point - 1);
+	}
+
+	/* An upgrade keeps all that the hit has, so the stronger set starts from the usual one. */
+	const struct draft strong = start_draft(planner, &plan->strong);
+
+	plan->strong = plan->usual;
+	LIST_FOR_EACH(need, plan->needs)
+		require(strong, need->access.variable, mode_in(usual, need->access.variable));
+	add_needs(planner, plan, strong, false);
+	return plan;
+}
+
+static void plan_handler(struct planner *planner, struct handler *handler)
+{
+	struct arena *arena = planner->arena;
+	const stmt_list points = lock_points_of(arena, handler);
+	struct lock_plan *plan = NULL;
+
+	LIST_FOR_EACH(point, points) {
+		const uint32_t upgrade_points_left =
+			SPILE_UPGRADE_POINTS - planner->program->upgrade_point_count;
+
+		if (!plan || is_followed(handler)) {
+			plan = make_plan(planner, is_followed(handler) ?
+							  survey_from(arena, handler, points, point,
+								      upgrade_points_left) :
+							  survey_handler(arena, handler));
+			LIST_APPEND(arena, handler->lock_plans, plan);
+		}
+		point->lock_plan = plan;
 	}
 }
 
-static enum spile_lock_mode mode_for(const struct variable *global, uint32_t accesses)
+/* Locks -------------------------------------------------------------------------------------- */
+
+/* How all the sets together use one global. */
+struct global_modes {
+	GString *by_set; /* as a text, by which two globals are used alike */
+	uint32_t all; /* the bitwise or of them */
+	bool has_update;
+};
+
+static void free_global_modes(void *data)
 {
-	if (global->type == TYPE_AGGREGATE)
-		return accesses == ACCESS_ACCUMULATE ? SPILE_LOCK_THIS_CPU : SPILE_LOCK_ALL_CPUS;
-	return accesses == ACCESS_READ ? SPILE_LOCK_SHARED : SPILE_LOCK_EXCLUSIVE;
+	struct global_modes *modes = data;
+
+	g_string_free(modes->by_set, TRUE);
+	g_free(modes);
 }
 
-static int compare_order(const void *left, const void *right, void *global_uses)
+static GHashTable *collect_modes(const struct planner *planner)
 {
-	const struct global_use *a =
-		g_hash_table_lookup(global_uses, ((const struct lock_use *)left)->global);
-	const struct global_use *b =
-		g_hash_table_lookup(global_uses, ((const struct lock_use *)right)->global);
-
-	return (int)a->order - (int)b->order;
-}
-
-static void list_locks(struct arena *arena, struct handler *handler, GHashTable *accesses,
-		       GHashTable *global_uses)
-{
+	GHashTable *by_global = g_hash_table_new_full(NULL, NULL, NULL, free_global_modes);
 	GHashTableIter each;
-	void *key, *access;
+	void *global, *mode;
 
-	for (g_hash_table_iter_init(&each, accesses); g_hash_table_iter_next(&each, &key, &access);)
-		if (((struct variable *)key)->needs_lock)
-			LIST_APPEND(arena, handler->locks,
-				    ((struct lock_use){ key,
-							mode_for(key, GPOINTER_TO_UINT(access)) }));
-	g_qsort_with_data(handler->locks.items, (int)handler->locks.count,
-			  LIST_ITEM_SIZE(handler->locks), compare_order, global_uses);
+	for (uint32_t i = 0; i < planner->drafts.count; i++) {
+		g_hash_table_iter_init(&each, planner->drafts.items[i].modes);
+		while (g_hash_table_iter_next(&each, &global, &mode)) {
+			struct global_modes *modes = g_hash_table_lookup(by_global, global);
+
+			if (!modes) {
+				modes = g_new0(struct global_modes, 1);
+				modes->by_set = g_string_new(NULL);
+				g_hash_table_insert(by_global, global, modes);
+			}
+			g_string_append_printf(modes->by_set, "%u:%u ", i, GPOINTER_TO_UINT(mode));
+			modes->all |= GPOINTER_TO_UINT(mode);
+			modes->has_update |= GPOINTER_TO_UINT(mode) == SPILE_LOCK_UPDATE;
+		}
+	}
+	return by_global;
+}
+
+/*
+ * Numbers the locks, and drops the deltas and stripes that no set has a use for. A striped array
+ * that no hit takes whole is left with no lock of its own.
+ */
+static void settle_globals(struct planner *planner)
+{
+	g_autoptr(GHashTable) by_global = collect_modes(planner);
+	g_autoptr(GHashTable) first_users = g_hash_table_new(g_str_hash, g_str_equal);
+
+	LIST_FOR_EACH(global, planner->program->globals) {
+		const struct global_modes *modes = g_hash_table_lookup(by_global, global);
+		struct sharing *sharing = &global->sharing;
+
+		if (sharing->stripe_owner)
+			stripe_owner_of(global);
+		else
+			sharing->stripe_columns = 0;
+		if (!modes || modes->all != SPILE_LOCK_WRITE)
+			continue;
+
+		const struct variable *first = g_hash_table_lookup(first_users, modes->by_set->str);
+
+		sharing->is_summed &= modes->has_update;
+		sharing->has_lock = true;
+		sharing->lock_number =
+			first ? first->sharing.lock_number : planner->program->lock_count++;
+		if (!first)
+			g_hash_table_insert(first_users, modes->by_set->str, global);
+	}
+}
+
+static int compare_numbers(const void *left, const void *right, void *unused G_GNUC_UNUSED)
+{
+	return (int)((const struct lock_use *)left)->number -
+	       (int)((const struct lock_use *)right)->number;
+}
+
+static void finish_draft(struct arena *arena, struct draft draft)
+{
+	g_autoptr(GHashTable) listed = g_hash_table_new(NULL, NULL);
+	struct lock_set *set = draft.set;
+	GHashTableIter each;
+	void *key, *mode;
+
+	for (g_hash_table_iter_init(&each, draft.modes);
+	     g_hash_table_iter_next(&each, &key, &mode);) {
+		const struct sharing *sharing = &((struct variable *)key)->sharing;
+
+		if (sharing->has_lock &&
+		    g_hash_table_add(listed, GUINT_TO_POINTER(sharing->lock_number)))
+			LIST_APPEND(arena, set->uses,
+				    ((struct lock_use){ sharing->lock_number,
+							GPOINTER_TO_UINT(mode) }));
+	}
+	g_qsort_with_data(set->uses.items, (int)set->uses.count, LIST_ITEM_SIZE(set->uses),
+			  compare_numbers, NULL);
+	g_hash_table_unref(draft.modes);
 }
 
 void plan_locks(struct compilation *compilation, struct program *program)
 {
-	g_autoptr(GPtrArray) accesses =
-		g_ptr_array_new_with_free_func((GDestroyNotify)g_hash_table_unref);
-	g_autoptr(GHashTable) global_uses = g_hash_table_new(NULL, NULL);
+	struct planner planner = { .arena = compilation->arena, .program = program };
 
-	for (uint32_t i = 0; i < program->globals.count; i++)
-		g_hash_table_insert(global_uses, program->globals.items[i],
-				    arena_copy(compilation->arena,
-					       &(struct global_use){ .order = i },
-					       sizeof(struct global_use)));
-	LIST_FOR_EACH(handler, program->handlers) {
-		g_ptr_array_add(accesses, find_accesses(handler));
-		add_user(handler, accesses->pdata[accesses->len - 1], global_uses);
-	}
-	for (uint32_t i = 0; i < program->handlers.count; i++)
-		list_locks(compilation->arena, program->handlers.items[i], accesses->pdata[i],
-			   global_uses);
-	LIST_FOR_EACH(global, program->globals)
-		if (global->needs_lock && global->type == TYPE_AGGREGATE)
-			global->aggregate.lock_number = program->aggregate_lock_count++;
+	find_conflicts(program);
+	find_functions_that_use_locks(program);
+	find_foreseeable_functions(program);
+	choose_stripes(planner.arena, program);
+	LIST_FOR_EACH(handler, program->handlers)
+		plan_handler(&planner, handler);
+	settle_globals(&planner);
+	LIST_FOR_EACH(draft, planner.drafts)
+		finish_draft(planner.arena, draft);
 }

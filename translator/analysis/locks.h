@@ -1,9 +1,12 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* Decides which globals need a lock, and which handlers take which. */
+/* Decides which globals need a lock, and which handlers take which, and where. */
 #pragma once
 
 #include "translator/driver/compilation.h"
 #include "translator/elab/program.h"
 
-/* Sets each global's `needs_lock` and each handler's `locks`. It needs types and effects. */
+/*
+ * Sets each global's `sharing`, each handler's `lock_plans`, and the `lock_plan` and
+ * `upgrade_point` of statements. It needs types and effects.
+ */
 void plan_locks(struct compilation *compilation, struct program *program);

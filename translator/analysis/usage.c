@@ -5,13 +5,13 @@
 #include "translator/analysis/accesses.h"
 #include "translator/providers/provider.h"
 
-static void count_access(const struct expr *reference, uint32_t access, void *unused G_GNUC_UNUSED)
+static void count_access(const struct access *access, void *unused G_GNUC_UNUSED)
 {
-	struct variable *variable = reference->reference.variable;
+	struct variable *variable = access->variable;
 
-	variable->reads += !!(access & ACCESS_READ);
-	variable->writes += !!(access & ACCESS_CHANGE);
-	variable->is_deleted |= access & ACCESS_DELETE;
+	variable->reads += !!(access->kinds & ACCESS_READ);
+	variable->writes += !!(access->kinds & ACCESS_CHANGE);
+	variable->is_deleted |= access->kinds & ACCESS_DELETE;
 }
 
 static void reset(variable_list variables)

@@ -20,14 +20,10 @@ struct probe_site {
 	const char *function_name; /* or "" */
 	enum spile_handler_context context;
 	bool is_optional; /* the run goes on if it cannot be armed */
+	bool precedes_events; /* its hit has ended before any other atomic handler's begins */
 	const void *data; /* the provider's own */
 	struct site_scope *scope; /* its $variables, filled in by site_scope_of() */
 	struct handler *handler;
-};
-
-struct lock_use {
-	struct variable *global;
-	enum spile_lock_mode mode;
 };
 
 /*
@@ -39,7 +35,7 @@ struct handler {
 	struct location at;
 	const struct provider *provider;
 	LIST(struct probe_site *) sites;
-	LIST(struct lock_use) locks; /* in the order of the program's globals */
+	LIST(const struct lock_plan *) lock_plans; /* those of its lock points */
 
 	/* For a return probe: what runs at the call's entry, and the variables that it sets. */
 	struct handler *entry;
@@ -55,7 +51,7 @@ struct program {
 	LIST(struct probe_site *) sites; /* in the order in which they are written */
 	function_list functions; /* once effects are known: those that are called, callees first */
 	variable_list globals;
-	uint32_t aggregate_lock_count;
+	uint32_t lock_count, upgrade_point_count;
 };
 
 struct walker;

@@ -82,6 +82,23 @@ const char *c_key_parameters(struct arena *arena, const struct variable *array,
 	return arena_take_string(arena, parameters);
 }
 
+static void emit_sharing(struct module_writer *module, const struct variable *array, GString *out)
+{
+	static const char *const walks[] = { NAMED(SPILE_NEVER_WALKED),
+					     NAMED(SPILE_WALKED_IN_ANY_ORDER),
+					     NAMED(SPILE_WALKED_IN_ORDER) };
+	const struct sharing *sharing = &array->sharing;
+
+	if (sharing->is_summed)
+		g_string_append(out, ", .is_summed = 1");
+	if (sharing->stripe_columns)
+		g_string_append_printf(
+			out,
+			",\n\t.stripe_columns = %#x, .stripe_owner = &%s, .lock = %s, .walk = %s",
+			sharing->stripe_columns, c_global(module, sharing->stripe_owner),
+			c_global_lock(module, array), walks[sharing->walk]);
+}
+
 static void emit_shape(struct module_writer *module, const struct variable *array, GString *out)
 {
 	const struct limits *limits = &module->compilation->options->limits;
@@ -105,6 +122,7 @@ static void emit_shape(struct module_writer *module, const struct variable *arra
 				       ", .capacity_is_declared = %d, .wraps = %d",
 				       array->size ?: limits->values[LIMIT_ENTRIES],
 				       array->size > 0, array->wraps);
+	emit_sharing(module, array, out);
 	g_string_append(out, "\n};\n");
 }
 
@@ -119,19 +137,22 @@ void emit_array(struct module_writer *module, const struct variable *array, GStr
 	const char *name = c_global(module, array), *names[SPILE_MOST_KEYS];
 	const char *parameters =
 		c_key_parameters(module->arena, array, "const struct spile_string *", names);
+	const bool is_striped = array->sharing.stripe_columns;
+	const char *adder = is_striped ? "spile_find_or_add_striped" : "spile_find_or_add";
 
 	emit_shape(module, array, out);
 	g_string_append_printf(
 		out,
 		"static struct spile_array %1$s = { .shape = &%1$s_shape };\n"
 		"static inline struct spile_entry *%1$s_find(struct spile_context *c%2$s)\n"
-		"{\n\treturn spile_find(&%1$s_shape, &%1$s, %3$s);\n}\n"
+		"{\n\treturn spile_find%6$s&%1$s_shape, &%1$s, %3$s);\n}\n"
 		"static inline struct %4$s *%1$s_add(struct spile_context *c%2$s)\n"
 		"{\n\treturn %5$s(c, &%1$s_shape, &%1$s, %3$s);\n}\n"
 		"static inline void %1$s_remove(struct spile_context *c%2$s)\n"
-		"{\n\tspile_remove(&%1$s_shape, &%1$s, %3$s);\n}\n",
+		"{\n\tspile_remove%6$s&%1$s_shape, &%1$s, %3$s);\n}\n",
 		name, parameters, c_keys(module->arena, array, names), added_type(array),
-		array->type == TYPE_AGGREGATE ? "spile_tally_for" : "spile_find_or_add");
+		array->type == TYPE_AGGREGATE ? "spile_tally_for" : adder,
+		is_striped ? "_striped(c, " : "(");
 }
 
 const char *c_lookup(struct module_writer *module, const struct variable *array, const char *action,

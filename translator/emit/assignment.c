@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /* All that changes a variable or an element: assignments, ++, --, <<< and delete. */
+#include "translator/analysis/accesses.h"
 #include "translator/emit/emitter.h"
 #include "translator/syntax/walk.h"
 
@@ -84,6 +85,30 @@ const char *emit_step(struct emitter *emitter, const struct expr *expr)
 
 	emit_line(emitter, "%s %s= 1;", target, operations[expr->unary.op].spelling);
 	return before ?: target;
+}
+
+bool emit_summed_addition(struct emitter *emitter, const struct expr *expr)
+{
+	const struct expr *place = expr_is_addition(expr) ? expr_target(expr) : NULL;
+	const struct expr *base = place ? expr_base_variable(place) : NULL;
+
+	if (!base || !base->reference.variable->sharing.is_summed)
+		return false;
+
+	const struct variable *global = base->reference.variable;
+	const char *name = c_global(emitter->module, global);
+	const bool is_step = expr->kind == EXPR_STEP;
+	const char **inputs = emit_inputs(emitter, place, is_step ? NULL : expr->binary.right);
+	const char *amount = c_arithmetic(emitter, is_step ? expr->unary.op : expr->binary.op, "0",
+					  is_step ? "1" : inputs[global->key_count]);
+
+	if (global->key_count)
+		emit_line(emitter,
+			  "spile_add_to_entry(c, &%1$s_sum, %1$s_shape.size, &%2$s, %3$s);", name,
+			  emit_target(emitter, place, inputs), amount);
+	else
+		emit_line(emitter, "spile_add(c, &%s_sum, %s);", name, amount);
+	return true;
 }
 
 void emit_store(struct emitter *emitter, const struct variable *variable, const char *value)

@@ -58,7 +58,8 @@ static void emit_limits(const struct module_writer *module, GString *out)
 		const char *name;
 		int64_t value;
 	} fields[] = {
-		{ "aggregate_lock_count", module->program->aggregate_lock_count },
+		{ "lock_count", module->program->lock_count },
+		{ "deltas_size", module->deltas_size },
 		{ "frames_size", (int64_t)size_of_frames(module) },
 		{ "scratch_size", module->scratch_size },
 		{ "string_room", module->string_room },

@@ -78,6 +78,7 @@ struct module_writer {
 	GHashTable *entries; /* from a metadata entry to its number */
 	uint32_t format_count, error_site_count, embedded_count, piece_count;
 	struct location_cursor last_error_site; /* speeds up the description of the next one */
+	uint32_t deltas_size; /* the bytes that the summed globals take on each CPU */
 	uint32_t scratch_size; /* the most that a call into the runtime needs of `c->scratch` */
 	bool keeps_names; /* the script asks which probe is running */
 	bool has_trigger_probes; /* some handler fires the run's start or stop */
@@ -113,8 +114,7 @@ struct emitter {
 	bool is_metered;
 	uint64_t worst_work; /* the worst cost of all the code so far */
 	uint64_t work_at_check; /* that sum at the last check which every path to here passes */
-	const char *lock_list; /* the name of the handler's list of locks, or NULL if it has none */
-	bool holds_locks; /* every path to here has taken them */
+	bool has_passed_lock_point; /* so some path to here may have taken its locks */
 };
 
 /* An entry of a table from an enum to the names of its enumerators in generated code. */
@@ -127,7 +127,7 @@ struct emitter {
 /* The name in C of `owner`. `prefix` and `name` are used only to make one, at the first call. */
 const char *c_name(struct module_writer *module, const void *owner, const char *prefix,
 		   const char *name);
-/* A global's name. Those of its lock, its shape and its functions are that with a suffix. */
+/* A global's name. Those of its shape, its sum and its functions are that with a suffix. */
 const char *c_global(struct module_writer *module, const struct variable *global);
 /* A pointer to a constant string, which is cut to `string_room` and defined only once. */
 const char *c_literal(struct module_writer *module, const char *text);
@@ -149,6 +149,8 @@ void emit_line(struct emitter *emitter, const char *format, ...) G_GNUC_PRINTF(2
  */
 void emit_failure(struct emitter *emitter, struct location at, const char *condition,
 		  const char *raise);
+/* Whether the code from the offset `start` on can jump to the label. */
+bool emitted_jump_to(const struct emitter *emitter, size_t start, const char *label);
 /* Declares a temporary with this initial value, and returns its name. */
 const char *new_number(struct emitter *emitter, const char *initial);
 /* Returns the offset of `size` bytes in the frame, which last until `frame_top` is restored. */
@@ -185,6 +187,8 @@ const char *c_arithmetic(struct emitter *emitter, enum operation op, const char 
 const char *emit_assignment(struct emitter *emitter, struct expr *expr);
 /* Emits ++ or --, and returns the expression's value. */
 const char *emit_step(struct emitter *emitter, const struct expr *expr);
+/* Emits a statement that adds to a summed global. Returns false for any other expression. */
+bool emit_summed_addition(struct emitter *emitter, const struct expr *expr);
 /* Sets a scalar variable to a value. */
 void emit_store(struct emitter *emitter, const struct variable *variable, const char *value);
 /* Deletes a scalar, a whole array, an element or a slice. */
@@ -296,8 +300,6 @@ void emit_sprint_appended(struct emitter *emitter, struct expr *expr, const char
 /* stmt.c ------------------------------------------------------------------------------------- */
 
 void emit_stmt(struct emitter *emitter, struct stmt *stmt);
-/* Takes the handler's locks, unless they are held or nothing in the statement needs them. */
-void emit_locks_for(struct emitter *emitter, struct stmt *stmt);
 /* In a counted routine, raises an error if the hit has no actions left. */
 void emit_action_check(struct emitter *emitter, struct location at);
 /* Counts and checks one iteration of a loop. It comes before the body. */
@@ -306,6 +308,22 @@ void emit_iteration_start(struct emitter *emitter, struct stmt *loop);
 void emit_loop_body(struct emitter *emitter, struct stmt *body);
 /* Emits `next`, which ends a handler, or goes on to a function's next overload. */
 void emit_next(struct emitter *emitter, struct location at);
+
+/* locks.c ------------------------------------------------------------------------------------ */
+
+/* The name of a plan's usual struct spile_lock_set. */
+const char *c_lock_set(struct module_writer *module, const struct lock_plan *plan);
+/* A pointer to a global's struct spile_global_lock, or "NULL" if it has none. */
+const char *c_global_lock(struct module_writer *module, const struct variable *global);
+/* Defines the sets of locks that a handler can take. */
+void emit_lock_sets(struct module_writer *module, const struct handler *handler, GString *out);
+/* These come before a statement, and write nothing unless it is such a point. */
+void emit_upgrade_point(struct emitter *emitter, const struct stmt *stmt);
+void emit_lock_point(struct emitter *emitter, const struct stmt *stmt);
+/* Whether the handler needs the label `restart`, before it sets anything up. */
+bool handler_may_restart(const struct handler *handler);
+/* Writes what follows a handler's label `out`. */
+void emit_unlock(struct emitter *emitter, const struct handler *handler);
 
 /* work.c ------------------------------------------------------------------------------------- */
 
@@ -346,8 +364,6 @@ void cost_add_data(struct module_writer *module, const GString *file);
 
 /* The C type of a function's parameter, ready to have a name appended. */
 const char *c_parameter_type(const struct variable *parameter);
-/* The name of a handler's array of struct spile_lock_use. */
-const char *c_lock_list(struct module_writer *module, const struct handler *handler);
 /* Fills in the module's `counted`, before any routine is emitted. */
 void choose_counted_routines(struct module_writer *module);
 /* Writes a function's declarator, with no semicolon. */

@@ -237,7 +237,7 @@ static void emit_otherwise(struct emitter *emitter, struct expr *expr, const cha
 	emit(emitter, expr->binary.left, target);
 	emitter->on_failure = outer;
 	/* If the left operand cannot fail, as when it is in a register, nothing jumps here. */
-	if (!strstr(emitter->code->str + start, label))
+	if (!emitted_jump_to(emitter, start, label))
 		return;
 	emit_line(emitter, "if (0) {");
 	emit_line(emitter, "%s: spile_catch(c, NULL);", label);

@@ -45,6 +45,10 @@ static void emit_entries_start(struct emitter *emitter, struct stmt *stmt)
 	const char **slice = emit_copied_operands(emitter, stmt->each.slice);
 	const char *left = emit_limit(emitter, stmt);
 
+	if (array->sharing.stripe_columns) {
+		emit_line(emitter, "spile_gather(c, &%s);", name);
+		emit_failure(emitter, stmt->at, "spile_unwinding(c)", NULL);
+	}
 	emit_sort(emitter, stmt, left ?: c_number(emitter->arena, INT64_MAX));
 
 	const char *entry =

@@ -63,8 +63,34 @@ static bool needs_storage(const struct variable *global)
 					 global->reads || global->writes;
 }
 
+static void emit_sum(struct module_writer *module, const struct variable *global, GString *out)
+{
+	const char *name = c_global(module, global);
+
+	g_string_append_printf(out, "static const struct spile_sum %s_sum = { ", name);
+	if (!global->key_count)
+		g_string_append_printf(out, ".number = &%s, ", name);
+	g_string_append_printf(out, ".lock = %s, .lock_number = %u, .offset = %u };\n",
+			       c_global_lock(module, global), global->sharing.lock_number,
+			       module->deltas_size);
+	module->deltas_size += global->key_count ? SPILE_DELTA_CACHE_SIZE : sizeof(int64_t);
+}
+
+/* An array's shape points to these, wherever the script has declared them. */
+static void emit_locks_and_stripe_owners(struct module_writer *module, GString *out)
+{
+	if (module->program->lock_count)
+		g_string_append_printf(out, "static struct spile_global_lock spile_locks[%u];\n",
+				       module->program->lock_count);
+	LIST_FOR_EACH(global, module->program->globals)
+		if (global->sharing.stripe_owner == global)
+			g_string_append_printf(out, "static struct spile_array %s;\n",
+					       c_global(module, global));
+}
+
 void emit_globals(struct module_writer *module, GString *out)
 {
+	emit_locks_and_stripe_owners(module, out);
 	LIST_FOR_EACH(global, module->program->globals) {
 		if (!needs_storage(global))
 			continue;
@@ -74,9 +100,8 @@ void emit_globals(struct module_writer *module, GString *out)
 			emit_array(module, global, out);
 		else
 			emit_scalar(module, global, out);
-		if (global->needs_lock)
-			g_string_append_printf(out, "static struct spile_lock %s_lock;\n",
-					       c_global(module, global));
+		if (global->sharing.is_summed)
+			emit_sum(module, global, out);
 	}
 }
 
@@ -101,6 +126,21 @@ static void list_settable(struct module_writer *module, const struct variable *g
 		     arena_printf(module->arena, "%c%s", kind, global->name));
 }
 
+static void list_sums(struct module_writer *module, GString *fields)
+{
+	uint32_t count = 0;
+
+	if (!module->deltas_size)
+		return;
+	g_string_append(fields, "\t.sums = (const struct spile_sum *const[]){");
+	LIST_FOR_EACH(global, module->program->globals) {
+		if (global->sharing.is_summed)
+			g_string_append_printf(fields, " &%s_sum,", c_global(module, global));
+		count += global->sharing.is_summed;
+	}
+	g_string_append_printf(fields, " },\n\t.sum_count = %u,\n", count);
+}
+
 void emit_global_tables(struct module_writer *module, GString *out, GString *fields)
 {
 	g_autoptr(GString) arrays = g_string_new(NULL);
@@ -122,6 +162,7 @@ void emit_global_tables(struct module_writer *module, GString *out, GString *fie
 	g_string_append(out, "};\n");
 	g_string_append_printf(fields, "\t.globals = spile_globals,\n\t.global_count = %u,\n",
 			       settable_count);
+	list_sums(module, fields);
 	if (array_count + aggregate_count)
 		g_string_append_printf(
 			fields,

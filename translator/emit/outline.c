@@ -19,8 +19,6 @@
  * - Pieces never call each other, so outlining adds only one C frame to the kernel's stack. A
  *   compound statement that is too large for a piece stays in the routine, and its parts are
  *   outlined. A simple statement is never split, however large it is.
- * - Only the routine takes locks, before the call, since a hit that fails to get them must return
- *   from the handler.
  * - A piece counts actions and work just as the same statements would in place.
  */
 #include "translator/emit/emitter.h"
@@ -82,7 +80,6 @@ static void emit_piece(struct emitter *outer, const char *name, struct stmt *run
 	piece.code = outer->pieces;
 	piece.pieces = NULL;
 	piece.depth = 0;
-	piece.lock_list = NULL;
 	emit_line(
 		&piece,
 		"\nstatic __attribute__((__noinline__)) int %s(struct spile_context *c, char *frame%s)\n{",
@@ -106,7 +103,6 @@ static void emit_piece(struct emitter *outer, const char *name, struct stmt *run
 	piece.code = outer->code;
 	piece.pieces = outer->pieces;
 	piece.depth = outer->depth;
-	piece.lock_list = outer->lock_list;
 	*outer = piece;
 }
 
@@ -116,7 +112,6 @@ static void emit_run(struct emitter *emitter, stmt_list statements)
 	struct stmt run = { .kind = STMT_BLOCK, .block = statements };
 	const char *name = c_text(emitter, "piece%u", emitter->module->piece_count++);
 
-	emit_locks_for(emitter, &run);
 	emit_piece(emitter, name, &run);
 
 	const char *exit = new_number(emitter, c_text(emitter, "%s(c, frame%s)", name,

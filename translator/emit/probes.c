@@ -153,9 +153,11 @@ static void emit_probe(struct module_writer *module, const struct probe_site *si
 				       c_name(module, handler->entry, "h", ""),
 				       handler->saved_size);
 	if (site->provider->defers_reports)
-		g_string_append_printf(
-			out, ", .is_report = %d, .locks = %s", handler_is_report(site->handler),
-			handler->locks.count ? c_lock_list(module, handler) : "NULL");
+		g_string_append_printf(out, ", .is_report = %d", handler_is_report(site->handler));
+	/* Such a handler cannot run on two CPUs at once, and so has one plan at most. */
+	if (site->provider->defers_reports && handler->lock_plans.count)
+		g_string_append_printf(out, ", .locks = &%s",
+				       c_lock_set(module, handler->lock_plans.items[0]));
 	g_string_append(out, " },\n");
 }
 

@@ -206,28 +206,6 @@ void emit_function(struct module_writer *module, struct function *function, GStr
 	finish_routine(&emitter, out);
 }
 
-const char *c_lock_list(struct module_writer *module, const struct handler *handler)
-{
-	return arena_printf(module->arena, "%s_locks",
-			    c_name(module, handler, "h", handler->sites.items[0]->name));
-}
-
-static void emit_lock_list(struct emitter *emitter, const struct handler *handler)
-{
-	static const char *const modes[] = { NAMED(SPILE_LOCK_SHARED), NAMED(SPILE_LOCK_EXCLUSIVE),
-					     NAMED(SPILE_LOCK_THIS_CPU),
-					     NAMED(SPILE_LOCK_ALL_CPUS) };
-
-	emitter->lock_list = c_lock_list(emitter->module, handler);
-	emit_line(emitter, "\nstatic const struct spile_lock_use %s[] = {", emitter->lock_list);
-	LIST_FOR_EACH(use, handler->locks)
-		emit_line(emitter, "{ .lock = &%s_lock, .mode = %s, .aggregate_lock = %u },",
-			  c_global(emitter->module, use.global), modes[use.mode],
-			  use.global->aggregate.lock_number);
-	emit_line(emitter, "{ NULL },");
-	emit_line(emitter, "};");
-}
-
 /* What a handler must set up in the context, for itself and for all that it can call. */
 struct callee_needs {
 	const struct module_writer *module;
@@ -251,11 +229,12 @@ void emit_handler(struct module_writer *module, struct handler *handler, GString
 				      .meters = emitter.is_metered };
 
 	for_each_callee(&handler->routine, note_needs, &needs);
-	if (handler->locks.count)
-		emit_lock_list(&emitter, handler);
+	emit_lock_sets(module, handler, out);
 	emit_line(&emitter, "\nstatic void %s(struct spile_context *c)\n{",
 		  c_name(module, handler, "h", handler->sites.items[0]->name));
 	emit_line(&emitter, "char *const frame = c->frames;");
+	if (handler_may_restart(handler))
+		emit_line(&emitter, "restart:;");
 	/* A sleepable handler gets its actions from the runtime, some at a time. */
 	if (needs.counts)
 		emit_line(&emitter, "c->actions_left = %s;",
@@ -269,7 +248,6 @@ void emit_handler(struct module_writer *module, struct handler *handler, GString
 	if (needs.nests)
 		emit_line(&emitter, "spile_prepare_nesting(c);");
 	emit_body(&emitter, &handler->routine);
-	if (handler->locks.count)
-		emit_line(&emitter, "spile_unlock(c, %s);", emitter.lock_list);
+	emit_unlock(&emitter, handler);
 	finish_routine(&emitter, out);
 }

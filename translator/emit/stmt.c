@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /* Statements. */
 #include "translator/emit/emitter.h"
-#include "translator/syntax/walk.h"
 
 static void count_action(struct emitter *emitter)
 {
@@ -16,34 +15,13 @@ void emit_action_check(struct emitter *emitter, struct location at)
 		emit_failure(emitter, at, "c->actions_left < 0 && !spile_renew_actions(c)", NULL);
 }
 
-static bool needs_locks(const struct expr *expr, const void *unused G_GNUC_UNUSED)
-{
-	if (expr->kind == EXPR_CALL)
-		return expr->call.function->routine.effects.uses_globals;
-	return expr->kind == EXPR_VARIABLE && expr->reference.variable->needs_lock;
-}
-
-void emit_locks_for(struct emitter *emitter, struct stmt *stmt)
-{
-	if (!emitter->lock_list || emitter->holds_locks)
-		return;
-	if (stmt->kind == STMT_IF ? expr_contains(stmt->branch.condition, needs_locks, NULL) :
-				    stmt_contains(stmt, needs_locks, NULL)) {
-		emit_line(emitter, "if (!spile_lock(c, %s))", emitter->lock_list);
-		emit_line(emitter, "\treturn;");
-		emitter->holds_locks = true;
-	}
-}
-
-/* Emits code that may not run. So what follows cannot rely on its locks or its checks of work. */
+/* Emits code that may not run. So what follows cannot rely on its checks of work. */
 static void emit_branch(struct emitter *emitter, struct stmt *stmt)
 {
-	const bool held = emitter->holds_locks;
 	const uint64_t work_at_check = emitter->work_at_check;
 
 	emit_stmt(emitter, stmt);
 	emitter->work_at_check = work_at_check;
-	emitter->holds_locks = held;
 }
 
 static void emit_if(struct emitter *emitter, struct stmt *stmt)
@@ -155,11 +133,10 @@ void emit_stmt(struct emitter *emitter, struct stmt *stmt)
 {
 	const uint32_t frame_top = emitter->frame_top;
 
+	emit_upgrade_point(emitter, stmt);
 	if (emitter->pieces && emit_outlined(emitter, stmt))
 		return;
-	/* The locks are taken at the first statement that needs them, so a filter takes none. */
-	if (stmt->kind != STMT_BLOCK)
-		emit_locks_for(emitter, stmt);
+	emit_lock_point(emitter, stmt);
 	if (stmt->kind != STMT_BLOCK && stmt->kind != STMT_EMPTY)
 		count_action(emitter);
 	emit_statement_work(emitter, stmt);
@@ -174,7 +151,8 @@ void emit_stmt(struct emitter *emitter, struct stmt *stmt)
 			emit_stmt(emitter, inner);
 		break;
 	case STMT_EXPRESSION:
-		emit_discarded(emitter, stmt->operand);
+		if (!emit_summed_addition(emitter, stmt->operand))
+			emit_discarded(emitter, stmt->operand);
 		break;
 	case STMT_IF:
 		emit_if(emitter, stmt);

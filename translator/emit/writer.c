@@ -132,6 +132,11 @@ void emit_failure(struct emitter *emitter, struct location at, const char *condi
 	emit_line(emitter, "}");
 }
 
+bool emitted_jump_to(const struct emitter *emitter, size_t start, const char *label)
+{
+	return strstr(emitter->code->str + start, label);
+}
+
 const char *new_number(struct emitter *emitter, const char *initial)
 {
 	const char *name = c_text(emitter, "t%u", emitter->next_id++);

@@ -19,6 +19,7 @@ static void add_site(struct site_request *request, enum spile_trigger_side side)
 
 	site->details = DETAILS(request->arena, spile_trigger_details, .side = side);
 	site->order.major = side;
+	site->precedes_events = side == SPILE_START;
 }
 
 static void find_sites(struct site_request *request, GError **error G_GNUC_UNUSED)

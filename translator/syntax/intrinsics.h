@@ -42,6 +42,9 @@ enum intrinsic_trait {
 	TRAIT_TAKES_ADDRESSES = 1 << 19,
 	/* It needs user stacks and symbols only if some probe can stop a program's own code. */
 	TRAIT_PROBED_PROGRAM = 1 << 20,
+
+	/* Two calls in one hit may well give different results, as those of a clock do. */
+	TRAIT_VARIES = 1 << 30,
 };
 
 enum intrinsic_id {
@@ -84,6 +87,7 @@ struct function *intrinsic_declare(struct arena *arena, const struct intrinsic *
 static inline struct effects intrinsic_effects(const struct intrinsic *intrinsic)
 {
 	return (struct effects){ .observable = !(intrinsic->traits & TRAIT_PURE),
+				 .lasts = !(intrinsic->traits & TRAIT_PURE),
 				 .can_fail = intrinsic->traits & TRAIT_FAILS };
 }
 

@@ -203,6 +203,9 @@ struct stmt {
 	enum stmt_kind kind;
 	struct location at;
 	bool is_alias_body; /* it is an alias's prologue or epilogue */
+	/* analysis/locks.c sets these two. */
+	uint8_t upgrade_point; /* one more than its number, or 0 if it is none */
+	const struct lock_plan *lock_plan; /* NULL unless it is a lock point */
 	union {
 		stmt_list block;
 		struct expr *operand; /* of an expression statement, return or delete */
@@ -248,7 +251,18 @@ struct aggregate_use {
 	bool has_shift;
 	uint32_t bucket_count; /* 0 if it has no histogram */
 	int64_t start, step; /* of @hist_linear; both are 0 for @hist_log */
-	uint32_t lock_number; /* among the aggregates that have a lock */
+};
+
+/* How CPUs share a global. analysis/sharing.c has the model. */
+struct sharing {
+	bool is_changed; /* by an atomic handler */
+	bool needs_lock; /* a hit must have taken its locks before it uses the global */
+	bool has_lock; /* beside any stripes; other globals may have the same one */
+	uint32_t lock_number;
+	bool is_summed;
+	uint32_t stripe_columns; /* a bit for each key that chooses the stripe; 0 if it has none */
+	struct variable *stripe_owner; /* the array whose stripes have the locks */
+	enum spile_array_walk walk;
 };
 
 struct variable {
@@ -272,12 +286,13 @@ struct variable {
 	uint32_t reads, writes; /* how many places do so, from count_uses() */
 	bool is_deleted; /* some delete statement names it */
 	bool is_optional; /* an alias, a foreach or a catch sets it, so it need not be read */
-	bool needs_lock;
+	struct sharing sharing;
 };
 
 /* What running a routine can do, with all that it calls. analysis/effects.c has the model. */
 struct effects {
 	bool observable; /* so a call of it may not be removed */
+	bool lasts; /* it can have an effect that starting the hit again would repeat */
 	bool can_fail; /* it can raise an error */
 	bool uses_globals, writes_globals;
 	bool loops, recurses;
@@ -292,6 +307,7 @@ struct routine {
 	struct stmt *body;
 	variable_list locals;
 	struct effects effects;
+	bool uses_locks, is_foreseeable; /* for a function, as the lock analysis finds */
 	struct handler *context; /* the handler at whose site it reads C data, or NULL */
 	bool at_entry; /* in a return probe, it runs at the call's entry */
 };

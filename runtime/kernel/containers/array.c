@@ -1,15 +1,16 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /* The changes to an array that are too rare or too long to be inline. array.h has the model. */
-#include "runtime/kernel/containers/locks.h"
+#include "runtime/kernel/containers/spin.h"
 #include "runtime/kernel/containers/store.h"
 
 enum {
 	/* The table of a cleared array starts again with 2 to this power of buckets at most. */
 	BITS_AFTER_CLEAR = 6,
 	WORK_TO_REMOVE = 60,
+	WORK_TO_REMOVE_FROM_A_TREE = 400,
 	WORK_FOR_A_TEXT = 60, /* to take or give back the room of one long key */
 	WORK_TO_PASS_A_TALLY = 5, /* for a late CPU that is looking for its own */
-	MOST_SPINS_TO_ADD = 1000000,
+	MOST_SPINS_FOR_A_LATCH = 20000000,
 };
 
 /* `count` is a power of two. Linear hashing writes each later bucket as it comes into use. */
@@ -17,7 +18,6 @@ static void start_empty(struct spile_array *array, uint64_t count)
 {
 	__builtin_memset(array->buckets[0], 0, count * sizeof(**array->buckets));
 	array->extent = (count - 1) << 32 | count;
-	array->order = (struct spile_link){ &array->order, &array->order };
 }
 
 void spile_array_init(struct spile_array *array, struct array_store *store, uint64_t seed)
@@ -27,7 +27,10 @@ void spile_array_init(struct spile_array *array, struct array_store *store, uint
 	array->store = store;
 	array->entries = &store->entries.front;
 	array->seed = seed;
+	array->order = (struct spile_link){ &array->order, &array->order };
 	store->entries.item_size = sizeof(struct spile_entry) + shape->size;
+	if (shape->stripe_columns)
+		store->entries.item_size += sizeof(struct spile_node);
 	if (shape->aggregate) {
 		store->entries.item_size += tally_list_size();
 		spile_tallies_init(&store->tallies, shape->aggregate, store->spare_tallies);
@@ -59,6 +62,8 @@ void spile_array_deinit(struct spile_array *array, void (*release)(const void *m
 {
 	struct array_store *store = array->store;
 
+	if (array->stripes)
+		release(array->stripes);
 	if (array->buckets[0])
 		release(array->buckets[0]);
 	for (uint32_t bit = store->first_bits; bit < store->table_bits; bit++)
@@ -173,26 +178,28 @@ static struct spile_tally *add_tally(struct spile_context *c, struct spile_array
 	return tally;
 }
 
-/* The lock's holder has interrupts off and little to do, so only a stalled CPU keeps it for long.
- * The rest of the waiting hit is then skipped. */
-static bool lock_for_adding(struct spile_context *c, struct array_store *store)
+/* A latch's holder has interrupts off and little to do, so only a CPU that has stalled keeps it for
+ * long. The waiter may have done half its work, and so waits much longer than for a lock. */
+bool spile_wait_for_latch(struct spile_context *c, uint64_t *spins)
 {
-	const uint64_t most_spins = spile_script.lock_spins > MOST_SPINS_TO_ADD ?
-					    spile_script.lock_spins :
-					    MOST_SPINS_TO_ADD;
+	if (spin_within(spins, spile_script.lock_spins + MOST_SPINS_FOR_A_LATCH))
+		return true;
+	c->pending |= SPILE_PENDING_SKIPPED | SPILE_PENDING_UNCATCHABLE;
+	return false;
+}
+
+bool spile_latch_store(struct spile_context *c, struct array_store *store)
+{
 	uint64_t spins = 0;
 
-	while (__atomic_load_n(&store->adding, __ATOMIC_RELAXED) ||
-	       __atomic_exchange_n(&store->adding, true, __ATOMIC_ACQUIRE)) {
-		if (!spin_within(&spins, most_spins)) {
-			c->pending |= SPILE_PENDING_SKIPPED | SPILE_PENDING_UNCATCHABLE;
+	while (__atomic_load_n(&store->is_latched, __ATOMIC_RELAXED) ||
+	       __atomic_exchange_n(&store->is_latched, true, __ATOMIC_ACQUIRE))
+		if (!spile_wait_for_latch(c, &spins))
 			return false;
-		}
-	}
 	return true;
 }
 
-/* Makes room for the keys in the context, as far as that can be done before `adding` is taken. */
+/* Makes room for the keys in the context, as far as that can be done before the latch is taken. */
 static void prepare_to_add(struct spile_context *c, struct spile_array *array, uint64_t hash)
 {
 	const struct spile_array_shape *shape = array->shape;
@@ -212,7 +219,15 @@ struct spile_entry *spile_array_add(struct spile_context *c, struct spile_array 
 	struct spile_entry *entry;
 
 	prepare_to_add(c, array, hash);
-	entry = insert(array, c->keys, hash);
+	if (!array->shape->is_summed) {
+		entry = insert(array, c->keys, hash);
+	} else if (spile_latch_store(c, array->store)) {
+		entry = spile_find_in(array->shape, spile_bucket_for(array, hash), c->keys, hash) ?:
+				insert(array, c->keys, hash);
+		unlatch_store(array->store);
+	} else {
+		return NULL;
+	}
 	if (!entry)
 		spile_growth_fail(c, array);
 	return entry;
@@ -230,11 +245,11 @@ struct spile_tally *spile_array_add_tally(struct spile_context *c, struct spile_
 		return tally;
 	}
 	prepare_to_add(c, array, hash);
-	if (!lock_for_adding(c, store))
+	if (!spile_latch_store(c, store))
 		return NULL;
 	spile_charge(c, work_for_tallies() + store->tallies.pool.item_size);
 	tally = add_tally(c, array, c->keys, hash);
-	__atomic_store_n(&store->adding, false, __ATOMIC_RELEASE);
+	unlatch_store(store);
 	if (!tally)
 		spile_growth_fail(c, array);
 	return tally;
@@ -245,6 +260,10 @@ void spile_array_remove(struct spile_array *array, struct spile_entry *entry)
 	const struct spile_array_shape *shape = array->shape;
 	struct spile_entry **link;
 
+	if (array->stripes) {
+		spile_remove_from_stripe(array, entry);
+		return;
+	}
 	for (link = spile_bucket_for(array, entry->hash); *link != entry;)
 		link = &(*link)->chain;
 	if (shape->aggregate)
@@ -257,7 +276,8 @@ static uint32_t work_to_remove(const struct spile_array *array)
 {
 	const struct spile_array_shape *shape = array->shape;
 
-	return WORK_TO_REMOVE + (shape->aggregate ? work_for_tallies() : 0) +
+	return (array->stripes ? WORK_TO_REMOVE_FROM_A_TREE : WORK_TO_REMOVE) +
+	       (shape->aggregate ? work_for_tallies() : 0) +
 	       (pool_taken(&array->store->texts.slabs) ? WORK_FOR_A_TEXT * shape->key_count : 0);
 }
 
@@ -269,8 +289,13 @@ void spile_array_clear(struct spile_context *c, struct spile_array *array)
 
 	if (!store->entries.front.taken)
 		return;
-	spile_charge(c, buckets * sizeof(**array->buckets));
-	start_empty(array, buckets);
+	if (array->stripes) {
+		spile_clear_stripes(c, array);
+	} else {
+		spile_charge(c, buckets * sizeof(**array->buckets));
+		start_empty(array, buckets);
+	}
+	array->order = (struct spile_link){ &array->order, &array->order };
 	spile_pool_reset(&store->entries);
 	spile_tallies_reset(&store->tallies);
 	spile_texts_reset(&store->texts);
@@ -280,12 +305,15 @@ void spile_array_remove_slice(struct spile_context *c, struct spile_array *array
 			      const union spile_key *keys, uint32_t chosen)
 {
 	const int64_t work = spile_slice_work(array->shape, keys, chosen);
-	struct spile_entry *entry, *next = spile_entry_after(array, &array->order);
+	struct spile_entry *entry, *next;
 
 	if (!chosen) {
 		spile_array_clear(c, array);
 		return;
 	}
+	if (array->stripes)
+		spile_gather(c, array);
+	next = spile_entry_after(array, &array->order);
 	while ((entry = next) && spile_work(c, work)) {
 		next = spile_entry_after(array, &entry->order);
 		if (spile_has_keys(array->shape, entry, keys, chosen)) {
@@ -295,12 +323,14 @@ void spile_array_remove_slice(struct spile_context *c, struct spile_array *array
 	}
 }
 
-bool spile_array_has_slice(struct spile_context *c, const struct spile_array *array,
+bool spile_array_has_slice(struct spile_context *c, struct spile_array *array,
 			   const union spile_key *keys, uint32_t chosen)
 {
 	const int64_t work = spile_slice_work(array->shape, keys, chosen);
 	const struct spile_entry *entry;
 
+	if (array->stripes)
+		spile_gather(c, array);
 	for_each_entry(c, entry, array, work)
 		if (spile_has_keys(array->shape, entry, keys, chosen))
 			return true;

@@ -4,7 +4,8 @@
  * inline for its own array's keys.
  *
  * An array is a hash table with chains. A doubly linked list also runs through its entries, in the
- * order of insertion or of the last sort, and foreach follows that list.
+ * order of insertion or of the last sort, and foreach follows that list. A striped array has the
+ * same entries and the same list, but no table (stripes.h).
  *
  * Keys. A string key lies in its entry if it is short, and otherwise in a slot of about its own
  * length (texts.h). The entry points to it either way, so a lookup need not tell the two apart.
@@ -18,15 +19,15 @@
  * - The buckets lie in segments that double in size and never move. If the next segment has not
  *   come yet, the chains grow longer until it has.
  *
- * Concurrency. Handlers that only read an array, or only use <<< on it, run at the same time as
- * others that do the same. Any other handler has the array to itself (locks.c). So the one race
- * is between handlers that use <<<. They look keys up with no lock, and add entries under the
- * array's own lock, `adding`. That is sound because:
+ * Concurrency. Hits that only read an array, or only add to it or use <<< on it, run at the same
+ * time as others that do the same. Any other hit has the array to itself (locks.h). So the one race
+ * is between hits that add or use <<<. They look keys up with no lock, and add entries under the
+ * array's latch (store.h). That is sound because:
  *
  * - An entry is filled in before a release links it into its chain, and none is removed meanwhile.
  * - A split keeps each chain's order, so a lookup that races with one may miss its key, but ends.
- * - A lookup that misses looks again under the lock before it adds, so no key is there twice.
- * - Each CPU writes only its own tally of an entry.
+ * - A lookup that misses looks again under the latch before it adds, so no key is there twice.
+ * - Each CPU writes only its own tally of an entry, or its own delta (deltas.h).
  */
 #pragma once
 
@@ -72,6 +73,13 @@ struct spile_array_shape {
 	uint32_t capacity; /* 0 if it grows */
 	bool capacity_is_declared; /* by the script, rather than by -DMAXMAPENTRIES */
 	bool wraps; /* when it is full, a new key replaces the first in the list */
+	bool is_summed; /* so several hits may add entries at once */
+
+	/* For a striped array. */
+	uint32_t stripe_columns; /* a bit for each key that chooses the stripe; else 0 */
+	const struct spile_array *stripe_owner;
+	const struct spile_global_lock *lock; /* NULL if no atomic handler needs the whole array */
+	enum spile_array_walk walk;
 };
 
 /* The part of a pool that inline code uses. */
@@ -89,6 +97,7 @@ struct spile_array {
 	/* The segments, by the highest bit of a bucket's number. Each pointer is biased, so that
 	 * the whole number indexes it. */
 	struct spile_entry **buckets[32];
+	struct spile_stripe *stripes; /* NULL unless the array is striped */
 	struct spile_link order; /* the head of the list */
 	struct array_store *store;
 	struct spile_pool_front *entries; /* points into the store */
@@ -136,9 +145,9 @@ SPILE_INLINE bool spile_has_outside_text(const struct spile_array_shape *shape,
  * These two may have one caller at a time for each array, beside any lookups. Neither writes
  * anything but the array's texts and the entry's keys, and neither does anything for short keys.
  *
- * The first gives a new entry room for its long keys, which spile_enter() then fills. If there is
- * not room for all, it takes none and returns false. The second takes the room back from an entry
- * that spile_enter() has filled, and that no lookup is reading.
+ * The first gives a new entry room for its long keys, which spile_fill_entry() then fills. If there
+ * is not room for all, it takes none and returns false. The second takes the room back from an
+ * entry that has been filled, and that no lookup is reading.
  */
 bool spile_take_key_room(struct spile_array *array, struct spile_entry *entry,
 			 const union spile_key *keys);
@@ -231,12 +240,11 @@ SPILE_INLINE void spile_set_key_text(struct spile_key_text *field, const struct 
 }
 
 /*
- * Gives a new entry its keys, an empty value, and its place in a chain and in the order. Keys that
- * do not fit inside must have their room from spile_take_key_room().
+ * Gives a new entry its keys and an empty value. Keys that do not fit inside must have their room
+ * from spile_take_key_room().
  */
-SPILE_INLINE void spile_enter(const struct spile_array_shape *shape, struct spile_array *array,
-			      struct spile_entry *entry, struct spile_entry **bucket,
-			      const union spile_key *keys, uint64_t hash)
+SPILE_INLINE void spile_fill_entry(const struct spile_array_shape *shape, struct spile_entry *entry,
+				   const union spile_key *keys)
 {
 #pragma GCC unroll 9
 	for (uint32_t i = 0; i < shape->key_count; i++) {
@@ -249,12 +257,33 @@ SPILE_INLINE void spile_enter(const struct spile_array_shape *shape, struct spil
 	}
 	/* A word of zeros is both the number 0 and an empty string. */
 	*(int64_t *)spile_field_at(entry, shape->value.offset) = 0;
+}
+
+SPILE_INLINE void spile_append_link(struct spile_link *head, struct spile_link *link)
+{
+	*link = (struct spile_link){ head, head->previous };
+	head->previous->next = link;
+	head->previous = link;
+}
+
+SPILE_INLINE void spile_unlink(const struct spile_link *link)
+{
+	const struct spile_link neighbours = *link;
+
+	neighbours.previous->next = neighbours.next;
+	neighbours.next->previous = neighbours.previous;
+}
+
+/* Fills a new entry, and gives it its place in a chain and in the order. */
+SPILE_INLINE void spile_enter(const struct spile_array_shape *shape, struct spile_array *array,
+			      struct spile_entry *entry, struct spile_entry **bucket,
+			      const union spile_key *keys, uint64_t hash)
+{
+	spile_fill_entry(shape, entry, keys);
 	entry->hash = hash;
 	entry->chain = *bucket;
 	__atomic_store_n(bucket, entry, __ATOMIC_RELEASE);
-	entry->order = (struct spile_link){ &array->order, array->order.previous };
-	array->order.previous->next = &entry->order;
-	array->order.previous = &entry->order;
+	spile_append_link(&array->order, &entry->order);
 }
 
 /*
@@ -265,11 +294,9 @@ SPILE_INLINE void spile_give_back(struct spile_array *array, struct spile_entry 
 				  struct spile_entry *entry)
 {
 	struct spile_pool_front *pool = array->entries;
-	const struct spile_link order = entry->order;
 
 	*link = entry->chain;
-	order.previous->next = order.next;
-	order.next->previous = order.previous;
+	spile_unlink(&entry->order);
 	entry->chain = pool->returned;
 	pool->returned = entry;
 	__atomic_store_n(&pool->taken, pool->taken - 1, __ATOMIC_RELAXED);
@@ -292,8 +319,8 @@ SPILE_INLINE void spile_pass_keys(struct spile_context *c, const struct spile_ar
 
 /*
  * Returns the entry for the keys in an array of numbers or strings, adding it if need be. Returns
- * NULL after raising an error. An entry that was given back is used again inline for short keys,
- * with no split: the array has been as large before.
+ * NULL after raising an error or skipping the hit. An entry that was given back is used again
+ * inline for short keys, with no split: the array has been as large before.
  */
 SPILE_INLINE struct spile_entry *spile_find_or_add(struct spile_context *c,
 						   const struct spile_array_shape *shape,
@@ -306,7 +333,7 @@ SPILE_INLINE struct spile_entry *spile_find_or_add(struct spile_context *c,
 
 	if (entry)
 		return entry;
-	if (array->entries->returned && spile_keys_fit_inside(shape, keys)) {
+	if (!shape->is_summed && array->entries->returned && spile_keys_fit_inside(shape, keys)) {
 		struct spile_pool_front *pool = array->entries;
 
 		entry = pool->returned;
@@ -391,7 +418,7 @@ SPILE_INLINE void spile_remove(const struct spile_array_shape *shape, struct spi
  */
 void spile_array_remove_slice(struct spile_context *c, struct spile_array *array,
 			      const union spile_key *keys, uint32_t chosen);
-bool spile_array_has_slice(struct spile_context *c, const struct spile_array *array,
+bool spile_array_has_slice(struct spile_context *c, struct spile_array *array,
 			   const union spile_key *keys, uint32_t chosen);
 
 /* Sets each entry's value field to a statistic of its aggregate, so that it can be sorted by it. */

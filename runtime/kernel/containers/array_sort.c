@@ -46,8 +46,7 @@ static int belongs_after(void *data, const struct list_head *left, const struct 
 
 static void move_to_front(struct spile_link *head, struct spile_link *link)
 {
-	link->previous->next = link->next;
-	link->next->previous = link->previous;
+	spile_unlink(link);
 	*link = (struct spile_link){ head->next, head };
 	head->next->previous = link;
 	head->next = link;
@@ -77,18 +76,23 @@ static void pick_leaders(struct ordering *ordering, struct spile_link *head, uin
 		move_to_front(head, (struct spile_link *)leaders[--count]);
 }
 
+void spile_sort_list(struct spile_context *c, struct spile_link *head, uint64_t count,
+		     struct spile_field by, bool descending)
+{
+	struct ordering ordering = { c, by, descending };
+
+	if (!spile_unwinding(c) &&
+	    spile_admit_work(c, count * spile_highest_bit(count) * WORK_TO_COMPARE))
+		list_sort(&ordering, (struct list_head *)head, belongs_after);
+}
+
 void spile_array_sort(struct spile_context *c, struct spile_array *array, struct spile_field by,
 		      bool descending, int64_t wanted)
 {
-	struct ordering ordering = { c, by, descending };
-	const uint64_t count = array->entries->taken;
-
-	if (spile_unwinding(c) || wanted <= 0)
-		return;
-	if (wanted <= MOST_PICKED)
-		pick_leaders(&ordering, &array->order, wanted);
-	else if (spile_admit_work(c, count * spile_highest_bit(count) * WORK_TO_COMPARE))
-		list_sort(&ordering, (struct list_head *)&array->order, belongs_after);
+	if (wanted > MOST_PICKED)
+		spile_sort_list(c, &array->order, array->entries->taken, by, descending);
+	else if (wanted > 0 && !spile_unwinding(c))
+		pick_leaders(&(struct ordering){ c, by, descending }, &array->order, wanted);
 }
 
 void spile_array_rank(struct spile_context *c, struct spile_array *array,

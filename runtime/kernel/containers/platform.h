@@ -73,8 +73,6 @@ bool spile_long_hit_holds_locks(void);
 bool spile_can_pause(struct spile_context *c);
 /* Pauses a hit that can pause and holds no lock. Returns false if it has waited long enough. */
 bool spile_pause_to_wait(struct spile_context *c);
-/* The hit that this one has interrupted. `c->is_within_pause` must be set. */
-const struct spile_context *spile_paused_hit(struct spile_context *c);
 /* Asks leave for work that cannot be broken off. On false an error has been raised. */
 bool spile_admit_work(struct spile_context *c, uint64_t work);
 
@@ -85,6 +83,8 @@ void spile_growth_request(struct spile_context *c, struct spile_array *array);
 /* Raises the error for an array that has no room. */
 __attribute__((cold)) void spile_growth_fail(struct spile_context *c,
 					     const struct spile_array *array);
+
+/* stripes.h declares spile_insertion_stamp(), which is storage/stamps.c's. */
 
 /* The rings' reader: transport/transport.c --------------------------------------------------- */
 

@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "runtime/kernel/core/handler.h"
 
-#include "runtime/kernel/containers/locks.h"
 #include "runtime/kernel/core/cpus.h"
 #include "runtime/kernel/core/long_hit.h"
 #include "runtime/kernel/core/memory.h"
@@ -53,7 +52,9 @@ static size_t lay_out(struct handler_state *state, char *block)
 	struct spile_context *c = &state->context;
 	size_t used = spile_lay_out_buffers(c, block);
 
-	c->accumulating = carve(block, &used, spile_script.aggregate_lock_count * sizeof(u32));
+	spile_shares_init(c, carve(block, &used, spile_shares_size()));
+	if (state != &sleepable_state)
+		c->deltas = carve(block, &used, spile_script.deltas_size);
 	if (spile_script.times_probes)
 		state->timing.by_probe = carve(
 			block, &used, spile_script.probe_count * sizeof(struct spile_probe_times));
@@ -100,7 +101,6 @@ void spile_handlers_destroy(void)
 
 static void add_state_totals(const struct handler_state *state, struct spile_totals *totals)
 {
-	totals->suppressed_errors += state->suppressed_errors;
 	totals->lost_records += state->ring.lost_records;
 	totals->cut_records += state->ring.cut_records;
 	totals->skipped[SPILE_SKIPPED_NESTED] += state->nested_hits;
@@ -166,6 +166,7 @@ void spile_run_sleepable(const struct spile_probe *probe)
 {
 	struct handler_state *state = &sleepable_state;
 
+	spile_fold_deltas(NULL);
 	state->actions_granted = spile_script.most_sleepable_actions;
 	if (spile_script.storage)
 		state->actions_granted +=

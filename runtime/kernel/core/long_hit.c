@@ -58,11 +58,6 @@ bool spile_can_pause(struct spile_context *c)
 	return state->long_hit && !state->paused && !irqs_disabled_flags(state->flags_at_hit);
 }
 
-const struct spile_context *spile_paused_hit(struct spile_context *c)
-{
-	return handler_state_of(c)->paused;
-}
-
 static void mark_as_long(struct handler_state *state)
 {
 	if (state->context.pending & SPILE_PENDING_LONG)
@@ -123,6 +118,7 @@ static void pause(struct handler_state *state)
 	spile_lay_out_buffers(c, hit->spare_buffers);
 	c->pending = 0;
 	c->is_within_pause = true;
+	spile_use_spare_shares(c);
 	state->holds_memory_lock = false;
 	state->timing.until_sample = 1;
 	state->paused = &hit->paused;
@@ -177,6 +173,7 @@ static bool pause_and_go_on(struct handler_state *state)
 	if (!hit->holds_locks && state->context.pending & SPILE_PENDING_LOCKS) {
 		hit->holds_locks = true;
 		atomic_inc(&hits_holding_locks);
+		spile_open_locks(&state->context);
 	}
 	pause(state);
 	return has_time_left(hit);

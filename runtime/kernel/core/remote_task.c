@@ -15,7 +15,7 @@ enum {
 	LOCK_TRIES = 10
 };
 
-struct remote_task spile_remote __read_mostly;
+struct remote_task spile_remote;
 
 /* After one failure nothing more is read from this task, so that no handler waits at each word. */
 static bool lock_memory(void)

@@ -7,7 +7,6 @@
  */
 #include "runtime/kernel/compat/kernel.h"
 #include "runtime/kernel/core/handler.h"
-#include "runtime/kernel/containers/locks.h"
 #include "runtime/kernel/core/memory.h"
 #include "runtime/kernel/core/provider.h"
 

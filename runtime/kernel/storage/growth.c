@@ -226,7 +226,7 @@ static void grow(struct spile_array *array, enum grower grower)
 	grow_pool(array->store, &array->store->entries, grower);
 	grow_pool(array->store, &array->store->tallies.pool, grower);
 	grow_pool(array->store, &array->store->texts.slabs, grower);
-	if (grower != GROWER_INTERRUPT)
+	if (grower != GROWER_INTERRUPT && !array->stripes)
 		grow_table(array);
 }
 

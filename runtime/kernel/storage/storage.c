@@ -4,6 +4,7 @@
 #include "runtime/kernel/core/memory.h"
 #include "runtime/kernel/core/provider.h"
 #include "runtime/kernel/storage/growth.h"
+#include "runtime/kernel/storage/stamps.h"
 
 #include <linux/log2.h>
 #include <linux/random.h>
@@ -65,6 +66,13 @@ static int create_table(struct spile_array *array, u32 capacity)
 	return 0;
 }
 
+/* The kernel aligns an allocation whose size is a power of two to that size, or to a page. */
+static int create_stripes(struct spile_array *array)
+{
+	array->stripes = spile_allocate_zeroed(SPILE_STRIPES, sizeof(*array->stripes));
+	return array->stripes ? 0 : -ENOMEM;
+}
+
 /* An array of fixed size has all the tallies that its CPUs can need. A late CPU brings its own. */
 static int create_tallies(struct spile_array *array)
 {
@@ -89,14 +97,18 @@ static int create_array(struct spile_array *array)
 	const struct spile_array_shape *shape = array->shape;
 	const u64 capacity = shape->capacity ?: FIRST_ENTRIES;
 	struct array_store *store = kzalloc(array_store_size(shape), GFP_KERNEL);
+	int result;
 
 	if (!store)
 		return -ENOMEM;
 	spile_array_init(array, store, get_random_u64());
-	return create_pool(&store->entries, capacity, shape->capacity ?: U64_MAX, ENTRIES_PER_HIT) ?:
-		       create_tallies(array) ?:
-		       create_texts(array)   ?:
-					       create_table(array, capacity);
+	result =
+		create_pool(&store->entries, capacity, shape->capacity ?: U64_MAX, ENTRIES_PER_HIT);
+	result = result ?: create_tallies(array);
+	result = result ?: create_texts(array);
+	if (result)
+		return result;
+	return shape->stripe_columns ? create_stripes(array) : create_table(array, capacity);
 }
 
 static void destroy_array(struct spile_array *array)
@@ -116,6 +128,7 @@ static int create(void)
 {
 	int result = 0;
 
+	spile_stamps_init();
 	spile_listed_cpus = num_online_cpus();
 	for (u32 i = 0; !result && i < spile_script.array_count; i++)
 		result = create_array(spile_script.arrays[i]);

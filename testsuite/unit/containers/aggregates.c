@@ -83,15 +83,14 @@ CASE(empty_aggregate_has_only_a_count_and_a_sum)
 	check_text("the error", c->error->text, "empty aggregate");
 }
 
-static struct spile_lock lock;
+static const struct spile_lock_set reading = { LOCK_SET(USE(1, WRITE)) };
+static const struct spile_lock_set writing = { LOCK_SET(USE(1, UPDATE)) };
 static uint32_t written, readings;
 static int64_t drained;
 
 static void drain(struct spile_context *c)
 {
-	static const struct spile_lock_use reading[] = { { &lock, SPILE_LOCK_ALL_CPUS, 1 }, {} };
-
-	lock_until_taken(c, reading);
+	lock_until_taken(c, &reading);
 
 	const int64_t count = extract(c, SPILE_COUNT);
 
@@ -108,7 +107,6 @@ static void drain(struct spile_context *c)
 
 static void write_or_read(uint32_t cpu)
 {
-	static const struct spile_lock_use writing[] = { { &lock, SPILE_LOCK_THIS_CPU, 1 }, {} };
 	struct spile_context *c = context_of(cpu);
 
 	while (count_of(&readings) < READINGS) {
@@ -117,7 +115,7 @@ static void write_or_read(uint32_t cpu)
 			nap();
 			continue;
 		}
-		lock_until_taken(c, writing);
+		lock_until_taken(c, &writing);
 		spile_accumulate(&shape, aggregate.tallies[cpu], VALUE);
 		end_hit(c);
 		count_one(&written);

@@ -283,7 +283,7 @@ CASE(failed_add_leaves_no_aggregate_without_values)
 	check("it raises an error", end_hit(c), SPILE_PENDING_ERROR);
 	check("it leaves no entry", !find(7), true);
 
-	array->store->adding = true;
+	array->store->is_latched = true;
 	check("the add fails behind a stalled CPU", !tally_for(c, 7), true);
 	check("the rest of the hit is skipped", end_hit(c),
 	      SPILE_PENDING_SKIPPED | SPILE_PENDING_UNCATCHABLE);

@@ -5,8 +5,10 @@ containers_check_sources = \
 	runtime/kernel/containers/aggregate.c \
 	runtime/kernel/containers/array.c \
 	runtime/kernel/containers/array_sort.c \
+	runtime/kernel/containers/deltas.c \
 	runtime/kernel/containers/locks.c \
 	runtime/kernel/containers/pool.c \
+	runtime/kernel/containers/stripes.c \
 	runtime/kernel/containers/tallies.c \
 	runtime/kernel/containers/texts.c \
 	runtime/kernel/core/run_state.c \

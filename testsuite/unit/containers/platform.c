@@ -10,7 +10,18 @@ enum {
 	RUBBISH = 0xa5,
 };
 
-const struct spile_script spile_script = { .string_room = STRING_ROOM, .lock_spins = LOCK_SPINS };
+struct spile_global_lock locks[LOCKS];
+static int64_t summed_number;
+const struct spile_sum number_sum = { &summed_number, &locks[0], 0, 0 };
+const struct spile_sum array_sum = { NULL, &locks[0], 0, sizeof(int64_t) };
+
+const struct spile_script spile_script = {
+	.string_room = STRING_ROOM,
+	.lock_spins = LOCK_SPINS,
+	.lock_count = LOCKS,
+	.sums = (const struct spile_sum *const[]){ &number_sum, &array_sum },
+	.sum_count = 2,
+};
 uint32_t nr_cpu_ids = CPUS + 1;
 
 struct platform platform;
@@ -19,7 +30,11 @@ uint32_t calm_wakes, urgent_wakes, yields_to_reader;
 
 static struct {
 	struct spile_context context;
-	uint32_t accumulating[AGGREGATE_LOCKS];
+	struct spile_lock *shares[2 * (SPILE_MOST_STRIPES + LOCKS)];
+	struct {
+		int64_t number;
+		struct spile_delta_cache array;
+	} deltas;
 	struct spile_histogram_table scratch;
 	SPILE_STRING_STORAGE(ERROR_MESSAGE_ROOM) error;
 } cpus[CPUS];
@@ -39,10 +54,11 @@ static __attribute__((constructor)) void init_cpus(void)
 			.probe = &atomic_probe,
 			.cpu = cpu,
 			.tally_slot = tally_slot_for(cpu),
-			.accumulating = cpus[cpu].accumulating,
+			.deltas = (char *)&cpus[cpu].deltas,
 			.scratch = &cpus[cpu].scratch,
 			.error = &cpus[cpu].error.string,
 		};
+		spile_shares_init(contexts[cpu], cpus[cpu].shares);
 	}
 }
 
@@ -72,10 +88,18 @@ uint32_t end_hit(struct spile_context *c)
 	return pending;
 }
 
-void lock_until_taken(struct spile_context *c, const struct spile_lock_use *uses)
+void lock_until_taken(struct spile_context *c, const struct spile_lock_set *set)
 {
-	while (!spile_lock(c, uses))
+	while (!spile_lock(c, set))
 		end_hit(c);
+}
+
+void open_locks(const struct spile_lock_set *set)
+{
+	for (uint32_t i = 0; i < SPILE_STREAK_TO_OPEN + CPUS; i++) {
+		lock_until_taken(context_of(0), set);
+		end_hit(context_of(0));
+	}
 }
 
 /* Errors and work ---------------------------------------------------------------------------- */
@@ -122,11 +146,6 @@ bool spile_pause_to_wait(struct spile_context *c G_GNUC_UNUSED)
 {
 	check("only a hit that can pause is asked to", platform.can_pause, true);
 	return platform.on_pause();
-}
-
-const struct spile_context *spile_paused_hit(struct spile_context *c G_GNUC_UNUSED)
-{
-	return platform.paused_hit;
 }
 
 /* The rings' reader -------------------------------------------------------------------------- */
@@ -191,6 +210,13 @@ void spile_growth_fail(struct spile_context *c, const struct spile_array *array)
 	spile_fail(c, "%s is full", array->shape->name);
 }
 
+uint64_t spile_insertion_stamp(struct spile_context *c G_GNUC_UNUSED)
+{
+	static uint64_t clock;
+
+	return __atomic_add_fetch(&clock, 1, __ATOMIC_RELAXED);
+}
+
 /* The writes also show ThreadSanitizer whether the memory is handed over in good order. */
 static void *allocate_rubbish(size_t size)
 {
@@ -204,11 +230,16 @@ static void release(const void *memory)
 
 struct spile_array *create_array(const struct spile_array_shape *shape, uint32_t bits)
 {
+	const size_t stripes_size = SPILE_STRIPES * sizeof(struct spile_stripe);
 	struct spile_array *array = g_new0(struct spile_array, 1);
 
 	array->shape = shape;
 	spile_array_init(array, g_malloc0(array_store_size(shape)), random_below(UINT32_MAX));
-	spile_array_init_table(array, allocate_rubbish(sizeof(void *) << bits), bits);
+	if (shape->stripe_columns)
+		array->stripes =
+			memset(aligned_alloc(SMP_CACHE_BYTES, stripes_size), 0, stripes_size);
+	else
+		spile_array_init_table(array, allocate_rubbish(sizeof(void *) << bits), bits);
 	return array;
 }
 

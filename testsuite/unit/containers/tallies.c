@@ -128,7 +128,7 @@ CASE(late_cpu_finds_its_tally_without_the_lock)
 	set_up(0);
 	for (uint32_t cpu = 0; cpu < CPUS; cpu++)
 		tallies[cpu] = tally_for(cpu, 7);
-	array->store->adding = true;
+	array->store->is_latched = true;
 	for (uint32_t cpu = 0; cpu < CPUS; cpu++)
 		check("it is the same tally", tally_for(cpu, 7) == tallies[cpu], true);
 	destroy_array(array);
