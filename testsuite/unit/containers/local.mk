@@ -18,11 +18,13 @@ containers_check_sources = \
 	testsuite/unit/containers/aggregates.c \
 	testsuite/unit/containers/arrays.c \
 	testsuite/unit/containers/check.c \
+	testsuite/unit/containers/deltas.c \
 	testsuite/unit/containers/growth.c \
 	testsuite/unit/containers/locks.c \
 	testsuite/unit/containers/platform.c \
 	testsuite/unit/containers/ring.c \
 	testsuite/unit/containers/run_state.c \
+	testsuite/unit/containers/stripes.c \
 	testsuite/unit/containers/tallies.c \
 	testsuite/unit/containers/texts.c
 
