@@ -79,6 +79,7 @@ bin_spile_SOURCES = \
 	translator/kbuild/runtime.c translator/kbuild/runtime.h \
 	translator/kbuild/signing.c translator/kbuild/signing.h \
 	translator/kbuild/sources.c translator/kbuild/sources.h \
+	translator/opt/additions.c translator/opt/additions.h \
 	translator/opt/constants.c translator/opt/constants.h \
 	translator/opt/dead_code.c translator/opt/dead_code.h \
 	translator/providers/addresses.c translator/providers/addresses.h \

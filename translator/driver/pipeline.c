@@ -37,6 +37,7 @@
  *   report_unresolved    Whatever is still unresolved can run, and so is an error.
  *   show_unread_globals  Adds an end probe, whose formats depend on the types. The new code is then
  *                        classified, typed and analysed in its turn.
+ *   recognise_additions  Comes after that, to which `n = n + 1` is a read of n.
  *   plan_locks           Comes last, so that no global is locked for an access that was removed.
  *
  * Effects (analysis/effects.h) describe the tree as it was when they were found, so each step that
@@ -58,6 +59,7 @@
 #include "translator/elab/unread_globals.h"
 #include "translator/emit/emit.h"
 #include "translator/kbuild/module.h"
+#include "translator/opt/additions.h"
 #include "translator/opt/constants.h"
 #include "translator/opt/dead_code.h"
 #include "translator/syntax/printer.h"
@@ -223,6 +225,8 @@ static void elaborate_program(struct pipeline *pipeline, struct name_resolver *r
 		infer_types(compilation, program);
 		find_effects(compilation, program);
 	}
+	if (!compilation->options->unoptimized)
+		recognise_additions(program);
 	plan_locks(compilation, program);
 }
 
