@@ -3,6 +3,7 @@
 
 bin_spile_SOURCES = \
 	translator/analysis/accesses.c translator/analysis/accesses.h \
+	translator/analysis/contention.c translator/analysis/contention.h \
 	translator/analysis/effects.c translator/analysis/effects.h \
 	translator/analysis/foresight.c translator/analysis/foresight.h \
 	translator/analysis/iteration.c translator/analysis/iteration.h \

@@ -26,6 +26,11 @@ void diagnostics_deinit(struct diagnostics *diagnostics)
 	g_hash_table_unref(diagnostics->seen);
 }
 
+static bool is_error(enum diagnostic_kind kind)
+{
+	return kind != DIAGNOSTIC_WARNING && kind != DIAGNOSTIC_NOTE;
+}
+
 struct diagnostic *diagnose(struct diagnostics *diagnostics, enum diagnostic_kind kind,
 			    struct location at, const char *format, ...)
 {
@@ -41,7 +46,7 @@ struct diagnostic *diagnose(struct diagnostics *diagnostics, enum diagnostic_kin
 	diagnostic->message = arena_strdup(diagnostics->arena, message);
 	if (!diagnostics->deferred)
 		diagnostics_add(diagnostics, diagnostic);
-	else if (!*diagnostics->deferred && kind != DIAGNOSTIC_WARNING)
+	else if (!*diagnostics->deferred && is_error(kind))
 		*diagnostics->deferred = diagnostic;
 	return diagnostic;
 }
@@ -56,7 +61,7 @@ void diagnostics_add(struct diagnostics *diagnostics, struct diagnostic *diagnos
 					      diagnostic->at.offset, diagnostic->message)))
 		return;
 	LIST_APPEND(diagnostics->arena, diagnostics->pending, diagnostic);
-	diagnostics->error_count += !is_warning;
+	diagnostics->error_count += is_error(diagnostic->kind);
 	diagnostics->warning_count += is_warning;
 }
 
@@ -139,16 +144,17 @@ void diagnostics_flush(struct diagnostics *diagnostics)
 		[DIAGNOSTIC_SEMANTIC_ERROR] = "semantic error",
 		[DIAGNOSTIC_C_ERROR] = "C error",
 		[DIAGNOSTIC_WARNING] = "warning",
+		[DIAGNOSTIC_NOTE] = "note",
 	};
 	g_autoptr(GString) out = g_string_new(NULL);
-	/* Of errors and of warnings, so that warnings cannot crowd out errors. */
+	/* Of errors and of the rest, so that warnings cannot crowd out errors. */
 	uint32_t counts[2] = { 0, 0 };
 	uint32_t left_out = 0;
 
 	g_qsort_with_data(diagnostics->pending.items, (int)diagnostics->pending.count,
 			  LIST_ITEM_SIZE(diagnostics->pending), compare_places, NULL);
 	LIST_FOR_EACH(diagnostic, diagnostics->pending) {
-		if (++counts[diagnostic->kind == DIAGNOSTIC_WARNING] > MOST_PRINTED) {
+		if (++counts[is_error(diagnostic->kind)] > MOST_PRINTED) {
 			left_out++;
 			continue;
 		}

@@ -10,6 +10,7 @@ enum diagnostic_kind {
 	DIAGNOSTIC_SEMANTIC_ERROR,
 	DIAGNOSTIC_C_ERROR, /* from the compiler, about embedded C */
 	DIAGNOSTIC_WARNING,
+	DIAGNOSTIC_NOTE, /* tells of no mistake, and is not counted */
 };
 
 struct diagnostic {

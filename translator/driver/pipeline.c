@@ -47,6 +47,7 @@
 
 #include "lib/base/failure.h"
 #include "lib/cli/memory_limit.h"
+#include "translator/analysis/contention.h"
 #include "translator/analysis/effects.h"
 #include "translator/analysis/iteration.h"
 #include "translator/analysis/locks.h"
@@ -228,6 +229,8 @@ static void elaborate_program(struct pipeline *pipeline, struct name_resolver *r
 	if (!compilation->options->unoptimized)
 		recognise_additions(program);
 	plan_locks(compilation, program);
+	if (compilation->options->run.verbosity)
+		explain_contention(compilation, program);
 }
 
 static bool elaborate(struct pipeline *pipeline, GError **error)
