@@ -250,8 +250,11 @@ SPILE_INLINE void spile_charge(struct spile_context *c, int64_t instructions)
 	c->work_left -= instructions;
 }
 
-/* Called when `work_left` is spent, to start another slice. On false an error has been raised. */
-SPILE_COLD bool spile_renew_work(struct spile_context *c);
+/*
+ * Called when `work_left` is spent, to start another slice. On false an error has been raised. It
+ * is not marked as cold, since gcc then takes all the code after a check for cold too.
+ */
+bool spile_renew_work(struct spile_context *c);
 
 /* Charges and checks. The hit may pause here. On false an error has been raised. */
 SPILE_INLINE bool spile_work(struct spile_context *c, int64_t instructions)
