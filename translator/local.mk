@@ -64,6 +64,7 @@ bin_spile_SOURCES = \
 	translator/emit/outline.c \
 	translator/emit/print.c \
 	translator/emit/probes.c \
+	translator/emit/repetition.c \
 	translator/emit/routine.c \
 	translator/emit/stmt.c \
 	translator/emit/work.c \

@@ -188,6 +188,7 @@ struct generated emit_module(struct compilation *compilation, const struct progr
 	g_autoptr(GHashTable) metered = g_hash_table_new(NULL, NULL);
 	g_autoptr(GHashTable) worst_work = g_hash_table_new(NULL, NULL);
 	g_autoptr(GHashTable) frame_sizes = g_hash_table_new(NULL, NULL);
+	g_autoptr(GHashTable) uncharged = g_hash_table_new(NULL, NULL);
 	struct module_writer module = {
 		.compilation = compilation,
 		.arena = compilation->arena,
@@ -205,6 +206,7 @@ struct generated emit_module(struct compilation *compilation, const struct progr
 		.metered = metered,
 		.worst_work = worst_work,
 		.frame_sizes = frame_sizes,
+		.uncharged = uncharged,
 	};
 
 	add_metadata(&module, SPILE_KEY_VERSION, G_STRINGIFY(SPILE_FORMAT_VERSION));

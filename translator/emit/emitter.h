@@ -93,6 +93,8 @@ struct module_writer {
 	GHashTable *metered; /* the set of those that charge their work */
 	GHashTable *worst_work; /* the worst cost of each, with its callees' */
 	GHashTable *frame_sizes; /* the frame of each, with those of its unguarded callees */
+
+	GHashTable *uncharged; /* the set of nodes that charge nothing, though they are metered */
 };
 
 /* The state of the routine that is being written. */
@@ -342,6 +344,14 @@ void emit_expression_work(struct emitter *emitter, const struct expr *expr, cons
 bool handler_is_report(struct handler *handler);
 /* The work after which a hit that cannot pause fails. */
 int64_t most_work(const struct limits *limits);
+
+/* repetition.c ------------------------------------------------------------------------------- */
+
+/*
+ * Fills in the module's `uncharged`, once it has `metered`. The routines in `costly_handlers` could
+ * take long even outside their loops, so they charge for everything, as do their callees.
+ */
+void find_uncharged_code(struct module_writer *module, GHashTable *costly_handlers);
 
 /* outline.c ---------------------------------------------------------------------------------- */
 

@@ -20,6 +20,8 @@
  *   it has interrupts on and yields as it counts its statements.
  * - The functions that a metered handler can call are metered too, but for the trivial ones, whose
  *   worst cost is a part of their callers' fixed cost.
+ * - Outside its loops, a metered handler charges only for slow calls, unless the worst cost of
+ *   that part alone passes MOST_UNMETERED (repetition.c).
  * - A check comes in each iteration of a loop, at the entry of a costly function, and wherever the
  *   worst cost since the last check would pass MOST_BETWEEN_CHECKS.
  *
@@ -68,12 +70,24 @@ enum {
 
 static const uint32_t slow_traits = TRAIT_SLOW | TRAIT_STACK | TRAIT_USER_STACK | TRAIT_STACK_TABLE;
 
+/* A routine's worst costs, with its callees'. */
+struct worst_costs {
+	uint64_t whole;
+	uint64_t straight; /* leaves out the loops and the slow calls */
+};
+
 /* Callees are estimated first, so a routine that has no estimate yet is on a cycle of calls. */
+static struct worst_costs costs_of(const struct module_writer *module,
+				   const struct routine *routine)
+{
+	const struct worst_costs *costs = g_hash_table_lookup(module->worst_work, routine);
+
+	return costs ? *costs : (struct worst_costs){ UNBOUNDED, UNBOUNDED };
+}
+
 static uint64_t worst_of_routine(const struct module_writer *module, const struct routine *routine)
 {
-	const uint64_t *worst = g_hash_table_lookup(module->worst_work, routine);
-
-	return worst ? *worst : UNBOUNDED;
+	return costs_of(module, routine).whole;
 }
 
 static bool is_trivial(const struct module_writer *module, const struct function *function)
@@ -156,11 +170,24 @@ static uint64_t further_cost(const struct module_writer *module, const struct ex
 	       (expr->kind == EXPR_BINARY && expr->binary.op == OP_OTHERWISE ? FOR_AN_ERROR : 0);
 }
 
+/* A node's part of its routine's `straight` cost, if no loop encloses it. */
+static uint64_t straight_cost(const struct module_writer *module, const struct expr *expr)
+{
+	const uint64_t own = fixed_cost(module, expr) + cost_per_byte(expr) * module->string_room;
+
+	if (is_slow(expr))
+		return own;
+	if (expr->kind == EXPR_CALL && !is_trivial(module, expr->call.function))
+		return own + costs_of(module, &expr->call.function->routine).straight;
+	return fixed_cost(module, expr) + further_cost(module, expr);
+}
+
 struct estimate {
 	struct walker walker;
 	const struct module_writer *module;
 	const struct function *function; /* NULL in a handler */
-	uint64_t fixed, further;
+	uint64_t fixed, further, straight;
+	uint32_t loop_depth;
 };
 
 static void estimate_expr(struct walker *walker, struct expr **slot)
@@ -169,13 +196,14 @@ static void estimate_expr(struct walker *walker, struct expr **slot)
 
 	estimate->fixed += fixed_cost(estimate->module, *slot);
 	estimate->further += further_cost(estimate->module, *slot);
+	estimate->straight += estimate->loop_depth ? 0 : straight_cost(estimate->module, *slot);
 	walk_expr_children(walker, *slot);
 }
 
 static uint64_t further_cost_of_stmt(const struct module_writer *module,
 				     const struct function *function, const struct stmt *stmt)
 {
-	if (stmt->kind == STMT_FOR || stmt->kind == STMT_FOREACH)
+	if (stmt_is_loop(stmt))
 		return UNBOUNDED;
 	if (stmt->kind == STMT_NEXT && function && function->fallback)
 		return worst_of_routine(module, &function->fallback->routine);
@@ -185,9 +213,16 @@ static uint64_t further_cost_of_stmt(const struct module_writer *module,
 static void estimate_stmt(struct walker *walker, struct stmt **slot)
 {
 	struct estimate *estimate = (struct estimate *)walker;
+	const struct function *function = estimate->function;
 
-	estimate->further += further_cost_of_stmt(estimate->module, estimate->function, *slot);
+	estimate->further += further_cost_of_stmt(estimate->module, function, *slot);
+	if ((*slot)->kind == STMT_NEXT && function && function->fallback)
+		estimate->straight +=
+			costs_of(estimate->module, &function->fallback->routine).straight;
+	estimate->straight += (*slot)->kind == STMT_TRY ? FOR_AN_ERROR : 0;
+	estimate->loop_depth += stmt_is_loop(*slot);
 	walk_stmt_children(walker, *slot);
+	estimate->loop_depth -= stmt_is_loop(*slot);
 }
 
 static void estimate_routine(struct module_writer *module, struct routine *routine,
@@ -196,10 +231,11 @@ static void estimate_routine(struct module_writer *module, struct routine *routi
 	struct estimate estimate = { { estimate_expr, estimate_stmt },
 				     module,
 				     .function = function };
-	uint64_t worst;
+	struct worst_costs worst;
 
 	walk_stmt(&estimate.walker, &routine->body);
-	worst = MIN(estimate.fixed + estimate.further, UNBOUNDED);
+	worst.whole = MIN(estimate.fixed + estimate.further, UNBOUNDED);
+	worst.straight = MIN(estimate.straight, UNBOUNDED);
 	g_hash_table_insert(module->worst_work, routine,
 			    arena_copy(module->arena, &worst, sizeof(worst)));
 }
@@ -215,6 +251,8 @@ static void meter_callee(struct function *function, void *data)
 /* The program's functions are in an order that has callees first. */
 void choose_metered_routines(struct module_writer *module)
 {
+	g_autoptr(GHashTable) costly_handlers = g_hash_table_new(NULL, NULL);
+
 	LIST_FOR_EACH(function, module->program->functions)
 		estimate_routine(module, &function->routine, function);
 	LIST_FOR_EACH(handler, module->program->handlers) {
@@ -224,7 +262,10 @@ void choose_metered_routines(struct module_writer *module)
 			g_hash_table_add(module->metered, &handler->routine);
 			for_each_callee(&handler->routine, meter_callee, module);
 		}
+		if (costs_of(module, &handler->routine).straight > MOST_UNMETERED)
+			g_hash_table_add(costly_handlers, &handler->routine);
 	}
+	find_uncharged_code(module, costly_handlers);
 }
 
 bool function_checks_work(const struct module_writer *module, const struct function *function)
@@ -265,9 +306,14 @@ static uint64_t fixed_cost_of_stmt(const struct module_writer *module, struct st
 	return estimate.fixed;
 }
 
+static bool charges_for(const struct emitter *emitter, const void *node)
+{
+	return emitter->is_metered && !g_hash_table_contains(emitter->module->uncharged, node);
+}
+
 void emit_statement_work(struct emitter *emitter, struct stmt *stmt)
 {
-	if (!emitter->is_metered || stmt->kind == STMT_BLOCK)
+	if (!charges_for(emitter, stmt) || stmt->kind == STMT_BLOCK)
 		return;
 
 	const uint64_t fixed = fixed_cost_of_stmt(emitter->module, stmt);
@@ -302,7 +348,7 @@ void emit_expression_work(struct emitter *emitter, const struct expr *expr, cons
 
 	if (is_slow(expr))
 		emit_failure(emitter, expr->at, "spile_unwinding(c)", NULL);
-	if (emitter->is_metered)
+	if (charges_for(emitter, expr) || (emitter->is_metered && is_slow(expr)))
 		emit_charge(emitter,
 			    per_byte ? c_text(emitter, "%" PRIu64 "LL * (%s)->length", per_byte,
 					      string) :

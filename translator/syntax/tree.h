@@ -386,6 +386,11 @@ struct stmt *stmt_if(struct arena *arena, struct location at, struct expr *condi
 /* Returns a block of two statements, either of which may be NULL. */
 struct stmt *stmt_sequence(struct arena *arena, struct stmt *first, struct stmt *second);
 
+static inline bool stmt_is_loop(const struct stmt *stmt)
+{
+	return stmt->kind == STMT_FOR || stmt->kind == STMT_FOREACH;
+}
+
 static inline bool expr_is_builtin(const struct expr *expr, enum builtin which)
 {
 	return expr->kind == EXPR_BUILTIN && expr->builtin.which == which;
