@@ -41,6 +41,7 @@ void emit_facilities(struct module_writer *module, GString *fields)
 	} facilities[] = {
 		{ "module_watcher", module->compilation->addresses.anchors.count },
 		{ "target_family", traits & TRAIT_FOLLOWS_TARGET },
+		{ "clock", traits & TRAIT_READS_CLOCK },
 		{ "stacks", traits & (TRAIT_STACK | TRAIT_USER_STACK | TRAIT_STACK_TABLE) },
 		{ "stack_table", traits & TRAIT_STACK_TABLE },
 		{ "user_stacks", in_user },

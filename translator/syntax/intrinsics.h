@@ -33,15 +33,16 @@ enum intrinsic_trait {
 	TRAIT_KERNEL_LINES = 1 << 15, /* the kernel's own line table */
 	TRAIT_PYTHON = 1 << 16, /* the reader of Python's frames */
 	TRAIT_PROFILES = 1 << 17, /* spile-run's profiles */
+	TRAIT_READS_CLOCK = 1 << 18, /* a copy of the kernel's timekeeping */
 
 	/*
 	 * If a script both gets user addresses and hands them back to be named, the stack table
 	 * remembers which file each came from, since the process may be gone by then.
 	 */
-	TRAIT_GIVES_ADDRESSES = 1 << 18,
-	TRAIT_TAKES_ADDRESSES = 1 << 19,
+	TRAIT_GIVES_ADDRESSES = 1 << 19,
+	TRAIT_TAKES_ADDRESSES = 1 << 20,
 	/* It needs user stacks and symbols only if some probe can stop a program's own code. */
-	TRAIT_PROBED_PROGRAM = 1 << 20,
+	TRAIT_PROBED_PROGRAM = 1 << 21,
 
 	/* Two calls in one hit may well give different results, as those of a clock do. */
 	TRAIT_VARIES = 1 << 30,

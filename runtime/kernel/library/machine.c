@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /*
- * Clocks, CPUs and random numbers. None of these takes a lock or waits for a writer, so they are
- * safe in any context.
+ * CPUs, their own clocks and random numbers. None of these takes a lock or waits for a writer, so
+ * they are safe in any context.
  */
 #include "arch_cpu.h"
 #include "runtime/kernel/script.h"
@@ -10,7 +10,6 @@
 #include <linux/percpu.h>
 #include <linux/sched/clock.h>
 #include <linux/smp.h>
-#include <linux/ktime.h>
 
 int64_t spile_cpu(struct spile_context *c)
 {
@@ -20,16 +19,6 @@ int64_t spile_cpu(struct spile_context *c)
 int64_t spile_online_cpus(struct spile_context *c)
 {
 	return num_online_cpus();
-}
-
-int64_t spile_real_time(struct spile_context *c)
-{
-	return ktime_get_real_fast_ns();
-}
-
-int64_t spile_monotonic_time(struct spile_context *c)
-{
-	return ktime_get_mono_fast_ns();
 }
 
 int64_t spile_local_clock(struct spile_context *c)

@@ -8,6 +8,7 @@
 #include <linux/processor.h>
 
 #include <asm/msr.h>
+#include <linux/clocksource.h>
 #include <linux/mm_types.h>
 #include <linux/sched.h>
 #include <linux/timex.h>
@@ -29,6 +30,16 @@ static __always_inline bool arch_count_down(s32 *counter, s32 step)
 static __always_inline u64 arch_cycles(void)
 {
 	return get_cycles();
+}
+
+static inline bool arch_is_counter_clock(const struct clocksource *source)
+{
+	return source->vdso_clock_mode == VDSO_CLOCKMODE_TSC;
+}
+
+static __always_inline u64 arch_read_counter(void)
+{
+	return rdtsc_ordered();
 }
 
 static inline u64 arch_address_space_id(const struct mm_struct *memory)
