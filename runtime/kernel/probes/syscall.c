@@ -2,6 +2,10 @@
 /*
  * System calls, over the sys_enter and sys_exit tracepoints. The translator sorts the probes, so
  * those on one side of one call stand together.
+ *
+ * Every call on the machine passes through here. So each tracepoint has one hook, which the kernel
+ * then calls directly, and a table of shortcuts by number settles the usual native call: one that
+ * has no probe, or just one. All else goes the long way.
  */
 #include "arch_syscall.h"
 #include "runtime/kernel/core/handler.h"
@@ -21,35 +25,45 @@ struct probe_run {
 /* One of these for entries, and one for returns. */
 struct side {
 	struct probe_run by_call[SPILE_SYSCALL_COUNT];
+	/* By native number: the call's only probe, NULL if there is nothing to do, or LONG_WAY. */
+	const struct spile_probe *shortcuts[ARCH_SYSCALL_NUMBERS];
 	bool wanted;
 };
 
+#define LONG_WAY ((const struct spile_probe *)1)
+
 static struct side entries __read_mostly, returns __read_mostly;
-static u16 call_by_number[ARCH_SYSCALL_NUMBERS] __read_mostly;
+static bool tracks_renumbering __read_mostly, keeps_entries __read_mostly;
 
 /*
  * Returns the call that has that number in the caller's ABI. A negative number is no call: a tracer
  * has skipped it, or it is the way back from sigreturn.
  */
-static __always_inline enum spile_syscall identify(const struct pt_regs *regs, u32 number)
+static enum spile_syscall identify(const struct pt_regs *regs, u32 number)
 {
-	if (likely(!arch_syscall_is_compat() && number < ARCH_SYSCALL_NUMBERS))
-		return call_by_number[number];
 	if ((s32)number < 0)
 		return SPILE_SYS_NONE;
-	if (!arch_syscall_is_compat())
-		return SPILE_SYS_unknown;
-	return arch_compat_syscall(regs, number) ?: SPILE_SYS_unknown;
+	if (arch_syscall_is_compat())
+		return arch_compat_syscall(regs, number) ?: SPILE_SYS_unknown;
+	return number < ARCH_SYSCALL_NUMBERS && spile_calls_by_number[number] ?
+		       spile_calls_by_number[number] :
+		       SPILE_SYS_unknown;
 }
 
-static noinline void run_probes(const struct probe_run *run, struct pt_regs *regs)
+static __always_inline const struct spile_probe *shortcut_for(const struct side *side, u32 number)
 {
-	for (const struct spile_probe *probe = run->first; probe != run->end; probe++)
-		spile_run_atomic(probe, NULL, regs);
+	return likely(!arch_syscall_is_compat() && number < ARCH_SYSCALL_NUMBERS) ?
+		       side->shortcuts[number] :
+		       LONG_WAY;
+}
+
+static noinline void run_probe(const struct spile_probe *probe, struct pt_regs *regs)
+{
+	spile_run_atomic(probe, NULL, regs);
 }
 
 /* The values of @entry. The key has the task and not its thread id, which execve can change. */
-static struct call_store calls;
+static struct call_store calls __read_mostly;
 
 static struct call_key key_for(const struct spile_probe *probe)
 {
@@ -121,50 +135,44 @@ static struct renumbered_call *claim_slot(struct task_struct *holder)
 	return NULL;
 }
 
-static void on_enter_renumbered(void *unused, struct pt_regs *regs, long number)
+static noinline void enter_the_long_way(struct pt_regs *regs, u32 number)
 {
 	const enum spile_syscall call = identify(regs, number);
-	struct renumbered_call *slot = changes_its_number(call) ? claim_slot(NULL) : NULL;
+	const struct probe_run *run = &entries.by_call[call];
+	struct renumbered_call *slot =
+		tracks_renumbering && changes_its_number(call) ? claim_slot(NULL) : NULL;
 
 	if (slot)
 		slot->call = call;
+	for (const struct spile_probe *probe = run->first; probe != run->end; probe++)
+		run_probe(probe, regs);
+	run = &returns.by_call[call];
+	for (const struct spile_probe *probe = run->first; keeps_entries && probe != run->end;
+	     probe++)
+		if (probe->entry_handler)
+			keep_entry(probe, regs);
+}
+
+static __always_inline void enter(struct pt_regs *regs, u32 number)
+{
+	const struct spile_probe *probe = shortcut_for(&entries, number);
+
+	if (unlikely(probe == LONG_WAY))
+		enter_the_long_way(regs, number);
+	else if (probe)
+		run_probe(probe, regs);
 }
 
 static void on_enter(void *unused, struct pt_regs *regs, long number)
 {
-	const struct probe_run *run = &entries.by_call[identify(regs, number)];
-
-	if (run->first)
-		run_probes(run, regs);
+	enter(regs, number);
 }
 
 static void on_enter_noting(void *unused, struct pt_regs *regs, long number)
 {
 	spile_note_call();
-	on_enter(unused, regs, number);
+	enter(regs, number);
 }
-
-static void on_enter_keeping(void *unused, struct pt_regs *regs, long number)
-{
-	const struct probe_run *run = &returns.by_call[identify(regs, number)];
-
-	for (const struct spile_probe *probe = run->first; probe != run->end; probe++)
-		if (probe->entry_handler)
-			keep_entry(probe, regs);
-}
-
-static noinline void run_return_probes(const struct probe_run *run, struct pt_regs *regs)
-{
-	const bool is_recent = spile_call_is_recent();
-
-	for (const struct spile_probe *probe = run->first; probe != run->end; probe++)
-		if (is_recent && probe->entry_handler)
-			run_with_entry(probe, regs);
-		else if (is_recent || probe->is_trigger)
-			spile_run_atomic(probe, NULL, regs);
-}
-
-static bool tracks_renumbering __read_mostly;
 
 static enum spile_syscall true_call(enum spile_syscall apparent)
 {
@@ -176,41 +184,81 @@ static enum spile_syscall true_call(enum spile_syscall apparent)
 	return call;
 }
 
-/* A new task returns to user space from its parent's clone or fork, a call that it never made. */
-static bool is_new_child(enum spile_syscall call, const struct pt_regs *regs)
+static bool may_be_renumbered(enum spile_syscall apparent)
 {
-	return (call == SPILE_SYS_clone || call == SPILE_SYS_clone3 || call == SPILE_SYS_fork ||
-		call == SPILE_SYS_vfork) &&
-	       !arch_syscall_result(regs);
+	return tracks_renumbering && (apparent == SPILE_SYS_NONE || apparent == SPILE_SYS_execve ||
+				      changes_its_number(apparent));
+}
+
+static bool makes_a_task(enum spile_syscall call)
+{
+	return call == SPILE_SYS_clone || call == SPILE_SYS_clone3 || call == SPILE_SYS_fork ||
+	       call == SPILE_SYS_vfork;
+}
+
+static noinline void exit_the_long_way(struct pt_regs *regs)
+{
+	const enum spile_syscall apparent = identify(regs, arch_syscall_number(regs));
+	const enum spile_syscall call =
+		may_be_renumbered(apparent) ? true_call(apparent) : apparent;
+	const struct probe_run *run = &returns.by_call[call];
+	const bool is_recent = spile_call_is_recent();
+
+	/* A new task returns to user space from its parent's call, which it never made. */
+	if (makes_a_task(call) && !arch_syscall_result(regs))
+		return;
+	for (const struct spile_probe *probe = run->first; probe != run->end; probe++)
+		if (is_recent && probe->entry_handler)
+			run_with_entry(probe, regs);
+		else if (is_recent || probe->is_trigger)
+			run_probe(probe, regs);
 }
 
 static void on_exit(void *unused, struct pt_regs *regs, long result)
 {
-	enum spile_syscall call = identify(regs, arch_syscall_number(regs));
+	const struct spile_probe *probe = shortcut_for(&returns, arch_syscall_number(regs));
 
-	if (unlikely(tracks_renumbering) &&
-	    (call == SPILE_SYS_NONE || call == SPILE_SYS_execve || changes_its_number(call)))
-		call = true_call(call);
-	if (returns.by_call[call].first && !is_new_child(call, regs))
-		run_return_probes(&returns.by_call[call], regs);
+	if (unlikely(probe == LONG_WAY))
+		exit_the_long_way(regs);
+	else if (probe && spile_call_is_recent())
+		run_probe(probe, regs);
 }
 
 /*
  * sys_exit is attached first, so that no task is noted at its entry and then missed at its return.
  */
 static struct hook hooks[] = { { "sys_exit", on_exit },
-			       { "sys_enter", on_enter_renumbered },
 			       { "sys_enter", on_enter_noting },
-			       { "sys_enter", on_enter },
-			       { "sys_enter", on_enter_keeping } };
-static bool only_entries, keeps_entries;
-static const bool *const hooks_wanted[] = { &returns.wanted, &tracks_renumbering, &returns.wanted,
-					    &only_entries, &keeps_entries };
+			       { "sys_enter", on_enter } };
+static bool only_entries;
+static const bool *const hooks_wanted[] = { &returns.wanted, &returns.wanted, &only_entries };
+
+static const struct spile_probe *only_probe_of(const struct probe_run *run)
+{
+	return run->end - run->first > 1 ? LONG_WAY : run->first;
+}
+
+static void find_shortcuts(u32 number)
+{
+	const enum spile_syscall call = spile_calls_by_number[number] ?: SPILE_SYS_unknown;
+	const struct probe_run *at_return = &returns.by_call[call];
+	bool keeps_entry = false, is_trigger = false;
+
+	for (const struct spile_probe *probe = at_return->first; probe != at_return->end; probe++) {
+		keeps_entry |= !!probe->entry_handler;
+		is_trigger |= probe->is_trigger;
+	}
+	entries.shortcuts[number] = keeps_entry || may_be_renumbered(call) ?
+					    LONG_WAY :
+					    only_probe_of(&entries.by_call[call]);
+	returns.shortcuts[number] =
+		keeps_entry || is_trigger || may_be_renumbered(call) || makes_a_task(call) ?
+			LONG_WAY :
+			only_probe_of(at_return);
+}
 
 static void index_probes(const struct spile_probe_group *group)
 {
-	for (u32 number = 0; number < ARCH_SYSCALL_NUMBERS; number++)
-		call_by_number[number] = spile_calls_by_number[number] ?: SPILE_SYS_unknown;
 	for (u32 i = 0; i < group->count; i++) {
 		const struct spile_probe *probe = &group->probes[i];
 		const enum spile_syscall call = probe->syscall.call;
@@ -225,6 +273,8 @@ static void index_probes(const struct spile_probe_group *group)
 		if (side == &returns && (call == SPILE_SYS_execve || changes_its_number(call)))
 			tracks_renumbering = true;
 	}
+	for (u32 number = 0; number < ARCH_SYSCALL_NUMBERS; number++)
+		find_shortcuts(number);
 }
 
 static void disarm(const struct spile_probe_group *group)
