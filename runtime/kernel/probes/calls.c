@@ -98,7 +98,7 @@ static struct call *hold(const struct call_store *store, struct call_key key, bo
 	const u32 number =
 		hash_64(hash_64(key.frame + key.function, 32) + key.thread, store->set_bits);
 	char *set = store->calls + (size_t)number * CALLS_PER_SET * store->call_size;
-	atomic_t *lock = &store->locks[number];
+	atomic_t *lock = &store->locks[number].bits;
 	struct call *call = NULL;
 	int bits;
 

@@ -12,6 +12,7 @@
 #include "runtime/kernel/script.h"
 
 #include <linux/atomic.h>
+#include <linux/cache.h>
 #include <linux/types.h>
 
 enum {
@@ -30,9 +31,14 @@ struct call {
 	char bytes[];
 };
 
+/* Threads mostly have different sets, whose locks must then share no cache line. */
+struct set_lock {
+	atomic_t bits;
+} ____cacheline_aligned;
+
 struct call_store {
 	char *calls;
-	atomic_t *locks; /* by set */
+	struct set_lock *locks; /* by set */
 	u32 set_bits;
 	u32 call_size;
 };

@@ -26,12 +26,23 @@ enum {
 	CALLER_BITS = 65536,
 };
 
-/* The lock is taken only in a task's own context, and held for one pass over the set. */
+/*
+ * The lock is taken only in a task's own context, and held for one pass over the set. Threads have
+ * different frames, and so mostly different sets, which must then share no cache line.
+ */
 struct call_set {
 	raw_spinlock_t lock;
 	u64 entries; /* how many calls it has had */
-	pid_t processes[WAYS]; /* 0 where there is no call */
-};
+	unsigned long used; /* a bit for each way that has a call */
+	pid_t processes[WAYS];
+} ____cacheline_aligned;
+
+/* Visits the ways that had calls as the loop began. */
+#define for_each_used_way(way, set)                                                        \
+	for (u32 way, left_ = READ_ONCE((set)->used); left_ && (way = __ffs(left_), true); \
+	     left_ &= left_ - 1)
+
+static_assert(WAYS <= BITS_PER_TYPE(u32));
 
 /* A probe's calls that were dropped as dead. */
 struct dropped_calls {
@@ -43,9 +54,9 @@ struct dropped_calls {
 	bool are_missed;
 };
 
-static struct call_set *sets;
-static char *calls;
-static u32 set_bits, call_size;
+static struct call_set *sets __read_mostly;
+static char *calls __read_mostly;
+static u32 set_bits __read_mostly, call_size __read_mostly;
 static const struct spile_probe *first_probe;
 static struct dropped_calls *dropped; /* for each probe of the group */
 /*
@@ -68,10 +79,15 @@ static const struct spile_return_details *returns_of(const struct spile_probe *p
 	return ((const struct spile_uprobe_details *)probe->details)->returns;
 }
 
+static void vacate(struct call_set *set, u32 way)
+{
+	WRITE_ONCE(set->used, set->used & ~BIT(way));
+}
+
 /*
- * Returns the call in that way if it is the current process's, is in that frame, and is not held.
+ * Returns the call in a used way if it is the current process's, is in that frame, and is not held.
  */
-static struct user_call *call_of_frame(const struct call_set *set, u32 way, u64 frame)
+static inline struct user_call *call_of_frame(const struct call_set *set, u32 way, u64 frame)
 {
 	struct user_call *call = call_in(set, way);
 
@@ -138,7 +154,7 @@ static u32 evict(struct call_set *set)
 		if (smp_load_acquire(&call->is_held))
 			continue;
 		if (has_gone(set->processes[way], call)) {
-			WRITE_ONCE(set->processes[way], 0);
+			vacate(set, way);
 			vacant = way;
 		} else if (!victim || is_better_victim(call, victim)) {
 			victim = call;
@@ -157,10 +173,8 @@ static u32 evict(struct call_set *set)
 static struct user_call *insert(struct call_set *set, pid_t process, const struct user_call *model)
 {
 	struct user_call *call;
-	u32 way = 0;
+	u32 way = ffz(set->used);
 
-	while (way < WAYS && set->processes[way])
-		way++;
 	if (way == WAYS)
 		way = evict(set);
 	if (way == WAYS) {
@@ -173,6 +187,7 @@ static struct user_call *insert(struct call_set *set, pid_t process, const struc
 	*call = *model;
 	call->is_held = true;
 	WRITE_ONCE(set->processes[way], process);
+	WRITE_ONCE(set->used, set->used | BIT(way));
 	return call;
 }
 
@@ -195,7 +210,7 @@ static u32 settle_frame(struct call_set *set, const struct spile_probe *probe,
 	const struct spile_return_details *returns = returns_of(probe);
 	u32 displaced = 0;
 
-	for (u32 way = 0; way < WAYS; way++) {
+	for_each_used_way(way, set) {
 		struct user_call *call = call_of_frame(set, way, position->frame);
 
 		if (call && !is_at(call, position))
@@ -203,7 +218,7 @@ static u32 settle_frame(struct call_set *set, const struct spile_probe *probe,
 		if (!call || call->probe != probe || !is_at(call, position) ||
 		    (returns->is_tail_recursive && !call->is_superseded))
 			continue;
-		WRITE_ONCE(set->processes[way], 0);
+		vacate(set, way);
 		if (returns->may_be_tail_recursive && !call->is_superseded)
 			displaced += call->displaced + !call->is_counted;
 		else if (!returns->is_go)
@@ -240,7 +255,7 @@ spile_user_call_find(u64 frame, bool (*accepts)(const struct user_call *call, co
 	struct user_call *found = NULL;
 
 	raw_spin_lock(&set->lock);
-	for (u32 way = 0; way < WAYS; way++) {
+	for_each_used_way(way, set) {
 		struct user_call *call = call_of_frame(set, way, frame);
 
 		if (call && (!found || call->order > found->order) && accepts(call, data))
@@ -266,13 +281,14 @@ void spile_user_call_remove(struct user_call *call)
 	if (call->is_superseded)
 		note_copied_stacks(call->probe);
 	raw_spin_lock(&set->lock);
-	for (u32 way = 0; call->is_superseded && way < WAYS; way++) {
-		struct user_call *other = call_of_frame(set, way, call->position.frame);
+	for_each_used_way(way, set) {
+		struct user_call *other =
+			call->is_superseded ? call_of_frame(set, way, call->position.frame) : NULL;
 
 		if (other && !is_at(other, &call->position))
 			other->is_superseded = true;
 	}
-	WRITE_ONCE(set->processes[number % WAYS], 0);
+	vacate(set, number % WAYS);
 	raw_spin_unlock(&set->lock);
 }
 
@@ -309,8 +325,8 @@ static struct user_call *hold_if_forked(struct call_set *set, u32 way)
 	struct user_call *call = call_in(set, way);
 
 	raw_spin_lock(&set->lock);
-	if (call == call_of_frame(set, way, call->position.frame) && call->thread == current->pid &&
-	    !call->is_superseded)
+	if (set->used & BIT(way) && call == call_of_frame(set, way, call->position.frame) &&
+	    call->thread == current->pid && !call->is_superseded)
 		call->is_held = true;
 	else
 		call = NULL;
@@ -324,7 +340,7 @@ static void on_fork(void *unused, struct task_struct *parent, struct task_struct
 	if (child->tgid == parent->tgid || !test_bit(parent->tgid % CALLER_BITS, callers))
 		return;
 	for (struct call_set *set = sets; set < sets + BIT(set_bits); set++) {
-		for (u32 way = 0; way < WAYS; way++) {
+		for_each_used_way(way, set) {
 			struct user_call *call = READ_ONCE(set->processes[way]) == parent->tgid ?
 							 hold_if_forked(set, way) :
 							 NULL;
