@@ -25,6 +25,36 @@
 /* For the intrinsics' own use: an unsigned number of `size` bytes, or an error at a bad address. */
 int64_t spile_kernel_number(struct spile_context *c, int64_t address, int64_t size);
 
+/* Saying that a hit stays on its CPU lets the compiler share one call among a handler's uses. */
+__attribute__((const)) int64_t spile_cpu(struct spile_context *c);
+
+/* The processes that a run is about. The ids are those of the initial pid namespace. */
+struct spile_processes {
+	int32_t target, tracer;
+	/* A bit for each of `family_size` ids, which is set for the target and its descendants. */
+	const volatile uint64_t *family;
+	uint64_t family_size; /* 0 unless the family is being followed */
+};
+
+extern struct spile_processes spile_processes;
+
+SPILE_INLINE int64_t spile_target(struct spile_context *c)
+{
+	return spile_processes.target;
+}
+
+SPILE_INLINE int64_t spile_tracer_pid(struct spile_context *c)
+{
+	return spile_processes.tracer;
+}
+
+SPILE_INLINE int64_t spile_descends_from_target(struct spile_context *c, int64_t pid)
+{
+	const uint64_t id = (uint64_t)pid;
+
+	return id < spile_processes.family_size && spile_processes.family[id / 64] >> id % 64 & 1;
+}
+
 SPILE_INLINE int64_t spile_current_task(struct spile_context *c)
 {
 	return (int64_t)c->task;
@@ -64,18 +94,9 @@ SPILE_INLINE void spile_name_of_live_task(struct spile_context *c, struct spile_
 					  int64_t address)
 {
 	const volatile spile_word *name = (const volatile spile_word *)address;
-	uint64_t word = name[0];
 
-	if (spile_unlikely(c->string_room < 2 * sizeof(word))) {
-		spile_kernel_string(c, result, address, 2 * sizeof(word) - 1);
-		return;
-	}
-	__builtin_memcpy(result->text, &word, sizeof(word));
-	if (spile_nuls_in(word)) {
-		result->length = (uint32_t)__builtin_ctzll(spile_nuls_in(word)) / 8;
-		return;
-	}
-	word = name[1] << 8 >> 8;
-	__builtin_memcpy(result->text + sizeof(word), &word, sizeof(word));
-	result->length = sizeof(word) + (uint32_t)__builtin_ctzll(spile_nuls_in(word)) / 8;
+	if (spile_unlikely(c->string_room < 2 * sizeof(*name)))
+		spile_kernel_string(c, result, address, 2 * sizeof(*name) - 1);
+	else if (!spile_put_word(result, 0, name[0]))
+		spile_put_word(result, sizeof(*name), name[1] << 8 >> 8);
 }

@@ -290,9 +290,9 @@ SPILE_INLINE int64_t spile_remainder(int64_t dividend, int64_t divisor)
 /* Adds a word to a hash. */
 SPILE_INLINE uint64_t spile_mix(uint64_t hash, uint64_t word)
 {
-	const unsigned __int128 product = (unsigned __int128)(hash ^ word) * 0x9e3779b97f4a7c15ULL;
+	static const uint64_t golden_ratio = 0x9e3779b97f4a7c15;
 
-	return (uint64_t)product ^ (uint64_t)(product >> 64);
+	return spile_folded_product(hash ^ word, &golden_ratio);
 }
 
 /* Takes `size` bits from bit `start` of `word`. */
@@ -329,36 +329,78 @@ SPILE_INLINE const spile_word *spile_last_word(const struct spile_string *string
 	return (const spile_word *)string + (sizeof(*string) + string->length) / sizeof(spile_word);
 }
 
-/* Drops the bytes of `word` that are where the string's last word has its NUL, or later. */
-SPILE_INLINE uint64_t spile_before_nul(const struct spile_string *string, uint64_t word)
-{
-	return word << 8 << (~(sizeof(*string) + string->length) * 8 & 0x38);
-}
-
 /* Gives 0 if no byte of the word is NUL. Otherwise its lowest set bit is in the first that is. */
 SPILE_INLINE uint64_t spile_nuls_in(uint64_t word)
 {
 	return (word - 0x0101010101010101) & ~word & 0x8080808080808080;
 }
 
-/* Strings of different lengths differ in their first word. */
+/* Writes a word of text at an offset. If it has a NUL, the string ends there, and true is returned.
+ */
+SPILE_INLINE bool spile_put_word(struct spile_string *string, uint32_t offset, uint64_t word)
+{
+	const uint64_t nuls = spile_nuls_in(word);
+
+	__builtin_memcpy(string->text + offset, &word, sizeof(word));
+	if (nuls)
+		string->length = offset + (uint32_t)__builtin_ctzll(nuls) / 8;
+	return nuls;
+}
+
+/*
+ * Strings are compared and hashed in three parts: the first word, which starts with the length; the
+ * whole words after it; and the 8 bytes that end the text, which may overlap the others. So only a
+ * text that ends within the first word has bytes to drop.
+ */
+SPILE_INLINE bool spile_is_tiny(const struct spile_string *string)
+{
+	return string->length < sizeof(spile_word) - sizeof(*string);
+}
+
+/* Drops the bytes of `word` that lie past the text of a tiny string. */
+SPILE_INLINE uint64_t spile_within_tiny(const struct spile_string *string, uint64_t word)
+{
+	return word << (sizeof(spile_word) - sizeof(*string) - string->length) * 8;
+}
+
+/* The offset of the 8 bytes that end a string which is not tiny. */
+SPILE_INLINE uint64_t spile_tail_offset(const struct spile_string *string)
+{
+	return (uint64_t)string->length + sizeof(*string) - sizeof(spile_word);
+}
+
+SPILE_INLINE uint64_t spile_word_at(const struct spile_string *string, uint64_t offset)
+{
+	uint64_t word;
+
+	__builtin_memcpy(&word, (const char *)string + offset, sizeof(word));
+	return word;
+}
+
 static inline bool spile_string_equal(const struct spile_string *a, const struct spile_string *b)
 {
-	const spile_word *left = (const spile_word *)a, *right = (const spile_word *)b;
+	const uint64_t tail = spile_tail_offset(b);
 
-	for (const spile_word *last = spile_last_word(b); right < last;)
-		if (*left++ != *right++)
+	if (spile_is_tiny(b))
+		return !spile_within_tiny(b, spile_word_at(a, 0) ^ spile_word_at(b, 0));
+	if (spile_word_at(a, 0) != spile_word_at(b, 0))
+		return false;
+	for (uint64_t at = sizeof(spile_word); at < tail; at += sizeof(spile_word))
+		if (spile_word_at(a, at) != spile_word_at(b, at))
 			return false;
-	return !spile_before_nul(b, *left ^ *right);
+	return spile_word_at(a, tail) == spile_word_at(b, tail);
 }
 
 static inline uint64_t spile_string_hash(const struct spile_string *string, uint64_t hash)
 {
-	const spile_word *word = (const spile_word *)string;
+	const uint64_t tail = spile_tail_offset(string);
 
-	for (const spile_word *last = spile_last_word(string); word < last;)
-		hash = spile_mix(hash, *word++);
-	return spile_mix(hash, spile_before_nul(string, *word));
+	if (spile_is_tiny(string))
+		return spile_mix(hash, spile_within_tiny(string, spile_word_at(string, 0)));
+	hash = spile_mix(hash, spile_word_at(string, 0));
+	for (uint64_t at = sizeof(spile_word); at < tail; at += sizeof(spile_word))
+		hash = spile_mix(hash, spile_word_at(string, at));
+	return spile_mix(hash, spile_word_at(string, tail));
 }
 
 /* The =~ operator, for a pattern that has no table. */

@@ -167,11 +167,31 @@ static struct stmt **only_child_using(struct stmt *stmt, const char *name)
 	return users == 1 ? found : NULL;
 }
 
+/*
+ * Whether the first mention of `name` is one at which Spile's own tapset gives it a new value. A
+ * user's assignment does not count, since its type must still be checked against the provider's.
+ */
+static bool is_overwritten(struct stmt *stmt, const char *name)
+{
+	if (stmt->kind == STMT_BLOCK)
+		LIST_FOR_EACH(inner, stmt->block)
+			if (stmt_contains(inner, is_named, name))
+				return is_overwritten(inner, name);
+
+	struct expr *expr = stmt->kind == STMT_EXPRESSION ? stmt->operand : NULL;
+
+	return location_is_from(stmt->at, SOURCE_SPILE) && expr && expr->kind == EXPR_ASSIGN &&
+	       expr->binary.op == OP_NONE && is_named(expr->binary.left, name) &&
+	       !expr_contains(expr->binary.right, is_named, name);
+}
+
 /* Sets a provider's variable as late as possible, so that a hit that is filtered out never pays. */
 static void insert_late(struct arena *arena, struct stmt **slot, struct stmt *assignment)
 {
 	const char *name = assignment->operand->binary.left->reference.name;
 
+	if (is_overwritten(*slot, name))
+		return;
 	for (struct stmt **inner; (inner = only_child_using(*slot, name));)
 		slot = inner;
 	if ((*slot)->kind == STMT_BLOCK) {

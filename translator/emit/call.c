@@ -3,10 +3,12 @@
 #include "translator/analysis/effects.h"
 #include "translator/emit/emitter.h"
 #include "translator/syntax/intrinsics.h"
+#include "translator/syntax/walk.h"
 
-/* A chain of calls that is no deeper than this fits any stack that a handler starts on. */
 enum {
-	DEEPEST_UNGUARDED_CHAIN = 3
+	/* A chain of calls that is no deeper than this fits any stack that a handler starts on. */
+	DEEPEST_UNGUARDED_CHAIN = 3,
+	MOST_NODES_OF_A_SMALL_FUNCTION = 20,
 };
 
 bool function_is_guarded(const struct function *function)
@@ -14,6 +16,13 @@ bool function_is_guarded(const struct function *function)
 	const struct effects *effects = &function->routine.effects;
 
 	return effects->recurses || effects->call_depth > DEEPEST_UNGUARDED_CHAIN;
+}
+
+bool function_is_small(const struct function *function)
+{
+	return location_is_from(function->at, SOURCE_SPILE) && !function_is_guarded(function) &&
+	       stmt_node_count(function->routine.body, MOST_NODES_OF_A_SMALL_FUNCTION) <=
+		       MOST_NODES_OF_A_SMALL_FUNCTION;
 }
 
 static void note_traits(struct function *function, void *traits)

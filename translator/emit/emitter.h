@@ -288,6 +288,8 @@ const char *emit_call(struct emitter *emitter, const struct function *function,
 		      const char *const *arguments, const char *target, struct location at);
 /* Whether the function checks the nesting and the kernel's stack as it is entered. */
 bool function_is_guarded(const struct function *function);
+/* Whether the function is one of the tapset's short ones, which the compiler is asked to inline. */
+bool function_is_small(const struct function *function);
 /* The traits of all the intrinsics that a routine can reach. */
 uint32_t traits_of_callees(struct routine *routine);
 

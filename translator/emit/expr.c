@@ -143,6 +143,10 @@ static const char *emit_binary(struct emitter *emitter, struct expr *expr)
 		return c_arithmetic(emitter, op, values[0],
 				    emit_right_operand(emitter, expr, values[1]));
 	emitter->frame_top = frame_top;
+	if ((op == OP_EQUAL || op == OP_NOT_EQUAL) && pair[1]->kind == EXPR_STRING &&
+	    !*pair[1]->text)
+		return new_number(emitter, c_text(emitter, "(%s)->length %s 0", values[0],
+						  operations[op].spelling));
 	if (op == OP_EQUAL || op == OP_NOT_EQUAL)
 		return new_number(emitter, c_text(emitter, "%sspile_string_equal(%s, %s)",
 						  op == OP_EQUAL ? "" : "!", values[0], values[1]));

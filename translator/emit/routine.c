@@ -149,7 +149,8 @@ const char *c_parameter_type(const struct variable *parameter)
 
 void emit_prototype(struct module_writer *module, const struct function *function, GString *out)
 {
-	g_string_append_printf(out, "static %s %s(struct spile_context *c, char *frame%s",
+	g_string_append_printf(out, "static %s%s %s(struct spile_context *c, char *frame%s",
+			       function_is_small(function) ? "inline " : "",
 			       function->type == TYPE_NUMBER ? "int64_t" : "void",
 			       c_name(module, function, "f", function->name),
 			       function->type == TYPE_STRING ? ", struct spile_string *result" :

@@ -50,11 +50,14 @@ const char *spile_errno_name(u64 number)
 	return *name ? name : NULL;
 }
 
-void spile_errno_text(struct spile_context *c, struct spile_string *result, int64_t number)
+int64_t spile_known_errno(struct spile_context *c, int64_t number)
 {
-	struct spile_writer writer = string_open(c, result, 0);
 	const u64 magnitude = number < 0 ? -(u64)number : number;
 
-	spile_write_text(&writer, spile_errno_name(magnitude) ?: "");
-	string_close(result, &writer);
+	return spile_errno_name(magnitude) ? magnitude : 0;
+}
+
+void spile_errno_text(struct spile_context *c, struct spile_string *result, int64_t number)
+{
+	spile_string_set_text(c, result, spile_errno_name(spile_known_errno(c, number)) ?: "");
 }

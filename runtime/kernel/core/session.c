@@ -22,7 +22,7 @@
 #include <linux/pid.h>
 #include <linux/uaccess.h>
 
-static pid_t target, tracer;
+struct spile_processes spile_processes __read_mostly;
 static struct spile_prepare settings;
 
 /* spile-run may be in a PID namespace, while a script's pid() is that of the initial one. */
@@ -42,9 +42,9 @@ int spile_session_prepare(struct spile_prepare *request)
 
 	if (!spile_run_apply(RUN_ON_PREPARE))
 		return -EINVAL;
-	target = global_pid(request->target);
+	spile_processes.target = global_pid(request->target);
 	settings = *request;
-	tracer = task_tgid_nr(current);
+	spile_processes.tracer = task_tgid_nr(current);
 	result = spile_transport_create(request, spile_cpus_plan());
 	if (!result)
 		result = spile_handlers_create() ?: spile_losses_create();
@@ -221,16 +221,6 @@ void spile_session_unload(void)
 	FOR_EACH_FACILITY(facility)
 		if (facility->unload)
 			facility->unload();
-}
-
-int64_t spile_target(struct spile_context *c)
-{
-	return target;
-}
-
-int64_t spile_tracer_pid(struct spile_context *c)
-{
-	return tracer;
 }
 
 int64_t spile_zone_offset(struct spile_context *c)

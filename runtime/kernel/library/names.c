@@ -3,29 +3,23 @@
 #include "runtime/kernel/library/string.h"
 
 #include <linux/module.h>
-#include <linux/string.h>
-
-static void set_result(const struct spile_context *c, struct spile_string *result, const char *text)
-{
-	string_set(result, text, strnlen(text, c->string_room));
-}
 
 void spile_point_name(struct spile_context *c, struct spile_string *result)
 {
-	set_result(c, result, c->probe->names->point);
+	spile_string_set_text(c, result, c->probe->names->point);
 }
 
 void spile_written_name(struct spile_context *c, struct spile_string *result)
 {
-	set_result(c, result, c->probe->names->written);
+	spile_string_set_text(c, result, c->probe->names->written);
 }
 
 void spile_function_name(struct spile_context *c, struct spile_string *result)
 {
-	set_result(c, result, c->probe->names->function);
+	spile_string_set_text(c, result, c->probe->names->function);
 }
 
 void spile_module_name(struct spile_context *c, struct spile_string *result)
 {
-	set_result(c, result, THIS_MODULE->name);
+	spile_string_set_text(c, result, THIS_MODULE->name);
 }

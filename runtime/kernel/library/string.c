@@ -55,6 +55,16 @@ void spile_string_end_at_nul(struct spile_string *string)
 		string->length++;
 }
 
+void spile_string_set_text(const struct spile_context *c, struct spile_string *string,
+			   const char *text)
+{
+	uint32_t length = 0;
+
+	for (; length < c->string_room && text[length]; length++)
+		string->text[length] = text[length];
+	spile_string_end_at(string, length);
+}
+
 void spile_string_close_marked(struct spile_string *string, struct spile_writer *writer)
 {
 	for (char *dot = writer->at; writer->cut && dot > string->text && writer->at - dot < 3;)

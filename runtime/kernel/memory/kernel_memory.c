@@ -60,14 +60,25 @@ void spile_kernel_string(struct spile_context *c, struct spile_string *result, i
 
 	for (; length + sizeof(word) <= room &&
 	       spile_load((uint64_t)address + length, sizeof(word), &word);
-	     length += sizeof(word)) {
-		const uint64_t nuls = spile_nuls_in(word);
-
-		__builtin_memcpy(result->text + length, &word, sizeof(word));
-		if (nuls) {
-			result->length = length + __builtin_ctzll(nuls) / 8;
+	     length += sizeof(word))
+		if (spile_put_word(result, (uint32_t)length, word))
 			return;
-		}
-	}
 	finish_string(c, result, address, length, room);
+}
+
+/* A task's name has 16 bytes, of which the last is ignored. Most names end in the first word. */
+void spile_name_of_task(struct spile_context *c, struct spile_string *result, int64_t address)
+{
+	uint64_t word;
+
+	if (spile_unlikely(c->string_room < 2 * sizeof(word) ||
+			   !spile_load((uint64_t)address, sizeof(word), &word))) {
+		spile_kernel_string(c, result, address, 2 * sizeof(word) - 1);
+	} else if (!spile_put_word(result, 0, word)) {
+		if (spile_unlikely(
+			    !spile_load((uint64_t)address + sizeof(word), sizeof(word), &word)))
+			spile_kernel_string(c, result, address, 2 * sizeof(word) - 1);
+		else
+			spile_put_word(result, sizeof(word), word << 8 >> 8);
+	}
 }

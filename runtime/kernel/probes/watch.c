@@ -20,9 +20,9 @@ enum {
 	LONGEST_ANCESTRY = 1000
 };
 
-static unsigned long *family; /* NULL if there is no target */
+static unsigned long *family __read_mostly; /* NULL if there is no target */
 static u32 users;
-static struct pid_namespace *tracer_space; /* in which a process(PID) was named */
+static struct pid_namespace *tracer_space __read_mostly; /* in which a process(PID) was named */
 
 /* A process id is reused only through a fork, which sets its bit anew, so an exit needs no hook. */
 static void on_fork(void *unused, struct task_struct *parent, struct task_struct *child)
@@ -60,6 +60,8 @@ int spile_watch_start(void)
 		if (descends_from(task, target))
 			set_bit(task->tgid, family);
 	rcu_read_unlock();
+	spile_processes.family = (const u64 *)family;
+	spile_processes.family_size = PID_MAX_LIMIT + 1;
 	return 0;
 }
 
@@ -67,17 +69,13 @@ void spile_watch_stop(void)
 {
 	if (!users || --users)
 		return;
+	spile_processes.family_size = 0;
 	spile_hooks_detach(&fork_hook, 1);
 	kvfree(family);
 }
 
 const struct spile_facility spile_target_family = { .create = spile_watch_start,
 						    .destroy = spile_watch_stop };
-
-int64_t spile_descends_from_target(struct spile_context *c, int64_t pid)
-{
-	return family && (u64)pid <= PID_MAX_LIMIT && test_bit(pid, family);
-}
 
 static bool runs_program(const struct mm_struct *memory, const struct script_file *program)
 {

@@ -11,21 +11,30 @@ enum {
 	WORK_TO_COMPARE_NAMES = 50
 };
 
+static noinline void name_by_number(struct spile_context *c, struct spile_string *result,
+				    s64 number)
+{
+	struct spile_writer writer = string_open(c, result, 0);
+
+	spile_write_text(&writer, "syscall_");
+	spile_write_decimal(&writer, number);
+	string_close(result, &writer);
+}
+
+static __always_inline void name_call(struct spile_context *c, struct spile_string *result,
+				      enum spile_syscall call)
+{
+	string_set_padded(c, result, spile_syscalls[call].name, sizeof(spile_syscalls[call].name));
+}
+
 void spile_syscall_name(struct spile_context *c, struct spile_string *result)
 {
-	const struct spile_syscall_description *call = &spile_syscalls[current_call(c)];
-	struct spile_writer writer = string_open(c, result, 0);
-	char numbered[sizeof("syscall_4294967295")];
-
-	if (current_call(c) == SPILE_SYS_unknown) {
-		snprintf(numbered, sizeof(numbered), "syscall_%u",
-			 arch_syscall_number(c->registers));
-		spile_write_text(&writer, numbered);
-	} else {
-		spile_write_text(&writer, c->probe->syscall.uses_other_name ? call->other_name + 1 :
-									      call->name);
-	}
-	string_close(result, &writer);
+	if (unlikely(current_call(c) == SPILE_SYS_unknown))
+		name_by_number(c, result, arch_syscall_number(c->registers));
+	else if (unlikely(c->probe->syscall.uses_other_name))
+		spile_string_set_text(c, result, spile_syscalls[current_call(c)].other_name + 1);
+	else
+		name_call(c, result, current_call(c));
 }
 
 int64_t spile_syscall_argument(struct spile_context *c, int64_t index)
@@ -72,10 +81,17 @@ int64_t spile_syscall_numbered(struct spile_context *c, const struct spile_strin
 
 void spile_syscall_named(struct spile_context *c, struct spile_string *result, int64_t number)
 {
-	struct spile_writer writer = string_open(c, result, 0);
+	name_call(c, result, spile_call_numbered(number));
+}
 
-	spile_write_text(&writer, spile_syscalls[spile_call_numbered(number)].name);
-	string_close(result, &writer);
+void spile_syscall_label(struct spile_context *c, struct spile_string *result, int64_t number)
+{
+	const enum spile_syscall call = spile_call_numbered(number);
+
+	if (unlikely(call == SPILE_SYS_NONE))
+		name_by_number(c, result, number);
+	else
+		name_call(c, result, call);
 }
 
 int64_t spile_caller_is_32_bit(struct spile_context *c)

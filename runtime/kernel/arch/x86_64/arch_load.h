@@ -100,3 +100,13 @@ static inline __attribute__((always_inline)) uint64_t spile_stack_pointer(void)
 	__asm__ volatile("movq %%rsp, %0" : "=r"(pointer));
 	return pointer;
 }
+
+/* With __int128, gcc would align the stack of every function that hashes a key. */
+static inline __attribute__((always_inline)) uint64_t spile_folded_product(uint64_t a,
+									   const uint64_t *b)
+{
+	uint64_t high;
+
+	__asm__("mulq %[b]" : "+a"(a), "=d"(high) : [b] "m"(*b) : "cc");
+	return a ^ high;
+}
