@@ -70,7 +70,7 @@ EVENTS = [
           f"{BPF_ENTER} {{ @start[tid] = nsecs; }} tracepoint:raw_syscalls:sys_exit "
           "{ $t = @start[tid]; if ($t) { @spent = hist(nsecs - $t); _ = delete(@start, tid); } }",
           fills_histogram, None),
-    Event("kprobe", "syscall", 260,
+    Event("kprobe", "syscall", 240,
           'global n probe kernel.function("__task_pid_nr_ns") { n[$type] <<< 1 } '
           'probe end { foreach (type in n) printf("%d %d\\n", type, @count(n[type])) }',
           "kprobe:__task_pid_nr_ns { @n[arg1] = count(); }", counts_all, "function=__task_pid_nr_ns"),

@@ -8,6 +8,7 @@ import time
 from pathlib import Path
 
 from counting import build_load, cost_in, run_counted
+from guest import Machine, run_steps
 from tools import HERE, HIGH_THRESHOLD, PEERS, Tool, find_bpftrace, find_spile
 
 MEASURE = f"/usr/bin/python3 -SE {HERE / 'footprint_in_guest.py'}"
@@ -24,8 +25,13 @@ LOOKUP = """global keys = 1, table, next_key, total
 probe begin { for (i = 0; i < keys; i++) table[i] = 1 }
 probe syscall.getppid { total += LOOKUP; next_key = (next_key + 7) % keys }
 probe end { if (total < 20000) error("some lookups failed"); if (!(0 in table)) error("the table is empty") }"""
+KEYS = 100000
+SHORT_KEYS = f"""global counts
+probe begin {{ for (i = 0; i < {KEYS}; i++) counts[sprintf("key%05d", i)] = i; println("hello") }}
+probe end {{ if (counts["key00007"] != 7) error("a key is missing") }}"""
+MANY_POSSIBLE_CPUS = Machine("-smp 2,maxcpus=255", "")
 SCRIPTS = {
-    "ten": TEN_PROBES, "hello": 'probe begin { println("hello") }',
+    "ten": TEN_PROBES, "hello": 'probe begin { println("hello") }', "short_keys": SHORT_KEYS,
     "lookup": LOOKUP.replace("LOOKUP", "table[next_key]"), "no_lookup": LOOKUP.replace("LOOKUP", "1"),
     "ticks": "probe timer.ms(40).randomize(39) { println(gettimeofday_ns()) } probe timer.s(8) { exit() }",
 }
@@ -61,7 +67,9 @@ def measure_in_guest(work: Path, bpftrace: str | None) -> dict[str, float]:
                                    for number in range(ENDINGS)},
         "no lookup": f"spile-run no_lookup.ko {load}", "few": f"spile-run lookup.ko keys=100 {load}",
         "many": f"spile-run lookup.ko keys=100000 {load}", "wakes": f"{MEASURE} wakes spile-run hello.ko",
-        "delay": f"{MEASURE} longest_delay spile-run ticks.ko", "memory": f"{MEASURE} kernel_memory spile-run hello.ko",
+        "delay": f"{MEASURE} longest_delay spile-run ticks.ko",
+        "memory": f"{MEASURE} memory_less_rings spile-run hello.ko",
+        "keys": f"{MEASURE} memory_less_rings spile-run short_keys.ko",
     }
     for name in ("warm bpftrace", "bpftrace") if bpftrace else ():
         steps[name] = f"""{MEASURE} first_line {bpftrace} -q -e 'BEGIN {{ printf("hi\\n"); exit(); }}'"""
@@ -78,6 +86,8 @@ def main() -> None:
             spile.build(work, module, HIGH_THRESHOLD, "-e", script)
         small, medium, large = (seconds_to_translate(spile, work, parts) for parts in (10, 100, 1000))
         found = measure_in_guest(work, find_bpftrace() if "bpftrace" in PEERS else None)
+        [many_cpus] = map(cost_in, run_steps(work, MANY_POSSIBLE_CPUS, [f"{MEASURE} all_memory spile-run hello.ko"]))
+    key = (found["keys"] - found["memory"]) / KEYS
     few, many = (found[size] - found["no lookup"] for size in ("few", "many"))
     endings = [found[f"end {number}"] / 1e9 for number in range(ENDINGS)]
     ending = f"{statistics.median(endings):.3f} s, at most {max(endings):.3f} s"
@@ -90,7 +100,9 @@ def main() -> None:
 | Translating 40, 400 and 4,000 lines | {small:.3f} s, {medium:.3f} s, {large:.2f} s | 12 times for each step |
 | Wakings of an idle `spile-run` in a second | {found['wakes']:.1f} | 5 |
 | Longest delay of a printed line | {found['delay'] / 1e6:.0f} ms | 50 ms |
-| Kernel memory for hello world, less the rings | {found['memory'] / 1024:.0f} KB | 1,024 KB |""")
+| Kernel memory for hello world, less the rings | {found['memory'] / 1024:.0f} KB | 1,024 KB |
+| The same with the rings, on 2 of 255 possible CPUs | {many_cpus / 2**20:.1f} MB | 20 MB |
+| Kernel memory for each of {KEYS:,} entries with a key of 8 characters | {key:.0f} bytes | |""")
 
 
 if __name__ == "__main__":

@@ -65,19 +65,29 @@ def memory_in_use() -> int:
     return 1024 * sum(int(figures[name]) for name in ("VmallocUsed", "SUnreclaim", "Percpu"))
 
 
-def kernel_memory(command: list[str]) -> float:
-    """Returns the bytes of kernel memory that a run takes, less the rings that spile-run maps from its control file."""
+def memory_and_rings(command: list[str]) -> tuple[int, int]:
+    """Returns the bytes of kernel memory that a run takes, and those of the rings that spile-run maps."""
     time.sleep(2)
     before = memory_in_use()
     process, output = start(command)
-    output.readline()
+    assert output.readline() == "hello\n"
     time.sleep(2)
     parts = re.findall(r"(\w+)-(\w+) .*/proc/spile\.", Path(f"/proc/{process.pid}/maps").read_text())
-    used = memory_in_use() - before - sum(int(end, 16) - int(first, 16) for first, end in parts)
+    used = memory_in_use() - before
     process.terminate()
-    process.wait()
-    return used
+    assert process.wait() == 0
+    return used, sum(int(end, 16) - int(first, 16) for first, end in parts)
 
 
-MEASUREMENTS = {job.__name__: job for job in (first_line, to_prompt, wakes, longest_delay, kernel_memory)}
+def all_memory(command: list[str]) -> float:
+    return memory_and_rings(command)[0]
+
+
+def memory_less_rings(command: list[str]) -> float:
+    used, rings = memory_and_rings(command)
+    return used - rings
+
+
+MEASUREMENTS = {job.__name__: job
+                for job in (first_line, to_prompt, wakes, longest_delay, all_memory, memory_less_rings)}
 print(f"load: {MEASUREMENTS[sys.argv[1]](sys.argv[2:])}")

@@ -8,10 +8,11 @@ import tempfile
 from pathlib import Path
 
 from counting import cost_in, run_counted
-from tools import BIN, HERE
+from tools import BIN, HERE, is_wanted
 
 START = (f"rm -f /dev/shm/ready; /usr/bin/python3 -SE {HERE / 'python_load.py'} & "
          "until [ -e /dev/shm/ready ]; do sleep 0.1; done; program=$!")
+TARGETS = {"`pytop -G native=1`": "2%"}
 
 
 def find_py_spy(work: Path) -> str:
@@ -23,23 +24,24 @@ def find_py_spy(work: Path) -> str:
 def main() -> None:
     with tempfile.TemporaryDirectory() as name:
         work = Path(name)
-        py_spy = find_py_spy(work)
-        version = subprocess.check_output([py_spy, "--version"], text=True).strip()
         subprocess.run([BIN / "spile", "-r", "6.1", "-p4", "-m", "pytop", "--example", "pytop"], cwd=work,
                        stdout=subprocess.DEVNULL, check=True)
         pytop = "spile-run pytop.ko -w -x $program -o /dev/null --report out.folded"
-        record = f"{py_spy} record -p $program -f raw -o out.folded"
-        tools = {"`pytop`": pytop, "`pytop -G native=1`": f"{pytop} native=1", "`pytop -G idle=1`": f"{pytop} idle=1",
-                 version: record, f"{version} `--nonblocking`": f"{record} --nonblocking"}
+        tools = {"`pytop`": pytop, "`pytop -G native=1`": f"{pytop} native=1", "`pytop -G idle=1`": f"{pytop} idle=1"}
+        if is_wanted("py-spy"):
+            py_spy = find_py_spy(work)
+            version = subprocess.check_output([py_spy, "--version"], text=True).strip()
+            record = f"{py_spy} record -p $program -f raw -o out.folded"
+            tools |= {version: record, f"{version} `--nonblocking`": f"{record} --nonblocking"}
         steps = [f"{START}; {command} >/dev/null & wait $program; case '{command}' in spile*) kill $!;; esac; wait; "
                  "cat out.folded; rm out.folded" for command in tools.values()]
         bare, *traced = run_counted(work, [f"{START}; wait", *steps])
     print(f"Alone, the work takes {cost_in(bare):,.0f} instructions.\n")
-    print("| Profiler | Slows it by |\n|---|--:|")
+    print("| Profiler | Slows it by | Target |\n|---|--:|--:|")
     for tool, output in zip(tools, traced):
         if not re.search(r"descend \(python_load.py:\d+\);.*crunch \(", output):
             raise SystemExit(f"{tool} did not find the busy function:\n{output[:2000]}")
-        print(f"| {tool} | {cost_in(output) / cost_in(bare) - 1:.2%} |")
+        print(f"| {tool} | {cost_in(output) / cost_in(bare) - 1:.2%} | {TARGETS.get(tool, '')} |")
 
 
 if __name__ == "__main__":

@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
-"""Finds and runs Spile and its peers. PEERS lists the peers to measure, "systemtap bpftrace" by default, or "none"."""
+"""Finds and runs Spile and its peers. If PEERS is set, only the peers that it names are measured."""
 
 import contextlib
 import fcntl
@@ -19,8 +19,6 @@ from events import Event
 
 HERE = Path(__file__).resolve().parent
 BIN = Path(os.environ["SPILE_BIN"])
-PEERS = [peer for peer in ("SystemTap", "bpftrace")
-         if peer.lower() in os.environ.get("PEERS", "systemtap bpftrace").lower()]
 
 # Spile keeps its overload check, but no workload can reach this threshold.
 HIGH_THRESHOLD = "-DSTP_OVERLOAD_THRESHOLD=2000000000"
@@ -28,6 +26,13 @@ HIGH_THRESHOLD = "-DSTP_OVERLOAD_THRESHOLD=2000000000"
 # The benchmarks give Spile empty caches, and it must still find the kernel that was fetched.
 FETCHED = Path(os.environ.setdefault(
     "SPILE_KERNELS", str(Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache", "spile/guests"))))
+
+
+def is_wanted(peer: str) -> bool:
+    return peer.lower() in os.environ.get("PEERS", peer).lower()
+
+
+PEERS = [peer for peer in ("SystemTap", "bpftrace") if is_wanted(peer)]
 
 
 @dataclass
@@ -39,7 +44,7 @@ class Tool:
         result = subprocess.run([*under, *self.command, *arguments], cwd=cwd, text=True, capture_output=True,
                                 env={**os.environ, "MAKEFLAGS": "", **self.environment})
         if result.returncode:
-            sys.exit(f"{self.command[0]} failed:\n{result.stderr}")
+            sys.exit(f"{shlex.join(result.args)} failed:\n{result.stderr}")
         return result.stdout
 
     def build(self, work: Path, name: str, *arguments: str) -> None:
@@ -79,26 +84,28 @@ def describe_peers() -> str:
     return "".join(version.splitlines()[0] + "\n" for version in versions)
 
 
-def link_tree_with_debug_files() -> Path:
-    """Returns links to the kernel's headers and debug files in one folder, where SystemTap finds them all."""
-    release = find_release()
-    tree = find_peers() / "trees" / release
-    if not tree.exists():
-        roots = [root / "usr/lib/debug/boot" for root in (Path("/"), FETCHED / "bookworm-debug")]
-        debug = next((root for root in roots if (root / f"vmlinux-{release}").exists()), None)
-        if not debug:
-            sys.exit("SystemTap needs the kernel's debug files: run scripts/fetch-kernel --debug bookworm")
-        tree.mkdir(parents=True)
-        for entry in find_headers().resolve().iterdir():
-            (tree / entry.name).symlink_to(entry)
-        for name in ("vmlinux", "System.map"):
-            (tree / name).symlink_to(debug / f"{name}-{release}")
-    return tree
+def as_if_installed() -> list[str]:
+    """Returns a prefix for a command, under which the fetched kernel and its debug files seem to be installed.
+
+    SystemTap looks for them nowhere else. The mounts are in a namespace of the command's own.
+    """
+    debug = FETCHED / "bookworm-debug/usr/lib"
+    if Path(f"/usr/lib/debug/boot/vmlinux-{find_release()}").exists():
+        return []
+    if not debug.exists():
+        sys.exit("SystemTap needs the kernel's debug files: run scripts/fetch-kernel --debug bookworm")
+    links = find_peers() / "kernel"
+    links.mkdir(exist_ok=True)
+    if FETCHED in find_headers().parents and not (links / "modules").exists():
+        (links / "modules").symlink_to(find_headers().parents[1])
+    return ["unshare", "--map-root-user", "--mount", "sh", "-ec",
+            f"mount -t overlay -o lowerdir={links}:{debug}:/usr/lib overlay /usr/lib; "
+            f'mount --bind {debug}/debug/boot /boot; exec "$@"', "sh"]
 
 
 def find_systemtap(cache: Path) -> Tool:
     data = find_peers() / "usr/share/systemtap"
-    return Tool([str(find_peers() / "usr/bin/stap"), "-r", str(link_tree_with_debug_files())],
+    return Tool([*as_if_installed(), str(find_peers() / "usr/bin/stap"), "-r", find_release()],
                 {"SYSTEMTAP_DIR": str(cache), "SYSTEMTAP_RUNTIME": str(data / "runtime"),
                  "SYSTEMTAP_TAPSET": str(data / "tapset")})
 
