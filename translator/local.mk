@@ -84,6 +84,7 @@ bin_spile_SOURCES = \
 	translator/opt/additions.c translator/opt/additions.h \
 	translator/opt/constants.c translator/opt/constants.h \
 	translator/opt/dead_code.c translator/opt/dead_code.h \
+	translator/opt/early_tests.c translator/opt/early_tests.h \
 	translator/providers/addresses.c translator/providers/addresses.h \
 	translator/providers/code.c translator/providers/code.h \
 	translator/providers/details.c translator/providers/details.h \

@@ -340,18 +340,15 @@ static void follow_part(struct follower *follower, struct stmt *part)
 static void follow_own_code(struct follower *follower, struct stmt *stmt)
 {
 	struct known_values *known = &follower->activation->known;
-	struct expr *const expr = stmt->kind == STMT_EXPRESSION ? stmt->operand : NULL;
-	const bool sets_local = expr && expr->kind == EXPR_ASSIGN && expr->binary.op == OP_NONE &&
-				expr->binary.left->kind == EXPR_VARIABLE &&
-				expr->binary.left->reference.variable->scope != SCOPE_GLOBAL;
-	struct expr *const value = sets_local ? foresee(known, expr->binary.right) : NULL;
+	struct variable *const local =
+		stmt->kind == STMT_EXPRESSION ? expr_assigned_local(stmt->operand) : NULL;
+	struct expr *const value = local ? foresee(known, stmt->operand->binary.right) : NULL;
 
 	for_each_own_access(stmt, forget_if_written, follower);
 	walk_stmt_children(&follower->walker, stmt);
 	for_each_own_access(stmt, add_followed_need, follower);
-	if (sets_local)
-		g_hash_table_insert(known->by_variable, expr->binary.left->reference.variable,
-				    value);
+	if (local)
+		g_hash_table_insert(known->by_variable, local, value);
 }
 
 static gboolean is_not_private(void *variable G_GNUC_UNUSED, void *value,

@@ -20,7 +20,6 @@
  */
 #include "translator/analysis/locks.h"
 
-#include "translator/analysis/foresight.h"
 #include "translator/analysis/lock_paths.h"
 #include "translator/analysis/sharing.h"
 #include "translator/providers/provider.h"
@@ -322,9 +321,7 @@ void plan_locks(struct compilation *compilation, struct program *program)
 {
 	struct planner planner = { .arena = compilation->arena, .program = program };
 
-	find_conflicts(program);
 	find_functions_that_use_locks(program);
-	find_foreseeable_functions(program);
 	choose_stripes(planner.arena, program);
 	LIST_FOR_EACH(handler, program->handlers)
 		plan_handler(&planner, handler);

@@ -7,6 +7,6 @@
 
 /*
  * Sets each global's `sharing`, each handler's `lock_plans`, and the `lock_plan` and
- * `upgrade_point` of statements. It needs types and effects.
+ * `upgrade_point` of statements. It needs find_conflicts() and find_foreseeable_functions().
  */
 void plan_locks(struct compilation *compilation, struct program *program);

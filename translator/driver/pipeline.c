@@ -38,7 +38,9 @@
  *   show_unread_globals  Adds an end probe, whose formats depend on the types. The new code is then
  *                        classified, typed and analysed in its turn.
  *   recognise_additions  Comes after that, to which `n = n + 1` is a read of n.
- *   plan_locks           Comes last, so that no global is locked for an access that was removed.
+ *   find_conflicts       Comes after all removal, so that no global is locked for a dead access.
+ *   make_tests_early     Needs to know which globals have conflicts, and changes none.
+ *   plan_locks           Comes last, since it marks statements that must then stay as they are.
  *
  * Effects (analysis/effects.h) describe the tree as it was when they were found, so each step that
  * relies on them finds them afresh.
@@ -49,8 +51,10 @@
 #include "lib/cli/memory_limit.h"
 #include "translator/analysis/contention.h"
 #include "translator/analysis/effects.h"
+#include "translator/analysis/foresight.h"
 #include "translator/analysis/iteration.h"
 #include "translator/analysis/locks.h"
+#include "translator/analysis/sharing.h"
 #include "translator/analysis/usage.h"
 #include "translator/cdata/cdata.h"
 #include "translator/cli/handover.h"
@@ -63,6 +67,7 @@
 #include "translator/opt/additions.h"
 #include "translator/opt/constants.h"
 #include "translator/opt/dead_code.h"
+#include "translator/opt/early_tests.h"
 #include "translator/syntax/printer.h"
 #include "translator/types/global_kinds.h"
 #include "translator/types/infer.h"
@@ -180,6 +185,21 @@ static void simplify(struct compilation *compilation, struct program *program, e
 	}
 }
 
+/* The last steps of pass 2, which decide how hits on different CPUs share the globals. */
+static void share_globals(struct compilation *compilation, struct program *program)
+{
+	if (!compilation->options->unoptimized)
+		recognise_additions(program);
+	find_conflicts(program);
+	find_foreseeable_functions(program);
+	/* In guru mode a statement can change the memory that a test reads, unseen. */
+	if (!compilation->options->unoptimized && !compilation->options->guru)
+		make_tests_early(compilation->arena, program);
+	plan_locks(compilation, program);
+	if (compilation->options->run.verbosity)
+		explain_contention(compilation, program);
+}
+
 /*
  * Runs the steps of pass 2. An unknown name does not stop the later steps, so that one run reports
  * all it can. A mistake that leaves the tree unsafe to work on does stop them.
@@ -226,11 +246,7 @@ static void elaborate_program(struct pipeline *pipeline, struct name_resolver *r
 		infer_types(compilation, program);
 		find_effects(compilation, program);
 	}
-	if (!compilation->options->unoptimized)
-		recognise_additions(program);
-	plan_locks(compilation, program);
-	if (compilation->options->run.verbosity)
-		explain_contention(compilation, program);
+	share_globals(compilation, program);
 }
 
 static bool elaborate(struct pipeline *pipeline, GError **error)

@@ -426,3 +426,17 @@ static inline struct expr *expr_target(const struct expr *expr)
 	       expr->kind == EXPR_STEP	 ? expr->unary.operand :
 					   NULL;
 }
+
+/* The local or the parameter that `expr` sets with a plain "=", or NULL for any other expression.
+ */
+static inline struct variable *expr_assigned_local(const struct expr *expr)
+{
+	if (expr->kind != EXPR_ASSIGN || expr->binary.op != OP_NONE ||
+	    expr->binary.left->kind != EXPR_VARIABLE)
+		return NULL;
+
+	struct variable *variable = expr->binary.left->reference.variable;
+
+	return variable->scope == SCOPE_LOCAL || variable->scope == SCOPE_PARAMETER ? variable :
+										      NULL;
+}
