@@ -176,9 +176,13 @@ const char *new_entry(struct emitter *emitter, const char *initial)
 
 const char *emit_find(struct emitter *emitter, const struct expr *element, const char *const *keys)
 {
-	return new_entry(
-		emitter,
-		c_lookup(emitter->module, element->element.base->reference.variable, "find", keys));
+	const struct variable *array = element->element.base->reference.variable;
+	const char *entry = new_entry(emitter, c_lookup(emitter->module, array, "find", keys));
+
+	if (array->sharing.stripe_columns)
+		emit_failure(emitter, element->at,
+			     c_text(emitter, "!%s && spile_unwinding(c)", entry), NULL);
+	return entry;
 }
 
 const char *emit_find_or_add(struct emitter *emitter, const struct expr *element,
@@ -246,12 +250,14 @@ const char *emit_membership(struct emitter *emitter, struct expr *membership)
 
 void emit_element_delete(struct emitter *emitter, struct expr *element)
 {
+	const struct variable *array = element->element.base->reference.variable;
 	const char **keys = emit_operands(emitter, element->element.keys, false);
 
-	if (expr_is_slice(element))
+	if (expr_is_slice(element)) {
 		emit_line(emitter, "{ %s; }", c_slice_call(emitter, "remove", element, keys));
-	else
-		emit_line(emitter, "%s;",
-			  c_lookup(emitter->module, element->element.base->reference.variable,
-				   "remove", keys));
+		return;
+	}
+	emit_line(emitter, "%s;", c_lookup(emitter->module, array, "remove", keys));
+	if (array->sharing.stripe_columns)
+		emit_failure(emitter, element->at, "spile_unwinding(c)", NULL);
 }

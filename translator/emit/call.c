@@ -38,12 +38,11 @@ uint32_t traits_of_callees(struct routine *routine)
 	return traits;
 }
 
-/* Beside its own errors, a call can raise those for too much nesting, work or actions, and can
- * unwind the hit for a restart. */
+/* Beside its own errors, a call can raise those for too much nesting, work or actions. One that
+ * needs locks can also fail to get a stripe, or unwind the hit for a restart. */
 static bool can_fail(const struct emitter *emitter, const struct function *function)
 {
-	return function->routine.effects.can_fail ||
-	       (function->routine.uses_locks && emitter->module->program->upgrade_point_count) ||
+	return function->routine.effects.can_fail || function->routine.uses_locks ||
 	       function->routine.effects.call_depth > DEEPEST_UNGUARDED_CHAIN ||
 	       function_checks_work(emitter->module, function) ||
 	       g_hash_table_contains(emitter->module->counted, &function->routine);

@@ -36,7 +36,7 @@
  *
  * Invariants
  *
- * - A hit gets all of a set or none of it, so a skipped hit has changed no global.
+ * - A hit gets all of a set or none of it, so a skipped hit has changed no global that has a lock.
  * - A hit waits only in one order: for the globals' locks by their numbers, and then for stripes by
  *   their addresses. Handlers do not nest on a CPU, so there is no deadlock. The exceptions are:
  *   - A hit that comes within another's pause (core/long_hit.c). It has slots of its own, as if it

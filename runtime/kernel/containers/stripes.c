@@ -113,15 +113,19 @@ struct spile_entry *spile_draw_entry(struct spile_context *c, struct spile_array
 	if (!spile_latch_store(c, array->store))
 		return NULL;
 	entry = draw(c, array, stripe);
-	unlatch_store(array->store);
+	/* The error's message depends on how full the pool is, which the latch keeps as it was. */
 	if (!entry && !(c->pending & SPILE_PENDING_SKIPPED))
 		spile_growth_fail(c, array);
+	unlatch_store(array->store);
 	return entry;
 }
 
 static void take_back(struct spile_array *array, struct spile_stripe *stripe,
-		      struct spile_entry *entry)
+		      struct spile_entry **link)
 {
+	struct spile_entry *const entry = *link;
+
+	spile_cut_out(array->shape, link);
 	if (spile_is_listed(array->shape, entry))
 		spile_unlink(&entry->order);
 	spile_give_key_room(array, entry);
@@ -134,10 +138,10 @@ static void take_back(struct spile_array *array, struct spile_stripe *stripe,
 }
 
 void spile_return_entry(struct spile_context *c, struct spile_array *array,
-			struct spile_stripe *stripe, struct spile_entry *entry)
+			struct spile_stripe *stripe, struct spile_entry **link)
 {
 	if (spile_latch_store(c, array->store)) {
-		take_back(array, stripe, entry);
+		take_back(array, stripe, link);
 		unlatch_store(array->store);
 	}
 }
@@ -157,8 +161,7 @@ void spile_remove_from_stripe(struct spile_array *array, struct spile_entry *ent
 			keys[i].number = *(int64_t *)spile_field_at(entry, shape->keys[i].offset);
 	}
 	stripe = spile_stripe_at(array, spile_spread_keys(shape, keys));
-	spile_cut_out(shape, spile_link_to(shape, array, stripe, keys));
-	take_back(array, stripe, entry);
+	take_back(array, stripe, spile_link_to(shape, array, stripe, keys));
 }
 
 /* A stripe's lock is left alone, since it may serve another array too. */

@@ -140,7 +140,7 @@ SPILE_INLINE struct spile_entry **spile_link_to(const struct spile_array_shape *
 	return link;
 }
 
-/* Returns NULL if the array has no such keys. */
+/* Returns NULL if the array has no such keys, or after raising an error. */
 SPILE_INLINE struct spile_entry *spile_find_striped(struct spile_context *c,
 						    const struct spile_array_shape *shape,
 						    const struct spile_array *array,
@@ -254,11 +254,11 @@ SPILE_INLINE bool spile_is_listed(const struct spile_array_shape *shape,
 
 /* Takes the entry at `link` out of its tree, and leaves it with no children. */
 void spile_cut_out(const struct spile_array_shape *shape, struct spile_entry **link);
-/* Takes back an entry that is out of its tree, with its texts and its place in the list. */
+/* Removes the entry at `link`, with its texts and its place in the list, or skips the hit. */
 void spile_return_entry(struct spile_context *c, struct spile_array *array,
-			struct spile_stripe *stripe, struct spile_entry *entry);
+			struct spile_stripe *stripe, struct spile_entry **link);
 
-/* Removes the entry with these keys, if there is one. */
+/* Removes the entry with these keys, if there is one. It may raise an error, or skip the hit. */
 SPILE_INLINE void spile_remove_striped(struct spile_context *c,
 				       const struct spile_array_shape *shape,
 				       struct spile_array *array, const union spile_key *keys)
@@ -274,17 +274,17 @@ SPILE_INLINE void spile_remove_striped(struct spile_context *c,
 
 	if (!entry)
 		return;
-	if (spile_unlikely(spile_has_children(spile_node_in(shape, entry))))
-		spile_cut_out(shape, link);
-	else
-		*link = NULL;
 	if (!spile_is_listed(shape, entry) && !spile_has_outside_text(shape, entry) &&
 	    spile_latch_spares(shape, stripe)) {
 		is_kept = spile_keep_spare(stripe, entry);
+		if (is_kept && spile_unlikely(spile_has_children(spile_node_in(shape, entry))))
+			spile_cut_out(shape, link);
+		else if (is_kept)
+			*link = NULL;
 		spile_unlatch_spares(shape, stripe);
 	}
 	if (spile_unlikely(!is_kept))
-		spile_return_entry(c, array, stripe, entry);
+		spile_return_entry(c, array, stripe, link);
 }
 
 /*

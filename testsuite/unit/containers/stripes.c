@@ -149,6 +149,24 @@ CASE(adding_and_deleting_a_key_leaves_the_pool_alone)
 	destroy_array(array);
 }
 
+CASE(delete_behind_a_stalled_cpu_leaves_the_entry_whole)
+{
+	struct spile_context *c = context_of(0);
+
+	set_up(0, 1);
+	put(0, 1, 2, model[1][2] = 3);
+	lock_until_taken(c, &whole);
+	spile_gather(c, array);
+	end_hit(c);
+
+	array->store->is_latched = true;
+	spile_remove_striped(lock_key(0, 1), &shape, array, KEYS(1, 2));
+	check("the hit is skipped", !!(end_hit(c) & SPILE_PENDING_SKIPPED), true);
+	check("the value in the tree", get(0, 1, 2), 3);
+	check_list(c);
+	destroy_array(array);
+}
+
 CASE(neighbouring_numbers_have_different_stripes)
 {
 	set_up(0, 1);
