@@ -62,16 +62,25 @@ static struct spile_record *record_at_head(const struct ring *ring)
 	return (struct spile_record *)(ring->data + (ring->head & (ring->size - 1)));
 }
 
-/* A tail that makes no sense counts as a full ring. */
+/* A tail that makes no sense gives more than the size, and so counts as a full ring. */
+static uint64_t used_bytes(const struct ring *ring)
+{
+	return ring->head - __atomic_load_n(&ring->positions->tail, __ATOMIC_ACQUIRE);
+}
+
 static uint32_t free_bytes(const struct ring *ring)
 {
-	const uint64_t used =
-		ring->head - __atomic_load_n(&ring->positions->tail, __ATOMIC_ACQUIRE);
+	const uint64_t used = used_bytes(ring);
 
 	return used < ring->size ? (ring->size - used) & -SPILE_RECORD_ALIGNMENT : 0;
 }
 
-static void publish_record(struct ring *ring, enum spile_record_kind kind, uint32_t size)
+static bool is_over_half_full(const struct ring *ring)
+{
+	return used_bytes(ring) > ring->size / 2;
+}
+
+SPILE_INLINE void publish_record(struct ring *ring, enum spile_record_kind kind, uint32_t size)
 {
 	struct spile_record *record = record_at_head(ring);
 
@@ -80,7 +89,7 @@ static void publish_record(struct ring *ring, enum spile_record_kind kind, uint3
 	record->sequence = __atomic_fetch_add(&sequence.next, 1, __ATOMIC_SEQ_CST);
 	ring->head += spile_record_stride(size);
 	__atomic_store_n(&ring->positions->head, ring->head, __ATOMIC_RELEASE);
-	spile_transport_wake_reader(free_bytes(ring) < ring->size / 2);
+	spile_transport_wake_reader(is_over_half_full(ring));
 }
 
 static void wait_for_room(const struct ring *ring)
@@ -90,20 +99,26 @@ static void wait_for_room(const struct ring *ring)
 			return;
 }
 
-static void open_record(struct spile_context *c)
+SPILE_INLINE void open_record_with_room(struct spile_context *c, uint32_t room)
 {
 	struct ring *ring = c->ring;
 	struct spile_record *record = record_at_head(ring);
-	int32_t room = (int32_t)(free_bytes(ring) - ROOM_FOR_ERRORS);
 
-	if (room > SPILE_RECORD_LARGEST)
-		room = SPILE_RECORD_LARGEST;
-	if (room < (int32_t)sizeof(*record))
-		room = sizeof(*record);
 	c->out = (char *)(record + 1);
 	c->out_end = (char *)record + room;
 	c->pending |= SPILE_PENDING_RECORD;
 	ring->fate = RECORD_WHOLE;
+}
+
+static void open_record(struct spile_context *c)
+{
+	int32_t room = (int32_t)(free_bytes(c->ring) - ROOM_FOR_ERRORS);
+
+	if (room > SPILE_RECORD_LARGEST)
+		room = SPILE_RECORD_LARGEST;
+	if (room < (int32_t)sizeof(struct spile_record))
+		room = sizeof(struct spile_record);
+	open_record_with_room(c, room);
 }
 
 void spile_ring_close_record(struct spile_context *c, bool publish)
@@ -116,13 +131,13 @@ void spile_ring_close_record(struct spile_context *c, bool publish)
 	c->pending &= ~SPILE_PENDING_RECORD;
 	if (!publish)
 		return;
-	if (ring->fate == RECORD_LOST) {
-		ring->lost_records++;
+	if (!spile_unlikely(ring->fate != RECORD_WHOLE)) {
+		publish_record(ring, SPILE_RECORD_ITEMS, size);
 	} else if (ring->fate == RECORD_CUT) {
 		ring->cut_records++;
 		publish_record(ring, SPILE_RECORD_CUT_ITEMS, size);
 	} else {
-		publish_record(ring, SPILE_RECORD_ITEMS, size);
+		ring->lost_records++;
 	}
 }
 
@@ -155,7 +170,7 @@ void spile_ring_resume_record(struct spile_context *c, const struct suspended_re
 		c->out_end = c->out;
 }
 
-bool spile_make_room(struct spile_context *c, uint32_t size)
+static __attribute__((__noinline__)) bool make_room_slowly(struct spile_context *c, uint32_t size)
 {
 	struct ring *ring = c->ring;
 
@@ -178,6 +193,18 @@ bool spile_make_room(struct spile_context *c, uint32_t size)
 	/* A later, smaller item must not get in after the gap. */
 	c->out_end = c->out;
 	return false;
+}
+
+/* The usual call is for a hit's first item, and finds the ring at least half empty. */
+bool spile_make_room(struct spile_context *c, uint32_t size)
+{
+	_Static_assert(SPILE_SMALLEST_RING / 2 >= SPILE_RECORD_LARGEST + ROOM_FOR_ERRORS,
+		       "half of a ring holds the largest record");
+	if (spile_unlikely(c->pending & SPILE_PENDING_RECORD || is_over_half_full(c->ring) ||
+			   size > SPILE_RECORD_LARGEST - sizeof(struct spile_record)))
+		return make_room_slowly(c, size);
+	open_record_with_room(c, SPILE_RECORD_LARGEST);
+	return true;
 }
 
 void spile_print_bytes(struct spile_context *c, uint32_t format, const void *bytes, uint32_t length)
