@@ -5,7 +5,8 @@
 set -euo pipefail
 top=$(cd "$(dirname "$0")/../.." && pwd)
 unset MAKEFLAGS MAKELEVEL
-releases=(5ee2b34)
+# One commit for each older format of module.
+releases=(5ee2b34 1166663)
 cases=(aggregates formats histograms errors)
 release=$("$top/scripts/fetch-kernel" bookworm)
 root=$(cd "$top/testsuite" && /usr/bin/python3 -Bc "from harness import kernels; print(kernels.root_of('bookworm'))")
@@ -25,9 +26,12 @@ END
 for commit in "${releases[@]}"; do
 	git -C "$top" archive --prefix="$commit/" "$commit" | tar -x
 	(cd "$commit" && autoreconf -i 2>/dev/null && ./configure --quiet CFLAGS=-O0 && make -s -j"$(nproc)" >/dev/null)
+	library=()
+	[ ! -d "$commit/testsuite/library" ] || library=(-I "$commit/testsuite/library")
 	for name in "${cases[@]}" stack; do
 		[ "$name" = stack ] || cp "$commit/testsuite/kernel/$name.stp" .
-		XDG_CACHE_HOME=$work/cache "$commit/bin/spile" -w -r "$work/$release/build" -p4 -m "$name" "$name.stp" >/dev/null
+		XDG_CACHE_HOME=$work/cache "$commit/bin/spile" -w -r "$work/$release/build" -p4 -m "$name" "$name.stp" \
+			"${library[@]}" >/dev/null
 	done
 	cat >steps.sh <<END
 run() {

@@ -53,7 +53,7 @@ SCRIPTS = {
 }
 
 STEPS = {
-    # The kernel takes megabytes of its own when a CPU first comes online, so both have done that before the run.
+    # The batch is a run too. Both CPUs have been online before this one starts, so that the batch has its rings.
     "memory": """switch 1 '1 2'; switch 0 2; before=$(taken); start hello hello.ko
         echo $(($(taken) - before)); switch 1 2; echo $(($(taken) - before)); switch 0 2; switch 1 2
         echo $(($(taken) - before)); finish >/dev/null""",
@@ -67,6 +67,10 @@ STEPS = {
         switch 1 '1 2'; cat /sys/devices/system/cpu/online; ./numbered 1500 1
         umount /dev/shm/ballast; switch 0 1; switch 1 1; ./numbered 1500 1
         taskset -ap 4 $run >/dev/null; finish""",
+    # A run maps its status and each of its rings.
+    "crowded": """for number in $(seq 11); do start crowded$number hello.ko; runs="$runs $run"; done
+        for run in $runs; do grep -c /proc/spile /proc/$run/maps; done; kill $runs; wait
+        start crowded12 hello.ko; grep -c /proc/spile /proc/$run/maps; finish >/dev/null""",
 }
 
 
@@ -119,3 +123,10 @@ def test_cpu_with_no_memory_comes_online_and_its_hits_are_counted(boot, kernel):
     assert outcome.stderr == ("WARNING: skipped 501 probe hits on 1 of the CPUs, which came online when there was "
                               "no memory for their buffers; -s shrinks those\n")
     assert outcome.status == 0
+
+
+def test_run_that_gets_no_hotplug_state_prepares_every_cpu(boot, kernel):
+    """Eleven runs at once get a state, and the batch itself is one of them. They give it back as they end."""
+    outcome = boot(kernel).outcome("crowded")
+    assert (outcome.status, outcome.stderr) == (0, "")
+    assert [int(mappings) - 2 for mappings in outcome.stdout.split()] == [1] * 10 + [255, 1]

@@ -79,8 +79,8 @@ static int create_events(struct events *events, const struct spile_probe_group *
 	*events = (struct events){ group, set_attributes, on_event,
 				   spile_allocate_zeroed(array_size(group->count, nr_cpu_ids),
 							 sizeof(*events->all)) };
-	if (!events->all ||
-	    !spile_claim_memory((u64)group->count * nr_cpu_ids * 2 * sizeof(struct perf_event)))
+	if (!events->all || !spile_claim_memory((u64)group->count * num_online_cpus() * 2 *
+						sizeof(struct perf_event)))
 		return -ENOMEM;
 	result = spile_cpu_watcher_start(&events->watcher, on_online);
 	mutex_lock(&events_mutex);

@@ -128,7 +128,7 @@ def test_the_summary():
     output, messages, status = present(
         s.script(probes=["perf.hw.cycles", "vfs.read.return"], origins=["a.stp:1:1\nperf.*", "a.stp:2:1\nvfs.*"]),
         s.times(1, [10, 20, 60]), s.losses(0, errno=errno.ENOENT), s.losses(1, no_slot=7),
-        s.end(lost=3, cut=1, nested=2, unkept=5))
+        s.end(lost=3, cut=1, nested=2, refused_cpus=4, refused_hits=6, unkept=5))
     assert (output, status) == (
         "----- probe hit report: \nvfs.read.return, (a.stp:2:1), hits: 3, cycles: 10min/30avg/60max, variance: 700, "
         "from: vfs.*, index: 1\n", 0)
@@ -136,6 +136,8 @@ def test_the_summary():
         "probe perf.hw.cycles could not be armed: this processor has no such counter",
         "probe vfs.read.return missed 7 returns for want of slots; .maxactive(N) or -DKRETACTIVE=N gives it more",
         "there was no room to keep a stack 5 times: raise -DSTP_STACK_MEMORY=KILOBYTES",
+        "skipped 6 probe hits on 4 of the CPUs, which came online when there was no memory for their buffers; "
+        "-s shrinks those",
         "lost the output of 3 probe hits, as it came faster than it could be written; -s enlarges the buffers",
         "cut the output of 1 probe hits at 128 KB each",
         "Number of errors: 0, skipped probes: 2",
