@@ -46,7 +46,9 @@ struct cpu_block {
 	void *memory;
 };
 
-struct spile_cpus spile_cpus __read_mostly;
+/* A module's read-mostly section follows its other data directly. This alignment passes to the
+ * section, and so keeps the two apart. */
+struct spile_cpus spile_cpus __read_mostly __aligned(SMP_CACHE_BYTES);
 
 static enum cpuhp_state hotplug_state = CPUHP_INVALID;
 static bool is_following;

@@ -101,6 +101,7 @@ void spile_handlers_destroy(void)
 
 static void add_state_totals(const struct handler_state *state, struct spile_totals *totals)
 {
+	totals->suppressed_errors += state->suppressed_errors;
 	totals->lost_records += state->ring.lost_records;
 	totals->cut_records += state->ring.cut_records;
 	totals->skipped[SPILE_SKIPPED_NESTED] += state->nested_hits;

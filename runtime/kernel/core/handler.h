@@ -63,6 +63,7 @@ struct handler_state {
 	struct pt_regs *frameless_registers;
 	struct stack_bounds other_stacks[MOST_OTHER_STACKS];
 	struct long_hit *long_hit; /* NULL if the script has none */
+	u64 suppressed_errors; /* these can come at every hit, so each CPU counts its own */
 	u64 work_done; /* in earlier slices, by a hit that cannot pause */
 	u64 actions_granted, actions_in_reserve; /* a sleepable handler's statements */
 

@@ -1,12 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "runtime/kernel/core/outcome.h"
 
+#include "runtime/kernel/core/handler.h"
 #include "runtime/kernel/core/run_state.h"
 #include "runtime/kernel/transport/transport.h"
 
 #include <linux/atomic.h>
 
-static atomic64_t errors, suppressed_errors, skips, skips_toward_limit;
+static atomic64_t errors, skips, skips_toward_limit;
 
 void spile_exit(struct spile_context *c)
 {
@@ -32,7 +33,7 @@ void spile_count_error(struct spile_context *c)
 	bool room_for_more;
 
 	if (spile_script.suppresses_errors) {
-		atomic64_inc(&suppressed_errors);
+		handler_state_of(c)->suppressed_errors++;
 		return;
 	}
 	/* No error is ever dropped: the one that takes the last room kept for them ends the run. */
@@ -63,7 +64,6 @@ void spile_count_skip(struct spile_context *c, bool is_excused)
 void spile_outcome_add_totals(struct spile_totals *totals)
 {
 	totals->errors += atomic64_read(&errors);
-	totals->suppressed_errors += atomic64_read(&suppressed_errors);
 	totals->skipped[SPILE_SKIPPED_LOCKED] += atomic64_read(&skips);
 }
 

@@ -15,7 +15,7 @@ enum {
 	LOCK_TRIES = 10
 };
 
-struct remote_task spile_remote;
+struct remote_task spile_remote __read_mostly;
 
 /* After one failure nothing more is read from this task, so that no handler waits at each word. */
 static bool lock_memory(void)

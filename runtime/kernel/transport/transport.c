@@ -27,7 +27,11 @@ static u32 part_count;
 static u32 ring_bytes;
 
 static DECLARE_WAIT_QUEUE_HEAD(reader_queue);
-static bool reader_is_idle, news_is_urgent;
+
+/* Every record reads these, so they have a cache line to themselves. */
+static struct {
+	bool is_idle, has_urgent_news;
+} ____cacheline_aligned reader;
 
 static void wake_reader_now(struct irq_work *work)
 {
@@ -94,17 +98,17 @@ int spile_transport_wait(u64 next_sequence)
 {
 	int result;
 
-	if (wait_event_interruptible_timeout(reader_queue, READ_ONCE(news_is_urgent),
+	if (wait_event_interruptible_timeout(reader_queue, READ_ONCE(reader.has_urgent_news),
 					     msecs_to_jiffies(BATCH_MILLISECONDS)) < 0)
 		return -EINTR;
 	/* Pairs with the barrier in spile_transport_wake_reader(): either this task sees the new
 	 * sequence number, or the writer sees that this task is idle. */
-	smp_store_mb(reader_is_idle, true);
+	smp_store_mb(reader.is_idle, true);
 	result = wait_event_interruptible(reader_queue,
-					  READ_ONCE(news_is_urgent) ||
+					  READ_ONCE(reader.has_urgent_news) ||
 						  spile_ring_next_sequence() != next_sequence);
-	WRITE_ONCE(reader_is_idle, false);
-	smp_store_mb(news_is_urgent, false);
+	WRITE_ONCE(reader.is_idle, false);
+	smp_store_mb(reader.has_urgent_news, false);
 	return result ? -EINTR : 0;
 }
 
@@ -112,12 +116,12 @@ void spile_transport_wake_reader(bool urgent)
 {
 	/* The atomic operation is the taking of a sequence number, in ring.c. */
 	smp_mb__after_atomic();
-	if (urgent ? READ_ONCE(news_is_urgent) : !READ_ONCE(reader_is_idle))
+	if (urgent ? READ_ONCE(reader.has_urgent_news) : !READ_ONCE(reader.is_idle))
 		return;
 	if (urgent)
-		WRITE_ONCE(news_is_urgent, true);
+		WRITE_ONCE(reader.has_urgent_news, true);
 	else
-		WRITE_ONCE(reader_is_idle, false);
+		WRITE_ONCE(reader.is_idle, false);
 	irq_work_queue(&wake_work);
 }
 
@@ -132,7 +136,8 @@ bool spile_transport_yield_to_reader(void)
 
 static void announce(void)
 {
-	/* Pairs with the reader's clearing of news_is_urgent, after which it reads the status. */
+	/* Pairs with the reader's clearing of reader.has_urgent_news, after which it reads the
+	 * status. */
 	smp_mb();
 	spile_transport_wake_reader(true);
 }

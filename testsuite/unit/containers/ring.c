@@ -26,16 +26,18 @@ static struct rings reader;
 static struct spile_context *set_up(void)
 {
 	static const struct spile_status status;
-	static struct spile_ring_positions *starts[CPUS];
+	static struct ring_view views[CPUS];
 
-	reader = (struct rings){
-		.status = &status, .starts = starts, .size = RING_SIZE, .count = CPUS
-	};
+	reader = (struct rings){ .status = &status,
+				 .views = views,
+				 .current = views,
+				 .size = RING_SIZE,
+				 .count = CPUS };
 	for (uint32_t cpu = 0; cpu < CPUS; cpu++) {
-		starts[cpu] = aligned_alloc(_Alignof(struct spile_ring_positions),
-					    spile_ring_span(RING_SIZE));
-		*starts[cpu] = (struct spile_ring_positions){};
-		spile_ring_init(&rings[cpu], starts[cpu], RING_SIZE);
+		views[cpu].positions = aligned_alloc(_Alignof(struct spile_ring_positions),
+						     spile_ring_span(RING_SIZE));
+		*views[cpu].positions = (struct spile_ring_positions){};
+		spile_ring_init(&rings[cpu], views[cpu].positions, RING_SIZE);
 		context_of(cpu)->ring = &rings[cpu];
 	}
 	return context_of(CPUS - 1);
@@ -232,6 +234,46 @@ CASE(senseless_tail_only_loses_records)
 		print_record(c, -1, 1);
 		check("lost records", (int64_t)c->ring->lost_records, i + 1);
 	}
+}
+
+/* The writer reads the tail at each record, so each write of it costs the writer a cache miss. */
+CASE(reader_writes_the_tail_seldom_and_always_at_the_end)
+{
+	struct spile_context *c = set_up();
+	const struct spile_ring_positions *positions = c->ring->positions;
+	uint64_t writes = 0, tail = 0;
+
+	for (int64_t ticket = 0; ticket < 5000; ticket++)
+		print_record(c, ticket, 8);
+	while (read_record(SPILE_RECORD_ITEMS, take_next_ticket)) {
+		writes += positions->tail != tail;
+		tail = positions->tail;
+	}
+	check("items", next_ticket, 5000);
+	check("writes of the tail, for 200,000 bytes", (int64_t)writes, 13);
+	check("the tail", (int64_t)tail, (int64_t)positions->head);
+}
+
+/* Most turns are short. Some are about a multiple of RING_HINTS, so that hints collide. */
+CASE(rings_that_take_turns_are_merged_in_order)
+{
+	int64_t ticket = 0;
+
+	set_up();
+	for (uint32_t turn = 0; turn < 2000; turn++) {
+		struct spile_context *c = context_of(random_below(CPUS));
+
+		for (uint32_t left = turn % 100 ? 1 + random_below(3) :
+						  RING_HINTS * (1 + turn % 3) - 1;
+		     left; left--)
+			print_record(c, ticket++, 1);
+		if (turn % 150 == 0)
+			read_all();
+		else if (turn % 2)
+			read_record(SPILE_RECORD_ITEMS, take_next_ticket);
+	}
+	read_all();
+	check("items", next_ticket, ticket);
 }
 
 /* Racing writers ----------------------------------------------------------------------------- */
