@@ -23,7 +23,7 @@
 #include <linux/uaccess.h>
 
 struct spile_processes spile_processes __read_mostly;
-static struct spile_prepare settings;
+static struct spile_prepare settings __read_mostly;
 
 /* spile-run may be in a PID namespace, while a script's pid() is that of the initial one. */
 static pid_t global_pid(pid_t local)
