@@ -1,11 +1,10 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0-or-later
-# released.sh: builds each release from git, and has it build modules. Today's spile-run must run them
-# as the release's own does.
+# released.sh: builds a commit of each older module format from git, and has it build modules. Today's
+# spile-run must run them as that commit's own does.
 set -euo pipefail
 top=$(cd "$(dirname "$0")/../.." && pwd)
 unset MAKEFLAGS MAKELEVEL
-# One commit for each older format of module.
 releases=(5ee2b34 1166663)
 cases=(aggregates formats histograms errors)
 release=$("$top/scripts/fetch-kernel" bookworm)

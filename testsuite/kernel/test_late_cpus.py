@@ -49,7 +49,10 @@ SCRIPTS = {
         probe begin { println("ready") }
         probe process("./numbered").function("close") { calls[cpu()]++ }
         probe kernel.function("sched_setaffinity") { if (execname() == "numbered") moves++ }
-        probe trigger.stop { foreach (id+ in calls) printf("CPU %d: %d calls\\n", id, calls[id]); println("moves: ", moves) }""",
+        probe trigger.stop {
+            foreach (id+ in calls) printf("CPU %d: %d calls\\n", id, calls[id])
+            println("moves: ", moves)
+        }""",
 }
 
 STEPS = {
