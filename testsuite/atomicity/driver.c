@@ -227,14 +227,15 @@ static void print_hit(void *item, void *unused G_GNUC_UNUSED)
 
 static void print_records(void)
 {
-	struct spile_ring_positions *starts[CPUS + 1];
+	struct ring_view views[CPUS + 1];
 	struct rings rings = { .status = &(struct spile_status){},
-			       .starts = starts,
+			       .views = views,
+			       .current = views,
 			       .size = RING_SIZE,
 			       .count = CPUS + 1 };
 
 	for (uint32_t cpu = 0; cpu <= CPUS; cpu++)
-		starts[cpu] = context_of(cpu)->ring->positions;
+		views[cpu] = (struct ring_view){ .positions = context_of(cpu)->ring->positions };
 	for (const struct spile_record *record; (record = rings_peek(&rings));) {
 		g_autofree char *items = g_base64_encode((const guchar *)(record + 1),
 							 record->size - sizeof(*record));
