@@ -20,6 +20,7 @@ containers_check_sources = \
 	testsuite/unit/containers/check.c \
 	testsuite/unit/containers/deltas.c \
 	testsuite/unit/containers/growth.c \
+	testsuite/unit/containers/list_sort.c \
 	testsuite/unit/containers/locks.c \
 	testsuite/unit/containers/platform.c \
 	testsuite/unit/containers/ring.c \
