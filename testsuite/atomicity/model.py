@@ -6,6 +6,7 @@ It has no type inference, so a script keeps to these rules:
 - The name of a string, or of an array of strings, starts with `text`, and an aggregate's with `stat`.
 - Each printf prints one whole line, with only %d and %s.
 - A foreach whose order matters starts its body by printing its keys, as in `[1,a] ...`. One with a limit must.
+- Only a `for` loop has a break or a continue.
 - A hit tries at most once to add a key to each sized array.
 """
 
@@ -49,6 +50,10 @@ class Hit:
 
 class Leave(Exception):
     """Carries the value of a return, or ends the hit."""
+
+
+class Jump(Exception):
+    """A break or a continue."""
 
 
 def empty_value(name):
@@ -173,7 +178,15 @@ class Model:
     def loop(self, first, condition, step, body):
         self.run(first)
         while self.run(condition):
-            self.block([body, step])
+            try:
+                self.run(body)
+            except Jump as jump:
+                if jump.args == ("break",):
+                    return
+            self.run(step)
+
+    def jump(self, word):
+        raise Jump(word)
 
     def attempt(self, body, message, handler):
         try:

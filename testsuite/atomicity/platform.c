@@ -248,6 +248,18 @@ bool spile_renew_actions(struct spile_context *c)
 	return true;
 }
 
+/* core/stack_room.c and error.c -------------------------------------------------------------- */
+
+void spile_prepare_nesting(struct spile_context *c)
+{
+	c->nesting_left = (int64_t)spile_script.most_nesting;
+}
+
+void spile_fail_for_nesting(struct spile_context *c)
+{
+	g_error("calls are nested too deeply");
+}
+
 /* core/long_hit.c ---------------------------------------------------------------------------- */
 
 bool spile_long_hit_holds_locks(void)

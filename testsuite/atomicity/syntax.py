@@ -141,6 +141,8 @@ class Parser:
             return self.foreach()
         if self.accept("delete"):
             return "delete", self.primary()
+        if word := self.accept("break", "continue"):
+            return "jump", word
         if self.accept("next"):
             return "leave", ("literal", 0)
         if self.accept("return"):

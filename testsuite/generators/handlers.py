@@ -25,8 +25,10 @@ FUNCTIONS = {
     "bucket": "function bucket(n) { return n / 100; }",
     "own_key": "function own_key() { return tid() * 10 + cpu(); }",
 }
-NUMBER_KEYS = ["tid()", "tid()", "cpu()", "fd", "count", "offset % 5", "offset % 150", "k", "k", "3", "bucket(offset)",
-               "own_key()", "(count < 20 ? fd : tid())"]
+# Small multiples of a large Fibonacci number all fall in one stripe.
+SAME_STRIPE = 75025
+NUMBER_KEYS = ["tid()", "tid()", "cpu()", "fd", "count", "offset % 5", "offset % 500", "k", "k", "3", "bucket(offset)",
+               "own_key()", "(count < 20 ? fd : tid())", f"count * {SAME_STRIPE}"]
 STRING_KEYS = ["text_k", "text_k", "text_of(count)", "text_of(tid())", '"fixed"', 'sprintf("%d", fd)',
                '(text_of(fd) . "x")']
 AMOUNTS = ["1", "count", "offset", "fd - 103", "tid()"]
@@ -48,7 +50,7 @@ class Table:
 
 class Generator:
     def __init__(self, seed, in_guest):
-        self.random, self.in_guest = random.Random(seed), in_guest
+        self.seed, self.random, self.in_guest = seed, random.Random(seed), in_guest
         self.globals, self.functions = [], []
         self.begin, self.end = [], []
         # Each of these is a function that makes a statement.
@@ -97,7 +99,12 @@ class Generator:
         return [self.pick(*STRING_KEYS if table.is_string(index) else NUMBER_KEYS) if self.chance(strays) else key
                 for index, key in enumerate(table.keys)]
 
-    def at(self, table, form, strays=0.1):
+    def function(self, parameters, body):
+        name = f"use{len(self.functions)}"
+        self.functions.append(f"function {name}({parameters}) {{ {body.replace('SELF', name)} }}")
+        return name
+
+    def at(self, table, form, strays=0.1, once=False):
         """Fills in KEY and AMOUNT, in place or through the parameters of one function or two."""
         keys, amount = ", ".join(self.keys_for(table, strays)), self.pick(*AMOUNTS)
         if re.search(r"\b(next|fd|count|offset|k|text_k)\b", form) or self.chance(0.7):
@@ -105,9 +112,9 @@ class Generator:
         parameters = ", ".join(table.variables("p"))
         body = form.replace("KEY", parameters).replace("AMOUNT", "amount")
         for _ in range(self.pick(1, 1, 2)):
-            name = f"use{len(self.functions)}"
             change = self.pick("", "", "", 'text_p0 .= "f"; ' if table.is_string(0) else "p0 = p0 % 3; ")
-            self.functions.append(f"function {name}({parameters}, amount) {{ {change}{body} }}")
+            recursion = f" if (amount > 990) SELF({parameters}, amount - 9);" * (not once and self.chance(0.05))
+            name = self.function(f"{parameters}, amount", change + body + recursion)
             body = f"{name}({parameters}, amount);"
         return f"{name}({keys}, {amount});"
 
@@ -192,7 +199,8 @@ class Generator:
     def change(self, place, amount):
         if place.startswith("stat"):
             return f"{place} <<< {amount};"
-        return self.pick(f"{place}++;", f"++{place};", f"{place}--;", f"{place} += {amount};", f"{place} -= {amount};")
+        return self.pick(f"{place}++;", f"++{place};", f"{place}--;", f"{place} += {amount};", f"{place} -= {amount};",
+                         f"{place} = {place} + {amount};")
 
     # Features
 
@@ -242,8 +250,12 @@ class Generator:
 
     def maximum(self):
         name = self.scalar("most")
+        raises = self.function("v", f"if (v <= {name}) return 0; {name} = v; return 1;")
         self.usual += [lambda: self.pick(
             f"if (offset > {name}) {name} = offset;",
+            f"if (offset <= {name}) next; {name} = offset;",
+            f"{raises}(offset);",
+            f"if (count % 2 && {raises}(offset)) {self.observe(name)} else {self.observe(f'{raises}(count) + {name}')}",
             f"if (offset > {name}) {{ {self.observe(name)} {name} = offset; }}",
             f"{{ k++; if (offset > {name}) {name} = offset; {self.observe('k')} }}",
             f"if (offset <= {name}) {self.observe(name)} else {name} = offset;")] * 2
@@ -286,6 +298,31 @@ class Generator:
         self.usual += [move, move]
         self.periodic.append(lambda: self.total_of(table))
 
+    def rows(self, stem="cells"):
+        """Each thread fills a row of its own, and timers or events delete whole rows and columns."""
+        table = self.table(stem, keys=["tid()", self.new_keys()[0]])
+        name, row = table.name, self.pick(1, 3, 5)
+        self.usual += [lambda: self.at(table, f"{name}[KEY] {'=' if stem == 'cells' else '<<<'} AMOUNT;", strays=0),
+                       lambda: self.at(table, f"delete {name}[KEY];", strays=0)]
+        self.periodic[-1] = lambda: (f"{self.show(f'([{row}, *] in {name})')} delete {name}[{row}, *]; "
+                                     f"{self.listing(table)}")
+        if stem != "cells":
+            self.usual.append(lambda: f"if ({self.rarely()}) delete {name}[{self.slice_of(table)}];")
+
+    def rows_of_aggregates(self):
+        self.rows("stat")
+
+    def neighbours(self):
+        """A hit uses many keys, or one that would fail if it were worked out before the test that guards it."""
+        name, step = self.table("near", keys=["k"]).name, self.pick(1, SAME_STRIPE)
+
+        def use(index):
+            place = f"{name}[{self.pick('k', 'fd')} + {index * step}]"
+            return self.pick(f"{place} = count;", f"delete {place};", self.observe(place))
+
+        self.usual += [lambda: " ".join(map(use, range(self.pick(2, 2, 3, 4, 6)))),
+                       lambda: f"{{ {name}[k] = fd; if (count % 4) {name}[12 / (count % 4)] = offset; }}"]
+
     def indirection(self):
         """A key comes from a global, so it cannot be known before the locks are held."""
         links, turn = self.table("link", keys=[self.pick("fd", "tid()", "k")]), self.scalar("turn")
@@ -304,7 +341,8 @@ class Generator:
         assigns = not name.startswith("stat") and self.chance(0.5)
 
         def add():
-            attempt = self.at(table, f"{name}[KEY] = AMOUNT;" if assigns else self.change(f"{name}[KEY]", "AMOUNT"))
+            form = f"{name}[KEY] = AMOUNT;" if assigns else self.change(f"{name}[KEY]", "AMOUNT")
+            attempt = self.at(table, form, once=True)
             if not self.in_guest and self.chance(0.15):
                 return attempt
             reaction = self.pick(f"{refused}++;", "next;", self.observe("strlen(text_error)"))
@@ -336,13 +374,22 @@ class Generator:
             f"{statement} if ({self.rarely()}) {self.failure()}",
             f"if (count > 33) next; {statement}",
             f"{statement} if (count > 25) next;",
+            f"for (i = 0; i < 3; i++) {{ if (i == fd % 3) continue; {statement} if (i == count % 3) break; }}",
+            " else ".join(f"if (count % 12 == {arm}) {{ {self.pick(*self.usual)()} }}"
+                          for arm in range(self.pick(2, 3, 10))) + f" else {{ {statement} }}",
             f"{self.pick(*CHANGES_OF_LOCALS)} {statement}")
+
+    def filler(self):
+        """Makes a handler so large that it is outlined, and that its paths are not followed."""
+        return f"if (count == 7) {{ {'k = (k + k + k + k + k + k + k + k + 1) % 7; ' * 160}{self.observe('k')} }}"
 
     def event_handler(self, points, makers):
         statements = [self.in_control_flow(make()) for make in makers]
         for make in self.once_a_hit:
             if self.chance(0.6):
                 statements.insert(self.random.randint(0, len(statements)), make())
+        if self.chance(0.03):
+            statements.insert(self.random.randint(0, len(statements)), self.filler())
         statements[:0] = [f"k = {self.pick('tid()', 'fd', 'count % 6', 'cpu() + 1')};",
                           f"text_k = text_of({self.pick('fd', 'count')});"]
         has_condition = self.conditions and len(points) == 1 and self.chance(0.15)
@@ -369,8 +416,11 @@ class Generator:
     def script(self, locks_everything):
         features = [self.counter, self.counter, self.tally, self.tally, self.flag, self.pairing, self.pairing,
                     self.depth, self.maximum, self.maxima, self.interning, self.transfer, self.accounts,
-                    self.indirection, self.sized, self.wrapping]
-        for feature in [self.counter] * self.chance(0.2) + self.random.sample(features, self.pick(1, 2, 2, 3, 3, 4)):
+                    self.rows, self.rows_of_aggregates, self.neighbours, self.indirection, self.sized, self.sized,
+                    self.wrapping]
+        # The first feature goes by the seed, so that a few dozen seeds in a row have them all.
+        others = self.random.sample(features, self.pick(0, 1, 1, 2, 2, 3))
+        for feature in [features[self.seed % len(features)], *others]:
             feature()
         if not self.usual:
             self.counter()
