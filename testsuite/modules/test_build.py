@@ -3,11 +3,11 @@
 
 import os
 import re
-import shutil
 from pathlib import Path
 
 import pytest
 
+from harness.builds import own_cache, path_with
 from harness.kernels import KERNELS, MAIN, RUNS_EVERYTHING, config_of, headers_of, root_of
 from harness.support import FIXTURES, IN_GUEST, refuse, succeed, tree_like
 
@@ -16,27 +16,6 @@ pytestmark = pytest.mark.usefixtures("runtimes")
 
 def build(script, *options, kernel=MAIN, **run_options):
     return succeed("spile", "-v", "-r", kernel, "-p4", "-e", script, *options, **run_options)
-
-
-def path_with(name, program, folder="tools"):
-    """Returns an environment with a PATH on which `name` is the given shell script."""
-    Path(folder).mkdir(exist_ok=True)
-    Path(folder, name).write_text(f"#!/bin/sh\n{program}\n")
-    Path(folder, name).chmod(0o755)
-    return {"PATH": f"{Path(folder).resolve()}:{os.environ['PATH']}"}
-
-
-def own_cache():
-    """Returns an environment with a copy of the shared cache, which a test may damage while others use the original."""
-    shared = Path(os.environ["XDG_CACHE_HOME"], "spile")
-    for seal in shared.glob("*/*.seal"):
-        if seal.parent.name not in ("modules", "precompiled"):
-            folder = Path("own/spile", seal.parent.name)
-            folder.mkdir(parents=True, exist_ok=True)
-            for path in seal, seal.with_suffix(""):
-                shutil.copy(path, folder)
-    Path("own/spile").chmod(0o700)
-    return {"XDG_CACHE_HOME": str(Path("own").resolve())}
 
 
 @pytest.mark.parametrize("kernel", KERNELS)

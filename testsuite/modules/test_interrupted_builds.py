@@ -5,11 +5,11 @@ import os
 import shutil
 import signal
 import subprocess
-import time
 from pathlib import Path
 
 import pytest
 
+from harness.builds import wait_until
 from harness.kernels import MAIN
 from harness.support import succeed
 
@@ -17,13 +17,6 @@ BUILD = ["spile", "-r", MAIN, "-p4", "-e", "probe begin {}"]
 HEADERS = ["spile", "-r", MAIN, "-p3", "-e",
            'probe begin { println(&@cast(0, "cramfs_super", "kernel<uapi/linux/cramfs_fs.h>")->size) }']
 LIST = ["spile", "-r", MAIN, "-l", 'kernel.function("vfs_read")']
-
-
-def wait_until(condition):
-    deadline = time.monotonic() + 60
-    while not condition():
-        assert time.monotonic() < deadline
-        time.sleep(0.01)
 
 
 def is_alive(pid):

@@ -10,8 +10,9 @@ from pathlib import Path
 
 import pytest
 
+from harness.builds import copy_of_spile
 from harness.kernels import KERNELS, MAIN, NEWEST, WITH_DWARF, headers_of, release_of, root_of, version_of
-from harness.support import BIN, FIXTURES, IN_GUEST, TOP, made_up_root, refuse, shell, succeed, tree_like
+from harness.support import FIXTURES, IN_GUEST, made_up_root, refuse, shell, succeed, tree_like
 
 pytestmark = pytest.mark.usefixtures("runtimes")
 
@@ -23,11 +24,7 @@ STACK = """probe syscall.getppid { if (execname() == "stacks") { print_folded_st
 def lacking(tmp_path_factory):
     """Gives the command for a Spile with one broken part, and for a kernel that does not export two functions."""
     top = tmp_path_factory.mktemp("lacking")
-    for name in "spile", "spile-run":
-        (top / "bin").mkdir(exist_ok=True)
-        shutil.copy(BIN / name, top / "bin")
-    for name in "runtime", "tapset":
-        shutil.copytree(TOP / name, top / "share/spile" / name)
+    command = copy_of_spile(top)
     with open(top / "share/spile/runtime/kernel/probes/netfilter.c", "a") as part:
         part.write("const int broken = gone_from_this_kernel;\n")
     other_port = top / "share/spile/runtime/kernel/arch/other"
@@ -36,7 +33,7 @@ def lacking(tmp_path_factory):
     symbols = (headers_of(MAIN) / "Module.symvers").read_text()
     hidden, count = re.subn(r".*\t(task_work_add|proc_mkdir)\tvmlinux\t.*\n", "", symbols)
     assert count == 2
-    return [top / "bin/spile", "-r", tree_like(MAIN, top / "tree", {"Module.symvers": hidden})]
+    return [command, "-r", tree_like(MAIN, top / "tree", {"Module.symvers": hidden})]
 
 
 @pytest.mark.shares("lacking")

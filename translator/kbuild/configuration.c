@@ -16,7 +16,7 @@
 #define PRECOMPILED KBUILD_FIRST_HEADER ".gch"
 
 enum {
-	CACHED_PRECOMPILED = 3 /* each takes 40 MB or more */
+	CACHED_PRECOMPILED = 8 /* each takes about 30 MB */
 };
 
 bool configuration_blame_tools(const struct release *release, const char *output,

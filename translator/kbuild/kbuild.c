@@ -17,15 +17,17 @@ enum {
 
 /*
  * The start of every Kbuild file. The ftrace flags are removed so that no probe can fire inside a
- * handler, and those for LTO so that each object has an ELF symbol table. The script's own flags
- * save the compiler's memory and time: gcc's search for identical functions compares each pair of
- * similar handlers, each warning is kept, and by default gcc lets its heap double before it
+ * handler, and those for LTO so that each object has an ELF symbol table. If gcc does not track
+ * macros, it reads headers sooner and reports a mistake where the macro is used. The script's own
+ * flags save the compiler's memory and time: gcc's search for identical functions compares each
+ * pair of similar handlers, each warning is kept, and by default gcc lets its heap double before it
  * collects garbage.
  */
 static const char common_rules[] =
 	"obj-m := " KBUILD_MODULE ".o\n" KBUILD_MODULE "-y := " KBUILD_SCRIPT ".o\n"
 	"ccflags-y := -I$(src) -I$(src)/" KBUILD_PORTS "$(UTS_MACHINE)\n"
 	"ccflags-y += -std=gnu11 -Wno-declaration-after-statement -Wno-error\n"
+	"ccflags-$(CONFIG_CC_IS_GCC) += -ftrack-macro-expansion=0\n"
 	"ccflags-remove-y := $(CC_FLAGS_FTRACE) $(CC_FLAGS_LTO)\n"
 	"CFLAGS_" KBUILD_SCRIPT
 	".o := -Werror=frame-larger-than=1024 -Wno-unused $(call cc-option,-fno-ipa-icf --param=ggc-min-expand=25)\n";

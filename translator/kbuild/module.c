@@ -50,10 +50,11 @@ static GBytes *read_result(const struct build *build, GError **error)
 static bool select_parts(const struct build *build, const char *object_name, GError **error)
 {
 	g_autofree char *path = g_build_filename(build->work, object_name, NULL);
-	g_autoptr(GBytes) object = file_read(path, NULL) ?: g_bytes_new(NULL, 0);
+	g_autoptr(GBytes) object = file_read(path, NULL);
 	g_autofree char *missing = NULL;
 
-	if (!runtime_select(build->runtime, object, &missing, error))
+	/* A tool that made no object has failed, which the caller reports. */
+	if (object && !runtime_select(build->runtime, object, &missing, error))
 		return false;
 	/* A missing export that embedded C uses is reported later, as an error in that C. */
 	return !missing || build->has_embedded ||
@@ -96,13 +97,11 @@ static bool run_make(const struct build *build, GError **cause)
 {
 	/*
 	 * kbuild puts the archive before the script's object, and only in a group is it searched
-	 * again. gcc is to report a mistake where a macro is used, and in bytes, as it does
-	 * unasked before version 11.
+	 * again. gcc is to report a column in bytes, as it does unasked before version 11.
 	 */
 	static const char rules[] =
 		"ldflags-y := --undefined=init_module --start-group $(obj)/runtime.a\n"
-		"ccflags-$(CONFIG_CC_IS_GCC) += -ftrack-macro-expansion=0 "
-		"$(call cc-option,-fdiagnostics-column-unit=byte)\n"
+		"ccflags-$(CONFIG_CC_IS_GCC) += $(call cc-option,-fdiagnostics-column-unit=byte)\n"
 		"$(obj)/" KBUILD_MODULE ".o $(obj)/" KBUILD_SCRIPT ".o: | $(obj)/runtime.a\n"
 		"$(obj)/runtime.a: $(wildcard $(obj)/" KBUILD_PARTS "/*.o)\n"
 		"\t@rm -f $@ && $(AR) qcs $@ $^\n";

@@ -83,29 +83,23 @@ static void adapt_script_command(struct recorder *recorder, GStrv words, GStrvBu
 	}
 }
 
-/*
- * A part, and the C that modpost writes, start with the precompiled headers. gcc takes those only
- * if the macros on its command line are the ones that they were compiled with.
- */
-static void adapt_kernel_command(struct recorder *recorder, GStrv words, GStrvBuilder *command)
+/* A part starts with the precompiled headers, if it is to have them. */
+static void adapt_part_command(struct recorder *recorder, GStrv words, GStrvBuilder *command)
 {
 	bool has_first_header = false;
 
 	for (char **word = words; *word; word++) {
 		const bool includes = !strcmp(*word, "-include") && word[1];
-		const char *name = name_in_work(*word);
 
 		if (includes && !has_first_header) {
 			g_strv_builder_add(command, "-include");
 			g_strv_builder_add(command, FIRST_HEADER);
 			has_first_header = true;
 		}
-		if (!strcmp(name, PART ".c") || !strcmp(name, KBUILD_MODULE ".mod.c"))
+		if (!strcmp(name_in_work(*word), PART ".c"))
 			recorder->has_seen_input = true;
 		if (includes && !strcmp(name_in_work(word[1]), KBUILD_FIRST_HEADER))
 			word++;
-		else if (g_str_has_prefix(*word, "-DKBUILD_BASENAME="))
-			g_strv_builder_add(command, "-DKBUILD_BASENAME=\"runtime\"");
 		else if (!g_str_has_prefix(*word, "-Wp,-M"))
 			g_strv_builder_add(command, *word);
 	}
@@ -120,6 +114,7 @@ static bool is_linked_into_module(const char *word)
 	       !strcmp(name, KBUILD_STAND_IN ".o");
 }
 
+/* For the steps that work on objects. An object that no step makes is an input of the recipe. */
 static void adapt_link_command(struct recorder *recorder, GStrv words, GStrvBuilder *command)
 {
 	for (char **word = words; *word; word++) {
@@ -131,9 +126,9 @@ static void adapt_link_command(struct recorder *recorder, GStrv words, GStrvBuil
 			recorder->has_seen_input = true;
 			continue;
 		}
-		if (!strcmp(name, RECIPE_CHECKSUMS))
-			recorder->has_seen_input = true;
-		else if (g_str_has_suffix(name, ".o") && strcmp(name, KBUILD_MODULE ".o") != 0)
+		if (!strcmp(name, KBUILD_MODULE ".o"))
+			recorder->has_seen_input |= recorder->step != RECIPE_LINK;
+		else if (g_str_has_suffix(name, ".o") && strcmp(name, RECIPE_CHECKSUMS) != 0)
 			g_ptr_array_add(recorder->inputs, g_strdup(name));
 		g_strv_builder_add(command, *word);
 	}
@@ -146,10 +141,9 @@ static const struct {
 	[RECIPE_COMPILE_SCRIPT] = { { "." KBUILD_SCRIPT ".o.cmd", KBUILD_SCRIPT ".objtool" },
 				    adapt_script_command },
 	[RECIPE_COMPILE_PART] = { { KBUILD_COMPAT ".stand_in.o.cmd", KBUILD_STAND_IN ".objtool" },
-				  adapt_kernel_command },
+				  adapt_part_command },
 	[RECIPE_LINK] = { { "." KBUILD_MODULE ".o.cmd" }, adapt_link_command },
-	[RECIPE_MODPOST] = { { "modpost.command", "." RECIPE_CHECKSUMS ".cmd" },
-			     adapt_kernel_command },
+	[RECIPE_MODPOST] = { { "modpost.command" }, adapt_link_command },
 	[RECIPE_FINISH] = { { "." KBUILD_MODULE ".ko.cmd" }, adapt_link_command },
 };
 

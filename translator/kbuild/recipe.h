@@ -32,7 +32,7 @@ enum recipe_step {
 	RECIPE_COMPILE_SCRIPT,
 	RECIPE_COMPILE_PART, /* leaves the object beside its staged source */
 	RECIPE_LINK, /* links what the file RECIPE_LINK_ARGUMENTS lists into one object */
-	RECIPE_MODPOST, /* runs modpost on that object, and compiles RECIPE_CHECKSUMS */
+	RECIPE_MODPOST, /* writes C for that object, which compiles as a part to RECIPE_CHECKSUMS */
 	RECIPE_FINISH, /* links those two into the .ko */
 	RECIPE_STEP_COUNT
 };

@@ -134,8 +134,8 @@ bool runtime_has_recipe(const struct runtime *runtime)
 	return recipe_is_usable(runtime->configuration.recipe);
 }
 
-bool runtime_replay(const struct runtime *runtime, enum recipe_step step, GString *output,
-		    GError **error)
+static bool replay(const struct runtime *runtime, enum recipe_step step, const char *part,
+		   GString *output, GError **error)
 {
 	const struct configuration *configuration = &runtime->configuration;
 
@@ -143,8 +143,15 @@ bool runtime_replay(const struct runtime *runtime, enum recipe_step step, GStrin
 					    .release = configuration->release,
 					    .work = configuration->work,
 					    .step = step,
+					    .part = part,
 					    .output = output },
 			  error);
+}
+
+bool runtime_replay(const struct runtime *runtime, enum recipe_step step, GString *output,
+		    GError **error)
+{
+	return replay(runtime, step, NULL, output, error);
 }
 
 /* Each line of Module.symvers has a checksum, a symbol and more, with tabs between them. */
@@ -335,8 +342,9 @@ static bool run_modpost(const struct runtime *runtime, GString *output, GError *
 	return write_parts(runtime, false, options->str, error) &&
 	       runtime_replay(runtime, RECIPE_LINK, output, error) &&
 	       file_replace(object_list, "\n", 1, error) &&
+	       runtime_replay(runtime, RECIPE_MODPOST, output, error) &&
 	       configuration_unpack_headers(&runtime->configuration, false, error) &&
-	       runtime_replay(runtime, RECIPE_MODPOST, output, error);
+	       replay(runtime, RECIPE_COMPILE_PART, KBUILD_MODULE ".mod.c", output, error);
 }
 
 /* The caller has claimed the entry. */

@@ -11,7 +11,7 @@
 #include <string.h>
 
 /* Raise this when a change in this folder changes what a cache entry holds. */
-#define ENTRY_VERSION "6"
+#define ENTRY_VERSION "7"
 
 static void destroy_source(void *data)
 {
