@@ -173,3 +173,28 @@ def test_module_with_distilled_base_btf(kernel):
     assert succeed("spile", "-r", kernel, "-L", 'module("./outside.ko").function("outside_count")').stdout.endswith(
         "$outside:struct outside* $file:struct file*\n")
     assert value("outside", "./outside.ko", "inode->i_size") == value("inode", "kernel", "i_size")
+
+
+def tree_for_clang(tree):
+    """Makes the main kernel's build tree look as if clang had built it, without the options that only gcc has."""
+    def for_clang(path):
+        text = re.sub(r".*CONFIG_(GCC_VERSION|CC_IMPLICIT_FALLTHROUGH|CC_NO_ARRAY_BOUNDS|SLS|RETHUNK"
+                      r"|INIT_STACK_ALL_ZERO|FTRACE_MCOUNT_USE_CC)\b.*\n|^CC = .*\n", "", path.read_text(), flags=re.M)
+        return text.replace("CONFIG_CC_IS_GCC", "CONFIG_CC_IS_CLANG")
+
+    tree_like(MAIN, tree, {name: for_clang(headers_of(MAIN) / name) for name in (".config", ".kernelvariables")})
+    (tree / "include").unlink()
+    shutil.copytree(headers_of(MAIN) / "include", tree / "include")
+    for path in tree / "include/config/auto.conf", tree / "include/generated/autoconf.h":
+        path.write_text(for_clang(path))
+    return tree
+
+
+def test_kernel_that_clang_built(tmp_path):
+    build = ["spile", "-r", tree_for_clang(tmp_path / "tree"), "-v", "-p4"]
+    result = succeed(*build, "-e", "probe oneshot { println(1014) }")
+    assert "building with make" not in result.stderr
+    compilers = succeed("readelf", "-p", ".comment", result.stdout.strip()).stdout
+    assert "clang version" in compilers and "GCC" not in compilers
+    refuse("exceeds limit (1024)", *build, "-g", "-e",
+           "function f(i) %{ volatile char large[1500]; large[STAP_ARG_i] = 1; %} probe begin { f(pid()) }")

@@ -29,8 +29,10 @@ static const char common_rules[] =
 	"ccflags-y += -std=gnu11 -Wno-declaration-after-statement -Wno-error\n"
 	"ccflags-$(CONFIG_CC_IS_GCC) += -ftrack-macro-expansion=0\n"
 	"ccflags-remove-y := $(CC_FLAGS_FTRACE) $(CC_FLAGS_LTO)\n"
+	"frame_limit := $(if $(CONFIG_CC_IS_CLANG),-Wframe-larger-than=1024 -Werror=frame-larger-than=,"
+	"-Werror=frame-larger-than=1024)\n"
 	"CFLAGS_" KBUILD_SCRIPT
-	".o := -Werror=frame-larger-than=1024 -Wno-unused $(call cc-option,-fno-ipa-icf --param=ggc-min-expand=25)\n";
+	".o := $(frame_limit) -Wno-unused $(call cc-option,-fno-ipa-icf --param=ggc-min-expand=25)\n";
 
 GStrv kbuild_environment(const struct release *release, const char *work)
 {
