@@ -109,6 +109,11 @@ def test_script_pays_once_for_the_parts_that_it_links(spile):
 
 
 @pytest.mark.parametrize("kernel", KERNELS)
+def test_every_part_compiles(kernel):
+    assert succeed("spile", "-r", kernel, "--build-runtime").stdout == f"{release_of(kernel)}: modules can be built\n"
+
+
+@pytest.mark.parametrize("kernel", KERNELS)
 def test_fast_link_has_every_checksum(kernel):
     script = "global a probe syscall.openat, timer.ms(7) { a[execname()] <<< 1013; print_ubacktrace() }"
     check_checksums(succeed("spile", "-r", kernel, "-p4", "-e", script, env=path_with("make", "exit 1")), kernel)

@@ -15,7 +15,7 @@ enum {
 };
 
 static char kept[CALLS_PER_SET * CALL_SIZE << SET_BITS] __aligned(sizeof(u64));
-static atomic_t locks[1 << SET_BITS];
+static struct set_lock locks[1 << SET_BITS];
 static const struct call_store store = { kept, locks, SET_BITS, CALL_SIZE };
 
 void spile_keep_entry_registers(struct spile_context *c, int64_t frame)
