@@ -45,6 +45,14 @@ SCRIPTS = {
             printf("all: %d %d\\n", @count(all), @sum(all))
             foreach (odd+ in by_parity) printf("odd=%d: %d %d\\n", odd, @count(by_parity[odd]), @sum(by_parity[odd]))
         }""",
+    "tallies": """global grown, fixed[3000], wrapping%[3000], roomy[20000]
+        probe begin { println("ready"); roomy[0] <<< 1 }
+        probe syscall.close { if (fd <= -1000) { grown[fd] <<< 1; fixed[fd] <<< 3; wrapping[fd] <<< cpu() } }
+        probe end {
+            foreach (fd in grown)
+                right += @count(grown[fd]) == 2 && @sum(fixed[fd]) == 6 && @hist_log(wrapping[fd])[65] == 1
+            println(right, " keys have a value from each CPU, and the roomy array has ", @count(roomy[0]))
+        }""",
     "starved": """global calls, moves
         probe begin { println("ready") }
         probe process("./numbered").function("close") { calls[cpu()]++ }
@@ -63,6 +71,8 @@ STEPS = {
     # CPU 2 comes first, so that the run's numbers for the CPUs differ from the kernel's. CPU 1 has gone by the end.
     "exact": """start exact exact.ko; switch 1 '2 1'; ./numbered 2000 2
         switch 0 1; switch 1 1; ./numbered 1000 1; switch 0 1; finish""",
+    "tallies": """before=$(taken); start tallies -s 1 tallies.ko; echo $(($(taken) - before))
+        switch 1 1; ./numbered 3000 2; finish""",
     # A ring of 64 MB is refused once less than twice that is available.
     "starved": """taskset -p 1 $$ >/dev/null; start starved -s 64 starved.ko
         mkdir /dev/shm/ballast; mount -t tmpfs -o size=1G none /dev/shm/ballast
@@ -117,6 +127,14 @@ def test_cpus_that_come_and_go_lose_nothing(boot, kernel):
         "CPU 0: 2500 calls, 5 stacks", "CPU 1: 2500 calls, 5 stacks",
         "CPU 1 was seen coming up", "CPU 2 was seen coming up",
         f"all: 5000 {sum(values)}", f"odd=0: 2500 {sum(values[::2])}", f"odd=1: 2500 {sum(values[1::2])}"]
+
+
+def test_arrays_of_aggregates_have_room_for_a_cpu_only_once_it_comes(boot, kernel):
+    outcome = boot(kernel).outcome("tallies")
+    assert (outcome.status, outcome.stderr) == (0, "")
+    kilobytes, *lines = outcome.stdout.splitlines()
+    assert int(kilobytes) / 1024 < 20, "tallies for 255 CPUs would take over 1000 MB"
+    assert lines == ["ready", "3000 keys have a value from each CPU, and the roomy array has 1"]
 
 
 def test_cpu_with_no_memory_comes_online_and_its_hits_are_counted(boot, kernel):
