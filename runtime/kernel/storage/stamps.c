@@ -9,7 +9,8 @@
 #include "runtime/kernel/script.h"
 
 #include <linux/atomic.h>
-#include <linux/timekeeping.h>
+#include <linux/kernel.h>
+#include <linux/ktime.h>
 
 static bool has_fine_clock __read_mostly;
 static atomic64_t counter;
