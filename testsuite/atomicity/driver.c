@@ -127,6 +127,7 @@ static void run_hit(const struct spile_probe *probe, bool can_pause)
 	hit->began = __atomic_load_n(&tickets, __ATOMIC_RELAXED);
 	probe->handler(c);
 	hit->pending = c->pending;
+	hit->late_stripes = c->late_stripe_count;
 	if (c->pending & SPILE_PENDING_RECORD)
 		publish_record(c);
 	else if (!hit->ticket)
@@ -223,6 +224,8 @@ static void print_hit(void *item, void *unused G_GNUC_UNUSED)
 	for (uint32_t i = 0; i < hit->overflow_count; i++)
 		printf(" %s", hit->overflows[i]);
 	printf("\n");
+	if (hit->late_stripes)
+		printf("late %u\n", hit->late_stripes);
 }
 
 static void print_records(void)

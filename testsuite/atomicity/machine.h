@@ -34,6 +34,7 @@ struct hit {
 	uint64_t began; /* how many tickets had been taken when it began */
 	uint64_t ticket; /* its place in the serial order, from 1 */
 	uint32_t pending; /* of enum spile_pending, as its handler returned */
+	uint32_t late_stripes; /* that it locked for keys which were not foreseen */
 	const char *overflows[MOST_OVERFLOWS]; /* the names of the arrays that it found full */
 	uint32_t overflow_count;
 };

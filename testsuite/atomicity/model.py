@@ -116,7 +116,8 @@ class Model:
         if not keys:
             self.scope_of(name)[name] = value = change(self.variable(name), operand)
             return value
-        entry = self.arrays[name].find_or_add(self.hit, keys, empty_value(name), sign in ("+=", "-=", "<<<"))
+        commutes = sign in ("+=", "-=", "<<<") or source[:3] == ("binary", "+", place)
+        entry = self.arrays[name].find_or_add(self.hit, keys, empty_value(name), commutes)
         entry.value = change(entry.value, operand)
         return entry.value
 

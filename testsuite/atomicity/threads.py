@@ -34,6 +34,7 @@ class Conditions:
     seed: int
     is_rough: bool = False
     hits: int = HITS_ON_EACH_CPU
+    has_late_stripes: bool = False  # no memory changes under a hit, so the translator must foresee every key rightly
     reports_races: bool = True  # without this, only the model can fail the run
 
 
@@ -97,14 +98,17 @@ class Machine:
         assert (result.returncode, result.stderr) == (0, ""), f"status {result.returncode}\n{result.stderr}"
 
         formats, points = metadata(c, "format"), [point.replace("kmem:", "") for point in metadata(c, "probe")]
-        hits, lines, skipped = [], [], 0
+        hits, lines, skipped, late = [], [], 0, 0
         for kind, first, *words in map(str.split, result.stdout.splitlines()):
             if kind == "record":
                 lines += rendered(base64.b64decode(first), formats)
+            elif kind == "late":
+                late += int(first)
             elif first == "skipped":
                 skipped += 1
             else:
                 ticket, began, probe, cpu, tid, *arguments = map(int, words[:8])
                 hits.append(Hit(ticket, began, points[probe], cpu, tid, arguments, words[8:], first == "failed"))
         assert conditions.is_rough or not skipped, f"{skipped} hits were skipped"
+        assert bool(late) == conditions.has_late_stripes, f"{late} stripes were locked late"
         return hits, check_run(text, hits, lines)

@@ -32,6 +32,8 @@ NUMBER_KEYS = ["tid()", "tid()", "cpu()", "fd", "count", "offset % 5", "offset %
 STRING_KEYS = ["text_k", "text_k", "text_of(count)", "text_of(tid())", '"fixed"', 'sprintf("%d", fd)',
                '(text_of(fd) . "x")']
 AMOUNTS = ["1", "count", "offset", "fd - 103", "tid()"]
+# A number from here on stands once in a script, so its C shows whether that statement was copied.
+FIRST_MARK = 424000
 # These change the locals that keys are made of, so that a key which was worked out too early is wrong.
 CHANGES_OF_LOCALS = ["k++;", "k = offset % 4;", "if (count < 9) k = fd;", 'text_k .= "+";', "text_k = text_of(fd);"]
 
@@ -219,6 +221,13 @@ class Generator:
         self.usual += [lambda: self.at(table, self.change(f"{table.name}[KEY]", "AMOUNT"), strays=0.3)] * 2
         self.maybe_stray(table)
 
+    def wide_tally(self):
+        """The array has more elements than a CPU has deltas, so the deltas keep making way for each other."""
+        table = self.table("wide", keys=["k"])
+        change = self.change(f"{table.name}[(offset + j * 97) % 600]", "count")
+        self.usual += [lambda: f"for (j = 0; j < 6; j++) {change}"] * 2
+        self.periodic[-1] = lambda: self.show(f"{table.name}[7]")
+
     def flag(self):
         name = self.scalar("active", " = 1")
         self.conditions.append(name)
@@ -259,6 +268,28 @@ class Generator:
             f"if (offset > {name}) {{ {self.observe(name)} {name} = offset; }}",
             f"{{ k++; if (offset > {name}) {name} = offset; {self.observe('k')} }}",
             f"if (offset <= {name}) {self.observe(name)} else {name} = offset;")] * 2
+        self.periodic.append(lambda: f"{self.show(name)} {name} = 0;")
+
+    def late_maximum(self):
+        """The test for a new record comes after an effect, and the translator may move it ahead."""
+        name = self.scalar("most")
+
+        def body(amount):
+            self.labels += 1
+            effect = self.observe(f"{self.pick('t', amount, amount, amount)} + {FIRST_MARK + self.labels}")
+            between = self.pick("", "", "u = t; t = t + 1;", f"if (t % 50 == 0) {name} = 0;",
+                                'if (t < 99) error("early");')
+            return (f"t = {amount} - 1; {effect} {between} t = t + {amount}; if (t > {name}) {name} = t; "
+                    f"{self.observe('u')}")
+
+        def statement():
+            if self.chance(0.5):
+                return f"try {{ {body('offset')} }} catch {{ {self.observe('t')} }}"
+            function = self.function("v", body("v"))
+            self.begin.append(f"{function}(500);")
+            return f"try {{ {function}(offset); }} catch {{ }}"
+
+        self.usual += [statement, lambda: body("offset").replace('error("early")', "next")]
         self.periodic.append(lambda: f"{self.show(name)} {name} = 0;")
 
     def maxima(self):
@@ -333,12 +364,11 @@ class Generator:
             lambda: self.pick(f"k = {links.name}[fd];", f"k = {turn} % 4;") + " " + self.change(f"{name}[k]", "count")]
         self.periodic.append(lambda: f"{turn}++;")
 
-    def sized(self):
-        table = self.table(self.pick("sized", "sized", "stat"), f"[{self.pick(2, 5, 20)}]")
+    def sized(self, assigns=False):
+        table = self.table("sized" if assigns else self.pick("sized", "stat"), f"[{self.pick(2, 5, 20)}]")
         name, refused = table.name, self.scalar("refused")
         self.begin.append(f"{refused} = 0;")
         note = f'text_full .= " {name}"; ' * self.in_guest
-        assigns = not name.startswith("stat") and self.chance(0.5)
 
         def add():
             form = f"{name}[KEY] = AMOUNT;" if assigns else self.change(f"{name}[KEY]", "AMOUNT")
@@ -349,8 +379,11 @@ class Generator:
             return f"try {{ {attempt} }} catch (text_error) {{ {note}{reaction} }}"
 
         self.once_a_hit.append(add)
-        if self.chance(0.6):
+        if assigns or self.chance(0.4):
             self.usual.append(lambda: self.at(table, f"delete {name}[KEY];"))
+
+    def sized_with_deletions(self):
+        self.sized(assigns=True)
 
     def wrapping(self):
         table = self.table(self.pick("recent", "stat"), f"%[{self.pick(2, 5, 20)}]")
@@ -414,10 +447,10 @@ class Generator:
         return [makers[index::count] or [self.pick(*makers)] for index in range(count)]
 
     def script(self, locks_everything):
-        features = [self.counter, self.counter, self.tally, self.tally, self.flag, self.pairing, self.pairing,
-                    self.depth, self.maximum, self.maxima, self.interning, self.transfer, self.accounts,
-                    self.rows, self.rows_of_aggregates, self.neighbours, self.indirection, self.sized, self.sized,
-                    self.wrapping]
+        features = [self.counter, self.counter, self.tally, self.wide_tally, self.flag, self.pairing, self.pairing,
+                    self.depth, self.maximum, self.late_maximum, self.maxima, self.interning, self.transfer,
+                    self.accounts, self.rows, self.rows_of_aggregates, self.neighbours, self.indirection, self.sized,
+                    self.sized_with_deletions, self.wrapping]
         # The first feature goes by the seed, so that a few dozen seeds in a row have them all.
         others = self.random.sample(features, self.pick(0, 1, 1, 2, 2, 3))
         for feature in [features[self.seed % len(features)], *others]:
