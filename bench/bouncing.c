@@ -24,7 +24,14 @@
 #include <stdio.h>
 #include <string.h>
 
-/* Debian 12 ships no qemu-plugin.h. This is version 1 of the interface, as in QEMU 7.2. */
+/*
+ * Debian 12 ships no qemu-plugin.h. These calls are the same in version 1 of the interface, and in
+ * version 2, which QEMU asks for from 9.0 on.
+ */
+#ifndef INTERFACE_VERSION
+#define INTERFACE_VERSION 1
+#endif
+
 struct block;
 struct instruction;
 typedef void access_hook(unsigned cpu, uint32_t info, uint64_t address, void *data);
@@ -33,12 +40,12 @@ void qemu_plugin_register_vcpu_tb_trans_cb(uint64_t id, translation_hook *hook);
 size_t qemu_plugin_tb_n_insns(const struct block *block);
 struct instruction *qemu_plugin_tb_get_insn(const struct block *block, size_t index);
 uint64_t qemu_plugin_insn_vaddr(const struct instruction *instruction);
-const uint8_t *qemu_plugin_insn_data(const struct instruction *instruction);
+const uint8_t *qemu_plugin_insn_haddr(const struct instruction *instruction);
 void qemu_plugin_register_vcpu_mem_cb(struct instruction *instruction, access_hook *hook, int flags,
 				      int directions, void *data);
 bool qemu_plugin_mem_is_store(uint32_t info);
 int qemu_plugin_install(uint64_t id, const void *info, int argc, char **argv);
-int qemu_plugin_version = 1;
+int qemu_plugin_version = INTERFACE_VERSION;
 
 #define MODULES_START 0xffffffffc0000000
 
@@ -81,6 +88,12 @@ static GHashTable *lines, *stacks; /* by address */
 static GHashTable *accesses; /* a set */
 static const struct stack *current_stacks[CPUS];
 
+/* A guest's address serves as a key or as a hook's data, and is never followed. */
+static void *as_pointer(uint64_t address)
+{
+	return (void *)address; /* NOLINT(performance-no-int-to-ptr) */
+}
+
 static guint hash_access(const void *key)
 {
 	const struct access *access = key;
@@ -95,11 +108,11 @@ static gboolean is_same_access(const void *one, const void *other)
 
 static void *find_or_add(GHashTable *table, uint64_t address, size_t size)
 {
-	void *value = g_hash_table_lookup(table, (void *)address);
+	void *value = g_hash_table_lookup(table, as_pointer(address));
 
 	if (!value) {
 		value = g_malloc0(size);
-		g_hash_table_insert(table, (void *)address, value);
+		g_hash_table_insert(table, as_pointer(address), value);
 	}
 	return value;
 }
@@ -121,13 +134,13 @@ static bool bounces(const struct line *line)
 	       (is_often(line->writes[1], 1) && is_often(line->touches[0], 0));
 }
 
-static void report_access(void *key, void *value, void *unused)
+static void report_access(void *key, void *value G_GNUC_UNUSED, void *data G_GNUC_UNUSED)
 {
 	const struct access *access = key;
 
 	if (!access->line && is_often(access->touches, access->cpu))
 		fprintf(out, "ran %" PRIu64 " %#" PRIx64 "\n", access->cpu, access->instruction);
-	if (access->line && bounces(g_hash_table_lookup(lines, (void *)access->line)))
+	if (access->line && bounces(g_hash_table_lookup(lines, as_pointer(access->line))))
 		fprintf(out, "access %#" PRIx64 " %" PRIu64 " %#" PRIx64 " %#" PRIx64 " %u %u\n",
 			access->line, access->cpu, access->instruction, access->caller,
 			access->touches.events, access->writes.events);
@@ -160,7 +173,8 @@ static void count_access(const struct access *key, bool is_store)
 		count(&access->writes, key->cpu);
 }
 
-static void on_user_access(unsigned cpu, uint32_t info, uint64_t address, void *unused)
+static void on_user_access(unsigned cpu, uint32_t info G_GNUC_UNUSED, uint64_t address,
+			   void *data G_GNUC_UNUSED)
 {
 	if (address == PAIR_START) {
 		is_watching = true;
@@ -242,6 +256,8 @@ static access_hook *kernel_hook_for(const uint8_t *code)
 		CALL_IN_GROUP = 2
 	};
 
+	if (!code)
+		return on_kernel_access;
 	while (*code == CS || (*code & 0xf0) == REX)
 		code++;
 	if (*code == CALL || (*code == GROUP_5 && (code[1] >> 3 & 7) == CALL_IN_GROUP))
@@ -249,21 +265,21 @@ static access_hook *kernel_hook_for(const uint8_t *code)
 	return *code == RET ? on_return : on_kernel_access;
 }
 
-static void on_translation(uint64_t id, struct block *block)
+static void on_translation(uint64_t id G_GNUC_UNUSED, struct block *block)
 {
 	for (size_t i = 0; i < qemu_plugin_tb_n_insns(block); i++) {
 		struct instruction *instruction = qemu_plugin_tb_get_insn(block, i);
 		const uint64_t address = qemu_plugin_insn_vaddr(instruction);
 		access_hook *hook = (int64_t)address < 0 ?
-					    kernel_hook_for(qemu_plugin_insn_data(instruction)) :
+					    kernel_hook_for(qemu_plugin_insn_haddr(instruction)) :
 					    on_user_access;
 
 		qemu_plugin_register_vcpu_mem_cb(instruction, hook, 0, READS_AND_WRITES,
-						 (void *)address);
+						 as_pointer(address));
 	}
 }
 
-int qemu_plugin_install(uint64_t id, const void *info, int argc, char **argv)
+int qemu_plugin_install(uint64_t id, const void *info G_GNUC_UNUSED, int argc, char **argv)
 {
 	out = argc == 1 && g_str_has_prefix(argv[0], "out=") ?
 		      fopen(strchr(argv[0], '=') + 1, "w") :

@@ -101,11 +101,17 @@ class Run:
         return f"- {name}: written by {self.name_code(writes)}" + (f"; read by {self.name_code(reads)}" * bool(reads))
 
 
+def build_plugin(work: Path) -> None:
+    glib = subprocess.check_output(["pkg-config", "--cflags", "--libs", "glib-2.0"], text=True).split()
+    qemu = subprocess.check_output(["qemu-system-x86_64", "--version"], text=True)
+    interface = 1 if int(re.findall(r"\d+", qemu)[0]) < 9 else 2
+    subprocess.run(["cc", "-O2", "-shared", "-fPIC", f"-DINTERFACE_VERSION={interface}", HERE / "bouncing.c",
+                    "-o", work / "bouncing.so", *glib], check=True)
+
+
 def measure(work: Path, rows: list[Row]) -> tuple[dict[str, int], list[tuple[str, Run]]]:
     """Returns the lines that bounce under each workload with no tracer, and each tool's run of each row."""
-    flags = subprocess.check_output(["pkg-config", "--cflags", "--libs", "glib-2.0"], text=True).split()
-    subprocess.run(["cc", "-O2", "-shared", "-fPIC", HERE / "bouncing.c", "-o", work / "bouncing.so", *flags],
-                   check=True)
+    build_plugin(work)
     build_pair(work)
     (work / "show_modules.sh").write_text(SHOW_MODULES)
     tracers = prepare_tracers(work, rows)
@@ -113,7 +119,7 @@ def measure(work: Path, rows: list[Row]) -> tuple[dict[str, int], list[tuple[str
     kallsyms, *outputs = run_steps(work, WATCHED, [
         "cat /proc/kallsyms", *(LOADS[load].command(0, 0) for load in loads),
         *(traced(tracer.command, f"/bin/sh show_modules.sh {LOADS[row.load].command(0, row.sleep_ms)}")
-          for row, _, tracer in tracers)])
+          for row, _, tracer in tracers)], seconds=200 + 30 * len(tracers))
     stretches = (work / "stretches").read_text().split("end\n")[:-1]
     if len(stretches) != len(outputs):
         sys.exit("a workload did not run:\n" + "\n".join(output for output in outputs if "pair: done" not in output))

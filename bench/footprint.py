@@ -25,6 +25,7 @@ LOOKUP = """global keys = 1, table, next_key, total
 probe begin { for (i = 0; i < keys; i++) table[i] = 1 }
 probe syscall.getppid { total += LOOKUP; next_key = (next_key + 7) % keys }
 probe end { if (total < 20000) error("some lookups failed"); if (!(0 in table)) error("the table is empty") }"""
+FIRST_LINE = 'probe begin { printf("hi\\n"); NAME = 1; exit() }'  # another NAME makes a script that is not in the cache
 KEYS = 100000
 SHORT_KEYS = f"""global counts
 probe begin {{ for (i = 0; i < {KEYS}; i++) counts[sprintf("key%05d", i)] = i; println("hello") }}
@@ -32,6 +33,7 @@ probe end {{ if (counts["key00007"] != 7) error("a key is missing") }}"""
 MANY_POSSIBLE_CPUS = Machine("-smp 2,maxcpus=255", "")
 SCRIPTS = {
     "ten": TEN_PROBES, "hello": 'probe begin { println("hello") }', "short_keys": SHORT_KEYS,
+    "first_line": FIRST_LINE,  # so that the guest finds its parts of the runtime built
     "lookup": LOOKUP.replace("LOOKUP", "table[next_key]"), "no_lookup": LOOKUP.replace("LOOKUP", "1"),
     "ticks": "probe timer.ms(40).randomize(39) { println(gettimeofday_ns()) } probe timer.s(8) { exit() }",
 }
@@ -57,7 +59,7 @@ def seconds_to_translate(spile: Tool, work: Path, parts: int) -> float:
 
 def measure_in_guest(work: Path, bpftrace: str | None) -> dict[str, float]:
     def hello(name: str) -> str:
-        return f"""{MEASURE} first_line spile -e 'probe begin {{ printf("hi\\n"); {name} = 1; exit() }}' -w"""
+        return f"{MEASURE} first_line spile -e '{FIRST_LINE.replace('NAME', name)}' -w"
 
     load = "-c './load syscall 20000'"
     steps = {

@@ -13,6 +13,11 @@ GUEST_SECONDS = 3000
 STEP_MARK = "== step\n"
 OUTPUT_MARK = "== output\n"
 
+# SystemTap's uprobes never fire in a program on the shared folder, so the workload is moved to memory.
+PREAMBLE = """exec 2>&1
+[ ! -e load ] || { cp load /dev/shm/load && mount --bind /dev/shm/load load; }
+"""
+
 # Spile's own choice of an accelerator is taken out, since counting needs emulation even where there is KVM.
 QEMU_WRAPPER = """#!/bin/bash
 words=()
@@ -39,7 +44,7 @@ def run_steps(work: Path, machine: Machine, steps: list[str], seconds: int = GUE
     wrapper = work / "qemu-system-x86_64"
     wrapper.write_text(QEMU_WRAPPER.format(qemu=shutil.which(wrapper.name), **vars(machine)))
     wrapper.chmod(0o755)
-    (work / "steps.sh").write_text("exec 2>&1\n" + "".join(f"printf '{STEP_MARK}'\n{step}\n" for step in steps))
+    (work / "steps.sh").write_text(PREAMBLE + "".join(f"printf '{STEP_MARK}'\n{step}\n" for step in steps))
     return subprocess.run(
         [BIN / "spile", "--vm=6.1", f"--vm-timeout={seconds}", "-e", "probe never {}", "--exec", "sh", "steps.sh"],
         cwd=work, env={**os.environ, "PATH": f"{work}:{BIN}:{os.environ['PATH']}"},

@@ -32,6 +32,7 @@ enum {
 typedef void operation(void);
 
 static bool is_first;
+static char *shared; /* the page at PAIR_PAGE, which both processes have */
 static char *page;
 static int64_t spun_ns; /* the time that spin() has spent in its own loop */
 
@@ -114,14 +115,14 @@ static const struct kind {
 
 static void mark(uintptr_t address)
 {
-	*(volatile int64_t *)address = 1;
+	*(volatile int64_t *)(shared + (address - PAIR_PAGE)) = 1;
 }
 
 /* Waits until the other process has come here as many times as this one. */
 static void meet(void)
 {
 	static int32_t wanted;
-	atomic_int *const arrivals = (atomic_int *)(PAIR_PAGE + CACHE_LINE);
+	atomic_int *const arrivals = (atomic_int *)(shared + CACHE_LINE);
 
 	wanted += 2;
 	for (++*arrivals; *arrivals < wanted;)
@@ -157,8 +158,9 @@ void pair_split(void)
 {
 	cpu_set_t cpus;
 
-	if (mmap((void *)PAIR_PAGE, PAGE, PROT_READ | PROT_WRITE,
-		 MAP_SHARED | MAP_ANONYMOUS | MAP_FIXED_NOREPLACE, -1, 0) == MAP_FAILED)
+	shared = mmap((void *)PAIR_PAGE, PAGE, PROT_READ | PROT_WRITE,
+		      MAP_SHARED | MAP_ANONYMOUS | MAP_FIXED_NOREPLACE, -1, 0);
+	if (shared == MAP_FAILED)
 		abort();
 	is_first = fork() != 0;
 	CPU_ZERO(&cpus);

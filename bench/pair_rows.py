@@ -12,6 +12,8 @@ from events import EVENTS, Check, Event
 from tools import HERE, PEERS, Tracer, prepare_peer, prepare_spile
 
 PYTHON = f"/usr/bin/python3 -SE {HERE / 'pair_python.py'}"
+# These follow only the one process that the peer started, and the workload has two.
+FOR_ONE_PROCESS = {("bpftrace", "uprobe"), ("bpftrace", "ustack")}
 
 
 @dataclass(frozen=True)
@@ -29,7 +31,7 @@ class Load:
 
 
 LOADS = {
-    "syscall": Load("./load syscall", 4000, 10000),
+    "syscall": Load("./load syscall", 4000, 20000),
     "call": Load("./load call", 1000, 2000),
     "deep": Load("./load deep", 1000, 2000),
     "switch": Load("./load switch", 400, 400),
@@ -155,7 +157,8 @@ def prepare_tracers(work: Path, rows: list[Row]) -> list[tuple[Row, str, Tracer]
     for number, row in enumerate(rows):
         tracers = {"Spile": prepare_spile(work, f"row{number}", *row.script)}
         tracers["Spile"].command += f" {row.options}"
-        tracers |= {peer: prepare_peer(work, peer, row.event) for peer in PEERS if row.event}
+        tracers |= {peer: prepare_peer(work, peer, row.event) for peer in PEERS
+                    if row.event and (peer, row.name) not in FOR_ONE_PROCESS}
         runs += [(row, tool, Tracer(f"taskset -c 0 {each.command}", each.module)) for tool, each in tracers.items()]
     return runs
 

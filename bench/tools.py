@@ -127,7 +127,9 @@ def work_folder() -> Iterator[Path]:
 
 def build_with_systemtap(work: Path, event: Event) -> Path:
     """Returns the event's module. One takes SystemTap up to a minute, so it is kept under a hash of all its inputs."""
-    arguments = ["-DSTP_NO_OVERLOAD", *(["-d", "./load", "--ldd"] if event.load == "deep" else []), "-e", event.script]
+    # An emulated CPU can stall while it holds a lock, so the other must wait for longer than usual.
+    arguments = ["-DSTP_NO_OVERLOAD", "-DMAXTRYLOCK=1000000", "-e", event.script,
+                 *(["-d", "./load", "--ldd"] if event.load == "deep" else [])]
     inputs = hashlib.sha256(repr([find_release(), arguments]).encode())
     if "./load" in " ".join(arguments):
         for path in (work / "load", *Path("/lib/x86_64-linux-gnu").glob("libc.so.6")):
