@@ -8,7 +8,7 @@ import shutil
 import pytest
 
 from harness.batch import Batch
-from harness.kernels import RUNS_EVERYTHING
+from harness.kernels import MAIN, RUNS_EVERYTHING
 from harness.support import TESTSUITE, succeed
 
 pytestmark = [pytest.mark.guest, pytest.mark.shares("late-cpus"), pytest.mark.parametrize("kernel", RUNS_EVERYTHING)]
@@ -64,6 +64,7 @@ SCRIPTS = {
 }
 
 STEPS = {
+    "possible": "cat /sys/devices/system/cpu/possible",
     # The batch is a run too. Both CPUs have been online before this one starts, so that the batch has its rings.
     "memory": """switch 1 '1 2'; switch 0 2; before=$(taken); start hello hello.ko
         echo $(($(taken) - before)); switch 1 2; echo $(($(taken) - before)); switch 0 2; switch 1 2
@@ -109,6 +110,13 @@ def boot(tmp_path_factory, warm):
     return run_steps
 
 
+def possible_cpus(batch):
+    """Under emulation, newer kernels count only the CPUs that are present as possible."""
+    count = int(batch.outcome("possible").stdout.partition("-")[2]) + 1
+    assert count == 255 if batch.kernel == MAIN else count >= 3
+    return count
+
+
 def test_memory_follows_the_cpus_that_have_been_online(boot, kernel):
     outcome = boot(kernel).outcome("memory")
     assert (outcome.status, outcome.stderr) == (0, "")
@@ -150,4 +158,5 @@ def test_run_that_gets_no_hotplug_state_prepares_every_cpu(boot, kernel):
     """Eleven runs at once get a state, and the batch itself is one of them. They give it back as they end."""
     outcome = boot(kernel).outcome("crowded")
     assert (outcome.status, outcome.stderr) == (0, "")
-    assert [int(mappings) - 2 for mappings in outcome.stdout.split()] == [1] * 10 + [255, 1]
+    cpus_with_rings = [int(mappings) - 2 for mappings in outcome.stdout.split()]
+    assert cpus_with_rings == [1] * 10 + [possible_cpus(boot(kernel)), 1]
