@@ -93,6 +93,9 @@ PLANS = {
     "first_sight": ("global a probe syscall.read { if (!(execname() in a)) a[execname()] = 1 }", "READ -> WRITE"),
     "delete_if_present": ("global a probe syscall.read { if (!(fd in a)) next; delete a[fd] }"
                           "probe syscall.write { a[fd] = 1 }", "stripe:READ -> stripe:WRITE; striped a by 1"),
+    "record_beside_a_delete": ("global a, most probe syscall.read { t = a[fd]; if (!t) next;"
+                               "if (t > most) most = t; delete a[fd] } probe syscall.write { a[fd] = 1 }",
+                               "READ stripe:WRITE -> WRITE stripe:WRITE; striped a by 1"),
     "in_a_loop": ("global most probe syscall.read { for (i = 0; i < 3; i++) if (i > most) most = i }", "WRITE"),
     "in_recursion": ("global most function f(x) { if (x > most) most = x; if (x) f(x - 1) }"
                      "probe syscall.read { if (most) f(fd) }", "WRITE"),

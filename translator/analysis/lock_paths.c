@@ -53,7 +53,7 @@ struct follower {
 	const struct stmt *start;
 
 	/* These last from one walk to the next. */
-	bool may_upgrade;
+	bool may_upgrade, may_upgrade_for_stripes;
 	GPtrArray *upgrade_points, *banned_points;
 
 	struct flow flow;
@@ -180,7 +180,8 @@ static void add_followed_need(const struct access *access, void *data)
 
 	for (uint32_t i = 0; i < access->keys.count; i++)
 		need->foreseen[i] = foresee(&follower->activation->known, access->keys.items[i]);
-	if (need->is_usual && follower->branch && need_can_keep_others_waiting(need)) {
+	if (need->is_usual && follower->branch && need_can_keep_others_waiting(need) &&
+	    (follower->may_upgrade_for_stripes || need_lock_mode(need) == SPILE_LOCK_WRITE)) {
 		if (!g_ptr_array_find(follower->upgrade_points, follower->branch, NULL))
 			g_ptr_array_add(follower->upgrade_points, follower->branch);
 		follower->has_changed = true;
@@ -430,6 +431,15 @@ static void walk_once(struct follower *follower, const struct handler *handler)
 	follower->activation = NULL;
 }
 
+static void walk_until_settled(struct follower *follower, const struct handler *handler)
+{
+	uint32_t walks = 0;
+
+	do
+		walk_once(follower, handler);
+	while (follower->has_changed && ++walks < MOST_WALKS);
+}
+
 struct survey survey_from(struct arena *arena, const struct handler *handler, stmt_list points,
 			  const struct stmt *start, uint32_t most_upgrade_points)
 {
@@ -445,11 +455,16 @@ struct survey survey_from(struct arena *arena, const struct handler *handler, st
 				     .banned_points = banned_points,
 				     .summarised = summarised };
 	struct survey survey = { 0 };
-	uint32_t walks = 0;
 
-	do
-		walk_once(&follower, handler);
-	while (follower.has_changed && ++walks < MOST_WALKS);
+	/*
+	 * There is one stronger set, and a write to a stripe is often no rare one. So it gets an
+	 * upgrade point only if that set would then have no global's own lock.
+	 */
+	walk_until_settled(&follower, handler);
+	if (!follower.has_changed && !upgrade_points->len) {
+		follower.may_upgrade_for_stripes = true;
+		walk_until_settled(&follower, handler);
+	}
 	/* A summarised function could reach an upgrade point after an effect, unseen. */
 	if (follower.has_changed || upgrade_points->len > most_upgrade_points ||
 	    (upgrade_points->len && g_hash_table_size(summarised))) {
