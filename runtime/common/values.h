@@ -15,6 +15,7 @@ struct spile_string {
 };
 
 enum {
+	SPILE_LOW_SQUARE_BITS = 62,
 	SPILE_MOST_KEYS = 9, /* of one array */
 	/* A key this long lies in its array's entry, as the name of any task or system call does.
 	 */
@@ -34,6 +35,12 @@ enum spile_statistic {
 	SPILE_MAX,
 	SPILE_AVERAGE,
 	SPILE_VARIANCE,
+	/*
+	 * The exact sum of the values' squares, modulo 2 ** SPILE_LOW_SQUARE_BITS, and the rest of
+	 * it. Only the tapset reads these, and never from an aggregate that has a @variance.
+	 */
+	SPILE_LOW_SQUARES,
+	SPILE_HIGH_SQUARES,
 };
 
 /*

@@ -8,9 +8,14 @@ static const struct {
 	enum builtin extractor;
 	enum spile_statistic statistic;
 } extractors[] = {
-	{ BUILTIN_COUNT, SPILE_COUNT }, { BUILTIN_SUM, SPILE_SUM },
-	{ BUILTIN_MIN, SPILE_MIN },	{ BUILTIN_MAX, SPILE_MAX },
-	{ BUILTIN_AVG, SPILE_AVERAGE }, { BUILTIN_VARIANCE, SPILE_VARIANCE },
+	{ BUILTIN_COUNT, SPILE_COUNT },
+	{ BUILTIN_SUM, SPILE_SUM },
+	{ BUILTIN_MIN, SPILE_MIN },
+	{ BUILTIN_MAX, SPILE_MAX },
+	{ BUILTIN_AVG, SPILE_AVERAGE },
+	{ BUILTIN_VARIANCE, SPILE_VARIANCE },
+	{ BUILTIN_LOW_SQUARES, SPILE_LOW_SQUARES },
+	{ BUILTIN_HIGH_SQUARES, SPILE_HIGH_SQUARES },
 };
 
 enum spile_statistic statistic_of(enum builtin extractor)

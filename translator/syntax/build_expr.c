@@ -344,7 +344,7 @@ struct expr *build_builtin(struct parser *parser, const struct token *name, expr
 {
 	struct expr *expr = create(parser, EXPR_BUILTIN, name);
 
-	expr->builtin.which = builtin_find(name->text);
+	expr->builtin.which = builtin_find(name->text, location_is_from(name->at, SOURCE_SPILE));
 	expr->builtin.arguments = arguments;
 	if (builtin_needs_guru(expr->builtin.which))
 		require_guru(parser, name->at, name->text);
@@ -354,7 +354,8 @@ struct expr *build_builtin(struct parser *parser, const struct token *name, expr
 		struct suggestion suggestion = { .wanted = name->text };
 
 		for (enum builtin which = 0; which < BUILTIN_END; which++)
-			suggestion_offer(&suggestion, builtins[which].name);
+			if (!builtin_is_internal(which))
+				suggestion_offer(&suggestion, builtins[which].name);
 		parse_error(parser->compilation, name->at, "unknown operator or macro '%s'",
 			    name->text)
 			->hint = suggestion_hint(&suggestion, parser->compilation->arena);

@@ -60,7 +60,7 @@ struct stmt *build_each_base(struct parser *parser, struct stmt *each, struct ex
 			     expr_list slice, const struct token *extractor,
 			     const struct token *direction)
 {
-	const enum builtin which = extractor ? builtin_find(extractor->text) : BUILTIN_NONE;
+	const enum builtin which = extractor ? builtin_find(extractor->text, false) : BUILTIN_NONE;
 
 	if (extractor && !builtin_is_extractor(which))
 		parse_error(parser->compilation, extractor->at, "foreach cannot sort by '%s'",

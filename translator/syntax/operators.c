@@ -43,6 +43,8 @@ const struct builtin_info builtins[BUILTIN_END] = {
 	[BUILTIN_MAX] = { "@max", "E" },
 	[BUILTIN_AVG] = { "@avg", "E" },
 	[BUILTIN_VARIANCE] = { "@variance", "En" },
+	[BUILTIN_LOW_SQUARES] = { "@__low_squares", "E" },
+	[BUILTIN_HIGH_SQUARES] = { "@__high_squares", "E" },
 	[BUILTIN_HIST_LOG] = { "@hist_log", "E" },
 	[BUILTIN_HIST_LINEAR] = { "@hist_linear", "ENNN" },
 	[BUILTIN_CAST] = { "@cast", "ESs" },
@@ -58,10 +60,11 @@ const struct builtin_info builtins[BUILTIN_END] = {
 	[BUILTIN_UREGISTER] = { "@uregister", "N" },
 };
 
-enum builtin builtin_find(const char *name)
+enum builtin builtin_find(const char *name, bool may_be_internal)
 {
 	for (enum builtin which = BUILTIN_NONE + 1; which < BUILTIN_END; which++)
-		if (!strcmp(builtins[which].name, name))
+		if (!strcmp(builtins[which].name, name) &&
+		    (may_be_internal || !builtin_is_internal(which)))
 			return which;
 	return BUILTIN_NONE;
 }

@@ -78,6 +78,8 @@ enum builtin {
 	BUILTIN_MAX,
 	BUILTIN_AVG,
 	BUILTIN_VARIANCE,
+	BUILTIN_LOW_SQUARES,
+	BUILTIN_HIGH_SQUARES,
 	BUILTIN_HIST_LOG,
 	BUILTIN_HIST_LINEAR,
 	BUILTIN_CAST,
@@ -106,12 +108,18 @@ struct builtin_info {
 extern const struct builtin_info builtins[BUILTIN_END];
 
 /* Looks up a name with its "@". Returns BUILTIN_NONE if there is no such builtin. */
-enum builtin builtin_find(const char *name);
+enum builtin builtin_find(const char *name, bool may_be_internal);
 
 /* An extractor reads one statistic of an aggregate, as @count does. */
 static inline bool builtin_is_extractor(enum builtin which)
 {
-	return which >= BUILTIN_COUNT && which <= BUILTIN_VARIANCE;
+	return which >= BUILTIN_COUNT && which <= BUILTIN_HIGH_SQUARES;
+}
+
+/* Whether only Spile's own tapset may use it. */
+static inline bool builtin_is_internal(enum builtin which)
+{
+	return which == BUILTIN_LOW_SQUARES || which == BUILTIN_HIGH_SQUARES;
 }
 
 static inline bool builtin_needs_guru(enum builtin which)

@@ -68,6 +68,32 @@ static int64_t merge_variance(const struct spile_aggregate_shape *shape,
 	return variance >> shape->shift >> shape->shift;
 }
 
+static unsigned __int128 sum_of_squares_in(const struct spile_tally *tally)
+{
+	return (unsigned __int128)tally->sum_of_squares[1] << 64 | tally->sum_of_squares[0];
+}
+
+void spile_add_wide_square(struct spile_tally *tally, int64_t value)
+{
+	const unsigned __int128 sum =
+		sum_of_squares_in(tally) + (unsigned __int128)((__int128)value * value);
+
+	tally->sum_of_squares[0] = (uint64_t)sum;
+	tally->sum_of_squares[1] = (uint64_t)(sum >> 64);
+}
+
+static int64_t merge_squares(const struct spile_aggregate_shape *shape,
+			     struct spile_tally *const *tallies, enum spile_statistic part)
+{
+	const struct spile_tally *tally;
+	unsigned __int128 sum = 0;
+
+	for_each_tally(tally, shape, tallies)
+		sum += sum_of_squares_in(tally);
+	return part == SPILE_LOW_SQUARES ? (int64_t)(sum & ((1ULL << SPILE_LOW_SQUARE_BITS) - 1)) :
+					   (int64_t)(sum >> SPILE_LOW_SQUARE_BITS);
+}
+
 /* Only the fields for `statistic` are read, since a tally may end after them. */
 bool spile_summarize(const struct spile_aggregate_shape *shape, struct spile_tally *const *tallies,
 		     enum spile_statistic statistic, int64_t *value)
@@ -92,6 +118,8 @@ bool spile_summarize(const struct spile_aggregate_shape *shape, struct spile_tal
 		*value = total.sum / total.count;
 	else if (statistic == SPILE_VARIANCE)
 		*value = merge_variance(shape, tallies, &total);
+	else if (statistic == SPILE_LOW_SQUARES || statistic == SPILE_HIGH_SQUARES)
+		*value = merge_squares(shape, tallies, statistic);
 	else
 		*value = statistic == SPILE_MIN ? total.least : total.most;
 	return total.count;

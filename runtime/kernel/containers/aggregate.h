@@ -17,7 +17,12 @@
  */
 struct spile_tally {
 	int64_t count, sum, least, most;
-	int64_t mean, squares; /* Welford's running figures, scaled by the shift */
+	union {
+		struct {
+			int64_t mean, squares; /* Welford's figures, scaled by the shift */
+		};
+		uint64_t sum_of_squares[2]; /* the low word first */
+	};
 	int64_t buckets[];
 };
 
@@ -34,6 +39,27 @@ struct spile_aggregate {
 	const struct spile_aggregate_shape *shape;
 	struct spile_tally **tallies; /* by `c->cpu` */
 };
+
+/* A @variance has the first claim to the fields. */
+SPILE_INLINE bool spile_sums_squares(const struct spile_aggregate_shape *shape)
+{
+	return shape->statistics & (1 << SPILE_LOW_SQUARES | 1 << SPILE_HIGH_SQUARES) &&
+	       !(shape->statistics & 1 << SPILE_VARIANCE);
+}
+
+/* Adds the square of any value to a tally's `sum_of_squares`. */
+void spile_add_wide_square(struct spile_tally *tally, int64_t value);
+
+SPILE_INLINE void spile_add_square(struct spile_tally *tally, int64_t value)
+{
+	uint64_t *const sum = tally->sum_of_squares;
+
+	if (spile_unlikely((uint64_t)value >> 32))
+		spile_add_wide_square(tally, value);
+	else
+		sum[1] +=
+			__builtin_add_overflow(sum[0], (uint64_t)value * (uint64_t)value, &sum[0]);
+}
 
 /* The <<< operator. */
 SPILE_INLINE void spile_accumulate(const struct spile_aggregate_shape *shape,
@@ -54,6 +80,8 @@ SPILE_INLINE void spile_accumulate(const struct spile_aggregate_shape *shape,
 		tally->mean += distance / count;
 		tally->squares += distance * (scaled - tally->mean);
 	}
+	if (spile_sums_squares(shape))
+		spile_add_square(tally, value);
 	if (shape->histogram.bucket_count)
 		tally->buckets[spile_histogram_bucket(&shape->histogram, value)]++;
 }

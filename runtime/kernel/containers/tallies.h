@@ -55,7 +55,8 @@ static inline struct late_tally **late_tallies_in(struct spile_tally *const *lis
 /* The bytes of a tally that are used. The fields after those must not be touched. */
 static inline size_t tally_size(const struct spile_aggregate_shape *shape)
 {
-	if (shape->histogram.bucket_count || shape->statistics & 1 << SPILE_VARIANCE)
+	if (shape->histogram.bucket_count || shape->statistics & 1 << SPILE_VARIANCE ||
+	    spile_sums_squares(shape))
 		return sizeof(struct spile_tally) + shape->histogram.bucket_count * sizeof(int64_t);
 	if (shape->statistics & (1 << SPILE_MIN | 1 << SPILE_MAX))
 		return __builtin_offsetof(struct spile_tally, mean);

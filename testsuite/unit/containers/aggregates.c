@@ -130,3 +130,25 @@ CASE(reader_drains_every_value_of_racing_cpus)
 	drain(c);
 	check("values read", drained, written);
 }
+
+CASE(sum_of_squares_is_exact_past_64_bits)
+{
+	static const struct spile_aggregate_shape squared = { .statistics = 1
+									    << SPILE_LOW_SQUARES };
+	static const int64_t values[] = { UINT32_MAX, UINT32_MAX, -3, INT64_C(1) << 40, 5 };
+	struct spile_context *c = set_up();
+
+	for (uint32_t cpus = 1; cpus <= CPUS; cpus++) {
+		describe("values spread over %u CPUs", cpus);
+		spile_aggregate_clear(c, &aggregate);
+		for (uint32_t i = 0; i < G_N_ELEMENTS(values); i++)
+			spile_accumulate(&squared, aggregate.tallies[i % cpus], values[i]);
+		/* The sum is 2 ** 80 + 2 ** 65 - 2 ** 34 + 36. */
+		check("the low part",
+		      spile_extract(c, &squared, aggregate.tallies, SPILE_LOW_SQUARES),
+		      (INT64_C(1) << 62) - (INT64_C(1) << 34) + 36);
+		check("the high part",
+		      spile_extract(c, &squared, aggregate.tallies, SPILE_HIGH_SQUARES),
+		      (1 << 18) + 7);
+	}
+}
