@@ -30,6 +30,16 @@ static inline int compat_hook_entries(struct ftrace_ops *user, ftrace_func_t fun
 	return result;
 }
 
+/* ftrace never calls such a hook without the registers. Saying so spares each hit two tests. */
+static __always_inline struct pt_regs *compat_saved_registers(struct ftrace_regs *saved)
+{
+	struct pt_regs *regs = ftrace_get_regs(saved);
+
+	if (!regs)
+		__builtin_unreachable();
+	return regs;
+}
+
 static inline void compat_unhook_entries(struct ftrace_ops *user)
 {
 	unregister_ftrace_function(user);
@@ -40,9 +50,8 @@ static inline void compat_unhook_entries(struct ftrace_ops *user)
 
 /* No hook is ever called, but entry_batch.c must compile. */
 struct ftrace_regs;
-#undef ftrace_get_regs
 #undef ftrace_test_recursion_trylock
-#define ftrace_get_regs(saved) NULL
+#define compat_saved_registers(saved) NULL
 #define ftrace_test_recursion_trylock(address, caller) (-1)
 #define ftrace_test_recursion_unlock(bit) ((void)(bit))
 

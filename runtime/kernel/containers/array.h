@@ -173,9 +173,9 @@ SPILE_INLINE uint64_t spile_hash_keys(const struct spile_array_shape *shape,
 }
 
 /* Gives 0 for 0. */
-SPILE_INLINE int32_t spile_highest_bit(uint32_t number)
+SPILE_INLINE uint32_t spile_highest_bit(uint32_t number)
 {
-	return 31 - __builtin_clz(number | 1);
+	return 31 ^ (uint32_t)__builtin_clz(number | 1);
 }
 
 SPILE_INLINE struct spile_entry **spile_bucket_numbered(const struct spile_array *array,

@@ -28,3 +28,11 @@ static __always_inline u64 spile_stack_room(void)
 {
 	return spile_stack_pointer() - spile_stack_bounds().bottom;
 }
+
+/* Whether at least `bytes` are left on the current stack. It is quickest on the task's own. */
+static __always_inline bool spile_stack_has_room(u64 bytes)
+{
+	const u64 room = spile_stack_pointer() - (u64)task_stack_page(current);
+
+	return likely(room - bytes < THREAD_SIZE - bytes) || spile_stack_room() >= bytes;
+}

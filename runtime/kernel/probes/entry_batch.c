@@ -11,7 +11,7 @@
 struct entry_batch {
 	struct ftrace_ops ops;
 	kprobe_pre_handler_t plain_handler;
-	u32 bits;
+	u32 shift; /* of an address's hash, to give its slot */
 	struct kprobe *slots[]; /* open addressing by the address, with no wrapping */
 };
 
@@ -80,6 +80,11 @@ static noinline __cold void count_miss(struct kprobe *kprobe)
 		raw_cpu_inc(spile_atomic_states->nested_hits);
 }
 
+static __always_inline u64 slot_for(const struct entry_batch *batch, unsigned long address)
+{
+	return address * GOLDEN_RATIO_64 >> batch->shift;
+}
+
 static __always_inline void run(const struct entry_batch *batch, struct kprobe *kprobe,
 				struct pt_regs *regs, bool is_nested)
 {
@@ -93,27 +98,35 @@ static __always_inline void run(const struct entry_batch *batch, struct kprobe *
 		kprobe->pre_handler(kprobe, regs);
 }
 
+static __always_inline void run_all(const struct entry_batch *batch, unsigned long address,
+				    struct pt_regs *regs, bool is_nested)
+{
+	preempt_disable_notrace();
+	for (struct kprobe *const *slot = &batch->slots[slot_for(batch, address)]; *slot; slot++)
+		if ((unsigned long)(*slot)->addr == address)
+			run(batch, *slot, regs, is_nested);
+	preempt_enable_notrace();
+}
+
 static notrace void on_call(unsigned long address, unsigned long caller, struct ftrace_ops *ops,
 			    struct ftrace_regs *saved)
 {
 	const struct entry_batch *batch = container_of(ops, struct entry_batch, ops);
-	struct pt_regs *regs = ftrace_get_regs(saved);
+	struct pt_regs *regs = compat_saved_registers(saved);
 	const int bit = ftrace_test_recursion_trylock(address, caller);
 
-	preempt_disable_notrace();
-	for (struct kprobe *const *slot = &batch->slots[hash_64(address, batch->bits)]; *slot;
-	     slot++)
-		if ((unsigned long)(*slot)->addr == address)
-			run(batch, *slot, regs, bit < 0);
-	preempt_enable_notrace();
-	if (bit >= 0)
+	if (unlikely(bit < 0)) {
+		run_all(batch, address, regs, true);
+	} else {
+		run_all(batch, address, regs, false);
 		ftrace_test_recursion_unlock(bit);
+	}
 }
 
 /* Returns whether the kprobe is the first at its address. */
 static bool insert(struct entry_batch *batch, struct kprobe *kprobe)
 {
-	struct kprobe **slot = &batch->slots[hash_64((unsigned long)kprobe->addr, batch->bits)];
+	struct kprobe **slot = &batch->slots[slot_for(batch, (unsigned long)kprobe->addr)];
 	bool is_first = true;
 
 	for (; *slot; slot++)
@@ -133,7 +146,7 @@ struct entry_batch *spile_batch_arm(struct kprobe *const *kprobes, u32 count,
 	int result = -ENOMEM;
 
 	if (batch && addresses) {
-		batch->bits = bits;
+		batch->shift = BITS_PER_LONG - bits;
 		batch->plain_handler = plain_handler;
 		for (u32 i = 0; i < count; i++)
 			if (insert(batch, kprobes[i]))

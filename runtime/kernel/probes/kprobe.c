@@ -62,7 +62,7 @@ static __always_inline bool run_at(const struct armed *armed, const struct spile
 	struct pt_regs *outer = NULL; /* of the kprobe that this hit's interrupt landed in */
 	bool completed;
 
-	if (unlikely(spile_stack_room() < LEAST_STACK_ROOM)) {
+	if (unlikely(!spile_stack_has_room(LEAST_STACK_ROOM))) {
 		spile_count_misses(probe, SPILE_MISSED_NESTED, spile_probe_is_live(probe));
 		return false;
 	}
