@@ -148,6 +148,9 @@ struct spile_probe {
 	const void *details; /* the provider's struct in runtime/common/probes.h, or NULL */
 	const struct spile_probe_names *names; /* NULL unless the script asks */
 
+	/* A global that only -G sets, or NULL. While it is 0, the probe need not be armed. */
+	const int64_t *condition;
+
 	/* For a probe on a return, if it keeps anything from the call's entry. */
 	void (*entry_handler)(struct spile_context *c);
 	uint32_t saved_size; /* the bytes that are kept for each call */

@@ -56,6 +56,20 @@ static bool may_take_long(const struct handler *handler)
 	       effects->may_take_long || (handler->entry && may_take_long(handler->entry));
 }
 
+/* Returns the global of `probe ... if (global)` if only -G can set it, and otherwise NULL. */
+static const struct variable *fixed_condition_of(const struct handler *handler)
+{
+	const struct stmt *body = handler->routine.body;
+
+	if (handler->entry || body->kind != STMT_IF || !body->branch.guards_probe ||
+	    body->branch.condition->kind != EXPR_VARIABLE)
+		return NULL;
+
+	const struct variable *variable = body->branch.condition->reference.variable;
+
+	return variable->scope == SCOPE_GLOBAL && !variable->writes ? variable : NULL;
+}
+
 static void describe_probe(struct module_writer *module, const struct probe_site *site)
 {
 	add_metadata(module, SPILE_KEY_PROBE, site->name);
@@ -141,6 +155,9 @@ static void emit_probe(struct module_writer *module, const struct probe_site *si
 					       may_take_long(handler) ?
 				       "SPILE_TIMED_ALWAYS" :
 				       "SPILE_TIMED_SOMETIMES");
+	if (fixed_condition_of(handler))
+		g_string_append_printf(out, ", .condition = &%s",
+				       c_global(module, fixed_condition_of(handler)));
 	if (site->is_optional)
 		g_string_append(out, ", .is_optional = 1");
 	if (is_trigger(module, site))

@@ -136,6 +136,8 @@ static u32 list_uses(const struct spile_probe_group *group, struct use *uses)
 		struct inode *inode = spile_file(details->file)->inode;
 		const u32 exit_count = returns ? returns->exits.count : 0;
 
+		if (probe->condition && !*probe->condition)
+			continue;
 		for (u32 i = 0; uses && i < exit_count; i++)
 			uses[count + i] =
 				(struct use){ inode, returns->exits.items[i],
