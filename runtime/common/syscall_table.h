@@ -105,10 +105,12 @@ static inline bool spile_argument_is_signed(enum spile_argument_kind kind)
 	return kind < SPILE_ARG_UINT || (kind >= SPILE_ARG_LONG && kind < SPILE_ARG_ULONG);
 }
 
+/* It starts as a script's string does, so that the name can be copied by words. */
 struct spile_syscall_description {
-	char name[24];
+	uint32_t name_length;
+	char name[28];
 	char other_name[16]; /* as in syscalls.def */
 	uint16_t kinds[SPILE_SYSCALL_ARGUMENTS];
-};
+} __attribute__((aligned(8)));
 
 extern const struct spile_syscall_description spile_syscalls[SPILE_SYSCALL_COUNT];

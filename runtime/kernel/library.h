@@ -100,3 +100,20 @@ SPILE_INLINE void spile_name_of_live_task(struct spile_context *c, struct spile_
 	else if (!spile_put_word(result, 0, name[0]))
 		spile_put_word(result, sizeof(*name), name[1] << 8 >> 8);
 }
+
+/* A task's name has 16 bytes, of which the last is ignored. */
+SPILE_INLINE void spile_name_of_task(struct spile_context *c, struct spile_string *result,
+				     int64_t address)
+{
+	uint64_t word;
+	bool is_read = c->string_room >= 2 * sizeof(word) &&
+		       spile_load((uint64_t)address, sizeof(word), &word);
+
+	if (is_read && !spile_put_word(result, 0, word)) {
+		is_read = spile_load((uint64_t)address + sizeof(word), sizeof(word), &word);
+		if (is_read)
+			spile_put_word(result, sizeof(word), word << 8 >> 8);
+	}
+	if (spile_unlikely(!is_read))
+		spile_kernel_string(c, result, address, 2 * sizeof(word) - 1);
+}

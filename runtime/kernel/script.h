@@ -308,6 +308,8 @@ SPILE_INLINE int64_t spile_bits(uint64_t word, uint32_t start, uint32_t size, bo
 
 /* Strings ------------------------------------------------------------------------------------ */
 
+typedef uint64_t __attribute__((may_alias)) spile_word;
+
 SPILE_INLINE struct spile_string *spile_string_at(char *frame, uint32_t offset)
 {
 	return (struct spile_string *)(frame + offset);
@@ -315,16 +317,18 @@ SPILE_INLINE struct spile_string *spile_string_at(char *frame, uint32_t offset)
 
 SPILE_INLINE void spile_string_end_at(struct spile_string *string, uint32_t length)
 {
-	string->length = length;
-	string->text[length] = '\0';
+	if (__builtin_constant_p(length) && !length) {
+		*(spile_word *)string = 0;
+	} else {
+		string->length = length;
+		string->text[length] = '\0';
+	}
 }
 
 /* `to` must have room for the text. */
 void spile_string_copy(struct spile_string *to, const struct spile_string *from);
 /* Compares as strcmp() does. */
 int32_t spile_string_compare(const struct spile_string *a, const struct spile_string *b);
-
-typedef uint64_t __attribute__((may_alias)) spile_word;
 
 /* A string's length and text are read together, as words. Gives the word that holds the NUL. */
 SPILE_INLINE const spile_word *spile_last_word(const struct spile_string *string)

@@ -28,25 +28,6 @@ static inline void string_set(struct spile_string *string, const char *bytes, ui
 void spile_string_set_text(const struct spile_context *c, struct spile_string *string,
 			   const char *text);
 
-/* Does the same a word at a time, for a text that ends within `size` bytes that can all be read. */
-static inline __attribute__((always_inline)) void string_set_padded(const struct spile_context *c,
-								    struct spile_string *string,
-								    const char *text, uint32_t size)
-{
-	uint64_t word;
-
-	if (spile_unlikely(c->string_room < size)) {
-		spile_string_set_text(c, string, text);
-		return;
-	}
-#pragma GCC unroll 4
-	for (uint32_t at = 0; at < size; at += sizeof(word)) {
-		__builtin_memcpy(&word, text + at, sizeof(word));
-		if (spile_put_word(string, at, word))
-			return;
-	}
-}
-
 /* Ends a string as string_close() does, and ends one that was cut with "...". */
 void spile_string_close_marked(struct spile_string *string, struct spile_writer *writer);
 

@@ -65,20 +65,3 @@ void spile_kernel_string(struct spile_context *c, struct spile_string *result, i
 			return;
 	finish_string(c, result, address, length, room);
 }
-
-/* A task's name has 16 bytes, of which the last is ignored. Most names end in the first word. */
-void spile_name_of_task(struct spile_context *c, struct spile_string *result, int64_t address)
-{
-	uint64_t word;
-
-	if (spile_unlikely(c->string_room < 2 * sizeof(word) ||
-			   !spile_load((uint64_t)address, sizeof(word), &word))) {
-		spile_kernel_string(c, result, address, 2 * sizeof(word) - 1);
-	} else if (!spile_put_word(result, 0, word)) {
-		if (spile_unlikely(
-			    !spile_load((uint64_t)address + sizeof(word), sizeof(word), &word)))
-			spile_kernel_string(c, result, address, 2 * sizeof(word) - 1);
-		else
-			spile_put_word(result, sizeof(word), word << 8 >> 8);
-	}
-}

@@ -32,6 +32,11 @@ struct side {
 
 #define LONG_WAY ((const struct spile_probe *)1)
 
+static __always_inline bool is_a_probe(const struct spile_probe *shortcut)
+{
+	return (unsigned long)shortcut > (unsigned long)LONG_WAY;
+}
+
 static struct side entries __read_mostly, returns __read_mostly;
 static bool tracks_renumbering __read_mostly, keeps_entries __read_mostly;
 
@@ -135,7 +140,7 @@ static struct renumbered_call *claim_slot(struct task_struct *holder)
 	return NULL;
 }
 
-static noinline void enter_the_long_way(struct pt_regs *regs, u32 number)
+static noinline void enter_the_long_way(u32 number, struct pt_regs *regs)
 {
 	const enum spile_syscall call = identify(regs, number);
 	const struct probe_run *run = &entries.by_call[call];
@@ -157,10 +162,10 @@ static __always_inline void enter(struct pt_regs *regs, u32 number)
 {
 	const struct spile_probe *probe = shortcut_for(&entries, number);
 
-	if (unlikely(probe == LONG_WAY))
-		enter_the_long_way(regs, number);
-	else if (probe)
+	if (is_a_probe(probe))
 		run_probe(probe, regs);
+	else if (unlikely(probe))
+		enter_the_long_way(number, regs);
 }
 
 static void on_enter(void *unused, struct pt_regs *regs, long number)
@@ -218,10 +223,12 @@ static void on_exit(void *unused, struct pt_regs *regs, long result)
 {
 	const struct spile_probe *probe = shortcut_for(&returns, arch_syscall_number(regs));
 
-	if (unlikely(probe == LONG_WAY))
+	if (is_a_probe(probe)) {
+		if (likely(spile_call_is_recent()))
+			run_probe(probe, regs);
+	} else if (unlikely(probe)) {
 		exit_the_long_way(regs);
-	else if (probe && spile_call_is_recent())
-		run_probe(probe, regs);
+	}
 }
 
 /*

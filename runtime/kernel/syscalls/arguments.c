@@ -24,7 +24,13 @@ static noinline void name_by_number(struct spile_context *c, struct spile_string
 static __always_inline void name_call(struct spile_context *c, struct spile_string *result,
 				      enum spile_syscall call)
 {
-	string_set_padded(c, result, spile_syscalls[call].name, sizeof(spile_syscalls[call].name));
+	const struct spile_syscall_description *description = &spile_syscalls[call];
+
+	static_assert(offsetof(typeof(*description), name) == offsetof(typeof(*result), text));
+	if (likely(c->string_room >= sizeof(description->name)))
+		__builtin_memcpy(result, description, sizeof(*result) + sizeof(description->name));
+	else
+		spile_string_set_text(c, result, description->name);
 }
 
 void spile_syscall_name(struct spile_context *c, struct spile_string *result)
