@@ -4,6 +4,12 @@
 
 #include <inttypes.h>
 
+/* In a striped array, a call would cost as much as the lookup. But each copy takes the compiler
+ * time. */
+enum {
+	MOST_INLINED_WRITES = 3
+};
+
 static enum value_type field_type(const struct variable *array, uint32_t field)
 {
 	return field < array->key_count ? array->key_types[field] : array->type;
@@ -146,13 +152,15 @@ void emit_array(struct module_writer *module, const struct variable *array, GStr
 		"static struct spile_array %1$s = { .shape = &%1$s_shape };\n"
 		"static inline struct spile_entry *%1$s_find(struct spile_context *c%2$s)\n"
 		"{\n\treturn spile_find%6$s&%1$s_shape, &%1$s, %3$s);\n}\n"
-		"static inline struct %4$s *%1$s_add(struct spile_context *c%2$s)\n"
+		"%7$s struct %4$s *%1$s_add(struct spile_context *c%2$s)\n"
 		"{\n\treturn %5$s(c, &%1$s_shape, &%1$s, %3$s);\n}\n"
 		"static inline void %1$s_remove(struct spile_context *c%2$s)\n"
 		"{\n\tspile_remove%6$s&%1$s_shape, &%1$s, %3$s);\n}\n",
 		name, parameters, c_keys(module->arena, array, names), added_type(array),
 		array->type == TYPE_AGGREGATE ? "spile_tally_for" : adder,
-		is_striped ? "_striped(c, " : "(");
+		is_striped ? "_striped(c, " : "(",
+		is_striped && array->writes <= MOST_INLINED_WRITES ? "SPILE_INLINE" :
+								     "static inline");
 }
 
 const char *c_lookup(struct module_writer *module, const struct variable *array, const char *action,
