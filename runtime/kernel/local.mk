@@ -18,8 +18,10 @@ nobase_dist_pkgdata_DATA += \
 	runtime/kernel/arch/x86_64/arch_syscall_numbers.def \
 	runtime/kernel/arch/x86_64/arch_unwind.h \
 	runtime/kernel/arch/x86_64/arch_uprobes.h \
+	runtime/kernel/arch/x86_64/call_instruction.h \
 	runtime/kernel/arch/x86_64/checks/rdmsrq.c \
 	runtime/kernel/arch/x86_64/checks/typed_fixups.c \
+	runtime/kernel/arch/x86_64/orc_steps.h \
 	runtime/kernel/arch/x86_64/registers.c \
 	runtime/kernel/arch/x86_64/return_addresses.c \
 	runtime/kernel/arch/x86_64/syscalls_i386.c \
@@ -152,6 +154,8 @@ nobase_dist_pkgdata_DATA += \
 	runtime/kernel/unwind/names.c \
 	runtime/kernel/unwind/processes.c runtime/kernel/unwind/processes.h \
 	runtime/kernel/unwind/profile.c \
+	runtime/kernel/unwind/row_cache.h \
+	runtime/kernel/unwind/short_rules.c \
 	runtime/kernel/unwind/stack.c runtime/kernel/unwind/stack.h \
 	runtime/kernel/unwind/stack_table.c \
 	runtime/kernel/unwind/tracking.c \

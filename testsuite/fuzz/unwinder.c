@@ -37,7 +37,7 @@ void fuzz_unwinder(const uint8_t *bytes, size_t size)
 	static struct row_cache cache;
 	static uint32_t number;
 	struct spile_frame frames[MOST_FRAMES];
-	uint64_t address;
+	uint64_t stack_pointers[MOST_FRAMES], address;
 
 	if (size <= sizeof(choices))
 		return;
@@ -63,7 +63,9 @@ void fuzz_unwinder(const uint8_t *bytes, size_t size)
 			     .mappings = &mapping,
 			     .mapping_count = 1,
 			     .cache = &cache,
-			     .read = read_stack };
+			     .read = read_stack,
+			     .is_direct = true,
+			     .stack_pointers = stack_pointers };
 
 	for (uint32_t i = 0; i < ARCH_DWARF_REGISTERS; i++)
 		walk.registers[i] = word_at(STACK_WORDS - 1 - i);

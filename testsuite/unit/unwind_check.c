@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /*
  * unwind-check compare FILE: the rules at every byte of the file's code must be libdw's.
- * unwind-check fuzz FILE: walks wild stacks with its frame data damaged. It is built with
- * sanitizers.
+ * unwind-check fuzz FILE: walks wild stacks with its frame data damaged. Some are walked again with
+ * the fast path, which must change nothing. It is built with sanitizers.
  */
 #include "lib/elf/functions.h"
 #include "lib/unwind/unwind_table.h"
@@ -18,9 +18,11 @@ enum {
 	ROUNDS = 2000,
 	ROUNDS_BETWEEN_REPAIRS = 20,
 	WALKS = 500,
+	WALKS_BETWEEN_COMPARISONS = 4,
 	STACK_WORDS = 512,
 	STACK_START = 0x7000000,
 	MOST_FRAMES = 64,
+	GAP = 1000,
 };
 
 static struct eh_frame data;
@@ -149,13 +151,59 @@ static void damage(void *bytes, size_t size, size_t count)
 			(uint8_t)(random() % 2 ? random() : random() % 0x30);
 }
 
+static bool registers_are_equal(const struct walk *left, const struct walk *right)
+{
+	for (arch_register_set set = left->known; set; set &= set - 1)
+		if (left->registers[lowest_register(set)] != right->registers[lowest_register(set)])
+			return false;
+	return left->known == right->known && !((left->in_memory ^ right->in_memory) & left->known);
+}
+
+/*
+ * Repeats a walk from `start` with the fast path, and exits if it differs from the `plain` one.
+ * Returns how many steps the fast path can take from the first frame.
+ */
+static uint32_t compare_fast_walk(struct walk start, const struct walk *plain,
+				  const struct spile_frame *plain_frames, uint32_t count)
+{
+	struct spile_frame frames[MOST_FRAMES];
+	uint64_t stack_pointers[MOST_FRAMES] = { 0 };
+
+	start.is_direct = true;
+	start.stack_pointers = stack_pointers;
+
+	struct walk fast = start;
+	const uint32_t fast_count = spile_walk(&fast, frames, MOST_FRAMES);
+
+	/* How far the budget lasts depends on what is cached. */
+	if (!count || plain->budget <= 0 || fast.budget <= 0)
+		return 0;
+	/* The fast path has no need of the registers of the outermost frame. */
+	if (fast_count != count || fast.ending != plain->ending ||
+	    memcmp(frames, plain_frames, count * sizeof(*frames)) != 0 ||
+	    memcmp(stack_pointers, plain->stack_pointers, count * sizeof(*stack_pointers)) != 0 ||
+	    (fast.ending != SPILE_STACK_WHOLE && !registers_are_equal(&fast, plain))) {
+		fprintf(stderr, "the fast path differs: %u frames and ending %d, not %u and %d\n",
+			fast_count, fast.ending, count, plain->ending);
+		exit(1);
+	}
+
+	const struct mapping *mapping =
+		spile_find_mapping(start.mappings, start.mapping_count, frames[0].address);
+
+	return mapping ? spile_follow_short_rules(&start, &mapping, frames, 0, MOST_FRAMES) : 0;
+}
+
 static int fuzz(struct binary *binary)
 {
 	static struct row_cache cache;
 	static struct spile_frame frames[MOST_FRAMES];
-	const struct image_slot image = { .eh_frame = &data, .number = 1 };
-	const struct mapping mapping = { 1, STACK_START, 0, &image };
-	uint64_t endings[SPILE_STACK_ENDINGS] = { 0 }, frame_count = 0;
+	const struct image_slot images[] = { { &data, 1, NULL }, { &data, 2, NULL } };
+	/* The file's code is cut into two images, with a gap between them. */
+	const uint64_t middle = data.index[data.index_count / 2].start;
+	const struct mapping mappings[] = { { 1, middle, 0, &images[0] },
+					    { middle + GAP, STACK_START, 0, &images[1] } };
+	uint64_t endings[SPILE_STACK_ENDINGS] = { 0 }, frame_count = 0, fast_steps = 0;
 
 	for (int round = 0; round < ROUNDS; round++) {
 		uint64_t address;
@@ -166,18 +214,26 @@ static int fuzz(struct binary *binary)
 		for (int i = 0; i < STACK_WORDS; i++)
 			stack[i] = wild_word();
 		for (int i = 0; i < WALKS; i++) {
+			uint64_t stack_pointers[MOST_FRAMES] = { 0 };
 			struct walk walk = { .known = ALL_REGISTERS,
 					     .is_exact = true,
-					     .mappings = &mapping,
-					     .mapping_count = 1,
+					     .mappings = mappings,
+					     .mapping_count = 2,
 					     .cache = &cache,
-					     .read = read_stack };
+					     .read = read_stack,
+					     .stack_pointers = stack_pointers };
 
 			for (int number = 0; number < ARCH_DWARF_REGISTERS; number++)
 				walk.registers[number] = wild_word();
 			walk.registers[ARCH_DWARF_SP] =
 				STACK_START + (uint64_t)random() % STACK_WORDS * 8;
-			frame_count += spile_walk(&walk, frames, MOST_FRAMES);
+
+			const struct walk start = walk;
+			const uint32_t count = spile_walk(&walk, frames, MOST_FRAMES);
+
+			if (i % WALKS_BETWEEN_COMPARISONS == 0)
+				fast_steps += compare_fast_walk(start, &walk, frames, count);
+			frame_count += count;
 			endings[walk.ending]++;
 		}
 		for (uint32_t at = 0, fde;
@@ -188,8 +244,8 @@ static int fuzz(struct binary *binary)
 		       data.size / 300);
 		damage((void *)data.index, data.index_count * sizeof(*data.index), 5);
 	}
-	printf("%lu frames; whole %lu, deep %lu, no rule %lu, unreadable %lu, bad %lu\n",
-	       frame_count, endings[SPILE_STACK_WHOLE], endings[SPILE_STACK_TOO_DEEP],
+	printf("%lu frames, %lu fast steps; whole %lu, deep %lu, no rule %lu, unreadable %lu, bad %lu\n",
+	       frame_count, fast_steps, endings[SPILE_STACK_WHOLE], endings[SPILE_STACK_TOO_DEEP],
 	       endings[SPILE_STACK_NO_RULE], endings[SPILE_STACK_UNREADABLE],
 	       endings[SPILE_STACK_BAD_DATA]);
 	return 0;

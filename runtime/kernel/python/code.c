@@ -3,6 +3,8 @@
 
 #include "runtime/kernel/unwind/stack.h"
 
+#include <linux/hash.h>
+
 enum {
 	LINE_TABLE_BUDGET = 128 << 10,
 	OBJECT_TYPE_AT = 8, /* ob_type */
@@ -26,7 +28,7 @@ void spile_code_reader_start(struct code_reader *reader, struct python_process *
 {
 	reader->process = process;
 	reader->budget = LINE_TABLE_BUDGET;
-	reader->code_type = reader->file = reader->code = 0;
+	reader->code_type = reader->file = reader->places_in_use = 0;
 }
 
 /*
@@ -102,7 +104,7 @@ static u32 keep_string(struct code_reader *reader, u64 string)
 
 /*
  * The type is recognised by its name, since a program that embeds Python may have its own
- * keep_bytes of it.
+ * copy of it.
  */
 static bool is_code(struct code_reader *reader, u64 object)
 {
@@ -118,15 +120,14 @@ static bool is_code(struct code_reader *reader, u64 object)
 	       !memcmp(name, "code", sizeof(name));
 }
 
-enum code_result spile_read_code(struct code_reader *reader, u64 code, s64 position)
+static noinline enum code_result read_place(struct code_reader *reader, u64 code, s64 position,
+					    struct spile_frame *frame)
 {
 	struct python_process *process = reader->process;
 	const struct spile_python_layout *layout = process->layout;
 	u64 name, file;
 	s32 first_line;
 
-	if (code && code == reader->code && position == reader->position)
-		return CODE_READ;
 	if (!is_code(reader, code))
 		return CODE_INVALID;
 	name = spile_python_word(process, code + layout->code_name);
@@ -137,16 +138,34 @@ enum code_result spile_read_code(struct code_reader *reader, u64 code, s64 posit
 	if (!file || file != reader->file)
 		reader->file_text = keep_string(reader, file);
 	reader->file = file;
-	reader->code = code;
-	reader->position = position;
-	reader->frame.texts.file = reader->file_text;
-	reader->frame.texts.name = keep_string(reader, name);
-	reader->frame.owner = SPILE_FRAME_IN_PYTHON;
-	reader->frame.offset =
+	frame->texts.file = reader->file_text;
+	frame->texts.name = keep_string(reader, name);
+	frame->owner = SPILE_FRAME_IN_PYTHON;
+	frame->offset =
 		position < 0 ?
 			first_line :
 			spile_python_line(reader,
 					  spile_python_word(process, code + layout->code_lines),
 					  first_line, position);
 	return CODE_READ;
+}
+
+enum code_result spile_read_code(struct code_reader *reader, u64 code, s64 position,
+				 struct spile_frame *frame)
+{
+	const u32 slot = hash_64(code + position, PYTHON_PLACE_BITS);
+	struct code_place *place = &reader->places[slot];
+	enum code_result result;
+
+	if (reader->places_in_use & BIT_ULL(slot) && place->code == code &&
+	    place->position == position) {
+		*frame = place->frame;
+		return CODE_READ;
+	}
+	result = read_place(reader, code, position, frame);
+	if (result == CODE_READ) {
+		*place = (struct code_place){ code, position, *frame };
+		reader->places_in_use |= BIT_ULL(slot);
+	}
+	return result;
 }

@@ -6,22 +6,30 @@
 #include "runtime/kernel/python/process.h"
 
 enum {
-	PYTHON_CHUNK_SIZE = 128
+	PYTHON_CHUNK_SIZE = 128,
+	PYTHON_PLACE_BITS = 6,
+};
+
+/* A position in a code object, and the frame that stands for it. */
+struct code_place {
+	u64 code;
+	s64 position;
+	struct spile_frame frame;
 };
 
 /*
- * Reads the code objects of one stack. It remembers the last of each thing by its address, but only
- * for that stack, since Python soon gives a freed object's address to another.
+ * Reads the code objects of one stack. It remembers what it has read by its address, but only for
+ * that stack, since Python soon gives a freed object's address to another.
  */
 struct code_reader {
 	struct python_process *process;
 	u32 budget; /* bytes of line tables, which bounds the time with interrupts off */
-	u64 code_type,
-		file; /* the addresses of the type of code objects, and of the last file's name */
+	u64 code_type; /* the address of the type of code objects */
+	u64 file; /* the address of the last file's name */
 	u32 file_text; /* that name's number in the stack table */
-	u64 code; /* the last code object */
-	s64 position;
-	struct spile_frame frame; /* at that position in that code */
+	/* Recursion, decorators and dispatchers put one place on a stack many times. */
+	u64 places_in_use; /* has a bit for each */
+	struct code_place places[1 << PYTHON_PLACE_BITS];
 
 	u8 chunk[PYTHON_CHUNK_SIZE] __aligned(8);
 	char text[SPILE_KEPT_TEXT_ROOM] __aligned(8);
@@ -34,8 +42,9 @@ enum code_result {
 };
 
 void spile_code_reader_start(struct code_reader *reader, struct python_process *process);
-/* Sets `reader->frame`. The position counts bytes, and is negative before the first instruction. */
-enum code_result spile_read_code(struct code_reader *reader, u64 code, s64 position);
+/* The position counts bytes, and is negative before the first instruction. */
+enum code_result spile_read_code(struct code_reader *reader, u64 code, s64 position,
+				 struct spile_frame *frame);
 
 /* Returns the line of a position, by the line table in a bytes object, or 0 if it has none. */
 u32 spile_python_line(struct code_reader *reader, u64 table, s32 first_line, s64 position);

@@ -20,13 +20,15 @@ static bool add_frame(struct python_process *process, struct python_stack *stack
 	const u64 code =
 		spile_python_word(process, frame + layout->frame_code) & ~(u64)REFERENCE_TAGS;
 	const u64 position = spile_python_word(process, frame + layout->frame_position);
-	const enum code_result result = spile_read_code(
-		&stack->reader, code,
-		layout->position_unit ? (s64)(s32)position * layout->position_unit :
-					position - code - layout->code_instructions);
+	struct python_frame *added = &stack->frames[stack->count];
+	const enum code_result result =
+		spile_read_code(&stack->reader, code,
+				layout->position_unit ? (s64)(s32)position * layout->position_unit :
+							position - code - layout->code_instructions,
+				&added->frame);
 
-	if (result == CODE_READ)
-		stack->frames[stack->count++] = (struct python_frame){ stack->reader.frame };
+	added->anchor = 0;
+	stack->count += result == CODE_READ;
 	return result != CODE_INVALID;
 }
 

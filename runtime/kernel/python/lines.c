@@ -22,39 +22,51 @@ enum {
 	VARINT_CONTINUES = 0x40,
 };
 
-struct table {
+/* The part of a table that has not been copied from the process yet. */
+struct source {
 	struct code_reader *reader;
 	u64 address, left;
-	const u8 *at, *end;
 	bool is_cut;
 };
 
-static noinline bool refill(struct table *table)
-{
-	struct code_reader *reader = table->reader;
-	const u32 size = min_t(u64, table->left, sizeof(reader->chunk));
+/* This never has its address passed to a call, so that the decoders keep it in registers. */
+struct table {
+	struct source *source;
+	const u8 *at, *end;
+};
 
-	table->is_cut =
+/* Copies the next part to the reader's chunk. Returns its size, which is 0 if there is none. */
+static noinline u32 copy_chunk(struct source *source)
+{
+	struct code_reader *reader = source->reader;
+	const u32 size = min_t(u64, source->left, sizeof(reader->chunk));
+
+	source->is_cut =
 		size && (size > reader->budget ||
-			 !spile_python_read(reader->process, reader->chunk, table->address, size));
-	if (!size || table->is_cut)
-		return false;
+			 !spile_python_read(reader->process, reader->chunk, source->address, size));
+	if (source->is_cut)
+		return 0;
 	reader->budget -= size;
-	table->address += size;
-	table->left -= size;
-	table->at = reader->chunk;
-	table->end = reader->chunk + size;
-	return true;
+	source->address += size;
+	source->left -= size;
+	return size;
 }
 
 /* Returns -1 at the end of the table, or if the rest cannot be read. */
 static __always_inline int next_byte(struct table *table)
 {
-	return table->at < table->end || refill(table) ? *table->at++ : -1;
+	if (unlikely(table->at == table->end)) {
+		table->at = table->source->reader->chunk;
+		table->end = table->at + copy_chunk(table->source);
+		if (table->at == table->end)
+			return -1;
+	}
+	return *table->at++;
 }
 
 /* co_lnotab: pairs of bytes, which add to the position and then to the line. */
-static u32 line_by_steps(struct table *table, u32 line, s64 position, bool are_signed)
+static __always_inline u32 line_by_steps(struct table *table, u32 line, s64 position,
+					 bool are_signed)
 {
 	for (int size, step; (size = next_byte(table)) >= 0 && (step = next_byte(table)) >= 0;) {
 		position -= size;
@@ -62,13 +74,13 @@ static u32 line_by_steps(struct table *table, u32 line, s64 position, bool are_s
 			break;
 		line += are_signed ? (s8)step : step;
 	}
-	return table->is_cut ? 0 : line;
+	return table->source->is_cut ? 0 : line;
 }
 
 /*
  * Python 3.10: pairs of bytes, which give the length of a range and the change of line before it.
  */
-static u32 line_by_ranges(struct table *table, u32 line, s64 position)
+static __always_inline u32 line_by_ranges(struct table *table, u32 line, s64 position)
 {
 	for (int size, step; (size = next_byte(table)) >= 0 && (step = next_byte(table)) >= 0;) {
 		line += (s8)step == RANGE_HAS_NO_LINE ? 0 : (s8)step;
@@ -80,7 +92,7 @@ static u32 line_by_ranges(struct table *table, u32 line, s64 position)
 }
 
 /* A varint with six bits in each byte, the lowest first, and the sign in its lowest bit. */
-static s32 next_signed_varint(struct table *table)
+static __always_inline s32 next_signed_varint(struct table *table)
 {
 	u32 number = 0;
 	int byte = VARINT_CONTINUES;
@@ -92,7 +104,7 @@ static s32 next_signed_varint(struct table *table)
 	return number & 1 ? -(number >> 1) : number >> 1;
 }
 
-static u32 line_by_locations(struct table *table, u32 line, s64 position)
+static __always_inline u32 line_by_locations(struct table *table, u32 line, s64 position)
 {
 	for (int byte; (byte = next_byte(table)) >= 0;) {
 		const u32 form = byte >> 3 & 0xf;
@@ -104,7 +116,7 @@ static u32 line_by_locations(struct table *table, u32 line, s64 position)
 								next_signed_varint(table);
 		position -= ((byte & 7) + 1) * INSTRUCTION_SIZE;
 		if (position < 0)
-			return table->is_cut ? 0 : line;
+			return table->source->is_cut ? 0 : line;
 	}
 	return 0;
 }
@@ -113,10 +125,11 @@ static u32 line_by_locations(struct table *table, u32 line, s64 position)
 u32 spile_python_line(struct code_reader *reader, u64 bytes, s32 first_line, s64 position)
 {
 	const struct spile_python_layout *layout = reader->process->layout;
-	struct table table = { reader, bytes + layout->bytes_data };
+	struct source source = { reader, bytes + layout->bytes_data };
+	struct table table = { &source };
 
 	reader->process->has_failed = false;
-	table.left = spile_python_word(reader->process, bytes + layout->bytes_length);
+	source.left = spile_python_word(reader->process, bytes + layout->bytes_length);
 	if (reader->process->has_failed)
 		return 0;
 	if (layout->lines == SPILE_PYTHON_LOCATIONS)

@@ -27,18 +27,25 @@ bool spile_python_read(struct python_process *process, void *to, u64 address, u3
 	return is_read;
 }
 
+static noinline u64 copy_word(struct python_process *process, u64 address)
+{
+	u64 word;
+
+	return spile_python_read(process, &word, address, sizeof(word)) ? word : 0;
+}
+
 u64 spile_python_word(struct python_process *process, u64 address)
 {
 	bool is_read = false;
 	u64 word;
 
 	spile_charge(process->c, WORK_FOR_A_WORD);
-	if (process->is_current && address >= PAGE_SIZE) {
+	if (likely(process->is_current && address >= PAGE_SIZE)) {
 		pagefault_disable();
 		is_read = !get_user(word, (const u64 __user *)address);
 		pagefault_enable();
 	}
-	return is_read || spile_python_read(process, &word, address, sizeof(word)) ? word : 0;
+	return likely(is_read) ? word : copy_word(process, address);
 }
 
 /* Finds the mappings that hold an interpreter's evaluation loop. */
@@ -65,8 +72,8 @@ static u32 list_candidates(struct spile_context *c, struct mapping *found)
 }
 
 /*
- * The first read is by copy_from_user_nofault(), which notices an NMI that came while another
- * process's page tables were loaded. Once that has succeeded, get_user() is safe.
+ * In an NMI the first read is by copy_from_user_nofault(), which notices if another process's page
+ * tables are loaded. Once that has succeeded, get_user() is safe.
  */
 bool spile_python_open(struct spile_context *c, struct python_process *process)
 {
@@ -75,7 +82,7 @@ bool spile_python_open(struct spile_context *c, struct python_process *process)
 
 	for (u32 i = 0; i < count; i++) {
 		const struct spile_python *python = found[i].image->python;
-		u64 first;
+		const u64 interpreters = found[i].bias + python->interpreters;
 
 		*process = (struct python_process){ c,
 						    python,
@@ -83,9 +90,7 @@ bool spile_python_open(struct spile_context *c, struct python_process *process)
 						    found[i].bias,
 						    found[i].image->number,
 						    c->task == current };
-		if (spile_python_read(process, &first, process->bias + python->interpreters,
-				      sizeof(first)) &&
-		    first)
+		if ((in_nmi() ? copy_word : spile_python_word)(process, interpreters))
 			return true;
 	}
 	return false;

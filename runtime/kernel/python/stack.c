@@ -11,7 +11,6 @@
 static struct workspace {
 	struct python_stack *python;
 	struct spile_frame *native;
-	u64 *stack_pointers;
 } * workspaces;
 
 static int create(void)
@@ -27,8 +26,7 @@ static int allocate_for_cpu(struct spile_context *c)
 
 	space->python = spile_allocate_for_cpu(c, struct_size(space->python, frames, most));
 	space->native = spile_allocate_for_cpu(c, most * sizeof(*space->native));
-	space->stack_pointers = spile_allocate_for_cpu(c, most * sizeof(*space->stack_pointers));
-	return space->python && space->native && space->stack_pointers ? 0 : -ENOMEM;
+	return space->python && space->native ? 0 : -ENOMEM;
 }
 
 static void destroy(void)
@@ -59,7 +57,7 @@ static bool is_in_loop(const struct python_process *process, struct spile_frame 
  * ends.
  */
 static void anchor_by_counting(const struct python_process *process, const struct workspace *space,
-			       u32 native_count, bool are_whole)
+			       const u64 *stack_pointers, u32 native_count, bool are_whole)
 {
 	struct python_stack *python = space->python;
 	s32 spare = -python->count;
@@ -76,8 +74,8 @@ static void anchor_by_counting(const struct python_process *process, const struc
 			continue;
 		}
 		for (; spare < 0; spare++)
-			python->frames[next++].anchor = space->stack_pointers[i];
-		python->frames[next++].anchor = space->stack_pointers[i];
+			python->frames[next++].anchor = stack_pointers[i];
+		python->frames[next++].anchor = stack_pointers[i];
 	}
 }
 
@@ -93,7 +91,7 @@ static void push(struct stack *stack, u32 end, struct spile_frame frame)
 static void merge(struct stack *stack, const struct workspace *space, u32 native_count)
 {
 	const struct python_stack *python = space->python;
-	const u64 *pointers = space->stack_pointers;
+	const u64 *pointers = stack->walker->stack_pointers;
 	const u32 end = stack->count + spile_script.most_frames;
 	u32 next = 0;
 
@@ -122,13 +120,13 @@ static void add_frames(struct spile_context *c, struct python_process *process, 
 	u32 native_count;
 
 	if (with_native)
-		spile_walk_user_stack(c, -1, space->stack_pointers);
+		spile_walk_user_stack(c, -1);
 	native_count = stack->count - first;
 	memcpy(space->native, stack->frames + first, native_count * sizeof(*space->native));
 	stack->count = first;
 	spile_read_python_frames(process, space->python);
 	if (process->layout->frames == SPILE_PYTHON_OBJECTS)
-		anchor_by_counting(process, space, native_count,
+		anchor_by_counting(process, space, stack->walker->stack_pointers, native_count,
 				   stack->ending == SPILE_STACK_WHOLE &&
 					   space->python->ending == SPILE_STACK_WHOLE);
 	merge(stack, space, native_count);
@@ -163,7 +161,7 @@ int64_t spile_add_python_stack(struct spile_context *c, int64_t filled, int64_t 
 	if (spile_python_open(c, &process))
 		(process.is_current ? add_frames : add_remote_frames)(c, &process, with_native);
 	else if (with_native)
-		spile_walk_user_stack(c, -1, NULL);
+		spile_walk_user_stack(c, -1);
 	return stack->count;
 }
 

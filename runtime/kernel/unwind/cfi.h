@@ -15,6 +15,8 @@
 #include "arch_registers.h"
 #include "runtime/common/eh_frame.h"
 
+#define UNWIND_INLINE static inline __attribute__((__always_inline__))
+
 /*
  * DWARF's register rules. N is the rule's operand. A rule that has an expression holds the offset
  * in the section of the expression's length.
@@ -59,7 +61,7 @@ enum cfi_result spile_find_cfi_row(const struct eh_frame *section, uint32_t offs
 
 #define ALL_REGISTERS ((arch_register_set)(~0ULL >> (64 - ARCH_DWARF_REGISTERS)))
 
-static inline arch_register_set register_bit(uint32_t number)
+UNWIND_INLINE arch_register_set register_bit(uint32_t number)
 {
 	return (arch_register_set)1 << number;
 }

@@ -19,9 +19,9 @@ struct process {
 	struct code_map __rcu *map;
 };
 
-static DEFINE_HASHTABLE(processes, 10);
+static DEFINE_READ_MOSTLY_HASHTABLE(processes, 10);
 static COMPAT_DEFINE_PROBE_LOCK(lock);
-static struct code_map empty;
+static struct code_map empty __read_mostly; /* its users are not counted */
 
 static struct process *find(pid_t id)
 {
@@ -52,7 +52,8 @@ static void set_map(struct process *process, struct code_map *map)
 {
 	struct code_map *old = map_of(process);
 
-	map->users++;
+	if (map != &empty)
+		map->users++;
 	rcu_assign_pointer(process->map, map);
 	if (old && old != &empty && !--old->users)
 		spile_atomic_free_rcu(old);

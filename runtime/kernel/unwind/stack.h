@@ -25,8 +25,16 @@ enum {
 	WORK_TO_NAME_A_KERNEL_FRAME = 20000,
 };
 
+/* A CPU's memory for unwinding programs. */
+struct user_walker {
+	struct row_cache cache;
+	struct walk walk; /* its `cache` and `stack_pointers` are always these */
+	u64 stack_pointers[]; /* of the frames that the last walk added */
+};
+
 struct stack {
-	struct row_cache *cache; /* NULL if the script takes no user stack */
+	struct user_walker *walker; /* NULL if the script takes no user stack */
+	struct arch_step_cache *kernel_steps;
 	char symbol[KSYM_SYMBOL_LEN]; /* room to name a kernel frame in */
 	enum spile_stack_ending ending;
 	u32 count;
@@ -80,11 +88,8 @@ struct stack *spile_parse_stack(const struct spile_context *c, const struct spil
 
 /* Whether the handler's task is the current one, and has a program whose stack can be walked. */
 bool spile_has_program(const struct spile_context *c);
-/*
- * Appends the program's frames to the handler's stack. `stack_pointers`, unless it is NULL,
- * receives each new frame's stack pointer.
- */
-void spile_walk_user_stack(struct spile_context *c, int64_t most, u64 *stack_pointers);
+/* Appends the program's frames to the handler's stack, and sets its walker's `stack_pointers`. */
+void spile_walk_user_stack(struct spile_context *c, int64_t most);
 
 /*
  * Interns a text in the stack table. Equal texts get one number, which is 0 if there is no room.

@@ -50,54 +50,63 @@ struct stack_key {
 	u32 hash;
 };
 
-static char *block;
-static struct kept **buckets, **by_id;
-static u32 bucket_mask, id_room;
-static atomic64_t bytes_used, unkept;
-static atomic_t last_id;
+static char *block __read_mostly;
+static struct kept **buckets __read_mostly, **by_id __read_mostly;
+static u32 bucket_mask __read_mostly, id_room __read_mostly;
 
-static bool goes_by_address(const struct spile_frame *frame, enum purpose purpose)
+/* Only adding an entry writes these, and no lookup reads their cache line. */
+static struct {
+	atomic64_t bytes, refusals;
+	atomic_t ids;
+} ____cacheline_aligned used;
+
+/* The functions of a lookup are inline, so that each is compiled for its caller's purpose. */
+static __always_inline bool goes_by_address(const struct spile_frame *frame, enum purpose purpose)
 {
 	return purpose != FOR_ID || spile_frame_kind(*frame) != SPILE_FRAME_IN_IMAGE;
 }
 
-static struct stack_key key_for(const struct spile_frame *frames, u32 count,
-				enum spile_stack_ending ending, enum purpose purpose)
+static __always_inline struct stack_key key_for(const struct spile_frame *frames, u32 count,
+						enum spile_stack_ending ending,
+						enum purpose purpose)
 {
 	u64 hash = (u64)block + purpose;
 
-	for (u32 i = 0; i < count; i++)
-		hash = spile_mix(
-			hash, (goes_by_address(&frames[i], purpose) ? frames[i].address : 0) +
-				      (purpose != FOR_ADDRESSES ? rol64(frames[i].origin, 7) : 0));
+	for (const struct spile_frame *frame = frames; frame < frames + count; frame++) {
+		u64 word = purpose != FOR_ADDRESSES ? rol64(frame->origin, 7) : 0;
+
+		if (goes_by_address(frame, purpose))
+			word += frame->address;
+		hash = spile_mix(hash, word);
+	}
 	return (struct stack_key){ frames, count, ending, purpose, hash };
 }
 
-static bool matches(const struct kept *kept, const struct stack_key *key)
+static __always_inline bool matches(const struct kept *kept, const struct stack_key *key)
 {
 	const bool by_origin = key->purpose != FOR_ADDRESSES;
 
 	if (kept->hash != key->hash || kept->count != key->count || kept->purpose != key->purpose ||
 	    (by_origin && kept->ending != key->ending))
 		return false;
-	for (u32 i = 0; i < key->count; i++) {
-		const struct spile_frame *ours = &kept->frames[i], *theirs = &key->frames[i];
-
+	for (const struct spile_frame *ours = kept->frames, *theirs = key->frames;
+	     theirs < key->frames + key->count; ours++, theirs++) {
 		if ((by_origin && ours->origin != theirs->origin) ||
-		    (goes_by_address(ours, key->purpose) && ours->address != theirs->address))
+		    (unlikely(ours->address != theirs->address) &&
+		     goes_by_address(theirs, key->purpose)))
 			return false;
 	}
 	return true;
 }
 
-static struct kept *find_from(struct kept *kept, const struct stack_key *key)
+static __always_inline struct kept *find_from(struct kept *kept, const struct stack_key *key)
 {
 	while (kept && !matches(kept, key))
 		kept = kept->next;
 	return kept;
 }
 
-static struct kept *find(const struct stack_key *key)
+static __always_inline struct kept *find(const struct stack_key *key)
 {
 	return find_from(smp_load_acquire(&buckets[key->hash & bucket_mask]), key);
 }
@@ -105,10 +114,10 @@ static struct kept *find(const struct stack_key *key)
 static struct kept *copy_of(const struct stack_key *key)
 {
 	const u64 size = sizeof(struct kept) + key->count * sizeof(*key->frames);
-	const u64 end = atomic64_add_return(size, &bytes_used);
+	const u64 end = atomic64_add_return(size, &used.bytes);
 	const u32 id = key->purpose != FOR_ID || end > spile_script.stack_memory ?
 			       0 :
-			       atomic_inc_return(&last_id);
+			       atomic_inc_return(&used.ids);
 	struct kept *kept;
 
 	if (end > spile_script.stack_memory || id >= id_room)
@@ -125,18 +134,18 @@ static struct kept *copy_of(const struct stack_key *key)
  * Returns the new entry, or NULL if the table is full. If another CPU adds an equal one first, that
  * one is returned.
  */
-static struct kept *add(const struct stack_key *key)
+static noinline struct kept *add(const struct stack_key key)
 {
-	struct kept **bucket = &buckets[key->hash & bucket_mask];
-	struct kept *kept = copy_of(key), *rival;
+	struct kept **bucket = &buckets[key.hash & bucket_mask];
+	struct kept *kept = copy_of(&key), *rival;
 
 	if (!kept) {
-		atomic64_inc(&unkept);
+		atomic64_inc(&used.refusals);
 		return NULL;
 	}
 	do {
 		kept->next = smp_load_acquire(bucket);
-		rival = find_from(kept->next, key);
+		rival = find_from(kept->next, &key);
 	} while (!rival && cmpxchg(bucket, kept->next, kept) != kept->next);
 	return rival ?: kept;
 }
@@ -145,7 +154,7 @@ int64_t spile_keep_frames(struct spile_context *c, int64_t filled)
 {
 	const struct stack *stack = stack_of(c);
 	const struct stack_key key = key_for(stack->frames, stack->count, stack->ending, FOR_ID);
-	const struct kept *kept = stack->count ? find(&key) ?: add(&key) : NULL;
+	const struct kept *kept = stack->count ? find(&key) ?: add(key) : NULL;
 
 	spile_charge(c, stack->count * WORK_TO_KEEP_A_FRAME);
 	if (kept)
@@ -192,7 +201,7 @@ static bool remember(const struct spile_frame *frames, u32 count, enum spile_sta
 	bool has_changed = false;
 
 	if (!kept)
-		return add(&key);
+		return add(key);
 	for (u32 i = 0; i < count; i++) {
 		if (READ_ONCE(kept->frames[i].origin) != frames[i].origin) {
 			WRITE_ONCE(kept->frames[i].origin, frames[i].origin);
@@ -233,7 +242,7 @@ u32 spile_keep_text(char *text, u32 length)
 
 	memset(text + length, 0, count * sizeof(struct spile_frame) - length);
 	key = key_for((const struct spile_frame *)text, count, SPILE_STACK_WHOLE, FOR_TEXT);
-	kept = find(&key) ?: add(&key);
+	kept = find(&key) ?: add(key);
 	return kept ? ((const char *)kept->frames - block) / sizeof(u64) : 0;
 }
 
@@ -251,7 +260,7 @@ static int copy_text(struct spile_kept_text __user *request)
 	if (get_user(number, &request->number))
 		return -EFAULT;
 	if (number * sizeof(u64) >=
-	    min_t(u64, atomic64_read(&bytes_used), spile_script.stack_memory))
+	    min_t(u64, atomic64_read(&used.bytes), spile_script.stack_memory))
 		return -EINVAL;
 	text = spile_kept_text(number);
 	length = strnlen(text, min_t(u64, SPILE_KEPT_TEXT_ROOM - 1,
@@ -304,7 +313,7 @@ static long control(unsigned int call, void __user *argument)
 	if (call == SPILE_CONTROL_KEPT_TEXT)
 		return copy_text(argument);
 	return call == SPILE_CONTROL_UNKEPT_STACKS ?
-		       put_user((u64)atomic64_read(&unkept), (u64 __user *)argument) :
+		       put_user((u64)atomic64_read(&used.refusals), (u64 __user *)argument) :
 		       -ENOTTY;
 }
 

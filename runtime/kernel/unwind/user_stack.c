@@ -83,10 +83,12 @@ static u64 recover_return_address(u64 slot)
 static u64 address_before_xol(u64 address)
 {
 	const u64 probing = (u64)current->utask;
-	const u64 distance = address - load_field(probing, offsetof(struct uprobe_task, xol_vaddr));
+	u64 distance;
 
-	return load_field(probing, offsetof(struct uprobe_task, active_uprobe)) &&
-			       distance <= ARCH_LONGEST_INSTRUCTION ?
+	if (!probing || !load_field(probing, offsetof(struct uprobe_task, active_uprobe)))
+		return address;
+	distance = address - load_field(probing, offsetof(struct uprobe_task, xol_vaddr));
+	return distance <= ARCH_LONGEST_INSTRUCTION ?
 		       load_field(probing, offsetof(struct uprobe_task, vaddr)) + distance :
 		       address;
 }
@@ -103,9 +105,11 @@ static bool can_read_memory(u64 stack_pointer)
 	       !copy_from_user_nofault(&byte, (const void __user *)stack_pointer, sizeof(byte));
 }
 
-static void add_frames(struct spile_context *c, struct walk *walk, bool is_readable, int64_t most)
+/* Walks on from the registers that the caller has put in the stack's walker. */
+static __always_inline void add_frames(struct spile_context *c, struct stack *stack,
+				       bool is_readable, int64_t most)
 {
-	struct stack *stack = stack_of(c);
+	struct walk *walk = &stack->walker->walk;
 	const u32 first = stack->count;
 	const struct code_map *map;
 
@@ -117,9 +121,8 @@ static void add_frames(struct spile_context *c, struct walk *walk, bool is_reada
 	walk->mapping_count = map->count;
 	walk->process = current->tgid;
 	walk->first_stack_pointer = current->mm->start_stack;
-	walk->cache = stack->cache;
-	walk->read = is_readable && can_read_memory(walk->registers[ARCH_DWARF_SP]) ? read_word :
-										      read_nothing;
+	walk->is_direct = is_readable && can_read_memory(walk->registers[ARCH_DWARF_SP]);
+	walk->read = walk->is_direct ? read_word : read_nothing;
 	walk->recover = recover_return_address;
 	stack->count += spile_walk(walk, stack->frames + stack->count, stack_depth_for(most));
 	pagefault_enable();
@@ -129,8 +132,10 @@ static void add_frames(struct spile_context *c, struct walk *walk, bool is_reada
 	stack_end(stack, walk->ending, most);
 }
 
-static void start_from(struct walk *walk, struct pt_regs *regs, const struct mm_struct *memory)
+static __always_inline void start_from(struct walk *walk, struct pt_regs *regs,
+				       const struct mm_struct *memory)
 {
+#pragma GCC unroll 64
 	for (u32 number = 0; number < ARCH_DWARF_REGISTERS; number++)
 		walk->registers[number] = *spile_register_in(regs, number);
 	walk->known = ALL_REGISTERS;
@@ -150,13 +155,13 @@ static bool read_remote_word(u64 address, u64 *word)
  * Walks another thread's stack. Reading its memory can sleep, so the walk has its own copy of the
  * code map. The result counts only if the thread did not run meanwhile.
  */
-static void add_remote_frames(struct stack *stack, int64_t most, u64 *stack_pointers)
+static noinline void add_remote_frames(struct stack *stack, int64_t most)
 {
 	struct task_struct *task = spile_remote.task;
 	struct walk walk = { .process = task->tgid,
 			     .first_stack_pointer = spile_remote.memory->start_stack,
-			     .cache = stack->cache,
-			     .stack_pointers = stack_pointers };
+			     .cache = &stack->walker->cache,
+			     .stack_pointers = stack->walker->stack_pointers };
 	const struct code_map *map;
 	struct pt_regs regs;
 
@@ -188,29 +193,28 @@ static void add_remote_frames(struct stack *stack, int64_t most, u64 *stack_poin
 }
 
 /* The CFI of 32-bit programs is not read, so their stacks end after one frame. */
-void spile_walk_user_stack(struct spile_context *c, int64_t most, u64 *stack_pointers)
+void spile_walk_user_stack(struct spile_context *c, int64_t most)
 {
 	struct stack *stack = stack_of(c);
 	struct pt_regs *regs =
 		c->registers && user_mode(c->registers) ? c->registers : task_pt_regs(current);
-	struct walk walk;
 
-	if (stack->cache && c->task != current && c->task == spile_remote.task &&
-	    spile_remote.memory)
-		add_remote_frames(stack, most, stack_pointers);
-	if (!stack->cache || !spile_has_program(c) || !user_mode(regs))
+	if (!stack->walker)
 		return;
-	start_from(&walk, regs, current->mm);
-	walk.registers[ARCH_DWARF_PC] = address_before_xol(arch_pc(regs));
-	walk.stack_pointers = stack_pointers;
-	add_frames(c, &walk, arch_runs_native_code(regs), most);
+	if (c->task != current && c->task == spile_remote.task && spile_remote.memory)
+		add_remote_frames(stack, most);
+	if (!spile_has_program(c) || !user_mode(regs))
+		return;
+	start_from(&stack->walker->walk, regs, current->mm);
+	stack->walker->walk.registers[ARCH_DWARF_PC] = address_before_xol(arch_pc(regs));
+	add_frames(c, stack, arch_runs_native_code(regs), most);
 }
 
 int64_t spile_add_user_stack(struct spile_context *c, int64_t filled, int64_t most)
 {
 	const struct stack *stack = filled ? stack_of(c) : stack_emptied(c);
 
-	spile_walk_user_stack(c, most, NULL);
+	spile_walk_user_stack(c, most);
 	return stack->count;
 }
 
@@ -218,17 +222,16 @@ int64_t spile_take_user_stack_from(struct spile_context *c, int64_t address, int
 				   int64_t frame_pointer)
 {
 	struct stack *stack = stack_emptied(c);
-	struct walk walk = {
-		.registers = { [ARCH_DWARF_PC] = address,
-			       [ARCH_DWARF_SP] = stack_pointer,
-			       [ARCH_DWARF_FP] = frame_pointer },
-		.known = register_bit(ARCH_DWARF_PC) | register_bit(ARCH_DWARF_SP) |
-			 register_bit(ARCH_DWARF_FP),
-		.is_exact = true,
-	};
+	struct walk *walk = &stack->walker->walk;
 
+	walk->registers[ARCH_DWARF_PC] = address;
+	walk->registers[ARCH_DWARF_SP] = stack_pointer;
+	walk->registers[ARCH_DWARF_FP] = frame_pointer;
+	walk->known = register_bit(ARCH_DWARF_PC) | register_bit(ARCH_DWARF_SP) |
+		      register_bit(ARCH_DWARF_FP);
+	walk->is_exact = true;
 	if (spile_has_program(c))
-		add_frames(c, &walk, true, -1);
+		add_frames(c, stack, true, -1);
 	return stack->count;
 }
 

@@ -6,17 +6,7 @@
 const struct mapping *spile_find_mapping(const struct mapping *mappings, uint32_t count,
 					 uint64_t address)
 {
-	for (uint32_t low = 0; low < count;) {
-		const uint32_t middle = (low + count) / 2;
-
-		if (address < mappings[middle].start)
-			count = middle;
-		else if (address >= mappings[middle].end)
-			low = middle + 1;
-		else
-			return &mappings[middle];
-	}
-	return NULL;
+	return search_mappings(mappings, count, address);
 }
 
 static const struct mapping *find_mapping(const struct walk *walk, uint64_t address)
@@ -24,31 +14,33 @@ static const struct mapping *find_mapping(const struct walk *walk, uint64_t addr
 	return spile_find_mapping(walk->mappings, walk->mapping_count, address);
 }
 
-/* Returns the frame's row, from the cache if it is there. Returns NULL if the CFI is bad. */
-static const struct cached_row *find_row(struct walk *walk, const struct eh_frame *section,
-					 struct spile_frame frame)
+/* Returns the frame's rule, which it puts in the cache if need be. Returns NULL if the CFI is bad.
+ */
+static const struct short_rule *find_rule(struct walk *walk, const struct eh_frame *section,
+					  struct spile_frame frame)
 {
 	struct row_cache *cache = walk->cache;
-	const uint64_t slot = frame.origin * 0x9e3779b97f4a7c15ULL >> (64 - ROW_CACHE_BITS);
-	struct cached_row *entry = &cache->entries[slot];
+	const struct short_rule *cached;
+	uint64_t slot = row_cache_slot(frame.origin);
 
-	if (entry->origin == frame.origin)
-		return entry;
-	if (cache->entries[slot ^ 1].origin == frame.origin)
-		return &cache->entries[slot ^ 1];
+	if (row_cache_has(cache, frame.origin, &cached))
+		return cached;
 	/*
 	 * A row may go in either way of its set, so that two frames of one stack need not evict
 	 * each other for ever. If the first is in use, a hash of the count of misses picks one.
 	 */
-	if (entry->origin)
-		entry = &cache->entries[slot ^ (++cache->misses * 0x9e3779b9U >> 31)];
+	if (cache->rules[slot].origin)
+		slot ^= ++cache->misses * 0x9e3779b9U >> 31;
 
 	const enum cfi_result result = spile_find_cfi_row(
-		section, frame.offset - spile_frame_lag(frame), &entry->row, &walk->budget);
+		section, frame.offset - spile_frame_lag(frame), &cache->rows[slot], &walk->budget);
 
-	entry->origin = result == CFI_BAD ? 0 : frame.origin;
-	entry->is_missing = result == CFI_MISSING;
-	return result == CFI_BAD ? NULL : entry;
+	if (result == CFI_FOUND)
+		cache->rules[slot] = spile_shorten_row(frame.origin, &cache->rows[slot]);
+	else
+		cache->rules[slot] = (struct short_rule){ result == CFI_MISSING ? frame.origin : 0,
+							  .kind = SHORT_RULE_NO_CFI };
+	return result == CFI_BAD ? NULL : &cache->rules[slot];
 }
 
 /*
@@ -84,9 +76,30 @@ static __attribute__((__noinline__)) void apply_rules(struct walk *walk,
 }
 
 /*
- * Steps to the caller by a row. Unless the row says otherwise, the caller's stack pointer is the
- * CFA.
+ * Makes the registers the caller's. Unless the row says otherwise, the caller's stack pointer is
+ * the CFA.
  */
+static void apply_row(struct walk *walk, const struct eh_frame *section, const struct cfi_row *row,
+		      uint64_t cfa)
+{
+	if (row->has_only_offsets) {
+		for (arch_register_set left = row->changed; left; left &= left - 1)
+			walk->registers[lowest_register(left)] =
+				cfa + (uint64_t)row->operands[lowest_register(left)];
+		walk->known |= row->changed;
+		walk->in_memory |= row->changed;
+	} else {
+		apply_rules(walk, section, row, cfa);
+	}
+	if (!(row->changed & register_bit(ARCH_DWARF_SP))) {
+		walk->registers[ARCH_DWARF_SP] = cfa;
+		walk->known |= register_bit(ARCH_DWARF_SP);
+		walk->in_memory &= ~register_bit(ARCH_DWARF_SP);
+	}
+	arch_jump_to_return_address(walk);
+	walk->is_exact = row->is_signal_frame;
+}
+
 static bool step_by_cfi(struct walk *walk, const struct eh_frame *section,
 			const struct cfi_row *row)
 {
@@ -105,22 +118,7 @@ static bool step_by_cfi(struct walk *walk, const struct eh_frame *section,
 	} else if (!spile_walk_evaluate(walk, section, (uint32_t)row->cfa_operand, NULL, &cfa)) {
 		return false;
 	}
-	if (row->has_only_offsets) {
-		for (arch_register_set left = row->changed; left; left &= left - 1)
-			walk->registers[lowest_register(left)] =
-				cfa + (uint64_t)row->operands[lowest_register(left)];
-		walk->known |= row->changed;
-		walk->in_memory |= row->changed;
-	} else {
-		apply_rules(walk, section, row, cfa);
-	}
-	if (!(row->changed & register_bit(ARCH_DWARF_SP))) {
-		walk->registers[ARCH_DWARF_SP] = cfa;
-		walk->known |= register_bit(ARCH_DWARF_SP);
-		walk->in_memory &= ~register_bit(ARCH_DWARF_SP);
-	}
-	arch_jump_to_return_address(walk);
-	walk->is_exact = row->is_signal_frame;
+	apply_row(walk, section, row, cfa);
 	return true;
 }
 
@@ -142,24 +140,49 @@ static bool step(struct walk *walk, const struct mapping *mapping, struct spile_
 {
 	const struct eh_frame *section =
 		mapping ? __atomic_load_n(&mapping->image->eh_frame, __ATOMIC_ACQUIRE) : NULL;
-	const struct cached_row *found = section ? find_row(walk, section, *frame) : NULL;
+	const struct short_rule *found = section ? find_rule(walk, section, *frame) : NULL;
 	const bool callee_lacked_cfi = *lacks_cfi;
 
-	*lacks_cfi = !found || found->is_missing;
+	*lacks_cfi = !found || found->kind == SHORT_RULE_NO_CFI;
 	if (!*lacks_cfi) {
+		const struct cfi_row *row = row_cache_row(walk->cache, found);
+
 		/*
 		 * A signal handler returns to the first instruction of its trampoline, which
 		 * follows no call.
 		 */
-		if (found->row.is_signal_frame)
+		if (row->is_signal_frame)
 			frame->owner |= SPILE_FRAME_EXACT;
-		return step_by_cfi(walk, section, &found->row);
+		return step_by_cfi(walk, section, row);
 	}
 	if (is_at_first_frame(walk))
 		return walk_end(walk, SPILE_STACK_WHOLE);
 	if (mapping && !found)
 		return walk_end(walk, section ? SPILE_STACK_BAD_DATA : SPILE_STACK_NO_DATA);
 	return arch_step_without_cfi(walk, frame->address, is_first, callee_lacked_cfi);
+}
+
+/*
+ * Brings the registers from frame `first` to frame `last`, which the fast path has reached. That
+ * path adds nothing to the cache, so the rows that it used are still there.
+ */
+static void catch_up(struct walk *walk, const struct spile_frame *frames, uint32_t first,
+		     uint32_t last)
+{
+	const struct short_rule *rule;
+
+	for (uint32_t i = first; i < last && row_cache_has(walk->cache, frames[i].origin, &rule);
+	     i++)
+		apply_row(walk, NULL, row_cache_row(walk->cache, rule),
+			  walk->stack_pointers[i + 1]);
+}
+
+static bool is_known_as_outermost(const struct walk *walk, struct spile_frame frame)
+{
+	const struct short_rule *rule;
+
+	return row_cache_has(walk->cache, frame.origin, &rule) &&
+	       rule->kind == SHORT_RULE_OUTERMOST;
 }
 
 uint32_t spile_walk(struct walk *walk, struct spile_frame *frames, uint32_t most)
@@ -195,8 +218,19 @@ uint32_t spile_walk(struct walk *walk, struct spile_frame *frames, uint32_t most
 		frame->owner = exact | (mapping ? SPILE_FRAME_IN_IMAGE | mapping->image->number :
 						  SPILE_FRAME_IN_PROCESS | walk->process);
 		frame->offset = mapping ? (uint32_t)(address - mapping->bias) : 0;
-		if (walk->stack_pointers)
-			walk_register(walk, ARCH_DWARF_SP, &walk->stack_pointers[count]);
+		if (walk_register(walk, ARCH_DWARF_SP, &walk->stack_pointers[count]) && mapping &&
+		    walk->is_direct) {
+			const uint32_t first = count;
+
+			count = spile_follow_short_rules(walk, &mapping, frames, first, most);
+			frame = &frames[count];
+			if (is_known_as_outermost(walk, *frame)) {
+				walk->ending = SPILE_STACK_WHOLE;
+				return count + 1;
+			}
+			catch_up(walk, frames, first, count);
+			lacks_cfi &= count == first;
+		}
 		if (!step(walk, mapping, frame, !count++, &lacks_cfi))
 			break;
 	}

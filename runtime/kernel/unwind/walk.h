@@ -1,8 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /*
  * Unwinds a program's stack, given its registers, its mappings and a way to read its memory. This
- * file, walk.c, cfi.c and expression.c are freestanding, so the unit tests and the fuzzer run them
- * in user space.
+ * file, walk.c, short_rules.c, cfi.c and expression.c are freestanding, so the unit tests and the
+ * fuzzer run them in user space.
  *
  * A walk holds the registers of one frame, and a step turns them into the caller's:
  *
@@ -10,7 +10,10 @@
  * 2. The image's CFI gives the row of rules for that offset (cfi.h). Rows are cached, since a
  *    profile meets the same return addresses again and again.
  * 3. The rules are applied. A register that was saved on the stack is only noted by its address,
- * and is read if a later frame needs it, so the usual step reads one word: the return address.
+ *    and is read if a later frame needs it, so the usual step reads one word: the return address.
+ *
+ * Most frames take a fast path, short_rules.c, which follows only the registers that such frames
+ * need. Where it stops before the stack's end, the other registers catch up from the cached rows.
  *
  * Code that has no CFI, such as Go's and a JIT compiler's, is stepped over by the port's guesswork
  * (arch_unwind.h), mostly through the frame pointer.
@@ -18,14 +21,14 @@
  * The invariants:
  *
  * - The traced process controls the CFI, the stack and the registers, and none of them is trusted.
- *   Memory is read only through `read`, which may fail, and the CFI only through a cursor.
+ *   Every read of memory may fail, and the CFI is read only through a cursor.
  * - A walk's time is bounded, by the caller's limit on frames and by WALK_BUDGET.
  * - A walk neither allocates nor takes a lock, so it can run in an NMI.
  * - Every step that fails sets `ending`, so that a stack which is cut short says why.
  */
 #pragma once
 
-#include "runtime/kernel/unwind/cfi.h"
+#include "runtime/kernel/unwind/row_cache.h"
 
 /* What a walk needs of an image, which is a file that is mapped as code. */
 struct image_slot {
@@ -41,18 +44,7 @@ struct mapping {
 };
 
 enum {
-	ROW_CACHE_BITS = 10,
 	WALK_BUDGET = 50000, /* call frame instructions and expression operations, for one stack */
-};
-
-/* A two-way set-associative cache. It starts zeroed, and serves one walk at a time. */
-struct row_cache {
-	struct cached_row {
-		uint64_t origin; /* the key: a frame's image and offset. 0 if the entry is empty */
-		bool is_missing; /* the image has no CFI for that offset */
-		struct cfi_row row;
-	} entries[1 << ROW_CACHE_BITS];
-	uint32_t misses;
 };
 
 struct walk {
@@ -69,9 +61,11 @@ struct walk {
 	uint64_t first_stack_pointer; /* as it was when the program started */
 	struct row_cache *cache;
 	bool (*read)(uint64_t address, uint64_t *word);
+	bool is_direct; /* `read` only loads from the current process, so a step may do that itself
+			 */
 	/* Optional. Returns the return address that a uretprobe took from the stack slot, or 0. */
 	uint64_t (*recover)(uint64_t slot);
-	uint64_t *stack_pointers; /* optional: receives each frame's stack pointer */
+	uint64_t *stack_pointers; /* receives each frame's stack pointer */
 
 	/* The results. */
 	int32_t budget; /* what is left of WALK_BUDGET */
@@ -85,6 +79,34 @@ const struct mapping *spile_find_mapping(const struct mapping *mappings, uint32_
 					 uint64_t address);
 
 /* The rest is for the unwinder's own files. Each function sets `ending` when it returns false. */
+
+struct short_rule spile_shorten_row(uint64_t origin, const struct cfi_row *row);
+/*
+ * Adds the callers of `frames[number]`, with their stack pointers, for as long as cached short
+ * rules lead to them. Returns the number of the last frame. `*mapping` is the first frame's on
+ * entry, and the last one's on return. The walk's registers stay those of the first.
+ */
+uint32_t spile_follow_short_rules(const struct walk *walk, const struct mapping **mapping,
+				  struct spile_frame *frames, uint32_t number, uint32_t most);
+
+/* spile_find_mapping(), for code that may make no call. */
+UNWIND_INLINE const struct mapping *search_mappings(const struct mapping *mappings, uint32_t count,
+						    uint64_t address)
+{
+	while (count) {
+		const struct mapping *middle = &mappings[count / 2];
+
+		if (address < middle->start) {
+			count /= 2;
+		} else if (address >= middle->end) {
+			mappings = middle + 1;
+			count = (count - 1) / 2;
+		} else {
+			return middle;
+		}
+	}
+	return NULL;
+}
 
 /* Evaluates the expression at that offset of the section. If `cfa` is given, it is pushed first. */
 bool spile_walk_evaluate(struct walk *walk, const struct eh_frame *section, uint32_t expression,

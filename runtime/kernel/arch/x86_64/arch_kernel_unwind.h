@@ -3,6 +3,7 @@
 #pragma once
 
 #include "arch_kernel_stack.h"
+#include "orc_steps.h"
 #include "runtime/kernel/unwind/stack.h"
 
 #include <linux/module.h>
@@ -41,17 +42,19 @@ static enum spile_stack_ending arch_unwind_kernel(struct stack *stack, struct ta
 		stack_add_kernel_frame(stack, regs->ip, true);
 	if (ARCH_UNWINDER_NEEDS_PROLOGUE && is_before_prologue && stack->count < depth)
 		stack_add_kernel_frame(stack, caller_before_prologue(regs), false);
-	for (unwind_start(&state, task, regs, NULL); !unwind_done(&state);
-	     unwind_next_frame(&state)) {
+	for (start_unwinding(&state, task, regs); !unwind_done(&state);) {
 		const u64 address = address_of_frame(&state);
 
 		if (!address)
 			break;
-		is_in_handler &= within_module(address, THIS_MODULE);
+		is_in_handler = is_in_handler && within_module(address, THIS_MODULE);
 		if (stack->count == depth)
 			return SPILE_STACK_TOO_DEEP;
 		if (!is_in_handler)
 			stack_add_kernel_frame(stack, address, unwind_get_entry_regs(&state, NULL));
+		follow_known_steps(stack, &state, &is_in_handler, depth);
+		if (!step_and_learn(stack->kernel_steps, &state))
+			break;
 	}
 	return unwind_error(&state) ? SPILE_STACK_NO_RULE : SPILE_STACK_WHOLE;
 }

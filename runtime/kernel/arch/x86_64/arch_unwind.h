@@ -8,6 +8,7 @@
  */
 #pragma once
 
+#include "call_instruction.h"
 #include "runtime/kernel/unwind/walk.h"
 
 enum {
@@ -17,11 +18,6 @@ enum {
 	/* How far into a function that has no CFI it is still taken to have pushed nothing. */
 	LONGEST_LEAF = 256,
 	LARGEST_FRAME = 1 << 20,
-
-	CALL_REL32 = 0xe8,
-	/* An indirect call is FF /2: that opcode, and then a ModRM byte with 2 in its reg field. */
-	CALL_INDIRECT = 0x10ff,
-	CALL_INDIRECT_MASK = 0x38ff,
 };
 
 /* A call always moves the return address out of rip, so a row that leaves it there is malformed. */
@@ -40,15 +36,9 @@ static bool follows_call(const struct walk *walk, uint64_t address, uint64_t *ta
 	*target = 0;
 	if (!walk->read(address - WORD, &code))
 		return false;
-	if ((uint8_t)(code >> 24) == CALL_REL32) {
+	if (ends_with_direct_call(code))
 		*target = address + (uint64_t)((int64_t)code >> 32);
-		return true;
-	}
-	/* An indirect call is from 2 to 7 bytes long. */
-	for (uint32_t shift = 8; shift < 56; shift += 8)
-		if ((code >> shift & CALL_INDIRECT_MASK) == CALL_INDIRECT)
-			return true;
-	return false;
+	return ends_with_call(code);
 }
 
 /*
