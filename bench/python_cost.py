@@ -27,7 +27,10 @@ def main() -> None:
         subprocess.run([BIN / "spile", "-r", "6.1", "-p4", "-m", "pytop", "--example", "pytop"], cwd=work,
                        stdout=subprocess.DEVNULL, check=True)
         pytop = "spile-run pytop.ko -w -x $program -o /dev/null --report out.folded"
-        tools = {"`pytop`": pytop, "`pytop -G native=1`": f"{pytop} native=1", "`pytop -G idle=1`": f"{pytop} idle=1"}
+        # script(1) gives it a terminal. That run ends by its time limit, some seconds after the work.
+        live = 'TERM=xterm script -qc "spile-run pytop.ko -w -x $program -T 10 --report out.folded native=1" /dev/null'
+        tools = {"`pytop`": pytop, "`pytop -G native=1`": f"{pytop} native=1", "`pytop -G idle=1`": f"{pytop} idle=1",
+                 "`pytop -G native=1`, on a terminal": live}
         if is_wanted("py-spy"):
             py_spy = find_py_spy(work)
             version = subprocess.check_output([py_spy, "--version"], text=True).strip()

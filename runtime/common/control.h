@@ -121,6 +121,8 @@ struct spile_kept_text {
 #define SPILE_CONTROL_TAKE_IMAGE _IOWR(SPILE_FACILITY_CALLS, 16, struct spile_take_image)
 /* Fails with ENOENT if the module does not know the process. */
 #define SPILE_CONTROL_JIT_OWNER _IOWR(SPILE_FACILITY_CALLS, 17, struct spile_jit_owner)
+/* Says that no table of a profile will be shown before the run ends. */
+#define SPILE_CONTROL_NO_LIVE_TABLES _IO(SPILE_FACILITY_CALLS, 18)
 
 /*
  * The file has parts, each of which is mapped by itself: a struct spile_status, and the rings. A

@@ -46,6 +46,7 @@ void emit_facilities(struct module_writer *module, GString *fields)
 		{ "stack_table", traits & TRAIT_STACK_TABLE },
 		{ "user_stacks", in_user },
 		{ "python_stacks", traits & TRAIT_PYTHON },
+		{ "profiles", traits & TRAIT_PROFILES },
 		{ "kernel_lines", !in_user && traits & TRAIT_KERNEL_LINES },
 	};
 

@@ -1,10 +1,14 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /* Writes a profile's weights and spans as records. spile-run fetches their stacks by id. */
 #include "runtime/common/profile.h"
+#include "runtime/common/control.h"
+#include "runtime/kernel/core/provider.h"
 #include "runtime/kernel/unwind/stack.h"
 
 #include <linux/sched.h>
 #include <linux/string.h>
+
+static bool has_live_tables __read_mostly = true;
 
 static char *put(char *at, const void *bytes, u32 size)
 {
@@ -34,3 +38,22 @@ void spile_profile_event(struct spile_context *c, int64_t event, const struct sp
 	for (u32 i = 0; i < SPILE_PROFILE_TEXTS; i++)
 		at = put(at, texts[i]->text, item.text_sizes[i]);
 }
+
+int64_t spile_has_live_tables(struct spile_context *c)
+{
+	return READ_ONCE(has_live_tables);
+}
+
+static long control(unsigned int call, void __user *argument)
+{
+	if (call != SPILE_CONTROL_NO_LIVE_TABLES)
+		return -ENOTTY;
+	WRITE_ONCE(has_live_tables, false);
+	return 0;
+}
+
+static void destroy(void)
+{
+}
+
+const struct spile_facility spile_profiles = { .destroy = destroy, .control = control };

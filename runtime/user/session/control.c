@@ -90,6 +90,11 @@ uint64_t control_count_unkept_stacks(int control)
 	return ioctl(control, SPILE_CONTROL_UNKEPT_STACKS, &count) ? 0 : count;
 }
 
+void control_rule_out_live_tables(int control)
+{
+	ioctl(control, SPILE_CONTROL_NO_LIVE_TABLES);
+}
+
 bool control_take_image(int control, struct spile_take_image *image)
 {
 	return !TEMP_FAILURE_RETRY(ioctl(control, SPILE_CONTROL_TAKE_IMAGE, image));

@@ -32,6 +32,8 @@ bool control_read_times(int control, struct spile_probe_times *times, GError **e
 /* Finds the first probe from `losses->probe` on that had any. */
 bool control_find_losses(int control, struct spile_probe_losses *losses);
 uint64_t control_count_unkept_stacks(int control);
+/* A module that makes no profile, or is older than this call, takes no notice. */
+void control_rule_out_live_tables(int control);
 
 /* The files that processes map as code. control_next_image() is for modules of format 1. */
 bool control_take_image(int control, struct spile_take_image *image);

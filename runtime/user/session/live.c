@@ -3,6 +3,7 @@
 
 #include "lib/base/failure.h"
 #include "lib/base/files.h"
+#include "runtime/user/process/terminal.h"
 #include "runtime/user/session/control.h"
 #include "runtime/user/session/input.h"
 #include "runtime/user/session/reader.h"
@@ -39,6 +40,10 @@ struct live_source *live_open(const struct live_setup *setup, GError **error)
 		live_close(live);
 		return NULL;
 	}
+	/* A job that is in the background now may be brought to its terminal later. */
+	if (job->options->output_path ||
+	    !(isatty(STDOUT_FILENO) || terminal_measure(&(struct terminal_size){ 0 })))
+		control_rule_out_live_tables(live->module.control);
 	live->unwind_loader = unwind_loader_start(
 		live->module.control, (uint32_t)job->metadata.stack_needs, setup->helpers);
 	live->symbolizer =
