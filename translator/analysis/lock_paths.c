@@ -59,7 +59,7 @@ struct follower {
 	struct flow flow;
 	struct activation *activation;
 	struct stmt *branch; /* where an upgrade point for this place would go, or NULL */
-	bool is_conditional; /* this place is in a branch that began after the start */
+	const struct stmt *innermost; /* of the branches that began after the start, or NULL */
 	bool follows_exit; /* the next statement starts a branch */
 	uint32_t statement_count;
 	GHashTable *summarised; /* the set of functions that were not followed */
@@ -158,15 +158,20 @@ static struct need *add_need(struct follower *follower, const struct access *acc
 
 	*need = (struct need){ .access = *access,
 			       .is_usual = follower->flow.usual.exist,
-			       .is_conditional = follower->is_conditional };
+			       .branch = follower->innermost };
 	LIST_APPEND(follower->arena, follower->needs, need);
 	return need;
 }
 
 static void add_summarised_need(const struct access *access, void *follower)
 {
-	if (access->variable->sharing.needs_lock)
-		add_need(follower, access)->is_usual = true;
+	if (!access->variable->sharing.needs_lock)
+		return;
+
+	struct need *need = add_need(follower, access);
+
+	need->is_usual = need->is_summarised = true;
+	need->branch = NULL;
 }
 
 static void add_followed_need(const struct access *access, void *data)
@@ -272,12 +277,13 @@ static void skip_stmt(struct walker *walker G_GNUC_UNUSED, struct stmt **slot G_
 
 /* Statements --------------------------------------------------------------------------------- */
 
-/* The caller restores `branch` and `is_conditional` where the branch ends. */
+/* The caller restores `branch` and `innermost` where the branch ends. */
 static void enter_branch(struct follower *follower, struct stmt *first)
 {
 	const struct paths usual = follower->flow.usual;
 
-	follower->is_conditional |= holds_locks(&follower->flow);
+	if (holds_locks(&follower->flow))
+		follower->innermost = first;
 	if (follower->may_upgrade && usual.exist && !usual.have_effects &&
 	    !g_ptr_array_find(follower->banned_points, first, NULL))
 		follower->branch = first;
@@ -286,7 +292,7 @@ static void enter_branch(struct follower *follower, struct stmt *first)
 static void follow_block(struct follower *follower, const struct stmt *block)
 {
 	struct stmt *const branch = follower->branch;
-	const bool is_conditional = follower->is_conditional;
+	const struct stmt *const innermost = follower->innermost;
 	bool has_exit = false;
 
 	LIST_FOR_EACH(inner, block->block) {
@@ -298,13 +304,13 @@ static void follow_block(struct follower *follower, const struct stmt *block)
 	}
 	follower->follows_exit |= has_exit;
 	follower->branch = branch;
-	follower->is_conditional = is_conditional;
+	follower->innermost = innermost;
 }
 
 static void follow_arm(struct follower *follower, struct stmt *arm)
 {
 	struct stmt *const branch = follower->branch;
-	const bool is_conditional = follower->is_conditional;
+	const struct stmt *const innermost = follower->innermost;
 
 	if (!arm)
 		return;
@@ -312,7 +318,7 @@ static void follow_arm(struct follower *follower, struct stmt *arm)
 	follow_stmt(follower, arm);
 	for_each_access(arm, forget_if_written, follower);
 	follower->branch = branch;
-	follower->is_conditional = is_conditional;
+	follower->innermost = innermost;
 }
 
 static void follow_arms(struct follower *follower, const struct stmt *stmt)

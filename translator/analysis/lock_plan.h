@@ -10,7 +10,10 @@ struct need {
 	/* For each key: an expression that gives its value at the lock point, or NULL. */
 	struct expr *foreseen[SPILE_MOST_KEYS];
 	bool is_usual; /* a hit can reach it without passing an upgrade point */
-	bool is_conditional; /* a test lies between the lock point and it */
+	bool is_summarised; /* the paths to it were not followed, so it has no key or branch */
+	bool is_beyond_stripes; /* the plan has no room for its key, and takes the whole array */
+	/* The first statement of the innermost branch between the lock point and it, or NULL. */
+	const struct stmt *branch;
 };
 
 typedef LIST(struct need *) need_list;

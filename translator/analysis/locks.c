@@ -15,7 +15,7 @@
  *    concurrency, and spares each hit some locks. Arrays that a hit uses at the same key likewise
  *    share their stripes' locks.
  *
- * A handler that cannot run on several CPUs at once, such as a timer's, is not worth steps 3 and 4.
+ * A handler that is not frequent, such as a timer's or a procfs file's, is not worth steps 3 and 4.
  * It has one plan for all its needs, and takes a striped array whole.
  */
 #include "translator/analysis/locks.h"
@@ -47,7 +47,7 @@ struct planner {
 
 static bool is_followed(const struct handler *handler)
 {
-	return handler->provider->fires_concurrently &&
+	return provider_is_frequent(handler->provider) &&
 	       stmt_node_count(handler->routine.body, LARGEST_FOLLOWED_HANDLER) <=
 		       LARGEST_FOLLOWED_HANDLER;
 }
@@ -71,7 +71,7 @@ static void choose_stripes(struct arena *arena, const struct program *program)
 					    survey_from(arena, handler, points, point,
 							SPILE_UPGRADE_POINTS)
 						    .needs);
-		} else if (handler->provider->fires_concurrently) {
+		} else if (provider_is_frequent(handler->provider)) {
 			LIST_APPEND(arena, lists, survey_handler(arena, handler).needs);
 		}
 	}
@@ -144,7 +144,7 @@ static uint32_t place_key(struct arena *arena, struct lock_plan *plan, const str
 
 /* A hit that has the whole array needs no stripe of it. */
 static void require_stripe(struct arena *arena, struct lock_plan *plan, struct draft draft,
-			   const struct need *need)
+			   struct need *need)
 {
 	struct variable *array = need->access.variable;
 
@@ -153,7 +153,8 @@ static void require_stripe(struct arena *arena, struct lock_plan *plan, struct d
 
 	const uint32_t place = place_key(arena, plan, need);
 
-	if (place < SPILE_MOST_STRIPES)
+	need->is_beyond_stripes = place == SPILE_MOST_STRIPES;
+	if (!need->is_beyond_stripes)
 		draft.set->stripe_modes[place] |= need_stripe_mode(need);
 	else
 		require(draft, array, SPILE_LOCK_WRITE);

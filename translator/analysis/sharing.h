@@ -10,7 +10,7 @@ void find_conflicts(struct program *program);
 
 /*
  * Chooses the arrays to stripe, and sets their `stripe_columns`. Each list has the needs from one
- * lock point of a handler that can run on several CPUs at once.
+ * lock point of a frequent handler.
  */
 void choose_striped_arrays(const need_list *lists, uint32_t count);
 

@@ -93,6 +93,7 @@ const struct provider procfs_provider = {
 	.runtime_symbol = "spile_procfs_provider",
 	.context = SPILE_IN_TASK,
 	.fires_concurrently = true,
+	.fires_on_request = true,
 	.add_forms = add_forms,
 	.find_sites = find_sites,
 	.fill_scope = fill_scope,

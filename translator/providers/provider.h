@@ -149,6 +149,7 @@ struct provider {
 	const char *runtime_symbol; /* its struct spile_provider; NULL if its probes never fire */
 	enum spile_handler_context context; /* of its sites, unless find_sites() changes one's */
 	bool fires_concurrently; /* one site can fire on two CPUs at once */
+	bool fires_on_request; /* only when a user asks, so it is rare even if it is concurrent */
 	bool interrupts_programs; /* it can fire in the midst of a program's own code */
 	bool merges_repeats; /* a probe keeps only the first of its sites that have one `order` */
 	bool defers_reports; /* its runtime half needs a probe's `is_report` and `locks` */
@@ -182,6 +183,12 @@ struct provider {
 	/* Gives the details that all its sites share, which may be none. */
 	struct details (*make_group_details)(struct compilation *compilation);
 };
+
+/* Whether hits can come often and on many CPUs, so that it pays to keep them from waiting. */
+static inline bool provider_is_frequent(const struct provider *provider)
+{
+	return provider->fires_concurrently && !provider->fires_on_request;
+}
 
 /* Every provider, and then NULL. */
 extern const struct provider *const providers[];
