@@ -67,6 +67,7 @@ bin_spile_SOURCES = \
 	translator/emit/repetition.c \
 	translator/emit/routine.c \
 	translator/emit/stmt.c \
+	translator/emit/waits.c \
 	translator/emit/work.c \
 	translator/emit/writer.c \
 	translator/kbuild/compiler_errors.c translator/kbuild/compiler_errors.h \

@@ -4,8 +4,8 @@
  * maps. Covered by SPILE_FORMAT_VERSION. In user space, only runtime/user/session/ includes this.
  *
  * The calls come in the order PREPARE, SET_GLOBAL..., SET_FILE..., SET_TRIGGER..., ARM, BEGIN,
- * FIRE..., END, TOTALS, CPU_LOSSES, TIMES..., LOSSES..., while another thread drains the mapped
- * rings and calls WAIT. Closing the file removes the probes at any point.
+ * FIRE..., END, TOTALS, CPU_LOSSES, TIMES..., WAITS..., LOSSES..., while another thread drains the
+ * mapped rings and calls WAIT. Closing the file removes the probes at any point.
  *
  * A field that is marked "in" is set by the caller of a call that also fills in the others.
  */
@@ -105,6 +105,8 @@ struct spile_kept_text {
 #define SPILE_CONTROL_FIRE _IO(0xd7, 12)
 /* Fails with ENOTTY before SPILE_FORMAT_WITH_LATE_RINGS. */
 #define SPILE_CONTROL_CPU_LOSSES _IOR(0xd7, 13, struct spile_cpu_losses)
+/* The caller sets `place`. Only a module whose metadata lists such places has this call. */
+#define SPILE_CONTROL_WAITS _IOWR(0xd7, 14, struct spile_waits)
 
 /* The calls below may come from any thread, at any time after PREPARE. Each belongs to a facility
  * of the runtime, and fails with ENOTTY if the script does not link that facility. */

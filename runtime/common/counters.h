@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* What a module counts during a run: errors, losses and the handlers' times. spile-run reads the
+/* What a module counts during a run: errors, losses, times and waits. spile-run reads the
  * counts when the run has ended. Covered by SPILE_FORMAT_VERSION. */
 #pragma once
 
@@ -60,4 +60,24 @@ static inline void spile_probe_times_merge(struct spile_probe_times *total,
 	total->hits += part->hits;
 	total->sum += part->sum;
 	total->sum_of_squares += part->sum_of_squares;
+}
+
+/* The hits that had to wait at one place, under -t. */
+struct spile_waits {
+	uint64_t place; /* its number in the metadata */
+	uint64_t hits;
+	uint64_t skipped; /* those of them whose wait ran out */
+};
+
+/* The places are the globals' locks, by their numbers, and then these for each array. */
+enum spile_array_wait {
+	SPILE_WAIT_AT_STRIPES,
+	SPILE_WAIT_AT_LATCH,
+	SPILE_ARRAY_WAITS,
+};
+
+/* With the count of arrays for `array_number`, it gives the count of places. */
+static inline uint32_t spile_first_wait_place(uint32_t lock_count, uint32_t array_number)
+{
+	return lock_count + array_number * SPILE_ARRAY_WAITS;
 }

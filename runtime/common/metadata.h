@@ -31,6 +31,8 @@
 #define SPILE_KEY_SITE "site="
 /* Under -t, one for each probe: "file:line:column", a newline, and the point as it was written. */
 #define SPILE_KEY_ORIGIN "origin="
+/* Under -t, one for each place of struct spile_waits: its name, and then a line for each cause. */
+#define SPILE_KEY_WAIT_PLACE "wait_place="
 /* An enum spile_global_kind, then a name. */
 #define SPILE_KEY_GLOBAL "global="
 /* What the script needs to take stacks: the bits of enum spile_stack_need. */

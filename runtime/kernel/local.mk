@@ -65,6 +65,7 @@ nobase_dist_pkgdata_DATA += \
 	runtime/kernel/containers/stripes.c runtime/kernel/containers/stripes.h \
 	runtime/kernel/containers/tallies.c runtime/kernel/containers/tallies.h \
 	runtime/kernel/containers/texts.c runtime/kernel/containers/texts.h \
+	runtime/kernel/containers/waits.c runtime/kernel/containers/waits.h \
 	runtime/kernel/core/addresses.c runtime/kernel/core/addresses.h \
 	runtime/kernel/core/control.c \
 	runtime/kernel/core/cpus.c runtime/kernel/core/cpus.h \

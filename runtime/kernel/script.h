@@ -116,6 +116,8 @@ struct spile_context {
 	uint32_t error_site; /* the place's number in the metadata, or SPILE_NO_SITE */
 	uint32_t error_length; /* without the advice, which a catch does not see */
 	struct spile_string *error;
+
+	struct spile_wait_log *wait_log; /* this CPU's under -t, or NULL (containers/waits.h) */
 };
 
 /* Tables ------------------------------------------------------------------------------------- */

@@ -131,3 +131,21 @@ def test_rare_writes_of_one_probe_take_each_others_locks():
 def test_rare_probe_earns_no_note_and_costs_the_others_nothing(point):
     assert notes_of(on_read("if (on) a[tid()] = fd",
                             f"global on probe {point} {{ on = !on; foreach (k in a) println(k); delete a }}")) == []
+
+
+def test_each_place_of_waiting_is_described_for_t():
+    script = ("global unused[5], a, b, keyed, n\n"
+              "probe syscall.read { a[tid()] = b[tid()]++; keyed[fd] = 1; n++ }\n"
+              "probe timer.s(1) { println(n) }")
+    code = succeed("spile", "-t", "-u", "-w", "-p3", "-e", script).stdout
+    by_turns = "several CPUs added or deleted keys at once, and did so by turns"
+    assert [place.split(r"\n")[:2] for place in re.findall(r'"wait_place=(.*?)" "', code)] == [
+        ["the lock of 'n'", "<input>:3:28: probe timer.s(1) uses 'n' here, and keeps it locked until it ends"],
+        ["a key of 'a', 'b'",
+         "<input>:1:19: two keys had one lock by chance, or the key was tid(), which is 0 on every idle CPU"],
+        ["the memory of 'a'", f"<input>:1:19: {by_turns}"],
+        [""], ["the memory of 'b'", f"<input>:1:22: {by_turns}"],
+        ["a key of 'keyed'", "<input>:2:45: the global 'keyed' makes CPUs wait for each other when their hits have the "
+         "same key, since this writes the element"],
+        ["the memory of 'keyed'", f"<input>:1:25: {by_turns}"]]
+    assert ".array_count = 3," in code

@@ -97,6 +97,8 @@ static void emit_tables(struct module_writer *module, GString *out)
 	emit_probe_tables(module, out, fields);
 	emit_facilities(module, fields);
 	emit_limits(module, fields);
+	if (module->compilation->options->times_probes)
+		describe_wait_places(module);
 	g_string_append_printf(
 		out,
 		"\nconst struct spile_script spile_script = {\n%s};\n\n"

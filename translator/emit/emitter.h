@@ -199,6 +199,8 @@ void emit_delete(struct emitter *emitter, struct expr *place);
 /* globals.c, probes.c and facilities.c ------------------------------------------------------- */
 
 /* Defines the globals, with their shapes and their locks. */
+/* Whether the module holds the global at all. */
+bool global_needs_storage(const struct variable *global);
 void emit_globals(struct module_writer *module, GString *out);
 /* Gives each value that a handler keeps by @entry its offset, and sets its `saved_size`. */
 void place_saved_variables(struct module_writer *module, struct handler *handler);
@@ -207,6 +209,11 @@ void emit_global_tables(struct module_writer *module, GString *out, GString *fie
 void emit_probe_tables(struct module_writer *module, GString *out, GString *fields);
 /* Call this after emit_probe_tables(), which can add anchors. */
 void emit_facilities(struct module_writer *module, GString *fields);
+
+/* waits.c ------------------------------------------------------------------------------------ */
+
+/* Adds the metadata for the report of waits that -t makes. */
+void describe_wait_places(struct module_writer *module);
 
 /* array.c. An entry's "fields" are its keys and then its value, numbered from 0 -------------- */
 

@@ -57,7 +57,7 @@ static bool is_plain_scalar(const struct variable *global)
 }
 
 /* A scalar is kept even if it is unused, so that -G can check a value for it. */
-static bool needs_storage(const struct variable *global)
+bool global_needs_storage(const struct variable *global)
 {
 	return is_plain_scalar(global) ? global->type != TYPE_UNKNOWN :
 					 global->reads || global->writes;
@@ -92,7 +92,7 @@ void emit_globals(struct module_writer *module, GString *out)
 {
 	emit_locks_and_stripe_owners(module, out);
 	LIST_FOR_EACH(global, module->program->globals) {
-		if (!needs_storage(global))
+		if (!global_needs_storage(global))
 			continue;
 		if (global->type == TYPE_AGGREGATE)
 			emit_aggregate_shape(module, global, out);
@@ -153,7 +153,7 @@ void emit_global_tables(struct module_writer *module, GString *out, GString *fie
 		    (!global->is_private || location_is_from(global->at, SOURCE_USER))) {
 			list_settable(module, global, out);
 			settable_count++;
-		} else if (!is_plain_scalar(global) && needs_storage(global)) {
+		} else if (!is_plain_scalar(global) && global_needs_storage(global)) {
 			g_string_append_printf(global->key_count ? arrays : aggregates, " &%s,",
 					       c_global(module, global));
 			*(global->key_count ? &array_count : &aggregate_count) += 1;

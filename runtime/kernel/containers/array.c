@@ -2,6 +2,7 @@
 /* The changes to an array that are too rare or too long to be inline. array.h has the model. */
 #include "runtime/kernel/containers/spin.h"
 #include "runtime/kernel/containers/store.h"
+#include "runtime/kernel/containers/waits.h"
 
 enum {
 	/* The table of a cleared array starts again with 2 to this power of buckets at most. */
@@ -180,10 +181,13 @@ static struct spile_tally *add_tally(struct spile_context *c, struct spile_array
 
 /* A latch's holder has interrupts off and little to do, so only a CPU that has stalled keeps it for
  * long. The waiter may have done half its work, and so waits much longer than for a lock. */
-bool spile_wait_for_latch(struct spile_context *c, uint64_t *spins)
+bool spile_wait_for_latch(struct spile_context *c, const struct array_store *store, uint64_t *spins)
 {
+	if (spile_unlikely(c->wait_log))
+		spile_count_latch_wait(c, store);
 	if (spin_within(spins, spile_script.lock_spins + MOST_SPINS_FOR_A_LATCH))
 		return true;
+	spile_count_failed_wait(c);
 	c->pending |= SPILE_PENDING_SKIPPED | SPILE_PENDING_UNCATCHABLE;
 	return false;
 }
@@ -194,7 +198,7 @@ bool spile_latch_store(struct spile_context *c, struct array_store *store)
 
 	while (__atomic_load_n(&store->is_latched, __ATOMIC_RELAXED) ||
 	       __atomic_exchange_n(&store->is_latched, true, __ATOMIC_ACQUIRE))
-		if (!spile_wait_for_latch(c, &spins))
+		if (!spile_wait_for_latch(c, store, &spins))
 			return false;
 	return true;
 }

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /* All of locking that is not inline: waiting, opening and revoking. locks.h has the model. */
 #include "runtime/kernel/containers/spin.h"
+#include "runtime/kernel/containers/waits.h"
 #include "runtime/kernel/script.h"
 
 /* A CPU has a row of slots for its usual hits, and a row for the hits within a pause. */
@@ -150,8 +151,11 @@ static bool try_take(struct spile_context *c, const struct request *request)
  * as soon as a pause is the better way to wait. The hit that this one has interrupted cannot go on
  * until this one has ended, so no wait for it would help.
  */
-static bool wait_for(struct spile_context *c, uint64_t other, uint64_t *spins)
+static bool wait_for(struct spile_context *c, const struct request *request, uint64_t other,
+		     uint64_t *spins)
 {
+	if (spile_unlikely(c->wait_log))
+		spile_count_lock_wait(c, request->lock, request->slot);
 	if (other == (uint64_t)c->cpu_shares)
 		return false;
 	if (*spins >= EAGER_SPINS && !(c->pending & SPILE_PENDING_LOCKS) &&
@@ -168,7 +172,7 @@ static bool revoke(struct spile_context *c, const struct request *request, uint6
 
 	for (uint32_t number = 0; (row = row_numbered(number)); number++) {
 		while (row != c->shares && row_shares(row, request)) {
-			if (!wait_for(c, (uint64_t)row, spins)) {
+			if (!wait_for(c, request, (uint64_t)row, spins)) {
 				__atomic_store_n(&request->lock->holder, opening, __ATOMIC_RELEASE);
 				return false;
 			}
@@ -188,7 +192,7 @@ static bool take(struct spile_context *c, const struct request *request, uint64_
 
 		if (is_open && holder != request->mode && spile_seize(c, request->lock, holder))
 			return revoke(c, request, holder, spins);
-		if (!wait_for(c, holder, spins))
+		if (!wait_for(c, request, holder, spins))
 			return false;
 	}
 	return true;
@@ -227,6 +231,7 @@ bool spile_take_locks(struct spile_context *c, const struct spile_lock_set *set)
 		}
 		release_set(c, set);
 	} while (spins <= spile_script.lock_spins && spile_can_pause(c) && spile_pause_to_wait(c));
+	spile_count_failed_wait(c);
 	c->pending |= SPILE_PENDING_SKIPPED | SPILE_PENDING_UNCATCHABLE;
 	return false;
 }

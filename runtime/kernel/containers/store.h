@@ -53,7 +53,8 @@ static inline bool store_is_dry(const struct array_store *store)
  */
 bool spile_latch_store(struct spile_context *c, struct array_store *store);
 /* Waits a little for a latch, or gives up as spile_latch_store() does. `spins` starts at 0. */
-bool spile_wait_for_latch(struct spile_context *c, uint64_t *spins);
+bool spile_wait_for_latch(struct spile_context *c, const struct array_store *store,
+			  uint64_t *spins);
 
 static inline void unlatch_store(struct array_store *store)
 {

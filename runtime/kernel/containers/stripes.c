@@ -71,7 +71,7 @@ static bool recall_spares(struct spile_context *c, struct spile_array *array)
 		struct spile_entry *spare;
 
 		while (!spile_latch_spares(array->shape, stripe)) {
-			if (!spile_wait_for_latch(c, &spins)) {
+			if (!spile_wait_for_latch(c, store, &spins)) {
 				bitmap_add(store->stripes.keeping, number);
 				return false;
 			}

@@ -68,6 +68,7 @@ static long drive_session(unsigned int call, void __user *argument)
 		struct spile_totals totals;
 		struct spile_cpu_losses cpu_losses;
 		struct spile_probe_times times;
+		struct spile_waits waits;
 		struct spile_set_file set_file;
 		struct spile_probe_losses losses;
 		struct spile_set_trigger set_trigger;
@@ -109,6 +110,9 @@ static long drive_session(unsigned int call, void __user *argument)
 		break;
 	case SPILE_CONTROL_TIMES:
 		result = spile_session_times(&data.times);
+		break;
+	case SPILE_CONTROL_WAITS:
+		result = spile_session_waits(&data.waits);
 		break;
 	default:
 		return -ENOTTY;

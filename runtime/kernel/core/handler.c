@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "runtime/kernel/core/handler.h"
 
+#include "runtime/kernel/containers/waits.h"
 #include "runtime/kernel/core/cpus.h"
 #include "runtime/kernel/core/long_hit.h"
 #include "runtime/kernel/core/memory.h"
@@ -55,9 +56,11 @@ static size_t lay_out(struct handler_state *state, char *block)
 	spile_shares_init(c, carve(block, &used, spile_shares_size()));
 	if (state != &sleepable_state)
 		c->deltas = carve(block, &used, spile_script.deltas_size);
-	if (spile_script.times_probes)
+	if (spile_script.times_probes) {
 		state->timing.by_probe = carve(
 			block, &used, spile_script.probe_count * sizeof(struct spile_probe_times));
+		c->wait_log = carve(block, &used, spile_wait_log_size());
+	}
 	return used;
 }
 

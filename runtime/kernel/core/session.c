@@ -7,6 +7,7 @@
 
 #include "runtime/kernel/compat/rcu.h"
 #include "runtime/kernel/core/addresses.h"
+#include "runtime/kernel/containers/waits.h"
 #include "runtime/kernel/core/cpus.h"
 #include "runtime/kernel/core/deferred.h"
 #include "runtime/kernel/core/gate.h"
@@ -180,6 +181,12 @@ int spile_session_times(struct spile_probe_times *times)
 {
 	*times = (struct spile_probe_times){ .probe = times->probe };
 	return spile_run_phase() == RUN_ENDED ? spile_handlers_add_times(times) : -EINVAL;
+}
+
+int spile_session_waits(struct spile_waits *waits)
+{
+	*waits = (struct spile_waits){ .place = waits->place };
+	return spile_run_phase() == RUN_ENDED && spile_sum_waits(waits) ? 0 : -EINVAL;
 }
 
 int spile_session_losses(struct spile_probe_losses *request)

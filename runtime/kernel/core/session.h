@@ -18,6 +18,7 @@ int spile_session_end(void);
 int spile_session_totals(struct spile_totals *totals);
 int spile_session_cpu_losses(struct spile_cpu_losses *losses);
 int spile_session_times(struct spile_probe_times *times);
+int spile_session_waits(struct spile_waits *waits);
 int spile_session_losses(struct spile_probe_losses *request);
 
 /* Passes a call to the facility that knows it. This may run beside the calls above. */

@@ -9,6 +9,7 @@
  * and the run ends on what was measured.
  */
 #include "arch_cpu.h"
+#include "runtime/kernel/containers/waits.h"
 #include "runtime/kernel/core/handler.h"
 #include "runtime/kernel/core/outcome.h"
 
@@ -61,10 +62,12 @@ bool spile_call_timed(struct spile_context *c, const struct spile_probe *probe)
 	const u64 now = arch_cycles();
 	const u64 spent = now - start;
 
-	if (timing->by_probe)
+	if (timing->by_probe) {
 		spile_probe_times_merge(&timing->by_probe[probe->number],
 					&(struct spile_probe_times){
 						.hits = 1, spent, spent, spent, spent * spent });
+		spile_end_waits(c);
+	}
 	if (probe->context == SPILE_IN_SLEEPABLE)
 		return completed;
 	if (!allows_task_overhead || !in_task()) {

@@ -13,6 +13,7 @@ bool summary_take(struct summary *summary, struct arena *arena, const struct met
 {
 	struct body_cursor body = body_of(record);
 	struct spile_probe_times times;
+	struct spile_waits waits;
 	struct spile_probe_losses losses;
 
 	switch (record->kind) {
@@ -24,6 +25,12 @@ bool summary_take(struct summary *summary, struct arena *arena, const struct met
 				return false;
 			LIST_APPEND(arena, summary->times, times);
 		}
+		return !body_left(&body);
+	case STREAM_WAITS:
+		if (!body_take(&body, &waits, sizeof(waits)) || !waits.hits ||
+		    waits.place >= metadata->wait_places.count)
+			return false;
+		LIST_APPEND(arena, summary->waits, waits);
 		return !body_left(&body);
 	case STREAM_LOSSES:
 		while (body_take(&body, &losses, sizeof(losses))) {
@@ -155,6 +162,43 @@ static void write_times(GString *out, const char *name, const char *origin,
 			       origin + place_length + !!origin[place_length], times->probe);
 }
 
+/* A skipped hit is lost, and so is worse than any number that only waited. */
+static int compare_waits(const void *left, const void *right)
+{
+	const struct spile_waits *a = left, *b = right;
+
+	if (a->skipped != b->skipped)
+		return a->skipped > b->skipped ? -1 : 1;
+	return (a->hits < b->hits) - (a->hits > b->hits);
+}
+
+/* `place` is as SPILE_KEY_WAIT_PLACE has it. */
+static void write_waits(GString *out, const char *place, const struct spile_waits *waits)
+{
+	g_auto(GStrv) lines = g_strsplit(place, "\n", -1);
+
+	g_string_append_printf(out, "%s, hits that waited: %" PRIu64 ", skipped: %" PRIu64 "\n",
+			       lines[0] ?: "", waits->hits, waits->skipped);
+	for (size_t i = 1; lines[0] && lines[i]; i++)
+		g_string_append_printf(out, "    %s\n", lines[i]);
+}
+
+static void write_wait_report(GString *out, const struct summary *summary,
+			      const struct metadata *metadata)
+{
+	g_autoptr(GArray) worst_first = g_array_new(FALSE, FALSE, sizeof(struct spile_waits));
+
+	g_array_append_vals(worst_first, summary->waits.items, summary->waits.count);
+	g_array_sort(worst_first, compare_waits);
+	g_string_append(out, "----- wait report:\n");
+	for (guint i = 0; i < worst_first->len; i++) {
+		const struct spile_waits *waits =
+			&g_array_index(worst_first, struct spile_waits, i);
+
+		write_waits(out, metadata->wait_places.items[waits->place], waits);
+	}
+}
+
 bool summary_print_times(const struct summary *summary, const struct metadata *metadata,
 			 struct sink *sink, GError **error)
 {
@@ -165,6 +209,8 @@ bool summary_print_times(const struct summary *summary, const struct metadata *m
 	LIST_FOR_EACH(times, summary->times)
 		write_times(report, metadata->probes.items[times.probe],
 			    metadata->origins.items[times.probe], &times);
+	if (summary->waits.count)
+		write_wait_report(report, summary, metadata);
 	sink_write(sink, report->str, report->len);
 	return sink_flush(sink, error);
 }

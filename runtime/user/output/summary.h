@@ -10,6 +10,7 @@
 struct summary {
 	bool has_times;
 	LIST(struct spile_probe_times) times;
+	LIST(struct spile_waits) waits;
 	LIST(struct spile_probe_losses) losses;
 	struct stream_end end;
 };
@@ -18,7 +19,7 @@ struct summary {
 bool summary_take(struct summary *summary, struct arena *arena, const struct metadata *metadata,
 		  const struct spile_record *record);
 
-/* Prints the report of -t, if the stream had one. */
+/* Prints the report of -t, with its waits, if the stream had one. */
 bool summary_print_times(const struct summary *summary, const struct metadata *metadata,
 			 struct sink *sink, GError **error);
 /* Warns on stderr of probes that could not be armed, of errors, and of every kind of loss. */

@@ -78,6 +78,11 @@ bool control_read_times(int control, struct spile_probe_times *times, GError **e
 	return call(control, SPILE_CONTROL_TIMES, times, "read a probe's times", error);
 }
 
+bool control_read_waits(int control, struct spile_waits *waits, GError **error)
+{
+	return call(control, SPILE_CONTROL_WAITS, waits, "read the counts of waits", error);
+}
+
 bool control_find_losses(int control, struct spile_probe_losses *losses)
 {
 	return !ioctl(control, SPILE_CONTROL_LOSSES, losses);

@@ -29,6 +29,7 @@ bool control_read_totals(int control, struct spile_totals *totals, GError **erro
 /* A module of an older format has none. */
 struct spile_cpu_losses control_read_cpu_losses(int control);
 bool control_read_times(int control, struct spile_probe_times *times, GError **error);
+bool control_read_waits(int control, struct spile_waits *waits, GError **error);
 /* Finds the first probe from `losses->probe` on that had any. */
 bool control_find_losses(int control, struct spile_probe_losses *losses);
 uint64_t control_count_unkept_stacks(int control);

@@ -139,6 +139,20 @@ static bool send_times(int control, const struct metadata *metadata,
 	return true;
 }
 
+static bool send_waits(int control, const struct metadata *metadata,
+		       const struct stream_consumer *consumer, GError **error)
+{
+	for (uint32_t i = 0; i < metadata->wait_places.count; i++) {
+		struct spile_waits waits = { .place = i };
+
+		if (!control_read_waits(control, &waits, error))
+			return false;
+		if (waits.hits)
+			stream_send(consumer, STREAM_WAITS, &waits, sizeof(waits), NULL, 0);
+	}
+	return true;
+}
+
 static void send_losses(int control, const struct metadata *metadata,
 			const struct stream_consumer *consumer)
 {
@@ -176,6 +190,7 @@ bool live_run(struct live_source *live, const struct stream_consumer *consumer, 
 
 	ok &= control_read_totals(control, &end.totals, ok ? error : NULL);
 	ok = ok && send_times(control, &job->metadata, consumer, error);
+	ok = ok && send_waits(control, &job->metadata, consumer, error);
 	send_losses(control, &job->metadata, consumer);
 	stream_send(consumer, STREAM_END, &end, sizeof(end), NULL, 0);
 	return ok;

@@ -94,6 +94,8 @@ static bool add_entry(struct arena *arena, struct metadata *metadata, const char
 		LIST_APPEND(arena, metadata->sites, value);
 	else if (value_of(entry, SPILE_KEY_ORIGIN))
 		LIST_APPEND(arena, metadata->origins, value);
+	else if (value_of(entry, SPILE_KEY_WAIT_PLACE))
+		LIST_APPEND(arena, metadata->wait_places, value);
 	return true;
 }
 

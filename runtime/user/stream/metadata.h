@@ -33,6 +33,7 @@ struct metadata {
 	string_list probes;
 	string_list sites;
 	string_list origins;
+	string_list wait_places;
 	string_list files;
 };
 

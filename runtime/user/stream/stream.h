@@ -18,7 +18,7 @@
  *
  * They come in this order:
  *
- *   SCRIPT  { definition | event }...  [TIMES]  LOSSES  END
+ *   SCRIPT  { definition | event }...  [TIMES]  WAITS...  LOSSES  END
  *
  * Everything is defined before its first use.
  *
@@ -52,6 +52,7 @@ enum stream_kind {
 	STREAM_JIT_FRAME, /* a struct stream_frame, its name, a NUL, and its perf map's path */
 	STREAM_STACK, /* a struct stream_stack, and then its frames, the innermost first */
 	STREAM_TIMES, /* under -t: a struct spile_probe_times for each probe that was hit */
+	STREAM_WAITS, /* under -t: the struct spile_waits of one place at which some hit waited */
 	STREAM_LOSSES, /* a struct spile_probe_losses for each probe that had any losses */
 	STREAM_END, /* a struct stream_end */
 };

@@ -11,6 +11,7 @@ containers_check_sources = \
 	runtime/kernel/containers/stripes.c \
 	runtime/kernel/containers/tallies.c \
 	runtime/kernel/containers/texts.c \
+	runtime/kernel/containers/waits.c \
 	runtime/kernel/core/run_state.c \
 	runtime/kernel/library/string.c \
 	runtime/kernel/transport/ring.c \
@@ -27,7 +28,8 @@ containers_check_sources = \
 	testsuite/unit/containers/run_state.c \
 	testsuite/unit/containers/stripes.c \
 	testsuite/unit/containers/tallies.c \
-	testsuite/unit/containers/texts.c
+	testsuite/unit/containers/texts.c \
+	testsuite/unit/containers/waits.c
 
 # The runtime is written for kbuild's flags, which are those of the second line.
 containers_check_flags = $(AM_CFLAGS) -pthread -I$(srcdir)/testsuite/unit/containers -include preemption.h \

@@ -11,6 +11,7 @@ enum {
 };
 
 struct spile_global_lock locks[LOCKS];
+struct spile_array listed_arrays[LISTED_ARRAYS];
 static int64_t summed_number;
 const struct spile_sum number_sum = { &summed_number, &locks[0], 0, 0 };
 const struct spile_sum array_sum = { NULL, &locks[0], 0, sizeof(int64_t) };
@@ -21,6 +22,8 @@ const struct spile_script spile_script = {
 	.lock_count = LOCKS,
 	.sums = (const struct spile_sum *const[]){ &number_sum, &array_sum },
 	.sum_count = 2,
+	.arrays = (struct spile_array *const[]){ &listed_arrays[0], &listed_arrays[1] },
+	.array_count = LISTED_ARRAYS,
 };
 uint32_t nr_cpu_ids = CPUS + 1;
 

@@ -15,6 +15,7 @@ enum {
 	LOCK_SPINS = 2000,
 	STRING_ROOM = 1000,
 	LOCKS = 3,
+	LISTED_ARRAYS = 2,
 };
 
 /* What a case can steer, before it starts threads. All is zero at first. */
@@ -34,6 +35,8 @@ extern uint32_t calm_wakes, urgent_wakes, yields_to_reader;
 /* The script's locks, and its summed globals. A number and an array have the first lock. */
 extern struct spile_global_lock locks[LOCKS];
 extern const struct spile_sum number_sum, array_sum;
+/* The arrays that the script lists. They are all zeros, unless a case fills them in. */
+extern struct spile_array listed_arrays[LISTED_ARRAYS];
 
 /* Initializes a set of global locks. Each argument is a USE(). */
 #define LOCK_SET(...)                                                         \

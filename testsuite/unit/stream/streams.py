@@ -5,7 +5,7 @@ from enum import IntEnum
 from struct import pack
 
 Kind = IntEnum("Kind", "ITEMS CUT_ITEMS ERROR", start=0)
-Added = IntEnum("Added", "SCRIPT TEXT FILE FRAME JIT_FRAME STACK TIMES LOSSES END", start=0x100)
+Added = IntEnum("Added", "SCRIPT TEXT FILE FRAME JIT_FRAME STACK TIMES WAITS LOSSES END", start=0x100)
 Style = IntEnum("Style", "FULL BRIEF SIMPLE FOLDED DATA", start=0)
 Ending = IntEnum("Ending", "WHOLE TOO_DEEP NO_DATA NO_RULE UNREADABLE BAD_DATA STRING_FULL TABLE_FULL BEYOND", start=0)
 Detail = IntEnum("Detail", "SYMBOL LINES", start=0)
@@ -26,9 +26,9 @@ def record(kind, *parts):
     return pack("<IIQ", 16 + len(body), kind, 0) + body
 
 
-def script(*formats, probes=("begin",), sites=(), origins=(), version=2):
+def script(*formats, probes=("begin",), sites=(), origins=(), wait_places=(), version=2):
     """A format starts with the letter of its channel."""
-    lists = {"format": formats, "probe": probes, "site": sites, "origin": origins}
+    lists = {"format": formats, "probe": probes, "site": sites, "origin": origins, "wait_place": wait_places}
     entries = [f"version={version}", "release=made-up", *(f"{key}={v}" for key in lists for v in lists[key])]
     return record(Added.SCRIPT, *(entry.encode() + b"\0" for entry in entries))
 
@@ -108,6 +108,10 @@ def stack(stack_id, *frames, ending=Ending.WHOLE):
 def times(probe, cycles):
     return record(Added.TIMES, pack("<6Q", probe, len(cycles), min(cycles, default=0), max(cycles, default=0),
                                     sum(cycles), sum(each * each for each in cycles)))
+
+
+def waits(place, hits, skipped=0):
+    return record(Added.WAITS, pack("<3Q", place, hits, skipped))
 
 
 def losses(probe, errno=0, nested=0, no_slot=0):

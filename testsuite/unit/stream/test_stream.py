@@ -144,6 +144,18 @@ def test_the_summary():
         "skipped 2 probe hits because they came inside another handler")]
 
 
+def test_waits_follow_the_times_and_the_worst_comes_first():
+    places = ["the lock of 'n', 'm'\na.stp:1:5: a cause\nhint: a hint", "", "a key of 'a'\na.stp:2:1: keys", "unused"]
+    script = s.script(origins=["a.stp:1:1\nbegin"], wait_places=places)
+    times = printed(script, s.times(0, [5]))
+    assert times.endswith(", index: 0\n")
+    assert printed(script, s.times(0, [5]), s.waits(0, 7), s.waits(1, 1 << 40), s.waits(2, 3, skipped=2)) == times + (
+        "----- wait report:\n"
+        "a key of 'a', hits that waited: 3, skipped: 2\n    a.stp:2:1: keys\n"
+        ", hits that waited: 1099511627776, skipped: 0\n"
+        "the lock of 'n', 'm', hits that waited: 7, skipped: 0\n    a.stp:1:5: a cause\n    hint: a hint\n")
+
+
 def weight(stack, amount, process="app", note="", waker=0):
     return s.event(s.profile_item(Event.WEIGHT, "cpu", process, note, (amount, 0), (stack, waker)))
 
@@ -286,6 +298,9 @@ MALFORMED = {
     "a stack with id 0": s.stack(0),
     "times of an undefined probe": s.times(1, [1]),
     "times with no hit": s.times(0, []),
+    "waits at an undefined place": s.waits(1, 1),
+    "waits with no hit": s.waits(0, 0),
+    "half a count of waits": cut_short(s.waits(0, 1)),
     "losses of an undefined probe": s.losses(1, nested=1),
     "half an end": cut_short(s.end()),
     "an event after the end": s.end() + s.event(s.item(0, "late")),
@@ -294,7 +309,8 @@ MALFORMED = {
 
 @pytest.mark.parametrize("label", MALFORMED)
 def test_malformed(label):
-    start = s.script("o%s", "h", origins=["a.stp:1:1\nbegin"]) + DEFINITIONS + s.event(s.item(0, "kept"))
+    script = s.script("o%s", "h", origins=["a.stp:1:1\nbegin"], wait_places=["a"])
+    start = script + DEFINITIONS + s.event(s.item(0, "kept"))
     assert present(start, MALFORMED[label], s.end()) == ("kept", DAMAGED, 1)
 
 
@@ -311,10 +327,12 @@ def test_a_stream_with_no_end_shows_what_it_has_and_fails():
 
 def test_changed_bytes_never_trip_a_sanitizer():
     whole = b"".join([
-        s.script("o%s %*d", "h", "w", origins=["a\nb"]), *PROFILE[1:], SPAN, s.jit_name(COMPILED, "name"),
+        s.script("o%s %*d", "h", "w", origins=["a\nb"], wait_places=["a\nb"]), *PROFILE[1:], SPAN,
+        s.jit_name(COMPILED, "name"),
         s.event(s.stack_item(Style.FULL, COMPILED, HANDLE, *MAPPED), s.item(0, "a", 3, 4), s.words_item(b"a\0b\0"),
                 s.item(1, s.linear_histogram(0, 10, [1, 4, 2, 0])), s.item(2, "warning")),
-        *(s.event(request) for request, _ in TABLES.values()), s.times(0, [1, 2]), s.losses(0, nested=1), s.end()])
+        *(s.event(request) for request, _ in TABLES.values()), s.times(0, [1, 2]), s.waits(0, 2, 1),
+        s.losses(0, nested=1), s.end()])
     assert present(whole)[2] == 0
     chance = random.Random(1)
     paths = [Path(f"stream-{number}") for number in range(1500)]
