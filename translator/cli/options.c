@@ -79,7 +79,7 @@ void options_print_help(void)
 	       "  -g                  guru mode: allow embedded C\n"
 	       "  -u                  remove no dead code, and fold no constants\n"
 	       "  -W                  make warnings errors\n"
-	       "  -t                  report each probe's hits and cycles at the end\n"
+	       "  -t                  report each probe's hits, cycles and waits at the end\n"
 	       "  --compatible=V      take the script as SystemTap V would\n"
 	       "  --skip-badvars      read what cannot be found or read as 0\n"
 	       "  --suppress-handler-errors  count run-time errors, and carry on\n"
