@@ -286,7 +286,8 @@ class Generator:
             if self.chance(0.5):
                 return f"try {{ {body('offset')} }} catch {{ {self.observe('t')} }}"
             function = self.function("v", body("v"))
-            self.begin.append(f"{function}(500);")
+            # The function may call cpu(), and in a guest the begin probe can move between CPUs.
+            self.begin += [f"{function}(500);"] * (not self.in_guest)
             return f"try {{ {function}(offset); }} catch {{ }}"
 
         self.usual += [statement, lambda: body("offset").replace('error("early")', "next")]
