@@ -63,6 +63,15 @@ check-debug-kernel: all
 check-soak: all
 	SPILE_BIN='$(abs_builddir)/bin' PYTHONPATH='$(srcdir)/testsuite' $(PYTHON) -B '$(srcdir)/testsuite/checking/soak.py' $(PARTS)
 
+SEEDS = 0-999
+check-atomicity: all
+	SPILE_BIN='$(abs_builddir)/bin' PYTHONPATH='$(srcdir)/testsuite' $(PYTHON) -B '$(srcdir)/testsuite/atomicity/check.py' $(SEEDS)
+
+GUEST_SEEDS = 0-39
+check-many-cpus: all
+	$(PYTHON) -B '$(srcdir)/testsuite/harness/kernels.py'
+	GUEST_SEEDS='$(GUEST_SEEDS)' $(PYTEST) $(PYTEST_FLAGS) '$(srcdir)/testsuite/atomicity/test_guest.py'
+
 check-distributions:
 	'$(srcdir)/testsuite/checking/distributions.sh' $(PARTS)
 
@@ -75,4 +84,4 @@ check-limits: all
 check-released: all
 	SPILE_BIN='$(abs_builddir)/bin' '$(srcdir)/testsuite/checking/released.sh'
 
-.PHONY: check-analyzer check-compat check-debug-kernel check-distributions check-fuzz check-kernels check-limits check-released check-soak fuzzers
+.PHONY: check-analyzer check-atomicity check-compat check-debug-kernel check-distributions check-fuzz check-kernels check-limits check-many-cpus check-released check-soak fuzzers

@@ -4,6 +4,7 @@
 It has no type inference, so a script keeps to these rules:
 
 - The name of a string, or of an array of strings, starts with `text`, and an aggregate's with `stat`.
+- A `probe` with a condition has one probe point.
 - Each printf prints one whole line, with only %d and %s.
 - A foreach whose order matters starts its body by printing its keys, as in `[1,a] ...`. One with a limit must.
 - Only a `for` loop has a break or a continue.

@@ -71,7 +71,7 @@ int64_t spile_syscall_argument(struct spile_context *c, int64_t index)
 	return spile_event_word(c, index);
 }
 
-int64_t spile_cpu(struct spile_context *c)
+int64_t spile_cpu(struct spile_context *c G_GNUC_UNUSED)
 {
 	return running_hit->cpu;
 }
@@ -136,7 +136,7 @@ void spile_growth_fail(struct spile_context *c, const struct spile_array *array)
 }
 
 /* The counter is relaxed, so that it cannot hide a missing ordering from ThreadSanitizer. */
-uint64_t spile_insertion_stamp(struct spile_context *c)
+uint64_t spile_insertion_stamp(struct spile_context *c G_GNUC_UNUSED)
 {
 	static uint64_t clock;
 
@@ -255,7 +255,7 @@ void spile_prepare_nesting(struct spile_context *c)
 	c->nesting_left = (int64_t)spile_script.most_nesting;
 }
 
-void spile_fail_for_nesting(struct spile_context *c)
+void spile_fail_for_nesting(struct spile_context *c G_GNUC_UNUSED)
 {
 	g_error("calls are nested too deeply");
 }
@@ -267,12 +267,12 @@ bool spile_long_hit_holds_locks(void)
 	return __atomic_load_n(&long_hits_holding_locks, __ATOMIC_RELAXED);
 }
 
-bool spile_can_pause(struct spile_context *c)
+bool spile_can_pause(struct spile_context *c G_GNUC_UNUSED)
 {
 	return running_hit->can_pause;
 }
 
-bool spile_admit_work(struct spile_context *c, uint64_t work)
+bool spile_admit_work(struct spile_context *c G_GNUC_UNUSED, uint64_t work G_GNUC_UNUSED)
 {
 	return true;
 }

@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
 """Scripts in a guest with 16 CPUs, each of which has a pinned thread that makes events. They share one boot.
 
-make check-many-cpus sets GUEST_SEEDS, and then more generated scripts run, and every bundled script.
+make check-many-cpus sets GUEST_SEEDS, and then more generated scripts run, and the other bundled scripts.
 """
 
 import functools
@@ -24,7 +24,7 @@ pytestmark = [pytest.mark.guest, pytest.mark.shares("many-cpus"), pytest.mark.pa
 CPUS = 16
 TOTALS = read_case(Path(__file__).with_name("totals.stp"))
 LONG_RUN = os.environ.get("GUEST_SEEDS")
-FIRST_SEED, _, LAST_SEED = (LONG_RUN or "0-3").partition("-")
+FIRST_SEED, _, LAST_SEED = (LONG_RUN or "2-5").partition("-")
 SEEDS = range(int(FIRST_SEED), int(LAST_SEED or FIRST_SEED) + 1)
 # pydump wants a Python to attach to, and takes no events.
 TOOLS = [path for path in sorted((TOP / "examples").rglob("*.stp"))
