@@ -20,7 +20,7 @@ STEPS = {
     "cpu": ("cpu", "cpu"), "nap": ("offcpu", "nap"), "contend": ("offcpu", "contend"), "stalls": ("stalls", "stalls"),
     "running": ("offcpu alloc", "hang alloc leaks"), "cputop": ("cputop", "cputop"),
     "summaries": ("syscallstats memtop iousage iolatency schedlatency periods irqstats",
-                  "syscallstats memtop iousage iolatency schedlatency periods irqstats log refreshed"),
+                  "syscallstats memtop iousage iolatency schedlatency periods irqstats log refreshed nested"),
 }
 assert {name for scripts, _ in STEPS.values() for name in scripts.split()} == {
     path.stem for folder in ("profile", "system") for path in (TOP / "examples" / folder).glob("*.stp")}
@@ -163,3 +163,11 @@ def test_periods_and_the_figures_of_latency(results, kernel):
     assert [(row["from_us"], row["count"]) for row in summary["histogram"]] == [(268435.456, 1), (536870.912, 2)]
     assert [case["time_us"] for case in summary["log"]] == [times[1], times[0]]
     assert "log" not in json.loads(results(kernel, "periods.txt"))
+
+
+def test_periods_that_overlap_are_all_counted(results, kernel):
+    """However the three sleeps' ends are paired with their starts, the total is the same."""
+    summary = results(kernel, "nested.txt")
+    row = row_of(summary, "latency", kind="period")
+    assert row["count"] == 3
+    assert 1.5e6 <= row["total_us"] <= 3e6 * json.loads(summary)["seconds"]
