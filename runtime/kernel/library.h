@@ -25,9 +25,6 @@
 /* For the intrinsics' own use: an unsigned number of `size` bytes, or an error at a bad address. */
 int64_t spile_kernel_number(struct spile_context *c, int64_t address, int64_t size);
 
-/* Saying that a hit stays on its CPU lets the compiler share one call among a handler's uses. */
-__attribute__((const)) int64_t spile_cpu(struct spile_context *c);
-
 /* The processes that a run is about. The ids are those of the initial pid namespace. */
 struct spile_processes {
 	int32_t target, tracer;
