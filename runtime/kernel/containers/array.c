@@ -30,8 +30,10 @@ void spile_array_init(struct spile_array *array, struct array_store *store, uint
 	array->seed = seed;
 	array->order = (struct spile_link){ &array->order, &array->order };
 	store->entries.item_size = sizeof(struct spile_entry) + shape->size;
+	/* Neighbouring entries of a striped array are written by different CPUs. */
 	if (shape->stripe_columns)
-		store->entries.item_size += sizeof(struct spile_node);
+		store->entries.item_size =
+			round_to_cache_lines(store->entries.item_size + sizeof(struct spile_node));
 	if (shape->aggregate) {
 		store->entries.item_size += tally_list_size();
 		spile_tallies_init(&store->tallies, shape->aggregate, store->spare_tallies);

@@ -25,7 +25,7 @@ static struct {
 	u64 max_cycles; /* the copy serves for fewer cycles than this after `cycle_last` */
 	u64 cycle_last, mult, xtime_nsec;
 	ktime_t base, base_real;
-} copy ____cacheline_aligned = { .sequence = SEQCNT_ZERO(copy.sequence) };
+} ____cacheline_aligned copy = { .sequence = SEQCNT_ZERO(copy.sequence) };
 
 /* The kernel's clocks stand still while the machine is suspended, but the counter may not. */
 static bool is_suspending;

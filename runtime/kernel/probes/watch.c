@@ -27,8 +27,11 @@ static struct pid_namespace *tracer_space __read_mostly; /* in which a process(P
 /* A process id is reused only through a fork, which sets its bit anew, so an exit needs no hook. */
 static void on_fork(void *unused, struct task_struct *parent, struct task_struct *child)
 {
-	if (child->tgid != parent->tgid)
-		assign_bit(child->tgid, family, test_bit(parent->tgid, family));
+	const bool is_member = test_bit(parent->tgid, family);
+
+	/* Every hit reads the bits, so the forks of other processes must not write them. */
+	if (test_bit(child->tgid, family) != is_member)
+		assign_bit(child->tgid, family, is_member);
 }
 
 static struct hook fork_hook = { "sched_process_fork", on_fork };
