@@ -10,7 +10,8 @@ from pathlib import Path
 from counting import cost_in, run_counted
 from tools import BIN, HERE, is_wanted
 
-START = (f"rm -f /dev/shm/ready; /usr/bin/python3 -SE {HERE / 'python_load.py'} & "
+# Python's own count of instructions varies with its random hashes and addresses, so both are fixed.
+START = (f"rm -f /dev/shm/ready; setarch -R env -i PYTHONHASHSEED=0 /usr/bin/python3 -S {HERE / 'python_load.py'} & "
          "until [ -e /dev/shm/ready ]; do sleep 0.1; done; program=$!")
 TARGETS = {"`pytop -G native=1`": "2%"}
 
