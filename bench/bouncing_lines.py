@@ -65,9 +65,14 @@ class Run:
 
     def is_own(self, line: int, accesses: list[Access]) -> bool:
         touches = sum(access.touches for access in accesses if self.is_tracers(access.caller))
-        # Each tick writes the clock, which is as often as an event only because emulation is slow.
-        is_clock = self.name(line).startswith(("tk_core", "tk_fast_", "jiffies"))
-        return touches >= self.often and not is_clock and not self.bounces_without_tracer(accesses)
+        if touches < self.often or self.is_clock(line, accesses):
+            return False
+        return not self.bounces_without_tracer(accesses)
+
+    def is_clock(self, line: int, accesses: list[Access]) -> bool:
+        """Each tick writes the kernel's clock, and Spile's copy of it. Only emulation makes that as often as events."""
+        writers = {self.name(access.instruction).partition("+")[0] for access in accesses if access.writes}
+        return self.name(line).startswith(("tk_core", "tk_fast_", "jiffies")) or writers == {"on_update"}
 
     def fault(self, tool: str) -> str:
         """Returns why the count would be empty. The names of Spile's handlers start with "h" and a number."""

@@ -12,7 +12,7 @@ import tempfile
 import time
 from pathlib import Path
 
-from tools import PEERS, Tool, as_if_installed, describe_peers, find_release, find_spile, find_systemtap
+from tools import PEERS, Tool, as_if_installed, describe_peers, find_peers, find_release, find_spile, find_systemtap
 
 FEWEST_FUNCTIONS = 30000
 
@@ -67,32 +67,29 @@ def print_row(name: str, rounds: list[list[Figures]]) -> None:
     print(f"| {title} | {len(rounds)} | {ours[0]:.3g} s, {ours[1]:.0f} MB | {peer} | {target} |", flush=True)
 
 
-def find_tools(work: str) -> list[Tool]:
-    """Returns Spile and its peer, each with a new and empty cache."""
+def find_tools(work: str, keeps_peers_cache: bool = False) -> list[Tool]:
+    """Returns Spile and its peer, each with an empty cache. SystemTap takes minutes to fill its own, so it may last."""
     caches = tempfile.mkdtemp(dir=work)
     spile = Tool(find_spile().command, {"XDG_CACHE_HOME": caches})
-    return [spile, find_systemtap(Path(caches))] if "SystemTap" in PEERS else [spile]
+    if "SystemTap" not in PEERS:
+        return [spile]
+    return [spile, find_systemtap(find_peers() / "cache" if keeps_peers_cache else Path(caches))]
 
 
 def compare(work: str, names: list[str]) -> None:
-    tools = find_tools(work)
-
-    def build_all(script: str, number: int) -> list[Figures]:
-        return [build(tool, SCRIPTS[script], number) for tool in tools]
-
+    warm = find_tools(work, keeps_peers_cache=True)
     for name in names:
-        rounds = []
-        if name in SCRIPTS or name == "again":
-            # A first build fills the caches with whatever does not depend on the script's text.
-            build_all(name if name in SCRIPTS else "hello", 0)
-        for number in range(1, ROWS[name][1] + 1):
-            if name == "first":
-                tools = find_tools(work)
-            if name == "listing":
-                rounds.append([list_functions(tool) for tool in find_tools(work)])
-            else:
-                rounds.append(build_all(name, number) if name in SCRIPTS else build_all("hello", 0))
-        print_row(name, rounds)
+        script, rounds = SCRIPTS.get(name, SCRIPTS["hello"]), range(ROWS[name][1])
+        if name == "listing":
+            print_row(name, [[list_functions(tool) for tool in find_tools(work)] for _ in rounds])
+        elif name == "first":
+            print_row(name, [[build(tool, script, 0) for tool in find_tools(work)] for _ in rounds])
+        else:
+            # This fills the caches with whatever does not depend on the script's text.
+            for tool in warm:
+                build(tool, script, 0)
+            numbers = [0 if name == "again" else time.time_ns() for _ in rounds]
+            print_row(name, [[build(tool, script, number) for tool in warm] for number in numbers])
 
 
 def main() -> None:

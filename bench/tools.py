@@ -18,7 +18,7 @@ from pathlib import Path
 from events import Event
 
 HERE = Path(__file__).resolve().parent
-BIN = Path(os.environ["SPILE_BIN"])
+BIN = Path(os.environ["SPILE_BIN"]).resolve()
 
 # Spile keeps its overload check, but no workload can reach this threshold.
 HIGH_THRESHOLD = "-DSTP_OVERLOAD_THRESHOLD=2000000000"

@@ -2,8 +2,8 @@
 """The common scripts write no cache line that another CPU uses. bench/bouncing_lines.py counts those, in one boot.
 
 The count does not depend on the host's speed. A line counts only if it bounces in 1,000 of each CPU's 4,000 events,
-and what goes by the clock instead, such as the reader and the growth of arrays, comes far less often. The kernel's own
-clock is left out. Two threads whose ids are close never share a stripe.
+and what goes by the clock instead, such as the reader and the growth of arrays, comes far less often. The clock's lines
+are left out. Two threads whose ids are close never share a stripe.
 """
 
 import re
