@@ -22,7 +22,7 @@ INTERPRETERS = [(kernel, name) for kernel in RUNS_EVERYTHING for name in ["syste
 # The steps of tools.sh, by the stems of the files that they leave.
 TOOL_STEPS = {"top": "top", "cpu": "profilers", "slow": "profilers", "offcpu": "profilers", "idle": "attached",
               "native": "attached", "terminal": "attached",
-              **{step: step for step in ("states", "no_python", "contained", "future", "unusual")}}
+              **{step: step for step in ("states", "no_python", "contained", "future", "unusual", "ended")}}
 Row = namedtuple("Row", "own_percent total_percent own_seconds total_seconds")
 
 
@@ -146,6 +146,11 @@ def test_pygil_names_the_waiter_and_the_holder(results, kernel, name):
 
 @pytest.mark.parametrize("kernel", RUNS_EVERYTHING)
 class TestScripts:
+    def test_pygil_counts_no_wait_after_a_process_has_ended(self, results, kernel):
+        began, ended = map(int, results(kernel, "ended.times").split())
+        waits = re.findall(r"^ +\d+ +\d+ +([\d.]+)  python", results(kernel, "ended.txt"), re.M)
+        assert waits and max(map(float, waits)) < ended - began
+
     def test_pytop_counts_cpu_time_and_prints_once(self, results, kernel):
         text = results(kernel, "top.txt")
         table = table_of(text)
