@@ -15,7 +15,7 @@ from pair_rows import LOADS, Row, build_pair, choose_rows, fault_in, make_parser
 from tools import PEERS, describe_peers, work_folder
 
 THREADED = Machine("-smp 2", "tsc=reliable", threads="multi")
-ROUNDS = 9
+ROUNDS = 21
 RUNS_IN_A_GUEST = 12
 TRIES = 3
 TARGET = 1.2
@@ -34,7 +34,7 @@ def run_in_one_guest(work: Path, steps: list[str]) -> list[str]:
     """With a thread for each CPU, QEMU 7.2 can hang while the kernel patches its code, so a guest gets more tries."""
     for _ in range(TRIES):
         try:
-            return run_steps(work, THREADED, steps, seconds=60 + 10 * len(steps))
+            return run_steps(work, THREADED, steps, seconds=60 + 25 * len(steps))
         except subprocess.CalledProcessError:
             print("The guest hung or crashed.", file=sys.stderr)
     sys.exit(1)
