@@ -48,25 +48,29 @@ struct substitution {
 	bool has_failed;
 };
 
+/* Returns what stands for the variable at the lock point, or NULL. */
+static struct expr *value_of(const struct known_values *known, struct expr *reference)
+{
+	const struct variable *variable = reference->reference.variable;
+	void *value;
+
+	if (g_hash_table_lookup_extended(known->by_variable, variable, NULL, &value))
+		return value;
+	return variable->scope == SCOPE_GLOBAL || known->is_in_handler ? reference : NULL;
+}
+
 static void substitute(struct walker *walker, struct expr **slot)
 {
 	struct substitution *substitution = (struct substitution *)walker;
-	const struct variable *variable =
-		(*slot)->kind == EXPR_VARIABLE ? (*slot)->reference.variable : NULL;
-	void *value;
 
-	if (expr_target(*slot) || is_unforeseeable(*slot, NULL))
+	if (expr_target(*slot) || is_unforeseeable(*slot, NULL)) {
 		substitution->has_failed = true;
-	else if (!variable)
+	} else if ((*slot)->kind == EXPR_VARIABLE) {
+		*slot = value_of(substitution->known, *slot);
+		substitution->has_failed |= !*slot;
+	} else {
 		walk_expr_children(walker, *slot);
-	else if (!g_hash_table_lookup_extended(substitution->known->by_variable, variable, NULL,
-					       &value))
-		substitution->has_failed |=
-			variable->scope != SCOPE_GLOBAL && !substitution->known->is_in_handler;
-	else if (value)
-		*slot = value;
-	else
-		substitution->has_failed = true;
+	}
 }
 
 struct expr *foresee(const struct known_values *known, struct expr *expr)
