@@ -70,7 +70,7 @@ check-atomicity: all
 GUEST_SEEDS = 0-39
 check-many-cpus: all
 	$(PYTHON) -B '$(srcdir)/testsuite/harness/kernels.py'
-	GUEST_SEEDS='$(GUEST_SEEDS)' $(PYTEST) $(PYTEST_FLAGS) '$(srcdir)/testsuite/atomicity/test_guest.py'
+	GUEST_SEEDS='$(GUEST_SEEDS)' $(PYTEST) $(PYTEST_FLAGS) '$(srcdir)/testsuite/atomicity/test_sixteen_cpus.py'
 
 check-distributions:
 	'$(srcdir)/testsuite/checking/distributions.sh' $(PARTS)
