@@ -185,8 +185,8 @@ KEPT int pair_run(const char *const arguments[], operation *operate)
 	zeros = open("/dev/zero", O_RDONLY);
 	if (operate == switch_threads)
 		start_partner();
-	/* The stretches must all have one stack. `volatile` keeps gcc from copying this call. */
-	for (volatile int64_t stretch = 0; stretch < (rounds ? 2 * rounds : 1); stretch++) {
+	/* All stretches come from this one call, so both processes have the same stack. */
+	for (int64_t stretch = 0; stretch < (rounds ? 2 * rounds : 1); stretch++) {
 		const bool is_alone = rounds && stretch % 2 == 0;
 		const int64_t time =
 			run_stretch(operate, is_alone && !is_first ? 0 : events, !rounds);

@@ -146,9 +146,10 @@ def choose_rows(arguments: argparse.Namespace) -> list[Row]:
 
 def build_pair(work: Path) -> None:
     """Builds pair.c, under the name that the benchmarks' scripts expect, and as a library for pair_python.py."""
+    # Threading jumps would copy the call that runs each stretch, and the stretches' stacks would then differ.
+    flags = ["-O2", "-g", "-fomit-frame-pointer", "-fno-thread-jumps", "-D_GNU_SOURCE"]
     for output in (["-o", "load"], ["-shared", "-fPIC", "-o", "pair.so"]):
-        subprocess.run(["cc", "-O2", "-g", "-fomit-frame-pointer", "-D_GNU_SOURCE", HERE / "pair.c", *output],
-                       cwd=work, check=True)
+        subprocess.run(["cc", *flags, HERE / "pair.c", *output], cwd=work, check=True)
 
 
 def prepare_tracers(work: Path, rows: list[Row]) -> list[tuple[Row, str, Tracer]]:
