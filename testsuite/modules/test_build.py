@@ -110,7 +110,7 @@ def test_damaged_runtime_is_built_again_with_progress():
 
 @pytest.mark.parametrize("kernel, can_precompile", [*((kernel, True) for kernel in RUNS_EVERYTHING), (MAIN, False)])
 def test_runtime_reads_precompiled_headers_if_they_can_be_made(kernel, can_precompile, tmp_path):
-    # A kernel that is named by its tree has no compiler of its own, so the wrapper is the first on the PATH.
+    # A fetched kernel's own compiler would come before the wrapper, so the fetched kernels are hidden.
     tree = tree_like(kernel, tmp_path / "tree", {})
     path = f"{root_of(kernel)}/usr/bin:{os.environ['PATH']}"
     settings = f"LOG_FOLDER={tmp_path} CAN_PRECOMPILE={'yes' if can_precompile else 'no'} WITHOUT_WRAPPERS={path}\n"
@@ -118,7 +118,8 @@ def test_runtime_reads_precompiled_headers_if_they_can_be_made(kernel, can_preco
     for name in f"gcc-{version}", f"x86_64-linux-gnu-gcc-{version}":
         path_with(name, settings + (FIXTURES / "logging_compiler.sh").read_text())
     build("probe begin { println(1012) }", kernel=tree,
-          env={"XDG_CACHE_HOME": str(tmp_path / "own"), "PATH": f"{tmp_path}/tools:{path}"})
+          env={"XDG_CACHE_HOME": str(tmp_path / "own"), "SPILE_KERNELS": str(tmp_path / "none"),
+               "PATH": f"{tmp_path}/tools:{path}"})
     # gcc -H marks a precompiled header with "!".
     logs = [log.read_text() for log in tmp_path.glob("*.includes")]
     assert len(logs) > 10
