@@ -12,7 +12,8 @@ import tempfile
 import time
 from pathlib import Path
 
-from tools import PEERS, Tool, as_if_installed, describe_peers, find_peers, find_release, find_spile, find_systemtap
+from tools import PEERS, SUITE, Tool, describe_peers, find_release, find_spile, find_systemtap
+from systemtap import as_if_installed, find_peers  # tools puts its folder on the path
 
 FEWEST_FUNCTIONS = 30000
 
@@ -96,7 +97,7 @@ def main() -> None:
     if unknown := set(sys.argv[1:]) - set(ROWS):
         sys.exit(f"'{unknown.pop()}' is not one of: {' '.join(ROWS)}")
     # Both tools then run under the same mounts, and neither's time includes making them.
-    if "SystemTap" in PEERS and (prefix := as_if_installed()):
+    if "SystemTap" in PEERS and (prefix := as_if_installed(SUITE)):
         os.execvp(prefix[0], [*prefix, sys.executable, "-B", *sys.argv])
     print(f"{describe_peers()}Kernel {find_release()}, {os.cpu_count()} {platform.machine()} CPUs, medians\n")
     print("| Script | Rounds | Spile | SystemTap | Times faster | Target |\n|---|--:|--:|--:|--:|--:|")

@@ -3,7 +3,6 @@
 
 import contextlib
 import fcntl
-import functools
 import hashlib
 import os
 import shlex
@@ -17,15 +16,19 @@ from pathlib import Path
 
 from events import Event
 
+sys.path.append(str(Path(__file__).resolve().parents[1] / "testsuite/compat"))
+import systemtap  # noqa: E402
+from systemtap import find_peers  # noqa: E402
+
 HERE = Path(__file__).resolve().parent
+SUITE = "bookworm"
 BIN = Path(os.environ["SPILE_BIN"]).resolve()
 
 # Spile keeps its overload check, but no workload can reach this threshold.
 HIGH_THRESHOLD = "-DSTP_OVERLOAD_THRESHOLD=2000000000"
 
 # The benchmarks give Spile empty caches, and it must still find the kernel that was fetched.
-FETCHED = Path(os.environ.setdefault(
-    "SPILE_KERNELS", str(Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache", "spile/guests"))))
+FETCHED = Path(os.environ.setdefault("SPILE_KERNELS", str(systemtap.FETCHED)))
 
 
 def is_wanted(peer: str) -> bool:
@@ -67,12 +70,6 @@ def find_spile() -> Tool:
     return Tool([str(BIN / "spile"), "-r", find_release()])
 
 
-@functools.cache
-def find_peers() -> Path:
-    """Returns the folder that holds the peers, and fetches them if they are not there yet."""
-    return Path(subprocess.check_output([HERE.parent / "scripts/fetch-peers"], text=True).strip())
-
-
 def find_bpftrace() -> str:
     return str(find_peers() / "usr/bin/bpftrace")
 
@@ -84,30 +81,8 @@ def describe_peers() -> str:
     return "".join(version.splitlines()[0] + "\n" for version in versions)
 
 
-def as_if_installed() -> list[str]:
-    """Returns a prefix for a command, under which the fetched kernel and its debug files seem to be installed.
-
-    SystemTap looks for them nowhere else. The mounts are in a namespace of the command's own.
-    """
-    debug = FETCHED / "bookworm-debug/usr/lib"
-    if Path(f"/usr/lib/debug/boot/vmlinux-{find_release()}").exists():
-        return []
-    if not debug.exists():
-        sys.exit("SystemTap needs the kernel's debug files: run scripts/fetch-kernel --debug bookworm")
-    links = find_peers() / "kernel"
-    links.mkdir(exist_ok=True)
-    if FETCHED in find_headers().parents and not (links / "modules").exists():
-        (links / "modules").symlink_to(find_headers().parents[1])
-    return ["unshare", "--map-root-user", "--mount", "sh", "-ec",
-            f"mount -t overlay -o lowerdir={links}:{debug}:/usr/lib overlay /usr/lib; "
-            f'mount --bind {debug}/debug/boot /boot; exec "$@"', "sh"]
-
-
 def find_systemtap(cache: Path) -> Tool:
-    data = find_peers() / "usr/share/systemtap"
-    return Tool([*as_if_installed(), str(find_peers() / "usr/bin/stap"), "-r", find_release()],
-                {"SYSTEMTAP_DIR": str(cache), "SYSTEMTAP_RUNTIME": str(data / "runtime"),
-                 "SYSTEMTAP_TAPSET": str(data / "tapset")})
+    return Tool(systemtap.stap_command(SUITE, cache))
 
 
 @contextlib.contextmanager
@@ -158,6 +133,4 @@ def prepare_peer(work: Path, peer: str, event: Event) -> Tracer:
     if peer == "bpftrace":
         return Tracer(f"{find_bpftrace()} -q -e {shlex.quote(event.bpftrace)}", None)
     module = build_with_systemtap(work, event)
-    [stapio] = find_peers().glob("usr/lib*/systemtap/stapio")
-    staprun = find_peers() / "usr/bin/staprun"
-    return Tracer(f"env SYSTEMTAP_STAPIO={stapio} SYSTEMTAP_STAPRUN={staprun} {staprun} -w {module}", module)
+    return Tracer(shlex.join([*systemtap.staprun_command(), "-w", str(module)]), module)
