@@ -38,8 +38,9 @@ libspile_a_SOURCES += \
 	lib/elf/extents.c lib/elf/extents.h \
 	lib/elf/functions.c lib/elf/functions.h \
 	lib/elf/marks.c lib/elf/marks.h \
-	lib/elf/plt.c \
+	lib/elf/plt.c lib/elf/plt.h \
 	lib/elf/sections.c lib/elf/sections.h \
+	lib/elf/semaphores.c lib/elf/semaphores.h \
 	lib/elf/symbols.c lib/elf/symbols.h \
 	lib/elf/uprobes.c lib/elf/uprobes.h \
 	lib/kernel/hazards.c \

@@ -91,8 +91,10 @@ bin_spile_SOURCES = \
 	translator/providers/details.c translator/providers/details.h \
 	translator/providers/kprobe.c \
 	translator/providers/lifecycle.c \
+	translator/providers/marks.c translator/providers/marks.h \
 	translator/providers/netfilter.c \
 	translator/providers/perf.c \
+	translator/providers/plt.c \
 	translator/providers/procfs.c \
 	translator/providers/programs.c translator/providers/programs.h \
 	translator/providers/provider.h \

@@ -59,11 +59,13 @@ struct arch_abi {
 	const char *loader;
 	/* sizeof(pthread_mutex_t) in glibc, on which the size of Python's GIL depends. */
 	uint32_t mutex_size;
+	uint32_t page_size; /* the largest unit in which a file's segments may be mapped */
 };
 
 /* The procedure linkage table. */
 struct arch_plt {
 	const char *const *sections; /* those that hold stubs; ends with NULL */
+	uint32_t jump_slot, glob_dat, irelative; /* the types of the GOT's relocations */
 	uint32_t stub_alignment; /* a stub may start at each multiple of this in its section */
 	uint32_t stub_size; /* the bytes for which a frame is named after the stub */
 	/*

@@ -52,6 +52,7 @@ struct binary {
 	LIST(struct code_segment) segments;
 	symbol_list symbols, functions;
 	struct fde_index *fde_index;
+	const struct mark_table *marks;
 
 	struct dwarf_index *index;
 	struct ctype_source *dwarf_types;

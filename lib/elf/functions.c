@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "lib/elf/functions.h"
 
-#include "lib/elf/marks.h"
+#include "lib/elf/plt.h"
 
 #include <stdlib.h>
 
@@ -32,7 +32,7 @@ symbol_list binary_functions(struct binary *binary)
 		return binary->functions;
 
 	const symbol_list symbols = binary_symbols(binary);
-	const mark_list stubs = plt_stubs_of(binary);
+	const plt_stub_list stubs = plt_stubs_of(binary);
 	uint64_t covered = 0, offset;
 
 	binary->functions_read = true;
@@ -55,9 +55,9 @@ symbol_list binary_functions(struct binary *binary)
 	}
 	LIST_FOR_EACH(stub, stubs)
 		LIST_APPEND(binary->arena, binary->functions,
-			    ((struct symbol){ arena_printf(binary->arena, "%s@plt", stub.name),
-					      stub.address, binary->arch->plt.stub_size,
-					      .is_code = true }));
+			    ((struct symbol){
+				    arena_printf(binary->arena, "%s@plt", stub.slot.names.items[0]),
+				    stub.address, binary->arch->plt.stub_size, .is_code = true }));
 	if (stubs.count)
 		qsort(binary->functions.items, binary->functions.count, sizeof(struct symbol),
 		      compare_addresses);

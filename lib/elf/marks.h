@@ -1,7 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/*
- * The places in a program that can be probed with no symbols: USDT marks, and the stubs of its PLT.
- */
+/* The USDT marks of a program, which can be probed with no symbols. */
 #pragma once
 
 #include "lib/elf/binary.h"
@@ -15,10 +13,10 @@ struct mark {
 
 typedef LIST(struct mark) mark_list;
 
-/* The marks in an open binary's .note.stapsdt. */
+/*
+ * The marks in an open binary's .note.stapsdt. Copies of one that the linker has folded into one
+ * place are listed once. Those in code that it has discarded have meaningless addresses.
+ */
 mark_list marks_of(struct binary *binary);
 /* A mark's arguments as variables, named arg1, arg2 and so on. */
 c_variable_list mark_arguments(struct binary *binary, const struct mark *mark);
-
-/* The stubs of the PLT. Each has only the name of the function that it calls, and its address. */
-mark_list plt_stubs_of(struct binary *binary);

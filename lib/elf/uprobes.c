@@ -3,6 +3,8 @@
 
 #include "lib/elf/binary.h"
 
+#include <gelf.h>
+
 #define ADDRESS_OF(name) &name##_uprobes,
 
 static const struct arch_uprobes *hooks_for(const struct binary *binary)
@@ -28,4 +30,29 @@ bool code_is_entered_by_call(struct binary *binary, uint64_t entry)
 uint64_t code_place_uprobe(struct binary *binary, uint64_t address)
 {
 	return hooks_for(binary)->place_uprobe(binary, address);
+}
+
+bool code_is_mark(struct binary *binary, uint64_t address)
+{
+	return hooks_for(binary)->is_mark(binary, address);
+}
+
+got_call_list code_find_got_calls(struct binary *binary, GHashTable *slots)
+{
+	got_call_list all = { 0 };
+	struct section code;
+	GElf_Shdr header;
+
+	for (Elf_Scn *at = NULL; g_hash_table_size(slots) && (at = elf_nextscn(binary->elf, at));) {
+		if (!gelf_getshdr(at, &header) || !(header.sh_flags & SHF_EXECINSTR) ||
+		    !header.sh_size || !binary_section_at(binary, header.sh_addr, &code) ||
+		    !code.bytes)
+			continue;
+
+		const got_call_list calls = hooks_for(binary)->find_got_calls(binary, &code, slots);
+
+		LIST_FOR_EACH(call, calls)
+			LIST_APPEND(binary->arena, all, call);
+	}
+	return all;
 }

@@ -9,6 +9,7 @@
 #pragma once
 
 #include "lib/arch/arch.h"
+#include "lib/elf/sections.h"
 
 typedef LIST(uint64_t) address_list;
 
@@ -39,12 +40,29 @@ bool code_is_entered_by_call(struct binary *binary, uint64_t entry);
  */
 uint64_t code_place_uprobe(struct binary *binary, uint64_t address);
 
-/* One processor's versions of the three functions above. */
+/* Whether an instruction starts at the address, and is a no-op, as that of a USDT mark is. */
+bool code_is_mark(struct binary *binary, uint64_t address);
+
+/* A call or a jump through a slot of the GOT. A stub of the PLT has one too. */
+struct got_call {
+	uint64_t address; /* within the instruction that reads the slot */
+	uint64_t slot;
+};
+
+typedef LIST(struct got_call) got_call_list;
+
+/* Finds the calls through those slots whose addresses are the keys of `slots`. */
+got_call_list code_find_got_calls(struct binary *binary, GHashTable *slots);
+
+/* One processor's versions of the functions above. */
 struct arch_uprobes {
 	const struct arch *arch;
 	struct function_exits (*find_exits)(struct binary *binary, uint64_t entry);
 	bool (*is_entered_by_call)(struct binary *binary, uint64_t entry);
 	uint64_t (*place_uprobe)(struct binary *binary, uint64_t address);
+	bool (*is_mark)(struct binary *binary, uint64_t address);
+	got_call_list (*find_got_calls)(struct binary *binary, const struct section *code,
+					GHashTable *slots);
 };
 
 #define ARCH_DECLARE_UPROBES(name) extern const struct arch_uprobes name##_uprobes;

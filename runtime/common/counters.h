@@ -17,9 +17,14 @@ enum spile_miss_cause {
 	SPILE_MISSED_RETURN_SITE = SPILE_MISSED_NESTED,
 };
 
+/* What else kept a probe from firing. These stand in place of an errno, and are above them all. */
+enum spile_trouble {
+	SPILE_SEMAPHORE_NOT_RAISED = 0x10000, /* in some process */
+};
+
 struct spile_probe_losses {
 	uint32_t probe; /* its number in the metadata */
-	int32_t failure; /* the errno with which the probe could not be armed, or 0 */
+	int32_t failure; /* the errno with which the probe could not be armed, a trouble, or 0 */
 	uint64_t misses[SPILE_MISS_CAUSES];
 };
 

@@ -117,11 +117,21 @@ struct spile_return_details {
 	bool is_go; /* the program is in Go, whose stacks move */
 };
 
+/* The counter that enables a USDT mark. probes/semaphores.c says how that is used. */
+struct spile_semaphore_details {
+	uint64_t address; /* at link time */
+	/* A byte of its segment that the file holds. Unless it is in .bss, that is its own first.
+	 */
+	uint64_t data_address, data_offset;
+	bool is_left_to_kernel; /* the uprobe's reference counter raises it */
+	uint8_t mark_byte; /* the first of the mark's instruction, while no breakpoint is there */
+};
+
 struct spile_uprobe_details {
 	struct spile_watch watch;
 	uint32_t file; /* its number among the files in the module's metadata */
 	uint64_t offset; /* of the instruction in the file, or 0 if it cannot be probed */
-	uint64_t semaphore; /* the offset in the file of a USDT mark's semaphore, or 0 */
+	const struct spile_semaphore_details *semaphore; /* NULL unless a USDT mark has one */
 	uint64_t address; /* of the instruction, at link time */
 	int64_t caller; /* if not 0, the return address must be this far from the probe */
 	const struct spile_return_details *returns; /* NULL unless the probe is on the return */

@@ -46,6 +46,7 @@ struct details {
 
 /* The layouts of the structs that stand inside others. */
 extern const struct layout spile_address_layout, spile_watch_layout, spile_return_details_layout;
+extern const struct layout spile_semaphore_details_layout;
 
 /* Makes the details that a `struct tag` with these initializers holds. */
 #define DETAILS(arena, tag, ...)          \
@@ -76,12 +77,14 @@ extern const struct layout spile_address_layout, spile_watch_layout, spile_retur
 	const char *: MEMBER_STRING, \
 	struct spile_offsets: MEMBER_OFFSETS, \
 	struct spile_address: MEMBER_STRUCT, struct spile_watch: MEMBER_STRUCT, \
+	const struct spile_semaphore_details *: MEMBER_POINTER, \
 	const struct spile_return_details *: MEMBER_POINTER)
 
 #define MEMBER_LAYOUT(member) _Generic(member, \
 	struct spile_address: &spile_address_layout, \
 	struct spile_watch: &spile_watch_layout, \
 	const struct spile_return_details *: &spile_return_details_layout, \
+	const struct spile_semaphore_details *: &spile_semaphore_details_layout, \
 	default: NULL)
 
 #define LAYOUT_MEMBER(tag, name) \

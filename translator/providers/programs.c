@@ -142,12 +142,19 @@ static GString *list_libraries(const struct binary *program, int32_t pid)
 	return lines;
 }
 
+/* Hard links and bind mounts give one file several paths. Either binary may be NULL. */
+static bool are_one_binary(const struct binary *a, const struct binary *b)
+{
+	return a == b || (a && b && are_same_file(a->path, b->path));
+}
+
 /* Adds a file unless it is there already. A library's path is put into its probe point. */
 static void add_probed(const struct site_request *request, struct probed_file file,
 		       probed_file_list *files)
 {
 	LIST_FOR_EACH(known, *files)
-		if (known.binary == file.binary && known.watch.program == file.watch.program)
+		if (are_one_binary(known.watch.program, file.watch.program) &&
+		    are_one_binary(known.binary, file.binary))
 			return;
 	if (file.watch.program || file.watch.pid)
 		file.point = point_with(request->arena, file.point, "library", file.binary->path);

@@ -3,7 +3,7 @@
 #include "lib/base/failure.h"
 #include "lib/elf/extents.h"
 #include "lib/elf/uprobes.h"
-#include "translator/providers/programs.h"
+#include "translator/providers/marks.h"
 
 #include <fnmatch.h>
 #include <inttypes.h>
@@ -33,44 +33,6 @@ static bool is_in_code(struct binary *binary, uint64_t address)
 	struct section section;
 
 	return binary_section_at(binary, address, &section) && section.is_code && section.bytes;
-}
-
-static void find_marks(struct site_request *request, struct probed_file file, GError **error)
-{
-	const bool wants_stubs = point_has(file.point, "plt");
-	const char *component = wants_stubs ? "plt" : "mark",
-		   *provider = point_text(file.point, "provider");
-	const mark_list marks = wants_stubs ? plt_stubs_of(file.binary) : marks_of(file.binary);
-	struct suggestion suggestion = { .wanted = point_text(file.point, component) ?: "*" };
-	const uint32_t before = request->sites.count;
-
-	for (const struct mark *mark = marks.items; mark < marks.items + marks.count; mark++) {
-		/* dtrace's own spelling has a dash for each pair of underscores. */
-		g_autoptr(GString) dashed = g_string_new(mark->name);
-
-		g_string_replace(dashed, "__", "-", 0);
-		suggestion_offer(&suggestion, mark->name);
-		if ((fnmatch(suggestion.wanted, mark->name, 0) &&
-		     fnmatch(suggestion.wanted, dashed->str, 0)) ||
-		    (provider && fnmatch(provider, mark->provider, 0)) ||
-		    !is_in_code(file.binary, mark->address))
-			continue;
-		code_add_site(
-			request,
-			point_with(request->arena,
-				   point_with(request->arena, file.point, component, mark->name),
-				   "provider", mark->provider),
-			(struct code_site){ { file.binary, mark->address,
-					      .function = wants_stubs ? mark->name : "" },
-					    .watch = file.watch,
-					    .mark = mark });
-	}
-
-	const char *hint = suggestion_hint(&suggestion, request->arena);
-
-	if (request->sites.count == before)
-		fail(error, "%s has no such %s%s%s", file.binary->path,
-		     wants_stubs ? "entry in its PLT" : "mark", hint ? "; " : "", hint ?: "");
 }
 
 /* Returns why the place cannot be probed, or NULL if it can. */
@@ -117,8 +79,10 @@ static void find_in(struct site_request *request, struct probed_file file, GErro
 {
 	if (!binary_open(file.binary, error))
 		return;
-	if (point_has(file.point, "mark") || point_has(file.point, "plt"))
+	if (point_has(file.point, "mark"))
 		find_marks(request, file, error);
+	else if (point_has(file.point, "plt"))
+		find_plt_stubs(request, file, error);
 	else
 		add_places(request, file, code_find_places(request, file.binary, error), error);
 }
@@ -220,7 +184,7 @@ static struct details make_details(struct compilation *compilation,
 	return DETAILS(compilation->arena, spile_uprobe_details, .watch = watch,
 		       .file = address_book_add_file(&compilation->addresses, binary),
 		       .offset = file_offset_of(binary, address),
-		       .semaphore = file_offset_of(binary, data->mark ? data->mark->semaphore : 0),
+		       .semaphore = data->mark ? make_semaphore_details(binary, data->mark) : NULL,
 		       .address = address,
 		       .caller = data->place.return_address ?
 					 (int64_t)(data->place.return_address - address) :

@@ -5,7 +5,6 @@
 #include <string.h>
 
 enum {
-	BND_PREFIX = 0xf2,
 	REX_W = 0x48,
 	MOV_LOAD = 0x8b,
 	GROUP_1_IMM8 =
@@ -27,21 +26,38 @@ static int64_t displacement_at(const uint8_t *bytes)
 	return displacement;
 }
 
-/* A stub starts with "[endbr64] [bnd] jmp *slot(%rip)". */
+/* An instruction of a stub: the bytes that it starts with, and its whole length. */
+struct stub_step {
+	const char *opcode;
+	uint8_t length;
+	bool uses_slot; /* it ends with the slot's displacement */
+};
+
+/* A stub is some of these, in this order, up to one that uses the slot. */
+static const struct stub_step stub_steps[] = {
+	{ "\xf3\x0f\x1e\xfa", 4, false }, /* endbr64 */
+	{ "\x41\xbb", 6, false }, /* mov $index, %r11d, from mold */
+	{ "\xff\x25", 6, true }, /* jmp *slot(%rip) */
+	{ "\xf2\xff\x25", 7, true }, /* bnd jmp *slot(%rip) */
+	{ "\x4c\x8b\x1d", 7, true }, /* mov slot(%rip), %r11, before a retpoline */
+};
+
 uint64_t x86_64_plt_slot_of(const uint8_t *code, uint64_t size, uint64_t address)
 {
-	static const uint8_t endbr64[] = { 0xf3, 0x0f, 0x1e, 0xfa }, jump[] = { 0xff, 0x25 };
-	uint8_t stub[16] = { 0 };
+	uint64_t end = 0;
 
-	memcpy(stub, code, MIN(sizeof(stub), size));
+	for (size_t i = 0; i < G_N_ELEMENTS(stub_steps); i++) {
+		const struct stub_step *step = &stub_steps[i];
 
-	size_t at = memcmp(stub, endbr64, sizeof(endbr64)) ? 0 : sizeof(endbr64);
-
-	at += stub[at] == BND_PREFIX;
-	if (memcmp(stub + at, jump, sizeof(jump)) != 0)
-		return 0;
-	at += sizeof(jump);
-	return address + at + sizeof(int32_t) + (uint64_t)displacement_at(stub + at);
+		if (step->length > size - end ||
+		    memcmp(code + end, step->opcode, strlen(step->opcode)) != 0)
+			continue;
+		end += step->length;
+		if (step->uses_slot)
+			return address + end +
+			       (uint64_t)displacement_at(code + end - sizeof(int32_t));
+	}
+	return 0;
 }
 
 /* Looks for "mov global(%rip), %reg" or "cmpq $imm8, global(%rip)". */

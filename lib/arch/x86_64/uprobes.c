@@ -14,6 +14,7 @@
  * A ret too many does no harm: a return is reported only if the call's entry was seen.
  */
 
+#include "lib/arch/x86_64/link_sites.h"
 #include "lib/arch/x86_64/x86_64.h"
 #include "lib/elf/extents.h"
 #include "lib/elf/uprobes.h"
@@ -469,5 +470,11 @@ static uint64_t place_uprobe(struct binary *binary, uint64_t address)
 	return 0;
 }
 
-const struct arch_uprobes x86_64_uprobes = { &x86_64_arch, find_exits, is_entered_by_call,
-					     place_uprobe };
+const struct arch_uprobes x86_64_uprobes = {
+	.arch = &x86_64_arch,
+	.find_exits = find_exits,
+	.is_entered_by_call = is_entered_by_call,
+	.place_uprobe = place_uprobe,
+	.is_mark = x86_64_is_mark,
+	.find_got_calls = x86_64_find_got_calls,
+};

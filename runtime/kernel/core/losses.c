@@ -42,6 +42,11 @@ void spile_count_misses(const struct spile_probe *probe, enum spile_miss_cause c
 	atomic64_add(count, &losses[probe->number].misses[cause]);
 }
 
+void spile_note_trouble(const struct spile_probe *probe, enum spile_trouble trouble)
+{
+	cmpxchg(&losses[probe->number].failure, 0, trouble);
+}
+
 int spile_note_arming(const struct spile_probe *probe, int result)
 {
 	if (result)

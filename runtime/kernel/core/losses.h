@@ -16,6 +16,8 @@ int spile_losses_find(struct spile_probe_losses *request);
 
 /* Safe in any context. */
 void spile_count_misses(const struct spile_probe *probe, enum spile_miss_cause cause, u64 count);
+/* Safe in any context. An earlier failure or trouble of the probe is kept. */
+void spile_note_trouble(const struct spile_probe *probe, enum spile_trouble trouble);
 /* Notes the result of arming a probe. Returns that result, or 0 if the probe is optional. */
 int spile_note_arming(const struct spile_probe *probe, int result);
 /*

@@ -10,6 +10,7 @@
 #include "runtime/kernel/core/memory.h"
 #include "runtime/kernel/core/provider.h"
 #include "runtime/kernel/core/losses.h"
+#include "runtime/kernel/probes/semaphores.h"
 #include "runtime/kernel/probes/user_returns.h"
 #include "runtime/kernel/probes/watch.h"
 
@@ -59,12 +60,8 @@ static bool should_break_in(struct uprobe_consumer *consumer, struct mm_struct *
 	const struct breakpoint *at = breakpoint_of(consumer);
 	bool covered = false;
 
-	rcu_read_lock();
 	for (u32 i = 0; !covered && i < at->ends[ROLES - 1]; i++)
-		covered = spile_watch_covers(
-			&details_of(at->probes[i])->watch,
-			memory == current->mm ? current : compat_memory_owner(memory), memory);
-	rcu_read_unlock();
+		covered = spile_watch_covers_memory(&details_of(at->probes[i])->watch, memory);
 	return covered;
 }
 
@@ -216,8 +213,12 @@ static int register_breakpoint(struct breakpoint *at)
 	u64 semaphore = 0;
 	int result, failure = 0;
 
-	for (u32 i = 0; i < at->ends[ROLE_PLACE]; i++)
-		semaphore = semaphore ?: details_of(at->probes[i])->semaphore;
+	for (u32 i = 0; i < at->ends[ROLE_PLACE]; i++) {
+		const struct spile_semaphore_details *wanted = details_of(at->probes[i])->semaphore;
+
+		if (wanted && wanted->is_left_to_kernel)
+			semaphore = wanted->data_offset;
+	}
 	if (at->ends[ROLE_PLACE] == 1 && at->ends[ROLES - 1] == 1)
 		at->kernel.consumer.handler = on_plain_hit;
 	result = at->kernel.offset ? compat_uprobe_register(&at->kernel, semaphore) : -EOPNOTSUPP;
@@ -268,7 +269,7 @@ static int arm(const struct spile_probe_group *group)
 		result = check_room_for_page(&breakpoints[i], processes) ?:
 				 register_breakpoint(&breakpoints[i]);
 	}
-	return result;
+	return result ?: spile_semaphores_raise(group);
 }
 
 static void disarm(const struct spile_probe_group *group)
@@ -277,6 +278,7 @@ static void disarm(const struct spile_probe_group *group)
 		if (breakpoints[i].is_registered)
 			compat_uprobe_unregister(&breakpoints[i].kernel);
 	compat_uprobes_synchronize();
+	spile_semaphores_lower();
 	spile_user_returns_stop();
 	spile_watch_stop();
 	kvfree(probe_lists);

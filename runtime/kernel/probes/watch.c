@@ -5,6 +5,7 @@
  */
 #include "runtime/kernel/probes/watch.h"
 
+#include "runtime/kernel/compat/uprobes.h"
 #include "runtime/kernel/core/addresses.h"
 #include "runtime/kernel/core/provider.h"
 #include "runtime/kernel/probes/hooks.h"
@@ -110,4 +111,15 @@ bool spile_watch_covers(const struct spile_watch *watch, const struct task_struc
 		return true;
 	return watch->pid ? id_to_tracer(task) == watch->pid :
 			    !family || test_bit(task->tgid, family);
+}
+
+bool spile_watch_covers_memory(const struct spile_watch *watch, const struct mm_struct *memory)
+{
+	bool is_covered;
+
+	rcu_read_lock();
+	is_covered = spile_watch_covers(
+		watch, memory == current->mm ? current : compat_memory_owner(memory), memory);
+	rcu_read_unlock();
+	return is_covered;
 }

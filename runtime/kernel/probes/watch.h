@@ -18,3 +18,5 @@ void spile_watch_stop(void);
  */
 bool spile_watch_covers(const struct spile_watch *watch, const struct task_struct *task,
 			const struct mm_struct *memory);
+/* The same, where only the address space is at hand. */
+bool spile_watch_covers_memory(const struct spile_watch *watch, const struct mm_struct *memory);

@@ -83,6 +83,8 @@ static const char *explain_failure(int failure, const char *probe)
 	if (failure == ENOMEM && strstr(probe, ".return") && !g_str_has_prefix(probe, "process"))
 		return "the return probes would take more memory than the machine can spare; probe "
 		       "fewer functions, or lower .maxactive(N) or -DKRETACTIVE=N";
+	if (failure == EINVAL && g_str_has_prefix(probe, "process"))
+		return "another tracer may be probing the same instruction, with another semaphore";
 	if (g_str_has_prefix(probe, "perf.") && (failure == ENOENT || failure == EOPNOTSUPP))
 		return "this processor has no such counter";
 	if (g_str_has_prefix(probe, "kernel.data") && failure == ENOSPC)
@@ -116,7 +118,12 @@ static void warn_of_probes(const struct summary *summary, const struct metadata 
 	LIST_FOR_EACH(losses, summary->losses) {
 		const char *probe = metadata->probes.items[losses.probe];
 
-		if (losses.failure && count++ < MOST_NAMED)
+		if (losses.failure == SPILE_SEMAPHORE_NOT_RAISED)
+			fprintf(stderr,
+				"WARNING: probe %s may have missed hits, since its semaphore could "
+				"not be raised in every process\n",
+				probe);
+		else if (losses.failure && count++ < MOST_NAMED)
 			fprintf(stderr, "WARNING: probe %s could not be armed: %s\n", probe,
 				explain_failure(losses.failure, probe));
 		for (enum spile_miss_cause cause = 0; cause < SPILE_MISS_CAUSES; cause++)
