@@ -31,6 +31,8 @@ libspile_a_SOURCES += \
 	lib/dwarf/dwarf_location.c lib/dwarf/dwarf_location.h \
 	lib/dwarf/dwarf_scan.c \
 	lib/dwarf/dwarf_types.c lib/dwarf/dwarf_types.h \
+	lib/dwarf/name_pattern.c lib/dwarf/name_pattern.h \
+	lib/dwarf/signature.c lib/dwarf/signature.h \
 	lib/dwarf/source.c lib/dwarf/source.h \
 	lib/elf/binary.c lib/elf/binary.h \
 	lib/elf/debug_search.c lib/elf/debug_search.h \
@@ -52,6 +54,11 @@ libspile_a_SOURCES += \
 	lib/kernel/running.c lib/kernel/running.h \
 	lib/kernel/tracepoints.c lib/kernel/tracepoints.h \
 	lib/kernel/unpack.c lib/kernel/unpack.h \
+	lib/names/cxx_match.c lib/names/cxx_match.h \
+	lib/names/cxx_name.c lib/names/cxx_name.h \
+	lib/names/cxx_spellings.c lib/names/cxx_spellings.h \
+	lib/names/go_name.c lib/names/go_name.h \
+	lib/names/mangling.c lib/names/mangling.h \
 	lib/python/python.c lib/python/python.h \
 	lib/python/python_versions.c lib/python/python_versions.h \
 	lib/unwind/unwind_table.c lib/unwind/unwind_table.h

@@ -24,6 +24,7 @@ struct code_query {
 	bool skips_repeats; /* one place will do for each name, file and line */
 	const char *callee; /* NULL unless the functions that it calls are wanted */
 	uint32_t callee_depth; /* how many levels of calls to follow */
+	const char **warning; /* where to put a doubt about what the name means, or NULL */
 };
 
 /* One address that a query matched. */

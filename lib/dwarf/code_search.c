@@ -3,7 +3,7 @@
 #include "lib/base/failure.h"
 #include "lib/dwarf/code.h"
 #include "lib/dwarf/die.h"
-#include "lib/dwarf/dwarf_index.h"
+#include "lib/dwarf/name_pattern.h"
 
 #include <fnmatch.h>
 #include <string.h>
@@ -51,18 +51,13 @@ bool file_matches(const char *pattern, const char *path)
 	return false;
 }
 
-static bool name_matches(const char *pattern, const char *name)
-{
-	return !strcmp(pattern, name) ||
-	       (strpbrk(pattern, WILDCARDS) && !fnmatch(pattern, name, 0));
-}
-
 struct search {
 	struct binary *binary;
 	const struct code_query *query;
 	GHashTable *addresses; /* of the functions that have been found, or that must be left out */
 	place_list found;
 	const char *filtered; /* why a function of that name was left out, or NULL */
+	const char *hint; /* the functions whose names came near, or NULL */
 };
 
 static struct code_place place_of_row(struct binary *binary, const struct index_row *row)
@@ -93,27 +88,20 @@ static bool passes(struct search *search, bool is_inlined, bool is_external)
 	return !filtered;
 }
 
-static void search_dwarf(struct search *search, const char *pattern)
+static void search_dwarf(struct search *search, struct name_pattern *pattern)
 {
 	struct binary *binary = search->binary;
-	const bool is_qualified = strstr(pattern, "::");
-	const struct index_rows rows =
-		is_qualified ? dwarf_index_all(binary) :
-			       dwarf_index_find(binary, pattern,
-						strcspn(pattern, WILDCARDS) +
-							!strpbrk(pattern, WILDCARDS));
+	const struct index_rows rows = name_pattern_rows(pattern);
 	const struct index_row *last = NULL;
 
 	for (const struct index_row *row = rows.items; row < rows.items + rows.count; row++) {
 		const bool repeats = last && last->name == row->name && last->file == row->file &&
 				     last->line == row->line && last->full_name == row->full_name;
+		const char *name =
+			row->kind <= INDEX_INLINED ? name_pattern_match_row(pattern, row) : NULL;
 
-		if (row->kind > INDEX_INLINED ||
-		    (!repeats &&
-		     (!name_matches(pattern,
-				    dwarf_index_text(binary,
-						     is_qualified ? row->full_name : row->name)) ||
-		      !file_matches(search->query->file, dwarf_index_text(binary, row->file)))))
+		if (!name || (!repeats && !file_matches(search->query->file,
+							dwarf_index_text(binary, row->file))))
 			continue;
 		/* Aliases share an address, and some compilers describe a function twice. */
 		if (row->kind == INDEX_FUNCTION &&
@@ -123,6 +111,7 @@ static void search_dwarf(struct search *search, const char *pattern)
 		    !passes(search, row->kind == INDEX_INLINED, row->is_external))
 			continue;
 		LIST_APPEND(binary->arena, search->found, place_of_row(binary, row));
+		search->found.items[search->found.count - 1].function = name;
 		last = row;
 	}
 }
@@ -146,18 +135,14 @@ static const char *plain_name(struct arena *arena, const struct symbol *symbol)
 }
 
 /* Returns the name under which the symbol matches, or NULL. */
-static const char *match_symbol(struct arena *arena, const struct symbol *symbol,
-				const char *pattern)
+static const char *match_symbol(const struct search *search, const struct symbol *symbol,
+				struct name_pattern *pattern)
 {
-	const char *plain = plain_name(arena, symbol);
-	g_autofree char *full = demangle(plain);
-	const char *last = full ? g_strrstr_len(full, (gssize)strcspn(full, "<"), "::") : NULL;
+	const char *plain = plain_name(search->binary->arena, symbol);
 
-	if (full && (name_matches(pattern, full) || (last && name_matches(pattern, last + 2))))
-		return arena_strdup(arena, full);
-	if (plain && plain != symbol->name && !strcmp(pattern, symbol->name))
+	if (plain && plain != symbol->name && !strcmp(search->query->function, symbol->name))
 		return symbol->name;
-	return plain && name_matches(pattern, plain) ? plain : NULL;
+	return plain ? name_pattern_match_symbol(pattern, plain) : NULL;
 }
 
 static bool uses_dwarf(const struct search *search)
@@ -166,13 +151,13 @@ static bool uses_dwarf(const struct search *search)
 }
 
 /* A symbol can be an alias of a function that the DWARF has under another name. */
-static void search_symbols(struct search *search, const char *pattern)
+static void search_symbols(struct search *search, struct name_pattern *pattern)
 {
 	struct binary *binary = search->binary;
 	const symbol_list symbols = binary_symbols(binary);
 
 	LIST_FOR_EACH(symbol, symbols) {
-		const char *name = match_symbol(binary->arena, &symbol, pattern);
+		const char *name = match_symbol(search, &symbol, pattern);
 
 		if (!name ||
 		    g_hash_table_contains(search->addresses, GSIZE_TO_POINTER(symbol.address)) ||
@@ -181,7 +166,7 @@ static void search_symbols(struct search *search, const char *pattern)
 
 		struct code_place place = { binary, symbol.address, name, .at_entry = true };
 
-		if (uses_dwarf(search) && strcmp(pattern, "*") != 0) {
+		if (uses_dwarf(search) && strcmp(search->query->function, "*") != 0) {
 			const struct code_place described = code_place_at(binary, symbol.address);
 
 			place = described.die && described.at_entry ? described : place;
@@ -232,7 +217,9 @@ static void explain_no_function(struct search *search, GError **error)
 			suggestion_offer(&suggestion, symbol.name);
 	}
 
-	const char *hint = exists ? NULL : suggestion_hint(&suggestion, binary->arena);
+	const char *hint = exists	? NULL :
+			   search->hint ?:
+					  suggestion_hint(&suggestion, binary->arena);
 	const char *more = uses_dwarf(search) || query->uses_symbols_only || exists ?
 				   NULL :
 				   binary->dwarf_problem;
@@ -244,6 +231,23 @@ static void explain_no_function(struct search *search, GError **error)
 		     binary->kind == BINARY_KERNEL ? "the kernel" : binary->name, query->function,
 		     query->file ? " in " : "", query->file ?: "", hint ? "; " : "", hint ?: "",
 		     more ? "\nan inlined one would need DWARF, and " : "", more ?: "");
+}
+
+static void search_for_name(struct search *search, const char *name)
+{
+	const struct code_query *query = search->query;
+	g_autoptr(name_pattern) pattern =
+		name_pattern_create(search->binary, name, uses_dwarf(search));
+
+	do {
+		if (uses_dwarf(search))
+			search_dwarf(search, pattern);
+		if (!query->file || !name_has_wildcards(name))
+			search_symbols(search, pattern);
+	} while (!search->found.count && !search->filtered && name_pattern_widen(pattern));
+	search->hint = query->file ? NULL : name_pattern_hint(pattern);
+	if (search->found.count && query->warning && !query->lines)
+		*query->warning = name_pattern_warning(pattern);
 }
 
 static void find_functions(struct search *search, GError **error)
@@ -259,12 +263,8 @@ static void find_functions(struct search *search, GError **error)
 
 	if (!leave_out_resolvers(search, error))
 		return;
-	for (size_t i = 0; i < G_N_ELEMENTS(patterns) && patterns[i]; i++) {
-		if (uses_dwarf(search))
-			search_dwarf(search, patterns[i]);
-		if (!search->query->file || !strpbrk(name, WILDCARDS))
-			search_symbols(search, patterns[i]);
-	}
+	for (size_t i = 0; i < G_N_ELEMENTS(patterns) && patterns[i]; i++)
+		search_for_name(search, patterns[i]);
 	if (!search->found.count && error)
 		explain_no_function(search, error);
 }

@@ -2,7 +2,6 @@
 #include "lib/elf/binary.h"
 
 #include <elfutils/libdwfl.h>
-#include <libiberty/demangle.h>
 #include <string.h>
 
 /* Among aliases, a global symbol comes first, and then the one with fewer leading underscores. */
@@ -108,13 +107,6 @@ bool binary_mentions(struct binary *binary, const char *name)
 	return binary_find_symbol(binary, name) ||
 	       (binary_section_named(binary, ".dynstr", &names) && names.bytes &&
 		memmem(names.bytes, names.size, name, strlen(name) + 1));
-}
-
-char *demangle(const char *symbol)
-{
-	return symbol && symbol[0] == '_' && (symbol[1] == 'Z' || symbol[1] == 'R') ?
-		       cplus_demangle(symbol, DMGL_AUTO) :
-		       NULL;
 }
 
 const char *readable_name(struct arena *arena, const char *symbol)

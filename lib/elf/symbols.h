@@ -3,6 +3,7 @@
 #pragma once
 
 #include "lib/base/arena.h"
+#include "lib/names/mangling.h"
 
 struct binary;
 
@@ -27,10 +28,5 @@ bool binary_mentions(struct binary *binary, const char *name);
 /* How many symbols of a sorted list are at or below the address. */
 uint32_t symbols_up_to(symbol_list symbols, uint64_t address);
 
-/*
- * Returns a C++ or Rust symbol with its namespaces and classes but no parameters, to be freed.
- * Returns NULL for any other symbol, and for NULL.
- */
-char *demangle(const char *symbol);
 /* The demangled symbol if it is mangled, and otherwise `symbol` itself. */
 const char *readable_name(struct arena *arena, const char *symbol);

@@ -80,7 +80,9 @@ place_list code_find_places(const struct site_request *request, struct binary *b
 	const char *text = point_text(point, place_component(point));
 	const bool on_return = point_has(point, "return"),
 		   has_callees = point_has(point, "callee") || point_has(point, "callees");
+	const char *warning = NULL;
 	struct code_query query = {
+		.warning = &warning,
 		.label = point_text(point, "label"),
 		.wants_statements = point_has(point, "statement"),
 		.takes_nearest_line = point_has(point, "nearest"),
@@ -100,9 +102,14 @@ place_list code_find_places(const struct site_request *request, struct binary *b
 		return (place_list){ 0 };
 	if (!text)
 		return find_address(point, binary, error);
-	return code_query_parse(request->arena, text, &query, error) ?
-		       code_find(binary, &query, error) :
-		       (place_list){ 0 };
+	if (!code_query_parse(request->arena, text, &query, error))
+		return (place_list){ 0 };
+
+	const place_list places = code_find(binary, &query, error);
+
+	if (warning)
+		semantic_warning(request->compilation, point->at, "%s", warning);
+	return places;
 }
 
 /* Gives "function@file:line", or the bare name where the source is not known. */
