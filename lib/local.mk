@@ -33,7 +33,11 @@ libspile_a_SOURCES += \
 	lib/dwarf/dwarf_types.c lib/dwarf/dwarf_types.h \
 	lib/dwarf/name_pattern.c lib/dwarf/name_pattern.h \
 	lib/dwarf/signature.c lib/dwarf/signature.h \
+	lib/dwarf/section_set.c lib/dwarf/section_set.h \
 	lib/dwarf/source.c lib/dwarf/source.h \
+	lib/dwarf/split_dwarf.c lib/dwarf/split_dwarf.h \
+	lib/dwarf/split_file.c lib/dwarf/split_file.h \
+	lib/dwarf/split_search.c lib/dwarf/split_search.h \
 	lib/elf/binary.c lib/elf/binary.h \
 	lib/elf/debug_search.c lib/elf/debug_search.h \
 	lib/elf/elf_image.c lib/elf/elf_image.h \

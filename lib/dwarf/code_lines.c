@@ -41,7 +41,7 @@ static line_row_list rows_of(const struct code_place *function)
 	line_row_list rows = { 0 };
 	size_t count;
 
-	if (!die_by_id(binary, function->die, &die) || !dwarf_diecu(&die, &unit, NULL, NULL) ||
+	if (!die_by_id(binary, function->die, &die) || !die_line_unit(&die, &unit) ||
 	    dwarf_getsrclines(&unit, &lines, &count))
 		return rows;
 
@@ -388,11 +388,11 @@ struct code_place code_place_at(struct binary *binary, uint64_t address)
 	place.file = die_file(&die);
 	place.die = place.outer = die_id(binary->dwarf, &die);
 	place.at_entry = die_entry_pc(&die) + binary->dwarf_bias == address;
-	place.line = place.at_entry || dwarf_lineno(dwarf_getsrc_die(&unit,
-								     address - binary->dwarf_bias),
-						    &line) ?
-			     (uint32_t)die_number(&die, DW_AT_decl_line, 0) :
-			     (uint32_t)line;
+	place.line =
+		place.at_entry || dwarf_lineno(unit_line_at(&unit, address - binary->dwarf_bias),
+					       &line) ?
+			(uint32_t)die_number(&die, DW_AT_decl_line, 0) :
+			(uint32_t)line;
 	return place;
 }
 
@@ -404,7 +404,7 @@ bool code_starts_statement(const struct code_place *place)
 
 	return place->at_entry ||
 	       (place->die && unit_die_at(place->binary, wanted, &unit) &&
-		!dwarf_lineaddr(dwarf_getsrc_die(&unit, wanted), &address) && address == wanted);
+		!dwarf_lineaddr(unit_line_at(&unit, wanted), &address) && address == wanted);
 }
 
 uint64_t code_outer_start(const struct code_place *place)

@@ -1,24 +1,73 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "lib/dwarf/die.h"
 
+#include "lib/dwarf/split_dwarf.h"
+
 #define IN_ALT_FILE (UINT64_C(1) << 63)
+#define IN_DEBUG_TYPES (UINT64_C(1) << 62)
+
+enum {
+	OFFSET_BITS = 38 /* of an id. The number of a view lies between those and the flags */
+};
 
 uint64_t die_id(Dwarf *dwarf, Dwarf_Die *die)
 {
-	return dwarf_dieoffset(die) | (dwarf_cu_getdwarf(die->cu) == dwarf ? 0 : IN_ALT_FILE);
+	Dwarf *own = dwarf_cu_getdwarf(die->cu);
+	const uint64_t view = own == dwarf ? 0 : split_view_number(own);
+	Dwarf_Half version = 0;
+	uint8_t unit_type = 0;
+
+	dwarf_cu_info(die->cu, &version, &unit_type, NULL, NULL, NULL, NULL, NULL);
+	return dwarf_dieoffset(die) | view << OFFSET_BITS |
+	       (own == dwarf || view ? 0 : IN_ALT_FILE) |
+	       (version < 5 && unit_type == DW_UT_type ? IN_DEBUG_TYPES : 0);
 }
 
 bool die_by_id(struct binary *binary, uint64_t id, Dwarf_Die *die)
 {
-	return id && dwarf_offdie(id & IN_ALT_FILE ? dwarf_getalt(binary->dwarf) : binary->dwarf,
-				  id & ~IN_ALT_FILE, die);
+	const uint32_t view = (uint32_t)((id & ~(IN_ALT_FILE | IN_DEBUG_TYPES)) >> OFFSET_BITS);
+	Dwarf *dwarf = id & IN_ALT_FILE ? dwarf_getalt(binary->dwarf) :
+		       view		? split_view_open(binary, view) :
+					  binary->dwarf;
+
+	return id && (id & IN_DEBUG_TYPES ? dwarf_offdie_types : dwarf_offdie)(
+			     dwarf, id % (UINT64_C(1) << OFFSET_BITS), die);
+}
+
+static bool follow(Dwarf_Attribute *attribute, Dwarf_Die *target)
+{
+	return attribute &&
+	       (split_follow_signature(attribute, target) || dwarf_formref_die(attribute, target));
 }
 
 bool die_follow(Dwarf_Die *die, unsigned int attribute, Dwarf_Die *target)
 {
 	Dwarf_Attribute found;
+	Dwarf_Die defined;
 
-	return dwarf_formref_die(dwarf_attr_integrate(die, attribute, &found), target);
+	if (!follow(dwarf_attr_integrate(die, attribute, &found), target))
+		return false;
+	/* A stub with a signature stands for a type that a type unit defines. */
+	if (follow(dwarf_attr(target, DW_AT_signature, &found), &defined))
+		*target = defined;
+	return true;
+}
+
+bool die_peel_type(Dwarf_Die *type, Dwarf_Die *peeled)
+{
+	*peeled = *type;
+	for (uint32_t depth = 0; depth < DEEPEST_DIE; depth++) {
+		const int tag = dwarf_tag(peeled);
+
+		if (tag != DW_TAG_typedef && tag != DW_TAG_const_type &&
+		    tag != DW_TAG_volatile_type && tag != DW_TAG_restrict_type &&
+		    tag != DW_TAG_atomic_type && tag != DW_TAG_immutable_type &&
+		    tag != DW_TAG_packed_type && tag != DW_TAG_shared_type)
+			return tag != DW_TAG_invalid;
+		if (!die_follow(peeled, DW_AT_type, peeled))
+			break;
+	}
+	return false;
 }
 
 uint64_t die_number(Dwarf_Die *die, unsigned int attribute, uint64_t instead)
@@ -38,6 +87,24 @@ bool die_flag(Dwarf_Die *die, unsigned int attribute)
 	return !dwarf_formflag(dwarf_attr_integrate(die, attribute, &found), &flag) && flag;
 }
 
+bool die_line_unit(Dwarf_Die *die, Dwarf_Die *unit)
+{
+	Dwarf_Die own;
+
+	if (!dwarf_diecu(die, &own, NULL, NULL))
+		return false;
+	if (!split_line_unit(&own, unit))
+		*unit = own;
+	return true;
+}
+
+Dwarf_Line *unit_line_at(Dwarf_Die *unit, Dwarf_Addr address)
+{
+	Dwarf_Die with_lines;
+
+	return die_line_unit(unit, &with_lines) ? dwarf_getsrc_die(&with_lines, address) : NULL;
+}
+
 /* dwarf_decl_file() takes file 0 for none, but DWARF 5 uses it. */
 const char *die_file_in(Dwarf_Die *die, unsigned int attribute)
 {
@@ -48,7 +115,7 @@ const char *die_file_in(Dwarf_Die *die, unsigned int attribute)
 
 	if (dwarf_formudata(dwarf_attr_integrate(die, attribute, &found), &number) ||
 	    !dwarf_cu_die(found.cu, &unit, NULL, NULL, NULL, NULL, NULL, NULL) ||
-	    dwarf_getsrcfiles(&unit, &files, NULL))
+	    !die_line_unit(&unit, &unit) || dwarf_getsrcfiles(&unit, &files, NULL))
 		return "";
 	return dwarf_filesrc(files, number, NULL, NULL) ?: "";
 }
@@ -71,8 +138,9 @@ uint64_t die_entry_pc(Dwarf_Die *die)
 	return dwarf_ranges(die, 0, &base, &address, &end) > 0 ? address : 0;
 }
 
-bool unit_die_at(struct binary *binary, Dwarf_Addr address, Dwarf_Die *unit)
+static bool own_unit_at(struct binary *binary, Dwarf_Addr address, Dwarf_Die *unit)
 {
+	split_find_skeletons(binary);
 	/* clang writes no .debug_aranges, so a program's units are then searched one by one. */
 	if (dwarf_addrdie(binary->dwarf, address, unit))
 		return true;
@@ -81,6 +149,22 @@ bool unit_die_at(struct binary *binary, Dwarf_Addr address, Dwarf_Die *unit)
 		if (dwarf_haspc(unit, address) > 0)
 			return true;
 	return false;
+}
+
+bool unit_die_at(struct binary *binary, Dwarf_Addr address, Dwarf_Die *unit)
+{
+	if (!own_unit_at(binary, address, unit))
+		return false;
+	split_unit_of(unit);
+	return true;
+}
+
+const char *unit_problem_at(struct binary *binary, Dwarf_Addr address)
+{
+	Dwarf_Die unit;
+
+	return split_problem(binary) && own_unit_at(binary, address, &unit) ? split_unit_of(&unit) :
+									      NULL;
 }
 
 static bool find_function(Dwarf_Die *scope, Dwarf_Addr address, Dwarf_Die *found, uint32_t depth)

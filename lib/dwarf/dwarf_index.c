@@ -3,6 +3,7 @@
 
 #include "lib/base/cache.h"
 #include "lib/base/files.h"
+#include "lib/dwarf/split_dwarf.h"
 #include "lib/elf/elf_image.h"
 
 #include <elfutils/libdw.h>
@@ -56,15 +57,20 @@ static bool adopt_cached(struct dwarf_index *index, const char *path)
 	return path && cache_has(path) && adopt(index, file_read(path, NULL));
 }
 
-/* dwz changes the offsets but not the build id, so the size is part of the key. */
+/*
+ * dwz changes the offsets but not the build id, so the size is part of the key. So are the files of
+ * split DWARF, which come and go while the binary stays the same.
+ */
 static const struct dwarf_index *index_of(struct binary *binary)
 {
 	if (binary->index)
 		return binary->index;
 
-	const uint64_t size = elf_section_size(dwarf_getelf(binary->dwarf), ".debug_info");
-	g_autofree char *key = g_strdup_printf("%.80s-%" G_GUINT64_FORMAT "-" INDEX_VERSION,
-					       binary_build_id(binary), size);
+	const struct split_survey *split = split_survey(binary);
+	const uint64_t size =
+		elf_section_size(dwarf_getelf(binary->dwarf), ".debug_info") + split->size;
+	g_autofree char *key = g_strdup_printf("%.80s-%" G_GUINT64_FORMAT "-" INDEX_VERSION "%s",
+					       binary_build_id(binary), size, split->stamp);
 	g_autofree char *path = size >= SMALLEST_CACHED && *binary_build_id(binary) ?
 					cache_path("indexes", key, NULL) :
 					NULL;

@@ -3,6 +3,7 @@
 #include "lib/base/failure.h"
 #include "lib/dwarf/die.h"
 #include "lib/dwarf/dwarf_index.h"
+#include "lib/dwarf/split_dwarf.h"
 #include "lib/elf/elf_image.h"
 
 #include <stdio.h>
@@ -21,6 +22,10 @@ struct scan {
 	GString *texts;
 	GHashTable *offsets; /* the offset of each text in `texts` */
 	GHashTable *types; /* the set of tags and names of the types that have a row */
+	/* In a type unit, gcc declares a type within its namespaces, and defines it outside them.
+	 */
+	GHashTable
+		*declared_in; /* the prefix of each such declaration in the unit, by its address */
 };
 
 static uint32_t add_text(struct scan *scan, const char *text)
@@ -74,7 +79,7 @@ static void add_type(struct scan *scan, Dwarf_Die *die, const char *prefix)
 	const char *name = dwarf_diename(die);
 	char key[256];
 
-	if (!name || dwarf_hasattr(die, DW_AT_declaration))
+	if (!name || dwarf_hasattr(die, DW_AT_declaration) || dwarf_hasattr(die, DW_AT_signature))
 		return;
 	key[0] = (char)dwarf_tag(die);
 	if (!*prefix && g_strlcpy(key + 1, name, sizeof(key) - 1) < sizeof(key) - 1) {
@@ -98,6 +103,7 @@ struct context {
 	uint64_t function;
 	const char *prefix; /* the enclosing namespaces and classes, such as "std::" */
 	bool has_classes; /* the unit is not C, so a struct may hold named DIEs */
+	bool in_type_unit;
 	uint32_t depth;
 };
 
@@ -112,6 +118,18 @@ static void scan_namespace(struct scan *scan, Dwarf_Die *die, struct context con
 	scan_children(scan, die, context);
 }
 
+static const char *prefix_in_type_unit(struct scan *scan, Dwarf_Die *die, const char *enclosing)
+{
+	Dwarf_Die declaration;
+
+	if (dwarf_hasattr(die, DW_AT_declaration))
+		g_hash_table_insert(scan->declared_in, die->addr,
+				    (char *)g_intern_string(enclosing));
+	else if (die_follow(die, DW_AT_specification, &declaration))
+		return g_hash_table_lookup(scan->declared_in, declaration.addr) ?: enclosing;
+	return enclosing;
+}
+
 static void scan_die(struct scan *scan, Dwarf_Die *die, struct context context)
 {
 	const int tag = dwarf_tag(die);
@@ -119,6 +137,8 @@ static void scan_die(struct scan *scan, Dwarf_Die *die, struct context context)
 				       start_of_code(scan, die) :
 				       0;
 
+	if (context.in_type_unit)
+		context.prefix = prefix_in_type_unit(scan, die, context.prefix);
 	if (start && tag == DW_TAG_subprogram)
 		context.function = die_id(scan->dwarf, die);
 	if (start && context.function)
@@ -144,6 +164,19 @@ static void scan_children(struct scan *scan, Dwarf_Die *parent, struct context c
 			scan_die(scan, &child, context);
 }
 
+static void scan_unit(Dwarf_Die *unit, void *scan)
+{
+	const int language = dwarf_srclang(unit);
+
+	scan_children(scan, unit,
+		      (struct context){ .prefix = "",
+					.has_classes = language != DW_LANG_C89 &&
+						       language != DW_LANG_C99 &&
+						       language != DW_LANG_C11,
+					.in_type_unit = dwarf_tag(unit) == DW_TAG_type_unit });
+	g_hash_table_remove_all(((struct scan *)scan)->declared_in);
+}
+
 /* Returns the offset at which to go on, or 0 at the end. */
 static Dwarf_Off scan_units(struct scan *scan, Dwarf *dwarf, Dwarf_Off offset, Dwarf_Off end)
 {
@@ -153,18 +186,25 @@ static Dwarf_Off scan_units(struct scan *scan, Dwarf *dwarf, Dwarf_Off offset, D
 	for (Dwarf_Off next; offset < end; offset = next) {
 		if (dwarf_nextcu(dwarf, offset, &next, &header_size, NULL, NULL, NULL))
 			return 0;
-		if (!dwarf_offdie(dwarf, offset + header_size, &unit))
-			continue;
-
-		const int language = dwarf_srclang(&unit);
-
-		scan_children(scan, &unit,
-			      (struct context){ .prefix = "",
-						.has_classes = language != DW_LANG_C89 &&
-							       language != DW_LANG_C99 &&
-							       language != DW_LANG_C11 });
+		/* What a skeleton holds, its split unit holds too. */
+		if (dwarf_offdie(dwarf, offset + header_size, &unit) && !unit_is_skeleton(&unit))
+			scan_unit(&unit, scan);
 	}
 	return offset;
+}
+
+/* DWARF 4 keeps its type units in a section of their own. */
+static void scan_debug_types(struct scan *scan)
+{
+	size_t header_size;
+	uint64_t signature;
+	Dwarf_Die unit;
+
+	for (Dwarf_Off offset = 0, next; !dwarf_next_unit(scan->dwarf, offset, &next, &header_size,
+							  NULL, NULL, NULL, NULL, &signature, NULL);
+	     offset = next)
+		if (dwarf_offdie_types(scan->dwarf, offset + header_size, &unit))
+			scan_unit(&unit, scan);
 }
 
 static void scan_all(struct scan *scan, bool show_progress)
@@ -193,6 +233,9 @@ static void scan_all(struct scan *scan, bool show_progress)
 	scan->dwarf = scan->binary->dwarf;
 	if (alt)
 		scan_units(scan, alt, 0, UINT64_MAX);
+	scan_debug_types(scan);
+	for (uint32_t view = 1; view <= split_survey(scan->binary)->view_count; view++)
+		split_view_visit(scan->binary, view, scan_unit, scan);
 }
 
 static int compare_rows(const void *left, const void *right, void *texts)
@@ -214,9 +257,11 @@ GBytes *dwarf_index_build(struct binary *binary, bool show_progress)
 	g_autoptr(GHashTable) offsets =
 		g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
 	g_autoptr(GHashTable) types = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+	g_autoptr(GHashTable) declared_in = g_hash_table_new(NULL, NULL);
 	GByteArray *file = g_byte_array_new();
 
-	scan_all(&(struct scan){ binary, NULL, rows, texts, offsets, types }, show_progress);
+	scan_all(&(struct scan){ binary, NULL, rows, texts, offsets, types, declared_in },
+		 show_progress);
 	g_array_sort_with_data(rows, compare_rows, texts->str);
 	g_byte_array_append(file, (const uint8_t *)&(struct index_header){ rows->len, texts->len },
 			    sizeof(struct index_header));

@@ -85,18 +85,39 @@ static void describe_base(Dwarf_Die *die, struct ctype *type)
 		type->kind = CTYPE_INTEGER;
 }
 
+static uint64_t count_of(Dwarf_Die *range)
+{
+	return die_number(range, DW_AT_count, die_number(range, DW_AT_upper_bound, UINT64_MAX) + 1);
+}
+
+/* libdw cannot size an array whose elements are of a type in another view of split DWARF. */
+static uint64_t size_of(Dwarf_Die *type, uint32_t depth)
+{
+	Dwarf_Die element;
+	Dwarf_Word size;
+
+	if (!dwarf_aggregate_size(type, &size))
+		return size;
+	if (depth > DEEPEST_DIE || dwarf_tag(type) != DW_TAG_array_type ||
+	    !die_follow(type, DW_AT_type, &element) || !die_peel_type(&element, &element))
+		return 0;
+	size = size_of(&element, depth + 1);
+	FOR_EACH_CHILD(range, type)
+		size *= count_of(&range);
+	return size;
+}
+
 static void describe(struct dwarf_types *types, Dwarf_Die *die, struct ctype *type)
 {
 	const int tag = dwarf_tag(die);
-	Dwarf_Word size;
 	Dwarf_Die underlying;
 
 	type->name = spell(types->binary->arena, die, 0);
-	type->size = dwarf_aggregate_size(die, &size) ? 0 : size;
+	type->size = size_of(die, 0);
 	type->kind = CTYPE_OTHER;
 	if (tag == DW_TAG_base_type || tag == DW_TAG_enumeration_type) {
 		describe_base(die_follow(die, DW_AT_type, &underlying) &&
-					      !dwarf_peel_type(&underlying, &underlying) ?
+					      die_peel_type(&underlying, &underlying) ?
 				      &underlying :
 				      die,
 			      type);
@@ -115,14 +136,14 @@ static void describe(struct dwarf_types *types, Dwarf_Die *die, struct ctype *ty
 static struct ctype *type_for(struct dwarf_types *types, Dwarf_Die *die)
 {
 	Dwarf_Die peeled, defined;
-	const bool is_void = !die || dwarf_peel_type(die, &peeled);
+	const bool is_void = !die || !die_peel_type(die, &peeled);
 
 	if (!is_void && dwarf_hasattr(&peeled, DW_AT_declaration) && dwarf_diename(&peeled) &&
 	    find_definition(types->binary, dwarf_diename(&peeled), keyword_for(dwarf_tag(&peeled)),
 			    &defined))
 		peeled = defined;
 
-	void *key = is_void ? NULL : peeled.addr;
+	void *key = is_void ? NULL : GSIZE_TO_POINTER(die_id(types->binary->dwarf, &peeled));
 	struct ctype *type = g_hash_table_lookup(types->by_id, key);
 
 	if (type)
@@ -186,9 +207,7 @@ static struct ctype *element_of(struct binary *binary, Dwarf_Die *array)
 	LIST(uint64_t) counts = { 0 };
 
 	FOR_EACH_CHILD(range, array)
-		LIST_APPEND(binary->arena, counts,
-			    die_number(&range, DW_AT_count,
-				       die_number(&range, DW_AT_upper_bound, UINT64_MAX) + 1));
+		LIST_APPEND(binary->arena, counts, count_of(&range));
 	for (uint32_t i = counts.count; i-- > 1;)
 		element = ctype_derive(binary->arena, CTYPE_ARRAY, element,
 				       counts.items[i] * element->size);
@@ -202,7 +221,7 @@ static void complete(struct ctype *type)
 
 	if (type->kind < CTYPE_POINTER || type->kind > CTYPE_RECORD)
 		return;
-	if (!dwarf_die_addr_die(binary->dwarf, GSIZE_TO_POINTER(type->id), &die))
+	if (!die_by_id(binary, type->id, &die))
 		type->target = type_for((struct dwarf_types *)type->source, NULL);
 	else if (type->kind == CTYPE_RECORD)
 		add_members(binary, &die, type);

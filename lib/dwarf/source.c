@@ -49,7 +49,7 @@ source_list binary_source_at(struct binary *binary, uint64_t address)
 		return places;
 	address -= binary->dwarf_bias;
 
-	Dwarf_Line *line = dwarf_getsrc_die(&unit, address);
+	Dwarf_Line *line = unit_line_at(&unit, address);
 	struct source_place place = { .file = !dwarf_lineno(line, &number) && number ?
 						      dwarf_linesrc(line, NULL, NULL) :
 						      NULL };

@@ -54,6 +54,7 @@ struct binary {
 	struct fde_index *fde_index;
 	const struct mark_table *marks;
 
+	struct split_dwarf *split;
 	struct dwarf_index *index;
 	struct ctype_source *dwarf_types;
 

@@ -7,7 +7,9 @@
 #include <elfutils/libdwelf.h>
 #include <elfutils/libdwfl.h>
 #include <errno.h>
+#include <fcntl.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <unistd.h>
 #include <zlib.h>
 
@@ -23,6 +25,24 @@ char *debug_path_of_build(const char *build_id)
 {
 	return g_strdup_printf(DEBUG_FOLDER "/.build-id/%.2s/%s.debug", build_id,
 			       build_id + strnlen(build_id, 2));
+}
+
+/* Opening a device can have effects of its own, so the kind of file is checked first. */
+static int open_regular(const char *path)
+{
+	struct stat status;
+
+	if (stat(path, &status))
+		return -1;
+	errno = ENXIO;
+	return S_ISREG(status.st_mode) ? open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOCTTY) :
+					 -1;
+}
+
+int debug_file_open(const struct binary *binary, const char *path)
+{
+	return binary->debug_file_access ? binary->debug_file_access->open_regular(path) :
+					   open_regular(path);
 }
 
 static bool is_wanted(const struct search *search, int descriptor)

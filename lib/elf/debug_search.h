@@ -29,5 +29,11 @@ struct debug_file_access {
 int debug_search(struct binary *binary, const char *file, const char *link, uint32_t link_checksum,
 		 char **found);
 
+/*
+ * Opens a file that the binary names, through its debug_file_access if it has one. Returns -1 and
+ * sets errno on failure, which is ENXIO for anything but a regular file.
+ */
+int debug_file_open(const struct binary *binary, const char *path);
+
 /* Where a distribution keeps the debug file of that build. To be freed. */
 char *debug_path_of_build(const char *build_id);

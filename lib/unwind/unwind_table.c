@@ -23,6 +23,7 @@
  * table either.
  */
 #include "lib/dwarf/die.h"
+#include "lib/dwarf/split_dwarf.h"
 #include "lib/elf/functions.h"
 #include "lib/python/python.h"
 #include "lib/unwind/unwind_table.h"
@@ -151,9 +152,11 @@ static void add_lines(struct builder *builder)
 	g_autoptr(GHashTable) files = g_hash_table_new(g_str_hash, g_str_equal);
 	Dwarf_Die unit;
 
+	split_find_skeletons(builder->binary);
 	for (Dwarf_CU *at = NULL;
 	     !dwarf_get_units(builder->binary->dwarf, at, &at, NULL, NULL, &unit, NULL);)
-		add_unit_lines(builder, &unit, files);
+		if (unit.addr && die_line_unit(&unit, &unit))
+			add_unit_lines(builder, &unit, files);
 	g_array_sort(builder->lines, compare_lines);
 }
 

@@ -4,6 +4,7 @@
  */
 #include "lib/base/failure.h"
 #include "lib/dwarf/dwarf_types.h"
+#include "lib/dwarf/split_dwarf.h"
 #include "translator/cdata/lowering.h"
 #include "translator/kbuild/headers.h"
 #include "translator/providers/programs.h"
@@ -67,6 +68,10 @@ static void report_no_variable(struct lowering *lowering, const char *name, stru
 		error->hint = suggestion_hint(&suggestion, lowering->arena) ?:
 				      scope->variables.problem		    ?:
 				      list_variables(lowering->arena, scope);
+	if (scope->place && split_problem(scope->binary) && !scope->variables.problem)
+		error->hint = arena_printf(
+			lowering->arena, "%s%sa global may be in split DWARF: %s",
+			error->hint ?: "", error->hint ? "; " : "", split_problem(scope->binary));
 	if (scope->place && !binary_has_dwarf(scope->binary) && !scope->variables.problem &&
 	    !suggestion.count)
 		error->hint = arena_printf(lowering->arena, "%s%sfor a local or a global, %s",
@@ -182,7 +187,8 @@ static bool place_of_var(struct lowering *lowering, const struct expr *var, stru
 			       binary->dwarf_problem);
 	else if (!found)
 		semantic_error(lowering->compilation, var->at, "%s has no global '%s'",
-			       binary->kind == BINARY_KERNEL ? "the kernel" : binary->name, name);
+			       binary->kind == BINARY_KERNEL ? "the kernel" : binary->name, name)
+			->hint = split_problem(binary);
 	return placed;
 }
 
@@ -243,8 +249,9 @@ static void report_no_type(struct lowering *lowering, struct type_search *search
 		semantic_error(lowering->compilation, at, "%s has no type '%s'",
 			       binary->kind == BINARY_KERNEL ? "the kernel" : binary->name,
 			       search->name)
-			->hint = suggestion_hint(&search->suggestion, lowering->arena) ?:
-					 binary_has_dwarf(binary)		       ? NULL :
+			->hint = split_problem(binary)					       ?:
+					 suggestion_hint(&search->suggestion, lowering->arena) ?:
+					 binary_has_dwarf(binary) ? NULL :
 								    binary->dwarf_problem;
 }
 

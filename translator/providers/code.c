@@ -2,6 +2,7 @@
 #include "translator/providers/code.h"
 
 #include "lib/base/failure.h"
+#include "lib/dwarf/split_dwarf.h"
 
 #include <inttypes.h>
 #include <string.h>
@@ -72,6 +73,27 @@ static place_list find_address(const struct probe_point *point, struct binary *b
 	return places;
 }
 
+/* Any split unit that cannot be read may hold more matches, such as a function's inlined copies. */
+static place_list find_by_name(const struct site_request *request, struct binary *binary,
+			       const struct code_query *query, GError **error)
+{
+	g_autoptr(GError) failure = NULL;
+	const place_list places = code_find(binary, query, error ? &failure : NULL);
+	const char *problem = query->uses_symbols_only ? NULL : split_problem(binary);
+
+	if (failure)
+		fail(error, "%s%s%s", failure->message,
+		     problem ? "\npart of its split DWARF cannot be read: " : "", problem ?: "");
+	/* An optional probe point drops the error, so the warning comes too. */
+	if (problem)
+		semantic_warning(
+			request->compilation, request->point->at,
+			"this may miss inlined copies and other matches, since part of the split DWARF of %s cannot be read",
+			binary->name)
+			->hint = problem;
+	return places;
+}
+
 place_list code_find_places(const struct site_request *request, struct binary *binary,
 			    GError **error)
 {
@@ -105,7 +127,7 @@ place_list code_find_places(const struct site_request *request, struct binary *b
 	if (!code_query_parse(request->arena, text, &query, error))
 		return (place_list){ 0 };
 
-	const place_list places = code_find(binary, &query, error);
+	const place_list places = find_by_name(request, binary, &query, error);
 
 	if (warning)
 		semantic_warning(request->compilation, point->at, "%s", warning);
