@@ -34,10 +34,12 @@ bin_spile_SOURCES = \
 	translator/driver/compilation.c translator/driver/compilation.h \
 	translator/driver/limits.c translator/driver/limits.h \
 	translator/driver/pipeline.c translator/driver/pipeline.h \
+	translator/driver/released.c translator/driver/released.h \
 	translator/driver/size_limits.c translator/driver/size_limits.h \
 	translator/elab/embedded.c translator/elab/embedded.h \
 	translator/elab/handlers.c translator/elab/handlers.h \
 	translator/elab/names.c translator/elab/names.h \
+	translator/elab/own_variables.c translator/elab/own_variables.h \
 	translator/elab/point_match.c translator/elab/point_match.h \
 	translator/elab/points.c translator/elab/points.h \
 	translator/elab/program.c translator/elab/program.h \

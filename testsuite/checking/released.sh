@@ -1,7 +1,7 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0-or-later
 # released.sh: builds a commit of each older module format from git, and has it build modules. Today's
-# spile-run must run them as that commit's own does.
+# spile-run must run them as that commit's own does. It also checks the list of the first release's names.
 set -euo pipefail
 top=$(cd "$(dirname "$0")/../.." && pwd)
 unset MAKEFLAGS MAKELEVEL
@@ -15,7 +15,7 @@ cd "$work"
 
 # The releases know nothing of unpacked kernels, but look for an image beside a build tree.
 mkdir "$release"
-ln -s "$root/lib/modules/$release"/{build,modules.dep} "$release"
+ln -s "$root/lib/modules/$release"/{build,kernel,modules.dep} "$release"
 ln -s "$root/boot/vmlinuz-$release" "$release/vmlinuz"
 gcc -O2 -g "$top/testsuite/fixtures/stacks.c" -o stacks
 cat >stack.stp <<'END'
@@ -25,6 +25,11 @@ END
 for commit in "${releases[@]}"; do
 	git -C "$top" archive --prefix="$commit/" "$commit" | tar -x
 	(cd "$commit" && autoreconf -i 2>/dev/null && ./configure --quiet CFLAGS=-O0 && make -s -j"$(nproc)" >/dev/null)
+	if [ "$commit" = 5ee2b34 ]; then
+		XDG_CACHE_HOME=$work/cache "$top/testsuite/checking/released_names.py" "$commit" "$commit/bin/spile" \
+			"$work/$release/build" | diff "$top/tapset/released-names.txt" -
+		echo "$commit: tapset/released-names.txt has its names"
+	fi
 	library=()
 	[ ! -d "$commit/testsuite/library" ] || library=(-I "$commit/testsuite/library")
 	for name in "${cases[@]}" stack; do

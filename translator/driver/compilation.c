@@ -40,6 +40,7 @@ void compilation_deinit(struct compilation *compilation)
 {
 	binary_set_destroy(compilation->binaries);
 	g_clear_pointer(&compilation->release, release_destroy);
+	g_clear_pointer(&compilation->released_names, g_hash_table_unref);
 	diagnostics_deinit(&compilation->diagnostics);
 	arena_destroy(compilation->debuginfo_arena);
 	arena_destroy(compilation->arena);

@@ -20,6 +20,7 @@ struct compilation {
 	struct function *intrinsic_functions[INTRINSIC_COUNT];
 	/* As the script declares them, or NULL. */
 	const char *default_triggers[SPILE_TRIGGER_SIDES];
+	GHashTable *released_names; /* NULL until driver/released.c needs them */
 	uint32_t wildcard_returns; /* how many kernel return probes share a budget of slots */
 	uint64_t node_count; /* what size_limits_admit() has counted so far */
 	bool is_too_large; /* a size limit was reported, so each pass should stop */

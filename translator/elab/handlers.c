@@ -2,6 +2,7 @@
 #include "translator/elab/handlers.h"
 
 #include "translator/driver/size_limits.h"
+#include "translator/elab/own_variables.h"
 #include "translator/syntax/parse.h"
 #include "translator/syntax/walk.h"
 
@@ -16,7 +17,12 @@ struct site_group {
 	struct stmt *body; /* shares the aliases' code, so each handler takes a copy */
 	uint64_t node_count; /* of the body */
 	GHashTable *mentions; /* the names of the variables in the body */
-	GHashTable *handlers; /* by provider and prologue */
+	GHashTable *assigned; /* those of them that the script's own code assigns */
+	GHashTable *contested; /* those of the assigned ones that Spile's aliases mention too */
+	struct released_sites released;
+	struct found_site found; /* the site that is being attached */
+	string_list twofold_names; /* for that site, as in struct handler */
+	GHashTable *handlers; /* by provider, prologue and twofold names */
 	GString *prologue; /* assignments of the provider's variables, as script text */
 	bool for_listing;
 };
@@ -107,10 +113,16 @@ static struct stmt *add_guards(struct arena *arena, const struct wrapping *wrapp
 
 static void note_mention(struct walker *walker, struct expr **slot)
 {
-	GHashTable *mentions = ((struct site_group *)walker)->mentions;
+	struct site_group *group = (struct site_group *)walker;
 
-	if ((*slot)->kind == EXPR_VARIABLE)
-		g_hash_table_add(mentions, (char *)(*slot)->reference.name);
+	if ((*slot)->kind == EXPR_VARIABLE) {
+		char *name = (char *)(*slot)->reference.name;
+
+		g_hash_table_add(group->mentions, name);
+		if (location_is_from((*slot)->at, SOURCE_SPILE) &&
+		    g_hash_table_contains(group->assigned, name))
+			g_hash_table_add(group->contested, name);
+	}
 	walk_expr_children(walker, *slot);
 }
 
@@ -123,8 +135,20 @@ static void start_group(struct site_group *group, const struct probe *probe,
 	group->body = add_guards(arena, wrapping, wrap_body(arena, wrapping, probe->body));
 	group->node_count = stmt_node_count(group->body, UINT64_MAX);
 	g_hash_table_remove_all(group->mentions);
+	g_hash_table_remove_all(group->contested);
 	g_hash_table_remove_all(group->handlers);
+	g_clear_pointer(&group->assigned, g_hash_table_unref);
+	group->assigned = names_assigned_by_script(group->body);
 	walk_stmt(&group->walker, &group->body);
+}
+
+static void separate_if_new(void *name, void *unused G_GNUC_UNUSED, void *data)
+{
+	struct site_group *group = data;
+	struct arena *arena = group->compilation->arena;
+
+	if (variable_is_new_at(&group->released, group->found, name))
+		LIST_APPEND(arena, group->twofold_names, arena_strdup(arena, name));
 }
 
 static void add_to_prologue(const struct provided_variable *variable, void *data)
@@ -133,6 +157,8 @@ static void add_to_prologue(const struct provided_variable *variable, void *data
 
 	if (!group->for_listing && !g_hash_table_contains(group->mentions, variable->name))
 		return;
+	if (g_hash_table_contains(group->assigned, variable->name))
+		separate_if_new((char *)variable->name, NULL, group);
 	g_string_append_printf(group->prologue, "%s = ", variable->name);
 	if (variable->converter)
 		g_string_append_printf(group->prologue, "%s(", variable->converter);
@@ -210,6 +236,7 @@ static struct handler *create_handler(struct site_group *group, const struct pro
 
 	handler->at = probe->points.items[0]->at;
 	handler->provider = provider;
+	handler->twofold_names = group->twofold_names;
 	handler->routine.body = stmt_clone(arena, group->body);
 	if (group->prologue->len) {
 		struct stmt *prologue = parse_generated(group->compilation, group->prologue->str);
@@ -225,10 +252,14 @@ static struct handler *create_handler(struct site_group *group, const struct pro
 }
 
 static void attach_site(struct program *program, struct site_group *group,
-			const struct probe *probe, struct probe_site *site)
+			const struct probe *probe, struct found_site found)
 {
 	struct arena *arena = group->compilation->arena;
+	struct probe_site *site = found.site;
 
+	group->found = found;
+	group->twofold_names = (string_list){ 0 };
+	g_hash_table_foreach(group->contested, separate_if_new, group);
 	g_string_truncate(group->prologue, 0);
 	if (site->provider->each_variable)
 		site->provider->each_variable(site, add_to_prologue, group);
@@ -236,6 +267,8 @@ static void attach_site(struct program *program, struct site_group *group,
 	const char *key =
 		arena_printf(arena, "%p %s", (const void *)site->provider, group->prologue->str);
 
+	LIST_FOR_EACH(name, group->twofold_names)
+		key = arena_printf(arena, "%s %s", key, name);
 	site->handler = g_hash_table_lookup(group->handlers, key);
 	if (!group->for_listing &&
 	    !size_limits_admit(group->compilation, probe->points.items[0]->at,
@@ -268,12 +301,15 @@ static void attach_sites(struct scope *scope, const struct probe *probe, found_s
 {
 	g_autoptr(GHashTable) seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
 	g_autoptr(GHashTable) mentions = g_hash_table_new(g_str_hash, g_str_equal);
+	g_autoptr(GHashTable) contested = g_hash_table_new(g_str_hash, g_str_equal);
 	g_autoptr(GHashTable) handlers = g_hash_table_new(g_str_hash, g_str_equal);
 	g_autoptr(GString) prologue = g_string_new(NULL);
 	struct site_group group = {
 		.walker.on_expr = note_mention,
 		.compilation = scope->compilation,
 		.mentions = mentions,
+		.contested = contested,
+		.released = { scope->compilation, sites },
 		.handlers = handlers,
 		.prologue = prologue,
 		.for_listing = for_listing,
@@ -281,12 +317,14 @@ static void attach_sites(struct scope *scope, const struct probe *probe, found_s
 
 	LIST_FOR_EACH(found, sites) {
 		if (scope->compilation->is_too_large)
-			return;
+			break;
 		if (!group.body || found.wrapping != group.wrapping)
 			start_group(&group, probe, found.wrapping);
 		if (for_listing || !is_repeat(seen, found))
-			attach_site(scope->program, &group, probe, found.site);
+			attach_site(scope->program, &group, probe, found);
 	}
+	g_clear_pointer(&group.assigned, g_hash_table_unref);
+	released_sites_deinit(&group.released);
 }
 
 void add_handlers(struct scope *scope, struct form_table *forms, const struct probe *probe)

@@ -1,11 +1,15 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "translator/elab/names.h"
 
+#include "translator/driver/released.h"
 #include "translator/driver/size_limits.h"
 #include "translator/elab/embedded.h"
 #include "translator/elab/handlers.h"
+#include "translator/elab/own_variables.h"
 #include "translator/elab/unimplemented.h"
 #include "translator/syntax/walk.h"
+
+#include <string.h>
 
 struct binder {
 	struct walker walker;
@@ -14,6 +18,9 @@ struct binder {
 	struct routine *routine;
 	struct function *function; /* NULL in a handler */
 	GHashTable *locals;
+	string_list twofold_names; /* as in struct handler */
+	GHashTable
+		*assigned; /* the names that the script's code assigns here, once they are needed */
 	uint32_t loop_depth, alias_depth;
 	bool in_guard; /* inside a probe's condition */
 };
@@ -42,18 +49,50 @@ static void queue_function(struct name_resolver *resolver, struct function *func
 	scope_include_declaration(scope, function->at);
 }
 
+/* Whether the script means a local of its own by the name of a global that Spile has gained. */
+static bool is_hidden_by_local(struct binder *binder, const struct variable *global,
+			       struct location from)
+{
+	if (location_is_from(from, SOURCE_SPILE) || !location_is_from(global->at, SOURCE_SPILE))
+		return false;
+	if (!binder->assigned)
+		binder->assigned = names_assigned_by_script(binder->routine->body);
+	return g_hash_table_contains(binder->assigned, global->name) &&
+	       !global_is_released(binder->compilation, global->name);
+}
+
+static struct variable *find_global(struct binder *binder, const struct expr *expr)
+{
+	struct scope *scope = binder->resolver->scope;
+	struct variable *global = scope_find_global(scope, expr->reference.name, expr->at);
+
+	if (!global || is_hidden_by_local(binder, global, expr->at))
+		return NULL;
+	scope_include_declaration(scope, global->at);
+	return global;
+}
+
+/* Spile's half of a twofold name goes under a key that no script can write. */
+static const char *key_of_local(struct binder *binder, const struct expr *expr)
+{
+	LIST_FOR_EACH(name, binder->twofold_names)
+		if (location_is_from(expr->at, SOURCE_SPILE) && !strcmp(name, expr->reference.name))
+			return arena_printf(binder->compilation->arena, "%s'", name);
+	return expr->reference.name;
+}
+
 /* A parameter hides a global, and a global hides a local. Any other name declares a local. */
 static void bind_variable(struct binder *binder, struct expr *expr)
 {
-	const char *name = expr->reference.name;
-	struct variable *variable = g_hash_table_lookup(binder->locals, name);
+	const char *name = expr->reference.name, *key = key_of_local(binder, expr);
+	struct variable *variable = g_hash_table_lookup(binder->locals, key);
 
 	if (!variable || variable->scope != SCOPE_PARAMETER)
-		variable = scope_find_global(binder->resolver->scope, name, expr->at) ?: variable;
+		variable = find_global(binder, expr) ?: variable;
 	if (!variable) {
 		variable = ARENA_NEW(binder->compilation->arena, struct variable);
 		*variable = (struct variable){ .name = name, .at = expr->at, .scope = SCOPE_LOCAL };
-		g_hash_table_insert(binder->locals, (char *)name, variable);
+		g_hash_table_insert(binder->locals, (char *)key, variable);
 		LIST_APPEND(binder->compilation->arena, binder->routine->locals, variable);
 	}
 	if (binder->in_guard && variable->scope != SCOPE_GLOBAL)
@@ -250,7 +289,7 @@ static void bind_stmt(struct walker *walker, struct stmt **slot)
 }
 
 static void bind_routine(struct name_resolver *resolver, struct routine *routine,
-			 struct function *function)
+			 struct function *function, string_list twofold_names)
 {
 	g_autoptr(GHashTable) locals = g_hash_table_new(g_str_hash, g_str_equal);
 	struct binder binder = {
@@ -260,12 +299,14 @@ static void bind_routine(struct name_resolver *resolver, struct routine *routine
 		.routine = routine,
 		.function = function,
 		.locals = locals,
+		.twofold_names = twofold_names,
 	};
 
 	for (uint32_t i = 0; function && i < function->parameters.count; i++)
 		g_hash_table_insert(locals, (char *)function->parameters.items[i]->name,
 				    function->parameters.items[i]);
 	walk_stmt(&binder.walker, &routine->body);
+	g_clear_pointer(&binder.assigned, g_hash_table_unref);
 }
 
 /*
@@ -289,14 +330,15 @@ void resolve_names(struct name_resolver *resolver)
 		if (resolver->files_done < program->files.count) {
 			resolve_file(resolver, program->files.items[resolver->files_done++]);
 		} else if (resolver->handlers_done < program->handlers.count) {
-			bind_routine(resolver,
-				     &program->handlers.items[resolver->handlers_done++]->routine,
-				     NULL);
+			struct handler *handler =
+				program->handlers.items[resolver->handlers_done++];
+
+			bind_routine(resolver, &handler->routine, NULL, handler->twofold_names);
 		} else if (resolver->functions_done < program->functions.count) {
 			struct function *function =
 				program->functions.items[resolver->functions_done++];
 
-			bind_routine(resolver, &function->routine, function);
+			bind_routine(resolver, &function->routine, function, (string_list){ 0 });
 		} else {
 			return;
 		}

@@ -57,15 +57,31 @@ static bool match(struct components written, struct components name, struct expr
 	return false;
 }
 
-struct probe_point *point_match(struct arena *arena, const struct probe_point *written,
-				uint32_t count, const struct probe_point *name)
+static bool match_start(const struct probe_point *written, uint32_t count,
+			const struct probe_point *name, struct expr **arguments)
 {
 	const struct point_component *from = written->components.items,
 				     *against = name->components.items;
+
+	return match((struct components){ from, from + count },
+		     (struct components){ against, against + name->components.count }, arguments);
+}
+
+bool point_matches(const struct probe_point *written, uint32_t count,
+		   const struct probe_point *name)
+{
 	g_autofree struct expr **arguments = g_new0(struct expr *, name->components.count);
 
-	if (!match((struct components){ from, from + count },
-		   (struct components){ against, against + name->components.count }, arguments))
+	return match_start(written, count, name, arguments);
+}
+
+struct probe_point *point_match(struct arena *arena, const struct probe_point *written,
+				uint32_t count, const struct probe_point *name)
+{
+	const struct point_component *against = name->components.items;
+	g_autofree struct expr **arguments = g_new0(struct expr *, name->components.count);
+
+	if (!match_start(written, count, name, arguments))
 		return NULL;
 
 	struct probe_point *matched = ARENA_NEW(arena, struct probe_point);

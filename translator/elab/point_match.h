@@ -11,6 +11,10 @@
 struct probe_point *point_match(struct arena *arena, const struct probe_point *written,
 				uint32_t count, const struct probe_point *name);
 
+/* Whether point_match() would succeed. */
+bool point_matches(const struct probe_point *written, uint32_t count,
+		   const struct probe_point *name);
+
 /* Whether a point whose first component is `written` could match `name`. It is a quick filter. */
 bool point_may_start_with(const struct probe_point *name, const char *written);
 /* Whether a component's name has a "*". A "*" in an argument does not count. */

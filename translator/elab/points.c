@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "translator/elab/points.h"
 
+#include "translator/driver/released.h"
 #include "translator/elab/point_match.h"
 #include "translator/elab/unimplemented.h"
 #include "translator/syntax/printer.h"
@@ -29,8 +30,10 @@ struct route {
 	const char *listed_name; /* of the first alias on the path, for -l */
 	/* The user's own point, to blame for errors in Spile's aliases. */
 	const struct probe_point *written;
+	const struct probe_point *spile_name; /* as in struct found_site */
 	uint32_t depth;
 	bool optional; /* matching nothing is no error */
+	bool by_wildcard; /* as in struct found_site */
 };
 
 struct known_alias {
@@ -100,6 +103,22 @@ static bool passes_through(const struct wrapping *wrapping, const struct alias *
 	return wrapping && (wrapping->alias == alias || passes_through(wrapping->inner, alias));
 }
 
+static bool is_own(struct known_alias known)
+{
+	return known.file->source->origin != SOURCE_SPILE;
+}
+
+/* Notes the first name of Spile's own on a route, which `point` matched. */
+static struct route entering_spile(struct route route, const struct probe_point *point,
+				   const struct probe_point *name)
+{
+	if (!route.spile_name) {
+		route.spile_name = name;
+		route.by_wildcard = point_has_wildcard(point);
+	}
+	return route;
+}
+
 /*
  * Matches the first `count` components of `point` against an alias, and expands the alias's points
  * with the rest appended. Returns whether that found a site.
@@ -143,6 +162,8 @@ static bool expand_alias(struct expansion *expansion, struct known_alias known,
 	route.wrapping = wrap(expansion, route.wrapping, known.alias, NULL);
 	route.listed_name = route.listed_name ?: point_name(expansion->arena, matched);
 	route.optional |= point_has_wildcard(point);
+	if (!is_own(known))
+		route = entering_spile(route, point, known.alias->name);
 	if (!expand_list(expansion, targets, route))
 		return false;
 	scope_include(expansion->scope, known.file);
@@ -171,22 +192,22 @@ static bool add_sites(struct expansion *expansion, const struct point_form *form
 		expansion->is_past_limit = true;
 		return false;
 	}
+	route = entering_spile(route, point, &form->pattern);
 	LIST_FOR_EACH(site, request.sites) {
 		site->listed_name = route.listed_name ?: site->name;
 		site->is_optional = route.optional || request.sites.count > 1;
 		LIST_APPEND(expansion->arena, expansion->found,
-			    ((struct found_site){ site, route.wrapping }));
+			    ((struct found_site){ site, route.wrapping, route.spile_name,
+						  route.by_wildcard }));
 	}
 	return request.sites.count;
 }
 
 static const char *name_without_arguments(struct arena *arena, const struct probe_point *point)
 {
-	GString *name = g_string_new(NULL);
+	g_autofree char *name = point_name_without_arguments(point);
 
-	LIST_FOR_EACH(component, point->components)
-		g_string_append_printf(name, "%s%s", name->len ? "." : "", component.name);
-	return arena_take_string(arena, name);
+	return arena_strdup(arena, name);
 }
 
 static const char *hint_for(struct expansion *expansion, const struct probe_point *point)
@@ -240,26 +261,123 @@ static void report_no_match(struct expansion *expansion, const struct probe_poin
 				NULL;
 }
 
+/* Which of the names that a point matches it goes on to. */
+enum reach {
+	REACH_ALL,
+	REACH_RELEASED, /* the script's own aliases, and what Spile's first release had */
+	REACH_SPILE, /* Spile's names, and the script's aliases that add to a released one */
+};
+
+static bool reaches_alias(struct expansion *expansion, enum reach reach, struct known_alias known)
+{
+	return reach != (is_own(known) ? REACH_SPILE : REACH_RELEASED) ||
+	       point_is_released(expansion->scope->compilation, known.alias->name);
+}
+
+static bool expand_matches(struct expansion *expansion, const struct probe_point *point,
+			   struct route route, enum reach reach, GError **reason)
+{
+	const struct candidates *candidates =
+		candidates_for(expansion, point->components.items[0].name);
+	bool matched = false;
+
+	LIST_FOR_EACH(form, candidates->forms)
+		if (reach != REACH_RELEASED ||
+		    point_is_released(expansion->scope->compilation, &form->pattern))
+			matched |= add_sites(expansion, form, point, route, reason);
+	/* An alias is given extra components only if nothing has the whole name. */
+	for (uint32_t count = point->components.count;
+	     count && (!matched || count == point->components.count); count--)
+		LIST_FOR_EACH(known, candidates->aliases)
+			if (reaches_alias(expansion, reach, known))
+				matched |= expand_alias(expansion, known, point, count, route);
+	return matched;
+}
+
+/* Returns how many of the point's first components the name matches at most, which may be 0. */
+static uint32_t match_length(const struct probe_point *point, const struct probe_point *name)
+{
+	uint32_t count = point->components.count;
+
+	while (count && !point_matches(point, count, name))
+		count--;
+	return count;
+}
+
+static bool matches_newer_name(struct expansion *expansion, const struct candidates *candidates,
+			       const struct probe_point *point)
+{
+	struct compilation *compilation = expansion->scope->compilation;
+
+	LIST_FOR_EACH(form, candidates->forms)
+		if (point_matches(point, point->components.count, &form->pattern) &&
+		    !point_is_released(compilation, &form->pattern))
+			return true;
+	LIST_FOR_EACH(known, candidates->aliases)
+		if (!is_own(known) && match_length(point, known.alias->name) &&
+		    !point_is_released(compilation, known.alias->name))
+			return true;
+	return false;
+}
+
+/* Tries the point without Spile's newer names. It keeps no site and reports nothing. */
+static bool matched_in_release(struct expansion *expansion, const struct probe_point *point,
+			       struct route route)
+{
+	struct diagnostics *diagnostics = &expansion->scope->compilation->diagnostics;
+	struct diagnostic *ignored = NULL, **outer = diagnostics->deferred;
+	const found_site_list before = expansion->found;
+	g_autoptr(GError) reason = NULL;
+
+	diagnostics->deferred = &ignored;
+	expansion->found = (found_site_list){ 0 };
+
+	const bool matched = expand_matches(expansion, point, route, REACH_RELEASED, &reason);
+
+	diagnostics->deferred = outer;
+	expansion->found = before;
+	expansion->is_past_limit = false;
+	return matched;
+}
+
+/*
+ * An alias of the script's own that matches only the start of a point may be meant to take the
+ * rest, as `sunrpc.clnt` does in `sunrpc.clnt.return`. If it cannot, the point means Spile's name.
+ */
+static enum reach choose_reach(struct expansion *expansion, const struct probe_point *point,
+			       struct route route)
+{
+	const struct candidates *candidates =
+		candidates_for(expansion, point->components.items[0].name);
+	uint32_t longest_own = 0;
+
+	if (location_is_from(point->at, SOURCE_SPILE))
+		return REACH_SPILE;
+	LIST_FOR_EACH(known, candidates->aliases)
+		if (is_own(known))
+			longest_own = MAX(longest_own, match_length(point, known.alias->name));
+	if (!longest_own || !matches_newer_name(expansion, candidates, point))
+		return REACH_ALL;
+	return longest_own == point->components.count ||
+			       matched_in_release(expansion, point, route) ?
+		       REACH_RELEASED :
+		       REACH_SPILE;
+}
+
 static bool expand_point(struct expansion *expansion, const struct probe_point *point,
 			 struct route route)
 {
 	const uint32_t errors_before = expansion->scope->compilation->diagnostics.error_count;
-	const struct candidates *candidates =
-		candidates_for(expansion, point->components.items[0].name);
 	g_autoptr(GError) reason = NULL;
-	bool matched = false;
 
 	route.written = route.written ?: point;
 	route.optional |= point->optional;
 	if (point->condition)
 		route.wrapping = wrap(expansion, route.wrapping, NULL, point->condition);
-	LIST_FOR_EACH(form, candidates->forms)
-		matched |= add_sites(expansion, form, point, route, &reason);
-	/* An alias is given extra components only if nothing has the whole name. */
-	for (uint32_t count = point->components.count;
-	     count && (!matched || count == point->components.count); count--)
-		LIST_FOR_EACH(known, candidates->aliases)
-			matched |= expand_alias(expansion, known, point, count, route);
+
+	const bool matched = expand_matches(expansion, point, route,
+					    choose_reach(expansion, point, route), &reason);
+
 	if (!matched && expansion->scope->compilation->diagnostics.error_count == errors_before)
 		report_no_match(expansion, point, route, reason);
 	return matched;

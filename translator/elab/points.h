@@ -21,6 +21,8 @@
  * - A point that matches nothing is an error, unless it or a point above it has "?" or "!", or it
  *   was reached through a wildcard. A point with "!" that does match ends its list.
  * - An alias that leads back to itself is an error, but a wildcard just passes over it.
+ * - A point that reaches an alias of the script's own passes over the names that Spile has gained
+ *   since its first release: see driver/released.h.
  * - An alias's file joins the program only if the alias leads to a site.
  */
 #pragma once
@@ -38,6 +40,8 @@ struct wrapping {
 struct found_site {
 	struct probe_site *site;
 	const struct wrapping *wrapping; /* the one nearest to the site, or NULL */
+	const struct probe_point *spile_name; /* the first alias or form of Spile's on the way */
+	bool by_wildcard; /* a wildcard in the script's own point led to that name */
 };
 
 typedef LIST(struct found_site) found_site_list;

@@ -35,6 +35,8 @@ struct handler {
 	struct location at;
 	const struct provider *provider;
 	LIST(struct probe_site *) sites;
+	/* The locals of which the script has one and Spile's code another: see own_variables.h. */
+	string_list twofold_names;
 	LIST(const struct lock_plan *) lock_plans; /* those of its lock points */
 
 	/* For a return probe: what runs at the call's entry, and the variables that it sets. */

@@ -2,6 +2,7 @@
 #include "translator/elab/scope.h"
 
 #include "lib/cli/memory_limit.h"
+#include "translator/driver/released.h"
 #include "translator/driver/size_limits.h"
 #include "translator/syntax/print_styles.h"
 
@@ -108,6 +109,12 @@ static bool is_visible(struct location declared, bool is_private, struct locatio
 	return !location_is_from(from, SOURCE_SPILE) || location_is_from(declared, SOURCE_SPILE);
 }
 
+static bool is_newer_global(struct scope *scope, const struct variable *global)
+{
+	return location_is_from(global->at, SOURCE_SPILE) &&
+	       !global_is_released(scope->compilation, global->name);
+}
+
 struct variable *scope_find_global(struct scope *scope, const char *name, struct location from)
 {
 	struct variable *found = NULL;
@@ -118,10 +125,9 @@ struct variable *scope_find_global(struct scope *scope, const char *name, struct
 
 	LIST_FOR_EACH(global, *namesakes)
 		if (is_visible(global->at, global->is_private, from) &&
-		    (!found || global->is_private))
+		    (!found || global->is_private ||
+		     (!found->is_private && is_newer_global(scope, found))))
 			found = global;
-	if (found)
-		scope_include_declaration(scope, found->at);
 	return found;
 }
 
@@ -141,6 +147,19 @@ static int compare_priorities(const void *left, const void *right, void *unused 
 		       (int)a->at.source->origin - (int)b->at.source->origin;
 }
 
+/* Whether the script has its own function in place of one that Spile has gained. */
+static bool gives_way(struct scope *scope, const struct function *function,
+		      const function_list *namesakes, struct location from)
+{
+	if (location_is_from(from, SOURCE_SPILE) || !location_is_from(function->at, SOURCE_SPILE))
+		return false;
+	LIST_FOR_EACH(other, *namesakes)
+		if (!location_is_from(other->at, SOURCE_SPILE) && !other->is_private &&
+		    other->parameters.count == function->parameters.count)
+			return !function_is_released(scope->compilation, function);
+	return false;
+}
+
 function_list scope_find_functions(struct scope *scope, const char *name, struct location from)
 {
 	function_list visible[2] = { 0 }; /* the public ones, and the private ones that hide them */
@@ -151,17 +170,19 @@ function_list scope_find_functions(struct scope *scope, const char *name, struct
 	const function_list *namesakes = list_named(scope, scope->functions, name);
 
 	/*
-	 * A function of Spile's own that declares a priority is meant to be replaced by a script's,
-	 * so even the tapset sees the script's.
+	 * A released function of Spile's own that declares a priority is meant to be replaced by a
+	 * script's, so even the tapset sees the script's.
 	 */
 	LIST_FOR_EACH(function, *namesakes)
-		is_replaceable |=
-			function->priority && location_is_from(function->at, SOURCE_SPILE);
+		is_replaceable |= function->priority && namesakes->count > 1 &&
+				  location_is_from(function->at, SOURCE_SPILE) &&
+				  function_is_released(scope->compilation, function);
 	LIST_FOR_EACH(function, *namesakes)
 		if (((is_replaceable && !function->is_private) ||
 		     is_visible(function->at, function->is_private, from)) &&
 		    (!(function_traits(function) & TRAIT_INTERNAL) ||
-		     location_is_from(from, SOURCE_SPILE)))
+		     location_is_from(from, SOURCE_SPILE)) &&
+		    !gives_way(scope, function, namesakes, from))
 			LIST_APPEND(scope->compilation->arena, visible[function->is_private],
 				    function);
 

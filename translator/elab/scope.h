@@ -2,7 +2,8 @@
 /*
  * The names that a script can see: its own, and the tapset's. Using a tapset file's name brings
  * the whole file into the program. Spile's own code sees only Spile's own names, so that nothing a
- * script declares can change what the tapset does.
+ * script declares can change what the tapset does. driver/released.h says which name wins where
+ * a script and the tapset both have one.
  */
 #pragma once
 
@@ -28,10 +29,7 @@ void scope_include(struct scope *scope, struct script_file *file);
 /* Includes the file that holds the declaration at `at`. */
 void scope_include_declaration(struct scope *scope, struct location at);
 
-/*
- * Returns the global that code at `from` sees under that name, or NULL. It includes the global's
- * file.
- */
+/* Returns the global that code at `from` sees under that name, or NULL. */
 struct variable *scope_find_global(struct scope *scope, const char *name, struct location from);
 /*
  * Returns the overloads that code at `from` sees, whatever their parameters, in the order in which

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /* The preprocessor's second stage: @define and the expansion of macros. */
+#include "translator/driver/released.h"
 #include "translator/syntax/intrinsics.h"
 #include "translator/syntax/parser.h"
 #include "translator/syntax/preprocess.h"
@@ -14,12 +15,13 @@ enum {
 struct macro {
 	string_list parameters;
 	token_list body;
+	bool is_from_spile;
 	bool expanding; /* its body is being expanded, so a use of it now is recursion */
 };
 
 struct macro_library {
 	struct compilation *compilation;
-	GHashTable *macros; /* by name, without the "@" */
+	GHashTable *of_spile, *of_libraries; /* by name, without the "@" */
 	GHashTable *unread; /* from a macro's name to the source of a file that is not lexed yet */
 };
 
@@ -53,7 +55,7 @@ static gboolean is_in_file(void *name G_GNUC_UNUSED, void *source, void *file)
 	return source == file;
 }
 
-static struct macro *find_in_library(const struct macro_library *library, const char *name)
+static struct macro *find_in_spile(const struct macro_library *library, const char *name)
 {
 	struct source *source = g_hash_table_lookup(library->unread, name);
 
@@ -61,12 +63,33 @@ static struct macro *find_in_library(const struct macro_library *library, const 
 		g_hash_table_foreach_remove(library->unread, is_in_file, source);
 		macro_library_add(library, lex(library->compilation->arena, source));
 	}
-	return g_hash_table_lookup(library->macros, name);
+	return g_hash_table_lookup(library->of_spile, name);
 }
 
-static struct macro *find_macro(const struct expander *expander, const char *name)
+/*
+ * Spile's own code sees only Spile's macros, even where one of them is expanded in a script. Other
+ * code sees Spile's last.
+ */
+static struct macro *find_macro(const struct expander *expander, const char *name,
+				struct location from)
 {
-	return g_hash_table_lookup(expander->own, name) ?: find_in_library(expander->library, name);
+	struct macro *macro = g_hash_table_lookup(expander->own, name) ?:
+				      g_hash_table_lookup(expander->library->of_libraries, name);
+
+	if (macro && (macro->is_from_spile || !location_is_from(from, SOURCE_SPILE)))
+		return macro;
+	return find_in_spile(expander->library, name);
+}
+
+/* A script may define a macro that Spile has gained since its first release. */
+static bool is_taken(const struct expander *expander, const char *name, struct location at)
+{
+	if (location_is_from(at, SOURCE_SPILE))
+		return g_hash_table_contains(expander->own, name);
+
+	const struct macro *macro = find_macro(expander, name, at);
+
+	return macro && (!macro->is_from_spile || macro_is_released(expander->compilation, name));
 }
 
 /* Reports the first mistake, and returns the end of the list so that the caller stops reading. */
@@ -113,14 +136,10 @@ static uint32_t read_definition(struct expander *expander, token_list tokens, ui
 	if (end == tokens.count)
 		return give_up(expander, tokens, at, "this macro's body is never closed with '%)'");
 
-	/* A macro of one of Spile's own files hides any of that name in the user's libraries. */
-	const bool is_taken = tokens.items[name_at].at.source->origin == SOURCE_SPILE ?
-				      g_hash_table_contains(expander->own, name) :
-				      find_macro(expander, name) != NULL;
-
-	if (!strcmp(name, "define") || is_taken)
+	if (!strcmp(name, "define") || is_taken(expander, name, tokens.items[name_at].at))
 		return give_up(expander, tokens, name_at,
 			       arena_printf(arena, "the macro '@%s' is defined already", name));
+	macro->is_from_spile = location_is_from(tokens.items[name_at].at, SOURCE_SPILE);
 	macro->body = token_range(tokens, at + 1, end);
 	g_hash_table_insert(expander->own, (char *)name, macro);
 	return end + 1;
@@ -218,7 +237,7 @@ static void expand(struct expander *expander, token_list tokens, const struct bi
 		const struct token *token = &tokens.items[at];
 		const char *name = token->kind == TOKEN_AT_NAME ? token->text + 1 : NULL;
 		const token_list *value = name ? find_binding(bindings, name) : NULL;
-		struct macro *macro = name ? find_macro(expander, name) : NULL;
+		struct macro *macro = name && !value ? find_macro(expander, name, token->at) : NULL;
 
 		if (expander->depth > 1)
 			expander->work += 1 + (value ? value->count : 0);
@@ -264,13 +283,15 @@ struct macro_library *macro_library_create(struct compilation *compilation)
 	struct macro_library *library = ARENA_NEW(compilation->arena, struct macro_library);
 
 	*library = (struct macro_library){ compilation, g_hash_table_new(g_str_hash, g_str_equal),
+					   g_hash_table_new(g_str_hash, g_str_equal),
 					   g_hash_table_new(g_str_hash, g_str_equal) };
 	return library;
 }
 
 void macro_library_destroy(struct macro_library *library)
 {
-	g_hash_table_unref(library->macros);
+	g_hash_table_unref(library->of_spile);
+	g_hash_table_unref(library->of_libraries);
 	g_hash_table_unref(library->unread);
 }
 
@@ -289,9 +310,12 @@ void macro_library_add_lazily(const struct macro_library *library, const struct 
 
 void macro_library_add(const struct macro_library *library, token_list tokens)
 {
+	const bool is_from_spile =
+		tokens.count && location_is_from(tokens.items[0].at, SOURCE_SPILE);
 	struct expander expander = { .compilation = library->compilation,
 				     .library = library,
-				     .own = library->macros };
+				     .own = is_from_spile ? library->of_spile :
+							    library->of_libraries };
 
 	tokens = choose_conditionals(library->compilation,
 				     paste_arguments(library->compilation, tokens));

@@ -258,3 +258,12 @@ void print_file(GString *out, const struct script_file *file)
 		g_string_append_c(out, '\n');
 	}
 }
+
+char *point_name_without_arguments(const struct probe_point *point)
+{
+	GString *name = g_string_new(NULL);
+
+	LIST_FOR_EACH(component, point->components)
+		g_string_append_printf(name, "%s%s", name->len ? "." : "", component.name);
+	return g_string_free(name, FALSE);
+}

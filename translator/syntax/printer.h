@@ -26,3 +26,5 @@ void print_file(GString *out, const struct script_file *file);
 
 /* The type's name in listings: "long", "string", "stats" or "unknown". */
 const char *type_keyword(enum value_type type);
+/* Returns a name such as "process.function.return", to be freed. */
+char *point_name_without_arguments(const struct probe_point *point);
