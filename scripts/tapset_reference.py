@@ -13,11 +13,11 @@ TOP = Path(__file__).resolve().parent.parent
 # Each page's title and its families, in order. A family is named by its file, in whichever folder that is.
 PAGES = {
     "basics": ("Basics", "control.stp context.stp string.stp time.stp stopwatch.stp units.stp floating_point.stp "
-                         "this.stpm input.stp guru.stp"),
+                         "this.stpm errors.stpm input.stp guru.stp"),
     "processes": ("Processes", "process.stp task.stp namespaces.stp usage.stp target_set.stp kprocess.stp signal.stp "
                                "syscall.stp constants.stp"),
     "memory": ("Reading memory and registers", "kernel_memory.stp user_memory.stp wide_strings.stp c_data.stpm "
-                                               "registers.stp"),
+                                               "null.stp registers.stp"),
     "stacks": ("Stacks and profiles", "stack.stp kernel_stack.stp user_stack.stp python.stp profile.stp"),
     "kernel": ("The kernel's own events", "scheduler.stp vm.stp irq.stp perf.stp tty.stp"),
     "files": ("Files and disks", "vfs.stp files.stp devices.stp ioblock.stp scsi.stp"),
@@ -25,6 +25,7 @@ PAGES = {
                               "tcpmib.stp"),
     "nfs": ("NFS", "nfs.stp nfsd.stp"),
     "reports": ("Reports and output", "report.stp partial.stp summary.stp latency.stp queue_stats.stp indent.stp "
+                                      "printing.stp printing.stpm "
                                       "speculation.stp ansi.stp json.stp json.stpm prometheus.stp prometheus.stpm"),
 }
 ORIGIN = "<!-- scripts/tapset_reference.py writes this page from the comments in tapset/. -->\n"

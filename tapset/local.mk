@@ -9,6 +9,7 @@ nobase_dist_pkgdata_DATA += \
 	tapset/context.stp \
 	tapset/control.stp \
 	tapset/devices.stp \
+	tapset/errors.stpm \
 	tapset/files.stp \
 	tapset/floating_point.stp \
 	tapset/guru.stp \
@@ -31,8 +32,11 @@ nobase_dist_pkgdata_DATA += \
 	tapset/network.stp \
 	tapset/nfs.stp \
 	tapset/nfsd.stp \
+	tapset/null.stp \
 	tapset/partial.stp \
 	tapset/perf.stp \
+	tapset/printing.stp \
+	tapset/printing.stpm \
 	tapset/process.stp \
 	tapset/profile.stp \
 	tapset/prometheus.stp \
@@ -40,6 +44,7 @@ nobase_dist_pkgdata_DATA += \
 	tapset/python.stp \
 	tapset/queue_stats.stp \
 	tapset/registers.stp \
+	tapset/released-names.txt \
 	tapset/report.stp \
 	tapset/scheduler.stp \
 	tapset/scsi.stp \

@@ -76,6 +76,16 @@ def tree_like(kernel, tree, replaced):
     return tree
 
 
+def spile_with_tapset(files):
+    """Makes a copy of spile whose own tapset also has `files`, a map from names to texts. Returns its path."""
+    Path("prefix/bin").mkdir(parents=True, exist_ok=True)
+    shutil.copy(BIN / "spile", "prefix/bin")
+    shutil.copytree(TOP / "tapset", "prefix/share/spile/tapset", dirs_exist_ok=True)
+    for name, text in files.items():
+        Path("prefix/share/spile/tapset", name).write_text(text)
+    return "prefix/bin/spile"
+
+
 def made_up_root(release, links, name="made-up"):
     """Makes a folder like those that scripts/fetch-kernel fills. `links` maps each path in it to a real file."""
     root = Path("roots", name).resolve()

@@ -2,12 +2,11 @@
 """runtime/common/intrinsics.def, and the checks that hold the tapset and the runtime to it."""
 
 import re
-import shutil
 from pathlib import Path
 
 import pytest
 
-from harness.support import BIN, TOP, refuse, succeed
+from harness.support import TOP, refuse, spile_with_tapset, succeed
 
 TABLE = (TOP / "runtime/common/intrinsics.def").read_text()
 FUNCTIONS = re.findall(r"^(?:INLINE_)?INTRINSIC\(\w+, (\w+)", TABLE, re.M)
@@ -21,15 +20,7 @@ def text_under(folder, pattern):
 @pytest.fixture
 def spile_with():
     """Gives a function that adds a file to the own tapset of a copy of spile, and returns that copy."""
-    Path("prefix/bin").mkdir(parents=True)
-    shutil.copy(BIN / "spile", "prefix/bin")
-    shutil.copytree(TOP / "tapset", "prefix/share/spile/tapset")
-
-    def add(text):
-        Path("prefix/share/spile/tapset/added.stp").write_text(f"// Added.\n{text}\n")
-        return "prefix/bin/spile"
-
-    return add
+    return lambda text: spile_with_tapset({"added.stp": f"// Added.\n{text}\n"})
 
 
 def test_every_row_is_used_and_nothing_else_is():
