@@ -20,6 +20,7 @@ libspile_a_SOURCES += \
 	lib/cli/trigger.c lib/cli/trigger.h \
 	lib/ctypes/btf_types.c lib/ctypes/btf_types.h \
 	lib/ctypes/ctype.c lib/ctypes/ctype.h \
+	lib/ctypes/float_formulas.c lib/ctypes/float_formulas.h \
 	lib/ctypes/variable.c lib/ctypes/variable.h \
 	lib/distribution/distribution.c lib/distribution/distribution.h \
 	lib/dwarf/code.h \
@@ -29,6 +30,7 @@ libspile_a_SOURCES += \
 	lib/dwarf/die.c lib/dwarf/die.h \
 	lib/dwarf/dwarf_index.c lib/dwarf/dwarf_index.h \
 	lib/dwarf/dwarf_location.c lib/dwarf/dwarf_location.h \
+	lib/dwarf/dwarf_passing.c lib/dwarf/dwarf_passing.h \
 	lib/dwarf/dwarf_scan.c \
 	lib/dwarf/dwarf_types.c lib/dwarf/dwarf_types.h \
 	lib/dwarf/name_pattern.c lib/dwarf/name_pattern.h \

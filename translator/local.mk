@@ -14,6 +14,7 @@ bin_spile_SOURCES = \
 	translator/analysis/usage.c translator/analysis/usage.h \
 	translator/cdata/cdata.h \
 	translator/cdata/entry.c \
+	translator/cdata/floats.c \
 	translator/cdata/formulas.c \
 	translator/cdata/lower.c \
 	translator/cdata/lowering.h \

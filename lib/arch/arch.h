@@ -27,13 +27,22 @@
 
 /* Registers go by their DWARF numbers everywhere: in formulas, in the module and in @kregister. */
 struct arch_registers {
-	/* A handler can read those from 0 to count - 1. The rest hold floating-point numbers. */
-	uint32_t count;
+	uint32_t count; /* of the general registers, which are numbered from 0 */
+	/* The vector registers that a handler can read, of which the first few pass arguments. */
+	uint32_t first_vector, vector_count, vector_argument_count;
+	const char *others; /* completes "is in ..." for any other register */
 	uint32_t stack_pointer, frame_pointer;
 	uint32_t return_column; /* where call frame information has the return address */
 	/* The registers that pass a call's first integer arguments, in order. */
 	const uint8_t *arguments;
 	uint32_t argument_count;
+};
+
+/* How far a function's language follows the calling convention of C. */
+enum call_convention {
+	CONVENTION_C,
+	CONVENTION_C_FOR_SCALARS, /* it may pass a struct in a way of its own, as Rust does */
+	CONVENTION_UNKNOWN, /* only a scalar result is where C would have it */
 };
 
 /* The processor's ELF ABI supplement (psABI). */
@@ -42,15 +51,15 @@ struct arch_abi {
 	int64_t entry_cfa_offset;
 	/*
 	 * Sets each parameter's pieces, or else its problem, for the function's first instruction.
-	 * `result` is the function's type. Without `is_plain_c` a small struct may be passed by
-	 * reference, and so neither it nor the parameters after it are placed.
+	 * `result` is the function's type. After one that cannot be placed, none is.
 	 */
 	void (*place_parameters)(struct arena *arena, c_variable_list parameters,
-				 struct ctype *result, bool is_plain_c);
+				 struct ctype *result, enum call_convention convention);
 	/*
 	 * Sets the pieces of a function's result, or else its problem, for just after the return.
 	 */
-	void (*place_result)(struct arena *arena, struct c_variable *result);
+	void (*place_result)(struct arena *arena, struct c_variable *result,
+			     enum call_convention convention);
 	/*
 	 * How far a program's own TLS block is from the thread pointer, given its PT_TLS segment.
 	 */

@@ -19,6 +19,13 @@ enum ctype_kind {
 	CTYPE_OTHER, /* floats, functions, and records that are only declared */
 };
 
+/* How a call passes a record. */
+enum record_passing {
+	PASSED_AS_MEMBERS_ARE, /* by value, unless one of its members must go by reference */
+	PASSED_BY_VALUE,
+	PASSED_BY_REFERENCE,
+};
+
 struct ctype_member {
 	const char *name; /* "" for an anonymous struct or union */
 	struct ctype *type;
@@ -33,6 +40,10 @@ struct ctype {
 	const char *name; /* as C writes the type, for messages */
 	uint64_t size;
 	bool is_signed, is_character, is_float, is_union;
+	bool is_complex; /* a pair of floating-point numbers */
+	bool is_vector; /* an array that is one SIMD value */
+	uint32_t alignment; /* 0 unless the source asks for one */
+	enum record_passing passing; /* known once ctype_members() has been called */
 
 	/* The rest is for the source that made the type. Others use the accessors below. */
 	struct ctype_source *source;

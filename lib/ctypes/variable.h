@@ -36,12 +36,27 @@ enum formula_kind {
 	 * CFA, which tells one call from another.
 	 */
 	FORMULA_ENTRY_REGISTER,
+	/* Half of a program's vector register. See formula_vector_word() for `number`. */
+	FORMULA_VECTOR_WORD,
+	FORMULA_ENTRY_VECTOR_WORD, /* the same, as FORMULA_ENTRY_REGISTER is to FORMULA_REGISTER */
 	FORMULA_EVENT_WORD, /* word `number` of those that the probe's provider hands over */
 	FORMULA_SYSCALL_ARGUMENT, /* argument `number` of the current system call, from 0 */
 	FORMULA_SYSCALL_RESULT,
 	FORMULA_THREAD_POINTER,
 	FORMULA_LOAD, /* the `number` bytes at the address `left`, zero-extended */
 	FORMULA_OPERATION, /* `left` and `right`, joined by `operation` as a script writes it */
+	FORMULA_FLOAT_OPERATION, /* `number` is an enum float_operation on `left`, and any `right`
+				  */
+};
+
+/* These take and give doubles, unless their comments say otherwise. */
+enum float_operation {
+	FLOAT_ADD,
+	FLOAT_MULTIPLY,
+	FLOAT_DIVIDE,
+	FLOAT_FROM_INTEGER, /* from a signed integer */
+	FLOAT_WIDEN, /* from a float */
+	FLOAT_NARROW, /* to a float */
 };
 
 struct formula {
@@ -49,6 +64,7 @@ struct formula {
 	int64_t number;
 	const char *operation;
 	const struct formula *left, *right;
+	uint8_t float_size; /* 4 or 8 if DWARF computes with it as a float or a double, or else 0 */
 };
 
 /* A run of a variable's bits. */
@@ -81,8 +97,20 @@ const struct formula *formula_operation(struct arena *arena, const struct formul
 const struct formula *formula_plus(struct arena *arena, const struct formula *left, int64_t number);
 const struct formula *formula_load(struct arena *arena, const struct formula *address,
 				   int64_t size);
+/* The low (0) or the high (1) 64 bits of a vector register. The first such register is 0. */
+const struct formula *formula_vector_word(struct arena *arena, uint32_t vector, uint32_t half);
 /* The one piece of a variable that is not split. */
 piece_list whole_in(struct arena *arena, const struct formula *formula, bool in_memory);
+
+/* Vector registers that a handler cannot trust, with a bit for each. */
+struct lost_vectors {
+	uint32_t here, at_entry; /* for FORMULA_VECTOR_WORD and FORMULA_ENTRY_VECTOR_WORD */
+	const char *problem;
+};
+
+/* Takes away the pieces that depend on those registers. If none is left, it sets the problem. */
+void c_variable_lose_vectors(struct arena *arena, struct c_variable *variable,
+			     const struct lost_vectors *lost);
 
 /*
  * Appends a signature of the variable. Two variables with the same one can be read by the same

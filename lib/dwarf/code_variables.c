@@ -6,6 +6,7 @@
 #include "lib/dwarf/code.h"
 #include "lib/dwarf/dwarf_index.h"
 #include "lib/dwarf/dwarf_location.h"
+#include "lib/dwarf/dwarf_passing.h"
 #include "lib/dwarf/dwarf_types.h"
 
 #include <string.h>
@@ -72,13 +73,15 @@ static void add_locals(const struct viewpoint *viewpoint, Dwarf_Die *scope,
 			add_locals(viewpoint, &child, variables, depth + 1);
 }
 
-static bool is_plain_c(Dwarf_Die *die)
+/* C passes a float as a double to a function that is defined with no prototype. */
+static bool is_promoted(Dwarf_Die *function, const struct ctype *type)
 {
 	Dwarf_Die unit;
-	const int language = dwarf_diecu(die, &unit, NULL, NULL) ? dwarf_srclang(&unit) : -1;
+	const int language = dwarf_diecu(function, &unit, NULL, NULL) ? dwarf_srclang(&unit) : -1;
 
-	return language == DW_LANG_C || language == DW_LANG_C89 || language == DW_LANG_C99 ||
-	       language == DW_LANG_C11;
+	return type->is_float && type->size == sizeof(float) &&
+	       (language == DW_LANG_C89 || language == DW_LANG_C99 || language == DW_LANG_C11) &&
+	       !die_flag(function, DW_AT_prototyped);
 }
 
 /* Before the prologue, the parameters that it will store are still where the caller put them. */
@@ -91,11 +94,17 @@ static void place_before_prologue(const struct code_place *place, Dwarf_Die *fun
 
 	LIST_UNSHARE(arena, passed);
 	place->binary->arch->abi.place_parameters(arena, passed, variables->result.type,
-						  is_plain_c(function));
-	for (uint32_t i = 0; i < passed.count; i++)
+						  dwarf_call_convention(function));
+	for (uint32_t i = 0; i < passed.count; i++) {
+		if (is_promoted(function, passed.items[i].type)) {
+			passed.items[i].pieces.count = 0;
+			passed.items[i].problem =
+				"is a double until the prologue, since the function has no prototype";
+		}
 		if (die_by_id(place->binary, passed.items[i].die, &die) &&
 		    dwarf_needs_prologue(place->binary->arch, function, &die))
 			variables->all.items[i] = passed.items[i];
+	}
 }
 
 /*
@@ -121,7 +130,7 @@ static Dwarf_Die result_die(struct binary *binary, Dwarf_Die *function)
 		const struct ctype *type = dwarf_type_of(binary, &child);
 
 		return type->kind == CTYPE_RECORD || type->kind == CTYPE_ARRAY ||
-				       type->size > sizeof(uint64_t) ?
+				       type->is_complex || type->size > sizeof(uint64_t) ?
 			       *function :
 			       child;
 	}
@@ -160,11 +169,23 @@ static bool read_btf(const struct code_place *place, struct code_variables *vari
 	     symbol++) {
 		if (btf_read_function(types, symbol->name, &variables->all, &variables->result)) {
 			binary->arch->abi.place_parameters(binary->arena, variables->all,
-							   variables->result.type, true);
+							   variables->result.type, CONVENTION_C);
 			return true;
 		}
 	}
 	return false;
+}
+
+static void lose_kernel_vectors(struct arena *arena, struct code_variables *variables)
+{
+	const struct lost_vectors all = {
+		UINT32_MAX, UINT32_MAX,
+		"is in a vector register, which Spile reads only in programs"
+	};
+
+	for (uint32_t i = 0; i < variables->all.count; i++)
+		c_variable_lose_vectors(arena, &variables->all.items[i], &all);
+	c_variable_lose_vectors(arena, &variables->result, &all);
 }
 
 struct code_variables code_variables_at(const struct code_place *place)
@@ -173,17 +194,26 @@ struct code_variables code_variables_at(const struct code_place *place)
 	struct code_variables variables = { .result = { .type = ctype_long(),
 							.type_name = "long" } };
 	Dwarf_Die function, outer;
+	const char *unit_problem = unit_problem_at(binary, place->address - binary->dwarf_bias);
+	const bool has_dies = !unit_problem && die_by_id(binary, place->die, &function) &&
+			      die_by_id(binary, place->outer, &outer);
 
-	if (die_by_id(binary, place->die, &function) && die_by_id(binary, place->outer, &outer))
+	if (has_dies)
 		read_dwarf(place, &function, &outer, &variables);
 	else if (!read_btf(place, &variables))
-		variables.problem = binary_has_dwarf(binary) ? "no debuginfo describes this code" :
-							       binary->dwarf_problem;
+		variables.problem = unit_problem ?:
+					    binary_has_dwarf(binary) ?
+					    "no debuginfo describes this code" :
+					    binary->dwarf_problem;
 	if (variables.result.type->kind != CTYPE_VOID) {
 		variables.result.name = "return";
 		variables.result.binary = binary;
-		binary->arch->abi.place_result(binary->arena, &variables.result);
+		binary->arch->abi.place_result(binary->arena, &variables.result,
+					       has_dies ? dwarf_call_convention(&function) :
+							  CONVENTION_C);
 	}
+	if (binary->kind != BINARY_USER)
+		lose_kernel_vectors(binary->arena, &variables);
 	return variables;
 }
 

@@ -11,10 +11,16 @@
  * place, so no caller has to check for failure. DW_OP_piece ends a piece and starts the evaluator
  * afresh.
  *
+ * DWARF 5 gives the stack's entries types. A formula that is a float or a double says so, and only
+ * the operations of float_formulas.h take it.
+ *
  * The file may be damaged, so the depth of the stack, the nesting of expressions and the growth of
  * a formula are all bounded.
  */
 #include "lib/dwarf/dwarf_location.h"
+
+#include "lib/ctypes/float_formulas.h"
+#include "lib/dwarf/split_dwarf.h"
 
 #include <elfutils/libdwfl.h>
 #include <string.h>
@@ -38,6 +44,10 @@ struct evaluator {
 	bool is_value; /* the top of the stack is the piece itself, and not its address */
 	/* Within DW_OP_entry_value, where registers mean their values at the entry. */
 	bool in_entry_value;
+	/* The result of the last DW_OP_convert to an integer, and the size of its type. */
+	const struct formula *converted;
+	uint64_t converted_size;
+	bool converted_is_signed;
 	const char *problem;
 };
 
@@ -64,6 +74,19 @@ static const struct formula *pop(struct evaluator *evaluator)
 {
 	return evaluator->depth ? evaluator->stack[--evaluator->depth] :
 				  give_up(evaluator, too_intricate);
+}
+
+/* Takes the result of a function that returns NULL for what it cannot do. */
+static const struct formula *require(struct evaluator *evaluator, const struct formula *formula)
+{
+	return formula ?: give_up(evaluator, too_intricate);
+}
+
+static const struct formula *pop_integer(struct evaluator *evaluator)
+{
+	const struct formula *top = pop(evaluator);
+
+	return require(evaluator, top->float_size ? NULL : top);
 }
 
 static void step(struct evaluator *evaluator, Dwarf_Op *op);
@@ -126,16 +149,27 @@ static const struct formula *frame_base(struct evaluator *evaluator)
 static const struct formula *read_register(struct evaluator *evaluator, uint64_t number)
 {
 	const struct arch_registers *registers = &evaluator->viewpoint->binary->arch->registers;
+	const uint64_t vector = number - registers->first_vector;
+	const bool is_vector = vector < registers->vector_count;
 
-	if (number >= registers->count)
-		return give_up(evaluator, "is in a floating-point register");
+	if (!is_vector && number >= registers->count)
+		return give_up(evaluator,
+			       arena_printf(evaluator->arena, "is in %s, which Spile cannot read",
+					    registers->others));
+
+	const struct formula *now =
+		is_vector ? formula_vector_word(evaluator->arena, (uint32_t)vector, 0) :
+			    formula_leaf(evaluator->arena, FORMULA_REGISTER, (int64_t)number);
+
 	if (!evaluator->in_entry_value || evaluator->viewpoint->at_entry)
-		return formula_leaf(evaluator->arena, FORMULA_REGISTER, (int64_t)number);
-	if (!memchr(registers->arguments, (int)number, registers->argument_count))
+		return now;
+	if (is_vector ? vector >= registers->vector_argument_count :
+			!memchr(registers->arguments, (int)number, registers->argument_count))
 		return give_up(evaluator, optimised_away);
 
-	const struct formula formula = { FORMULA_ENTRY_REGISTER, (int64_t)number,
-					 .left = canonical_frame_address(evaluator) };
+	const struct formula formula = { is_vector ? FORMULA_ENTRY_VECTOR_WORD :
+						     FORMULA_ENTRY_REGISTER,
+					 now->number, .left = canonical_frame_address(evaluator) };
 
 	return arena_copy(evaluator->arena, &formula, sizeof(formula));
 }
@@ -207,27 +241,129 @@ static const struct formula *thread_local(struct evaluator *evaluator, const str
 		"+", offset);
 }
 
-/* DW_OP_convert to an integer type truncates to its size, and then extends by its sign. */
-static const struct formula *convert(struct evaluator *evaluator, Dwarf_Op *op,
-				     const struct formula *value)
+/* The base type that a typed operation names. Its size is 0 if it cannot be read. */
+struct base_type {
+	uint64_t size;
+	bool is_float, is_signed;
+};
+
+static struct base_type base_type_of(struct evaluator *evaluator, Dwarf_Op *op)
 {
 	Dwarf_Die type;
 
-	if (!op->number)
-		return value;
 	if (!evaluator->attribute || dwarf_getlocation_die(evaluator->attribute, op, &type))
-		return give_up(evaluator, too_intricate);
+		return (struct base_type){ 0 };
 
 	const uint64_t encoding = die_number(&type, DW_AT_encoding, 0),
 		       size = die_number(&type, DW_AT_byte_size, 0);
-	const struct formula *unused_bits = constant(evaluator, 64 - 8 * size);
+	const bool is_usable = size <= sizeof(uint64_t) && encoding != DW_ATE_complex_float &&
+			       encoding != DW_ATE_decimal_float;
 
-	if (encoding == DW_ATE_float || !size || size > sizeof(uint64_t))
-		return give_up(evaluator, too_intricate);
-	return formula_operation(
+	return (struct base_type){ is_usable ? size : 0, encoding == DW_ATE_float,
+				   encoding == DW_ATE_signed || encoding == DW_ATE_signed_char };
+}
+
+/* Truncates to the size of an integer type, and then extends by its sign. */
+static const struct formula *fit_integer(struct evaluator *evaluator, const struct formula *value,
+					 struct base_type type)
+{
+	const struct formula *unused_bits = constant(evaluator, 64 - 8 * type.size);
+
+	evaluator->converted_size = type.size;
+	evaluator->converted_is_signed = type.is_signed;
+	evaluator->converted = formula_operation(
 		evaluator->arena, formula_operation(evaluator->arena, value, "<<", unused_bits),
-		encoding == DW_ATE_signed || encoding == DW_ATE_signed_char ? ">>" : ">>>",
-		unused_bits);
+		type.is_signed ? ">>" : ">>>", unused_bits);
+	return evaluator->converted;
+}
+
+/* An integer goes by way of a signed one and a double, which must not change how it is rounded. */
+static bool can_become_float(const struct evaluator *evaluator, const struct formula *value,
+			     uint64_t size)
+{
+	return value->float_size || (value == evaluator->converted &&
+				     (evaluator->converted_size < sizeof(uint64_t) ||
+				      (evaluator->converted_is_signed && size == sizeof(double))));
+}
+
+/* DW_OP_convert. It returns NULL for what it cannot do, as the next two do. */
+static const struct formula *convert(struct evaluator *evaluator, Dwarf_Op *op,
+				     const struct formula *value)
+{
+	if (!op->number)
+		return value->float_size ? NULL : value;
+
+	const struct base_type type = base_type_of(evaluator, op);
+
+	if (type.is_float)
+		return can_become_float(evaluator, value, type.size) ?
+			       float_convert(evaluator->arena, value, type.size) :
+			       NULL;
+	return type.size && !value->float_size ? fit_integer(evaluator, value, type) : NULL;
+}
+
+/* Gives bits the floating-point type that the operation names. */
+static const struct formula *as_float(struct evaluator *evaluator, Dwarf_Op *op,
+				      const struct formula *bits)
+{
+	const struct base_type type = base_type_of(evaluator, op);
+
+	return type.is_float && type.size ? float_reinterpret(evaluator->arena, bits, type.size) :
+					    NULL;
+}
+
+static const struct formula *typed_constant(struct evaluator *evaluator, Dwarf_Op *op)
+{
+	Dwarf_Attribute bytes;
+	Dwarf_Block block;
+
+	return !evaluator->attribute || dwarf_getlocation_attr(evaluator->attribute, op, &bytes) ||
+			       dwarf_formblock(&bytes, &block) ?
+		       NULL :
+		       as_float(evaluator, op, literal_bytes(evaluator, block));
+}
+
+static const struct formula *load(struct evaluator *evaluator, uint64_t size)
+{
+	return size == 1 || size == 2 || size == 4 || size == 8 ?
+		       formula_load(evaluator->arena, pop_integer(evaluator), (int64_t)size) :
+		       give_up(evaluator, too_intricate);
+}
+
+static const struct formula *negate(struct evaluator *evaluator, const struct formula *value)
+{
+	return value->float_size ?
+		       float_negate(evaluator->arena, value) :
+		       formula_operation(evaluator->arena, constant(evaluator, 0), "-", value);
+}
+
+/* As compute(), for the operations on typed values. Returns NULL for any that it cannot do. */
+static const struct formula *compute_typed(struct evaluator *evaluator, Dwarf_Op *op)
+{
+	switch (op->atom) {
+	case DW_OP_convert:
+	case DW_OP_GNU_convert:
+		return convert(evaluator, op, pop(evaluator));
+	case DW_OP_reinterpret:
+	case DW_OP_GNU_reinterpret:
+		return as_float(evaluator, op, pop(evaluator));
+	case DW_OP_regval_type:
+	case DW_OP_GNU_regval_type:
+		return as_float(evaluator, op, read_register(evaluator, op->number));
+	case DW_OP_deref_type:
+	case DW_OP_GNU_deref_type:
+		return as_float(evaluator, op, load(evaluator, op->number));
+	case DW_OP_const_type:
+	case DW_OP_GNU_const_type:
+		return typed_constant(evaluator, op);
+	case DW_OP_abs: {
+		const struct formula *value = pop(evaluator);
+
+		return value->float_size ? float_absolute(evaluator->arena, value) : NULL;
+	}
+	default:
+		return NULL;
+	}
 }
 
 static const char *binary_operation(uint8_t atom)
@@ -258,6 +394,15 @@ static const struct formula *compute(struct evaluator *evaluator, Dwarf_Op *op)
 	case DW_OP_addrx:
 	case DW_OP_GNU_addr_index:
 		return link_address(evaluator, op);
+	case DW_OP_constx:
+	case DW_OP_GNU_const_index: {
+		uint64_t offset;
+
+		return split_tls_offset(evaluator->viewpoint->binary, evaluator->attribute, op,
+					&offset) ?
+			       constant(evaluator, offset) :
+			       give_up(evaluator, too_intricate);
+	}
 	case DW_OP_reg0 ... DW_OP_reg31:
 	case DW_OP_regx:
 		evaluator->is_value = true;
@@ -287,21 +432,16 @@ static const struct formula *compute(struct evaluator *evaluator, Dwarf_Op *op)
 		evaluator->is_value = true;
 		return pop(evaluator);
 	case DW_OP_deref:
-		return formula_load(arena, pop(evaluator), sizeof(uint64_t));
+		return load(evaluator, sizeof(uint64_t));
 	case DW_OP_deref_size:
-		return op->number == 1 || op->number == 2 || op->number == 4 || op->number == 8 ?
-			       formula_load(arena, pop(evaluator), (int64_t)op->number) :
-			       give_up(evaluator, too_intricate);
+		return load(evaluator, op->number);
 	case DW_OP_plus_uconst:
-		return formula_plus(arena, pop(evaluator), (int64_t)op->number);
+		return formula_plus(arena, pop_integer(evaluator), (int64_t)op->number);
 	case DW_OP_neg:
-		return formula_operation(arena, constant(evaluator, 0), "-", pop(evaluator));
+		return negate(evaluator, pop(evaluator));
 	case DW_OP_not:
 		return formula_operation(arena, constant(evaluator, UINT64_MAX), "^",
-					 pop(evaluator));
-	case DW_OP_convert:
-	case DW_OP_GNU_convert:
-		return convert(evaluator, op, pop(evaluator));
+					 pop_integer(evaluator));
 	case DW_OP_form_tls_address:
 	case DW_OP_GNU_push_tls_address:
 		return thread_local(evaluator, pop(evaluator));
@@ -319,8 +459,17 @@ static const struct formula *compute(struct evaluator *evaluator, Dwarf_Op *op)
 	case DW_OP_GNU_parameter_ref:
 		return give_up(evaluator, optimised_away);
 	default:
-		return give_up(evaluator, too_intricate);
+		return require(evaluator, compute_typed(evaluator, op));
 	}
+}
+
+static const struct formula *combine(struct evaluator *evaluator, const struct formula *left,
+				     const char *operation, const struct formula *right)
+{
+	return left->float_size || right->float_size ?
+		       require(evaluator,
+			       float_arithmetic(evaluator->arena, left, operation, right)) :
+		       formula_operation(evaluator->arena, left, operation, right);
 }
 
 static void step(struct evaluator *evaluator, Dwarf_Op *op)
@@ -330,10 +479,10 @@ static void step(struct evaluator *evaluator, Dwarf_Op *op)
 
 		if (op->atom == DW_OP_swap)
 			push(evaluator, right);
-		push(evaluator, op->atom == DW_OP_swap ?
-					left :
-					formula_operation(evaluator->arena, left,
-							  binary_operation(op->atom), right));
+		push(evaluator,
+		     op->atom == DW_OP_swap ?
+			     left :
+			     combine(evaluator, left, binary_operation(op->atom), right));
 	} else if (op->atom == DW_OP_drop) {
 		pop(evaluator);
 	} else if (op->atom != DW_OP_nop && op->atom != DW_OP_GNU_uninit) {
@@ -341,13 +490,41 @@ static void step(struct evaluator *evaluator, Dwarf_Op *op)
 	}
 }
 
-/* Ends a piece. The variable keeps a problem only as long as none of its pieces has been found. */
-static void end_piece(struct evaluator *evaluator, uint64_t bits, struct c_variable *variable)
+/* A vector register is two words, and what is wider than those is left out. */
+static void add_vector_pieces(struct arena *arena, const struct formula *low, uint64_t bits,
+			      struct c_variable *variable)
 {
-	const bool found = evaluator->depth && !evaluator->problem;
+	const struct formula *high = formula_leaf(arena, FORMULA_VECTOR_WORD, low->number + 1);
 
-	LIST_APPEND(evaluator->arena, variable->pieces,
-		    ((struct piece){ bits, found ? pop(evaluator) : NULL, !evaluator->is_value }));
+	LIST_APPEND(arena, variable->pieces, ((struct piece){ 64, low, false }));
+	LIST_APPEND(arena, variable->pieces, ((struct piece){ MIN(bits - 64, 64), high, false }));
+	if (bits > 128)
+		LIST_APPEND(arena, variable->pieces, ((struct piece){ bits - 128, NULL, false }));
+}
+
+/*
+ * Ends a piece, which starts `skipped` bits into its location. The variable keeps a problem only as
+ * long as none of its pieces has been found.
+ */
+static void end_piece(struct evaluator *evaluator, uint64_t bits, uint64_t skipped,
+		      struct c_variable *variable)
+{
+	const uint64_t width = bits ?: 8 * (variable->type ? variable->type->size : 0);
+
+	if (skipped && (!evaluator->is_value || skipped >= 64 || bits > 64 - skipped))
+		give_up(evaluator, too_intricate);
+
+	const bool found = evaluator->depth && !evaluator->problem;
+	const struct formula *formula = found ? pop(evaluator) : NULL;
+
+	if (formula && skipped)
+		formula = formula_operation(evaluator->arena, formula, ">>>",
+					    constant(evaluator, skipped));
+	if (formula && formula->kind == FORMULA_VECTOR_WORD && evaluator->is_value && width > 64)
+		add_vector_pieces(evaluator->arena, formula, width, variable);
+	else
+		LIST_APPEND(evaluator->arena, variable->pieces,
+			    ((struct piece){ bits, formula, !evaluator->is_value }));
 	if (found)
 		variable->problem = NULL;
 	else if (variable->problem && evaluator->problem)
@@ -361,14 +538,14 @@ static void run(struct evaluator *evaluator, Dwarf_Op *ops, size_t count,
 {
 	for (size_t i = 0; i < count; i++) {
 		if (ops[i].atom == DW_OP_piece && ops[i].number)
-			end_piece(evaluator, 8 * ops[i].number, variable);
-		else if (ops[i].atom == DW_OP_bit_piece && ops[i].number && !ops[i].number2)
-			end_piece(evaluator, ops[i].number, variable);
+			end_piece(evaluator, 8 * ops[i].number, 0, variable);
+		else if (ops[i].atom == DW_OP_bit_piece && ops[i].number)
+			end_piece(evaluator, ops[i].number, ops[i].number2, variable);
 		else
 			step(evaluator, &ops[i]);
 	}
 	if (!variable->pieces.count)
-		end_piece(evaluator, 0, variable);
+		end_piece(evaluator, 0, 0, variable);
 }
 
 static const struct formula *constant_value(struct evaluator *evaluator)

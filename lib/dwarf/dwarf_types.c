@@ -2,6 +2,7 @@
 #include "lib/dwarf/dwarf_types.h"
 
 #include "lib/dwarf/dwarf_index.h"
+#include "lib/dwarf/dwarf_passing.h"
 
 #include <string.h>
 
@@ -77,11 +78,13 @@ static void describe_base(Dwarf_Die *die, struct ctype *type)
 {
 	const uint64_t encoding = die_number(die, DW_AT_encoding, DW_ATE_unsigned);
 
-	type->is_float = encoding == DW_ATE_float || encoding == DW_ATE_complex_float;
+	type->is_complex = encoding == DW_ATE_complex_float;
+	type->is_float =
+		encoding == DW_ATE_float || encoding == DW_ATE_decimal_float || type->is_complex;
 	type->is_signed = encoding == DW_ATE_signed || encoding == DW_ATE_signed_char;
 	type->is_character = encoding == DW_ATE_signed_char || encoding == DW_ATE_unsigned_char;
-	if (!type->is_float && type->size && type->size <= sizeof(int64_t) &&
-	    !(type->size & (type->size - 1)))
+	if (encoding != DW_ATE_float && !type->is_complex && type->size &&
+	    type->size <= sizeof(int64_t) && !(type->size & (type->size - 1)))
 		type->kind = CTYPE_INTEGER;
 }
 
@@ -114,6 +117,7 @@ static void describe(struct dwarf_types *types, Dwarf_Die *die, struct ctype *ty
 
 	type->name = spell(types->binary->arena, die, 0);
 	type->size = size_of(die, 0);
+	type->alignment = (uint32_t)die_number(die, DW_AT_alignment, 0);
 	type->kind = CTYPE_OTHER;
 	if (tag == DW_TAG_base_type || tag == DW_TAG_enumeration_type) {
 		describe_base(die_follow(die, DW_AT_type, &underlying) &&
@@ -127,6 +131,7 @@ static void describe(struct dwarf_types *types, Dwarf_Die *die, struct ctype *ty
 		type->size = sizeof(uint64_t);
 	} else if (tag == DW_TAG_array_type) {
 		type->kind = CTYPE_ARRAY;
+		type->is_vector = die_flag(die, DW_AT_GNU_vector);
 	} else if (*keyword_for(tag) && !dwarf_hasattr(die, DW_AT_declaration)) {
 		type->kind = CTYPE_RECORD;
 		type->is_union = tag == DW_TAG_union_type;
@@ -183,6 +188,7 @@ static bool find_bit_offset(Dwarf_Die *die, struct ctype_member *member)
 
 static void add_members(struct binary *binary, Dwarf_Die *die, struct ctype *record)
 {
+	record->passing = dwarf_record_passing(die);
 	FOR_EACH_CHILD(child, die) {
 		const int tag = dwarf_tag(&child);
 

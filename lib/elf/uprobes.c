@@ -27,6 +27,11 @@ bool code_is_entered_by_call(struct binary *binary, uint64_t entry)
 	return hooks_for(binary)->is_entered_by_call(binary, entry);
 }
 
+uint32_t code_changed_vectors(struct binary *binary, uint64_t address)
+{
+	return hooks_for(binary)->changed_vectors(binary, address);
+}
+
 uint64_t code_place_uprobe(struct binary *binary, uint64_t address)
 {
 	return hooks_for(binary)->place_uprobe(binary, address);

@@ -39,6 +39,8 @@ bool code_is_entered_by_call(struct binary *binary, uint64_t entry);
  * it is a following one, if a handler would see the same from it.
  */
 uint64_t code_place_uprobe(struct binary *binary, uint64_t address);
+/* The vector registers that change between the address and its uprobe, with a bit for each. */
+uint32_t code_changed_vectors(struct binary *binary, uint64_t address);
 
 /* Whether an instruction starts at the address, and is a no-op, as that of a USDT mark is. */
 bool code_is_mark(struct binary *binary, uint64_t address);
@@ -60,6 +62,7 @@ struct arch_uprobes {
 	struct function_exits (*find_exits)(struct binary *binary, uint64_t entry);
 	bool (*is_entered_by_call)(struct binary *binary, uint64_t entry);
 	uint64_t (*place_uprobe)(struct binary *binary, uint64_t address);
+	uint32_t (*changed_vectors)(struct binary *binary, uint64_t address);
 	bool (*is_mark)(struct binary *binary, uint64_t address);
 	got_call_list (*find_got_calls)(struct binary *binary, const struct section *code,
 					GHashTable *slots);

@@ -8,6 +8,7 @@ libspile_a_SOURCES += \
 	runtime/common/histogram.c \
 	runtime/common/regex.c \
 	runtime/common/soft_float.c \
+	runtime/common/soft_float_single.c \
 	runtime/common/soft_float_text.c \
 	runtime/common/stack.c \
 	runtime/common/syscall_table.c \
@@ -34,6 +35,7 @@ nobase_dist_pkgdata_DATA += \
 	runtime/common/record.h \
 	runtime/common/regex.c runtime/common/regex.h \
 	runtime/common/soft_float.c runtime/common/soft_float.h \
+	runtime/common/soft_float_single.c \
 	runtime/common/soft_float_text.c \
 	runtime/common/stack.c runtime/common/stack.h \
 	runtime/common/syscall_table.c runtime/common/syscall_table.h \

@@ -60,6 +60,8 @@ uint64_t spile_float_root(uint64_t a);
 uint64_t spile_float_from_integer(int64_t value);
 /* Widens the bits of a float. */
 uint64_t spile_float_from_single(uint32_t bits);
+/* Rounds to the bits of a float. */
+uint32_t spile_float_to_single(uint64_t bits);
 /* A NaN, or a number that does not fit, gives INT64_MIN on every processor. */
 int64_t spile_float_to_integer(uint64_t bits, enum spile_rounding rounding);
 

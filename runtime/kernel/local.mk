@@ -19,13 +19,16 @@ nobase_dist_pkgdata_DATA += \
 	runtime/kernel/arch/x86_64/arch_unwind.h \
 	runtime/kernel/arch/x86_64/arch_uprobes.h \
 	runtime/kernel/arch/x86_64/call_instruction.h \
+	runtime/kernel/arch/x86_64/checks/fpstate.c \
 	runtime/kernel/arch/x86_64/checks/rdmsrq.c \
 	runtime/kernel/arch/x86_64/checks/typed_fixups.c \
+	runtime/kernel/arch/x86_64/checks/x86_task_fpu.c \
 	runtime/kernel/arch/x86_64/orc_steps.h \
 	runtime/kernel/arch/x86_64/registers.c \
 	runtime/kernel/arch/x86_64/return_addresses.c \
 	runtime/kernel/arch/x86_64/syscalls_i386.c \
 	runtime/kernel/arch/x86_64/syscalls_i386.def \
+	runtime/kernel/arch/x86_64/vectors.c \
 	runtime/kernel/compat/checks/get_kretprobe.c \
 	runtime/kernel/compat/checks/gup_no_fault.c \
 	runtime/kernel/compat/checks/gup_remote_without_areas.c \

@@ -78,6 +78,14 @@ int main(void)
 		judge(same(spile_float_from_integer((int64_t)a), (double)(int64_t)a),
 		      "from integer", a, 0);
 		judge(same(spile_float_from_single((uint32_t)a), single), "from single", a, 0);
+		judge(same(spile_float_from_single(spile_float_to_single(a)), (float)x),
+		      "to single", a, 0);
+		/* This one is within a float's range, and often halfway between two. */
+		const uint64_t near = spile_float_from_single((uint32_t)a) ^ (b & 0x30000001);
+
+		judge(same(spile_float_from_single(spile_float_to_single(near)),
+			   (float)value_of(near)),
+		      "to single", near, 0);
 		judge(spile_float_to_integer(a, i % 5) ==
 			      (fabs(whole) < 0x1p63 ? (int64_t)whole : INT64_MIN),
 		      "to integer", a, 0);

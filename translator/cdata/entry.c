@@ -66,20 +66,24 @@ struct expr *save_at_entry(struct lowering *lowering, struct expr *value)
 	return refer_to(arena, saved);
 }
 
-void keep_entry_registers(struct lowering *lowering)
+void keep_entry_registers(struct lowering *lowering, bool of_vectors)
 {
 	struct arena *arena = lowering->arena;
 	const struct location at = lowering->handler->at;
+	bool *is_kept = of_vectors ? &lowering->handler->keeps_entry_vectors :
+				     &lowering->handler->keeps_entry_registers;
 
-	if (lowering->is_trial || lowering->handler->keeps_entry_registers)
+	if (lowering->is_trial || *is_kept)
 		return;
-	lowering->handler->keeps_entry_registers = true;
+	*is_kept = true;
 
 	struct handler *keeper = add_handler(lowering);
 	const struct formula *cfa = arch_entry_cfa(lowering->compilation->release->arch, arena);
 
 	add_statement(arena, keeper,
-		      call_intrinsic(lowering, at, INTRINSIC_spile_keep_entry_registers,
+		      call_intrinsic(lowering, at,
+				     of_vectors ? INTRINSIC_spile_keep_entry_vectors :
+						  INTRINSIC_spile_keep_entry_registers,
 				     lower_formula(lowering, NULL, cfa, at), NULL));
 	LIST_FOR_EACH(site, lowering->handler->sites) {
 		struct probe_site *at_entry = code_site_at_entry(arena, site);

@@ -73,6 +73,15 @@ static enum operation operation_spelt(const char *spelling)
 	return op;
 }
 
+static const enum intrinsic_id float_intrinsics[] = {
+	[FLOAT_ADD] = INTRINSIC_spile_fp_add,
+	[FLOAT_MULTIPLY] = INTRINSIC_spile_fp_multiply,
+	[FLOAT_DIVIDE] = INTRINSIC_spile_fp_divide,
+	[FLOAT_FROM_INTEGER] = INTRINSIC_spile_fp_from_integer,
+	[FLOAT_WIDEN] = INTRINSIC_spile_fp_from_single,
+	[FLOAT_NARROW] = INTRINSIC_spile_fp_to_single,
+};
+
 struct expr *lower_formula(struct lowering *lowering, const struct c_variable *variable,
 			   const struct formula *formula, struct location at)
 {
@@ -87,8 +96,13 @@ struct expr *lower_formula(struct lowering *lowering, const struct c_variable *v
 	case FORMULA_REGISTER:
 		return CALL(spile_register, NUMBER(formula->number));
 	case FORMULA_ENTRY_REGISTER:
-		keep_entry_registers(lowering);
+		keep_entry_registers(lowering, false);
 		return CALL(spile_entry_register, left, NUMBER(formula->number));
+	case FORMULA_VECTOR_WORD:
+		return CALL(spile_vector_word, NUMBER(formula->number));
+	case FORMULA_ENTRY_VECTOR_WORD:
+		keep_entry_registers(lowering, true);
+		return CALL(spile_entry_vector, left, NUMBER(formula->number / 2));
 	case FORMULA_EVENT_WORD:
 		return CALL(spile_event_word, NUMBER(formula->number));
 	case FORMULA_SYSCALL_ARGUMENT:
@@ -106,6 +120,12 @@ struct expr *lower_formula(struct lowering *lowering, const struct c_variable *v
 	case FORMULA_OPERATION:
 		return expr_binary(lowering->arena, at, operation_spelt(formula->operation), left,
 				   lower_formula(lowering, variable, formula->right, at));
+	case FORMULA_FLOAT_OPERATION:
+		return call_intrinsic(
+			lowering, at, float_intrinsics[formula->number], left,
+			formula->right ? lower_formula(lowering, variable, formula->right, at) :
+					 NULL,
+			NULL);
 	}
 	return NUMBER(formula->number);
 }

@@ -278,6 +278,7 @@ void lower_c_data(struct compilation *compilation, struct program *program)
 {
 	infer_pointers(compilation, program);
 	lower_each_routine(compilation, program, (struct walker){ .on_expr = lower_expr }, false);
+	widen_floats_only_once(compilation, program);
 	find_effects(compilation, program);
 }
 

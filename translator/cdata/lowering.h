@@ -70,6 +70,12 @@ struct expr *place_address(struct lowering *lowering, const struct place *place)
 struct expr *place_read(struct lowering *lowering, const struct place *place);
 struct expr *place_write(struct lowering *lowering, const struct place *place, struct expr *value);
 
+/* floats.c */
+struct expr *widen_float(struct lowering *lowering, struct expr *bits);
+/* Once all is lowered, keeps the script's own calls of fp32_to_fp64() from widening a float again.
+ */
+void widen_floats_only_once(struct compilation *compilation, struct program *program);
+
 /* roots.c: what an access starts from. The scope is empty in a function that needs no site. */
 const struct site_scope *scope_of(const struct lowering *lowering);
 /* Finds a local, a parameter or $return. Returns NULL for any other name, which is no error. */
@@ -96,10 +102,10 @@ struct expr *lower_node(struct lowering *lowering, struct expr *expr);
 /* Returns a variable that holds, at the return, what `value` was at the entry. */
 struct expr *save_at_entry(struct lowering *lowering, struct expr *value);
 /*
- * Adds a probe that saves the argument registers at the entry of each function that the handler's
- * sites are in.
+ * Adds a probe that saves the general or the vector argument registers at the entry of each
+ * function that the handler's sites are in.
  */
-void keep_entry_registers(struct lowering *lowering);
+void keep_entry_registers(struct lowering *lowering, bool of_vectors);
 
 /* pointers.c: the C type that an expression points to. Its target is NULL if that is not known. */
 struct c_pointer pointer_of(struct lowering *lowering, struct expr *expr);

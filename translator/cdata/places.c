@@ -164,6 +164,12 @@ static bool require_number(struct lowering *lowering, const struct place *place)
 	}
 	if (kind == CTYPE_INTEGER || kind == CTYPE_POINTER)
 		return true;
+	if (place->type->is_float && place->type->size > sizeof(double)) {
+		semantic_error(lowering->compilation, place->at,
+			       "this is %s, which is wider than a script's numbers",
+			       place->type->name);
+		return false;
+	}
 	semantic_error(lowering->compilation, place->at, "this is %s, which is not a number",
 		       place->type->name)
 		->hint =
@@ -173,7 +179,7 @@ static bool require_number(struct lowering *lowering, const struct place *place)
 	return false;
 }
 
-/* A floating-point number reads as its bits, for the functions that work on those. */
+/* A floating-point number reads as the bits of a double, for the functions that work on those. */
 struct expr *place_read(struct lowering *lowering, const struct place *place)
 {
 	struct ctype *type = place->type;
@@ -186,6 +192,8 @@ struct expr *place_read(struct lowering *lowering, const struct place *place)
 
 	struct expr *value = place->base ? load(lowering, place) : gather(lowering, place);
 
+	if (value && type->kind == CTYPE_OTHER && !type->is_complex && type->size == sizeof(float))
+		return widen_float(lowering, value);
 	return value && type->kind == CTYPE_POINTER ?
 		       with_pointer(value, ctype_target(type), place->in_user) :
 		       value;

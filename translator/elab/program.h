@@ -44,7 +44,7 @@ struct handler {
 	variable_list saved;
 	uint32_t saved_size; /* in bytes */
 	bool is_for_entry; /* this handler is another's `entry` */
-	bool keeps_entry_registers;
+	bool keeps_entry_registers, keeps_entry_vectors;
 };
 
 struct program {
@@ -54,6 +54,7 @@ struct program {
 	function_list functions; /* once effects are known: those that are called, callees first */
 	variable_list globals;
 	uint32_t lock_count, upgrade_point_count;
+	bool reads_floats; /* see cdata/floats.c */
 };
 
 struct walker;

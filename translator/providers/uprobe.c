@@ -95,6 +95,19 @@ static void find_sites(struct site_request *request, GError **error)
 		find_in(request, file, files.count == 1 ? error : NULL);
 }
 
+/* A probe that is moved past an instruction comes too late for the registers that it changes. */
+static void lose_changed_vectors(const struct code_place *place, c_variable_list variables)
+{
+	const struct lost_vectors lost = {
+		code_changed_vectors(place->binary, place->address),
+		place->outer ? code_changed_vectors(place->binary, code_outer_start(place)) : 0,
+		"is in a vector register that changes before the first place that can be probed"
+	};
+
+	for (uint32_t i = 0; i < variables.count; i++)
+		c_variable_lose_vectors(place->binary->arena, &variables.items[i], &lost);
+}
+
 static void fill_scope(struct compilation *compilation, const struct probe_site *site,
 		       struct site_scope *scope)
 {
@@ -102,6 +115,7 @@ static void fill_scope(struct compilation *compilation, const struct probe_site 
 	const struct mark *mark = data->mark;
 
 	code_fill_scope(data, scope);
+	lose_changed_vectors(&data->place, scope->variables.all);
 	if (!mark)
 		return;
 	LIST_APPEND(compilation->arena, scope->texts, ((struct site_text){ "$$name", mark->name }));

@@ -33,6 +33,10 @@ const struct arch x86_64_arch = {
 #endif
 	.registers = {
 		.count = X86_64_REGISTER_COUNT,
+		.first_vector = X86_64_XMM0,
+		.vector_count = X86_64_VECTOR_COUNT,
+		.vector_argument_count = X86_64_VECTOR_ARGUMENT_COUNT,
+		.others = "a register of the x87 or of AVX-512",
 		.stack_pointer = X86_64_RSP,
 		.frame_pointer = X86_64_RBP,
 		.return_column = X86_64_RIP,

@@ -384,7 +384,7 @@ static bool can_uprobe(const struct extent *code, uint64_t address)
 	return spile_can_uprobe(bytes);
 }
 
-/* A handler cannot read vector registers, so a probe may be moved past such an instruction. */
+/* A probe may be moved past such an instruction. changed_vectors() tells what that loses. */
 static bool changes_only_vectors(const struct instruction *instruction)
 {
 	const ZydisDecodedInstruction *decoded = &instruction->decoded;
@@ -437,6 +437,46 @@ static uint64_t skip_go_stack_check(const struct extent *code, uint64_t entry)
 	return entry;
 }
 
+static uint32_t vectors_written_by(const struct instruction *instruction)
+{
+	const ZydisDecodedInstruction *decoded = &instruction->decoded;
+	uint32_t written = decoded->mnemonic == ZYDIS_MNEMONIC_VZEROALL ? UINT32_MAX : 0;
+
+	for (uint32_t i = 0; i < decoded->operand_count; i++) {
+		const ZydisDecodedOperand *operand = &instruction->operands[i];
+
+		if (operand->type != ZYDIS_OPERAND_TYPE_REGISTER ||
+		    !(operand->actions & ZYDIS_OPERAND_ACTION_MASK_WRITE))
+			continue;
+
+		const uint32_t number = ZydisRegisterGetLargestEnclosing(decoded->machine_mode,
+									 operand->reg.value) -
+					ZYDIS_REGISTER_ZMM0;
+
+		written |= number < X86_64_VECTOR_COUNT ? 1U << number : 0;
+	}
+	return written;
+}
+
+static uint32_t changed_vectors(struct binary *binary, uint64_t address)
+{
+	const uint64_t placed = place_uprobe(binary, address);
+	struct instruction instruction;
+	struct section section;
+	uint32_t changed = 0;
+
+	if (placed == address || !binary_section_at(binary, address, &section) || !section.bytes)
+		return 0;
+
+	const struct extent code = { section.address, section.address + section.size,
+				     .bytes = section.bytes };
+
+	for (; address < placed && decode(&code, address, &instruction);
+	     address += instruction.decoded.length)
+		changed |= vectors_written_by(&instruction);
+	return address == placed ? changed : UINT32_MAX;
+}
+
 static uint64_t place_uprobe(struct binary *binary, uint64_t address)
 {
 	g_autoptr(GHashTable) jump_targets = g_hash_table_new(NULL, NULL);
@@ -475,6 +515,7 @@ const struct arch_uprobes x86_64_uprobes = {
 	.find_exits = find_exits,
 	.is_entered_by_call = is_entered_by_call,
 	.place_uprobe = place_uprobe,
+	.changed_vectors = changed_vectors,
 	.is_mark = x86_64_is_mark,
 	.find_got_calls = x86_64_find_got_calls,
 };

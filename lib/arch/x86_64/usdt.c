@@ -29,6 +29,18 @@ static const struct formula *register_named(struct arena *arena, const char *nam
 	return NULL;
 }
 
+/* As register_named(), for the low half of a vector register. */
+static const struct formula *vector_named(struct arena *arena, const char *name)
+{
+	guint64 number;
+
+	return g_regex_match_simple("^[xyz]mm", name, 0, 0) &&
+			       g_ascii_string_to_unsigned(name + strlen("xmm"), 10, 0,
+							  X86_64_VECTOR_COUNT - 1, &number, NULL) ?
+		       formula_vector_word(arena, (uint32_t)number, 0) :
+		       NULL;
+}
+
 /* Reads numbers and symbols that are added and subtracted. Returns NULL for an unknown symbol. */
 static const struct formula *read_sum(struct binary *binary, const char *text)
 {
@@ -90,6 +102,8 @@ const struct formula *x86_64_take_usdt_operand(struct binary *binary, char **tex
 	*in_memory = *operand != '%' && *operand != '$';
 	if (*in_memory)
 		return read_address(binary, arena_strdup(binary->arena, operand));
-	return *operand == '%' ? register_named(binary->arena, operand + 1) :
-				 read_sum(binary, operand + 1);
+	if (*operand == '$')
+		return read_sum(binary, operand + 1);
+	return register_named(binary->arena, operand + 1) ?:
+							    vector_named(binary->arena, operand + 1);
 }

@@ -13,8 +13,9 @@ enum {
 /* abi.c */
 extern const uint8_t x86_64_argument_registers[X86_64_ARGUMENT_COUNT];
 void x86_64_place_parameters(struct arena *arena, c_variable_list parameters, struct ctype *result,
-			     bool is_plain_c);
-void x86_64_place_result(struct arena *arena, struct c_variable *result);
+			     enum call_convention convention);
+void x86_64_place_result(struct arena *arena, struct c_variable *result,
+			 enum call_convention convention);
 int64_t x86_64_tls_block_offset(uint64_t size, uint64_t alignment);
 
 /* patterns.c */

@@ -47,6 +47,20 @@ int64_t spile_fp_from_single(struct spile_context *c, int64_t bits)
 	return spile_float_from_single((uint32_t)bits);
 }
 
+/* A float's own bits come extended with zeros or with their sign, and a widened one's do not. */
+int64_t spile_fp_widen_once(struct spile_context *c, int64_t bits)
+{
+	const bool is_widened = bits != (uint32_t)bits && bits != (int32_t)bits &&
+				bits == spile_float_from_single(spile_float_to_single(bits));
+
+	return is_widened ? bits : spile_float_from_single((uint32_t)bits);
+}
+
+int64_t spile_fp_to_single(struct spile_context *c, int64_t bits)
+{
+	return spile_float_to_single(bits);
+}
+
 int64_t spile_fp_to_integer(struct spile_context *c, int64_t bits, int64_t rounding)
 {
 	return spile_float_to_integer(bits, (enum spile_rounding)rounding);

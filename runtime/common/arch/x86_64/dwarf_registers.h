@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* The general registers by their DWARF numbers, from the System V ABI for x86-64. */
+/* The registers by their DWARF numbers, from the System V ABI for x86-64. */
 #pragma once
 
 enum x86_64_register {
@@ -21,6 +21,12 @@ enum x86_64_register {
 	X86_64_R15,
 	X86_64_RIP, /* also the return address column of call frame information */
 	X86_64_REGISTER_COUNT,
+};
+
+enum {
+	X86_64_XMM0 = 17,
+	X86_64_VECTOR_COUNT = 16, /* without those that AVX-512 adds */
+	X86_64_VECTOR_ARGUMENT_COUNT = 8,
 };
 
 /* The registers of a function's integer arguments, in order, for an array's initializer. */
