@@ -275,7 +275,8 @@ static bool holds_a_line(const struct code_place *function, const struct code_qu
 		const uint32_t first = (uint32_t)strtoul(at, &at, 10),
 			       last = *at == '-' ? (uint32_t)strtoul(at + 1, &at, 10) : first;
 
-		if (function->line <= last && place_last_line_reaches(function, first))
+		if (function->line <= last &&
+		    (function->line >= first || place_last_line_reaches(function, first)))
 			return true;
 		if (!*at)
 			return false;

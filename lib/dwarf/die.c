@@ -3,6 +3,8 @@
 
 #include "lib/dwarf/split_dwarf.h"
 
+#include <string.h>
+
 #define IN_ALT_FILE (UINT64_C(1) << 63)
 #define IN_DEBUG_TYPES (UINT64_C(1) << 62)
 
@@ -120,9 +122,66 @@ const char *die_file_in(Dwarf_Die *die, unsigned int attribute)
 	return dwarf_filesrc(files, number, NULL, NULL) ?: "";
 }
 
+/* gcc gives a lambda's position to its class, which the call operator's first parameter leads to.
+ */
+static bool find_lambda_class(Dwarf_Die *function, Dwarf_Die *class)
+{
+	return !strncmp(dwarf_diename(function) ?: "", "operator()", strlen("operator()")) &&
+	       die_follow(function, DW_AT_object_pointer, class) &&
+	       die_follow(class, DW_AT_type, class) && die_peel_type(class, class) &&
+	       die_follow(class, DW_AT_type, class) && die_peel_type(class, class);
+}
+
+/*
+ * Go gives an inlined function no file, and before 1.20 gives no function a line. The position of
+ * the first instruction serves, or that of the inlined call which holds that instruction.
+ */
+static const char *find_go_position(Dwarf_Die *function, uint32_t *line)
+{
+	const int tag = dwarf_tag(function);
+	Dwarf_Die unit;
+	int number = 0;
+
+	if ((tag != DW_TAG_subprogram && tag != DW_TAG_inlined_subroutine) ||
+	    !dwarf_diecu(function, &unit, NULL, NULL) || dwarf_srclang(&unit) != DW_LANG_Go)
+		return "";
+
+	const uint64_t entry = die_entry_pc(function);
+	Dwarf_Line *row = unit_line_at(&unit, entry);
+
+	FOR_EACH_CHILD(child, function) {
+		if (dwarf_tag(&child) == DW_TAG_inlined_subroutine &&
+		    dwarf_haspc(&child, entry) > 0) {
+			*line = (uint32_t)die_number(&child, DW_AT_call_line, 0);
+			return die_file_in(&child, DW_AT_call_file);
+		}
+	}
+	dwarf_lineno(row, &number);
+	*line = (uint32_t)number;
+	return dwarf_linesrc(row, NULL, NULL) ?: "";
+}
+
 const char *die_file(Dwarf_Die *die)
 {
-	return die_file_in(die, DW_AT_decl_file);
+	const char *file = die_file_in(die, DW_AT_decl_file);
+	Dwarf_Die class;
+
+	if (*file)
+		return file;
+	return find_lambda_class(die, &class) ? die_file_in(&class, DW_AT_decl_file) :
+						find_go_position(die, &(uint32_t){ 0 });
+}
+
+uint32_t die_line(Dwarf_Die *die)
+{
+	uint32_t line = (uint32_t)die_number(die, DW_AT_decl_line, 0);
+	Dwarf_Die class;
+
+	if (!line && find_lambda_class(die, &class))
+		return (uint32_t)die_number(&class, DW_AT_decl_line, 0);
+	if (!line)
+		find_go_position(die, &line);
+	return line;
 }
 
 /*

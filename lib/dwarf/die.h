@@ -38,6 +38,8 @@ bool die_flag(Dwarf_Die *die, unsigned int attribute);
 /* The path that DW_AT_decl_file names, or that `attribute` does. It is "" if it is not known. */
 const char *die_file(Dwarf_Die *die);
 const char *die_file_in(Dwarf_Die *die, unsigned int attribute);
+/* The line at which it is declared, or 0. */
+uint32_t die_line(Dwarf_Die *die);
 /* Strips a type of typedefs and qualifiers. Returns false if void is left. */
 bool die_peel_type(Dwarf_Die *type, Dwarf_Die *peeled);
 

@@ -63,7 +63,7 @@ static void add_row(struct scan *scan, Dwarf_Die *die, enum index_kind kind, uin
 						    spelt ?:
 							    ""),
 		.file = kind == INDEX_TYPE ? 0 : add_text(scan, die_file(die)),
-		.line = die_number(die, DW_AT_decl_line, 0),
+		.line = die_line(die),
 		.kind = kind,
 		.is_external = die_flag(die, DW_AT_external),
 	};

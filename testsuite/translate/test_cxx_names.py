@@ -81,6 +81,13 @@ def test_names_with_dwarf(programs):
     assert meanings_of(programs[0], wanted) == {name: sorted(text.split()) for name, text in wanted.items()}
 
 
+def test_a_line_picks_one_lambda(programs):
+    lines = SOURCE.read_text().splitlines()
+    wanted = {f"operator()@overloads.cc:{number}": [line.rpartition("// ")[2]]
+              for number, line in enumerate(lines, 1) if "// lambda" in line}
+    assert len(wanted) == 2 and meanings_of(programs[0], wanted) == wanted
+
+
 def test_names_with_symbols_alone(programs):
     assert meanings_of(programs[1], MEANINGS) == {
         name: sorted(function for function in text.split() if "inlined" not in function)
