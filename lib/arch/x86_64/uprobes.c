@@ -29,7 +29,9 @@ enum {
 	/* Each ret costs a breakpoint, so a longer chain of tail calls is left open. */
 	MOST_EXTENTS = 24,
 	MOST_PASSED_INSTRUCTIONS = 4,
-	LONGEST_GO_STACK_CHECK = 5,
+	LONGEST_GO_STACK_CHECK = 10,
+	/* The call of morestack saves and restores each register that can pass an argument. */
+	LONGEST_GO_STACK_GROWTH = 64,
 };
 
 struct instruction {
@@ -404,37 +406,51 @@ static bool changes_only_vectors(const struct instruction *instruction)
 	       decoded->mnemonic == ZYDIS_MNEMONIC_NOP;
 }
 
+/* Whether the code at `address` makes a call and then starts the function at `entry` over. */
+static bool calls_and_restarts(const struct extent *code, uint64_t address, uint64_t entry)
+{
+	struct instruction instruction;
+	bool has_called = false;
+
+	for (uint32_t i = 0; i < LONGEST_GO_STACK_GROWTH && decode(code, address, &instruction);
+	     i++) {
+		const ZydisInstructionCategory category = instruction.decoded.meta.category;
+
+		if (category == ZYDIS_CATEGORY_UNCOND_BR || category == ZYDIS_CATEGORY_COND_BR ||
+		    category == ZYDIS_CATEGORY_RET)
+			return has_called && direct_target(&instruction) == entry;
+		has_called |= category == ZYDIS_CATEGORY_CALL;
+		address += instruction.decoded.length;
+	}
+	return false;
+}
+
 /*
- * A Go function starts by comparing the stack pointer, or R12 worked out from it, with its
- * goroutine's limit. It starts over after growing the stack or being preempted there. Gives the
- * address past that check, which each call reaches once, or `entry` if there is none.
+ * A Go function starts by comparing the stack pointer with its goroutine's limit. If the stack must
+ * grow, or the goroutine is to be preempted, it calls morestack and starts over. Gives the address
+ * past that check, which each call reaches once, or `entry` if there is none.
+ *
+ * The comparison differs with the release, the ABI, the frame's size and the build mode. So the
+ * check is known by where its branches lead.
  */
 static uint64_t skip_go_stack_check(const struct extent *code, uint64_t entry)
 {
 	struct instruction instruction;
-	const ZydisDecodedOperand *first = &instruction.operands[0], *second = first + 1;
-	uint64_t address = entry;
-	bool has_compared = false;
+	uint64_t address = entry, past_check = entry;
 
 	for (uint32_t i = 0; i < LONGEST_GO_STACK_CHECK && decode(code, address, &instruction);
 	     i++) {
-		const ZydisMnemonic mnemonic = instruction.decoded.mnemonic;
+		const ZydisInstructionCategory category = instruction.decoded.meta.category;
 
 		address += instruction.decoded.length;
-		if (has_compared)
-			return mnemonic == ZYDIS_MNEMONIC_JBE ? address : entry;
-		has_compared = mnemonic == ZYDIS_MNEMONIC_CMP &&
-			       (is_register(first, ZYDIS_REGISTER_RSP) ||
-				is_register(first, ZYDIS_REGISTER_R12)) &&
-			       second->type == ZYDIS_OPERAND_TYPE_MEMORY &&
-			       second->mem.base == ZYDIS_REGISTER_R14;
-		if (!has_compared && mnemonic != ZYDIS_MNEMONIC_JB &&
-		    (!is_register(first, ZYDIS_REGISTER_R12) ||
-		     (mnemonic != ZYDIS_MNEMONIC_LEA && mnemonic != ZYDIS_MNEMONIC_MOV &&
-		      mnemonic != ZYDIS_MNEMONIC_SUB)))
+		if (category == ZYDIS_CATEGORY_COND_BR &&
+		    calls_and_restarts(code, direct_target(&instruction), entry))
+			past_check = address;
+		else if (category == ZYDIS_CATEGORY_COND_BR || category == ZYDIS_CATEGORY_RET ||
+			 category == ZYDIS_CATEGORY_UNCOND_BR)
 			break;
 	}
-	return entry;
+	return past_check;
 }
 
 static uint32_t vectors_written_by(const struct instruction *instruction)
