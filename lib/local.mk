@@ -45,12 +45,15 @@ libspile_a_SOURCES += \
 	lib/elf/elf_image.c lib/elf/elf_image.h \
 	lib/elf/extents.c lib/elf/extents.h \
 	lib/elf/functions.c lib/elf/functions.h \
+	lib/elf/go_binary.c lib/elf/go_binary.h \
 	lib/elf/marks.c lib/elf/marks.h \
+	lib/elf/overloads.c lib/elf/overloads.h \
 	lib/elf/plt.c lib/elf/plt.h \
 	lib/elf/sections.c lib/elf/sections.h \
 	lib/elf/semaphores.c lib/elf/semaphores.h \
 	lib/elf/symbols.c lib/elf/symbols.h \
 	lib/elf/uprobes.c lib/elf/uprobes.h \
+	lib/go/pclntab.c lib/go/pclntab.h \
 	lib/kernel/hazards.c \
 	lib/kernel/kallsyms.c lib/kernel/kallsyms.h \
 	lib/kernel/kernel.c lib/kernel/kernel.h \

@@ -2,7 +2,7 @@
 #include "lib/dwarf/name_pattern.h"
 
 #include "lib/dwarf/signature.h"
-#include "lib/elf/extents.h"
+#include "lib/elf/go_binary.h"
 #include "lib/names/cxx_match.h"
 #include "lib/names/go_name.h"
 #include "lib/names/mangling.h"
@@ -99,7 +99,7 @@ struct name_pattern *name_pattern_create(struct binary *binary, const char *text
 		.binary = binary,
 		.text = text,
 		.uses_dwarf = uses_dwarf,
-		.is_go = binary->kind == BINARY_USER && binary_is_go(binary),
+		.is_go = binary_is_go(binary),
 		.name = cxx_name_parse(binary->arena, demangled ?: text),
 		.is_mangled = demangled,
 		.scratch = arena_create(),

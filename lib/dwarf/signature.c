@@ -89,7 +89,7 @@ static bool is_const_member(Dwarf_Die *object_parameter)
 	Dwarf_Die pointer, object;
 
 	return die_follow(object_parameter, DW_AT_type, &pointer) &&
-	       !dwarf_peel_type(&pointer, &pointer) && die_follow(&pointer, DW_AT_type, &object) &&
+	       die_peel_type(&pointer, &pointer) && die_follow(&pointer, DW_AT_type, &object) &&
 	       dwarf_tag(&object) == DW_TAG_const_type;
 }
 

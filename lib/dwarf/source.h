@@ -12,6 +12,6 @@ typedef LIST(struct source_place) source_list;
 
 /*
  * The calls that are inlined at an address of an open binary, the innermost first, and then the
- * function that holds them. The list is empty if no DWARF covers the address.
+ * function that holds them. The list is empty if neither DWARF nor Go's table covers the address.
  */
 source_list binary_source_at(struct binary *binary, uint64_t address);

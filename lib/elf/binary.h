@@ -52,6 +52,9 @@ struct binary {
 	LIST(struct code_segment) segments;
 	symbol_list symbols, functions;
 	struct fde_index *fde_index;
+	bool go_table_tried;
+	const struct go_table *go_table;
+	GHashTable *overloads;
 	const struct mark_table *marks;
 
 	struct split_dwarf *split;

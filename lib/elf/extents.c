@@ -158,11 +158,3 @@ struct Dwarf_Frame_s *binary_cfi_row_at(struct binary *binary, uint64_t address)
 {
 	return frame_at(index_of(binary), address);
 }
-
-bool binary_is_go(struct binary *binary)
-{
-	struct section section;
-
-	return binary_section_named(binary, ".note.go.buildid", &section) ||
-	       binary_section_named(binary, ".gopclntab", &section);
-}

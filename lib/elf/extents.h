@@ -2,7 +2,7 @@
 /* Where a program's functions begin and end, whether or not it is stripped. */
 #pragma once
 
-#include "lib/elf/binary.h"
+#include "lib/elf/go_binary.h"
 
 /* The code of one FDE of .eh_frame, or else of one symbol. A function's cold part is another. */
 struct extent {
@@ -20,6 +20,3 @@ bool binary_extent_at(struct binary *binary, uint64_t address, struct extent *ex
 /* The row of .eh_frame's rules at the address, as a Dwarf_Frame to be freed. NULL if none covers
  * it. */
 struct Dwarf_Frame_s *binary_cfi_row_at(struct binary *binary, uint64_t address);
-
-/* Whether Go's linker made the binary. */
-bool binary_is_go(struct binary *binary);

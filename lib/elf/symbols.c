@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-#include "lib/elf/binary.h"
+#include "lib/elf/go_binary.h"
 
 #include <elfutils/libdwfl.h>
 #include <string.h>
@@ -48,6 +48,7 @@ symbol_list binary_read_symbol_table(struct binary *binary)
 		if (type != STT_SECTION && type != STT_FILE && type != STT_TLS)
 			LIST_APPEND(binary->arena, symbols, symbol);
 	}
+	binary_add_go_symbols(binary, &symbols);
 	if (symbols.count)
 		qsort(symbols.items, symbols.count, sizeof(struct symbol), compare_symbols);
 	return symbols;

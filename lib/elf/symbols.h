@@ -15,7 +15,7 @@ struct symbol {
 };
 typedef LIST(struct symbol) symbol_list;
 
-/* All the defined symbols, in the order of their addresses. */
+/* All the defined symbols, and a stripped Go program's functions, in the order of addresses. */
 symbol_list binary_symbols(struct binary *binary);
 /* The ELF file's own symbols. binary_symbols() takes the kernel's from kallsyms if it can. */
 symbol_list binary_read_symbol_table(struct binary *binary);

@@ -6,7 +6,7 @@ import re
 from harness.support import TOP
 
 # A folder may include those before it. A processor's folder, lib/arch/NAME/, may include any, and none includes it.
-LAYERS = ["base", "names", "ctypes", "arch", "distribution", "cli", "elf", "dwarf", "python", "unwind", "kernel"]
+LAYERS = ["base", "names", "go", "ctypes", "arch", "distribution", "cli", "elf", "dwarf", "python", "unwind", "kernel"]
 
 
 def may_include(own, other):

@@ -6,6 +6,7 @@
 #include "lib/elf/debug_search.h"
 #include "lib/dwarf/source.h"
 #include "lib/elf/functions.h"
+#include "lib/elf/overloads.h"
 #include "lib/unwind/unwind_table.h"
 #include "runtime/user/sandbox/channel.h"
 #include "runtime/user/symbolize/perf_maps.h"
@@ -130,7 +131,7 @@ static GVariant *function_at(struct binary *binary, uint64_t address, uint32_t l
 {
 	const struct symbol *function = binary_function_at(binary, address - lag);
 	g_autofree char *name =
-		shortened(function ? readable_name(binary->arena, function->name) : NULL);
+		shortened(function ? distinct_name_of_symbol(binary, function->name) : NULL);
 
 	return g_variant_new("(^ayttb)", name, address - (function ? function->address : 0),
 			     function ? function->size : 0, !function && !binary_has_dwarf(binary));
