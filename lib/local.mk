@@ -35,7 +35,6 @@ libspile_a_SOURCES += \
 	lib/dwarf/dwarf_types.c lib/dwarf/dwarf_types.h \
 	lib/dwarf/name_pattern.c lib/dwarf/name_pattern.h \
 	lib/dwarf/signature.c lib/dwarf/signature.h \
-	lib/dwarf/section_set.c lib/dwarf/section_set.h \
 	lib/dwarf/source.c lib/dwarf/source.h \
 	lib/dwarf/split_dwarf.c lib/dwarf/split_dwarf.h \
 	lib/dwarf/split_file.c lib/dwarf/split_file.h \
@@ -49,6 +48,7 @@ libspile_a_SOURCES += \
 	lib/elf/marks.c lib/elf/marks.h \
 	lib/elf/overloads.c lib/elf/overloads.h \
 	lib/elf/plt.c lib/elf/plt.h \
+	lib/elf/section_set.c lib/elf/section_set.h \
 	lib/elf/sections.c lib/elf/sections.h \
 	lib/elf/semaphores.c lib/elf/semaphores.h \
 	lib/elf/symbols.c lib/elf/symbols.h \

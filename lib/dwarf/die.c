@@ -222,8 +222,10 @@ const char *unit_problem_at(struct binary *binary, Dwarf_Addr address)
 {
 	Dwarf_Die unit;
 
-	return split_problem(binary) && own_unit_at(binary, address, &unit) ? split_unit_of(&unit) :
-									      NULL;
+	return binary_has_dwarf(binary) && split_find_skeletons(binary) &&
+			       own_unit_at(binary, address, &unit) ?
+		       split_unit_of(&unit) :
+		       NULL;
 }
 
 static bool find_function(Dwarf_Die *scope, Dwarf_Addr address, Dwarf_Die *found, uint32_t depth)

@@ -71,9 +71,10 @@ static const struct dwarf_index *index_of(struct binary *binary)
 		elf_section_size(dwarf_getelf(binary->dwarf), ".debug_info") + split->size;
 	g_autofree char *key = g_strdup_printf("%.80s-%" G_GUINT64_FORMAT "-" INDEX_VERSION "%s",
 					       binary_build_id(binary), size, split->stamp);
-	g_autofree char *path = size >= SMALLEST_CACHED && *binary_build_id(binary) ?
-					cache_path("indexes", key, NULL) :
-					NULL;
+	g_autofree char *path =
+		size >= SMALLEST_CACHED && *binary_build_id(binary) && !binary->alt_problem ?
+			cache_path("indexes", key, NULL) :
+			NULL;
 
 	binary->index = ARENA_NEW(binary->arena, struct dwarf_index);
 	binary_set_on_destroy(binary->set, close_index, binary->index);

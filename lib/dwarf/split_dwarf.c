@@ -155,9 +155,9 @@ static struct split_dwarf *split_of(struct binary *binary)
 	return split;
 }
 
-void split_find_skeletons(struct binary *binary)
+bool split_find_skeletons(struct binary *binary)
 {
-	split_of(binary);
+	return split_of(binary)->numbered.count;
 }
 
 /* The binary's section, from the offset that an attribute of the skeleton gives. */
@@ -290,9 +290,10 @@ const struct split_survey *split_survey(struct binary *binary)
 	return &split->survey;
 }
 
-const char *split_problem(struct binary *binary)
+const char *dwarf_missing_parts(struct binary *binary)
 {
-	return binary_has_dwarf(binary) ? split_survey(binary)->problem : NULL;
+	return binary_has_dwarf(binary) ? binary->alt_problem ?: split_survey(binary)->problem :
+					  NULL;
 }
 
 static struct view *view_numbered(struct binary *binary, uint32_t number)

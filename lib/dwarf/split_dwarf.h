@@ -36,10 +36,16 @@ struct split_survey {
 
 /* The binary must have DWARF. All is 0, "" or NULL unless some of that is split. */
 const struct split_survey *split_survey(struct binary *binary);
-/* As the survey's problem, for any open binary. */
-const char *split_problem(struct binary *binary);
-/* Notes the binary's skeletons, but opens no file. The functions that take only a DIE need this. */
-void split_find_skeletons(struct binary *binary);
+/*
+ * Names the files of an open binary's DWARF that cannot be used, and why: those of split DWARF, and
+ * dwz's. It is NULL if the DWARF is whole, or if there is none.
+ */
+const char *dwarf_missing_parts(struct binary *binary);
+/*
+ * Notes the binary's skeletons, and tells whether there are any. It opens no file. The functions
+ * that take only a DIE need this.
+ */
+bool split_find_skeletons(struct binary *binary);
 
 /* The handle of a view, or NULL. */
 Dwarf *split_view_open(struct binary *binary, uint32_t number);

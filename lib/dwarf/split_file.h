@@ -7,7 +7,7 @@
 #pragma once
 
 #include "lib/base/arena.h"
-#include "lib/dwarf/section_set.h"
+#include "lib/elf/section_set.h"
 
 /* A DW_UT_split_compile unit, or its like in GNU's extension of DWARF 4. */
 struct split_compile_unit {

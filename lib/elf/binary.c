@@ -6,6 +6,7 @@
 #include "lib/distribution/distribution.h"
 #include "lib/elf/debug_search.h"
 #include "lib/elf/elf_image.h"
+#include "lib/elf/section_set.h"
 
 #include <elfutils/libdwelf.h>
 #include <elfutils/libdwfl.h>
@@ -73,6 +74,27 @@ struct binary *binary_set_add_open(struct binary_set *set, const char *path, int
 	return binary;
 }
 
+/* Tries the binary's debug_paths. Returns a descriptor, or -1. */
+static int find_listed(struct binary *binary, char **found)
+{
+	if (binary->kind == BINARY_MODULE && !binary->debug_paths_listed) {
+		binary->debug_paths_listed = true;
+		binary->set->kernel_hooks->list_debug_paths(binary);
+	}
+	LIST_FOR_EACH(path, binary->debug_paths) {
+		g_autoptr(GBytes) image = file_read(path, NULL);
+		g_autofree char *build_id = image ? elf_image_build_id(image) : NULL;
+
+		if (!g_strcmp0(build_id, binary_build_id(binary))) {
+			*found = strdup(path);
+			return open(path, O_RDONLY | O_CLOEXEC);
+		}
+		if (image)
+			debug_file_reject_build(binary, path, build_id, binary_build_id(binary));
+	}
+	return -1;
+}
+
 /*
  * libdwfl's find_debuginfo callback. It checks build ids, since the debuginfo of another build
  * would put probes in the middle of instructions.
@@ -82,31 +104,26 @@ static int find_debuginfo(Dwfl_Module *module, void **data, const char *name, Dw
 {
 	struct binary *binary = *data;
 
-	if (binary && binary->debug_file_access)
-		return debug_search(binary, file, link, link_checksum, found);
-	if (binary && binary->kind == BINARY_MODULE && !binary->debug_paths_listed) {
-		binary->debug_paths_listed = true;
-		binary->set->kernel_hooks->list_debug_paths(binary);
-	}
-	/* A match empties the list, since libdwfl's next call is for dwz's supplementary file. */
-	for (uint32_t i = 0; binary && i < binary->debug_paths.count; i++) {
-		const char *path = binary->debug_paths.items[i];
-		g_autoptr(GBytes) image = file_read(path, NULL);
-		g_autofree char *build_id = image ? elf_image_build_id(image) : NULL;
+	if (!binary)
+		return dwfl_standard_find_debuginfo(module, data, name, base, file, link,
+						    link_checksum, found);
 
-		if (!g_strcmp0(build_id, binary_build_id(binary))) {
-			binary->debug_paths.count = 0;
-			*found = strdup(path);
-			return open(path, O_RDONLY | O_CLOEXEC);
-		}
-		if (image)
-			binary->dwarf_problem = arena_printf(
-				binary->arena, "%s is of another build: its build id is %s, not %s",
-				path, build_id && *build_id ? build_id : "missing",
-				binary_build_id(binary));
+	const bool is_trusted = !binary->debug_file_access,
+		   is_for_alt_file = debug_search_is_for_alt_file(binary);
+	int descriptor = is_trusted && !is_for_alt_file ? find_listed(binary, found) : -1;
+
+	if (is_for_alt_file)
+		binary->rejected_debug_file = NULL;
+	if (descriptor < 0 && is_trusted)
+		descriptor = dwfl_standard_find_debuginfo(module, data, name, base, file, link,
+							  link_checksum, found);
+	if (descriptor < 0 && !*found)
+		descriptor = debug_search(binary, file, link, link_checksum, found);
+	if (descriptor >= 0 || *found) {
+		binary->rejected_debug_file = NULL;
+		binary->has_alt_file |= is_for_alt_file;
 	}
-	return dwfl_standard_find_debuginfo(module, data, name, base, file, link, link_checksum,
-					    found);
+	return descriptor;
 }
 
 static bool choose_arch(struct binary *binary, const GElf_Ehdr *header, GError **error)
@@ -230,6 +247,33 @@ static const char *explain_missing_dwarf(const struct binary *binary)
 			    binary->path, package);
 }
 
+static void close_empty_dwarf(void *dwarf)
+{
+	section_set_close(dwarf);
+}
+
+/*
+ * Where no alt file was found, libdw would itself open whatever the link names, and use it whatever
+ * its build id. So it is given an empty one.
+ */
+static void check_alt_file(struct binary *binary)
+{
+	const char *link;
+	const void *build_id;
+
+	if (binary->has_alt_file ||
+	    dwelf_dwarf_gnu_debugaltlink(binary->dwarf, &link, &build_id) <= 0)
+		return;
+
+	Dwarf *empty = section_set_open(&(struct section_set){ 0 }, binary->elf);
+
+	dwarf_setalt(binary->dwarf, empty);
+	binary_set_on_destroy(binary->set, close_empty_dwarf, empty);
+	binary->alt_problem =
+		binary->rejected_debug_file ?:
+			arena_printf(binary->arena, "%s, which dwz made, is missing", link);
+}
+
 bool binary_has_dwarf(struct binary *binary)
 {
 	if (binary->dwarf_tried)
@@ -237,8 +281,11 @@ bool binary_has_dwarf(struct binary *binary)
 	binary->dwarf_tried = true;
 	binary->dwarf =
 		binary->module ? dwfl_module_getdwarf(binary->module, &binary->dwarf_bias) : NULL;
-	if (!binary->dwarf && !binary->dwarf_problem)
-		binary->dwarf_problem = explain_missing_dwarf(binary);
+	if (binary->dwarf)
+		check_alt_file(binary);
+	else if (!binary->dwarf_problem)
+		binary->dwarf_problem =
+			binary->rejected_debug_file ?: explain_missing_dwarf(binary);
 	return binary->dwarf;
 }
 

@@ -39,13 +39,16 @@ struct binary {
 	const char *build_id;
 	const struct debug_file_access *debug_file_access; /* NULL unless there is a descriptor */
 	string_list debug_paths; /* debug files to try before the usual places */
-	bool debug_paths_listed, debug_file_is_missing;
+	bool debug_paths_listed, debug_file_is_missing, has_alt_file;
+	const char
+		*rejected_debug_file; /* names one that was found and not used, and why; or NULL */
 
 	/* binary_has_dwarf() sets these. */
 	bool dwarf_tried;
 	struct Dwarf *dwarf;
 	uint64_t dwarf_bias; /* added to an address in the DWARF, it gives the binary's */
 	const char *dwarf_problem; /* why there is no DWARF, and what to install */
+	const char *alt_problem; /* why the DWARF lacks the part that dwz moved away, or NULL */
 
 	/* What the readers keep: those of lib/elf/, then lib/dwarf/, and then lib/kernel/. */
 	bool segments_read, symbols_read, functions_read;

@@ -14,6 +14,7 @@
 #include <zlib.h>
 
 struct search {
+	struct binary *binary;
 	const struct debug_file_access *access;
 	const char *own_path;
 	const char *build_id; /* the wanted one; if it is "", the checksum decides */
@@ -39,44 +40,86 @@ static int open_regular(const char *path)
 					 -1;
 }
 
+static char *real_path_of(int descriptor)
+{
+	g_autofree char *link = g_strdup_printf("/proc/self/fd/%d", descriptor);
+
+	return g_file_read_link(link, NULL);
+}
+
+static const struct debug_file_access *access_of(const struct binary *binary)
+{
+	/* libdwfl has asked debuginfod already. */
+	static const struct debug_file_access direct = { open_regular, real_path_of,
+							 .fetch = NULL };
+
+	return binary->debug_file_access ?: &direct;
+}
+
 int debug_file_open(const struct binary *binary, const char *path)
 {
-	return binary->debug_file_access ? binary->debug_file_access->open_regular(path) :
-					   open_regular(path);
+	return access_of(binary)->open_regular(path);
 }
 
-static bool is_wanted(const struct search *search, int descriptor)
+void debug_file_reject_build(struct binary *binary, const char *path, const char *build_id,
+			     const char *wanted)
 {
-	Elf *elf = elf_begin(descriptor, ELF_C_READ_MMAP, NULL);
-	bool matches = elf && elf_kind(elf) == ELF_K_ELF;
+	if (!binary->rejected_debug_file)
+		binary->rejected_debug_file = arena_printf(
+			binary->arena, "%s is of another build: its build id is %s, not %s", path,
+			build_id && *build_id ? build_id : "missing", wanted);
+}
+
+static bool is_wanted(const struct search *search, Elf *elf, const char *path)
+{
+	struct binary *binary = search->binary;
+	const char **rejected = &binary->rejected_debug_file;
 	size_t size = 0;
 
-	if (matches && *search->build_id) {
-		g_autofree char *build_id = elf_build_id(elf);
-
-		matches = !strcmp(build_id, search->build_id);
-	} else if (matches && search->checksum) {
-		const char *bytes = elf_rawfile(elf, &size);
-
-		matches = bytes && crc32_z(0, (const Bytef *)bytes, size) == search->checksum;
+	if (elf_kind(elf) != ELF_K_ELF) {
+		*rejected = *rejected ?: arena_printf(binary->arena, "%s is not an ELF file", path);
+		return false;
 	}
-	elf_end(elf);
-	return matches;
+	if (*search->build_id) {
+		g_autofree char *build_id = elf_build_id(elf);
+		const bool matches = !strcmp(build_id, search->build_id);
+
+		if (!matches)
+			debug_file_reject_build(binary, path, build_id, search->build_id);
+		return matches;
+	}
+	if (!search->checksum)
+		return true;
+
+	const char *bytes = elf_rawfile(elf, &size);
+	const uint32_t checksum = bytes ? (uint32_t)crc32_z(0, (const Bytef *)bytes, size) : 0;
+
+	if (checksum != search->checksum && !*rejected)
+		*rejected = arena_printf(binary->arena,
+					 "%s is of another build: its checksum is %08x, not %08x",
+					 path, checksum, search->checksum);
+	return checksum == search->checksum;
 }
 
-static void consider(struct search *search, int descriptor)
+static void consider(struct search *search, int descriptor, const char *path)
 {
-	if (descriptor >= 0 && is_wanted(search, descriptor))
+	if (descriptor < 0)
+		return;
+
+	Elf *elf = elf_begin(descriptor, ELF_C_READ_MMAP, NULL);
+
+	if (is_wanted(search, elf, path))
 		search->descriptor = descriptor;
 	else
 		descriptor_close(&descriptor);
+	elf_end(elf);
 }
 
 /* Frees the path. The binary itself is passed over, since .gnu_debuglink can have its own name. */
 static void try_path(struct search *search, char *path)
 {
 	if (search->descriptor < 0 && strcmp(path, search->own_path) != 0)
-		consider(search, search->access->open_regular(path));
+		consider(search, search->access->open_regular(path), path);
 	g_free(path);
 }
 
@@ -88,8 +131,9 @@ static void try_build_id(struct search *search)
 
 static void try_fetching(struct search *search, const char *path)
 {
-	if (search->descriptor < 0 && *search->build_id)
-		consider(search, search->access->fetch(search->build_id, path));
+	if (search->descriptor < 0 && *search->build_id && search->access->fetch)
+		consider(search, search->access->fetch(search->build_id, path),
+			 "debuginfod's file");
 }
 
 static void find_debug_file(struct search *search, const char *link)
@@ -136,16 +180,26 @@ static void find_alt_file(struct search *search, struct binary *binary, const ch
  * libdwfl asks for the debug file when it wants symbols, and again when it wants DWARF. Once it has
  * DWARF, the call is for the supplementary file that dwz shares among a package's debug files.
  */
-int debug_search(struct binary *binary, const char *file, const char *link, uint32_t link_checksum,
-		 char **found)
+bool debug_search_is_for_alt_file(const struct binary *binary)
 {
-	struct search search = { binary->debug_file_access, binary->path, binary_build_id(binary),
-				 link ? link_checksum : 0, -1 };
-	const int earlier_failure = errno;
 	Dwarf_Addr dwarf_bias;
 
 	dwfl_module_info(binary->module, NULL, NULL, NULL, &dwarf_bias, NULL, NULL, NULL);
-	if (dwarf_bias != (Dwarf_Addr)-1) {
+	return dwarf_bias != (Dwarf_Addr)-1;
+}
+
+int debug_search(struct binary *binary, const char *file, const char *link, uint32_t link_checksum,
+		 char **found)
+{
+	struct search search = { binary,
+				 access_of(binary),
+				 binary->path,
+				 binary_build_id(binary),
+				 link ? link_checksum : 0,
+				 -1 };
+	const int earlier_failure = errno;
+
+	if (debug_search_is_for_alt_file(binary)) {
 		find_alt_file(&search, binary, file);
 	} else if (!binary->debug_file_is_missing) {
 		find_debug_file(&search, link);

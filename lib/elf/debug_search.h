@@ -1,8 +1,9 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /*
- * Looks for the debug files of a binary whose surroundings are not trusted. The places are
- * libdwfl's usual ones. But libdwfl would open whatever is there, even a FIFO or a device, unpack
- * it, and load debuginfod's library from the same root folder.
+ * Looks for a binary's debug files in libdwfl's usual places. It replaces libdwfl's search for a
+ * binary whose surroundings are not trusted, since libdwfl would open whatever is there, even a
+ * FIFO or a device, unpack it, and load debuginfod's library from the same root folder. For any
+ * other binary it follows libdwfl's search, which does not tell what it has rejected.
  */
 #pragma once
 
@@ -24,10 +25,15 @@ struct debug_file_access {
 /*
  * Does the work of libdwfl's find_debuginfo callback, whose arguments these are. `link` and its
  * checksum come from .gnu_debuglink. Returns a descriptor and sets `found` to its path, or returns
- * -1.
+ * -1. The first file that does not fit becomes the binary's rejected_debug_file.
  */
 int debug_search(struct binary *binary, const char *file, const char *link, uint32_t link_checksum,
 		 char **found);
+/* Whether libdwfl's call of find_debuginfo is for dwz's supplementary ("alt") file. */
+bool debug_search_is_for_alt_file(const struct binary *binary);
+/* Notes a file of another build, unless another file has been noted. */
+void debug_file_reject_build(struct binary *binary, const char *path, const char *build_id,
+			     const char *wanted);
 
 /*
  * Opens a file that the binary names, through its debug_file_access if it has one. Returns -1 and

@@ -2,12 +2,13 @@
 """Tests how probe points and variables are found, and what is said when they cannot be. No module is run."""
 
 import random
+import zlib
 from pathlib import Path
 
 import pytest
 
-from harness.kernels import KERNELS, MAIN, NEWEST, version_of
-from harness.support import refuse, run, shell, succeed
+from harness.kernels import KERNELS, MAIN, NEWEST, headers_of, release_of, root_of, version_of
+from harness.support import made_up_root, refuse, run, shell, succeed
 
 pytestmark = pytest.mark.usefixtures("runtimes")
 
@@ -147,10 +148,48 @@ def test_debuglink_and_dwz(shapes):
     assert variables_of_measure("shapes") == MEASURE
 
 
+def build_id_of(file):
+    return shell(f"readelf -n {file}").stdout.partition("Build ID: ")[2].split()[0]
+
+
 def test_debuginfo_of_another_build_is_not_used(shapes):
     shell(f"{SPLIT}; objcopy --add-gnu-debuglink=shapes.debug shapes;"
           "cc -O2 -g shapes.c -o shapes.debug")
-    refuse_script("has no function 'measure'", 'probe process("./shapes").function("measure") {}')
+    result = refuse_script("has no function 'measure'", 'probe process("./shapes").function("measure") {}')
+    assert (f"{Path.cwd()}/shapes.debug is of another build: its build id is {build_id_of('shapes.debug')}, "
+            f"not {build_id_of('shapes')}") in result.stderr
+    assert "build it with -g" not in result.stderr
+
+
+def test_debuglink_with_another_checksum():
+    shell("cc -g -Wl,--build-id=none $FIXTURES/shapes.c -o shapes; objcopy --only-keep-debug shapes shapes.debug;"
+          "strip -g shapes; objcopy --add-gnu-debuglink=shapes.debug shapes")
+    wanted = zlib.crc32(Path("shapes.debug").read_bytes())
+    shell("echo >>shapes.debug")
+    reason = (f"shapes.debug is of another build: its checksum is {zlib.crc32(Path('shapes.debug').read_bytes()):08x}, "
+              f"not {wanted:08x}")
+    refuse_script(reason, 'probe process("./shapes").function("measure") { print($unit) }')
+    warned = succeed("spile", "-r", MAIN, "-p2", "-e", 'probe process("./shapes").function("measure") { print(1) }')
+    assert "may miss inlined copies" in warned.stderr and reason in warned.stderr
+
+
+def test_dwz_file_of_another_build_is_not_used(shapes):
+    shell("cp shapes twin; dwz -m $PWD/shared.debug shapes twin")
+    wanted = build_id_of("shared.debug")
+    shell("cc -g $FIXTURES/arithmetic.c -o one; cp one two; dwz -m $PWD/shared.debug one two")
+    script = 'probe process("./shapes").function("measure") { print($shape->name) }'
+    refuse_script(f"shared.debug is of another build: its build id is {build_id_of('shared.debug')}, not {wanted}",
+                  script)
+    shell("rm shared.debug; mkfifo shared.debug")
+    refuse_script("shared.debug, which dwz made, is missing", script)
+
+
+def test_kernels_debug_file_of_another_build_is_not_used(shapes):
+    root = made_up_root("9.9.9", {"lib/modules/9.9.9/build": headers_of(MAIN),
+                                  "boot/vmlinuz-9.9.9": root_of(MAIN) / f"boot/vmlinuz-{release_of(MAIN)}",
+                                  "usr/lib/debug/boot/vmlinux-9.9.9": Path("shapes").resolve()})
+    refuse(f"vmlinux-9.9.9 is of another build: its build id is {build_id_of('shapes')}, not ", "spile", "-r", "9.9.9",
+           "-p2", "-e", 'probe begin { print(@var("pid_max")) }', env={"SPILE_KERNELS": str(root.parent)})
 
 
 def test_debuginfo_by_build_id():
@@ -165,7 +204,7 @@ def test_mini_debuginfo(shapes):
 
 
 def test_debuginfod(shapes):
-    build_id = shell("readelf -n shapes").stdout.partition("Build ID: ")[2].split()[0]
+    build_id = build_id_of("shapes")
     shell(f"{SPLIT}; mkdir -p buildid/{build_id}; mv shapes.debug buildid/{build_id}/debuginfo")
     environment = {"DEBUGINFOD_URLS": f"file://{Path.cwd()}",
                    "DEBUGINFOD_CACHE_PATH": f"{Path.cwd()}/fetched"}

@@ -68,10 +68,11 @@ static void report_no_variable(struct lowering *lowering, const char *name, stru
 		error->hint = suggestion_hint(&suggestion, lowering->arena) ?:
 				      scope->variables.problem		    ?:
 				      list_variables(lowering->arena, scope);
-	if (scope->place && split_problem(scope->binary) && !scope->variables.problem)
-		error->hint = arena_printf(
-			lowering->arena, "%s%sa global may be in split DWARF: %s",
-			error->hint ?: "", error->hint ? "; " : "", split_problem(scope->binary));
+	if (scope->place && dwarf_missing_parts(scope->binary) && !scope->variables.problem)
+		error->hint =
+			arena_printf(lowering->arena, "%s%spart of the DWARF cannot be read: %s",
+				     error->hint ?: "", error->hint ? "; " : "",
+				     dwarf_missing_parts(scope->binary));
 	if (scope->place && !binary_has_dwarf(scope->binary) && !scope->variables.problem &&
 	    !suggestion.count)
 		error->hint = arena_printf(lowering->arena, "%s%sfor a local or a global, %s",
@@ -188,7 +189,7 @@ static bool place_of_var(struct lowering *lowering, const struct expr *var, stru
 	else if (!found)
 		semantic_error(lowering->compilation, var->at, "%s has no global '%s'",
 			       binary->kind == BINARY_KERNEL ? "the kernel" : binary->name, name)
-			->hint = split_problem(binary);
+			->hint = dwarf_missing_parts(binary);
 	return placed;
 }
 
@@ -249,7 +250,7 @@ static void report_no_type(struct lowering *lowering, struct type_search *search
 		semantic_error(lowering->compilation, at, "%s has no type '%s'",
 			       binary->kind == BINARY_KERNEL ? "the kernel" : binary->name,
 			       search->name)
-			->hint = split_problem(binary)					       ?:
+			->hint = dwarf_missing_parts(binary)				       ?:
 					 suggestion_hint(&search->suggestion, lowering->arena) ?:
 					 binary_has_dwarf(binary) ? NULL :
 								    binary->dwarf_problem;

@@ -73,24 +73,30 @@ static place_list find_address(const struct probe_point *point, struct binary *b
 	return places;
 }
 
-/* Any split unit that cannot be read may hold more matches, such as a function's inlined copies. */
+/* Any DWARF that cannot be read may hold more matches, such as a function's inlined copies. */
 static place_list find_by_name(const struct site_request *request, struct binary *binary,
 			       const struct code_query *query, GError **error)
 {
 	g_autoptr(GError) failure = NULL;
 	const place_list places = code_find(binary, query, error ? &failure : NULL);
-	const char *problem = query->uses_symbols_only ? NULL : split_problem(binary);
+	const char *problem = query->uses_symbols_only ? NULL : dwarf_missing_parts(binary);
 
 	if (failure)
 		fail(error, "%s%s%s", failure->message,
-		     problem ? "\npart of its split DWARF cannot be read: " : "", problem ?: "");
+		     problem ? "\npart of its DWARF cannot be read: " : "", problem ?: "");
 	/* An optional probe point drops the error, so the warning comes too. */
 	if (problem)
 		semantic_warning(
 			request->compilation, request->point->at,
-			"this may miss inlined copies and other matches, since part of the split DWARF of %s cannot be read",
+			"this may miss inlined copies and other matches, since part of the DWARF of %s cannot be read",
 			binary->name)
 			->hint = problem;
+	else if (places.count && binary->kind == BINARY_USER && !binary->dwarf &&
+		 binary->rejected_debug_file)
+		semantic_warning(request->compilation, request->point->at,
+				 "this may miss inlined copies, since %s has only its symbols",
+				 binary->name)
+			->hint = binary->rejected_debug_file;
 	return places;
 }
 

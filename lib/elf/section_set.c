@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-#include "lib/dwarf/section_set.h"
+#include "lib/elf/section_set.h"
 
 #include <glib.h>
 #include <string.h>
