@@ -48,7 +48,7 @@ check-kernels: all $(check_PROGRAMS)
 	KERNELS='$(KERNELS)' $(PYTEST) -m by_kernel $(PYTEST_FLAGS) '$(srcdir)/testsuite'
 
 check-compat: all
-	SPILE_BIN='$(abs_builddir)/bin' $(PYTHON) -B '$(srcdir)/testsuite/compat/run.py' $(EXAMPLES)
+	SPILE_BIN='$(abs_builddir)/bin' $(PYTHON) -B '$(srcdir)/testsuite/compat/run.py' compat $(COMPAT_FLAGS) $(EXAMPLES)
 
 fuzzers: $(BUILT_SOURCES) all-local
 	$(MAKE) $(AM_MAKEFLAGS) bin/fuzz

@@ -1,73 +1,191 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
-"""Builds SystemTap's examples where they are installed, and runs each in a guest under load.
+"""Builds each of SystemTap's examples with Spile, and runs it in a guest under a load.
 
-Arguments choose examples by a part of their path. It fails if too few build, or if one fails with no reason on record.
+SystemTap is asked only about those that Spile does not build. The check fails for an example that only SystemTap
+builds or that fails to run, unless exceptions.txt gives the reason, and for an exception that is no longer needed.
 """
 
+import argparse
+import collections
+import enum
+import hashlib
 import os
+import shlex
 import subprocess
 import sys
 import tempfile
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
 from pathlib import Path
 
+from example import Example, find_examples
+from systemtap import find_peers, find_release, stap_command
+
 HERE = Path(__file__).resolve().parent
-EXAMPLES = Path("/usr/share/systemtap/examples")
-SPILE = Path(os.environ["SPILE_BIN"]) / "spile"
-KERNEL = os.environ.get("KERNEL", "6.1")
-LEAST_SHARE = 0.95
-GUESTS = 2
-RUN_SECONDS = 3
+BIN = Path(os.environ["SPILE_BIN"]).resolve()
+SUITES = ["bookworm", "trixie-backports"]
+
+# SystemTap's failures excuse Spile's only while it can build this script, which needs the kernel's DWARF.
+CONTROL = 'probe kernel.function("vfs_read") { println($count) }'
+
+GUEST_SETUP = """PATH=$PATH:/usr/sbin
+modprobe scsi_debug dev_size_mb=16
+busybox httpd -p 8080 -h /etc
+"""
+SECONDS_TO_BOOT = 120
+SECONDS_TO_ARM = 120
 
 
-def module_of(example):
-    return "x_" + Path(example).stem.replace("-", "_").replace(".", "_")
+class Outcome(enum.Enum):
+    RUNS = "build and run"
+    BUILDS = "build, and were not run"
+    NEITHER = "are built by neither"
+    EXCUSED = "fail for a reason on record"
+    FAILS = "FAIL"
 
 
-def first_error(text):
+@dataclass(frozen=True)
+class Excuse:
+    """A row of exceptions.txt."""
+    message: str
+    reason: str
+
+
+def read_excuses(suite: str) -> dict[str, Excuse]:
+    lines = (HERE / "exceptions.txt").read_text().splitlines()
+    rows = (line.split(" | ") for line in lines if not line.startswith("#"))
+    return {name: Excuse(message, reason) for name, suites, message, reason in rows
+            if {suite, "any"} & set(suites.split())}
+
+
+def first_error(text: str) -> str:
     lines = text.splitlines()
-    return next((line for line in lines if "error" in line.lower()), "".join(lines[-1:])).replace(f"{EXAMPLES}/", "")
+    return next((line for line in lines if "error" in line.lower()), "".join(lines[-1:]))
 
 
-def build(example, folder):
-    result = subprocess.run([SPILE, "-r", KERNEL, "-g", "-w", "-p4", "-m", module_of(example), EXAMPLES / example],
-                            cwd=folder, capture_output=True, text=True, errors="replace")
-    return f"does not build: {first_error(result.stderr)}" if result.returncode else None
+def error_of(command: list[str], folder: Path) -> str | None:
+    """Runs a translator, and returns its first error if it fails."""
+    result = subprocess.run(command, cwd=folder, stdin=subprocess.DEVNULL, stdout=subprocess.DEVNULL,
+                            stderr=subprocess.PIPE, text=True, errors="replace")
+    return (first_error(result.stderr) or f"status {result.returncode}") if result.returncode else None
 
 
-def run_in_guest(examples, folder):
-    result = subprocess.run(
-        [SPILE, f"--vm={KERNEL}", f"--vm-timeout={120 + 30 * len(examples)}", "-e", "probe never {}",
-         "--exec", "sh", HERE / "under_load.sh", str(RUN_SECONDS), *map(module_of, examples)],
-        cwd=folder, stdin=subprocess.DEVNULL, capture_output=True, text=True, errors="replace")
-    problems = {}
-    for example in examples:
-        status, stderr = (folder / f"{module_of(example)}.{end}" for end in ("status", "err"))
-        if not status.exists():
-            problems[example] = f"the guest never finished it: {first_error(result.stderr)}"
-        elif int(status.read_text()):
-            problems[example] = f"fails at run time: {first_error(stderr.read_text(errors='replace'))}"
-    return problems
+@dataclass
+class Check:
+    """The check of one kernel. Its folder keeps each example's module, output and exit status."""
+    suite: str
+    folder: Path
+    options: argparse.Namespace
+
+    def file(self, example: Example, suffix: str) -> Path:
+        return self.folder / f"{example.module}.{suffix}"
+
+    def status(self, example: Example) -> int | None:
+        file = self.file(example, "status")
+        return int(file.read_text()) if file.exists() else None
+
+    def build(self, example: Example) -> str | None:
+        if self.options.resume and self.status(example) == 0:
+            return None
+        self.file(example, "status").unlink(missing_ok=True)
+        return error_of([str(BIN / "spile"), "-r", find_release(self.suite), "-p4", "-m", example.module,
+                         *example.build_arguments], self.folder)
+
+    def systemtap_error(self, arguments: list[str]) -> str | None:
+        """SystemTap takes up to a minute to build a module, so its answer is kept for --resume."""
+        inputs = repr([find_release(self.suite), arguments]).encode()
+        kept = find_peers() / "answers" / hashlib.sha256(inputs).hexdigest()
+        if not (self.options.resume and kept.exists()):
+            with tempfile.TemporaryDirectory() as scratch:
+                error = (error_of([*stap_command(self.suite), "-p2", *arguments], Path(scratch)) or
+                         error_of([*stap_command(self.suite), "-p4", *arguments], Path(scratch)))
+            kept.parent.mkdir(exist_ok=True)
+            kept.write_text(error or "")
+        return kept.read_text() or None
+
+    def guest_step(self, example: Example) -> str:
+        seconds = self.options.seconds
+        load = example.command or shlex.join(["sh", str(HERE / "load.sh"), str(seconds)])
+        run = ["timeout", "-k5", str(SECONDS_TO_ARM + seconds), "spile-run", "-c", load, *example.run_options]
+        return (f"{shlex.join(run)} {example.module}.ko >{example.module}.out 2>{example.module}.err; "
+                f"echo $? >{example.module}.status\n")
+
+    def run(self, examples: list[Example]) -> None:
+        """Gives each example a status. One that takes its guest down fails, and the rest get a new guest."""
+        while waiting := [example for example in examples if self.status(example) is None]:
+            (self.folder / "steps.sh").write_text(GUEST_SETUP + "".join(map(self.guest_step, waiting)))
+            limit = SECONDS_TO_BOOT + SECONDS_TO_ARM + round((self.options.seconds + 15) * len(waiting))
+            error = error_of([str(BIN / "spile"), f"--vm={find_release(self.suite)}", f"--vm-timeout={limit}",
+                              "-e", "probe never {}", "--exec", "sh", "steps.sh"], self.folder)
+            if last := next((example for example in waiting if self.status(example) is None), None):
+                self.file(last, "err").write_text(f"error: the guest ended: {error}")
+                self.file(last, "status").write_text("1")
+
+    def judge(self, example: Example, build_error: str | None, excuse: Excuse | None) -> tuple[Outcome, str]:
+        if build_error:
+            if theirs := self.systemtap_error(example.build_arguments):
+                return Outcome.NEITHER, f"{build_error}\n    SystemTap: {theirs}"
+            error = f"only SystemTap builds it: {build_error}"
+        elif self.status(example) is None:
+            return Outcome.BUILDS, ""
+        elif self.status(example):
+            messages = self.file(example, "err").read_text(errors="replace")
+            error = f"its run ends with status {self.status(example)}: {first_error(messages)}"
+        elif excuse:
+            return Outcome.FAILS, "it runs, so take it out of exceptions.txt"
+        else:
+            return Outcome.RUNS, ""
+        if excuse and excuse.message in error:
+            return Outcome.EXCUSED, f"{error}\n    {excuse.reason}"
+        return Outcome.FAILS, error
+
+    def passes(self, examples: list[Example]) -> bool:
+        self.folder.mkdir(parents=True, exist_ok=True)
+        excuses = read_excuses(self.suite)
+        with ThreadPoolExecutor(self.options.jobs) as pool:
+            errors = list(pool.map(self.build, examples))
+            if any(errors) and (error := self.systemtap_error(["-e", CONTROL])):
+                sys.exit(f"SystemTap builds nothing for {self.suite}, so it cannot be asked: {error}")
+            if not self.options.build_only:
+                self.run([example for example, error in zip(examples, errors) if not error])
+            counts = collections.Counter[Outcome]()
+            verdicts = pool.map(self.judge, examples, errors, [excuses.get(example.name) for example in examples])
+            for example, (outcome, detail) in zip(examples, verdicts):
+                counts[outcome] += 1
+                if detail and (outcome != Outcome.NEITHER or self.options.verbose):
+                    print(f"{outcome.name} {example.name}: {detail}", flush=True)
+        print(f"{find_release(self.suite)}: of {len(examples)} examples,",
+              ", ".join(f"{counts[outcome]} {outcome.value}" for outcome in Outcome if counts[outcome]), flush=True)
+        return not counts[Outcome.FAILS]
 
 
-def main():
-    os.environ["PATH"] = f"{SPILE.parent}:{os.environ['PATH']}"
-    if not EXAMPLES.is_dir():
-        sys.exit("install the package systemtap-doc")
-    rows = [line.partition(" ") for line in (HERE / "examples.txt").read_text().splitlines() if line[0] != "#"]
-    reasons = {row[0]: row[2] for row in rows if not sys.argv[1:] or any(part in row[0] for part in sys.argv[1:])}
-    with tempfile.TemporaryDirectory() as name, ThreadPoolExecutor(GUESTS) as pool:
-        folder = Path(name)
-        problems = dict(zip(reasons, pool.map(lambda example: build(example, folder), reasons)))
-        built = [example for example, problem in problems.items() if not problem]
-        for found in pool.map(lambda start: run_in_guest(built[start::GUESTS], folder), range(GUESTS)):
-            problems.update(found)
-    failed = {example: problem for example, problem in problems.items() if problem}
-    for example, problem in failed.items():
-        print(f"{example} {problem}\n    {reasons[example] or 'NO REASON IS ON RECORD'}")
-    print(f"{len(built)} of {len(reasons)} build ({len(built) / len(reasons):.1%}), "
-          f"and {len(reasons) - len(failed)} run with no error")
-    return len(built) < LEAST_SHARE * len(reasons) or not all(reasons[example] for example in failed)
+def parse_options() -> argparse.Namespace:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("folder", type=Path, help="where the modules and their results are kept")
+    parser.add_argument("names", nargs="*", help="choose the examples whose path contains one of these")
+    parser.add_argument("--kernel", action="append", help=f"a suite with debug files (default: {' '.join(SUITES)})")
+    parser.add_argument("--resume", action="store_true", help="keep earlier good runs, and SystemTap's answers")
+    parser.add_argument("--build-only", action="store_true", help="start no guest")
+    parser.add_argument("--seconds", type=float, default=1.2, help="the least length of a run (default: %(default)s)")
+    parser.add_argument("--jobs", type=int, default=os.cpu_count(), help="how many builds go on at once")
+    parser.add_argument("--verbose", action="store_true", help="also show the errors where neither builds an example")
+    return parser.parse_intermixed_args()
+
+
+def main() -> int:
+    options = parse_options()
+    examples = [example for example in find_examples(find_peers() / "usr/share/systemtap/examples")
+                if any(name in example.name for name in options.names or [""])]
+    if not examples:
+        sys.exit("no example has such a name")
+    # Some examples probe the program `stap`, by which they mean SystemTap's.
+    programs = options.folder.resolve() / "bin"
+    programs.mkdir(parents=True, exist_ok=True)
+    (programs / "stap").unlink(missing_ok=True)
+    (programs / "stap").symlink_to(find_peers() / "usr/bin/stap")
+    os.environ["PATH"] = f"{programs}:{BIN}:{os.environ['PATH']}"
+    results = [Check(suite, options.folder / suite, options).passes(examples) for suite in options.kernel or SUITES]
+    return not all(results)
 
 
 if __name__ == "__main__":
