@@ -56,6 +56,7 @@ bin_spile_SOURCES = \
 	translator/emit/cost.c \
 	translator/emit/details.c translator/emit/details.h \
 	translator/emit/embedded.c \
+	translator/emit/embedded_section.c \
 	translator/emit/emit.c translator/emit/emit.h \
 	translator/emit/emitter.h \
 	translator/emit/expr.c \
@@ -69,6 +70,7 @@ bin_spile_SOURCES = \
 	translator/emit/probes.c \
 	translator/emit/repetition.c \
 	translator/emit/routine.c \
+	translator/emit/stable.c \
 	translator/emit/stmt.c \
 	translator/emit/waits.c \
 	translator/emit/work.c \

@@ -35,6 +35,7 @@ nobase_dist_pkgdata_DATA += \
 	runtime/kernel/compat/checks/pde_data.c \
 	runtime/kernel/compat/checks/trace_puts_size.c \
 	runtime/kernel/compat/checks/uprobe_session_data.c \
+	runtime/kernel/compat/embedded.h \
 	runtime/kernel/compat/exports.txt \
 	runtime/kernel/compat/files.h \
 	runtime/kernel/compat/ftrace.h \
@@ -90,7 +91,9 @@ nobase_dist_pkgdata_DATA += \
 	runtime/kernel/core/timing.c runtime/kernel/core/timing.h \
 	runtime/kernel/core/triggers.c runtime/kernel/core/triggers.h \
 	runtime/kernel/guru/actions.c \
+	runtime/kernel/guru/extended.h \
 	runtime/kernel/guru/guru.h \
+	runtime/kernel/guru/heap.c \
 	runtime/kernel/guru/store.c \
 	runtime/kernel/guru/support.c runtime/kernel/guru/support.h \
 	runtime/kernel/library.h \

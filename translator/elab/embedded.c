@@ -17,6 +17,14 @@ bool embedded_mentions(const struct expr *code, const char *word)
 	return strstr(code->embedded.text, word);
 }
 
+bool function_is_stable(const struct function *function)
+{
+	const struct expr *code = function->embedded;
+
+	return code && !function->parameters.count && !function->fallback &&
+	       embedded_is_marked(code, "stable") && embedded_is_marked(code, "pure");
+}
+
 static void add_pragmas(struct arena *arena, const struct expr *code, const char *start,
 			expr_list *variables)
 {

@@ -12,6 +12,12 @@ bool embedded_is_marked(const struct expr *code, const char *marker);
 bool embedded_mentions(const struct expr *code, const char *word);
 
 /*
+ * Whether the function's calls may share one result. The marker "stable" counts only where its
+ * conditions hold: the function is pure, and has no parameter.
+ */
+bool function_is_stable(const struct function *function);
+
+/*
  * Fills the code's `reads` and `writes` with unbound references: the variables of its pragmas, and
  * the parameters of `function` that it can use. `function` is NULL in a handler.
  */

@@ -5,10 +5,8 @@
  * fragment gets its arguments and its result in a struct, which macros such as STAP_ARG_name and
  * STAP_RETVALUE reach through THIS.
  */
-#include "runtime/common/format.h"
 #include "translator/elab/embedded.h"
 #include "translator/emit/emitter.h"
-#include "translator/syntax/printer.h"
 
 #include <string.h>
 
@@ -19,17 +17,6 @@ struct fragment {
 	uint32_t number;
 	GString *definitions, *undefinitions; /* #define and #undef lines for its macros */
 };
-
-/* Appends the code behind a #line, so that the compiler's messages give the script's positions. */
-static void append_code(GString *out, const struct expr *code)
-{
-	g_string_append_printf(out, "\n#line %u ", code->at.line);
-	print_string_literal(out, code->at.source->name);
-	g_string_append_printf(
-		out, "\n%*s%s\n",
-		(int)(code->at.source->text + code->at.offset - location_line_start(code->at)) + 2,
-		"", code->embedded.text);
-}
 
 static void define(struct fragment *fragment, const char *name, const char *parameters,
 		   const char *text)
@@ -168,7 +155,7 @@ static void define_fragment(const struct fragment *fragment)
 		is_body			  ? "{" :
 		code->type == TYPE_STRING ? "strlcpy(STAP_RETVALUE, (" :
 					    "STAP_RETVALUE = (int64_t)((");
-	append_code(out, code);
+	append_embedded_code(out, code);
 	g_string_append_printf(out, "#line %u\n%s%s out: __attribute__((unused)); }\n%s",
 			       code->at.line,
 			       is_body			 ? "}" :
@@ -239,6 +226,8 @@ const char *emit_embedded(struct emitter *emitter, struct expr *code, const char
 		  target ? c_text(emitter, "(%s)->text", target) : "0", arguments);
 	if (target)
 		emit_line(emitter, "spile_string_end_at(%s, 0);", target);
+	emitter->module->keeps_names = true;
+	emit_line(emitter, "spile_guru_start(&guru);");
 	emit_line(emitter, "spile_embedded%u(&guru, &locals);", number);
 	emit_line(emitter, "spile_guru_finish(&guru, %s);", target ?: "NULL");
 	emit_failure(emitter, code->at, "spile_unwinding(c)", NULL);
@@ -252,41 +241,4 @@ const char *emit_embedded(struct emitter *emitter, struct expr *code, const char
 		emit_line(emitter, "%s = locals.l___retvalue;", result);
 	emit_line(emitter, "}");
 	return result;
-}
-
-bool module_has_embedded(const struct module_writer *module)
-{
-	bool found = module->embedded_count > 0;
-
-	LIST_FOR_EACH(file, module->program->files)
-		found |= file->embedded.count > 0;
-	return found;
-}
-
-void emit_embedded_section(struct module_writer *module, GString *out)
-{
-	const GPtrArray *definitions = module->compilation->options->definitions;
-
-	need_scratch(module, SPILE_FORMAT_WIDEST);
-	g_string_append_printf(out, "%s\n", module->accessors->str);
-	for (guint i = 0; i < definitions->len; i++) {
-		g_auto(GStrv) parts = g_strsplit(definitions->pdata[i], "=", 2);
-
-		g_string_append_printf(out, "#define %s %s\n", parts[0], parts[1] ?: "1");
-	}
-	g_string_append_printf(out, "#undef MAXSTRINGLEN\n#define MAXSTRINGLEN %u\n",
-			       module->string_room + 1);
-	limits_append_defaults(&module->compilation->options->limits, out);
-	g_string_append_printf(out, "#define SPILE_OUTPUT_FORMAT %u\n",
-			       add_format(module, SPILE_CHANNEL_OUTPUT, "%s"));
-	g_string_append_printf(out, "#define SPILE_WARNING_FORMAT %u\n",
-			       add_format(module, SPILE_CHANNEL_WARNING, "%s"));
-	g_string_append(out, "#include \"runtime/kernel/guru/guru.h\"\n");
-	/* A library's C comes before that of the script, which may use it. */
-	for (int pass = 0; pass < 2; pass++)
-		LIST_FOR_EACH(file, module->program->files)
-			if ((file->source->origin == SOURCE_USER) == pass)
-				LIST_FOR_EACH(code, file->embedded)
-					append_code(out, code);
-	g_string_append(out, module->embedded->str);
 }

@@ -107,6 +107,7 @@ struct emitter {
 	uint32_t depth; /* of indentation */
 	uint32_t next_id; /* for temporaries and labels */
 	uint32_t frame_top, frame_peak; /* the bytes of the frame in use now, and the most so far */
+	LIST(const struct memo *) memos; /* of the stable functions that it calls (stable.c) */
 
 	const char *on_failure; /* the label that an error jumps to */
 	uint32_t loop_id; /* the number in the innermost loop's `continue` label */
@@ -279,10 +280,24 @@ void emit_foreach(struct emitter *emitter, struct stmt *stmt);
 /* Emits =~ or !~, and returns its value. */
 const char *emit_match(struct emitter *emitter, struct expr *expr);
 
+/* stable.c ----------------------------------------------------------------------------------- */
+
+/* Gives the routine an empty memo for each stable function that it calls. */
+void emit_memos(struct emitter *emitter, struct routine *routine);
+/* Does as emit_call(), but uses the routine's memo of the function if there is one. */
+const char *emit_memoized_call(struct emitter *emitter, const struct function *function,
+			       const char *const *arguments, const char *target,
+			       struct location at);
+
 /* embedded.c --------------------------------------------------------------------------------- */
 
 /* Runs embedded C. A string result goes to `target`. With no target, the value is returned. */
 const char *emit_embedded(struct emitter *emitter, struct expr *code, const char *target);
+
+/* embedded_section.c ------------------------------------------------------------------------- */
+
+/* Appends the code behind a #line, so that the compiler's messages give the script's positions. */
+void append_embedded_code(GString *out, const struct expr *code);
 /* Whether the module has any embedded C. Ask once all the routines have been emitted. */
 bool module_has_embedded(const struct module_writer *module);
 /* Writes the end of such a module: the kernel's headers, and all the embedded C. */

@@ -216,7 +216,7 @@ static const char *emit_call_expr(struct emitter *emitter, struct expr *expr, co
 	const uint32_t frame_top = emitter->frame_top;
 	const char **arguments = emit_operands(emitter, expr->call.arguments,
 					       function->routine.effects.writes_globals);
-	const char *result = emit_call(emitter, function, arguments, target, expr->at);
+	const char *result = emit_memoized_call(emitter, function, arguments, target, expr->at);
 
 	emitter->frame_top = frame_top;
 	if (target && function->type != TYPE_STRING)

@@ -47,6 +47,7 @@ void emit_facilities(struct module_writer *module, GString *fields)
 		{ "user_stacks", in_user },
 		{ "python_stacks", traits & TRAIT_PYTHON },
 		{ "profiles", traits & TRAIT_PROFILES },
+		{ "guru_heap", module_has_embedded(module) },
 		{ "kernel_lines", !in_user && traits & TRAIT_KERNEL_LINES },
 	};
 

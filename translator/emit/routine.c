@@ -136,6 +136,7 @@ static void emit_body(struct emitter *emitter, struct routine *routine)
 	} else {
 		emit_locals(emitter, routine);
 	}
+	emit_memos(emitter, routine);
 	emit_stmt(emitter, routine->body);
 	emit_line(emitter, "out:;");
 	g_hash_table_insert(emitter->module->frame_sizes, routine,

@@ -15,6 +15,43 @@ static struct location locate(const struct source *source, uint64_t line, uint64
 	return at;
 }
 
+/* Returns advice if the compiler's message is about a name that SystemTap supplies, or NULL. */
+static const char *hint_for(struct arena *arena, const char *message)
+{
+	static const struct {
+		const char *names, *hint;
+	} kinds[] = {
+		{ "STAP_GLOBAL_GET_(\\w+)",
+		  "to read that global, put /* pragma:read:\\1 */ in the C" },
+		{ "STAP_GLOBAL_SET_(\\w+)",
+		  "to write that global, put /* pragma:write:\\1 */ in the C" },
+		{ "STAP_ARG_(\\w+)", "the C is not in a function with a parameter named '\\1'" },
+		{ "((?:_stp|STP|STAP)_\\w+|session_state|(?:assert_)?is_myproc|[ku]_fetch_register)",
+		  "not built yet in Spile: \\1, of SystemTap's runtime" },
+		{ "struct context' has no member named '(\\w+)",
+		  "not built yet in Spile: CONTEXT->\\1" },
+		{ "(\\w+)' in 'struct context", "not built yet in Spile: CONTEXT->\\1" },
+	};
+
+	if (!g_regex_match_simple("undeclared|implicit declaration|no member named", message,
+				  G_REGEX_RAW, 0))
+		return NULL;
+	for (size_t i = 0; i < G_N_ELEMENTS(kinds); i++) {
+		/* The missing name is the first in quotes. A later one is the compiler's guess. */
+		g_autofree char *pattern = g_strconcat("^[^']*'", kinds[i].names, "'", NULL);
+		g_autoptr(GRegex) regex = g_regex_new(pattern, G_REGEX_RAW, 0, NULL);
+		g_autoptr(GMatchInfo) match = NULL;
+
+		if (g_regex_match(regex, message, 0, &match)) {
+			g_autofree char *hint =
+				g_match_info_expand_references(match, kinds[i].hint, NULL);
+
+			return arena_printf(arena, "%s", hint);
+		}
+	}
+	return NULL;
+}
+
 /*
  * Reports a line of the form "file:line:column: error: message", if the file is one of the scripts.
  */
@@ -31,7 +68,8 @@ static bool report_in_script(struct compilation *compilation, const char *line, 
 		const uint64_t column = *rest == ':' ? g_ascii_strtoull(rest + 1, NULL, 10) : 0;
 
 		diagnose(&compilation->diagnostics, DIAGNOSTIC_C_ERROR,
-			 locate(source, number, column), "%s", message);
+			 locate(source, number, column), "%s", message)
+			->hint = hint_for(compilation->arena, message);
 		return true;
 	}
 	return false;

@@ -115,24 +115,53 @@ static bool run_make(const struct build *build, GError **cause)
 			  memory_limit_bytes(), build->output, cause);
 }
 
-/* Only make's result shows which parts the script needs, so it runs again if one was lacking. */
+/*
+ * Only make's result shows which parts the script needs, so it runs again if one was lacking. A
+ * failure of make itself goes to `cause`, and is not a failure of this function.
+ */
+static bool make_with_parts(const struct build *build, GError **cause, GError **error)
+{
+	size_t part_count;
+
+	do {
+		part_count = runtime_part_count(build->runtime);
+		g_clear_error(cause);
+		run_make(build, cause);
+		if (!select_parts(build, KBUILD_MODULE ".o", error))
+			return false;
+	} while (runtime_part_count(build->runtime) > part_count);
+	return true;
+}
+
+/*
+ * Makes the module with only the names that embedded C had in Spile's first release, since the
+ * script may define one of the others itself. If that fails too, the first failure stands.
+ */
+static bool make_with_basic_c(const struct build *build)
+{
+	g_autofree char *source = g_build_filename(build->work, KBUILD_SCRIPT ".c", NULL);
+	g_autofree char *code = g_strconcat("#define SPILE_BASIC_C\n", build->code->str, NULL);
+	g_autoptr(GString) output = g_string_new(NULL);
+	g_autoptr(GError) cause = NULL;
+	struct build again = *build;
+
+	again.output = output;
+	if (build->options->run.verbosity)
+		notice("the embedded C does not build, so trying it with only the basic names");
+	return file_replace(source, code, strlen(code), NULL) &&
+	       make_with_parts(&again, &cause, NULL) && !cause;
+}
+
 static GBytes *build_with_make(const struct build *build, const char *reason, GError **error)
 {
 	g_autoptr(GError) cause = NULL;
-	size_t part_count;
 
 	if (build->options->run.verbosity)
 		notice("building with make, which is slower, because %s", reason);
-	if (!runtime_sources_stage(build->sources, build->work, false, error))
+	if (!runtime_sources_stage(build->sources, build->work, false, error) ||
+	    !make_with_parts(build, &cause, error))
 		return NULL;
-	do {
-		part_count = runtime_part_count(build->runtime);
-		g_clear_error(&cause);
-		run_make(build, &cause);
-		if (!select_parts(build, KBUILD_MODULE ".o", error))
-			return NULL;
-	} while (runtime_part_count(build->runtime) > part_count);
-	if (!cause)
+	if (!cause || (build->has_embedded && make_with_basic_c(build)))
 		return read_result(build, error);
 	explain_failure(build, cause, error);
 	return NULL;

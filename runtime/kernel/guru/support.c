@@ -7,7 +7,9 @@
 
 #include <linux/ctype.h>
 #include <linux/kernel.h>
+#include <linux/ptrace.h>
 #include <linux/string.h>
+#include <linux/uaccess.h>
 
 static const char *read_amount(const char *at, va_list *arguments, s16 *amount)
 {
@@ -103,6 +105,17 @@ int32_t spile_guru_format(char *buffer, uint64_t size, const char *format, ...)
 	return size ? FORMAT_ARGUMENTS(buffer, size, format) : 0;
 }
 
+int32_t spile_guru_format_list(char *buffer, uint64_t size, const char *format, va_list arguments)
+{
+	va_list copy;
+	u32 length;
+
+	va_copy(copy, arguments);
+	length = size ? format_list(buffer, size, format, &copy) : 0;
+	va_end(copy);
+	return length;
+}
+
 void spile_guru_set_error(struct spile_guru *guru, const char *format, ...)
 {
 	FORMAT_ARGUMENTS(guru->error_buffer, guru->context->string_room + 1, format);
@@ -126,6 +139,15 @@ void spile_guru_raise(const char *format, ...)
 		return;
 	FORMAT_ARGUMENTS(c->scratch, SPILE_FORMAT_WIDEST, format);
 	spile_fail(c, "%s", (char *)c->scratch);
+}
+
+void spile_guru_start(struct spile_guru *guru)
+{
+	struct spile_context *c = guru->context;
+
+	guru->probe_point = c->probe->names->point;
+	guru->user_mode_p = c->registers && user_mode(c->registers);
+	*(guru->user_mode_p ? &guru->uregs : &guru->kregs) = c->registers;
 }
 
 void spile_guru_finish(struct spile_guru *guru, struct spile_string *result)
@@ -175,4 +197,15 @@ bool spile_guru_read_text(char *to, uint64_t address, uint64_t size)
 	if (to && size)
 		to[length] = '\0';
 	return true;
+}
+
+int64_t spile_guru_read_user_text(char *to, uint64_t address, uint64_t size)
+{
+	for (u64 length = 0; length < size; length++) {
+		if (copy_from_user_nofault(to + length, (const char __user *)address + length, 1))
+			return -EFAULT;
+		if (!to[length])
+			return length;
+	}
+	return size;
 }
