@@ -15,17 +15,18 @@ import subprocess
 import sys
 import tempfile
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from example import Example, find_examples
 from systemtap import find_peers, find_release, stap_command
 
 HERE = Path(__file__).resolve().parent
+FETCH_KERNEL = HERE.parents[1] / "scripts/fetch-kernel"
 BIN = Path(os.environ["SPILE_BIN"]).resolve()
 SUITES = ["bookworm", "trixie-backports"]
 
-# SystemTap's failures excuse Spile's only while it can build this script, which needs the kernel's DWARF.
+# This script shows whether SystemTap works for a kernel at all. It needs the kernel's DWARF.
 CONTROL = 'probe kernel.function("vfs_read") { println($count) }'
 
 GUEST_SETUP = """PATH=$PATH:/usr/sbin
@@ -76,6 +77,7 @@ class Check:
     suite: str
     folder: Path
     options: argparse.Namespace
+    systemtap_passes: list[str] = field(default_factory=list)
 
     def file(self, example: Example, suffix: str) -> Path:
         return self.folder / f"{example.module}.{suffix}"
@@ -85,23 +87,32 @@ class Check:
         return int(file.read_text()) if file.exists() else None
 
     def build(self, example: Example) -> str | None:
-        if self.options.resume and self.status(example) == 0:
+        if self.options.resume and self.file(example, "ko").exists() and not self.status(example):
             return None
-        self.file(example, "status").unlink(missing_ok=True)
+        for suffix in ("ko", "status"):
+            self.file(example, suffix).unlink(missing_ok=True)
         return error_of([str(BIN / "spile"), "-r", find_release(self.suite), "-p4", "-m", example.module,
                          *example.build_arguments], self.folder)
 
-    def systemtap_error(self, arguments: list[str]) -> str | None:
-        """SystemTap takes up to a minute to build a module, so its answer is kept for --resume."""
+    def ask_systemtap(self, arguments: list[str]) -> str | None:
+        """Returns SystemTap's error. It takes up to a minute to build a module, so its answer is kept for --resume."""
         inputs = repr([find_release(self.suite), arguments]).encode()
         kept = find_peers() / "answers" / hashlib.sha256(inputs).hexdigest()
         if not (self.options.resume and kept.exists()):
             with tempfile.TemporaryDirectory() as scratch:
-                error = (error_of([*stap_command(self.suite), "-p2", *arguments], Path(scratch)) or
-                         error_of([*stap_command(self.suite), "-p4", *arguments], Path(scratch)))
+                error = error_of([*stap_command(self.suite), *arguments], Path(scratch))
             kept.parent.mkdir(exist_ok=True)
             kept.write_text(error or "")
         return kept.read_text() or None
+
+    def find_working_passes(self) -> list[str]:
+        """Returns the passes in which SystemTap's errors count. A pass that fails every script excuses nothing."""
+        if error := self.ask_systemtap(["-p2", "-e", CONTROL]):
+            sys.exit(f"SystemTap resolves nothing for {self.suite}, so it cannot be asked: {error}")
+        if error := self.ask_systemtap(["-p4", "-e", CONTROL]):
+            print(f"SystemTap compiles nothing for {self.suite}, so Spile must build all that it resolves: {error}")
+            return ["-p2"]
+        return ["-p2", "-p4"]
 
     def guest_step(self, example: Example) -> str:
         seconds = self.options.seconds
@@ -123,8 +134,9 @@ class Check:
 
     def judge(self, example: Example, build_error: str | None, excuse: Excuse | None) -> tuple[Outcome, str]:
         if build_error:
-            if theirs := self.systemtap_error(example.build_arguments):
-                return Outcome.NEITHER, f"{build_error}\n    SystemTap: {theirs}"
+            for last_pass in self.systemtap_passes:
+                if theirs := self.ask_systemtap([last_pass, *example.build_arguments]):
+                    return Outcome.NEITHER, f"{build_error}\n    SystemTap: {theirs}"
             error = f"only SystemTap builds it: {build_error}"
         elif self.status(example) is None:
             return Outcome.BUILDS, ""
@@ -140,12 +152,13 @@ class Check:
         return Outcome.FAILS, error
 
     def passes(self, examples: list[Example]) -> bool:
+        subprocess.run([FETCH_KERNEL, "--debug", self.suite], stdout=subprocess.DEVNULL, check=True)
         self.folder.mkdir(parents=True, exist_ok=True)
         excuses = read_excuses(self.suite)
         with ThreadPoolExecutor(self.options.jobs) as pool:
             errors = list(pool.map(self.build, examples))
-            if any(errors) and (error := self.systemtap_error(["-e", CONTROL])):
-                sys.exit(f"SystemTap builds nothing for {self.suite}, so it cannot be asked: {error}")
+            if any(errors):
+                self.systemtap_passes = self.find_working_passes()
             if not self.options.build_only:
                 self.run([example for example, error in zip(examples, errors) if not error])
             counts = collections.Counter[Outcome]()
@@ -164,7 +177,8 @@ def parse_options() -> argparse.Namespace:
     parser.add_argument("folder", type=Path, help="where the modules and their results are kept")
     parser.add_argument("names", nargs="*", help="choose the examples whose path contains one of these")
     parser.add_argument("--kernel", action="append", help=f"a suite with debug files (default: {' '.join(SUITES)})")
-    parser.add_argument("--resume", action="store_true", help="keep earlier good runs, and SystemTap's answers")
+    parser.add_argument("--resume", action="store_true",
+                        help="keep the modules that did not fail, their runs, and SystemTap's answers")
     parser.add_argument("--build-only", action="store_true", help="start no guest")
     parser.add_argument("--seconds", type=float, default=1.2, help="the least length of a run (default: %(default)s)")
     parser.add_argument("--jobs", type=int, default=os.cpu_count(), help="how many builds go on at once")

@@ -23,8 +23,8 @@ static int _stp_is_compat_task(void) { return 7; }
 static int jhash(void) { return 1; }
 %}
 function f:string() %{ /* stable */
-	struct context own = { (string_t)_stp_is_compat_task() + jhash() };
-	STAP_RETURN(own.kregs == 8 + STP_PRIVILEGE ? from_suffix : "other_text");
+    struct context own = { (string_t)_stp_is_compat_task() + jhash() };
+    STAP_RETURN(own.kregs == 8 + STP_PRIVILEGE ? from_suffix : "other_text");
 %}
 probe begin { println(f()) }
 """
