@@ -116,6 +116,10 @@ class Aliases:
         assigned = [word for word, following in zip(body, body[1:]) if following == "=" and word.isidentifier()]
         return list(dict.fromkeys(inherited + assigned))
 
+    def is_number_or_text(self, name: str, variable: str) -> bool:
+        """Such a variable is listed as a number, which it is unless a script uses it as a string."""
+        return f" {variable} = __number_or_text " in " ".join(self.expanded(self.aliases[name]))
+
 
 def alias_name(words: Words) -> str | None:
     found = re.match(r"probe ([\w. ]+) \+?= ", " ".join(words))
@@ -165,7 +169,8 @@ def read_family(path: Path) -> Family | None:
                      if variable in explained or not variable.startswith("__")]
         if unexplained := [variable for variable in variables if variable not in explained]:
             raise DocumentationError(f"{path}:{line}: explain {', '.join(unexplained)} under 'Variables:'")
-        entries.append(Entry(words[0], name, signature_of(words, name), text, [explained[each] for each in variables]))
+        typed = [each if aliases.is_number_or_text(name, each) else explained[each] for each in variables]
+        entries.append(Entry(words[0], name, signature_of(words, name), text, typed))
     if unused := set(explained.values()).difference(*(entry.variables for entry in entries)):
         raise DocumentationError(f"{path}: no alias sets {', '.join(sorted(unused))}")
     example = re.sub(r"(?m)^\t", "", header["example"]) + "\n"

@@ -23,7 +23,7 @@ PAGES = {
     "files": ("Files and disks", "vfs.stp files.stp devices.stp ioblock.stp scsi.stp"),
     "network": ("Networking", "socket.stp tcp_udp.stp network.stp inet.stp netdev.stp netfilter.stp ipmib.stp "
                               "tcpmib.stp"),
-    "nfs": ("NFS", "nfs.stp nfsd.stp"),
+    "nfs": ("NFS", "nfs.stp nfs_proc.stp nfsd.stp nfsd_proc.stp sunrpc.stp"),
     "reports": ("Reports and output", "report.stp partial.stp summary.stp latency.stp queue_stats.stp indent.stp "
                                       "printing.stp printing.stpm "
                                       "speculation.stp ansi.stp json.stp json.stpm prometheus.stp prometheus.stpm"),

@@ -31,7 +31,9 @@ nobase_dist_pkgdata_DATA += \
 	tapset/netfilter.stp \
 	tapset/network.stp \
 	tapset/nfs.stp \
+	tapset/nfs_proc.stp \
 	tapset/nfsd.stp \
+	tapset/nfsd_proc.stp \
 	tapset/null.stp \
 	tapset/partial.stp \
 	tapset/perf.stp \
@@ -55,6 +57,7 @@ nobase_dist_pkgdata_DATA += \
 	tapset/stopwatch.stp \
 	tapset/string.stp \
 	tapset/summary.stp \
+	tapset/sunrpc.stp \
 	tapset/syscall.stp \
 	tapset/target_set.stp \
 	tapset/task.stp \

@@ -46,6 +46,7 @@ bin_spile_SOURCES = \
 	translator/elab/program.c translator/elab/program.h \
 	translator/elab/regexes.c translator/elab/regexes.h \
 	translator/elab/scope.c translator/elab/scope.h \
+	translator/elab/synonyms.c translator/elab/synonyms.h \
 	translator/elab/tapset.c translator/elab/tapset.h \
 	translator/elab/unimplemented.c translator/elab/unimplemented.h \
 	translator/elab/unread_globals.c translator/elab/unread_globals.h \

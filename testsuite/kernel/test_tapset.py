@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
 """The tapset as a whole. The kernel cases named tapset_* check its values."""
 
+import itertools
 import re
 import sys
 from concurrent.futures import ThreadPoolExecutor
@@ -16,7 +17,9 @@ sys.path.insert(0, str(TOP / "scripts"))
 from tapset_comments import read_families  # noqa: E402
 
 ENTRIES = [entry for family in read_families(TOP / "tapset") for entry in family.entries]
-NEED_MODULE_TYPES = ("nfs.", "nfsd.", "scsi.")
+NEED_MODULE_TYPES = ("nfs.", "nfsd.", "scsi.", "sunrpc.")
+FUNCTIONS_ON_MODULE_TYPES = {"NFS_I", "NFS_PROTO", "get_ip_from_client", "get_prot_from_client",
+                             *(f"{what}_from_clnt" for what in "clones port prog prot tasks vers xid".split())}
 UNCAUSED = "Tested only as far as"
 
 
@@ -24,13 +27,18 @@ def names_of(kind, entries=ENTRIES):
     return {entry.name for entry in entries if entry.kind == kind}
 
 
+def without_braces(point):
+    return map("".join, itertools.product(*(part.split(",") for part in re.split("[{}]", point))))
+
+
 def test_every_name_is_used_in_a_guest():
     scripts = [*(TESTSUITE / "kernel").glob("*.stp"), *(TOP / "examples").rglob("*.stp")]
     cases = "".join(path.read_text() for path in scripts)
     caused = [entry for entry in ENTRIES if UNCAUSED not in " ".join(entry.text.split())]
     assert names_of("function", caused) - set(re.findall(r"(\w+)\(", cases)) == set()
-    braced = {stem + leaf for stem, leaves in re.findall(r"([\w.]+)\{([\w,]+)\}", cases) for leaf in leaves.split(",")}
-    assert names_of("probe", caused) - set(re.findall(r"[\w.]+", cases)) - braced == set()
+    points = re.findall(r"(?:[\w.]|\{[\w,]+\})+", re.sub(r"\.\w+\(", "(", cases))
+    written = {name for point in points for name in without_braces(point)}
+    assert names_of("probe", caused) - written == set()
 
 
 @pytest.mark.usefixtures("runtimes")
@@ -40,12 +48,14 @@ def test_every_alias_builds_with_all_its_variables(kernel):
     lacking = {}
     if version_of(kernel) >= (6, 16):
         lacking["ioblock_trace.bounce"] = "ioblock_trace.bounce"
+    if not holds("NFSD_V2", kernel):
+        lacking |= {name: "nfsd_proc_" for name in names_of("probe") if name.startswith("nfsd.proc2.")}
     if not holds("module-types", kernel):
         lacking |= {name: "has no debuginfo: install linux-image-" for name in names_of("probe")
                     if name.startswith(NEED_MODULE_TYPES)}
     script = "".join(f"probe {name} {{}}\n" for name in sorted(names_of("probe") - set(lacking)))
     assert succeed("spile", "-r", kernel, "-u", "-p4", "-", stdin=script).stderr == ""
-    for name in {"ioblock_trace.bounce", "nfs.fop.open", "nfsd.read", "scsi.ioentry"} & set(lacking):
+    for name in {"ioblock_trace.bounce", "nfs.fop.open", "nfsd.read", "nfsd.proc2.read", "scsi.ioentry"} & set(lacking):
         refuse(lacking[name], "spile", "-r", kernel, "-u", "-p2", "-e", f"probe {name} {{}}")
 
 
@@ -53,7 +63,7 @@ def test_every_alias_builds_with_all_its_variables(kernel):
 @pytest.mark.parametrize("kernel", [kernel for kernel in KERNELS if kernel != MAIN])
 def test_every_function_is_there_as_on_the_main_kernel(kernel):
     missing = {name for name, _, _ in callable_functions(MAIN)} - {name for name, _, _ in callable_functions(kernel)}
-    assert missing == (set() if holds("module-types", kernel) else {"NFS_I"})
+    assert missing == (set() if holds("module-types", kernel) else FUNCTIONS_ON_MODULE_TYPES)
     if missing:
         refuse("has no BTF to describe its modules' types: install linux-image-",
                "spile", "-r", kernel, "-p2", "-e", "probe begin { println(NFS_I(0)) }")

@@ -75,6 +75,8 @@ def test_aliases_list_the_variables_that_the_translator_finds():
     """An alias of a system call also has that call's variables, which its entry leaves to docs/probes.md."""
     documented = {entry.name: entry for entry in ENTRIES if entry.kind == "probe"}
     del documented["python.function.entry"], documented["python.function.return"]  # They need this machine's Python.
+    # The main kernel does not serve version 2 of NFS.
+    documented = {name: entry for name, entry in documented.items() if not name.startswith("nfsd.proc2.")}
     found = {}
     for line in succeed("spile", "-r", MAIN, "-L", ",".join(documented)).stdout.splitlines():
         name, *words = line.split(" $")[0].split()

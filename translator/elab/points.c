@@ -3,6 +3,7 @@
 
 #include "translator/driver/released.h"
 #include "translator/elab/point_match.h"
+#include "translator/elab/synonyms.h"
 #include "translator/elab/unimplemented.h"
 #include "translator/syntax/printer.h"
 
@@ -51,6 +52,13 @@ struct candidates {
 
 static bool expand_list(struct expansion *expansion, point_list points, struct route route);
 
+/* The tapset's private aliases start with two underscores, and a wildcard does not match those. */
+static bool is_hidden_from(const struct alias *alias, const char *first_component)
+{
+	return first_component[0] == '*' && location_is_from(alias->name->at, SOURCE_SPILE) &&
+	       g_str_has_prefix(alias->name->components.items[0].name, "__");
+}
+
 static alias_list aliases_for(struct expansion *expansion, const char *first_component)
 {
 	file_list files = tapset_find(expansion->scope->tapset, DEFINES_ALIAS, first_component);
@@ -66,7 +74,8 @@ static alias_list aliases_for(struct expansion *expansion, const char *first_com
 				scope_find_aliases(expansion->scope, file, first_component);
 
 		LIST_FOR_EACH(alias, possible)
-			if (point_may_start_with(alias->name, first_component))
+			if (point_may_start_with(alias->name, first_component) &&
+			    !is_hidden_from(alias, first_component))
 				LIST_APPEND(expansion->arena, aliases,
 					    ((struct known_alias){ alias, file }));
 	}
@@ -388,9 +397,13 @@ static bool expand_list(struct expansion *expansion, point_list points, struct r
 	bool any = false;
 
 	LIST_FOR_EACH(point, points) {
+		const uint32_t first = expansion->found.count;
 		const bool matched =
 			!expansion->is_past_limit && expand_point(expansion, point, route);
 
+		if (point_has_wildcard(point) &&
+		    !expansion->scope->compilation->options->listed_point)
+			drop_synonyms(&expansion->found, first, route.wrapping);
 		any |= matched;
 		if (matched && point->sufficient)
 			break;

@@ -15,14 +15,14 @@ bool point_is_unimplemented(const char *name)
 {
 	return matches_any(
 		"process?(.library).insn* process.statement.absolute process.data* perf.*.counter "
-		"sunrpc.* nfs?(d).proc[234].* python[23].*",
+		"python[23].*",
 		name);
 }
 
 bool function_is_unimplemented(const char *name)
 {
 	return matches_any(
-		"python[23]_* python_*_locals python_get_* *_java_backtrace cve_* *_from_clnt *_from_client module_size "
+		"python[23]_* python_*_locals python_get_* *_java_backtrace cve_* module_size "
 		"umodaddr umodbuildid",
 		name);
 }

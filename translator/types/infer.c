@@ -23,6 +23,8 @@
 #include "translator/syntax/walk.h"
 #include "translator/types/cells.h"
 
+#include <string.h>
+
 struct typed_expr {
 	struct expr *expr;
 	struct type_cell *cell;
@@ -160,6 +162,14 @@ static struct type_cell *infer_ternary(struct inference *inference, struct expr 
 	return cell;
 }
 
+/* The tapset's __number_or_text(NUMBER, TEXT) is whichever argument the script has a use for. */
+static bool is_number_or_text(const struct expr *expr)
+{
+	return expr->kind == EXPR_CALL && expr->call.function &&
+	       location_is_from(expr->call.function->at, SOURCE_SPILE) &&
+	       !strcmp(expr->call.name, "__number_or_text");
+}
+
 static struct type_cell *infer_call(struct inference *inference, struct expr *call)
 {
 	const struct function *function = call->call.function;
@@ -180,7 +190,8 @@ static struct type_cell *infer_call(struct inference *inference, struct expr *ca
 	 * A script's function can get its result's type from how it is used, but an intrinsic that
 	 * returns nothing cannot.
 	 */
-	if (!function || (function->intrinsic && function->type == TYPE_UNKNOWN))
+	if (!function || (function->intrinsic && function->type == TYPE_UNKNOWN) ||
+	    is_number_or_text(call))
 		return new_cell(inference, TYPE_UNKNOWN, call);
 	return result_cell(inference, function);
 }
@@ -355,6 +366,20 @@ static void settle_unresolved(struct inference *inference)
 			cell_root(typed.cell)->type = TYPE_NUMBER;
 }
 
+/* Replaces each __number_or_text() by its text if a string is wanted, and else by its number. */
+static void choose_number_or_text(struct inference *inference)
+{
+	LIST_FOR_EACH(typed, inference->exprs) {
+		struct type_cell *root = cell_root(typed.cell);
+
+		if (!is_number_or_text(typed.expr))
+			continue;
+		if (root->type == TYPE_UNKNOWN)
+			root->type = TYPE_NUMBER;
+		*typed.expr = *typed.expr->call.arguments.items[root->type == TYPE_STRING];
+	}
+}
+
 static void settle_keys(struct inference *inference, struct variable *array, bool report)
 {
 	for (uint32_t i = 0; i < array->key_count; i++) {
@@ -421,6 +446,7 @@ void infer_types(struct compilation *compilation, struct program *program)
 	}
 	LIST_FOR_EACH(handler, program->handlers)
 		walk_stmt(&inference.walker, &handler->routine.body);
+	choose_number_or_text(&inference);
 	settle_unresolved(&inference);
 	settle(&inference, program);
 	arena_destroy(inference.arena);
