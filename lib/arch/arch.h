@@ -71,6 +71,12 @@ struct arch_abi {
 	uint32_t page_size; /* the largest unit in which a file's segments may be mapped */
 };
 
+/* The registers that pass arguments and results in Go's own calling convention. */
+struct arch_go {
+	const uint8_t *integers; /* in order */
+	uint32_t integer_count, vector_count;
+};
+
 /* The procedure linkage table. */
 struct arch_plt {
 	const char *const *sections; /* those that hold stubs; ends with NULL */
@@ -165,6 +171,7 @@ struct arch {
 
 	struct arch_registers registers;
 	struct arch_abi abi;
+	struct arch_go go;
 	struct arch_plt plt;
 	struct arch_code code;
 	struct arch_kernel kernel;

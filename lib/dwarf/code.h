@@ -65,6 +65,8 @@ uint64_t code_outer_start(const struct code_place *place);
 struct code_variables {
 	c_variable_list all; /* the parameters, and then the locals from the outermost block in */
 	struct c_variable result; /* with no name if the function returns nothing */
+	/* Go's later results, from "return2" on, and all of its results by their own names. */
+	c_variable_list later_results, named_results;
 	const char *problem; /* why none are known, or NULL */
 };
 

@@ -2,6 +2,7 @@
 /* The parts of a search that look inside a function: statements, prologues, labels and calls. */
 #include "lib/dwarf/code.h"
 #include "lib/dwarf/dwarf_location.h"
+#include "lib/elf/go_binary.h"
 
 #include <fnmatch.h>
 #include <string.h>
@@ -129,6 +130,7 @@ static bool has_prologue_to_skip(const struct code_place *function)
 
 	/* A kernel is always optimised, and its functions are best probed at their tracing call. */
 	if (function->binary->kind == BINARY_USER && function->at_entry &&
+	    !binary_has_go_at(function->binary, function->address) &&
 	    die_by_id(function->binary, function->die, &die))
 		FOR_EACH_CHILD(child, &die)
 			if (dwarf_tag(&child) == DW_TAG_formal_parameter &&

@@ -8,6 +8,8 @@
 #include "lib/dwarf/dwarf_location.h"
 #include "lib/dwarf/dwarf_passing.h"
 #include "lib/dwarf/dwarf_types.h"
+#include "lib/dwarf/go_variables.h"
+#include "lib/elf/go_binary.h"
 
 #include <string.h>
 
@@ -107,48 +109,17 @@ static void place_before_prologue(const struct code_place *place, Dwarf_Die *fun
 	}
 }
 
-/*
- * The DIE whose type is the function's result. That is the function's own, except in Go, which
- * lists results among the parameters. With Go's register ABI, a first result of one word is where C
- * would have it.
- */
-static Dwarf_Die result_die(struct binary *binary, Dwarf_Die *function)
-{
-	Dwarf_Attribute attribute;
-	Dwarf_Die unit;
-	const char *producer =
-		dwarf_diecu(function, &unit, NULL, NULL) && dwarf_srclang(&unit) == DW_LANG_Go ?
-			dwarf_formstring(dwarf_attr(&unit, DW_AT_producer, &attribute)) :
-			NULL;
-
-	if (!producer || !strstr(producer, "regabi"))
-		return *function;
-	FOR_EACH_CHILD(child, function) {
-		if (!die_flag(&child, DW_AT_variable_parameter))
-			continue;
-
-		const struct ctype *type = dwarf_type_of(binary, &child);
-
-		return type->kind == CTYPE_RECORD || type->kind == CTYPE_ARRAY ||
-				       type->is_complex || type->size > sizeof(uint64_t) ?
-			       *function :
-			       child;
-	}
-	return *function;
-}
-
 static void read_dwarf(const struct code_place *place, Dwarf_Die *function, Dwarf_Die *outer,
 		       struct code_variables *variables)
 {
 	struct binary *binary = place->binary;
 	const struct viewpoint viewpoint = { binary, place->address, outer,
 					     code_outer_start(place) == place->address };
-	Dwarf_Die result = result_die(binary, function);
 
-	variables->result.type = dwarf_type_of(binary, &result);
-	variables->result.type_name = dwarf_spell_type_of(binary->arena, &result);
+	variables->result.type = dwarf_type_of(binary, function);
+	variables->result.type_name = dwarf_spell_type_of(binary->arena, function);
 	add_scope(&viewpoint, function, DW_TAG_formal_parameter, &variables->all);
-	if (place->at_entry)
+	if (place->at_entry && !binary_has_go_at(binary, place->address))
 		place_before_prologue(place, function, variables);
 	add_locals(&viewpoint, function, &variables->all, 0);
 }
@@ -212,6 +183,7 @@ struct code_variables code_variables_at(const struct code_place *place)
 					       has_dies ? dwarf_call_convention(&function) :
 							  CONVENTION_C);
 	}
+	go_place_variables(place, &variables);
 	if (binary->kind != BINARY_USER)
 		lose_kernel_vectors(binary->arena, &variables);
 	return variables;

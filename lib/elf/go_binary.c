@@ -105,6 +105,14 @@ const struct go_table *binary_go_table(struct binary *binary)
 	return binary->go_table;
 }
 
+bool binary_has_go_at(struct binary *binary, uint64_t address)
+{
+	const struct go_table *table = binary_go_table(binary);
+	struct go_function function;
+
+	return table && go_function_at(table, address, &function);
+}
+
 void binary_add_go_symbols(struct binary *binary, symbol_list *symbols)
 {
 	struct go_function function;

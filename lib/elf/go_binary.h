@@ -9,5 +9,7 @@
 bool binary_is_go(struct binary *binary);
 /* The table of its Go functions, or NULL if it has none that can be read. */
 const struct go_table *binary_go_table(struct binary *binary);
+/* Whether the address is in a function of that table, and not in the C of a mixed program. */
+bool binary_has_go_at(struct binary *binary, uint64_t address);
 /* Appends the table's functions to `symbols`, unless the program's own symbols are there. */
 void binary_add_go_symbols(struct binary *binary, symbol_list *symbols);

@@ -106,7 +106,7 @@ static bool belongs_to_entry(const struct lowering *lowering, const struct expr 
 	if (!scope->on_return || lowering->at_entry)
 		return false;
 	return !strcmp(name, "$vars") || !strcmp(name, "$parms") || !strcmp(name, "$locals") ||
-	       (strcmp(name, "return") != 0 && find_in_scope(scope, name));
+	       (!find_result(scope, name) && find_in_scope(scope, name));
 }
 
 static void lower_expr(struct walker *walker, struct expr **slot);

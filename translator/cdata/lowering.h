@@ -80,6 +80,8 @@ void widen_floats_only_once(struct compilation *compilation, struct program *pro
 const struct site_scope *scope_of(const struct lowering *lowering);
 /* Finds a local, a parameter or $return. Returns NULL for any other name, which is no error. */
 const struct c_variable *find_in_scope(const struct site_scope *scope, const char *name);
+/* The same, among the results of a return probe's function alone. */
+const struct c_variable *find_result(const struct site_scope *scope, const char *name);
 /* The place of a $variable, a @var, a @cast, or a script's value that is a typed pointer. */
 bool place_of_root(struct lowering *lowering, const struct expr *root, struct place *place);
 /* Whether a @cast looks for its type in the probed file. */

@@ -248,6 +248,8 @@ struct expr *print_variables(struct lowering *lowering, const struct expr *name,
 	WITH_TEXT(text, lowering, name->at);
 	if (wants_result && scope->variables.result.name)
 		add_variable(&text, &scope->variables.result, depth);
+	for (uint32_t i = 0; wants_result && i < scope->variables.later_results.count; i++)
+		add_variable(&text, &scope->variables.later_results.items[i], depth);
 	for (uint32_t i = 0; i < scope->variables.all.count; i++) {
 		const struct c_variable *variable = &scope->variables.all.items[i];
 

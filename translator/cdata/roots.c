@@ -20,15 +20,30 @@ const struct site_scope *scope_of(const struct lowering *lowering)
 		       &none;
 }
 
+static const struct c_variable *find_last(c_variable_list variables, const char *name)
+{
+	for (uint32_t i = variables.count; i--;)
+		if (!strcmp(variables.items[i].name, name))
+			return &variables.items[i];
+	return NULL;
+}
+
+const struct c_variable *find_result(const struct site_scope *scope, const char *name)
+{
+	const struct code_variables *variables = &scope->variables;
+
+	if (!scope->has_result)
+		return NULL;
+	if (!g_strcmp0(variables->result.name, name))
+		return &variables->result;
+	return find_last(variables->later_results, name) ?:
+							   find_last(variables->named_results, name);
+}
+
 /* An inner block's variable hides an outer one's. */
 const struct c_variable *find_in_scope(const struct site_scope *scope, const char *name)
 {
-	if (scope->has_result && !g_strcmp0(scope->variables.result.name, name))
-		return &scope->variables.result;
-	for (uint32_t i = scope->variables.all.count; i--;)
-		if (!strcmp(scope->variables.all.items[i].name, name))
-			return &scope->variables.all.items[i];
-	return NULL;
+	return find_result(scope, name) ?: find_last(scope->variables.all, name);
 }
 
 static const char *list_variables(struct arena *arena, const struct site_scope *scope)
@@ -98,9 +113,9 @@ static bool place_of_name(struct lowering *lowering, const char *name, struct lo
 	const struct c_variable *variable = find_in_scope(scope, name);
 	bool found = false;
 
-	if (variable == &scope->variables.result && lowering->at_entry) {
+	if (find_result(scope, name) && lowering->at_entry) {
 		semantic_error(lowering->compilation, at,
-			       "there is no $return yet at a function's entry");
+			       "there is no $%s yet at a function's entry", name);
 		return false;
 	}
 	if (variable)

@@ -65,6 +65,9 @@ static void describe_name(const struct site_scope *scope, const char *name, GStr
 	LIST_FOR_EACH(text, scope->texts)
 		if (!strcmp(text.name, name))
 			g_string_append_printf(out, "%s;", text.text);
+	if (!strcmp(name, "$$return"))
+		LIST_FOR_EACH(result, scope->variables.later_results)
+			c_variable_describe(&result, out);
 	if (variable)
 		c_variable_describe(variable, out);
 	else if (!strcmp(name, "$$return") && scope->has_result && scope->variables.result.name)

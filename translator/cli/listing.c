@@ -54,6 +54,9 @@ static void describe_scope(const struct site_scope *scope, GString *line)
 {
 	if (scope->has_result && scope->variables.result.name)
 		g_string_append_printf(line, " $return:%s", scope->variables.result.type_name);
+	if (scope->has_result)
+		LIST_FOR_EACH(result, scope->variables.later_results)
+			g_string_append_printf(line, " $%s:%s", result.name, result.type_name);
 	LIST_FOR_EACH(variable, scope->variables.all)
 		if (!variable.problem && *variable.name)
 			g_string_append_printf(line, " $%s:%s", variable.name, variable.type_name);

@@ -23,6 +23,9 @@ static const struct distribution_package qemu_packages[] = {
 	{ 0 },
 };
 
+static const uint8_t go_registers[] = { X86_64_RAX, X86_64_RBX, X86_64_RCX, X86_64_RDI, X86_64_RSI,
+					X86_64_R8,  X86_64_R9,	X86_64_R10, X86_64_R11 };
+
 const struct arch x86_64_arch = {
 	.name = "x86_64",
 	.title = "x86-64",
@@ -52,6 +55,12 @@ const struct arch x86_64_arch = {
 		.loader = "/lib64/ld-linux-x86-64.so.2",
 		.mutex_size = 40,
 		.page_size = 4096,
+	},
+	.go = {
+		.integers = go_registers,
+		.integer_count = G_N_ELEMENTS(go_registers),
+		/* Go keeps the last one zero. */
+		.vector_count = X86_64_VECTOR_COUNT - 1,
 	},
 	.plt = {
 		.sections = STRINGS(".plt", ".plt.sec", ".plt.got", ".iplt"),
