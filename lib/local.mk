@@ -44,6 +44,7 @@ libspile_a_SOURCES += \
 	lib/elf/debug_search.c lib/elf/debug_search.h \
 	lib/elf/elf_image.c lib/elf/elf_image.h \
 	lib/elf/extents.c lib/elf/extents.h \
+	lib/elf/flow.c lib/elf/flow.h \
 	lib/elf/functions.c lib/elf/functions.h \
 	lib/elf/go_binary.c lib/elf/go_binary.h \
 	lib/elf/marks.c lib/elf/marks.h \

@@ -7,6 +7,7 @@ libspile_a_SOURCES += \
 	lib/arch/x86_64/abi.c \
 	lib/arch/x86_64/arch.c \
 	lib/arch/x86_64/bzimage.c \
+	lib/arch/x86_64/instructions.c \
 	lib/arch/x86_64/link_sites.c lib/arch/x86_64/link_sites.h \
 	lib/arch/x86_64/patterns.c \
 	lib/arch/x86_64/uprobes.c \

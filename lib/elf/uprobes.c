@@ -61,3 +61,9 @@ got_call_list code_find_got_calls(struct binary *binary, GHashTable *slots)
 	}
 	return all;
 }
+
+bool code_decode(struct binary *binary, const uint8_t *code, uint64_t size, uint64_t address,
+		 struct machine_instruction *instruction)
+{
+	return hooks_for(binary)->decode(code, size, address, instruction);
+}

@@ -56,6 +56,11 @@ typedef LIST(struct got_call) got_call_list;
 /* Finds the calls through those slots whose addresses are the keys of `slots`. */
 got_call_list code_find_got_calls(struct binary *binary, GHashTable *slots);
 
+/* Describes the instruction at the start of `size` bytes of code. False if there is none. */
+struct machine_instruction;
+bool code_decode(struct binary *binary, const uint8_t *code, uint64_t size, uint64_t address,
+		 struct machine_instruction *instruction);
+
 /* One processor's versions of the functions above. */
 struct arch_uprobes {
 	const struct arch *arch;
@@ -66,6 +71,8 @@ struct arch_uprobes {
 	bool (*is_mark)(struct binary *binary, uint64_t address);
 	got_call_list (*find_got_calls)(struct binary *binary, const struct section *code,
 					GHashTable *slots);
+	bool (*decode)(const uint8_t *code, uint64_t size, uint64_t address,
+		       struct machine_instruction *instruction);
 };
 
 #define ARCH_DECLARE_UPROBES(name) extern const struct arch_uprobes name##_uprobes;

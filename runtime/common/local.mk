@@ -15,6 +15,7 @@ libspile_a_SOURCES += \
 	runtime/common/writer.c
 
 nobase_dist_pkgdata_DATA += \
+	runtime/common/arch/x86_64/conditions.h \
 	runtime/common/arch/x86_64/dwarf_registers.h \
 	runtime/common/arch/x86_64/uprobe_rules.h \
 	runtime/common/constant_sets.def \

@@ -23,6 +23,11 @@ uint64_t x86_64_plt_slot_of(const uint8_t *code, uint64_t size, uint64_t address
 uint64_t x86_64_find_global_read(const uint8_t *code, uint64_t size, uint64_t address);
 bool x86_64_match_long_jump(const uint8_t *code, uint32_t size, uint32_t at, int64_t *target);
 
+/* instructions.c */
+struct machine_instruction;
+bool x86_64_decode(const uint8_t *code, uint64_t size, uint64_t address,
+		   struct machine_instruction *instruction);
+
 /* usdt.c */
 const struct formula *x86_64_take_usdt_operand(struct binary *binary, char **text, bool *in_memory);
 
