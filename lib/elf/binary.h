@@ -58,6 +58,7 @@ struct binary {
 	bool go_table_tried;
 	const struct go_table *go_table;
 	GHashTable *overloads;
+	const struct got_slot_list *got_slots;
 	const struct mark_table *marks;
 
 	struct split_dwarf *split;

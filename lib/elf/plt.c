@@ -121,3 +121,21 @@ plt_stub_list plt_stubs_of(struct binary *binary)
 	}
 	return stubs;
 }
+
+uint64_t got_slot_own_function(struct binary *binary, uint64_t slot)
+{
+	if (!binary->got_slots) {
+		const got_slot_list read = got_slots_of(binary);
+
+		binary->got_slots = arena_copy(binary->arena, &read, sizeof(read));
+	}
+	LIST_FOR_EACH(each, *binary->got_slots) {
+		const struct symbol *symbol =
+			each.address == slot ? binary_find_symbol(binary, each.names.items[0]) :
+					       NULL;
+
+		if (symbol && symbol->is_code && symbol->is_global && !symbol->is_indirect)
+			return symbol->address;
+	}
+	return 0;
+}

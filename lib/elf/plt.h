@@ -16,10 +16,15 @@ struct plt_stub {
 	struct got_slot slot; /* that it jumps through */
 };
 
-typedef LIST(struct got_slot) got_slot_list;
+typedef struct got_slot_list {
+	struct got_slot *items;
+	uint32_t count;
+} got_slot_list;
 typedef LIST(struct plt_stub) plt_stub_list;
 
 /* The slots of an open binary that may hold a function's address. Each has at least one name. */
 got_slot_list got_slots_of(struct binary *binary);
 /* The stubs of an open binary's PLT. */
 plt_stub_list plt_stubs_of(struct binary *binary);
+/* The file's own function that the slot leads to unless another file takes its name, or 0. */
+uint64_t got_slot_own_function(struct binary *binary, uint64_t slot);

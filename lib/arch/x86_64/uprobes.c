@@ -17,6 +17,7 @@
 #include "lib/arch/x86_64/link_sites.h"
 #include "lib/arch/x86_64/x86_64.h"
 #include "lib/elf/extents.h"
+#include "lib/elf/plt.h"
 #include "lib/elf/uprobes.h"
 #include "runtime/common/arch/x86_64/uprobe_rules.h"
 
@@ -267,6 +268,18 @@ static void add_unknown_jump(struct search *search, uint64_t address)
 		!g_str_has_prefix(section.name, ".plt");
 }
 
+/* A library's functions jump to each other through the PLT, and may so come back to the entry. */
+static void add_jump_through_pointer(struct search *search, const struct part *part,
+				     const struct instruction *jump)
+{
+	const uint64_t slot = relative_address(jump, 0);
+	const uint64_t own = slot ? got_slot_own_function(search->binary, slot) : 0;
+
+	add_unknown_jump(search, jump->address);
+	if (own)
+		add_jump(search, part, own);
+}
+
 /*
  * Tells a jump table from a tail call through a pointer. A function whose frame is still built
  * cannot be leaving. Some compilers give no call frame information for an epilogue, hence
@@ -319,7 +332,7 @@ static void follow(struct search *search, struct part *part, uint64_t address)
 		else if (jumps && is_table_jump(search, &instruction, follows_epilogue))
 			sweep(search, part);
 		else if (jumps)
-			add_unknown_jump(search, address);
+			add_jump_through_pointer(search, part, &instruction);
 		if (jumps || category == ZYDIS_CATEGORY_RET || is_trap(&instruction))
 			return;
 		address += instruction.decoded.length;
@@ -533,5 +546,6 @@ const struct arch_uprobes x86_64_uprobes = {
 	.place_uprobe = place_uprobe,
 	.changed_vectors = changed_vectors,
 	.is_mark = x86_64_is_mark,
+	.decode = x86_64_decode,
 	.find_got_calls = x86_64_find_got_calls,
 };
