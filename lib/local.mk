@@ -23,6 +23,7 @@ libspile_a_SOURCES += \
 	lib/ctypes/float_formulas.c lib/ctypes/float_formulas.h \
 	lib/ctypes/variable.c lib/ctypes/variable.h \
 	lib/distribution/distribution.c lib/distribution/distribution.h \
+	lib/dwarf/body.c lib/dwarf/body.h \
 	lib/dwarf/code.h \
 	lib/dwarf/code_lines.c \
 	lib/dwarf/code_search.c \

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /* The parts of a search that look inside a function: statements, prologues, labels and calls. */
+#include "lib/dwarf/body.h"
 #include "lib/dwarf/code.h"
 #include "lib/dwarf/dwarf_location.h"
 #include "lib/elf/go_binary.h"
@@ -15,22 +16,6 @@ struct row {
 };
 
 typedef LIST(struct row) line_row_list;
-
-/* The first row of the unit's table that is at or after an address. */
-static size_t first_row_from(Dwarf_Lines *lines, size_t count, Dwarf_Addr wanted)
-{
-	size_t low = 0;
-
-	for (Dwarf_Addr address; low < count;) {
-		const size_t middle = low + (count - low) / 2;
-
-		if (!dwarf_lineaddr(dwarf_onesrcline(lines, middle), &address) && address < wanted)
-			low = middle + 1;
-		else
-			count = middle;
-	}
-	return low;
-}
 
 /* The is_stmt rows in the function's code that are of its own file, from its first line on. */
 static line_row_list rows_of(const struct code_place *function)
