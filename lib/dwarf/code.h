@@ -20,12 +20,22 @@ struct code_query {
 	bool takes_nearest_line;
 	bool skips_inlined, skips_calls, skips_unexported; /* as for .call, .inline and .exported */
 	bool wants_first_instruction; /* no prologue is skipped, as a return probe needs */
+	bool is_wildcard; /* the function's name is a pattern */
 	bool uses_symbols_only; /* DWARF is not read even if there is some */
 	bool skips_repeats; /* one place will do for each name, file and line */
 	const char *callee; /* NULL unless the functions that it calls are wanted */
 	uint32_t callee_depth; /* how many levels of calls to follow */
 	const char **warning; /* where to put a doubt about what the name means, or NULL */
 };
+
+/* An instruction that leads to a place without being an arrival that counts: see entries.h. */
+struct repeat {
+	uint64_t address;
+	uint8_t condition; /* under which it leads there, for the runtime's arch_condition_holds()
+			    */
+};
+
+typedef LIST(struct repeat) repeat_list;
 
 /* One address that a query matched. */
 struct code_place {
@@ -45,6 +55,14 @@ struct code_place {
 	uint64_t die, outer;
 	bool is_inlined;
 	bool at_entry; /* the address is an out-of-line function's first instruction */
+	/*
+	 * For an entry that DWARF does not name, the one that it does; otherwise NULL. A variable
+	 * may be described only there. `is_moved` says that this one is probed in its stead.
+	 */
+	const struct code_place *described;
+	bool is_moved;
+	repeat_list repeats;
+	const char *doubt; /* why the function's count may be wrong, or NULL */
 };
 
 typedef LIST(struct code_place) place_list;

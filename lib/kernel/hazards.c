@@ -131,3 +131,8 @@ const char *kernel_probe_hazard(struct binary *binary, const char *function, uin
 		return "probes themselves depend on it, so one there could hang the machine";
 	return NULL;
 }
+
+bool kernel_hazard_is_harmless(const char *hazard)
+{
+	return hazard == discarded;
+}

@@ -31,6 +31,8 @@ binary_list kernel_find_modules(struct binary_set *set, const char *pattern,
 /* Why a kprobe at the address would fail or endanger the machine, or NULL if it is safe. */
 const char *kernel_probe_hazard(struct binary *binary, const char *function, uint64_t address,
 				bool on_return);
+/* Whether the hazard is only that the code is gone, so that a probe would miss nothing there. */
+bool kernel_hazard_is_harmless(const char *hazard);
 
 /* The vmlinux that has the DWARF, as a binary of its own, which needs no image unpacked. NULL if
  * none is installed. */

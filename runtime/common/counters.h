@@ -20,6 +20,7 @@ enum spile_miss_cause {
 /* What else kept a probe from firing. These stand in place of an errno, and are above them all. */
 enum spile_trouble {
 	SPILE_SEMAPHORE_NOT_RAISED = 0x10000, /* in some process */
+	SPILE_REPEAT_NOT_WATCHED = 0x10100, /* see probes/repeats.h */
 };
 
 struct spile_probe_losses {

@@ -94,16 +94,24 @@ struct spile_kprobe_group_details {
 	struct spile_address current_kprobe;
 };
 
-struct spile_kprobe_details {
-	struct spile_address address;
-	int64_t caller; /* if not 0, the return address must be this far from the probe */
-	uint32_t return_slots; /* the kretprobe's maxactive, or 0 for a plain kprobe */
-};
-
 /* Offsets in a file. */
 struct spile_offsets {
 	const uint64_t *items;
 	uint32_t count;
+};
+
+/* The instructions that lead back to a function's entry. probes/repeats.h says how they are used.
+ */
+struct spile_repeat_details {
+	struct spile_offsets distances; /* from the probe, modulo 2^64 */
+	struct spile_offsets conditions; /* one for each, for arch_condition_holds() */
+};
+
+struct spile_kprobe_details {
+	struct spile_address address;
+	int64_t caller; /* if not 0, the return address must be this far from the probe */
+	uint32_t return_slots; /* the kretprobe's maxactive, or 0 for a plain kprobe */
+	const struct spile_repeat_details *repeats; /* or NULL */
 };
 
 /* How a function of a program returns. probes/user_returns.c says how that is used. */
@@ -135,6 +143,7 @@ struct spile_uprobe_details {
 	uint64_t address; /* of the instruction, at link time */
 	int64_t caller; /* if not 0, the return address must be this far from the probe */
 	const struct spile_return_details *returns; /* NULL unless the probe is on the return */
+	const struct spile_repeat_details *repeats; /* or NULL */
 };
 
 /* Tracepoints -------------------------------------------------------------------------------- */

@@ -125,6 +125,7 @@ nobase_dist_pkgdata_DATA += \
 	runtime/kernel/probes/netfilter.c \
 	runtime/kernel/probes/perf.c \
 	runtime/kernel/probes/procfs.c \
+	runtime/kernel/probes/repeats.c runtime/kernel/probes/repeats.h \
 	runtime/kernel/probes/return_sites.c runtime/kernel/probes/return_sites.h \
 	runtime/kernel/probes/semaphores.c runtime/kernel/probes/semaphores.h \
 	runtime/kernel/probes/syscall.c \

@@ -19,6 +19,7 @@ struct probe_site {
 	const char *listed_name; /* of the alias or the form that the written point matched */
 	const char *function_name; /* or "" */
 	enum spile_handler_context context;
+	bool is_copy; /* it is in code, at a place that has a `described` */
 	bool is_optional; /* the run goes on if it cannot be armed */
 	bool precedes_events; /* its hit has ended before any other atomic handler's begins */
 	const void *data; /* the provider's own */

@@ -100,6 +100,29 @@ static place_list find_by_name(const struct site_request *request, struct binary
 	return places;
 }
 
+bool code_names_function(const struct site_request *request)
+{
+	const struct probe_point *point = request->point;
+	const char *text = point_text(point, place_component(point));
+	struct code_query query = { 0 };
+
+	return text && code_query_parse(request->arena, text, &query, NULL) && !query.is_wildcard &&
+	       !request->compilation->options->listed_point &&
+	       !location_is_from(point->at, SOURCE_SPILE);
+}
+
+static void warn_of_doubts(const struct site_request *request, place_list places)
+{
+	LIST_FOR_EACH(place, places) {
+		if (place.doubt) {
+			semantic_warning(request->compilation, request->point->at,
+					 "the count of '%s' may be wrong: %s", place.function,
+					 place.doubt);
+			return;
+		}
+	}
+}
+
 place_list code_find_places(const struct site_request *request, struct binary *binary,
 			    GError **error)
 {
@@ -137,6 +160,8 @@ place_list code_find_places(const struct site_request *request, struct binary *b
 
 	if (warning)
 		semantic_warning(request->compilation, point->at, "%s", warning);
+	if (code_names_function(request))
+		warn_of_doubts(request, places);
 	return places;
 }
 
@@ -174,6 +199,7 @@ struct probe_site *code_add_site(struct site_request *request, const struct prob
 	struct probe_site *site = site_request_add(request, point, &data, sizeof(data));
 
 	site->function_name = place->function;
+	site->is_copy = place->described;
 	return site;
 }
 
@@ -194,6 +220,36 @@ int64_t code_caller_distance(const struct code_site *data)
 		       0;
 }
 
+const struct spile_repeat_details *
+code_repeat_details(struct arena *arena, const struct code_place *place, uint64_t address)
+{
+	LIST(uint64_t) distances = { 0 }, conditions = { 0 };
+
+	LIST_FOR_EACH(repeat, place->repeats) {
+		LIST_APPEND(arena, distances, repeat.address - address);
+		LIST_APPEND(arena, conditions, repeat.condition);
+	}
+
+	const struct spile_repeat_details details = { { distances.items, distances.count },
+						      { conditions.items, conditions.count } };
+
+	return distances.count ? arena_copy(arena, &details, sizeof(details)) : NULL;
+}
+
+struct probe_site *code_described_site(struct arena *arena, const struct probe_site *site,
+				       bool *is_moved)
+{
+	struct probe_site *copy = arena_copy(arena, site, sizeof(*site));
+	struct code_site *data = arena_copy(arena, site->data, sizeof(*data));
+
+	*is_moved = data->place.is_moved;
+	data->place = *data->place.described;
+	copy->data = data;
+	copy->scope = NULL;
+	copy->is_copy = false;
+	return copy;
+}
+
 struct probe_site *code_site_at_entry(struct arena *arena, const struct probe_site *site)
 {
 	struct probe_site *copy = arena_copy(arena, site, sizeof(*site));
@@ -202,6 +258,7 @@ struct probe_site *code_site_at_entry(struct arena *arena, const struct probe_si
 
 	data.place.address = code_outer_start(&original->place);
 	data.place.return_address = 0;
+	data.place.repeats = data.place.is_inlined ? (repeat_list){ 0 } : data.place.repeats;
 	copy->data = arena_copy(arena, &data, sizeof(data));
 	copy->name = arena_printf(arena, "%s (at its function's entry)", site->name);
 	copy->is_optional = true;

@@ -25,6 +25,12 @@ struct code_site {
 /* Adds .function and .statement, in all their forms, after each head. `heads` ends with NULL. */
 void code_add_forms(struct form_table *table, const char *const *heads);
 
+/*
+ * Whether the script itself names one function here, and so is warned of what a probe may miss. A
+ * wildcard would have too many such warnings, and those of the tapset are not the user's to mend.
+ */
+bool code_names_function(const struct site_request *request);
+
 /* Opens the binary, and returns the places in it that the request's point names. */
 place_list code_find_places(const struct site_request *request, struct binary *binary,
 			    GError **error);
@@ -39,7 +45,13 @@ struct probe_site *code_add_site(struct site_request *request, const struct prob
 void code_fill_scope(const struct code_site *data, struct site_scope *scope);
 /* For a .callee site: how far from the probe the caller's return address must be. Otherwise 0. */
 int64_t code_caller_distance(const struct code_site *data);
+/* The details of the place's repeats, for a probe that is put at `address`. NULL if it has none. */
+const struct spile_repeat_details *
+code_repeat_details(struct arena *arena, const struct code_place *place, uint64_t address);
 
+/* For a site that `is_copy`, returns a new one at its place's `described`. */
+struct probe_site *code_described_site(struct arena *arena, const struct probe_site *site,
+				       bool *is_moved);
 /*
  * Returns a new, optional site at the first instruction of the function whose frame `site` runs in.
  */

@@ -6,5 +6,6 @@ DEFINE_LAYOUT(spile_address, anchor, offset);
 DEFINE_LAYOUT(spile_watch, pid, program);
 DEFINE_LAYOUT(spile_semaphore_details, address, data_address, data_offset, is_left_to_kernel,
 	      mark_byte);
+DEFINE_LAYOUT(spile_repeat_details, distances, conditions);
 DEFINE_LAYOUT(spile_return_details, exits, own_exit_count, slots, is_open, is_tail_recursive,
 	      may_be_tail_recursive, is_go);

@@ -46,7 +46,7 @@ struct details {
 
 /* The layouts of the structs that stand inside others. */
 extern const struct layout spile_address_layout, spile_watch_layout, spile_return_details_layout;
-extern const struct layout spile_semaphore_details_layout;
+extern const struct layout spile_semaphore_details_layout, spile_repeat_details_layout;
 
 /* Makes the details that a `struct tag` with these initializers holds. */
 #define DETAILS(arena, tag, ...)          \
@@ -78,6 +78,7 @@ extern const struct layout spile_semaphore_details_layout;
 	struct spile_offsets: MEMBER_OFFSETS, \
 	struct spile_address: MEMBER_STRUCT, struct spile_watch: MEMBER_STRUCT, \
 	const struct spile_semaphore_details *: MEMBER_POINTER, \
+	const struct spile_repeat_details *: MEMBER_POINTER, \
 	const struct spile_return_details *: MEMBER_POINTER)
 
 #define MEMBER_LAYOUT(member) _Generic(member, \
@@ -85,6 +86,7 @@ extern const struct layout spile_semaphore_details_layout;
 	struct spile_watch: &spile_watch_layout, \
 	const struct spile_return_details *: &spile_return_details_layout, \
 	const struct spile_semaphore_details *: &spile_semaphore_details_layout, \
+	const struct spile_repeat_details *: &spile_repeat_details_layout, \
 	default: NULL)
 
 #define LAYOUT_MEMBER(tag, name) \

@@ -16,7 +16,7 @@ enum {
 	MOST_SLOTS = 1 << 20,
 };
 
-DEFINE_LAYOUT(spile_kprobe_details, address, caller, return_slots);
+DEFINE_LAYOUT(spile_kprobe_details, address, caller, return_slots, repeats);
 DEFINE_LAYOUT(spile_kprobe_group_details, current_kprobe);
 
 static void add_forms(struct form_table *table)
@@ -30,7 +30,10 @@ static void add_forms(struct form_table *table)
 			   (const char *const[]){ "statement(N).absolute", NULL });
 }
 
-/* Hazardous places are left out. The first refusal is the error only if no place is left. */
+/*
+ * Hazardous places are left out. The first refusal is the error only if no place is left. Otherwise
+ * a function that the script names gets a warning.
+ */
 static void find_in(struct site_request *request, struct binary *binary, GError **error)
 {
 	const struct probe_point *point =
@@ -40,12 +43,18 @@ static void find_in(struct site_request *request, struct binary *binary, GError 
 	const place_list places = code_find_places(request, binary, error);
 	const uint32_t before = request->sites.count;
 	g_autoptr(GError) refusal = NULL;
+	const char *missed = NULL;
 	struct spile_address relative;
 
 	LIST_FOR_EACH(place, places) {
 		const char *hazard = kernel_probe_hazard(binary, place.function, place.address,
 							 point_has(point, "return"));
 
+		if (hazard && !missed && !kernel_hazard_is_harmless(hazard))
+			missed = arena_printf(
+				request->arena, "a copy of '%s' in %s cannot be probed: %s",
+				place.function, code_place_at(binary, place.address).function,
+				hazard);
 		if (hazard && !refusal)
 			fail(&refusal, "'%s' cannot be probed: %s", place.function, hazard);
 		if (!hazard &&
@@ -55,6 +64,8 @@ static void find_in(struct site_request *request, struct binary *binary, GError 
 	}
 	if (refusal && request->sites.count == before)
 		g_propagate_error(error, g_steal_pointer(&refusal));
+	else if (missed && code_names_function(request))
+		semantic_warning(request->compilation, point->at, "%s", missed);
 }
 
 static void find_in_modules(struct site_request *request, const char *pattern, GError **error)
@@ -172,6 +183,8 @@ static struct details make_details(struct compilation *compilation, const struct
 				    data->place.address, &address, NULL);
 	return DETAILS(compilation->arena, spile_kprobe_details, .address = address,
 		       .caller = code_caller_distance(data),
+		       .repeats = code_repeat_details(compilation->arena, &data->place,
+						      data->place.address),
 		       .return_slots = data->on_return ?
 					       (uint32_t)choose_slots(compilation, program, site) :
 					       0);

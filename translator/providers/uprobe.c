@@ -9,7 +9,8 @@
 #include <inttypes.h>
 #include <string.h>
 
-DEFINE_LAYOUT(spile_uprobe_details, watch, file, offset, semaphore, address, caller, returns);
+DEFINE_LAYOUT(spile_uprobe_details, watch, file, offset, semaphore, address, caller, returns,
+	      repeats);
 
 static void add_forms(struct form_table *table)
 {
@@ -200,6 +201,7 @@ static struct details make_details(struct compilation *compilation,
 		       .offset = file_offset_of(binary, address),
 		       .semaphore = data->mark ? make_semaphore_details(binary, data->mark) : NULL,
 		       .address = address,
+		       .repeats = code_repeat_details(compilation->arena, &data->place, address),
 		       .caller = data->place.return_address ?
 					 (int64_t)(data->place.return_address - address) :
 					 0,

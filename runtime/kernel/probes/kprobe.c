@@ -8,6 +8,7 @@
 #include "runtime/kernel/core/provider.h"
 #include "runtime/kernel/core/losses.h"
 #include "runtime/kernel/probes/entry_batch.h"
+#include "runtime/kernel/probes/repeats.h"
 #include "runtime/kernel/core/memory.h"
 
 #include <linux/kallsyms.h>
@@ -32,12 +33,16 @@ struct armed {
 	struct spile_probe at_entry; /* evaluates @entry */
 	u64 address; /* 0 unless it is registered */
 	u64 caller; /* the return address that a hit must have, or 0 for any */
+	u64 distance, condition; /* only for a repeat, as in struct spile_repeat_details */
+	bool is_repeat;
 	struct entry_batch *batch; /* set only in the batch's first kprobe */
 	bool awaits_batch;
 	bool is_before_prologue; /* its function has yet to set its frame pointer */
 };
 
-static struct armed *all; /* one for each probe of the group */
+static struct armed *all; /* one for each probe of the group, and then for each of their repeats */
+static u32 armed_count;
+static bool has_repeats;
 static void **chosen; /* room for a list of pointers into `all` */
 
 static const struct spile_kprobe_details *details_of(const struct armed *armed)
@@ -85,6 +90,21 @@ static int on_hit(struct kprobe *kprobe, struct pt_regs *regs)
 	return 0;
 }
 
+static int on_loop_head(struct kprobe *kprobe, struct pt_regs *regs)
+{
+	const struct armed *armed = container_of(kprobe, struct armed, kernel.kp);
+
+	return spile_repeat_take(armed->probe, regs) ? 0 : on_hit(kprobe, regs);
+}
+
+static int on_repeat(struct kprobe *kprobe, struct pt_regs *regs)
+{
+	const struct armed *armed = container_of(kprobe, struct armed, kernel.kp);
+
+	spile_repeat_note(armed->probe, armed->condition, regs);
+	return 0;
+}
+
 /*
  * A kretprobe's entry handler. Any result but 0 tells the kernel not to probe this call's return.
  */
@@ -118,6 +138,14 @@ static int on_return(struct kretprobe_instance *call, struct pt_regs *regs)
 		spile_run_atomic(container_of(kernel, struct armed, kernel)->probe, words, regs);
 	arch_set_pc(regs, resume);
 	return 0;
+}
+
+/* Returns 0 while its module is not loaded. */
+static u64 address_of(const struct armed *armed)
+{
+	const u64 address = spile_resolve(details_of(armed)->address);
+
+	return address ? address + armed->distance : 0;
 }
 
 static bool starts_function(u64 address)
@@ -154,26 +182,33 @@ static int register_probe(struct armed *armed, u64 address)
 		armed->kernel.data_size = armed->probe->saved_size;
 		result = register_kretprobe(&armed->kernel);
 	} else {
-		armed->kernel.kp.pre_handler = on_hit;
+		armed->kernel.kp.pre_handler = armed->is_repeat ? on_repeat :
+					       details->repeats ? on_loop_head :
+								  on_hit;
 		result = register_kprobe(&armed->kernel.kp);
 	}
 	armed->address = result ? 0 : address;
-	armed->awaits_batch = !result && spile_can_batch(&armed->kernel.kp, details->return_slots);
+	armed->awaits_batch = !result && !details->repeats &&
+			      spile_can_batch(&armed->kernel.kp, details->return_slots);
 	if (!result && !armed->awaits_batch)
 		result = enable_kprobe(&armed->kernel.kp);
-	return spile_note_arming(armed->probe, result);
+	if (!armed->is_repeat)
+		return spile_note_arming(armed->probe, result);
+	if (result)
+		spile_note_trouble(armed->probe, SPILE_REPEAT_NOT_WATCHED);
+	return 0;
 }
 
 /*
  * Arms as one batch the waiting kprobes that are in the same module as `first`. If that fails, they
  * are enabled one by one.
  */
-static int arm_batch(const struct spile_probe_group *group, struct armed *first)
+static int arm_batch(struct armed *first)
 {
 	u32 count = 0;
 	int failure = 0;
 
-	for (struct armed *armed = first; armed < all + group->count; armed++) {
+	for (struct armed *armed = first; armed < all + armed_count; armed++) {
 		if (armed->awaits_batch &&
 		    details_of(armed)->address.anchor == details_of(first)->address.anchor) {
 			armed->awaits_batch = false;
@@ -195,18 +230,17 @@ static int arm_batch(const struct spile_probe_group *group, struct armed *first)
 
 static bool is_to_be_removed(const struct armed *armed, bool everything)
 {
-	return armed->address &&
-	       (everything || armed->address != spile_resolve(details_of(armed)->address));
+	return armed->address && (everything || armed->address != address_of(armed));
 }
 
 /*
  * Unregistering waits for a grace period, so all kprobes go in one call, and all kretprobes in one.
  */
-static void unregister_kind(const struct spile_probe_group *group, bool returns, bool everything)
+static void unregister_kind(bool returns, bool everything)
 {
 	u32 count = 0;
 
-	for (struct armed *armed = all; armed < all + group->count; armed++)
+	for (struct armed *armed = all; armed < all + armed_count; armed++)
 		if (!!details_of(armed)->return_slots == returns &&
 		    is_to_be_removed(armed, everything))
 			chosen[count++] = &armed->kernel;
@@ -218,23 +252,25 @@ static void unregister_kind(const struct spile_probe_group *group, bool returns,
 	while (count) {
 		struct armed *armed = chosen[--count];
 
-		spile_count_misses(armed->probe, SPILE_MISSED_NESTED, armed->kernel.kp.nmissed);
+		if (!armed->is_repeat)
+			spile_count_misses(armed->probe, SPILE_MISSED_NESTED,
+					   armed->kernel.kp.nmissed);
 		spile_count_misses(armed->probe, SPILE_MISSED_RETURN_SLOT, armed->kernel.nmissed);
 		armed->address = 0;
 	}
 }
 
-static void unregister_probes(const struct spile_probe_group *group, bool everything)
+static void unregister_probes(bool everything)
 {
-	for (struct armed *armed = all; armed < all + group->count; armed++) {
+	for (struct armed *armed = all; armed < all + armed_count; armed++) {
 		if (is_to_be_removed(armed, everything)) {
 			spile_batch_disarm(armed->batch);
 			armed->batch = NULL;
 			armed->awaits_batch = false;
 		}
 	}
-	unregister_kind(group, false, everything);
-	unregister_kind(group, true, everything);
+	unregister_kind(false, everything);
+	unregister_kind(true, everything);
 }
 
 /* Brings the probes into line with the modules that are loaded now. */
@@ -242,9 +278,9 @@ static int follow_anchors(const struct spile_probe_group *group)
 {
 	int failure = 0;
 
-	unregister_probes(group, false);
-	for (struct armed *armed = all; armed < all + group->count; armed++) {
-		const u64 address = spile_resolve(details_of(armed)->address);
+	unregister_probes(false);
+	for (struct armed *armed = all; armed < all + armed_count; armed++) {
+		const u64 address = address_of(armed);
 		const int result =
 			address && !armed->address ?
 				register_probe(armed, address) :
@@ -255,16 +291,18 @@ static int follow_anchors(const struct spile_probe_group *group)
 		failure = failure ?: result;
 		cond_resched();
 	}
-	for (struct armed *armed = all; armed < all + group->count; armed++)
+	for (struct armed *armed = all; armed < all + armed_count; armed++)
 		if (armed->awaits_batch)
-			failure = arm_batch(group, armed) ?: failure;
+			failure = arm_batch(armed) ?: failure;
 	return failure;
 }
 
 static void disarm(const struct spile_probe_group *group)
 {
 	if (all && chosen)
-		unregister_probes(group, true);
+		unregister_probes(true);
+	if (has_repeats)
+		spile_repeats_stop();
 	kvfree(chosen);
 	kvfree(all);
 }
@@ -273,13 +311,13 @@ static void disarm(const struct spile_probe_group *group)
  * If memory does not suffice for all the probes, the run is refused before any is registered. The
  * error names the probe that needs most.
  */
-static int check_memory(const struct spile_probe_group *group)
+static int check_memory(void)
 {
 	const struct armed *largest = all;
 	u64 total = 0;
 
-	for (const struct armed *armed = all; armed < all + group->count; armed++) {
-		total += spile_resolve(details_of(armed)->address) ? memory_for(armed) : 0;
+	for (const struct armed *armed = all; armed < all + armed_count; armed++) {
+		total += address_of(armed) ? memory_for(armed) : 0;
 		if (memory_for(armed) > memory_for(largest))
 			largest = armed;
 	}
@@ -289,6 +327,28 @@ static int check_memory(const struct spile_probe_group *group)
 	return -ENOMEM;
 }
 
+/* Fills `list` with the repeats of all the probes, unless it is NULL. Returns their number. */
+static u32 list_repeats(const struct spile_probe_group *group, struct armed *list)
+{
+	u32 count = 0;
+
+	for (const struct spile_probe *probe = group->probes; probe < group->probes + group->count;
+	     probe++) {
+		const struct spile_kprobe_details *details = probe->details;
+		const struct spile_repeat_details *repeats = details->repeats;
+
+		for (u32 i = 0; repeats && i < repeats->distances.count; i++, count++) {
+			if (!list)
+				continue;
+			list[count].probe = probe;
+			list[count].distance = repeats->distances.items[i];
+			list[count].condition = repeats->conditions.items[i];
+			list[count].is_repeat = true;
+		}
+	}
+	return count;
+}
+
 static int arm(const struct spile_probe_group *group)
 {
 	const struct spile_kprobe_group_details *details = group->details;
@@ -296,16 +356,19 @@ static int arm(const struct spile_probe_group *group)
 	if (details)
 		spile_current_kprobe =
 			(__force void __percpu *)spile_resolve(details->current_kprobe);
-	all = spile_allocate_zeroed(group->count, sizeof(*all));
-	chosen = spile_allocate_zeroed(group->count, sizeof(*chosen));
-	if (!all || !chosen)
+	armed_count = group->count + list_repeats(group, NULL);
+	has_repeats = armed_count > group->count;
+	all = spile_allocate_zeroed(armed_count, sizeof(*all));
+	chosen = spile_allocate_zeroed(armed_count, sizeof(*chosen));
+	if ((has_repeats && spile_repeats_start()) || !all || !chosen)
 		return -ENOMEM;
-	spile_batch_set_own_kprobes(all, all + group->count);
+	list_repeats(group, all + group->count);
+	spile_batch_set_own_kprobes(all, all + armed_count);
 	for (u32 i = 0; i < group->count; i++) {
 		all[i].probe = &group->probes[i];
 		all[i].at_entry = spile_entry_probe(&group->probes[i]);
 	}
-	return check_memory(group) ?: follow_anchors(group);
+	return check_memory() ?: follow_anchors(group);
 }
 
 /*

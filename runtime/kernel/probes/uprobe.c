@@ -10,6 +10,7 @@
 #include "runtime/kernel/core/memory.h"
 #include "runtime/kernel/core/provider.h"
 #include "runtime/kernel/core/losses.h"
+#include "runtime/kernel/probes/repeats.h"
 #include "runtime/kernel/probes/semaphores.h"
 #include "runtime/kernel/probes/user_returns.h"
 #include "runtime/kernel/probes/watch.h"
@@ -23,6 +24,7 @@ enum role {
 	ROLE_ENTRY, /* the entry of the function whose return is probed */
 	ROLE_OWN_EXIT, /* a return instruction in that function's own body */
 	ROLE_SHARED_EXIT, /* one in a function that it jumps to */
+	ROLE_REPEAT, /* it leads back to the function's entry */
 	ROLES
 };
 
@@ -43,6 +45,7 @@ struct breakpoint {
 static struct breakpoint *breakpoints;
 static u32 breakpoint_count;
 static const struct spile_probe **probe_lists;
+static bool has_repeats;
 
 static const struct breakpoint *breakpoint_of(struct uprobe_consumer *consumer)
 {
@@ -85,6 +88,28 @@ static __always_inline void run_here(const struct spile_probe *probe, struct pt_
 	spile_run_atomic(probe, words, regs);
 }
 
+static __always_inline bool is_called(const struct spile_probe *probe, const struct pt_regs *regs)
+{
+	return is_wanted(probe, regs) &&
+	       (likely(!details_of(probe)->repeats) || !spile_repeat_is_noted(probe, regs));
+}
+
+static noinline void follow_repeats(const struct breakpoint *at, const struct pt_regs *regs)
+{
+	for (u32 i = 0; i < at->ends[ROLE_ENTRY]; i++)
+		if (details_of(at->probes[i])->repeats)
+			spile_repeat_take(at->probes[i], regs);
+	for (u32 i = at->ends[ROLE_SHARED_EXIT]; i < at->ends[ROLE_REPEAT]; i++) {
+		const struct spile_uprobe_details *details = details_of(at->probes[i]);
+		const struct spile_repeat_details *repeats = details->repeats;
+
+		for (u32 j = 0; j < repeats->distances.count; j++)
+			if (details->offset + repeats->distances.items[j] == at->kernel.offset)
+				spile_repeat_note(at->probes[i], repeats->conditions.items[j],
+						  regs);
+	}
+}
+
 static int on_hit(struct uprobe_consumer *consumer, COMPAT_UPROBE_LAST_PARAMETERS(regs))
 {
 	const struct breakpoint *at = breakpoint_of(consumer);
@@ -92,19 +117,21 @@ static int on_hit(struct uprobe_consumer *consumer, COMPAT_UPROBE_LAST_PARAMETER
 	struct function_entry entry = { regs };
 
 	for (u32 i = ends[ROLE_PLACE]; i < ends[ROLE_ENTRY]; i++)
-		if (is_wanted(at->probes[i], regs))
+		if (is_called(at->probes[i], regs))
 			spile_user_return_prepare(at->probes[i], &entry);
 	for (u32 i = 0; i < ends[ROLE_PLACE]; i++)
-		if (is_wanted(at->probes[i], regs))
+		if (is_called(at->probes[i], regs))
 			run_here(at->probes[i], regs);
 	/* The call that is noted last returns first. */
 	for (u32 i = ends[ROLE_ENTRY]; i-- > ends[ROLE_PLACE];)
-		if (is_wanted(at->probes[i], regs))
+		if (is_called(at->probes[i], regs))
 			spile_user_return_enter(at->probes[i], &entry);
 	if (ends[ROLE_SHARED_EXIT] > ends[ROLE_ENTRY])
 		spile_user_return_leave(regs, at->kernel.inode, at->kernel.offset,
 					at->probes + ends[ROLE_ENTRY],
 					ends[ROLE_OWN_EXIT] - ends[ROLE_ENTRY]);
+	if (unlikely(has_repeats))
+		follow_repeats(at, regs);
 	return 0;
 }
 
@@ -142,6 +169,14 @@ static u32 list_uses(const struct spile_probe_group *group, struct use *uses)
 									    ROLE_SHARED_EXIT,
 					      probe };
 		count += exit_count;
+		for (u32 i = 0; details->repeats && i < details->repeats->distances.count;
+		     i++, count++)
+			if (uses)
+				uses[count] =
+					(struct use){ inode,
+						      details->offset +
+							      details->repeats->distances.items[i],
+						      ROLE_REPEAT, probe };
 		if (uses)
 			uses[count] = (struct use){ inode, details->offset,
 						    returns ? ROLE_ENTRY : ROLE_PLACE, probe };
@@ -219,7 +254,8 @@ static int register_breakpoint(struct breakpoint *at)
 		if (wanted && wanted->is_left_to_kernel)
 			semaphore = wanted->data_offset;
 	}
-	if (at->ends[ROLE_PLACE] == 1 && at->ends[ROLES - 1] == 1)
+	if (at->ends[ROLE_PLACE] == 1 && at->ends[ROLES - 1] == 1 &&
+	    !details_of(at->probes[0])->repeats)
 		at->kernel.consumer.handler = on_plain_hit;
 	result = at->kernel.offset ? compat_uprobe_register(&at->kernel, semaphore) : -EOPNOTSUPP;
 	at->is_registered = !result;
@@ -262,6 +298,10 @@ static int arm(const struct spile_probe_group *group)
 	const u32 processes = count_processes();
 	int result = spile_watch_start() ?: plan_breakpoints(group);
 
+	for (u32 i = 0; i < group->count; i++)
+		has_repeats |= !!details_of(&group->probes[i])->repeats;
+	if (has_repeats)
+		result = spile_repeats_start() ?: result;
 	result = result ?: spile_user_returns_start(group);
 	for (u32 i = 0; !result && i < breakpoint_count; i++) {
 		if (fatal_signal_pending(current))
@@ -279,6 +319,8 @@ static void disarm(const struct spile_probe_group *group)
 			compat_uprobe_unregister(&breakpoints[i].kernel);
 	compat_uprobes_synchronize();
 	spile_semaphores_lower();
+	if (has_repeats)
+		spile_repeats_stop();
 	spile_user_returns_stop();
 	spile_watch_stop();
 	kvfree(probe_lists);

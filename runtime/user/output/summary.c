@@ -123,6 +123,11 @@ static void warn_of_probes(const struct summary *summary, const struct metadata 
 				"WARNING: probe %s may have missed hits, since its semaphore could "
 				"not be raised in every process\n",
 				probe);
+		else if (losses.failure == SPILE_REPEAT_NOT_WATCHED)
+			fprintf(stderr,
+				"WARNING: probe %s may have counted the turns of a loop as calls, "
+				"since the loop's jump could not be probed\n",
+				probe);
 		else if (losses.failure && count++ < MOST_NAMED)
 			fprintf(stderr, "WARNING: probe %s could not be armed: %s\n", probe,
 				explain_failure(losses.failure, probe));

@@ -7,7 +7,8 @@
 DEFINE_LAYOUT(spile_procfs_details, path, size, mode, on_write);
 DEFINE_LAYOUT(spile_netfilter_details, family, hook, priority);
 DEFINE_LAYOUT(spile_watchpoint_details, address, length, on_reads);
-DEFINE_LAYOUT(spile_uprobe_details, watch, file, offset, semaphore, address, caller, returns);
+DEFINE_LAYOUT(spile_uprobe_details, watch, file, offset, semaphore, address, caller, returns,
+	      repeats);
 
 static void print(struct details details)
 {

@@ -8,6 +8,7 @@
 #pragma once
 
 #include "arch_registers.h"
+#include "runtime/common/arch/x86_64/conditions.h"
 
 #include <linux/hash.h>
 #include <linux/ptrace.h>
@@ -36,6 +37,25 @@ static __always_inline u64 arch_sp(const struct pt_regs *regs)
 static __always_inline void arch_set_sp(struct pt_regs *regs, u64 address)
 {
 	regs->sp = address;
+}
+
+static inline bool arch_condition_holds(const struct pt_regs *regs, u64 condition)
+{
+	const bool overflow = regs->flags & X86_EFLAGS_OF, carry = regs->flags & X86_EFLAGS_CF,
+		   zero = regs->flags & X86_EFLAGS_ZF, sign = regs->flags & X86_EFLAGS_SF,
+		   parity = regs->flags & X86_EFLAGS_PF;
+	/* These are jo, jb, je, jbe, js, jp, jl and jle. */
+	const bool tests[] = { overflow,
+			       carry,
+			       zero,
+			       carry || zero,
+			       sign,
+			       parity,
+			       sign != overflow,
+			       zero || sign != overflow };
+
+	return condition == X86_64_ALWAYS ||
+	       tests[(condition & X86_64_CONDITION_MASK) / 2] != (condition & 1);
 }
 
 static inline bool arch_runs_native_code(struct pt_regs *regs)
