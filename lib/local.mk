@@ -34,6 +34,8 @@ libspile_a_SOURCES += \
 	lib/dwarf/dwarf_passing.c lib/dwarf/dwarf_passing.h \
 	lib/dwarf/dwarf_scan.c \
 	lib/dwarf/dwarf_types.c lib/dwarf/dwarf_types.h \
+	lib/dwarf/entries.h \
+	lib/dwarf/entry_pieces.c \
 	lib/dwarf/go_variables.c lib/dwarf/go_variables.h \
 	lib/dwarf/name_pattern.c lib/dwarf/name_pattern.h \
 	lib/dwarf/signature.c lib/dwarf/signature.h \

@@ -10,7 +10,7 @@
 #include <string.h>
 
 /* Raise this when the rows change. */
-#define INDEX_VERSION "2"
+#define INDEX_VERSION "3"
 
 enum {
 	SMALLEST_CACHED = 1 << 20,

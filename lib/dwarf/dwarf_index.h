@@ -29,7 +29,8 @@ enum index_kind {
 	INDEX_FUNCTION, /* a DW_TAG_subprogram that has code */
 	INDEX_INLINED, /* a DW_TAG_inlined_subroutine */
 	INDEX_VARIABLE, /* one outside any function */
-	INDEX_TYPE
+	INDEX_TYPE,
+	INDEX_CODELESS /* a function in C that is defined and never inlined, but has no code */
 };
 
 struct index_row {
@@ -41,8 +42,8 @@ struct index_row {
 	 * Rust, and is otherwise "".
 	 */
 	uint32_t name, full_name, file;
-	uint32_t line : 29;
-	uint32_t kind : 2;
+	uint32_t line : 28;
+	uint32_t kind : 3;
 	uint32_t is_external : 1;
 };
 

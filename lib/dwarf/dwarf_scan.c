@@ -144,6 +144,9 @@ static void scan_die(struct scan *scan, Dwarf_Die *die, struct context context)
 	if (start && context.function)
 		add_row(scan, die, tag == DW_TAG_subprogram ? INDEX_FUNCTION : INDEX_INLINED, start,
 			context.function, context.prefix);
+	if (!start && tag == DW_TAG_subprogram && !context.has_classes &&
+	    !dwarf_hasattr(die, DW_AT_declaration) && !dwarf_hasattr(die, DW_AT_inline))
+		add_row(scan, die, INDEX_CODELESS, 0, 0, context.prefix);
 	if (start || (context.function && tag == DW_TAG_lexical_block))
 		scan_children(scan, die, context);
 	if (tag == DW_TAG_variable && !context.function &&
