@@ -35,6 +35,7 @@ libspile_a_SOURCES += \
 	lib/dwarf/dwarf_scan.c \
 	lib/dwarf/dwarf_types.c lib/dwarf/dwarf_types.h \
 	lib/dwarf/entries.h \
+	lib/dwarf/entry_guess.c \
 	lib/dwarf/entry_markers.c \
 	lib/dwarf/entry_pieces.c \
 	lib/dwarf/go_variables.c lib/dwarf/go_variables.h \
