@@ -34,7 +34,7 @@ libspile_a_SOURCES += \
 	lib/dwarf/dwarf_passing.c lib/dwarf/dwarf_passing.h \
 	lib/dwarf/dwarf_scan.c \
 	lib/dwarf/dwarf_types.c lib/dwarf/dwarf_types.h \
-	lib/dwarf/entries.h \
+	lib/dwarf/entries.c lib/dwarf/entries.h \
 	lib/dwarf/entry_guess.c \
 	lib/dwarf/entry_markers.c \
 	lib/dwarf/entry_pieces.c \

@@ -4,6 +4,7 @@
 #include "lib/dwarf/code.h"
 #include "lib/dwarf/die.h"
 #include "lib/dwarf/name_pattern.h"
+#include "lib/dwarf/entries.h"
 
 #include <fnmatch.h>
 #include <string.h>
@@ -25,6 +26,7 @@ bool code_query_parse(struct arena *arena, const char *text, struct code_query *
 		*file++ = '\0';
 	if (lines)
 		*lines++ = '\0';
+	query->is_wildcard = name_has_wildcards(function);
 	query->file = file;
 	query->lines = lines;
 	if (!*function || (file && !*file))
@@ -107,7 +109,7 @@ static void search_dwarf(struct search *search, struct name_pattern *pattern)
 		if (row->kind == INDEX_FUNCTION &&
 		    !g_hash_table_add(search->addresses, GSIZE_TO_POINTER(row->address)))
 			continue;
-		if ((repeats && (search->query->skips_repeats || last->address == row->address)) ||
+		if ((repeats && search->query->skips_repeats) ||
 		    !passes(search, row->kind == INDEX_INLINED, row->is_external))
 			continue;
 		LIST_APPEND(binary->arena, search->found, place_of_row(binary, row));
@@ -119,11 +121,13 @@ static void search_dwarf(struct search *search, struct name_pattern *pattern)
 /* The name that a script knows a symbol by, or NULL if the symbol is no function's entry. */
 static const char *plain_name(struct arena *arena, const struct symbol *symbol)
 {
-	static const char *const clone_marks[] = { ".isra.", ".constprop.", ".part.", ".llvm.",
-						   ".lto_priv." };
+	static const char *const clone_marks[] = { ".isra.",  ".constprop.", ".part.",
+						   ".llvm.",  ".lto_priv.",  ".specialized.",
+						   ".__uniq." };
 	const char *name = symbol->name, *dot = strchr(name, '.');
 
-	if (!symbol->is_code ||
+	/* mold names the stubs of the PLT. */
+	if (!symbol->is_code || strstr(name, "$plt") ||
 	    (name[0] == '_' &&
 	     (g_str_has_prefix(name, "__pfx_") || g_str_has_prefix(name, "__cfi_"))) ||
 	    (dot && (strstr(dot, ".cold.") || g_str_has_suffix(dot, ".cold"))))
@@ -131,6 +135,9 @@ static const char *plain_name(struct arena *arena, const struct symbol *symbol)
 	for (size_t i = 0; dot && i < G_N_ELEMENTS(clone_marks); i++)
 		if (g_str_has_prefix(dot, clone_marks[i]))
 			return arena_strndup(arena, name, (size_t)(dot - name));
+	/* With LTO, clang numbers static functions that have the same name. */
+	if (dot && !symbol->is_global && dot[1] && !dot[1 + strspn(dot + 1, "0123456789")])
+		return arena_strndup(arena, name, (size_t)(dot - name));
 	return name;
 }
 
@@ -296,11 +303,21 @@ static void refine(struct code_place function, const struct code_query *query, p
 		place_add_labels(&function, query->label, found);
 	else if (query->callee)
 		place_add_callees(&function, query, found);
-	else {
-		if (!query->wants_first_instruction)
-			place_skip_prologue(&function);
+	else
 		LIST_APPEND(function.binary->arena, *found, function);
-	}
+}
+
+/* A listing needs each function's name and variables, and is spared the search for its entries. */
+static place_list choose_addresses(place_list found, const struct code_query *query)
+{
+	if (query->label || (query->lines && query->wants_statements))
+		return merge_places(found, false);
+	if (!query->skips_repeats)
+		return find_entries(found, query);
+	for (uint32_t i = 0; !query->wants_first_instruction && !query->callee && i < found.count;
+	     i++)
+		place_skip_prologue(&found.items[i]);
+	return found;
 }
 
 place_list code_find(struct binary *binary, const struct code_query *query, GError **error)
@@ -322,9 +339,12 @@ place_list code_find(struct binary *binary, const struct code_query *query, GErr
 	find_functions(&search, error);
 	LIST_FOR_EACH(function, search.found)
 		refine(function, query, &found, nearby);
-	if (found.count || !search.found.count)
+	if (found.count && !(found = choose_addresses(found, query)).count)
+		fail(error, "'%s' is only ever inlined, so it has no call and no return",
+		     query->function);
+	else if (found.count || !search.found.count)
 		return found;
-	if (query->label || query->callee)
+	else if (query->label || query->callee)
 		fail(error, "'%s' has no %s '%s'", query->function,
 		     query->label ? "label" : "direct call of", query->label ?: query->callee);
 	else

@@ -7,6 +7,7 @@
 #include "translator/cdata/lowering.h"
 #include "translator/analysis/effects.h"
 #include "translator/driver/size_limits.h"
+#include "translator/providers/code.h"
 
 #include <string.h>
 
@@ -198,6 +199,38 @@ static struct handler *copy_handler(struct compilation *compilation, const struc
 	return handler;
 }
 
+static bool can_read(const struct site_scope *scope, const char *name)
+{
+	const struct c_variable *variable = find_in_scope(scope, name + 1);
+
+	return variable && !variable->problem;
+}
+
+/*
+ * A script that can read a variable at the entry that DWARF names is not refused because of a copy
+ * of that entry. Returns false if the copy is to be left out.
+ */
+static bool settle_copy(struct compilation *compilation, struct probe_site *site,
+			const struct needs *needs)
+{
+	bool is_moved;
+	struct probe_site *described = code_described_site(compilation->arena, site, &is_moved);
+
+	LIST_FOR_EACH(name, needs->names) {
+		if (can_read(site_scope_of(compilation, site), name) ||
+		    !can_read(site_scope_of(compilation, described), name))
+			continue;
+		semantic_warning(
+			compilation, site->handler->at,
+			"the count of '%s' may be wrong: a copy of its entry is left out, since %s cannot be read there",
+			site->function_name, name);
+		*site = *described;
+		site->handler = NULL;
+		return is_moved;
+	}
+	return true;
+}
+
 static void split(struct compilation *compilation, struct program *program,
 		  const struct handler *original, const struct needs *needs)
 {
@@ -211,6 +244,8 @@ static void split(struct compilation *compilation, struct program *program,
 	LIST_FOR_EACH(site, original->sites) {
 		if (compilation->is_too_large)
 			return;
+		if (site->is_copy && !settle_copy(compilation, site, needs))
+			continue;
 
 		g_autofree char *signature = signature_of(compilation, site, needs);
 
@@ -228,6 +263,7 @@ static void split(struct compilation *compilation, struct program *program,
 void specialize_handlers(struct compilation *compilation, struct program *program)
 {
 	const __auto_type originals = program->handlers;
+	const __auto_type sites = program->sites;
 
 	program->handlers.items = NULL;
 	program->handlers.count = 0;
@@ -242,5 +278,9 @@ void specialize_handlers(struct compilation *compilation, struct program *progra
 		else
 			LIST_APPEND(compilation->arena, program->handlers, handler);
 	}
+	program->sites.count = 0;
+	LIST_FOR_EACH(site, sites)
+		if (site->handler)
+			program->sites.items[program->sites.count++] = site;
 	find_effects(compilation, program);
 }
