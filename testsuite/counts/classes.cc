@@ -1,0 +1,112 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+/*
+ * C++ gives one constructor or destructor several functions that call each other, and a method a
+ * thunk. The counter of ~X is "destroy_X".
+ */
+#include "counted.h"
+
+extern "C" void __cxa_pure_virtual()
+{
+}
+
+struct Base {
+	Base()
+	{
+		COUNT(Base);
+	}
+	virtual ~Base()
+	{
+		COUNT(destroy_Base);
+	}
+	/* The objects are on the stack, so that the program needs no C++ library. */
+	static void operator delete(void *object)
+	{
+		sink((long)object);
+	}
+};
+
+struct Second {
+	virtual int called_through_thunk(int n) = 0;
+	virtual int through_thunk(int n) = 0;
+};
+
+struct called_Both : Base, Second {
+	NEVER_INLINED called_Both();
+	NEVER_INLINED ~called_Both() override;
+	NEVER_INLINED int called_through_thunk(int n) override;
+	int through_thunk(int n) override;
+	int kept = 3;
+};
+
+called_Both::called_Both()
+{
+	COUNT(called_Both);
+}
+
+called_Both::~called_Both()
+{
+	COUNT(destroy_called_Both);
+	sink(kept);
+}
+
+int called_Both::called_through_thunk(int n)
+{
+	COUNT(called_through_thunk);
+	return opaque(n + kept);
+}
+
+int called_Both::through_thunk(int n)
+{
+	COUNT(through_thunk);
+	return n * kept;
+}
+
+struct Small : virtual Base {
+	Small();
+	~Small() override;
+};
+
+Small::Small()
+{
+	COUNT(Small);
+}
+
+Small::~Small()
+{
+	COUNT(destroy_Small);
+}
+
+template <typename T> NEVER_INLINED T called_for_each_type(T value)
+{
+	COUNT(called_for_each_type);
+	return value + opaque(1);
+}
+
+inline void *operator new(unsigned long, void *room) noexcept
+{
+	return room;
+}
+
+Base *volatile base;
+Second *volatile second;
+
+int run_classes(int rounds)
+{
+	int sum = 0;
+
+	for (int i = 0; i < rounds; i++) {
+		alignas(16) char room[64];
+		called_Both both;
+		Small small;
+
+		second = &both;
+		sum += second->called_through_thunk(i) + both.called_through_thunk(i);
+		sum += second->through_thunk(i) + both.through_thunk(i);
+		base = new (room) called_Both;
+		delete base;
+		base = new (room) Small;
+		delete base;
+		sum += called_for_each_type(i) + (int)called_for_each_type((long)i);
+	}
+	return sum;
+}
