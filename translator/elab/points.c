@@ -2,6 +2,7 @@
 #include "translator/elab/points.h"
 
 #include "translator/driver/released.h"
+#include "translator/elab/absent_points.h"
 #include "translator/elab/point_match.h"
 #include "translator/elab/synonyms.h"
 #include "translator/elab/unimplemented.h"
@@ -251,11 +252,14 @@ static void report_no_match(struct expansion *expansion, const struct probe_poin
 		point = route.written;
 
 	const char *name = point_name(expansion->arena, point);
+	const char *absence = why_point_is_absent(name_without_arguments(expansion->arena, point));
 
 	/* This is reported even for an optional point, since SystemTap would have probed it. */
 	if (point_is_unimplemented(name_without_arguments(expansion->arena, point)))
 		not_built_yet(compilation, point->at,
 			      arena_printf(expansion->arena, "the probe point %s", name));
+	else if (absence && !route.optional)
+		semantic_error(compilation, point->at, "%s: %s", name, absence);
 	else if (reason)
 		semantic_error(compilation, point->at, "%s: %.*s", name,
 			       (int)strcspn(reason->message, "\n"), reason->message)

@@ -47,6 +47,7 @@ static const struct {
 	WITH(rt_sigaction, 32), WITH(settimeofday, 32), WITH(sigaction, 32), WITH(ustat, 32),
 	AS("pwrite32", pwrite64), AS("pselect7", pselect6), AS("compat_pselect7", pselect6),
 	AS("compat_truncate64", truncate), AS("compat_ftruncate64", ftruncate),
+	AS("compat_fadvise64_64", fadvise64), COMPAT(lookup_dcookie),
 };
 /* clang-format on */
 
@@ -205,7 +206,9 @@ static void review(struct compilation *compilation, const struct program *progra
 
 const struct provider syscall_provider = {
 	.details_member = "syscall",
-	.first_components = (const char *const[]){ "syscall", "nd_syscall", "tp_syscall", NULL },
+	.first_components =
+		(const char *const[]){ "syscall", "nd_syscall", "tp_syscall", "dw_syscall",
+				       "nd1_syscall", "nd2_syscall", NULL },
 	.runtime_symbol = "spile_syscall_provider",
 	.context = SPILE_IN_TASK,
 	.fires_concurrently = true,
