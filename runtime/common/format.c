@@ -106,14 +106,26 @@ static void format_character(struct spile_writer *writer, struct spile_conversio
 	write_padded(writer, conversion, buffer, (uint32_t)(text.at - buffer));
 }
 
-/* %b writes the value's low 1, 2, 4 or 8 bytes. It takes the machine to be little-endian. */
+static bool is_integer_size(int32_t size)
+{
+	return size == 1 || size == 2 || size == 4 || size == 8;
+}
+
+/*
+ * %b writes the value's low bytes, and pads them to the width with NULs. Their number is the
+ * precision or else the width, if that is 1, 2, 4 or 8. It takes the machine to be little-endian.
+ */
 static void format_binary(struct spile_writer *writer, struct spile_conversion conversion,
 			  int64_t value)
 {
-	const int32_t size = conversion.precision >= 0 ? conversion.precision : conversion.width;
+	const int32_t size = is_integer_size(conversion.precision) ? conversion.precision :
+			     is_integer_size(conversion.width)	   ? conversion.width :
+								     (int32_t)sizeof(value);
+	const bool pads_after = conversion.flags & SPILE_FORMAT_LEFT;
 
-	spile_write_bytes(writer, (const char *)&value,
-			  size == 1 || size == 2 || size == 4 ? (uint32_t)size : sizeof(value));
+	spile_write_repeated(writer, '\0', pads_after ? 0 : conversion.width - size);
+	spile_write_bytes(writer, (const char *)&value, (uint32_t)size);
+	spile_write_repeated(writer, '\0', pads_after ? conversion.width - size : 0);
 }
 
 void spile_format_number(struct spile_writer *writer, struct spile_conversion conversion,
@@ -127,23 +139,28 @@ void spile_format_number(struct spile_writer *writer, struct spile_conversion co
 		format_integer(writer, conversion, value);
 }
 
-void spile_format_bytes(struct spile_writer *writer, struct spile_conversion conversion,
-			const char *bytes, uint32_t length)
+static void write_hex_dump(struct spile_writer *writer, struct spile_conversion conversion,
+			   const char *bytes, uint32_t length)
 {
-	if (conversion.letter == 's' && conversion.precision >= 0 &&
-	    length > (uint32_t)conversion.precision)
-		length = (uint32_t)conversion.precision;
-	if (conversion.letter != 'M') {
-		write_padded(writer, conversion, bytes, length);
-		/* In SystemTap, "%0s" asks for the string's NUL too. */
-		if (conversion.letter == 's' && conversion.flags & SPILE_FORMAT_ZEROS)
-			spile_write_char(writer, '\0');
-		return;
-	}
 	pad_before(writer, conversion, (int32_t)length * 2);
 	for (uint32_t i = 0; i < length; i++) {
 		spile_write_char(writer, lower_digits[(uint8_t)bytes[i] >> 4]);
 		spile_write_char(writer, lower_digits[bytes[i] & 15]);
 	}
 	pad_after(writer, conversion, (int32_t)length * 2);
+}
+
+void spile_format_bytes(struct spile_writer *writer, struct spile_conversion conversion,
+			const char *bytes, uint32_t length)
+{
+	if (conversion.letter == 's' && conversion.precision >= 0 &&
+	    length > (uint32_t)conversion.precision)
+		length = (uint32_t)conversion.precision;
+	if (conversion.letter == 'M')
+		write_hex_dump(writer, conversion, bytes, length);
+	else
+		write_padded(writer, conversion, bytes, length);
+	/* In SystemTap, the flag 0 asks for a NUL after the text. */
+	if (conversion.flags & SPILE_FORMAT_ZEROS)
+		spile_write_char(writer, '\0');
 }

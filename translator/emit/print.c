@@ -208,7 +208,8 @@ static void emit_appended_fields(struct emitter *emitter, field_list fields, con
 				  c_conversion(emitter, &field), field.value);
 		may_hold_nul |= conversion.letter == 'c' || conversion.letter == 'b' ||
 				conversion.letter == 'm' ||
-				(conversion.letter == 's' && conversion.flags & SPILE_FORMAT_ZEROS);
+				(spile_conversion_formats_bytes(conversion) &&
+				 conversion.flags & SPILE_FORMAT_ZEROS);
 	}
 	if (may_hold_nul)
 		emit_line(emitter, "spile_string_end_at_nul(%s);", target);
