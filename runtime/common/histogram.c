@@ -128,12 +128,13 @@ void spile_format_histogram(struct spile_writer *writer, const struct spile_hist
 	for (int32_t row = layout.first; row <= layout.last; row++) {
 		const bool shown = is_near_data(table, row);
 
-		if (shown) {
-			write_row(writer, table, &layout, row);
-		} else if (!in_gap) {
+		/* A gap is marked by the row that ends it, so one at the table's end is not. */
+		if (shown && in_gap) {
 			spile_write_repeated(writer, ' ', layout.label_width + 1);
 			spile_write_text(writer, "~\n");
 		}
+		if (shown)
+			write_row(writer, table, &layout, row);
 		in_gap = !shown;
 	}
 	spile_write_char(writer, '\n');

@@ -20,6 +20,7 @@ UNLABELLED = re.compile(rf"^[\W_]*(?:0x[0-9a-f]+\W*|\d\W*)+$|^(?:True|False)$"
 # In these cases the printed text is itself what is tested.
 TEXT_IS_THE_SUBJECT = {
     "formats": "printf's conversions",
+    "histogram_elision": "the layout of a histogram",
     "histograms": "the layout of a histogram",
     "inert_text": "how bytes are escaped",
     "large_record": "where a long output is cut",
