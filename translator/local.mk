@@ -12,6 +12,7 @@ bin_spile_SOURCES = \
 	translator/analysis/locks.c translator/analysis/locks.h \
 	translator/analysis/sharing.c translator/analysis/sharing.h \
 	translator/analysis/usage.c translator/analysis/usage.h \
+	translator/analysis/wanted_values.c translator/analysis/wanted_values.h \
 	translator/cdata/cdata.h \
 	translator/cdata/entry.c \
 	translator/cdata/floats.c \

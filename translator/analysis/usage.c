@@ -11,7 +11,7 @@ static void count_access(const struct access *access, void *unused G_GNUC_UNUSED
 
 	variable->reads += !!(access->kinds & ACCESS_READ);
 	variable->writes += !!(access->kinds & ACCESS_CHANGE);
-	variable->is_deleted |= access->kinds & ACCESS_DELETE;
+	variable->is_never_shown |= access->kinds & ACCESS_DELETE;
 }
 
 static void reset(variable_list variables)

@@ -88,14 +88,27 @@ static void spread_in_stmt(struct walker *walker, struct stmt **slot)
 			merge(&lowering->function->pointer, pointer_of(lowering, (*slot)->operand));
 }
 
+/* A global that nothing reads is printed at the end, and in hexadecimal if it holds a pointer. */
+static bool needs_pointers(const struct expr *expr, const void *unused G_GNUC_UNUSED)
+{
+	if (expr->kind != EXPR_ASSIGN || expr->binary.op != OP_NONE ||
+	    expr->binary.left->kind != EXPR_VARIABLE)
+		return follows_pointer(expr, NULL);
+
+	const struct variable *variable = expr->binary.left->reference.variable;
+
+	return variable->scope == SCOPE_GLOBAL && !variable->reads &&
+	       expr->binary.right->kind != EXPR_NUMBER && expr->binary.right->kind != EXPR_STRING;
+}
+
 void infer_pointers(struct compilation *compilation, struct program *program)
 {
 	bool is_needed = false;
 
 	LIST_FOR_EACH(handler, program->handlers)
-		is_needed |= stmt_contains(handler->routine.body, follows_pointer, NULL);
+		is_needed |= stmt_contains(handler->routine.body, needs_pointers, NULL);
 	LIST_FOR_EACH(function, program->functions)
-		is_needed |= stmt_contains(function->routine.body, follows_pointer, NULL);
+		is_needed |= stmt_contains(function->routine.body, needs_pointers, NULL);
 	while (is_needed &&
 	       lower_each_routine(compilation, program,
 				  (struct walker){ spread_in_expr, spread_in_stmt }, true))

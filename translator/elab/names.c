@@ -99,6 +99,7 @@ static void bind_variable(struct binder *binder, struct expr *expr)
 		semantic_error(binder->compilation, expr->at,
 			       "a probe's condition can use only globals, and '%s' is not one",
 			       name);
+	variable->is_never_shown |= binder->in_guard;
 	variable->is_optional |= binder->alias_depth > 0;
 	expr->reference.variable = variable;
 }

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "translator/elab/unread_globals.h"
 
+#include "translator/analysis/wanted_values.h"
 #include "translator/elab/handlers.h"
 #include "translator/syntax/parse.h"
 #include "translator/syntax/walk.h"
@@ -80,12 +81,12 @@ bool show_unread_globals(struct name_resolver *resolver)
 	struct compilation *compilation = resolver->scope->compilation;
 	struct probe_point end = { .at = { 0 } };
 	struct probe probe = { .body = stmt_sequence(compilation->arena, NULL, NULL) };
+	const variable_list unread =
+		find_unwanted_globals(compilation->arena, resolver->scope->program);
 
-	LIST_FOR_EACH(global, resolver->scope->program->globals)
-		if (location_is_from(global->at, SOURCE_USER) && global->writes && !global->reads &&
-		    !global->is_deleted)
-			LIST_APPEND(compilation->arena, probe.body->block,
-				    display_for(compilation, global, probe.body->block.count));
+	LIST_FOR_EACH(global, unread)
+		LIST_APPEND(compilation->arena, probe.body->block,
+			    display_for(compilation, global, probe.body->block.count));
 	if (!probe.body->block.count)
 		return false;
 	LIST_APPEND(compilation->arena, end.components, ((struct point_component){ "end", NULL }));

@@ -51,12 +51,6 @@ static void remove_in_expr(struct walker *walker, struct expr **slot)
 	walk_expr_children(walker, *slot);
 }
 
-static bool is_empty(const struct stmt *stmt)
-{
-	return !stmt || stmt->kind == STMT_EMPTY ||
-	       (stmt->kind == STMT_BLOCK && !stmt->block.count);
-}
-
 static void flatten(struct arena *arena, struct stmt *block)
 {
 	const stmt_list nested = block->block;
@@ -97,12 +91,12 @@ static bool does_nothing(struct stmt *stmt)
 	case STMT_DELETE:
 		return is_dead(stmt->operand);
 	case STMT_IF:
-		return is_empty(stmt->branch.then) && is_empty(stmt->branch.otherwise) &&
+		return stmt_is_empty(stmt->branch.then) && stmt_is_empty(stmt->branch.otherwise) &&
 		       !expr_is_observable(stmt->branch.condition);
 	case STMT_FOREACH:
-		return is_empty(stmt->each.body) && foreach_head_is_dead(stmt);
+		return stmt_is_empty(stmt->each.body) && foreach_head_is_dead(stmt);
 	case STMT_TRY:
-		return is_empty(stmt->attempt.body);
+		return stmt_is_empty(stmt->attempt.body);
 	default:
 		return false;
 	}

@@ -284,7 +284,7 @@ struct variable {
 	struct c_pointer pointer;
 	bool holds_pointer; /* so it is shown in hexadecimal if it is left unread */
 	uint32_t reads, writes; /* how many places do so, from count_uses() */
-	bool is_deleted; /* some delete statement names it */
+	bool is_never_shown; /* though unread: a delete statement or a probe's condition names it */
 	bool is_optional; /* an alias, a foreach or a catch sets it, so it need not be read */
 	struct sharing sharing;
 };
@@ -385,6 +385,13 @@ struct stmt *stmt_if(struct arena *arena, struct location at, struct expr *condi
 		     struct stmt *then, struct stmt *otherwise);
 /* Returns a block of two statements, either of which may be NULL. */
 struct stmt *stmt_sequence(struct arena *arena, struct stmt *first, struct stmt *second);
+
+/* NULL counts as empty. */
+static inline bool stmt_is_empty(const struct stmt *stmt)
+{
+	return !stmt || stmt->kind == STMT_EMPTY ||
+	       (stmt->kind == STMT_BLOCK && !stmt->block.count);
+}
 
 static inline bool stmt_is_loop(const struct stmt *stmt)
 {
