@@ -170,7 +170,9 @@ static bool expand_alias(struct expansion *expansion, struct known_alias known,
 		LIST_APPEND(expansion->arena, targets, target);
 	}
 	route.wrapping = wrap(expansion, route.wrapping, known.alias, NULL);
-	route.listed_name = route.listed_name ?: point_name(expansion->arena, matched);
+	/* A wildcard in the suffix is not matched yet, so each site then goes by its own name. */
+	if (!route.listed_name && !point_has_wildcard(matched))
+		route.listed_name = point_name(expansion->arena, matched);
 	route.optional |= point_has_wildcard(point);
 	if (!is_own(known))
 		route = entering_spile(route, point, known.alias->name);
@@ -287,23 +289,54 @@ static bool reaches_alias(struct expansion *expansion, enum reach reach, struct 
 	       point_is_released(expansion->scope->compilation, known.alias->name);
 }
 
+/*
+ * Whether an alias gets the rest of a point, though longer names have matched it. A wildcard stands
+ * for each alias by itself, so in `a.*.return` the alias `a.x` does unless `a.x.return` was taken.
+ * Spile's own aliases have a `.return` of their own wherever their variables suit one.
+ */
+static bool takes_suffix_too(struct known_alias known, const struct probe_point *point,
+			     uint32_t count, alias_list taken)
+{
+	struct probe_point start = *point;
+
+	start.components.count = count;
+	if (!is_own(known) || !point_has_wildcard(&start) ||
+	    !point_matches(point, count, known.alias->name))
+		return false;
+	LIST_FOR_EACH(other, taken) {
+		const struct probe_point *longer = other.alias->name;
+
+		if (longer->components.count > count &&
+		    point_matches(longer, count, known.alias->name))
+			return false;
+	}
+	return true;
+}
+
 static bool expand_matches(struct expansion *expansion, const struct probe_point *point,
 			   struct route route, enum reach reach, GError **reason)
 {
 	const struct candidates *candidates =
 		candidates_for(expansion, point->components.items[0].name);
+	alias_list taken = { 0 };
 	bool matched = false;
 
 	LIST_FOR_EACH(form, candidates->forms)
 		if (reach != REACH_RELEASED ||
 		    point_is_released(expansion->scope->compilation, &form->pattern))
 			matched |= add_sites(expansion, form, point, route, reason);
-	/* An alias is given extra components only if nothing has the whole name. */
-	for (uint32_t count = point->components.count;
-	     count && (!matched || count == point->components.count); count--)
-		LIST_FOR_EACH(known, candidates->aliases)
-			if (reaches_alias(expansion, reach, known))
-				matched |= expand_alias(expansion, known, point, count, route);
+	for (uint32_t count = point->components.count; count; count--) {
+		const bool has_longer_match = matched && count < point->components.count;
+
+		LIST_FOR_EACH(known, candidates->aliases) {
+			if ((has_longer_match && !takes_suffix_too(known, point, count, taken)) ||
+			    !reaches_alias(expansion, reach, known) ||
+			    !expand_alias(expansion, known, point, count, route))
+				continue;
+			LIST_APPEND(expansion->arena, taken, known);
+			matched = true;
+		}
+	}
 	return matched;
 }
 
@@ -377,6 +410,58 @@ static enum reach choose_reach(struct expansion *expansion, const struct probe_p
 		       REACH_SPILE;
 }
 
+/*
+ * Whether the point ends in a suffix that it takes in SystemTap, where it stands on a function, and
+ * that changes nothing here: `.call` after what is no inlined copy anyway, or `.maxactive(N)` after
+ * a system call's return, which needs no slots.
+ */
+static bool has_idle_suffix(const struct probe_point *point)
+{
+	const struct point_component *parts = point->components.items;
+	const uint32_t count = point->components.count;
+	const bool on_syscall = g_str_has_suffix(parts[0].name, "syscall");
+
+	if (count < 3 || strstr(parts[1].name, "**"))
+		return false;
+
+	const struct point_component last = parts[count - 1];
+	const char *before = parts[count - 2].name;
+
+	if (!strcmp(last.name, "maxactive"))
+		return on_syscall && !strcmp(before, "return") && last.argument &&
+		       last.argument->kind == EXPR_NUMBER;
+	if (strcmp(last.name, "call") != 0 || last.argument)
+		return false;
+	return on_syscall ? count == 3 :
+			    location_is_from(point->at, SOURCE_SPILE) &&
+				    (!strcmp(before, "call") || !strcmp(before, "trace"));
+}
+
+static bool expand_without_suffix(struct expansion *expansion, const struct probe_point *point,
+				  struct route route, GError **reason)
+{
+	const struct candidates *candidates =
+		candidates_for(expansion, point->components.items[0].name);
+	const uint32_t found_before = expansion->found.count;
+	struct probe_point start = *point;
+
+	start.components.count--;
+
+	const struct probe_point suffix = {
+		.components = { start.components.items + start.components.count, 1 }
+	};
+
+	LIST_FOR_EACH(form, candidates->forms)
+		add_sites(expansion, form, &start, route, reason);
+	for (uint32_t i = found_before; !route.listed_name && i < expansion->found.count; i++) {
+		struct probe_site *site = expansion->found.items[i].site;
+
+		site->listed_name = arena_printf(expansion->arena, "%s.%s", site->name,
+						 point_name(expansion->arena, &suffix));
+	}
+	return expansion->found.count > found_before;
+}
+
 static bool expand_point(struct expansion *expansion, const struct probe_point *point,
 			 struct route route)
 {
@@ -388,8 +473,10 @@ static bool expand_point(struct expansion *expansion, const struct probe_point *
 	if (point->condition)
 		route.wrapping = wrap(expansion, route.wrapping, NULL, point->condition);
 
-	const bool matched = expand_matches(expansion, point, route,
-					    choose_reach(expansion, point, route), &reason);
+	const bool matched =
+		expand_matches(expansion, point, route, choose_reach(expansion, point, route),
+			       &reason) ||
+		(has_idle_suffix(point) && expand_without_suffix(expansion, point, route, &reason));
 
 	if (!matched && expansion->scope->compilation->diagnostics.error_count == errors_before)
 		report_no_match(expansion, point, route, reason);

@@ -17,7 +17,7 @@
  *
  * - An alias may match only the start of a point, and the rest is then appended to each of its
  *   points: `a.return` becomes `b.return`. That is tried only if nothing has the whole name, and
- *   the longest match wins.
+ *   the longest match wins. Under a wildcard, that is decided for each of the script's aliases.
  * - A point that matches nothing is an error, unless it or a point above it has "?" or "!", or it
  *   was reached through a wildcard. A point with "!" that does match ends its list.
  * - An alias that leads back to itself is an error, but a wildcard just passes over it.

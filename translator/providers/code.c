@@ -30,10 +30,13 @@ void code_add_forms(struct form_table *table, const char *const *heads)
 		"function(S).callees(N)",
 		"function(N)",
 		"function(N).call",
+		"function(N).exported",
 		"function(N).return",
+		"function(N).return.maxactive(N)",
 		"statement(S)",
 		"statement(S).nearest",
 		"statement(N)",
+		"statement(N).nearest",
 		NULL,
 	};
 
@@ -58,6 +61,10 @@ static place_list find_address(const struct probe_point *point, struct binary *b
 
 	if (!binary_section_at(binary, address, &section) || !section.is_code) {
 		fail(error, "%s has no code at %#" PRIx64, binary->name, address);
+		return places;
+	}
+	if (point_has(point, "exported") && !(symbol && symbol->is_global)) {
+		fail(error, "the function at %#" PRIx64 " is not exported", address);
 		return places;
 	}
 	if (point_has(point, "function") && symbol)

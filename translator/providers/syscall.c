@@ -1,5 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-/* syscall.NAME and syscall.NAME.return. A form's data is the details of the site that it makes. */
+/*
+ * syscall.NAME and syscall.NAME.return, where a form's data is the details of the site that it
+ * makes, and tp_syscall("NAME,NAME"), whose forms have no data.
+ */
+#include "lib/base/failure.h"
 #include "lib/kernel/release.h"
 #include "lib/kernel/tracepoints.h"
 #include "runtime/common/syscall_table.h"
@@ -84,15 +88,14 @@ static void add_forms(struct form_table *table)
 	}
 	for (size_t i = 0; i < G_N_ELEMENTS(compat_names); i++)
 		add_call(table, compat_names[i].name, compat_names[i].call, true);
+	if (!strcmp(table->first_component, "tp_syscall")) {
+		form_table_add(table, "tp_syscall(S)", NULL);
+		form_table_add(table, "tp_syscall(S).return", NULL);
+	}
 }
 
-static void find_sites(struct site_request *request, GError **error G_GNUC_UNUSED)
+static void add_site(struct site_request *request, const struct spile_syscall_details *details)
 {
-	const struct spile_syscall_details *details = request->form->data;
-
-	if (details->never_fires && point_has_wildcard(request->written))
-		return;
-
 	struct probe_site *site = site_request_add(request, request->point, NULL, 0);
 
 	site->function_name =
@@ -103,6 +106,48 @@ static void find_sites(struct site_request *request, GError **error G_GNUC_UNUSE
 	/* The runtime needs the probes on one side of one call to stand together in the table. */
 	site->order =
 		(struct site_order){ details->call, 2 * details->never_fires + details->on_return };
+}
+
+static enum spile_syscall call_named(const char *name)
+{
+	for (enum spile_syscall call = SPILE_SYS_NONE + 1; call < SPILE_SYSCALL_COUNT; call++)
+		if (!strcmp(spile_syscalls[call].name, name))
+			return call;
+	return SPILE_SYS_NONE;
+}
+
+/*
+ * The list names the kernel's calls. A name for 32-bit callers starts with "~", and is passed over
+ * as the plain name sees those too. In "NAME=OTHER", only NAME is probed.
+ */
+static void find_listed(struct site_request *request, GError **error)
+{
+	g_auto(GStrv) names = g_strsplit(point_text(request->point, "tp_syscall"), ",", -1);
+
+	for (char **name = names; *name; name++) {
+		const struct spile_syscall_details details = {
+			.call = (uint16_t)call_named(g_strstrip(g_strdelimit(*name, "=", '\0'))),
+			.on_return = point_has(request->point, "return"),
+		};
+
+		if (details.call != SPILE_SYS_NONE)
+			add_site(request, arena_copy(request->arena, &details, sizeof(details)));
+		else if (**name != '~')
+			semantic_warning(request->compilation, request->point->at,
+					 "no system call is named '%s'", *name);
+	}
+	if (!request->sites.count)
+		fail(error, "it names no system call");
+}
+
+static void find_sites(struct site_request *request, GError **error)
+{
+	const struct spile_syscall_details *details = request->form->data;
+
+	if (!details)
+		find_listed(request, error);
+	else if (!details->never_fires || !point_has_wildcard(request->written))
+		add_site(request, details);
 }
 
 /* `spelling` is one variable as syscalls.def gives it, with its "*" or "@". */
