@@ -17,6 +17,10 @@ def test_version(command):
     assert succeed(command, "-V").stdout.startswith(f"{command} (Spile) 0.")
 
 
+def test_version_gives_the_languages_where_tools_look_for_systemtaps():
+    assert re.search(r"version\s+(\d+\.\d+)", succeed("spile", "--version").stdout, re.I)[1] == "5.6"
+
+
 @pytest.mark.parametrize("command", ["spile", "spile-run"])
 def test_manual_has_every_option_that_help_has(command):
     manual = (TOP / "docs/spile.1").read_text().replace("\\-", "-")

@@ -42,7 +42,7 @@ int main(int argc, char **argv)
 		options_print_help();
 	else if (ok && options.show_version)
 		puts("spile (Spile) " PACKAGE_VERSION
-		     ", for the language of SystemTap " SYSTEMTAP_VERSION);
+		     ", for the language of SystemTap version " SYSTEMTAP_VERSION);
 	else if (ok && options.makes_key)
 		ok = keys_make_own(&error);
 	else if (ok && options.checks_machine)
