@@ -50,6 +50,10 @@ check-kernels: all $(check_PROGRAMS)
 check-compat: all
 	SPILE_BIN='$(abs_builddir)/bin' $(PYTHON) -B '$(srcdir)/testsuite/compat/run.py' compat $(COMPAT_FLAGS) $(EXAMPLES)
 
+check-systemtap: all
+	$(PYTHON) -B '$(srcdir)/testsuite/harness/kernels.py'
+	$(PYTEST) -n0 $(PYTEST_FLAGS) '$(srcdir)/testsuite/compat/same_output.py'
+
 fuzzers: $(BUILT_SOURCES) all-local
 	$(MAKE) $(AM_MAKEFLAGS) bin/fuzz
 
@@ -84,4 +88,4 @@ check-limits: all
 check-released: all
 	SPILE_BIN='$(abs_builddir)/bin' '$(srcdir)/testsuite/checking/released.sh'
 
-.PHONY: check-analyzer check-atomicity check-compat check-debug-kernel check-distributions check-fuzz check-kernels check-limits check-many-cpus check-released check-soak fuzzers
+.PHONY: check-analyzer check-atomicity check-compat check-debug-kernel check-distributions check-fuzz check-kernels check-limits check-many-cpus check-released check-soak check-systemtap fuzzers
