@@ -33,7 +33,9 @@ static bool is_thunk(const char *symbol)
 /* Leaves out what follows the mangled name in a clone's symbol or a PLT stub's. */
 static char *mangled_part(const char *symbol)
 {
-	return g_strndup(symbol, strcspn(symbol, ".@"));
+	const char *stub = strstr(symbol, "$plt");
+
+	return g_strndup(symbol, stub ? (size_t)(stub - symbol) : strcspn(symbol, ".@"));
 }
 
 static enum rank rank_of(const char *symbol)
@@ -66,22 +68,30 @@ static char *prototype_of(const char *symbol)
 	return g_strdup(words ? words + strlen(thunk_words) : text);
 }
 
-static bool is_lower_variant(const char *lower, const char *upper)
+static bool are_variants(const char *one, const char *other)
 {
-	if (rank_of(upper) == RANK_BODY || rank_of(lower) >= rank_of(upper))
-		return false;
+	g_autofree char *prototype = prototype_of(one), *other_prototype = prototype_of(other);
 
-	g_autofree char *lower_prototype = prototype_of(lower),
-			*upper_prototype = prototype_of(upper);
-
-	return lower_prototype && !g_strcmp0(lower_prototype, upper_prototype);
+	return prototype && !g_strcmp0(prototype, other_prototype);
 }
 
+static bool is_lower_variant(const char *lower, const char *upper)
+{
+	return rank_of(upper) != RANK_BODY && rank_of(lower) < rank_of(upper) &&
+	       are_variants(lower, upper);
+}
+
+/* Variants that do the same are often one function, which then has the lowest of their ranks. */
 static const char *symbol_at(struct binary *binary, uint64_t address)
 {
-	const struct symbol *symbol = binary_symbol_before(binary, address);
+	const symbol_list symbols = binary_symbols(binary);
+	const char *lowest = "";
 
-	return symbol && symbol->address == address ? symbol->name : "";
+	for (uint32_t i = symbols_up_to(symbols, address);
+	     i-- && symbols.items[i].address == address;)
+		if (!*lowest || rank_of(symbols.items[i].name) <= rank_of(lowest))
+			lowest = symbols.items[i].name;
+	return lowest;
 }
 
 /* The scope's linkage name, or "". A variant with code of its own is best known by its symbol. */
@@ -97,15 +107,54 @@ static const char *symbol_of_scope(const struct body *body, uint32_t number)
 		       "";
 }
 
-bool scope_continues_parent(const struct body *body, uint32_t number)
+/*
+ * gcc does not say which variant it has inlined. But the call of one variant by another is made by
+ * no statement, unlike a recursion. So the last marker before it is still that of the entry.
+ */
+static bool precedes_all_statements(const struct body *body, uint32_t number, int32_t step)
+{
+	const struct source_position declared = body_scope(body, number)->declared;
+	bool is_at_start = false;
+
+	for (uint32_t i = 0; i < body->statements->len && body_statement(body, i)->step <= step;
+	     i++)
+		is_at_start = same_position(body_statement(body, i)->position, declared);
+	return is_at_start && symbol_has_variants(symbol_of_scope(body, number));
+}
+
+/* The same test, for a variant that is inlined into another: their two markers are adjacent. */
+static bool is_inlined_variant(const struct body *body, uint32_t number)
 {
 	const struct scope *scope = body_scope(body, number);
 
-	/* No statement calls a part, so gcc gives its call the position of the declaration. */
-	if (same_position(scope->declared, body_scope(body, scope->parent)->declared) &&
-	    same_position(scope->declared, body_call_position(body, number)) &&
-	    !g_strcmp0(dwarf_diename(&body_scope(body, number)->die),
-		       dwarf_diename(&body_scope(body, scope->parent)->die)))
+	if (!same_position(scope->declared, body_scope(body, scope->parent)->declared) ||
+	    !symbol_has_variants(symbol_of_scope(body, scope->parent)))
+		return false;
+	for (uint32_t i = 1; i < body->statements->len; i++) {
+		const struct statement_row *row = body_statement(body, i);
+
+		if (row->step == scope->entry && same_position(row->position, scope->declared) &&
+		    same_position(row[-1].position, scope->declared))
+			return true;
+	}
+	return false;
+}
+
+bool scope_continues_parent(const struct body *body, uint32_t number)
+{
+	struct scope *scope = body_scope(body, number);
+	struct scope *parent = body_scope(body, scope->parent);
+
+	/*
+	 * No statement calls a part, so gcc gives its call the position of the declaration. Two
+	 * functions that one macro defines share that position too.
+	 */
+	if (same_position(scope->declared, body_call_position(body, number)) &&
+	    (same_position(scope->declared, parent->declared) ?
+		     !g_strcmp0(dwarf_diename(&scope->die), dwarf_diename(&parent->die)) :
+		     scope->declared.column != 0))
+		return true;
+	if (is_inlined_variant(body, number))
 		return true;
 	/* A thunk has no variables, so the entry is left to what is inlined into it. */
 	return !is_thunk(symbol_of_scope(body, scope->parent)) &&
@@ -113,33 +162,36 @@ bool scope_continues_parent(const struct body *body, uint32_t number)
 				symbol_of_scope(body, scope->parent));
 }
 
-/* Whether the step calls or jumps to a lower variant of the function that has this symbol. */
-static bool step_forwards(struct binary *binary, const struct step *step, const char *symbol)
+/* The symbol of the function or the PLT stub that the step calls or leaves by, or "". */
+static const char *callee_of(struct binary *binary, const struct step *step)
 {
 	const uint64_t target = step->jump == NO_STEP ? step->instruction.target : 0;
-	const struct symbol *callee =
-		target && rank_of(symbol) != RANK_BODY ? binary_function_at(binary, target) : NULL;
-	const symbol_list symbols = binary_symbols(binary);
+	const struct symbol *callee = target ? binary_function_at(binary, target) : NULL;
 
-	if (!callee)
-		return false;
-	for (uint32_t i = symbols_up_to(symbols, target);
-	     i-- && symbols.items[i].address == target;)
-		if (is_lower_variant(symbols.items[i].name, symbol) &&
-		    !strstr(symbols.items[i].name, ".part."))
-			return true;
-	return g_str_has_suffix(callee->name, "@plt") && is_lower_variant(callee->name, symbol);
+	if (!callee || callee->address != target || is_split_part(binary, target))
+		return "";
+	return *symbol_at(binary, target) ? symbol_at(binary, target) : callee->name;
+}
+
+static bool step_forwards(const struct body *body, uint32_t number, int32_t step,
+			  const char *symbol)
+{
+	const char *callee = callee_of(body->binary, &body->flow.steps[step]);
+
+	return *callee &&
+	       (is_lower_variant(callee, symbol) ||
+		(precedes_all_statements(body, number, step) && are_variants(callee, symbol)));
 }
 
 bool scope_forwards(const struct body *body, uint32_t number)
 {
 	const char *symbol = symbol_of_scope(body, number);
 
-	if (rank_of(symbol) == RANK_BODY)
+	if (!is_thunk(symbol) && !symbol_has_variants(symbol))
 		return false;
 	for (uint32_t i = 0; i < body->flow.count; i++)
 		if (body->attributions[i].scope == number &&
-		    step_forwards(body->binary, &body->flow.steps[i], symbol))
+		    step_forwards(body, number, (int32_t)i, symbol))
 			return true;
 	for (uint32_t i = number + 1; i < body_scope(body, number)->end;
 	     i = body_scope(body, i)->end)
@@ -153,8 +205,8 @@ bool symbol_forwards(struct binary *binary, const struct flow *flow, uint64_t ad
 {
 	const char *symbol = symbol_at(binary, address);
 
-	for (uint32_t i = 0; i < flow->count; i++)
-		if (step_forwards(binary, &flow->steps[i], symbol))
+	for (uint32_t i = 0; rank_of(symbol) != RANK_BODY && i < flow->count; i++)
+		if (is_lower_variant(callee_of(binary, &flow->steps[i]), symbol))
 			return true;
 	return false;
 }

@@ -76,6 +76,39 @@ Small::~Small()
 	COUNT(destroy_Small);
 }
 
+/* No other class can have its destructor, so that is inlined where the object is deleted. */
+struct Final final : Base {
+	~Final() override
+	{
+		COUNT(destroy_Final);
+	}
+};
+
+struct Large final : Base {
+	~Large() override
+	{
+		COUNT(destroy_Large);
+		for (int i = 0; i < 3; i++)
+			sink(opaque(i) * opaque(i + 1) - opaque(i + 2) * opaque(i + 3) +
+			     opaque(i * i));
+	}
+};
+
+struct Tree {
+	Tree *left, *right;
+	~Tree();
+};
+
+Tree::~Tree()
+{
+	COUNT(destroy_Tree);
+	if (left)
+		left->~Tree();
+	if (right)
+		right->~Tree();
+	sink(0);
+}
+
 template <typename T> NEVER_INLINED T called_for_each_type(T value)
 {
 	COUNT(called_for_each_type);
@@ -95,9 +128,12 @@ int run_classes(int rounds)
 	int sum = 0;
 
 	for (int i = 0; i < rounds; i++) {
-		alignas(16) char room[64];
+		alignas(16) char room[64], leaf_room[3 * sizeof(Tree)];
 		called_Both both;
 		Small small;
+		Tree *const leaves = (Tree *)leaf_room;
+		Tree *volatile trees[] = { new (leaves + 2) Tree{ new (leaves) Tree{},
+								  new (leaves + 1) Tree{} } };
 
 		second = &both;
 		sum += second->called_through_thunk(i) + both.called_through_thunk(i);
@@ -106,6 +142,12 @@ int run_classes(int rounds)
 		delete base;
 		base = new (room) Small;
 		delete base;
+		delete new (room) Final;
+		delete new (room) Large;
+		delete new (room) Large;
+		base = new (room) Large;
+		delete base;
+		trees[0]->~Tree();
 		sum += called_for_each_type(i) + (int)called_for_each_type((long)i);
 	}
 	return sum;
