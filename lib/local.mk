@@ -45,6 +45,7 @@ libspile_a_SOURCES += \
 	lib/dwarf/split_dwarf.c lib/dwarf/split_dwarf.h \
 	lib/dwarf/split_file.c lib/dwarf/split_file.h \
 	lib/dwarf/split_search.c lib/dwarf/split_search.h \
+	lib/dwarf/statement_copies.c \
 	lib/elf/binary.c lib/elf/binary.h \
 	lib/elf/debug_search.c lib/elf/debug_search.h \
 	lib/elf/elf_image.c lib/elf/elf_image.h \

@@ -20,6 +20,11 @@ struct scope *body_scope(const struct body *body, uint32_t number)
 	return &g_array_index(body->scopes, struct scope, number);
 }
 
+struct statement_row *body_statement(const struct body *body, uint32_t index)
+{
+	return &g_array_index(body->statements, struct statement_row, index);
+}
+
 struct source_position body_call_position(const struct body *body, uint32_t scope)
 {
 	Dwarf_Die *die = &body_scope(body, scope)->die;

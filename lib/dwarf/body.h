@@ -52,6 +52,7 @@ void body_read(struct body *body, struct binary *binary, uint64_t id);
 void body_free(struct body *body);
 
 struct scope *body_scope(const struct body *body, uint32_t number);
+struct statement_row *body_statement(const struct body *body, uint32_t index);
 /* The number of the scope whose DIE has this id, or 0. */
 uint32_t body_find_scope(const struct body *body, uint64_t id);
 /* Whether the step belongs to the scope, or to one within it. */

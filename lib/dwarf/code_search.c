@@ -311,7 +311,7 @@ static void refine(struct code_place function, const struct code_query *query, p
 static place_list choose_addresses(place_list found, const struct code_query *query)
 {
 	if (query->label || (query->lines && query->wants_statements))
-		return merge_places(found, false);
+		return find_statements(found, query);
 	if (!query->skips_repeats)
 		return find_entries(found, query);
 	for (uint32_t i = 0; !query->wants_first_instruction && !query->callee && i < found.count;
@@ -339,11 +339,12 @@ place_list code_find(struct binary *binary, const struct code_query *query, GErr
 	find_functions(&search, error);
 	LIST_FOR_EACH(function, search.found)
 		refine(function, query, &found, nearby);
-	if (found.count && !(found = choose_addresses(found, query)).count)
+	found = found.count ? choose_addresses(found, query) : found;
+	if (found.count || !search.found.count)
+		return found;
+	if (!query->lines && !query->label && !query->callee)
 		fail(error, "'%s' is only ever inlined, so it has no call and no return",
 		     query->function);
-	else if (found.count || !search.found.count)
-		return found;
 	else if (query->label || query->callee)
 		fail(error, "'%s' has no %s '%s'", query->function,
 		     query->label ? "label" : "direct call of", query->label ?: query->callee);

@@ -219,13 +219,38 @@ static void add_out_of_line(struct finder *finder, struct code_place place)
 	flow_free(&flow);
 }
 
+/* Adds the place at each of these steps of the last body, or as it is if they are not known. */
+static void add_copies(struct finder *finder, const struct code_place described,
+		       struct entries copies)
+{
+	const struct flow *flow = &finder->body.flow;
+	const int32_t described_step = flow_step_at(flow, described.address);
+	bool is_moved = true;
+
+	if (!copies.is_known)
+		add_entry(finder, described);
+	LIST_FOR_EACH(copy, copies.list)
+		is_moved &= copy.step != described_step;
+	LIST_FOR_EACH(copy, copies.list) {
+		struct code_place place = described;
+
+		place.repeats = copy.repeats;
+		if (copy.step != described_step) {
+			place.address = flow->steps[copy.step].instruction.address;
+			place.at_entry = false;
+			place.described = arena_copy(finder->arena, &described, sizeof(described));
+			place.is_moved = is_moved;
+			is_moved = false;
+		}
+		add_entry(finder, place);
+	}
+}
+
 static void add_inlined(struct finder *finder, struct code_place place)
 {
 	const struct body *body = body_of(finder, &place);
-	const uint32_t number = body->flow.count ? body_find_scope(body, place.die) : 0;
-	struct scope *scope = number ? body_scope(body, number) : NULL;
-	const struct code_place described = place;
-	bool is_moved = true;
+	const uint32_t number = body_find_scope(body, place.die);
+	struct scope *scope = number && body->flow.count ? body_scope(body, number) : NULL;
 	struct entries entries = { 0 };
 
 	if (scope && (scope_continues_parent(body, number) || scope_forwards(body, number)))
@@ -234,21 +259,9 @@ static void add_inlined(struct finder *finder, struct code_place place)
 		entries = marked_entries(body, number);
 	else if (scope)
 		entries = guess_entries(body, number);
-	place.doubt = entries.is_doubtful ? copied_doubt : NULL;
-	if (!entries.is_known)
-		add_entry(finder, place);
-	LIST_FOR_EACH(entry, entries.list)
-		is_moved &= entry.step != scope->entry;
-	LIST_FOR_EACH(entry, entries.list) {
-		place.address = body->flow.steps[entry.step].instruction.address;
-		place.described = entry.step == scope->entry ?
-					  NULL :
-					  arena_copy(finder->arena, &described, sizeof(described));
-		place.is_moved = is_moved;
-		is_moved = false;
-		place.repeats = entry.repeats;
-		add_entry(finder, place);
-	}
+	if (entries.is_doubtful)
+		place.doubt = copied_doubt;
+	add_copies(finder, place, entries);
 }
 
 /* Returns a text that stands for the place's function in the source, to be freed. */
@@ -322,7 +335,12 @@ static int compare_places(const void *left, const void *right, void *unused G_GN
 								 compare_numbers(a->outer, b->outer);
 }
 
-place_list merge_places(place_list places, bool are_entries)
+/*
+ * Sorts the places, and keeps one of those that are the same. Two instances of a function share an
+ * address if one is within the other, or if the compiler or the linker merged their code. Only an
+ * entry can rightly be there twice, for two inlined calls in a row.
+ */
+static place_list merge_places(place_list places, bool are_entries)
 {
 	uint32_t count = 0;
 
@@ -338,24 +356,55 @@ place_list merge_places(place_list places, bool are_entries)
 	return places;
 }
 
+static void add_statement(struct finder *finder, struct code_place place)
+{
+	const struct body *body = body_of(finder, &place);
+	const int32_t first = flow_step_at(&body->flow, place.address);
+	const uint32_t scope = body_find_scope(body, place.die);
+
+	if (first == NO_STEP)
+		add_entry(finder, place);
+	else if (!line_is_of_caller(body, scope, place.line))
+		add_copies(finder, place, statement_copies(body, scope, first, place.line));
+}
+
+static void add_function(struct finder *finder, struct code_place place)
+{
+	(place.is_inlined ? add_inlined : add_out_of_line)(finder, place);
+}
+
+/* Returns what `add` makes of each place. There must be at least one. */
+static place_list add_each(place_list places, const struct code_query *query,
+			   void (*add)(struct finder *finder, struct code_place place))
+{
+	struct binary *binary = places.items->binary;
+	struct finder finder = { .query = query, .arena = binary->arena };
+
+	/* In this order, each function's body is read once. */
+	g_qsort_with_data(places.items, (int)places.count, sizeof(*places.items), compare_holders,
+			  NULL);
+	LIST_FOR_EACH(place, places)
+		add(&finder, place);
+	body_free(&finder.body);
+	end_round(&finder, binary);
+	return finder.found;
+}
+
 place_list find_entries(place_list functions, const struct code_query *query)
 {
-	if (!functions.count)
-		return functions;
-
-	struct binary *binary = functions.items->binary;
-	struct finder finder = { .query = query, .arena = binary->arena };
 	const place_list thunks = find_thunks(functions);
 
 	functions = leave_out_parts(functions, query);
-	/* In this order, each function's body is read once. */
-	g_qsort_with_data(functions.items, (int)functions.count, sizeof(*functions.items),
-			  compare_holders, NULL);
-	LIST_FOR_EACH(place, functions)
-		(place.is_inlined ? add_inlined : add_out_of_line)(&finder, place);
 	LIST_FOR_EACH(thunk, thunks)
-		add_out_of_line(&finder, thunk);
-	body_free(&finder.body);
-	end_round(&finder, binary);
-	return merge_places(finder.found, true);
+		LIST_APPEND(thunk.binary->arena, functions, thunk);
+	return functions.count ? merge_places(add_each(functions, query, add_function), true) :
+				 functions;
+}
+
+place_list find_statements(place_list statements, const struct code_query *query)
+{
+	const bool wants_copies = !query->label && !query->skips_repeats;
+
+	return merge_places(wants_copies ? add_each(statements, query, add_statement) : statements,
+			    false);
 }

@@ -29,12 +29,8 @@
 
 /* Returns the entries of the functions and the inlined instances that matched the query. */
 place_list find_entries(place_list functions, const struct code_query *query);
-/*
- * Sorts the places, and keeps one of those that are the same. Two instances of a function share an
- * address if one is within the other, or if the compiler or the linker merged their code. Only
- * an entry can rightly be there twice, for two inlined calls in a row.
- */
-place_list merge_places(place_list places, bool are_entries);
+/* Returns the statements or the labels, each once, with the other copies of each statement. */
+place_list find_statements(place_list statements, const struct code_query *query);
 
 /* The rest is what the files that are named above do for entries.c. */
 
@@ -72,3 +68,11 @@ void find_entry_markers(struct body *body);
 struct entries marked_entries(const struct body *body, uint32_t scope);
 
 struct entries guess_entries(const struct body *body, uint32_t scope);
+
+/* Whether the line is not the scope's own, but that of a function that it is inlined into. */
+bool line_is_of_caller(const struct body *body, uint32_t scope, uint32_t line);
+/* These give all the copies of the line's statement that starts at the step `first`. */
+struct entries statement_copies(const struct body *body, uint32_t scope, int32_t first,
+				uint32_t line);
+struct entries guess_statement_copies(const struct body *body, uint32_t scope, int32_t first,
+				      uint32_t line);

@@ -27,6 +27,7 @@ struct instance {
 	const struct body *body;
 	const struct flow *flow;
 	uint32_t scope;
+	uint32_t line; /* if not 0, only this line of the instance is looked at */
 	bool *own; /* the instance's instructions that have a line */
 	bool *neutral; /* those, and all else that can come in the middle of one call */
 	bool *roots; /* where paths start: the entry, and the code that no known jump leads to */
@@ -58,6 +59,12 @@ static uint32_t line_of(const struct instance *instance, int32_t step)
 	return position.line >= declared.line && !strcmp(position.file, declared.file) ?
 		       position.line :
 		       UINT32_MAX;
+}
+
+static bool is_inside(const struct instance *instance, int32_t step)
+{
+	return body_is_inside(instance->body, step, instance->scope) &&
+	       (!instance->line || line_of(instance, step) == instance->line);
 }
 
 /* Searches breadth first. Returns whether the roots lead to any of the instance's code. */
@@ -110,8 +117,7 @@ static bool find_roots(struct instance *instance)
 
 	for (int32_t i = 0; (uint32_t)i < instance->flow->count; i++)
 		instance->roots[i] =
-			i == entry || (!body_is_inside(instance->body, i, instance->scope) &&
-				       is_orphan(instance->flow, i));
+			i == entry || (!is_inside(instance, i) && is_orphan(instance->flow, i));
 	if (measure_distances(instance))
 		return true;
 	for (int32_t i = 0; (uint32_t)i < instance->flow->count; i++)
@@ -122,13 +128,12 @@ static bool find_roots(struct instance *instance)
 static void classify_steps(struct instance *instance)
 {
 	for (int32_t i = 0; (uint32_t)i < instance->flow->count; i++) {
-		const bool is_inside = body_is_inside(instance->body, i, instance->scope);
+		const bool inside = is_inside(instance, i);
 		const bool has_line = instance->body->attributions[i].position.line;
 
-		instance->own[i] =
-			is_inside && has_line && !instruction_at(instance, i)->is_padding;
+		instance->own[i] = inside && has_line && !instruction_at(instance, i)->is_padding;
 		instance->neutral[i] =
-			is_inside || !has_line || !is_decisive(instruction_at(instance, i));
+			inside || !has_line || !is_decisive(instruction_at(instance, i));
 	}
 }
 
@@ -324,6 +329,13 @@ static void trace_paths(const struct instance *instance, struct paths *paths)
 	}
 }
 
+static void free_paths(struct paths *paths)
+{
+	g_free(paths->passable);
+	g_free(paths->fresh);
+	g_free(paths->stale);
+}
+
 /* Whether an anchor that follows another with none of the caller's code between starts a call. */
 static bool is_unrolled_call(const struct instance *instance, const struct paths *paths,
 			     int32_t anchor, struct entries *entries)
@@ -355,8 +367,7 @@ static int32_t lead_in(const struct instance *instance, const bool *anchors, int
 	for (int32_t at = anchor;; at--) {
 		if (at != anchor && anchors[at])
 			return row != NO_STEP ? row : anchor;
-		if (body_is_inside(instance->body, at, instance->scope) &&
-		    !instruction_at(instance, at)->is_padding)
+		if (is_inside(instance, at) && !instruction_at(instance, at)->is_padding)
 			first = at;
 		if (row == NO_STEP && instance->body->attributions[at].starts_row)
 			row = at;
@@ -399,9 +410,7 @@ static struct entries entries_at(const struct instance *instance, const bool *an
 	for (int32_t i = 0; (uint32_t)i < instance->flow->count; i++)
 		if (anchors[i])
 			add_anchor(instance, &paths, i, &entries);
-	g_free(paths.passable);
-	g_free(paths.fresh);
-	g_free(paths.stale);
+	free_paths(&paths);
 	return entries;
 }
 
@@ -433,14 +442,53 @@ static struct entries choose_entries(const struct instance *instance)
 	return first;
 }
 
-struct entries guess_entries(const struct body *body, uint32_t scope)
+/* Only a store or a call is sure enough to be an anchor, since a wrong copy would count too much.
+ */
+static struct entries find_copies(const struct instance *instance, int32_t first)
+{
+	const int32_t anchor = choose_anchor(instance, first);
+	g_autofree bool *anchors = anchors_for(instance, first);
+	struct paths paths = { .anchors = anchors };
+	struct entries copies = { 0 };
+
+	if (!instruction_at(instance, anchor)->has_effect)
+		return copies;
+	entries_add(&copies, instance->body, first, NULL);
+	trace_paths(instance, &paths);
+	for (int32_t i = 0; (uint32_t)i < instance->flow->count; i++) {
+		bool is_copy = anchors[i] && i != anchor;
+
+		FOR_EACH_PREDECESSOR(from, instance->flow, i)
+			is_copy &= !paths.stale[from];
+		if (is_copy)
+			entries_add(&copies, instance->body, lead_in(instance, anchors, i), NULL);
+	}
+	free_paths(&paths);
+	return copies;
+}
+
+/* With a line, the code of that line takes the place of the instance's. */
+static struct entries guess(const struct body *body, uint32_t scope, int32_t first, uint32_t line)
 {
 	const struct flow *flow = &body->flow;
 	g_autofree bool *own = flow_new_set(flow), *neutral = flow_new_set(flow),
 			*roots = flow_new_set(flow);
 	g_autofree uint32_t *distances = g_new(uint32_t, flow->count);
-	struct instance instance = { body, flow, scope, own, neutral, roots, distances };
+	struct instance instance = { body, flow, scope, line, own, neutral, roots, distances };
 
 	classify_steps(&instance);
-	return find_roots(&instance) ? choose_entries(&instance) : (struct entries){ 0 };
+	if (!find_roots(&instance))
+		return (struct entries){ 0 };
+	return line ? find_copies(&instance, first) : choose_entries(&instance);
+}
+
+struct entries guess_entries(const struct body *body, uint32_t scope)
+{
+	return guess(body, scope, NO_STEP, 0);
+}
+
+struct entries guess_statement_copies(const struct body *body, uint32_t scope, int32_t first,
+				      uint32_t line)
+{
+	return guess(body, scope, first, line);
 }

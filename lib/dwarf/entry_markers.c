@@ -14,11 +14,6 @@ enum {
 	FARTHEST_FROM_MARKER = 32,
 };
 
-static struct statement_row *row_at(const struct body *body, uint32_t index)
-{
-	return &g_array_index(body->statements, struct statement_row, index);
-}
-
 /*
  * Gives the scope the marker at its DW_AT_entry_pc. A function that a macro defines has all its
  * statements at one position, so none of them can be told for a marker.
@@ -30,7 +25,7 @@ static void claim_first_marker(struct body *body, uint32_t number)
 	if (!dwarf_hasattr(&scope->die, DW_AT_entry_pc) || !scope->declared.column)
 		return;
 	for (uint32_t i = 0; i < body->statements->len; i++) {
-		struct statement_row *row = row_at(body, i);
+		struct statement_row *row = body_statement(body, i);
 
 		if (row->step == scope->entry && !row->enters &&
 		    same_position(row->position, scope->declared)) {
@@ -75,10 +70,12 @@ static bool follows_call(const struct body *body, uint32_t index, uint32_t scope
 {
 	const uint32_t line = body_call_position(body, scope).line;
 
-	for (uint32_t i = index; i-- && row_at(body, i)->step == row_at(body, index)->step;) {
-		if (row_at(body, i)->position.line == line)
+	for (uint32_t i = index;
+	     i-- && body_statement(body, i)->step == body_statement(body, index)->step;) {
+		if (body_statement(body, i)->position.line == line)
 			return true;
-		if (same_position(row_at(body, i)->position, row_at(body, index)->position))
+		if (same_position(body_statement(body, i)->position,
+				  body_statement(body, index)->position))
 			break;
 	}
 	return false;
@@ -86,7 +83,7 @@ static bool follows_call(const struct body *body, uint32_t index, uint32_t scope
 
 static void claim_copied_marker(struct body *body, uint32_t index)
 {
-	struct statement_row *row = row_at(body, index);
+	struct statement_row *row = body_statement(body, index);
 	uint32_t owner = 0;
 	bool has_parts = false;
 
@@ -116,7 +113,8 @@ void find_entry_markers(struct body *body)
 	}
 	/* The function's own first row can have the position of a marker. */
 	for (uint32_t i = 0; has_any && i < body->statements->len; i++)
-		if (!row_at(body, i)->enters && row_at(body, i)->step != body_scope(body, 0)->entry)
+		if (!body_statement(body, i)->enters &&
+		    body_statement(body, i)->step != body_scope(body, 0)->entry)
 			claim_copied_marker(body, i);
 }
 
@@ -142,24 +140,32 @@ static void add_marker(struct entries *entries, const struct body *body, uint32_
 	entries_add(entries, body, marker, repeating);
 }
 
+static bool is_other_call_of_same(const struct body *body, const struct statement_row *row,
+				  const struct statement_row *other)
+{
+	return other->enters && same_position(other->position, row->position) &&
+	       body_scope(body, other->enters)->parent == body_scope(body, row->enters)->parent &&
+	       body_call_position(body, other->enters).line !=
+		       body_call_position(body, row->enters).line;
+}
+
 /*
  * Markers at one address are calls in a row, whose code comes later. But where two branches ended
- * in the same call and gcc merged them, both markers stand where the branches join.
+ * in the same call and gcc merged them, one marker stands where the branches join, and the other
+ * there too or on the jump that leads there.
  */
-static bool is_merged_with_earlier(const struct body *body, uint32_t index)
+static bool is_merged(const struct body *body, uint32_t index)
 {
-	const struct statement_row *row = row_at(body, index);
-	const struct scope *scope = body_scope(body, row->enters);
+	const struct statement_row *row = body_statement(body, index);
+	const struct step *step = &body->flow.steps[row->step];
+	const bool is_join = step->first_jumper != NO_STEP;
+	const int32_t next = step->instruction.transfer == TRANSFER_JUMP ? step->jump : NO_STEP;
 
-	if (body->flow.steps[row->step].first_jumper == NO_STEP)
-		return false;
-	for (uint32_t i = index; i-- && row_at(body, i)->step == row->step;) {
-		const uint32_t other = row_at(body, i)->enters;
+	for (uint32_t i = 0; (is_join || next != NO_STEP) && i < body->statements->len; i++) {
+		const struct statement_row *other = body_statement(body, i);
 
-		if (other && same_position(row_at(body, i)->position, row->position) &&
-		    body_scope(body, other)->parent == scope->parent &&
-		    body_call_position(body, other).line !=
-			    body_call_position(body, row->enters).line)
+		if ((other->step == next || (is_join && other->step == row->step && i < index)) &&
+		    is_other_call_of_same(body, row, other))
 			return true;
 	}
 	return false;
@@ -170,11 +176,11 @@ struct entries marked_entries(const struct body *body, uint32_t number)
 	struct entries entries = { 0 };
 
 	for (uint32_t i = 0; i < body->statements->len; i++) {
-		if (row_at(body, i)->enters != number)
+		if (body_statement(body, i)->enters != number)
 			continue;
 		entries.is_known = true;
-		if (!is_merged_with_earlier(body, i))
-			add_marker(&entries, body, number, row_at(body, i)->step);
+		if (!is_merged(body, i))
+			add_marker(&entries, body, number, body_statement(body, i)->step);
 	}
 	if (!entries.is_known)
 		add_marker(&entries, body, number, body_scope(body, number)->entry);

@@ -55,6 +55,14 @@ def function_names(sources):
     return [name.replace("destroy_", "~") for name in names_in("COUNT", sources)]
 
 
+def counting_lines():
+    """Maps some functions, whose code compilers copy or split, to the statements at which they count."""
+    return {name: f"{name}@{source.name}:{number}" for source in C_SOURCES
+            for number, line in enumerate(source.read_text().splitlines(), 1)
+            for name in ("unrolled", "loop_condition", "unswitched", "threaded", "called_split_and_joined")
+            if f"COUNT({name})" in line}
+
+
 def counters_source(sources, kinds, printer):
     """Returns the C that defines each counter, and run(), which does the work and prints them."""
     macros = {"count": "COUNT", "mark": "MARK", "plt": "THROUGH_PLT"}

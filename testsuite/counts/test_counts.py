@@ -27,7 +27,9 @@ REPORT = 'probe end { foreach ([kind, name] in hits) printf("%s %s %d\\n", kind,
 def function_probes(head, sources):
     """Entries are probed both by name and by wildcard."""
     by_name = ", ".join(f'{head}.function("{name}")' for name in builds.function_names(sources))
+    lines = ", ".join(f'{head}.statement("{place}")' for place in builds.counting_lines().values())
     return ["global hits", REPORT, f'probe {by_name} {{ hits["named", ppfunc()]++ }}',
+            f'probe {lines} {{ hits["statement", ppfunc()]++ }}',
             *(f'probe {head}.function("*"){suffix} {{ hits["{kind}", ppfunc()]++ }}' for kind, suffix in (
                 ("function", ""), ("call", ".call"), ("inline", ".inline"), ("return", ".return")))]
 
@@ -87,6 +89,7 @@ def check_functions(own, hits, sources):
     assert {name: hits["function"][name] for name in wanted} == wanted
     assert {name: hits["call"][name] + hits["inline"][name] for name in wanted} == wanted
     assert {name: hits["call"][name] for name in called} == called
+    assert hits["statement"] == {name: wanted[name] for name in builds.counting_lines()}
     assert {name: hits["return"][name] for name in wanted} == {name: hits["call"][name] for name in wanted}
 
 
