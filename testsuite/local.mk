@@ -76,6 +76,11 @@ check-many-cpus: all
 	$(PYTHON) -B '$(srcdir)/testsuite/harness/kernels.py'
 	GUEST_SEEDS='$(GUEST_SEEDS)' $(PYTEST) $(PYTEST_FLAGS) '$(srcdir)/testsuite/atomicity/test_sixteen_cpus.py'
 
+BUILDS = *
+check-counts: all
+	$(PYTHON) -B '$(srcdir)/testsuite/harness/kernels.py'
+	BUILDS='$(BUILDS)' $(PYTEST) $(PYTEST_FLAGS) '$(srcdir)/testsuite/counts'
+
 check-distributions:
 	'$(srcdir)/testsuite/checking/distributions.sh' $(PARTS)
 
@@ -88,4 +93,4 @@ check-limits: all
 check-released: all
 	SPILE_BIN='$(abs_builddir)/bin' '$(srcdir)/testsuite/checking/released.sh'
 
-.PHONY: check-analyzer check-atomicity check-compat check-debug-kernel check-distributions check-fuzz check-kernels check-limits check-many-cpus check-released check-soak check-systemtap fuzzers
+.PHONY: check-analyzer check-atomicity check-compat check-counts check-debug-kernel check-distributions check-fuzz check-kernels check-limits check-many-cpus check-released check-soak check-systemtap fuzzers
