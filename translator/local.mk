@@ -39,6 +39,7 @@ bin_spile_SOURCES = \
 	translator/driver/released.c translator/driver/released.h \
 	translator/driver/size_limits.c translator/driver/size_limits.h \
 	translator/elab/absent_points.c translator/elab/absent_points.h \
+	translator/elab/candidates.c translator/elab/candidates.h \
 	translator/elab/embedded.c translator/elab/embedded.h \
 	translator/elab/handlers.c translator/elab/handlers.h \
 	translator/elab/names.c translator/elab/names.h \

@@ -52,9 +52,14 @@ def test_tracepoint_of_a_module_has_numbered_arguments():
     ('module("nfs").tracepoint("sched_switch")', "module 'nfs' of kernel"),
     ('tp_syscall("raed")', "no system call is named 'raed'"),
     ('java("app").class("Main").method("run()")', 'not built yet in Spile: the probe point java("app")'),
-    ('java(1).class("Main").method("run()").return ?', "not built yet in Spile: the probe point java(1)"),
+    ('java(1).class("Main").method("run()").return', "not built yet in Spile: the probe point java(1)"),
     ('xdp("eth0")', "not built yet in Spile: the probe point xdp"),
     ('debuginfod.process("/bin/ls").begin', "not built yet in Spile: the probe point debuginfod"),
 ])
 def test_point_is_refused(point, message):
     refuse(message, "spile", "-r", MAIN, "-p2", "-e", f"probe {point} {{}}")
+
+
+def test_optional_point_that_the_first_release_passed_over_is_only_warned_of():
+    result = succeed("spile", "-r", MAIN, "-p2", "-e", 'probe java(1).class("Main").method("run()") ?, begin {}')
+    assert "is not built yet in Spile, and will never fire" in result.stderr

@@ -105,3 +105,25 @@ bool point_has_wildcard(const struct probe_point *point)
 			return true;
 	return false;
 }
+
+bool point_has_idle_suffix(const struct probe_point *point)
+{
+	const struct point_component *parts = point->components.items;
+	const uint32_t count = point->components.count;
+	const bool on_syscall = g_str_has_suffix(parts[0].name, "syscall");
+
+	if (count < 3 || strstr(parts[1].name, "**"))
+		return false;
+
+	const struct point_component last = parts[count - 1];
+	const char *before = parts[count - 2].name;
+
+	if (!strcmp(last.name, "maxactive"))
+		return on_syscall && !strcmp(before, "return") && last.argument &&
+		       last.argument->kind == EXPR_NUMBER;
+	if (strcmp(last.name, "call") != 0 || last.argument)
+		return false;
+	return on_syscall ? count == 3 :
+			    location_is_from(point->at, SOURCE_SPILE) &&
+				    (!strcmp(before, "call") || !strcmp(before, "trace"));
+}

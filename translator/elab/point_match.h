@@ -19,3 +19,9 @@ bool point_matches(const struct probe_point *written, uint32_t count,
 bool point_may_start_with(const struct probe_point *name, const char *written);
 /* Whether a component's name has a "*". A "*" in an argument does not count. */
 bool point_has_wildcard(const struct probe_point *point);
+/*
+ * Whether the point ends in a suffix that it takes in SystemTap, where it stands on a function, and
+ * that changes nothing here: `.call` after what is no inlined copy anyway, or `.maxactive(N)` after
+ * a system call's return, which needs no slots.
+ */
+bool point_has_idle_suffix(const struct probe_point *point);

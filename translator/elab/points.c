@@ -3,6 +3,7 @@
 
 #include "translator/driver/released.h"
 #include "translator/elab/absent_points.h"
+#include "translator/elab/candidates.h"
 #include "translator/elab/point_match.h"
 #include "translator/elab/synonyms.h"
 #include "translator/elab/unimplemented.h"
@@ -19,8 +20,7 @@ enum {
 struct expansion {
 	struct scope *scope;
 	struct arena *arena;
-	struct form_table *forms;
-	GHashTable *candidates; /* by first component */
+	struct catalog catalog;
 	found_site_list found;
 	uint32_t alias_uses;
 	bool is_past_limit;
@@ -38,67 +38,7 @@ struct route {
 	bool by_wildcard; /* as in struct found_site */
 };
 
-struct known_alias {
-	const struct alias *alias;
-	struct script_file *file;
-};
-
-typedef LIST(struct known_alias) alias_list;
-
-/* The forms and aliases that a point with a certain first component could match. */
-struct candidates {
-	LIST(const struct point_form *) forms;
-	alias_list aliases;
-};
-
 static bool expand_list(struct expansion *expansion, point_list points, struct route route);
-
-/* The tapset's private aliases start with two underscores, and a wildcard does not match those. */
-static bool is_hidden_from(const struct alias *alias, const char *first_component)
-{
-	return first_component[0] == '*' && location_is_from(alias->name->at, SOURCE_SPILE) &&
-	       g_str_has_prefix(alias->name->components.items[0].name, "__");
-}
-
-static alias_list aliases_for(struct expansion *expansion, const char *first_component)
-{
-	file_list files = tapset_find(expansion->scope->tapset, DEFINES_ALIAS, first_component);
-	alias_list aliases = { 0 };
-
-	LIST_FOR_EACH(file, expansion->scope->program->files)
-		if (file->source->origin == SOURCE_USER)
-			LIST_APPEND(expansion->arena, files, file);
-	LIST_FOR_EACH(file, files) {
-		const declared_alias_list possible =
-			strchr(first_component, '*') ?
-				file->aliases :
-				scope_find_aliases(expansion->scope, file, first_component);
-
-		LIST_FOR_EACH(alias, possible)
-			if (point_may_start_with(alias->name, first_component) &&
-			    !is_hidden_from(alias, first_component))
-				LIST_APPEND(expansion->arena, aliases,
-					    ((struct known_alias){ alias, file }));
-	}
-	return aliases;
-}
-
-static const struct candidates *candidates_for(struct expansion *expansion,
-					       const char *first_component)
-{
-	struct candidates *candidates = g_hash_table_lookup(expansion->candidates, first_component);
-
-	if (candidates)
-		return candidates;
-	candidates = ARENA_NEW(expansion->arena, struct candidates);
-	candidates->aliases = aliases_for(expansion, first_component);
-	form_table_fill(expansion->forms, first_component);
-	LIST_FOR_EACH(form, expansion->forms->forms)
-		if (point_may_start_with(&form->pattern, first_component))
-			LIST_APPEND(expansion->arena, candidates->forms, form);
-	g_hash_table_insert(expansion->candidates, (char *)first_component, candidates);
-	return candidates;
-}
 
 static const struct wrapping *wrap(struct expansion *expansion, const struct wrapping *inner,
 				   const struct alias *alias, struct expr *condition)
@@ -111,11 +51,6 @@ static const struct wrapping *wrap(struct expansion *expansion, const struct wra
 static bool passes_through(const struct wrapping *wrapping, const struct alias *alias)
 {
 	return wrapping && (wrapping->alias == alias || passes_through(wrapping->inner, alias));
-}
-
-static bool is_own(struct known_alias known)
-{
-	return known.file->source->origin != SOURCE_SPILE;
 }
 
 /* Notes the first name of Spile's own on a route, which `point` matched. */
@@ -174,7 +109,7 @@ static bool expand_alias(struct expansion *expansion, struct known_alias known,
 	if (!route.listed_name && !point_has_wildcard(matched))
 		route.listed_name = point_name(expansion->arena, matched);
 	route.optional |= point_has_wildcard(point);
-	if (!is_own(known))
+	if (!alias_is_own(known))
 		route = entering_spile(route, point, known.alias->name);
 	if (!expand_list(expansion, targets, route))
 		return false;
@@ -215,36 +150,6 @@ static bool add_sites(struct expansion *expansion, const struct point_form *form
 	return request.sites.count;
 }
 
-static const char *name_without_arguments(struct arena *arena, const struct probe_point *point)
-{
-	g_autofree char *name = point_name_without_arguments(point);
-
-	return arena_strdup(arena, name);
-}
-
-static const char *hint_for(struct expansion *expansion, const struct probe_point *point)
-{
-	struct suggestion suggestion = { .wanted =
-						 name_without_arguments(expansion->arena, point) };
-	const alias_list aliases = aliases_for(expansion, "*");
-
-	form_table_fill(expansion->forms, "*");
-	LIST_FOR_EACH(form, expansion->forms->forms) {
-		const char *name = name_without_arguments(expansion->arena, &form->pattern);
-
-		if (!strcmp(name, suggestion.wanted) &&
-		    point_match(expansion->arena, point, point->components.count, &form->pattern))
-			return NULL;
-		if (!strcmp(name, suggestion.wanted))
-			return arena_printf(expansion->arena, "it is written %s", form->spelling);
-		suggestion_offer(&suggestion, name);
-	}
-	LIST_FOR_EACH(known, aliases)
-		suggestion_offer(&suggestion,
-				 name_without_arguments(expansion->arena, known.alias->name));
-	return suggestion_hint(&suggestion, expansion->arena);
-}
-
 static void report_no_match(struct expansion *expansion, const struct probe_point *point,
 			    struct route route, const GError *reason)
 {
@@ -254,10 +159,19 @@ static void report_no_match(struct expansion *expansion, const struct probe_poin
 		point = route.written;
 
 	const char *name = point_name(expansion->arena, point);
-	const char *absence = why_point_is_absent(name_without_arguments(expansion->arena, point));
+	g_autofree char *bare_name = point_name_without_arguments(point);
+	const char *absence = why_point_is_absent(bare_name);
+	const bool is_foreign = point_is_foreign(bare_name);
 
-	/* This is reported even for an optional point, since SystemTap would have probed it. */
-	if (point_is_unimplemented(name_without_arguments(expansion->arena, point)))
+	/*
+	 * What is not built is reported even for an optional point, since SystemTap would have
+	 * probed it. The first release passed over a foreign one, so that must not stop the script.
+	 */
+	if (is_foreign && route.optional)
+		semantic_warning(
+			compilation, point->at,
+			"the probe point %s is not built yet in Spile, and will never fire", name);
+	else if (is_foreign || point_is_unimplemented(bare_name))
 		not_built_yet(compilation, point->at,
 			      arena_printf(expansion->arena, "the probe point %s", name));
 	else if (absence && !route.optional)
@@ -272,7 +186,7 @@ static void report_no_match(struct expansion *expansion, const struct probe_poin
 	else if (!route.optional)
 		semantic_error(compilation, point->at, "no probe point matches '%s'", name)->hint =
 			diagnostics_want_hints(&compilation->diagnostics) ?
-				hint_for(expansion, point) :
+				hint_for_point(&expansion->catalog, point) :
 				NULL;
 }
 
@@ -285,8 +199,15 @@ enum reach {
 
 static bool reaches_alias(struct expansion *expansion, enum reach reach, struct known_alias known)
 {
-	return reach != (is_own(known) ? REACH_SPILE : REACH_RELEASED) ||
+	return reach != (alias_is_own(known) ? REACH_SPILE : REACH_RELEASED) ||
 	       point_is_released(expansion->scope->compilation, known.alias->name);
+}
+
+/* Adds each start of a name to a set: "a" and "a.x" for "a.x.return". */
+static void note_starts(struct arena *arena, struct probe_point name, GHashTable *starts)
+{
+	while (--name.components.count)
+		g_hash_table_add(starts, (char *)point_name(arena, &name));
 }
 
 /*
@@ -294,31 +215,20 @@ static bool reaches_alias(struct expansion *expansion, enum reach reach, struct 
  * for each alias by itself, so in `a.*.return` the alias `a.x` does unless `a.x.return` was taken.
  * Spile's own aliases have a `.return` of their own wherever their variables suit one.
  */
-static bool takes_suffix_too(struct known_alias known, const struct probe_point *point,
-			     uint32_t count, alias_list taken)
+static bool takes_suffix_too(struct arena *arena, struct known_alias known,
+			     struct probe_point start, uint32_t count, GHashTable *taken_starts)
 {
-	struct probe_point start = *point;
-
 	start.components.count = count;
-	if (!is_own(known) || !point_has_wildcard(&start) ||
-	    !point_matches(point, count, known.alias->name))
-		return false;
-	LIST_FOR_EACH(other, taken) {
-		const struct probe_point *longer = other.alias->name;
-
-		if (longer->components.count > count &&
-		    point_matches(longer, count, known.alias->name))
-			return false;
-	}
-	return true;
+	return alias_is_own(known) && point_has_wildcard(&start) &&
+	       point_matches(&start, count, known.alias->name) &&
+	       !g_hash_table_contains(taken_starts, point_name(arena, known.alias->name));
 }
 
 static bool expand_matches(struct expansion *expansion, const struct probe_point *point,
 			   struct route route, enum reach reach, GError **reason)
 {
-	const struct candidates *candidates =
-		candidates_for(expansion, point->components.items[0].name);
-	alias_list taken = { 0 };
+	const struct candidates *candidates = candidates_for(&expansion->catalog, point);
+	g_autoptr(GHashTable) taken_starts = g_hash_table_new(g_str_hash, g_str_equal);
 	bool matched = false;
 
 	LIST_FOR_EACH(form, candidates->forms)
@@ -329,41 +239,16 @@ static bool expand_matches(struct expansion *expansion, const struct probe_point
 		const bool has_longer_match = matched && count < point->components.count;
 
 		LIST_FOR_EACH(known, candidates->aliases) {
-			if ((has_longer_match && !takes_suffix_too(known, point, count, taken)) ||
+			if ((has_longer_match && !takes_suffix_too(expansion->arena, known, *point,
+								   count, taken_starts)) ||
 			    !reaches_alias(expansion, reach, known) ||
 			    !expand_alias(expansion, known, point, count, route))
 				continue;
-			LIST_APPEND(expansion->arena, taken, known);
+			note_starts(expansion->arena, *known.alias->name, taken_starts);
 			matched = true;
 		}
 	}
 	return matched;
-}
-
-/* Returns how many of the point's first components the name matches at most, which may be 0. */
-static uint32_t match_length(const struct probe_point *point, const struct probe_point *name)
-{
-	uint32_t count = point->components.count;
-
-	while (count && !point_matches(point, count, name))
-		count--;
-	return count;
-}
-
-static bool matches_newer_name(struct expansion *expansion, const struct candidates *candidates,
-			       const struct probe_point *point)
-{
-	struct compilation *compilation = expansion->scope->compilation;
-
-	LIST_FOR_EACH(form, candidates->forms)
-		if (point_matches(point, point->components.count, &form->pattern) &&
-		    !point_is_released(compilation, &form->pattern))
-			return true;
-	LIST_FOR_EACH(known, candidates->aliases)
-		if (!is_own(known) && match_length(point, known.alias->name) &&
-		    !point_is_released(compilation, known.alias->name))
-			return true;
-	return false;
 }
 
 /* Tries the point without Spile's newer names. It keeps no site and reports nothing. */
@@ -393,16 +278,12 @@ static bool matched_in_release(struct expansion *expansion, const struct probe_p
 static enum reach choose_reach(struct expansion *expansion, const struct probe_point *point,
 			       struct route route)
 {
-	const struct candidates *candidates =
-		candidates_for(expansion, point->components.items[0].name);
-	uint32_t longest_own = 0;
-
 	if (location_is_from(point->at, SOURCE_SPILE))
 		return REACH_SPILE;
-	LIST_FOR_EACH(known, candidates->aliases)
-		if (is_own(known))
-			longest_own = MAX(longest_own, match_length(point, known.alias->name));
-	if (!longest_own || !matches_newer_name(expansion, candidates, point))
+
+	const uint32_t longest_own = longest_own_match(&expansion->catalog, point);
+
+	if (!longest_own || !matches_newer_name(&expansion->catalog, point))
 		return REACH_ALL;
 	return longest_own == point->components.count ||
 			       matched_in_release(expansion, point, route) ?
@@ -410,38 +291,10 @@ static enum reach choose_reach(struct expansion *expansion, const struct probe_p
 		       REACH_SPILE;
 }
 
-/*
- * Whether the point ends in a suffix that it takes in SystemTap, where it stands on a function, and
- * that changes nothing here: `.call` after what is no inlined copy anyway, or `.maxactive(N)` after
- * a system call's return, which needs no slots.
- */
-static bool has_idle_suffix(const struct probe_point *point)
-{
-	const struct point_component *parts = point->components.items;
-	const uint32_t count = point->components.count;
-	const bool on_syscall = g_str_has_suffix(parts[0].name, "syscall");
-
-	if (count < 3 || strstr(parts[1].name, "**"))
-		return false;
-
-	const struct point_component last = parts[count - 1];
-	const char *before = parts[count - 2].name;
-
-	if (!strcmp(last.name, "maxactive"))
-		return on_syscall && !strcmp(before, "return") && last.argument &&
-		       last.argument->kind == EXPR_NUMBER;
-	if (strcmp(last.name, "call") != 0 || last.argument)
-		return false;
-	return on_syscall ? count == 3 :
-			    location_is_from(point->at, SOURCE_SPILE) &&
-				    (!strcmp(before, "call") || !strcmp(before, "trace"));
-}
-
 static bool expand_without_suffix(struct expansion *expansion, const struct probe_point *point,
 				  struct route route, GError **reason)
 {
-	const struct candidates *candidates =
-		candidates_for(expansion, point->components.items[0].name);
+	const struct candidates *candidates = candidates_for(&expansion->catalog, point);
 	const uint32_t found_before = expansion->found.count;
 	struct probe_point start = *point;
 
@@ -473,10 +326,10 @@ static bool expand_point(struct expansion *expansion, const struct probe_point *
 	if (point->condition)
 		route.wrapping = wrap(expansion, route.wrapping, NULL, point->condition);
 
-	const bool matched =
-		expand_matches(expansion, point, route, choose_reach(expansion, point, route),
-			       &reason) ||
-		(has_idle_suffix(point) && expand_without_suffix(expansion, point, route, &reason));
+	const bool matched = expand_matches(expansion, point, route,
+					    choose_reach(expansion, point, route), &reason) ||
+			     (point_has_idle_suffix(point) &&
+			      expand_without_suffix(expansion, point, route, &reason));
 
 	if (!matched && expansion->scope->compilation->diagnostics.error_count == errors_before)
 		report_no_match(expansion, point, route, reason);
@@ -506,9 +359,8 @@ found_site_list expand_points(struct scope *scope, struct form_table *forms, poi
 {
 	g_autoptr(GHashTable) candidates = g_hash_table_new(g_str_hash, g_str_equal);
 	struct expansion expansion = { .scope = scope,
-				       .candidates = candidates,
 				       .arena = scope->compilation->arena,
-				       .forms = forms };
+				       .catalog = { scope, forms, candidates } };
 
 	expand_list(&expansion, points, (struct route){ 0 });
 	/* A refusal must be quick, so the handlers of the sites found so far are not made. */

@@ -11,18 +11,19 @@ static bool matches_any(const char *patterns, const char *name)
 	return !fnmatch(alternatives, name, FNM_EXTMATCH);
 }
 
-/* Languages and runtimes of their own, and the forms in which SystemTap lists addresses. */
-static const char foreign_points[] =
-	"java.* debuginfod.* ?(kernel.)xdp ?(kernel.)lsm?(.*) *.die.pc *.pc.die "
-	"process.statement.absolute.return";
+bool point_is_foreign(const char *name)
+{
+	return matches_any("java.* debuginfod.* ?(kernel.)xdp ?(kernel.)lsm?(.*) *.die.pc *.pc.die "
+			   "process.statement.absolute.return",
+			   name);
+}
 
 bool point_is_unimplemented(const char *name)
 {
-	return matches_any(foreign_points, name) ||
-	       matches_any(
-		       "process?(.library).insn* process.statement.absolute process.data* perf.*.counter "
-		       "python[23].*",
-		       name);
+	return matches_any(
+		"process?(.library).insn* process.statement.absolute process.data* perf.*.counter "
+		"python[23].*",
+		name);
 }
 
 bool function_is_unimplemented(const char *name)
