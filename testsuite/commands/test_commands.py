@@ -75,6 +75,17 @@ def test_harmless_systemtap_options_change_nothing():
     assert succeed("spile", "-p3", *harmless, *HELLO).stdout == succeed("spile", "-p3", *HELLO).stdout
 
 
+def test_compatible_before_4_0_lets_a_conditional_end_in_an_assignment():
+    script = "global a, b probe begin { pid() ? a = 1 : b = 2 }"
+    assert "pid() ? a = 1 : (b = 2)" in succeed("spile", "-p2", "--compatible=3.3", "-e", script).stdout
+    refuse("only a variable or an array's element can be changed", "spile", "-p2", "--compatible=4.0", "-e", script)
+
+
+@pytest.mark.parametrize("name", ["STAP_CALLEE_MATCHALL", "STP_EXECTRACE"])
+def test_macro_that_would_change_the_output_is_not_ignored_in_silence(name):
+    assert f"-D{name} is not built yet" in succeed("spile", "-p1", f"-D{name}", "-e", "probe begin {}").stderr
+
+
 def test_compatible_sets_the_version_and_frees_later_keywords():
     script = 'probe begin { private = %( systemtap_v < "3.0" %? 1 %: 2 %) }'
     assert "private = 1;" in succeed("spile", "-p1", "--compatible=2.9", "-e", script).stdout

@@ -80,6 +80,8 @@ bool limits_define(struct limits *limits, const char *definition, GError **error
 					 definition[length] ? definition + length + 1 : "1", error);
 		suggestion_offer(&suggestion, definitions[limit].name);
 	}
+	if (!strcmp(name, "STAP_CALLEE_MATCHALL") || !strcmp(name, "STP_EXECTRACE"))
+		notice("warning: -D%s is not built yet in Spile, and has no effect", name);
 	/* SystemTap takes any macro, and scripts' "#!" lines name many that mean nothing here. */
 	if (suggestion.count && suggestion.distance <= 2)
 		notice("warning: -D%s has no effect; did you mean -D%s?", name,

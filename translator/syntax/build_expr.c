@@ -120,6 +120,14 @@ struct expr *build_binary(struct parser *parser, struct expr *left, const struct
 struct expr *build_assignment(struct parser *parser, struct expr *left, const struct token *op,
 			      struct expr *right)
 {
+	/* Before SystemTap 4.0, `a ? b : c = d` assigned to c. */
+	if (left->kind == EXPR_TERNARY && !left->parenthesized &&
+	    options_predate(parser->compilation->options, "4.0")) {
+		left->ternary.otherwise =
+			build_assignment(parser, left->ternary.otherwise, op, right);
+		return left->ternary.otherwise ? with_height(parser, left) : NULL;
+	}
+
 	struct expr *expr = build_binary(parser, left, op, right);
 
 	if (expr)
