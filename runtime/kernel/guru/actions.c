@@ -41,6 +41,9 @@ void spile_signal_self(struct spile_context *c, int64_t signal)
 {
 	int result;
 
+	/* Signal 0 means no signal, as for kill(2), but send_sig() would make signal 64 of it. */
+	if (!signal)
+		return;
 	if (!valid_signal(signal))
 		result = -EINVAL;
 	else if (COMPAT_SPINLOCKS_SLEEP && c->probe->context != SPILE_IN_SLEEPABLE)
@@ -48,7 +51,7 @@ void spile_signal_self(struct spile_context *c, int64_t signal)
 	else
 		result = send_sig(signal, current, 0);
 	if (result)
-		spile_fail(c, "cannot raise signal %lld: error %d", signal, result);
+		spile_fail(c, "raise/send_sig error %d", result);
 }
 
 void spile_log_to_kernel(struct spile_context *c, int64_t level, const struct spile_string *text)
