@@ -184,9 +184,10 @@ uint64_t spile_float_from_single(uint32_t bits)
 	const uint32_t fraction = bits & 0x7fffff;
 	const int32_t field = (int32_t)(bits >> 23 & 0xff);
 
+	/* A NaN keeps its sign and its payload, and is made quiet. */
 	if (field == 0xff)
-		return fraction ? SPILE_FLOAT_NAN :
-				  (uint64_t)(bits >> 31) << 63 | SPILE_FLOAT_INFINITY;
+		return (uint64_t)(bits >> 31) << 63 | (uint64_t)fraction << (FRACTION_BITS - 23) |
+		       (fraction ? SPILE_FLOAT_NAN : SPILE_FLOAT_INFINITY);
 	return spile_float_pack(spile_float_normalize(fraction | (field ? 1U << 23 : 0),
 						      (field ?: 1) - 150, bits >> 31));
 }

@@ -51,44 +51,23 @@ void spile_write_escaped(struct spile_writer *writer, uint8_t byte)
 	}
 }
 
-void spile_escaper_flush(struct spile_escaper *escaper, struct spile_writer *writer)
+uint32_t spile_write_escaped_character(struct spile_writer *writer, const char *bytes,
+				       uint32_t room)
 {
-	for (uint32_t i = 0; i < escaper->count; i++)
-		spile_write_escaped(writer, escaper->held[i]);
-	escaper->count = 0;
-}
+	uint32_t code;
+	const uint32_t size = spile_decode_character(bytes, room, &code);
 
-static void write_character_code(struct spile_escaper *escaper, struct spile_writer *writer)
-{
-	uint32_t code = escaper->held[0] & (0x7fU >> escaper->count);
-
-	for (uint32_t i = 1; i < escaper->count; i++)
-		code = code << 6 | (escaper->held[i] & 0x3f);
-	spile_write_text(writer, code > 0xffff ? "\\U" : "\\u");
-	for (int32_t shift = code > 0xffff ? 28 : 12; shift >= 0; shift -= 4)
-		spile_write_char(writer, "0123456789ABCDEF"[code >> shift & 15]);
-	escaper->count = 0;
-}
-
-void spile_escaper_add(struct spile_escaper *escaper, struct spile_writer *writer, uint8_t byte)
-{
-	if (escaper->count && (byte & 0xc0) == 0x80) {
-		const uint32_t length = escaper->held[0] < 0xe0 ? 2 :
-					escaper->held[0] < 0xf0 ? 3 :
-								  4;
-
-		escaper->held[escaper->count++] = byte;
-		if (escaper->count == length)
-			write_character_code(escaper, writer);
-		return;
+	if (size > 1) {
+		spile_write_text(writer, code > 0xffff ? "\\U" : "\\u");
+		for (int32_t shift = code > 0xffff ? 28 : 12; shift >= 0; shift -= 4)
+			spile_write_char(writer, "0123456789ABCDEF"[code >> shift & 15]);
+		return size;
 	}
-	spile_escaper_flush(escaper, writer);
-	if (byte >= 0xc2 && byte <= 0xf4)
-		escaper->held[escaper->count++] = byte;
-	else if (!byte)
-		spile_write_text(writer, "\\0");
+	if (*bytes)
+		spile_write_escaped(writer, (uint8_t)*bytes);
 	else
-		spile_write_escaped(writer, byte);
+		spile_write_text(writer, "\\0");
+	return 1;
 }
 
 bool spile_character_is_inert(uint32_t code)

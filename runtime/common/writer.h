@@ -26,20 +26,18 @@ void spile_write_repeated(struct spile_writer *writer, char character, int32_t c
 /* Writes a byte as it would stand in a C string: as itself, as \n and the like, or in octal. */
 void spile_write_escaped(struct spile_writer *writer, uint8_t byte);
 
-/* Escapes text a byte at a time, with UTF-8 as \u or \U, as SystemTap does. It starts zeroed. */
-struct spile_escaper {
-	uint8_t held[4]; /* the bytes of a character that is not yet complete */
-	uint32_t count;
-};
-
-/* One call of either function below writes at most this many bytes. */
 enum {
-	SPILE_LONGEST_ESCAPE = 16
+	SPILE_LONGEST_CHARACTER = 4, /* in bytes of UTF-8 */
+	SPILE_LONGEST_ESCAPE = 10, /* \U and eight digits */
 };
 
-void spile_escaper_add(struct spile_escaper *escaper, struct spile_writer *writer, uint8_t byte);
-/* Ends the text, and writes the bytes of an incomplete character in octal. */
-void spile_escaper_flush(struct spile_escaper *escaper, struct spile_writer *writer);
+/*
+ * Escapes the start of the `room` bytes as SystemTap does, and returns how many it took. A
+ * character of UTF-8 becomes \u or \U and its code, a NUL becomes \0, and any other byte is written
+ * by spile_write_escaped(). So malformed UTF-8 comes out byte by byte in octal.
+ */
+uint32_t spile_write_escaped_character(struct spile_writer *writer, const char *bytes,
+				       uint32_t room);
 
 /*
  * Whether a character is safe to show as it is. Those that are not drive a terminal, break a line,

@@ -41,6 +41,7 @@ nobase_dist_pkgdata_DATA += \
 	runtime/kernel/compat/ftrace.h \
 	runtime/kernel/compat/kernel.h \
 	runtime/kernel/compat/kprobes.h \
+	runtime/kernel/compat/module.h \
 	runtime/kernel/compat/precompiled.h \
 	runtime/kernel/compat/rcu.h \
 	runtime/kernel/compat/realtime.h \
@@ -104,6 +105,7 @@ nobase_dist_pkgdata_DATA += \
 	runtime/kernel/library/long_text.c \
 	runtime/kernel/library/machine.c \
 	runtime/kernel/library/match.c \
+	runtime/kernel/library/module_size.c \
 	runtime/kernel/library/names.c \
 	runtime/kernel/library/registers.c \
 	runtime/kernel/library/string.c runtime/kernel/library/string.h \

@@ -45,14 +45,26 @@ static bool is_octal(enum spile_argument_kind kind)
 	       kind == SPILE_ARG_SHARED_MEMORY_MODE;
 }
 
+/* SystemTap shows a value of these CHOICE sets in hexadecimal, unless all of it has a name. */
+static bool is_hexadecimal_choice(enum spile_argument_kind kind)
+{
+	return kind == SPILE_ARG_FCNTL_COMMAND || kind == SPILE_ARG_FUTEX_OPERATION ||
+	       kind == SPILE_ARG_SIGNAL || kind == SPILE_ARG_WHENCE;
+}
+
 void spile_write_constant(struct spile_writer *writer, enum spile_argument_kind kind, u64 value)
 {
+	const struct spile_writer start = *writer;
 	const u32 named = write_names(writer, sets[kind].constants, value, 0);
 
 	/* The signed kinds are the CHOICE sets. */
 	if (kind < SPILE_ARG_UINT) {
-		if (!named)
+		if ((u32)value & ~named && is_hexadecimal_choice(kind)) {
+			*writer = start;
+			spile_write_hex(writer, (u32)value);
+		} else if (!named) {
 			spile_write_decimal(writer, value);
+		}
 		return;
 	}
 	value &= ~(u64)named;
@@ -87,9 +99,12 @@ void spile_constant_text(struct spile_context *c, struct spile_string *result,
 void spile_constant_names(struct spile_context *c, struct spile_string *result,
 			  const struct spile_string *set, int64_t value, int64_t skipped)
 {
+	const enum spile_argument_kind kind = set_named(set);
 	struct spile_writer writer = string_open(c, result, 0);
 
-	write_names(&writer, sets[set_named(set)].constants, value, skipped);
+	/* Bits beyond the 32nd only have no names, but a choice that has them is no known one. */
+	if (kind >= SPILE_ARG_UINT || value == (s32)value)
+		write_names(&writer, sets[kind].constants, value, skipped);
 	string_close(result, &writer);
 }
 

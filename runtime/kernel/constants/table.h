@@ -19,6 +19,7 @@ struct named_constant {
 #define FIELD(mask, value) NAMED(#value, mask, value)
 #define FLAG(flag) NAMED(#flag, flag, flag)
 #define VALUE(value) NAMED(#value, ~0U, value)
+#define NUMBER(name, value) NAMED(name, ~0U, value)
 #define CONSTANT_SET(set, ...) \
 	const struct named_constant spile_constants_##set[] = { __VA_ARGS__, {} }
 /* clang-format on */

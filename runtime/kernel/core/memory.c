@@ -32,6 +32,11 @@ bool spile_claim_memory(u64 size)
 	return true;
 }
 
+u64 spile_claimed_memory(void)
+{
+	return atomic64_read(&claimed);
+}
+
 static void *allocate(size_t size, gfp_t flags, int node)
 {
 	if (size > INT_MAX || !spile_claim_memory(size))

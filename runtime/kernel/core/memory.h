@@ -13,6 +13,8 @@
 bool spile_can_spare(u64 size);
 /* Counts the bytes for the rest of the run, if they can be spared. Safe in an interrupt. */
 bool spile_claim_memory(u64 size);
+/* The bytes that have been counted so far. */
+u64 spile_claimed_memory(void);
 
 /* These claim memory and then allocate it, or return NULL. They may sleep. kvfree() frees it. */
 void *spile_allocate_gently(size_t size); /* does not zero it */

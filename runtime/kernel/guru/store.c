@@ -27,12 +27,23 @@ int64_t spile_write_bits(struct spile_context *c, int64_t address, int64_t value
 	return value;
 }
 
-/* The text that is written always ends with a NUL, within `most` bytes. */
-void spile_write_string(struct spile_context *c, int64_t address, const struct spile_string *text,
-			int64_t most, int64_t user)
+static void fail_to_write(struct spile_context *c, u64 address, const char *type, bool user)
 {
-	const u64 size = min_t(u64, text->length + 1, most);
+	spile_fail(c, "%s %s copy fault at 0x%llx [man error::fault]", user ? "user" : "kernel",
+		   type, address);
+}
 
-	for (u64 i = 0; i < size && !spile_unwinding(c); i++)
-		spile_write_bits(c, address + i, i + 1 < size ? text->text[i] : 0, 1, -1, user);
+void spile_write_number(struct spile_context *c, int64_t address, int64_t value, int64_t size,
+			const struct spile_string *type, int64_t user)
+{
+	if (!spile_store(address, size, value, user))
+		fail_to_write(c, address, type->text, user);
+}
+
+void spile_write_string(struct spile_context *c, int64_t address, const struct spile_string *text,
+			int64_t user)
+{
+	for (u32 i = 0; i <= text->length && !spile_unwinding(c); i++)
+		if (!spile_store(address + i, 1, text->text[i], user))
+			fail_to_write(c, address, "string", user);
 }

@@ -55,7 +55,9 @@ int64_t spile_random_below(struct spile_context *c, int64_t bound)
 	static DEFINE_PER_CPU(u64, draws);
 	const u64 bits = spile_mix(spile_mix(this_cpu_inc_return(draws), arch_cycles()), c->cpu);
 
-	if (bound <= 0)
-		spile_fail(c, "randint() needs a bound above 0, not %lld", bound);
+	if (bound < 0) {
+		spile_fail(c, "range too wide");
+		spile_advise(c, "the bound of randint() cannot be %lld", bound);
+	}
 	return (unsigned __int128)bits * (u64)bound >> 64;
 }

@@ -63,11 +63,11 @@ static bool is_in_system_call(struct pt_regs *regs)
 
 static struct pt_regs *require_argument(struct spile_context *c, int64_t number)
 {
-	struct pt_regs *regs = require_registers(c, false);
-
-	if (regs && number < 1)
-		spile_fail(c, "Cannot access arg(%lld)", number);
-	return number < 1 ? NULL : regs;
+	if (!c->registers)
+		spile_fail(c, "cannot access function args in this context");
+	else if (number < 1)
+		spile_fail(c, "cannot access arg(%lld)", number);
+	return number < 1 ? NULL : c->registers;
 }
 
 /* Scripts count arguments from 1. */
@@ -107,10 +107,12 @@ void spile_set_numbered_argument(struct spile_context *c, int64_t number, int64_
 
 int64_t spile_returned_value(struct spile_context *c)
 {
-	struct pt_regs *regs = require_registers(c, false);
+	struct pt_regs *regs = c->registers;
 
-	if (!regs)
+	if (!regs) {
+		spile_fail(c, "returnval() not defined in this context %s", c->probe->names->point);
 		return 0;
+	}
 	return is_in_system_call(regs) ? arch_syscall_result(regs) : arch_function_result(regs);
 }
 

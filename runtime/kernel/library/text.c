@@ -93,20 +93,15 @@ int64_t spile_parse_number(struct spile_context *c, const struct spile_string *t
 }
 
 /* Writes a text with C's escapes, and stops before the first escape that does not fit whole. */
-static void write_escaped_text(struct spile_writer *writer, const char *text)
+static void write_escaped_text(struct spile_writer *writer, const struct spile_string *text)
 {
-	struct spile_escaper escaper = {};
-	char *whole;
+	for (u32 at = 0; at < text->length && !writer->cut;) {
+		char *const whole = writer->at;
 
-	do {
-		whole = writer->at;
-		if (*text)
-			spile_escaper_add(&escaper, writer, *text);
-		else
-			spile_escaper_flush(&escaper, writer);
-	} while (*text++ && !writer->cut);
-	if (writer->cut)
-		writer->at = whole;
+		at += spile_write_escaped_character(writer, text->text + at, text->length - at);
+		if (writer->cut)
+			writer->at = whole;
+	}
 }
 
 void spile_escape(struct spile_context *c, struct spile_string *result,
@@ -119,13 +114,13 @@ void spile_escape(struct spile_context *c, struct spile_string *result,
 
 	if (quoted)
 		spile_write_char(&writer, '"');
-	write_escaped_text(&writer, text->text);
+	write_escaped_text(&writer, text);
 	if (quoted && !writer.cut)
 		spile_write_char(&writer, '"');
 	if (quoted && writer.cut && room >= marks) {
 		writer = (struct spile_writer){ result->text + 1, writer.end - strlen(CUT_MARK),
 						false };
-		write_escaped_text(&writer, text->text);
+		write_escaped_text(&writer, text);
 		writer.end += strlen(CUT_MARK);
 		spile_write_text(&writer, CUT_MARK);
 	}

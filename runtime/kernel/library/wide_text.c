@@ -9,13 +9,19 @@ enum {
 	FIRST_HIGH_SURROGATE = 0xd800,
 	FIRST_LOW_SURROGATE = 0xdc00,
 	SURROGATE_BITS = 10,
-	REPLACEMENT_CHARACTER = 0xfffd,
 };
 
+/* At a bad address it raises an error, and returns 0. */
 static u32 read_unit(struct spile_context *c, u64 address, u32 size, bool in_user)
 {
-	return in_user ? spile_user_number(c, address, size) :
-			 spile_kernel_number(c, address, size);
+	u32 unit = 0;
+
+	if (in_user ? spile_read_user(c, &unit, address, size) :
+		      spile_read_kernel(&unit, address, size))
+		return unit;
+	spile_fail(c, "%s string copy fault at 0x%llx [man error::fault]",
+		   in_user ? "user" : "kernel", address);
+	return 0;
 }
 
 void spile_wide_string(struct spile_context *c, struct spile_string *result, int64_t address,
@@ -27,7 +33,7 @@ void spile_wide_string(struct spile_context *c, struct spile_string *result, int
 		const bool is_high = size == 2 && point >> SURROGATE_BITS ==
 							  FIRST_HIGH_SURROGATE >> SURROGATE_BITS;
 		const u32 low = is_high ? read_unit(c, address + size, size, in_user) : 0;
-		u8 bytes[4];
+		u8 bytes[SPILE_LONGEST_CHARACTER];
 		int length;
 
 		if (low >> SURROGATE_BITS == FIRST_LOW_SURROGATE >> SURROGATE_BITS) {
@@ -36,8 +42,9 @@ void spile_wide_string(struct spile_context *c, struct spile_string *result, int
 			address += size;
 		}
 		length = utf32_to_utf8(point, bytes, sizeof(bytes));
-		if (length < 0)
-			length = utf32_to_utf8(REPLACEMENT_CHARACTER, bytes, sizeof(bytes));
+		if (length < 0 && !spile_unwinding(c))
+			spile_fail(c, "invalid UTF-%lld character U+%X at 0x%llx",
+				   size * BITS_PER_BYTE, point, address);
 		if (spile_unwinding(c) || length > writer.end - writer.at)
 			break;
 		spile_write_bytes(&writer, (const char *)bytes, length);

@@ -11,7 +11,8 @@
 #include <linux/uaccess.h>
 
 enum {
-	SHOWN_OF_A_BUFFER = 45,
+	ROOM_FOR_AN_ARGUMENT_BUFFER = 50, /* in argstr, with the quotes */
+	ROOM_FOR_A_NUL = 4, /* SystemTap writes \0 and counts \000, and so cuts sooner */
 	WORK_FOR_A_READ = 150,
 	WORK_FOR_A_FAULT = 3000,
 };
@@ -90,30 +91,67 @@ static enum copy_result copy_bare(struct byte_reader *reader, struct spile_write
 	return COPIED;
 }
 
-/* `length` is a buffer's size, or U64_MAX for a string, which ends at its NUL. */
-static enum copy_result copy_quoted(struct byte_reader *reader, struct spile_writer *writer,
-				    u64 most, u64 length)
-{
-	struct spile_escaper escaper = {};
+/* The bytes that have been read and not yet escaped. There are several only within UTF-8. */
+struct lookahead {
+	char bytes[SPILE_LONGEST_CHARACTER];
+	u32 count;
+	u64 unread; /* of a buffer's size, or U64_MAX until a string's NUL has been seen */
+};
 
-	spile_write_char(writer, '"');
-	for (u64 i = 0; i < length; i++) {
+/* Reads until a whole character is held, or there is no more. Returns false at a bad address. */
+static bool look_ahead(struct byte_reader *reader, struct lookahead *next)
+{
+	while (next->unread && next->count < SPILE_LONGEST_CHARACTER &&
+	       (!next->count || !isascii(next->bytes[next->count - 1]))) {
 		const int byte = read_byte(reader);
 
-		if (byte < 0 && i < most)
-			return UNREADABLE;
-		if (!byte && length == U64_MAX)
-			break;
-		if (i == most ||
-		    writer->end - writer->at < SPILE_LONGEST_ESCAPE + strlen(CUT_MARK)) {
+		if (byte < 0)
+			return false;
+		if (!byte && next->unread == U64_MAX) {
+			next->unread = 0;
+		} else {
+			next->bytes[next->count++] = byte;
+			next->unread -= next->unread != U64_MAX;
+		}
+	}
+	return true;
+}
+
+/*
+ * Writes a C literal in at most `room` bytes, though always has room for ""... `length` is a
+ * buffer's size, or U64_MAX for a string, which ends at its NUL. A cut comes between escapes.
+ */
+static enum copy_result copy_quoted(struct byte_reader *reader, struct spile_writer *writer,
+				    u64 room, u64 length)
+{
+	struct lookahead next = { .unread = length };
+	s64 left = min_t(u64, max_t(u64, room, strlen("\"" CUT_MARK)), writer->end - writer->at) -
+		   strlen("\"\"");
+	struct spile_writer at_cut; /* the last place after which the mark of a cut still fits */
+
+	spile_write_char(writer, '"');
+	for (at_cut = *writer; look_ahead(reader, &next);) {
+		const char *const start = writer->at;
+		u32 used;
+
+		if (!next.count) {
+			spile_write_char(writer, '"');
+			return COPIED;
+		}
+		used = spile_write_escaped_character(writer, next.bytes, next.count);
+		left -= next.bytes[0] ? writer->at - start : ROOM_FOR_A_NUL;
+		if (left < 0 || writer->cut) {
+			*writer = at_cut;
 			spile_write_text(writer, CUT_MARK);
 			return COPIED;
 		}
-		spile_escaper_add(&escaper, writer, byte);
+		if (left >= strlen("..."))
+			at_cut = *writer;
+		next.count -= used;
+		if (next.count)
+			memmove(next.bytes, next.bytes + used, next.count);
 	}
-	spile_escaper_flush(&escaper, writer);
-	spile_write_char(writer, '"');
-	return COPIED;
+	return UNREADABLE;
 }
 
 static bool write_user(struct spile_context *c, struct spile_writer *writer, u64 address, u64 most,
@@ -141,7 +179,7 @@ bool spile_write_user_string(struct spile_context *c, struct spile_writer *write
 bool spile_write_user_buffer(struct spile_context *c, struct spile_writer *writer, u64 address,
 			     u64 length)
 {
-	return write_user(c, writer, address, SHOWN_OF_A_BUFFER, min(length, U64_MAX - 1),
+	return write_user(c, writer, address, ROOM_FOR_AN_ARGUMENT_BUFFER, min(length, U64_MAX - 1),
 			  STRING_QUOTED);
 }
 
@@ -164,12 +202,11 @@ void spile_user_string(struct spile_context *c, struct spile_string *result, int
 	string_close(result, &writer);
 }
 
-void spile_user_string_quoted(struct spile_context *c, struct spile_string *result, int64_t address,
-			      int64_t most)
+void spile_user_string_quoted(struct spile_context *c, struct spile_string *result, int64_t address)
 {
 	struct spile_writer writer = string_open(c, result, 0);
 
-	if (!spile_write_user_string(c, &writer, address, most, STRING_QUOTED))
+	if (!spile_write_user_string(c, &writer, address, U64_MAX, STRING_QUOTED))
 		spile_write_hex(&writer, address);
 	string_close(result, &writer);
 }

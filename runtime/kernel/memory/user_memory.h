@@ -37,7 +37,7 @@ static inline int read_byte(struct byte_reader *reader)
 }
 
 /*
- * Writes at most `most` bytes of a string. If that cannot be read, it writes nothing and returns
+ * Writes a string in at most `most` bytes. If it cannot be read, it writes nothing and returns
  * false.
  */
 bool spile_write_user_string(struct spile_context *c, struct spile_writer *writer, u64 address,

@@ -42,8 +42,8 @@ bool spile_write_socket_address(struct decoder *decoder, u64 address, u64 size)
 		snprintf(text, sizeof(text), ", %pI4, %u", &is.ipv4.sin_addr,
 			 ntohs(is.ipv4.sin_port));
 	else if (is.family == AF_INET6)
-		snprintf(text, sizeof(text), ", %u, %#x, %pI6c, %u", ntohs(is.ipv6.sin6_port),
-			 ntohl(is.ipv6.sin6_flowinfo), &is.ipv6.sin6_addr, is.ipv6.sin6_scope_id);
+		snprintf(text, sizeof(text), ", %pI6, %u", &is.ipv6.sin6_addr,
+			 ntohs(is.ipv6.sin6_port));
 	else if (is.family == AF_NETLINK)
 		snprintf(text, sizeof(text), ", pid=%u, groups=%08x", is.netlink.nl_pid,
 			 is.netlink.nl_groups);

@@ -16,6 +16,7 @@ static_assert(EX_TYPE_DEFAULT == SPILE_FIXUP_TYPE);
 
 /*
  * A register that has no digit in its name, such as rax, also goes by ax, and its low half by eax.
+ * The four whose names end in x also have their two lowest bytes named, as al and ah.
  */
 bool spile_arch_find_register(struct pt_regs *regs, const char *name, bool is_signed, u64 *value)
 {
@@ -26,10 +27,16 @@ bool spile_arch_find_register(struct pt_regs *regs, const char *name, bool is_si
 	const struct {
 		const char *name;
 		u64 value;
-	} others[] = { { "orig_rax", regs->orig_ax }, { "orig_ax", regs->orig_ax },
-		       { "eflags", regs->flags },     { "flags", regs->flags },
-		       { "cs", (u16)regs->cs },	      { "xcs", (u16)regs->cs },
-		       { "ss", (u16)regs->ss },	      { "xss", (u16)regs->ss } };
+	} others[] = { { "orig_rax", regs->orig_ax },
+		       { "orig_ax", regs->orig_ax },
+		       { "orig_eax",
+			 is_signed ? (s64)(s32)regs->orig_ax : (s64)(u32)regs->orig_ax },
+		       { "eflags", regs->flags },
+		       { "flags", regs->flags },
+		       { "cs", (u16)regs->cs },
+		       { "xcs", (u16)regs->cs },
+		       { "ss", (u16)regs->ss },
+		       { "xss", (u16)regs->ss } };
 
 	for (u32 i = 0; i < ARRAY_SIZE(names); i++) {
 		const bool has_short_name = names[i][1] > '9';
@@ -39,6 +46,12 @@ bool spile_arch_find_register(struct pt_regs *regs, const char *name, bool is_si
 			return true;
 		if (has_short_name && name[0] == 'e' && !strcmp(name + 1, names[i] + 1)) {
 			*value = is_signed ? (s64)(s32)*value : (s64)(u32)*value;
+			return true;
+		}
+		if (names[i][2] == 'x' && name[0] == names[i][1] &&
+		    (name[1] == 'l' || name[1] == 'h') && !name[2]) {
+			*value >>= name[1] == 'h' ? 8 : 0;
+			*value = is_signed ? (s64)(s8)*value : (s64)(u8)*value;
 			return true;
 		}
 	}
