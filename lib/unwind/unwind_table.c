@@ -95,7 +95,28 @@ static void add_symbols(struct builder *builder)
 			g_array_append_val(builder->symbols, entry);
 		}
 	}
-	g_array_sort(builder->symbols, compare_starts);
+}
+
+/*
+ * A variable may lie in no part of the file. So its `start` is the offset that it would have if the
+ * whole file were laid out as its code is, which the module finds from a mapping of that code.
+ */
+static void add_variables(struct builder *builder, uint64_t bias)
+{
+	const symbol_list symbols = binary_symbols(builder->binary);
+
+	LIST_FOR_EACH(symbol, symbols) {
+		if (symbol.is_code || !symbol.size || symbol.address - bias > UINT32_MAX ||
+		    binary_function_at(builder->binary, symbol.address))
+			continue;
+
+		const struct spile_symbol_entry entry = {
+			(uint32_t)(symbol.address - bias), (uint32_t)symbol.size,
+			add_text(builder->texts, readable_name(builder->binary->arena, symbol.name))
+		};
+
+		g_array_append_val(builder->symbols, entry);
+	}
 }
 
 static uint32_t file_text(struct builder *builder, GHashTable *files, const char *file)
@@ -191,11 +212,17 @@ GBytes *unwind_table_build(struct binary *binary, const char *path, uint32_t nee
 
 	add_text(texts, path);
 	add_functions(&builder, eh_frame);
-	if (binary && needs & SPILE_NEEDS_SYMBOLS)
+	if (binary && needs & SPILE_NEEDS_SYMBOLS) {
 		add_symbols(&builder);
+		if (!kernel_start)
+			add_variables(&builder, text.address - text_offset);
+		g_array_sort(symbols, compare_starts);
+	}
 	if (binary && needs & SPILE_NEEDS_LINES && binary_has_dwarf(binary))
 		add_lines(&builder);
 
+	const char *const build_id = binary ? binary_build_id(binary) : NULL;
+	const uint32_t build_id_text = build_id ? add_text(texts, build_id) : 0;
 	struct spile_image_header header = {
 		.bias = kernel_start ?: text.address - text_offset,
 		.function_count = functions->len,
@@ -203,6 +230,7 @@ GBytes *unwind_table_build(struct binary *binary, const char *path, uint32_t nee
 		.line_count = lines->len,
 		.frame_size = (uint32_t)eh_frame.size,
 		.text_size = (uint32_t)texts->len,
+		.build_id = build_id_text,
 	};
 
 	if (binary && needs & SPILE_NEEDS_PYTHON)

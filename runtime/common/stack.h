@@ -72,7 +72,8 @@ struct spile_stack_item {
 /* What a script asks of spile-run, in the metadata. */
 enum spile_stack_need {
 	SPILE_NEEDS_FRAME_DATA = 1, /* an unwind table for each image */
-	SPILE_NEEDS_SYMBOLS = 2, /* the functions' names in those tables, to make strings */
+	SPILE_NEEDS_SYMBOLS =
+		2, /* the names of functions and variables in those tables, to make strings */
 	SPILE_NEEDS_LINES = 4, /* the source lines in those tables */
 	SPILE_NEEDS_KERNEL_LINES = 8, /* a table of the kernel's source lines */
 	SPILE_NEEDS_PROFILES = 16, /* the script makes profiles, so --report is allowed */
@@ -90,7 +91,7 @@ struct spile_image_header {
 	uint64_t bias;
 	uint32_t function_count, symbol_count, line_count;
 	uint32_t frame_size, text_size; /* the bytes of the .eh_frame, and of the texts */
-	uint32_t reserved;
+	uint32_t build_id; /* an offset in the texts, or 0 if the file has none */
 	struct spile_python python;
 };
 

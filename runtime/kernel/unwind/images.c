@@ -328,11 +328,34 @@ static void name_in_image(const struct unwind_table *table, struct spile_frame f
 	name_line(table, offset, name);
 }
 
+/* Returns the table of the image that a frame is in, or NULL. */
+static const struct unwind_table *table_of(struct spile_frame frame)
+{
+	const u32 number = frame.owner & SPILE_FRAME_NUMBER;
+	const struct eh_frame *frames;
+
+	if (spile_frame_kind(frame) != SPILE_FRAME_IN_IMAGE ||
+	    number >= smp_load_acquire(&image_count))
+		return NULL;
+	frames = smp_load_acquire(&images[number]->slot.eh_frame);
+	return frames ? container_of(frames, struct unwind_table, frames) : NULL;
+}
+
+bool spile_image_place_frame(struct spile_frame frame, struct image_place *place)
+{
+	const struct unwind_table *table = table_of(frame);
+
+	if (!table)
+		return false;
+	place->link_address = frame.offset + table->header.bias;
+	place->build_id = table->header.build_id ? text_at(table, table->header.build_id) : "";
+	return true;
+}
+
 void spile_image_name_frame(struct spile_frame frame, struct spile_frame_name *name)
 {
 	const struct unwind_table *kernel = smp_load_acquire(&kernel_table);
-	const u32 number = frame.owner & SPILE_FRAME_NUMBER;
-	const struct eh_frame *frames;
+	const struct unwind_table *table = table_of(frame);
 
 	if (spile_frame_kind(frame) == SPILE_FRAME_IN_KERNEL) {
 		if (kernel && frame.address - kernel->header.bias <= U32_MAX)
@@ -341,11 +364,8 @@ void spile_image_name_frame(struct spile_frame frame, struct spile_frame_name *n
 				  name);
 		return;
 	}
-	frames = number < smp_load_acquire(&image_count) ?
-			 smp_load_acquire(&images[number]->slot.eh_frame) :
-			 NULL;
-	if (frames)
-		name_in_image(container_of(frames, struct unwind_table, frames), frame, name);
+	if (table)
+		name_in_image(table, frame, name);
 }
 
 int spile_images_create(void)

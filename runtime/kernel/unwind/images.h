@@ -34,6 +34,15 @@ extern bool spile_images_have_python;
  */
 void spile_image_name_frame(struct spile_frame frame, struct spile_frame_name *name);
 
+/* Where a frame is, in the terms of its file and so the same in every process. */
+struct image_place {
+	u64 link_address;
+	const char *build_id; /* in hexadecimal, or "" if the file has none */
+};
+
+/* Returns false if the frame is in no image, or in one that has no table. */
+bool spile_image_place_frame(struct spile_frame frame, struct image_place *place);
+
 int spile_images_create(void);
 /* Serves the control calls for images, and returns -ENOTTY for any other. */
 long spile_images_control(unsigned int call, void __user *argument);

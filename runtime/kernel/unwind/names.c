@@ -47,3 +47,24 @@ void spile_frames_as_text(struct spile_context *c, struct spile_string *result, 
 		spile_write_stack_ending(&writer, stack->ending);
 	string_close(result, &writer);
 }
+
+/* Raises an error that names the script's function, if the stack's one frame is in no file. */
+static struct image_place require_place(struct spile_context *c, const char *function)
+{
+	const struct spile_frame frame = stack_of(c)->frames[0];
+	struct image_place place = { .build_id = "" };
+
+	if (!spile_image_place_frame(frame, &place))
+		spile_fail(c, "%s 0x%llx unknown", function, frame.address);
+	return place;
+}
+
+int64_t spile_frame_link_address(struct spile_context *c, int64_t filled)
+{
+	return require_place(c, "umodaddr").link_address;
+}
+
+void spile_frame_build_id(struct spile_context *c, struct spile_string *result, int64_t filled)
+{
+	spile_string_set_text(c, result, require_place(c, "umodbuildid").build_id);
+}

@@ -6,6 +6,7 @@
 #include "arch_syscall.h"
 #include "arch_uprobes.h"
 #include "runtime/kernel/core/remote_task.h"
+#include "runtime/kernel/unwind/images.h"
 #include "runtime/kernel/unwind/processes.h"
 #include "runtime/kernel/unwind/stack.h"
 
@@ -16,6 +17,7 @@
 
 enum {
 	LOWEST_ADDRESS = PAGE_SIZE,
+	WORK_TO_PASS_A_MAPPING = 6,
 };
 
 /* For a while in an exec, the registers are the old program's and the memory is the new one's. */
@@ -298,6 +300,39 @@ int64_t spile_parse_user_stack(struct spile_context *c, const struct spile_strin
 	return stack->count;
 }
 
+/* Moves the frame into the mapping's image, if that has a symbol there. */
+static bool locate_beside(const struct mapping *mapping, struct spile_frame *frame)
+{
+	const u64 offset = frame->address - mapping->bias;
+	struct spile_frame moved = *frame;
+	struct spile_frame_name name = {};
+
+	if (offset > U32_MAX)
+		return false;
+	moved.owner = SPILE_FRAME_EXACT | SPILE_FRAME_IN_IMAGE | mapping->image->number;
+	moved.offset = offset;
+	spile_image_name_frame(moved, &name);
+	if (name.function)
+		*frame = moved;
+	return name.function;
+}
+
+/* A code map has no data, but a file's variables lie just after its code or just before. */
+static void locate_variable(struct spile_context *c, struct spile_frame *frame)
+{
+	const struct code_map *map;
+	u32 above = 0;
+
+	rcu_read_lock();
+	map = spile_code_map_of(current, current->mm);
+	while (above < map->count && map->mappings[above].start <= frame->address)
+		above++;
+	spile_charge(c, above * WORK_TO_PASS_A_MAPPING + 2 * WORK_TO_NAME_A_FRAME);
+	if (!(above && locate_beside(&map->mappings[above - 1], frame)) && above < map->count)
+		locate_beside(&map->mappings[above], frame);
+	rcu_read_unlock();
+}
+
 int64_t spile_take_user_address(struct spile_context *c, int64_t address)
 {
 	struct stack *stack = stack_emptied(c);
@@ -306,6 +341,8 @@ int64_t spile_take_user_address(struct spile_context *c, int64_t address)
 		(struct spile_frame){ .address = address,
 				      .owner = owner_without_image(c) | SPILE_FRAME_EXACT };
 	locate(c, stack->frames);
+	if (spile_frame_kind(stack->frames[0]) == SPILE_FRAME_IN_PROCESS && spile_has_program(c))
+		locate_variable(c, stack->frames);
 	return 1;
 }
 
