@@ -25,6 +25,7 @@ nobase_dist_pkgdata_DATA += \
 	tapset/kernel_stack.stp \
 	tapset/kprocess.stp \
 	tapset/latency.stp \
+	tapset/livepatch.stp \
 	tapset/memory.stp \
 	tapset/namespaces.stp \
 	tapset/netdev.stp \

@@ -28,8 +28,5 @@ bool point_is_unimplemented(const char *name)
 
 bool function_is_unimplemented(const char *name)
 {
-	return matches_any(
-		"python[23]_* python_*_locals python_get_* *_java_backtrace cve_* module_size "
-		"umodaddr umodbuildid",
-		name);
+	return matches_any("python[23]_* python_*_locals python_get_* *_java_backtrace", name);
 }
