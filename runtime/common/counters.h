@@ -19,8 +19,13 @@ enum spile_miss_cause {
 
 /* What else kept a probe from firing. These stand in place of an errno, and are above them all. */
 enum spile_trouble {
-	SPILE_SEMAPHORE_NOT_RAISED = 0x10000, /* in some process */
-	SPILE_REPEAT_NOT_WATCHED = 0x10100, /* see probes/repeats.h */
+	SPILE_SEMAPHORE_NOT_RAISED = 1 << 24, /* in some process */
+	SPILE_NO_SUCH_PROCESS = 2 << 24, /* as process(PID) names */
+	/* These two have the number of the probe's file in the bits of SPILE_TROUBLED_FILE. */
+	SPILE_NEVER_MAPPED = 3 << 24,
+	SPILE_MAPPED_BY_OTHERS = 4 << 24, /* by no process that the probe is for */
+	SPILE_TROUBLED_FILE = (1 << 24) - 1,
+	SPILE_REPEAT_NOT_WATCHED = 5 << 24, /* see probes/repeats.h */
 };
 
 struct spile_probe_losses {

@@ -56,6 +56,8 @@ enum {
 struct spile_watch {
 	int32_t pid; /* 0 for any */
 	int32_t program; /* the number of the file that they run, or SPILE_ANY_PROGRAM */
+	/* Numbers the probe point, to report it if it matches no process. 0 if it is optional. */
+	uint32_t point;
 };
 
 /* Triggers and timers ------------------------------------------------------------------------ */

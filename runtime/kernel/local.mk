@@ -130,6 +130,7 @@ nobase_dist_pkgdata_DATA += \
 	runtime/kernel/probes/repeats.c runtime/kernel/probes/repeats.h \
 	runtime/kernel/probes/return_sites.c runtime/kernel/probes/return_sites.h \
 	runtime/kernel/probes/semaphores.c runtime/kernel/probes/semaphores.h \
+	runtime/kernel/probes/sightings.c runtime/kernel/probes/sightings.h \
 	runtime/kernel/probes/syscall.c \
 	runtime/kernel/probes/task.c \
 	runtime/kernel/probes/threads.c \

@@ -42,6 +42,7 @@ bin_spile_run_SOURCES = \
 	runtime/user/session/input.c runtime/user/session/input.h \
 	runtime/user/session/live.c runtime/user/session/live.h \
 	runtime/user/session/loader.c runtime/user/session/loader.h \
+	runtime/user/session/probed_files.c runtime/user/session/probed_files.h \
 	runtime/user/session/reader.c runtime/user/session/reader.h \
 	runtime/user/session/rings.c runtime/user/session/rings.h \
 	runtime/user/session/triggers.c runtime/user/session/triggers.h \

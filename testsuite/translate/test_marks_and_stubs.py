@@ -57,3 +57,11 @@ def test_ifunc_of_a_static_program_answers_to_each_alias_once(linker):
     shell(f"cc -O2 -static -fuse-ld={linker} $FIXTURES/imports.c -o static")
     assert count_sites('process("./static").plt("strchr")') == 1
     assert count_sites('process("./static").plt("chosen")') == 1
+
+
+def test_site_that_overlapping_points_match_counts_once():
+    shell("cc -O2 $FIXTURES/marks.c -o marks; ln marks marks_again")
+    assert count_sites('process("./marks").mark("s*"), process("./marks").provider("shop").mark("*ale")') == 1
+    assert count_sites('process("./marks").plt("puts"), process("./marks").plt("p*")') == 1
+    assert count_sites('process("./marks").plt("puts"), process("./marks").plt("puts").return') == 2
+    assert count_sites('process("./marks*").end, process("./marks").end') == 1

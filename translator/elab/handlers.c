@@ -290,10 +290,11 @@ static bool is_repeat(GHashTable *seen, struct found_site found)
 	const struct probe_site *site = found.site;
 
 	return site->provider->merges_repeats &&
-	       !g_hash_table_add(seen, g_strdup_printf("%p %p %" PRId64 " %" PRId64,
-						       (const void *)site->provider,
-						       (const void *)found.wrapping,
-						       site->order.major, site->order.minor));
+	       !g_hash_table_add(seen,
+				 g_strdup_printf("%p %p %" PRId64 " %" PRId64 " %s",
+						 (const void *)site->provider,
+						 (const void *)found.wrapping, site->order.major,
+						 site->order.minor, site->identity ?: ""));
 }
 
 static void attach_sites(struct scope *scope, const struct probe *probe, found_site_list sites,

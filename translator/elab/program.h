@@ -14,6 +14,7 @@ struct site_order {
 struct probe_site {
 	const struct provider *provider;
 	struct site_order order;
+	const char *identity; /* tells it from other sites of the same `order`, or NULL */
 	struct details details; /* unless its provider has make_details() */
 	const char *name; /* the probe point in full, as pp() gives it */
 	const char *listed_name; /* of the alias or the form that the written point matched */

@@ -21,6 +21,7 @@ struct address_book {
 	LIST(struct anchor) anchors;
 	LIST(struct binary *) files;
 	const struct symbol *kernel_anchor; /* NULL until an address in the kernel is needed */
+	uint32_t watched_points; /* how many have a number in their struct spile_watch */
 };
 
 /*

@@ -9,6 +9,7 @@
 struct watch {
 	int32_t pid; /* or 0 for any */
 	struct binary *program; /* that they run, or NULL for any */
+	uint32_t point; /* as in struct spile_watch */
 };
 
 /* The data of a site of either provider. */

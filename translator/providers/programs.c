@@ -70,6 +70,27 @@ static bool are_same_file(const char *a, const char *b)
 }
 
 /*
+ * Returns a thread of the process that has not ended. Once the main thread has left, /proc shows
+ * the program, the root and the maps only under the id of another.
+ */
+static int32_t live_thread_of(int32_t pid)
+{
+	g_autofree char *pattern = g_strdup_printf("/proc/%d/task/*/exe", pid);
+	g_autofree char *own = g_strdup_printf("/proc/%d/exe", pid);
+	int32_t thread = pid;
+	glob_t found;
+
+	if (!pid || !access(own, F_OK) || glob(pattern, 0, NULL, &found))
+		return pid;
+	for (size_t i = 0; thread == pid && i < found.gl_pathc; i++)
+		if (!access(found.gl_pathv[i], F_OK))
+			thread = (int32_t)strtol(found.gl_pathv[i] + strcspn(pattern, "*"), NULL,
+						 10);
+	globfree(&found);
+	return thread;
+}
+
+/*
  * Adds a file by the path that the process `pid` sees, which may be under another root. With a
  * `pid` of 0, the path is as Spile sees it.
  */
@@ -93,7 +114,8 @@ static struct binary *add_file_of(struct compilation *compilation, int32_t pid, 
 
 static struct binary *find_program_of(struct compilation *compilation, int64_t pid, GError **error)
 {
-	const char *link = arena_printf(compilation->arena, "/proc/%" G_GINT64_FORMAT "/exe", pid);
+	const int32_t thread = live_thread_of((int32_t)CLAMP(pid, 0, INT32_MAX));
+	const char *link = arena_printf(compilation->arena, "/proc/%d/exe", thread);
 	g_autofree char *path = g_file_read_link(link, NULL);
 
 	if (!path && errno == ENOENT)
@@ -103,7 +125,7 @@ static struct binary *find_program_of(struct compilation *compilation, int64_t p
 	else if (g_str_has_suffix(path, " (deleted)"))
 		return add_file(compilation, link);
 	else
-		return add_file_of(compilation, (int32_t)pid, path);
+		return add_file_of(compilation, thread, path);
 	return NULL;
 }
 
@@ -168,10 +190,13 @@ static void add_libraries(const struct site_request *request, struct probed_file
 	const uint32_t before = files->count;
 	const int32_t pid = program.watch.pid;
 	/* The running process whose libraries are meant, or 0. A bare `process` is that of -x. */
-	const int32_t running_pid = pid || point_text(request->point, "process") ?
-					    pid :
-					    (int32_t)request->compilation->options->run.target_pid;
-	struct probed_file library = { NULL, { pid, pid ? NULL : program.binary }, program.point };
+	const int32_t running_pid =
+		live_thread_of(pid || point_text(request->point, "process") ?
+				       pid :
+				       (int32_t)request->compilation->options->run.target_pid);
+	struct probed_file library = { .watch = { .pid = pid,
+						  .program = pid ? NULL : program.binary },
+				       .point = program.point };
 
 	if (strchr(pattern, '/') && !has_wildcard(pattern)) {
 		library.binary = add_file_of(request->compilation, running_pid, pattern);
@@ -242,13 +267,24 @@ probed_file_list find_probed_files(const struct site_request *request, GError **
 					       find_target_program(compilation, error),
 			    &files, error);
 	}
+
+	const uint32_t point = number_watched_point(request, error);
+
+	for (uint32_t i = 0; i < files.count; i++)
+		files.items[i].watch.point = point;
 	return files;
+}
+
+uint32_t number_watched_point(const struct site_request *request, GError **error)
+{
+	return error ? ++request->compilation->addresses.watched_points : 0;
 }
 
 struct spile_watch watch_for_runtime(struct compilation *compilation, struct watch watch)
 {
 	return (struct spile_watch){
 		.pid = watch.pid,
+		.point = watch.point,
 		.program = watch.program ? (int32_t)address_book_add_file(&compilation->addresses,
 									  watch.program) :
 					   SPILE_ANY_PROGRAM,

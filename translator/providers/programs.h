@@ -18,6 +18,9 @@ typedef LIST(struct probed_file) probed_file_list;
  */
 probed_file_list find_probed_files(const struct site_request *request, GError **error);
 
+/* Gives a watch's `point`. `error` is that of find_sites(), and so NULL for an optional point. */
+uint32_t number_watched_point(const struct site_request *request, GError **error);
+
 /*
  * Finds a program or a library by its path, or by its name on the PATH, and does not open it. A
  * script that starts with "#!" stands for its interpreter.

@@ -151,7 +151,7 @@ struct provider {
 	bool fires_concurrently; /* one site can fire on two CPUs at once */
 	bool fires_on_request; /* only when a user asks, so it is rare even if it is concurrent */
 	bool interrupts_programs; /* it can fire in the midst of a program's own code */
-	bool merges_repeats; /* a probe keeps only the first of its sites that have one `order` */
+	bool merges_repeats; /* of a probe's sites with one `order` and `identity`, one is kept */
 	bool defers_reports; /* its runtime half needs a probe's `is_report` and `locks` */
 	/* The member of struct spile_probe that holds its details by value. If this is NULL, the
 	 * member `details` points to them. */

@@ -49,6 +49,7 @@ static void add_site(struct site_request *request, const struct probe_point *poi
 	struct probe_site *site = site_request_add(request, point, &data, sizeof(data));
 
 	site->order.major = data.event;
+	site->identity = site->name;
 	if (is_syscall(data.event))
 		site->context = SPILE_IN_TASK;
 }
@@ -58,15 +59,19 @@ static void find_sites(struct site_request *request, GError **error)
 	const struct probe_point *point = request->point;
 
 	if (!point_text(point, "process")) {
+		const int32_t pid = (int32_t)point_number(point, "process", 0);
+
 		add_site(request, point,
-			 (struct watch){ .pid = (int32_t)point_number(point, "process", 0) });
+			 (struct watch){ .pid = pid,
+					 .point = pid ? number_watched_point(request, error) : 0 });
 		return;
 	}
 
 	const probed_file_list files = find_probed_files(request, error);
 
 	LIST_FOR_EACH(file, files)
-		add_site(request, file.point, (struct watch){ .program = file.binary });
+		add_site(request, file.point,
+			 (struct watch){ .program = file.binary, .point = file.watch.point });
 }
 
 static void fill_scope(struct compilation *compilation, const struct probe_site *site,
@@ -105,6 +110,7 @@ const struct provider task_provider = {
 	.context = SPILE_IN_ANYTHING,
 	.fires_concurrently = true,
 	.interrupts_programs = true,
+	.merges_repeats = true,
 	.add_forms = add_forms,
 	.find_sites = find_sites,
 	.fill_scope = fill_scope,

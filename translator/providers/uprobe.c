@@ -88,12 +88,27 @@ static void find_in(struct site_request *request, struct probed_file file, GErro
 		add_places(request, file, code_find_places(request, file.binary, error), error);
 }
 
+/* A mark is the same whether or not the point names its provider. */
+static const char *identify(struct arena *arena, const struct probe_site *site)
+{
+	const struct code_site *data = site->data;
+	const bool is_mark = data->mark && data->mark->provider;
+
+	return arena_printf(arena, "%p %" PRIx64 " %" PRIx64 " %d %p %s %s",
+			    (const void *)data->place.binary, data->place.address,
+			    data->place.return_address, data->watch.pid,
+			    (const void *)data->watch.program, is_mark ? data->mark->provider : "",
+			    is_mark ? data->mark->name : site->name);
+}
+
 static void find_sites(struct site_request *request, GError **error)
 {
 	const probed_file_list files = find_probed_files(request, error);
 
 	LIST_FOR_EACH(file, files)
 		find_in(request, file, files.count == 1 ? error : NULL);
+	LIST_FOR_EACH(site, request->sites)
+		site->identity = identify(request->arena, site);
 }
 
 /* A probe that is moved past an instruction comes too late for the registers that it changes. */
@@ -213,6 +228,7 @@ const struct provider uprobe_provider = {
 	.context = SPILE_IN_TASK,
 	.fires_concurrently = true,
 	.interrupts_programs = true,
+	.merges_repeats = true,
 	.add_forms = add_forms,
 	.find_sites = find_sites,
 	.fill_scope = fill_scope,

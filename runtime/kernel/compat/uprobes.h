@@ -25,6 +25,13 @@ struct compat_uprobe {
 #define COMPAT_UPROBE_LAST_PARAMETERS(regs) struct pt_regs *regs
 #endif
 
+/* The handler of a uprobe that is there only for its filter. */
+static inline int compat_uprobe_ignore(struct uprobe_consumer *consumer,
+				       COMPAT_UPROBE_LAST_PARAMETERS(regs))
+{
+	return 0;
+}
+
 /*
  * Kernel commit 04b01625da13 split the removal, in the series that brought handles and new filters.
  */

@@ -216,15 +216,10 @@ static bool visit_process(struct uprobe_consumer *consumer, struct mm_struct *me
 
 COMPAT_UPROBE_FILTER(filter, visit_process)
 
-static int ignore_hit(struct uprobe_consumer *consumer, COMPAT_UPROBE_LAST_PARAMETERS(regs))
-{
-	return 0;
-}
-
 static int visit_processes(const struct mark *mark, enum step step)
 {
 	struct visit visit = {
-		.kernel = { .consumer = { .handler = ignore_hit, .filter = filter },
+		.kernel = { .consumer = { .handler = compat_uprobe_ignore, .filter = filter },
 			    .inode = mark->inode,
 			    .offset = mark->details->offset },
 		.visitor = current,

@@ -12,6 +12,7 @@
 #include "runtime/kernel/core/losses.h"
 #include "runtime/kernel/probes/repeats.h"
 #include "runtime/kernel/probes/semaphores.h"
+#include "runtime/kernel/probes/sightings.h"
 #include "runtime/kernel/probes/user_returns.h"
 #include "runtime/kernel/probes/watch.h"
 
@@ -46,6 +47,7 @@ static struct breakpoint *breakpoints;
 static u32 breakpoint_count;
 static const struct spile_probe **probe_lists;
 static bool has_repeats;
+static struct sightings *sightings;
 
 static const struct breakpoint *breakpoint_of(struct uprobe_consumer *consumer)
 {
@@ -293,6 +295,11 @@ static u32 count_processes(void)
 	return count;
 }
 
+static struct sighting_need need_of(const struct spile_probe *probe)
+{
+	return (struct sighting_need){ &details_of(probe)->watch, details_of(probe)->file };
+}
+
 static int arm(const struct spile_probe_group *group)
 {
 	const u32 processes = count_processes();
@@ -309,6 +316,8 @@ static int arm(const struct spile_probe_group *group)
 		result = check_room_for_page(&breakpoints[i], processes) ?:
 				 register_breakpoint(&breakpoints[i]);
 	}
+	if (!result)
+		sightings = spile_sightings_start(group, need_of);
 	return result ?: spile_semaphores_raise(group);
 }
 
@@ -321,6 +330,7 @@ static void disarm(const struct spile_probe_group *group)
 	spile_semaphores_lower();
 	if (has_repeats)
 		spile_repeats_stop();
+	spile_sightings_stop(sightings);
 	spile_user_returns_stop();
 	spile_watch_stop();
 	kvfree(probe_lists);

@@ -6,6 +6,7 @@
 #include "runtime/user/process/terminal.h"
 #include "runtime/user/session/control.h"
 #include "runtime/user/session/input.h"
+#include "runtime/user/session/probed_files.h"
 #include "runtime/user/session/reader.h"
 #include "runtime/user/session/triggers.h"
 #include "runtime/user/session/unwind_loader.h"
@@ -20,6 +21,7 @@ struct live_source {
 	struct loaded_module module;
 	struct unwind_loader *unwind_loader;
 	struct symbolizer *symbolizer;
+	struct probed_files *probed_files;
 };
 
 static bool find_jit_owner(void *data, struct spile_jit_owner *owner)
@@ -36,6 +38,7 @@ struct live_source *live_open(const struct live_setup *setup, GError **error)
 	struct live_source *live = g_new0(struct live_source, 1);
 
 	live->setup = *setup;
+	live->probed_files = probed_files_note(&job->metadata, target);
 	if (!module_load(&live->module, job, target, error)) {
 		live_close(live);
 		return NULL;
@@ -57,6 +60,7 @@ void live_close(struct live_source *live)
 	g_clear_pointer(&live->symbolizer, symbolizer_destroy);
 	g_clear_pointer(&live->unwind_loader, unwind_loader_finish);
 	module_unload(&live->module);
+	probed_files_free(live->probed_files);
 	g_free(live);
 }
 
@@ -153,15 +157,24 @@ static bool send_waits(int control, const struct metadata *metadata,
 	return true;
 }
 
-static void send_losses(int control, const struct metadata *metadata,
+/* A probe that matched no process is explained here, where its file and the processes can be seen.
+ * A run that never started or that failed has a better explanation already. */
+static void send_losses(const struct live_source *live, bool ran_to_its_end,
 			const struct stream_consumer *consumer)
 {
 	g_autoptr(GArray) all = g_array_new(FALSE, FALSE, sizeof(struct spile_probe_losses));
 
 	for (struct spile_probe_losses losses = { 0 };
-	     control_find_losses(control, &losses) && losses.probe < metadata->probes.count;
-	     losses.probe++)
-		g_array_append_val(all, losses);
+	     control_find_losses(live->module.control, &losses) &&
+	     losses.probe < live->setup.job->metadata.probes.count;
+	     losses.probe++) {
+		if (!is_unmatched(losses.failure))
+			g_array_append_val(all, losses);
+		else if (ran_to_its_end)
+			probed_files_explain(live->probed_files, &losses);
+	}
+	if (ran_to_its_end)
+		probed_files_warn_of_changes(live->probed_files);
 	stream_send(consumer, STREAM_LOSSES, all->data,
 		    all->len * sizeof(struct spile_probe_losses), NULL, 0);
 }
@@ -191,7 +204,7 @@ bool live_run(struct live_source *live, const struct stream_consumer *consumer, 
 	ok &= control_read_totals(control, &end.totals, ok ? error : NULL);
 	ok = ok && send_times(control, &job->metadata, consumer, error);
 	ok = ok && send_waits(control, &job->metadata, consumer, error);
-	send_losses(control, &job->metadata, consumer);
+	send_losses(live, ok && end.has_started && !end.has_failed, consumer);
 	stream_send(consumer, STREAM_END, &end, sizeof(end), NULL, 0);
 	return ok;
 }
