@@ -4,14 +4,13 @@
 
 pipes=/dev/shm/mute
 mkdir $pipes
-mkfifo $pipes/letters $pipes/answers
-exec 3<>$pipes/letters 4<>$pipes/answers
+mkfifo $pipes/outside $pipes/upgraded $pipes/answers
+exec 4<>$pipes/answers
 for name in outside upgraded; do
-	./mute_$name <&3 >&4 &
-	printf s >&3
-	read -r _ <&4
-	kill -STOP $!
+	./mute_$name <>$pipes/$name >&4 &
 	sleepers="$sleepers $!"
+	printf s >$pipes/$name
+	read -r _ <&4
 done
 for name in upgraded replaced rebuilt; do
 	cp mute_quiet new_$name

@@ -36,6 +36,14 @@ def test_semaphore_that_cannot_be_raised_is_reported():
     assert "its semaphore cannot be raised: it is in .bss" in warnings_of('process("./gated").mark("hit")')
 
 
+def test_semaphore_that_the_program_interposes_is_reported():
+    shell("cc -O2 -fPIC -DPLACE=used -c $FIXTURES/gated.c; cc -shared gated.o -o libgated.so;"
+          "cc gated.o -o gated -Wl,--no-as-needed -L. -lgated -Wl,-rpath,$PWD")
+    assert "variable of the same name takes its place" in warnings_of(
+        'process("./gated").library("libgated.so").mark("hit")')
+    assert warnings_of('process("./gated").mark("hit")') == ""
+
+
 @pytest.mark.parametrize("compiler", ["cc", "clang"])
 def test_calls_that_bypass_the_plt_are_named(compiler):
     shell(f"{compiler} -O2 -fno-plt $FIXTURES/imports.c -o bypass; {compiler} -O2 $FIXTURES/imports.c -o plain")

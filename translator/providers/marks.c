@@ -20,11 +20,36 @@ static bool is_named_by(const struct probe_point *point, const struct mark *mark
 	       (!provider || !fnmatch(provider, mark->provider, 0));
 }
 
-static void warn_of_miscounts(struct site_request *request, struct binary *binary,
+/* Whether a program defines its library's semaphore too. The library's code then reads that one. */
+static bool is_interposed(struct probed_file library, const struct mark *mark)
+{
+	const struct symbol *own = binary_symbol_before(library.binary, mark->semaphore);
+	struct binary *program = library.watch.program;
+
+	if (!own || own->address != mark->semaphore || !own->is_global || !program ||
+	    !binary_open(program, NULL))
+		return false;
+
+	const struct symbol *other = binary_find_symbol(program, own->name);
+
+	return other && other->is_global;
+}
+
+static const char *why_not_raised(struct probed_file file, const struct mark *mark)
+{
+	if (!mark->semaphore)
+		return NULL;
+	if (is_interposed(file, mark))
+		return "the program's variable of the same name takes its place; make it hidden";
+	return plan_semaphore(file.binary, marks_of(file.binary), mark).problem;
+}
+
+static void warn_of_miscounts(struct site_request *request, struct probed_file file,
 			      const struct mark *mark)
 {
+	struct binary *binary = file.binary;
 	const mark_list all = marks_of(binary);
-	const char *problem = mark->semaphore ? plan_semaphore(binary, all, mark).problem : NULL;
+	const char *problem = why_not_raised(file, mark);
 
 	if (problem)
 		semantic_warning(request->compilation, request->point->at,
@@ -68,7 +93,7 @@ void find_marks(struct site_request *request, struct probed_file file, GError **
 						  .watch = file.watch,
 						  .mark = mark });
 		if (!request->compilation->options->listed_point)
-			warn_of_miscounts(request, file.binary, mark);
+			warn_of_miscounts(request, file, mark);
 	}
 
 	const char *hint = suggestion_hint(&suggestion, request->arena);

@@ -8,9 +8,13 @@
 #include <fcntl.h>
 #include <fnmatch.h>
 #include <glob.h>
+#include <inttypes.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
+
+/* What /proc puts after the path of a file that is no longer there. */
+#define DELETED " (deleted)"
 
 static bool has_wildcard(const char *text)
 {
@@ -42,8 +46,11 @@ static char *interpreter_of(const char *path)
 	line[strcspn(line, "\n")] = '\0';
 	if (!g_shell_parse_argv(line + 2, NULL, &words, NULL))
 		return NULL;
-	return g_str_has_suffix(words[0], "/env") && words[1] ? g_find_program_in_path(words[1]) :
-								g_strdup(words[0]);
+	/* Options and assignments may stand between env and its program. */
+	for (char **word = words + 1; g_str_has_suffix(words[0], "/env") && *word; word++)
+		if (**word != '-' && !strchr(*word, '='))
+			return g_find_program_in_path(*word);
+	return g_strdup(words[0]);
 }
 
 struct binary *find_user_file(struct compilation *compilation, const char *name, GError **error)
@@ -122,7 +129,7 @@ static struct binary *find_program_of(struct compilation *compilation, int64_t p
 		fail(error, "there is no process %" G_GINT64_FORMAT ", or it runs no program", pid);
 	else if (!path)
 		fail_errno(error, "cannot read %s", link);
-	else if (g_str_has_suffix(path, " (deleted)"))
+	else if (g_str_has_suffix(path, DELETED))
 		return add_file(compilation, link);
 	else
 		return add_file_of(compilation, thread, path);
@@ -183,6 +190,30 @@ static void add_probed(const struct site_request *request, struct probed_file fi
 	LIST_APPEND(request->arena, *files, file);
 }
 
+/*
+ * Adds the library that the process `pid` knows by this path. If that has been replaced on disk
+ * since, as by an upgrade, the process still runs the old one. `lines` is from list_libraries().
+ */
+static struct binary *add_library_of(struct compilation *compilation, int32_t pid,
+				     const char *lines, const char *path)
+{
+	g_autofree char *real = realpath(path, NULL);
+	g_autofree char *deleted = g_strconcat(" ", real ?: path, DELETED, NULL);
+	const char *line = pid ? strstr(lines, deleted) : NULL;
+	char *dash;
+
+	if (!line)
+		return add_file_of(compilation, pid, path);
+	while (line > lines && line[-1] != '\n')
+		line--;
+
+	const uint64_t start = g_ascii_strtoull(line, &dash, 16);
+
+	return add_file(compilation,
+			arena_printf(compilation->arena, "/proc/%d/map_files/%" PRIx64 "-%" PRIx64,
+				     pid, start, (uint64_t)g_ascii_strtoull(dash + 1, NULL, 16)));
+}
+
 static void add_libraries(const struct site_request *request, struct probed_file program,
 			  probed_file_list *files, GError **error)
 {
@@ -197,23 +228,30 @@ static void add_libraries(const struct site_request *request, struct probed_file
 	struct probed_file library = { .watch = { .pid = pid,
 						  .program = pid ? NULL : program.binary },
 				       .point = program.point };
+	const bool is_path = strchr(pattern, '/') && !has_wildcard(pattern);
+	g_autoptr(GString) lines = is_path && !running_pid ?
+					   g_string_new(NULL) :
+					   list_libraries(program.binary, running_pid);
 
-	if (strchr(pattern, '/') && !has_wildcard(pattern)) {
-		library.binary = add_file_of(request->compilation, running_pid, pattern);
+	if (is_path) {
+		library.binary =
+			add_library_of(request->compilation, running_pid, lines->str, pattern);
 		add_probed(request, library, files);
 		return;
 	}
 
-	g_autoptr(GString) lines = list_libraries(program.binary, running_pid);
+	g_autofree char *copy = g_strdup(lines->str);
 
-	for (char *rest = lines->str, *line; (line = strsep(&rest, "\n"));) {
-		char *path = strchr(line, '/'), *address = path ? g_strrstr(path, " (0x") : NULL;
+	for (char *rest = copy, *line; (line = strsep(&rest, "\n"));) {
+		char *path = strchr(line, '/');
+		char *tail = path ? g_strrstr(path, running_pid ? DELETED : " (0x") : NULL;
 
-		if (address)
-			*address = '\0';
+		if (tail)
+			*tail = '\0';
 		if (!path || !strstr(path, ".so"))
 			continue;
-		library.binary = add_file_of(request->compilation, running_pid, path);
+		library.binary =
+			add_library_of(request->compilation, running_pid, lines->str, path);
 		if (file_matches(pattern, path) || file_matches(pattern, library.binary->path))
 			add_probed(request, library, files);
 	}
