@@ -101,14 +101,27 @@ static const char *identify(struct arena *arena, const struct probe_site *site)
 			    is_mark ? data->mark->name : site->name);
 }
 
+/* One point's own sites are all kept, since two inlined calls can start at one instruction. */
+static void identify_sites(const struct site_request *request)
+{
+	g_autoptr(GHashTable) counts = g_hash_table_new(g_str_hash, g_str_equal);
+
+	LIST_FOR_EACH(site, request->sites) {
+		const char *identity = identify(request->arena, site);
+		const guint count = GPOINTER_TO_UINT(g_hash_table_lookup(counts, identity));
+
+		g_hash_table_insert(counts, (char *)identity, GUINT_TO_POINTER(count + 1));
+		site->identity = arena_printf(request->arena, "%u %s", count, identity);
+	}
+}
+
 static void find_sites(struct site_request *request, GError **error)
 {
 	const probed_file_list files = find_probed_files(request, error);
 
 	LIST_FOR_EACH(file, files)
 		find_in(request, file, files.count == 1 ? error : NULL);
-	LIST_FOR_EACH(site, request->sites)
-		site->identity = identify(request->arena, site);
+	identify_sites(request);
 }
 
 /* A probe that is moved past an instruction comes too late for the registers that it changes. */
