@@ -3,11 +3,10 @@
 
 import os
 import re
-import shutil
 import subprocess
 from pathlib import Path
 
-from harness.support import BIN, run, succeed
+from harness.support import BIN, qemu_with, run, succeed
 
 HERE = Path(__file__).resolve().parent
 CHECKING_KERNELS = ("memory", "newest", "realtime")
@@ -19,9 +18,7 @@ REPORT = re.compile(r".*(?:WARNING:|BUG:|UBSAN:|INFO: (?:task|rcu|possible|tryin
 os.environ["PATH"] = f"{BIN}:{os.environ['PATH']}:/usr/sbin:/sbin"
 
 # With every allocation traced, the usual machine's ACPI code for routing interrupts takes minutes.
-QEMU_WRAPPER = f"""#!/bin/bash
-exec {shutil.which("qemu-system-x86_64")} "$@" -machine q35
-"""
+MACHINE = "-machine q35"
 
 # A warning is to be logged and not to end the guest, so that one run finds them all.
 BEFORE = """echo 0 >/proc/sys/kernel/panic_on_warn
@@ -48,10 +45,8 @@ def reports_in(log):
 def boot(kernel, folder, steps):
     """Runs the steps in a guest. Returns a verdict on the guest itself, and whether that is a failure."""
     (folder / "batch.sh").write_text(BEFORE + "\n".join([*steps, AFTER]))
-    (folder / "qemu-system-x86_64").write_text(QEMU_WRAPPER)
-    (folder / "qemu-system-x86_64").chmod(0o755)
     result = run("spile", f"--vm={kernel}", f"--vm-timeout={BOOT_SECONDS}", "-e", "probe never {}", "--exec", "sh",
-                 "batch.sh", cwd=folder, timeout=BOOT_SECONDS + 100, env={"PATH": f"{folder}:{os.environ['PATH']}"})
+                 "batch.sh", cwd=folder, timeout=BOOT_SECONDS + 100, env=qemu_with(folder, MACHINE))
     if result.returncode:
         return f"FAILED: {result.stderr}", True
     reports = reports_in((folder / "end.log").read_text())

@@ -1,11 +1,9 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
 """Runs many steps in one boot of a guest. A step that fails, hangs or crashes the guest costs only its own result."""
 
-import os
-import shutil
 from dataclasses import dataclass
 
-from harness.support import run
+from harness.support import qemu_with, run
 
 STEP_SECONDS = 300
 BOOT_SECONDS = 1500
@@ -32,7 +30,8 @@ class Batch:
     """Steps are added, run together, and then asked for by name. The guest works in `folder`, which it shares."""
 
     def __init__(self, kernel, folder, cpus=None):
-        self.kernel, self.folder, self.cpus = kernel, folder, cpus
+        self.kernel, self.folder = kernel, folder
+        self.environment = qemu_with(folder, f"-smp {cpus}") if cpus else {}
         self.steps = []
         self.failures = {}  # for each step that has no outcome, the reason
         self.boots = []  # the result of each run of QEMU
@@ -45,15 +44,6 @@ class Batch:
         except AssertionError as error:
             self.failures[name] = f"it does not build:\n{error}"
 
-    def environment(self):
-        """For a guest with another number of CPUs, puts a wrapper of QEMU first on the PATH."""
-        if not self.cpus:
-            return {}
-        wrapper = self.folder / "qemu-system-x86_64"
-        wrapper.write_text(f'#!/bin/sh\nexec {shutil.which(wrapper.name)} "$@" -smp {self.cpus}\n')
-        wrapper.chmod(0o755)
-        return {"PATH": f"{self.folder}:{os.environ['PATH']}"}
-
     def boot(self, steps):
         # As root, Spile uses only a cache that root owns, so the guest gets its own copy of the tests' cache.
         (self.folder / "batch.sh").write_text(
@@ -61,7 +51,7 @@ class Batch:
             "export XDG_CACHE_HOME=/dev/shm/cache\n"
             + "".join(map(step_line, steps)))
         return run("spile", f"--vm={self.kernel}", f"--vm-timeout={BOOT_SECONDS}", "-e", "probe never {}",
-                   "--exec", "sh", "batch.sh", cwd=self.folder, timeout=2 * BOOT_SECONDS, env=self.environment())
+                   "--exec", "sh", "batch.sh", cwd=self.folder, timeout=2 * BOOT_SECONDS, env=self.environment)
 
     def run(self):
         """Runs every step. A step that kills its guest is not tried again, and the later steps get a new guest."""

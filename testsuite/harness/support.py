@@ -96,15 +96,21 @@ def made_up_root(release, links, name="made-up"):
     return root
 
 
+def qemu_with(folder, options, kernel_options=""):
+    """Returns an environment in which QEMU and its kernel get more options, by a wrapper in the folder."""
+    wrapper = Path(folder).resolve() / "qemu-system-x86_64"
+    wrapper.write_text(f'#!/bin/bash\nexec {shutil.which(wrapper.name)} '
+                       f'"${{@/panic_on_warn=1/panic_on_warn=1 {kernel_options}}}" {options}\n')
+    wrapper.chmod(0o755)
+    return {"PATH": f"{wrapper.parent}:{os.environ['PATH']}"}
+
+
 @contextlib.contextmanager
 def guest_with_keyboard(argv):
     """Gives the running command, and a function that presses its guest's keys through QEMU's monitor."""
-    wrapper = Path("qemu-system-x86_64")
-    wrapper.write_text(f'#!/bin/sh\nexec {shutil.which(wrapper.name)} "$@" -monitor unix:monitor,server,nowait\n')
-    wrapper.chmod(0o755)
     with socket.socket(socket.AF_UNIX) as monitor, subprocess.Popen(
             argv, stdin=subprocess.DEVNULL, stdout=subprocess.PIPE, text=True,
-            env={**os.environ, "PATH": f"{Path.cwd()}:{os.environ['PATH']}"}) as command:
+            env={**os.environ, **qemu_with(".", "-monitor unix:monitor,server,nowait")}) as command:
         connect = functools.cache(lambda: monitor.connect("monitor"))
 
         def press(*keys):

@@ -1,19 +1,14 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
 """The runtime's copy of the kernel's timekeeping. The usual guest distrusts its cycle counter, and so never uses it."""
 
-import os
-import shutil
-
 import pytest
 
 from harness.kernels import RUNS_EVERYTHING
-from harness.support import succeed
+from harness.support import qemu_with, succeed
 
 pytestmark = [pytest.mark.guest, pytest.mark.parametrize("kernel", RUNS_EVERYTHING)]
 
-QEMU_WRAPPER = """#!/bin/bash
-exec {qemu} "${{@/panic_on_warn=1/panic_on_warn=1 tsc=reliable}}" -smp 1
-"""
+MACHINE = ("-smp 1", "tsc=reliable")
 
 # With one CPU and interrupts off, the kernel cannot update its clocks between the three readings.
 SCRIPT = """
@@ -43,10 +38,7 @@ done
 
 def test_clocks_lie_between_two_readings_of_the_kernels(kernel, tmp_path, warm):
     warm(kernel)
-    wrapper = tmp_path / "qemu-system-x86_64"
-    wrapper.write_text(QEMU_WRAPPER.format(qemu=shutil.which(wrapper.name)))
-    wrapper.chmod(0o755)
     (tmp_path / "steps.sh").write_text(STEPS)
     result = succeed("spile", f"--vm={kernel}", "--vm-timeout=200", "-g", "-DSTP_NO_OVERLOAD", "-e", SCRIPT,
-                     "-c", "sh steps.sh", cwd=tmp_path, env={"PATH": f"{tmp_path}:{os.environ['PATH']}"})
+                     "-c", "sh steps.sh", cwd=tmp_path, env=qemu_with(tmp_path, *MACHINE))
     assert result.stdout.splitlines() == ["tsc", "acpi_pm", "tsc", "many readings, 0 wrong"]

@@ -2,21 +2,17 @@
 """CPUs that come online during a run, in a guest that boots one of its three CPUs and could have 255."""
 
 import functools
-import os
-import shutil
 
 import pytest
 
 from harness.batch import Batch
 from harness.kernels import MAIN, RUNS_EVERYTHING
-from harness.support import TESTSUITE, succeed
+from harness.support import TESTSUITE, qemu_with, succeed
 
 pytestmark = [pytest.mark.guest, pytest.mark.shares("late-cpus"), pytest.mark.parametrize("kernel", RUNS_EVERYTHING)]
 
 # The guest is small, and does not clear the pages that it hands out, so that its memory can be filled quickly.
-QEMU_WRAPPER = """#!/bin/bash
-exec {qemu} "${{@/panic_on_warn=1/panic_on_warn=1 maxcpus=1 init_on_alloc=0}}" -smp 3,maxcpus=255 -m 1024
-"""
+MACHINE = ("-smp 3,maxcpus=255 -m 1024", "maxcpus=1 init_on_alloc=0")
 
 # Each step starts with only CPU 0 online. start() returns once the script has printed its first line.
 PRELUDE = """set -e
@@ -94,18 +90,14 @@ def boot(tmp_path_factory, warm):
     def run_steps(kernel):
         warm(kernel)
         folder = tmp_path_factory.mktemp(f"late-cpus-{kernel}")
-        wrapper = folder / "qemu-system-x86_64"
-        wrapper.write_text(QEMU_WRAPPER.format(qemu=shutil.which(wrapper.name)))
-        wrapper.chmod(0o755)
         succeed("cc", "-O1", "-static", "-D_GNU_SOURCE", TESTSUITE / "programs/numbered.c", "-o", folder / "numbered")
         for name, script in SCRIPTS.items():
             succeed("spile", "-r", kernel, "-p4", "-m", name, "-DSTP_NO_OVERLOAD", "-", stdin=script, cwd=folder)
         batch = Batch(kernel, folder)
         for name, shell in STEPS.items():
             batch.add(name, lambda: [PRELUDE, shell])
-        with pytest.MonkeyPatch.context() as patch:
-            patch.setenv("PATH", str(folder), prepend=os.pathsep)
-            return batch.run()
+        batch.environment = qemu_with(folder, *MACHINE)
+        return batch.run()
 
     return run_steps
 
