@@ -271,10 +271,6 @@ static void follow_expr(struct walker *walker, struct expr **slot)
 		note_effect(&follower->flow);
 }
 
-static void skip_stmt(struct walker *walker G_GNUC_UNUSED, struct stmt **slot G_GNUC_UNUSED)
-{
-}
-
 /* Statements --------------------------------------------------------------------------------- */
 
 /* The caller restores `branch` and `innermost` where the branch ends. */
@@ -452,7 +448,7 @@ struct survey survey_from(struct arena *arena, const struct handler *handler, st
 	g_autoptr(GPtrArray) upgrade_points = g_ptr_array_new();
 	g_autoptr(GPtrArray) banned_points = g_ptr_array_new();
 	g_autoptr(GHashTable) summarised = g_hash_table_new(NULL, NULL);
-	struct follower follower = { { follow_expr, skip_stmt },
+	struct follower follower = { { follow_expr, walk_no_stmt },
 				     arena,
 				     points,
 				     start,

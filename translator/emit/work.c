@@ -293,14 +293,10 @@ static void emit_charge(struct emitter *emitter, const char *work, uint64_t wors
 		emit_line(emitter, "spile_charge(c, %s);", work);
 }
 
-static void skip_stmt(struct walker *walker G_GNUC_UNUSED, struct stmt **slot G_GNUC_UNUSED)
-{
-}
-
 /* The fixed cost of a statement's own expressions, without the statements inside it. */
 static uint64_t fixed_cost_of_stmt(const struct module_writer *module, struct stmt *stmt)
 {
-	struct estimate estimate = { { estimate_expr, skip_stmt }, .module = module };
+	struct estimate estimate = { { estimate_expr, walk_no_stmt }, .module = module };
 
 	walk_stmt_children(&estimate.walker, stmt);
 	return estimate.fixed;

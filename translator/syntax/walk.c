@@ -93,6 +93,10 @@ void walk_expr_children(struct walker *walker, struct expr *expr)
 	}
 }
 
+void walk_no_stmt(struct walker *walker G_GNUC_UNUSED, struct stmt **slot G_GNUC_UNUSED)
+{
+}
+
 void walk_stmt_children(struct walker *walker, struct stmt *stmt)
 {
 	switch (stmt->kind) {

@@ -19,6 +19,8 @@ void walk_expr(struct walker *walker, struct expr **slot);
 void walk_stmt(struct walker *walker, struct stmt **slot);
 void walk_expr_children(struct walker *walker, struct expr *expr);
 void walk_stmt_children(struct walker *walker, struct stmt *stmt);
+/* An `on_stmt` for a walk that keeps to one statement's own expressions. */
+void walk_no_stmt(struct walker *walker, struct stmt **slot);
 
 typedef bool expr_predicate(const struct expr *expr, const void *data);
 
