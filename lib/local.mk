@@ -38,6 +38,7 @@ libspile_a_SOURCES += \
 	lib/dwarf/entry_guess.c \
 	lib/dwarf/entry_markers.c \
 	lib/dwarf/entry_pieces.c \
+	lib/dwarf/go_entries.c lib/dwarf/go_entries.h \
 	lib/dwarf/go_variables.c lib/dwarf/go_variables.h \
 	lib/dwarf/name_pattern.c lib/dwarf/name_pattern.h \
 	lib/dwarf/signature.c lib/dwarf/signature.h \

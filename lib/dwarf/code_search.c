@@ -3,13 +3,13 @@
 #include "lib/base/failure.h"
 #include "lib/dwarf/code.h"
 #include "lib/dwarf/die.h"
+#include "lib/dwarf/go_entries.h"
 #include "lib/dwarf/name_pattern.h"
+#include "lib/elf/go_binary.h"
 #include "lib/dwarf/entries.h"
 
 #include <fnmatch.h>
 #include <string.h>
-
-#define WILDCARDS "*?["
 
 bool code_query_parse(struct arena *arena, const char *text, struct code_query *query,
 		      GError **error)
@@ -60,6 +60,8 @@ struct search {
 	place_list found;
 	const char *filtered; /* why a function of that name was left out, or NULL */
 	const char *hint; /* the functions whose names came near, or NULL */
+	bool is_go;
+	bool may_miss_inlined; /* Go's table may have inlined calls that cannot be read */
 };
 
 static struct code_place place_of_row(struct binary *binary, const struct index_row *row)
@@ -145,7 +147,11 @@ static const char *plain_name(struct arena *arena, const struct symbol *symbol)
 static const char *match_symbol(const struct search *search, const struct symbol *symbol,
 				struct name_pattern *pattern)
 {
-	const char *plain = plain_name(search->binary->arena, symbol);
+	/* The dots of a name in Go start no suffix. */
+	const char *plain = search->is_go && symbol->is_code &&
+					    binary_has_go_at(search->binary, symbol->address) ?
+				    symbol->name :
+				    plain_name(search->binary->arena, symbol);
 
 	if (plain && plain != symbol->name && !strcmp(search->query->function, symbol->name))
 		return symbol->name;
@@ -187,6 +193,22 @@ static void search_symbols(struct search *search, struct name_pattern *pattern)
 	}
 }
 
+/* With no DWARF to look at, a user cannot tell that some of a function's calls were inlined. */
+static void search_go_table(struct search *search, struct name_pattern *pattern)
+{
+	const struct code_query *query = search->query;
+	const place_list copies = go_find_inlined(search->binary, pattern, query->skips_repeats,
+						  &search->may_miss_inlined);
+
+	if (copies.count && query->wants_first_instruction)
+		for (uint32_t i = 0; i < search->found.count; i++)
+			search->found.items[i].doubt =
+				"some of its calls are inlined, and those have no return";
+	LIST_FOR_EACH(copy, copies)
+		if (passes(search, true, true))
+			LIST_APPEND(search->binary->arena, search->found, copy);
+}
+
 /*
  * An IFUNC's symbol is its resolver. A wildcard passes over it, and asking for it by name is an
  * error.
@@ -220,14 +242,15 @@ static void explain_no_function(struct search *search, GError **error)
 
 	LIST_FOR_EACH(symbol, symbols) {
 		exists |= !g_strcmp0(symbol.name, query->function);
-		if (symbol.is_code && query->function && !strpbrk(query->function, WILDCARDS))
+		if (symbol.is_code && query->function && !query->is_wildcard)
 			suggestion_offer(&suggestion, symbol.name);
 	}
 
 	const char *hint = exists	? NULL :
 			   search->hint ?:
 					  suggestion_hint(&suggestion, binary->arena);
-	const char *more = uses_dwarf(search) || query->uses_symbols_only || exists ?
+	const char *more = uses_dwarf(search) || query->uses_symbols_only || exists ||
+					   (search->is_go && !search->may_miss_inlined) ?
 				   NULL :
 				   binary->dwarf_problem;
 
@@ -251,10 +274,18 @@ static void search_for_name(struct search *search, const char *name)
 			search_dwarf(search, pattern);
 		if (!query->file || !name_has_wildcards(name))
 			search_symbols(search, pattern);
+		if (search->is_go && !query->file)
+			search_go_table(search, pattern);
 	} while (!search->found.count && !search->filtered && name_pattern_widen(pattern));
 	search->hint = query->file ? NULL : name_pattern_hint(pattern);
 	if (search->found.count && query->warning && !query->lines)
 		*query->warning = name_pattern_warning(pattern);
+	if (search->may_miss_inlined && query->warning && !query->skips_inlined)
+		*query->warning = arena_printf(
+			search->binary->arena,
+			"this misses any calls that were inlined, since the Go table of %s does not give them in a form that Spile knows",
+			search->binary->name);
+	search->found = go_leave_out_wrappers(search->found);
 }
 
 static void find_functions(struct search *search, GError **error)
@@ -324,12 +355,13 @@ place_list code_find(struct binary *binary, const struct code_query *query, GErr
 {
 	g_autoptr(GHashTable) addresses = g_hash_table_new(NULL, NULL);
 	g_autoptr(GString) nearby = g_string_new(NULL);
-	struct search search = { binary, query, .addresses = addresses };
-	const char *needs_dwarf = query->file	     ? "a file or a line" :
-				  query->label	     ? ".label" :
-				  query->callee	     ? ".callee" :
-				  query->skips_calls ? ".inline" :
-						       NULL;
+	struct search search = { binary, query, .addresses = addresses,
+				 .is_go = binary_is_go(binary) };
+	const char *needs_dwarf = query->file	? "a file or a line" :
+				  query->label	? ".label" :
+				  query->callee ? ".callee" :
+				  query->skips_calls && !binary_go_table(binary) ? ".inline" :
+										   NULL;
 	place_list found = { 0 };
 
 	if (needs_dwarf && !binary_has_dwarf(binary)) {

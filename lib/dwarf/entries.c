@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "lib/dwarf/entries.h"
 
+#include "lib/dwarf/go_entries.h"
 #include "lib/elf/extents.h"
 #include "lib/elf/uprobes.h"
 
@@ -115,6 +116,7 @@ struct finder {
 	uint64_t body_id;
 	uint32_t body_count;
 	Dwarf *lasting; /* the binary's own handle, while another stands in for it */
+	struct go_body go_body;
 	place_list found;
 };
 
@@ -195,8 +197,10 @@ static void add_out_of_line(struct finder *finder, struct code_place place)
 	struct extent extent;
 	bool forwards;
 
-	/* The kernel's functions start with their tracing call, and Go's with a stack check. */
-	if (binary->kind == BINARY_USER && !binary_is_go(binary) &&
+	/* The kernel's functions start with their tracing call, and most of Go's with a stack
+	 * check. */
+	if (binary->kind == BINARY_USER &&
+	    (!binary_is_go(binary) || code_place_uprobe(binary, start) == start) &&
 	    binary_extent_at(binary, start, &extent))
 		flow = flow_decode(binary, &(struct code_range){ start, extent.end }, 1);
 	forwards = has_mangled_symbol(&place) && place.die && body_of(finder, &place)->flow.count ?
@@ -370,7 +374,10 @@ static void add_statement(struct finder *finder, struct code_place place)
 
 static void add_function(struct finder *finder, struct code_place place)
 {
-	(place.is_inlined ? add_inlined : add_out_of_line)(finder, place);
+	if (place.is_inlined && go_move_to_entry(&finder->go_body, &place))
+		add_entry(finder, place);
+	else
+		(place.is_inlined ? add_inlined : add_out_of_line)(finder, place);
 }
 
 /* Returns what `add` makes of each place. There must be at least one. */
@@ -386,6 +393,7 @@ static place_list add_each(place_list places, const struct code_query *query,
 	LIST_FOR_EACH(place, places)
 		add(&finder, place);
 	body_free(&finder.body);
+	go_body_free(&finder.go_body);
 	end_round(&finder, binary);
 	return finder.found;
 }

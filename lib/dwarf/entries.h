@@ -19,6 +19,8 @@
  *   back are then the entry's "repeats". Each gets a breakpoint too, which tells the runtime to
  *   pass over the next arrival: runtime/kernel/probes/repeats.h.
  *
+ * Go's own table says more of its wrappers and inlined calls than DWARF does: go_entries.h.
+ *
  * Where the evidence allows two readings, the likelier is taken and the place has a doubt, which
  * the user is told.
  */

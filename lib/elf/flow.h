@@ -34,6 +34,7 @@ struct machine_instruction {
 	 */
 	uint8_t to_target, to_next;
 	bool is_padding;
+	bool is_copy; /* it only moves a constant or a value among registers and the stack */
 	bool has_effect; /* it is a call, or it stores to memory other than the stack */
 	bool pops_frame;
 };

@@ -52,14 +52,16 @@ struct layout {
 	uint32_t first_part; /* the header's word that has funcnametab's offset, or 0 */
 	uint32_t minpc, gofunc; /* moduledata's words. maxpc and text follow minpc */
 	uint32_t inline_funcdata; /* which funcdata is the inline tree */
-	uint32_t call_size, call_name; /* of an inlinedCall, in which parentPc follows the name */
+	uint32_t call_size; /* of an inlinedCall */
+	uint32_t call_id,
+		call_name; /* the offsets of its funcID and its name. parentPc follows that */
 };
 
 static const struct layout layouts[] = {
-	[GO_FORMAT_1_2] = { 0xfffffffb, 8, 8, 0, 10, 0, 4, 20, 12 },
-	[GO_FORMAT_1_16] = { 0xfffffffa, 8, 9, 3, 20, 0, 3, 20, 12 },
-	[GO_FORMAT_1_18] = { 0xfffffff0, 4, 9, 4, 20, 38, 3, 20, 12 },
-	[GO_FORMAT_1_20] = { 0xfffffff1, 4, 10, 4, 20, 40, 3, 16, 4 },
+	[GO_FORMAT_1_2] = { 0xfffffffb, 8, 8, 0, 10, 0, 4, 20, 2, 12 },
+	[GO_FORMAT_1_16] = { 0xfffffffa, 8, 9, 3, 20, 0, 3, 20, 2, 12 },
+	[GO_FORMAT_1_18] = { 0xfffffff0, 4, 9, 4, 20, 38, 3, 20, 2, 12 },
+	[GO_FORMAT_1_20] = { 0xfffffff1, 4, 10, 4, 20, 40, 3, 16, 0, 4 },
 };
 
 /* The bytes from some place to the end of its region. */
@@ -139,11 +141,6 @@ static uint32_t take_varint(struct span *span)
 			return number;
 	}
 	return 0;
-}
-
-uint64_t go_table_read_pointer(const struct go_table *table, uint64_t address)
-{
-	return read_word(span_at(table->regions, address), 0);
 }
 
 enum go_format go_table_format(const struct go_table *table)
@@ -340,15 +337,24 @@ static bool read_tree(const struct go_table *table, const struct go_function *fu
 		const struct span entry =
 			span_from(entries, i * layout->call_size + layout->call_name);
 		const uint64_t mark = function->start + read_u32(entry, 1);
-		const struct go_inlined_call call = { read_text(table->funcnametab,
-								read_u32(entry, 0)),
-						      go_inlined_call_at(tree, mark), mark };
+		const uint64_t id =
+			read_number(entries, i * layout->call_size + layout->call_id, 1);
+		const struct go_inlined_call call = {
+			.name = read_text(table->funcnametab, read_u32(entry, 0)),
+			.parent = go_inlined_call_at(tree, mark),
+			.mark = mark,
+			.is_wrapper = id == table->wrapper_id,
+		};
 
 		if (!call.name || !strchr(call.name, '.') || read_u32(entry, 1) >= size ||
 		    call.parent >= (int64_t)i)
 			return false;
 		LIST_APPEND(arena, tree->calls, call);
 	}
+	LIST_FOR_EACH(run, tree->runs)
+		for (int32_t i = run.call; i >= 0 && !tree->calls.items[i].start;
+		     i = tree->calls.items[i].parent)
+			tree->calls.items[i].start = run.start;
 	return true;
 }
 
@@ -372,6 +378,11 @@ static const char *file_at(const struct go_table *table, const struct go_functio
 	return number < 0 ?
 		       NULL :
 		       read_text(table->filetab, read_u32(table->cutab, first + (uint32_t)number));
+}
+
+const char *go_function_file(const struct go_table *table, const struct go_function *function)
+{
+	return file_at(table, function, function->start);
 }
 
 go_frame_list go_frames_at(const struct go_table *table, uint64_t address, struct arena *arena)

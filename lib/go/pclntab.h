@@ -38,8 +38,6 @@ struct go_table;
 const struct go_table *go_table_find(struct arena *arena, go_region_list regions, uint64_t section);
 enum go_format go_table_format(const struct go_table *table);
 uint32_t go_table_function_count(const struct go_table *table);
-/* The pointer at an address of the program's data, or 0. */
-uint64_t go_table_read_pointer(const struct go_table *table, uint64_t address);
 
 struct go_function {
 	const char *name;
@@ -54,6 +52,8 @@ struct go_function {
 bool go_function_numbered(const struct go_table *table, uint32_t number,
 			  struct go_function *function);
 bool go_function_at(const struct go_table *table, uint64_t address, struct go_function *function);
+/* The source file of its first instruction, or NULL. */
+const char *go_function_file(const struct go_table *table, const struct go_function *function);
 
 /* A call that was inlined into a function, or into another such call. */
 struct go_inlined_call {
@@ -64,6 +64,8 @@ struct go_inlined_call {
 	 * unless the compiler could use another instruction of that line.
 	 */
 	uint64_t mark;
+	uint64_t start; /* the lowest address of its code and that of the calls in it, or 0 */
+	bool is_wrapper;
 };
 
 /* A run of instructions, and the innermost call that they belong to, or -1. */

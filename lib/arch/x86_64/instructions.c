@@ -49,6 +49,21 @@ static bool is_on_stack(const ZydisDecodedOperand *operand)
 	return operand->mem.base == ZYDIS_REGISTER_RSP || operand->mem.base == ZYDIS_REGISTER_RBP;
 }
 
+static bool is_copy(const ZydisDecodedInstruction *decoded, const ZydisDecodedOperand *operands)
+{
+	if (decoded->mnemonic == ZYDIS_MNEMONIC_XOR || decoded->mnemonic == ZYDIS_MNEMONIC_XORPS)
+		return operands[0].type == ZYDIS_OPERAND_TYPE_REGISTER &&
+		       operands[1].type == ZYDIS_OPERAND_TYPE_REGISTER &&
+		       operands[0].reg.value == operands[1].reg.value;
+	for (uint32_t i = 0; i < decoded->operand_count_visible; i++)
+		if (operands[i].type == ZYDIS_OPERAND_TYPE_MEMORY && !is_on_stack(&operands[i]) &&
+		    !(decoded->mnemonic == ZYDIS_MNEMONIC_LEA &&
+		      operands[i].mem.base == ZYDIS_REGISTER_RIP))
+			return false;
+	return decoded->meta.category == ZYDIS_CATEGORY_DATAXFER ||
+	       decoded->mnemonic == ZYDIS_MNEMONIC_LEA;
+}
+
 bool x86_64_decode(const uint8_t *code, uint64_t size, uint64_t address,
 		   struct machine_instruction *instruction)
 {
@@ -66,6 +81,7 @@ bool x86_64_decode(const uint8_t *code, uint64_t size, uint64_t address,
 		.transfer = transfer_of(&decoded),
 		.length = decoded.length,
 		.is_padding = decoded.mnemonic == ZYDIS_MNEMONIC_NOP,
+		.is_copy = is_copy(&decoded, operands),
 		.has_effect = decoded.meta.category == ZYDIS_CATEGORY_CALL,
 	};
 	for (const ZydisDecodedOperand *operand = operands;
