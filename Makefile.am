@@ -33,7 +33,8 @@ bin_spile_mark_LDADD =
 
 dist_man_MANS = docs/spile.1
 dist_doc_DATA = README.md CONTRIBUTING.md COPYING docs/architecture.md docs/compatibility.md docs/language.md \
-	docs/login-timing.md docs/performance.md docs/platforms.md docs/probes.md docs/profiling.md docs/python.md \
+	docs/languages.md docs/login-timing.md docs/performance.md docs/platforms.md docs/probes.md \
+	docs/profiling.md docs/python.md \
 	docs/report.png docs/safety.md docs/stacks.md docs/tapset.md docs/testing.md docs/tutorial.md docs/writes.stp
 tapsetdocdir = $(docdir)/tapset
 dist_tapsetdoc_DATA = docs/tapset/basics.md docs/tapset/files.md docs/tapset/kernel.md docs/tapset/memory.md \

@@ -17,8 +17,8 @@ bin_unwind_check_CFLAGS = $(AM_CFLAGS) -fsanitize=address,undefined -fno-sanitiz
 
 # testsuite/fuzz/run.py builds this, in a tree of its own that has clang's sanitizers.
 EXTRA_PROGRAMS = bin/fuzz
-bin_fuzz_SOURCES = testsuite/fuzz/location.c testsuite/fuzz/main.c testsuite/fuzz/targets.h testsuite/fuzz/texts.c \
-	testsuite/fuzz/unwinder.c runtime/kernel/unwind/cfi.c runtime/kernel/unwind/expression.c runtime/kernel/unwind/walk.c \
+bin_fuzz_SOURCES = testsuite/fuzz/location.c testsuite/fuzz/main.c testsuite/fuzz/names.c testsuite/fuzz/targets.h \
+	testsuite/fuzz/texts.c testsuite/fuzz/unwinder.c runtime/kernel/unwind/cfi.c runtime/kernel/unwind/expression.c runtime/kernel/unwind/walk.c \
 	runtime/kernel/unwind/short_rules.c runtime/user/stream/metadata.c
 fuzzed_objects = $(filter-out translator/cli/main.o,$(bin_spile_OBJECTS))
 bin_fuzz_LDADD = $(fuzzed_objects) $(LDADD)

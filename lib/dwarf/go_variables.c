@@ -197,26 +197,43 @@ static void add_dictionary(struct binary *binary, const char *function, c_variab
 	parameters->items[at] = dictionary;
 }
 
-static const struct formula *only_register(const struct c_variable *variable)
+/* The piece of a variable that has just one, or NULL. */
+static const struct piece *only_piece(const struct c_variable *variable)
 {
-	const struct piece *piece = variable && !variable->problem && variable->pieces.count == 1 ?
-					    variable->pieces.items :
-					    NULL;
-
-	return piece && !piece->in_memory && piece->formula &&
-			       piece->formula->kind == FORMULA_REGISTER ?
-		       piece->formula :
+	return variable && !variable->problem && variable->pieces.count == 1 &&
+			       variable->pieces.items->formula ?
+		       variable->pieces.items :
 		       NULL;
 }
 
-/* A small parameter that DWARF leaves out takes a register, and yet may not change the size. */
+/* Gives the register that a formula adds constants to, or -1 if it is of another form. */
+static int64_t split_sum(const struct formula *formula, int64_t *offset)
+{
+	for (; formula->kind == FORMULA_OPERATION && !strcmp(formula->operation, "+") &&
+	       formula->right->kind == FORMULA_CONSTANT;
+	     formula = formula->left)
+		*offset += formula->right->number;
+	return formula->kind == FORMULA_REGISTER ? formula->number : -1;
+}
+
+static bool pieces_disagree(const struct piece *a, const struct piece *b)
+{
+	int64_t a_offset = 0, b_offset = 0;
+	const int64_t a_register = split_sum(a->formula, &a_offset),
+		      b_register = split_sum(b->formula, &b_offset);
+
+	return a->in_memory == b->in_memory && a_register >= 0 && b_register >= 0 &&
+	       (a_register != b_register || a_offset != b_offset);
+}
+
+/* A small parameter that DWARF leaves out moves the others, and yet may not change the size. */
 static bool agrees_with_dwarf(c_variable_list placed, c_variable_list described)
 {
 	LIST_FOR_EACH(parameter, placed) {
-		const struct formula *own = only_register(&parameter),
-				     *given = only_register(find_named(described, parameter.name));
+		const struct piece *own = only_piece(&parameter),
+				   *given = only_piece(find_named(described, parameter.name));
 
-		if (own && given && own->number != given->number)
+		if (own && given && pieces_disagree(own, given))
 			return false;
 	}
 	return true;

@@ -151,7 +151,8 @@ static struct cxx_name parse(struct name_pattern *pattern, const char *text)
 /* A quick test on a function's name, before its whole signature is worked out. */
 static bool has_word(struct name_pattern *pattern, const char *text)
 {
-	if (!strstr(text, pattern->needle))
+	/* Text that is no name of C++, as one of Go's is, can only match as text. */
+	if ((pattern->is_one_word && !pattern->is_wildcard) || !strstr(text, pattern->needle))
 		return false;
 
 	const struct cxx_name name = parse(pattern, text);

@@ -13,7 +13,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 		void (*run)(const uint8_t *data, size_t size);
 	} targets[] = { { "script", fuzz_script },     { "format", fuzz_format },
 			{ "regex", fuzz_regex },       { "location", fuzz_location },
-			{ "unwinder", fuzz_unwinder }, { "metadata", fuzz_metadata } };
+			{ "unwinder", fuzz_unwinder }, { "metadata", fuzz_metadata },
+			{ "names", fuzz_names },       { "go_table", fuzz_go_table } };
 
 	for (size_t i = 0; i < G_N_ELEMENTS(targets); i++) {
 		if (!g_strcmp0(getenv("FUZZ_TARGET"), targets[i].name)) {

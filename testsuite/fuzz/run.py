@@ -7,6 +7,7 @@ An input that fails is left in the folder: fix the fault, and add the input to k
 
 import os
 import re
+import runpy
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
@@ -16,6 +17,7 @@ HERE = Path(__file__).resolve().parent
 TOP = HERE.parents[1]
 SPILE = Path(os.environ["SPILE_BIN"], "spile")
 SCRIPTS = sorted([*TOP.glob("testsuite/*/*.stp"), *TOP.glob("examples/**/*.stp")])
+GO_TABLES = runpy.run_path(str(TOP / "testsuite/generators/go_tables.py"))
 FLAGS = "-O1 -gline-tables-only -fsanitize=fuzzer-no-link,address,undefined -fno-sanitize-recover=all"
 
 
@@ -69,6 +71,9 @@ SEEDS = {
     "location": locations,
     "unwinder": lambda folder: (bytes(range(1, 129)) + section_of(path, ".eh_frame") for path in compiled(folder)),
     "metadata": metadata,
+    "names": lambda folder: (name + b"\0" + name for name in re.findall(
+        rb'"([^"\n]+)": ', (TOP / "testsuite/translate/test_cxx_names.py").read_bytes())),
+    "go_table": lambda folder: map(GO_TABLES["go_data"], GO_TABLES["MAGICS"]),
 }
 
 

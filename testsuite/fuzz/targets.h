@@ -10,4 +10,6 @@ void fuzz_format(const uint8_t *data, size_t size);
 void fuzz_regex(const uint8_t *data, size_t size);
 void fuzz_location(const uint8_t *data, size_t size);
 void fuzz_unwinder(const uint8_t *data, size_t size);
+void fuzz_names(const uint8_t *data, size_t size);
+void fuzz_go_table(const uint8_t *data, size_t size);
 void fuzz_metadata(const uint8_t *data, size_t size);

@@ -9,7 +9,7 @@ export GO111MODULE=off
 go build -o "$here/go_built_plain"
 go build -ldflags='-s -w' -o "$here/go_built_bare"
 # The C linker merges the table's section into another, and lld leaves its pointers to the loader.
-go build -buildmode=pie -ldflags='-s -w -linkmode=external -extldflags=-fuse-ld=lld' -o "$here/go_built_pie"
+go build -tags=external -buildmode=pie -ldflags='-s -w -linkmode=external -extldflags=-fuse-ld=lld' -o "$here/go_built_pie"
 
 for go in $OTHER_GO; do
 	release=$("$go" version | cut -d' ' -f3 | cut -d. -f2)

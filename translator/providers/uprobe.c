@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /* uprobes: functions, statements, USDT marks and PLT stubs in programs and libraries. */
 #include "lib/base/failure.h"
+#include "lib/dwarf/name_pattern.h"
 #include "lib/elf/extents.h"
 #include "lib/elf/uprobes.h"
 #include "translator/providers/marks.h"
@@ -52,7 +53,7 @@ static void add_places(struct site_request *request, struct probed_file file, pl
 {
 	const char *pattern =
 		point_text(file.point, "function") ?: point_text(file.point, "statement");
-	const bool is_by_name = !pattern || !strpbrk(pattern, "*?[");
+	const bool is_by_name = !pattern || !name_has_wildcards(pattern);
 	const uint32_t before = request->sites.count;
 	const char *refusal = NULL;
 
