@@ -128,6 +128,22 @@ static const struct formula *canonical_frame_address(struct evaluator *evaluator
 	return give_up(evaluator, "is in a frame that the file has no unwinding rules for");
 }
 
+/*
+ * Go writes an expression as a DW_FORM_block1, which libdw refuses from DWARF 4 on. A short one has
+ * the same bytes as a DW_FORM_exprloc.
+ */
+static bool find_location(Dwarf_Die *die, unsigned int name, Dwarf_Attribute *attribute)
+{
+	Dwarf_Block block;
+
+	if (!dwarf_attr_integrate(die, name, attribute))
+		return false;
+	if (attribute->form == DW_FORM_block1 && !dwarf_formblock(attribute, &block) &&
+	    block.length <= INT8_MAX)
+		attribute->form = DW_FORM_exprloc;
+	return true;
+}
+
 static const struct formula *frame_base(struct evaluator *evaluator)
 {
 	const struct viewpoint *viewpoint = evaluator->viewpoint;
@@ -136,7 +152,7 @@ static const struct formula *frame_base(struct evaluator *evaluator)
 	size_t count;
 
 	if (!viewpoint->function ||
-	    !dwarf_attr_integrate(viewpoint->function, DW_AT_frame_base, &attribute) ||
+	    !find_location(viewpoint->function, DW_AT_frame_base, &attribute) ||
 	    dwarf_getlocation_addr(&attribute, viewpoint->address - viewpoint->binary->dwarf_bias,
 				   &ops, &count, 1) <= 0)
 		return give_up(evaluator, optimised_away);
@@ -575,7 +591,7 @@ void dwarf_locate(const struct viewpoint *viewpoint, Dwarf_Die *die, struct c_va
 	if (dwarf_attr_integrate(die, DW_AT_const_value, &attribute)) {
 		evaluator.is_value = true;
 		push(&evaluator, constant_value(&evaluator));
-	} else if (dwarf_attr_integrate(die, DW_AT_location, &attribute)) {
+	} else if (find_location(die, DW_AT_location, &attribute)) {
 		for (uint64_t ahead = 0; ahead <= reach && (!ahead || variable->is_parameter);
 		     ahead++)
 			if (dwarf_getlocation_addr(&attribute,
