@@ -29,6 +29,7 @@ libspile_a_SOURCES += \
 	lib/dwarf/code_search.c \
 	lib/dwarf/code_variables.c \
 	lib/dwarf/die.c lib/dwarf/die.h \
+	lib/dwarf/dwarf_enums.c lib/dwarf/dwarf_enums.h \
 	lib/dwarf/dwarf_index.c lib/dwarf/dwarf_index.h \
 	lib/dwarf/dwarf_location.c lib/dwarf/dwarf_location.h \
 	lib/dwarf/dwarf_passing.c lib/dwarf/dwarf_passing.h \

@@ -15,6 +15,7 @@ bin_spile_SOURCES = \
 	translator/analysis/wanted_values.c translator/analysis/wanted_values.h \
 	translator/cdata/cdata.h \
 	translator/cdata/entry.c \
+	translator/cdata/enums.c \
 	translator/cdata/floats.c \
 	translator/cdata/formulas.c \
 	translator/cdata/lower.c \

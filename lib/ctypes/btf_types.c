@@ -20,6 +20,7 @@ struct btf_types {
 	/* A prototype's id for each function's name, or 0 if it has several. */
 	GHashTable *prototypes;
 	GHashTable *by_name; /* a cache, since libbpf's search by name reads every type */
+	GHashTable *by_enumerator; /* the ids of the enums that have each name, once it is needed */
 };
 
 static struct btf_types *types_of(struct ctype_source *source)
@@ -69,6 +70,7 @@ static void describe(struct btf_types *types, const struct btf_type *raw, struct
 		type->is_character = g_str_has_suffix(type->name, "char");
 	} else if (btf_is_any_enum(raw)) {
 		type->kind = CTYPE_INTEGER;
+		type->is_enum = true;
 		type->is_signed = btf_kflag(raw);
 	} else if (btf_is_ptr(raw)) {
 		type->kind = CTYPE_POINTER;
@@ -118,11 +120,57 @@ static struct ctype *type_by_id(struct btf_types *types, uint32_t id)
 	return type;
 }
 
+/*
+ * BTF's enums got a sign and 64-bit values in Linux 6.0, by commit 6089fb325cf7. Every kernel has
+ * signed enums, so BTF without one was written without the means.
+ */
+static bool has_signed_enums(const struct btf_types *types)
+{
+	if (types->kernel)
+		return has_signed_enums(types_of(types->kernel));
+	for (uint32_t id = 1; id < btf__type_cnt(types->btf); id++) {
+		const struct btf_type *raw = btf__type_by_id(types->btf, id);
+
+		if (btf_is_enum(raw) && btf_kflag(raw))
+			return true;
+	}
+	return false;
+}
+
+static const char *enumerator_name(const struct btf_types *types, const struct btf_type *raw,
+				   uint32_t index)
+{
+	return name_at(types, btf_is_enum64(raw) ? btf_enum64(raw)[index].name_off :
+						   btf_enum(raw)[index].name_off);
+}
+
+static void add_enumerators(struct btf_types *types, const struct btf_type *raw, struct ctype *type)
+{
+	const bool is_cut = btf_is_enum(raw) && raw->size > sizeof(int32_t),
+		   knows_sign = type->is_signed || has_signed_enums(types);
+
+	for (uint32_t i = 0; i < btf_vlen(raw); i++) {
+		struct ctype_enumerator enumerator = { .name = enumerator_name(types, raw, i) };
+
+		if (btf_is_enum64(raw)) {
+			enumerator.value = (int64_t)btf_enum64_value(&btf_enum64(raw)[i]);
+		} else {
+			const int32_t value = btf_enum(raw)[i].val;
+
+			enumerator.value = type->is_signed ? value : (int64_t)(uint32_t)value;
+			enumerator.is_doubtful = is_cut || (value < 0 && !knows_sign);
+		}
+		LIST_APPEND(types->arena, type->enumerators, enumerator);
+	}
+}
+
 static void complete(struct ctype *type)
 {
 	struct btf_types *types = types_of(type->source);
 	const struct btf_type *raw = btf__type_by_id(types->btf, (uint32_t)type->id);
 
+	if (type->is_enum)
+		add_enumerators(types, raw, type);
 	if (type->kind == CTYPE_POINTER)
 		type->target = type_by_id(types, raw->type);
 	if (type->kind == CTYPE_ARRAY)
@@ -147,7 +195,7 @@ static int32_t find_id(const struct btf *btf, const char *name)
 	} kinds[] = {
 		{ "struct ", BTF_KIND_STRUCT }, { "union ", BTF_KIND_UNION },
 		{ "", BTF_KIND_TYPEDEF },	{ "", BTF_KIND_INT },
-		{ "enum ", BTF_KIND_ENUM },
+		{ "enum ", BTF_KIND_ENUM },	{ "enum ", BTF_KIND_ENUM64 },
 	};
 	int32_t id = -1;
 
@@ -196,6 +244,7 @@ static void destroy(struct ctype_source *source)
 	g_hash_table_unref(types->by_id);
 	g_hash_table_unref(types->by_name);
 	g_hash_table_unref(types->prototypes);
+	g_hash_table_unref(types->by_enumerator);
 	btf__free(types->btf);
 	if (types->distilled)
 		destroy(types->distilled);
@@ -246,6 +295,53 @@ bool btf_read_function(struct ctype_source *source, const char *name, c_variable
 	return true;
 }
 
+typedef LIST(uint32_t) id_list;
+
+static void index_enumerators(struct btf_types *types)
+{
+	const struct btf *base = btf__base_btf(types->btf);
+	const uint32_t first_own = base ? btf__type_cnt(base) : 1;
+
+	for (uint32_t id = 1; id < btf__type_cnt(types->btf); id++) {
+		const struct btf_type *raw = btf__type_by_id(types->btf, id);
+
+		for (uint32_t i = 0; btf_is_any_enum(raw) && i < btf_vlen(raw); i++) {
+			char *name = (char *)enumerator_name(types, raw, i);
+			id_list *ids = g_hash_table_lookup(types->by_enumerator, name);
+
+			if (!ids || (id >= first_own && ids->items[0] < first_own)) {
+				ids = ARENA_NEW(types->arena, id_list);
+				g_hash_table_insert(types->by_enumerator, name, ids);
+			}
+			LIST_APPEND(types->arena, *ids, id);
+		}
+	}
+}
+
+ctype_list btf_enumerations_with(struct ctype_source *source, const char *name,
+				 struct suggestion *suggestion)
+{
+	struct btf_types *types = types_of(source);
+	ctype_list found = { 0 };
+	GHashTableIter each;
+	void *other;
+
+	if (!g_hash_table_size(types->by_enumerator))
+		index_enumerators(types);
+
+	const id_list *ids = g_hash_table_lookup(types->by_enumerator, name);
+
+	if (ids) {
+		LIST_FOR_EACH(id, *ids)
+			LIST_APPEND(types->arena, found, type_by_id(types, id));
+		return found;
+	}
+	g_hash_table_iter_init(&each, types->by_enumerator);
+	while (suggestion && g_hash_table_iter_next(&each, &other, NULL))
+		suggestion_offer(suggestion, other);
+	return types->kernel ? btf_enumerations_with(types->kernel, name, suggestion) : found;
+}
+
 /* Before libbpf 1.4, split BTF can be parsed only from a file. */
 static struct btf *parse_split(GBytes *raw, struct ctype_source *base)
 {
@@ -276,6 +372,7 @@ struct ctype_source *btf_types_create(struct arena *arena, GBytes *raw, struct c
 		.btf = btf,
 		.by_id = g_hash_table_new(NULL, NULL),
 		.prototypes = g_hash_table_new(g_str_hash, g_str_equal),
+		.by_enumerator = g_hash_table_new(g_str_hash, g_str_equal),
 		.by_name = g_hash_table_new(g_str_hash, g_str_equal),
 	};
 	return &types->source;

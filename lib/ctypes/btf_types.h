@@ -22,3 +22,10 @@ struct ctype_source *btf_types_create_distilled(struct arena *arena, GBytes *raw
  */
 bool btf_read_function(struct ctype_source *source, const char *name, c_variable_list *parameters,
 		       struct c_variable *result);
+
+/*
+ * The enums that have an enumerator of this name. A module's own hide the kernel's. All the names
+ * go to `suggestion`, which may be NULL.
+ */
+ctype_list btf_enumerations_with(struct ctype_source *source, const char *name,
+				 struct suggestion *suggestion);

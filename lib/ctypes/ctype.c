@@ -27,6 +27,11 @@ ctype_member_list ctype_members(struct ctype *record)
 	return completed(record)->members;
 }
 
+ctype_enumerator_list ctype_enumerators(struct ctype *type)
+{
+	return completed(type)->enumerators;
+}
+
 struct ctype *ctype_long(void)
 {
 	static struct ctype type = { CTYPE_INTEGER, "long", sizeof(int64_t), .is_signed = true,
@@ -81,7 +86,7 @@ enum {
 };
 
 static bool find_member(struct ctype *record, const char *name, struct ctype_member *found,
-			struct suggestion *suggestion, uint32_t depth)
+			uint32_t depth)
 {
 	const ctype_member_list members =
 		depth < DEEPEST_ANONYMOUS ? ctype_members(record) : (ctype_member_list){ 0 };
@@ -90,15 +95,13 @@ static bool find_member(struct ctype *record, const char *name, struct ctype_mem
 		*found = member;
 		if (!strcmp(member.name, name) && *name)
 			return true;
-		if (*member.name && suggestion)
-			suggestion_offer(suggestion, member.name);
 	}
 	/*
 	 * Anonymous members come second, since a record's own members hide those of a base class.
 	 */
 	LIST_FOR_EACH(member, members) {
 		if (!*member.name && member.type != record &&
-		    find_member(member.type, name, found, suggestion, depth + 1)) {
+		    find_member(member.type, name, found, depth + 1)) {
 			found->bit_offset += member.bit_offset;
 			return true;
 		}
@@ -108,10 +111,47 @@ static bool find_member(struct ctype *record, const char *name, struct ctype_mem
 
 bool ctype_find_member(struct ctype *record, const char *name, struct ctype_member *found)
 {
-	return find_member(record, name, found, NULL, 0);
+	return find_member(record, name, found, 0);
 }
 
-void ctype_offer_member_names(struct ctype *record, struct suggestion *suggestion)
+/* Adds each name that ctype_find_member() would find. `seen` has the records so far. */
+static void list_names(struct ctype *record, GPtrArray *names, GHashTable *seen, uint32_t depth)
 {
-	find_member(record, "", &(struct ctype_member){ 0 }, suggestion, 0);
+	const ctype_member_list members =
+		depth < DEEPEST_ANONYMOUS && g_hash_table_add(seen, record) ?
+			ctype_members(record) :
+			(ctype_member_list){ 0 };
+
+	LIST_FOR_EACH(member, members) {
+		if (!*member.name)
+			list_names(member.type, names, seen, depth + 1);
+		else if (!g_ptr_array_find_with_equal_func(names, member.name, g_str_equal, NULL))
+			g_ptr_array_add(names, (char *)member.name);
+	}
+}
+
+const char *ctype_member_hint(struct arena *arena, struct ctype *record, const char *name)
+{
+	enum {
+		LONGEST_LIST = 1000
+	};
+	g_autoptr(GPtrArray) names = g_ptr_array_new();
+	g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
+	struct suggestion suggestion = { .wanted = name };
+	uint32_t listed = 0;
+
+	list_names(record, names, seen, 0);
+	for (uint32_t i = 0; i < names->len; i++)
+		suggestion_offer(&suggestion, names->pdata[i]);
+	if (suggestion.count)
+		return suggestion_hint(&suggestion, arena);
+
+	GString *text = g_string_new(names->len ? "its members are" : "it has no members");
+
+	for (; listed < names->len && text->len < LONGEST_LIST; listed++)
+		g_string_append_printf(text, "%s %.*s", listed ? "," : "", LONGEST_LIST,
+				       (const char *)names->pdata[listed]);
+	if (listed < names->len)
+		g_string_append_printf(text, ", and %u more", names->len - listed);
+	return arena_take_string(arena, text);
 }

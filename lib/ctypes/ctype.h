@@ -35,11 +35,20 @@ struct ctype_member {
 
 typedef LIST(struct ctype_member) ctype_member_list;
 
+struct ctype_enumerator {
+	const char *name;
+	int64_t value;
+	bool is_doubtful; /* older BTF may have lost the value's sign, or its upper half */
+};
+
+typedef LIST(struct ctype_enumerator) ctype_enumerator_list;
+typedef LIST(struct ctype *) ctype_list;
+
 struct ctype {
 	enum ctype_kind kind;
 	const char *name; /* as C writes the type, for messages */
 	uint64_t size;
-	bool is_signed, is_character, is_float, is_union;
+	bool is_signed, is_character, is_float, is_enum, is_union;
 	bool is_complex; /* a pair of floating-point numbers */
 	bool is_vector; /* an array that is one SIMD value */
 	uint32_t alignment; /* 0 unless the source asks for one */
@@ -48,9 +57,10 @@ struct ctype {
 	/* The rest is for the source that made the type. Others use the accessors below. */
 	struct ctype_source *source;
 	uint64_t id; /* the source's own handle for the type */
-	bool completed; /* `target` and `members` have been read */
+	bool completed; /* `target`, `members` and `enumerators` have been read */
 	struct ctype *target;
 	ctype_member_list members;
+	ctype_enumerator_list enumerators;
 };
 
 /* One file's types. A format's reader embeds this in its own state. */
@@ -61,7 +71,7 @@ struct ctype_source {
 	struct ctype *(*find)(struct ctype_source *source, const char *name);
 	/* Offers the name of each type to a suggestion. */
 	void (*offer_names)(struct ctype_source *source, struct suggestion *suggestion);
-	/* Fills in `target` or `members`. */
+	/* Fills in `target`, `members` or `enumerators`. */
 	void (*complete)(struct ctype *type);
 	void (*destroy)(struct ctype_source *source);
 };
@@ -84,6 +94,8 @@ const char *ctype_compiler_spelling(const char *name);
 
 /* A record's own members. A base class is an anonymous member. */
 ctype_member_list ctype_members(struct ctype *record);
+/* An enum's enumerators, in the order of the source. Any other type has none. */
+ctype_enumerator_list ctype_enumerators(struct ctype *type);
 /* What a pointer points to, or an array holds. */
 struct ctype *ctype_target(struct ctype *type);
 
@@ -91,5 +103,5 @@ struct ctype *ctype_target(struct ctype *type);
  * Finds a member by name, also inside anonymous members. Its offset is from the start of `record`.
  */
 bool ctype_find_member(struct ctype *record, const char *name, struct ctype_member *found);
-/* Offers each name that ctype_find_member() would find. */
-void ctype_offer_member_names(struct ctype *record, struct suggestion *suggestion);
+/* The hint for a member that a record lacks: a near name, or else the names that it has. */
+const char *ctype_member_hint(struct arena *arena, struct ctype *record, const char *name);

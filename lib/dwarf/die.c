@@ -55,6 +55,24 @@ bool die_follow(Dwarf_Die *die, unsigned int attribute, Dwarf_Die *target)
 	return true;
 }
 
+char *type_unit_scope_of(Dwarf_Die *parent, Dwarf_Die *child)
+{
+	Dwarf_Die declaration, *scopes = NULL;
+
+	if (dwarf_tag(parent) != DW_TAG_type_unit ||
+	    !die_follow(child, DW_AT_specification, &declaration))
+		return NULL;
+
+	GString *names = g_string_new(NULL);
+
+	/* The first scope is the declaration itself, and the last is the unit. */
+	for (int i = dwarf_getscopes_die(&declaration, &scopes) - 2; i > 0; i--)
+		if (dwarf_diename(&scopes[i]))
+			g_string_append_printf(names, "%s::", dwarf_diename(&scopes[i]));
+	free(scopes);
+	return g_string_free(names, FALSE);
+}
+
 bool die_peel_type(Dwarf_Die *type, Dwarf_Die *peeled)
 {
 	*peeled = *type;

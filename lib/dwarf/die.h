@@ -40,6 +40,11 @@ const char *die_file(Dwarf_Die *die);
 const char *die_file_in(Dwarf_Die *die, unsigned int attribute);
 /* The line at which it is declared, or 0. */
 uint32_t die_line(Dwarf_Die *die);
+/*
+ * In a type unit, gcc declares a type within its namespaces, and defines it outside them. For such
+ * a child of `parent` this gives those names, as in "std::", to be freed. Otherwise it gives NULL.
+ */
+char *type_unit_scope_of(Dwarf_Die *parent, Dwarf_Die *child);
 /* Strips a type of typedefs and qualifiers. Returns false if void is left. */
 bool die_peel_type(Dwarf_Die *type, Dwarf_Die *peeled);
 

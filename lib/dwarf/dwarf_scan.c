@@ -22,10 +22,6 @@ struct scan {
 	GString *texts;
 	GHashTable *offsets; /* the offset of each text in `texts` */
 	GHashTable *types; /* the set of tags and names of the types that have a row */
-	/* In a type unit, gcc declares a type within its namespaces, and defines it outside them.
-	 */
-	GHashTable
-		*declared_in; /* the prefix of each such declaration in the unit, by its address */
 };
 
 static uint32_t add_text(struct scan *scan, const char *text)
@@ -103,7 +99,6 @@ struct context {
 	uint64_t function;
 	const char *prefix; /* the enclosing namespaces and classes, such as "std::" */
 	bool has_classes; /* the unit is not C, so a struct may hold named DIEs */
-	bool in_type_unit;
 	uint32_t depth;
 };
 
@@ -118,18 +113,6 @@ static void scan_namespace(struct scan *scan, Dwarf_Die *die, struct context con
 	scan_children(scan, die, context);
 }
 
-static const char *prefix_in_type_unit(struct scan *scan, Dwarf_Die *die, const char *enclosing)
-{
-	Dwarf_Die declaration;
-
-	if (dwarf_hasattr(die, DW_AT_declaration))
-		g_hash_table_insert(scan->declared_in, die->addr,
-				    (char *)g_intern_string(enclosing));
-	else if (die_follow(die, DW_AT_specification, &declaration))
-		return g_hash_table_lookup(scan->declared_in, declaration.addr) ?: enclosing;
-	return enclosing;
-}
-
 static void scan_die(struct scan *scan, Dwarf_Die *die, struct context context)
 {
 	const int tag = dwarf_tag(die);
@@ -137,8 +120,6 @@ static void scan_die(struct scan *scan, Dwarf_Die *die, struct context context)
 				       start_of_code(scan, die) :
 				       0;
 
-	if (context.in_type_unit)
-		context.prefix = prefix_in_type_unit(scan, die, context.prefix);
 	if (start && tag == DW_TAG_subprogram)
 		context.function = die_id(scan->dwarf, die);
 	if (start && context.function)
@@ -162,9 +143,16 @@ static void scan_die(struct scan *scan, Dwarf_Die *die, struct context context)
 
 static void scan_children(struct scan *scan, Dwarf_Die *parent, struct context context)
 {
-	if (++context.depth < DEEPEST_DIE)
-		FOR_EACH_CHILD(child, parent)
-			scan_die(scan, &child, context);
+	const char *enclosing = context.prefix;
+
+	if (++context.depth >= DEEPEST_DIE)
+		return;
+	FOR_EACH_CHILD(child, parent) {
+		g_autofree char *declared_in = type_unit_scope_of(parent, &child);
+
+		context.prefix = declared_in ?: enclosing;
+		scan_die(scan, &child, context);
+	}
 }
 
 static void scan_unit(Dwarf_Die *unit, void *scan)
@@ -175,9 +163,7 @@ static void scan_unit(Dwarf_Die *unit, void *scan)
 		      (struct context){ .prefix = "",
 					.has_classes = language != DW_LANG_C89 &&
 						       language != DW_LANG_C99 &&
-						       language != DW_LANG_C11,
-					.in_type_unit = dwarf_tag(unit) == DW_TAG_type_unit });
-	g_hash_table_remove_all(((struct scan *)scan)->declared_in);
+						       language != DW_LANG_C11 });
 }
 
 /* Returns the offset at which to go on, or 0 at the end. */
@@ -260,11 +246,9 @@ GBytes *dwarf_index_build(struct binary *binary, bool show_progress)
 	g_autoptr(GHashTable) offsets =
 		g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
 	g_autoptr(GHashTable) types = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-	g_autoptr(GHashTable) declared_in = g_hash_table_new(NULL, NULL);
 	GByteArray *file = g_byte_array_new();
 
-	scan_all(&(struct scan){ binary, NULL, rows, texts, offsets, types, declared_in },
-		 show_progress);
+	scan_all(&(struct scan){ binary, NULL, rows, texts, offsets, types }, show_progress);
 	g_array_sort_with_data(rows, compare_rows, texts->str);
 	g_byte_array_append(file, (const uint8_t *)&(struct index_header){ rows->len, texts->len },
 			    sizeof(struct index_header));

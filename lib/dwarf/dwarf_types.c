@@ -119,6 +119,7 @@ static void describe(struct dwarf_types *types, Dwarf_Die *die, struct ctype *ty
 	type->size = size_of(die, 0);
 	type->alignment = (uint32_t)die_number(die, DW_AT_alignment, 0);
 	type->kind = CTYPE_OTHER;
+	type->is_enum = tag == DW_TAG_enumeration_type && !dwarf_hasattr(die, DW_AT_declaration);
 	if (tag == DW_TAG_base_type || tag == DW_TAG_enumeration_type) {
 		describe_base(die_follow(die, DW_AT_type, &underlying) &&
 					      die_peel_type(&underlying, &underlying) ?
@@ -169,6 +170,49 @@ struct ctype *dwarf_type_of(struct binary *binary, Dwarf_Die *die)
 
 	return type_for((struct dwarf_types *)dwarf_types_of(binary),
 			die_follow(die, DW_AT_type, &type) ? &type : NULL);
+}
+
+struct ctype *dwarf_type_at(struct binary *binary, Dwarf_Die *type)
+{
+	return type_for((struct dwarf_types *)dwarf_types_of(binary), type);
+}
+
+/* A form such as DW_FORM_data1 has no sign. Only one as wide as the type takes the type's. */
+bool dwarf_enumerator_value(Dwarf_Die *enumeration, Dwarf_Die *child, int64_t *value)
+{
+	const uint64_t size = die_number(enumeration, DW_AT_byte_size, 0);
+	Dwarf_Attribute attribute;
+	Dwarf_Die underlying;
+	Dwarf_Word number;
+
+	if (dwarf_tag(child) != DW_TAG_enumerator ||
+	    dwarf_formudata(dwarf_attr(child, DW_AT_const_value, &attribute), &number))
+		return false;
+	*value = (int64_t)number;
+	if (!size || size >= sizeof(number) || !(number >> (8 * size - 1)))
+		return true;
+
+	const bool has_underlying = die_follow(enumeration, DW_AT_type, &underlying) &&
+				    die_peel_type(&underlying, &underlying);
+	const uint64_t encoding = die_number(has_underlying ? &underlying : enumeration,
+					     DW_AT_encoding, 0),
+		       upper_bits = UINT64_MAX << 8 * size;
+
+	if (encoding)
+		*value = (int64_t)(encoding == DW_ATE_signed || encoding == DW_ATE_signed_char ?
+					   number | upper_bits :
+					   number & ~upper_bits);
+	return true;
+}
+
+static void add_enumerators(struct binary *binary, Dwarf_Die *die, struct ctype *type)
+{
+	FOR_EACH_CHILD(child, die) {
+		struct ctype_enumerator enumerator = { .name = dwarf_diename(&child) };
+
+		if (enumerator.name && dwarf_enumerator_value(die, &child, &enumerator.value))
+			LIST_APPEND(binary->arena, type->enumerators, enumerator);
+	}
 }
 
 /* Returns false for a virtual base class, whose offset is known only at run time. */
@@ -225,6 +269,8 @@ static void complete(struct ctype *type)
 	struct binary *binary = ((struct dwarf_types *)type->source)->binary;
 	Dwarf_Die die;
 
+	if (type->is_enum && die_by_id(binary, type->id, &die))
+		add_enumerators(binary, &die, type);
 	if (type->kind < CTYPE_POINTER || type->kind > CTYPE_RECORD)
 		return;
 	if (!die_by_id(binary, type->id, &die))

@@ -63,6 +63,7 @@ struct binary {
 
 	struct split_dwarf *split;
 	struct dwarf_index *index;
+	struct dwarf_enums *enums;
 	struct ctype_source *dwarf_types;
 
 	bool btf_tried;

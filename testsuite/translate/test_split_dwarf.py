@@ -16,7 +16,7 @@ probe process("PROGRAM").statement("*@*split_*:*"), process("PROGRAM").function(
 }
 probe process("PROGRAM").function("weigh").inline, process("PROGRAM").function("stack_up").label("*")?,
         process("PROGRAM").function("ship").callees? {
-    println(pp(), $first_crate$$, @var("tally@split_main.cc"), $today->crates[1]->sides[1]->height)
+    println(pp(), $first_crate$$, @var("tally@split_main.cc"), $per_thread, $today->crates[1]->sides[1]->height)
     println(@cast(0, "manifest")$$, @cast(0, "yard::crate")->label)
 }
 """

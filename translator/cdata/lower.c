@@ -51,7 +51,7 @@ static const struct expr *root_of(const struct expr *expr)
 					   expr->access.base;
 }
 
-static bool find_place(struct lowering *lowering, const struct expr *expr, struct place *place)
+bool find_place(struct lowering *lowering, const struct expr *expr, struct place *place)
 {
 	if (expr->kind != EXPR_ACCESS)
 		return place_of_root(lowering, expr, place);
@@ -135,6 +135,10 @@ static struct expr *lower_builtin(struct lowering *lowering, const struct expr *
 	const struct location at = builtin->at;
 	const uint32_t register_count = lowering->compilation->release->arch->registers.count;
 
+	if (which == BUILTIN_ENUM)
+		return lower_enum(lowering, builtin);
+	if (which == BUILTIN_ENUMNAME)
+		return lower_enumname(lowering, builtin);
 	if (which == BUILTIN_ENTRY)
 		return lower_at_entry(lowering, arguments[0]);
 	if (which == BUILTIN_KDEREF || which == BUILTIN_UDEREF)

@@ -84,6 +84,8 @@ const struct c_variable *find_in_scope(const struct site_scope *scope, const cha
 const struct c_variable *find_result(const struct site_scope *scope, const char *name);
 /* The place of a $variable, a @var, a @cast, or a script's value that is a typed pointer. */
 bool place_of_root(struct lowering *lowering, const struct expr *root, struct place *place);
+/* The binary that a script names: "kernel", a module, headers in angle brackets, or a program. */
+struct binary *binary_named(struct compilation *compilation, const char *name, GError **error);
 /* Whether a @cast looks for its type in the probed file. */
 bool cast_depends_on_site(const struct expr *cast);
 
@@ -99,6 +101,18 @@ bool is_c_data(const struct expr *expr);
  * failure it returns an unresolved node, and never NULL.
  */
 struct expr *lower_node(struct lowering *lowering, struct expr *expr);
+
+/* The place that an access, or its root alone, leads to. */
+bool find_place(struct lowering *lowering, const struct expr *expr, struct place *place);
+
+/* enums.c: @enum and @enumname. */
+struct expr *lower_enum(struct lowering *lowering, const struct expr *use);
+struct expr *lower_enumname(struct lowering *lowering, const struct expr *use);
+/* Whether the node is one of these two, and looks for its enum at the probe's site. */
+bool enum_depends_on_site(const struct expr *use);
+/* Appends a text that two sites share only if the node means the same at both. */
+void describe_enum_use(struct compilation *compilation, struct probe_site *site,
+		       const struct expr *use, GString *out);
 
 /* entry.c */
 /* Returns a variable that holds, at the return, what `value` was at the entry. */

@@ -263,7 +263,6 @@ void place_enter_member(struct place *place, const struct ctype_member *member)
 
 static bool step_to_member(struct lowering *lowering, struct place *place, const char *name)
 {
-	struct suggestion suggestion = { .wanted = name };
 	struct ctype_member member;
 
 	if (place->type->kind == CTYPE_POINTER && !place_follow_pointer(lowering, place))
@@ -277,10 +276,9 @@ static bool step_to_member(struct lowering *lowering, struct place *place, const
 		return false;
 	}
 	if (!ctype_find_member(place->type, name, &member)) {
-		ctype_offer_member_names(place->type, &suggestion);
 		semantic_error(lowering->compilation, place->at, "%s has no member '%s'",
 			       place->type->name, name)
-			->hint = suggestion_hint(&suggestion, lowering->arena);
+			->hint = ctype_member_hint(lowering->arena, place->type, name);
 		return false;
 	}
 	place_enter_member(place, &member);

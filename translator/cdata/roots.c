@@ -129,11 +129,7 @@ static bool place_of_name(struct lowering *lowering, const char *name, struct lo
 	return placed;
 }
 
-/*
- * The binary that @cast or @var names: "kernel", a module, headers in angle brackets, or a program.
- */
-static struct binary *binary_named(struct compilation *compilation, const char *name,
-				   GError **error)
+struct binary *binary_named(struct compilation *compilation, const char *name, GError **error)
 {
 	if (!strcmp(name, "kernel"))
 		return compilation->binaries->kernel;

@@ -16,6 +16,7 @@ struct needs {
 	struct walker walker;
 	struct arena *arena;
 	string_list names; /* of $variables, each once */
+	expr_list enum_uses;
 	bool any; /* it depends on the site at all, if only by @entry or @cast */
 };
 
@@ -38,7 +39,9 @@ static void find_needs(struct walker *walker, struct expr **slot)
 	if (expr_is_builtin(expr, BUILTIN_VAR) && !location_is_from(expr->at, SOURCE_SPILE))
 		add_name(needs,
 			 arena_printf(needs->arena, "$%s", expr->builtin.arguments.items[0]->text));
-	if (expr_is_builtin(expr, BUILTIN_ENTRY) ||
+	if (enum_depends_on_site(expr))
+		LIST_APPEND(needs->arena, needs->enum_uses, *slot);
+	if (expr_is_builtin(expr, BUILTIN_ENTRY) || enum_depends_on_site(expr) ||
 	    (expr_is_builtin(expr, BUILTIN_CAST) && cast_depends_on_site(expr)))
 		needs->any = true;
 	walk_expr_children(walker, *slot);
@@ -96,6 +99,8 @@ static char *signature_of(struct compilation *compilation, struct probe_site *si
 			scope->shows_dollars, scope->value);
 	LIST_FOR_EACH(name, needs->names)
 		describe_name(scope, name, signature);
+	LIST_FOR_EACH(use, needs->enum_uses)
+		describe_enum_use(compilation, site, use, signature);
 	return g_string_free(signature, FALSE);
 }
 
