@@ -4,6 +4,7 @@
 #include "lib/base/failure.h"
 #include "lib/base/files.h"
 #include "lib/elf/debug_search.h"
+#include "lib/dwarf/die.h"
 #include "lib/dwarf/source.h"
 #include "lib/elf/functions.h"
 #include "lib/elf/overloads.h"
@@ -170,6 +171,23 @@ static bool check_unpacked(struct binary *binary, GError **error)
 	       fail(error, "its debuginfo is too large to unpack");
 }
 
+/* Tells, once, of a debug file that was passed over, or of one that the address's unit lacks. */
+static void report_lost_debuginfo(struct binary *binary, uint64_t address)
+{
+	static bool is_reported;
+
+	if (is_reported)
+		return;
+
+	const char *problem = binary->alt_problem ?: binary->rejected_debug_file;
+
+	if (!problem && binary->dwarf)
+		problem = unit_problem_at(binary, address - binary->dwarf_bias);
+	if (problem)
+		send_text(NOTICE_OF_LOST_DEBUGINFO, problem);
+	is_reported = problem;
+}
+
 static bool name_frames(const char *path, int file, GError **error)
 {
 	struct binary *binary =
@@ -181,11 +199,17 @@ static bool name_frames(const char *path, int file, GError **error)
 		uint64_t address;
 		const bool is_code = binary_address_of(binary, request.position, &address);
 
-		answer(ANSWER_FUNCTION, is_code ? function_at(binary, address, request.lag) :
-						  g_variant_new("(^ayttb)", "", request.position,
-								UINT64_C(0), false));
+		GVariant *function = is_code ? function_at(binary, address, request.lag) :
+					       g_variant_new("(^ayttb)", "", request.position,
+							     UINT64_C(0), false);
+
+		if (is_code && !request.wants_sources)
+			report_lost_debuginfo(binary, address - request.lag);
+		answer(ANSWER_FUNCTION, function);
 		if (request.wants_sources && !check_unpacked(binary, error))
 			break;
+		if (request.wants_sources && is_code)
+			report_lost_debuginfo(binary, address - request.lag);
 		if (request.wants_sources)
 			answer(ANSWER_SOURCES,
 			       list_sources(

@@ -130,6 +130,10 @@ static bool take_notice(struct helper_client *client, uint32_t kind, GBytes *bod
 		helpers_warn(client->helpers, "%s. It gets native frames only", text);
 	else if (kind == NOTICE_OF_DEBUG_FILE)
 		helpers_warn(client->helpers, "no debuginfo for %s from %s", client->path, text);
+	else if (kind == NOTICE_OF_LOST_DEBUGINFO)
+		helpers_warn(client->helpers,
+			     "frames in %s may lack names, lines or inlined calls: %s",
+			     client->path, text);
 	else if (kind == NOTICE_OF_PERF_MAP)
 		helpers_warn(client->helpers, "passing over %s: %s", client->path, text);
 	else

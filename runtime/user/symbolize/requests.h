@@ -59,6 +59,7 @@ enum answer_kind {
 	/* Notices are plain texts, for the user. */
 	NOTICE_OF_PYTHON, /* why an interpreter cannot be read */
 	NOTICE_OF_DEBUG_FILE, /* the file's path, and why it was passed over */
+	NOTICE_OF_LOST_DEBUGINFO, /* which file of the DWARF cannot be used, and why */
 	NOTICE_OF_PERF_MAP, /* why the map was passed over */
 	/* spile-run replies with an empty message, and a descriptor if it has found the file. */
 	WANTS_DEBUG_FILE,
