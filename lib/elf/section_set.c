@@ -106,6 +106,14 @@ static struct empty_image *empty_image_create(Elf *like)
 	return image;
 }
 
+static void replace_buffer(Elf_Data *data, struct byte_range range)
+{
+	if (data) {
+		data->d_buf = range.bytes;
+		data->d_size = range.size;
+	}
+}
+
 /*
  * libelf lets its caller replace a section's buffer, so nothing is copied. That matters in a
  * package, where every unit has all the strings of the whole program.
@@ -121,12 +129,9 @@ Dwarf *section_set_open(const struct section_set *sections, Elf *like)
 	if (!given.each[DEBUG_INFO].size)
 		given.each[DEBUG_INFO] = (struct byte_range){ empty_unit, sizeof(empty_unit) };
 	for (size_t kind = 0; kind < DEBUG_SECTION_COUNT; kind++) {
-		Elf_Data *data = elf_getdata(elf_getscn(elf, 2 + kind), NULL);
-
-		if (data) {
-			data->d_buf = given.each[kind].bytes;
-			data->d_size = given.each[kind].size;
-		}
+		/* Older releases of libdw read the one, and newer ones the other. */
+		replace_buffer(elf_getdata(elf_getscn(elf, 2 + kind), NULL), given.each[kind]);
+		replace_buffer(elf_rawdata(elf_getscn(elf, 2 + kind), NULL), given.each[kind]);
 	}
 
 	Dwarf *dwarf = elf ? dwarf_begin_elf(elf, DWARF_C_READ, NULL) : NULL;

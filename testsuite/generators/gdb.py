@@ -37,4 +37,12 @@ def gdb_cases():
         name = f"gdb_{compiler}_O{level}_dwarf{version}"
         build = f"{compiler} -O{level} -gdwarf-{version} -no-pie $FIXTURES/arithmetic.c -o {name}"
         cases.append(GdbCase(TESTSUITE / f"{name}.stp", "any", [build], run=f"-c ./{name}"))
+    # test_split_dwarf.py shows that the other forms translate as whole DWARF does.
+    # gdb 13 itself finds few values in clang's split DWARF 5.
+    for compiler, version, packer in [("gcc", "4", "dwp"), ("gcc", "5", None), ("clang", "4", None)]:
+        name = f"gdb_{compiler}_split_dwarf{version}"
+        build = [f"{compiler} -O2 -gdwarf-{version} -gsplit-dwarf -c $FIXTURES/arithmetic.c -o {name}.o",
+                 f"{compiler} -no-pie {name}.o -o {name}"]
+        build += [f"{packer} {name}.dwo -o {name}.dwp; rm {name}.dwo"] if packer else []
+        cases.append(GdbCase(TESTSUITE / f"{name}.stp", "any", build, run=f"-c ./{name}"))
     return cases

@@ -180,7 +180,7 @@ def test_dwz_file_of_another_build_is_not_used(shapes):
     script = 'probe process("./shapes").function("measure") { print($shape->name) }'
     refuse_script(f"shared.debug is of another build: its build id is {build_id_of('shared.debug')}, not {wanted}",
                   script)
-    shell("rm shared.debug; mkfifo shared.debug")
+    shell("rm shared.debug")
     refuse_script("shared.debug, which dwz made, is missing", script)
 
 
