@@ -39,9 +39,8 @@ struct binary {
 	const char *build_id;
 	const struct debug_file_access *debug_file_access; /* NULL unless there is a descriptor */
 	string_list debug_paths; /* debug files to try before the usual places */
+	const char *rejected_debug_file; /* one that was found and not used, and why; or NULL */
 	bool debug_paths_listed, debug_file_is_missing, has_alt_file;
-	const char
-		*rejected_debug_file; /* names one that was found and not used, and why; or NULL */
 
 	/* binary_has_dwarf() sets these. */
 	bool dwarf_tried;
@@ -51,11 +50,10 @@ struct binary {
 	const char *alt_problem; /* why the DWARF lacks the part that dwz moved away, or NULL */
 
 	/* What the readers keep: those of lib/elf/, then lib/dwarf/, and then lib/kernel/. */
-	bool segments_read, symbols_read, functions_read;
+	bool segments_read, symbols_read, functions_read, go_table_tried;
 	LIST(struct code_segment) segments;
 	symbol_list symbols, functions;
 	struct fde_index *fde_index;
-	bool go_table_tried;
 	const struct go_table *go_table;
 	GHashTable *overloads;
 	const struct got_slot_list *got_slots;

@@ -108,9 +108,11 @@ def test_unit_that_cannot_be_read_is_named(harm, reason):
 
 
 def test_cached_index_follows_the_files_that_are_there():
-    shell("cp $FIXTURES/split_* .; seq 60000 | sed 's/.*/int filler&;/' >filler.c;"
+    # Only the index of over a megabyte of DWARF is cached.
+    shell("cp $FIXTURES/split_* .; seq 80000 | sed 's/.*/int filler&;/' >filler.c;"
           "gcc -O2 -g -gsplit-dwarf -c split_main.cc split_other.cc; gcc -g -gsplit-dwarf -c filler.c;"
           "gcc *.o -o program; mv split_other.dwo away")
+    assert int(shell("size -A filler.dwo | grep debug_info").stdout.split()[1]) > 1 << 20
     listing = ["spile", "-r", MAIN, "-l", 'process("./program").function("ship@split_other.cc")']
     assert run(*listing).stdout == ""
     shell("mv away split_other.dwo")
