@@ -3,6 +3,7 @@
 #include "lib/dwarf/body.h"
 #include "lib/dwarf/code.h"
 #include "lib/dwarf/dwarf_location.h"
+#include "lib/dwarf/name_pattern.h"
 #include "lib/elf/go_binary.h"
 
 #include <fnmatch.h>
@@ -335,7 +336,8 @@ static void visit_call(const struct code_place *function, Dwarf_Die *die, const 
 	}
 	callee.caller = arena_copy(binary->arena, function, sizeof(*function));
 	if (code_query_parse(binary->arena, query.callee, &name, NULL) &&
-	    !fnmatch(name.function, callee.function, 0) &&
+	    (!fnmatch(name.function, callee.function, 0) ||
+	     name_means_function(binary, name.function, callee.die)) &&
 	    file_matches(name.file, callee.file ?: "") &&
 	    !(callee.is_inlined && query.wants_first_instruction)) {
 		LIST_FOR_EACH(known, *found)

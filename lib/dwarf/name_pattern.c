@@ -294,6 +294,22 @@ static bool row_matches_as_name(struct name_pattern *pattern, const struct index
 	return verdict;
 }
 
+bool name_means_function(struct binary *binary, const char *text, uint64_t die)
+{
+	Dwarf_Die function;
+	const char *name = die_by_id(binary, die, &function) ? dwarf_diename(&function) : NULL;
+
+	if (!name)
+		return false;
+
+	g_autoptr(name_pattern) pattern = name_pattern_create(binary, text, true);
+
+	pattern->leniency = CXX_OMITS_QUALIFIERS;
+	return matches_as_text(pattern, name) ||
+	       (has_word(pattern, name) &&
+		(pattern->is_one_word || function_matches(pattern, &function, name)));
+}
+
 /* Keeps what name_pattern_warning() needs, and returns the name. */
 static const char *note_match(struct name_pattern *pattern, const char *name, bool is_by_word)
 {
@@ -310,7 +326,9 @@ const char *name_pattern_match_row(struct name_pattern *pattern, const struct in
 	if (row->name != pattern->last_row.name || row->full_name != pattern->last_row.full_name) {
 		const char *full_name = dwarf_index_text(pattern->binary, row->full_name);
 
+		/* A listing prints the row's own name, whose arguments may have scopes. */
 		pattern->last_row.matches_as_text =
+			!strcmp(pattern->text, name) ||
 			matches_as_text(pattern, strstr(pattern->text, "::") ? full_name : name);
 		/* For a kernel's many rows, the word is looked at only where it decides. */
 		pattern->last_row.has_word =

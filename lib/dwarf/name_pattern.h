@@ -44,5 +44,11 @@ const char *name_pattern_warning(const struct name_pattern *pattern);
 /* After one that found nothing: the functions with the same last word, as a hint, or NULL. */
 const char *name_pattern_hint(const struct name_pattern *pattern);
 
+/*
+ * Whether the text names one function, which has this die_id(). With no others to choose among, it
+ * may leave out all that it ever can.
+ */
+bool name_means_function(struct binary *binary, const char *text, uint64_t die);
+
 /* Whether the text is meant to match functions of many names, and not just one that has a *. */
 bool name_has_wildcards(const char *text);

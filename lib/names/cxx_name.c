@@ -203,8 +203,9 @@ static const char *take_number(struct parser *parser)
 	return take(parser, "#") ? take_length(parser, strspn(parser->at, "0123456789")) : NULL;
 }
 
-/* Parses a word that stands for what has no name. Returns false if there is none. */
-static bool parse_unnamed(struct parser *parser, struct cxx_part *part)
+/* Parses a word that stands for an anonymous namespace or a lambda. Returns false if there is none.
+ */
+static bool parse_cxx_unnamed(struct parser *parser, struct cxx_part *part)
 {
 	if (TAKE_ALL(parser, "(", "anonymous", "namespace", ")") || take(parser, CXX_ANONYMOUS)) {
 		part->word = CXX_ANONYMOUS;
@@ -221,17 +222,23 @@ static bool parse_unnamed(struct parser *parser, struct cxx_part *part)
 		/* clang names a lambda so, if no other file can see it. */
 		part->word = CXX_LAMBDA;
 		part->number = take_word(parser);
-	} else if (take(parser, "{{closure}}")) {
+	}
+	return part->word;
+}
+
+/* Parses a word in braces, such as Rust's {closure#0} and {impl#1}. */
+static void parse_braced(struct parser *parser, struct cxx_part *part)
+{
+	if (take(parser, "{{closure}}")) {
 		part->word = RUST_CLOSURE;
 	} else if (TAKE_ALL(parser, "{", "closure")) {
 		part->word = RUST_CLOSURE;
 		part->number = take_number(parser);
 		take(parser, "}");
-	} else if (peek(parser) == '{') {
+	} else {
 		part->word = take_through(parser, '}');
 		take(parser, "}");
 	}
-	return part->word;
 }
 
 /* Parses Rust's <Type>, <Type as Trait>, <impl Type> or <impl Trait for Type>, after its "<". */
@@ -310,8 +317,10 @@ static struct cxx_part parse_part(struct parser *parser)
 
 	if (take_operator_keyword(parser))
 		parse_operator(parser, &part);
-	else if (parse_unnamed(parser, &part))
+	else if (parse_cxx_unnamed(parser, &part))
 		return part;
+	else if (peek(parser) == '{')
+		parse_braced(parser, &part);
 	else if (take(parser, "<"))
 		parse_impl(parser, &part);
 	else if (take(parser, "~"))

@@ -13,7 +13,8 @@ def offsets_of(program, names, suffix=""):
     """Maps each name to the offsets in the file that `.function(name)` probes. There are none if it matches nothing."""
     names = list(names)
     Path("sites.stp").write_text(f"probe begin {{ println({len(names)}) }}\n" + "".join(
-        f'probe process("{program}").function({json.dumps(name, ensure_ascii=False)}){suffix}? {{ println({number}) }}\n'
+        f'probe process("{program}").function({json.dumps(name, ensure_ascii=False)}){suffix}? '
+        f"{{ println({number}) }}\n"
         for number, name in enumerate(names)))
     code = succeed("spile", "-r", MAIN, "-p3", "sites.stp").stdout
     numbers = dict(re.findall(r"^static void (h\d+)_.*?spile_put_number\(\w+, (\d+)", code, re.M | re.S))

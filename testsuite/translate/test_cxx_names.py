@@ -88,6 +88,11 @@ def test_a_line_picks_one_lambda(programs):
     assert len(wanted) == 2 and meanings_of(programs[0], wanted) == wanted
 
 
+def test_a_callee_takes_the_same_names(programs):
+    for name, wanted in ("Box::small", "small_inlined"), ("local(char)", "local_inlined"):
+        assert functions_at(programs[0], offsets_of(programs[0], ["main"], f'.callee("{name}")')["main"]) == [wanted]
+
+
 def test_names_with_symbols_alone(programs):
     assert meanings_of(programs[1], MEANINGS) == {
         name: sorted(function for function in text.split() if "inlined" not in function)
@@ -137,23 +142,26 @@ def test_a_near_miss_lists_the_functions(programs, name, hint):
 
 
 def test_rust_paths():
-    """The symbols are those that rustc gave, in its legacy mangling and in v0."""
+    """The symbols are written in rustc's legacy mangling and in v0."""
     symbols = {
         "legacy_method": "_ZN4shop4Till4ring17h0123456789abcdefE",
         "legacy_trait": "_ZN49_$LT$shop..Till$u20$as$u20$core..fmt..Display$GT$3fmt17hfedcba9876543210E",
         "legacy_closure": "_ZN4shop4main28_$u7b$$u7b$closure$u7d$$u7d$17h00112233445566abE",
         "method": "_RNvMCs1234567890a_4shopNtB2_4Cart4push",
         "generic": "_RINvCs1234567890a_4shop5totallEB2_",
-        "closure": "_RNCNvCs1234567890a_4shop4open0B3_"}
+        "closure": "_RNCNvCs1234567890a_4shop4open0B3_",
+        "generic_closure": "_RINCNvCs1234567890a_4shop4shut0lEB4_"}
     Path("shop.c").write_text("int main() {}\n" + "".join(
         f'void {label}(void) __asm__("{symbol}"); void {label}(void) {{}}\n' for label, symbol in symbols.items()))
     shell("cc shop.c -o shop")
-    starts = {symbol: int(address, 16) for address, symbol in re.findall(r"(\w+) T (\S+)", succeed("nm", "shop").stdout)}
+    listing = succeed("nm", "shop").stdout
+    starts = {symbol: int(address, 16) for address, symbol in re.findall(r"(\w+) T (\S+)", listing)}
     wanted = {
         "Till::ring": "legacy_method", "shop::Till::ring::h0123456789abcdef": "legacy_method",
         "Till::fmt": "legacy_trait", "Display::fmt": "legacy_trait", "<Till as Display>::fmt": "legacy_trait",
         "main::{{closure}}": "legacy_closure", "shop::Cart::push": "method", "<shop::Cart>::push": "method",
         "total": "generic", "shop::total::<i32>": "generic", "total<i32>": "generic",
         "open::{closure#0}": "closure", "open::{{closure}}": "closure",
+        "shut::{closure#0}": "generic_closure", "{closure#0}<i32>": "generic_closure",
         **{succeed("c++filt", symbol).stdout.strip(): label for label, symbol in symbols.items()}}
     assert offsets_of("./shop", wanted) == {name: [starts[symbols[label]]] for name, label in wanted.items()}

@@ -71,7 +71,8 @@ def link(data):
     Path("code").write_bytes(CODE)
     Path("data").write_bytes(data)
     Path("tiny.s").write_text('.text\n.incbin "code"\n.section .noptrdata, "aw"\n.incbin "data"\n')
-    shell(f"as tiny.s -o tiny.o; ld -s -e {TEXT + 40} -Ttext={TEXT:x} --section-start=.noptrdata={DATA:x} tiny.o -o tiny")
+    shell("as tiny.s -o tiny.o\n"
+          f"ld -s -e {TEXT + 40} -Ttext={TEXT:x} --section-start=.noptrdata={DATA:x} tiny.o -o tiny")
     return Path("tiny").read_bytes().index(CODE)
 
 
