@@ -55,6 +55,8 @@ libspile_a_SOURCES += \
 	lib/elf/flow.c lib/elf/flow.h \
 	lib/elf/functions.c lib/elf/functions.h \
 	lib/elf/go_binary.c lib/elf/go_binary.h \
+	lib/elf/loader_layout.c lib/elf/loader_layout.h \
+	lib/elf/loading.c lib/elf/loading.h \
 	lib/elf/marks.c lib/elf/marks.h \
 	lib/elf/overloads.c lib/elf/overloads.h \
 	lib/elf/plt.c lib/elf/plt.h \

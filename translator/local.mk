@@ -25,6 +25,7 @@ bin_spile_SOURCES = \
 	translator/cdata/pretty.c \
 	translator/cdata/roots.c \
 	translator/cdata/specialize.c \
+	translator/cdata/thread_locals.c \
 	translator/cli/examples.c translator/cli/examples.h \
 	translator/cli/foreign_options.c translator/cli/foreign_options.h \
 	translator/cli/handover.c translator/cli/handover.h \
@@ -98,6 +99,7 @@ bin_spile_SOURCES = \
 	translator/opt/early_tests.c translator/opt/early_tests.h \
 	translator/providers/addresses.c translator/providers/addresses.h \
 	translator/providers/code.c translator/providers/code.h \
+	translator/providers/counter.c translator/providers/counter.h \
 	translator/providers/details.c translator/providers/details.h \
 	translator/providers/kprobe.c \
 	translator/providers/lifecycle.c \

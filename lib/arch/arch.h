@@ -66,6 +66,7 @@ struct arch_abi {
 	int64_t (*tls_block_offset)(uint64_t size, uint64_t alignment);
 	/* The path of the dynamic loader, which lists a program's libraries. */
 	const char *loader;
+	const char *musl_loader; /* the same for programs that use musl */
 	/* sizeof(pthread_mutex_t) in glibc, on which the size of Python's GIL depends. */
 	uint32_t mutex_size;
 	uint32_t page_size; /* the largest unit in which a file's segments may be mapped */

@@ -42,7 +42,8 @@ enum formula_kind {
 	FORMULA_EVENT_WORD, /* word `number` of those that the probe's provider hands over */
 	FORMULA_SYSCALL_ARGUMENT, /* argument `number` of the current system call, from 0 */
 	FORMULA_SYSCALL_RESULT,
-	FORMULA_THREAD_POINTER,
+	FORMULA_TLS_BLOCK, /* the address of the current thread's thread-local storage for the file
+			    */
 	FORMULA_LOAD, /* the `number` bytes at the address `left`, zero-extended */
 	FORMULA_OPERATION, /* `left` and `right`, joined by `operation` as a script writes it */
 	FORMULA_FLOAT_OPERATION, /* `number` is an enum float_operation on `left`, and any `right`

@@ -10,6 +10,7 @@
 #include "lib/dwarf/dwarf_types.h"
 #include "lib/dwarf/go_variables.h"
 #include "lib/elf/go_binary.h"
+#include "lib/elf/loading.h"
 
 #include <string.h>
 
@@ -260,6 +261,36 @@ static bool find_declared(struct binary *binary, const struct symbol *symbol, ui
 }
 
 /*
+ * A symbol gives no type, so a script can only take the variable's address. The exception is errno,
+ * which C defines to be an int.
+ */
+static bool find_thread_local_symbol(struct binary *binary, const char *name,
+				     struct c_variable *found)
+{
+	struct arena *arena = binary->arena;
+	struct symbol symbol;
+
+	if (!binary_find_tls_symbol(binary, name, &symbol))
+		return false;
+
+	struct ctype *type = ctype_integer(arena, symbol.size, true);
+
+	if (strcmp(name, "errno") != 0) {
+		type = ARENA_NEW(arena, struct ctype);
+		*type = (struct ctype){ CTYPE_OTHER, "a variable with no debuginfo",
+					.size = symbol.size };
+	}
+	*found = (struct c_variable){
+		arena_strdup(arena, name), type, type->name, binary,
+		.pieces = whole_in(arena,
+				   formula_plus(arena, formula_leaf(arena, FORMULA_TLS_BLOCK, 0),
+						(int64_t)symbol.address),
+				   true)
+	};
+	return true;
+}
+
+/*
  * A global that the linker made, such as jiffies, has only a symbol. Its type is that of its
  * declaration, or of another symbol at the same address.
  */
@@ -274,7 +305,10 @@ bool code_find_global(struct binary *binary, const char *name, const char *file,
 	const struct symbol *symbol =
 		binary_has_dwarf(binary) ? binary_find_symbol(binary, name) : NULL;
 
-	if (!symbol || symbol->is_code || !symbol->is_global)
+	if (!symbol)
+		return !file && !binary_has_dwarf(binary) &&
+		       find_thread_local_symbol(binary, name, found);
+	if (symbol->is_code || !symbol->is_global)
 		return false;
 	if (find_declared(binary, symbol, unit, found))
 		return true;

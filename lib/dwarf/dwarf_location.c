@@ -226,37 +226,6 @@ static const struct formula *literal_bytes(struct evaluator *evaluator, Dwarf_Bl
 	return constant(evaluator, number);
 }
 
-/*
- * A program's own TLS block is at a fixed distance from the thread pointer. A library's could be
- * anywhere. A file with an interpreter that defines symbol versions, as libc does, is a library.
- */
-static const struct formula *thread_local(struct evaluator *evaluator, const struct formula *offset)
-{
-	Elf *elf = evaluator->viewpoint->binary->elf;
-	GElf_Ehdr header;
-	GElf_Phdr segment;
-	bool is_program = gelf_getehdr(elf, &header) && header.e_type == ET_EXEC,
-	     is_library = false;
-	int64_t block = 0;
-	struct section section;
-
-	for (int i = 0; gelf_getphdr(elf, i, &segment); i++) {
-		is_program |= segment.p_type == PT_INTERP;
-		if (segment.p_type == PT_TLS && segment.p_align)
-			block = evaluator->viewpoint->binary->arch->abi.tls_block_offset(
-				segment.p_memsz, segment.p_align);
-	}
-	is_library = binary_section_named(evaluator->viewpoint->binary, ".gnu.version_d", &section);
-	if (!is_program || is_library)
-		return give_up(evaluator,
-			       "is a library's thread-local variable, which Spile cannot find");
-	return formula_operation(
-		evaluator->arena,
-		formula_plus(evaluator->arena,
-			     formula_leaf(evaluator->arena, FORMULA_THREAD_POINTER, 0), block),
-		"+", offset);
-}
-
 /* The base type that a typed operation names. Its size is 0 if it cannot be read. */
 struct base_type {
 	uint64_t size;
@@ -460,7 +429,8 @@ static const struct formula *compute(struct evaluator *evaluator, Dwarf_Op *op)
 					 pop_integer(evaluator));
 	case DW_OP_form_tls_address:
 	case DW_OP_GNU_push_tls_address:
-		return thread_local(evaluator, pop(evaluator));
+		return formula_operation(arena, formula_leaf(arena, FORMULA_TLS_BLOCK, 0), "+",
+					 pop_integer(evaluator));
 	case DW_OP_dup:
 	case DW_OP_over:
 	case DW_OP_pick: {

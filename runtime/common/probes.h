@@ -194,10 +194,24 @@ struct spile_perf_details {
 	bool is_frequency;
 };
 
+struct spile_counter_details {
+	struct spile_watch watch;
+	const char *name; /* by which @perf reads it */
+	uint32_t type;
+	uint64_t config;
+};
+
 struct spile_watchpoint_details {
 	struct spile_address address;
 	uint32_t length; /* in bytes: a power of two */
 	bool on_reads; /* as well as on writes */
+};
+
+struct spile_user_watchpoint_details {
+	struct spile_watch watch;
+	int64_t address; /* if `watch` names a program, the distance from its entry point */
+	uint32_t length;
+	bool on_reads;
 };
 
 /* procfs ------------------------------------------------------------------------------------- */
@@ -236,4 +250,5 @@ extern const struct spile_provider spile_syscall_provider, spile_task_provider;
 extern const struct spile_provider spile_kprobe_provider, spile_uprobe_provider;
 extern const struct spile_provider spile_tracepoint_provider, spile_netfilter_provider;
 extern const struct spile_provider spile_perf_provider, spile_watchpoint_provider;
+extern const struct spile_provider spile_counter_provider, spile_user_watchpoint_provider;
 extern const struct spile_provider spile_procfs_provider;

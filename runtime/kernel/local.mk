@@ -18,6 +18,7 @@ nobase_dist_pkgdata_DATA += \
 	runtime/kernel/arch/x86_64/arch_syscall_numbers.def \
 	runtime/kernel/arch/x86_64/arch_unwind.h \
 	runtime/kernel/arch/x86_64/arch_uprobes.h \
+	runtime/kernel/arch/x86_64/arch_watchpoints.h \
 	runtime/kernel/arch/x86_64/call_instruction.h \
 	runtime/kernel/arch/x86_64/checks/fpstate.c \
 	runtime/kernel/arch/x86_64/checks/rdmsrq.c \
@@ -112,13 +113,17 @@ nobase_dist_pkgdata_DATA += \
 	runtime/kernel/library/tasks.c \
 	runtime/kernel/library/text.c \
 	runtime/kernel/library/wide_text.c \
+	runtime/kernel/memory/auxv.h \
 	runtime/kernel/memory/kernel_memory.c \
+	runtime/kernel/memory/link_maps.c runtime/kernel/memory/link_maps.h \
 	runtime/kernel/memory/mappings.c \
 	runtime/kernel/memory/memory_lock.h \
 	runtime/kernel/memory/page_cache.c runtime/kernel/memory/page_cache.h \
+	runtime/kernel/memory/tls.c \
 	runtime/kernel/memory/user_memory.c runtime/kernel/memory/user_memory.h \
 	runtime/kernel/probes/callers.c runtime/kernel/probes/callers.h \
 	runtime/kernel/probes/calls.c runtime/kernel/probes/calls.h \
+	runtime/kernel/probes/counters.c \
 	runtime/kernel/probes/cpu_hotplug.c runtime/kernel/probes/cpu_hotplug.h \
 	runtime/kernel/probes/entry_batch.c runtime/kernel/probes/entry_batch.h \
 	runtime/kernel/probes/hooks.c runtime/kernel/probes/hooks.h \
@@ -133,12 +138,14 @@ nobase_dist_pkgdata_DATA += \
 	runtime/kernel/probes/sightings.c runtime/kernel/probes/sightings.h \
 	runtime/kernel/probes/syscall.c \
 	runtime/kernel/probes/task.c \
+	runtime/kernel/probes/thread_events.c runtime/kernel/probes/thread_events.h \
 	runtime/kernel/probes/threads.c \
 	runtime/kernel/probes/timer.c \
 	runtime/kernel/probes/tracepoint.c \
 	runtime/kernel/probes/uprobe.c \
 	runtime/kernel/probes/user_calls.c runtime/kernel/probes/user_calls.h \
 	runtime/kernel/probes/user_returns.c runtime/kernel/probes/user_returns.h \
+	runtime/kernel/probes/user_watchpoints.c \
 	runtime/kernel/probes/watch.c runtime/kernel/probes/watch.h \
 	runtime/kernel/python/code.c runtime/kernel/python/code.h \
 	runtime/kernel/python/frames.c runtime/kernel/python/frames.h \

@@ -30,8 +30,8 @@ struct expr *call_intrinsic(struct lowering *lowering, struct location at, enum 
  * A probe in the same file is told where that is loaded. Any other must look the file up in the
  * process.
  */
-static struct expr *lower_user_address(struct lowering *lowering, struct binary *binary,
-				       uint64_t address, struct location at)
+struct expr *lower_user_address(struct lowering *lowering, struct binary *binary, uint64_t address,
+				struct location at)
 {
 	const struct site_scope *scope = scope_of(lowering);
 
@@ -109,8 +109,8 @@ struct expr *lower_formula(struct lowering *lowering, const struct c_variable *v
 		return CALL(spile_syscall_argument, NUMBER(formula->number));
 	case FORMULA_SYSCALL_RESULT:
 		return CALL(spile_syscall_result);
-	case FORMULA_THREAD_POINTER:
-		return CALL(spile_thread_pointer);
+	case FORMULA_TLS_BLOCK:
+		return lower_tls_block(lowering, variable, at);
 	case FORMULA_LOAD:
 		return place_read(
 			lowering,

@@ -3,6 +3,7 @@
 #include "translator/cdata/lowering.h"
 #include "translator/analysis/effects.h"
 #include "translator/driver/size_limits.h"
+#include "translator/providers/counter.h"
 
 #include <string.h>
 
@@ -153,8 +154,11 @@ static struct expr *lower_builtin(struct lowering *lowering, const struct expr *
 				      expr_number(lowering->arena, at, which == BUILTIN_UREGISTER),
 				      NULL);
 	if (which == BUILTIN_PERF)
-		not_built_yet(lowering->compilation, at, "@perf");
-	else if (which == BUILTIN_PROBEWRITE)
+		return require_counter(lowering->compilation, lowering->program, arguments[0]) ?
+			       call_intrinsic(lowering, at, INTRINSIC_spile_perf_count,
+					      arguments[0], NULL) :
+			       NULL;
+	if (which == BUILTIN_PROBEWRITE)
 		semantic_error(lowering->compilation, at, "@probewrite belongs in an alias");
 	else
 		semantic_error(lowering->compilation, at, "the registers are numbered 0 to %u",

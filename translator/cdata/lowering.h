@@ -55,6 +55,13 @@ struct expr *call_intrinsic(struct lowering *lowering, struct location at, enum 
  */
 struct expr *lower_formula(struct lowering *lowering, const struct c_variable *variable,
 			   const struct formula *formula, struct location at);
+/* Where a link-time address of a program or a library is in the current process. */
+struct expr *lower_user_address(struct lowering *lowering, struct binary *binary, uint64_t address,
+				struct location at);
+
+/* thread_locals.c: the address of the current thread's TLS block for the variable's file. */
+struct expr *lower_tls_block(struct lowering *lowering, const struct c_variable *variable,
+			     struct location at);
 
 /* places.c: moving through C objects. Each step changes the place that it is given. */
 bool place_of_variable(struct lowering *lowering, const struct c_variable *variable,

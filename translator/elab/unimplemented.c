@@ -20,10 +20,7 @@ bool point_is_foreign(const char *name)
 
 bool point_is_unimplemented(const char *name)
 {
-	return matches_any(
-		"process?(.library).insn* process.statement.absolute process.data* perf.*.counter "
-		"python[23].*",
-		name);
+	return matches_any("process?(.library).insn* python[23].*", name);
 }
 
 bool function_is_unimplemented(const char *name)

@@ -16,7 +16,8 @@ struct watch {
 struct code_site {
 	struct code_place place;
 	bool on_return;
-	bool is_absolute; /* .statement(N).absolute: the place is an address in no binary */
+	bool is_absolute; /* .statement(N).absolute: it has no variables, and in the kernel no
+			     binary */
 	int64_t return_slots; /* the N of .maxactive(N), or 0 */
 	bool is_by_wildcard; /* the function's name was a pattern */
 	struct watch watch; /* uprobes only */

@@ -136,7 +136,7 @@ static struct binary *find_program_of(struct compilation *compilation, int64_t p
 	return NULL;
 }
 
-static struct binary *find_target_program(struct compilation *compilation, GError **error)
+struct binary *find_target_program(struct compilation *compilation, GError **error)
 {
 	const struct run_options *options = &compilation->options->run;
 	g_auto(GStrv) words = NULL;
@@ -175,6 +175,31 @@ static GString *list_libraries(const struct binary *program, int32_t pid)
 static bool are_one_binary(const struct binary *a, const struct binary *b)
 {
 	return a == b || (a && b && are_same_file(a->path, b->path));
+}
+
+struct binary *find_mapped_code(struct compilation *compilation, int32_t pid, uint64_t *address,
+				GError **error)
+{
+	g_autoptr(GString) maps = list_libraries(NULL, pid);
+
+	/* Each line is "start-end permissions offset device inode path". */
+	for (char *rest = maps->str, *line; (line = strsep(&rest, "\n"));) {
+		const char *path = strchr(line, '/');
+		const uint64_t start = g_ascii_strtoull(line, &line, 16);
+
+		if (!path || *address < start || *address >= g_ascii_strtoull(line + 1, &line, 16))
+			continue;
+
+		const uint64_t offset = g_ascii_strtoull(line + strlen(" r-xp "), NULL, 16);
+		struct binary *binary = add_file_of(compilation, pid, path);
+
+		if (!binary_open(binary, error))
+			return NULL;
+		if (binary_address_of(binary, offset + *address - start, address))
+			return binary;
+	}
+	fail(error, "process %d has no file's code at %#" PRIx64, pid, *address);
+	return NULL;
 }
 
 /* Adds a file unless it is there already. A library's path is put into its probe point. */

@@ -27,5 +27,13 @@ uint32_t number_watched_point(const struct site_request *request, GError **error
  */
 struct binary *find_user_file(struct compilation *compilation, const char *name, GError **error);
 
+/* Finds the program of -c or -x, and does not open it. */
+struct binary *find_target_program(struct compilation *compilation, GError **error);
+
+/* Finds the open file that a running process has mapped at an address, and the link-time address.
+ */
+struct binary *find_mapped_code(struct compilation *compilation, int32_t pid, uint64_t *address,
+				GError **error);
+
 /* Gives the watched program a number among the module's files, if it has none yet. */
 struct spile_watch watch_for_runtime(struct compilation *compilation, struct watch watch);

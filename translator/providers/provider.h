@@ -198,4 +198,4 @@ extern const struct provider begin_threads_provider, end_threads_provider;
 extern const struct provider trigger_provider, timer_provider, syscall_provider, task_provider;
 extern const struct provider kprobe_provider, tracepoint_provider, uprobe_provider;
 extern const struct provider perf_provider, watchpoint_provider, procfs_provider;
-extern const struct provider netfilter_provider;
+extern const struct provider counter_provider, user_watchpoint_provider, netfilter_provider;

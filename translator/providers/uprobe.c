@@ -24,6 +24,8 @@ static void add_forms(struct form_table *table)
 					     NULL };
 
 	code_add_forms(table, heads);
+	form_table_add(table, "process(N).statement(N).absolute", NULL);
+	form_table_add(table, "process(N).statement(N).absolute.return", NULL);
 	form_table_add_all(table, heads,
 			   (const char *const[]){ "mark(S)", "provider(S).mark(S)", "plt",
 						  "plt.return", "plt(S)", "plt(S).return", NULL });
@@ -116,12 +118,43 @@ static void identify_sites(const struct site_request *request)
 	}
 }
 
+static void find_absolute(struct site_request *request, struct watch watch, GError **error)
+{
+	const struct probe_point *point = request->point;
+	struct code_place place = { .address = (uint64_t)point_number(point, "statement", 0),
+				    .function = "" };
+
+	if (!request->compilation->options->guru) {
+		semantic_error(
+			request->compilation, point->at,
+			".absolute needs -g, since a probe inside an instruction corrupts the program");
+		return;
+	}
+	place.binary = find_mapped_code(request->compilation, watch.pid, &place.address, error);
+	if (!place.binary)
+		return;
+
+	const char *hazard = is_in_code(place.binary, place.address) ?
+				     why_not_probed(&place, point_has(point, "return")) :
+				     "it is in no section of code";
+
+	if (hazard)
+		fail(error, "that address cannot be probed: %s", hazard);
+	else
+		code_add_site(request, point,
+			      (struct code_site){ place, .is_absolute = true, .watch = watch });
+}
+
 static void find_sites(struct site_request *request, GError **error)
 {
 	const probed_file_list files = find_probed_files(request, error);
 
-	LIST_FOR_EACH(file, files)
-		find_in(request, file, files.count == 1 ? error : NULL);
+	LIST_FOR_EACH(file, files) {
+		if (point_has(request->point, "absolute"))
+			find_absolute(request, file.watch, error);
+		else
+			find_in(request, file, files.count == 1 ? error : NULL);
+	}
 	identify_sites(request);
 }
 

@@ -53,6 +53,7 @@ const struct arch x86_64_arch = {
 		.place_result = x86_64_place_result,
 		.tls_block_offset = x86_64_tls_block_offset,
 		.loader = "/lib64/ld-linux-x86-64.so.2",
+		.musl_loader = "/lib/ld-musl-x86_64.so.1",
 		.mutex_size = 40,
 		.page_size = 4096,
 	},

@@ -6,6 +6,7 @@
 #include "runtime/kernel/script.h"
 
 #include <linux/fs.h>
+#include <linux/mm_types.h>
 
 /* Gives the address in this boot, or 0 while the module that holds it is not loaded. */
 static inline u64 spile_resolve(struct spile_address address)
@@ -31,3 +32,17 @@ int spile_files_set(const struct spile_set_file *request);
 bool spile_files_are_set(void);
 void spile_files_release(void);
 const struct script_file *spile_file(u32 number);
+
+static inline bool spile_runs_program(const struct mm_struct *memory,
+				      const struct script_file *program)
+{
+	const struct inode *inode = NULL;
+	const struct file *file;
+
+	rcu_read_lock();
+	file = rcu_dereference(memory->exe_file);
+	if (file)
+		inode = READ_ONCE(file->f_inode);
+	rcu_read_unlock();
+	return inode == program->inode || inode == file_inode(program->file);
+}

@@ -26,15 +26,20 @@ static void run_work(struct callback_head *work)
 	module_put(THIS_MODULE);
 }
 
-bool spile_defer(struct deferred *deferred)
+bool spile_defer_to(struct task_struct *task, struct deferred *deferred)
 {
 	deferred->work.func = run_work;
 	was_used = true;
 	__module_get(THIS_MODULE);
-	if (compat_work_before_user_space(&deferred->work))
+	if (compat_work_before_user_space(task, &deferred->work))
 		return true;
 	module_put(THIS_MODULE);
 	return false;
+}
+
+bool spile_defer(struct deferred *deferred)
+{
+	return spile_defer_to(current, deferred);
 }
 
 static void run_call(struct deferred *deferred)

@@ -8,6 +8,8 @@
 
 #include <linux/types.h>
 
+struct task_struct;
+
 struct deferred {
 	struct callback_head work;
 	void (*run)(struct deferred *deferred); /* may free `deferred` */
@@ -15,6 +17,8 @@ struct deferred {
 
 /* Safe in atomic context. Returns false if the current task will not return to user space. */
 bool spile_defer(struct deferred *deferred);
+/* Like spile_defer(). The task may also be a child that is being forked, and has yet to run. */
+bool spile_defer_to(struct task_struct *task, struct deferred *deferred);
 /* Like spile_defer(), with a slot from a small pool. It also returns false if none is free. */
 bool spile_defer_call(void (*function)(u64 argument), u64 argument);
 

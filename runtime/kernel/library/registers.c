@@ -115,8 +115,3 @@ int64_t spile_returned_value(struct spile_context *c)
 	}
 	return is_in_system_call(regs) ? arch_syscall_result(regs) : arch_function_result(regs);
 }
-
-int64_t spile_thread_pointer(struct spile_context *c)
-{
-	return arch_thread_pointer();
-}

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /* Samples of performance counters and of the CPU's clock, and hardware watchpoints, on each CPU
  * that is online. */
-#include "arch_cpu.h"
+#include "arch_watchpoints.h"
 #include "runtime/kernel/core/addresses.h"
 #include "runtime/kernel/core/handler.h"
 #include "runtime/kernel/core/provider.h"
@@ -166,6 +166,7 @@ static void on_access(struct perf_event *event, struct perf_sample_data *data, s
 {
 	/* Where the trap comes first, the access would have to be single-stepped from here. */
 	static_assert(ARCH_WATCHPOINT_TRAPS_AFTER_ACCESS);
+	arch_acknowledge_watchpoint();
 	spile_run_atomic(event->overflow_handler_context, NULL, regs);
 }
 

@@ -81,19 +81,6 @@ void spile_watch_stop(void)
 const struct spile_facility spile_target_family = { .create = spile_watch_start,
 						    .destroy = spile_watch_stop };
 
-static bool runs_program(const struct mm_struct *memory, const struct script_file *program)
-{
-	const struct inode *inode = NULL;
-	const struct file *file;
-
-	rcu_read_lock();
-	file = rcu_dereference(memory->exe_file);
-	if (file)
-		inode = READ_ONCE(file->f_inode);
-	rcu_read_unlock();
-	return inode == program->inode || inode == file_inode(program->file);
-}
-
 static pid_t id_to_tracer(const struct task_struct *task)
 {
 	return tracer_space == &init_pid_ns ?
@@ -105,7 +92,7 @@ bool spile_watch_covers(const struct spile_watch *watch, const struct task_struc
 			const struct mm_struct *memory)
 {
 	if (!memory || (watch->program != SPILE_ANY_PROGRAM &&
-			!runs_program(memory, spile_file(watch->program))))
+			!spile_runs_program(memory, spile_file(watch->program))))
 		return false;
 	if (!task)
 		return true;

@@ -87,7 +87,12 @@ static const char *explain_failure(int failure, const char *probe)
 		return "another tracer may be probing the same instruction, with another semaphore";
 	if (g_str_has_prefix(probe, "perf.") && (failure == ENOENT || failure == EOPNOTSUPP))
 		return "this processor has no such counter";
-	if (g_str_has_prefix(probe, "kernel.data") && failure == ENOSPC)
+	if (g_str_has_prefix(probe, "process.data") && failure == ESRCH)
+		return "it watches the process of -c or -x, and there is none";
+	if (failure == EUSERS)
+		return "it is for more threads than Spile has room for";
+	if ((g_str_has_prefix(probe, "kernel.data") || g_str_has_prefix(probe, "process.data")) &&
+	    failure == ENOSPC)
 		return "the processor has only four watchpoints";
 	return g_strerror(failure);
 }

@@ -13,8 +13,6 @@
 #include <linux/sched.h>
 #include <linux/timex.h>
 
-#define ARCH_WATCHPOINT_TRAPS_AFTER_ACCESS true
-
 /* This is one instruction, where the compiler would make four. */
 static __always_inline bool arch_count_down(s32 *counter, s32 step)
 {
@@ -64,4 +62,16 @@ static inline u64 arch_thread_pointer(void)
 static inline u64 arch_pthread_self(const struct task_struct *task)
 {
 	return task->thread.fsbase;
+}
+
+/* This is TLS variant II, in which the static blocks lie below the thread pointer. */
+static inline u64 arch_static_tls_block(u64 thread_pointer, u64 offset)
+{
+	return thread_pointer - offset;
+}
+
+/* The thread structure starts with a pointer to itself, in glibc and in musl. */
+static inline u64 arch_dtv_slot(u64 thread_pointer)
+{
+	return thread_pointer + sizeof(u64);
 }
