@@ -5,6 +5,7 @@
 #include "lib/base/failure.h"
 #include "lib/dwarf/dwarf_types.h"
 #include "lib/dwarf/split_dwarf.h"
+#include "lib/elf/loading.h"
 #include "translator/cdata/lowering.h"
 #include "translator/kbuild/headers.h"
 #include "translator/providers/programs.h"
@@ -95,6 +96,26 @@ static void report_no_variable(struct lowering *lowering, const char *name, stru
 					   scope->binary->dwarf_problem);
 }
 
+/* A library's own copy of a variable may be unused, so the variable is reached as its code does. */
+static void follow_interposition(struct arena *arena, struct c_variable *global)
+{
+	const struct piece *whole = global->pieces.count == 1 ? global->pieces.items : NULL;
+
+	if (global->binary->kind != BINARY_USER || !whole || whole->bits || !whole->in_memory ||
+	    whole->formula->kind != FORMULA_ADDRESS || binary_is_program(global->binary))
+		return;
+
+	const uint64_t slot =
+		binary_variable_slot(global->binary, (uint64_t)whole->formula->number);
+
+	if (slot)
+		global->pieces = whole_in(
+			arena,
+			formula_load(arena, formula_leaf(arena, FORMULA_ADDRESS, (int64_t)slot),
+				     sizeof(slot)),
+			true);
+}
+
 static bool place_of_global(struct lowering *lowering, struct binary *binary, const char *text,
 			    struct location at, struct place *place, bool *found)
 {
@@ -103,6 +124,8 @@ static bool place_of_global(struct lowering *lowering, struct binary *binary, co
 
 	*found = binary_open(binary, NULL) &&
 		 code_find_global(binary, name, file, scope_of(lowering)->place, global);
+	if (*found)
+		follow_interposition(lowering->arena, global);
 	return *found && place_of_variable(lowering, global, at, place);
 }
 
