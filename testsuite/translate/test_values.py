@@ -90,3 +90,8 @@ def test_absolute_address_is_found_in_its_file():
         assert ".absolute needs -g" in refuse_script(f"probe {point} {{}}")
         assert "has no file's code at 0x10" in refuse_script(
             f"probe process({program.pid}).statement(16).absolute {{}}", "-g")
+
+
+def test_unread_global_beside_a_value_from_the_entry():
+    script = 'global last probe kernel.function("vfs_read").return { last = @entry($count) }'
+    assert 'printf("last=' in succeed("spile", "-r", MAIN, "-p2", "-e", script).stdout

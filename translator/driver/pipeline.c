@@ -239,6 +239,9 @@ static void elaborate_program(struct pipeline *pipeline, struct name_resolver *r
 	report_unresolved(compilation, program);
 	if (error_count(pipeline))
 		return;
+	/* The routines that lowering has added are bound already. */
+	resolver->handlers_done = program->handlers.count;
+	resolver->functions_done = program->functions.count;
 	if (!compilation->options->hides_unread_globals && show_unread_globals(resolver)) {
 		if (compilation->is_too_large)
 			return;
