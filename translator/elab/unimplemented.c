@@ -25,5 +25,7 @@ bool point_is_unimplemented(const char *name)
 
 bool function_is_unimplemented(const char *name)
 {
-	return matches_any("python[23]_* python_*_locals python_get_* *_java_backtrace", name);
+	return matches_any("python[23]_* python_*_locals python_get_* *_java_backtrace "
+			   "get_ip get_prot port_from_xprt proc_from_msg vers_from_prog",
+			   name);
 }
