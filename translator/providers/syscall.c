@@ -198,7 +198,8 @@ static void each_variable(const struct probe_site *site, variable_visitor *visit
 		g_auto(GStrv) variables = g_strsplit(argument_variables[call][i], " ", -1);
 
 		for (char **variable = variables; *variable; variable++)
-			if (!on_return || **variable == '@')
+			if (!on_return || **variable == '@' ||
+			    spile_syscalls[call].kinds[i] & SPILE_ARG_OUTPUT)
 				visit_argument(call, i, *variable, visit, data);
 	}
 }
