@@ -32,3 +32,10 @@ def test_a_public_macro_is_found_through_an_argument_or_another_macro():
     printed = succeed("spile", "-p1", library, "-e", "probe begin { println($1, @mine) }", "@this2").stdout
     assert "__this2[tid()]" in printed
     assert '@cast(0, "list_head")[1]' in printed
+
+
+def test_errno_is_the_c_librarys_variable():
+    def program(value):
+        return succeed("spile", "-r", MAIN, "-p2", "-e", f'probe process("/bin/true").plt("*") {{ println({value}) }}')
+
+    assert program("@errno").stdout == program('@var("errno", "/lib/x86_64-linux-gnu/libc.so.6")').stdout

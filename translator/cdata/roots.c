@@ -172,7 +172,7 @@ struct binary *binary_named(struct compilation *compilation, const char *name, G
 	return NULL;
 }
 
-/* In Spile's own tapset, @var is a long at one of the kernel's symbols, which needs no DWARF. */
+/* In Spile's own tapset, @var("name") is a long at a kernel symbol, which needs no DWARF. */
 static bool place_of_symbol(struct lowering *lowering, const struct expr *var, struct place *place)
 {
 	struct binary *kernel = lowering->compilation->binaries->kernel;
@@ -359,10 +359,13 @@ bool place_of_root(struct lowering *lowering, const struct expr *root, struct pl
 {
 	if (root->kind == EXPR_CONTEXT)
 		return place_of_name(lowering, root->text + 1, root->at, place);
-	if (expr_is_builtin(root, BUILTIN_VAR))
-		return location_is_from(root->builtin.arguments.items[0]->at, SOURCE_SPILE) ?
-			       place_of_symbol(lowering, root, place) :
-			       place_of_var(lowering, root, place);
+	if (expr_is_builtin(root, BUILTIN_VAR)) {
+		const expr_list arguments = root->builtin.arguments;
+
+		if (arguments.count == 1 && location_is_from(arguments.items[0]->at, SOURCE_SPILE))
+			return place_of_symbol(lowering, root, place);
+		return place_of_var(lowering, root, place);
+	}
 	if (expr_is_builtin(root, BUILTIN_CAST))
 		return place_of_cast(lowering, root, place);
 	return place_of_pointer(lowering, (struct expr *)root, place);
