@@ -30,7 +30,7 @@ OFFENCES = {
 PORT_HEADER = r'#include "arch_\w+\.\w+"'
 PORT_NAME = r"\b(?:spile_)?arch_[a-z]\w+\b(?!\.(?:h|def))|\bARCH_[A-Z]\w+"
 # These are the kernel's own, on every processor.
-KERNEL_NAMES = {"arch_test_bit", "arch_prctl", "ARCH_OPTION"}
+KERNEL_NAMES = {"arch_test_bit", "arch_prctl", "ARCH_OPTION", "ARCH_KMALLOC_MINALIGN"}
 
 
 def sources(top, folder):

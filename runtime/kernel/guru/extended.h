@@ -9,10 +9,10 @@
  */
 #pragma once
 
+#include "arch_syscall.h"
 #include "runtime/kernel/compat/embedded.h"
 #include "runtime/kernel/guru/guru.h"
 
-#include <asm/syscall.h>
 #include <generated/utsrelease.h>
 #include <linux/binfmts.h>
 #include <linux/cpu.h>

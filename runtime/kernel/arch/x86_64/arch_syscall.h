@@ -7,6 +7,8 @@
 
 #include "runtime/common/syscall_table.h"
 
+/* Embedded C takes syscall_get_nr() and its kin for granted. */
+#include <asm/syscall.h>
 #include <linux/ptrace.h>
 #include <linux/sched.h>
 
