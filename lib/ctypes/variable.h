@@ -42,12 +42,10 @@ enum formula_kind {
 	FORMULA_EVENT_WORD, /* word `number` of those that the probe's provider hands over */
 	FORMULA_SYSCALL_ARGUMENT, /* argument `number` of the current system call, from 0 */
 	FORMULA_SYSCALL_RESULT,
-	FORMULA_TLS_BLOCK, /* the address of the current thread's thread-local storage for the file
-			    */
+	FORMULA_TLS_BLOCK, /* where the current thread has the file's thread-local variables */
 	FORMULA_LOAD, /* the `number` bytes at the address `left`, zero-extended */
 	FORMULA_OPERATION, /* `left` and `right`, joined by `operation` as a script writes it */
-	FORMULA_FLOAT_OPERATION, /* `number` is an enum float_operation on `left`, and any `right`
-				  */
+	FORMULA_FLOAT_OPERATION, /* the float_operation `number`, on `left` and any `right` */
 };
 
 /* These take and give doubles, unless their comments say otherwise. */

@@ -31,8 +31,7 @@ struct code_query {
 /* An instruction that leads to a place without being an arrival that counts: see entries.h. */
 struct repeat {
 	uint64_t address;
-	uint8_t condition; /* under which it leads there, for the runtime's arch_condition_holds()
-			    */
+	uint8_t condition; /* under which it leads there, as arch_condition_holds() takes it */
 };
 
 typedef LIST(struct repeat) repeat_list;

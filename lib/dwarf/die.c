@@ -140,7 +140,8 @@ const char *die_file_in(Dwarf_Die *die, unsigned int attribute)
 	return dwarf_filesrc(files, number, NULL, NULL) ?: "";
 }
 
-/* gcc gives a lambda's position to its class, which the call operator's first parameter leads to.
+/*
+ * gcc gives a lambda's position to its class, which the call operator's first parameter leads to.
  */
 static bool find_lambda_class(Dwarf_Die *function, Dwarf_Die *class)
 {

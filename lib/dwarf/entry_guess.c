@@ -259,7 +259,8 @@ static bool declares_local_before(Dwarf_Die *block, uint32_t line, uint32_t dept
 	FOR_EACH_CHILD(child, block) {
 		const int tag = dwarf_tag(&child);
 
-		/* The counter of a `for` is in a block of its own, and may share the body's line.
+		/*
+		 * The counter of a `for` is in a block of its own, and may share the body's line.
 		 */
 		if (tag == DW_TAG_variable && !dwarf_hasattr(&child, DW_AT_declaration) &&
 		    die_number(&child, DW_AT_decl_line, 0) < line + !!depth)
@@ -442,7 +443,8 @@ static struct entries choose_entries(const struct instance *instance)
 	return first;
 }
 
-/* Only a store or a call is sure enough to be an anchor, since a wrong copy would count too much.
+/*
+ * Only a store or a call is sure enough to be an anchor, since a wrong copy would count too much.
  */
 static struct entries find_copies(const struct instance *instance, int32_t first)
 {

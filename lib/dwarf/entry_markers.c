@@ -9,7 +9,8 @@
 #include "lib/dwarf/entries.h"
 
 enum {
-	/* The scheduler may put the caller's instructions between a marker and the callee's first.
+	/*
+	 * The scheduler may put the caller's instructions between a marker and the callee's first.
 	 */
 	FARTHEST_FROM_MARKER = 32,
 };

@@ -261,7 +261,8 @@ place_list find_thunks(place_list functions)
 	return thunks;
 }
 
-/* Whether the symbol is that of a function with a body of its own in the source, unlike an alias.
+/*
+ * Whether the symbol is that of a function with a body of its own in the source, unlike an alias.
  */
 static bool has_own_definition(struct binary *binary, const struct symbol *symbol)
 {

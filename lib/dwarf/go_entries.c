@@ -229,7 +229,8 @@ static int32_t find_first_step(const struct flow *flow, const bool *inside)
 		has_outer_switch |= outside[i] && instruction->transfer == TRANSFER_JUMP &&
 				    !instruction->target;
 	}
-	/* Where the caller has a jump table, any block with no predecessor may be one of its cases.
+	/*
+	 * Where the caller has a jump table, any block with no predecessor may be one of its cases.
 	 */
 	for (int32_t i = 0; i < (int32_t)flow->count; i++)
 		roots[i] = !i || (has_outer_switch && has_no_predecessor(flow, i) &&

@@ -165,7 +165,8 @@ static struct candidate *find_moved(struct split_search *search, uint64_t id, co
 
 			if (holds(candidate, id))
 				return candidate;
-			/* A folder that may not be searched fails whether or not it has the file.
+			/*
+			 * A folder that may not be searched fails whether or not it has the file.
 			 */
 			if (!*rejected && candidate && candidate->problem != g_strerror(EACCES))
 				*rejected = candidate;

@@ -22,8 +22,8 @@ enum binary_kind {
 struct binary {
 	enum binary_kind kind;
 	const char *name; /* "kernel", a module's name, or a path */
-	const char
-		*path; /* the kernel's is "" until it is opened, and after that if it has no file */
+	/* The kernel's is "" until it is opened, and after that if it has no file. */
+	const char *path;
 	struct binary_set *set;
 	struct arena *arena; /* the set's */
 	/* The set's processor at first, and the file's own once it is open. */

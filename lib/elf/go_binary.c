@@ -34,7 +34,8 @@ static go_region_list read_regions(struct binary *binary)
 					       elf_getdata(at, NULL) :
 					       NULL;
 
-		/* Sections that overlap in the file could otherwise ask for any amount of memory.
+		/*
+		 * Sections that overlap in the file could otherwise ask for any amount of memory.
 		 */
 		if (!data || !data->d_buf || data->d_size > room)
 			continue;

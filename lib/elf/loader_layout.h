@@ -14,6 +14,7 @@ struct loader_layout {
 	uint32_t modid_offset, static_offset; /* of l_tls_modid and l_tls_offset in a link_map */
 };
 
-/* Fails for a loader that is neither glibc's nor musl's. glibc's libc must lie beside its loader.
+/*
+ * Fails for a loader that is neither glibc's nor musl's. glibc's libc must lie beside its loader.
  */
 bool loader_layout_read(struct binary *loader, struct loader_layout *layout, GError **error);

@@ -70,7 +70,8 @@ struct semaphore_plan plan_semaphore(struct binary *binary, mark_list all, const
 
 	if (has_relro && mark->semaphore - relro.p_vaddr < relro.p_memsz)
 		return (struct semaphore_plan){ .problem = "it is not in writable memory" };
-	/* The loader clears .bss after mapping it, and only its mprotect() shows that it is done.
+	/*
+	 * The loader clears .bss after mapping it, and only its mprotect() shows that it is done.
 	 */
 	if (!is_in_file && !(has_relro && data.p_filesz))
 		return (struct semaphore_plan){

@@ -47,8 +47,8 @@ enum func_member {
 struct layout {
 	uint32_t magic;
 	uint32_t entry_size; /* of an address in functab and in _func, and of a funcdata */
-	uint32_t
-		func_members; /* the last has funcID in its first byte, and nfuncdata in its last */
+	/* The last of these has funcID in its first byte, and nfuncdata in its last. */
+	uint32_t func_members;
 	uint32_t first_part; /* the header's word that has funcnametab's offset, or 0 */
 	uint32_t minpc, gofunc; /* moduledata's words. maxpc and text follow minpc */
 	uint32_t inline_funcdata; /* which funcdata is the inline tree */

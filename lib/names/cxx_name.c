@@ -13,7 +13,8 @@
 #include <string.h>
 
 enum {
-	/* A hostile symbol must not overflow the stack. Whatever is nested deeper is passed over.
+	/*
+	 * A hostile symbol must not overflow the stack. Whatever is nested deeper is passed over.
 	 */
 	DEEPEST_TYPE = 64,
 	RUST_HASH_LENGTH = 17,
@@ -203,7 +204,8 @@ static const char *take_number(struct parser *parser)
 	return take(parser, "#") ? take_length(parser, strspn(parser->at, "0123456789")) : NULL;
 }
 
-/* Parses a word that stands for an anonymous namespace or a lambda. Returns false if there is none.
+/*
+ * Parses a word that stands for an anonymous namespace or a lambda. Returns false if there is none.
  */
 static bool parse_cxx_unnamed(struct parser *parser, struct cxx_part *part)
 {

@@ -102,7 +102,8 @@ struct spile_offsets {
 	uint32_t count;
 };
 
-/* The instructions that lead back to a function's entry. probes/repeats.h says how they are used.
+/*
+ * The instructions that lead back to a function's entry. probes/repeats.h says how they are used.
  */
 struct spile_repeat_details {
 	struct spile_offsets distances; /* from the probe, modulo 2^64 */
@@ -130,7 +131,8 @@ struct spile_return_details {
 /* The counter that enables a USDT mark. probes/semaphores.c says how that is used. */
 struct spile_semaphore_details {
 	uint64_t address; /* at link time */
-	/* A byte of its segment that the file holds. Unless it is in .bss, that is its own first.
+	/*
+	 * A byte of its segment that the file holds. Unless it is in .bss, that is its own first.
 	 */
 	uint64_t data_address, data_offset;
 	bool is_left_to_kernel; /* the uprobe's reference counter raises it */

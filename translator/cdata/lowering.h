@@ -79,7 +79,8 @@ struct expr *place_write(struct lowering *lowering, const struct place *place, s
 
 /* floats.c */
 struct expr *widen_float(struct lowering *lowering, struct expr *bits);
-/* Once all is lowered, keeps the script's own calls of fp32_to_fp64() from widening a float again.
+/*
+ * Once all is lowered, keeps the script's own calls of fp32_to_fp64() from widening a float again.
  */
 void widen_floats_only_once(struct compilation *compilation, struct program *program);
 

@@ -1,7 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "translator/elab/synonyms.h"
 
-/* Returns the alias nearest to the site, or NULL if the way there has none or has a script's own.
+/*
+ * Returns the alias nearest to the site, or NULL if the way there has none or has a script's own.
  */
 static const struct alias *nearest_tapset_alias(const struct wrapping *wrapping,
 						const struct wrapping *outside)

@@ -30,7 +30,8 @@ struct binary *find_user_file(struct compilation *compilation, const char *name,
 /* Finds the program of -c or -x, and does not open it. */
 struct binary *find_target_program(struct compilation *compilation, GError **error);
 
-/* Finds the open file that a running process has mapped at an address, and the link-time address.
+/*
+ * Finds the open file that a running process has mapped at an address, and the link-time address.
  */
 struct binary *find_mapped_code(struct compilation *compilation, int32_t pid, uint64_t *address,
 				GError **error);

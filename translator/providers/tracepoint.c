@@ -90,7 +90,8 @@ static const char *describe_kernel(const struct site_request *request)
 	return arena_printf(request->arena, "kernel %s", request->compilation->release->name);
 }
 
-/* A wildcard such as kernel.t*("name") matches kernel.trace(), and must not count each hit twice.
+/*
+ * A wildcard such as kernel.t*("name") matches kernel.trace(), and must not count each hit twice.
  */
 static void find_numbered(struct site_request *request, GError **error)
 {

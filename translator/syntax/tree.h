@@ -434,7 +434,8 @@ static inline struct expr *expr_target(const struct expr *expr)
 					   NULL;
 }
 
-/* The local or the parameter that `expr` sets with a plain "=", or NULL for any other expression.
+/*
+ * The local or the parameter that `expr` sets with a plain "=", or NULL for any other expression.
  */
 static inline struct variable *expr_assigned_local(const struct expr *expr)
 {

@@ -16,7 +16,8 @@ static enum transfer transfer_of(const ZydisDecodedInstruction *decoded)
 	case ZYDIS_CATEGORY_RET:
 		return TRANSFER_RETURN;
 	default:
-		/* The kernel goes on after the ud2 of a warning, and so a ud2 is not a trap here.
+		/*
+		 * The kernel goes on after the ud2 of a warning, and so a ud2 is not a trap here.
 		 */
 		return decoded->mnemonic == ZYDIS_MNEMONIC_JMP	? TRANSFER_JUMP :
 		       decoded->mnemonic == ZYDIS_MNEMONIC_INT3 ? TRANSFER_TRAP :

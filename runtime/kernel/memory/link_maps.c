@@ -19,8 +19,8 @@ struct r_debug {
 };
 
 struct search {
-	u64 dynamic; /* the address of the dynamic section: at link time if there is an id_address
-		      */
+	/* The address of the dynamic section. It is that of link time if there is an id_address. */
+	u64 dynamic;
 	u64 id_address, id;
 	u64 found; /* the last link_map that matched */
 	u32 matches;

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-/* perf.*.counter, which counts events for each thread and never fires, and @perf, which reads it.
+/*
+ * perf.*.counter, which counts events for each thread and never fires, and @perf, which reads it.
  */
 #include "runtime/kernel/core/provider.h"
 #include "runtime/kernel/probes/thread_events.h"

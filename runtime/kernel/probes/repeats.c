@@ -9,7 +9,8 @@
 #include <linux/mm.h>
 #include <linux/sched.h>
 
-/* A note lasts for one instruction, so few exist at once. A thread that dies there leaves its own.
+/*
+ * A note lasts for one instruction, so few exist at once. A thread that dies there leaves its own.
  */
 enum {
 	SET_BITS = 10,

@@ -1,5 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* Finds the probe points that never matched a process, so that spile-run can say why they are mute.
+/*
+ * Finds the probe points that never matched a process, so that spile-run can say why they are mute.
  */
 #pragma once
 

@@ -40,7 +40,8 @@ static struct sightings *sightings;
 static unsigned long *has_begun; /* by thread id */
 static u64 survey_end = U64_MAX; /* by the clock of a task's start_time */
 
-/* Threads whose end exec has reported. If a signal kills one there, its exit is not reported too.
+/*
+ * Threads whose end exec has reported. If a signal kills one there, its exit is not reported too.
  */
 static struct task_struct *threads_in_exec[MOST_THREADS_IN_EXEC];
 
@@ -66,7 +67,8 @@ static void run_probes(enum spile_task_event event, u64 *words, bool only_for_pr
 	}
 }
 
-/* Returns whether the survey has reported the current task's beginning. If not, it no longer will.
+/*
+ * Returns whether the survey has reported the current task's beginning. If not, it no longer will.
  */
 static bool was_surveyed(void)
 {
@@ -232,7 +234,8 @@ static void run_for_other_task(struct spile_context *c)
 	event->probe->handler(c);
 }
 
-/* Fires the begin probes of one event. `user` is a thread of the process that still has its memory.
+/*
+ * Fires the begin probes of one event. `user` is a thread of the process that still has its memory.
  */
 static void announce(enum spile_task_event event, struct task_struct *task,
 		     struct task_struct *user)

@@ -36,8 +36,8 @@ enum {
 #define ENDED ((struct task_struct *)1)
 
 struct record {
-	struct task_struct
-		*task; /* or ENDED, or NULL if the record is free. It is not a reference. */
+	/* This holds no reference. It can also be ENDED, or NULL if the record is free. */
+	struct task_struct *task;
 	struct perf_event **events; /* by probe, or NULL */
 	struct task_struct *surveyed; /* a reference to the task, during the survey at the start */
 	struct thread_events *owner;
@@ -53,8 +53,8 @@ struct thread_events {
 	raw_spinlock_t claims;
 	struct mutex mutex;
 	bool has_stopped;
-	struct kref
-		users; /* the provider, and each queued record, whose work can outlast the run */
+	/* The users are the provider and each queued record, whose work can outlast the run. */
+	struct kref users;
 	struct record records[RECORD_COUNT];
 };
 
@@ -146,7 +146,8 @@ static int make_events(const struct thread_events *all, struct record *record,
 	return result;
 }
 
-/* Events that this machine cannot have fail the run at its start, though no thread may be due yet.
+/*
+ * Events that this machine cannot have fail the run at its start, though no thread may be due yet.
  */
 static int try_events(const struct thread_events *all)
 {

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-/* process.data: hardware watchpoints in each thread of the target. No other process pays for them.
+/*
+ * process.data: hardware watchpoints in each thread of the target. No other process pays for them.
  */
 #include "arch_watchpoints.h"
 #include "runtime/kernel/core/handler.h"

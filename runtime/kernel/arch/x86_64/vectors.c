@@ -30,7 +30,8 @@ static void read_saved(u32 number, u64 words[2])
 {
 	const union fpregs_state *state = saved_state();
 
-	/* XSAVE need not write registers that are all zero, and leaves stale bytes in their place.
+	/*
+	 * XSAVE need not write registers that are all zero, and leaves stale bytes in their place.
 	 */
 	if (!boot_cpu_has(X86_FEATURE_XSAVE) || state->xsave.header.xfeatures & XFEATURE_MASK_SSE)
 		memcpy(words, &state->fxsave.xmm_space[4 * number], 2 * sizeof(u64));
@@ -63,7 +64,8 @@ static void read_live(u32 number, u64 words[2])
 	}
 }
 
-/* Only a uprobe's handler calls this, and nothing can save the registers while interrupts are off.
+/*
+ * Only a uprobe's handler calls this, and nothing can save the registers while interrupts are off.
  */
 int64_t spile_vector_word(struct spile_context *c, int64_t word)
 {
