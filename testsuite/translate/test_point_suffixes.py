@@ -28,6 +28,9 @@ def listed(*options):
     ("syscall.readl*.call", ["syscall.readlink.call", "syscall.readlinkat.call"]),
     ("nd_syscall.read.return.maxactive(10)", ["nd_syscall.read.return.maxactive(10)"]),
     ("dw_syscall.read", ["dw_syscall.read"]),
+    ("sys**.open", ["syscall.open"]),
+    ("sys**q_open", ["syscall.mq_open"]),
+    ("vf**readv", ["vfs.readv"]),
     ('kernel.trace*("sched_switch")', ['kernel.trace("sched:sched_switch")']),
 ])
 def test_point_matches(point, names):

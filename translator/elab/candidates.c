@@ -39,7 +39,8 @@ static alias_list aliases_for(struct catalog *catalog, const char *first_compone
 
 const struct candidates *candidates_for(struct catalog *catalog, const struct probe_point *point)
 {
-	const char *first_component = point->components.items[0].name;
+	const char *first_component =
+		point_start_pattern(catalog->scope->compilation->arena, point);
 	struct candidates *candidates =
 		g_hash_table_lookup(catalog->by_first_component, first_component);
 

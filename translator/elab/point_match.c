@@ -93,9 +93,17 @@ struct probe_point *point_match(struct arena *arena, const struct probe_point *w
 	return matched;
 }
 
-bool point_may_start_with(const struct probe_point *name, const char *written)
+const char *point_start_pattern(struct arena *arena, const struct probe_point *written)
 {
-	return strstr(written, "**") || names_match(written, name->components.items[0].name);
+	const char *first = written->components.items[0].name;
+
+	/* What follows a wildcard here may stand for a later component. */
+	return strstr(first, "**") ? arena_strndup(arena, first, strcspn(first, "*") + 1) : first;
+}
+
+bool point_may_start_with(const struct probe_point *name, const char *start)
+{
+	return names_match(start, name->components.items[0].name);
 }
 
 bool point_has_wildcard(const struct probe_point *point)

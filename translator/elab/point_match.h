@@ -15,8 +15,10 @@ struct probe_point *point_match(struct arena *arena, const struct probe_point *w
 bool point_matches(const struct probe_point *written, uint32_t count,
 		   const struct probe_point *name);
 
-/* Whether a point whose first component is `written` could match `name`. It is a quick filter. */
-bool point_may_start_with(const struct probe_point *name, const char *written);
+/* Returns a pattern for the first component of each name that `written` could match. */
+const char *point_start_pattern(struct arena *arena, const struct probe_point *written);
+/* Whether the name's first component matches such a pattern. It is a quick filter. */
+bool point_may_start_with(const struct probe_point *name, const char *start);
 /* Whether a component's name has a "*". A "*" in an argument does not count. */
 bool point_has_wildcard(const struct probe_point *point);
 /*
