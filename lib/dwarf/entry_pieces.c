@@ -107,9 +107,22 @@ static const char *symbol_of_scope(const struct body *body, uint32_t number)
 		       "";
 }
 
+/* Whether the scope's code goes from its entry to this step with no branch, as no recursion can. */
+static bool is_reached_straight(const struct body *body, uint32_t number, int32_t step)
+{
+	const int32_t entry = body_scope(body, number)->entry;
+
+	for (int32_t i = MAX(entry, 0); i < step; i++)
+		if (body->flow.steps[i].instruction.transfer == TRANSFER_BRANCH &&
+		    body_is_inside(body, i, number))
+			return false;
+	return entry <= step;
+}
+
 /*
  * gcc does not say which variant it has inlined. But the call of one variant by another is made by
- * no statement, unlike a recursion. So the last marker before it is still that of the entry.
+ * no statement, unlike a recursion. So the last marker before it is still that of the entry. That
+ * alone is no proof, since gcc can lose the markers of a recursion that it inlines.
  */
 static bool precedes_all_statements(const struct body *body, uint32_t number, int32_t step)
 {
@@ -119,7 +132,8 @@ static bool precedes_all_statements(const struct body *body, uint32_t number, in
 	for (uint32_t i = 0; i < body->statements->len && body_statement(body, i)->step <= step;
 	     i++)
 		is_at_start = same_position(body_statement(body, i)->position, declared);
-	return is_at_start && symbol_has_variants(symbol_of_scope(body, number));
+	return is_at_start && is_reached_straight(body, number, step) &&
+	       symbol_has_variants(symbol_of_scope(body, number));
 }
 
 /* The same test, for a variant that is inlined into another: their two markers are adjacent. */
@@ -128,7 +142,8 @@ static bool is_inlined_variant(const struct body *body, uint32_t number)
 	const struct scope *scope = body_scope(body, number);
 
 	if (!same_position(scope->declared, body_scope(body, scope->parent)->declared) ||
-	    !symbol_has_variants(symbol_of_scope(body, scope->parent)))
+	    !symbol_has_variants(symbol_of_scope(body, scope->parent)) ||
+	    !is_reached_straight(body, scope->parent, scope->entry))
 		return false;
 	for (uint32_t i = 1; i < body->statements->len; i++) {
 		const struct statement_row *row = body_statement(body, i);
