@@ -212,7 +212,7 @@ NEVER_INLINED int called_to_call_out(int n)
 	COUNT(called_to_call_out);
 	if (n % 2)
 		return THROUGH_PLT(getppid, ());
-	return THROUGH_PLT(rand, ()) > 0;
+	return THROUGH_PLT(getpgrp, ()) > 0;
 }
 
 int across_files(int n)

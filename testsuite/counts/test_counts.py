@@ -45,8 +45,8 @@ def prepare_program(build, folder):
     build_script(name, [
         *function_probes(head, builds.SOURCES),
         f'probe {head}.mark("*") {{ hits["mark", $$name]++ }}',
-        f'probe {head}.plt("getppid"), {head}.plt("rand") {{ hits["plt", $$name]++ }}',
-        f'probe {head}.plt("getppid").return, {head}.plt("rand").return {{ hits["plt.return", $$name]++ }}'], folder)
+        f'probe {head}.plt("getppid"), {head}.plt("getpgrp") {{ hits["plt", $$name]++ }}',
+        f'probe {head}.plt("getppid").return, {head}.plt("getpgrp").return {{ hits["plt.return", $$name]++ }}'], folder)
     return [f"exec spile-run {name}.ko -c ./{build}"]
 
 

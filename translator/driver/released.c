@@ -13,8 +13,9 @@ static void add_line(struct compilation *compilation, char *line)
 	string_list *variables = ARENA_NEW(compilation->arena, string_list);
 	char *rest = strchr(line, ' ');
 
-	if (line[0] == '#' || !rest++)
+	if (line[0] == '#' || !rest)
 		return;
+	rest++;
 	strsep(&rest, " ");
 	while (rest)
 		LIST_APPEND(compilation->arena, *variables, strsep(&rest, " "));

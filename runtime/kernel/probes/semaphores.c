@@ -60,7 +60,7 @@ static DECLARE_RWSEM(raising_lock);
 static bool maps_offset(const struct vm_area_struct *area, const struct inode *inode, u64 offset)
 {
 	return area && area->vm_file && file_inode(area->vm_file) == inode &&
-	       (offset >> PAGE_SHIFT) - area->vm_pgoff < vma_pages(area);
+	       offset - ((u64)area->vm_pgoff << PAGE_SHIFT) < area->vm_end - area->vm_start;
 }
 
 static u64 address_of(const struct vm_area_struct *area, u64 offset)
