@@ -18,9 +18,7 @@ from tapset_comments import read_families  # noqa: E402
 
 ENTRIES = [entry for family in read_families(TOP / "tapset") for entry in family.entries]
 NEED_MODULE_TYPES = ("nfs.", "nfsd.", "scsi.", "sunrpc.")
-FUNCTIONS_ON_MODULE_TYPES = {"NFS_I", "NFS_PROTO", "get_devstate_from_req", "get_ip_from_client",
-                             "get_prot_from_client",
-                             *(f"{what}_from_clnt" for what in "clones port prog prot tasks vers xid".split())}
+FUNCTIONS_ON_MODULE_TYPES = {"NFS_I", "NFS_PROTO", "get_devstate_from_req"}
 UNCAUSED = "Tested only as far as"
 
 

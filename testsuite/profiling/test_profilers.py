@@ -93,7 +93,8 @@ def test_offcpu_marks_waits_that_began_before_or_never_end(results, kernel):
 
 def test_alloc_counts_each_allocation_once_in_a_running_process(results, kernel):
     assert weight_of(results(kernel, "alloc.folded"), ";main;allocate") == 100000
-    assert re.fullmatch(r"known_work;.*;main;allocate;operator new\S* 30000\n", results(kernel, "leaks.folded"))
+    assert re.fullmatch(r"known_work;.*;main;allocate;operator new\(unsigned long\) 30000\n",
+                        results(kernel, "leaks.folded"))
 
 
 def test_stalls_finds_the_callbacks_and_not_the_idle_poll(results, kernel):
