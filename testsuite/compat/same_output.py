@@ -31,12 +31,14 @@ def format_matrix():
     for number, (letter, flag) in enumerate(itertools.product("diuoxXpcsbmM", ["", *"-0+ #"])):
         if flag == "#" and letter in "mM":
             continue
+        # SystemTap writes over the text after a %b whose precision is no size and whose width is too small.
+        comparable = "p <= 4 || p == 8 || w < 1 || w > 2" if letter == "b" else "1"
         text += (f"function format{number}(v) {{\n"
                  f'print("{flag}{letter} ["); printf("%{flag}{letter}]\\n", v)\n'
                  "for (w = -2; w <= 11; w++) {\n"
                  f'printf("[%{flag}*{letter}]", w, v)\n'
                  f'try {{ printf("[%{flag}.*{letter}]", w, v) }} catch (e) {{ print(e) }}\n'
-                 f'for (p = 0; p <= 9; p++) printf("[%{flag}*.*{letter}]%s", w, p, v, '
+                 f'for (p = 0; p <= 9; p++) if ({comparable}) printf("[%{flag}*.*{letter}]%s", w, p, v, '
                  f'sprintf("[%{flag}*.*{letter}]", w, p, v))\n'
                  'print("\\n") } }\n'
                  f"probe begin({number}) {{ "
