@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 from harness.builds import own_cache, path_with
-from harness.kernels import KERNELS, MAIN, RUNS_EVERYTHING, config_of, headers_of, root_of
+from harness.kernels import KERNELS, MAIN, NEWEST, RUNS_EVERYTHING, config_of, headers_of, root_of
 from harness.support import FIXTURES, IN_GUEST, refuse, succeed, tree_like
 
 pytestmark = pytest.mark.usefixtures("runtimes")
@@ -124,6 +124,16 @@ def test_runtime_reads_precompiled_headers_if_they_can_be_made(kernel, can_preco
     logs = [log.read_text() for log in tmp_path.glob("*.includes")]
     assert len(logs) > 10
     assert {log.startswith("! ") for log in logs} == {can_precompile}
+
+
+def test_copy_of_a_build_tree_is_left_as_it_was(tmp_path):
+    # Debian's Makefile names the tree that it came from, so kbuild takes a copy for a module's own folder.
+    copied = {name: (headers_of(NEWEST) / name).read_text() for name in ("Makefile", "Module.symvers")}
+    tree = tree_like(NEWEST, tmp_path / "tree", copied)
+    before = sorted(tree.iterdir())
+    build("probe begin { println(1014) }", kernel=tree, env={"XDG_CACHE_HOME": str(tmp_path / "own")})
+    assert sorted(tree.iterdir()) == before
+    assert {name: (tree / name).read_text() for name in copied} == copied
 
 
 def test_cache_that_others_can_write_is_not_used(tmp_path):

@@ -52,6 +52,8 @@ bool kbuild_run(struct release *release, const char *work, const char *rules,
 	g_autofree char *path = g_build_filename(work, "Kbuild", NULL);
 	g_autofree char *text = g_strconcat(common_rules, rules, NULL);
 	g_autofree char *module_folder = g_strconcat("M=", work, NULL);
+	/* Without MO=, Linux 6.13 and later build in a copied tree, over its Module.symvers. */
+	g_autofree char *output_folder = g_strconcat("MO=", work, NULL);
 	g_autofree char *arch = g_strconcat("ARCH=", release->arch->kernel.kbuild_name, NULL);
 	g_autofree char *jobs = g_strdup_printf("-j%u", g_get_num_processors());
 	g_autofree char *make = g_find_program_in_path("make");
@@ -62,6 +64,7 @@ bool kbuild_run(struct release *release, const char *work, const char *rules,
 		"-C",
 		release->build_folder,
 		module_folder,
+		output_folder,
 		arch,
 		jobs,
 		"modules",
