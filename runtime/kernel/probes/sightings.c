@@ -14,6 +14,7 @@
 #include "runtime/kernel/probes/watch.h"
 
 #include <linux/pid.h>
+#include <linux/sched/signal.h>
 
 /* One file of one probe point. A point's entries stand together. */
 struct entry {
@@ -35,18 +36,40 @@ struct sightings {
 	struct entry entries[];
 };
 
+/*
+ * A kernel without CONFIG_MEMCG does not record whose an address space is, so the tasks are
+ * searched. That is needed only as a lookout goes up: later, each process maps the file itself.
+ * The caller holds the RCU lock.
+ */
+static const struct task_struct *find_user_of(const struct mm_struct *memory)
+{
+	const struct task_struct *process, *thread;
+
+	thread = memory == current->mm ? current : compat_memory_owner(memory);
+	if (thread)
+		return thread;
+	for_each_process_thread(process, thread)
+		if (READ_ONCE(thread->mm) == memory)
+			return thread;
+	return NULL;
+}
+
 static bool note_mapping(struct uprobe_consumer *consumer, struct mm_struct *memory)
 {
 	const struct lookout *lookout = container_of(consumer, struct lookout, kernel.consumer);
 	struct sightings *all = lookout->owner;
+	const struct task_struct *user = NULL;
 
+	rcu_read_lock();
 	for (struct entry *entry = all->entries; entry < all->entries + all->count; entry++) {
 		if (entry->need.file != lookout->file || READ_ONCE(entry->was_matched))
 			continue;
 		WRITE_ONCE(entry->was_mapped, true);
-		if (spile_watch_covers_memory(entry->need.watch, memory))
+		user = user ?: find_user_of(memory);
+		if (spile_watch_covers(entry->need.watch, user, memory))
 			WRITE_ONCE(entry->was_matched, true);
 	}
+	rcu_read_unlock();
 	return false;
 }
 
