@@ -17,8 +17,9 @@ enum {
 
 struct spile_profile_item {
 	uint32_t event; /* an enum spile_profile_event, of intrinsics.def */
-	int32_t process, thread; /* the ids of the task that sent it */
-	/* Of `name`, `process` and `note`, with their NULs. */
+	int32_t process, thread; /* the ids of its owner, or else of the task that sent it */
+	/* Of `name`, `process` and `note`, with their NULs. In an item that has an owner, the name
+	 * of the owner's thread follows the NUL of `process`, and has a NUL of its own. */
 	uint32_t text_sizes[SPILE_PROFILE_TEXTS];
 	int64_t numbers[2]; /* `first` and `second` */
 	int64_t stacks[SPILE_PROFILE_STACKS]; /* ids in the table of stacks, or 0 */

@@ -171,6 +171,7 @@ nobase_dist_pkgdata_DATA += \
 	runtime/kernel/unwind/images.c runtime/kernel/unwind/images.h \
 	runtime/kernel/unwind/kernel_stack.c \
 	runtime/kernel/unwind/names.c \
+	runtime/kernel/unwind/owners.c runtime/kernel/unwind/owners.h \
 	runtime/kernel/unwind/processes.c runtime/kernel/unwind/processes.h \
 	runtime/kernel/unwind/profile.c \
 	runtime/kernel/unwind/row_cache.h \

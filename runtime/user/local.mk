@@ -20,6 +20,7 @@ bin_spile_run_SOURCES = \
 	runtime/user/report/flame_graph.c \
 	runtime/user/report/folded.c \
 	runtime/user/report/formats.h \
+	runtime/user/report/grouping.c runtime/user/report/grouping.h \
 	runtime/user/report/live_table.c runtime/user/report/live_table.h \
 	runtime/user/report/page.c \
 	runtime/user/report/pprof.h \

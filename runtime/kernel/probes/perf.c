@@ -145,6 +145,13 @@ static void disarm_counters(const struct spile_probe_group *group)
 	spile_watch_stop();
 }
 
+int64_t spile_profile_rate(struct spile_context *c)
+{
+	const u32 period = READ_ONCE(profile_period);
+
+	return period ? DIV_ROUND_CLOSEST(NSEC_PER_SEC, period) : HZ;
+}
+
 void spile_set_profile_rate(struct spile_context *c, int64_t rate)
 {
 	if (c->probe->context != SPILE_IN_SLEEPABLE)

@@ -36,6 +36,8 @@ struct stack {
 	struct user_walker *walker; /* NULL if the script takes no user stack */
 	struct arch_step_cache *kernel_steps;
 	char symbol[KSYM_SYMBOL_LEN]; /* room to name a kernel frame in */
+	const void *latest_task; /* whose stack got `latest_id`, the last id that was given here */
+	int64_t latest_id;
 	enum spile_stack_ending ending;
 	u32 count;
 	struct spile_frame frames[]; /* room for the kernel's and a program's */
@@ -97,6 +99,13 @@ void spile_walk_user_stack(struct spile_context *c, int64_t most);
  */
 u32 spile_keep_text(char *text, u32 length);
 const char *spile_kept_text(u32 number);
+/*
+ * Interns a struct owner, which is cut into `count` pieces. Returns its id, or 0 if there is no
+ * room, as there is for only so many that are threads.
+ */
+u32 spile_keep_owner(const struct spile_frame *pieces, u32 count, bool is_thread);
+/* Returns NULL if the id is no owner's. */
+const struct owner *spile_kept_owner(int64_t id);
 /*
  * Raises an error unless the id is a stored stack's, 0 for an empty stack or -1 for a full table.
  */

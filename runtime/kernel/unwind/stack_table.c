@@ -1,10 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /*
- * The stack table: a hash table that interns stacks and texts for the whole run.
+ * The stack table: a hash table that interns stacks, texts and owners for the whole run.
  *
  * Entries are cut from one block by an atomic add, are pushed on their buckets by cmpxchg, and are
  * never removed. So any handler can add to the table without a lock, even in an NMI. When the block
- * is full, new entries are refused and counted. `enum purpose` lists the three kinds of entry.
+ * is full, new entries are refused and counted. `enum purpose` lists the kinds of entry.
  */
 #include "runtime/common/control.h"
 #include "runtime/kernel/core/memory.h"
@@ -17,6 +17,7 @@
 enum {
 	BYTES_PER_BUCKET = 256,
 	BYTES_PER_ID = 64,
+	BYTES_PER_THREAD = 512, /* so owners that are threads take about a seventh at most */
 };
 
 enum purpose {
@@ -30,7 +31,9 @@ enum purpose {
 	 */
 	FOR_ADDRESSES,
 	/* A name or a path in a Python frame, cut into pieces of a frame's size. */
-	FOR_TEXT
+	FOR_TEXT,
+	/* A struct owner, which is cut up likewise, and has an id. */
+	FOR_OWNER
 };
 
 struct kept {
@@ -57,7 +60,7 @@ static u32 bucket_mask __read_mostly, id_room __read_mostly;
 /* Only adding an entry writes these, and no lookup reads their cache line. */
 static struct {
 	atomic64_t bytes, refusals;
-	atomic_t ids;
+	atomic_t ids, threads;
 } ____cacheline_aligned used;
 
 /* The functions of a lookup are inline, so that each is compiled for its caller's purpose. */
@@ -115,9 +118,9 @@ static struct kept *copy_of(const struct stack_key *key)
 {
 	const u64 size = sizeof(struct kept) + key->count * sizeof(*key->frames);
 	const u64 end = atomic64_add_return(size, &used.bytes);
-	const u32 id = key->purpose != FOR_ID || end > spile_script.stack_memory ?
-			       0 :
-			       atomic_inc_return(&used.ids);
+	const bool has_id = key->purpose == FOR_ID || key->purpose == FOR_OWNER;
+	const u32 id =
+		has_id && end <= spile_script.stack_memory ? atomic_inc_return(&used.ids) : 0;
 	struct kept *kept;
 
 	if (end > spile_script.stack_memory || id >= id_room)
@@ -152,19 +155,45 @@ static noinline struct kept *add(const struct stack_key key)
 
 int64_t spile_keep_frames(struct spile_context *c, int64_t filled)
 {
-	const struct stack *stack = stack_of(c);
+	struct stack *stack = stack_of(c);
 	const struct stack_key key = key_for(stack->frames, stack->count, stack->ending, FOR_ID);
 	const struct kept *kept = stack->count ? find(&key) ?: add(key) : NULL;
 
 	spile_charge(c, stack->count * WORK_TO_KEEP_A_FRAME);
-	if (kept)
-		return kept->id;
-	return stack->count ? -1 : 0;
+	stack->latest_task = c->task;
+	stack->latest_id = kept ? (int64_t)kept->id : stack->count ? -1 : 0;
+	return stack->latest_id;
+}
+
+static const struct kept *with_id_for(int64_t id, enum purpose purpose)
+{
+	const struct kept *kept = (u64)id < id_room ? smp_load_acquire(&by_id[id]) : NULL;
+
+	return kept && kept->purpose == purpose ? kept : NULL;
 }
 
 static const struct kept *with_id(int64_t id)
 {
-	return (u64)id < id_room ? smp_load_acquire(&by_id[id]) : NULL;
+	return with_id_for(id, FOR_ID);
+}
+
+u32 spile_keep_owner(const struct spile_frame *pieces, u32 count, bool is_thread)
+{
+	const struct stack_key key = key_for(pieces, count, SPILE_STACK_WHOLE, FOR_OWNER);
+	const struct kept *kept = find(&key);
+
+	if (!kept &&
+	    (!is_thread ||
+	     atomic_add_unless(&used.threads, 1, spile_script.stack_memory / BYTES_PER_THREAD)))
+		kept = add(key);
+	return kept ? kept->id : 0;
+}
+
+const struct owner *spile_kept_owner(int64_t id)
+{
+	const struct kept *kept = with_id_for(id, FOR_OWNER);
+
+	return kept ? (const struct owner *)kept->frames : NULL;
 }
 
 void spile_require_stack_id(struct spile_context *c, int64_t id)

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "runtime/user/report/collect.h"
 
+#include "runtime/user/report/grouping.h"
 #include "runtime/user/report/live_table.h"
 #include "runtime/user/report/top.h"
 
@@ -140,33 +141,89 @@ static void show_table(GString *out, bool is_standard_output, struct profiles *p
 				 is_live ? &screen : NULL);
 }
 
+/*
+ * Some runtimes build their locks on a condition or a semaphore for each thread. The kernel cannot
+ * tell such a wait from an idle one, but the names of its frames can.
+ */
+static bool path_takes_lock(const struct call_path *path)
+{
+	static const char *const starts[] = {
+		"ObjectMonitor::enter",
+		"ObjectMonitor::EnterI",
+		"void java.util.concurrent.locks.ReentrantLock",
+		"void java.util.concurrent.locks.ReentrantReadWriteLock",
+		"LWLockAcquire",
+		"ProcSleep",
+		"absl::Mutex::LockSlow",
+		"parking_lot::raw_mutex::RawMutex::lock_slow",
+		"parking_lot::raw_rwlock::RawRwLock::lock_",
+	};
+
+	LIST_FOR_EACH(location, path->locations) {
+		if (location->kind == LOCATION_KERNEL)
+			break;
+		for (size_t i = 0; i < G_N_ELEMENTS(starts); i++)
+			if (location->kind == LOCATION_PROGRAM &&
+			    g_str_has_prefix(location->function, starts[i]))
+				return true;
+	}
+	return false;
+}
+
+/* A span that names no owner is of the thread that sent it. A weight may have been sent by any. */
+static const struct owner *owner_of(struct profiles *profiles, const struct profile_item *item)
+{
+	const struct spile_profile_item *header = &item->header;
+
+	return profiles_owner(profiles, item->thread_name || header->event != SPILE_PROFILE_WEIGHT ?
+						(struct owner){ header->process, header->thread,
+								.name = item->thread_name } :
+						(struct owner){ 0 });
+}
+
+static bool collect_weight(struct profiles *profiles, const struct definitions *definitions,
+			   const struct profile_item *item)
+{
+	const struct spile_profile_item *header = &item->header;
+	const struct call_path *path = path_of(profiles, definitions, item);
+
+	if (path && header->event == SPILE_PROFILE_WEIGHT)
+		profile_add(profiles, profiles_find(profiles, item->texts[0]),
+			    &(struct weight){ path, owner_of(profiles, item), header->numbers[0],
+					      header->numbers[1] && !path_takes_lock(path) });
+	else if (path)
+		profiles_add_span(
+			profiles,
+			(struct span){ item->texts[0], path, owner_of(profiles, item),
+				       header->numbers[0], header->numbers[1],
+				       header->event == SPILE_PROFILE_SPAN    ? SPAN_WHOLE :
+				       header->event == SPILE_PROFILE_OUTLINE ? SPAN_OUTLINE :
+										SPAN_PART });
+	return path;
+}
+
 bool profiles_collect(struct profiles *profiles, const struct definitions *definitions,
 		      const struct profile_item *item, GString *out, bool is_standard_output)
 {
-	const struct spile_profile_item *header = &item->header;
-	const bool has_path =
-		header->event == SPILE_PROFILE_SPAN || header->event == SPILE_PROFILE_WEIGHT;
-	const struct call_path *path = has_path ? path_of(profiles, definitions, item) : NULL;
+	const enum spile_profile_event event = item->header.event;
+	const int64_t first = item->header.numbers[0];
 
-	if (has_path && !path)
+	if (event == SPILE_PROFILE_WEIGHT || event == SPILE_PROFILE_SPAN ||
+	    event == SPILE_PROFILE_OUTLINE || event == SPILE_PROFILE_SPAN_PART)
+		return collect_weight(profiles, definitions, item);
+	if (event == SPILE_PROFILE_GROUPING && (uint64_t)first >= SPILE_GROUPINGS)
 		return false;
-	if (header->event == SPILE_PROFILE_SPAN) {
-		profiles_add_span(profiles, (struct span){ item->texts[0], path, header->numbers[0],
-							   header->numbers[1], header->process,
-							   header->thread });
-		return true;
-	}
 
 	struct profile *profile = profiles_find(profiles, item->texts[0]);
 
-	if (header->event == SPILE_PROFILE_UNIT)
+	if (event == SPILE_PROFILE_UNIT)
 		profile->unit = profiles_text(profiles, item->texts[1]);
-	else if (header->event == SPILE_PROFILE_WEIGHT)
-		profile_add(profiles, profile, path, header->numbers[0]);
-	else if (header->event == SPILE_PROFILE_TOP_FUNCTIONS)
-		write_top_functions(out, profiles, profile, header->numbers[0]);
-	else if (header->event == SPILE_PROFILE_TOP_STACKS)
-		write_top_stacks(out, profile, header->numbers[0]);
+	else if (event == SPILE_PROFILE_GROUPING)
+		profile->grouping = (enum spile_grouping)first;
+	else if (event == SPILE_PROFILE_TOP_FUNCTIONS)
+		write_top_functions(out, profiles, profile_grouped(profiles, profile), first);
+	else if (event == SPILE_PROFILE_TOP_STACKS)
+		write_top_stacks(out, profile_grouped(profiles, profile), first);
 	else
 		show_table(out, is_standard_output, profiles, profile, item);
 	return true;

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "runtime/user/report/live_table.h"
 
-#include "runtime/common/intrinsics.h"
+#include "runtime/user/report/grouping.h"
 
 #include <string.h>
 
@@ -14,11 +14,12 @@ enum {
 struct row {
 	char *name;
 	int64_t values[SPILE_COLUMNS];
-	const struct sample *last; /* counted, so that a recursive function counts once */
+	const struct share *last; /* counted, so that a recursive function counts once */
 };
 
 struct rows {
 	const struct table_view *view;
+	enum spile_grouping grouping;
 	GPtrArray *all;
 	GHashTable *by_name;
 	struct known_row {
@@ -31,8 +32,10 @@ void live_table_advance(struct profiles *profiles, struct profile *profile, cons
 			int64_t microseconds)
 {
 	LIST_FOR_EACH(sample, profile->samples) {
-		sample->recent = sample->weight - sample->counted;
-		sample->counted = sample->weight;
+		for (struct share *share = sample->shares; share; share = share->next) {
+			share->recent = share->weight - share->counted;
+			share->counted = share->weight;
+		}
 	}
 	profile->view.heading = profiles_text(profiles, heading);
 	profile->view.interval = MAX(microseconds, 1);
@@ -42,11 +45,13 @@ void live_table_finish(struct profiles *profiles, struct profile *profile, const
 		       int64_t microseconds)
 {
 	LIST_FOR_EACH(sample, profile->samples)
-		sample->counted = 0;
+		for (struct share *share = sample->shares; share; share = share->next)
+			share->counted = 0;
 	live_table_advance(profiles, profile, heading, microseconds);
 }
 
-static char *name_of(const struct location *location, const struct location *note, bool by_line)
+static char *name_of(const struct location *location, const struct location *note,
+		     const char *group, bool by_line)
 {
 	GString *name = g_string_new(location->function);
 	const char *colon = strrchr(name->str, ':');
@@ -57,18 +62,20 @@ static char *name_of(const struct location *location, const struct location *not
 		g_string_append(name, " [kernel]");
 	if (note && note != location)
 		g_string_append_printf(name, " %s", note->function);
+	if (group)
+		g_string_append_printf(name, " in %s", group);
 	return g_string_free(name, FALSE);
 }
 
 static struct row *row_for(struct rows *rows, const struct location *location,
-			   const struct location *note)
+			   const struct location *note, const char *group)
 {
 	struct known_row *known = &rows->by_function[location->function_number];
 
-	if (known->row && known->note == note)
+	if (known->row && known->note == note && !group)
 		return known->row;
 
-	g_autofree char *name = name_of(location, note, !rows->view->merges_lines);
+	g_autofree char *name = name_of(location, note, group, !rows->view->merges_lines);
 
 	*known = (struct known_row){ note, g_hash_table_lookup(rows->by_name, name) };
 	if (!known->row) {
@@ -81,28 +88,32 @@ static struct row *row_for(struct rows *rows, const struct location *location,
 }
 
 /* A note at the end labels every row of its stack, so that such time never mixes with the rest. */
-static void add_sample(struct rows *rows, const struct sample *sample)
+static void add_share(struct rows *rows, const struct share *share)
 {
-	const location_list locations = sample->path->locations;
+	const location_list locations = share->sample->path->locations;
 	const struct location *last = locations.items[locations.count - 1];
 	const struct location *note = last->kind == LOCATION_NOTE ? last : NULL;
+	g_autofree char *group =
+		rows->grouping == SPILE_BY_PROCESS ?
+			NULL :
+			group_label(rows->grouping, locations.items[0]->function, share->owner);
 	struct row *row = NULL;
 
 	LIST_FOR_EACH(location, locations) {
 		if (location->kind == LOCATION_PROCESS || location->kind == LOCATION_NOTE)
 			continue;
-		row = row_for(rows, location, note);
-		row->values[SPILE_COLUMN_TOTAL_SHARE] += row->last == sample ? 0 : sample->recent;
-		row->values[SPILE_COLUMN_TOTAL_TIME] += row->last == sample ? 0 : sample->counted;
-		row->last = sample;
+		row = row_for(rows, location, note, group);
+		row->values[SPILE_COLUMN_TOTAL_SHARE] += row->last == share ? 0 : share->recent;
+		row->values[SPILE_COLUMN_TOTAL_TIME] += row->last == share ? 0 : share->counted;
+		row->last = share;
 	}
 	if (!row) {
-		row = row_for(rows, last, note);
-		row->values[SPILE_COLUMN_TOTAL_SHARE] += sample->recent;
-		row->values[SPILE_COLUMN_TOTAL_TIME] += sample->counted;
+		row = row_for(rows, last, note, group);
+		row->values[SPILE_COLUMN_TOTAL_SHARE] += share->recent;
+		row->values[SPILE_COLUMN_TOTAL_TIME] += share->counted;
 	}
-	row->values[SPILE_COLUMN_OWN_SHARE] += sample->recent;
-	row->values[SPILE_COLUMN_OWN_TIME] += sample->counted;
+	row->values[SPILE_COLUMN_OWN_SHARE] += share->recent;
+	row->values[SPILE_COLUMN_OWN_TIME] += share->counted;
 }
 
 static int compare_rows(const void *left, const void *right, void *view)
@@ -152,11 +163,12 @@ void write_live_table(GString *out, const struct profiles *profiles, const struc
 		g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
 	g_autofree struct known_row *by_function =
 		g_new0(struct known_row, profiles->functions.count + 1);
-	struct rows rows = { view, all, by_name, by_function };
+	struct rows rows = { view, profile->grouping, all, by_name, by_function };
 
 	LIST_FOR_EACH(sample, profile->samples)
-		if (sample->counted)
-			add_sample(&rows, sample);
+		for (const struct share *share = sample->shares; share; share = share->next)
+			if (share->counted)
+				add_share(&rows, share);
 	g_ptr_array_sort_with_data(all, compare_rows, (void *)view);
 	if (screen) {
 		most_rows = MIN(most_rows, (int64_t)screen->rows - LINES_AROUND_ROWS);

@@ -19,6 +19,10 @@ static const char *const kind_names[LOCATION_KINDS] = {
 	[LOCATION_PYTHON] = "python",
 };
 
+static const char *const role_names[SPAN_ROLES] = {
+	[SPAN_WHOLE] = "whole", [SPAN_OUTLINE] = "outline", [SPAN_PART] = "part"
+};
+
 /* Starts an item of a list, of which `count` have been written. */
 static void separate(FILE *out, uint32_t *count)
 {
@@ -49,6 +53,20 @@ static void write_paths(FILE *out, const struct profiles *profiles)
 	fputs("],\n", out);
 }
 
+static void write_owners(FILE *out, const struct profiles *profiles)
+{
+	uint32_t owners = 0;
+
+	fputs("\"owners\":[", out);
+	LIST_FOR_EACH(owner, profiles->owners) {
+		separate(out, &owners);
+		fprintf(out, "[%d,%d,", owner->process, owner->thread);
+		write_json_text(out, owner->name);
+		fputc(']', out);
+	}
+	fputs("],\n", out);
+}
+
 /* Times count from the first span, since JavaScript's numbers hold only 53 bits. */
 static void write_spans(FILE *out, const struct profiles *profiles)
 {
@@ -62,9 +80,10 @@ static void write_spans(FILE *out, const struct profiles *profiles)
 		separate(out, &spans);
 		fputc('[', out);
 		write_json_text(out, span.label);
-		fprintf(out, ",%u,%" PRId64 ",%" PRId64 ",%d]", span.path->number,
+		fprintf(out, ",%u,%" PRId64 ",%" PRId64 ",%u,\"%s\"]", span.path->number,
 			(span.start - origin) / 1000,
-			(span.start - origin) / 1000 + (span.end - span.start) / 1000, span.thread);
+			(span.start - origin) / 1000 + (span.end - span.start) / 1000,
+			span.owner->number, role_names[span.role]);
 	}
 	fputs("]", out);
 }
@@ -75,6 +94,7 @@ static void write_data(FILE *out, const struct profiles *profiles)
 
 	fprintf(out, "{\"note\":\"%s\",", profiles->is_partial ? PARTIAL_NOTE : "");
 	write_paths(out, profiles);
+	write_owners(out, profiles);
 	fputs("\"profiles\":[", out);
 	LIST_FOR_EACH(profile, profiles->all) {
 		uint32_t samples = 0;
@@ -84,10 +104,14 @@ static void write_data(FILE *out, const struct profiles *profiles)
 		write_json_text(out, profile->name);
 		fputs(",\"unit\":", out);
 		write_json_text(out, profile->unit);
-		fputs(",\"samples\":[", out);
+		fprintf(out, ",\"grouping\":%d,\"samples\":[", profile->grouping);
 		LIST_FOR_EACH(sample, profile->samples) {
-			separate(out, &samples);
-			fprintf(out, "[%u,%" PRId64 "]", sample->path->number, sample->weight);
+			for (const struct share *share = sample->shares; share;
+			     share = share->next) {
+				separate(out, &samples);
+				fprintf(out, "[%u,%" PRId64 ",%u,%d]", sample->path->number,
+					share->weight, share->owner->number, share->is_idle);
+			}
 		}
 		fputs("]}", out);
 	}

@@ -191,6 +191,25 @@ static void read_comments(struct reading *reading, const Pprof__Profile *table)
 	}
 }
 
+static void read_groupings(struct reading *reading, const Pprof__Profile *table)
+{
+	for (size_t i = 0; i < table->n_comments && may_continue(reading); i++) {
+		const char *comment = string_at(reading, table->comments[i]);
+		const char *rest = g_str_has_prefix(comment, PPROF_GROUPING) ?
+					   comment + strlen(PPROF_GROUPING) :
+					   "";
+		const uint32_t grouping = (uint32_t)g_ascii_digit_value(*rest);
+		struct profile *profile =
+			grouping < SPILE_GROUPINGS && rest[1] == ' ' ?
+				g_hash_table_lookup(reading->profiles->by_name,
+						    profiles_text(reading->profiles, rest + 2)) :
+				NULL;
+
+		if (profile)
+			profile->grouping = grouping;
+	}
+}
+
 static void read_tables(struct reading *reading)
 {
 	LIST_FOR_EACH(table, reading->tables) {
@@ -213,6 +232,8 @@ static void read_tables(struct reading *reading)
 		read_locations(reading, table);
 		read_sample_types(reading, table);
 	}
+	LIST_FOR_EACH(table, reading->tables)
+		read_groupings(reading, table);
 }
 
 static const struct call_path *path_of(struct reading *reading, const Pprof__Sample *sample)
@@ -242,11 +263,15 @@ static const struct call_path *path_of(struct reading *reading, const Pprof__Sam
 	return reading->error ? NULL : profiles_path(reading->profiles, path);
 }
 
-static bool read_span(struct reading *reading, const Pprof__Sample *sample,
-		      const struct call_path *path)
+/* A sample's labels. One that it lacks is NULL and 0. */
+struct labels {
+	const char *texts[LABEL_COUNT];
+	int64_t numbers[LABEL_COUNT];
+};
+
+static struct labels read_labels(struct reading *reading, const Pprof__Sample *sample)
 {
-	int64_t numbers[LABEL_COUNT] = { 0 };
-	const char *label = NULL;
+	struct labels labels = { { NULL }, { 0 } };
 
 	for (size_t i = 0; reading->is_ours && i < sample->n_labels; i++) {
 		const char *name = string_at(reading, sample->labels[i]->key);
@@ -254,30 +279,46 @@ static bool read_span(struct reading *reading, const Pprof__Sample *sample,
 		for (enum pprof_label key = 0; key < LABEL_COUNT; key++) {
 			if (strcmp(name, pprof_labels[key]) != 0)
 				continue;
-			numbers[key] = sample->labels[i]->number;
-			label = key == LABEL_SPAN ? string_at(reading, sample->labels[i]->text) :
-						    label;
+			labels.numbers[key] = sample->labels[i]->number;
+			labels.texts[key] = string_at(reading, sample->labels[i]->text);
 		}
 	}
-	if (label)
-		profiles_add_span(reading->profiles,
-				  (struct span){ label, path, numbers[LABEL_START],
-						 numbers[LABEL_END],
-						 (int32_t)numbers[LABEL_PROCESS],
-						 (int32_t)numbers[LABEL_THREAD] });
-	return label;
+	return labels;
+}
+
+static enum span_role role_named(const char *name)
+{
+	for (enum span_role role = 0; name && role < SPAN_ROLES; role++)
+		if (!g_strcmp0(name, pprof_roles[role]))
+			return role;
+	return SPAN_WHOLE;
 }
 
 static void read_sample(struct reading *reading, const Pprof__Sample *sample)
 {
 	const struct call_path *path = path_of(reading, sample);
+	const struct labels labels = read_labels(reading, sample);
+	const struct owner *owner = profiles_owner(
+		reading->profiles, (struct owner){ (int32_t)labels.numbers[LABEL_PROCESS],
+						   (int32_t)labels.numbers[LABEL_THREAD],
+						   .name = labels.texts[LABEL_THREAD_NAME] });
 
 	if (sample->n_values != reading->sample_types.count)
 		note_damage(reading);
-	if (!reading->error && !read_span(reading, sample, path))
-		for (size_t type_index = 0; type_index < sample->n_values; type_index++)
-			profile_add(reading->profiles, reading->sample_types.items[type_index],
-				    path, sample->values[type_index]);
+	if (reading->error)
+		return;
+	if (labels.texts[LABEL_SPAN]) {
+		profiles_add_span(reading->profiles,
+				  (struct span){ labels.texts[LABEL_SPAN], path, owner,
+						 labels.numbers[LABEL_START],
+						 labels.numbers[LABEL_END],
+						 role_named(labels.texts[LABEL_ROLE]) });
+		return;
+	}
+	for (size_t type_index = 0; type_index < sample->n_values; type_index++)
+		profile_add(reading->profiles, reading->sample_types.items[type_index],
+			    &(struct weight){ path, owner, sample->values[type_index],
+					      !g_strcmp0(labels.texts[LABEL_WAIT], PPROF_IDLE) });
 }
 
 static void *allocate(void *arena, size_t size)

@@ -15,7 +15,9 @@ const char *const pprof_kind_marks[LOCATION_KINDS] = {
 	[LOCATION_PROCESS] = "[process] ", [LOCATION_NOTE] = "[note] ",
 	[LOCATION_PYTHON] = "[python] ",
 };
-const char *const pprof_labels[LABEL_COUNT] = { "span", "start", "end", "pid", "tid" };
+const char *const pprof_labels[LABEL_COUNT] = { "span",	 "thread", "role", "wait",
+						"start", "end",	   "pid",  "tid" };
+const char *const pprof_roles[SPAN_ROLES] = { [SPAN_OUTLINE] = "outline", [SPAN_PART] = "part" };
 
 struct builder {
 	ProtobufCBuffer buffer; /* first, since protobuf-c hands it back */
@@ -94,40 +96,80 @@ static void write_location(struct builder *builder, const struct location *locat
 	WRITE_ENTRY(builder, locations, &entry);
 }
 
-/* `labels` is NULL, or has one for each enum pprof_label. */
-static void write_sample(struct builder *builder, uint32_t type_index, const struct call_path *path,
-			 int64_t weight, Pprof__Label **labels)
+struct labels {
+	Pprof__Label each[LABEL_COUNT], *pointers[LABEL_COUNT];
+	size_t count;
+};
+
+static Pprof__Label *add_label(struct builder *builder, struct labels *labels, enum pprof_label key)
 {
-	g_autofree uint64_t *locations = g_new(uint64_t, path->locations.count);
+	Pprof__Label *label = labels->pointers[labels->count] = &labels->each[labels->count];
+
+	labels->count++;
+	pprof__label__init(label);
+	label->key = string_number(builder, pprof_labels[key]);
+	return label;
+}
+
+static void add_text_label(struct builder *builder, struct labels *labels, enum pprof_label key,
+			   const char *text)
+{
+	if (text)
+		add_label(builder, labels, key)->text = string_number(builder, text);
+}
+
+static void write_sample(struct builder *builder, uint32_t type_index, const struct weight *weight,
+			 struct labels *labels)
+{
+	const location_list path = weight->path->locations;
+	g_autofree uint64_t *locations = g_new(uint64_t, path.count);
 	Pprof__Sample sample = PPROF__SAMPLE__INIT;
 
+	if (weight->owner->process || weight->owner->thread) {
+		add_label(builder, labels, LABEL_PROCESS)->number = weight->owner->process;
+		add_label(builder, labels, LABEL_THREAD)->number = weight->owner->thread;
+	}
+	if (*weight->owner->name)
+		add_text_label(builder, labels, LABEL_THREAD_NAME, weight->owner->name);
 	sample.values = builder->values;
 	sample.n_values = builder->profiles->all.count;
-	sample.labels = labels;
-	sample.n_labels = labels ? LABEL_COUNT : 0;
+	sample.labels = labels->pointers;
+	sample.n_labels = labels->count;
 	sample.locations = locations;
-	for (uint32_t i = path->locations.count; i--;)
-		locations[sample.n_locations++] = path->locations.items[i]->number + 1;
-	builder->values[type_index] = weight;
+	for (uint32_t i = path.count; i--;)
+		locations[sample.n_locations++] = path.items[i]->number + 1;
+	builder->values[type_index] = weight->amount;
 	WRITE_ENTRY(builder, samples, &sample);
 	builder->values[type_index] = 0;
 }
 
+static void write_share(struct builder *builder, uint32_t type_index, const struct share *share)
+{
+	struct labels labels = { .count = 0 };
+
+	if (builder->profiles->all.items[type_index]->idle_total)
+		add_text_label(builder, &labels, LABEL_WAIT,
+			       share->is_idle ? PPROF_IDLE : PPROF_HELD_UP);
+	write_sample(builder, type_index,
+		     &(struct weight){ share->sample->path, share->owner, .amount = share->weight },
+		     &labels);
+}
+
 static void write_span(struct builder *builder, uint32_t type_index, const struct span *span)
 {
-	const int64_t numbers[LABEL_COUNT] = { 0, span->start, span->end, span->process,
-					       span->thread };
-	Pprof__Label labels[LABEL_COUNT], *pointers[LABEL_COUNT];
+	struct labels labels = { .count = 0 };
 
-	for (uint32_t i = 0; i < LABEL_COUNT; i++) {
-		pprof__label__init(pointers[i] = &labels[i]);
-		labels[i].key = string_number(builder, pprof_labels[i]);
-		labels[i].number = numbers[i];
-		labels[i].unit = string_number(
-			builder, i == LABEL_START || i == LABEL_END ? "nanoseconds" : "");
+	add_text_label(builder, &labels, LABEL_SPAN, span->label);
+	add_text_label(builder, &labels, LABEL_ROLE, pprof_roles[span->role]);
+	for (enum pprof_label key = LABEL_START; key <= LABEL_END; key++) {
+		Pprof__Label *label = add_label(builder, &labels, key);
+
+		label->number = key == LABEL_START ? span->start : span->end;
+		label->unit = string_number(builder, "nanoseconds");
 	}
-	labels[LABEL_SPAN].text = string_number(builder, span->label);
-	write_sample(builder, type_index, span->path, (span->end - span->start) / 1000, pointers);
+	write_sample(builder, type_index,
+		     &(struct weight){ span->path, span->owner, .amount = span_weight(span) },
+		     &labels);
 }
 
 static void write_profile(struct builder *builder, uint32_t number)
@@ -138,9 +180,16 @@ static void write_profile(struct builder *builder, uint32_t number)
 	type.type = string_number(builder, profile->name);
 	type.unit = string_number(builder, profile->unit);
 	WRITE_ENTRY(builder, sample_type, &type);
+	if (profile->grouping != SPILE_BY_PROCESS) {
+		g_autofree char *comment =
+			g_strdup_printf(PPROF_GROUPING "%d %s", profile->grouping, profile->name);
+
+		WRITE_ENTRY(builder, comments, write_string(builder, comment));
+	}
 	if (strcmp(profile->name, SPANS_PROFILE) != 0)
 		LIST_FOR_EACH(sample, profile->samples)
-			write_sample(builder, number, sample->path, sample->weight, NULL);
+			for (const struct share *share = sample->shares; share; share = share->next)
+				write_share(builder, number, share);
 	else
 		LIST_FOR_EACH(span, builder->profiles->spans)
 			write_span(builder, number, &span);

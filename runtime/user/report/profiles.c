@@ -69,6 +69,38 @@ static gboolean paths_are_equal(const void *left, const void *right)
 	return a.count == b.count && !memcmp(a.items, b.items, bytes_of(a));
 }
 
+static guint hash_owner(const void *key)
+{
+	const struct owner *owner = key;
+	const uint64_t parts[] = { (uint32_t)owner->process, (uint32_t)owner->thread,
+				   (uintptr_t)owner->name };
+
+	return (guint)XXH3_64bits(parts, sizeof(parts));
+}
+
+static gboolean owners_are_equal(const void *left, const void *right)
+{
+	const struct owner *a = left, *b = right;
+
+	return a->process == b->process && a->thread == b->thread && a->name == b->name;
+}
+
+static guint hash_share(const void *key)
+{
+	const struct share *share = key;
+	const uint64_t parts[] = { (uintptr_t)share->sample, (uintptr_t)share->owner,
+				   share->is_idle };
+
+	return (guint)XXH3_64bits(parts, sizeof(parts));
+}
+
+static gboolean shares_are_equal(const void *left, const void *right)
+{
+	const struct share *a = left, *b = right;
+
+	return a->sample == b->sample && a->owner == b->owner && a->is_idle == b->is_idle;
+}
+
 struct profiles *profiles_create(void)
 {
 	struct arena *arena = arena_create();
@@ -79,6 +111,8 @@ struct profiles *profiles_create(void)
 	profiles->known_locations = g_hash_table_new(hash_location, locations_are_equal);
 	profiles->known_functions = g_hash_table_new(hash_function, functions_are_equal);
 	profiles->known_paths = g_hash_table_new(hash_path, paths_are_equal);
+	profiles->known_owners = g_hash_table_new(hash_owner, owners_are_equal);
+	profiles->shares = g_hash_table_new(hash_share, shares_are_equal);
 	profiles->paths_by_ids = g_hash_table_new(g_str_hash, g_str_equal);
 	profiles->by_name = g_hash_table_new(NULL, NULL);
 	profiles->span_array = g_array_new(FALSE, FALSE, sizeof(struct span));
@@ -89,6 +123,10 @@ void profiles_destroy(struct profiles *profiles)
 {
 	LIST_FOR_EACH(profile, profiles->all)
 		g_hash_table_unref(profile->by_path);
+	LIST_FOR_EACH(profile, profiles->views)
+		g_hash_table_unref(profile->by_path);
+	g_hash_table_unref(profiles->known_owners);
+	g_hash_table_unref(profiles->shares);
 	g_hash_table_unref(profiles->texts);
 	g_hash_table_unref(profiles->known_locations);
 	g_hash_table_unref(profiles->known_functions);
@@ -105,6 +143,7 @@ uint64_t profiles_size(const struct profiles *profiles)
 {
 	const uint64_t entries = profiles->sample_count + profiles->paths.count +
 				 profiles->locations.count + profiles->functions.count +
+				 profiles->owners.count + g_hash_table_size(profiles->shares) +
 				 g_hash_table_size(profiles->texts);
 
 	return arena_size(profiles->arena) + entries * BYTES_PER_HASH_ENTRY +
@@ -174,6 +213,21 @@ const struct call_path *profiles_path(struct profiles *profiles, const GPtrArray
 	return kept;
 }
 
+const struct owner *profiles_owner(struct profiles *profiles, struct owner owner)
+{
+	owner.name = profiles_text(profiles, owner.name);
+	owner.number = profiles->owners.count;
+
+	struct owner *kept = g_hash_table_lookup(profiles->known_owners, &owner);
+
+	if (!kept) {
+		kept = arena_copy(profiles->arena, &owner, sizeof(owner));
+		g_hash_table_add(profiles->known_owners, kept);
+		LIST_APPEND(profiles->arena, profiles->owners, kept);
+	}
+	return kept;
+}
+
 struct profile *profiles_find(struct profiles *profiles, const char *name)
 {
 	name = profiles_text(profiles, name);
@@ -190,13 +244,20 @@ struct profile *profiles_find(struct profiles *profiles, const char *name)
 	return profile;
 }
 
-void profile_add(struct profiles *profiles, struct profile *profile, const struct call_path *path,
-		 int64_t weight)
+struct profile *profiles_make_view(struct profiles *profiles, const struct profile *profile)
 {
-	weight = MIN(weight, INT64_MAX - profile->total);
-	if (weight < 1)
-		return;
+	struct profile *view = ARENA_NEW(profiles->arena, struct profile);
 
+	*view = (struct profile){ profile->name, profile->unit,
+				  .by_path = g_hash_table_new(NULL, NULL),
+				  .grouping = profile->grouping };
+	LIST_APPEND(profiles->arena, profiles->views, view);
+	return view;
+}
+
+static struct sample *sample_of(struct profiles *profiles, struct profile *profile,
+				const struct call_path *path)
+{
 	struct sample *sample = g_hash_table_lookup(profile->by_path, path);
 
 	if (!sample) {
@@ -206,8 +267,45 @@ void profile_add(struct profiles *profiles, struct profile *profile, const struc
 		g_hash_table_insert(profile->by_path, (void *)path, sample);
 		LIST_APPEND(profiles->arena, profile->samples, sample);
 	}
-	sample->weight += weight;
-	profile->total += weight;
+	return sample;
+}
+
+/* Most samples have one share, so a sample's first is not in the table. */
+static struct share *share_of(struct profiles *profiles, struct sample *sample,
+			      const struct weight *weight)
+{
+	const struct share wanted = { sample, weight->owner, weight->is_idle, .weight = 0 };
+	struct share *const first = sample->shares;
+	struct share *share = first && !shares_are_equal(first, &wanted) ?
+				      g_hash_table_lookup(profiles->shares, &wanted) :
+				      first;
+
+	if (share)
+		return share;
+	share = arena_copy(profiles->arena, &wanted, sizeof(wanted));
+	if (first) {
+		share->next = first->next;
+		first->next = share;
+		g_hash_table_add(profiles->shares, share);
+	} else {
+		sample->shares = share;
+	}
+	return share;
+}
+
+void profile_add(struct profiles *profiles, struct profile *profile, const struct weight *weight)
+{
+	const int64_t amount = MIN(weight->amount, INT64_MAX - profile->total);
+
+	if (amount < 1)
+		return;
+
+	struct sample *sample = sample_of(profiles, profile, weight->path);
+
+	share_of(profiles, sample, weight)->weight += amount;
+	sample->weight += amount;
+	profile->total += amount;
+	profile->idle_total += weight->is_idle ? amount : 0;
 }
 
 void profiles_add_span(struct profiles *profiles, struct span span)
@@ -218,6 +316,6 @@ void profiles_add_span(struct profiles *profiles, struct span span)
 	g_array_append_val(profiles->span_array, span);
 	profiles->spans.items = (struct span *)profiles->span_array->data;
 	profiles->spans.count++;
-	profile_add(profiles, profiles_find(profiles, SPANS_PROFILE), span.path,
-		    (span.end - span.start) / 1000);
+	profile_add(profiles, profiles_find(profiles, SPANS_PROFILE),
+		    &(struct weight){ span.path, span.owner, .amount = span_weight(&span) });
 }

@@ -3,12 +3,14 @@
  * A run's profiles and spans, with every frame named: the one model that all reports are made from.
  *
  * A profile is a set of samples, each a call path and a weight. A call path is a list of locations.
- * Texts, locations and paths are interned and shared by all profiles, so equal ones are one object
+ * A sample's weight is made of shares, one for each thread that owns a part of it. Texts,
+ * locations, paths and owners are interned and shared by all profiles, so equal ones are one object
  * and are compared by address. Each is numbered in the order in which it first came.
  */
 #pragma once
 
 #include "lib/base/arena.h"
+#include "runtime/common/intrinsics.h"
 
 /* The profile in which each span weighs its microseconds. */
 #define SPANS_PROFILE "spans"
@@ -43,11 +45,27 @@ struct call_path {
 	uint32_t number; /* in `paths` */
 };
 
-struct sample {
-	const struct call_path *path;
+/* A thread. Where it is not known, the ids are 0 and the name is "". */
+struct owner {
+	int32_t process, thread;
+	const char *name;
+	uint32_t number; /* in `owners` */
+};
+
+struct share {
+	const struct sample *sample;
+	const struct owner *owner;
+	bool is_idle; /* the thread was waiting for work */
 	int64_t weight;
 	int64_t counted; /* the weight at the end of a live table's latest interval */
 	int64_t recent; /* how much of that came within the interval */
+	struct share *next; /* of the same sample */
+};
+
+struct sample {
+	const struct call_path *path;
+	struct share *shares;
+	int64_t weight;
 };
 
 /* The state of a profile's live table. */
@@ -62,20 +80,38 @@ struct profile {
 	const char *name, *unit;
 	LIST(struct sample *) samples; /* one for each path */
 	GHashTable *by_path;
-	int64_t total;
+	int64_t total, idle_total;
+	enum spile_grouping grouping; /* of its tables and flame graphs */
 	struct table_view view;
+};
+
+/* Spans that overlap would count their time twice, so one can be shown and others weighed. */
+enum span_role {
+	SPAN_WHOLE,
+	SPAN_OUTLINE, /* it is on the timeline, and weighs nothing */
+	SPAN_PART, /* it has its weight, and is on no timeline */
+	SPAN_ROLES
 };
 
 struct span {
 	const char *label;
 	const struct call_path *path;
+	const struct owner *owner;
 	int64_t start, end; /* in nanoseconds */
-	int32_t process, thread;
+	enum span_role role;
+};
+
+/* What is added to a profile. */
+struct weight {
+	const struct call_path *path;
+	const struct owner *owner;
+	int64_t amount;
+	bool is_idle;
 };
 
 struct profiles {
 	struct arena *arena;
-	LIST(struct profile *) all;
+	LIST(struct profile *) all, views;
 	/* A view of `span_array`, which leaves no old copies as it grows. */
 	LIST(struct span) spans;
 	GArray *span_array;
@@ -84,6 +120,8 @@ struct profiles {
 	location_list locations;
 	location_list functions; /* the first location of each name and kind */
 	LIST(const struct call_path *) paths;
+	LIST(const struct owner *) owners;
+	GHashTable *known_owners, *shares;
 	GHashTable *texts, *known_locations, *known_functions, *known_paths, *paths_by_ids;
 	GHashTable *by_name; /* of the profiles */
 };
@@ -100,11 +138,18 @@ const struct location *profiles_location(struct profiles *profiles, struct locat
 const struct location *profiles_location_of_kept_texts(struct profiles *profiles,
 						       struct location location);
 const struct call_path *profiles_path(struct profiles *profiles, const GPtrArray *locations);
+const struct owner *profiles_owner(struct profiles *profiles, struct owner owner);
 /* Adds the profile if there is none of that name. */
 struct profile *profiles_find(struct profiles *profiles, const char *name);
+/* Makes an empty profile like that one, which no report lists. */
+struct profile *profiles_make_view(struct profiles *profiles, const struct profile *profile);
 
-/* A weight below 1 is left out. */
-void profile_add(struct profiles *profiles, struct profile *profile, const struct call_path *path,
-		 int64_t weight);
-/* Keeps the span, and adds its microseconds to SPANS_PROFILE. */
+/* An amount below 1 is left out. */
+void profile_add(struct profiles *profiles, struct profile *profile, const struct weight *weight);
+/* Keeps the span and, unless it is an outline, adds its microseconds to SPANS_PROFILE. */
 void profiles_add_span(struct profiles *profiles, struct span span);
+
+static inline int64_t span_weight(const struct span *span)
+{
+	return span->role == SPAN_OUTLINE ? 0 : (span->end - span->start) / 1000;
+}

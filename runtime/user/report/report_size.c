@@ -58,7 +58,9 @@ static bool add_numbers(struct tally *tally, const struct profiles *profiles)
 {
 	LIST_FOR_EACH(profile, profiles->all)
 		LIST_FOR_EACH(sample, profile->samples)
-			add_number(tally, sample->path->locations.count + profiles->all.count);
+			for (const struct share *share = sample->shares; share; share = share->next)
+				add_number(tally,
+					   sample->path->locations.count + profiles->all.count);
 	LIST_FOR_EACH(span, profiles->spans)
 		add_number(tally, span.path->locations.count + profiles->all.count);
 	return tally->size > tally->most;

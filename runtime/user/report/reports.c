@@ -5,6 +5,7 @@
 #include "lib/base/files.h"
 #include "lib/cli/memory_limit.h"
 #include "runtime/user/report/formats.h"
+#include "runtime/user/report/grouping.h"
 #include "runtime/user/report/report_size.h"
 
 #include <errno.h>
@@ -54,11 +55,13 @@ static bool write_contents(FILE *out, const void *data, GError **error)
 	return formats[report->format].write(out, report->profiles, report->profile, error);
 }
 
-static bool write_one(const char *path, enum report_format format, const struct profiles *profiles,
+static bool write_one(const char *path, enum report_format format, struct profiles *profiles,
 		      const struct profile *profile)
 {
 	g_autoptr(GError) error = NULL;
 
+	if (formats[format].holds_one_profile)
+		profile = profile_grouped(profiles, profile);
 	if (result_replace(path, write_contents, &(struct report){ format, profiles, profile },
 			   &error))
 		return true;
@@ -68,7 +71,7 @@ static bool write_one(const char *path, enum report_format format, const struct 
 
 /* Where a format holds one profile, each further profile gets a file of its own, with the profile's
  * name before the ending. */
-static bool write_report(const char *path, const struct profiles *profiles)
+static bool write_report(const char *path, struct profiles *profiles)
 {
 	const enum report_format format = report_format_of(path);
 	const char *ending = report_endings[format];

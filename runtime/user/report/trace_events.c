@@ -42,13 +42,22 @@ static void name_process(FILE *out, int32_t process, const char *name, bool is_f
 	fputs("}}", out);
 }
 
+static void name_thread(FILE *out, const struct owner *owner)
+{
+	fputc(',', out);
+	open_event(out, 'M', "thread_name", owner->process, owner->thread);
+	fputs(",\"args\":{\"name\":", out);
+	write_json_text(out, owner->name);
+	fputs("}}", out);
+}
+
 static void write_span(FILE *out, const struct span *span)
 {
 	const location_list locations = span->path->locations;
 	const int64_t length = span->end - span->start;
 
 	fputc(',', out);
-	open_event(out, 'X', span->label, span->process, span->thread);
+	open_event(out, 'X', span->label, span->owner->process, span->owner->thread);
 	fprintf(out, ",\"ts\":%" PRId64 ".%03d,\"dur\":%" PRId64 ".%03d,\"args\":{\"stack\":[",
 		span->start / 1000, (int)(span->start % 1000), length / 1000, (int)(length % 1000));
 	for (uint32_t i = 1; i < locations.count; i++) {
@@ -73,14 +82,19 @@ bool write_trace_events(FILE *out, const struct profiles *profiles,
 			const struct profile *none G_GNUC_UNUSED, GError **error G_GNUC_UNUSED)
 {
 	g_autoptr(GHashTable) named = g_hash_table_new(NULL, NULL);
+	g_autoptr(GHashTable) named_threads = g_hash_table_new(NULL, NULL);
 	int32_t id = FIRST_PROFILE_ID;
 
 	fputs("{\"traceEvents\":[", out);
 	LIST_FOR_EACH(span, profiles->spans) {
-		if (g_hash_table_add(named, GINT_TO_POINTER(span.process)))
-			name_process(out, span.process, span.path->locations.items[0]->function,
+		if (g_hash_table_add(named, GINT_TO_POINTER(span.owner->process)))
+			name_process(out, span.owner->process,
+				     span.path->locations.items[0]->function,
 				     g_hash_table_size(named) == 1);
-		write_span(out, &span);
+		if (*span.owner->name && g_hash_table_add(named_threads, (void *)span.owner))
+			name_thread(out, span.owner);
+		if (span.role != SPAN_PART)
+			write_span(out, &span);
 	}
 	LIST_FOR_EACH(profile, profiles->all) {
 		if (!strcmp(profile->name, SPANS_PROFILE))

@@ -19,7 +19,13 @@ bool item_take_profile(struct body_cursor *body, struct profile_item *item)
 		if (!item->texts[i] || !memchr(item->texts[i], '\0', item->header.text_sizes[i]))
 			return false;
 	}
-	return item->header.event < SPILE_PROFILE_EVENTS;
+
+	const size_t process_size = strlen(item->texts[1]) + 1;
+	const size_t thread_size = item->header.text_sizes[1] - process_size;
+
+	item->thread_name = thread_size ? item->texts[1] + process_size : NULL;
+	return item->header.event < SPILE_PROFILE_EVENTS &&
+	       (!thread_size || memchr(item->thread_name, '\0', thread_size));
 }
 
 bool item_take_words(struct body_cursor *body, struct words_item *item)

@@ -19,6 +19,7 @@ struct stack_item {
 struct profile_item {
 	struct spile_profile_item header;
 	const char *texts[SPILE_PROFILE_TEXTS];
+	const char *thread_name; /* NULL if the item has no owner */
 };
 
 /* A command line. */

@@ -4,9 +4,10 @@
 
 /** @typedef {"program" | "kernel" | "process" | "note" | "python"} Kind */
 /** @typedef {[name: string, kind: Kind, file: string]} Func */
-/** @typedef {[path: number, weight: number]} Sample */
-/** @typedef {[label: string, path: number, start: number, end: number, thread: number]} Span in microseconds */
-/** @typedef {{name: string, unit: string, samples: Sample[]}} Profile */
+/** @typedef {[path: number, weight: number, owner: number, isIdle: number]} Sample */
+/** @typedef {[pid: number, tid: number, name: string]} Owner */
+/** @typedef {[label: string, path: number, start: number, end: number, owner: number, role: "whole" | "outline" | "part"]} Span in microseconds */
+/** @typedef {{name: string, unit: string, grouping: number, samples: Sample[]}} Profile */
 /** @typedef {{func: number, self: number, total: number}} Weight */
 /** @typedef {[start: number, end: number]} TimeRange */
 
@@ -18,7 +19,7 @@ function element(id) {
 	return /** @type {HTMLElement} */ (document.getElementById(id));
 }
 
-/** @type {{note: string, functions: Func[], paths: number[][], profiles: Profile[], spans: Span[]}} */
+/** @type {{note: string, functions: Func[], paths: number[][], owners: Owner[], profiles: Profile[], spans: Span[]}} */
 const data = JSON.parse(element("data").textContent ?? "");
 
 /** @param {number} func @returns {Func} */
@@ -81,8 +82,45 @@ function treeOf(samples) {
  */
 function spansWithin([from, to]) {
 	return data.spans
-		.map(([, path, start, end]) => /** @type {Sample} */ ([path, Math.round(Math.min(end, to) - Math.max(start, from))]))
+		.filter(span => span[5] !== "outline")
+		.map(([, path, start, end, owner]) => /** @type {Sample} */ ([path, Math.round(Math.min(end, to) - Math.max(start, from)), owner, 0]))
 		.filter(([, weight]) => weight > 0);
+}
+
+/**
+ * What stands for an owner in each grouping but the first, as in grouping.c.
+ * @type {((process: string, owner: Owner) => string)[]}
+ */
+const GROUP_LABELS = [
+	(process, [pid]) => `${process} (${pid})`,
+	(process, [, , name]) => `${process}/${name}`,
+	(process, [pid, tid, name]) => `${process}/${name} (${pid}/${tid})`,
+];
+
+/** @type {Map<string, number>} */
+const groupFunctions = new Map();
+/** @type {Map<string, number>} */
+const groupPaths = new Map();
+
+/** @template T @param {Map<string, number>} known @param {string} key @param {T[]} list @param {() => T} make */
+function numberOf(known, key, list, make) {
+	if (!known.has(key)) known.set(key, list.push(make()) - 1);
+	return known.get(key) ?? 0;
+}
+
+/**
+ * Puts each sample under its owner's group. A group becomes one more function, at the root of paths of its own.
+ * @param {Sample[]} samples
+ * @param {number} grouping
+ * @returns {Sample[]}
+ */
+function regrouped(samples, grouping) {
+	return !grouping ? samples : samples.map(([path, weight, owner, isIdle]) => {
+		const [process] = describe(data.paths[path][0]);
+		const label = data.owners[owner][1] ? GROUP_LABELS[grouping - 1](process, data.owners[owner]) : `${process} (thread not known)`;
+		const root = numberOf(groupFunctions, label, data.functions, () => /** @type {Func} */ ([label, "process", ""]));
+		return [numberOf(groupPaths, `${root} ${path}`, data.paths, () => [root, ...data.paths[path].slice(1)]), weight, owner, isIdle];
+	});
 }
 
 /**
@@ -105,9 +143,13 @@ function weigh(samples, functionsIn) {
 	return weights.filter(weight => weight.total);
 }
 
-/** @param {Sample[]} samples @param {number} callee */
+/**
+ * A sample counts for the caller of its outermost call, so that the callers of a recursive function add up to the whole.
+ * @param {Sample[]} samples
+ * @param {number} callee
+ */
 function callersOf(samples, callee) {
-	return weigh(samples, path => path.filter((_, i) => path[i + 1] === callee));
+	return weigh(samples, path => path.indexOf(callee) > 0 ? [path[path.indexOf(callee) - 1]] : []);
 }
 
 /** @param {number} value */

@@ -59,6 +59,11 @@ function drawFlames(canvas, zoomed, matches) {
 	return boxes;
 }
 
+/** @param {Span} span */
+function threadOf(span) {
+	return data.owners[span[4]][1];
+}
+
 /** A thread has a row for each depth at which its spans overlap. */
 function layOutSpans() {
 	/** @type {{span: Span, row: number}[]} */
@@ -66,8 +71,8 @@ function layOutSpans() {
 	/** @type {number[]} */
 	let ends = [];
 	let first = 1, thread = NaN;
-	for (const span of [...data.spans].sort((a, b) => a[4] - b[4] || a[2] - b[2] || b[3] - a[3])) {
-		if (span[4] !== thread) [first, ends, thread] = [first + ends.length, [], span[4]];
+	for (const span of data.spans.filter(span => span[5] !== "part").sort((a, b) => threadOf(a) - threadOf(b) || a[2] - b[2] || b[3] - a[3])) {
+		if (threadOf(span) !== thread) [first, ends, thread] = [first + ends.length, [], threadOf(span)];
 		const free = ends.findIndex(end => end <= span[2]), lane = free < 0 ? ends.length : free;
 		ends[lane] = span[3];
 		placed.push({span, row: first + lane});

@@ -5,6 +5,8 @@
 const flameCanvas = /** @type {HTMLCanvasElement} */ (element("flame"));
 const timelineCanvas = /** @type {HTMLCanvasElement} */ (element("timeline"));
 const profileMenu = /** @type {HTMLSelectElement} */ (element("profile"));
+const groupingMenu = /** @type {HTMLSelectElement} */ (element("grouping"));
+const waitsMenu = /** @type {HTMLSelectElement} */ (element("waits"));
 const searchBox = /** @type {HTMLInputElement} */ (element("search"));
 const functionList = new FunctionList("functions", ["self", "total", "name"], choose);
 const callerList = new FunctionList("callers", ["total", "name"], choose);
@@ -55,7 +57,10 @@ function search() {
 }
 
 function rebuild() {
-	view.root = view.zoomed = treeOf(view.range ? spansWithin(view.range) : profile().samples);
+	const samples = view.range ? spansWithin(view.range) : profile().samples;
+	waitsMenu.hidden = !samples.some(sample => sample[3]) || samples.every(sample => sample[3]);
+	const wanted = waitsMenu.hidden || waitsMenu.value === "all" ? samples : samples.filter(sample => Boolean(sample[3]) === (waitsMenu.value === "idle"));
+	view.root = view.zoomed = treeOf(regrouped(wanted, groupingMenu.selectedIndex));
 	view.weights = weigh(view.root.samples, path => path.length > 1 ? path.slice(1) : path);
 	element("total").textContent = (view.root.total ? `${grouped(view.root.total)} ${profile().unit}` : "Nothing was recorded.") + data.note;
 	fillTree(/** @type {HTMLTableElement} */ (element("tree")), view.root, choose);
@@ -93,7 +98,7 @@ timelineCanvas.onpointerdown = event => {
 /** @param {PointerEvent} event */
 timelineCanvas.onpointermove = event => {
 	const span = itemAt(view.spans, event), start = view.dragStart;
-	timelineCanvas.title = span ? `${span[0]}, ${timeText(span[3] - span[2])}, in ${describe(data.paths[span[1]][0])[0]} (${span[4]})` : "";
+	timelineCanvas.title = span ? `${span[0]}, ${timeText(span[3] - span[2])}, in ${describe(data.paths[span[1]][0])[0]} (${threadOf(span)})` : "";
 	if (start === null) return;
 	view.range = Math.abs(timeAt(event) - start) > timeline.length / 500 ? [Math.min(start, timeAt(event)), Math.max(start, timeAt(event))] : null;
 	showRange();
@@ -105,6 +110,7 @@ timelineCanvas.onpointerup = () => {
 	rebuild();
 };
 profileMenu.onchange = showEverything;
+groupingMenu.onchange = waitsMenu.onchange = rebuild;
 searchBox.oninput = search;
 element("reset").onclick = () => {
 	searchBox.value = "";
@@ -116,5 +122,7 @@ onresize = () => {
 };
 
 profileMenu.append(...data.profiles.map(({name}) => new Option(name)));
+groupingMenu.selectedIndex = profile().grouping;
+groupingMenu.hidden = !data.owners.some(([, tid]) => tid);
 element("timeline-pane").hidden = !data.spans.length;
 rebuild();
