@@ -17,7 +17,7 @@ enum {
 const char run_options_help[] =
 	"  -c COMMAND          run COMMAND once the probes are armed, and stop when it ends\n"
 	"  --exec COMMAND ...  the same, taking the rest of the line as the command\n"
-	"  -x PID              set target() to PID\n"
+	"  -x PID              set target() to PID; a command is then only the load\n"
 	"  -T SECONDS          stop SECONDS after the start\n"
 	"  --start-on=TRIGGER  record nothing until then: now, never, key:enter:2, exec:NAME,\n"
 	"                      exit:NAME, open:PATH, mark:NAME, idle:2s, after:10s, signal\n"
@@ -218,8 +218,8 @@ static bool refuse_unknown(const char *word, const struct option *long_options, 
 
 static bool check_combination(const struct run_options *options, GError **error)
 {
-	if (!!options->command_line + !!options->command_argv + !!options->target_pid > 1)
-		return fail(error, "-c, --exec and -x each set the target: give only one");
+	if (options->command_line && options->command_argv)
+		return fail(error, "-c and --exec each give the command: give only one");
 	if (options->file_megabytes && !options->output_path)
 		return fail(error, "-S needs -o");
 	if (options->in_background && !options->output_path)

@@ -46,6 +46,9 @@
 /* The most bytes that a script's string holds. */
 #define SPILE_KEY_STRING_ROOM "string_room="
 
+/* The global of tapset/report.stp that spile-run sets to the command, if that is the target. */
+#define SPILE_GLOBAL_TARGET_COMMAND "__target_command"
+
 /* What is done with an item. On every channel but the output, an item has one argument, a string,
  * whatever its format says. */
 enum spile_channel {

@@ -31,6 +31,8 @@ struct spile_processes {
 	/* A bit for each of `family_size` ids, which is set for the target and its descendants. */
 	const volatile uint64_t *family;
 	uint64_t family_size; /* 0 unless the family is being followed */
+	bool covers_all; /* a report chooses by name among all processes, though there is a target
+			  */
 };
 
 extern struct spile_processes spile_processes;

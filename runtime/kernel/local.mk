@@ -100,6 +100,7 @@ nobase_dist_pkgdata_DATA += \
 	runtime/kernel/guru/support.c runtime/kernel/guru/support.h \
 	runtime/kernel/library.h \
 	runtime/kernel/library/clock.c \
+	runtime/kernel/library/coverage.c \
 	runtime/kernel/library/dump.c \
 	runtime/kernel/library/entry_registers.c \
 	runtime/kernel/library/floats.c \

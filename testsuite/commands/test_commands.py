@@ -40,7 +40,7 @@ def test_manual_has_every_option_that_help_has(command):
     ([*HELLO, "--exce", "ls"], "unknown option '--exce'; did you mean '--exec'?"),
     ([*HELLO, "-p6"], "-p needs a whole number from 1 to 5, not '6'"),
     ([*HELLO, "-T", "soon"], "-T needs a whole number"),
-    ([*HELLO, "-x", "1", "-c", "true"], "each set the target: give only one"),
+    ([*HELLO, "-c", "true", "--exec", "true"], "-c and --exec each give the command: give only one"),
     ([*HELLO, "-m", "a-b"], "-m needs a name of 1 to 55 letters"),
     ([*HELLO, "-G", "count"], "-G needs NAME=VALUE"),
     ([*HELLO, "-DMAXSTRINGLEN=lots"], "-DMAXSTRINGLEN needs a whole number"),

@@ -13,6 +13,10 @@
 #include <inttypes.h>
 #include <string.h>
 
+enum {
+	LONGEST_SHOWN_COMMAND = 80
+};
+
 static bool read_module(struct job *job, const char *label, GError **error)
 {
 	job->metadata_section = elf_image_section(job->image, SPILE_METADATA_SECTION);
@@ -78,6 +82,25 @@ static bool resolve_setting(struct job *job, const char *text, GError **error)
 		    name, hint ? "; " : "", hint ?: "");
 }
 
+/* Only spile-run knows whether the target is a command, and the tapset's choice depends on that. */
+static void name_target_command(struct job *job)
+{
+	const struct run_options *options = job->options;
+	g_autofree char *whole = options->command_line ? g_strdup(options->command_line) :
+							 g_strjoinv(" ", options->command_argv);
+	const size_t most = (size_t)MIN(job->metadata.string_room, LONGEST_SHOWN_COMMAND);
+	const char *shown =
+		strlen(whole) <= most || most < strlen("...") ?
+			arena_strndup(job->arena, whole, MIN(strlen(whole), most)) :
+			arena_printf(job->arena, "%.*s...", (int)(most - strlen("...")), whole);
+
+	for (uint32_t i = 0; i < job->metadata.globals.count; i++)
+		if (job->metadata.globals.items[i].kind == SPILE_GLOBAL_STRING &&
+		    !strcmp(job->metadata.globals.items[i].name, SPILE_GLOBAL_TARGET_COMMAND))
+			LIST_APPEND(job->arena, job->settings,
+				    ((struct global_setting){ .index = i, .string = shown }));
+}
+
 /* A run that has a target or a length starts at once, whatever the script would wait for. */
 static bool choose_trigger(struct job *job, enum spile_trigger_side side, GError **error)
 {
@@ -132,6 +155,8 @@ bool job_init(struct job *job, const struct run_options *options, GBytes *image,
 		job->command = command_line_resolve(job->arena, options, error);
 		if (!job->command)
 			return false;
+		if (!options->target_pid)
+			name_target_command(job);
 	}
 	job->sink = sink_open(options, error);
 	return job->sink;

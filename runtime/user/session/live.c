@@ -34,7 +34,7 @@ static bool find_jit_owner(void *data, struct spile_jit_owner *owner)
 struct live_source *live_open(const struct live_setup *setup, GError **error)
 {
 	const struct job *job = setup->job;
-	const pid_t target = setup->command->pid ?: (pid_t)job->options->target_pid;
+	const pid_t target = (pid_t)job->options->target_pid ?: setup->command->pid;
 	struct live_source *live = g_new0(struct live_source, 1);
 
 	live->setup = *setup;
