@@ -82,4 +82,5 @@ libspile_a_SOURCES += \
 	lib/names/mangling.c lib/names/mangling.h \
 	lib/python/python.c lib/python/python.h \
 	lib/python/python_versions.c lib/python/python_versions.h \
+	lib/unwind/go_cfi.c lib/unwind/go_cfi.h \
 	lib/unwind/unwind_table.c lib/unwind/unwind_table.h

@@ -72,10 +72,20 @@ struct arch_abi {
 	uint32_t page_size; /* the largest unit in which a file's segments may be mapped */
 };
 
-/* The registers that pass arguments and results in Go's own calling convention. */
+/* Go's own calling convention, and its runtime. */
 struct arch_go {
-	const uint8_t *integers; /* in order */
+	const uint8_t *integers; /* the registers that pass arguments and results, in order */
 	uint32_t integer_count, vector_count;
+	uint32_t goroutine; /* the register that holds the current runtime.g */
+	/* Where a signal's frame has each register, from the stack pointer as the handler returns.
+	 */
+	const uint16_t *signal_registers;
+	uint32_t signal_register_count;
+	/*
+	 * The offset of `curg` in a runtime.m, from the `size` bytes of runtime.systemstack. It is
+	 * 0 if that is not found, or if the release keeps the current g in no register.
+	 */
+	uint32_t (*find_curg)(const uint8_t *code, uint64_t size);
 };
 
 /* The procedure linkage table. */

@@ -267,6 +267,19 @@ static int32_t value_at(const struct go_table *table, const struct go_function *
 	return -1;
 }
 
+go_frame_size_list go_frame_sizes(const struct go_table *table, const struct go_function *function,
+				  struct arena *arena)
+{
+	struct pc_cursor cursor =
+		pc_cursor_for(table, function, member_of(table, function->record, FUNC_PCSP));
+	go_frame_size_list sizes = { 0 };
+
+	while (pc_cursor_step(&cursor) && cursor.value >= 0)
+		LIST_APPEND(arena, sizes,
+			    ((struct go_frame_size){ cursor.start, (uint32_t)cursor.value }));
+	return sizes;
+}
+
 /* The bytes of a function's inline tree, which are none if it has no such funcdata. */
 static struct span inline_tree_of(const struct go_table *table, uint64_t record)
 {

@@ -55,6 +55,17 @@ bool go_function_at(const struct go_table *table, uint64_t address, struct go_fu
 /* The source file of its first instruction, or NULL. */
 const char *go_function_file(const struct go_table *table, const struct go_function *function);
 
+/* From `start` on, the stack pointer is `size` bytes below where it was at the function's entry. */
+struct go_frame_size {
+	uint64_t start;
+	uint32_t size;
+};
+typedef LIST(struct go_frame_size) go_frame_size_list;
+
+/* In the order of their addresses. It is empty for a function that the table says nothing of. */
+go_frame_size_list go_frame_sizes(const struct go_table *table, const struct go_function *function,
+				  struct arena *arena);
+
 /* A call that was inlined into a function, or into another such call. */
 struct go_inlined_call {
 	const char *name;

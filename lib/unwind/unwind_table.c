@@ -8,6 +8,7 @@
  *
  * - .eh_frame is copied as it is. Its call frame information is far more compact than decoded rows
  *   would be, and the module decodes only the FDEs that stacks pass through.
+ * - For a Go program, entries that are made from its own table follow it: see go_cfi.c.
  * - `functions` does the job of .eh_frame_hdr, which a file may lack: it gives the FDE for each
  *   start of a function.
  * - `symbols` and `lines` are there only if the script wants frames as strings inside the kernel.
@@ -26,6 +27,7 @@
 #include "lib/dwarf/split_dwarf.h"
 #include "lib/elf/functions.h"
 #include "lib/python/python.h"
+#include "lib/unwind/go_cfi.h"
 #include "lib/unwind/unwind_table.h"
 #include "runtime/common/eh_frame.h"
 
@@ -64,7 +66,8 @@ static int compare_starts(const void *left, const void *right)
 	return (a > b) - (a < b);
 }
 
-static void add_functions(struct builder *builder, struct section eh_frame)
+/* `place` is where these entries will be among all of the table's. */
+static void add_functions(struct builder *builder, struct section eh_frame, uint32_t place)
 {
 	/* A file that could not be read has no section, and no binary either. */
 	if (!eh_frame.size)
@@ -76,9 +79,11 @@ static void add_functions(struct builder *builder, struct section eh_frame)
 	uint64_t address;
 
 	for (uint32_t at = 0;
-	     spile_next_fde(&data, eh_frame.address, column, &at, &entry.fde, &address);)
+	     spile_next_fde(&data, eh_frame.address, column, &at, &entry.fde, &address);) {
+		entry.fde += place;
 		if (find_offset(builder, address, &entry.start))
 			g_array_append_val(builder->functions, entry);
+	}
 	g_array_sort(builder->functions, compare_starts);
 }
 
@@ -208,10 +213,16 @@ GBytes *unwind_table_build(struct binary *binary, const char *path, uint32_t nee
 
 	struct builder builder = { binary,  kernel_start, text.address, functions,
 				   symbols, lines,	  texts };
+	g_autoptr(GByteArray) go_frames = binary && needs & SPILE_NEEDS_FRAME_DATA ?
+						  go_cfi_build(binary) :
+						  g_byte_array_new();
 	GByteArray *bytes = g_byte_array_new();
 
 	add_text(texts, path);
-	add_functions(&builder, eh_frame);
+	add_functions(&builder, eh_frame, 0);
+	add_functions(&builder,
+		      (struct section){ .bytes = go_frames->data, .size = go_frames->len },
+		      (uint32_t)eh_frame.size);
 	if (binary && needs & SPILE_NEEDS_SYMBOLS) {
 		add_symbols(&builder);
 		if (!kernel_start)
@@ -228,7 +239,7 @@ GBytes *unwind_table_build(struct binary *binary, const char *path, uint32_t nee
 		.function_count = functions->len,
 		.symbol_count = symbols->len,
 		.line_count = lines->len,
-		.frame_size = (uint32_t)eh_frame.size,
+		.frame_size = (uint32_t)eh_frame.size + go_frames->len,
 		.text_size = (uint32_t)texts->len,
 		.build_id = build_id_text,
 	};
@@ -239,7 +250,8 @@ GBytes *unwind_table_build(struct binary *binary, const char *path, uint32_t nee
 	append(bytes, functions);
 	append(bytes, symbols);
 	append(bytes, lines);
-	g_byte_array_append(bytes, eh_frame.bytes, header.frame_size);
+	g_byte_array_append(bytes, eh_frame.bytes, (guint)eh_frame.size);
+	g_byte_array_append(bytes, go_frames->data, go_frames->len);
 	g_byte_array_append(bytes, (const uint8_t *)texts->str, header.text_size);
 	return g_byte_array_free_to_bytes(bytes);
 }

@@ -26,6 +26,15 @@ static const struct distribution_package qemu_packages[] = {
 static const uint8_t go_registers[] = { X86_64_RAX, X86_64_RBX, X86_64_RCX, X86_64_RDI, X86_64_RSI,
 					X86_64_R8,  X86_64_R9,	X86_64_R10, X86_64_R11 };
 
+/* The offsets in a struct ucontext, whose registers start at byte 40. */
+static const uint16_t signal_registers[X86_64_REGISTER_COUNT] = {
+	[X86_64_R8] = 40,   [X86_64_R9] = 48,	[X86_64_R10] = 56,  [X86_64_R11] = 64,
+	[X86_64_R12] = 72,  [X86_64_R13] = 80,	[X86_64_R14] = 88,  [X86_64_R15] = 96,
+	[X86_64_RDI] = 104, [X86_64_RSI] = 112, [X86_64_RBP] = 120, [X86_64_RBX] = 128,
+	[X86_64_RDX] = 136, [X86_64_RAX] = 144, [X86_64_RCX] = 152, [X86_64_RSP] = 160,
+	[X86_64_RIP] = 168,
+};
+
 const struct arch x86_64_arch = {
 	.name = "x86_64",
 	.title = "x86-64",
@@ -62,6 +71,10 @@ const struct arch x86_64_arch = {
 		.integer_count = G_N_ELEMENTS(go_registers),
 		/* Go keeps the last one zero. */
 		.vector_count = X86_64_VECTOR_COUNT - 1,
+		.goroutine = X86_64_R14,
+		.signal_registers = signal_registers,
+		.signal_register_count = G_N_ELEMENTS(signal_registers),
+		.find_curg = x86_64_find_curg,
 	},
 	.plt = {
 		.sections = STRINGS(".plt", ".plt.sec", ".plt.got", ".iplt"),

@@ -82,6 +82,18 @@ uint64_t x86_64_find_global_read(const uint8_t *code, uint64_t size, uint64_t ad
 	return 0;
 }
 
+/* Looks for "cmp curg(%rbx), %rax", in code that also has "mov %rdx, %r14". */
+uint32_t x86_64_find_curg(const uint8_t *code, uint64_t size)
+{
+	static const uint8_t compares[] = { REX_W, 0x3b, 0x83 }, sets_g[] = { 0x49, 0x89, 0xd6 };
+	const uint8_t *found = memmem(code, size, compares, sizeof(compares));
+
+	if (!found || (uint64_t)(found - code) + sizeof(compares) + sizeof(int32_t) > size ||
+	    !memmem(code, size, sets_g, sizeof(sets_g)))
+		return 0;
+	return (uint16_t)displacement_at(found + sizeof(compares));
+}
+
 /* `at` is the last byte of the opcode of "jmp rel32" or of "jcc rel32". */
 bool x86_64_match_long_jump(const uint8_t *code, uint32_t size, uint32_t at, int64_t *target)
 {

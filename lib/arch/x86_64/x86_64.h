@@ -21,6 +21,7 @@ int64_t x86_64_tls_block_offset(uint64_t size, uint64_t alignment);
 /* patterns.c */
 uint64_t x86_64_plt_slot_of(const uint8_t *code, uint64_t size, uint64_t address);
 uint64_t x86_64_find_global_read(const uint8_t *code, uint64_t size, uint64_t address);
+uint32_t x86_64_find_curg(const uint8_t *code, uint64_t size);
 bool x86_64_match_long_jump(const uint8_t *code, uint32_t size, uint32_t at, int64_t *target);
 
 /* instructions.c */
