@@ -105,10 +105,9 @@ static bool has_lsda(struct binary *binary, const struct fde_index *index, uint3
 	       dwarf_cfi_cie_p(&cie) && strchr(cie.cie.augmentation, 'L');
 }
 
-static bool find_by_fde(struct binary *binary, uint64_t address, uint64_t limit,
-			struct extent *extent)
+/* Returns the FDE that covers the address, or NULL. */
+static const struct fde_start *find_fde(const struct fde_index *index, uint64_t address)
 {
-	const struct fde_index *index = index_of(binary);
 	uint32_t above = 0;
 
 	for (uint32_t high = index->fdes.count; above < high;) {
@@ -119,12 +118,25 @@ static bool find_by_fde(struct binary *binary, uint64_t address, uint64_t limit,
 		else
 			high = middle;
 	}
-	if (!above || !has_frame(index, address))
+	return above && has_frame(index, address) ? &index->fdes.items[above - 1] : NULL;
+}
+
+uint64_t binary_fde_start(struct binary *binary, uint64_t address)
+{
+	const struct fde_start *fde = find_fde(index_of(binary), address);
+
+	return fde ? fde->start : 0;
+}
+
+static bool find_by_fde(struct binary *binary, uint64_t address, uint64_t limit,
+			struct extent *extent)
+{
+	const struct fde_index *index = index_of(binary);
+	const struct fde_start *fde = find_fde(index, address);
+
+	if (!fde)
 		return false;
-
-	const struct fde_start *fde = &index->fdes.items[above - 1];
-
-	if (above < index->fdes.count)
+	if (fde + 1 < index->fdes.items + index->fdes.count)
 		limit = MIN(limit, fde[1].start);
 	*extent = (struct extent){ fde->start, find_fde_end(index, address, limit), .has_fde = true,
 				   .has_landing_pads = has_lsda(binary, index, fde->offset),

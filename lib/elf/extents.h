@@ -17,6 +17,9 @@ struct extent {
 /* Finds the extent that holds an address. False if nothing says where the code around it ends. */
 bool binary_extent_at(struct binary *binary, uint64_t address, struct extent *extent);
 
+/* Where the code of the FDE that covers the address starts, or 0 if none does. */
+uint64_t binary_fde_start(struct binary *binary, uint64_t address);
+
 /* The row of .eh_frame's rules at the address, as a Dwarf_Frame to be freed. NULL if none covers
  * it. */
 struct Dwarf_Frame_s *binary_cfi_row_at(struct binary *binary, uint64_t address);

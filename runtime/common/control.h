@@ -13,6 +13,7 @@
 
 #include "runtime/common/counters.h"
 #include "runtime/common/image.h"
+#include "runtime/common/jit.h"
 #include "runtime/common/record.h"
 #include "runtime/common/trigger.h"
 
@@ -121,10 +122,12 @@ struct spile_kept_text {
 /* Gives the next image. Fails with ENOENT if there is none, or with `waits` once the run
  * has ended. */
 #define SPILE_CONTROL_TAKE_IMAGE _IOWR(SPILE_FACILITY_CALLS, 16, struct spile_take_image)
-/* Fails with ENOENT if the module does not know the process. */
+/* Only formats 2 and 3 have this. It fails with ENOENT if the module does not know the process. */
 #define SPILE_CONTROL_JIT_OWNER _IOWR(SPILE_FACILITY_CALLS, 17, struct spile_jit_owner)
 /* Says that no table of a profile will be shown before the run ends. */
 #define SPILE_CONTROL_NO_LIVE_TABLES _IO(SPILE_FACILITY_CALLS, 18)
+/* Fails with ENOENT if the module knows no such number. */
+#define SPILE_CONTROL_JIT _IOWR(SPILE_FACILITY_CALLS, 19, struct spile_jit)
 
 /*
  * The file has parts, each of which is mapped by itself: a struct spile_status, and the rings. A

@@ -44,10 +44,3 @@ struct spile_take_image {
 	struct spile_credentials credentials; /* of the process, but maybe SPILE_SYSTEM_USER's */
 	char path[SPILE_PATH_ROOM];
 };
-
-/* The user of a process that ran code in no file, as a JIT compiler's is. The module remembers it,
- * since the process may have gone before its perf map is read. */
-struct spile_jit_owner {
-	int32_t process; /* in */
-	uint32_t user, uid, gid; /* as in struct spile_credentials */
-};

@@ -29,6 +29,7 @@ nobase_dist_pkgdata_DATA += \
 	runtime/common/image.h \
 	runtime/common/intrinsics.def \
 	runtime/common/intrinsics.h \
+	runtime/common/jit.h \
 	runtime/common/metadata.h \
 	runtime/common/probes.h \
 	runtime/common/profile.h \

@@ -126,13 +126,14 @@ static void write_python(struct spile_writer *writer, enum spile_frame_style sty
 		spile_write_char(writer, '\n');
 }
 
+/* A function with no symbol goes by its start, so that all its frames are alike. */
 static void write_folded(struct spile_writer *writer, const struct spile_frame_name *name)
 {
 	const char *text = name->function ?: name->image ? base_name(name->image) : "[unknown]";
 
 	write_name(writer, SPILE_STYLE_FOLDED, text);
 	if (!name->function && name->image)
-		write_number(writer, "+0x", 'x', name->offset);
+		write_number(writer, "+0x", 'x', name->start ?: name->offset);
 }
 
 void spile_write_frame(struct spile_writer *writer, enum spile_frame_style style,

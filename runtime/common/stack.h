@@ -11,7 +11,7 @@
 enum {
 	SPILE_FRAME_IN_KERNEL = 0,
 	SPILE_FRAME_IN_IMAGE = 1 << 28, /* the number is the image's */
-	SPILE_FRAME_IN_PROCESS = 2 << 28, /* in no file; the number is the process id */
+	SPILE_FRAME_IN_PROCESS = 2 << 28, /* in no file; jit.h explains the number and the offset */
 	SPILE_FRAME_IN_PYTHON = 3 << 28, /* with texts for an address, a line for an offset */
 	SPILE_FRAME_EXACT = 1 << 27, /* the address is that of an instruction that has yet to run,
 					and no return address */
@@ -147,6 +147,7 @@ struct spile_frame_name {
 	uint32_t line;
 	bool is_inlined;
 	bool is_python; /* such a frame has a function and a source, and perhaps a line */
+	uint64_t start; /* with no function: the address of link time of its FDE's code, or 0 */
 };
 
 void spile_write_frame(struct spile_writer *writer, enum spile_frame_style style,

@@ -170,6 +170,8 @@ nobase_dist_pkgdata_DATA += \
 	runtime/kernel/unwind/credentials.c runtime/kernel/unwind/credentials.h \
 	runtime/kernel/unwind/expression.c \
 	runtime/kernel/unwind/images.c runtime/kernel/unwind/images.h \
+	runtime/kernel/unwind/jit.c runtime/kernel/unwind/jit.h \
+	runtime/kernel/unwind/jit_files.c \
 	runtime/kernel/unwind/kernel_stack.c \
 	runtime/kernel/unwind/names.c \
 	runtime/kernel/unwind/owners.c runtime/kernel/unwind/owners.h \

@@ -13,6 +13,7 @@ bin_spile_run_SOURCES = \
 	runtime/user/process/background.c runtime/user/process/background.h \
 	runtime/user/process/command.c runtime/user/process/command.h \
 	runtime/user/process/interrupt.c runtime/user/process/interrupt.h \
+	runtime/user/process/status.c runtime/user/process/status.h \
 	runtime/user/process/system_commands.c runtime/user/process/system_commands.h \
 	runtime/user/process/terminal.c runtime/user/process/terminal.h \
 	runtime/user/report/call_tree.c runtime/user/report/call_tree.h \
@@ -53,12 +54,17 @@ bin_spile_run_SOURCES = \
 	runtime/user/stream/metadata.c runtime/user/stream/metadata.h \
 	runtime/user/stream/records.c runtime/user/stream/records.h \
 	runtime/user/stream/stream.h \
+	runtime/user/symbolize/code_history.c runtime/user/symbolize/code_history.h \
 	runtime/user/symbolize/debug_files.c runtime/user/symbolize/debug_files.h \
 	runtime/user/symbolize/file_helper.c runtime/user/symbolize/file_helper.h \
 	runtime/user/symbolize/file_store.c runtime/user/symbolize/file_store.h \
 	runtime/user/symbolize/helper_client.c runtime/user/symbolize/helper_client.h \
 	runtime/user/symbolize/image_names.c runtime/user/symbolize/image_names.h \
+	runtime/user/symbolize/jit_flags.c runtime/user/symbolize/jit_flags.h \
+	runtime/user/symbolize/jit_helper.c runtime/user/symbolize/jit_helper.h \
 	runtime/user/symbolize/jit_names.c runtime/user/symbolize/jit_names.h \
+	runtime/user/symbolize/jitdump.c runtime/user/symbolize/jitdump.h \
+	runtime/user/symbolize/jvm.c runtime/user/symbolize/jvm.h \
 	runtime/user/symbolize/kernel_names.c runtime/user/symbolize/kernel_names.h \
 	runtime/user/symbolize/lookup_pool.c runtime/user/symbolize/lookup_pool.h \
 	runtime/user/symbolize/mapped_file.c runtime/user/symbolize/mapped_file.h \

@@ -6,17 +6,11 @@
 #include <linux/file.h>
 #include <linux/fs_struct.h>
 #include <linux/sched/task.h>
-#include <linux/uaccess.h>
 #include <linux/user_namespace.h>
 
 enum {
 	DEEPEST_FOLDER = 64,
-	JIT_OWNERS = 2048,
 };
-
-/* Indexed by a hash of the process id. A later process takes the place of an earlier one. */
-static struct spile_jit_owner jit_owners[JIT_OWNERS];
-static DEFINE_RAW_SPINLOCK(jit_owners_lock);
 
 /*
  * Returns the effective user or, inside a user namespace, the user who made the outermost one. A
@@ -91,18 +85,12 @@ int spile_descriptor_for(const struct path *path)
 	return descriptor;
 }
 
-/* Leaves `root` empty if the thread has ended. */
-static void get_root_of(struct pid *thread, struct path *root)
+void spile_get_root_of(struct task_struct *task, struct path *root)
 {
-	struct task_struct *task = get_pid_task(thread, PIDTYPE_PID);
-
-	if (!task)
-		return;
 	task_lock(task);
 	if (task->fs)
 		get_fs_root(task->fs, root);
 	task_unlock(task);
-	put_task_struct(task);
 }
 
 /*
@@ -111,10 +99,14 @@ static void get_root_of(struct pid *thread, struct path *root)
  */
 static int descriptor_for_root(struct pid *thread, bool is_system_file)
 {
+	struct task_struct *task = get_pid_task(thread, PIDTYPE_PID);
 	struct path theirs = {}, ours;
 	int result;
 
-	get_root_of(thread, &theirs);
+	if (task) {
+		spile_get_root_of(task, &theirs);
+		put_task_struct(task);
+	}
 	if (!theirs.dentry)
 		return is_system_file ? SPILE_ROOT_IS_TRACERS : -ESRCH;
 	get_fs_root(current->fs, &ours);
@@ -146,32 +138,13 @@ void spile_describe_process(struct pid *thread, const struct cred *credentials, 
 		rights->groups[i] = __kgid_val(credentials->group_info->gid[i]);
 }
 
-void spile_note_jit_owner(struct task_struct *task)
+struct spile_jit_owner spile_jit_owner_of(struct task_struct *task)
 {
 	const struct cred *credentials = get_task_cred(task);
 	const struct spile_jit_owner owner = { task->tgid, responsible_user(credentials),
 					       __kuid_val(credentials->fsuid),
 					       __kgid_val(credentials->fsgid) };
-	unsigned long flags;
 
 	put_cred(credentials);
-	raw_spin_lock_irqsave(&jit_owners_lock, flags);
-	jit_owners[task->tgid % JIT_OWNERS] = owner;
-	raw_spin_unlock_irqrestore(&jit_owners_lock, flags);
-}
-
-int spile_find_jit_owner(struct spile_jit_owner __user *request)
-{
-	struct spile_jit_owner owner;
-	unsigned long flags;
-	s32 process;
-
-	if (get_user(process, &request->process))
-		return -EFAULT;
-	raw_spin_lock_irqsave(&jit_owners_lock, flags);
-	owner = jit_owners[(u32)process % JIT_OWNERS];
-	raw_spin_unlock_irqrestore(&jit_owners_lock, flags);
-	if (!process || owner.process != process)
-		return -ENOENT;
-	return copy_to_user(request, &owner, sizeof(owner)) ? -EFAULT : 0;
+	return owner;
 }

@@ -26,10 +26,7 @@ int spile_descriptor_for(const struct path *path);
 void spile_describe_process(struct pid *thread, const struct cred *credentials, bool is_system_file,
 			    struct spile_take_image *answer);
 
-/*
- * Records whose process the task is in, since the process has mapped code that is in no file. Its
- * perf map is read later, perhaps when it has gone. It does not sleep.
- */
-void spile_note_jit_owner(struct task_struct *task);
-/* Serves SPILE_CONTROL_JIT_OWNER. */
-int spile_find_jit_owner(struct spile_jit_owner __user *request);
+/* Takes a reference to the task's root folder. Leaves `root` as it is if the task has ended. */
+void spile_get_root_of(struct task_struct *task, struct path *root);
+/* Says whose process the task is in. It does not sleep. */
+struct spile_jit_owner spile_jit_owner_of(struct task_struct *task);

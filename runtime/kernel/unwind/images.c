@@ -282,8 +282,6 @@ long spile_images_control(unsigned int call, void __user *argument)
 
 	if (call == SPILE_CONTROL_TAKE_IMAGE)
 		return take_image(argument);
-	if (call == SPILE_CONTROL_JIT_OWNER)
-		return spile_find_jit_owner(argument);
 	if (call != SPILE_CONTROL_SET_IMAGE)
 		return -ENOTTY;
 	if (copy_from_user(&request, argument, sizeof(request)))

@@ -6,6 +6,7 @@
 #include "runtime/kernel/unwind/atomic_memory.h"
 
 #include <linux/hashtable.h>
+#include <linux/uaccess.h>
 
 enum {
 	MOST_MAPPINGS = 2000, /* of one process */
@@ -17,6 +18,7 @@ struct process {
 	bool is_scanned;
 	u64 memory; /* the address space's id, which grows at each exec */
 	struct code_map __rcu *map;
+	struct jit __rcu *jit;
 };
 
 static DEFINE_READ_MOSTLY_HASHTABLE(processes, 10);
@@ -33,14 +35,28 @@ static struct process *find(pid_t id)
 	return NULL;
 }
 
-const struct code_map *spile_code_map_of(const struct task_struct *task,
-					 const struct mm_struct *memory)
+struct process_code spile_code_of(const struct task_struct *task, const struct mm_struct *memory)
 {
 	const struct process *process = find(task->tgid);
 
-	return process && READ_ONCE(process->memory) == arch_address_space_id(memory) ?
-		       rcu_dereference(process->map) :
-		       &empty;
+	if (!process || READ_ONCE(process->memory) != arch_address_space_id(memory))
+		return (struct process_code){ &empty };
+	return (struct process_code){ rcu_dereference(process->map),
+				      rcu_dereference(process->jit) };
+}
+
+static struct jit *jit_of(const struct process *process)
+{
+	return process ? rcu_dereference_protected(process->jit, lockdep_is_held(&lock)) : NULL;
+}
+
+/* The process takes over one of the jit's users. */
+static void set_jit(struct process *process, struct jit *jit)
+{
+	struct jit *old = jit_of(process);
+
+	rcu_assign_pointer(process->jit, jit);
+	spile_jit_put(old);
 }
 
 static struct code_map *map_of(const struct process *process)
@@ -77,6 +93,7 @@ static struct process *find_or_add(pid_t id)
 static void drop(struct process *process)
 {
 	set_map(process, &empty);
+	set_jit(process, NULL);
 	hash_del_rcu(&process->node);
 	spile_atomic_free_rcu(process);
 }
@@ -121,24 +138,96 @@ static struct code_map *with_mapping(const struct code_map *old, struct mapping 
 }
 
 /*
- * An update for an older address space than the one on record comes from a scan that raced with an
- * exec, and is ignored.
+ * Returns the process that an update is for, or NULL. An update for an older address space than the
+ * one on record comes from a scan that raced with an exec, and is ignored.
  */
+static struct process *find_to_update(const struct task_struct *task,
+				      const struct mm_struct *memory)
+{
+	struct process *process = find_or_add(task->tgid);
+
+	if (process && process->memory < arch_address_space_id(memory)) {
+		set_map(process, &empty);
+		set_jit(process, NULL);
+		WRITE_ONCE(process->memory, arch_address_space_id(memory));
+	}
+	return process && process->memory == arch_address_space_id(memory) ? process : NULL;
+}
+
 void spile_process_map(const struct task_struct *task, const struct mm_struct *memory,
 		       struct mapping mapping)
 {
 	struct process *process;
 
 	compat_probe_lock(&lock);
-	process = find_or_add(task->tgid);
-	if (process && process->memory < arch_address_space_id(memory)) {
-		set_map(process, &empty);
-		WRITE_ONCE(process->memory, arch_address_space_id(memory));
-	}
-	if (process && process->memory == arch_address_space_id(memory) &&
-	    would_change(map_of(process), mapping))
+	process = find_to_update(task, memory);
+	if (process && would_change(map_of(process), mapping))
 		set_map(process, with_mapping(map_of(process), mapping));
 	compat_probe_unlock(&lock);
+}
+
+void spile_process_add_generated_code(struct task_struct *task, const struct mm_struct *memory,
+				      u64 start, u64 end)
+{
+	struct process *process;
+
+	compat_probe_lock(&lock);
+	process = find_to_update(task, memory);
+	if (process && !jit_of(process))
+		set_jit(process, spile_jit_add(task, memory, NULL));
+	if (jit_of(process))
+		spile_jit_add_code(jit_of(process), start, end);
+	compat_probe_unlock(&lock);
+}
+
+void spile_process_add_jit_file(struct task_struct *task, const struct mm_struct *memory,
+				enum spile_jit_file kind, struct file *file)
+{
+	struct process *process;
+	struct jit *jit;
+
+	compat_probe_lock(&lock);
+	process = find_to_update(task, memory);
+	jit = jit_of(process);
+	if (process && !(jit && spile_jit_take_file(jit, task, kind, file))) {
+		jit = spile_jit_add(task, memory, jit);
+		if (jit && spile_jit_take_file(jit, task, kind, file))
+			set_jit(process, jit);
+	}
+	compat_probe_unlock(&lock);
+}
+
+struct jit *spile_process_pin_jit(const struct task_struct *task, const struct mm_struct *memory)
+{
+	struct jit *jit;
+
+	rcu_read_lock();
+	compat_probe_lock(&lock);
+	jit = spile_code_of(task, memory).jit;
+	if (jit)
+		spile_jit_pin(jit);
+	compat_probe_unlock(&lock);
+	rcu_read_unlock();
+	return jit;
+}
+
+int spile_process_describe_jit(struct spile_jit __user *request)
+{
+	struct spile_jit answer;
+	struct jit *jit;
+	u32 number;
+
+	if (get_user(number, &request->number))
+		return -EFAULT;
+	compat_probe_lock(&lock);
+	jit = number < SPILE_FIRST_JIT ? jit_of(find(number)) : spile_jit_numbered(number);
+	if (jit)
+		spile_jit_pin(jit);
+	compat_probe_unlock(&lock);
+	if (!jit)
+		return -ENOENT;
+	spile_jit_describe(jit, &answer);
+	return copy_to_user(request, &answer, sizeof(answer)) ? -EFAULT : 0;
 }
 
 void spile_process_fork(const struct task_struct *parent, const struct task_struct *child)
@@ -150,6 +239,9 @@ void spile_process_fork(const struct task_struct *parent, const struct task_stru
 	process = find_or_add(child->tgid);
 	if (process) {
 		set_map(process, from ? map_of(from) : &empty);
+		if (jit_of(from))
+			jit_of(from)->users++;
+		set_jit(process, jit_of(from));
 		WRITE_ONCE(process->memory, arch_address_space_id(child->mm));
 		process->is_scanned = from && from->is_scanned;
 	}
@@ -194,5 +286,6 @@ void spile_processes_destroy(void)
 	compat_probe_lock(&lock);
 	hash_for_each_safe(processes, bucket, next, process, node)
 		drop(process);
+	spile_jits_destroy();
 	compat_probe_unlock(&lock);
 }

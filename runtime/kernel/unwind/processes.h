@@ -16,7 +16,7 @@
  */
 #pragma once
 
-#include "runtime/kernel/unwind/walk.h"
+#include "runtime/kernel/unwind/jit.h"
 
 #include <linux/mm_types.h>
 #include <linux/sched.h>
@@ -28,11 +28,19 @@ struct code_map {
 	struct mapping mappings[];
 };
 
-/*
- * Returns the code map for the task's address space, `memory`, and never NULL. Needs the RCU lock.
- */
-const struct code_map *spile_code_map_of(const struct task_struct *task,
-					 const struct mm_struct *memory);
+struct process_code {
+	const struct code_map *map; /* never NULL */
+	struct jit *jit; /* NULL unless the process has code that is in no file */
+};
+
+/* Both are for the task's address space, `memory`, and need the RCU lock. */
+struct process_code spile_code_of(const struct task_struct *task, const struct mm_struct *memory);
+
+static inline const struct code_map *spile_code_map_of(const struct task_struct *task,
+						       const struct mm_struct *memory)
+{
+	return spile_code_of(task, memory).map;
+}
 
 /*
  * These three follow mmap(), fork() and exit(), and none sleeps. A mapping with no image only
@@ -42,6 +50,16 @@ void spile_process_map(const struct task_struct *task, const struct mm_struct *m
 		       struct mapping mapping);
 void spile_process_fork(const struct task_struct *parent, const struct task_struct *child);
 void spile_process_exit(const struct task_struct *task);
+
+/* These two note code that is in no file, and a file that names such code. Neither sleeps. */
+void spile_process_add_generated_code(struct task_struct *task, const struct mm_struct *memory,
+				      u64 start, u64 end);
+void spile_process_add_jit_file(struct task_struct *task, const struct mm_struct *memory,
+				enum spile_jit_file kind, struct file *file);
+/* Returns the process's jit, which then lasts to the end of the run, or NULL. */
+struct jit *spile_process_pin_jit(const struct task_struct *task, const struct mm_struct *memory);
+/* Serves SPILE_CONTROL_JIT. */
+int spile_process_describe_jit(struct spile_jit __user *request);
 
 /* Whether the map has all the process's mappings, and not just those made since the run began. */
 bool spile_process_is_scanned(const struct task_struct *task);

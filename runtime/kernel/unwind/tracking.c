@@ -1,8 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /*
- * Keeps the code maps of processes.h up to date, from three hooks and a scan:
+ * Keeps the code maps of processes.h up to date, from four hooks and a scan:
  *
  * - A kprobe on perf_event_mmap(), which the kernel calls for each new mapping and each mprotect().
+ * - A kprobe on fd_install(), which sees a JIT compiler open its perf map or its jitdump.
  * - The sched_process_fork tracepoint, which gives a child its parent's map before it runs.
  * - The sched_process_exit tracepoint, which drops the map with the process's last thread.
  * - A scan of the VMAs of the processes that existed already.
@@ -20,6 +21,7 @@
 #include "runtime/kernel/core/memory.h"
 
 #include <linux/delay.h>
+#include <linux/file.h>
 #include <linux/kprobes.h>
 #include <linux/mm.h>
 #include <linux/sched/mm.h>
@@ -55,18 +57,43 @@ static bool is_image(struct vm_area_struct *area)
 	       area->vm_pgoff + vma_pages(area) <= U32_MAX >> PAGE_SHIFT;
 }
 
+/* Returns whether the file is one in which the task's process names its code. */
+static bool note_jit_file(struct task_struct *task, const struct mm_struct *memory,
+			  struct file *file)
+{
+	const enum spile_jit_file kind = spile_jit_file_kind(task, file);
+
+	if (kind != SPILE_JIT_FILES)
+		spile_process_add_jit_file(task, memory, kind, file);
+	return kind != SPILE_JIT_FILES;
+}
+
+/*
+ * A compiler maps its jitdump as code only so that a profiler sees the file. An area that has
+ * operations but no file is one of the kernel's own, such as that of uprobes.
+ */
 static const struct image_slot *note_area(struct task_struct *task, struct vm_area_struct *area)
 {
-	const struct image_slot *image =
-		is_image(area) ? spile_image_for(task, area->vm_file) : NULL;
+	const bool is_marker = area->vm_file && note_jit_file(task, area->vm_mm, area->vm_file);
+	const bool has_image = !is_marker && is_image(area);
+	const struct image_slot *image = has_image ? spile_image_for(task, area->vm_file) : NULL;
 	const u64 offset = area->vm_file ? area->vm_pgoff << PAGE_SHIFT : 0;
 
-	if (!image)
-		spile_note_jit_owner(task);
+	if (!is_marker && !has_image && (area->vm_file || !area->vm_ops))
+		spile_process_add_generated_code(task, area->vm_mm, area->vm_start, area->vm_end);
 	spile_process_map(
 		task, area->vm_mm,
 		(struct mapping){ area->vm_start, area->vm_end, area->vm_start - offset, image });
 	return image;
+}
+
+static int on_new_descriptor(struct kprobe *kprobe, struct pt_regs *regs)
+{
+	struct file *file = (struct file *)regs_get_kernel_argument(regs, 1);
+
+	if (file->f_mode & FMODE_WRITE && current->mm)
+		note_jit_file(current, current->mm, file);
+	return 0;
 }
 
 static int on_mapping(struct kprobe *kprobe, struct pt_regs *regs)
@@ -93,11 +120,29 @@ static void on_exit(void *unused, struct task_struct *task)
 		spile_process_exit(task);
 }
 
-static struct kprobe mapping_probe = { .symbol_name = "perf_event_mmap",
-				       .pre_handler = on_mapping };
-static bool is_watching_mappings;
+static struct kprobe kprobes[] = {
+	{ .symbol_name = "perf_event_mmap", .pre_handler = on_mapping },
+	{ .symbol_name = "fd_install", .pre_handler = on_new_descriptor },
+};
+static struct kprobe *kprobe_list[] = { &kprobes[0], &kprobes[1] };
+static bool are_kprobes_registered;
 static struct hook hooks[] = { { "sched_process_exit", on_exit },
 			       { "sched_process_fork", on_fork } };
+
+static void scan_for_perf_map(struct task_struct *task, const struct mm_struct *memory)
+{
+	struct file *file;
+	bool has_jit;
+
+	rcu_read_lock();
+	has_jit = spile_code_of(task, memory).jit;
+	rcu_read_unlock();
+	file = has_jit ? spile_find_perf_map(task) : NULL;
+	if (file) {
+		spile_process_add_jit_file(task, memory, SPILE_PERF_MAP, file);
+		fput(file);
+	}
+}
 
 static void scan_task(struct task_struct *task)
 {
@@ -110,6 +155,7 @@ static void scan_task(struct task_struct *task)
 				note_area(task, area);
 		spile_process_mark_scanned(task);
 		mmap_read_unlock(memory);
+		scan_for_perf_map(task, memory);
 	}
 	if (memory)
 		compat_mmput_without_waiting(memory);
@@ -166,18 +212,19 @@ static int create(void)
 {
 	int result = spile_atomic_memory_create() ?: spile_images_create();
 
+	spile_jits_create();
 	for (u32 i = 0; !result && i < ARRAY_SIZE(hooks); i++)
 		result = spile_hook_attach(&hooks[i]);
-	result = result ?: register_kprobe(&mapping_probe);
-	is_watching_mappings = !result;
+	result = result ?: register_kprobes(kprobe_list, ARRAY_SIZE(kprobe_list));
+	are_kprobes_registered = !result;
 	return result ?: scan_processes();
 }
 
 static void finish(void)
 {
-	if (is_watching_mappings)
-		unregister_kprobe(&mapping_probe);
-	is_watching_mappings = false;
+	if (are_kprobes_registered)
+		unregister_kprobes(kprobe_list, ARRAY_SIZE(kprobe_list));
+	are_kprobes_registered = false;
 	spile_images_finish();
 }
 
@@ -190,12 +237,18 @@ static void destroy(void)
 	spile_images_destroy();
 }
 
+static long control(unsigned int call, void __user *argument)
+{
+	return call == SPILE_CONTROL_JIT ? spile_process_describe_jit(argument) :
+					   spile_images_control(call, argument);
+}
+
 const struct spile_facility spile_user_stacks = {
 	.create = create,
 	.finish = finish,
 	.destroy = destroy,
 	.unload = spile_atomic_memory_unload,
-	.control = spile_images_control,
+	.control = control,
 };
 
 /* This serves a script that wants the kernel's source lines, and nothing of any process. */

@@ -113,20 +113,23 @@ static __always_inline void add_frames(struct spile_context *c, struct stack *st
 {
 	struct walk *walk = &stack->walker->walk;
 	const u32 first = stack->count;
-	const struct code_map *map;
+	struct process_code code;
 
 	rcu_read_lock();
 	pagefault_disable();
-	map = spile_code_map_of(current, current->mm);
+	code = spile_code_of(current, current->mm);
 	walk->in_memory = 0;
-	walk->mappings = map->mappings;
-	walk->mapping_count = map->count;
+	walk->mappings = code.map->mappings;
+	walk->mapping_count = code.map->count;
+	walk->generated = code.jit ? &code.jit->code : NULL;
 	walk->process = current->tgid;
 	walk->first_stack_pointer = current->mm->start_stack;
 	walk->is_direct = is_readable && can_read_memory(walk->registers[ARCH_DWARF_SP]);
 	walk->read = walk->is_direct ? read_word : read_nothing;
 	walk->recover = recover_return_address;
 	stack->count += spile_walk(walk, stack->frames + stack->count, stack_depth_for(most));
+	if (code.jit)
+		spile_jit_stamp_frames(code.jit, walk, stack->frames + first, stack->count - first);
 	pagefault_enable();
 	rcu_read_unlock();
 	spile_charge(c, (stack->count - first) * WORK_TO_UNWIND_A_USER_FRAME +
@@ -164,6 +167,7 @@ static noinline void add_remote_frames(struct stack *stack, int64_t most)
 			     .first_stack_pointer = spile_remote.memory->start_stack,
 			     .cache = &stack->walker->cache,
 			     .stack_pointers = stack->walker->stack_pointers };
+	struct jit *const jit = spile_process_pin_jit(task, spile_remote.memory);
 	const struct code_map *map;
 	struct pt_regs regs;
 
@@ -173,6 +177,7 @@ static noinline void add_remote_frames(struct stack *stack, int64_t most)
 				GFP_ATOMIC | __GFP_NOWARN);
 	walk.mapping_count = walk.mappings ? map->count : 0;
 	rcu_read_unlock();
+	walk.generated = jit ? &jit->code : NULL;
 	for (u32 tries = 0; tries < REMOTE_WALK_TRIES; tries++) {
 		const u64 switches = context_switch_stamp(task);
 		u32 count;
@@ -186,6 +191,9 @@ static noinline void add_remote_frames(struct stack *stack, int64_t most)
 		walk.read = arch_runs_native_code(&regs) ? read_remote_word : read_nothing;
 		count = spile_walk(&walk, stack->frames + stack->count, stack_depth_for(most));
 		if (switches == context_switch_stamp(task)) {
+			if (jit)
+				spile_jit_stamp_frames(jit, &walk, stack->frames + stack->count,
+						       count);
 			stack->count += count;
 			stack_end(stack, walk.ending, most);
 			break;

@@ -159,6 +159,7 @@ static bool step(struct walk *walk, const struct mapping *mapping, struct spile_
 		return walk_end(walk, SPILE_STACK_WHOLE);
 	if (mapping && !found)
 		return walk_end(walk, section ? SPILE_STACK_BAD_DATA : SPILE_STACK_NO_DATA);
+	walk->without_cfi = mapping ?: walk->without_cfi;
 	return arch_step_without_cfi(walk, frame->address, is_first, callee_lacked_cfi);
 }
 
@@ -193,6 +194,7 @@ uint32_t spile_walk(struct walk *walk, struct spile_frame *frames, uint32_t most
 	uint64_t address;
 
 	walk->budget = WALK_BUDGET;
+	walk->without_cfi = NULL;
 	while (walk_register(walk, ARCH_DWARF_PC, &address)) {
 		const uint32_t exact = walk->is_exact ? SPILE_FRAME_EXACT : 0;
 		struct spile_frame *frame = &frames[count];

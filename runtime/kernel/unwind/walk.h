@@ -15,7 +15,7 @@
  * Most frames take a fast path, short_rules.c, which follows only the registers that such frames
  * need. Where it stops before the stack's end, the other registers catch up from the cached rows.
  *
- * Code that has no CFI, such as Go's and a JIT compiler's, is stepped over by the port's guesswork
+ * Code that has no CFI, such as a JIT compiler's, is stepped over by the port's guesswork
  * (arch_unwind.h), mostly through the frame pointer.
  *
  * The invariants:
@@ -43,6 +43,14 @@ struct mapping {
 	const struct image_slot *image;
 };
 
+/* Where a process has mapped code that is in no file. A range may cover more than it must. */
+struct generated_code {
+	uint32_t count;
+	struct code_range {
+		uint64_t start, end;
+	} ranges[16];
+};
+
 enum {
 	WALK_BUDGET = 50000, /* call frame instructions and expression operations, for one stack */
 };
@@ -57,6 +65,7 @@ struct walk {
 	/* The process. The caller sets these too. */
 	const struct mapping *mappings; /* sorted by address, and disjoint */
 	uint32_t mapping_count;
+	const struct generated_code *generated; /* or NULL if there is none */
 	uint32_t process;
 	uint64_t first_stack_pointer; /* as it was when the program started */
 	struct row_cache *cache;
@@ -68,6 +77,7 @@ struct walk {
 	uint64_t *stack_pointers; /* receives each frame's stack pointer */
 
 	/* The results. */
+	const struct mapping *without_cfi; /* that of the last frame that had none, or NULL */
 	int32_t budget; /* what is left of WALK_BUDGET */
 	enum spile_stack_ending ending;
 };
@@ -106,6 +116,16 @@ UNWIND_INLINE const struct mapping *search_mappings(const struct mapping *mappin
 		}
 	}
 	return NULL;
+}
+
+static inline bool walk_is_in_generated_code(const struct walk *walk, uint64_t address)
+{
+	const struct generated_code *code = walk->generated;
+
+	for (uint32_t i = code ? __atomic_load_n(&code->count, __ATOMIC_ACQUIRE) : 0; i--;)
+		if (address >= code->ranges[i].start && address < code->ranges[i].end)
+			return true;
+	return false;
 }
 
 /* Evaluates the expression at that offset of the section. If `cfa` is given, it is pushed first. */

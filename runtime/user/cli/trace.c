@@ -71,7 +71,8 @@ bool trace_running_kernel(const struct job *job, struct background *background, 
 	struct live_setup setup = { .job = job, .command = &command, .background = background };
 
 	if (job->metadata.stack_needs & SPILE_NEEDS_FRAME_DATA) {
-		setup.helpers = helpers_start(job->options->hide_warnings, error);
+		setup.helpers = helpers_start(job->options->hide_warnings,
+					      job->command || job->options->target_pid, error);
 		if (!setup.helpers)
 			return false;
 	}

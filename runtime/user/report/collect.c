@@ -34,7 +34,16 @@ static void add_python_frame(struct gathering *gathering, const struct spile_fra
 			(void *)profiles_location(gathering->profiles, location));
 }
 
-/* Frames with no symbol go by their file alone, so that they merge. */
+/* A function with no symbol goes by its start. Where that is not known, frames go by their file
+ * alone, so that they merge. */
+static char *label_without_symbol(const struct spile_frame_name *name)
+{
+	g_autofree char *file = g_path_get_basename(name->image ?: "unknown");
+
+	return name->start ? g_strdup_printf("%s+0x%" PRIx64, file, name->start) :
+			     g_strdup_printf("[%s]", file);
+}
+
 static void add_name(struct gathering *gathering, const struct spile_frame_name *name,
 		     bool in_kernel)
 {
@@ -43,9 +52,7 @@ static void add_name(struct gathering *gathering, const struct spile_frame_name 
 		return;
 	}
 
-	const char *file = name->image ? strrchr(name->image, '/') : NULL;
-	g_autofree char *unnamed =
-		name->function ? NULL : g_strdup_printf("[%s]", file ? file + 1 : "unknown");
+	g_autofree char *unnamed = name->function ? NULL : label_without_symbol(name);
 	const struct location location = { name->function ?: unnamed, name->image, name->source,
 					   name->line,
 					   .kind = in_kernel ? LOCATION_KERNEL : LOCATION_PROGRAM };

@@ -120,12 +120,17 @@ static void catch_crashes(void)
 	atexit(report_exit);
 }
 
-void confinement_prepare(void)
+void confinement_forget_secrets(void)
 {
 	for (char **entry = environ; entry && *entry; entry++)
 		explicit_bzero(*entry, strlen(*entry));
 	clearenv();
 	syscall(SYS_keyctl, KEYCTL_JOIN_SESSION_KEYRING, NULL);
+}
+
+void confinement_prepare(void)
+{
+	confinement_forget_secrets();
 	prctl(PR_SET_SECUREBITS, SECBIT_NO_SETUID_FIXUP | SECBIT_NOROOT);
 	catch_crashes();
 	install_filter();
@@ -214,6 +219,16 @@ bool confinement_enter(const struct confinement *confinement, int channel, int r
 	return (limit_resources(*mapped) &&
 		keep_only_capabilities(confinement->credentials.reads_anything ? reading : 0)) ||
 	       fail_errno(error, "its helper cannot give up its privileges");
+}
+
+bool confinement_become_user(uint32_t uid, uint32_t gid, int root, GError **error)
+{
+	if (fchdir(root) || chroot(".") || setgroups(0, NULL) || setresgid(gid, gid, gid) ||
+	    setresuid(uid, uid, uid) || !keep_only_capabilities(0))
+		return fail_errno(error, "its helper cannot take on the rights of its process");
+	prctl(PR_SET_DUMPABLE, 0);
+	prctl(PR_SET_PDEATHSIG, SIGKILL);
+	return true;
 }
 
 int confinement_open(const char *path, int flags)

@@ -21,7 +21,8 @@ struct confinement {
 	bool has_root_folder; /* if not, nothing can be opened by its path */
 };
 
-/* In the spawner: forgets root's environment and keys, and installs the filter. */
+/* In the spawner. Both forget root's environment and keys, and the second installs the filter. */
+void confinement_forget_secrets(void);
 void confinement_prepare(void);
 
 /*
@@ -32,6 +33,10 @@ void confinement_prepare(void);
  */
 bool confinement_enter(const struct confinement *confinement, int channel, int root, int *mapped,
 		       GError **error);
+
+/* For a helper that must signal a process and talk to it, and so has no filter: takes that user's
+ * ids and that root folder, and keeps no privilege. */
+bool confinement_become_user(uint32_t uid, uint32_t gid, int root, GError **error);
 
 /* Opens a regular file for reading, and never a FIFO or a device: for those errno is ENXIO. `flags`
  * may have O_NOFOLLOW. */

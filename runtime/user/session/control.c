@@ -118,9 +118,11 @@ bool control_set_image(int control, uint32_t number, GBytes *table)
 	return !ioctl(control, SPILE_CONTROL_SET_IMAGE, &request);
 }
 
-bool control_find_jit_owner(int control, struct spile_jit_owner *owner)
+/* A module of an older format knows only whose process it was, or not even that. */
+bool control_find_jit(int control, struct spile_jit *jit)
 {
-	return !ioctl(control, SPILE_CONTROL_JIT_OWNER, owner);
+	return !ioctl(control, SPILE_CONTROL_JIT, jit) ||
+	       (errno == ENOTTY && !ioctl(control, SPILE_CONTROL_JIT_OWNER, &jit->owner));
 }
 
 bool control_read_kernel_symbol(int control, struct spile_kernel_symbol *symbol)

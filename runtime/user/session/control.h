@@ -40,7 +40,7 @@ void control_rule_out_live_tables(int control);
 bool control_take_image(int control, struct spile_take_image *image);
 bool control_next_image(int control, struct spile_next_image *image);
 bool control_set_image(int control, uint32_t number, GBytes *table);
-bool control_find_jit_owner(int control, struct spile_jit_owner *owner);
+bool control_find_jit(int control, struct spile_jit *jit);
 
 /* What the module knows of frames and stacks. */
 bool control_read_kernel_symbol(int control, struct spile_kernel_symbol *symbol);

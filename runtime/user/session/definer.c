@@ -120,7 +120,7 @@ static void define_native_frame(struct definer *definer, struct stream_frame_key
 {
 	const source_list sources = found->sources;
 	g_autofree struct stream_call *calls = g_new(struct stream_call, sources.count);
-	struct stream_frame frame = { key, found->name.offset, found->name.size,
+	struct stream_frame frame = { key, found->name.offset, found->name.size, found->name.start,
 				      .file = define_file(definer, found->name.image,
 							  found->build_id) };
 
@@ -138,8 +138,8 @@ static void define_native_frame(struct definer *definer, struct stream_frame_key
 static void define_jit_frame(struct definer *definer, struct stream_frame_key key)
 {
 	const struct symbolized_frame found = symbolize_jit_frame(definer->symbolizer, key.frame);
-	const struct stream_frame frame = { key, found.name.offset, found.name.size, STREAM_NONE,
-					    STREAM_NONE };
+	const struct stream_frame frame = { key, found.name.offset, found.name.size,
+					    0,	 STREAM_NONE,	    STREAM_NONE };
 	g_autoptr(GString) strings = g_string_new(found.name.function);
 
 	g_string_append(g_string_append_c(strings, '\0'), found.name.image ?: "");

@@ -24,11 +24,11 @@ struct live_source {
 	struct probed_files *probed_files;
 };
 
-static bool find_jit_owner(void *data, struct spile_jit_owner *owner)
+static bool find_jit(void *data, struct spile_jit *jit)
 {
 	const struct loaded_module *module = data;
 
-	return control_find_jit_owner(module->control, owner);
+	return control_find_jit(module->control, jit);
 }
 
 struct live_source *live_open(const struct live_setup *setup, GError **error)
@@ -51,7 +51,7 @@ struct live_source *live_open(const struct live_setup *setup, GError **error)
 		live->module.control, (uint32_t)job->metadata.stack_needs, setup->helpers);
 	live->symbolizer =
 		symbolizer_create(unwind_loader_files(live->unwind_loader), setup->helpers,
-				  (struct jit_owner_finder){ find_jit_owner, &live->module });
+				  (struct jit_finder){ find_jit, &live->module, target });
 	return live;
 }
 

@@ -97,6 +97,7 @@ static bool take_frame_head(const struct definitions *definitions, struct body_c
 	*name = (struct spile_frame_name){
 		.offset = given.offset,
 		.size = given.size,
+		.start = given.start,
 		.image = file->path,
 		.is_python = spile_frame_kind(given.key.frame) == SPILE_FRAME_IN_PYTHON,
 	};

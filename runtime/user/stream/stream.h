@@ -49,7 +49,8 @@ enum stream_kind {
 	STREAM_TEXT, /* the bytes of a text, with no NUL. Texts are numbered from 1 as they come */
 	STREAM_FILE, /* a struct stream_file. Files too are numbered from 1 as they come */
 	STREAM_FRAME, /* a struct stream_frame, and then any number of struct stream_call */
-	STREAM_JIT_FRAME, /* a struct stream_frame, its name, a NUL, and its perf map's path */
+	STREAM_JIT_FRAME, /* a struct stream_frame, its name, a NUL, and the path of what named it
+			   */
 	STREAM_STACK, /* a struct stream_stack, and then its frames, the innermost first */
 	STREAM_TIMES, /* under -t: a struct spile_probe_times for each probe that was hit */
 	STREAM_WAITS, /* under -t: the struct spile_waits of one place at which some hit waited */
@@ -83,7 +84,7 @@ struct stream_frame_key {
  * of the kernel has no such offset, but always has a function and an offset in that. */
 struct stream_frame {
 	struct stream_frame_key key;
-	uint64_t offset, size; /* as in struct spile_frame_name */
+	uint64_t offset, size, start; /* as in struct spile_frame_name */
 	/* A file and a text. A JIT_FRAME has STREAM_NONE for both, and either of the two strings
 	 * that follow it may be empty. */
 	uint32_t file, function;

@@ -6,11 +6,12 @@
 #include "lib/elf/debug_search.h"
 #include "lib/dwarf/die.h"
 #include "lib/dwarf/source.h"
+#include "lib/elf/extents.h"
 #include "lib/elf/functions.h"
 #include "lib/elf/overloads.h"
 #include "lib/unwind/unwind_table.h"
 #include "runtime/user/sandbox/channel.h"
-#include "runtime/user/symbolize/perf_maps.h"
+#include "runtime/user/symbolize/jit_helper.h"
 #include "runtime/user/symbolize/requests.h"
 
 #include <elf.h>
@@ -134,8 +135,10 @@ static GVariant *function_at(struct binary *binary, uint64_t address, uint32_t l
 	g_autofree char *name =
 		shortened(function ? distinct_name_of_symbol(binary, function->name) : NULL);
 
-	return g_variant_new("(^ayttb)", name, address - (function ? function->address : 0),
-			     function ? function->size : 0, !function && !binary_has_dwarf(binary));
+	return g_variant_new("(^aytttb)", name, address - (function ? function->address : 0),
+			     function ? function->size : 0,
+			     function ? 0 : binary_fde_start(binary, address - lag),
+			     !function && !binary_has_dwarf(binary));
 }
 
 /* Of very many inlined calls, the outermost are kept. */
@@ -200,8 +203,8 @@ static bool name_frames(const char *path, int file, GError **error)
 		const bool is_code = binary_address_of(binary, request.position, &address);
 
 		GVariant *function = is_code ? function_at(binary, address, request.lag) :
-					       g_variant_new("(^ayttb)", "", request.position,
-							     UINT64_C(0), false);
+					       g_variant_new("(^aytttb)", "", request.position,
+							     UINT64_C(0), UINT64_C(0), false);
 
 		if (is_code && !request.wants_sources)
 			report_lost_debuginfo(binary, address - request.lag);
@@ -217,37 +220,6 @@ static bool name_frames(const char *path, int file, GError **error)
 						 (source_list){ 0 }));
 	}
 	return false;
-}
-
-/* A perf map can appear, and grow, at any time, so it is read on at each request. */
-static void name_jit_frames(int32_t process)
-{
-	struct perf_map *map = perf_map_create(process, job.confinement.credentials.uid);
-	struct frame_request request;
-
-	while (channel_receive(channel, &request, sizeof(request), NULL)) {
-		g_autoptr(GError) problem = NULL;
-		struct spile_frame_name name = { 0 };
-		const uint64_t size_read = perf_map_update(map, &problem);
-
-		if (problem)
-			send_text(NOTICE_OF_PERF_MAP, problem->message);
-		perf_map_name(map, request.position, &name);
-		answer(ANSWER_JIT_FUNCTION, g_variant_new("(^ayttt)", name.function ?: "",
-							  name.offset, name.size, size_read));
-	}
-}
-
-/* A process in a container has a /tmp and an id of its own, but only while it lives. */
-static bool serve_perf_map(GError **error)
-{
-	g_autofree char *link = g_strdup_printf("/proc/%d/root", job.process);
-	int root = job.process_in_namespace ? open(link, O_PATH) : -1, no_file = -1;
-
-	if (!confinement_enter(&job.confinement, channel, root, &no_file, error))
-		return false;
-	name_jit_frames(root >= 0 ? job.process_in_namespace : job.process);
-	return true;
 }
 
 static bool serve_file(struct descriptors given, GError **error)
@@ -277,8 +249,11 @@ static void serve(int own_channel)
 	channel = own_channel;
 	if (!channel_receive(channel, &job, sizeof(job), &given))
 		return;
-	if (!(job.task == TASK_READ_PERF_MAP ? serve_perf_map(&error) :
-					       serve_file(given, &error)) &&
+
+	const bool is_for_jit = job.task == TASK_READ_PERF_MAP || job.task == TASK_READ_JITDUMP;
+
+	if (!(is_for_jit ? jit_helper_serve(channel, &job, given.each[JOB_FILE], &error) :
+			   serve_file(given, &error)) &&
 	    error)
 		send_text(MESSAGE_OF_FAILURE, error->message);
 }

@@ -19,13 +19,14 @@ enum {
 
 struct helpers {
 	struct spawner *spawner;
+	struct spawner *jvm_spawner; /* NULL in a run with no target */
 	struct debug_files *debug_files;
 	bool hides_warnings;
 	GMutex mutex;
 	GHashTable *warnings_shown; /* under the mutex */
 };
 
-struct helpers *helpers_start(bool hides_warnings, GError **error)
+struct helpers *helpers_start(bool hides_warnings, bool has_target, GError **error)
 {
 	struct helpers *helpers = g_new0(struct helpers, 1);
 
@@ -34,7 +35,9 @@ struct helpers *helpers_start(bool hides_warnings, GError **error)
 	helpers->warnings_shown = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
 	helpers->spawner = spawner_start(&file_helper_role, error);
 	helpers->debug_files = helpers->spawner ? debug_files_start(error) : NULL;
-	if (!helpers->debug_files)
+	if (helpers->debug_files && has_target)
+		helpers->jvm_spawner = spawner_start(&jvm_helper_role, error);
+	if (!helpers->debug_files || (has_target && !helpers->jvm_spawner))
 		g_clear_pointer(&helpers, helpers_finish);
 	return helpers;
 }
@@ -42,10 +45,18 @@ struct helpers *helpers_start(bool hides_warnings, GError **error)
 void helpers_finish(struct helpers *helpers)
 {
 	g_clear_pointer(&helpers->spawner, spawner_finish);
+	g_clear_pointer(&helpers->jvm_spawner, spawner_finish);
 	g_clear_pointer(&helpers->debug_files, debug_files_finish);
 	g_hash_table_unref(helpers->warnings_shown);
 	g_mutex_clear(&helpers->mutex);
 	g_free(helpers);
+}
+
+enum jvm_answer helpers_ask_jvm(struct helpers *helpers, int32_t pid, struct wait_hook wait_hook,
+				GError **error)
+{
+	return helpers->jvm_spawner ? jvm_ask_for_map(helpers->jvm_spawner, pid, wait_hook, error) :
+				      JVM_NOT_ONE;
 }
 
 void helpers_warn(struct helpers *helpers, const char *format, ...)
@@ -134,7 +145,7 @@ static bool take_notice(struct helper_client *client, uint32_t kind, GBytes *bod
 		helpers_warn(client->helpers,
 			     "frames in %s may lack names, lines or inlined calls: %s",
 			     client->path, text);
-	else if (kind == NOTICE_OF_PERF_MAP)
+	else if (kind == NOTICE_OF_JIT_FILE)
 		helpers_warn(client->helpers, "passing over %s: %s", client->path, text);
 	else
 		return false;

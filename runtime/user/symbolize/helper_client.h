@@ -7,13 +7,17 @@
  */
 #pragma once
 
-#include "runtime/user/sandbox/sandbox.h"
+#include "runtime/user/symbolize/jvm.h"
 #include "runtime/user/symbolize/requests.h"
 
 /* Makes what all clients share, which any thread may use. This forks the spawners, so it must come
  * before any other thread is started, and before the module is loaded. */
-struct helpers *helpers_start(bool hides_warnings, GError **error);
+struct helpers *helpers_start(bool hides_warnings, bool has_target, GError **error);
 void helpers_finish(struct helpers *helpers);
+
+/* As jvm_ask_for_map(), which only a run that has a target may do. */
+enum jvm_answer helpers_ask_jvm(struct helpers *helpers, int32_t pid, struct wait_hook wait_hook,
+				GError **error);
 
 /* Prints each warning once. The arguments may hold any bytes. */
 void helpers_warn(struct helpers *helpers, const char *format, ...) G_GNUC_PRINTF(2, 3);

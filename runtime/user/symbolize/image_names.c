@@ -190,7 +190,7 @@ source_list image_names_look_up(struct image_names *names, struct spile_frame fr
 {
 	struct image *image = image_of(names, frame.owner & SPILE_FRAME_NUMBER);
 	const struct frame_request request = { frame.offset, spile_frame_lag(frame),
-					       wants_sources && image->has_lines };
+					       .wants_sources = wants_sources && image->has_lines };
 	g_autoptr(GVariant) answer = ask_for_function(names, image, &request);
 	const char *function;
 	gboolean lacks_debuginfo;
@@ -200,7 +200,8 @@ source_list image_names_look_up(struct image_names *names, struct spile_frame fr
 	*build_id = image->build_id;
 	if (!answer)
 		return (source_list){ 0 };
-	g_variant_get(answer, "(^&ayttb)", &function, &name->offset, &name->size, &lacks_debuginfo);
+	g_variant_get(answer, "(^&aytttb)", &function, &name->offset, &name->size, &name->start,
+		      &lacks_debuginfo);
 	name->function = keep_unless_empty(names->arena, function);
 	image->has_lines &= !lacks_debuginfo;
 	if (lacks_debuginfo && !image->is_unnamed && name->image[0] == '/')

@@ -59,6 +59,11 @@ void lookup_pool_set_wait_hook(struct lookup_pool *pool, struct wait_hook wait_h
 	pool->wait_hook = wait_hook;
 }
 
+struct wait_hook lookup_pool_wait_hook(const struct lookup_pool *pool)
+{
+	return pool->wait_hook;
+}
+
 static struct wait_budget *budget_of(struct lookup_pool *pool, uint32_t user)
 {
 	struct wait_budget *budget =

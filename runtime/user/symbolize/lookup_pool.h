@@ -14,6 +14,7 @@ struct lookup_pool *lookup_pool_create(void);
 void lookup_pool_destroy(struct lookup_pool *pool);
 /* Sets what the thread does while it waits for an answer. */
 void lookup_pool_set_wait_hook(struct lookup_pool *pool, struct wait_hook wait_hook);
+struct wait_hook lookup_pool_wait_hook(const struct lookup_pool *pool);
 
 /* Start from zeros but for `user` and the client's `helpers`. The pool may stop a helper between
  * frames, to make room for others.

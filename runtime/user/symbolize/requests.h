@@ -15,6 +15,7 @@ enum file_task {
 	TASK_BUILD_TABLE,
 	TASK_NAME_FRAMES,
 	TASK_READ_PERF_MAP,
+	TASK_READ_JITDUMP,
 };
 
 /* The descriptors that come with a job. */
@@ -42,9 +43,10 @@ struct file_job {
 };
 
 struct frame_request {
-	uint64_t position; /* an offset in the file, or an address for a perf map */
+	uint64_t position; /* an offset in the file, or an address for a JIT compiler's file */
 	uint32_t lag; /* as spile_frame_lag() */
 	uint32_t wants_sources;
+	uint64_t when; /* for a JIT compiler's file: the moment, as code_history.h has it */
 };
 
 enum answer_kind {
@@ -54,13 +56,13 @@ enum answer_kind {
 	/* A frame request gets a function, and then the sources if it wants them. */
 	ANSWER_FUNCTION,
 	ANSWER_SOURCES,
-	/* A frame request for a perf map gets only this. */
+	/* A frame request for a perf map or a jitdump gets only this. */
 	ANSWER_JIT_FUNCTION,
 	/* Notices are plain texts, for the user. */
 	NOTICE_OF_PYTHON, /* why an interpreter cannot be read */
 	NOTICE_OF_DEBUG_FILE, /* the file's path, and why it was passed over */
 	NOTICE_OF_LOST_DEBUGINFO, /* which file of the DWARF cannot be used, and why */
-	NOTICE_OF_PERF_MAP, /* why the map was passed over */
+	NOTICE_OF_JIT_FILE, /* why the perf map or the jitdump was passed over */
 	/* spile-run replies with an empty message, and a descriptor if it has found the file. */
 	WANTS_DEBUG_FILE,
 };
@@ -69,12 +71,14 @@ enum answer_kind {
 
 /* The size and the time of the version, whether the copy was filled, and the build id or "". */
 #define OPENED_TYPE "(xxbay)"
-/* The name or "", the offset, the size, and whether a name is missing for want of debuginfo. */
-#define FUNCTION_TYPE "(ayttb)"
+/* The name or "", the offset, the size, the address of link time at which a function with no name
+ * starts or 0, and whether a name is missing for want of debuginfo. */
+#define FUNCTION_TYPE "(aytttb)"
 /* Of each place: the function or "", the file or "", and the line. */
 #define SOURCES_TYPE "a(ayayu)"
-/* The name or "", the offset, the size, and how much of the map has been read. */
-#define JIT_FUNCTION_TYPE "(ayttt)"
+/* The name or "", the offset, the size, the first and the last moment for which they hold, and a
+ * number that grows with the file. */
+#define JIT_FUNCTION_TYPE "(ayttttt)"
 /* The build id, and the path that the file itself gives or "". */
 #define DEBUG_FILE_TYPE "(ayay)"
 

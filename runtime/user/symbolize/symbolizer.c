@@ -17,7 +17,7 @@ struct symbolizer {
 };
 
 struct symbolizer *symbolizer_create(struct file_store *files, struct helpers *helpers,
-				     struct jit_owner_finder find_owner)
+				     struct jit_finder jit_finder)
 {
 	struct arena *arena = arena_create();
 	struct symbolizer *symbolizer = ARENA_NEW(arena, struct symbolizer);
@@ -31,8 +31,9 @@ struct symbolizer *symbolizer_create(struct file_store *files, struct helpers *h
 		.pool = pool,
 		.kernel = { .set = kernel_binary_set_create(arena, release) },
 		.images = image_names_create(arena, files, helpers, pool),
-		.jit = jit_names_create(find_owner, helpers, pool),
+		.jit = jit_names_create(jit_finder, helpers, pool),
 	};
+	jit_names_read_target(symbolizer->jit);
 	return symbolizer;
 }
 
@@ -68,6 +69,8 @@ struct symbolized_frame symbolize_image_frame(struct symbolizer *symbolizer,
 
 	found.sources = image_names_look_up(symbolizer->images, frame, wants_lines, &found.name,
 					    &found.build_id);
+	if (!found.name.function && !found.name.start)
+		jit_names_look_up_in_image(symbolizer->jit, frame, &found.name);
 	return found;
 }
 
@@ -107,5 +110,6 @@ void symbolizer_note_unnamed(const struct symbolizer *symbolizer)
 
 		files.items[i].path = arena_strdup(symbolizer->arena, printable);
 	}
+	jit_names_note_unnamed(symbolizer->jit);
 	note_missing_debuginfo(files);
 }

@@ -21,9 +21,10 @@ struct symbolized_frame {
 	source_list sources; /* as binary_source_at() gives them */
 };
 
-/* `files` and `helpers` are NULL for a script with no user stacks. */
+/* `files` and `helpers` are NULL for a script with no user stacks. A target that is a running JVM
+ * is asked for its map. */
 struct symbolizer *symbolizer_create(struct file_store *files, struct helpers *helpers,
-				     struct jit_owner_finder find_owner);
+				     struct jit_finder jit_finder);
 void symbolizer_destroy(struct symbolizer *symbolizer);
 
 /* Whether naming a frame can ever wait for a helper. The thread then runs the wait hook. */
@@ -42,5 +43,5 @@ struct symbolized_frame symbolize_kernel_frame(struct symbolizer *symbolizer,
 struct symbolized_frame symbolize_jit_frame(struct symbolizer *symbolizer,
 					    struct spile_frame frame);
 
-/* Tells the user which files had frames with no name, if any did, and what to install. */
+/* Tells the user which files and runtimes had frames with no name, if any did, and what to do. */
 void symbolizer_note_unnamed(const struct symbolizer *symbolizer);

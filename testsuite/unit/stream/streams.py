@@ -88,8 +88,8 @@ def file(path, build_id=NONE):
     return record(Added.FILE, pack("<II", path, build_id))
 
 
-def frame_head(frame, detail, function=NONE, file=NONE, offset=0, size=0):
-    return frame + pack("<QQQII", detail, offset, size, file, function)
+def frame_head(frame, detail, function=NONE, file=NONE, offset=0, size=0, start=0):
+    return frame + pack("<QQQQII", detail, offset, size, start, file, function)
 
 
 def frame(key, detail, calls=(), **fields):

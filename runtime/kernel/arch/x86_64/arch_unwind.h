@@ -54,15 +54,49 @@ static bool return_through(struct walk *walk, uint64_t slot, arch_register_set k
 	return true;
 }
 
-/* A frame pointer points into the stack at the saved rbp, with a likely return address above it. */
+/*
+ * Generated code may be interrupted as it sets up or takes down its frame, when the frame pointer
+ * is still or again its caller's. Returns how far the return address is then from the top of the
+ * stack, or -1 at any other instruction.
+ */
+static int32_t return_slot_around_frame(const struct walk *walk, uint64_t address)
+{
+	enum {
+		RET = 0xc3,
+		RET_AND_POP = 0xc2,
+		/* The two encodings of "push %rbp; mov %rsp, %rbp". */
+		SET_UP_BY_STORE = 0xe5894855,
+		SET_UP_BY_LOAD = 0xec8b4855,
+	};
+	uint64_t code;
+
+	if (!walk->read(address - 1, &code))
+		return -1;
+	if ((uint32_t)code == SET_UP_BY_STORE || (uint32_t)code == SET_UP_BY_LOAD)
+		return WORD;
+	code >>= 8;
+	return (uint8_t)code == RET || (uint8_t)code == RET_AND_POP ||
+			       (uint32_t)code == SET_UP_BY_STORE ||
+			       (uint32_t)code == SET_UP_BY_LOAD ?
+		       0 :
+		       -1;
+}
+
+static bool is_in_any_code(const struct walk *walk, uint64_t address)
+{
+	return spile_find_mapping(walk->mappings, walk->mapping_count, address) ||
+	       walk_is_in_generated_code(walk, address);
+}
+
+/* A frame pointer points into the stack at the saved rbp, with a likely return address above it. An
+ * interpreter's follows no call, but is in generated code. */
 static bool is_frame_pointer(const struct walk *walk, uint64_t pointer, uint64_t stack)
 {
 	uint64_t caller, target;
 
 	return pointer - stack < LARGEST_FRAME && !(pointer % WORD) &&
 	       walk->read(pointer + WORD, &caller) &&
-	       (spile_find_mapping(walk->mappings, walk->mapping_count, caller) ||
-		follows_call(walk, caller, &target) ||
+	       (is_in_any_code(walk, caller) || follows_call(walk, caller, &target) ||
 		(walk->recover && walk->recover(pointer + WORD)));
 }
 
@@ -78,6 +112,11 @@ static __attribute__((__noinline__)) bool arch_step_without_cfi(struct walk *wal
 
 	if (!walk_register(walk, X86_64_RSP, &stack))
 		return false;
+
+	const int32_t slot = walk->is_exact ? return_slot_around_frame(walk, address) : -1;
+
+	if (slot >= 0 && walk->read(stack + (uint64_t)slot, &top) && is_in_any_code(walk, top))
+		return return_through(walk, stack + (uint64_t)slot, walk->known);
 
 	const bool may_be_leaf = (is_first || walk->is_exact) && walk->read(stack, &top) &&
 				 follows_call(walk, top, &target);
