@@ -14,6 +14,7 @@ nobase_dist_pkgdata_SCRIPTS = \
 	examples/opens.stp \
 	examples/profile/alloc.stp \
 	examples/profile/cpu.stp \
+	examples/profile/locks.stp \
 	examples/profile/offcpu.stp \
 	examples/profile/stalls.stp \
 	examples/python/pydump.stp \

@@ -13,6 +13,7 @@ nobase_dist_pkgdata_DATA += \
 	tapset/files.stp \
 	tapset/floating_point.stp \
 	tapset/guru.stp \
+	tapset/holds.stp \
 	tapset/indent.stp \
 	tapset/inet.stp \
 	tapset/input.stp \
@@ -26,6 +27,7 @@ nobase_dist_pkgdata_DATA += \
 	tapset/kprocess.stp \
 	tapset/latency.stp \
 	tapset/livepatch.stp \
+	tapset/lock_holders.stp \
 	tapset/memory.stp \
 	tapset/namespaces.stp \
 	tapset/netdev.stp \
@@ -74,4 +76,5 @@ nobase_dist_pkgdata_DATA += \
 	tapset/user_stack.stp \
 	tapset/vfs.stp \
 	tapset/vm.stp \
+	tapset/waits.stp \
 	tapset/wide_strings.stp

@@ -99,6 +99,7 @@ nobase_dist_pkgdata_DATA += \
 	runtime/kernel/guru/store.c \
 	runtime/kernel/guru/support.c runtime/kernel/guru/support.h \
 	runtime/kernel/library.h \
+	runtime/kernel/library/blocking.c \
 	runtime/kernel/library/clock.c \
 	runtime/kernel/library/coverage.c \
 	runtime/kernel/library/dump.c \
@@ -169,6 +170,7 @@ nobase_dist_pkgdata_DATA += \
 	runtime/kernel/unwind/cfi.c runtime/kernel/unwind/cfi.h \
 	runtime/kernel/unwind/credentials.c runtime/kernel/unwind/credentials.h \
 	runtime/kernel/unwind/expression.c \
+	runtime/kernel/unwind/holds.c runtime/kernel/unwind/holds.h \
 	runtime/kernel/unwind/images.c runtime/kernel/unwind/images.h \
 	runtime/kernel/unwind/jit.c runtime/kernel/unwind/jit.h \
 	runtime/kernel/unwind/jit_files.c \

@@ -4,10 +4,12 @@
 
 modprobe uinput
 exec 2>&1
-spile-run "$MODULE" -o keys.txt 2>keys.log &
-until grep -q waiting keys.log; do sleep 0.1; done
+# On the shared folder, reading a file while it is written can lose what is written.
+log=/dev/shm/keys.log
+spile-run "$MODULE" -o keys.txt 2>$log &
+until grep -qs waiting $log; do sleep 0.1; done
 ./keyboard araakaee
 wait $!
-cat keys.log keys.txt
+cat $log keys.txt
 spile-run "$MODULE" -c './keyboard ee'
 spile-run "$MODULE" --start-on=key:a -c './keyboard eeaeee' 2>/dev/null

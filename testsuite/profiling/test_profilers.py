@@ -18,6 +18,8 @@ pytestmark = [pytest.mark.guest, pytest.mark.shares("profilers"),
 # The scripts that each step of profile.sh runs, and the files that it leaves, by their stems.
 STEPS = {
     "cpu": ("cpu", "cpu"), "nap": ("offcpu", "nap"), "contend": ("offcpu", "contend"), "stalls": ("stalls", "stalls"),
+    "go": ("cpu", "go"), "convoy": ("offcpu", "convoy timer"), "held": ("offcpu", "held"), "turns": ("stalls", "turns"),
+    "locks": ("locks", "locks mmap deadlock"),
     "running": ("offcpu alloc", "hang alloc leaks"), "cputop": ("cputop", "cputop"),
     "summaries": ("syscallstats memtop iousage iolatency schedlatency periods irqstats",
                   "syscallstats memtop iousage iolatency schedlatency periods irqstats log refreshed nested"),
@@ -40,6 +42,8 @@ def results(tmp_path_factory, warm):
         warm(kernel)
         batch = Batch(kernel, tmp_path_factory.mktemp(f"profilers-{kernel}"))
         shell("c++ -O1 -g -pthread $FIXTURES/known_work.cc -o known_work\n"
+              "cc -O1 -g -pthread $FIXTURES/known_waits.c -o known_waits\n"
+              "go build -ldflags='-s -w' -o busy $FIXTURES/go/busy.go\n"
               "cc -O1 $FIXTURES/main_loop.c -o main_loop $(pkg-config --cflags --libs glib-2.0)", cwd=batch.folder)
         for step in STEPS:
             batch.add(step, functools.partial(prepare_step, step, kernel, batch.folder))
@@ -47,7 +51,8 @@ def results(tmp_path_factory, warm):
 
     def read(kernel, name):
         step = next(step for step, (_, stems) in STEPS.items() if name.partition(".")[0] in stems.split())
-        return boot(kernel).result(step, name).read_text()
+        path = boot(kernel).result(step, name)
+        return path if name.endswith(".gz") else path.read_text()
 
     return read
 
@@ -66,6 +71,87 @@ def test_cpu_finds_three_to_one_at_the_rate_given(results, kernel):
     assert heavy / light == pytest.approx(3, rel=0.25)
     assert 150 < heavy + light < 450
     assert re.search(r"^ +[\d.]+% +[\d.]+%  spin$", results(kernel, "cpu.txt"), re.M)
+
+
+def test_stripped_go_has_whole_stacks_across_its_switches(results, kernel):
+    folded = results(kernel, "go.folded")
+    in_go = weight_of(folded, r";(main|runtime)\.")
+    assert weight_of(folded, r"^[^;]*;runtime\.(goexit|mcall|mstart|rt0_go|morestack)\b") > 0.99 * in_go > 100
+    assert weight_of(folded, r";main\.main;main\.callsLeaf;main\.leaf\b") == weight_of(folded, r";main\.leaf\b") > 0
+    assert weight_of(folded, r";runtime\.goexit;.*;main\.grow;runtime\.morestack;runtime\.newstack\b")
+    assert weight_of(folded, r";runtime\.goexit;.*;runtime\.systemstack;runtime\.")
+
+
+def test_tables_and_flame_graphs_can_go_by_thread(results, kernel):
+    roots = {line.partition(";")[0] for line in results(kernel, "go.folded").splitlines()}
+    threads = set(re.findall(r"^busy/busy \((\d+)/(\d+)\)$", "\n".join(roots), re.M))
+    assert len({pid for pid, _ in threads}) == 1 and len(threads) > 1
+    assert re.search(r"% \d+ samples, in busy/busy \(\d+/\d+\)\n +self +total  function\n", results(kernel, "go.txt"))
+
+
+def test_offcpu_puts_the_lock_and_its_holder_before_the_idle_pool(results, kernel):
+    held_up, idle = results(kernel, "convoy.txt").split("\nIdle, ")
+    waiter, holder = held_up.split("\n\n")[1].split("[held up by refiller-N]")
+    assert "threads: worker (8)" in waiter and " take_buffer at " in waiter and " refill_pool at " in holder
+    assert "await_work" not in held_up and "threads: pool (16)" in idle.split("\n\n")[1]
+    folded = results(kernel, "convoy.folded")
+    assert weight_of(folded, r";take_buffer;.*\[held up by .*;refill_pool\b") > 0.9 * weight_of(folded, ";take_buffer;")
+
+
+def test_pprof_has_each_waits_owner_and_kind(results, kernel):
+    def traces(*focus):
+        return succeed("go", "tool", "pprof", "-symbolize=none", "-traces", *focus,
+                       results(kernel, "convoy.pb.gz")).stdout
+
+    workers = traces("-tagfocus=thread=worker", "-focus=take_buffer")
+    assert [len(set(re.findall(rf"\b{label}: +(\d+)", workers))) for label in ("pid", "tid")] == [1, 8]
+    assert "await_work" in traces("-tagfocus=wait=idle") and "take_buffer\n" not in traces("-tagfocus=wait=idle")
+
+
+def test_offcpu_calls_a_timer_a_timer(results, kernel):
+    folded = results(kernel, "timer.folded")
+    assert weight_of(folded, r";long_nap;.*;\[woken by a timer\] ") == weight_of(folded, r";long_nap;.*nanosleep") > 7e5
+
+
+def test_offcpu_leaves_out_spiles_holds_even_from_a_parents_wait(results, kernel):
+    folded = results(kernel, "held.folded")
+    assert "wait_for_image" not in folded and not weight_of(folded, "^spile-run;")
+    assert weight_of(folded, "^held_work;") < 1.3e6 and weight_of(folded, r"^held_work;.*;nap;") >= 9e5
+    # Two shells wait for the nap, and one for the sleep of 2 s. With the hold, each of the two would wait 2.9 s.
+    assert weight_of(folded, r"^sh;.*wait4") < 2e6 + 2 * 1.9e6
+
+
+@pytest.mark.parametrize("waiter, lock, holder", [
+    ("take_buffer", "pool_lock", "refill_pool"), ("read_table", r"table_lock\+0x8", "write_table"),
+    ("use_connection", "connections", "use_connection"),
+    ("peek_at_file", "the lock on /dev/shm/known_waits.lock", "hold_file")])
+def test_locks_names_each_lock_and_its_holder(results, kernel, waiter, lock, holder):
+    folded = results(kernel, "locks.folded")
+    behind = weight_of(folded, rf";{waiter};.*;\[{lock}, held up by [^;]*\];.*;{holder}\b")
+    assert behind > 0.8 * weight_of(folded, rf";{waiter};.*;\[{lock}") > 2e5
+    assert re.search(rf"^ +[\d.]+ +\d+ +[\d.]+  {lock}, in known_waits \(\d+\)$", results(kernel, "locks.txt"), re.M)
+    assert "await_work;__" not in folded and not weight_of(folded, "pthread_cond_wait")
+
+
+def test_locks_sees_the_kernels_own(results, kernel):
+    folded = results(kernel, "mmap.folded")
+    behind = weight_of(folded, r";map_a_page;.*;\[kernel: mmap_lock, held up by filler\];.*;fill_pages\b")
+    assert behind > 0.5 * weight_of(folded, ";map_a_page;.*mmap_lock") > 0
+
+
+def test_locks_shows_both_sides_of_a_deadlock_from_before_the_run(results, kernel):
+    folded = results(kernel, "deadlock.folded")
+    assert weight_of(folded, r";main;lock_both;.*, held up by backwards\];.*;lock_both;lock_backwards\b") > 9e5
+    assert weight_of(folded, r";lock_backwards;lock_both;.*, held up by known_waits\];.*;lock_both;main\b") > 9e5
+
+
+def test_stalls_samples_all_through_each_turn_and_counts_no_time_twice(results, kernel):
+    folded = results(kernel, "turns.folded")
+    turns = [float(ms) for ms in re.findall(r"([\d.]+) ms  \S+ main loop iteration$", results(kernel, "turns.txt"), re.M)]
+    assert len(turns) == 3
+    assert weight_of(folded, r"^known_waits;.*;main\b") == pytest.approx(1000 * sum(turns), rel=0.02)
+    for function, milliseconds in {"cheap_input": 40, "expensive_layout": 240, "many_naps": 120, "long_nap": 160}.items():
+        assert 0.7 < weight_of(folded, f";{function}\\b") / (3000 * milliseconds) < 1.6, function
 
 
 def test_offcpu_finds_the_sleep_between_its_limits(results, kernel):

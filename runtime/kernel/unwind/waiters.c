@@ -6,6 +6,7 @@
  */
 #include "runtime/kernel/core/deferred.h"
 #include "runtime/kernel/script.h"
+#include "runtime/kernel/unwind/holds.h"
 #include "runtime/kernel/unwind/images.h"
 #include "runtime/kernel/unwind/atomic_memory.h"
 
@@ -47,9 +48,13 @@ static void wait_for_image(struct deferred *deferred)
 {
 	struct waiter *waiter = container_of(deferred, struct waiter, deferred);
 
-	if (!(current->flags & PF_EXITING) &&
-	    !wait_event_killable_timeout(queue, may_continue(waiter->image), LONGEST_WAIT))
-		give_up(waiter->image);
+	if (!(current->flags & PF_EXITING) && !may_continue(waiter->image)) {
+		struct hold *hold = spile_hold_begin();
+
+		if (!wait_event_killable_timeout(queue, may_continue(waiter->image), LONGEST_WAIT))
+			give_up(waiter->image);
+		spile_hold_end(hold);
+	}
 	spile_atomic_free(waiter);
 }
 

@@ -149,12 +149,16 @@ static void show_table(GString *out, bool is_standard_output, struct profiles *p
 }
 
 /*
- * Some runtimes build their locks on a condition or a semaphore for each thread. The kernel cannot
- * tell such a wait from an idle one, but the names of its frames can.
+ * Some locks have a futex that says nothing of them, or a condition for each thread. The kernel
+ * cannot tell such a wait from an idle one, but the names of its frames can.
  */
 static bool path_takes_lock(const struct call_path *path)
 {
 	static const char *const starts[] = {
+		"__lll_lock_wait",
+		"g_mutex_lock",
+		"runtime.lock2",
+		"std::sys::sync::mutex::futex::Mutex::lock_contended",
 		"ObjectMonitor::enter",
 		"ObjectMonitor::EnterI",
 		"void java.util.concurrent.locks.ReentrantLock",
