@@ -19,7 +19,8 @@ bin_unwind_check_CFLAGS = $(AM_CFLAGS) -fsanitize=address,undefined -fno-sanitiz
 EXTRA_PROGRAMS = bin/fuzz
 bin_fuzz_SOURCES = testsuite/fuzz/location.c testsuite/fuzz/main.c testsuite/fuzz/names.c testsuite/fuzz/targets.h \
 	testsuite/fuzz/texts.c testsuite/fuzz/unwinder.c runtime/kernel/unwind/cfi.c runtime/kernel/unwind/expression.c runtime/kernel/unwind/walk.c \
-	runtime/kernel/unwind/short_rules.c runtime/user/stream/metadata.c
+	runtime/kernel/unwind/short_rules.c runtime/user/stream/metadata.c testsuite/fuzz/jit_files.c \
+	runtime/user/symbolize/code_history.c runtime/user/symbolize/jitdump.c runtime/user/symbolize/perf_maps.c
 fuzzed_objects = $(filter-out translator/cli/main.o,$(bin_spile_OBJECTS))
 bin_fuzz_LDADD = $(fuzzed_objects) $(LDADD)
 EXTRA_bin_fuzz_DEPENDENCIES = $(fuzzed_objects)
@@ -53,6 +54,11 @@ check-compat: all
 check-systemtap: all
 	$(PYTHON) -B '$(srcdir)/testsuite/harness/kernels.py'
 	$(PYTEST) -n0 $(PYTEST_FLAGS) '$(srcdir)/testsuite/compat/same_output.py'
+
+check-runtimes: all
+	'$(srcdir)/scripts/install-packages' default-jdk-headless nodejs hugo postgresql redis-server linux-perf
+	$(PYTHON) -B '$(srcdir)/testsuite/harness/kernels.py'
+	$(PYTEST) -rP $(PYTEST_FLAGS) '$(srcdir)/testsuite/profiling/real_runtimes.py'
 
 fuzzers: $(BUILT_SOURCES) all-local
 	$(MAKE) $(AM_MAKEFLAGS) bin/fuzz
@@ -93,4 +99,4 @@ check-limits: all
 check-released: all
 	SPILE_BIN='$(abs_builddir)/bin' '$(srcdir)/testsuite/checking/released.sh'
 
-.PHONY: check-analyzer check-atomicity check-compat check-counts check-debug-kernel check-distributions check-fuzz check-kernels check-limits check-many-cpus check-released check-soak check-systemtap fuzzers
+.PHONY: check-analyzer check-atomicity check-compat check-counts check-debug-kernel check-distributions check-fuzz check-kernels check-limits check-many-cpus check-released check-runtimes check-soak check-systemtap fuzzers

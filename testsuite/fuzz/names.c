@@ -52,6 +52,11 @@ void fuzz_go_table(const uint8_t *data, size_t size)
 		g_assert_true(TEXT <= function.start && function.end <= TEXT + CODE_SIZE);
 		g_assert_true(go_frames_at(table, function.start + 1, arena).count ||
 			      function.end == function.start + 1);
+
+		const go_frame_size_list sizes = go_frame_sizes(table, &function, arena);
+
+		LIST_FOR_EACH(run, sizes)
+			g_assert_true(function.start <= run.start && run.start < function.end);
 		go_read_inline_tree(table, &function, arena, &tree);
 		LIST_FOR_EACH(call, tree.calls)
 			g_assert_true(function.start <= call.mark && call.mark < function.end &&

@@ -8,6 +8,7 @@ An input that fails is left in the folder: fix the fault, and add the input to k
 import os
 import re
 import runpy
+import struct
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
@@ -64,6 +65,14 @@ def metadata(folder):
         yield "\0".join(re.findall(r'^\t"(.*)" "\\0"', code, re.M)).encode()
 
 
+def jit_files(folder):
+    """Yields a perf map, and a jitdump that loads a function and moves it."""
+    yield b"1000 40 first\n0x1020 80 second one\r\n1000 10 third\n"
+    yield (struct.pack("<6I2Q", 0x4a695444, 1, 40, 62, 0, 1, 0, 0)
+           + struct.pack("<IIQII4Q", 0, 62, 10, 1, 1, 0x1000, 0x1000, 0x40, 1) + b"first\0"
+           + struct.pack("<IIQII5Q", 1, 64, 90, 1, 1, 0x1080, 0x1000, 0x1080, 0x40, 1))
+
+
 SEEDS = {
     "script": lambda folder: (re.sub(rb"(?m)^(#|//).*\n", b"", script.read_bytes()) for script in SCRIPTS),
     "format": lambda folder: (b"\x2a\0\0\0\0\0\0\x80\x40" + text for text in literals(rb'printf\("(.*?)"')),
@@ -74,6 +83,7 @@ SEEDS = {
     "names": lambda folder: (name + b"\0" + name for name in re.findall(
         rb'"([^"\n]+)": ', (TOP / "testsuite/translate/test_cxx_names.py").read_bytes())),
     "go_table": lambda folder: map(GO_TABLES["go_data"], GO_TABLES["MAGICS"]),
+    "jit_files": jit_files,
 }
 
 

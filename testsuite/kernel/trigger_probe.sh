@@ -8,8 +8,8 @@ numbered_call() {
 	kill -0 "90000$1" 2>&-
 }
 
-spile-run "$MODULE" -o probe.txt 2>probe.log &
-until grep -q waiting probe.log; do sleep 0.1; done
+spile-run "$MODULE" -o probe.txt 2>/dev/shm/probe.log &
+until grep -qs waiting /dev/shm/probe.log; do sleep 0.1; done
 umask 22
 numbered_call 1
 sync
@@ -17,7 +17,7 @@ numbered_call 2
 umask 22
 numbered_call 3
 wait $!
-tail -1 probe.log
+tail -1 /dev/shm/probe.log
 cat probe.txt
 
 # With a command, the run records from its start to its end.

@@ -13,6 +13,7 @@ from xml.etree import ElementTree
 import pytest
 from selenium import webdriver
 from selenium.webdriver.chrome.service import Service
+from selenium.webdriver.support.select import Select
 
 from harness.kernels import MAIN
 from harness.support import IN_GUEST, TESTSUITE, confined, refuse, succeed
@@ -31,7 +32,10 @@ def field(number, value):
 
 
 def save_profile(stacks, spans=(), version=1):
-    """Writes saved.pb.gz as format 1 has it. A span is a stack, a label, and two times in milliseconds."""
+    """Writes saved.pb.gz as format 1 has it.
+
+    A stack has a weight and perhaps labels. A span is a stack, a label, and two times in milliseconds.
+    """
     strings, places = {"": 0}, {}
 
     def text(words):
@@ -43,7 +47,9 @@ def save_profile(stacks, spans=(), version=1):
 
     body = [field(1, field(1, text(name)) + field(2, text(unit)))
             for name, unit in [("cpu", "samples"), ("spans", "us")]]
-    body += [sample(stack, [weight, 0]) for stack, weight in stacks]
+    body += [sample(stack, [weight, 0], b"".join(
+        field(3, field(1, text(key)) + (field(3, value) if isinstance(value, int) else field(2, text(value))))
+        for each in labels for key, value in each.items())) for stack, weight, *labels in stacks]
     for stack, label, start, end in spans:
         numbers = {"start": start * 10**6, "end": end * 10**6, "pid": 7, "tid": 8}
         body.append(sample(stack, [0, 0], field(3, field(1, text("span")) + field(2, text(label))) + b"".join(
@@ -289,6 +295,26 @@ def test_page(small, browser):
     assert sorted([load[2], main[2]]) == ["load", "main"]
     assert int(browser.find_element("id", "total").text.split()[0].replace(",", "")) == pytest.approx(150000, rel=0.02)
     assert (browser.title, browser.get_log("browser")) == ("Spile profile", [])
+
+
+def test_page_groups_by_owner_and_sets_idle_waits_apart(browser):
+    save_profile([(["app", "main", "walk", "walk"], weight, {"pid": 7, "tid": tid, "thread": name, "wait": wait})
+                  for weight, tid, name, wait in [(1, 7, "app", "held up"), (2, 8, "io", "held up"),
+                                                  (4, 9, "io", "held up"), (80, 9, "io", "idle")]])
+    convert("x.html")
+    browser.get(Path("x.html").absolute().as_uri())
+
+    def roots_with(menu, choice):
+        Select(browser.find_element("id", menu)).select_by_visible_text(choice)
+        return [(row[3], row[0]) for row in rows_of(browser, "tree")[1:]]
+
+    assert roots_with("grouping", "By process name") == [("app", "7")]
+    assert roots_with("grouping", "By thread name") == [("app/io", "6"), ("app/app", "1")]
+    assert roots_with("grouping", "By thread id")[0] == ("app/io (7/9)", "4")
+    assert roots_with("waits", "Idle") == [("app/io (7/9)", "80")]
+    click(browser, "functions", "walk")
+    assert rows_of(browser, "callers") == [["80 (100.0%)", "main"]]
+    assert browser.get_log("browser") == []
 
 
 def test_page_does_little_work_for_many_stacks(browser):

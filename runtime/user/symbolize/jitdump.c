@@ -55,6 +55,12 @@ struct jitdump *jitdump_create(int descriptor)
 	return g_memdup2(&dump, sizeof(dump));
 }
 
+void jitdump_destroy(struct jitdump *dump)
+{
+	code_history_destroy(dump->functions);
+	g_free(dump);
+}
+
 static bool read_header(struct jitdump *dump, GError **problem)
 {
 	struct jitdump_header header;

@@ -6,8 +6,9 @@
 
 #include <glib.h>
 
-/* The result is never freed, and lasts as long as the helper. */
+/* The descriptor stays the caller's. */
 struct jitdump *jitdump_create(int descriptor);
+void jitdump_destroy(struct jitdump *dump);
 /* Reads the whole records that have been added, and returns a number that grows if any has. */
 uint64_t jitdump_update(struct jitdump *dump, GError **problem);
 /* `time` is in nanoseconds of CLOCK_MONOTONIC. */

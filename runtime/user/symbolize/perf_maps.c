@@ -37,6 +37,14 @@ struct perf_map *perf_map_create(int descriptor)
 	return g_memdup2(&map, sizeof(map));
 }
 
+void perf_map_destroy(struct perf_map *map)
+{
+	g_clear_pointer(&map->earlier_snapshot, code_history_destroy);
+	code_history_destroy(map->functions);
+	g_string_free(map->unfinished_line, TRUE);
+	g_free(map);
+}
+
 /* A line is "start size name", with the numbers in hexadecimal. `end` is the place just past it. */
 static void add_line(struct perf_map *map, char *line, uint64_t end)
 {

@@ -6,8 +6,9 @@
 
 #include <glib.h>
 
-/* The result is never freed, and lasts as long as the helper. */
+/* The descriptor stays the caller's. */
 struct perf_map *perf_map_create(int descriptor);
+void perf_map_destroy(struct perf_map *map);
 /* Reads what has been added to the map, and returns a number that grows whenever anything has. */
 uint64_t perf_map_update(struct perf_map *map, GError **problem);
 /* `size` is what the map's size was at the moment in question. The functions last until more is

@@ -8,7 +8,8 @@ bin_present_stream_SOURCES = testsuite/unit/stream/present_stream.c testsuite/un
 	runtime/user/output/stacks.c runtime/user/output/summary.c \
 	runtime/user/process/system_commands.c runtime/user/process/terminal.c \
 	runtime/user/report/call_tree.c runtime/user/report/collect.c runtime/user/report/flame_graph.c \
-	runtime/user/report/folded.c runtime/user/report/live_table.c runtime/user/report/page.c \
+	runtime/user/report/folded.c runtime/user/report/grouping.c \
+	runtime/user/report/live_table.c runtime/user/report/page.c \
 	runtime/user/report/pprof_fields.c runtime/user/report/pprof_read.c runtime/user/report/pprof_write.c \
 	runtime/user/report/profiles.c runtime/user/report/report_size.c runtime/user/report/reports.c \
 	runtime/user/report/top.c runtime/user/report/trace_events.c \

@@ -208,6 +208,56 @@ def test_a_stack_keeps_the_name_that_its_compiled_code_had():
                   s.jit_name(COMPILED, "new"), weight(1, 4)) == "app;old 4\n"
 
 
+def owned(stack, amount, pid, tid, thread, is_idle=False):
+    return s.event(s.profile_item(Event.WEIGHT, "cpu", f"app\0{thread}", "", (amount, is_idle), (stack, 0), pid, tid))
+
+
+OWNED = [s.script(), DEFINITIONS, owned(2, 1, 7, 7, "app"), owned(2, 2, 7, 8, "io"), owned(2, 4, 9, 10, "io"),
+         weight(2, 8)]
+
+
+@pytest.mark.parametrize("grouping, roots", [
+    (s.Grouping.PROCESS, {"app": 15}), (s.Grouping.PID, {"app (7)": 3, "app (9)": 4, "app (thread not known)": 8}),
+    (s.Grouping.THREAD, {"app (thread not known)": 8, "app/app": 1, "app/io": 6}),
+    (s.Grouping.TID, {"app (thread not known)": 8, "app/app (7/7)": 1, "app/io (7/8)": 2, "app/io (9/10)": 4})])
+def test_a_grouping_by_owners_lasts_through_saving(grouping, roots):
+    records = [*OWNED, s.event(s.profile_item(Event.GROUPING, "cpu", numbers=(grouping, 0)))]
+    wanted = "".join(f"{root};main;[app] {amount}\n" for root, amount in roots.items())
+    assert report("out.folded", *records) == wanted
+    printed(*records, options=["--report", "out.pb.gz"])
+    succeed("spile-run", "--from", "out.pb.gz", "--report", "again.folded")
+    assert Path("again.folded").read_text() == wanted
+
+
+def test_idle_waits_come_after_the_others_however_long():
+    frames = "        [app]\n        main at app.c:30\n"
+    assert printed(s.script(), DEFINITIONS, owned(2, 900, 7, 8, "pool", True), owned(2, 90, 7, 9, "pool", True),
+                   owned(2, 10, 7, 7, "app"), s.event(s.profile_item(Event.TOP_STACKS, "cpu", numbers=(1, 0)))) == (
+        f"cpu: 1000 count in 1 stacks\nHeld up, as by a lock or a disk: 10 count\n\n 100.0% 10 count, in app\n{frames}\n"
+        f"Idle, as in a sleep or a wait for input: 990 count\n\n 100.0% 990 count, in app\n"
+        f"        threads: pool (2)\n{frames}")
+
+
+def test_an_outline_is_shown_and_its_parts_are_weighed():
+    records = [s.script(), DEFINITIONS, *(
+        s.event(s.profile_item(what, "turn", "app\0main", "", times, (stack, 0), pid=7, tid=8))
+        for what, times, stack in [(Event.SPAN_PART, (0, 3000), 1), (Event.SPAN_PART, (3000, 5000), 2),
+                                   (Event.OUTLINE, (0, 5000), 1)])]
+    printed(*records, options=["--report", "out.pb.gz"])
+    succeed("spile-run", "--from", "out.pb.gz", "--report", "out.folded", "--report", "out.trace.json")
+    assert Path("out.folded").read_text() == "app;main;[app] 2\napp;main;work;helper;vfs_read 3\n"
+    assert [(event["name"], event.get("dur")) for event in json.loads(Path("out.trace.json").read_text())[
+        "traceEvents"]] == [("process_name", None), ("thread_name", None), ("turn", 5)]
+
+
+def test_functions_with_no_symbols_go_by_their_starts():
+    frames = {s.image_frame(offset): start for offset, start in [(0x410, 0x1400), (0x420, 0x1400), (0x510, 0x1500)]}
+    assert report("out.folded", s.script(), DEFINITIONS,
+                  *(s.frame(frame, Detail.LINES, file=APP, start=start) for frame, start in frames.items()),
+                  *(s.stack(number, frame, MAIN) + weight(number, 1) for number, frame in enumerate(frames, 4))) == (
+        "app;main;app+0x1400 2\napp;main;app+0x1500 1\n")
+
+
 def test_a_saved_profile_holds_the_same_stacks():
     printed(*PROFILE, options=["--report", "out.pb.gz"])
     succeed("spile-run", "--from", "out.pb.gz", "--report", "again.folded")
@@ -234,8 +284,9 @@ def test_the_page_holds_the_data_and_no_licence_tag():
     assert json.loads(re.search(r'type="application/json">(.*?)</script>', page, re.S)[1]) == {
         "note": "",
         "functions": [["app", "process", ""], ["main", "program", "app.c"], ["[app]", "program", "/bin/app"]],
-        "paths": [[0, 1, 2]], "profiles": [{"name": "spans", "unit": "microseconds", "samples": [[0, 4]]}],
-        "spans": [["load</script>", 0, 0, 4, 8]]}
+        "paths": [[0, 1, 2]], "owners": [[7, 8, ""]],
+        "profiles": [{"name": "spans", "unit": "microseconds", "grouping": 0, "samples": [[0, 4, 0, 0]]}],
+        "spans": [["load</script>", 0, 0, 4, 0, "whole"]]}
     assert page.startswith("<!DOCTYPE html>\n") and "SPDX" not in page
 
 
@@ -278,6 +329,7 @@ MALFORMED = {
         s.jit_name(COMPILED, "old") + s.event() + s.event(s.stack_item(Style.FULL, COMPILED))),
     "an undefined stack": weight(4, 1),
     "an undefined waker": weight(1, 1, waker=4),
+    "an unknown grouping": s.event(s.profile_item(Event.GROUPING, "cpu", numbers=(s.Grouping.BEYOND, 0))),
     "an unknown profile event": s.event(s.profile_item(Event.BEYOND, "cpu")),
     "a profile's text with no end": s.event(s.profile_item(Event.UNIT, "cpu")[:-1] + b"x"),
     "a file with no path": s.file(s.NONE),
