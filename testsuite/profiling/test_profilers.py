@@ -147,10 +147,12 @@ def test_locks_shows_both_sides_of_a_deadlock_from_before_the_run(results, kerne
 
 def test_stalls_samples_all_through_each_turn_and_counts_no_time_twice(results, kernel):
     folded = results(kernel, "turns.folded")
-    turns = [float(ms) for ms in re.findall(r"([\d.]+) ms  \S+ main loop iteration$", results(kernel, "turns.txt"), re.M)]
+    printed = results(kernel, "turns.txt")
+    turns = [float(ms) for ms in re.findall(r"([\d.]+) ms  \S+ main loop iteration$", printed, re.M)]
     assert len(turns) == 3
     assert weight_of(folded, r"^known_waits;.*;main\b") == pytest.approx(1000 * sum(turns), rel=0.02)
-    for function, milliseconds in {"cheap_input": 40, "expensive_layout": 240, "many_naps": 120, "long_nap": 160}.items():
+    planted = {"cheap_input": 40, "expensive_layout": 240, "many_naps": 120, "long_nap": 160}
+    for function, milliseconds in planted.items():
         assert 0.7 < weight_of(folded, f";{function}\\b") / (3000 * milliseconds) < 1.6, function
 
 

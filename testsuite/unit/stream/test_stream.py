@@ -233,7 +233,8 @@ def test_idle_waits_come_after_the_others_however_long():
     frames = "        [app]\n        main at app.c:30\n"
     assert printed(s.script(), DEFINITIONS, owned(2, 900, 7, 8, "pool", True), owned(2, 90, 7, 9, "pool", True),
                    owned(2, 10, 7, 7, "app"), s.event(s.profile_item(Event.TOP_STACKS, "cpu", numbers=(1, 0)))) == (
-        f"cpu: 1000 count in 1 stacks\nHeld up, as by a lock or a disk: 10 count\n\n 100.0% 10 count, in app\n{frames}\n"
+        f"cpu: 1000 count in 1 stacks\nHeld up, as by a lock or a disk: 10 count\n\n"
+        f" 100.0% 10 count, in app\n{frames}\n"
         f"Idle, as in a sleep or a wait for input: 990 count\n\n 100.0% 990 count, in app\n"
         f"        threads: pool (2)\n{frames}")
 
