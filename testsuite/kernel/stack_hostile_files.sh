@@ -19,6 +19,7 @@ exec 4<$seen
 read -r _ <&4
 
 chroot --userspec=1000:1000 /tmp/hostile/box /bin/boxed plain
+# Moving the lines of the sparse map hides which of them came before the frame, so it has both names.
 # shellcheck disable=SC2016 # the user's shell expands these
 setpriv --reuid=1000 --regid=1000 --clear-groups sh -c '
 	cd /tmp/hostile
