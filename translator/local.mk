@@ -101,6 +101,7 @@ bin_spile_SOURCES = \
 	translator/providers/code.c translator/providers/code.h \
 	translator/providers/counter.c translator/providers/counter.h \
 	translator/providers/details.c translator/providers/details.h \
+	translator/providers/function_search.c \
 	translator/providers/kprobe.c \
 	translator/providers/lifecycle.c \
 	translator/providers/marks.c translator/providers/marks.h \

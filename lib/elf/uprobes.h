@@ -3,8 +3,8 @@
  * What a program's instructions say about where its functions can be probed.
  *
  * These hooks are the one part of a processor's description that is not in its struct arch. They
- * need a disassembler, and only the translator calls them. A pointer from struct arch would make
- * spile-run link and load that library too.
+ * need a disassembler, which a pointer from struct arch would bring into every program that reads
+ * an ELF file. Only the translator and spile-run's helpers call them.
  */
 #pragma once
 

@@ -12,6 +12,7 @@
 #pragma once
 
 #include "runtime/common/counters.h"
+#include "runtime/common/function_search.h"
 #include "runtime/common/image.h"
 #include "runtime/common/jit.h"
 #include "runtime/common/record.h"
@@ -128,6 +129,11 @@ struct spile_kept_text {
 #define SPILE_CONTROL_NO_LIVE_TABLES _IO(SPILE_FACILITY_CALLS, 18)
 /* Fails with ENOENT if the module knows no such number. */
 #define SPILE_CONTROL_JIT _IOWR(SPILE_FACILITY_CALLS, 19, struct spile_jit)
+/* The caller sets `number`. Fails with ENOENT past the last search. */
+#define SPILE_CONTROL_FUNCTION_SEARCH _IOWR(SPILE_FACILITY_CALLS, 24, struct spile_function_search)
+/* Fails with ESTALE if the file is no longer the image's, with EREMOTE if a user could stall its
+ * file system, and with ENOMEM if there is no room. */
+#define SPILE_CONTROL_SET_FUNCTIONS _IOW(SPILE_FACILITY_CALLS, 25, struct spile_set_functions)
 
 /*
  * The file has parts, each of which is mapped by itself: a struct spile_status, and the rings. A

@@ -26,6 +26,7 @@ enum spile_trouble {
 	SPILE_MAPPED_BY_OTHERS = 4 << 24, /* by no process that the probe is for */
 	SPILE_TROUBLED_FILE = (1 << 24) - 1,
 	SPILE_REPEAT_NOT_WATCHED = 5 << 24, /* see probes/repeats.h */
+	SPILE_NEVER_DEFINED = 6 << 24, /* no mapped file had a function of process.defining() */
 };
 
 struct spile_probe_losses {

@@ -25,6 +25,7 @@ nobase_dist_pkgdata_DATA += \
 	runtime/common/eh_frame.c runtime/common/eh_frame.h \
 	runtime/common/format.c runtime/common/format.h \
 	runtime/common/format_parse.c \
+	runtime/common/function_search.h \
 	runtime/common/histogram.c runtime/common/histogram.h \
 	runtime/common/image.h \
 	runtime/common/intrinsics.def \

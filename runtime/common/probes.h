@@ -58,6 +58,7 @@ struct spile_watch {
 	int32_t program; /* the number of the file that they run, or SPILE_ANY_PROGRAM */
 	/* Numbers the probe point, to report it if it matches no process. 0 if it is optional. */
 	uint32_t point;
+	bool can_widen; /* it is for all processes once a report has chosen among all by name */
 };
 
 /* Triggers and timers ------------------------------------------------------------------------ */
@@ -148,6 +149,13 @@ struct spile_uprobe_details {
 	int64_t caller; /* if not 0, the return address must be this far from the probe */
 	const struct spile_return_details *returns; /* NULL unless the probe is on the return */
 	const struct spile_repeat_details *repeats; /* or NULL */
+};
+
+/* A probe on functions that are found during the run. function_search.h describes the texts. */
+struct spile_search_details {
+	const char *defining, *function;
+	bool on_return;
+	uint32_t slots; /* as in struct spile_return_details */
 };
 
 /* Tracepoints -------------------------------------------------------------------------------- */
@@ -253,4 +261,4 @@ extern const struct spile_provider spile_kprobe_provider, spile_uprobe_provider;
 extern const struct spile_provider spile_tracepoint_provider, spile_netfilter_provider;
 extern const struct spile_provider spile_perf_provider, spile_watchpoint_provider;
 extern const struct spile_provider spile_counter_provider, spile_user_watchpoint_provider;
-extern const struct spile_provider spile_procfs_provider;
+extern const struct spile_provider spile_procfs_provider, spile_search_provider;

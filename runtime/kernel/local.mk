@@ -123,11 +123,13 @@ nobase_dist_pkgdata_DATA += \
 	runtime/kernel/memory/page_cache.c runtime/kernel/memory/page_cache.h \
 	runtime/kernel/memory/tls.c \
 	runtime/kernel/memory/user_memory.c runtime/kernel/memory/user_memory.h \
+	runtime/kernel/probes/breakpoints.c runtime/kernel/probes/breakpoints.h \
 	runtime/kernel/probes/callers.c runtime/kernel/probes/callers.h \
 	runtime/kernel/probes/calls.c runtime/kernel/probes/calls.h \
 	runtime/kernel/probes/counters.c \
 	runtime/kernel/probes/cpu_hotplug.c runtime/kernel/probes/cpu_hotplug.h \
 	runtime/kernel/probes/entry_batch.c runtime/kernel/probes/entry_batch.h \
+	runtime/kernel/probes/function_search.c \
 	runtime/kernel/probes/hooks.c runtime/kernel/probes/hooks.h \
 	runtime/kernel/probes/kprobe.c \
 	runtime/kernel/probes/lifecycle.c \

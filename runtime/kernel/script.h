@@ -212,7 +212,7 @@ extern const struct spile_script spile_script;
 extern const struct spile_facility spile_storage, spile_module_watcher, spile_target_family,
 	spile_clock;
 extern const struct spile_facility spile_stacks, spile_stack_table, spile_user_stacks,
-	spile_kernel_lines, spile_python_stacks, spile_profiles;
+	spile_kernel_lines, spile_python_stacks, spile_profiles, spile_function_search;
 
 /* Errors ------------------------------------------------------------------------------------- */
 

@@ -58,6 +58,7 @@ bin_spile_run_SOURCES = \
 	runtime/user/symbolize/debug_files.c runtime/user/symbolize/debug_files.h \
 	runtime/user/symbolize/file_helper.c runtime/user/symbolize/file_helper.h \
 	runtime/user/symbolize/file_store.c runtime/user/symbolize/file_store.h \
+	runtime/user/symbolize/function_search.c runtime/user/symbolize/function_search.h \
 	runtime/user/symbolize/helper_client.c runtime/user/symbolize/helper_client.h \
 	runtime/user/symbolize/image_names.c runtime/user/symbolize/image_names.h \
 	runtime/user/symbolize/jit_flags.c runtime/user/symbolize/jit_flags.h \

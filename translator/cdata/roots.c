@@ -77,7 +77,7 @@ static void report_no_variable(struct lowering *lowering, const char *name, stru
 
 	LIST_FOR_EACH(variable, scope->variables.all)
 		suggestion_offer(&suggestion, variable.name);
-	if (!strcmp(name, "return"))
+	if (!strcmp(name, "return") && (scope->binary || !scope->variables.problem))
 		error->hint = scope->has_result ? "the function returns nothing" :
 						  "only a .return probe has it";
 	else

@@ -7,6 +7,14 @@
 #include "translator/emit/emitter.h"
 #include "translator/providers/provider.h"
 
+static bool searches_for_functions(const struct program *program)
+{
+	LIST_FOR_EACH(site, program->sites)
+		if (site->provider == &search_provider)
+			return true;
+	return false;
+}
+
 static uint32_t traits_in_use(const struct program *program)
 {
 	bool interrupts_programs = false;
@@ -19,6 +27,9 @@ static uint32_t traits_in_use(const struct program *program)
 	/* Naming the probed place takes a program's symbols only if a probe can fire there. */
 	if (traits & TRAIT_PROBED_PROGRAM && interrupts_programs)
 		traits |= TRAIT_USER_STACK | TRAIT_SYMBOLS;
+	/* The unwinder's tracking of mapped files is what tells the search of each. */
+	if (searches_for_functions(program))
+		traits |= TRAIT_USER_STACK;
 	/* Addresses are remembered only where they are also looked up. */
 	if (traits & TRAIT_GIVES_ADDRESSES && traits & TRAIT_TAKES_ADDRESSES)
 		traits |= TRAIT_STACK_TABLE;
@@ -45,6 +56,7 @@ void emit_facilities(struct module_writer *module, GString *fields)
 		{ "stacks", traits & (TRAIT_STACK | TRAIT_USER_STACK | TRAIT_STACK_TABLE) },
 		{ "stack_table", traits & TRAIT_STACK_TABLE },
 		{ "user_stacks", in_user },
+		{ "function_search", searches_for_functions(module->program) },
 		{ "python_stacks", traits & TRAIT_PYTHON },
 		{ "profiles", traits & TRAIT_PROFILES },
 		{ "guru_heap", module_has_embedded(module) },

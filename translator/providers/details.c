@@ -3,7 +3,7 @@
 #include "translator/providers/details.h"
 
 DEFINE_LAYOUT(spile_address, anchor, offset);
-DEFINE_LAYOUT(spile_watch, pid, program, point);
+DEFINE_LAYOUT(spile_watch, pid, program, point, can_widen);
 DEFINE_LAYOUT(spile_semaphore_details, address, data_address, data_offset, is_left_to_kernel,
 	      mark_byte);
 DEFINE_LAYOUT(spile_repeat_details, distances, conditions);

@@ -199,3 +199,4 @@ extern const struct provider trigger_provider, timer_provider, syscall_provider,
 extern const struct provider kprobe_provider, tracepoint_provider, uprobe_provider;
 extern const struct provider perf_provider, watchpoint_provider, procfs_provider;
 extern const struct provider counter_provider, user_watchpoint_provider, netfilter_provider;
+extern const struct provider search_provider;

@@ -89,6 +89,8 @@ static inline void compat_uprobes_synchronize(void)
  */
 static inline struct task_struct *compat_memory_owner(const struct mm_struct *memory)
 {
+	if (memory == current->mm)
+		return current;
 #ifdef CONFIG_MEMCG
 	return rcu_dereference(memory->owner);
 #else

@@ -21,6 +21,7 @@
 #include <linux/file.h>
 #include <linux/fs.h>
 #include <linux/hashtable.h>
+#include <linux/magic.h>
 #include <linux/sched/mm.h>
 #include <linux/uaccess.h>
 #include <linux/user_namespace.h>
@@ -99,11 +100,13 @@ static void register_site(struct work_struct *work)
 	mmput(site->first_memory);
 }
 
-/* The kernel reads the file while it holds up every fork, so no user may be able to stall it. */
-static bool is_served_by_kernel(const struct super_block *file_system)
+bool spile_is_served_by_kernel(const struct inode *inode)
 {
-	return file_system->s_user_ns == &init_user_ns &&
-	       strncmp(file_system->s_type->name, "fuse", strlen("fuse"));
+	const struct super_block *file_system = inode->i_sb;
+
+	return file_system->s_magic == TMPFS_MAGIC ||
+	       (file_system->s_user_ns == &init_user_ns &&
+		!str_has_prefix(file_system->s_type->name, "fuse"));
 }
 
 /*
@@ -120,7 +123,7 @@ static struct file *file_at(u64 address, loff_t *offset, bool *may_be_code)
 	area = find_vma(current->mm, address);
 	*may_be_code = area && area->vm_start <= address && area->vm_flags & VM_EXEC;
 	if (*may_be_code && area->vm_file && (area->vm_flags & relevant) == VM_EXEC &&
-	    is_served_by_kernel(file_inode(area->vm_file)->i_sb)) {
+	    spile_is_served_by_kernel(file_inode(area->vm_file))) {
 		file = get_file(area->vm_file);
 		*offset = address - area->vm_start + ((loff_t)area->vm_pgoff << PAGE_SHIFT);
 	}

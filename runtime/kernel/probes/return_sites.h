@@ -2,6 +2,7 @@
 /* Breakpoints on the instructions that calls return to, put in as those calls are made. */
 #pragma once
 
+#include <linux/fs.h>
 #include <linux/ptrace.h>
 #include <linux/types.h>
 
@@ -15,3 +16,9 @@ void spile_return_sites_stop(void);
  * to that address would go unseen.
  */
 bool spile_return_site_watch(u64 address);
+
+/*
+ * Whether no ordinary user can stall a read of the file. Only such a file may be probed unless the
+ * script names it, since the kernel reads the file while it holds up every fork.
+ */
+bool spile_is_served_by_kernel(const struct inode *inode);

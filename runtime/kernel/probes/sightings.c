@@ -45,7 +45,7 @@ static const struct task_struct *find_user_of(const struct mm_struct *memory)
 {
 	const struct task_struct *process, *thread;
 
-	thread = memory == current->mm ? current : compat_memory_owner(memory);
+	thread = compat_memory_owner(memory);
 	if (thread)
 		return thread;
 	for_each_process_thread(process, thread)

@@ -57,8 +57,7 @@ struct dropped_calls {
 static struct call_set *sets __read_mostly;
 static char *calls __read_mostly;
 static u32 set_bits __read_mostly, call_size __read_mostly;
-static const struct spile_probe *first_probe;
-static struct dropped_calls *dropped; /* for each probe of the group */
+static struct dropped_calls *dropped; /* by the probe's number */
 /*
  * A bit for each hash of a process id that has had a call. Other processes' forks skip the table.
  */
@@ -103,7 +102,7 @@ static void note_dropped(const struct spile_probe *probe)
 	if (spile_user_calls_may_be_lost(probe))
 		spile_count_misses(probe, SPILE_MISSED_ENTRY, 1);
 	else
-		atomic_inc(&dropped[probe - first_probe].count);
+		atomic_inc(&dropped[probe->number].count);
 }
 
 /*
@@ -113,7 +112,7 @@ static void note_dropped(const struct spile_probe *probe)
 static void note_copied_stacks(const struct spile_probe *probe)
 {
 	const struct spile_return_details *returns = returns_of(probe);
-	struct dropped_calls *own = &dropped[probe - first_probe];
+	struct dropped_calls *own = &dropped[probe->number];
 
 	if (!returns->is_open && returns->exits.count == returns->own_exit_count)
 		return;
@@ -294,12 +293,12 @@ void spile_user_call_remove(struct user_call *call)
 
 bool spile_user_call_claim_dropped(const struct spile_probe *probe)
 {
-	return atomic_dec_if_positive(&dropped[probe - first_probe].count) >= 0;
+	return atomic_dec_if_positive(&dropped[probe->number].count) >= 0;
 }
 
 bool spile_user_calls_may_be_lost(const struct spile_probe *probe)
 {
-	return READ_ONCE(dropped[probe - first_probe].are_missed);
+	return READ_ONCE(dropped[probe->number].are_missed);
 }
 
 /* The copy keeps its order, so that tail calls return from the innermost out in the child too. */
@@ -364,23 +363,16 @@ static u32 choose_capacity(u32 asked)
 	return max_t(u32, usual, min_t(u64, most, roundup_pow_of_two(2 * (u64)asked + 1)));
 }
 
-int spile_user_calls_create(const struct spile_probe_group *group)
+int spile_user_calls_create(u32 asked, u32 saved_size)
 {
-	u32 asked = 0, saved_size = 0, capacity;
+	u32 capacity;
 
-	for (const struct spile_probe *probe = group->probes; probe < group->probes + group->count;
-	     probe++) {
-		saved_size = max(saved_size, probe->saved_size);
-		if (returns_of(probe))
-			asked = max(asked, returns_of(probe)->slots);
-	}
 	call_size = sizeof(struct user_call) + ALIGN(saved_size, sizeof(u64));
 	capacity = choose_capacity(asked);
 	set_bits = ilog2(capacity / WAYS);
-	first_probe = group->probes;
 	sets = spile_allocate_zeroed(BIT(set_bits), sizeof(*sets));
 	calls = spile_allocate_zeroed(capacity, call_size);
-	dropped = spile_allocate_zeroed(group->count, sizeof(*dropped));
+	dropped = spile_allocate_zeroed(spile_script.probe_count, sizeof(*dropped));
 	if (!sets || !calls || !dropped)
 		return -ENOMEM;
 	for (u32 i = 0; i < BIT(set_bits); i++)

@@ -27,6 +27,7 @@ struct call_position {
 struct user_call {
 	struct call_position position;
 	const struct spile_probe *probe;
+	const struct inode *inode; /* of the function's file */
 	u64 bias; /* as SPILE_WORD_BIAS */
 	u64 order; /* rises with each call that enters the set */
 	u64 exec_id; /* tells the process from itself before an exec */
@@ -43,8 +44,11 @@ struct user_call {
 	u64 saved[]; /* what @entry keeps */
 };
 
-/* Destroy the table even if creating it fails. */
-int spile_user_calls_create(const struct spile_probe_group *group);
+/*
+ * `asked` is how many calls the script wants room for, or 0, and `saved_size` the most that @entry
+ * keeps for one. Destroy the table even if creating it fails.
+ */
+int spile_user_calls_create(u32 asked, u32 saved_size);
 void spile_user_calls_destroy(void);
 
 /* The rest are for the current process. A call that they return is held, and stays in the table. */

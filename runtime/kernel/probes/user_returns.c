@@ -34,7 +34,6 @@
 #include "runtime/kernel/probes/user_returns.h"
 
 #include "arch_calls.h"
-#include "runtime/kernel/core/addresses.h"
 #include "runtime/kernel/core/gate.h"
 #include "runtime/kernel/core/handler.h"
 #include "runtime/kernel/core/provider.h"
@@ -57,7 +56,9 @@ struct function_exit {
 	const struct spile_probe *owner; /* what is_latest_of_owner() looks for */
 };
 
-static bool has_go;
+static bool has_returns, has_open, has_go;
+static u32 most_slots, largest_saved_size;
+static u32 users;
 
 static const struct spile_uprobe_details *details_of(const struct spile_probe *probe)
 {
@@ -146,6 +147,7 @@ void spile_user_return_enter(const struct spile_probe *probe, struct function_en
 	call = spile_user_call_add(probe, &position);
 	if (!call)
 		return;
+	call->inode = entry->inode;
 	call->bias = arch_pc(regs) - details->address;
 	call->is_counted = details->returns->is_open && !entry->is_site_watched;
 	if (call->is_counted)
@@ -211,8 +213,7 @@ static bool may_be_same(u64 return_address, u64 other)
  */
 static bool can_end_at(const struct user_call *call, const struct function_exit *exit)
 {
-	const struct spile_uprobe_details *details = details_of(call->probe);
-	const struct spile_return_details *returns = details->returns;
+	const struct spile_return_details *returns = details_of(call->probe)->returns;
 
 	if (returns->is_go != exit->is_go ||
 	    !may_be_same(call->position.return_address, exit->position.return_address))
@@ -221,7 +222,7 @@ static bool can_end_at(const struct user_call *call, const struct function_exit 
 		return returns->is_open && call->position.return_address == arch_pc(exit->regs);
 	for (u32 i = 0; i < returns->exits.count; i++)
 		if (returns->exits.items[i] == exit->offset)
-			return spile_file(details->file)->inode == exit->inode;
+			return call->inode == exit->inode;
 	return false;
 }
 
@@ -349,26 +350,30 @@ static void on_return_site(struct pt_regs *regs)
 	}
 }
 
-int spile_user_returns_start(const struct spile_probe_group *group)
+void spile_user_returns_expect(const struct spile_probe *probe,
+			       const struct spile_return_details *returns)
 {
-	bool has_returns = false, has_open = false;
+	has_returns = true;
+	has_open |= returns->is_open;
+	has_go |= returns->is_go;
+	most_slots = max(most_slots, returns->slots);
+	largest_saved_size = max(largest_saved_size, probe->saved_size);
+}
 
-	for (u32 i = 0; i < group->count; i++) {
-		const struct spile_return_details *returns = details_of(&group->probes[i])->returns;
+int spile_user_returns_start(void)
+{
+	int result;
 
-		has_returns |= !!returns;
-		has_open |= returns && returns->is_open;
-		has_go |= returns && returns->is_go;
-	}
-	if (!has_returns)
+	if (users++ || !has_returns)
 		return 0;
-	return spile_user_calls_create(group) ?:
-		       has_open		      ? spile_return_sites_start(on_return_site) :
-						0;
+	result = spile_user_calls_create(most_slots, largest_saved_size);
+	return !result && has_open ? spile_return_sites_start(on_return_site) : result;
 }
 
 void spile_user_returns_stop(void)
 {
+	if (--users)
+		return;
 	spile_return_sites_stop();
 	spile_user_calls_destroy();
 }

@@ -1,18 +1,28 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* Return probes in programs. uprobe.c places the breakpoints, and calls these at each. */
+/* Return probes in programs. breakpoints.c places the breakpoints, and calls these at each. */
 #pragma once
 
 #include "runtime/kernel/script.h"
 
 #include <linux/ptrace.h>
 
-/* Stop even if starting fails, and only after the breakpoints have been removed. */
-int spile_user_returns_start(const struct spile_probe_group *group);
+/*
+ * Announces a return probe. The room for calls and return sites is set by the probes that have been
+ * announced at the first start, so a later one may need no more than those.
+ */
+void spile_user_returns_expect(const struct spile_probe *probe,
+			       const struct spile_return_details *returns);
+/*
+ * Each provider starts once. It stops even if starting fails, and only after its breakpoints have
+ * been removed.
+ */
+int spile_user_returns_start(void);
 void spile_user_returns_stop(void);
 
 /* One stop of a thread at a function's first instruction. */
 struct function_entry {
 	struct pt_regs *regs;
+	const struct inode *inode; /* of the function's file */
 	bool is_site_tried, is_site_watched; /* of the return site: see return_sites.h */
 };
 

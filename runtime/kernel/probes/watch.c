@@ -97,7 +97,8 @@ bool spile_watch_covers(const struct spile_watch *watch, const struct task_struc
 	if (!task)
 		return true;
 	return watch->pid ? id_to_tracer(task) == watch->pid :
-			    !family || test_bit(task->tgid, family);
+			    !family || test_bit(task->tgid, family) ||
+				    (watch->can_widen && spile_processes.covers_all);
 }
 
 bool spile_watch_covers_memory(const struct spile_watch *watch, const struct mm_struct *memory)
@@ -105,8 +106,7 @@ bool spile_watch_covers_memory(const struct spile_watch *watch, const struct mm_
 	bool is_covered;
 
 	rcu_read_lock();
-	is_covered = spile_watch_covers(
-		watch, memory == current->mm ? current : compat_memory_owner(memory), memory);
+	is_covered = spile_watch_covers(watch, compat_memory_owner(memory), memory);
 	rcu_read_unlock();
 	return is_covered;
 }

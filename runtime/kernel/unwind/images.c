@@ -128,6 +128,19 @@ const struct image_slot *spile_image_for(struct task_struct *task, struct file *
 	return image ? &image->slot : NULL;
 }
 
+bool spile_image_is_of(u32 number, const struct inode *inode)
+{
+	const struct identity *identity;
+
+	if (number >= smp_load_acquire(&image_count) || number >= READ_ONCE(taken_count))
+		return false;
+	identity = &images[number]->identity;
+	return identity->device == inode->i_sb->s_dev && identity->inode == inode->i_ino &&
+	       identity->generation == inode->i_generation &&
+	       identity->size == i_size_read(inode) &&
+	       identity->modified == compat_modified_at(inode);
+}
+
 static bool has_untaken_image(void)
 {
 	return smp_load_acquire(&image_count) > READ_ONCE(taken_count);

@@ -26,6 +26,9 @@ const struct image_slot *spile_image_for(struct task_struct *task, struct file *
 /* Makes the current task wait before it returns to user space, until the image has its table. */
 void spile_wait_for_image(const struct image_slot *image);
 
+/* Whether spile-run has taken that image, and this is its file, still as it was mapped. */
+bool spile_image_is_of(u32 number, const struct inode *inode);
+
 /* Whether any image holds a Python interpreter. Until one does, no handler looks for one. */
 extern bool spile_images_have_python;
 

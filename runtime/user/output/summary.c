@@ -133,6 +133,10 @@ static void warn_of_probes(const struct summary *summary, const struct metadata 
 				"WARNING: probe %s may have counted the turns of a loop as calls, "
 				"since the loop's jump could not be probed\n",
 				probe);
+		else if (losses.failure == SPILE_NEVER_DEFINED)
+			fprintf(stderr,
+				"WARNING: probe %s never fired: no mapped file had such symbols\n",
+				probe);
 		else if (losses.failure && count++ < MOST_NAMED)
 			fprintf(stderr, "WARNING: probe %s could not be armed: %s\n", probe,
 				explain_failure(losses.failure, probe));

@@ -125,6 +125,16 @@ bool control_find_jit(int control, struct spile_jit *jit)
 	       (errno == ENOTTY && !ioctl(control, SPILE_CONTROL_JIT_OWNER, &jit->owner));
 }
 
+bool control_read_function_search(int control, struct spile_function_search *search)
+{
+	return !ioctl(control, SPILE_CONTROL_FUNCTION_SEARCH, search);
+}
+
+bool control_set_functions(int control, const struct spile_set_functions *request)
+{
+	return !ioctl(control, SPILE_CONTROL_SET_FUNCTIONS, request);
+}
+
 bool control_read_kernel_symbol(int control, struct spile_kernel_symbol *symbol)
 {
 	return !ioctl(control, SPILE_CONTROL_KERNEL_SYMBOL, symbol);

@@ -42,6 +42,10 @@ bool control_next_image(int control, struct spile_next_image *image);
 bool control_set_image(int control, uint32_t number, GBytes *table);
 bool control_find_jit(int control, struct spile_jit *jit);
 
+/* The search for the functions of process.defining(). */
+bool control_read_function_search(int control, struct spile_function_search *search);
+bool control_set_functions(int control, const struct spile_set_functions *request);
+
 /* What the module knows of frames and stacks. */
 bool control_read_kernel_symbol(int control, struct spile_kernel_symbol *symbol);
 bool control_read_kept_text(int control, struct spile_kept_text *text);

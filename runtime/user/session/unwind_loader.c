@@ -30,6 +30,42 @@ static void hand_over(void *data, uint32_t number, GBytes *table, const char *pa
 	g_bytes_unref(table);
 }
 
+/* The module checks each function, and puts its breakpoints in before the call returns. */
+static bool set_functions(void *data, const struct mapped_file *file, GBytes *functions,
+			  GError **error)
+{
+	const struct unwind_loader *loader = data;
+	const struct spile_set_functions request = { file->number, file->descriptor,
+						     g_bytes_get_size(functions) /
+							     sizeof(struct spile_found_function),
+						     (uintptr_t)g_bytes_get_data(functions, NULL) };
+
+	if (request.count > SPILE_MOST_FOUND_FUNCTIONS)
+		return fail(error, "more than %d of its functions match",
+			    SPILE_MOST_FOUND_FUNCTIONS);
+	if (control_set_functions(loader->control, &request))
+		return true;
+	return fail(error, "%s",
+		    errno == ESTALE  ? "it has been written over since it was mapped" :
+		    errno == EREMOTE ? "it is on FUSE, or on a file system that a user mounted" :
+				       g_strerror(errno));
+}
+
+/* The array is empty for a script with no process.defining(), and for an older module. */
+static GArray *read_searches(int control)
+{
+	GArray *searches = g_array_new(FALSE, FALSE, sizeof(struct spile_function_search));
+
+	for (uint32_t number = 0; number < SPILE_MOST_SEARCHES; number++) {
+		struct spile_function_search search = { .number = number };
+
+		if (!control_read_function_search(control, &search))
+			break;
+		g_array_append_val(searches, search);
+	}
+	return searches;
+}
+
 static bool is_running(void *data)
 {
 	const struct unwind_loader *loader = data;
@@ -88,7 +124,8 @@ struct unwind_loader *unwind_loader_start(int control, uint32_t needs, struct he
 	if (!helpers)
 		return loader;
 	loader->files =
-		file_store_create(needs, helpers, (struct table_receiver){ hand_over, loader });
+		file_store_create(needs, read_searches(control), helpers,
+				  (struct table_receiver){ hand_over, set_functions, loader });
 	loader->thread = g_thread_new("spile-run", load_until_the_end, loader);
 	file_store_await_initial_files(loader->files);
 	return loader;

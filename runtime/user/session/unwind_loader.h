@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /* Gives the module the unwind tables that it needs. A thread takes each new image from the module
  * and adds it to the file store, which has the table built, and the table goes back to the module.
- */
+ * So do the functions that process.defining() finds in the file. */
 #pragma once
 
 #include "runtime/user/symbolize/file_store.h"

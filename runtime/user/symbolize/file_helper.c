@@ -11,6 +11,7 @@
 #include "lib/elf/overloads.h"
 #include "lib/unwind/unwind_table.h"
 #include "runtime/user/sandbox/channel.h"
+#include "runtime/user/symbolize/function_search.h"
 #include "runtime/user/symbolize/jit_helper.h"
 #include "runtime/user/symbolize/requests.h"
 
@@ -108,6 +109,22 @@ static bool fill_copy(int copy, int file)
 	return done == size;
 }
 
+/* This comes before any debug file is read, so that none can have a say in it. */
+static void find_functions(const char *path, int file)
+{
+	struct spile_function_search *searches =
+		g_new(struct spile_function_search, job.search_count);
+
+	if (channel_receive(channel, searches, job.search_count * sizeof(*searches), NULL)) {
+		g_autoptr(GArray) found =
+			function_search_run(path, file, searches, job.search_count);
+
+		channel_send(channel, ANSWER_FOUND_FUNCTIONS, found->data,
+			     found->len * sizeof(struct spile_found_function), NO_DESCRIPTORS);
+	}
+	g_free(searches);
+}
+
 /* A file that is no program gets an empty table, and is reported only if a frame lands
  * in it. */
 static void build_table(const char *path, int file, int copy)
@@ -120,6 +137,8 @@ static void build_table(const char *path, int file, int copy)
 
 	answer(ANSWER_OPENED,
 	       g_variant_new("(xxb^ay)", version.size, version.modified, is_copied, build_id));
+	if (job.search_count)
+		find_functions(path, is_copied ? copy : file);
 
 	g_autoptr(GBytes) table = unwind_table_build(binary, job.path, job.needs, 0, &warning);
 

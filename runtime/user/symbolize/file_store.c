@@ -12,6 +12,9 @@ enum {
 	MOST_COPIED_BYTES = 512 << 20,
 	MOST_TABLE_BYTES = 256 << 20,
 
+	/* Of the files in which functions are found. The module has room for four times as many. */
+	MOST_PROBED_FILES_OF_A_USER = 1024,
+
 	HELPERS_FOR_A_USER = 4,
 	/* Each stall may leave a process that cannot be killed. */
 	MOST_STALLS_OF_A_USER = 64,
@@ -23,12 +26,13 @@ struct user_queue {
 	struct file_store *store;
 	GThreadPool *workers;
 	uint32_t waiting; /* how many of the user's files have no table yet */
-	uint32_t stalls;
+	uint32_t stalls, probed_files;
 	uint64_t copied_bytes, table_bytes;
 };
 
 struct file_store {
 	uint32_t needs;
+	GArray *searches;
 	struct helpers *helpers;
 	struct table_receiver receiver;
 	int is_cancelled; /* atomic */
@@ -104,13 +108,37 @@ static bool settle_quota(struct user_queue *queue, const struct mapped_file *fil
 	return size;
 }
 
+static bool reserve_probed_file(struct user_queue *queue, GError **error)
+{
+	g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&queue->store->mutex);
+
+	(void)locker;
+	if (queue->probed_files == MOST_PROBED_FILES_OF_A_USER)
+		return fail(error, "too many files of its user are probed already");
+	queue->probed_files++;
+	return true;
+}
+
+static void set_functions(void *queue_data, const struct mapped_file *file, GBytes *functions)
+{
+	struct user_queue *queue = queue_data;
+	const struct file_store *store = queue->store;
+	g_autoptr(GError) error = NULL;
+
+	if (!reserve_probed_file(queue, &error) ||
+	    !store->receiver.set_functions(store->receiver.data, file, functions, &error))
+		helpers_warn(store->helpers, "no probes in %s: %s", file->path, error->message);
+}
+
 /* A file that cannot be read gets an empty table, and is unwound by its frame pointer. */
 static void build_table(void *data, void *queue_data)
 {
 	struct mapped_file *file = data;
 	struct user_queue *queue = queue_data;
 	struct file_store *store = queue->store;
-	struct table_order order = { store->needs, .wait_hook = { is_running, store } };
+	struct table_order order = { store->needs, .wait_hook = { is_running, store },
+				     .searches = store->searches,
+				     .receiver = { set_functions, queue } };
 	g_autoptr(GError) error = NULL;
 
 	if (!is_running(store))
@@ -127,7 +155,8 @@ static void build_table(void *data, void *queue_data)
 		table = unwind_table_build(NULL, file->path, store->needs, 0, NULL);
 	}
 	if (error)
-		helpers_warn_of_loss(store->helpers, file->path, "names", error);
+		helpers_warn_of_loss(store->helpers, file->path,
+				     store->searches->len ? "names or probes" : "names", error);
 	store->receiver.call(store->receiver.data, file->number, table, file->path);
 
 	g_mutex_lock(&store->mutex);
@@ -222,12 +251,13 @@ static void allow_many_files(void)
 		setrlimit(RLIMIT_NOFILE, &(struct rlimit){ limit.rlim_max, limit.rlim_max });
 }
 
-struct file_store *file_store_create(uint32_t needs, struct helpers *helpers,
+struct file_store *file_store_create(uint32_t needs, GArray *searches, struct helpers *helpers,
 				     struct table_receiver receiver)
 {
 	struct file_store *store = g_new0(struct file_store, 1);
 
 	store->needs = needs;
+	store->searches = searches;
 	store->helpers = helpers;
 	store->receiver = receiver;
 	store->files = g_ptr_array_new_with_free_func(mapped_file_destroy);
@@ -259,6 +289,7 @@ void file_store_destroy(struct file_store *store)
 	g_hash_table_unref(store->queues_by_user);
 	g_hash_table_unref(store->pending);
 	g_ptr_array_unref(store->files);
+	g_array_unref(store->searches);
 	g_cond_clear(&store->progress);
 	g_mutex_clear(&store->mutex);
 	g_free(store);

@@ -12,9 +12,14 @@
 
 #include "runtime/user/symbolize/mapped_file.h"
 
-/* Takes over each file's table, in one of the store's threads. */
+/* Both are called in the store's threads. */
 struct table_receiver {
+	/* Takes over each file's table. */
 	void (*call)(void *data, uint32_t number, GBytes *table, const char *path);
+	/* Comes before that for a file in which the searches found functions, as in struct
+	 * function_receiver. */
+	bool (*set_functions)(void *data, const struct mapped_file *file, GBytes *functions,
+			      GError **error);
 	void *data;
 };
 
@@ -24,8 +29,9 @@ enum table_urgency {
 	TABLE_AT_ONCE, /* in the caller's thread, which keeps the tables in order */
 };
 
-/* `needs` has the bits of enum spile_stack_need. */
-struct file_store *file_store_create(uint32_t needs, struct helpers *helpers,
+/* `needs` has the bits of enum spile_stack_need. The store takes over `searches`, an array of
+ * struct spile_function_search. */
+struct file_store *file_store_create(uint32_t needs, GArray *searches, struct helpers *helpers,
 				     struct table_receiver receiver);
 /* Gives up the tables that are being built, and builds no more. */
 void file_store_cancel(struct file_store *store);

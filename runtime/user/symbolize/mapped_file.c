@@ -63,17 +63,53 @@ void mapped_file_destroy(void *data)
 	g_free(file);
 }
 
-bool mapped_file_start_helper(const struct mapped_file *file, enum file_task task, uint32_t needs,
-			      int copy, struct helper_client *client, GError **error)
+static bool start_job(const struct mapped_file *file, struct file_job *job, int copy,
+		      struct helper_client *client, GError **error)
 {
 	const struct descriptors descriptors = {
 		{ [JOB_FILE] = file->descriptor, [JOB_ROOT] = file->root, [JOB_COPY] = copy }
 	};
-	struct file_job job = { task, file->confinement, needs, .version = file->version };
 
-	g_strlcpy(job.path, file->path, sizeof(job.path));
+	job->confinement = file->confinement;
+	job->version = file->version;
+	g_strlcpy(job->path, file->path, sizeof(job->path));
 	client->path = file->path;
-	return helper_client_start(client, &job, descriptors, error);
+	return helper_client_start(client, job, descriptors, error);
+}
+
+bool mapped_file_start_helper(const struct mapped_file *file, enum file_task task, uint32_t needs,
+			      int copy, struct helper_client *client, GError **error)
+{
+	return start_job(file, &(struct file_job){ task, .needs = needs }, copy, client, error);
+}
+
+static bool start_table_job(const struct mapped_file *file, const struct table_order *order,
+			    int copy, struct helper_client *client, GError **error)
+{
+	const GArray *searches = order->searches;
+	struct file_job job = { TASK_BUILD_TABLE, .needs = order->needs,
+				.search_count = searches->len };
+
+	if (!start_job(file, &job, copy, client, error))
+		return false;
+	if (searches->len)
+		sandbox_send(client->helper, 0, searches->data,
+			     searches->len * sizeof(struct spile_function_search), NO_DESCRIPTORS);
+	return true;
+}
+
+static bool pass_on_functions(const struct mapped_file *file, const struct table_order *order,
+			      struct helper_client *client, struct wait_limits *limits,
+			      GError **error)
+{
+	g_autoptr(GBytes) functions = helper_client_await_bytes(
+		client, ANSWER_FOUND_FUNCTIONS,
+		(SPILE_MOST_FOUND_FUNCTIONS + 1) * sizeof(struct spile_found_function), limits,
+		error);
+
+	if (functions && g_bytes_get_size(functions))
+		order->receiver.call(order->receiver.data, file, functions);
+	return functions;
 }
 
 /* The helper can fill this memory, but not change its size. */
@@ -96,14 +132,14 @@ GBytes *mapped_file_build_table(struct mapped_file *file, struct helpers *helper
 	struct helper_client client = { .helpers = helpers };
 	auto_close int copy = order->makes_copy ? create_room_for_copy(file->size) : -1;
 	g_autoptr(GVariant) opened =
-		mapped_file_start_helper(file, TASK_BUILD_TABLE, order->needs, copy, &client,
-					 error) ?
+		start_table_job(file, order, copy, &client, error) ?
 			helper_client_await(&client, ANSWER_OPENED, OPENED_TYPE, &limits, error) :
 			NULL;
 	gboolean is_copied;
 	const char *build_id;
 
-	if (!opened)
+	if (!opened ||
+	    (order->searches->len && !pass_on_functions(file, order, &client, &limits, error)))
 		return NULL;
 	g_variant_get(opened, "(xxb^&ay)", &file->version.size, &file->version.modified, &is_copied,
 		      &build_id);

@@ -3,6 +3,7 @@
  * only holds it for the helpers. */
 #pragma once
 
+#include "runtime/common/function_search.h"
 #include "runtime/user/symbolize/helper_client.h"
 
 struct mapped_file {
@@ -33,14 +34,23 @@ static inline uint32_t mapped_file_user(const struct mapped_file *file)
 bool mapped_file_start_helper(const struct mapped_file *file, enum file_task task, uint32_t needs,
 			      int copy, struct helper_client *client, GError **error);
 
+/* Is given the functions that a helper found, as an array of struct spile_found_function, while the
+ * file's descriptor is still that of the file itself. */
+struct function_receiver {
+	void (*call)(void *data, const struct mapped_file *file, GBytes *functions);
+	void *data;
+};
+
 struct table_order {
 	uint32_t needs; /* the bits of enum spile_stack_need */
 	bool makes_copy; /* the file is copied into memory, and the copy takes its place */
 	size_t largest; /* the most bytes that the table may take */
 	struct wait_hook wait_hook;
+	const GArray *searches; /* of struct spile_function_search; it may be empty */
+	struct function_receiver receiver;
 };
 
 /* Has a helper build the unwind table of runtime/common/stack.h, and sets the file's version and
- * build id. */
+ * build id. The helper first carries out the order's searches. */
 GBytes *mapped_file_build_table(struct mapped_file *file, struct helpers *helpers,
 				const struct table_order *order, GError **error);

@@ -34,6 +34,8 @@ struct file_job {
 	enum file_task task;
 	struct confinement confinement;
 	uint32_t needs; /* to build a table: the bits of enum spile_stack_need */
+	/* To build a table: how many struct spile_function_search follow, in one message. */
+	uint32_t search_count;
 	/* To name frames: the file as it was when its table was built, or a size of -1 for
 	 * a copy. */
 	struct file_version version;
@@ -53,6 +55,8 @@ enum answer_kind {
 	/* TASK_BUILD_TABLE gets both of these, in order. The table is no GVariant. */
 	ANSWER_OPENED,
 	ANSWER_TABLE,
+	/* Between those two, for a job with searches: an array of struct spile_found_function. */
+	ANSWER_FOUND_FUNCTIONS,
 	/* A frame request gets a function, and then the sources if it wants them. */
 	ANSWER_FUNCTION,
 	ANSWER_SOURCES,
