@@ -107,6 +107,9 @@ class Reader:
 
     def continues_operand(self) -> bool:
         token, previous = self.peek(), self.peek(-1)
+        if token.line == previous.line and {token.text[:1], previous.text[:1]} == {"@", '"'}:
+            # A macro's parameter may stand for a string, which is then joined to the one beside it.
+            return True
         if token.kind != "operator":
             return token.text == "in" or token.kind == previous.kind == "string"
         if token.text == "(":

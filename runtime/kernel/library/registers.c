@@ -90,6 +90,21 @@ int64_t spile_numbered_argument(struct spile_context *c, int64_t number)
 	return *arch_argument_register(regs, number - 1);
 }
 
+int64_t spile_call_frame(struct spile_context *c)
+{
+	const struct pt_regs *regs = require_registers(c, false);
+
+	return regs ? arch_call_frame(regs) : 0;
+}
+
+int64_t spile_return_address_in(struct spile_context *c, int64_t frame)
+{
+	const struct pt_regs *regs = require_registers(c, false);
+	u64 address;
+
+	return regs && arch_user_return_address(regs, frame, &address) ? address : 0;
+}
+
 void spile_set_numbered_argument(struct spile_context *c, int64_t number, int64_t value)
 {
 	struct pt_regs *regs = require_argument(c, number);
