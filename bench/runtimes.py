@@ -38,7 +38,7 @@ def once_warm(command: str) -> str:
 PROGRAMS = {
     "java": Program(once_warm("java -XX:+PreserveFramePointer Orders"), r";int Orders\.price\(int\)", 95),
     "node": Program(once_warm(f"{os.environ.get('NODE', 'node')} --perf-basic-prof orders.js"), r"price ", 95),
-    "gofmt": Program("gofmt -l go >/dev/null & sleep 2", r";go/parser\.", 95),
+    "gofmt": Program("gofmt -l go go go go >/dev/null & sleep 2", r";go/parser\.", 95),
     "hugo": Program("hugo --quiet -s site --renderToMemory & sleep 12", r";github\.com/gohugoio/hugo/", 95),
     "python": Program(once_warm("/usr/bin/python3 -uSc 'import json, re\ndef tally(): return sorted(json.loads("
                                 "json.dumps([str(i) for i in range(99)])), key=lambda s: re.sub(\"1\", \"2\", s))\n"

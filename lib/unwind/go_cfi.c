@@ -22,12 +22,12 @@
 
 enum {
 	POINTER = 8,
-	/* Offsets in a runtime.g. */
-	G_STACK_LOW = 0,
-	G_STACK_HIGH = 8,
-	G_M = 48,
-	G_SAVED_SP = 56,
-	G_SAVED_PC = 64,
+	/* In a runtime.g. */
+	G_STACK_LOW_OFFSET = 0,
+	G_STACK_HIGH_OFFSET = 8,
+	G_M_OFFSET = 48,
+	G_SAVED_SP_OFFSET = 56,
+	G_SAVED_PC_OFFSET = 64,
 };
 
 enum go_frame_kind {
@@ -147,7 +147,7 @@ static void put_load(GByteArray *bytes, uint32_t offset)
 /* Pushes 1 if the thread has a goroutine, and otherwise 0. */
 static void put_has_goroutine(const struct cfi_writer *writer)
 {
-	put_operation(writer->bytes, DW_OP_breg0 + writer->arch->go.goroutine, G_M);
+	put_operation(writer->bytes, DW_OP_breg0 + writer->arch->go.goroutine, G_M_OFFSET);
 	PUT(writer->bytes, DW_OP_deref);
 	put_load(writer->bytes, writer->curg);
 	PUT(writer->bytes, DW_OP_lit1, DW_OP_ge);
@@ -162,7 +162,7 @@ static void put_goroutine_member(const struct cfi_writer *writer, uint32_t offse
 	const uint32_t current = DW_OP_breg0 + writer->arch->go.goroutine;
 	GByteArray *bytes = writer->bytes;
 
-	put_operation(bytes, current, G_M);
+	put_operation(bytes, current, G_M_OFFSET);
 	PUT(bytes, DW_OP_deref);
 	put_load(bytes, writer->curg);
 	PUT(bytes, DW_OP_dup, DW_OP_lit1, DW_OP_ge, DW_OP_lit1, DW_OP_minus);
@@ -177,9 +177,9 @@ static void put_is_on_goroutine(const struct cfi_writer *writer)
 	const uint32_t stack_pointer = DW_OP_breg0 + writer->arch->registers.stack_pointer;
 
 	put_operation(writer->bytes, stack_pointer, 0);
-	put_goroutine_member(writer, G_STACK_LOW);
+	put_goroutine_member(writer, G_STACK_LOW_OFFSET);
 	PUT(writer->bytes, DW_OP_ge);
-	put_goroutine_member(writer, G_STACK_HIGH);
+	put_goroutine_member(writer, G_STACK_HIGH_OFFSET);
 	put_operation(writer->bytes, stack_pointer, 1);
 	PUT(writer->bytes, DW_OP_ge, DW_OP_and);
 }
@@ -210,7 +210,7 @@ static void put_switched_cfa(const struct cfi_writer *writer, uint32_t frame_siz
 
 	put_operation(bytes, DW_OP_breg0 + writer->arch->registers.stack_pointer,
 		      frame_size - saved_distance);
-	put_saved_if_switched(writer, G_SAVED_SP);
+	put_saved_if_switched(writer, G_SAVED_SP_OFFSET);
 	put_operation(bytes, DW_OP_plus_uconst, saved_distance);
 	set_length(bytes, start, 1);
 }
@@ -229,7 +229,7 @@ static void put_switched_return_address(const struct cfi_writer *writer, enum go
 
 	PUT(bytes, DW_OP_lit0 + POINTER, DW_OP_minus, DW_OP_deref);
 	if (kind == GO_GROWS_STACK)
-		put_saved_if_switched(writer, G_SAVED_PC);
+		put_saved_if_switched(writer, G_SAVED_PC_OFFSET);
 	put_has_goroutine(writer);
 	PUT(bytes, DW_OP_mul);
 	set_length(bytes, start, 1);
