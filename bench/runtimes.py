@@ -2,7 +2,8 @@
 """Counts the samples that are whole and named in real programs, for `cpu` and for `perf record -g` at the same time.
 
 Both are judged alike. A stack is whole if it reaches a function in which a thread or a goroutine starts. It is named
-if every frame from there on has a function's name. Arguments choose some of the programs.
+if no frame from there on is unknown. A function with no symbol is known by its start, so the stacks with a symbol in
+every frame are counted too. Arguments choose some of the programs, and NODE names another Node.
 """
 
 import os
@@ -20,7 +21,8 @@ GUEST_SECONDS = 1500
 SAMPLED_SECONDS = 5
 RATE = 199
 OUTERMOST = re.compile(r"__libc_start_(call_)?main.*|start_thread|runtime\.(goexit|mstart|mcall|morestack|rt0_go).*")
-UNNAMED = re.compile(r"\[.*\]|\S+\+0x[0-9a-f]+")
+UNKNOWN = re.compile(r"\[.*\]")
+NO_SYMBOL = re.compile(r"\[.*\]|\S+\+0x[0-9a-f]+")
 Samples = list[tuple[list[str], int]]
 
 
@@ -105,25 +107,25 @@ def read_perf(path: Path) -> Samples:
             for sample in path.read_text(errors="replace").split("\n\n") if sample.strip()]
 
 
-def shares(samples: Samples) -> tuple[int, float, float]:
-    """Gives the number of samples, and the percentages that are whole, and both whole and named."""
-    total, whole, named = sum(weight for _, weight in samples), 0, 0
+def shares(samples: Samples) -> list[float]:
+    """Gives the percentages that are whole, that are also named, and that also have a symbol in every frame."""
+    total, whole, named, with_symbols = sum(weight for _, weight in samples), 0, 0, 0
     for frames, weight in samples:
         starts = [place for place, frame in enumerate(frames) if OUTERMOST.fullmatch(frame)]
         if starts and frames[0] != "[cut short]":
             whole += weight
-            named += 0 if any(map(UNNAMED.fullmatch, frames[starts[0]:])) else weight
-    return total, 100 * whole / (total or 1), 100 * named / (total or 1)
+            named += 0 if any(map(UNKNOWN.fullmatch, frames[starts[0]:])) else weight
+            with_symbols += 0 if any(map(NO_SYMBOL.fullmatch, frames[starts[0]:])) else weight
+    return [100 * count / (total or 1) for count in (whole, named, with_symbols)]
 
 
 def report(name: str, work: Path) -> bool:
-    samples = read_folded(work / f"{name}.folded")
-    total, whole, named = shares(samples)
-    perf_total, perf_whole, perf_named = shares(read_perf(work / f"{name}.perf"))
+    samples, perfs = read_folded(work / f"{name}.folded"), read_perf(work / f"{name}.perf")
+    total, own = sum(weight for _, weight in samples), shares(samples)
     known = sum(weight for frames, weight in samples if re.search(PROGRAMS[name].known, f";{';'.join(frames)};"))
-    print(f"| {name} | {total:,} | {whole:.1f}% | {named:.1f}% | {perf_total:,} | {perf_whole:.1f}% "
-          f"| {perf_named:.1f}% |")
-    return whole >= 95 and named >= PROGRAMS[name].least_named and known > total / 10 > 10
+    print(f"| {name} | {total:,} |", *(f"{share:.1f}% |" for share in own), f"{len(perfs):,} |",
+          *(f"{share:.1f}% |" for share in shares(perfs)[:2]))
+    return own[0] >= 95 and own[1] >= PROGRAMS[name].least_named and known > total / 10 > 10
 
 
 def main() -> None:
@@ -137,7 +139,8 @@ def main() -> None:
         subprocess.run([BIN / "spile", "--vm=6.1", f"--vm-timeout={GUEST_SECONDS}", "-e", "probe never {}", "--exec",
                         "sh", "steps.sh"], cwd=work, env={**os.environ, "PATH": f"{BIN}:{os.environ['PATH']}"},
                        stdin=subprocess.DEVNULL, check=True)
-        print("| Program | Samples | Whole | And named | perf's samples | Whole | And named |\n|---" + "|--:" * 6 + "|")
+        print("| Program | Samples | Whole | And named | And all by symbols | perf's samples | Whole | And named |")
+        print("|---" + "|--:" * 7 + "|")
         missed = [name for name in names if not report(name, work)]
     sys.exit(f"these missed their targets, or their known work: {' '.join(missed)}" if missed else 0)
 
