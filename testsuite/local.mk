@@ -10,6 +10,9 @@ include testsuite/unit/details/local.mk
 check_PROGRAMS += bin/present-stream
 include testsuite/unit/stream/local.mk
 
+check_PROGRAMS += bin/package-hints
+bin_package_hints_SOURCES = testsuite/commands/package_hints.c runtime/user/symbolize/packages.c
+
 bin_unwind_check_SOURCES = testsuite/unit/unwind_check.c runtime/common/eh_frame.c \
 	runtime/kernel/unwind/cfi.c runtime/kernel/unwind/expression.c runtime/kernel/unwind/walk.c \
 	runtime/kernel/unwind/short_rules.c

@@ -17,6 +17,8 @@ struct spawn {
 	 */
 	bool uses_terminal;
 	uint64_t most_memory; /* RLIMIT_DATA for the tool and each program that it starts; or 0 */
+	/* When the tool and all that it has started are killed, by g_get_monotonic_time(); or 0. */
+	int64_t deadline;
 };
 
 /*
@@ -30,6 +32,7 @@ struct child {
 	pid_t pid;
 	int output; /* becomes readable when the program prints or ends */
 	char *name;
+	int64_t deadline;
 };
 
 /* The two halves of spawn_and_wait(), to run several programs at once. The second clears `child`.

@@ -7,8 +7,26 @@
 #include <string.h>
 
 enum {
-	MOST_LISTED = 30
+	MOST_LISTED = 30,
+	/* For all the questions together, so that the hints delay the exit by under a second. */
+	PATIENCE_MICROSECONDS = 900000,
 };
+
+struct inquiry {
+	int64_t deadline;
+	bool is_late; /* a question went unanswered, so a file with no answer may have a package */
+};
+
+static bool ask(struct inquiry *inquiry, const char *const *argv, GString *output)
+{
+	if (inquiry->is_late)
+		return false;
+	if (spawn_and_wait(&(struct spawn){ .argv = argv, .deadline = inquiry->deadline }, output,
+			   NULL))
+		return true;
+	inquiry->is_late = g_get_monotonic_time() >= inquiry->deadline;
+	return false;
+}
 
 /* dpkg knows many files by the paths that they had before /usr took in /bin and /lib. */
 static const char *old_path(const char *path)
@@ -24,7 +42,7 @@ static bool may_be_packaged(struct unnamed_file file)
 
 /* Gives dpkg's lines, "package[:architecture]: path". dpkg looks only in its own lists, and never
  * at the file. A path with wildcards is left out, since dpkg would take it for a pattern. */
-static GString *ask_dpkg(unnamed_list files)
+static GString *ask_dpkg(struct inquiry *inquiry, unnamed_list files)
 {
 	g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
 	GString *output = g_string_new("\n");
@@ -43,7 +61,7 @@ static GString *ask_dpkg(unnamed_list files)
 	g_auto(GStrv) argv = g_strv_builder_end(builder);
 
 	if (g_strv_length(argv) > 2)
-		spawn_and_wait(&(struct spawn){ .argv = (const char *const *)argv }, output, NULL);
+		ask(inquiry, (const char *const *)argv, output);
 	return output;
 }
 
@@ -62,15 +80,28 @@ static char *debian_package(const GString *answers, const char *path)
 }
 
 /* rpm follows the path, as root, so this is only for the system's own files. */
-static char *rpm_package(const char *path)
+static char *rpm_package(struct inquiry *inquiry, const char *path)
 {
 	const char *const argv[] = { "rpm", "--query", "--queryformat", "%{NAME}", "--file",
 				     path,  NULL };
 	g_autoptr(GString) output = g_string_new(NULL);
 
-	return path[0] == '/' && spawn_and_wait(&(struct spawn){ .argv = argv }, output, NULL) ?
+	return path[0] == '/' && ask(inquiry, argv, output) ?
 		       g_strconcat(output->str, "-debuginfo", NULL) :
 		       NULL;
+}
+
+static char *advice_for(struct inquiry *inquiry, const GString *answers, struct unnamed_file file)
+{
+	g_autofree char *package =
+		debian_package(answers, file.path) ?:
+			(file.is_system_file ? rpm_package(inquiry, file.path) : NULL);
+
+	if (package)
+		return g_strconcat("install ", package, NULL);
+	return g_strdup(inquiry->is_late && may_be_packaged(file) ?
+				"install its package's debug symbols, or build it with -g" :
+				"build it with -g, and do not strip it");
 }
 
 void note_missing_debuginfo(unnamed_list files)
@@ -81,18 +112,14 @@ void note_missing_debuginfo(unnamed_list files)
 		return;
 	files.count = MIN(count, MOST_LISTED);
 
-	g_autoptr(GString) answers = ask_dpkg(files);
+	struct inquiry inquiry = { .deadline = g_get_monotonic_time() + PATIENCE_MICROSECONDS };
+	g_autoptr(GString) answers = ask_dpkg(&inquiry, files);
 	g_autoptr(GString) lines = g_string_new(NULL);
 
 	LIST_FOR_EACH(file, files) {
-		g_autofree char *package =
-			debian_package(answers, file.path) ?:
-				(file.is_system_file ? rpm_package(file.path) : NULL);
+		g_autofree char *advice = advice_for(&inquiry, answers, file);
 
-		g_string_append_printf(lines, "\n  %s: %s%s", file.path,
-				       package ? "install " :
-						 "build it with -g, and do not strip it",
-				       package ?: "");
+		g_string_append_printf(lines, "\n  %s: %s", file.path, advice);
 	}
 	if (count > files.count)
 		g_string_append_printf(lines, "\n  and %u more", count - files.count);
