@@ -14,6 +14,7 @@ libspile_a_SOURCES += \
 	lib/base/spawn.c lib/base/spawn.h \
 	lib/base/suggest.c lib/base/suggest.h \
 	lib/base/text.c lib/base/text.h \
+	lib/cli/given_options.c lib/cli/given_options.h \
 	lib/cli/install.c lib/cli/install.h \
 	lib/cli/memory_limit.c lib/cli/memory_limit.h \
 	lib/cli/run_options.c lib/cli/run_options.h \

@@ -33,12 +33,14 @@ bin_spile_SOURCES = \
 	translator/cli/machine_check.c translator/cli/machine_check.h \
 	translator/cli/main.c \
 	translator/cli/options.c translator/cli/options.h \
+	translator/cli/unused.c translator/cli/unused.h \
 	translator/diagnostics/diagnostics.c translator/diagnostics/diagnostics.h \
 	translator/diagnostics/source.c translator/diagnostics/source.h \
 	translator/driver/compilation.c translator/driver/compilation.h \
 	translator/driver/limits.c translator/driver/limits.h \
 	translator/driver/pipeline.c translator/driver/pipeline.h \
 	translator/driver/released.c translator/driver/released.h \
+	translator/driver/scripts.c translator/driver/scripts.h \
 	translator/driver/size_limits.c translator/driver/size_limits.h \
 	translator/elab/absent_points.c translator/elab/absent_points.h \
 	translator/elab/candidates.c translator/elab/candidates.h \

@@ -76,6 +76,7 @@ static bool set_rotation(struct run_options *options, const char *value, GError 
 {
 	g_auto(GStrv) parts = g_strsplit(value, ",", 2);
 
+	options->file_count = 0;
 	return number_parse_option("-S", parts[0] ?: "", 1, INT32_MAX, &options->file_megabytes,
 				   error) &&
 	       (!parts[1] ||
@@ -127,10 +128,16 @@ static const struct foreign_option *find_foreign(const struct foreign_option *op
 	return NULL;
 }
 
-static bool take_foreign(const struct foreign_option *option, const char *value, GError **error)
+static bool take_foreign(const struct foreign_option *option, const char *value,
+			 GPtrArray *warnings, GError **error)
 {
 	const int length = (int)name_length(option);
 
+	if (option->warning)
+		g_ptr_array_add(warnings,
+				g_strdup_printf("SystemTap's option %s%.*s is ignored: %s",
+						length == 1 ? "-" : "--", length, option->name,
+						option->warning));
 	if (!option->refusal || (option->is_harmless && option->is_harmless(value)) ||
 	    (option->harmless_value &&
 	     !strcmp(value ?: option->harmless_value, option->harmless_value)))
@@ -190,8 +197,6 @@ static bool take_option(struct run_options *options, const struct option_set *ow
 		return number_parse_option("--vm-timeout", value, 1, LONGEST_RUN_SECONDS,
 					   &options->guest_seconds, error);
 	default:
-		if (find_foreign(own->foreign_options, code))
-			return take_foreign(find_foreign(own->foreign_options, code), value, error);
 		return own->take(code, value, own->data, error);
 	}
 }
@@ -231,16 +236,14 @@ static bool check_combination(const struct run_options *options, GError **error)
 	return true;
 }
 
-bool run_options_parse(struct run_options *options, const struct option_set *own, int argc,
-		       char **argv, GError **error)
+static bool read_words(struct run_options *options, const struct option_set *own, int argc,
+		       char **argv, GPtrArray *warnings, GError **error)
 {
 	g_autoptr(GString) short_options =
 		g_string_append(g_string_new(shared_short_options), own->short_options);
 	g_autoptr(GStringChunk) names = g_string_chunk_new(0);
 	g_autoptr(GArray) all = g_array_new(TRUE, TRUE, sizeof(struct option));
 
-	*options =
-		(struct run_options){ .settings = g_ptr_array_new(), .reports = g_ptr_array_new() };
 	g_array_append_vals(all, shared_long_options, G_N_ELEMENTS(shared_long_options));
 	for (const struct option *option = own->long_options; option->name; option++)
 		g_array_append_vals(all, option, 1);
@@ -250,7 +253,9 @@ bool run_options_parse(struct run_options *options, const struct option_set *own
 
 	for (;;) {
 		const int word = optind;
-		const int code = getopt_long(argc, argv, short_options->str, long_options, NULL);
+		int index = -1;
+		const int code = getopt_long(argc, argv, short_options->str, long_options, &index);
+		const struct foreign_option *foreign = find_foreign(own->foreign_options, code);
 
 		if (code == -1)
 			break;
@@ -258,24 +263,89 @@ bool run_options_parse(struct run_options *options, const struct option_set *own
 			return refuse_unknown(argv[word], long_options, error);
 		if (code == ':')
 			return fail(error, "%s needs a value", argv[word]);
+		if (!foreign && code != OPTION_OPERAND)
+			given_options_add(options->given, code,
+					  index < 0 ? NULL : long_options[index].name, optarg);
 		if (code == RUN_OPTION_EXEC) {
 			options->command_argv = &argv[optind - 1];
 			options->command_argv[0] = optarg;
-			return check_combination(options, error);
+			return true;
 		}
-		if (!take_option(options, own, code, optarg, error))
+		if (foreign ? !take_foreign(foreign, optarg, warnings, error) :
+			      !take_option(options, own, code, optarg, error))
 			return false;
 	}
 	for (int i = optind; i < argc; i++)
 		if (!own->take(OPTION_OPERAND, argv[i], own->data, error))
 			return false;
-	return check_combination(options, error);
+	return true;
+}
+
+void run_options_warn(const struct run_options *options, const char *format, ...)
+{
+	va_list arguments;
+
+	va_start(arguments, format);
+	g_autofree char *message = g_strdup_vprintf(format, arguments);
+	va_end(arguments);
+	if (!options->hide_warnings)
+		notice("warning: %s", message);
+}
+
+/* Keeps only each name's last setting, so that spile-run does not repeat spile's warning. */
+static void drop_replaced_settings(struct run_options *options)
+{
+	GPtrArray *settings = options->settings;
+
+	for (guint last = settings->len; last--;) {
+		const char *kept = settings->pdata[last];
+
+		for (guint i = last; i--;) {
+			const char *earlier = settings->pdata[i];
+
+			if (strncmp(earlier, kept, strcspn(kept, "=") + 1) != 0)
+				continue;
+			if (strcmp(earlier, kept) != 0)
+				run_options_warn(options, "%s is ignored for the later %s", earlier,
+						 kept);
+			g_ptr_array_remove_index(settings, i);
+			last--;
+		}
+	}
+}
+
+bool run_options_parse(struct run_options *options, const struct option_set *own, int argc,
+		       char **argv, GError **error)
+{
+	static const int single_valued[] = { 'x', 'T',		 'S',
+					     's', RUN_OPTION_VM, RUN_OPTION_VM_TIMEOUT,
+					     0 };
+	/* The warnings wait for the whole line, which may end with -w. */
+	g_autoptr(GPtrArray) warnings = g_ptr_array_new_with_free_func(g_free);
+
+	*options = (struct run_options){
+		.settings = g_ptr_array_new(),
+		.reports = g_ptr_array_new(),
+		.given = g_array_new(FALSE, FALSE, sizeof(struct given_option)),
+	};
+	if (!read_words(options, own, argc, argv, warnings, error) ||
+	    !check_combination(options, error))
+		return false;
+	for (guint i = 0; i < warnings->len; i++)
+		run_options_warn(options, "%s", (const char *)warnings->pdata[i]);
+	drop_replaced_settings(options);
+	if (!options->hide_warnings)
+		given_options_warn_of_repeats(options->given, single_valued);
+	if (!options->hide_warnings && own->single_valued)
+		given_options_warn_of_repeats(options->given, own->single_valued);
+	return true;
 }
 
 void run_options_deinit(struct run_options *options)
 {
 	g_ptr_array_unref(options->settings);
 	g_ptr_array_unref(options->reports);
+	g_array_unref(options->given);
 }
 
 static void add_text(GPtrArray *argv, const char *prefix, const char *value)

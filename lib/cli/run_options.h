@@ -2,6 +2,7 @@
 /* The options that matter only while a module runs. spile and spile-run both take them. */
 #pragma once
 
+#include "lib/cli/given_options.h"
 #include "lib/cli/trigger.h"
 
 #include <getopt.h>
@@ -27,6 +28,7 @@ struct run_options {
 	bool in_guest; /* --vm */
 	const char *guest_release; /* its value, or NULL */
 	int64_t guest_seconds; /* --vm-timeout */
+	GArray *given; /* of struct given_option: the command's own too, but not SystemTap's */
 };
 
 enum report_format {
@@ -60,6 +62,7 @@ struct foreign_option {
 	const char *refusal; /* why the option is refused, or NULL if it is harmless to ignore */
 	const char *harmless_value; /* a value with which it is ignored all the same, or NULL */
 	bool (*is_harmless)(const char *value); /* NULL, or a test in place of that one value */
+	const char *warning; /* why an ignored option will not do what it asks, or NULL */
 };
 
 /* What a command adds to the shared options. */
@@ -73,6 +76,7 @@ struct option_set {
 	 */
 	bool (*take)(int code, const char *value, void *data, GError **error);
 	void *data;
+	const int *single_valued; /* the codes of the options whose last value counts; or NULL */
 };
 
 enum {
@@ -85,6 +89,17 @@ extern const char run_options_help[];
 bool run_options_parse(struct run_options *options, const struct option_set *own, int argc,
 		       char **argv, GError **error);
 void run_options_deinit(struct run_options *options);
+
+/* A run that has a target or a length starts at once, whatever the script would wait for. */
+static inline bool run_options_drop_default_triggers(const struct run_options *options)
+{
+	return options->command_line || options->command_argv || options->target_pid ||
+	       options->timeout_seconds;
+}
+
+/* Prints a warning about the command line, unless -w was given. */
+void run_options_warn(const struct run_options *options, const char *format, ...)
+	G_GNUC_PRINTF(2, 3);
 
 /* Appends the arguments that mean `options` to spile-run. No option may follow them. */
 void run_options_to_argv(const struct run_options *options, GPtrArray *argv);

@@ -34,7 +34,7 @@
 #define SPILE_KEY_ORIGIN "origin="
 /* Under -t, one for each place of struct spile_waits: its name, and then a line for each cause. */
 #define SPILE_KEY_WAIT_PLACE "wait_place="
-/* An enum spile_global_kind, then a name. */
+/* An enum spile_global_kind, then a name, which is as in "cpu.top" if examples share the module. */
 #define SPILE_KEY_GLOBAL "global="
 /* What the script needs to take stacks: the bits of enum spile_stack_need. */
 #define SPILE_KEY_STACK_NEEDS "stack_needs="

@@ -195,6 +195,10 @@ struct spile_task_details {
 
 /* perf events and watchpoints ---------------------------------------------------------------- */
 
+enum {
+	SPILE_MOST_EXAMPLES = 64 /* that may share a module */
+};
+
 struct spile_perf_details {
 	struct spile_watch watch;
 	bool is_watched; /* if not, `watch` is unused and every task is sampled */
@@ -202,6 +206,7 @@ struct spile_perf_details {
 	uint64_t config;
 	uint64_t period; /* in events for each sample, or in samples a second if `is_frequency` */
 	bool is_frequency;
+	uint32_t example; /* which one's profile_rate() applies, below SPILE_MOST_EXAMPLES */
 };
 
 struct spile_counter_details {

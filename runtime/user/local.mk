@@ -4,6 +4,7 @@
 bin_spile_run_SOURCES = \
 	runtime/user/cli/job.c runtime/user/cli/job.h \
 	runtime/user/cli/main.c \
+	runtime/user/cli/settings.c runtime/user/cli/settings.h \
 	runtime/user/cli/trace.c runtime/user/cli/trace.h \
 	runtime/user/output/presentation.c runtime/user/output/presentation.h \
 	runtime/user/output/render.c runtime/user/output/render.h \

@@ -11,7 +11,7 @@
 
 #define SUFFIX ".stp"
 
-static char *name_of(const char *path)
+char *example_name(const char *path)
 {
 	const char *file = strrchr(path, '/') ? strrchr(path, '/') + 1 : path;
 
@@ -35,11 +35,11 @@ char *example_find(const char *name, GError **error)
 {
 	g_autoptr(GPtrArray) paths = list_paths();
 	g_autoptr(GPtrArray) names = g_ptr_array_new_with_free_func(g_free);
-	g_autofree char *wanted = name_of(name);
+	g_autofree char *wanted = example_name(name);
 	struct suggestion suggestion = { .wanted = wanted };
 
 	for (guint i = 0; i < paths->len; i++) {
-		g_ptr_array_add(names, name_of(paths->pdata[i]));
+		g_ptr_array_add(names, example_name(paths->pdata[i]));
 		if (!strcmp(names->pdata[i], wanted))
 			return g_strdup(paths->pdata[i]);
 		suggestion_offer(&suggestion, names->pdata[i]);
@@ -79,7 +79,7 @@ void examples_list(void)
 	g_autoptr(GPtrArray) paths = list_paths();
 
 	for (guint i = 0; i < paths->len; i++) {
-		g_autofree char *name = name_of(paths->pdata[i]);
+		g_autofree char *name = example_name(paths->pdata[i]);
 		g_autofree char *text = file_read_trimmed(paths->pdata[i]);
 		g_autofree char *comment = opening_comment(text);
 
@@ -93,7 +93,7 @@ bool example_describe(const char *path, GError **error)
 		g_regex_new("^global (\\w+) = (.*?)\\s+# (.*)$", G_REGEX_MULTILINE, 0, NULL);
 	g_autofree char *text = file_read_trimmed(path);
 	g_autofree char *comment = opening_comment(text);
-	g_autofree char *name = name_of(path);
+	g_autofree char *name = example_name(path);
 	g_autoptr(GMatchInfo) match = NULL;
 
 	if (!text)

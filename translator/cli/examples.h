@@ -7,6 +7,8 @@
 
 /* Returns a bundled script's path, to be freed, or NULL. `name` may have its folder and ".stp". */
 char *example_find(const char *name, GError **error);
+/* Returns the name of the bundled script at that path, to be freed. */
+char *example_name(const char *path);
 /* Prints each bundled script's name and purpose. */
 void examples_list(void);
 /*

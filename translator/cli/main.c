@@ -3,6 +3,7 @@
 #include "lib/base/failure.h"
 #include "translator/cli/examples.h"
 #include "translator/cli/machine_check.h"
+#include "translator/cli/unused.h"
 #include "translator/driver/pipeline.h"
 #include "translator/kbuild/keys.h"
 #include "translator/kbuild/runtime.h"
@@ -24,6 +25,16 @@ static bool build_runtime(const struct options *options, GError **error)
 	return outcome;
 }
 
+static bool describe_examples(const GPtrArray *paths, GError **error)
+{
+	for (guint i = 0; i < paths->len; i++) {
+		fputs(i ? "\n" : "", stdout);
+		if (!example_describe(paths->pdata[i], error))
+			return false;
+	}
+	return true;
+}
+
 int main(int argc, char **argv)
 {
 	g_autoptr(GError) error = NULL;
@@ -34,8 +45,10 @@ int main(int argc, char **argv)
 
 	bool ok = options_parse(&options, argc, argv, &error);
 
-	if (ok && options.show_help && options.runs_example)
-		ok = example_describe(options.script_path, &error);
+	if (ok)
+		warn_of_unused_options(&options);
+	if (ok && options.show_help && options.examples->len)
+		ok = describe_examples(options.examples, &error);
 	else if (ok && options.show_examples)
 		examples_list();
 	else if (ok && options.show_help)

@@ -5,6 +5,7 @@
 #include "lib/base/numbers.h"
 #include "lib/base/spawn.h"
 #include "lib/kernel/module_image.h"
+#include "runtime/common/probes.h"
 #include "translator/cli/examples.h"
 #include "translator/cli/foreign_options.h"
 
@@ -12,22 +13,6 @@
 #include <string.h>
 
 #define SIGN_USAGE "--sign needs a key and then its certificate"
-
-enum {
-	OPTION_COMPATIBLE = RUN_OPTION_FIRST_FREE,
-	OPTION_SKIP_BAD_VARIABLES,
-	OPTION_SUPPRESS_ERRORS,
-	OPTION_SUPPRESS_TIME_LIMITS,
-	OPTION_HIDE_GLOBALS,
-	OPTION_IGNORE_CACHE,
-	OPTION_SIGN,
-	OPTION_MAKE_KEY,
-	OPTION_CHECK,
-	OPTION_BUILD_RUNTIME,
-	OPTION_EXAMPLE,
-	OPTION_EXAMPLES,
-	OPTION_DUMP, /* the code of a --dump option is this plus its enum dump */
-};
 
 static const struct option long_options[] = {
 	{ "compatible", required_argument, NULL, OPTION_COMPATIBLE },
@@ -64,6 +49,7 @@ void options_print_help(void)
 	       "Building:\n"
 	       "  -e TEXT             take the script from the command line\n"
 	       "  --example NAME      take a bundled script; with --help, describe it\n"
+	       "                      repeat it to run several, and set one's global as -G cpu.top=5\n"
 	       "  --examples          list the bundled scripts\n"
 	       "  -E TEXT             add this script to the main one\n"
 	       "  -l PROBE-POINT      list the probe points that match\n"
@@ -165,6 +151,18 @@ static bool set_language_version(struct options *options, const char *version, G
 	return true;
 }
 
+/* Without "=", the name is the next operand. The first example's may also come before its option.
+ */
+static void take_example(struct options *options, const char *name)
+{
+	if (!name && !options->examples->len && options->script_arguments->len)
+		name = g_ptr_array_steal_index(options->script_arguments, 0);
+	if (name)
+		g_ptr_array_add(options->examples, g_strdup(name));
+	else
+		options->unnamed_examples++;
+}
+
 static bool take_option(int code, const char *value, void *data, GError **error)
 {
 	struct options *options = data;
@@ -180,7 +178,12 @@ static bool take_option(int code, const char *value, void *data, GError **error)
 		options->signing_certificate = NULL;
 		return true;
 	case OPTION_OPERAND:
-		g_ptr_array_add(options->script_arguments, (char *)value);
+		if (!options->unnamed_examples) {
+			g_ptr_array_add(options->script_arguments, (char *)value);
+			return true;
+		}
+		options->unnamed_examples--;
+		g_ptr_array_add(options->examples, g_strdup(value));
 		return true;
 	case 'e':
 	case 'l':
@@ -191,9 +194,7 @@ static bool take_option(int code, const char *value, void *data, GError **error)
 		options->lists_variables = code == 'L';
 		return true;
 	case OPTION_EXAMPLE:
-		options->runs_example = true;
-		if (value)
-			g_ptr_array_insert(options->script_arguments, 0, (char *)value);
+		take_example(options, value);
 		return true;
 	case 'E':
 		g_ptr_array_add(options->extra_scripts, (char *)value);
@@ -238,23 +239,39 @@ static bool take_option(int code, const char *value, void *data, GError **error)
 	}
 }
 
-static bool find_example(struct options *options, GError **error)
+/* Replaces the examples' names by their paths. */
+static bool find_examples(struct options *options, GError **error)
 {
+	g_autoptr(GPtrArray) names = options->examples;
+
+	options->examples = g_ptr_array_new_with_free_func(g_free);
 	if (options->script_text || options->listed_point)
 		return fail(error, "give only one script: one -e, one -l, or one file");
-	if (!options->script_arguments->len)
+	if (options->unnamed_examples)
 		return fail(error, "--example needs a name; '%s --examples' lists them",
 			    g_get_prgname());
-	options->example_path =
-		example_find(g_ptr_array_steal_index(options->script_arguments, 0), error);
-	options->script_path = options->example_path;
-	return options->example_path;
+	for (guint i = 0; i < names->len; i++) {
+		g_autofree char *path = example_find(names->pdata[i], error);
+
+		if (!path)
+			return false;
+		if (g_ptr_array_find_with_equal_func(options->examples, path, g_str_equal, NULL))
+			run_options_warn(&options->run,
+					 "the example %s is named twice, and runs once",
+					 (const char *)names->pdata[i]);
+		else
+			g_ptr_array_add(options->examples, g_steal_pointer(&path));
+	}
+	if (options->examples->len > SPILE_MOST_EXAMPLES)
+		return fail(error, "%d examples may run together", SPILE_MOST_EXAMPLES);
+	options->script_path = options->examples->pdata[0];
+	return true;
 }
 
 static bool names_no_run(const struct options *options)
 {
 	return !options->script_text && !options->script_arguments->len &&
-	       !options_only_list(options) && !options->run.in_guest;
+	       !options->examples->len && !options_only_list(options) && !options->run.in_guest;
 }
 
 static bool stands_alone(const struct options *options)
@@ -265,11 +282,17 @@ static bool stands_alone(const struct options *options)
 
 bool options_parse(struct options *options, int argc, char **argv, GError **error)
 {
-	const struct option_set own = { "e:E:l:L:p:r:m:kI:D:B:guWt", long_options, foreign_options,
-					take_option, options };
+	static const int single_valued[] = { 'p', 'r', 'm', OPTION_COMPATIBLE, OPTION_SIGN, 0 };
+	const struct option_set own = { "e:E:l:L:p:r:m:kI:D:B:guWt",
+					long_options,
+					foreign_options,
+					take_option,
+					options,
+					single_valued };
 
 	*options = (struct options){
 		.script_arguments = g_ptr_array_new(),
+		.examples = g_ptr_array_new_with_free_func(g_free),
 		.tapset_folders = g_ptr_array_new(),
 		.extra_scripts = g_ptr_array_new(),
 		.definitions = g_ptr_array_new(),
@@ -296,8 +319,8 @@ bool options_parse(struct options *options, int argc, char **argv, GError **erro
 		return names_no_run(options) ||
 		       fail(error,
 			    "--build-runtime takes no script or --vm: name a kernel with -r");
-	if (options->runs_example)
-		return find_example(options, error);
+	if (options->examples->len || options->unnamed_examples)
+		return find_examples(options, error);
 	if (options->show_help || options->show_version || options->show_examples ||
 	    options->script_text || options_only_list(options))
 		return true;
@@ -317,5 +340,5 @@ void options_deinit(struct options *options)
 	g_ptr_array_unref(options->definitions);
 	g_ptr_array_unref(options->make_settings);
 	g_free(options->module_name);
-	g_free(options->example_path);
+	g_ptr_array_unref(options->examples);
 }

@@ -16,6 +16,23 @@ enum pass {
 	PASS_RUN
 };
 
+/* getopt's codes for spile's own long options. */
+enum {
+	OPTION_COMPATIBLE = RUN_OPTION_FIRST_FREE,
+	OPTION_SKIP_BAD_VARIABLES,
+	OPTION_SUPPRESS_ERRORS,
+	OPTION_SUPPRESS_TIME_LIMITS,
+	OPTION_HIDE_GLOBALS,
+	OPTION_IGNORE_CACHE,
+	OPTION_SIGN,
+	OPTION_MAKE_KEY,
+	OPTION_CHECK,
+	OPTION_BUILD_RUNTIME,
+	OPTION_EXAMPLE,
+	OPTION_EXAMPLES,
+	OPTION_DUMP, /* the code of a --dump option is this plus its enum dump */
+};
+
 enum dump {
 	DUMP_NOTHING,
 	DUMP_PROBE_TYPES,
@@ -46,8 +63,8 @@ struct options {
 	bool suppresses_errors, suppresses_time_limits, skip_bad_variables, hides_unread_globals;
 	bool show_help, show_version, show_examples;
 	bool makes_key, checks_machine, builds_runtime;
-	bool runs_example;
-	char *example_path; /* owns the text of `script_path` under --example */
+	GPtrArray *examples; /* the paths of the bundled scripts; the first is `script_path` */
+	uint32_t unnamed_examples; /* while parsing: how many --example still await a name */
 };
 
 /* Call options_deinit() whatever the result. */

@@ -16,6 +16,7 @@ struct source {
 	const char *text;
 	uint32_t length;
 	enum source_origin origin;
+	uint32_t script_number; /* which script it was read for, if several examples run together */
 };
 
 /* A range of bytes. `source` is NULL where there is no place to point at. */

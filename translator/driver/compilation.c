@@ -4,6 +4,7 @@
 #include "lib/base/failure.h"
 #include "lib/base/files.h"
 #include "lib/kernel/kernel.h"
+#include "translator/cli/examples.h"
 
 #include <fcntl.h>
 #include <string.h>
@@ -29,6 +30,8 @@ bool compilation_init(struct compilation *compilation, const struct options *opt
 	*compilation = (struct compilation){ .options = options, .arena = arena_create() };
 	diagnostics_init(&compilation->diagnostics, compilation->arena);
 	compilation->diagnostics.hide_warnings = options->run.hide_warnings;
+	compilation->reads_argument = arena_alloc(
+		compilation->arena, (options->script_arguments->len + 1) * sizeof(bool));
 	compilation->release = choose_release(options, error);
 	compilation->debuginfo_arena = arena_create();
 	compilation->binaries =
@@ -52,12 +55,21 @@ int64_t compilation_tick_rate(struct compilation *compilation)
 		       DEFAULT_TICK_RATE;
 }
 
+const char *compilation_example_name(struct compilation *compilation, uint32_t script_number)
+{
+	const GPtrArray *paths = compilation->options->examples;
+	g_autofree char *name = paths->len > 1 ? example_name(paths->pdata[script_number]) : NULL;
+
+	return name ? arena_strdup(compilation->arena, name) : NULL;
+}
+
 struct source *compilation_add_text(struct compilation *compilation, const char *name,
 				    const char *text, enum source_origin origin)
 {
 	struct source *source = ARENA_NEW(compilation->arena, struct source);
 
-	*source = (struct source){ name, text, (uint32_t)strlen(text), origin };
+	*source = (struct source){ name, text, (uint32_t)strlen(text), origin,
+				   compilation->script_number };
 	LIST_APPEND(compilation->arena, compilation->sources, source);
 	return source;
 }

@@ -20,6 +20,11 @@ struct compilation {
 	struct function *intrinsic_functions[INTRINSIC_COUNT];
 	/* As the script declares them, or NULL. */
 	const char *default_triggers[SPILE_TRIGGER_SIDES];
+	uint32_t script_number; /* of the script that is being read or resolved; see
+				   driver/scripts.h */
+	/* Whether $N or @N has been used, by N. The first is for $# and @#. */
+	bool *reads_argument;
+	bool reads_target; /* a probe point took its program from -c or -x */
 	GHashTable *released_names; /* NULL until driver/released.c needs them */
 	uint32_t wildcard_returns; /* how many kernel return probes share a budget of slots */
 	uint64_t node_count; /* what size_limits_admit() has counted so far */
@@ -33,6 +38,9 @@ void compilation_deinit(struct compilation *compilation);
 
 /* The target kernel's HZ. */
 int64_t compilation_tick_rate(struct compilation *compilation);
+
+/* The name of the example with that number, or NULL unless several run together. */
+const char *compilation_example_name(struct compilation *compilation, uint32_t script_number);
 
 /* Registers a text as a source. The text is not copied, so it must outlive the compilation. */
 struct source *compilation_add_text(struct compilation *compilation, const char *name,

@@ -59,16 +59,16 @@
 #include "translator/cdata/cdata.h"
 #include "translator/cli/handover.h"
 #include "translator/cli/listing.h"
+#include "translator/cli/unused.h"
+#include "translator/driver/scripts.h"
 #include "translator/driver/size_limits.h"
 #include "translator/elab/regexes.h"
-#include "translator/elab/unread_globals.h"
 #include "translator/emit/emit.h"
 #include "translator/kbuild/module.h"
 #include "translator/opt/additions.h"
 #include "translator/opt/constants.h"
 #include "translator/opt/dead_code.h"
 #include "translator/opt/early_tests.h"
-#include "translator/syntax/printer.h"
 #include "translator/types/global_kinds.h"
 #include "translator/types/infer.h"
 
@@ -77,9 +77,7 @@
 struct pipeline {
 	const struct options *options;
 	struct compilation compilation;
-	struct tapset *tapset;
-	struct script_file *script;
-	file_list extra_scripts; /* from -E, and the probes of triggers */
+	script_list scripts;
 	struct program program;
 	struct generated generated;
 	GBytes *module;
@@ -91,81 +89,11 @@ static uint32_t error_count(const struct pipeline *pipeline)
 	return pipeline->compilation.diagnostics.error_count;
 }
 
-static const struct source *read_script(struct pipeline *pipeline, GError **error)
-{
-	const struct options *options = pipeline->options;
-	struct compilation *compilation = &pipeline->compilation;
-
-	if (options->listed_point)
-		return compilation_add_text(
-			compilation, "<input>",
-			arena_printf(compilation->arena, "probe %s {}", options->listed_point),
-			SOURCE_USER);
-	if (options->dump)
-		return compilation_add_text(compilation, "<input>", "probe never {}", SOURCE_USER);
-	if (options->script_text)
-		return compilation_add_text(compilation, "<input>", options->script_text,
-					    SOURCE_USER);
-	return compilation_read_file(compilation, options->script_path, SOURCE_USER, error);
-}
-
-/*
- * Adds a probe for each trigger that is given as probe:POINT. The stop's probe is added first and
- * so runs first, so that one event which matches both cannot start recording and then stop it.
- */
-static void add_trigger_probes(struct pipeline *pipeline)
-{
-	struct compilation *compilation = &pipeline->compilation;
-	struct trigger trigger;
-
-	for (uint32_t side = SPILE_TRIGGER_SIDES; side--;) {
-		const char *spelling = pipeline->options->run.triggers[side];
-
-		if (!spelling || !trigger_parse(spelling, &trigger, NULL) ||
-		    trigger.kind != SPILE_ON_PROBE)
-			continue;
-
-		const char *text = arena_printf(compilation->arena, "probe %s { __trigger(%u) }",
-						trigger.text, side);
-
-		LIST_APPEND(compilation->arena, pipeline->extra_scripts,
-			    tapset_parse(pipeline->tapset,
-					 compilation_add_text(compilation, trigger_options[side],
-							      text, SOURCE_USER)));
-	}
-}
-
 static bool parse(struct pipeline *pipeline, GError **error)
 {
-	const struct source *source = read_script(pipeline, error);
-
-	pipeline->tapset = source ? tapset_open(&pipeline->compilation, error) : NULL;
-	if (!pipeline->tapset)
-		return false;
-	pipeline->script = tapset_parse(pipeline->tapset, source);
-
-	const struct script_file *script = pipeline->script;
-
-	if (!error_count(pipeline) &&
-	    !(script->probes.count + script->aliases.count + script->functions.count +
-	      script->globals.count + script->embedded.count))
-		return fail(error, "the script %s is empty", source->name);
-	for (guint i = 0; i < pipeline->options->extra_scripts->len; i++)
-		LIST_APPEND(
-			pipeline->compilation.arena, pipeline->extra_scripts,
-			tapset_parse(
-				pipeline->tapset,
-				compilation_add_text(
-					&pipeline->compilation,
-					arena_printf(pipeline->compilation.arena, "<-E %u>", i + 1),
-					pipeline->options->extra_scripts->pdata[i], SOURCE_USER)));
-	if (pipeline->options->last_pass == PASS_PARSE) {
-		print_file(pipeline->result, script);
-		LIST_FOR_EACH(extra, pipeline->extra_scripts)
-			print_file(pipeline->result, extra);
-	}
-	add_trigger_probes(pipeline);
-	return true;
+	return scripts_parse(&pipeline->compilation, &pipeline->scripts,
+			     pipeline->options->last_pass == PASS_PARSE ? pipeline->result : NULL,
+			     error);
 }
 
 /*
@@ -204,17 +132,17 @@ static void share_globals(struct compilation *compilation, struct program *progr
  * Runs the steps of pass 2. An unknown name does not stop the later steps, so that one run reports
  * all it can. A mistake that leaves the tree unsafe to work on does stop them.
  */
-static void elaborate_program(struct pipeline *pipeline, struct name_resolver *resolver)
+static void elaborate_program(struct pipeline *pipeline)
 {
 	struct compilation *compilation = &pipeline->compilation;
 	struct program *program = &pipeline->program;
+	const bool has_good_targets = scripts_resolve(pipeline->scripts, program);
 
-	resolve_names(resolver);
 	if (compilation->is_too_large)
 		return;
 	if (!error_count(pipeline) && !program->sites.count)
 		semantic_error(compilation, (struct location){ 0 }, "the script has no probes");
-	if (!classify_globals(compilation, program) || resolver->found_bad_target)
+	if (!classify_globals(compilation, program) || !has_good_targets)
 		return;
 	if (!error_count(pipeline))
 		warn_of_stray_variables(compilation, program);
@@ -239,10 +167,8 @@ static void elaborate_program(struct pipeline *pipeline, struct name_resolver *r
 	report_unresolved(compilation, program);
 	if (error_count(pipeline))
 		return;
-	/* The routines that lowering has added are bound already. */
-	resolver->handlers_done = program->handlers.count;
-	resolver->functions_done = program->functions.count;
-	if (!compilation->options->hides_unread_globals && show_unread_globals(resolver)) {
+	if (!compilation->options->hides_unread_globals &&
+	    scripts_show_unread_globals(pipeline->scripts)) {
 		if (compilation->is_too_large)
 			return;
 		classify_globals(compilation, program);
@@ -255,26 +181,20 @@ static void elaborate_program(struct pipeline *pipeline, struct name_resolver *r
 static bool elaborate(struct pipeline *pipeline, GError **error)
 {
 	const struct options *options = pipeline->options;
-	struct name_resolver resolver;
-	struct scope scope;
+	struct script *first = pipeline->scripts.items[0];
 	bool ok = true;
 
-	scope_init(&scope, &pipeline->compilation, pipeline->tapset, &pipeline->program);
-	scope_include(&scope, pipeline->script);
-	LIST_FOR_EACH(extra, pipeline->extra_scripts)
-		scope_include(&scope, extra);
-	name_resolver_init(&resolver, &scope);
+	if (options_only_list(options))
+		script_join(first, &pipeline->program);
 	if (options->dump)
-		dump_library(&resolver, options->dump, pipeline->result);
+		dump_library(&first->resolver, options->dump, pipeline->result);
 	else if (options->listed_point)
-		ok = list_points(&resolver, pipeline->script, pipeline->result, error);
+		ok = list_points(&first->resolver, first->files.items[0], pipeline->result, error);
 	else
-		elaborate_program(pipeline, &resolver);
+		elaborate_program(pipeline);
 	if (!options_only_list(options) && options->last_pass == PASS_ELABORATE &&
 	    !error_count(pipeline))
 		program_print(pipeline->result, &pipeline->program);
-	name_resolver_deinit(&resolver);
-	scope_deinit(&scope);
 	return ok;
 }
 
@@ -341,14 +261,17 @@ bool run_pipeline(const struct options *options, GError **error)
 		  memory_limit_check(error);
 
 	size_limits_enforce(&pipeline.compilation);
-	for (enum pass pass = PASS_PARSE; ok && pass <= last; pass++)
+	for (enum pass pass = PASS_PARSE; ok && pass <= last; pass++) {
 		ok = run_pass(&pipeline, pass, error);
+		if (ok && pass == MIN(last, PASS_ELABORATE))
+			warn_of_unread_words(&pipeline.compilation);
+	}
 	if (ok && (fputs(result->str, stdout) < 0 || fflush(stdout)))
 		ok = fail_errno(error, "cannot write the result to stdout");
 	if (pipeline.generated.code)
 		g_string_free(pipeline.generated.code, TRUE);
 	g_clear_pointer(&pipeline.module, g_bytes_unref);
-	g_clear_pointer(&pipeline.tapset, tapset_close);
+	scripts_close(pipeline.scripts);
 	compilation_deinit(&pipeline.compilation);
 	return ok;
 }

@@ -20,7 +20,8 @@ static alias_list aliases_for(struct catalog *catalog, const char *first_compone
 	alias_list aliases = { 0 };
 
 	LIST_FOR_EACH(file, catalog->scope->program->files)
-		if (file->source->origin == SOURCE_USER)
+		if (file->source->origin == SOURCE_USER &&
+		    scope_has_source(catalog->scope, file->source))
 			LIST_APPEND(catalog->scope->compilation->arena, files, file);
 	LIST_FOR_EACH(file, files) {
 		const declared_alias_list possible =

@@ -94,6 +94,11 @@ void scope_include(struct scope *scope, struct script_file *file)
 		LIST_APPEND(scope->compilation->arena, program->globals, global);
 }
 
+bool scope_has_source(const struct scope *scope, const struct source *source)
+{
+	return g_hash_table_contains(scope->known_files, source);
+}
+
 void scope_include_declaration(struct scope *scope, struct location at)
 {
 	struct script_file *file = g_hash_table_lookup(scope->known_files, at.source);
@@ -215,7 +220,8 @@ void scope_offer_functions(const struct scope *scope, struct suggestion *suggest
 {
 	LIST_FOR_EACH(file, scope->program->files)
 		LIST_FOR_EACH(function, file->functions)
-			if (location_is_from(function->at, SOURCE_USER))
+			if (location_is_from(function->at, SOURCE_USER) &&
+			    scope_has_source(scope, file->source))
 				suggestion_offer(suggestion, function->name);
 	for (const struct print_style *style = print_styles; style->name; style++)
 		if (!style->channel)

@@ -26,6 +26,8 @@ void scope_deinit(struct scope *scope);
 
 /* Adds the file, with its globals and probes, to the program, unless it is there. */
 void scope_include(struct scope *scope, struct script_file *file);
+/* Whether a file of the program is this script's, or of its tapset, and not another example's. */
+bool scope_has_source(const struct scope *scope, const struct source *source);
 /* Includes the file that holds the declaration at `at`. */
 void scope_include_declaration(struct scope *scope, struct location at);
 

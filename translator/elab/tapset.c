@@ -193,6 +193,23 @@ static void add_arguments(struct tapset *tapset)
 	index_file(tapset, file);
 }
 
+/* Tells the tapset which of several examples it serves, in a file that is written for this run. */
+static void add_example_identity(struct tapset *tapset)
+{
+	struct compilation *compilation = tapset->compilation;
+	struct tapset_file *file = ARENA_NEW(compilation->arena, struct tapset_file);
+	const uint32_t number = compilation->script_number;
+
+	file->source = compilation_add_text(
+		compilation, "<example>",
+		arena_printf(compilation->arena,
+			     "\nfunction __example_name:string() { return \"%s\" }"
+			     "\nfunction __example_number:long() { return %u }\n",
+			     compilation_example_name(compilation, number) ?: "", number),
+		SOURCE_SPILE);
+	index_own_file(tapset, file);
+}
+
 static int compare_names(const void *a, const void *b)
 {
 	return strcmp(a, b);
@@ -215,6 +232,7 @@ struct tapset *tapset_open(struct compilation *compilation, GError **error)
 		tapset->index[kind] = g_tree_new(compare_names);
 
 	add_arguments(tapset);
+	add_example_identity(tapset);
 
 	bool ok = add_folder(tapset, own_folder, SOURCE_SPILE, seen, error);
 

@@ -85,8 +85,9 @@ bool show_unread_globals(struct name_resolver *resolver)
 		find_unwanted_globals(compilation->arena, resolver->scope->program);
 
 	LIST_FOR_EACH(global, unread)
-		LIST_APPEND(compilation->arena, probe.body->block,
-			    display_for(compilation, global, probe.body->block.count));
+		if (scope_has_source(resolver->scope, global->at.source))
+			LIST_APPEND(compilation->arena, probe.body->block,
+				    display_for(compilation, global, probe.body->block.count));
 	if (!probe.body->block.count)
 		return false;
 	LIST_APPEND(compilation->arena, end.components, ((struct point_component){ "end", NULL }));

@@ -110,6 +110,8 @@ void emit_globals(struct module_writer *module, GString *out)
  */
 static void list_settable(struct module_writer *module, const struct variable *global, GString *out)
 {
+	const char *example = compilation_example_name(
+		module->compilation, global->at.source ? global->at.source->script_number : 0);
 	enum spile_global_kind kind = SPILE_GLOBAL_UNUSED;
 
 	if (global->type == TYPE_NUMBER) {
@@ -123,7 +125,8 @@ static void list_settable(struct module_writer *module, const struct variable *g
 		g_string_append(out, "\t{ NULL },\n");
 	}
 	add_metadata(module, SPILE_KEY_GLOBAL,
-		     arena_printf(module->arena, "%c%s", kind, global->name));
+		     arena_printf(module->arena, "%c%s%s%s", kind, example ?: "",
+				  example ? "." : "", global->name));
 }
 
 static void list_sums(struct module_writer *module, GString *fields)

@@ -16,9 +16,10 @@ struct sampling {
 	bool is_watched;
 	int64_t type, config, period;
 	bool is_frequency;
+	uint32_t example;
 };
 
-DEFINE_LAYOUT(spile_perf_details, watch, is_watched, type, config, period, is_frequency);
+DEFINE_LAYOUT(spile_perf_details, watch, is_watched, type, config, period, is_frequency, example);
 
 static void add_forms(struct form_table *table)
 {
@@ -46,6 +47,7 @@ static void find_sites(struct site_request *request, GError **error)
 						      compilation_tick_rate(request->compilation)) :
 					 point_number(point, "sample", DEFAULT_PERIOD),
 		.is_frequency = is_frequency,
+		.example = request->compilation->script_number,
 	};
 
 	if (sampling.period < 1 || (is_frequency && sampling.period > HIGHEST_FREQUENCY))
@@ -67,7 +69,7 @@ static struct details make_details(struct compilation *compilation,
 		       .watch = watch_for_runtime(compilation, sampling->watch),
 		       .is_watched = sampling->is_watched, .type = (uint32_t)sampling->type,
 		       .config = (uint64_t)sampling->config, .period = (uint64_t)sampling->period,
-		       .is_frequency = sampling->is_frequency);
+		       .is_frequency = sampling->is_frequency, .example = sampling->example);
 }
 
 const struct provider perf_provider = {

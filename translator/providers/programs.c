@@ -141,6 +141,7 @@ struct binary *find_target_program(struct compilation *compilation, GError **err
 	const struct run_options *options = &compilation->options->run;
 	g_auto(GStrv) words = NULL;
 
+	compilation->reads_target = true;
 	if (options->target_pid)
 		return find_program_of(compilation, options->target_pid, error);
 	if (options->command_argv)

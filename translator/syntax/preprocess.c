@@ -25,6 +25,7 @@ static void paste_argument(struct compilation *compilation, struct token token, 
 	const char *text =
 		number ? arguments->pdata[number - 1] : arena_printf(arena, "%u", arguments->len);
 
+	compilation->reads_argument[number] = true;
 	if (token.text[0] == '@') {
 		token.kind = TOKEN_STRING;
 		token.text = text;

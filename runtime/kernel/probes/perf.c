@@ -29,7 +29,8 @@ struct events {
 
 static struct events counters, watchpoints;
 static DEFINE_MUTEX(events_mutex);
-static u64 profile_period; /* from profile_rate(), or 0 for each probe's own */
+/* By example: the period from its profile_rate(), or 0 for each probe's own. */
+static u32 profile_periods[SPILE_MOST_EXAMPLES];
 
 static void release_on(struct events *events, u32 cpu)
 {
@@ -113,6 +114,13 @@ static bool is_on_clock(const struct spile_probe *probe)
 	return details->type == PERF_TYPE_SOFTWARE && details->config == PERF_COUNT_SW_CPU_CLOCK;
 }
 
+static u32 chosen_period(const struct spile_probe *probe)
+{
+	const struct spile_perf_details *details = probe->details;
+
+	return is_on_clock(probe) ? profile_periods[details->example] : 0;
+}
+
 static void on_sample(struct perf_event *event, struct perf_sample_data *data, struct pt_regs *regs)
 {
 	const struct spile_probe *probe = event->overflow_handler_context;
@@ -126,11 +134,12 @@ static void set_counter_attributes(const struct spile_probe *probe,
 				   struct perf_event_attr *attributes)
 {
 	const struct spile_perf_details *details = probe->details;
+	const u32 period = chosen_period(probe);
 
 	attributes->type = details->type;
 	attributes->config = details->config;
-	attributes->sample_period = (is_on_clock(probe) ? profile_period : 0) ?: details->period;
-	attributes->freq = details->is_frequency && !(is_on_clock(probe) && profile_period);
+	attributes->sample_period = period ?: details->period;
+	attributes->freq = details->is_frequency && !period;
 }
 
 static int arm_counters(const struct spile_probe_group *group)
@@ -145,14 +154,14 @@ static void disarm_counters(const struct spile_probe_group *group)
 	spile_watch_stop();
 }
 
-int64_t spile_profile_rate(struct spile_context *c)
+int64_t spile_profile_rate(struct spile_context *c, int64_t example)
 {
-	const u32 period = READ_ONCE(profile_period);
+	const u32 period = READ_ONCE(profile_periods[(u64)example % SPILE_MOST_EXAMPLES]);
 
 	return period ? DIV_ROUND_CLOSEST(NSEC_PER_SEC, period) : HZ;
 }
 
-void spile_set_profile_rate(struct spile_context *c, int64_t rate)
+void spile_set_profile_rate(struct spile_context *c, int64_t example, int64_t rate)
 {
 	if (c->probe->context != SPILE_IN_SLEEPABLE)
 		spile_fail(c, "profile_rate() belongs in a begin probe");
@@ -162,10 +171,14 @@ void spile_set_profile_rate(struct spile_context *c, int64_t rate)
 	if (spile_unwinding(c) || !counters.all)
 		return;
 	mutex_lock(&events_mutex);
-	profile_period = NSEC_PER_SEC / rate;
-	for (u32 i = 0; i < nr_cpu_ids * counters.group->count; i++)
-		if (counters.all[i] && is_on_clock(counters.all[i]->overflow_handler_context))
-			perf_event_period(counters.all[i], profile_period);
+	WRITE_ONCE(profile_periods[(u64)example % SPILE_MOST_EXAMPLES], NSEC_PER_SEC / rate);
+	for (u32 i = 0; i < nr_cpu_ids * counters.group->count; i++) {
+		struct perf_event *event = counters.all[i];
+		const u32 period = event ? chosen_period(event->overflow_handler_context) : 0;
+
+		if (period)
+			perf_event_period(event, period);
+	}
 	mutex_unlock(&events_mutex);
 }
 

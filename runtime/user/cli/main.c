@@ -35,8 +35,9 @@ struct arguments {
 	struct run_options run;
 	const char *module_path;
 	int64_t module_descriptor; /* how spile hands a module over */
-	const char *run_to_stop, *saved_profile;
-	int shown; /* what to show instead of a run: 'h', 'V', OPTION_LIST, or 0 */
+	GPtrArray *runs_to_stop, *saved_profiles;
+	int shown; /* what to show instead of a run: 'h', 'V' or 0 */
+	bool lists_runs;
 };
 
 static bool take_option(int code, const char *value, void *data, GError **error)
@@ -47,9 +48,11 @@ static bool take_option(int code, const char *value, void *data, GError **error)
 		return number_parse_option("--module-fd", value, 0, INT_MAX,
 					   &arguments->module_descriptor, error);
 	if (code == OPTION_STOP)
-		arguments->run_to_stop = value;
+		g_ptr_array_add(arguments->runs_to_stop, (char *)value);
 	else if (code == OPTION_FROM)
-		arguments->saved_profile = value;
+		g_ptr_array_add(arguments->saved_profiles, (char *)value);
+	else if (code == OPTION_LIST)
+		arguments->lists_runs = true;
 	else if (code != OPTION_OPERAND)
 		arguments->shown = code;
 	else if (!arguments->module_path)
@@ -82,16 +85,45 @@ static bool trace_in_background(const struct job *job, GError **error)
 	return ok;
 }
 
+/* --list, --stop and --from run no module. Beside -v and -w, each takes only itself and `also`. */
+static bool check_stands_alone(const struct arguments *arguments, const char *name, int code,
+			       int also, GError **error)
+{
+	g_autofree char *others = given_options_other_than(
+		arguments->run.given, (const int[]){ 'v', 'w', code, also, 0 });
+
+	if (others)
+		return fail(error, "%s cannot go with %s, which runs no module", others, name);
+	return !arguments->module_path ||
+	       fail(error, "%s takes no module, but was given '%s'%s", name, arguments->module_path,
+		    code == OPTION_LIST ? "" : "; repeat the option for each name");
+}
+
 static bool convert(const struct arguments *arguments, GError **error)
 {
-	if (arguments->module_path || !arguments->run.reports->len)
-		return fail(error,
-			    "--from takes no module, and needs --report to say what to write");
+	if (!check_stands_alone(arguments, "--from", OPTION_FROM, RUN_OPTION_REPORT, error))
+		return false;
+	if (!arguments->run.reports->len)
+		return fail(error, "--from needs --report to say what to write");
+	return reports_check(&arguments->run, error) &&
+	       reports_merge(&arguments->run, arguments->saved_profiles, error);
+}
 
-	g_autoptr(GBytes) saved = file_read(arguments->saved_profile, error);
+/* One run that cannot be stopped does not keep the others going. */
+static bool stop_runs(const struct arguments *arguments, GError **error)
+{
+	bool ok = true;
 
-	return saved && reports_check(&arguments->run, error) &&
-	       reports_convert(&arguments->run, saved, arguments->saved_profile, error);
+	if (!check_stands_alone(arguments, "--stop", OPTION_STOP, 0, error))
+		return false;
+	for (guint i = 0; i < arguments->runs_to_stop->len; i++) {
+		g_autoptr(GError) failure = NULL;
+
+		ok &= background_stop(arguments->runs_to_stop->pdata[i], &failure);
+		if (failure)
+			notice("%s", failure->message);
+	}
+	return ok;
 }
 
 static bool run(const struct arguments *arguments, GError **error)
@@ -101,15 +133,16 @@ static bool run(const struct arguments *arguments, GError **error)
 	if (arguments->shown == 'h')
 		return printf("Usage: spile-run [OPTIONS] MODULE.ko [NAME=VALUE...]\n"
 			      "       spile-run --list | --stop NAME\n"
-			      "       spile-run --from SAVED.pb.gz --report FILE\n"
-			      "Runs a module built by 'spile -p4', lists or ends the runs that -F began, or converts a\n"
-			      "saved profile.\n\n%s",
+			      "       spile-run --from SAVED.pb.gz [--from ...] --report FILE\n"
+			      "Runs a module built by 'spile -p4', lists or ends the runs that -F began, or converts\n"
+			      "saved profiles into one report.\n\n%s",
 			      run_options_help) >= 0;
-	if (arguments->shown == OPTION_LIST)
-		return background_list(error);
-	if (arguments->run_to_stop)
-		return background_stop(arguments->run_to_stop, error);
-	if (arguments->saved_profile)
+	if (arguments->lists_runs)
+		return check_stands_alone(arguments, "--list", OPTION_LIST, 0, error) &&
+		       background_list(error);
+	if (arguments->runs_to_stop->len)
+		return stop_runs(arguments, error);
+	if (arguments->saved_profiles->len)
 		return convert(arguments, error);
 
 	g_autoptr(GBytes) image = read_module(arguments, error);
@@ -153,9 +186,13 @@ int main(int argc, char **argv)
 		{ "r:", .refusal = "Spile has no remote mode" },
 		{ .name = NULL },
 	};
-	struct arguments arguments = { .module_descriptor = -1 };
-	const struct option_set own = { "", long_options, foreign_options, take_option,
-					&arguments };
+	g_autoptr(GPtrArray) runs_to_stop = g_ptr_array_new();
+	g_autoptr(GPtrArray) saved_profiles = g_ptr_array_new();
+	struct arguments arguments = { .module_descriptor = -1,
+				       .runs_to_stop = runs_to_stop,
+				       .saved_profiles = saved_profiles };
+	const struct option_set own = { "",	     long_options, foreign_options,
+					take_option, &arguments,   NULL };
 	g_autoptr(GError) error = NULL;
 	bool ok;
 

@@ -118,17 +118,58 @@ static bool check_sizes(const struct run_options *options, const struct profiles
 	return true;
 }
 
+/* Profiles of one name are summed, which makes sense only if they count the same thing. */
+static bool check_units(const struct profiles *profiles, const GPtrArray *earlier_units,
+			GError **error)
+{
+	for (guint i = 0; i < earlier_units->len; i++) {
+		const struct profile *profile = profiles->all.items[i];
+
+		if (strcmp(profile->unit, earlier_units->pdata[i]) != 0)
+			return fail(error,
+				    "has the profile '%s' in %s, but an earlier file has it in %s",
+				    profile->name, profile->unit,
+				    (const char *)earlier_units->pdata[i]);
+	}
+	return true;
+}
+
+static bool add_saved(const struct run_options *options, struct profiles *profiles, GBytes *saved,
+		      const char *label, GError **error)
+{
+	g_autoptr(GPtrArray) units = g_ptr_array_new();
+
+	LIST_FOR_EACH(profile, profiles->all)
+		g_ptr_array_add(units, (char *)profile->unit);
+	if (read_pprof(profiles, saved, error) && check_units(profiles, units, error) &&
+	    check_sizes(options, profiles, error))
+		return true;
+	g_prefix_error(error, "%s ", label);
+	return false;
+}
+
 bool reports_convert(const struct run_options *options, GBytes *saved, const char *label,
 		     GError **error)
 {
-	if (!memory_limit_check(error))
-		return false;
-
 	struct profiles *profiles = profiles_create();
-	bool ok = read_pprof(profiles, saved, error) && check_sizes(options, profiles, error);
+	const bool ok = memory_limit_check(error) &&
+			add_saved(options, profiles, saved, label, error) &&
+			reports_write(options, profiles, error);
 
-	if (!ok)
-		g_prefix_error(error, "%s ", label);
+	profiles_destroy(profiles);
+	return ok;
+}
+
+bool reports_merge(const struct run_options *options, const GPtrArray *paths, GError **error)
+{
+	struct profiles *profiles = profiles_create();
+	bool ok = memory_limit_check(error);
+
+	for (guint i = 0; ok && i < paths->len; i++) {
+		g_autoptr(GBytes) saved = file_read(paths->pdata[i], error);
+
+		ok = saved && add_saved(options, profiles, saved, paths->pdata[i], error);
+	}
 	ok = ok && reports_write(options, profiles, error);
 	profiles_destroy(profiles);
 	return ok;

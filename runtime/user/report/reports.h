@@ -13,3 +13,5 @@ bool reports_write(const struct run_options *options, struct profiles *profiles,
  * errors. */
 bool reports_convert(const struct run_options *options, GBytes *saved, const char *label,
 		     GError **error);
+/* As reports_convert(), from the sum of the saved profiles at those paths. */
+bool reports_merge(const struct run_options *options, const GPtrArray *paths, GError **error);

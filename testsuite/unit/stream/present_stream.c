@@ -144,8 +144,8 @@ int main(int argc, char **argv)
 	static const struct foreign_option no_foreign_options[] = { { .name = NULL } };
 	g_autoptr(GPtrArray) paths = g_ptr_array_new();
 	struct arguments arguments = { .commands = COMMANDS_IGNORED, .paths = paths };
-	const struct option_set own = { "", long_options, no_foreign_options, take_option,
-					&arguments };
+	const struct option_set own = { "",	     long_options, no_foreign_options,
+					take_option, &arguments,   NULL };
 	g_autoptr(GError) error = NULL;
 
 	g_set_prgname("present-stream");
