@@ -17,6 +17,7 @@ nobase_dist_pkgdata_DATA += \
 	tapset/indent.stp \
 	tapset/inet.stp \
 	tapset/input.stp \
+	tapset/io_owner.stp \
 	tapset/ioblock.stp \
 	tapset/ipmib.stp \
 	tapset/irq.stp \
