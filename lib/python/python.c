@@ -7,15 +7,16 @@
 #include <string.h>
 
 #define DEBUG_OFFSETS_COOKIE "xdebugpy"
+#define ASYNCIO_OFFSETS_SECTION ".AsyncioDebug"
 
 enum {
-	TYPE_NAME_AT = 24, /* the offset of tp_name in a type object */
-	TYPE_SIZE_AT = 32, /* and of tp_basicsize */
+	TYPE_NAME_AT = 8, /* the offset of tp_name, from the end of a type object's header */
+	TYPE_SIZE_AT = 16, /* and of tp_basicsize */
 	FREE_THREADED_WORD = 2, /* in _Py_DebugOffsets */
 	SEMAPHORE_SIZE = 32,
 	CONDITION_SIZE = 48,
 	LOCK_FLAG_SIZE = 8, /* what precedes the condition and the mutex in a lock of Python 2 */
-	GIL_FIELDS_SIZE = 32, /* what precedes the two such pairs in the GIL of Python 3 */
+	GIL_FIELDS_SIZE = 24, /* from the holder to the two such pairs, in the GIL of Python 3 */
 	FEWEST_JUMPS_TO_A_COLD_PART = 32,
 };
 
@@ -109,19 +110,23 @@ static const char *read_debug_offsets(struct binary *binary, uint64_t runtime,
 
 	if (!cookie || memcmp(cookie, DEBUG_OFFSETS_COOKIE, strlen(DEBUG_OFFSETS_COOKIE)) != 0)
 		return "it has no table of offsets";
-	if (number_at(binary, runtime + FREE_THREADED_WORD * sizeof(uint64_t)))
-		return "it is a free-threaded build";
+	version->objects.is_free_threaded =
+		number_at(binary, runtime + FREE_THREADED_WORD * sizeof(uint64_t));
+	if (version->objects.is_free_threaded)
+		version->objects.text_state_shift = version->free_threaded_state_shift;
 	for (const struct python_debug_offset *entry = version->debug_offsets; entry->word; entry++)
 		G_STRUCT_MEMBER(uint32_t, version, entry->field) =
 			number_at(binary, runtime + entry->word * sizeof(uint64_t));
 	version->layout.gil_holder -= version->interpreter_own_gil;
 	version->layout.gil_locked -= version->interpreter_own_gil;
+	if (version->objects.is_free_threaded)
+		version->objects.gil_enabled -= version->interpreter_own_gil;
 	return NULL;
 }
 
 static bool has_usual_objects(struct binary *binary, const struct python_version *version)
 {
-	const uint64_t type = address_of(binary, "PyCode_Type");
+	const uint64_t type = address_of(binary, "PyCode_Type") + version->objects.header_size;
 
 	return !g_strcmp0(
 		       binary_read_string(binary, binary_read_pointer(binary, type + TYPE_NAME_AT)),
@@ -133,21 +138,22 @@ static bool has_usual_objects(struct binary *binary, const struct python_version
  * Fills in the layout and the link-time addresses of the interpreter's state. Returns NULL, or what
  * is wrong.
  */
-static const char *find_layout(struct binary *binary, struct python_version version,
+static const char *find_layout(struct binary *binary, struct python_version *version,
 			       struct spile_python *python)
 {
 	const uint32_t pair_size = CONDITION_SIZE + binary->arch->abi.mutex_size;
 	const uint64_t runtime = address_of(binary, "_PyRuntime");
 	const char *problem =
-		version.debug_offsets ? read_debug_offsets(binary, runtime, &version) : NULL;
+		version->debug_offsets ? read_debug_offsets(binary, runtime, version) : NULL;
 
-	if (problem || !has_usual_objects(binary, &version))
+	if (problem || !has_usual_objects(binary, version))
 		return problem ?: "its objects have an unusual layout";
-	python->layout = version.layout;
-	if (version.runtime_interpreters) {
-		python->interpreters = runtime + version.runtime_interpreters;
-		python->gil = runtime + version.runtime_gil;
-		python->layout.gil_size = GIL_FIELDS_SIZE + 2 * pair_size;
+	python->layout = version->layout;
+	if (version->runtime_interpreters) {
+		python->interpreters = runtime + version->runtime_interpreters;
+		python->gil = runtime + version->runtime_gil;
+		python->layout.gil_size =
+			version->layout.gil_holder + GIL_FIELDS_SIZE + 2 * pair_size;
 		return runtime ? NULL : "it does not export _PyRuntime";
 	}
 	python->interpreters = variable_read_by(binary, "PyInterpreterState_Head");
@@ -174,8 +180,10 @@ static bool may_hold_python(struct binary *binary)
 	return false;
 }
 
-bool binary_find_python(struct binary *binary, const GArray *functions, struct spile_python *python,
-			GError **error)
+/* `objects` is NULL for a module that cannot be told of them. */
+static bool find_interpreter(struct binary *binary, const GArray *functions,
+			     struct spile_python *python, struct spile_python_objects *objects,
+			     GError **error)
 {
 	if (!may_hold_python(binary))
 		return true;
@@ -193,10 +201,13 @@ bool binary_find_python(struct binary *binary, const GArray *functions, struct s
 		return true;
 	found.version = version_of(binary);
 
-	const struct python_version *version = python_version_find(found.version);
+	const struct python_version *known = python_version_find(found.version);
+	struct python_version version = known ? *known : (struct python_version){ 0 };
 	const char *problem =
-		version ? find_layout(binary, *version, &found) : "that version is unknown";
+		known ? find_layout(binary, &version, &found) : "that version is unknown";
 
+	if (!problem && !objects && version.objects.is_free_threaded)
+		problem = "it is a free-threaded build";
 	if (problem)
 		return fail(error, "cannot read the frames of Python %u.%u in %s: %s",
 			    found.version / 100, found.version % 100, binary->path, problem);
@@ -207,5 +218,49 @@ bool binary_find_python(struct binary *binary, const GArray *functions, struct s
 	found.loop[0].size = (uint32_t)loop->size;
 	find_cold_part(binary->arch, code, functions, &found);
 	*python = found;
+	if (objects)
+		*objects = version.objects;
+	return true;
+}
+
+/* Leaves `tasks` alone unless the file has the _asyncio module's table of offsets. */
+static void find_task_offsets(struct binary *binary, struct spile_python_tasks *tasks)
+{
+	struct {
+		uint64_t task_size, task_name, unused_in_task[3], task_coroutine, task_node;
+		uint64_t interpreter_size, interpreter_tasks;
+		uint64_t thread_size, unused_in_thread[2], thread_tasks;
+	} table;
+	struct section section;
+
+	if (!binary_section_named(binary, ASYNCIO_OFFSETS_SECTION, &section) || !section.bytes ||
+	    section.size != sizeof(table))
+		return;
+	memcpy(&table, section.bytes, sizeof(table));
+	*tasks = (struct spile_python_tasks){
+		.task_node = (uint32_t)table.task_node,
+		.task_coroutine = (uint32_t)table.task_coroutine,
+		.task_name = (uint32_t)table.task_name,
+		.interpreter_tasks = (uint32_t)table.interpreter_tasks,
+		.thread_tasks = (uint32_t)table.thread_tasks,
+	};
+}
+
+bool binary_find_python(struct binary *binary, const GArray *functions, struct spile_python *python,
+			GString *texts, GError **error)
+{
+	struct spile_python_extension extension = { 0 };
+
+	if (!find_interpreter(binary, functions, python, texts ? &extension.objects : NULL, error))
+		return false;
+	if (!texts)
+		return true;
+	find_task_offsets(binary, &extension.tasks);
+	if (python->version || extension.tasks.task_node) {
+		python->extension = (uint32_t)texts->len;
+		g_string_append_len(texts, (const char *)&extension, sizeof(extension));
+		/* The module refuses texts that do not end with a NUL. */
+		g_string_append_c(texts, '\0');
+	}
 	return true;
 }

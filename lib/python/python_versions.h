@@ -22,7 +22,9 @@ struct python_version {
 	 * include.
 	 */
 	uint32_t interpreter_own_gil;
+	uint32_t free_threaded_state_shift; /* `objects.text_state_shift` in such a build */
 	struct spile_python_layout layout;
+	struct spile_python_objects objects;
 	const struct python_debug_offset *debug_offsets; /* NULL, or ended by word 0 */
 };
 

@@ -240,12 +240,13 @@ GBytes *unwind_table_build(struct binary *binary, const char *path, uint32_t nee
 		.symbol_count = symbols->len,
 		.line_count = lines->len,
 		.frame_size = (uint32_t)eh_frame.size + go_frames->len,
-		.text_size = (uint32_t)texts->len,
 		.build_id = build_id_text,
 	};
 
 	if (binary && needs & SPILE_NEEDS_PYTHON)
-		binary_find_python(binary, functions, &header.python, warning);
+		binary_find_python(binary, functions, &header.python,
+				   needs & SPILE_NEEDS_PYTHON_OBJECTS ? texts : NULL, warning);
+	header.text_size = (uint32_t)texts->len;
 	g_byte_array_append(bytes, (const uint8_t *)&header, sizeof(header));
 	append(bytes, functions);
 	append(bytes, symbols);

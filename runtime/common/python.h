@@ -46,7 +46,8 @@ enum {
 /* Addresses count from the same origin as the offsets of the evaluation loop's code. */
 struct spile_python {
 	uint32_t version; /* 100 times the major and then the minor, or 0 for no interpreter */
-	uint32_t reserved;
+	/* Where a struct spile_python_extension lies among the table's texts, or 0 if none does. */
+	uint32_t extension;
 	uint64_t interpreters; /* the address of the pointer to the first interpreter */
 	/* The address of the process's GIL; or with `running`, of a pointer to a plain lock. */
 	uint64_t gil;
@@ -55,4 +56,59 @@ struct spile_python {
 		uint32_t start, size;
 	} loop[SPILE_PYTHON_LOOP_PARTS]; /* the evaluation loop's function, and its cold part */
 	struct spile_python_layout layout;
+};
+
+/* Where an instance keeps its attributes. Dictionaries changed with the second of these. */
+enum spile_python_instances {
+	SPILE_PYTHON_DICT_AT_OFFSET, /* to 3.10: in a dictionary, at the type's tp_dictoffset */
+	SPILE_PYTHON_DICT_AND_VALUES, /* 3.11: two pointers before the object */
+	SPILE_PYTHON_DICT_OR_VALUES, /* 3.12: one tagged pointer before the object */
+	SPILE_PYTHON_INLINE_VALUES, /* from 3.13: after the object, or in a dictionary before it */
+};
+
+/* How a generator or a coroutine keeps its frame. Each form is the one before with one change. */
+enum spile_python_generators {
+	SPILE_PYTHON_NO_STATE, /* to 3.9: a frame object, whose stack pointer is 0 while it runs */
+	SPILE_PYTHON_STATE_IN_FRAME, /* 3.10: that has a state, and the depth of its stack */
+	SPILE_PYTHON_EMBEDDED_FRAME, /* 3.11 and 3.12: the generator holds the frame and the state
+				      */
+	SPILE_PYTHON_STATE_TELLS_AWAIT, /* 3.13: an await and a plain yield have different states */
+	SPILE_PYTHON_STACK_REFERENCES, /* from 3.14: the frame points to the top of its stack */
+};
+
+/* As in struct spile_python_layout, a field that starts with a structure is an offset in that. */
+struct spile_python_objects {
+	uint32_t header_size; /* sizeof(PyObject), which is larger in a free-threaded build */
+	uint32_t text_state_shift; /* how far a string's flags lie above their usual bits */
+	uint32_t is_free_threaded, gil_enabled;
+	/* Co_tlbc and tlbc_index, where threads run their own copies of the bytecode, or else 0. */
+	uint32_t code_copies, frame_copy;
+
+	uint32_t interpreter_modules; /* 0 if no more than frames can be read */
+	uint32_t instances; /* enum spile_python_instances */
+	uint32_t type_shared_keys; /* ht_cached_keys, counted from the end of the header */
+
+	uint32_t generators; /* enum spile_python_generators */
+	/* These two count from the end of the header, but a state in a frame from its start. */
+	uint32_t generator_frame, generator_state;
+	int32_t state_created, state_running; /* the suspended states lie between these */
+	uint32_t frame_stack, frame_stack_top;
+	uint32_t code_bytecode; /* co_code, where that is an object */
+	uint32_t awaited_depth; /* what is awaited lies this many places down the stack, from 1 */
+	/* A Task's coroutine lies this far after its Future, and its name follows. It is 0 where
+	 * struct spile_python_tasks tells instead. */
+	uint32_t task_coroutine_gap;
+};
+
+/* From Python 3.14 on, the file that holds the _asyncio module states these offsets. */
+struct spile_python_tasks {
+	uint32_t task_node; /* 0 in any other file */
+	uint32_t task_coroutine, task_name;
+	uint32_t interpreter_tasks, thread_tasks; /* the heads of circular lists of the nodes */
+};
+
+/* Only a module with SPILE_NEEDS_PYTHON_OBJECTS gets this. It need not be aligned. */
+struct spile_python_extension {
+	struct spile_python_objects objects;
+	struct spile_python_tasks tasks;
 };

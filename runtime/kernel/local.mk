@@ -152,10 +152,16 @@ nobase_dist_pkgdata_DATA += \
 	runtime/kernel/probes/user_watchpoints.c \
 	runtime/kernel/probes/watch.c runtime/kernel/probes/watch.h \
 	runtime/kernel/python/code.c runtime/kernel/python/code.h \
+	runtime/kernel/python/coroutines.c runtime/kernel/python/coroutines.h \
 	runtime/kernel/python/frames.c runtime/kernel/python/frames.h \
+	runtime/kernel/python/image.h \
 	runtime/kernel/python/lines.c \
+	runtime/kernel/python/objects.c runtime/kernel/python/objects.h \
 	runtime/kernel/python/process.c runtime/kernel/python/process.h \
 	runtime/kernel/python/stack.c \
+	runtime/kernel/python/tasks.c \
+	runtime/kernel/python/text.c \
+	runtime/kernel/python/thread_name.c \
 	runtime/kernel/script.h \
 	runtime/kernel/storage/growth.c runtime/kernel/storage/growth.h \
 	runtime/kernel/storage/stamps.c runtime/kernel/storage/stamps.h \

@@ -41,10 +41,15 @@ enum code_result {
 	CODE_INVALID /* the address is not that of a code object */
 };
 
+/* Returns this CPU's reader, started. */
+struct code_reader *spile_python_reader(struct python_process *process);
 void spile_code_reader_start(struct code_reader *reader, struct python_process *process);
 /* The position counts bytes, and is negative before the first instruction. */
 enum code_result spile_read_code(struct code_reader *reader, u64 code, s64 position,
 				 struct spile_frame *frame);
+
+/* Copies a string's start to the reader's `text`. Returns the bytes, or -1 if it is unreadable. */
+s32 spile_python_text(struct code_reader *reader, u64 string);
 
 /* Returns the line of a position, by the line table in a bytes object, or 0 if it has none. */
 u32 spile_python_line(struct code_reader *reader, u64 table, s32 first_line, s64 position);

@@ -7,25 +7,43 @@ enum {
 	 * From this value up, a frame's `owner` marks a shim: FRAME_OWNED_BY_CSTACK in Python 3.12.
 	 */
 	FIRST_SHIM_OWNER = 3,
-	/* The tag bits of a _PyStackRef, which newer versions use to point to the code object. */
-	REFERENCE_TAGS = 7,
 	/* For each frame that is shown, the chain may also have a shim and a hidden frame. */
 	LINKS_PER_FRAME = 3,
 };
 
-/* Returns false if the frame does not lead to a code object. */
-static bool add_frame(struct python_process *process, struct python_stack *stack, u64 frame)
+/* Returns the address of the bytecode that a frame runs, which may be its thread's own copy. */
+static u64 bytecode_of(struct python_process *process, u64 frame, u64 code)
+{
+	const struct spile_python_objects *objects = process->objects;
+	const u32 copy =
+		objects->code_copies ? spile_python_word(process, frame + objects->frame_copy) : 0;
+
+	if (!copy)
+		return code + process->layout->code_instructions;
+	/* The array of the copies starts with its size. */
+	return spile_python_word(process, spile_python_word(process, code + objects->code_copies) +
+						  (1 + (u64)copy) * sizeof(u64));
+}
+
+struct frame_place spile_python_place(struct python_process *process, u64 frame)
 {
 	const struct spile_python_layout *layout = process->layout;
 	const u64 code =
 		spile_python_word(process, frame + layout->frame_code) & ~(u64)REFERENCE_TAGS;
 	const u64 position = spile_python_word(process, frame + layout->frame_position);
+
+	return (struct frame_place){ code, layout->position_unit ?
+						   (s64)(s32)position * layout->position_unit :
+						   position - bytecode_of(process, frame, code) };
+}
+
+/* Returns false if the frame does not lead to a code object. */
+static bool add_frame(struct python_process *process, struct python_stack *stack, u64 frame)
+{
+	const struct frame_place place = spile_python_place(process, frame);
 	struct python_frame *added = &stack->frames[stack->count];
 	const enum code_result result =
-		spile_read_code(&stack->reader, code,
-				layout->position_unit ? (s64)(s32)position * layout->position_unit :
-							position - code - layout->code_instructions,
-				&added->frame);
+		spile_read_code(&stack->reader, place.code, place.position, &added->frame);
 
 	added->anchor = 0;
 	stack->count += result == CODE_READ;

@@ -23,6 +23,19 @@
 
 #include "runtime/kernel/python/code.h"
 
+enum {
+	/* The tag bits of a _PyStackRef, by which the frames of newer versions point to objects. */
+	REFERENCE_TAGS = 7,
+};
+
+/* What a frame runs, as spile_read_code() takes it. */
+struct frame_place {
+	u64 code;
+	s64 position;
+};
+
+struct frame_place spile_python_place(struct python_process *process, u64 frame);
+
 struct python_frame {
 	struct spile_frame frame;
 	u64 anchor; /* an address in the native frame that runs it, or 0 if none is known */

@@ -11,8 +11,6 @@
 
 enum {
 	MOST_CANDIDATES = 2, /* a program may have an interpreter, and load another */
-	MOST_INTERPRETERS = 64,
-	MOST_THREADS = 4096,
 	WORK_FOR_A_WORD = 45,
 	WORK_PER_BYTE = 12, /* of a name or a table of lines, with its decoding */
 	WORK_PER_MAPPING = 12,
@@ -48,8 +46,23 @@ u64 spile_python_word(struct python_process *process, u64 address)
 	return likely(is_read) ? word : copy_word(process, address);
 }
 
-/* Finds the mappings that hold an interpreter's evaluation loop. */
-static u32 list_candidates(struct spile_context *c, struct mapping *found)
+static bool holds_loop(const struct mapping *mapping, const struct python_image *image)
+{
+	return image->interpreter.version &&
+	       mapping->bias + image->interpreter.loop[0].start - mapping->start <
+		       mapping->end - mapping->start;
+}
+
+static bool holds_task_offsets(const struct mapping *mapping, const struct python_image *image)
+{
+	return image->extension.tasks.task_node;
+}
+
+/* Finds the mappings of CPython's files that pass a test. */
+static __always_inline u32 list_candidates(struct spile_context *c,
+					   bool (*is_wanted)(const struct mapping *,
+							     const struct python_image *),
+					   struct mapping *found)
 {
 	const struct mm_struct *memory = spile_memory_of(c);
 	const struct code_map *map;
@@ -62,9 +75,9 @@ static u32 list_candidates(struct spile_context *c, struct mapping *found)
 	spile_charge(c, map->count * WORK_PER_MAPPING);
 	for (const struct mapping *at = map->mappings;
 	     at < map->mappings + map->count && count < MOST_CANDIDATES; at++) {
-		const struct spile_python *python = smp_load_acquire(&at->image->python);
+		const struct python_image *python = smp_load_acquire(&at->image->python);
 
-		if (python && at->bias + python->loop[0].start - at->start < at->end - at->start)
+		if (python && is_wanted(at, python))
 			found[count++] = *at;
 	}
 	rcu_read_unlock();
@@ -78,15 +91,17 @@ static u32 list_candidates(struct spile_context *c, struct mapping *found)
 bool spile_python_open(struct spile_context *c, struct python_process *process)
 {
 	struct mapping found[MOST_CANDIDATES];
-	const u32 count = READ_ONCE(spile_images_have_python) ? list_candidates(c, found) : 0;
+	const u32 count =
+		READ_ONCE(spile_images_have_python) ? list_candidates(c, holds_loop, found) : 0;
 
 	for (u32 i = 0; i < count; i++) {
-		const struct spile_python *python = found[i].image->python;
+		const struct spile_python *python = &found[i].image->python->interpreter;
 		const u64 interpreters = found[i].bias + python->interpreters;
 
 		*process = (struct python_process){ c,
 						    python,
 						    &python->layout,
+						    &found[i].image->python->extension.objects,
 						    found[i].bias,
 						    found[i].image->number,
 						    c->task == current };
@@ -96,13 +111,14 @@ bool spile_python_open(struct spile_context *c, struct python_process *process)
 	return false;
 }
 
-#define for_each_interpreter(process, interpreter)                                    \
-	for (u64 left = MOST_INTERPRETERS,                                            \
-		 interpreter = spile_python_word(                                     \
-			 process, (process)->bias + (process)->python->interpreters); \
-	     interpreter && left--;                                                   \
-	     interpreter = spile_python_word(process,                                 \
-					     interpreter + (process)->layout->interpreter_next))
+const struct spile_python_tasks *spile_python_task_offsets(struct python_process *process)
+{
+	struct mapping found[MOST_CANDIDATES];
+
+	return list_candidates(process->c, holds_task_offsets, found) ?
+		       &found[0].image->python->extension.tasks :
+		       NULL;
+}
 
 static u64 gil_of(struct python_process *process, u64 interpreter)
 {
@@ -178,6 +194,21 @@ int64_t spile_python_version(struct spile_context *c)
 int64_t spile_python_thread_id(struct spile_context *c)
 {
 	return arch_pthread_self(c->task);
+}
+
+int64_t spile_python_uses_gil(struct spile_context *c)
+{
+	struct python_process process;
+
+	if (!spile_python_open(c, &process))
+		return false;
+	if (!process.objects->is_free_threaded)
+		return true;
+	for_each_interpreter(&process, interpreter)
+		if ((s32)spile_python_word(&process, gil_of(&process, interpreter) +
+							     process.objects->gil_enabled))
+			return true;
+	return false;
 }
 
 /* Where each interpreter has a GIL of its own, one that this thread holds is preferred. */

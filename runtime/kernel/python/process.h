@@ -14,21 +14,39 @@
  */
 #pragma once
 
-#include "runtime/common/python.h"
+#include "runtime/kernel/python/image.h"
 #include "runtime/kernel/script.h"
+
+enum {
+	MOST_INTERPRETERS = 64,
+	MOST_THREADS = 4096,
+};
 
 struct python_process {
 	struct spile_context *c;
 	const struct spile_python *python;
 	const struct spile_python_layout *layout;
+	const struct spile_python_objects *objects;
 	u64 bias; /* of the image that holds the interpreter */
 	u32 image; /* that image's number */
 	bool is_current; /* the handler runs in this process */
 	bool has_failed; /* a read has failed since this was last cleared */
+	s64 least_work_left; /* for spile_python_may_go_on() */
 };
 
 /* Fills in `process`. Returns false if the process has no interpreter that has started. */
 bool spile_python_open(struct spile_context *c, struct python_process *process);
+
+/* Returns the offsets that the process's _asyncio module states, or NULL if none does. */
+const struct spile_python_tasks *spile_python_task_offsets(struct python_process *process);
+
+#define for_each_interpreter(process, interpreter)                                    \
+	for (u64 left = MOST_INTERPRETERS,                                            \
+		 interpreter = spile_python_word(                                     \
+			 process, (process)->bias + (process)->python->interpreters); \
+	     interpreter && left--;                                                   \
+	     interpreter = spile_python_word(process,                                 \
+					     interpreter + (process)->layout->interpreter_next))
 
 /* Returns the word at an address in the process, or 0 if it cannot be read. */
 u64 spile_python_word(struct python_process *process, u64 address);

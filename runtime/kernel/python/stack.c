@@ -38,6 +38,14 @@ const struct spile_facility spile_python_stacks = { .create = create,
 						    .add_cpu = allocate_for_cpu,
 						    .destroy = destroy };
 
+struct code_reader *spile_python_reader(struct python_process *process)
+{
+	struct code_reader *reader = &workspaces[process->c->cpu].python->reader;
+
+	spile_code_reader_start(reader, process);
+	return reader;
+}
+
 /* Whether a native frame is in the interpreter's evaluation loop. */
 static bool is_in_loop(const struct python_process *process, struct spile_frame frame)
 {

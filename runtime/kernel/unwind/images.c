@@ -7,6 +7,7 @@
 #include "runtime/kernel/core/memory.h"
 #include "runtime/kernel/unwind/credentials.h"
 #include "runtime/kernel/unwind/atomic_memory.h"
+#include "runtime/kernel/python/image.h"
 
 #include <linux/file.h>
 #include <linux/hashtable.h>
@@ -34,6 +35,7 @@ struct unwind_table {
 	const struct spile_symbol_entry *symbols;
 	const struct spile_line_entry *lines;
 	const char *texts;
+	struct python_image python;
 	struct spile_image_header header; /* the tables follow it in memory */
 };
 
@@ -261,10 +263,10 @@ static struct unwind_table *copy_table(const struct spile_set_image *request)
 	return table;
 }
 
-static void publish(struct image_slot *slot, const struct unwind_table *table)
+static void publish(struct image_slot *slot, struct unwind_table *table)
 {
-	if (table->header.python.version) {
-		smp_store_release(&slot->python, &table->header.python);
+	if (python_image_load(&table->python, &table->header, table->texts)) {
+		smp_store_release(&slot->python, &table->python);
 		WRITE_ONCE(spile_images_have_python, true);
 	}
 	smp_store_release(&slot->eh_frame, &table->frames);
@@ -273,7 +275,7 @@ static void publish(struct image_slot *slot, const struct unwind_table *table)
 static int set_table(const struct spile_set_image *request)
 {
 	const bool is_kernel = request->number == SPILE_KERNEL_IMAGE;
-	const struct unwind_table *table;
+	struct unwind_table *table;
 
 	if (is_kernel ? !!kernel_table :
 			request->number >= taken_count || images[request->number]->slot.eh_frame)

@@ -34,7 +34,7 @@
 struct image_slot {
 	const struct eh_frame *eh_frame; /* NULL until its tables are loaded, and then constant */
 	uint32_t number;
-	const struct spile_python *python; /* set just before, if the file holds an interpreter */
+	const struct python_image *python; /* set just before, if the file is a part of CPython */
 };
 
 struct mapping {
