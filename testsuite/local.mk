@@ -90,6 +90,12 @@ check-counts: all
 	$(PYTHON) -B '$(srcdir)/testsuite/harness/kernels.py'
 	BUILDS='$(BUILDS)' $(PYTEST) $(PYTEST_FLAGS) '$(srcdir)/testsuite/counts'
 
+PYTHONS = all
+.PHONY: check-python
+check-python: all
+	$(PYTHON) -B '$(srcdir)/testsuite/harness/kernels.py'
+	PYTHONS='$(PYTHONS)' $(PYTEST) $(PYTEST_FLAGS) '$(srcdir)/testsuite/profiling/test_python.py'
+
 check-distributions:
 	'$(srcdir)/testsuite/checking/distributions.sh' $(PARTS)
 

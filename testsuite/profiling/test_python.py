@@ -2,6 +2,7 @@
 """Compares Python's stacks with its own tracebacks, and tests the scripts that use them, in one boot of each kernel."""
 
 import functools
+import os
 import re
 import shutil
 import struct
@@ -17,12 +18,27 @@ from harness.support import FIXTURES, run, succeed
 pytestmark = [pytest.mark.guest, pytest.mark.shares("python")]
 
 SYSTEM_PYTHON = Path("/usr/bin/python3")
-VERSIONS = ["2.7", "3.8", "3.9", "3.10", "3.11", "3.12", "3.13", "3.14"]
-INTERPRETERS = [(kernel, name) for kernel in RUNS_EVERYTHING for name in ["system", *VERSIONS * (kernel == MAIN)]]
+EVERY_VERSION = "2.7 3.8 3.9 3.10 3.11 3.12 3.13 3.13t 3.14 3.14t 3.15".split()  # "t" marks a free-threaded build
+# The parts of interpreter.sh that the usual tests run, for each version from conda-forge.
+USUAL_PARTS = {"2.7": "frames threads", "3.10": "frames tasks", "3.12": "frames tasks",
+               "3.14t": "frames threads no_gil", "3.15": "frames tasks"}
+
+
+def every_part(version):
+    return "frames threads" + " tasks" * (version != "2.7") + " no_gil" * version.endswith("t")
+
+
+# `make check-python` names the versions that get every part.
+CHOSEN = os.environ.get("PYTHONS", "").replace("all", " ".join(EVERY_VERSION)).split()
+VERSIONS = {version: every_part(version) for version in CHOSEN} or USUAL_PARTS
+PARTS = {(MAIN, version): parts for version, parts in VERSIONS.items()}
+PARTS |= {(kernel, "system"): every_part("3.11") for kernel in RUNS_EVERYTHING}
+WITH_FRAMES, WITH_THREADS, WITH_TASKS, WITHOUT_GIL = ([key for key, parts in PARTS.items() if part in parts.split()]
+                                                      for part in ("frames", "threads", "tasks", "no_gil"))
 # The steps of tools.sh, by the stems of the files that they leave.
 TOOL_STEPS = {"top": "top", "cpu": "profilers", "slow": "profilers", "offcpu": "profilers", "idle": "attached",
               "native": "attached", "terminal": "attached",
-              **{step: step for step in ("states", "no_python", "contained", "future", "unusual", "ended")}}
+              **{step: step for step in ("states", "no_python", "contained", "future", "unusual", "ended", "unruly")}}
 Row = namedtuple("Row", "own_percent total_percent own_seconds total_seconds")
 
 
@@ -33,9 +49,12 @@ def from_conda_forge(version):
     if not (prefix / "bin/python").exists():
         if not shutil.which("micromamba"):
             return f"Python {version} comes from conda-forge, and micromamba is not installed"
-        result = run("micromamba", "create", "-qy", "-p", prefix, "-c", "conda-forge", f"python={version}")
+        wanted = f"{version[:-1]}=*_cp{version.replace('.', '')}" if version.endswith("t") else version
+        result = run("micromamba", "create", "-qy", "-p", prefix, "-c", "conda-forge", f"python={wanted}")
         if result.returncode:
             return f"micromamba could not install Python {version}: {result.stderr.strip()[-200:]}"
+    # The guest cannot write to the prefix, so it would compile these modules at every start.
+    succeed(prefix / "bin/python", "-SEc", "import random, threading, traceback" + ", asyncio" * (version != "2.7"))
     return prefix / "bin/python"
 
 
@@ -62,10 +81,10 @@ def results(tmp_path_factory, warm):
         for name in "pytop", "pydump", "pygil", "cpu", "offcpu", "slow-stacks":
             succeed("spile", "-r", kernel, "-p4", "-m", name.replace("-", "_"), "--example", name, cwd=folder)
         batch = Batch(kernel, folder)
-        for name in (name for wanted, name in INTERPRETERS if wanted == kernel):
+        for name in (name for wanted, name in PARTS if wanted == kernel):
             path = SYSTEM_PYTHON if name == "system" else from_conda_forge(name)
             if isinstance(path, Path):
-                batch.add(name, lambda: [f"exec sh interpreter.sh {name} {path}"])
+                batch.add(name, lambda: [f"exec sh interpreter.sh {name} {path} {PARTS[kernel, name]}"])
         for step in dict.fromkeys(TOOL_STEPS.values()):
             batch.add(step, lambda: [f"exec sh tools.sh {step}"])
         return batch.run()
@@ -94,20 +113,25 @@ def states_in(dump):
     return {function: state for state, function in re.findall(r"^Thread \d+ [^:]+: (.*)\n (\w+) \(", dump, re.M)}
 
 
+def tasks_in(dump):
+    """Gives each task's heading and frames. A frame's path, which follows it in brackets, is dropped."""
+    return sorted(re.findall(r"^Task .*\n(?: .*\n)*", re.sub(r" \[/.*\]$", "", dump, flags=re.M), re.M))
+
+
 def table_of(text):
     """Returns the rows of pytop's table, by function."""
     rows = re.findall(r"^ *([\d.]+)% +([\d.]+)% +([\d.]+)s +([\d.]+)s  (.*?)\r?$", text, re.M)
     return {name: Row(*map(float, figures)) for *figures, name in rows}
 
 
-@pytest.mark.parametrize("kernel, name", INTERPRETERS + [(kernel, "contained") for kernel in RUNS_EVERYTHING])
+@pytest.mark.parametrize("kernel, name", WITH_FRAMES + [(kernel, "contained") for kernel in RUNS_EVERYTHING])
 def test_stacks_equal_the_tracebacks(results, kernel, name):
     expected = results(kernel, name, ".expected")
     assert expected.count("== ") > 40 and "== child" in expected
     assert as_traceback(results(kernel, name, ".found")) == expected
 
 
-@pytest.mark.parametrize("kernel, name", INTERPRETERS)
+@pytest.mark.parametrize("kernel, name", WITH_FRAMES)
 def test_frames_stand_among_the_native_ones(results, kernel, name):
     [frames] = [line.split(";") for line in re.findall(r"^mixed (.*)", results(kernel, name, ".found"), re.M)]
     at = {frame.split(" ")[0]: i for i, frame in enumerate(frames) if "(checkpoints.py:" in frame}
@@ -118,13 +142,47 @@ def test_frames_stand_among_the_native_ones(results, kernel, name):
     assert ("PyEval_EvalFrameEx" if name == "2.7" else "_PyEval_EvalFrameDefault") not in ";".join(frames)
 
 
-@pytest.mark.parametrize("kernel, name", INTERPRETERS)
+@pytest.mark.parametrize("kernel, name", WITH_THREADS)
 def test_pydump_shows_every_thread_of_a_running_process(results, kernel, name):
     dump = results(kernel, name, ".dump")
     threads = states_in(dump)
-    assert re.match(rf"Process \d+ python3?, Python {'3.11' if name == 'system' else name}\n", dump)
+    assert re.match(rf"Process \d+ python3?, Python {'3.11' if name == 'system' else name.rstrip('t')}\n", dump)
     assert set(threads) == {"hog", "nap", "poll"} and threads["nap"] == "sleeping"
     assert dump.count("holds the GIL") <= 1 and "stopped" not in dump
+    names = dict(re.findall(r'^Thread \d+ .* "(.*)": .*\n (\w+) ', dump, re.M))
+    assert names == ({} if name == "2.7" else {"MainThread": "hog", "the nap": "nap", "the poll": "poll"})
+    assert "Task" not in dump and "asyncio" not in dump
+
+
+@pytest.mark.parametrize("kernel, name", WITH_TASKS)
+def test_pydump_shows_what_each_task_awaits(results, kernel, name):
+    expected, dump = tasks_in(results(kernel, name, ".tasks.expected")), results(kernel, name, ".tasks")
+    assert len(expected) == 55 and tasks_in(dump) == expected
+    assert "\n[" not in dump
+
+
+@pytest.mark.parametrize("kernel, name", WITH_TASKS)
+def test_thread_names_are_found_wherever_the_attributes_are(results, kernel, name):
+    names = re.findall(r'^Thread \d+ \S+ "(.*)":', results(kernel, name, ".tasks"), re.M)
+    assert names == ["MainThread", "plain", "нить", r"\033[31m"]
+
+
+@pytest.mark.parametrize("kernel", RUNS_EVERYTHING)
+def test_a_task_that_keeps_running_is_never_shown_at_a_wrong_line(results, kernel):
+    shown = [re.findall(r"(\w+) \(unruly_tasks.py:(\d+)", task) for task in tasks_in(results(kernel, "unruly.all"))
+             if task.startswith('Task "busy": suspended')]
+    assert len(shown) > 40
+    for frames in shown:
+        assert frames in ([("left", "11"), ("alternate", "20")], [("right", "15"), ("alternate", "22")],
+                          [("alternate", "23")])
+
+
+@pytest.mark.parametrize("kernel", RUNS_EVERYTHING)
+def test_pydump_says_which_tasks_it_could_not_read(results, kernel):
+    dump = results(kernel, "unruly.all")
+    assert 'Task "circular": its coroutines cannot be read\n' in tasks_in(dump) and "Task:" not in dump
+    assert results(kernel, "unruly.few").endswith("\n[Only 5 tasks were read: raise -G tasks=N]\n")
+    assert results(kernel, "unruly.hidden").endswith("\n[Its asyncio tasks, if it has any, cannot be read]\n")
 
 
 @pytest.mark.parametrize("kernel", RUNS_EVERYTHING)
@@ -134,7 +192,7 @@ def test_pydump_gives_the_states_and_the_holder(results, kernel, hog, nap):
     assert states_in(results(kernel, f"states.{hog}")) == {"hog": f"{hog}, holds the GIL", "nap": nap}
 
 
-@pytest.mark.parametrize("kernel, name", INTERPRETERS)
+@pytest.mark.parametrize("kernel, name", WITH_THREADS)
 def test_pygil_names_the_waiter_and_the_holder(results, kernel, name):
     folded = results(kernel, name, ".gil.folded")
     behind_the_hog = weight_of(folded, r";poll \(workers.py:\d+\);\[behind\];hog \(")
@@ -142,6 +200,26 @@ def test_pygil_names_the_waiter_and_the_holder(results, kernel, name):
     assert name == "2.7" or 300000 < behind_the_hog < 2100000
     assert not weight_of(folded, "nap")
     assert re.match(r" +pid +tid +waited_ms  process\n +\d+ +\d+ +[\d.]+  python", results(kernel, name, ".gil"))
+    assert name == "2.7" or weight_of(folded, r"^[^;]*the poll.*;\[behind\];hog \(") >= behind_the_hog
+
+
+@pytest.mark.parametrize("kernel, name", WITH_THREADS)
+def test_pygil_totals_the_waits_by_holder(results, kernel, name):
+    waiters, holders = (re.findall(r"^ +(\d+) +(\S+) +([\d.]+)  (.*)", table, re.M)
+                        for table in results(kernel, name, ".gil").split("\n\n")[:2])
+    [(process, thread, caused, what)] = [row for row in holders if row[3].endswith(" hog (workers.py)")]
+    assert thread == process and what.startswith('"python"' if name == "2.7" else '"MainThread"')
+    behind_the_hog = weight_of(results(kernel, name, ".gil.folded"), r";\[behind\];hog \(")
+    assert float(caused) == pytest.approx(behind_the_hog / 1000, abs=0.1)
+    assert sum(float(row[2]) for row in holders) == pytest.approx(sum(float(row[2]) for row in waiters), abs=0.1)
+    assert name == "2.7" or any(row[3].endswith(' "the poll"') for row in waiters)
+    assert "GIL off" not in results(kernel, name, ".gil")
+
+
+@pytest.mark.parametrize("kernel, name", WITHOUT_GIL)
+def test_pygil_says_that_the_gil_is_off(results, kernel, name):
+    assert re.search(r"^Process \d+ runs with the GIL off.\nNo thread waited for the GIL.$",
+                     results(kernel, name, ".no_gil"), re.M)
 
 
 @pytest.mark.parametrize("kernel", RUNS_EVERYTHING)
@@ -170,9 +248,15 @@ class TestScripts:
 
     def test_pytop_labels_waiting_threads(self, results, kernel):
         table = table_of(results(kernel, "idle.txt"))
-        assert table["nap (workers.py) [waiting]"].own_percent == pytest.approx(100, abs=1)
-        assert table["hog (workers.py)"].own_percent > 50
+        assert table["nap (workers.py) [waiting] in python3/the nap"].own_percent == pytest.approx(100, abs=1)
+        assert table["hog (workers.py) in python3/MainThread"].own_percent > 50
         assert "Threads: 3" in results(kernel, "idle.txt")
+
+    def test_pytop_groups_by_the_names_of_threads(self, results, kernel):
+        folded = results(kernel, "idle.folded")
+        for thread, function in ("the nap", "nap"), ("MainThread", "hog"):
+            in_function = weight_of(folded, rf";{function} \(")
+            assert weight_of(folded, rf"^python3/{thread};.*;{function} \(") == in_function > 0
 
     def test_pytop_keeps_the_holder_with_native_frames(self, results, kernel):
         table = table_of(results(kernel, "native.txt"))
@@ -195,10 +279,12 @@ class TestScripts:
     def test_pydump_says_when_there_is_no_python(self, results, kernel):
         assert "process 1 and its children run no Python" in results(kernel, "no_python.txt")
 
-    @pytest.mark.parametrize("name, warning", [
-        ("future", r"Python 3\.99 in \S+/future: that version is unknown"),
-        ("unusual", r"Python 3\.12 in \S+/unusual: its objects have an unusual layout")])
-    def test_unknown_interpreter_is_named_and_gets_native_frames(self, results, kernel, name, warning):
-        assert re.search(warning, results(kernel, name, ".said"))
-        found = results(kernel, name, ".found")
-        assert ".py" not in found and ";_PyEval_EvalFrameDefault;" in found
+
+@pytest.mark.parametrize("kernel", RUNS_EVERYTHING)
+@pytest.mark.parametrize("name, warning", [
+    ("future", r"Python 3\.99 in \S+/future: that version is unknown"),
+    ("unusual", r"Python 3\.12 in \S+/unusual: its objects have an unusual layout")])
+def test_unknown_interpreter_is_named_and_gets_native_frames(results, kernel, name, warning):
+    assert re.search(warning, results(kernel, name, ".said"))
+    found = results(kernel, name, ".found")
+    assert ".py" not in found and ";_PyEval_EvalFrameDefault;" in found
