@@ -44,7 +44,11 @@ PYTEST = SPILE_BIN='$(abs_builddir)/bin' $(PYTHON) -B -m pytest -n $(TEST_WORKER
 
 check-local: all $(check_PROGRAMS)
 	$(PYTHON) -B '$(srcdir)/testsuite/harness/kernels.py'
-	$(PYTEST) $(PYTEST_FLAGS) '$(srcdir)/testsuite'
+	$(PYTEST) -m 'not slow' $(PYTEST_FLAGS) '$(srcdir)/testsuite'
+
+check-slow: all $(check_PROGRAMS)
+	$(PYTHON) -B '$(srcdir)/testsuite/harness/kernels.py'
+	$(PYTEST) -m slow $(PYTEST_FLAGS) '$(srcdir)/testsuite'
 
 KERNELS = all
 check-kernels: all $(check_PROGRAMS)
@@ -91,7 +95,6 @@ check-counts: all
 	BUILDS='$(BUILDS)' $(PYTEST) $(PYTEST_FLAGS) '$(srcdir)/testsuite/counts'
 
 PYTHONS = all
-.PHONY: check-python
 check-python: all
 	$(PYTHON) -B '$(srcdir)/testsuite/harness/kernels.py'
 	PYTHONS='$(PYTHONS)' $(PYTEST) $(PYTEST_FLAGS) '$(srcdir)/testsuite/profiling/test_python.py'
@@ -108,4 +111,4 @@ check-limits: all
 check-released: all
 	SPILE_BIN='$(abs_builddir)/bin' '$(srcdir)/testsuite/checking/released.sh'
 
-.PHONY: check-analyzer check-atomicity check-compat check-counts check-debug-kernel check-distributions check-fuzz check-kernels check-limits check-many-cpus check-released check-runtimes check-soak check-systemtap fuzzers
+.PHONY: check-analyzer check-atomicity check-compat check-counts check-debug-kernel check-distributions check-fuzz check-kernels check-limits check-many-cpus check-python check-released check-runtimes check-slow check-soak check-systemtap fuzzers

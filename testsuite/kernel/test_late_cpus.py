@@ -9,7 +9,8 @@ from harness.batch import Batch
 from harness.kernels import MAIN, RUNS_EVERYTHING
 from harness.support import TESTSUITE, qemu_with, succeed
 
-pytestmark = [pytest.mark.guest, pytest.mark.shares("late-cpus"), pytest.mark.parametrize("kernel", RUNS_EVERYTHING)]
+pytestmark = [pytest.mark.guest, pytest.mark.slow, pytest.mark.shares("late-cpus"),
+              pytest.mark.parametrize("kernel", RUNS_EVERYTHING)]
 
 # The guest is small, and does not clear the pages that it hands out, so that its memory can be filled quickly.
 MACHINE = ("-smp 3,maxcpus=255 -m 1024", "maxcpus=1 init_on_alloc=0")

@@ -190,6 +190,7 @@ def tree_for_clang(tree):
     return tree
 
 
+@pytest.mark.slow
 def test_kernel_that_clang_built(tmp_path):
     build = ["spile", "-r", tree_for_clang(tmp_path / "tree"), "-v", "-p4"]
     result = succeed(*build, "-e", "probe oneshot { println(1014) }")

@@ -41,6 +41,7 @@ def step(tmp_path_factory, warm):
     return batch.run().outcome
 
 
+@pytest.mark.slow
 @pytest.mark.guest
 @pytest.mark.shares("secure-boot")
 class TestInGuest:
