@@ -133,7 +133,7 @@ def main() -> None:
     if unknown := set(names) - set(PROGRAMS):
         sys.exit(f"'{unknown.pop()}' is not one of: {' '.join(PROGRAMS)}")
     with tempfile.TemporaryDirectory() as folder:
-        work = Path(os.environ.get("KEEP", folder))
+        work = Path(folder)
         prepare(work, names)
         (work / "steps.sh").write_text(f"POSTGRES={postgres_folder()}\n" + "".join(map(step, names)))
         subprocess.run([BIN / "spile", "--vm=6.1", f"--vm-timeout={GUEST_SECONDS}", "-e", "probe never {}", "--exec",

@@ -12,7 +12,7 @@ from harness.support import BIN, FIXTURES, TOP, succeed
 
 pytestmark = [pytest.mark.guest, pytest.mark.usefixtures("runtimes")]
 
-JVMS = ["contained", "no_frame_pointer", "unwilling", "ended"]
+JVMS = ["contained", "no_frame_pointer", "unwilling", "embedded", "ended"]
 
 
 def test_stacks_are_whole_and_named():
@@ -49,6 +49,10 @@ class TestJvm:
         folded, outcome = jvms("unwilling")
         assert "wrote no map of its code: it runs with -XX:+DisableAttachMechanism" in outcome.stderr
         assert "Orders" not in folded and "Full thread dump" not in outcome.stdout
+
+    def test_a_program_that_embeds_one_and_keeps_its_signals_gets_none(self, jvms):
+        outcome = jvms("embedded")[1]
+        assert "takes no signal to open one" in outcome.stderr and outcome.stdout == "ready\n"
 
     def test_one_that_ends_during_the_run_keeps_its_names(self, jvms):
         assert ";int Orders.price(int)" in jvms("ended")[0]

@@ -5,7 +5,8 @@
  * arguments, each with a NUL. The reply is a line with a status, and then the command's output.
  *
  * SIGQUIT kills a process that does not catch it, and makes a JVM that takes no commands print all
- * its threads. So it is sent only once both of those have been ruled out.
+ * its threads. A program that embeds a JVM may keep the signal for itself, as a database does for
+ * shutting down. So it is sent only once all of those have been ruled out.
  */
 #include "runtime/user/symbolize/jvm.h"
 
@@ -36,6 +37,7 @@ struct jvm {
 	int process; /* a pidfd */
 	struct process_status status;
 	struct sockaddr_un socket;
+	bool takes_quit_signal;
 };
 
 static bool proc_file_has(int32_t pid, const char *name, const char *text)
@@ -48,6 +50,21 @@ static bool proc_file_has(int32_t pid, const char *name, const char *text)
 		      strlen(text));
 }
 
+/* Only a JVM that handles signals itself, as one with -Xrs does not, has this thread. */
+static bool has_signal_dispatcher(int32_t pid)
+{
+	g_autofree char *folder = g_strdup_printf("/proc/%d/task", pid);
+	g_autoptr(GDir) threads = g_dir_open(folder, 0, NULL);
+
+	for (const char *thread; threads && (thread = g_dir_read_name(threads));) {
+		g_autofree char *name = g_strdup_printf("task/%s/comm", thread);
+
+		if (proc_file_has(pid, name, "Signal Dispatch"))
+			return true;
+	}
+	return false;
+}
+
 static bool open_listener(const struct jvm *jvm, GError **error)
 {
 	g_autofree char *request =
@@ -56,8 +73,9 @@ static bool open_listener(const struct jvm *jvm, GError **error)
 
 	if (is_open)
 		return true;
-	if (!(jvm->status.caught_signals >> (SIGQUIT - 1) & 1))
-		return fail(error, "it is not ready for commands");
+	if (!jvm->takes_quit_signal)
+		return fail(error,
+			    "it has no socket for commands, and takes no signal to open one");
 
 	auto_close int file = open(request, O_WRONLY | O_CREAT | O_NOFOLLOW | O_NONBLOCK, 0600);
 
@@ -123,6 +141,8 @@ static enum jvm_answer ask(int32_t pid, GError **error)
 		return JVM_NOT_ONE;
 	g_snprintf(jvm.socket.sun_path, sizeof(jvm.socket.sun_path), "/tmp/.java_pid%d",
 		   jvm.status.id_in_namespace);
+	jvm.takes_quit_signal =
+		jvm.status.caught_signals >> (SIGQUIT - 1) & 1 && has_signal_dispatcher(pid);
 	if (proc_file_has(pid, "cmdline", refusal) || proc_file_has(pid, "environ", refusal))
 		fail(error, "it runs with %s", refusal);
 	else if (jvm.status.is_stopped)
