@@ -133,6 +133,10 @@ def test_locks_names_each_lock_and_its_holder(results, kernel, waiter, lock, hol
     assert "await_work;__" not in folded and not weight_of(folded, "pthread_cond_wait")
 
 
+def test_locks_says_what_it_left_out(results, kernel):
+    assert int(re.search(r"^-G conditions=1 adds (\d+) waits", results(kernel, "locks.txt"), re.M)[1]) >= 16
+
+
 def test_locks_sees_the_kernels_own(results, kernel):
     folded = results(kernel, "mmap.folded")
     behind = weight_of(folded, r";map_a_page;.*;\[kernel: mmap_lock, held up by filler\];.*;fill_pages\b")
