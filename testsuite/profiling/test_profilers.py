@@ -15,23 +15,25 @@ from harness.support import FIXTURES, TOP, shell, succeed
 pytestmark = [pytest.mark.guest, pytest.mark.shares("profilers"),
               pytest.mark.parametrize("kernel", RUNS_EVERYTHING)]
 
-# The scripts that each step of profile.sh runs, and the files that it leaves, by their stems.
+# The scripts that each step of profile.sh runs, and the files that it leaves, by their stems. Scripts that an
+# underscore joins share a module.
 STEPS = {
     "cpu": ("cpu", "cpu"), "nap": ("offcpu", "nap"), "contend": ("offcpu", "contend"), "stalls": ("stalls", "stalls"),
-    "go": ("cpu", "go"), "convoy": ("offcpu", "convoy timer"), "held": ("offcpu", "held"), "turns": ("stalls", "turns"),
-    "locks": ("locks", "locks mmap deadlock"),
+    "go": ("cpu", "go"), "convoy": ("offcpu", "convoy timer"), "turns": ("stalls", "turns"),
+    "held": ("offcpu_locks", "held"), "locks": ("locks", "locks mmap deadlock"),
     "running": ("offcpu alloc", "hang alloc leaks"), "cputop": ("cputop", "cputop"),
     "summaries": ("syscallstats memtop iousage iolatency schedlatency periods irqstats",
                   "syscallstats memtop iousage iolatency schedlatency periods irqstats log refreshed nested"),
 }
-assert {name for scripts, _ in STEPS.values() for name in scripts.split()} == {
+assert {name for scripts, _ in STEPS.values() for name in re.split("[ _]", scripts)} == {
     path.stem for folder in ("profile", "system") for path in (TOP / "examples" / folder).glob("*.stp")}
 
 
 def prepare_step(step, kernel, folder):
     for name in STEPS[step][0].split():
         points = ["syscall.clock_nanosleep", "syscall.clock_nanosleep.return"] if name == "periods" else []
-        succeed("spile", "-r", kernel, "-p4", "-m", name, "--example", name, *points, cwd=folder)
+        examples = [f"--example={each}" for each in name.split("_")]
+        succeed("spile", "-r", kernel, "-p4", "-m", name, *examples, *points, cwd=folder)
     return [f"exec sh {FIXTURES / 'profile.sh'} {step}"]
 
 
@@ -117,8 +119,9 @@ def test_offcpu_leaves_out_spiles_holds_even_from_a_parents_wait(results, kernel
     folded = results(kernel, "held.folded")
     assert "wait_for_image" not in folded and not weight_of(folded, "^spile-run;")
     assert weight_of(folded, "^held_work;") < 1.3e6 and weight_of(folded, r"^held_work;.*;nap;") >= 9e5
-    # Two shells wait for the nap, and one for the sleep of 2 s. With the hold, each of the two would wait 2.9 s.
-    assert weight_of(folded, r"^sh;.*wait4") < 2e6 + 2 * 1.9e6
+    # Two shells wait for the nap of 0.9 s, and one for the sleep of 3.5 s. With the hold, each of the two would wait
+    # 4.4 s. If both examples took it off, they would not wait at all.
+    assert 3.5e6 + 2 * 0.9e6 < weight_of(folded, r"^sh;.*wait4") < 3.5e6 + 2 * 3e6
 
 
 @pytest.mark.parametrize("waiter, lock, holder", [

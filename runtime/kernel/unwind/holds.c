@@ -21,6 +21,7 @@ enum {
 
 static struct hold {
 	pid_t thread;
+	bool is_passed; /* the thread only waited for one that was held */
 	u64 start, end; /* by CLOCK_MONOTONIC. The end is U64_MAX while the hold lasts */
 } holds[HOLDS];
 
@@ -30,12 +31,13 @@ static struct {
 	atomic64_t latest_end;
 } ____cacheline_aligned summary;
 
-static struct hold *add(pid_t thread, u64 start, u64 end)
+static struct hold *add(pid_t thread, u64 start, u64 end, bool is_passed)
 {
 	struct hold *hold = &holds[(u32)atomic_fetch_inc(&summary.count) % HOLDS];
 
 	WRITE_ONCE(hold->thread, 0);
 	smp_wmb();
+	WRITE_ONCE(hold->is_passed, is_passed);
 	WRITE_ONCE(hold->start, start);
 	WRITE_ONCE(hold->end, end);
 	smp_store_release(&hold->thread, thread);
@@ -45,7 +47,7 @@ static struct hold *add(pid_t thread, u64 start, u64 end)
 struct hold *spile_hold_begin(void)
 {
 	atomic_inc(&summary.open);
-	return add(current->pid, ktime_get_mono_fast_ns(), U64_MAX);
+	return add(current->pid, ktime_get_mono_fast_ns(), U64_MAX, false);
 }
 
 void spile_hold_end(struct hold *hold)
@@ -86,12 +88,25 @@ int64_t spile_time_held(struct spile_context *c, int64_t since, int64_t until)
 	return time_held(c, task->pid, since, until);
 }
 
+/* Examples that run together each tell of the same wake-up, which must count once. */
+static bool was_passed(struct spile_context *c, pid_t thread, u64 since)
+{
+	const u32 count = min_t(u32, atomic_read(&summary.count), HOLDS);
+
+	spile_charge(c, count * WORK_PER_HOLD);
+	for (const struct hold *hold = holds; hold < holds + count; hold++)
+		if (smp_load_acquire(&hold->thread) == thread && READ_ONCE(hold->is_passed) &&
+		    READ_ONCE(hold->end) > since)
+			return true;
+	return false;
+}
+
 void spile_pass_holds(struct spile_context *c, int64_t thread, int64_t since, int64_t now)
 {
 	const u64 lost = in_task() ? time_held(c, current->pid, since, now) : 0;
 
-	if (!lost)
+	if (!lost || was_passed(c, thread, since))
 		return;
-	add(thread, now - lost, now);
+	add(thread, now - lost, now, true);
 	atomic64_set(&summary.latest_end, now);
 }
