@@ -13,7 +13,8 @@ SYSCALL = ("syscall 20000", "a system call")
 READ = ("read 20000", "a read")
 SWITCH = ("switch 5000", "two threads waking each other once")
 TOOLS = {
-    "cpu": COMPUTING, "offcpu": SWITCH, "alloc": ("malloc 5000", "a malloc and a free"), "stalls": SYSCALL,
+    "cpu": COMPUTING, "offcpu": SWITCH, "locks": SWITCH, "alloc": ("malloc 5000", "a malloc and a free"),
+    "stalls": SYSCALL,
     "cputop": SWITCH, "syscallstats": SYSCALL, "memtop": ("page 20000", "a page taken and freed"), "iousage": READ,
     "iolatency": READ, "schedlatency": SWITCH, "irqstats": COMPUTING, "periods": SYSCALL,
 }

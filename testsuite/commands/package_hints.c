@@ -9,8 +9,7 @@ int main(int argc, char **argv)
 
 	g_set_prgname("package-hints");
 	for (int i = 1; i < argc; i++)
-		LIST_APPEND(arena, files,
-			    ((struct unnamed_file){ argv[i], g_str_has_prefix(argv[i], "/usr/") }));
+		LIST_APPEND(arena, files, ((struct unnamed_file){ argv[i], true }));
 	note_missing_debuginfo(files);
 	arena_destroy(arena);
 	return 0;

@@ -15,7 +15,7 @@ OWN = "build it with -g, and do not strip it"
 
 
 def advice(**tools):
-    """Returns what is said of a system file and of a user's, when each tool is that line of shell."""
+    """Returns what is said of a system file and of one that root has built, when each tool is that line of shell."""
     for name, line in tools.items():
         tool = Path(name.replace("_", "-"))
         tool.write_text(f"#!/bin/sh\n{line}\n")

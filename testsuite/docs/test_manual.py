@@ -42,7 +42,9 @@ def agrees(shown, printed, varies=""):
 @pytest.mark.parametrize("command, varies, shown", examples())
 def test_command_prints_what_is_shown(command, varies, shown):
     Path("docs").symlink_to(TOP / "docs")
-    result = succeed("sh", "-ec", command.replace("--vm ", shlex.join(IN_GUEST) + " "))
+    # A command that only translates boots no guest, and would warn of the time limit.
+    guest = IN_GUEST[:1] if re.search(r"--vm (-p[1-4]|-[lL]) ", command) else IN_GUEST
+    result = succeed("sh", "-ec", command.replace("--vm ", shlex.join(guest) + " "))
     printed = result.stdout + result.stderr
     assert agrees(shown, printed, varies), printed
     for picture in re.findall(r"--report (\S+\.svg)", command):

@@ -44,8 +44,8 @@ def results(tmp_path_factory, warm):
         warm(kernel)
         batch = Batch(kernel, tmp_path_factory.mktemp(f"profilers-{kernel}"))
         shell("c++ -O1 -g -pthread $FIXTURES/known_work.cc -o known_work\n"
-              "cc -O1 -g -pthread $FIXTURES/known_waits.c -o known_waits\n"
-              "go build -ldflags='-s -w' -o busy $FIXTURES/go/busy.go\n"
+              "cc -O1 -g -pthread -D_GNU_SOURCE $FIXTURES/known_waits.c -o known_waits\n"
+              "go build -ldflags='-s -w' -o busy $FIXTURES/busy.go\n"
               "cc -O1 $FIXTURES/main_loop.c -o main_loop $(pkg-config --cflags --libs glib-2.0)", cwd=batch.folder)
         for step in STEPS:
             batch.add(step, functools.partial(prepare_step, step, kernel, batch.folder))

@@ -139,8 +139,9 @@ def test_folders_are_walked():
 
 
 def test_help_skips_the_spdx_line_and_joins_continued_lines():
-    assert succeed("spile", "--example", "offcpu", "--help").stdout.splitlines()[2:5] == [
+    assert succeed("spile", "--example", "offcpu", "--help").stdout.splitlines()[2:6] == [
         "Where threads wait: the microseconds spent blocked, by stack.",
+        "The waits that held a thread up come first, each with any lock's holder, and the idle ones after them.",
         "A wait that began before the run, or outlasts it, is marked, and counts for its part within the run.",
         "",
     ]

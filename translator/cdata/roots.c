@@ -84,13 +84,14 @@ static void report_no_variable(struct lowering *lowering, const char *name, stru
 		error->hint = suggestion_hint(&suggestion, lowering->arena) ?:
 				      scope->variables.problem		    ?:
 				      list_variables(lowering->arena, scope);
-	if (scope->place && dwarf_missing_parts(scope->binary) && !scope->variables.problem)
+	if (!scope->place || !scope->binary || scope->variables.problem)
+		return;
+	if (dwarf_missing_parts(scope->binary))
 		error->hint =
 			arena_printf(lowering->arena, "%s%spart of the DWARF cannot be read: %s",
 				     error->hint ?: "", error->hint ? "; " : "",
 				     dwarf_missing_parts(scope->binary));
-	if (scope->place && !binary_has_dwarf(scope->binary) && !scope->variables.problem &&
-	    !suggestion.count)
+	if (!binary_has_dwarf(scope->binary) && !suggestion.count)
 		error->hint = arena_printf(lowering->arena, "%s%sfor a local or a global, %s",
 					   error->hint ?: "", error->hint ? "; " : "",
 					   scope->binary->dwarf_problem);

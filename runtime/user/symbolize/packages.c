@@ -34,10 +34,10 @@ static const char *old_path(const char *path)
 	return g_str_has_prefix(path, "/usr/") ? path + strlen("/usr") : path;
 }
 
+/* No package manager is waited for over a program that the user has built. */
 static bool may_be_packaged(struct unnamed_file file)
 {
-	return file.is_system_file || g_str_has_prefix(file.path, "/usr/") ||
-	       g_str_has_prefix(file.path, "/opt/");
+	return g_regex_match_simple("^/(usr|opt|s?bin|lib[^/]*)/", file.path, G_REGEX_RAW, 0);
 }
 
 /* Gives dpkg's lines, "package[:architecture]: path". dpkg looks only in its own lists, and never
@@ -86,16 +86,15 @@ static char *rpm_package(struct inquiry *inquiry, const char *path)
 				     path,  NULL };
 	g_autoptr(GString) output = g_string_new(NULL);
 
-	return path[0] == '/' && ask(inquiry, argv, output) ?
-		       g_strconcat(output->str, "-debuginfo", NULL) :
-		       NULL;
+	return ask(inquiry, argv, output) ? g_strconcat(output->str, "-debuginfo", NULL) : NULL;
 }
 
 static char *advice_for(struct inquiry *inquiry, const GString *answers, struct unnamed_file file)
 {
-	g_autofree char *package =
-		debian_package(answers, file.path) ?:
-			(file.is_system_file ? rpm_package(inquiry, file.path) : NULL);
+	g_autofree char *package = debian_package(answers, file.path) ?:
+					   (file.is_system_file && may_be_packaged(file) ?
+						    rpm_package(inquiry, file.path) :
+						    NULL);
 
 	if (package)
 		return g_strconcat("install ", package, NULL);
