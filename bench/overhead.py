@@ -14,11 +14,13 @@ READ = ("read 20000", "a read")
 SWITCH = ("switch 5000", "two threads waking each other once")
 TOOLS = {
     "cpu": COMPUTING, "offcpu": SWITCH, "locks": SWITCH, "alloc": ("malloc 5000", "a malloc and a free"),
-    "stalls": SYSCALL,
-    "cputop": SWITCH, "syscallstats": SYSCALL, "memtop": ("page 20000", "a page taken and freed"), "iousage": READ,
+    "stalls": SYSCALL, "cputop": SWITCH, "syscallstats": SYSCALL,
+    "memtop": ("page 20000", "a page taken and freed"), "iousage": READ,
     "iolatency": READ, "schedlatency": SWITCH, "irqstats": COMPUTING, "periods": SYSCALL,
 }
-TARGETS = {"offcpu": "7,000", "stalls": "1,200", "cputop": "900", "syscallstats": "700", "iolatency": "700"}
+TARGETS = {"offcpu": "7,000", "stalls": "700", "cputop": "900", "syscallstats": "700", "iolatency": "700"}
+# The load's opening sleep must be no stall, or spile-run would name its stack on the counted CPU while the calls run.
+SETTINGS = {"stalls": "threshold_ms=1000"}
 
 
 def main() -> None:
@@ -32,7 +34,7 @@ def main() -> None:
         for tool, (load, _) in tools.items():
             points = ["syscall.getppid", "syscall.getppid.return"] if tool == "periods" else []
             tracer = prepare_spile(work, tool, "--example", tool, *points)
-            steps[tool] = f"{tracer.command} -o /dev/null -c './load {load}'"
+            steps[tool] = f"{tracer.command} {SETTINGS.get(tool, '')} -o /dev/null -c './load {load}'"
         costs = dict(zip(steps, map(cost_in, run_counted(work, list(steps.values())))))
     print("| Tool | Event | Its own instructions | Added | Target |\n|---|---|--:|--:|--:|")
     for tool, event in tools.items():
