@@ -158,7 +158,8 @@ static u32 time_stamp(struct jit *jit, const struct inode *dump)
 {
 	const u32 now = div_u64(ktime_get_mono_fast_ns() - clock_origin, NSEC_PER_MSEC) + 1;
 	const u32 size = i_size_read(dump);
-	const bool has_grown = size != READ_ONCE(jit->dump_size);
+	/* A file that is still empty has been quiet only since it was first seen. */
+	const bool has_grown = size != READ_ONCE(jit->dump_size) || !READ_ONCE(jit->epoch);
 
 	if (has_grown) {
 		WRITE_ONCE(jit->dump_size, size);
