@@ -9,7 +9,7 @@ import statistics
 import pytest
 
 from harness.batch import Batch
-from harness.kernels import RUNS_EVERYTHING
+from harness.kernels import RUNS_EVERYTHING, version_of
 from harness.support import FIXTURES, TOP, shell, succeed
 
 pytestmark = [pytest.mark.guest, pytest.mark.shares("profilers"),
@@ -133,7 +133,8 @@ def test_locks_names_each_lock_and_its_holder(results, kernel, waiter, lock, hol
     behind = weight_of(folded, rf";{waiter};.*;\[{lock}, held up by [^;]*\];.*;{holder}\b")
     assert behind > 0.8 * weight_of(folded, rf";{waiter};.*;\[{lock}") > 2e5
     assert re.search(rf"^ +[\d.]+ +\d+ +[\d.]+  {lock}, in known_waits \(\d+\)$", results(kernel, "locks.txt"), re.M)
-    assert "await_work;__" not in folded and not weight_of(folded, "pthread_cond_wait")
+    # With PREEMPT_RT, the pool's threads do wait for a lock of the kernel as they are killed.
+    assert not weight_of(folded, r"^[^[]*;pthread_cond_wait;[^[]*\[(?!kernel: )")
 
 
 def test_locks_says_what_it_left_out(results, kernel):
@@ -143,7 +144,9 @@ def test_locks_says_what_it_left_out(results, kernel):
 def test_locks_sees_the_kernels_own(results, kernel):
     folded = results(kernel, "mmap.folded")
     behind = weight_of(folded, r";map_a_page;.*;\[kernel: mmap_lock, held up by filler\];.*;fill_pages\b")
-    assert behind > 0.5 * weight_of(folded, ";map_a_page;.*mmap_lock") > 0
+    # Before Linux 5.19 the waits that only spin are seen too, and no one wakes those.
+    among = "mmap_lock, held up by " if version_of(kernel) < (5, 19) else "mmap_lock"
+    assert behind > 0.5 * weight_of(folded, f";map_a_page;.*{among}") > 0
 
 
 def test_locks_shows_both_sides_of_a_deadlock_from_before_the_run(results, kernel):
