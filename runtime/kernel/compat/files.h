@@ -7,6 +7,12 @@
 #include <linux/fs.h>
 #include <linux/sched/mm.h>
 
+/* FUSE has several types of file system, such as "fuseblk". */
+static inline bool compat_is_on_fuse(const struct inode *inode)
+{
+	return str_has_prefix(inode->i_sb->s_type->name, "fuse");
+}
+
 /* The path by which a mapped file was opened, and not that of its layer in an overlay. The two
  * differ from kernel commit def3ae83da02 on. */
 static inline const struct path *compat_mapped_path(struct file *file)

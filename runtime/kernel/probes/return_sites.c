@@ -15,6 +15,7 @@
 #include "runtime/kernel/probes/return_sites.h"
 
 #include "arch_uprobes.h"
+#include "runtime/kernel/compat/files.h"
 #include "runtime/kernel/compat/uprobes.h"
 #include "runtime/kernel/core/memory.h"
 
@@ -105,8 +106,7 @@ bool spile_is_served_by_kernel(const struct inode *inode)
 	const struct super_block *file_system = inode->i_sb;
 
 	return file_system->s_magic == TMPFS_MAGIC ||
-	       (file_system->s_user_ns == &init_user_ns &&
-		!str_has_prefix(file_system->s_type->name, "fuse"));
+	       (file_system->s_user_ns == &init_user_ns && !compat_is_on_fuse(inode));
 }
 
 /*

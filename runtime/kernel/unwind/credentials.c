@@ -26,11 +26,6 @@ static u32 responsible_user(const struct cred *credentials)
 	return __kuid_val(user);
 }
 
-bool spile_is_on_fuse(const struct inode *inode)
-{
-	return str_has_prefix(inode->i_sb->s_type->name, "fuse");
-}
-
 static bool only_root_can_change(const struct inode *inode)
 {
 	return inode && uid_eq(inode->i_uid, GLOBAL_ROOT_UID) &&
@@ -64,7 +59,7 @@ u32 spile_user_behind(struct file *file, const struct cred *credentials)
 	const struct dentry *entry = compat_mapped_path(file)->dentry;
 
 	if (credentials->user_ns->parent || entry->d_sb->s_user_ns->parent ||
-	    spile_is_on_fuse(file_inode(file)) || !only_root_controls_path(entry))
+	    compat_is_on_fuse(file_inode(file)) || !only_root_controls_path(entry))
 		return responsible_user(credentials);
 	return SPILE_SYSTEM_USER;
 }

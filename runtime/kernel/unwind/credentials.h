@@ -16,7 +16,6 @@
  * only root can change the file or what lies beside it. It does not sleep.
  */
 u32 spile_user_behind(struct file *file, const struct cred *credentials);
-bool spile_is_on_fuse(const struct inode *inode);
 
 /*
  * Opens the path with O_PATH in the calling process. Returns the descriptor, or a negative errno.

@@ -74,15 +74,17 @@ static u32 taken_count;
 static u64 table_bytes;
 static const struct unwind_table *kernel_table;
 
-static struct identity identify(struct file *file, const struct cred *credentials)
+static struct identity identity_of(const struct inode *inode, u64 user)
 {
-	const struct inode *inode = file ? file_inode(file) : NULL;
-
-	if (!inode)
-		return (struct identity){ .user = SPILE_SYSTEM_USER };
 	return (struct identity){ inode->i_sb->s_dev,	     inode->i_ino,
 				  inode->i_generation,	     i_size_read(inode),
-				  compat_modified_at(inode), spile_user_behind(file, credentials) };
+				  compat_modified_at(inode), user };
+}
+
+static struct identity identify(struct file *file, const struct cred *credentials)
+{
+	return file ? identity_of(file_inode(file), spile_user_behind(file, credentials)) :
+		      (struct identity){ .user = SPILE_SYSTEM_USER };
 }
 
 /*
@@ -132,15 +134,12 @@ const struct image_slot *spile_image_for(struct task_struct *task, struct file *
 
 bool spile_image_is_of(u32 number, const struct inode *inode)
 {
-	const struct identity *identity;
+	struct identity now;
 
 	if (number >= smp_load_acquire(&image_count) || number >= READ_ONCE(taken_count))
 		return false;
-	identity = &images[number]->identity;
-	return identity->device == inode->i_sb->s_dev && identity->inode == inode->i_ino &&
-	       identity->generation == inode->i_generation &&
-	       identity->size == i_size_read(inode) &&
-	       identity->modified == compat_modified_at(inode);
+	now = identity_of(inode, images[number]->identity.user);
+	return !memcmp(&now, &images[number]->identity, sizeof(now));
 }
 
 static bool has_untaken_image(void)
@@ -185,7 +184,7 @@ static void take_next(struct spile_take_image *answer)
 	if (image->file) {
 		answer->descriptor = spile_descriptor_for(&image->file->f_path);
 		answer->owner = __kuid_val(file_inode(image->file)->i_uid);
-		answer->is_on_fuse = spile_is_on_fuse(file_inode(image->file));
+		answer->is_on_fuse = compat_is_on_fuse(file_inode(image->file));
 	}
 	spile_describe_process(image->thread, image->credentials,
 			       image->identity.user == SPILE_SYSTEM_USER, answer);

@@ -3,6 +3,7 @@
  * file system. */
 #include "runtime/kernel/unwind/jit.h"
 
+#include "runtime/kernel/compat/files.h"
 #include "runtime/kernel/unwind/credentials.h"
 
 #include <linux/namei.h>
@@ -29,7 +30,7 @@ static void write_name(char name[NAME_ROOM], struct task_struct *task, enum spil
 /* A helper could not open a file on FUSE by its descriptor, so that is looked for by its path. */
 static bool can_be_held(const struct inode *inode)
 {
-	return inode && S_ISREG(inode->i_mode) && !spile_is_on_fuse(inode);
+	return inode && S_ISREG(inode->i_mode) && !compat_is_on_fuse(inode);
 }
 
 enum spile_jit_file spile_jit_file_kind(struct task_struct *task, const struct file *file)
