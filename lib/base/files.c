@@ -76,6 +76,19 @@ GBytes *file_read(const char *path, GError **error)
 	return descriptor_read_all(descriptor, path, error);
 }
 
+/* The advice would erase memory that is no file's, and map_files has only the ranges of files. */
+void file_release_pages(GBytes *file)
+{
+	size_t size;
+	const void *start = g_bytes_get_data(file, &size);
+	const size_t page = (size_t)sysconf(_SC_PAGESIZE);
+	g_autofree char *range = g_strdup_printf("/proc/self/map_files/%zx-%zx", (size_t)start,
+						 (size_t)start + (size + page - 1) / page * page);
+
+	if (g_file_test(range, G_FILE_TEST_IS_SYMLINK))
+		madvise((void *)start, size, MADV_DONTNEED);
+}
+
 char *file_read_trimmed(const char *path)
 {
 	char *text = NULL;
@@ -124,6 +137,17 @@ int result_open(const char *path, int flags)
 		return open(path, flags | O_CREAT, result_mode());
 	give_to_caller(created, path);
 	return created;
+}
+
+/* A file system that has no modes, such as FAT, refuses the change, as it ignores a new file's. */
+bool result_start_afresh(int descriptor)
+{
+	struct stat status;
+
+	if (fstat(descriptor, &status) || !S_ISREG(status.st_mode))
+		return true;
+	fchmod(descriptor, status.st_mode & result_mode());
+	return !ftruncate(descriptor, 0);
 }
 
 /* Has `write` fill the temporary file, and closes its descriptor. */

@@ -16,6 +16,8 @@ void descriptor_disown(int *descriptor);
 
 /* Maps a regular file, and reads any other kind to its end. */
 GBytes *file_read(const char *path, GError **error);
+/* If file_read() mapped the file, lets its pages leave this process until they are next read. */
+void file_release_pages(GBytes *file);
 /* Reads to the end, or fails at 256 MB. `name` is for the error. */
 GBytes *descriptor_read_all(int descriptor, const char *name, GError **error);
 /* Reads to the end, or until it has more than `most` bytes, which is no error. */
@@ -39,6 +41,9 @@ bool result_replace(const char *path, file_writer *write, const void *data, GErr
  * under sudo it is given to the user who ran sudo.
  */
 int result_open(const char *path, int flags);
+/* Empties a regular file that result_open() opened, and makes it as private as a new one. Sets
+ * errno on failure. */
+bool result_start_afresh(int descriptor);
 /* Both replace the file as file_replace() does. */
 bool file_replace_bytes(const char *path, GBytes *bytes, GError **error);
 bool file_copy(const char *from, const char *to, GError **error);

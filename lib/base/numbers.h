@@ -15,3 +15,6 @@ bool number_parse(const char *text, int64_t *value);
  */
 bool number_parse_option(const char *what, const char *text, int64_t least, int64_t most,
 			 int64_t *value, GError **error);
+
+/* A length of time, such as 500ms, 1.5s, 5m or 1h. A number with no unit is seconds. */
+bool duration_parse(const char *text, int64_t *nanoseconds);

@@ -47,3 +47,13 @@ char *text_printable_lines(const char *text)
 {
 	return escape_all_but(text, "\n\t");
 }
+
+char *text_as_process_name(const char *name)
+{
+	enum {
+		LONGEST_PROCESS_NAME = 15
+	};
+	g_autofree char *kept = g_strndup(name, LONGEST_PROCESS_NAME);
+
+	return kept ? text_printable(kept) : NULL;
+}

@@ -15,3 +15,5 @@ char *text_printable_lines(const char *text);
 
 /* The size of the inert character that starts the `room` bytes, or 0 if none does. */
 size_t text_inert_size(const char *text, size_t room);
+/* As text_printable(), of as much of a process's name as the kernel keeps. NULL gives NULL. */
+char *text_as_process_name(const char *name);

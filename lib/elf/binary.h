@@ -40,6 +40,7 @@ struct binary {
 	const struct debug_file_access *debug_file_access; /* NULL unless there is a descriptor */
 	string_list debug_paths; /* debug files to try before the usual places */
 	const char *rejected_debug_file; /* one that was found and not used, and why; or NULL */
+	bool is_debug_file; /* the caller has opened one in place of a binary that is gone */
 	bool debug_paths_listed, debug_file_is_missing, has_alt_file;
 
 	/* binary_has_dwarf() sets these. */

@@ -136,20 +136,26 @@ static void try_fetching(struct search *search, const char *path)
 			 "debuginfod's file");
 }
 
-static void find_debug_file(struct search *search, const char *link)
+static void try_name(struct search *search, const char *name)
 {
 	g_autofree char *folder = g_path_get_dirname(search->own_path);
+
+	if (folder[0] != '/')
+		return;
+	try_path(search, g_build_filename(folder, name, NULL));
+	try_path(search, g_build_filename(folder, ".debug", name, NULL));
+	for (const char *rest = folder; rest; rest = strchr(rest + 1, '/'))
+		try_path(search, g_build_filename(DEBUG_FOLDER, rest, name, NULL));
+	try_path(search, g_build_filename(DEBUG_FOLDER, name, NULL));
+}
+
+static void find_debug_file(struct search *search, const char *link)
+{
 	g_autofree char *own_name = g_path_get_basename(search->own_path);
 	g_autofree char *name = link ? g_strdup(link) : g_strconcat(own_name, ".debug", NULL);
 
 	try_build_id(search);
-	if (folder[0] == '/') {
-		try_path(search, g_build_filename(folder, name, NULL));
-		try_path(search, g_build_filename(folder, ".debug", name, NULL));
-		for (const char *rest = folder; rest; rest = strchr(rest + 1, '/'))
-			try_path(search, g_build_filename(DEBUG_FOLDER, rest, name, NULL));
-		try_path(search, g_build_filename(DEBUG_FOLDER, name, NULL));
-	}
+	try_name(search, name);
 	try_fetching(search, NULL);
 }
 
@@ -211,5 +217,16 @@ int debug_search(struct binary *binary, const char *file, const char *link, uint
 
 	*found = path ? strdup(path) : NULL;
 	errno = earlier_failure;
+	return search.descriptor;
+}
+
+/* The binary's .gnu_debuglink cannot be read, so both of the usual names are tried. */
+int debug_search_by_build_id(struct binary *binary, const char *build_id)
+{
+	struct search search = { binary, access_of(binary), binary->path, build_id, 0, -1 };
+	g_autofree char *own_name = g_path_get_basename(binary->path);
+
+	try_name(&search, own_name);
+	find_debug_file(&search, NULL);
 	return search.descriptor;
 }

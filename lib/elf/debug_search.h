@@ -29,6 +29,9 @@ struct debug_file_access {
  */
 int debug_search(struct binary *binary, const char *file, const char *link, uint32_t link_checksum,
 		 char **found);
+/* Looks in the same places for a binary that is not open, since its file is gone or is of another
+ * build. `build_id` may not be "". Returns a descriptor, or -1. */
+int debug_search_by_build_id(struct binary *binary, const char *build_id);
 /* Whether libdwfl's call of find_debuginfo is for dwz's supplementary ("alt") file. */
 bool debug_search_is_for_alt_file(const struct binary *binary);
 /* Notes a file of another build, unless another file has been noted. */

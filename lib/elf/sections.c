@@ -125,6 +125,7 @@ uint64_t binary_first_address(struct binary *binary)
 	return 0;
 }
 
+/* A debug file's segments keep their addresses and their sizes in memory, but hold no bytes. */
 static void read_segments(struct binary *binary)
 {
 	GElf_Phdr segment;
@@ -133,7 +134,9 @@ static void read_segments(struct binary *binary)
 		if (segment.p_type == PT_LOAD && segment.p_flags & PF_X)
 			LIST_APPEND(binary->arena, binary->segments,
 				    ((struct code_segment){ segment.p_vaddr, segment.p_offset,
-							    segment.p_filesz }));
+							    binary->is_debug_file ?
+								    segment.p_memsz :
+								    segment.p_filesz }));
 	binary->segments_read = true;
 }
 
