@@ -43,6 +43,7 @@ nobase_dist_pkgdata_DATA += \
 	runtime/common/stack.c runtime/common/stack.h \
 	runtime/common/syscall_table.c runtime/common/syscall_table.h \
 	runtime/common/syscalls.def \
+	runtime/common/timed.h \
 	runtime/common/trigger.h \
 	runtime/common/types.h \
 	runtime/common/values.h \

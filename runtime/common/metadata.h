@@ -11,11 +11,11 @@
 
 /*
  * The version covers this section, the records and the control calls together. Modules of the older
- * versions are still run. Up to 3 they know no owners of weights, and no files of JIT compilers. Up
- * to 2 they have a ring for each possible CPU, all in one mapping, and in 1 they also open the
- * traced processes' files themselves.
+ * versions are still run. Up to 4 they send no timed events. Up to 3 they know no owners of
+ * weights, and no files of JIT compilers. Up to 2 they have a ring for each possible CPU, all in
+ * one mapping, and in 1 they also open the traced processes' files themselves.
  */
-#define SPILE_FORMAT_VERSION 4
+#define SPILE_FORMAT_VERSION 5
 
 #define SPILE_KEY_VERSION "version="
 /* The kernel release that the module was built for. */

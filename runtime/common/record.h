@@ -5,7 +5,7 @@
  * A record is a header and then, unaligned, its items. An item is a 32-bit format number and that
  * format's arguments: 64 bits for a number, and a 32-bit length and the bytes for a string. The
  * highest format numbers are for items with layouts of their own: words, below, a stack, in
- * stack.h, and what is said of a profile, in profile.h.
+ * stack.h, what is said of a profile, in profile.h, and a timed event, in timed.h.
  */
 #pragma once
 

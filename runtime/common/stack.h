@@ -79,6 +79,7 @@ enum spile_stack_need {
 	SPILE_NEEDS_PROFILES = 16, /* the script makes profiles, so --report is allowed */
 	SPILE_NEEDS_PYTHON = 32, /* an interpreter's layout in its table */
 	SPILE_NEEDS_PYTHON_OBJECTS = 64, /* and its struct spile_python_extension */
+	SPILE_NEEDS_TIMELINE = 128, /* the script sends timed events */
 };
 
 /*

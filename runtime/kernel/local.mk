@@ -114,6 +114,7 @@ nobase_dist_pkgdata_DATA += \
 	runtime/kernel/library/string.c runtime/kernel/library/string.h \
 	runtime/kernel/library/tasks.c \
 	runtime/kernel/library/text.c \
+	runtime/kernel/library/timeline.c \
 	runtime/kernel/library/wide_text.c \
 	runtime/kernel/memory/auxv.h \
 	runtime/kernel/memory/kernel_memory.c \

@@ -45,6 +45,7 @@ void emit_facilities(struct module_writer *module, GString *fields)
 			       (traits & TRAIT_LINES ? SPILE_NEEDS_LINES : 0) |
 			       (traits & TRAIT_KERNEL_LINES ? SPILE_NEEDS_KERNEL_LINES : 0) |
 			       (traits & TRAIT_PROFILES ? SPILE_NEEDS_PROFILES : 0) |
+			       (traits & TRAIT_TIMELINE ? SPILE_NEEDS_TIMELINE : 0) |
 			       (traits & TRAIT_PYTHON ? SPILE_NEEDS_PYTHON : 0) |
 			       (traits & TRAIT_PYTHON ? SPILE_NEEDS_PYTHON_OBJECTS : 0);
 	const struct {

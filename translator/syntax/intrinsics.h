@@ -43,6 +43,8 @@ enum intrinsic_trait {
 	TRAIT_TAKES_ADDRESSES = 1 << 20,
 	/* It needs user stacks and symbols only if some probe can stop a program's own code. */
 	TRAIT_PROBED_PROGRAM = 1 << 21,
+	/* It sends timed events, for which the run needs a capture or a report. */
+	TRAIT_TIMELINE = 1 << 22,
 
 	/* Two calls in one hit may well give different results, as those of a clock do. */
 	TRAIT_VARIES = 1 << 30,

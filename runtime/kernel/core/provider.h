@@ -61,6 +61,12 @@ struct spile_facility {
 							    spile_script.facilities; \
 	     (facility = *facility##_at); facility##_at++)
 
+/* Such a probe's handler would do nothing for the whole run, so its event need not be hooked. */
+static inline bool spile_probe_is_turned_off(const struct spile_probe *probe)
+{
+	return probe->condition && !*probe->condition;
+}
+
 /* The probe as it runs at a call's entry. Its handler is NULL if nothing is kept from there. */
 static inline struct spile_probe spile_entry_probe(const struct spile_probe *probe)
 {

@@ -6,6 +6,7 @@
 #include "runtime/kernel/core/addresses.h"
 #include "runtime/kernel/core/handler.h"
 #include "runtime/kernel/core/memory.h"
+#include "runtime/kernel/core/provider.h"
 #include "runtime/kernel/core/losses.h"
 #include "runtime/kernel/probes/repeats.h"
 #include "runtime/kernel/probes/user_returns.h"
@@ -154,7 +155,7 @@ static u32 list_uses(const struct breakpoint_set *set, struct use *uses)
 		struct inode *inode = set->inode ?: spile_file(details->file)->inode;
 		const u32 exit_count = returns ? returns->exits.count : 0;
 
-		if (probe->condition && !*probe->condition)
+		if (spile_probe_is_turned_off(probe))
 			continue;
 		for (u32 i = 0; uses && i < exit_count; i++)
 			uses[count + i] =

@@ -145,7 +145,7 @@ static u64 address_of(const struct armed *armed)
 {
 	const u64 address = spile_resolve(details_of(armed)->address);
 
-	return address ? address + armed->distance : 0;
+	return address && !spile_probe_is_turned_off(armed->probe) ? address + armed->distance : 0;
 }
 
 static bool starts_function(u64 address)

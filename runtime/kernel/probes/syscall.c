@@ -271,7 +271,7 @@ static void index_probes(const struct spile_probe_group *group)
 		const enum spile_syscall call = probe->syscall.call;
 		struct side *side = probe->syscall.on_return ? &returns : &entries;
 
-		if (probe->syscall.never_fires)
+		if (probe->syscall.never_fires || spile_probe_is_turned_off(probe))
 			continue;
 		side->wanted = true;
 		keeps_entries |= !!probe->entry_handler;
@@ -297,7 +297,7 @@ static int arm(const struct spile_probe_group *group)
 	int result;
 
 	index_probes(group);
-	only_entries = !returns.wanted;
+	only_entries = entries.wanted && !returns.wanted;
 	result = returns.wanted ? spile_callers_start() : 0;
 	if (!result && keeps_entries)
 		result = spile_calls_create(&calls, group);

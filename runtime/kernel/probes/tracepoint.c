@@ -79,6 +79,8 @@ static int attach_all(const struct spile_probe_group *group, bool wanted)
 		const struct spile_probe *probe = &group->probes[i];
 		const struct spile_tracepoint_details *details = probe->details;
 
+		if (spile_probe_is_turned_off(probe))
+			continue;
 		detached |=
 			attach(probe, &attached[i],
 			       wanted ? (struct tracepoint *)spile_resolve(details->address) : NULL,

@@ -23,6 +23,7 @@ struct ring {
 	uint32_t size;
 	enum record_fate fate; /* of the open record */
 	uint64_t lost_records;
+	uint64_t losses_told; /* how many of those a timed event has told of */
 	uint64_t cut_records;
 };
 
