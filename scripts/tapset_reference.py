@@ -19,9 +19,9 @@ PAGES = {
     "memory": ("Reading memory and registers", "kernel_memory.stp user_memory.stp wide_strings.stp c_data.stpm "
                                                "null.stp registers.stp"),
     "stacks": ("Stacks and profiles", "stack.stp kernel_stack.stp user_stack.stp python.stp profile.stp "
-                                      "waits.stp lock_holders.stp holds.stp"),
-    "kernel": ("The kernel's own events", "scheduler.stp vm.stp irq.stp perf.stp tty.stp"),
-    "files": ("Files and disks", "vfs.stp files.stp devices.stp ioblock.stp io_owner.stp scsi.stp"),
+                                      "waits.stp wake_causes.stp lock_holders.stp holds.stp timeline.stp"),
+    "kernel": ("The kernel's own events", "scheduler.stp vm.stp irq.stp irq_latency.stp perf.stp tty.stp"),
+    "files": ("Files and disks", "vfs.stp files.stp devices.stp ioblock.stp io_owner.stp disk_latency.stp scsi.stp"),
     "network": ("Networking", "socket.stp tcp_udp.stp network.stp inet.stp netdev.stp netfilter.stp ipmib.stp "
                               "tcpmib.stp"),
     "nfs": ("NFS", "nfs.stp nfs_proc.stp nfsd.stp nfsd_proc.stp sunrpc.stp"),

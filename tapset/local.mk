@@ -9,6 +9,7 @@ nobase_dist_pkgdata_DATA += \
 	tapset/context.stp \
 	tapset/control.stp \
 	tapset/devices.stp \
+	tapset/disk_latency.stp \
 	tapset/errors.stpm \
 	tapset/files.stp \
 	tapset/floating_point.stp \
@@ -21,6 +22,7 @@ nobase_dist_pkgdata_DATA += \
 	tapset/ioblock.stp \
 	tapset/ipmib.stp \
 	tapset/irq.stp \
+	tapset/irq_latency.stp \
 	tapset/json.stp \
 	tapset/json.stpm \
 	tapset/kernel_memory.stp \
@@ -70,6 +72,7 @@ nobase_dist_pkgdata_DATA += \
 	tapset/this.stp \
 	tapset/this.stpm \
 	tapset/time.stp \
+	tapset/timeline.stp \
 	tapset/tty.stp \
 	tapset/units.stp \
 	tapset/usage.stp \
@@ -78,4 +81,5 @@ nobase_dist_pkgdata_DATA += \
 	tapset/vfs.stp \
 	tapset/vm.stp \
 	tapset/waits.stp \
+	tapset/wake_causes.stp \
 	tapset/wide_strings.stp
