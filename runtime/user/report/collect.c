@@ -109,9 +109,9 @@ static const struct call_path *name_path(struct profiles *profiles,
 }
 
 /* As name_path(), but remembers each path by what it was made from. */
-static const struct call_path *path_of(struct profiles *profiles,
-				       const struct definitions *definitions,
-				       const struct profile_item *item)
+const struct call_path *profiles_path_of(struct profiles *profiles,
+					 const struct definitions *definitions,
+					 const struct profile_item *item)
 {
 	g_autofree char *key = g_strdup_printf(
 		"%" PRId64 " %" PRId64 " %zu %s%s", item->header.stacks[0], item->header.stacks[1],
@@ -134,8 +134,14 @@ static void show_table(GString *out, bool is_standard_output, struct profiles *p
 	const int64_t *numbers = item->header.numbers;
 	const bool is_last = item->header.event == SPILE_PROFILE_TABLE;
 	struct terminal_size screen;
-	const bool is_live = is_standard_output && terminal_measure(&screen);
+	const bool is_live =
+		is_standard_output && !profiles->is_replayed && terminal_measure(&screen);
 
+	if (profiles->is_replayed && item->header.event != SPILE_PROFILE_TABLE_VIEW) {
+		profile->view.unshown_heading =
+			is_last ? NULL : profiles_text(profiles, item->texts[1]);
+		profile->view.elapsed += CLAMP(numbers[0], 0, INT64_MAX - profile->view.elapsed);
+	}
 	if (item->header.event == SPILE_PROFILE_TABLE_VIEW) {
 		profile->view.order = (uint32_t)numbers[0];
 		profile->view.merges_lines = !numbers[1];
@@ -146,6 +152,17 @@ static void show_table(GString *out, bool is_standard_output, struct profiles *p
 	if (profile->view.heading && (is_live || is_last))
 		write_live_table(out, profiles, profile, is_last ? numbers[1] : INT64_MAX,
 				 is_live ? &screen : NULL);
+}
+
+void profiles_finish_tables(struct profiles *profiles, GString *out)
+{
+	LIST_FOR_EACH(profile, profiles->all) {
+		if (!profile->view.unshown_heading)
+			continue;
+		live_table_finish(profiles, profile, profile->view.unshown_heading,
+				  profile->view.elapsed);
+		write_live_table(out, profiles, profile, INT64_MAX, NULL);
+	}
 }
 
 /*
@@ -196,7 +213,7 @@ static bool collect_weight(struct profiles *profiles, const struct definitions *
 			   const struct profile_item *item)
 {
 	const struct spile_profile_item *header = &item->header;
-	const struct call_path *path = path_of(profiles, definitions, item);
+	const struct call_path *path = profiles_path_of(profiles, definitions, item);
 
 	if (path && header->event == SPILE_PROFILE_WEIGHT)
 		profile_add(profiles, profiles_find(profiles, item->texts[0]),

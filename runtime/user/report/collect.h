@@ -11,3 +11,9 @@
  * has not been defined. */
 bool profiles_collect(struct profiles *profiles, const struct definitions *definitions,
 		      const struct profile_item *item, GString *out, bool is_standard_output);
+/* The path of an item's process, stacks and note, or NULL if a stack has not been defined. */
+const struct call_path *profiles_path_of(struct profiles *profiles,
+					 const struct definitions *definitions,
+					 const struct profile_item *item);
+/* For a replay that ends early: appends each live table whose last printing has not come. */
+void profiles_finish_tables(struct profiles *profiles, GString *out);

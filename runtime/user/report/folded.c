@@ -13,13 +13,18 @@ static void write_name(FILE *out, const char *name)
 	fputs(name, out);
 }
 
+void write_folded_path(FILE *out, const struct call_path *path)
+{
+	for (uint32_t i = 0; i < path->locations.count; i++) {
+		fputs(i ? ";" : "", out);
+		write_name(out, path->locations.items[i]->function);
+	}
+}
+
 static void write_node(FILE *out, const struct call_node *node)
 {
 	if (node->self) {
-		for (uint32_t i = 0; i < node->depth; i++) {
-			fputs(i ? ";" : "", out);
-			write_name(out, (*node->first)->path->locations.items[i]->function);
-		}
+		write_folded_path(out, (*node->first)->path);
 		fprintf(out, " %" PRId64 "\n", node->self);
 	}
 	CALL_NODE_FOR_EACH_CHILD(child, node)
@@ -33,7 +38,7 @@ bool write_folded(FILE *out, const struct profiles *profiles, const struct profi
 	g_auto(call_tree) tree = call_tree_of(profile);
 
 	if (profiles->is_partial)
-		fputs("[" PARTIAL_TEXT "] 0\n", out);
+		fprintf(out, "[%s] 0\n", profiles_partial_text(profiles));
 	write_node(out, &tree.root);
 	return true;
 }

@@ -17,5 +17,11 @@ report_writer write_folded, write_flame_graph, write_pprof, write_trace_events, 
 /* Adds what a .pb.gz file holds to the profiles. The error's text reads on from the file's name. */
 bool read_pprof(struct profiles *profiles, GBytes *compressed, GError **error);
 
+/* The page's script and style, and a comparison's JSON, know the kinds by these names. */
+extern const char *const location_kind_names[LOCATION_KINDS];
+
+/* Writes the names of a folded line, without its weight. */
+void write_folded_path(FILE *out, const struct call_path *path);
+
 /* Writes a JSON string, which is safe inside an HTML script element too. */
 void write_json_text(FILE *out, const char *text);

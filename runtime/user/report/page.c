@@ -12,8 +12,7 @@
 #define INSERT_MARK "@insert "
 #define LICENCE_MARK "SPDX-License-Identifier:"
 
-/* The page's script and style know the kinds by these names. */
-static const char *const kind_names[LOCATION_KINDS] = {
+const char *const location_kind_names[LOCATION_KINDS] = {
 	[LOCATION_PROGRAM] = "program", [LOCATION_KERNEL] = "kernel",
 	[LOCATION_PROCESS] = "process", [LOCATION_NOTE] = "note",
 	[LOCATION_PYTHON] = "python",
@@ -38,7 +37,7 @@ static void write_paths(FILE *out, const struct profiles *profiles)
 		separate(out, &functions);
 		fputc('[', out);
 		write_json_text(out, location->function);
-		fprintf(out, ",\"%s\",", kind_names[location->kind]);
+		fprintf(out, ",\"%s\",", location_kind_names[location->kind]);
 		write_json_text(out, *location->source ? location->source : location->image);
 		fputc(']', out);
 	}
@@ -92,7 +91,7 @@ static void write_data(FILE *out, const struct profiles *profiles)
 {
 	uint32_t written = 0;
 
-	fprintf(out, "{\"note\":\"%s\",", profiles->is_partial ? PARTIAL_NOTE : "");
+	fprintf(out, "{\"note\":\"%s\",", profiles_title_note(profiles));
 	write_paths(out, profiles);
 	write_owners(out, profiles);
 	fputs("\"profiles\":[", out);

@@ -15,6 +15,8 @@
 /* The comment of a run that failed. Saved files hold it, so unlike PARTIAL_TEXT it
  * cannot change. */
 #define PPROF_PARTIAL "partial: an error ended the run early"
+/* The comment, in its place, of a capture that has only a part of its run. */
+#define PPROF_MISSING "partial: some of the run is missing"
 
 /* The comment for a profile that is not grouped by process: this, one digit for its enum
  * spile_grouping, a space and its name. */

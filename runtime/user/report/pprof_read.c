@@ -26,7 +26,6 @@ enum profile_field {
 enum {
 	MEMORY_SHARE_MB = 640,
 	BATCH_SIZE = 1 << 14,
-	DEEPEST_PATH = 10000,
 	MOST_SAMPLE_TYPES = 65536,
 	MOST_SAMPLES = 13000000,
 	MOST_TABLE_ENTRIES = 2000000,
@@ -179,7 +178,9 @@ static void read_comments(struct reading *reading, const Pprof__Profile *table)
 	for (size_t i = 0; i < table->n_comments && may_continue(reading); i++) {
 		const char *comment = string_at(reading, table->comments[i]);
 
-		reading->profiles->is_partial |= !strcmp(comment, PPROF_PARTIAL);
+		reading->profiles->lacks_records |= !strcmp(comment, PPROF_MISSING);
+		reading->profiles->is_partial |=
+			!strcmp(comment, PPROF_PARTIAL) || !strcmp(comment, PPROF_MISSING);
 		if (strncmp(comment, PPROF_MARK, strlen(PPROF_MARK)) != 0)
 			continue;
 		reading->is_ours = true;

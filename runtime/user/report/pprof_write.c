@@ -203,7 +203,9 @@ static void write_message(struct builder *builder)
 	write_string(builder, "");
 	WRITE_ENTRY(builder, comments, write_string(builder, PPROF_MARK PPROF_VERSION));
 	if (profiles->is_partial)
-		WRITE_ENTRY(builder, comments, write_string(builder, PPROF_PARTIAL));
+		WRITE_ENTRY(builder, comments,
+			    write_string(builder,
+					 profiles->lacks_records ? PPROF_MISSING : PPROF_PARTIAL));
 	LIST_FOR_EACH(location, profiles->locations)
 		write_location(builder, location);
 	for (uint32_t i = 0; i < profiles->all.count; i++)

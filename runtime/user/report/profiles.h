@@ -15,9 +15,15 @@
 /* The profile in which each span weighs its microseconds. */
 #define SPANS_PROFILE "spans"
 
-/* Ends a report's title. */
+/* What a partial report says, in its title or the like. */
 #define PARTIAL_TEXT "partial: an error ended the run early"
-#define PARTIAL_NOTE " (" PARTIAL_TEXT ")"
+#define MISSING_TEXT "partial: some of the run is missing"
+
+enum {
+	/* The most locations that a file may give a path. The reports' writers recurse that deep.
+	 */
+	DEEPEST_PATH = 10000
+};
 
 enum location_kind {
 	LOCATION_PROGRAM,
@@ -72,6 +78,8 @@ struct sample {
 struct table_view {
 	const char *heading; /* NULL until the first interval has ended */
 	int64_t interval; /* the latest one's microseconds */
+	const char *unshown_heading; /* of the latest update, if the last table has not come */
+	int64_t elapsed; /* the microseconds of all the updates */
 	uint32_t order; /* the column that the rows are sorted by */
 	bool merges_lines; /* a Python function has one row, and not one for each line */
 };
@@ -81,6 +89,7 @@ struct profile {
 	LIST(struct sample *) samples; /* one for each path */
 	GHashTable *by_path;
 	int64_t total, idle_total;
+	bool is_timed; /* it was made from the rows of a timeline */
 	enum spile_grouping grouping; /* of its tables and flame graphs */
 	struct table_view view;
 };
@@ -109,13 +118,18 @@ struct weight {
 	bool is_idle;
 };
 
+struct timeline_profiler;
+
 struct profiles {
 	struct arena *arena;
 	LIST(struct profile *) all, views;
 	/* A view of `span_array`, which leaves no old copies as it grows. */
 	LIST(struct span) spans;
 	GArray *span_array;
-	bool is_partial; /* an error ended the run */
+	bool is_partial; /* an error ended the run, or else `lacks_records` */
+	bool lacks_records; /* they are from a capture of only a part of the run */
+	bool is_replayed; /* from a capture, so no table is redrawn in place */
+	const struct timeline_profiler *timed; /* the run's timed events, or NULL */
 	uint64_t sample_count; /* in all profiles */
 	location_list locations;
 	location_list functions; /* the first location of each name and kind */
@@ -148,6 +162,19 @@ struct profile *profiles_make_view(struct profiles *profiles, const struct profi
 void profile_add(struct profiles *profiles, struct profile *profile, const struct weight *weight);
 /* Keeps the span and, unless it is an outline, adds its microseconds to SPANS_PROFILE. */
 void profiles_add_span(struct profiles *profiles, struct span span);
+
+static inline const char *profiles_partial_text(const struct profiles *profiles)
+{
+	return profiles->lacks_records ? MISSING_TEXT : PARTIAL_TEXT;
+}
+
+/* Ends a report's title. */
+static inline const char *profiles_title_note(const struct profiles *profiles)
+{
+	if (!profiles->is_partial)
+		return "";
+	return profiles->lacks_records ? " (" MISSING_TEXT ")" : " (" PARTIAL_TEXT ")";
+}
 
 static inline int64_t span_weight(const struct span *span)
 {

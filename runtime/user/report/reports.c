@@ -14,7 +14,8 @@
 #include <unistd.h>
 
 enum {
-	LARGEST_REPORT_GB = 4
+	LARGEST_REPORT_GB = 4,
+	MOST_PROFILES = 1 << 17, /* each may get a file of its own */
 };
 
 static const struct {
@@ -69,20 +70,25 @@ static bool write_one(const char *path, enum report_format format, struct profil
 	return false;
 }
 
-/* Where a format holds one profile, each further profile gets a file of its own, with the profile's
- * name before the ending. */
+char *report_path_for_profile(const char *path, const char *profile)
+{
+	const char *ending = report_endings[report_format_of(path)];
+	g_autofree char *name =
+		g_strcanon(g_strdup(profile), G_CSET_A_2_Z G_CSET_a_2_z G_CSET_DIGITS "_-", '_');
+
+	return g_strdup_printf("%.*s.%s%s", (int)(strlen(path) - strlen(ending)), path, name,
+			       ending);
+}
+
+/* Where a format holds one profile, each further profile gets a file of its own. */
 static bool write_report(const char *path, struct profiles *profiles)
 {
 	const enum report_format format = report_format_of(path);
-	const char *ending = report_endings[format];
 	bool ok = write_one(path, format, profiles, profiles->all.items[0]);
 
 	for (uint32_t i = 1; formats[format].holds_one_profile && i < profiles->all.count; i++) {
 		const struct profile *profile = profiles->all.items[i];
-		g_autofree char *name = g_strcanon(
-			g_strdup(profile->name), G_CSET_A_2_Z G_CSET_a_2_z G_CSET_DIGITS "_-", '_');
-		g_autofree char *other = g_strdup_printf(
-			"%.*s.%s%s", (int)(strlen(path) - strlen(ending)), path, name, ending);
+		g_autofree char *other = report_path_for_profile(path, profile->name);
 
 		notice("the profile '%s' goes to %s", profile->name, other);
 		ok &= write_one(other, format, profiles, profile);
@@ -103,11 +109,19 @@ bool reports_write(const struct run_options *options, struct profiles *profiles,
 
 /* A small file can repeat a long name without end. A run's own reports are never refused, since its
  * results would be lost. */
-static bool check_sizes(const struct run_options *options, const struct profiles *profiles,
-			GError **error)
+bool reports_check_sizes(const struct run_options *options, const struct profiles *profiles,
+			 GError **error)
 {
 	const uint64_t most = memory_limit_scale(LARGEST_REPORT_GB);
 
+	if (!options->reports->len)
+		return true;
+	if (profiles->all.count > MOST_PROFILES)
+		return fail(error, "is too large: a report may have %d profiles", MOST_PROFILES);
+	LIST_FOR_EACH(path, profiles->paths)
+		if (path->locations.count > DEEPEST_PATH + 1)
+			return fail(error, "is too large: a stack may have %d frames",
+				    DEEPEST_PATH);
 	for (guint i = 0; i < options->reports->len; i++)
 		if (report_exceeds(report_format_of(options->reports->pdata[i]), profiles,
 				   most << 30))
@@ -142,7 +156,7 @@ static bool add_saved(const struct run_options *options, struct profiles *profil
 	LIST_FOR_EACH(profile, profiles->all)
 		g_ptr_array_add(units, (char *)profile->unit);
 	if (read_pprof(profiles, saved, error) && check_units(profiles, units, error) &&
-	    check_sizes(options, profiles, error))
+	    reports_check_sizes(options, profiles, error))
 		return true;
 	g_prefix_error(error, "%s ", label);
 	return false;

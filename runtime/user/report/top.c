@@ -14,12 +14,6 @@ enum {
 	MOST_THREAD_NAMES = 4,
 };
 
-struct function_weight {
-	const struct location *location;
-	int64_t self, total;
-	const struct sample *last; /* counted, so that a recursive function counts once */
-};
-
 static double percent(int64_t part, const struct profile *profile)
 {
 	return 100.0 * (double)part / (double)profile->total;
@@ -48,13 +42,10 @@ static int compare_functions(const void *left, const void *right)
 				    (a->total < b->total) - (a->total > b->total);
 }
 
-/* Writes the heaviest functions of the samples from `first` to before `end`. */
-static void write_functions(GString *out, const struct profiles *profiles,
-			    const struct profile *profile, struct sample *const *first,
-			    struct sample *const *end, int64_t count)
+struct function_weight *weigh_functions(const struct profiles *profiles,
+					struct sample *const *first, struct sample *const *end)
 {
-	g_autofree struct function_weight *weights =
-		g_new0(struct function_weight, profiles->functions.count);
+	struct function_weight *weights = g_new0(struct function_weight, profiles->functions.count);
 
 	for (struct sample *const *at = first; at < end; at++) {
 		const struct sample *sample = *at;
@@ -73,6 +64,15 @@ static void write_functions(GString *out, const struct profiles *profiles,
 			weight->self += sample->weight;
 	}
 	qsort(weights, profiles->functions.count, sizeof(*weights), compare_functions);
+	return weights;
+}
+
+static void write_functions(GString *out, const struct profiles *profiles,
+			    const struct profile *profile, struct sample *const *first,
+			    struct sample *const *end, int64_t count)
+{
+	g_autofree struct function_weight *weights = weigh_functions(profiles, first, end);
+
 	g_string_append_printf(out, "%7s %7s  %s\n", "self", "total", "function");
 	for (uint32_t i = 0; i < MIN(count, profiles->functions.count) && weights[i].total; i++)
 		g_string_append_printf(
@@ -149,22 +149,22 @@ static void write_frames(GString *out, const struct location *const *first,
 	}
 }
 
-/* An entry of the list of stacks: the idle part of a sample, or the rest of it. */
-struct entry {
-	const struct sample *sample;
-	int64_t weight;
-	bool is_idle;
-};
+void write_path_frames(GString *out, const struct call_path *path)
+{
+	const location_list locations = path->locations;
+
+	write_frames(out, locations.items + locations.count - 1, locations.items, -1);
+}
 
 static int compare_entries(const void *left, const void *right)
 {
-	const struct entry *a = left, *b = right;
+	const struct stack_weight *a = left, *b = right;
 
 	return (a->weight < b->weight) - (a->weight > b->weight);
 }
 
 /* Says which threads own the entry, unless that is one thread with its process's name. */
-static void write_threads(GString *out, const struct entry *entry)
+static void write_threads(GString *out, const struct stack_weight *entry)
 {
 	g_autoptr(GHashTable) counts = g_hash_table_new(NULL, NULL);
 	g_autoptr(GPtrArray) names = g_ptr_array_new();
@@ -195,8 +195,8 @@ static void write_threads(GString *out, const struct entry *entry)
 
 /* A path's note ends its first stack, and starts any second one. The search for the note skips the
  * place after the process, where "[cut short]" may be. */
-static void write_stack(GString *out, const struct profile *profile, const struct entry *entry,
-			int64_t whole)
+static void write_stack(GString *out, const struct profile *profile,
+			const struct stack_weight *entry, int64_t whole)
 {
 	const location_list locations = entry->sample->path->locations;
 	uint32_t note = MIN(2, locations.count);
@@ -216,13 +216,12 @@ static void write_stack(GString *out, const struct profile *profile, const struc
 	g_string_append_c(out, '\n');
 }
 
-/* Writes the heaviest of the idle stacks or of the others, each with its share among those. */
-static void write_stacks(GString *out, const struct profile *profile, bool are_idle, int64_t count)
+GArray *weigh_stacks(const struct profile *profile, bool are_idle)
 {
-	g_autoptr(GArray) entries = g_array_new(FALSE, FALSE, sizeof(struct entry));
+	GArray *entries = g_array_new(FALSE, FALSE, sizeof(struct stack_weight));
 
 	LIST_FOR_EACH(sample, profile->samples) {
-		struct entry entry = { sample, 0, are_idle };
+		struct stack_weight entry = { sample, 0, are_idle };
 
 		for (const struct share *share = sample->shares; share; share = share->next)
 			entry.weight += share->is_idle == are_idle ? share->weight : 0;
@@ -230,8 +229,16 @@ static void write_stacks(GString *out, const struct profile *profile, bool are_i
 			g_array_append_val(entries, entry);
 	}
 	g_array_sort(entries, compare_entries);
+	return entries;
+}
+
+/* Writes the heaviest of the idle stacks or of the others, each with its share among those. */
+static void write_stacks(GString *out, const struct profile *profile, bool are_idle, int64_t count)
+{
+	g_autoptr(GArray) entries = weigh_stacks(profile, are_idle);
+
 	for (uint32_t i = 0; i < MIN(count, entries->len); i++)
-		write_stack(out, profile, &g_array_index(entries, struct entry, i),
+		write_stack(out, profile, &g_array_index(entries, struct stack_weight, i),
 			    are_idle ? profile->idle_total : profile->total - profile->idle_total);
 }
 

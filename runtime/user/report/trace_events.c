@@ -1,8 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-/* Chrome's trace events. Spans stand at their times, and a profile is laid out as its
- * flame graph. */
+/* Chrome's trace events. Spans and threads' states stand at their times, and a profile is laid out
+ * as its flame graph. */
+#include "runtime/user/report/trace_events.h"
+
 #include "runtime/user/report/call_tree.h"
 #include "runtime/user/report/formats.h"
+#include "runtime/user/timeline/weights.h"
 
 #include <inttypes.h>
 #include <json.h>
@@ -24,88 +27,112 @@ void write_json_text(FILE *out, const char *text)
 	json_object_put(string);
 }
 
-/* The caller adds any more members, and the closing brace. */
-static void open_event(FILE *out, char phase, const char *name, int32_t process, int32_t thread)
+void trace_open_event(struct trace_writer *trace, char phase, const char *name, int32_t process,
+		      int32_t thread)
 {
-	fprintf(out, "\n{\"ph\":\"%c\",\"pid\":%d,\"tid\":%d,\"name\":", phase, process, thread);
-	write_json_text(out, name);
+	fprintf(trace->out, "%s\n{\"ph\":\"%c\",\"pid\":%d,\"tid\":%d,\"name\":",
+		trace->event_count++ ? "," : "", phase, process, thread);
+	write_json_text(trace->out, name);
 }
 
-/* The first event of the file always names a process, so every other kind of event follows
- * a comma. */
-static void name_process(FILE *out, int32_t process, const char *name, bool is_first)
+void trace_write_time(const struct trace_writer *trace, const char *key, int64_t nanoseconds)
 {
-	fputs(is_first ? "" : ",", out);
-	open_event(out, 'M', "process_name", process, process);
-	fputs(",\"args\":{\"name\":", out);
-	write_json_text(out, name);
-	fputs("}}", out);
+	fprintf(trace->out, ",\"%s\":%" PRId64 ".%03d", key, nanoseconds / 1000,
+		(int)(nanoseconds % 1000));
 }
 
-static void name_thread(FILE *out, const struct owner *owner)
+void trace_write_stack(const struct trace_writer *trace, const struct call_path *path)
 {
-	fputc(',', out);
-	open_event(out, 'M', "thread_name", owner->process, owner->thread);
-	fputs(",\"args\":{\"name\":", out);
-	write_json_text(out, owner->name);
-	fputs("}}", out);
-}
-
-static void write_span(FILE *out, const struct span *span)
-{
-	const location_list locations = span->path->locations;
-	const int64_t length = span->end - span->start;
-
-	fputc(',', out);
-	open_event(out, 'X', span->label, span->owner->process, span->owner->thread);
-	fprintf(out, ",\"ts\":%" PRId64 ".%03d,\"dur\":%" PRId64 ".%03d,\"args\":{\"stack\":[",
-		span->start / 1000, (int)(span->start % 1000), length / 1000, (int)(length % 1000));
-	for (uint32_t i = 1; i < locations.count; i++) {
-		fputs(i > 1 ? "," : "", out);
-		write_json_text(out, locations.items[i]->function);
+	fputs("\"stack\":[", trace->out);
+	for (uint32_t i = 1; i < path->locations.count; i++) {
+		fputs(i > 1 ? "," : "", trace->out);
+		write_json_text(trace->out, path->locations.items[i]->function);
 	}
-	fputs("]}}", out);
+	fputc(']', trace->out);
 }
 
-static void write_children(FILE *out, const struct call_node *node, int32_t id, int64_t start)
+static void write_name(struct trace_writer *trace, const char *what, int32_t process,
+		       int32_t thread, const char *name)
+{
+	trace_open_event(trace, 'M', what, process, thread);
+	fputs(",\"args\":{\"name\":", trace->out);
+	write_json_text(trace->out, name);
+	fputs("}}", trace->out);
+}
+
+void trace_name_process(struct trace_writer *trace, int32_t process, const char *name)
+{
+	if (g_hash_table_add(trace->named_processes, GINT_TO_POINTER(process)))
+		write_name(trace, "process_name", process, process, name);
+}
+
+void trace_name_thread(struct trace_writer *trace, int32_t process, int32_t thread,
+		       const char *name)
+{
+	write_name(trace, "thread_name", process, thread, name);
+}
+
+static void write_span(struct trace_writer *trace, const struct span *span)
+{
+	trace_open_event(trace, 'X', span->label, span->owner->process, span->owner->thread);
+	trace_write_time(trace, "ts", span->start);
+	trace_write_time(trace, "dur", span->end - span->start);
+	fputs(",\"args\":{", trace->out);
+	trace_write_stack(trace, span->path);
+	fputs("}}", trace->out);
+}
+
+static void write_spans(struct trace_writer *trace, const struct profiles *profiles)
+{
+	g_autoptr(GHashTable) named_threads = g_hash_table_new(NULL, NULL);
+
+	LIST_FOR_EACH(span, profiles->spans) {
+		const struct owner *owner = span.owner;
+
+		trace_name_process(trace, owner->process, span.path->locations.items[0]->function);
+		if (*owner->name && g_hash_table_add(named_threads, (void *)owner))
+			trace_name_thread(trace, owner->process, owner->thread, owner->name);
+		if (span.role != SPAN_PART)
+			write_span(trace, &span);
+	}
+}
+
+static void write_children(struct trace_writer *trace, const struct call_node *node, int32_t id,
+			   int64_t start)
 {
 	CALL_NODE_FOR_EACH_CHILD(child, node) {
-		fputc(',', out);
-		open_event(out, 'X', child.location->function, id, id);
-		fprintf(out, ",\"ts\":%" PRId64 ",\"dur\":%" PRId64 "}", start, child.total);
-		write_children(out, &child, id, start);
+		trace_open_event(trace, 'X', child.location->function, id, id);
+		fprintf(trace->out, ",\"ts\":%" PRId64 ",\"dur\":%" PRId64 "}", start, child.total);
+		write_children(trace, &child, id, start);
 		start += child.total;
 	}
 }
 
+/* Threads' states take the place of the profiles made from them, whose sums over all threads would
+ * stretch its axis. */
 bool write_trace_events(FILE *out, const struct profiles *profiles,
 			const struct profile *none G_GNUC_UNUSED, GError **error G_GNUC_UNUSED)
 {
-	g_autoptr(GHashTable) named = g_hash_table_new(NULL, NULL);
-	g_autoptr(GHashTable) named_threads = g_hash_table_new(NULL, NULL);
+	g_autoptr(GHashTable) named_processes = g_hash_table_new(NULL, NULL);
+	struct trace_writer trace = { out, 0, named_processes };
+	const bool has_states =
+		profiles->timed && profiles->timed->timeline->recorded & SPILE_RECORDS_SWITCHES;
 	int32_t id = FIRST_PROFILE_ID;
 
 	fputs("{\"traceEvents\":[", out);
-	LIST_FOR_EACH(span, profiles->spans) {
-		if (g_hash_table_add(named, GINT_TO_POINTER(span.owner->process)))
-			name_process(out, span.owner->process,
-				     span.path->locations.items[0]->function,
-				     g_hash_table_size(named) == 1);
-		if (*span.owner->name && g_hash_table_add(named_threads, (void *)span.owner))
-			name_thread(out, span.owner);
-		if (span.role != SPAN_PART)
-			write_span(out, &span);
-	}
+	write_spans(&trace, profiles);
+	if (profiles->timed)
+		write_thread_states(&trace, profiles->timed);
 	LIST_FOR_EACH(profile, profiles->all) {
-		if (!strcmp(profile->name, SPANS_PROFILE))
+		if ((has_states && profile->is_timed) || !strcmp(profile->name, SPANS_PROFILE))
 			continue;
 
 		g_autofree char *name =
 			g_strdup_printf("%s, in %s (not a timeline)", profile->name, profile->unit);
 		g_auto(call_tree) tree = call_tree_of(profile);
 
-		name_process(out, id, name, id == FIRST_PROFILE_ID && !profiles->spans.count);
-		write_children(out, &tree.root, id++,
+		trace_name_process(&trace, id, name);
+		write_children(&trace, &tree.root, id++,
 			       profiles->spans.count ? profiles->spans.items[0].start / 1000 : 0);
 	}
 	fputs(profiles->is_partial ? "\n],\"otherData\":{\"partial\":true}}\n" : "\n]}\n", out);
