@@ -6,14 +6,14 @@ AM_CPPFLAGS = -D_GNU_SOURCE -I$(srcdir) -I$(builddir) \
 	-DGLIB_VERSION_MIN_REQUIRED=GLIB_VERSION_2_68 -DGLIB_VERSION_MAX_ALLOWED=GLIB_VERSION_2_68 \
 	-DSPILE_BINDIR='"$(bindir)"' -DSPILE_DATADIR='"$(pkgdatadir)"' \
 	$(patsubst -I%,-isystem %,$(GLIB_CFLAGS) $(ELF_CFLAGS) $(DW_CFLAGS) $(BPF_CFLAGS) $(XXHASH_CFLAGS) $(EVDEV_CFLAGS) \
-		$(ZLIB_CFLAGS) $(LZMA_CFLAGS) $(LZ4_CFLAGS) $(ZSTD_CFLAGS) $(JSON_CFLAGS) $(PROTOBUF_CFLAGS))
+		$(ZLIB_CFLAGS) $(LZMA_CFLAGS) $(LZ4_CFLAGS) $(ZSTD_CFLAGS) $(JSON_CFLAGS) $(PROTOBUF_CFLAGS) $(SQLITE_CFLAGS))
 AM_CFLAGS = -std=gnu11 -Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes $(WERROR)
 AM_LDFLAGS = -Wl,--as-needed
 LDADD = libspile.a $(GLIB_LIBS) $(DW_LIBS) $(ELF_LIBS) $(BPF_LIBS) $(XXHASH_LIBS) $(ZLIB_LIBS) $(LZMA_LIBS) \
 	$(LZ4_LIBS) $(ZSTD_LIBS) $(EVDEV_LIBS) $(JSON_LIBS) $(PROTOBUF_LIBS)
 
-bin_PROGRAMS = bin/spile bin/spile-run bin/spile-mark
-noinst_LIBRARIES = libspile.a
+bin_PROGRAMS = bin/spile bin/spile-run bin/spile-report bin/spile-mark
+noinst_LIBRARIES = libspile.a libspile-user.a
 ARFLAGS = cr
 
 # Each part lists its own files, in its local.mk.
@@ -34,16 +34,16 @@ bin_spile_mark_LDADD =
 dist_man_MANS = docs/spile.1
 dist_doc_DATA = README.md CONTRIBUTING.md COPYING docs/architecture.md docs/compatibility.md docs/language.md \
 	docs/languages.md docs/login-timing.md docs/performance.md docs/platforms.md docs/probes.md \
-	docs/profiling.md docs/python.md \
+	docs/profiling.md docs/python.md docs/recording.md \
 	docs/report.png docs/safety.md docs/stacks.md docs/tapset.md docs/testing.md docs/tutorial.md docs/writes.stp
 tapsetdocdir = $(docdir)/tapset
 dist_tapsetdoc_DATA = docs/tapset/basics.md docs/tapset/files.md docs/tapset/kernel.md docs/tapset/memory.md \
 	docs/tapset/network.md docs/tapset/nfs.md docs/tapset/processes.md docs/tapset/reports.md docs/tapset/stacks.md
 
 nodist_bin_spile_SOURCES = translator/syntax/lexer.c translator/syntax/parser.c
-nodist_bin_spile_run_SOURCES = runtime/user/report/pprof.pb-c.c
+nodist_libspile_user_a_SOURCES = runtime/user/report/pprof.pb-c.c
 BUILT_SOURCES = translator/syntax/parser.h runtime/user/report/pprof.pb-c.h
-CLEANFILES = $(nodist_bin_spile_SOURCES) $(nodist_bin_spile_run_SOURCES) $(BUILT_SOURCES)
+CLEANFILES = $(nodist_bin_spile_SOURCES) $(nodist_libspile_user_a_SOURCES) $(BUILT_SOURCES)
 EXTRA_DIST = translator/syntax/lexer.l translator/syntax/parser.y quickstart scripts \
 	testsuite $(wildcard $(srcdir)/bench/*.*) bench/floor bench/runtimes runtime/user/cli/spile@.service.in runtime/user/report/pprof.proto
 
@@ -83,20 +83,27 @@ unitdir = $(prefix)/lib/systemd/system
 
 install-data-hook:
 	ln -sf spile.1 "$(DESTDIR)$(man1dir)/spile-run.1"
+	ln -sf spile.1 "$(DESTDIR)$(man1dir)/spile-report.1"
 	ln -sf spile.1 "$(DESTDIR)$(man1dir)/spile-mark.1"
 	$(MKDIR_P) "$(DESTDIR)$(unitdir)"
 	sed 's|[@]bindir[@]|$(bindir)|' '$(srcdir)/runtime/user/cli/spile@.service.in' >"$(DESTDIR)$(unitdir)/spile@.service"
 	chmod 644 "$(DESTDIR)$(unitdir)/spile@.service"
 
 uninstall-hook:
-	rm -f "$(DESTDIR)$(man1dir)/spile-run.1" "$(DESTDIR)$(man1dir)/spile-mark.1" "$(DESTDIR)$(unitdir)/spile@.service"
+	rm -f "$(DESTDIR)$(man1dir)/spile-run.1" "$(DESTDIR)$(man1dir)/spile-report.1" \
+		"$(DESTDIR)$(man1dir)/spile-mark.1" "$(DESTDIR)$(unitdir)/spile@.service"
 	@for pair in stap:spile staprun:spile-run; do \
 		link="$(DESTDIR)$(bindir)/$${pair%:*}"; \
 		test "$$(readlink "$$link")" != $${pair#*:} || rm -f "$$link"; \
 	done
 
-BENCHMARKS = event_cost bouncing_lines two_cores interrupts_off build_time footprint stack_accuracy overhead python_cost
+BENCHMARKS = event_cost bouncing_lines two_cores interrupts_off build_time footprint stack_accuracy overhead python_cost \
+	recording
+EXTRA_PROGRAMS += bin/lengthen-capture
+bin_lengthen_capture_SOURCES = bench/lengthen_capture.c
+bin_lengthen_capture_LDADD = libspile-user.a $(LDADD)
 bench: all
+	$(MAKE) $(AM_MAKEFLAGS) bin/lengthen-capture
 	for name in $(BENCHMARKS); do \
 		SPILE_BIN='$(abs_builddir)/bin' $(PYTHON) -B '$(srcdir)'/bench/$$name.py || exit; \
 	done

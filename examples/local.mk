@@ -16,6 +16,7 @@ nobase_dist_pkgdata_SCRIPTS = \
 	examples/profile/cpu.stp \
 	examples/profile/locks.stp \
 	examples/profile/offcpu.stp \
+	examples/profile/record.stp \
 	examples/profile/stalls.stp \
 	examples/python/pydump.stp \
 	examples/python/pygil.stp \

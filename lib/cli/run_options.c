@@ -4,6 +4,7 @@
 #include "lib/base/failure.h"
 #include "lib/base/numbers.h"
 #include "lib/base/suggest.h"
+#include "lib/cli/result_paths.h"
 
 #include <inttypes.h>
 #include <string.h>
@@ -11,6 +12,8 @@
 enum {
 	LONGEST_RUN_SECONDS = 1000000000,
 	LARGEST_RING_MEGABYTES = 1024,
+	USUAL_KEPT_MEGABYTES = 256,
+	MOST_KEPT_MEGABYTES = 1 << 20,
 	LARGEST_PID = 1 << 22
 };
 
@@ -27,6 +30,10 @@ const char run_options_help[] =
 	"  -o FILE             write the script's output to FILE\n"
 	"  -S MEGABYTES[,N]    go on to a new -o file at that size, and keep the last N\n"
 	"  --report FILE       write the profiles to FILE.folded, .svg, .pb.gz, .trace.json or .html\n"
+	"  --record FILE       save the run in a capture, which 'spile-run --from FILE' replays\n"
+	"  --keep-last TIME[,MEGABYTES]\n"
+	"                      record only the last TIME, in memory (default: at most 256 MB), and\n"
+	"                      write the capture at the end and at each SIGURG\n"
 	"  -G NAME=VALUE       set a global variable\n"
 	"  -s MEGABYTES        size of each CPU's output buffer\n"
 	"  --vm[=RELEASE]      run in a QEMU guest instead of the running kernel\n"
@@ -46,6 +53,8 @@ static const struct option shared_long_options[] = {
 	{ "start-on", required_argument, NULL, RUN_OPTION_START },
 	{ "stop-on", required_argument, NULL, RUN_OPTION_STOP },
 	{ "report", required_argument, NULL, RUN_OPTION_REPORT },
+	{ "record", required_argument, NULL, RUN_OPTION_RECORD },
+	{ "keep-last", required_argument, NULL, RUN_OPTION_KEEP_LAST },
 	{ "version", no_argument, NULL, 'V' },
 	{ "help", no_argument, NULL, 'h' },
 };
@@ -62,12 +71,12 @@ enum report_format report_format_of(const char *path)
 	return format;
 }
 
-static bool set_once(const char **slot, int code, const char *value, GError **error)
+static bool set_once(const char **slot, const char *name, const char *value, GError **error)
 {
 	if (*slot)
-		return fail(error, "-%c may be given only once", code);
+		return fail(error, "%s may be given only once", name);
 	if (!*value)
-		return fail(error, "-%c needs a value that is not empty", code);
+		return fail(error, "%s needs a value that is not empty", name);
 	*slot = value;
 	return true;
 }
@@ -81,6 +90,40 @@ static bool set_rotation(struct run_options *options, const char *value, GError 
 				   error) &&
 	       (!parts[1] ||
 		number_parse_option("-S", parts[1], 1, INT32_MAX, &options->file_count, error));
+}
+
+static bool parse_megabytes(const char *text, int64_t *megabytes, GError **error)
+{
+	static const struct {
+		const char *name;
+		uint64_t megabytes;
+	} units[] = { { "", 1 }, { "M", 1 }, { "MB", 1 }, { "G", 1024 }, { "GB", 1024 } };
+	const char *unit = text + strspn(text, G_CSET_DIGITS);
+	const uint64_t count = g_ascii_strtoull(text, NULL, 10);
+
+	for (size_t i = 0; unit != text && count && i < G_N_ELEMENTS(units); i++) {
+		if (!g_ascii_strcasecmp(unit, units[i].name) &&
+		    count <= MOST_KEPT_MEGABYTES / units[i].megabytes) {
+			*megabytes = (int64_t)(count * units[i].megabytes);
+			return true;
+		}
+	}
+	return fail(error, "'%s' is not a size from 1M to %dG, such as 64M", text,
+		    MOST_KEPT_MEGABYTES / 1024);
+}
+
+static bool set_keep_last(struct run_options *options, const char *value, GError **error)
+{
+	g_auto(GStrv) parts = g_strsplit(value, ",", 2);
+
+	if (!set_once(&options->keep_last, "--keep-last", value, error))
+		return false;
+	options->kept_megabytes = USUAL_KEPT_MEGABYTES;
+	if (trigger_parse_duration(parts[0], &options->kept_microseconds, error) &&
+	    (!parts[1] || parse_megabytes(parts[1], &options->kept_megabytes, error)))
+		return true;
+	g_prefix_error(error, "--keep-last: ");
+	return false;
 }
 
 static bool set_trigger(struct run_options *options, enum spile_trigger_side side,
@@ -151,9 +194,9 @@ static bool take_option(struct run_options *options, const struct option_set *ow
 {
 	switch (code) {
 	case 'c':
-		return set_once(&options->command_line, code, value, error);
+		return set_once(&options->command_line, "-c", value, error);
 	case 'o':
-		return set_once(&options->output_path, code, value, error);
+		return set_once(&options->output_path, "-o", value, error);
 	case 'S':
 		return set_rotation(options, value, error);
 	case 'x':
@@ -180,6 +223,10 @@ static bool take_option(struct run_options *options, const struct option_set *ow
 		       fail(error,
 			    "--report goes by the file's ending, and '%s' has none of .folded, .svg, .pb.gz, .trace.json and .html",
 			    value);
+	case RUN_OPTION_RECORD:
+		return set_once(&options->record_path, "--record", value, error);
+	case RUN_OPTION_KEEP_LAST:
+		return set_keep_last(options, value, error);
 	case 'F':
 		options->in_background = true;
 		return true;
@@ -233,7 +280,9 @@ static bool check_combination(const struct run_options *options, GError **error)
 		return fail(error, "-F cannot go with --vm: use it inside the guest");
 	if (options->guest_seconds && !options->in_guest)
 		return fail(error, "--vm-timeout needs --vm");
-	return true;
+	if (options->keep_last && !options->record_path)
+		return fail(error, "--keep-last needs --record, to name the file");
+	return result_paths_check(options, NULL, error);
 }
 
 static bool read_words(struct run_options *options, const struct option_set *own, int argc,
@@ -379,6 +428,8 @@ void run_options_to_argv(const struct run_options *options, GPtrArray *argv)
 		add_text(argv, "-G", options->settings->pdata[i]);
 	for (guint i = 0; i < options->reports->len; i++)
 		add_text(argv, "--report=", options->reports->pdata[i]);
+	add_text(argv, "--record=", options->record_path);
+	add_text(argv, "--keep-last=", options->keep_last);
 	for (int i = 0; i < options->verbosity; i++)
 		add_text(argv, "-v", "");
 	if (options->hide_warnings)

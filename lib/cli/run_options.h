@@ -23,6 +23,9 @@ struct run_options {
 	int64_t ring_megabytes; /* -s */
 	GPtrArray *settings; /* -G, each as "name=value" */
 	GPtrArray *reports; /* --report: paths, each with a known ending */
+	const char *record_path; /* --record */
+	const char *keep_last; /* --keep-last, as it was given; or NULL */
+	int64_t kept_microseconds, kept_megabytes; /* what that means */
 	int verbosity;
 	bool hide_warnings;
 	bool in_guest; /* --vm */
@@ -52,6 +55,8 @@ enum {
 	RUN_OPTION_START,
 	RUN_OPTION_STOP,
 	RUN_OPTION_REPORT,
+	RUN_OPTION_RECORD,
+	RUN_OPTION_KEEP_LAST,
 	RUN_OPTION_FIRST_FREE, /* a command numbers its own from here */
 	RUN_OPTION_FIRST_FOREIGN = 0x200,
 };

@@ -11,7 +11,6 @@
 
 enum {
 	MOST_PRESSES = 1000000,
-	LONGEST_SECONDS = 1000000000,
 };
 
 const char *const trigger_options[SPILE_TRIGGER_SIDES] = { "--start-on", "--stop-on" };
@@ -35,24 +34,13 @@ static const struct {
 	{ "probe", SPILE_ON_PROBE, WATCH_NOTHING, "syscall.sync" },
 };
 
-static bool parse_duration(struct trigger *trigger, GError **error)
+bool trigger_parse_duration(const char *text, int64_t *microseconds, GError **error)
 {
-	static const struct {
-		const char *name;
-		double seconds;
-	} units[] = { { "ms", 0.001 }, { "s", 1 },    { "", 1 },
-		      { "m", 60 },     { "min", 60 }, { "h", 3600 } };
-	const size_t digits = strspn(trigger->text, G_CSET_DIGITS ".");
-	char *end;
-	const double amount = g_ascii_strtod(trigger->text, &end);
+	int64_t nanoseconds;
 
-	for (size_t i = 0; end == trigger->text + digits && i < G_N_ELEMENTS(units); i++)
-		if (!strcmp(end, units[i].name) && amount * units[i].seconds <= LONGEST_SECONDS)
-			trigger->microseconds =
-				(int64_t)(amount * units[i].seconds * G_USEC_PER_SEC);
-	return trigger->microseconds > 0 ||
-	       fail(error, "'%s' is not a length of time, such as 500ms, 2s, 5m or 1h",
-		    trigger->text);
+	*microseconds = duration_parse(text, &nanoseconds) ? nanoseconds / 1000 : 0;
+	return *microseconds > 0 ||
+	       fail(error, "'%s' is not a length of time, such as 500ms, 2s, 5m or 1h", text);
 }
 
 static bool parse_key(struct trigger *trigger, GError **error)
@@ -86,7 +74,7 @@ static bool parse_argument(struct trigger *trigger, GError **error)
 		return fail(error, "a trigger may have %d bytes, and this has more",
 			    SPILE_PATH_ROOM - 1);
 	if (trigger->watch == WATCH_DELAY || trigger->watch == WATCH_IDLE)
-		return parse_duration(trigger, error);
+		return trigger_parse_duration(trigger->text, &trigger->microseconds, error);
 	if (trigger->kind == SPILE_ON_KEY)
 		return parse_key(trigger, error);
 	if ((trigger->kind == SPILE_ON_EXEC || trigger->kind == SPILE_ON_EXIT) &&

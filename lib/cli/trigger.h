@@ -30,3 +30,5 @@ extern const char *const trigger_options[SPILE_TRIGGER_SIDES];
 
 /* Fills `trigger`, which points into `spelling`. */
 bool trigger_parse(const char *spelling, struct trigger *trigger, GError **error);
+/* Parses a length of time as the triggers have it, such as 500ms or 2s. It is above 0. */
+bool trigger_parse_duration(const char *text, int64_t *microseconds, GError **error);

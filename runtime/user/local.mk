@@ -1,9 +1,46 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
-# The sources of spile-run, and the files that it reads as it runs.
+# The sources of spile-run and spile-report, and the files that they read as they run.
 
-bin_spile_run_SOURCES = \
+bin_spile_run_SOURCES = runtime/user/cli/main.c
+bin_spile_run_LDADD = libspile-user.a $(LDADD)
+
+bin_spile_report_SOURCES = \
+	runtime/user/diff/changes.c runtime/user/diff/changes.h \
+	runtime/user/diff/diff.c runtime/user/diff/diff.h \
+	runtime/user/diff/formats.h \
+	runtime/user/diff/graph.c \
+	runtime/user/diff/reports.c \
+	runtime/user/diff/stable_names.c runtime/user/diff/stable_names.h \
+	runtime/user/diff/tables.c \
+	runtime/user/query/answer.c runtime/user/query/answer.h \
+	runtime/user/query/compare.c runtime/user/query/compare.h \
+	runtime/user/query/database.c runtime/user/query/database.h \
+	runtime/user/query/main.c \
+	runtime/user/query/path_end.c runtime/user/query/path_end.h \
+	runtime/user/query/questions.c runtime/user/query/questions.h \
+	runtime/user/query/recording.c runtime/user/query/recording.h \
+	runtime/user/query/request.h \
+	runtime/user/query/tables.c runtime/user/query/tables.h
+bin_spile_report_LDADD = libspile-user.a $(LDADD) $(SQLITE_LIBS) -lm
+
+libspile_user_a_SOURCES = \
+	runtime/user/capture/carried.c runtime/user/capture/carried.h \
+	runtime/user/capture/flight_recorder.c runtime/user/capture/flight_recorder.h \
+	runtime/user/capture/format.h \
+	runtime/user/capture/pack.c runtime/user/capture/pack.h \
+	runtime/user/capture/piece.c runtime/user/capture/piece.h \
+	runtime/user/capture/piece_list.c runtime/user/capture/piece_list.h \
+	runtime/user/capture/prelude.c runtime/user/capture/prelude.h \
+	runtime/user/capture/reader.c runtime/user/capture/reader.h \
+	runtime/user/capture/receiver.c runtime/user/capture/receiver.h \
+	runtime/user/capture/renamer.c runtime/user/capture/renamer.h \
+	runtime/user/capture/store.c runtime/user/capture/store.h \
+	runtime/user/capture/unpack.c runtime/user/capture/unpack.h \
+	runtime/user/capture/window.c runtime/user/capture/window.h \
+	runtime/user/capture/writer.c runtime/user/capture/writer.h \
 	runtime/user/cli/job.c runtime/user/cli/job.h \
-	runtime/user/cli/main.c \
+	runtime/user/cli/replay.c runtime/user/cli/replay.h \
+	runtime/user/cli/saved_runs.c runtime/user/cli/saved_runs.h \
 	runtime/user/cli/settings.c runtime/user/cli/settings.h \
 	runtime/user/cli/trace.c runtime/user/cli/trace.h \
 	runtime/user/output/presentation.c runtime/user/output/presentation.h \
@@ -19,7 +56,7 @@ bin_spile_run_SOURCES = \
 	runtime/user/process/terminal.c runtime/user/process/terminal.h \
 	runtime/user/report/call_tree.c runtime/user/report/call_tree.h \
 	runtime/user/report/collect.c runtime/user/report/collect.h \
-	runtime/user/report/flame_graph.c \
+	runtime/user/report/flame_graph.c runtime/user/report/flame_graph.h \
 	runtime/user/report/folded.c \
 	runtime/user/report/formats.h \
 	runtime/user/report/grouping.c runtime/user/report/grouping.h \
@@ -32,8 +69,10 @@ bin_spile_run_SOURCES = \
 	runtime/user/report/profiles.c runtime/user/report/profiles.h \
 	runtime/user/report/report_size.c runtime/user/report/report_size.h \
 	runtime/user/report/reports.c runtime/user/report/reports.h \
+	runtime/user/report/thread_states.c \
 	runtime/user/report/top.c runtime/user/report/top.h \
-	runtime/user/report/trace_events.c \
+	runtime/user/report/top_json.c \
+	runtime/user/report/trace_events.c runtime/user/report/trace_events.h \
 	runtime/user/sandbox/channel.c runtime/user/sandbox/channel.h \
 	runtime/user/sandbox/confinement.c runtime/user/sandbox/confinement.h \
 	runtime/user/sandbox/sandbox.c runtime/user/sandbox/sandbox.h \
@@ -48,6 +87,7 @@ bin_spile_run_SOURCES = \
 	runtime/user/session/probed_files.c runtime/user/session/probed_files.h \
 	runtime/user/session/reader.c runtime/user/session/reader.h \
 	runtime/user/session/rings.c runtime/user/session/rings.h \
+	runtime/user/session/run_facts.c runtime/user/session/run_facts.h \
 	runtime/user/session/triggers.c runtime/user/session/triggers.h \
 	runtime/user/session/unwind_loader.c runtime/user/session/unwind_loader.h \
 	runtime/user/stream/definitions.c runtime/user/stream/definitions.h \
@@ -55,6 +95,7 @@ bin_spile_run_SOURCES = \
 	runtime/user/stream/metadata.c runtime/user/stream/metadata.h \
 	runtime/user/stream/records.c runtime/user/stream/records.h \
 	runtime/user/stream/stream.h \
+	runtime/user/symbolize/answers.c runtime/user/symbolize/answers.h \
 	runtime/user/symbolize/code_history.c runtime/user/symbolize/code_history.h \
 	runtime/user/symbolize/debug_files.c runtime/user/symbolize/debug_files.h \
 	runtime/user/symbolize/file_helper.c runtime/user/symbolize/file_helper.h \
@@ -67,13 +108,23 @@ bin_spile_run_SOURCES = \
 	runtime/user/symbolize/jit_names.c runtime/user/symbolize/jit_names.h \
 	runtime/user/symbolize/jitdump.c runtime/user/symbolize/jitdump.h \
 	runtime/user/symbolize/jvm.c runtime/user/symbolize/jvm.h \
+	runtime/user/symbolize/kernel_debug_files.c runtime/user/symbolize/kernel_debug_files.h \
 	runtime/user/symbolize/kernel_names.c runtime/user/symbolize/kernel_names.h \
 	runtime/user/symbolize/lookup_pool.c runtime/user/symbolize/lookup_pool.h \
 	runtime/user/symbolize/mapped_file.c runtime/user/symbolize/mapped_file.h \
 	runtime/user/symbolize/packages.c runtime/user/symbolize/packages.h \
 	runtime/user/symbolize/perf_maps.c runtime/user/symbolize/perf_maps.h \
+	runtime/user/symbolize/recorded_helper.c runtime/user/symbolize/recorded_helper.h \
+	runtime/user/symbolize/recorded_names.c runtime/user/symbolize/recorded_names.h \
 	runtime/user/symbolize/requests.h \
 	runtime/user/symbolize/symbolizer.c runtime/user/symbolize/symbolizer.h \
+	runtime/user/timeline/builder.h \
+	runtime/user/timeline/critical_path.c runtime/user/timeline/critical_path.h \
+	runtime/user/timeline/scheduling.c \
+	runtime/user/timeline/stretches.c runtime/user/timeline/stretches.h \
+	runtime/user/timeline/threads.c \
+	runtime/user/timeline/timeline.c runtime/user/timeline/timeline.h \
+	runtime/user/timeline/weights.c runtime/user/timeline/weights.h \
 	runtime/user/vm/agent.c runtime/user/vm/agent.h \
 	runtime/user/vm/console.c runtime/user/vm/console.h \
 	runtime/user/vm/guest.c runtime/user/vm/guest.h \
@@ -82,6 +133,15 @@ bin_spile_run_SOURCES = \
 	runtime/user/vm/qemu.c runtime/user/vm/qemu.h
 
 nobase_dist_pkgdata_DATA += \
+	runtime/user/query/questions/cputop.sql \
+	runtime/user/query/questions/critical-path.sql \
+	runtime/user/query/questions/iolatency.sql \
+	runtime/user/query/questions/irqstats.sql \
+	runtime/user/query/questions/latency.sql \
+	runtime/user/query/questions/overview.sql \
+	runtime/user/query/questions/processes.sql \
+	runtime/user/query/questions/schedlatency.sql \
+	runtime/user/query/questions/syscallstats.sql \
 	runtime/user/report/page/data.js \
 	runtime/user/report/page/drawing.js \
 	runtime/user/report/page/page.css \

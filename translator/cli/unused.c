@@ -60,8 +60,10 @@ static void warn_beside_pass(const struct options *options)
 		warn_beside_dump(options, cause);
 	if (last < PASS_RUN)
 		warn_of(options,
-			given_options_among(given, CODES('T', 'o', 'S', 'G', 's', 'F',
-							 RUN_OPTION_REPORT, RUN_OPTION_VM_TIMEOUT)),
+			given_options_among(given,
+					    CODES('T', 'o', 'S', 'G', 's', 'F', RUN_OPTION_REPORT,
+						  RUN_OPTION_RECORD, RUN_OPTION_KEEP_LAST,
+						  RUN_OPTION_VM_TIMEOUT)),
 			cause);
 	if (last < PASS_RUN && options->release)
 		warn_of(options, given_options_among(given, CODES(RUN_OPTION_VM)), cause);

@@ -5,6 +5,7 @@
 #include "lib/elf/elf_image.h"
 #include "lib/kernel/module_image.h"
 #include "runtime/common/stack.h"
+#include "runtime/user/capture/store.h"
 #include "runtime/user/cli/settings.h"
 #include "runtime/user/process/command.h"
 #include "runtime/user/report/reports.h"
@@ -66,23 +67,33 @@ bool job_init(struct job *job, const struct run_options *options, GBytes *image,
 			     .image = g_bytes_ref(image) };
 	if (!read_module(job, label, error) || !choose_triggers(job, error))
 		return false;
-	if (options->reports->len && !(job->metadata.stack_needs & SPILE_NEEDS_PROFILES))
+	if (options->reports->len &&
+	    !(job->metadata.stack_needs & (SPILE_NEEDS_PROFILES | SPILE_NEEDS_TIMELINE)))
 		return fail(
 			error,
 			"--report needs a script that calls profile_add() or span_record(), as 'spile --example cpu' does");
 	if (!reports_check(options, error) || !settings_resolve(job, error))
 		return false;
+	if (job->metadata.stack_needs & SPILE_NEEDS_TIMELINE && !options->record_path &&
+	    !options->reports->len)
+		return fail(error,
+			    "this script's timed events would go nowhere: give --record FILE, "
+			    "and then ask spile-report about that");
 	if (options->command_line || options->command_argv) {
 		job->command = command_line_resolve(job->arena, options, error);
 		if (!job->command)
 			return false;
 	}
 	job->sink = sink_open(options, error);
-	return job->sink;
+	if (!job->sink || !options->record_path)
+		return job->sink;
+	job->capture = capture_store_open(options, error);
+	return job->capture;
 }
 
 void job_deinit(struct job *job)
 {
+	g_clear_pointer(&job->capture, capture_store_close);
 	g_clear_pointer(&job->sink, sink_close);
 	g_free(job->module_name);
 	g_bytes_unref(job->metadata_section);

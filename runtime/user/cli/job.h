@@ -24,6 +24,7 @@ struct job {
 	struct trigger triggers[SPILE_TRIGGER_SIDES];
 	struct command_line *command; /* NULL without -c */
 	struct sink *sink; /* open, but not yet started */
+	struct capture_store *capture; /* NULL without --record */
 };
 
 /* `label` names the module in errors. Call job_deinit() whatever the result. */

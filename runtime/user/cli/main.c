@@ -5,7 +5,8 @@
  *   cli/        checks what was asked for, and joins a source of the stream to the presentation
  *   stream/     the interface between those two: start at stream.h
  *   session/    the live source, which loads and drives a module in the running kernel
- *   symbolize/  names frames and builds unwind tables for that source
+ *   capture/    the stream in a file: a consumer that saves it, and a source that reads it
+ *   symbolize/  names frames and builds unwind tables for the live source
  *   sandbox/    the confined helper processes that read the traced programs' files
  *   output/     the presentation: the stream as text
  *   report/     the profiles in a stream, and the formats of --report
@@ -15,7 +16,7 @@
 #include "lib/base/failure.h"
 #include "lib/base/files.h"
 #include "lib/base/numbers.h"
-#include "runtime/user/report/reports.h"
+#include "runtime/user/cli/saved_runs.h"
 #include "runtime/user/cli/trace.h"
 #include "runtime/user/vm/agent.h"
 #include "runtime/user/vm/guest.h"
@@ -35,7 +36,7 @@ struct arguments {
 	struct run_options run;
 	const char *module_path;
 	int64_t module_descriptor; /* how spile hands a module over */
-	GPtrArray *runs_to_stop, *saved_profiles;
+	GPtrArray *runs_to_stop, *saved_runs;
 	int shown; /* what to show instead of a run: 'h', 'V' or 0 */
 	bool lists_runs;
 };
@@ -50,7 +51,7 @@ static bool take_option(int code, const char *value, void *data, GError **error)
 	if (code == OPTION_STOP)
 		g_ptr_array_add(arguments->runs_to_stop, (char *)value);
 	else if (code == OPTION_FROM)
-		g_ptr_array_add(arguments->saved_profiles, (char *)value);
+		g_ptr_array_add(arguments->saved_runs, (char *)value);
 	else if (code == OPTION_LIST)
 		arguments->lists_runs = true;
 	else if (code != OPTION_OPERAND)
@@ -85,12 +86,15 @@ static bool trace_in_background(const struct job *job, GError **error)
 	return ok;
 }
 
-/* --list, --stop and --from run no module. Beside -v and -w, each takes only itself and `also`. */
+/* --list, --stop and --from run no module. Beside -v and -w, each takes only itself, but
+ * --from also takes the options that say where results go. */
 static bool check_stands_alone(const struct arguments *arguments, const char *name, int code,
-			       int also, GError **error)
+			       GError **error)
 {
+	const int plain[] = { 'v', 'w', code, 0 };
+	const int with_results[] = { 'v', 'w', code, 'o', RUN_OPTION_REPORT, 0 };
 	g_autofree char *others = given_options_other_than(
-		arguments->run.given, (const int[]){ 'v', 'w', code, also, 0 });
+		arguments->run.given, code == OPTION_FROM ? with_results : plain);
 
 	if (others)
 		return fail(error, "%s cannot go with %s, which runs no module", others, name);
@@ -99,14 +103,10 @@ static bool check_stands_alone(const struct arguments *arguments, const char *na
 		    code == OPTION_LIST ? "" : "; repeat the option for each name");
 }
 
-static bool convert(const struct arguments *arguments, GError **error)
+static bool present_saved_runs(const struct arguments *arguments, GError **error)
 {
-	if (!check_stands_alone(arguments, "--from", OPTION_FROM, RUN_OPTION_REPORT, error))
-		return false;
-	if (!arguments->run.reports->len)
-		return fail(error, "--from needs --report to say what to write");
-	return reports_check(&arguments->run, error) &&
-	       reports_merge(&arguments->run, arguments->saved_profiles, error);
+	return check_stands_alone(arguments, "--from", OPTION_FROM, error) &&
+	       saved_runs_present(&arguments->run, arguments->saved_runs, error);
 }
 
 /* One run that cannot be stopped does not keep the others going. */
@@ -114,7 +114,7 @@ static bool stop_runs(const struct arguments *arguments, GError **error)
 {
 	bool ok = true;
 
-	if (!check_stands_alone(arguments, "--stop", OPTION_STOP, 0, error))
+	if (!check_stands_alone(arguments, "--stop", OPTION_STOP, error))
 		return false;
 	for (guint i = 0; i < arguments->runs_to_stop->len; i++) {
 		g_autoptr(GError) failure = NULL;
@@ -133,17 +133,18 @@ static bool run(const struct arguments *arguments, GError **error)
 	if (arguments->shown == 'h')
 		return printf("Usage: spile-run [OPTIONS] MODULE.ko [NAME=VALUE...]\n"
 			      "       spile-run --list | --stop NAME\n"
+			      "       spile-run --from CAPTURE [-o FILE] [--report FILE]\n"
 			      "       spile-run --from SAVED.pb.gz [--from ...] --report FILE\n"
-			      "Runs a module built by 'spile -p4', lists or ends the runs that -F began, or converts\n"
-			      "saved profiles into one report.\n\n%s",
+			      "Runs a module built by 'spile -p4', lists or ends the runs that -F began, replays a\n"
+			      "capture that --record made, or converts saved profiles into one report.\n\n%s",
 			      run_options_help) >= 0;
 	if (arguments->lists_runs)
-		return check_stands_alone(arguments, "--list", OPTION_LIST, 0, error) &&
+		return check_stands_alone(arguments, "--list", OPTION_LIST, error) &&
 		       background_list(error);
 	if (arguments->runs_to_stop->len)
 		return stop_runs(arguments, error);
-	if (arguments->saved_profiles->len)
-		return convert(arguments, error);
+	if (arguments->saved_runs->len)
+		return present_saved_runs(arguments, error);
 
 	g_autoptr(GBytes) image = read_module(arguments, error);
 	struct job job;
@@ -187,10 +188,10 @@ int main(int argc, char **argv)
 		{ .name = NULL },
 	};
 	g_autoptr(GPtrArray) runs_to_stop = g_ptr_array_new();
-	g_autoptr(GPtrArray) saved_profiles = g_ptr_array_new();
+	g_autoptr(GPtrArray) saved_runs = g_ptr_array_new();
 	struct arguments arguments = { .module_descriptor = -1,
 				       .runs_to_stop = runs_to_stop,
-				       .saved_profiles = saved_profiles };
+				       .saved_runs = saved_runs };
 	const struct option_set own = { "",	     long_options, foreign_options,
 					take_option, &arguments,   NULL };
 	g_autoptr(GError) error = NULL;

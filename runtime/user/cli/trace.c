@@ -1,13 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "runtime/user/cli/trace.h"
 
+#include "lib/base/failure.h"
+#include "runtime/user/capture/writer.h"
 #include "runtime/user/output/presentation.h"
 #include "runtime/user/session/live.h"
 
 #include <poll.h>
-#include <stdio.h>
-#include <string.h>
-#include <sys/wait.h>
 
 /* Joins the live source to the presentation. */
 static bool run_script(const struct live_setup *setup, GError **error)
@@ -20,7 +19,9 @@ static bool run_script(const struct live_setup *setup, GError **error)
 
 	struct presentation *presentation =
 		presentation_create(job->options, job->sink, COMMANDS_RUN);
-	const struct stream_consumer consumer = presentation_consumer(presentation);
+	const struct stream_consumer shown = presentation_consumer(presentation);
+	const struct stream_consumer consumer =
+		setup->capture ? capture_writer_consumer(setup->capture, shown) : shown;
 	bool ok = live_run(live, &consumer, error);
 
 	ok &= presentation_finish(presentation, ok ? error : NULL);
@@ -31,23 +32,32 @@ static bool run_script(const struct live_setup *setup, GError **error)
 	return ok;
 }
 
-/* Ends the -c command, and returns false, with a warning, if it had failed by itself. */
-static bool finish_command(const struct live_setup *setup)
+/* Ends the -c command, and returns its wait status if it had failed by itself, or else 0. */
+static int finish_command(const struct live_setup *setup)
 {
 	const int status = command_finish(setup->command);
 	struct pollfd interrupt = { .fd = setup->signals.interrupt, .events = POLLIN };
 
 	/* Ctrl-C reaches the command too, and is no failure. */
 	if (!status || poll(&interrupt, 1, 0) > 0)
+		return 0;
+	if (!setup->job->options->hide_warnings)
+		command_warn_of_failure(status);
+	return status;
+}
+
+/* The run's own error comes first, but a capture that is not whole must never go unmentioned. */
+static bool finish_capture(const struct live_setup *setup, int command_status, GError **error)
+{
+	g_autoptr(GError) failure = NULL;
+
+	if (capture_writer_finish(setup->capture, command_status, *error ? (*error)->message : NULL,
+				  &failure))
 		return true;
-	if (setup->job->options->hide_warnings)
-		return false;
-	if (WIFSIGNALED(status))
-		fprintf(stderr, "WARNING: Child process exited with signal %d (%s)\n",
-			WTERMSIG(status), strsignal(WTERMSIG(status)));
+	if (*error)
+		notice("%s", failure->message);
 	else
-		fprintf(stderr, "WARNING: Child process exited with status %d\n",
-			WEXITSTATUS(status));
+		g_propagate_error(error, g_steal_pointer(&failure));
 	return false;
 }
 
@@ -58,10 +68,16 @@ static bool run_with_command(struct live_setup *setup, GError **error)
 	if (job->command && !command_start_held(setup->command, job->command, error))
 		return false;
 	setup->signals = interrupt_watch();
+	if (job->capture)
+		setup->capture = capture_writer_create(
+			job->capture, (struct capture_events){ setup->signals.interrupt,
+							       setup->signals.snapshot });
 
 	const bool ok = run_script(setup, error);
+	const int command_status = finish_command(setup);
 
-	return finish_command(setup) && ok;
+	return (!setup->capture || finish_capture(setup, command_status, error)) &&
+	       !command_status && ok;
 }
 
 /* The helpers' spawner and the command are forked first, while there is only one thread. */

@@ -2,9 +2,11 @@
 #include "runtime/user/output/presentation.h"
 
 #include "lib/base/failure.h"
+#include "lib/cli/memory_limit.h"
 #include "runtime/user/output/render.h"
 #include "runtime/user/output/summary.h"
 #include "runtime/user/report/reports.h"
+#include "runtime/user/timeline/weights.h"
 
 enum stage {
 	AWAITING_SCRIPT,
@@ -46,6 +48,10 @@ static bool take_script(struct presentation *presentation, struct body_cursor bo
 
 	if (!metadata_parse(presentation->arena, section, &presentation->renderer.metadata, NULL))
 		return false;
+	if (presentation->renderer.metadata.stack_needs & SPILE_NEEDS_TIMELINE &&
+	    presentation->options->reports->len)
+		presentation->renderer.timeline =
+			timeline_create(WHOLE_RUN, PROFILED_TABLES | STATE_TABLES);
 	presentation->stage = RUNNING;
 	sink_start(presentation->renderer.sink);
 	return true;
@@ -63,7 +69,10 @@ static bool take_other(struct presentation *presentation, const struct spile_rec
 	if (!summary_take(&presentation->summary, presentation->arena,
 			  &presentation->renderer.metadata, record))
 		return false;
-	if (record->kind == STREAM_END)
+	if (record->kind == STREAM_DROPPED && presentation->renderer.timeline)
+		timeline_start_at(presentation->renderer.timeline,
+				  presentation->summary.dropped.until);
+	if (record->kind == STREAM_END || record->kind == STREAM_CUT)
 		presentation->stage = ENDED;
 	return true;
 }
@@ -92,6 +101,11 @@ struct stream_consumer presentation_consumer(struct presentation *presentation)
 	return (struct stream_consumer){ take, flush, presentation };
 }
 
+struct profiles *presentation_profiles(const struct presentation *presentation)
+{
+	return presentation->renderer.profiles;
+}
+
 static bool check_stream(const struct presentation *presentation, GError **error)
 {
 	if (presentation->is_damaged)
@@ -99,16 +113,46 @@ static bool check_stream(const struct presentation *presentation, GError **error
 	return presentation->stage == ENDED || fail(error, "the run's records end too early");
 }
 
+static void profile_timeline(const struct timeline_profiler *profiler)
+{
+	struct timeline *timeline = profiler->timeline;
+
+	timeline_finish(timeline);
+	timeline_profile_all(profiler);
+	profiler->profiles->timed = profiler;
+	if (timeline->is_too_large)
+		notice("warning: the reports have only the first %.3f s; " MEMORY_LIMIT_HINT,
+		       (double)timeline->length / 1e9);
+}
+
+static bool write_reports(const struct presentation *presentation, GError **error)
+{
+	struct profiles *profiles = presentation->renderer.profiles;
+
+	if (!profiles->is_replayed || reports_check_sizes(presentation->options, profiles, error))
+		return reports_write(presentation->options, profiles, error);
+	g_prefix_error(error, "the capture ");
+	return false;
+}
+
 /* Whatever has failed, the results so far are still reported. `error` gets the first failure. */
 bool presentation_finish(struct presentation *presentation, GError **error)
 {
 	struct renderer *renderer = &presentation->renderer;
 	const struct summary *summary = &presentation->summary;
+	const struct timeline_profiler profiler = { renderer->timeline, renderer->definitions,
+						    renderer->profiles };
 	bool ok = sink_flush(renderer->sink, error) && check_stream(presentation, error);
 
-	renderer->profiles->is_partial = summary->end.has_failed;
+	renderer->profiles->lacks_records |=
+		renderer->timeline &&
+		(renderer->timeline->is_too_large || summary->end.totals.lost_records);
+	renderer->profiles->is_partial =
+		summary->end.has_failed || renderer->profiles->lacks_records;
+	if (renderer->timeline)
+		profile_timeline(&profiler);
 	if (summary->end.has_started)
-		ok &= reports_write(presentation->options, renderer->profiles, ok ? error : NULL);
+		ok &= write_reports(presentation, ok ? error : NULL);
 	g_clear_pointer(&renderer->commands, system_commands_finish);
 	ok = ok && summary_print_times(summary, &renderer->metadata, renderer->sink, error);
 	summary_warn(summary, &renderer->metadata);
@@ -116,6 +160,7 @@ bool presentation_finish(struct presentation *presentation, GError **error)
 
 	g_hash_table_unref(renderer->warnings_shown);
 	profiles_destroy(renderer->profiles);
+	g_clear_pointer(&renderer->timeline, timeline_destroy);
 	definitions_destroy(renderer->definitions);
 	arena_destroy(presentation->arena);
 	return ok;

@@ -17,6 +17,8 @@ enum command_policy {
 struct presentation *presentation_create(const struct run_options *options, struct sink *sink,
 					 enum command_policy commands);
 struct stream_consumer presentation_consumer(struct presentation *presentation);
+/* What the reports will be made from. It lasts until presentation_finish(). */
+struct profiles *presentation_profiles(const struct presentation *presentation);
 
 /*
  * Once the source has sent its last record: writes the reports, gives the commands a little time to

@@ -162,6 +162,14 @@ static bool render_words(struct sink *sink, struct body_cursor *body)
 	return true;
 }
 
+static bool render_timed(const struct renderer *renderer, struct body_cursor *body)
+{
+	struct timed_item item;
+
+	return item_take_timed(body, &item) &&
+	       (!renderer->timeline || timeline_take(renderer->timeline, &item));
+}
+
 /* For the items that have none of the script's formats. */
 static bool render_built_in(struct renderer *renderer, uint32_t format, struct body_cursor *body)
 {
@@ -172,10 +180,8 @@ static bool render_built_in(struct renderer *renderer, uint32_t format, struct b
 	return format == SPILE_WORDS_FORMAT && render_words(renderer->sink, body);
 }
 
-static bool render_item(struct renderer *renderer, struct body_cursor *body)
+static bool render_item(struct renderer *renderer, uint32_t number, struct body_cursor *body)
 {
-	const uint32_t number = body_take_uint32(body);
-
 	if (body->overran)
 		return false;
 	if (number >= renderer->metadata.formats.count)
@@ -215,7 +221,8 @@ static bool render_error(struct renderer *renderer, struct body_cursor body)
 	return true;
 }
 
-bool render_event(struct renderer *renderer, const struct spile_record *record)
+static G_GNUC_NO_INLINE bool render_record(struct renderer *renderer,
+					   const struct spile_record *record)
 {
 	static const char cut_mark[] = "\n[spile: the rest of this probe hit's output was cut]\n";
 
@@ -223,14 +230,27 @@ bool render_event(struct renderer *renderer, const struct spile_record *record)
 		return false;
 
 	struct body_cursor body = body_of(record);
-	bool is_valid = record->kind < SPILE_RECORD_ERROR;
+	bool is_valid = record->kind < SPILE_RECORD_ERROR, is_only_timed = true;
 
 	if (record->kind == SPILE_RECORD_ERROR)
 		return render_error(renderer, body);
-	while (is_valid && body_left(&body))
-		is_valid = render_item(renderer, &body);
+	while (is_valid && body_left(&body)) {
+		const uint32_t number = body_take_uint32(&body);
+
+		is_only_timed &= number == SPILE_TIMED_FORMAT;
+		is_valid = number == SPILE_TIMED_FORMAT ? render_timed(renderer, &body) :
+							  render_item(renderer, number, &body);
+	}
 	if (is_valid && record->kind == SPILE_RECORD_CUT_ITEMS)
 		sink_write(renderer->sink, cut_mark, strlen(cut_mark));
-	definitions_end_event(renderer->definitions);
+	if (!is_only_timed)
+		definitions_end_event(renderer->definitions);
 	return is_valid;
+}
+
+/* A run that only records has nothing to do with a timed event here, so that case is kept cheap. */
+bool render_event(struct renderer *renderer, const struct spile_record *record)
+{
+	return (!renderer->timeline && record_as_lone_timed(record)) ||
+	       render_record(renderer, record);
 }

@@ -7,6 +7,7 @@
 #include "runtime/user/report/profiles.h"
 #include "runtime/user/stream/definitions.h"
 #include "runtime/user/stream/metadata.h"
+#include "runtime/user/timeline/timeline.h"
 
 /* The presentation makes and frees all of these. */
 struct renderer {
@@ -14,6 +15,7 @@ struct renderer {
 	struct definitions *definitions;
 	struct sink *sink;
 	struct profiles *profiles;
+	struct timeline *timeline; /* NULL if no report is made from timed events */
 	struct system_commands *commands; /* NULL if system() is to do nothing */
 	bool hide_warnings;
 	GHashTable *warnings_shown; /* a set of texts */

@@ -3,6 +3,7 @@
 
 #include "lib/base/failure.h"
 #include "lib/base/files.h"
+#include "lib/base/text.h"
 #include "runtime/common/record.h"
 
 #include <errno.h>
@@ -25,6 +26,7 @@ struct sink {
 	int descriptor;
 	bool created; /* the file did not exist before */
 	bool started;
+	bool guards_terminal;
 	bool in_line; /* what has been written ends in the middle of a line */
 	int failure; /* the errno of the first failure, or 0 */
 	struct spile_writer writer;
@@ -90,6 +92,11 @@ void sink_close(struct sink *sink)
 bool sink_is_standard_output(const struct sink *sink)
 {
 	return !sink->options->output_path;
+}
+
+void sink_guard_terminal(struct sink *sink)
+{
+	sink->guards_terminal = isatty(sink->descriptor);
 }
 
 void sink_start(struct sink *sink)
@@ -184,11 +191,26 @@ static bool write_out(struct sink *sink, const char *data, size_t size)
 	return descriptor_write_all(sink->descriptor, data, size);
 }
 
+/* A NUL does nothing on a terminal, and is left out. */
+static bool write_out_printable(struct sink *sink, const char *data, size_t size)
+{
+	g_autoptr(GString) whole = g_string_new_len(data, (gssize)size);
+
+	for (const char *at = whole->str; at < whole->str + size; at += strlen(at) + 1) {
+		g_autofree char *printable = text_printable_lines(at);
+
+		if (*printable && !write_out(sink, printable, strlen(printable)))
+			return false;
+	}
+	return true;
+}
+
 bool sink_flush(struct sink *sink, GError **error)
 {
 	const size_t size = (size_t)(sink->writer.at - sink->buffer);
 
-	if (!sink->failure && !write_out(sink, sink->buffer, size))
+	if (!sink->failure &&
+	    !(sink->guards_terminal ? write_out_printable : write_out)(sink, sink->buffer, size))
 		sink->failure = errno;
 	sink->writer.at = sink->buffer;
 	if (sink->failure)

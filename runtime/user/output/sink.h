@@ -17,6 +17,9 @@ void sink_close(struct sink *sink);
 
 bool sink_is_standard_output(const struct sink *sink);
 
+/* For output that is not trusted: if it goes to a terminal, escapes what could drive that. */
+void sink_guard_terminal(struct sink *sink);
+
 /* Empties the -o file. */
 void sink_start(struct sink *sink);
 /* From any thread: the next output goes to a new -o file, or to the same name opened again. */

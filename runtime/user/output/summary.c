@@ -41,6 +41,14 @@ bool summary_take(struct summary *summary, struct arena *arena, const struct met
 		return !body_left(&body);
 	case STREAM_END:
 		return body_take(&body, &summary->end, sizeof(summary->end));
+	case STREAM_RUN:
+		return true;
+	case STREAM_DROPPED:
+		return body_take(&body, &summary->dropped, sizeof(summary->dropped));
+	case STREAM_CUT:
+		summary->is_cut = true;
+		summary->end.has_started = true;
+		return true;
 	default:
 		return false;
 	}

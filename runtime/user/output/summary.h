@@ -13,6 +13,8 @@ struct summary {
 	LIST(struct spile_waits) waits;
 	LIST(struct spile_probe_losses) losses;
 	struct stream_end end;
+	struct stream_dropped dropped;
+	bool is_cut;
 };
 
 /* Keeps a result for later. Returns false for a record that is no valid result of this script. */

@@ -116,3 +116,13 @@ int command_finish(struct command *command)
 	command->pid = 0;
 	return status;
 }
+
+void command_warn_of_failure(int status)
+{
+	if (WIFSIGNALED(status))
+		fprintf(stderr, "WARNING: Child process exited with signal %d (%s)\n",
+			WTERMSIG(status), strsignal(WTERMSIG(status)));
+	else
+		fprintf(stderr, "WARNING: Child process exited with status %d\n",
+			WEXITSTATUS(status));
+}

@@ -29,3 +29,5 @@ bool command_start_held(struct command *command, const struct command_line *line
 void command_release(struct command *command);
 /* Ends the process if it is still there. Returns its wait status, or 0 if it had to be ended. */
 int command_finish(struct command *command);
+/* Prints the warning for a command that ended with that wait status. */
+void command_warn_of_failure(int status);

@@ -22,9 +22,12 @@ static int next_stop_signal(void)
 {
 	int number;
 
-	while (!sigwait(&stop_signals, &number) && (number == SIGUSR1 || number == SIGUSR2)) {
+	while (!sigwait(&stop_signals, &number) &&
+	       (number == SIGUSR1 || number == SIGUSR2 || number == SIGURG)) {
 		if (number == SIGUSR1)
 			eventfd_write(events.user, 1);
+		else if (number == SIGURG)
+			eventfd_write(events.snapshot, 1);
 		else
 			sink_request_switch();
 	}
@@ -46,9 +49,10 @@ static void *wait_for_signals(void *unused G_GNUC_UNUSED)
 
 struct signal_events interrupt_watch(void)
 {
-	static const int numbers[] = { SIGINT, SIGTERM, SIGHUP, SIGQUIT, SIGUSR1, SIGUSR2 };
+	static const int numbers[] = { SIGINT, SIGTERM, SIGHUP, SIGQUIT, SIGUSR1, SIGUSR2, SIGURG };
 
-	events = (struct signal_events){ eventfd(0, EFD_CLOEXEC), eventfd(0, EFD_CLOEXEC) };
+	events = (struct signal_events){ eventfd(0, EFD_CLOEXEC), eventfd(0, EFD_CLOEXEC),
+					 eventfd(0, EFD_CLOEXEC) };
 	sigemptyset(&stop_signals);
 	for (size_t i = 0; i < G_N_ELEMENTS(numbers); i++) {
 		struct sigaction action;

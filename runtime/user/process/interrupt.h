@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /* The signals that spile-run acts on. SIGINT, SIGTERM, SIGHUP and SIGQUIT are interrupts, which end
- * the run. SIGUSR1 can fire a trigger, and SIGUSR2 switches the output file. */
+ * the run. SIGUSR1 can fire a trigger, SIGUSR2 switches the output file, and SIGURG asks a flight
+ * recorder for a snapshot. */
 #pragma once
 
 #include <stdint.h>
@@ -11,6 +12,7 @@ struct signal_events {
 	 * once. */
 	int interrupt;
 	int user; /* written at each SIGUSR1 */
+	int snapshot; /* written at each SIGURG */
 };
 
 /* Blocks those signals, and starts a thread that waits for them. Must come before any other thread

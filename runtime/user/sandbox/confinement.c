@@ -202,8 +202,11 @@ bool confinement_enter(const struct confinement *confinement, int channel, int r
 	own_descriptors = root >= 0 ? (int)syscall(SYS_open_tree, AT_FDCWD, "/proc/self/fd",
 						   OPEN_TREE_CLONE) :
 				      open("/proc/self/fd", O_PATH);
-	if (own_descriptors < 0 || !take_ids(confinement) ||
-	    !keep_only_capabilities(reading | 1U << CAP_SYS_CHROOT))
+
+	const bool has_ids =
+		take_ids(confinement) && keep_only_capabilities(reading | 1U << CAP_SYS_CHROOT);
+
+	if (own_descriptors < 0 || (!has_ids && !confinement->is_for_own_user))
 		return fail_errno(error, "its helper cannot take on the rights of its process");
 
 	/* The change of ids has reset both of these settings. */
@@ -217,7 +220,8 @@ bool confinement_enter(const struct confinement *confinement, int channel, int r
 	can_open_paths =
 		confinement->has_root_folder && (root < 0 || (!fchdir(root) && !chroot(".")));
 	return (limit_resources(*mapped) &&
-		keep_only_capabilities(confinement->credentials.reads_anything ? reading : 0)) ||
+		keep_only_capabilities(
+			has_ids && confinement->credentials.reads_anything ? reading : 0)) ||
 	       fail_errno(error, "its helper cannot give up its privileges");
 }
 

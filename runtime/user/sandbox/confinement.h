@@ -18,6 +18,9 @@
 struct confinement {
 	struct spile_credentials credentials;
 	bool takes_all_ids; /* for a file on FUSE */
+	/* The helper works for the user who runs this command, who need not be root. It has no
+	 * right that the user lacks, so it goes on if it may not change its ids. */
+	bool is_for_own_user;
 	bool has_root_folder; /* if not, nothing can be opened by its path */
 };
 

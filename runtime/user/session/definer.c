@@ -18,6 +18,9 @@ struct definer {
 	struct arena *arena;
 	GHashTable *text_numbers, *file_numbers;
 	GHashTable *frames, *stack_ids; /* sets */
+	/* The stacks of timed events: all their ids as a set, and those that await definitions. */
+	GHashTable *timed_stack_ids;
+	GQueue undefined_stack_ids;
 };
 
 /* Traced programs choose the texts, and collisions of g_str_hash() are easy to make. */
@@ -51,6 +54,7 @@ struct definer *definer_create(int control, const struct metadata *metadata,
 		.file_numbers = g_hash_table_new(hash_file, files_are_equal),
 		.frames = stream_frame_table_create(NULL),
 		.stack_ids = g_hash_table_new(g_int64_hash, g_int64_equal),
+		.timed_stack_ids = g_hash_table_new(g_int64_hash, g_int64_equal),
 	};
 
 	return arena_copy(arena, &definer, sizeof(definer));
@@ -62,6 +66,8 @@ void definer_destroy(struct definer *definer)
 	g_hash_table_unref(definer->file_numbers);
 	g_hash_table_unref(definer->frames);
 	g_hash_table_unref(definer->stack_ids);
+	g_hash_table_unref(definer->timed_stack_ids);
+	g_queue_clear(&definer->undefined_stack_ids);
 	arena_destroy(definer->arena);
 }
 
@@ -125,6 +131,7 @@ static void define_native_frame(struct definer *definer, struct stream_frame_key
 							  found->build_id) };
 
 	frame.function = define_text(definer, found->name.function);
+	frame.link_address = found->name.address;
 	for (uint32_t i = 0; i < sources.count; i++) {
 		calls[i].function = define_text(definer, sources.items[i].function);
 		calls[i].source = define_text(definer, sources.items[i].file);
@@ -139,7 +146,7 @@ static void define_jit_frame(struct definer *definer, struct stream_frame_key ke
 {
 	const struct symbolized_frame found = symbolize_jit_frame(definer->symbolizer, key.frame);
 	const struct stream_frame frame = { key, found.name.offset, found.name.size,
-					    0,	 STREAM_NONE,	    STREAM_NONE };
+					    .file = STREAM_NONE, .function = STREAM_NONE };
 	g_autoptr(GString) strings = g_string_new(found.name.function);
 
 	g_string_append(g_string_append_c(strings, '\0'), found.name.image ?: "");
@@ -220,6 +227,26 @@ static void define_printed_frames(struct definer *definer, const struct stack_it
 	}
 }
 
+static void define_stack_later(struct definer *definer, int64_t id)
+{
+	if (g_hash_table_contains(definer->timed_stack_ids, &id))
+		return;
+
+	int64_t *kept = arena_copy(definer->arena, &id, sizeof(id));
+
+	g_hash_table_add(definer->timed_stack_ids, kept);
+	g_queue_push_tail(&definer->undefined_stack_ids, kept);
+}
+
+bool definer_catch_up(struct definer *definer)
+{
+	const int64_t *id = g_queue_pop_head(&definer->undefined_stack_ids);
+
+	if (id)
+		define_stack(definer, *id);
+	return id;
+}
+
 /* Takes an item that has none of the script's formats. Returns the rest of the body, or an overrun
  * one if the item is not valid. */
 static __attribute__((noinline)) struct body_cursor
@@ -228,8 +255,11 @@ define_for_item(struct definer *definer, uint32_t format, struct body_cursor bod
 	struct stack_item stack;
 	struct profile_item profile;
 	struct words_item words;
+	struct timed_item timed;
 
-	if (format == SPILE_STACK_FORMAT && item_take_stack(&body, &stack)) {
+	if (format == SPILE_TIMED_FORMAT && item_take_timed(&body, &timed)) {
+		define_stack_later(definer, timed.header.stack);
+	} else if (format == SPILE_STACK_FORMAT && item_take_stack(&body, &stack)) {
 		define_printed_frames(definer, &stack);
 	} else if (format == SPILE_PROFILE_FORMAT && item_take_profile(&body, &profile)) {
 		for (uint32_t i = 0; i < SPILE_PROFILE_STACKS; i++)
@@ -255,4 +285,33 @@ void definer_send_event(struct definer *definer, const struct spile_record *reco
 			body = define_for_item(definer, format, body);
 	}
 	definer->consumer->take(definer->consumer->data, record);
+}
+
+/* Returns whether the record has only timed items. */
+static __attribute__((noinline)) bool note_timed_stacks(struct definer *definer,
+							const struct spile_record *record)
+{
+	struct body_cursor body = body_of(record);
+	struct timed_item item;
+
+	if (record->kind != SPILE_RECORD_ITEMS)
+		return false;
+	do {
+		if (body_take_uint32(&body) != SPILE_TIMED_FORMAT || !item_take_timed(&body, &item))
+			return false;
+		if (item.header.stack)
+			define_stack_later(definer, item.header.stack);
+	} while (body_left(&body));
+	return true;
+}
+
+/* A record that is not taken is sent by definer_send_event(), which finds its stacks noted. */
+bool definer_send_if_timed(struct definer *definer, const struct spile_record *record)
+{
+	const struct lone_timed_record *lone = record_as_lone_timed(record);
+
+	if ((!lone || lone->item.stack) && !note_timed_stacks(definer, record))
+		return false;
+	definer->consumer->take(definer->consumer->data, record);
+	return true;
 }

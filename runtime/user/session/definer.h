@@ -20,3 +20,9 @@ void definer_destroy(struct definer *definer);
 /* Sends the definitions that the event needs, and then the event itself, which is not copied.
  * Naming a frame can wait for a helper, and the symbolizer's wait hook runs meanwhile. */
 void definer_send_event(struct definer *definer, const struct spile_record *record);
+/* As definer_send_event(), but never waits, and so takes only a record that has nothing but timed
+ * events. Returns false, and does nothing, for any other. */
+bool definer_send_if_timed(struct definer *definer, const struct spile_record *record);
+/* Defines one of the stacks that timed events have named, or returns false if none is left. The
+ * wait hook may call definer_send_if_timed() meanwhile. */
+bool definer_catch_up(struct definer *definer);

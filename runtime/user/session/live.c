@@ -3,11 +3,13 @@
 
 #include "lib/base/failure.h"
 #include "lib/base/files.h"
+#include "runtime/user/capture/writer.h"
 #include "runtime/user/process/terminal.h"
 #include "runtime/user/session/control.h"
 #include "runtime/user/session/input.h"
 #include "runtime/user/session/probed_files.h"
 #include "runtime/user/session/reader.h"
+#include "runtime/user/session/run_facts.h"
 #include "runtime/user/session/triggers.h"
 #include "runtime/user/session/unwind_loader.h"
 #include "runtime/user/stream/records.h"
@@ -102,8 +104,10 @@ static bool run_probes(struct live_source *live, struct reader *reader, GError *
 					 setup->command->exit_event,
 					 setup->background };
 
-	if (!triggers_set(module, setup->job, error) || !arm(module, error) ||
-	    !begin(module, reader, error))
+	if (!triggers_set(module, setup->job, error) || !arm(module, error))
+		return false;
+	capture_writer_start(setup->capture);
+	if (!begin(module, reader, error))
 		return false;
 	reader_wait_for_begin_output(reader);
 	if (status->stop_wanted && !status->has_fired[SPILE_START])
@@ -188,11 +192,14 @@ bool live_run(struct live_source *live, const struct stream_consumer *consumer, 
 
 	stream_send(consumer, STREAM_SCRIPT, g_bytes_get_data(job->metadata_section, NULL),
 		    g_bytes_get_size(job->metadata_section), NULL, 0);
+	run_facts_send(job->options, (pid_t)job->options->target_pid ?: live->setup.command->pid,
+		       consumer);
 
 	struct reader *reader =
 		reader_start(&live->module, &job->metadata, live->symbolizer, consumer);
 	bool ok = run_probes(live, reader, error);
 
+	capture_writer_mark_stop(live->setup.capture);
 	ok &= control_end(control, ok ? error : NULL);
 	ok &= reader_finish(reader, ok ? error : NULL);
 

@@ -22,6 +22,7 @@ struct live_setup {
 	struct signal_events signals;
 	struct background *background; /* NULL in the foreground */
 	struct helpers *helpers; /* NULL for a script with no user stacks */
+	struct capture_writer *capture; /* is told when tracing starts and stops; or NULL */
 };
 
 /* Loads the module, and gives it the unwind tables of what is running. No handler has run yet. */

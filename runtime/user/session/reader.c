@@ -5,6 +5,7 @@
 #include "runtime/user/session/backlog.h"
 #include "runtime/user/session/control.h"
 #include "runtime/user/session/definer.h"
+#include "runtime/user/stream/items.h"
 
 #include <sys/eventfd.h>
 #include <unistd.h>
@@ -20,6 +21,8 @@ struct reader {
 	const struct stream_consumer *consumer;
 	struct definer *definer;
 	bool can_wait; /* for the name of a frame */
+	bool has_timed_events;
+	bool is_catching_up; /* on the stacks of timed events, which keeps no record waiting */
 	GThread *thread;
 	int stop_event;
 	bool stop_sent;
@@ -40,12 +43,41 @@ static void ask_for_stop_if(struct reader *reader, bool must_stop)
 		reader->stop_sent = !eventfd_write(reader->stop_event, 1);
 }
 
+/* Sends the timed events that come next, up to a batch of them, and returns how many records. */
+static uint32_t send_timed(struct reader *reader)
+{
+	struct rings *rings = &reader->module->rings;
+	const struct spile_record *record;
+	uint32_t count = 0;
+
+	if (reader->backlog.size)
+		return 0;
+	for (; count < RECORDS_PER_BATCH && (record = rings_peek(rings)) &&
+	       definer_send_if_timed(reader->definer, record);
+	     count++)
+		rings_consume(rings, record);
+	return count;
+}
+
+/* Returns whether the next record must wait its turn in the backlog. */
+static bool send_while_catching_up(struct reader *reader)
+{
+	struct rings *rings = &reader->module->rings;
+	const uint32_t count = send_timed(reader);
+	const struct spile_record *record = rings_peek(rings);
+
+	reader->consumer->flush(reader->consumer->data);
+	return reader->backlog.size ||
+	       (count < RECORDS_PER_BATCH && record && !record_is_timed(record));
+}
+
 /* The stream must wait for a frame's name, to stay in order, but the rings and exit() do not. */
 static bool drain_while_waiting(void *data)
 {
 	struct reader *reader = data;
 
-	backlog_fill(&reader->backlog, &reader->module->rings);
+	if (!reader->is_catching_up || send_while_catching_up(reader))
+		backlog_fill(&reader->backlog, &reader->module->rings);
 	ask_for_stop_if(reader, false);
 	return true;
 }
@@ -78,10 +110,22 @@ static bool drain_batch(struct reader *reader)
 {
 	const bool can_wait = reader->can_wait;
 
-	for (uint32_t count = 0; count < RECORDS_PER_BATCH; count++)
+	for (uint32_t count = 0; count < RECORDS_PER_BATCH; count++) {
+		if (reader->has_timed_events)
+			count += send_timed(reader);
 		if (!(can_wait ? send_copy(reader) : send_in_place(reader)))
 			return true;
+	}
 	return false;
+}
+
+/* Timed events go on meanwhile, so a capture stays up to date however slow a frame is to name. */
+static void catch_up(struct reader *reader)
+{
+	reader->is_catching_up = true;
+	while (definer_catch_up(reader->definer))
+		drain_while_waiting(reader);
+	reader->is_catching_up = false;
 }
 
 static void report_progress(struct reader *reader, uint64_t records_written)
@@ -112,6 +156,7 @@ static void *read_until_finished(void *data)
 		const bool empty = drain_batch(reader);
 
 		wait_while_held(reader);
+		catch_up(reader);
 
 		const bool healthy = reader->consumer->flush(reader->consumer->data) &&
 				     !rings_have_failed(rings);
@@ -126,7 +171,7 @@ static void *read_until_finished(void *data)
 								reader->backlog.records.length);
 		if (empty && finished)
 			return NULL;
-		if (empty)
+		if (empty && !reader->backlog.size)
 			control_wait(reader->module->control, rings->next_sequence);
 	}
 }
@@ -140,6 +185,7 @@ struct reader *reader_start(struct loaded_module *module, const struct metadata 
 	reader->consumer = consumer;
 	reader->definer = definer_create(module->control, metadata, symbolizer, consumer);
 	reader->can_wait = symbolizer_can_wait(symbolizer);
+	reader->has_timed_events = metadata->stack_needs & SPILE_NEEDS_TIMELINE;
 	reader->stop_event = eventfd(0, EFD_CLOEXEC);
 	g_mutex_init(&reader->mutex);
 	g_cond_init(&reader->progress);

@@ -35,3 +35,16 @@ bool item_take_words(struct body_cursor *body, struct words_item *item)
 	item->words = body_take_bytes(body, item->header.size);
 	return item->words;
 }
+
+bool record_is_timed(const struct spile_record *record)
+{
+	struct body_cursor body = body_of(record);
+	struct timed_item item;
+
+	if (record->kind != SPILE_RECORD_ITEMS)
+		return false;
+	while (body_take_uint32(&body) == SPILE_TIMED_FORMAT && item_take_timed(&body, &item))
+		if (!body_left(&body))
+			return true;
+	return false;
+}

@@ -7,6 +7,7 @@
 #pragma once
 
 #include "runtime/common/profile.h"
+#include "runtime/common/timed.h"
 #include "runtime/user/stream/metadata.h"
 #include "runtime/user/stream/records.h"
 
@@ -28,9 +29,47 @@ struct words_item {
 	const char *words;
 };
 
+struct timed_item {
+	struct spile_timed_item header;
+	const char *text;
+};
+
 bool item_take_stack(struct body_cursor *body, struct stack_item *item);
 bool item_take_profile(struct body_cursor *body, struct profile_item *item);
 bool item_take_words(struct body_cursor *body, struct words_item *item);
+
+static inline bool item_take_timed(struct body_cursor *body, struct timed_item *item)
+{
+	if (!body_take(body, &item->header, sizeof(item->header)))
+		return false;
+	item->text = body_take_bytes(body, item->header.text_size);
+	return item->text && item->header.kind < SPILE_TIMED_KINDS &&
+	       item->header.text_size <= SPILE_LONGEST_TIMED_TEXT;
+}
+
+/* Nearly every record of a recording is one timed item, which can be read where it lies. */
+struct lone_timed_record {
+	struct spile_record head;
+	uint32_t format;
+	struct spile_timed_item item;
+} __attribute__((packed, may_alias));
+
+/* Returns NULL for a record that is anything else, or is not valid. */
+static inline const struct lone_timed_record *
+record_as_lone_timed(const struct spile_record *record)
+{
+	const struct lone_timed_record *lone = (const void *)record;
+	const uint32_t text_size = record->size - (uint32_t)sizeof(*lone);
+
+	if (text_size > SPILE_LONGEST_TIMED_TEXT || record->kind != SPILE_RECORD_ITEMS ||
+	    lone->format != SPILE_TIMED_FORMAT || lone->item.kind >= SPILE_TIMED_KINDS ||
+	    lone->item.text_size != text_size)
+		return NULL;
+	return lone;
+}
+
+/* Whether an event has timed items, and no others. */
+bool record_is_timed(const struct spile_record *record);
 
 /* The innermost frame is number 0. */
 static inline struct spile_frame stack_item_frame(const struct stack_item *item, uint32_t number)

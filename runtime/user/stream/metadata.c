@@ -3,6 +3,7 @@
 
 #include "lib/base/failure.h"
 #include "lib/base/numbers.h"
+#include "lib/base/text.h"
 
 #include <string.h>
 
@@ -63,6 +64,15 @@ static bool add_global(struct arena *arena, struct metadata *metadata, const cha
 	       global.kind == SPILE_GLOBAL_UNUSED;
 }
 
+/* Messages quote these texts as they are, and a capture's metadata can hold anything. */
+static void add_printable(struct arena *arena, string_list *list, const char *value)
+{
+	g_autofree char *printable = text_printable_lines(value);
+
+	LIST_APPEND(arena, *list,
+		    strcmp(printable, value) ? arena_strdup(arena, printable) : value);
+}
+
 static bool add_entry(struct arena *arena, struct metadata *metadata, const char *entry)
 {
 	const char *equals = strchr(entry, '=');
@@ -89,13 +99,13 @@ static bool add_entry(struct arena *arena, struct metadata *metadata, const char
 	else if (value_of(entry, SPILE_KEY_FILE))
 		LIST_APPEND(arena, metadata->files, value);
 	else if (value_of(entry, SPILE_KEY_PROBE))
-		LIST_APPEND(arena, metadata->probes, value);
+		add_printable(arena, &metadata->probes, value);
 	else if (value_of(entry, SPILE_KEY_SITE))
-		LIST_APPEND(arena, metadata->sites, value);
+		add_printable(arena, &metadata->sites, value);
 	else if (value_of(entry, SPILE_KEY_ORIGIN))
-		LIST_APPEND(arena, metadata->origins, value);
+		add_printable(arena, &metadata->origins, value);
 	else if (value_of(entry, SPILE_KEY_WAIT_PLACE))
-		LIST_APPEND(arena, metadata->wait_places, value);
+		add_printable(arena, &metadata->wait_places, value);
 	return true;
 }
 

@@ -18,9 +18,13 @@
  *
  * They come in this order:
  *
- *   SCRIPT  { definition | event }...  [TIMES]  WAITS...  LOSSES  END
+ *   SCRIPT  [RUN]  [DROPPED]  { definition | event }...  [TIMES]  WAITS...  LOSSES  END
  *
- * Everything is defined before its first use.
+ * A capture that was cut short has CUT in place of END, and may lack the other results.
+ *
+ * Everything is defined before its first use, but for the stack of a timed event. Naming that must
+ * not delay a capture, so its STACK comes at any time before the results, or in a cut capture
+ * perhaps never.
  *
  *   A record that has                         comes after
  *   the number of a format, probe or site     SCRIPT
@@ -30,7 +34,8 @@
  *
  * A thread needs no definition, since an item that names one carries its ids and its process's
  * name. Texts, files, frames and stacks are each defined once, and last to the end. A JIT compiler
- * reuses its addresses, so a JIT_FRAME lasts only to the end of the next event.
+ * reuses its addresses, so a JIT_FRAME lasts only to the end of the next event that has an item
+ * other than a timed one.
  *
  * A consumer trusts none of this. It checks every size and number, and takes each text for hostile
  * bytes. A system() item is only a request, which the consumer must choose to grant. What goes
@@ -56,6 +61,27 @@ enum stream_kind {
 	STREAM_WAITS, /* under -t: the struct spile_waits of one place at which some hit waited */
 	STREAM_LOSSES, /* a struct spile_probe_losses for each probe that had any losses */
 	STREAM_END, /* a struct stream_end */
+	STREAM_RUN, /* where and how the script ran: "key=value" entries, each with a NUL */
+	STREAM_DROPPED, /* a struct stream_dropped */
+	STREAM_CUT, /* no body: the rest of the run was not saved */
+};
+
+/* The keys of RUN. A reader passes over those that it does not know, and any may be absent. */
+#define STREAM_KEY_HOST "host="
+#define STREAM_KEY_KERNEL "kernel=" /* its release */
+#define STREAM_KEY_CPUS "cpus=" /* how many were online */
+#define STREAM_KEY_DATE "date=" /* when the module was loaded, in ISO 8601 */
+#define STREAM_KEY_COMMAND "command=" /* of -c or --exec */
+#define STREAM_KEY_TARGET "target=" /* the id of the process of -x, or else of that command */
+
+/*
+ * A flight recorder has dropped the run's older events. It keeps those few on which later ones
+ * depend, such as each thread's names and last switch, so timed events from before `until` still
+ * come, but are not all that happened then.
+ */
+struct stream_dropped {
+	uint64_t records;
+	int64_t until; /* by the clock of timed events, or 0 if the run has none */
 };
 
 /* The number of no text, or of no file. */
@@ -80,14 +106,16 @@ struct stream_frame_key {
 	uint64_t detail; /* enum stream_detail */
 };
 
-/* The file's build id and the key's offset in the file are enough to name the frame again. A frame
- * of the kernel has no such offset, but always has a function and an offset in that. */
+/* The file's build id and `link_address` are enough to name the frame again from a debug file
+ * alone. A frame of the kernel has no such address, but always has a function and an offset in
+ * that. */
 struct stream_frame {
 	struct stream_frame_key key;
 	uint64_t offset, size, start; /* as in struct spile_frame_name */
 	/* A file and a text. A JIT_FRAME has STREAM_NONE for both, and either of the two strings
 	 * that follow it may be empty. */
 	uint32_t file, function;
+	uint64_t link_address; /* the address of link time, or 0 if it is not known */
 };
 
 /* A frame's calls are those that are inlined at its address, the innermost first, and last the

@@ -5,6 +5,7 @@
 #include "lib/base/numbers.h"
 #include "lib/elf/debug_search.h"
 #include "runtime/user/process/interrupt.h"
+#include "runtime/user/symbolize/requests.h"
 
 #include <dlfcn.h>
 #include <fcntl.h>
@@ -13,7 +14,6 @@
 #include <string.h>
 
 enum {
-	BUILD_ID_ROOM = 129,
 	USUAL_SILENCE_SECONDS = 5,
 	/* The limits on a download, in seconds. */
 	LONGEST_DOWNLOAD = 300,

@@ -3,17 +3,14 @@
 
 #include "lib/base/failure.h"
 #include "lib/base/files.h"
-#include "lib/elf/debug_search.h"
 #include "lib/dwarf/die.h"
 #include "lib/dwarf/source.h"
-#include "lib/elf/extents.h"
-#include "lib/elf/functions.h"
-#include "lib/elf/overloads.h"
 #include "lib/unwind/unwind_table.h"
 #include "runtime/user/sandbox/channel.h"
+#include "runtime/user/symbolize/answers.h"
 #include "runtime/user/symbolize/function_search.h"
 #include "runtime/user/symbolize/jit_helper.h"
-#include "runtime/user/symbolize/requests.h"
+#include "runtime/user/symbolize/recorded_helper.h"
 
 #include <elf.h>
 #include <fcntl.h>
@@ -25,46 +22,7 @@
 
 /* The process does one job and is then killed. So it frees little, and closes no file that it was
  * given, since a close can stall too. */
-static int channel;
 static struct file_job job;
-
-static void send_text(uint32_t kind, const char *text)
-{
-	channel_send(channel, kind, text, strnlen(text, LONGEST_NAME), NO_DESCRIPTORS);
-}
-
-static void answer(enum answer_kind kind, GVariant *floating)
-{
-	g_autoptr(GVariant) value = g_variant_ref_sink(floating);
-
-	channel_send(channel, kind, g_variant_get_data(value), g_variant_get_size(value),
-		     NO_DESCRIPTORS);
-}
-
-static char *shortened(const char *name)
-{
-	return g_strndup(name ?: "", strnlen(name ?: "", LONGEST_NAME));
-}
-
-static int open_debug_file(const char *path)
-{
-	const int descriptor = confinement_open(path, 0);
-
-	if (descriptor < 0 && errno == ENXIO) {
-		g_autofree char *text = g_strdup_printf("%s: it is not a regular file", path);
-
-		send_text(NOTICE_OF_DEBUG_FILE, text);
-	}
-	return descriptor;
-}
-
-static int ask_for_debug_file(const char *build_id, const char *path)
-{
-	struct descriptors given;
-
-	answer(WANTS_DEBUG_FILE, g_variant_new("(^ay^ay)", build_id, path ?: ""));
-	return channel_receive(channel, NULL, 0, &given) ? given.each[0] : -1;
-}
 
 /* Gives the job's path as the traced process sees it. The module gives paths as spile-run sees
  * them, which for a process in a chroot start with that root folder. */
@@ -73,16 +31,6 @@ static const char *path_within(const char *root)
 	return root && g_str_has_prefix(job.path, root) && job.path[strlen(root)] == '/' ?
 		       job.path + strlen(root) :
 		       job.path;
-}
-
-static struct binary *open_binary(const char *path, int descriptor, GError **error)
-{
-	static const struct debug_file_access access = { open_debug_file, confinement_path_of,
-							 ask_for_debug_file };
-	struct binary_set *set = binary_set_create(arena_create());
-	struct binary *binary = binary_set_add_open(set, path, descriptor, &access);
-
-	return binary_open(binary, error) ? binary : NULL;
 }
 
 static struct file_version version_of(int descriptor)
@@ -115,11 +63,11 @@ static void find_functions(const char *path, int file)
 	struct spile_function_search *searches =
 		g_new(struct spile_function_search, job.search_count);
 
-	if (channel_receive(channel, searches, job.search_count * sizeof(*searches), NULL)) {
+	if (channel_receive(helper_channel, searches, job.search_count * sizeof(*searches), NULL)) {
 		g_autoptr(GArray) found =
 			function_search_run(path, file, searches, job.search_count);
 
-		channel_send(channel, ANSWER_FOUND_FUNCTIONS, found->data,
+		channel_send(helper_channel, ANSWER_FOUND_FUNCTIONS, found->data,
 			     found->len * sizeof(struct spile_found_function), NO_DESCRIPTORS);
 	}
 	g_free(searches);
@@ -132,48 +80,20 @@ static void build_table(const char *path, int file, int copy)
 	const bool is_copied = fill_copy(copy, file);
 	const struct file_version version = version_of(file);
 	struct binary *binary = open_binary(path, is_copied ? copy : file, NULL);
-	g_autofree char *build_id = shortened(binary ? binary_build_id(binary) : NULL);
+	g_autofree char *build_id = shortened_name(binary ? binary_build_id(binary) : NULL);
 	g_autoptr(GError) warning = NULL;
 
-	answer(ANSWER_OPENED,
-	       g_variant_new("(xxb^ay)", version.size, version.modified, is_copied, build_id));
+	answer_with_value(ANSWER_OPENED, g_variant_new("(xxb^ay)", version.size, version.modified,
+						       is_copied, build_id));
 	if (job.search_count)
 		find_functions(path, is_copied ? copy : file);
 
 	g_autoptr(GBytes) table = unwind_table_build(binary, job.path, job.needs, 0, &warning);
 
 	if (warning)
-		send_text(NOTICE_OF_PYTHON, warning->message);
-	channel_send(channel, ANSWER_TABLE, g_bytes_get_data(table, NULL), g_bytes_get_size(table),
-		     NO_DESCRIPTORS);
-}
-
-static GVariant *function_at(struct binary *binary, uint64_t address, uint32_t lag)
-{
-	const struct symbol *function = binary_function_at(binary, address - lag);
-	g_autofree char *name =
-		shortened(function ? distinct_name_of_symbol(binary, function->name) : NULL);
-
-	return g_variant_new("(^aytttb)", name, address - (function ? function->address : 0),
-			     function ? function->size : 0,
-			     function ? 0 : binary_fde_start(binary, address - lag),
-			     !function && !binary_has_dwarf(binary));
-}
-
-/* Of very many inlined calls, the outermost are kept. */
-static GVariant *list_sources(source_list sources)
-{
-	GVariantBuilder builder;
-
-	g_variant_builder_init(&builder, G_VARIANT_TYPE(SOURCES_TYPE));
-	for (uint32_t i = sources.count - MIN(sources.count, MOST_SOURCES); i < sources.count;
-	     i++) {
-		g_autofree char *function = shortened(sources.items[i].function);
-		g_autofree char *file = shortened(sources.items[i].file);
-
-		g_variant_builder_add(&builder, "(^ay^ayu)", function, file, sources.items[i].line);
-	}
-	return g_variant_builder_end(&builder);
+		answer_with_text(NOTICE_OF_PYTHON, warning->message);
+	channel_send(helper_channel, ANSWER_TABLE, g_bytes_get_data(table, NULL),
+		     g_bytes_get_size(table), NO_DESCRIPTORS);
 }
 
 static bool check_unchanged(int file, GError **error)
@@ -183,14 +103,6 @@ static bool check_unchanged(int file, GError **error)
 	return job.version.size < 0 ||
 	       (now.size == job.version.size && now.modified == job.version.modified) ||
 	       fail(error, "it has been written over since it was run");
-}
-
-/* libelf passes over a section that it has no memory to unpack, as if it were not there. */
-static bool check_unpacked(struct binary *binary, GError **error)
-{
-	errno = 0;
-	return binary_has_dwarf(binary) || errno != ENOMEM ||
-	       fail(error, "its debuginfo is too large to unpack");
 }
 
 /* Tells, once, of a debug file that was passed over, or of one that the address's unit lacks. */
@@ -206,7 +118,7 @@ static void report_lost_debuginfo(struct binary *binary, uint64_t address)
 	if (!problem && binary->dwarf)
 		problem = unit_problem_at(binary, address - binary->dwarf_bias);
 	if (problem)
-		send_text(NOTICE_OF_LOST_DEBUGINFO, problem);
+		answer_with_text(NOTICE_OF_LOST_DEBUGINFO, problem);
 	is_reported = problem;
 }
 
@@ -216,27 +128,27 @@ static bool name_frames(const char *path, int file, GError **error)
 		check_unchanged(file, error) ? open_binary(path, file, error) : NULL;
 	struct frame_request request;
 
-	while (binary && channel_receive(channel, &request, sizeof(request), NULL) &&
+	while (binary && channel_receive(helper_channel, &request, sizeof(request), NULL) &&
 	       check_unchanged(file, error)) {
 		uint64_t address;
 		const bool is_code = binary_address_of(binary, request.position, &address);
 
-		GVariant *function = is_code ? function_at(binary, address, request.lag) :
-					       g_variant_new("(^aytttb)", "", request.position,
-							     UINT64_C(0), UINT64_C(0), false);
+		GVariant *function = is_code ? function_answer(binary, address, request.lag) :
+					       unnamed_answer(request.position);
 
 		if (is_code && !request.wants_sources)
 			report_lost_debuginfo(binary, address - request.lag);
-		answer(ANSWER_FUNCTION, function);
+		answer_with_value(ANSWER_FUNCTION, function);
 		if (request.wants_sources && !check_unpacked(binary, error))
 			break;
 		if (request.wants_sources && is_code)
 			report_lost_debuginfo(binary, address - request.lag);
 		if (request.wants_sources)
-			answer(ANSWER_SOURCES,
-			       list_sources(
-				       is_code ? binary_source_at(binary, address - request.lag) :
-						 (source_list){ 0 }));
+			answer_with_value(
+				ANSWER_SOURCES,
+				sources_answer(
+					is_code ? binary_source_at(binary, address - request.lag) :
+						  (source_list){ 0 }));
 	}
 	return false;
 }
@@ -252,7 +164,7 @@ static bool serve_file(struct descriptors given, GError **error)
 
 	if (*file < 0)
 		return fail(error, "spile-run has too many open files");
-	if (!confinement_enter(&job.confinement, channel, given.each[JOB_ROOT], file, error))
+	if (!confinement_enter(&job.confinement, helper_channel, given.each[JOB_ROOT], file, error))
 		return false;
 	if (job.task == TASK_NAME_FRAMES)
 		return name_frames(path, *file, error);
@@ -265,16 +177,20 @@ static void serve(int own_channel)
 	g_autoptr(GError) error = NULL;
 	struct descriptors given;
 
-	channel = own_channel;
-	if (!channel_receive(channel, &job, sizeof(job), &given))
+	helper_channel = own_channel;
+	if (!channel_receive(helper_channel, &job, sizeof(job), &given))
 		return;
 
 	const bool is_for_jit = job.task == TASK_READ_PERF_MAP || job.task == TASK_READ_JITDUMP;
+	const bool is_for_capture = job.task == TASK_NAME_RECORDED_FRAMES ||
+				    job.task == TASK_NAME_RECORDED_KERNEL_FRAMES;
+	const bool ok =
+		is_for_jit ? jit_helper_serve(helper_channel, &job, given.each[JOB_FILE], &error) :
+		is_for_capture ? recorded_helper_serve(&job, given.each[JOB_FILE], &error) :
+				 serve_file(given, &error);
 
-	if (!(is_for_jit ? jit_helper_serve(channel, &job, given.each[JOB_FILE], &error) :
-			   serve_file(given, &error)) &&
-	    error)
-		send_text(MESSAGE_OF_FAILURE, error->message);
+	if (!ok && error)
+		answer_with_text(MESSAGE_OF_FAILURE, error->message);
 }
 
 const struct helper_role file_helper_role = { confinement_prepare, serve };

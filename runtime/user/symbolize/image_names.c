@@ -200,8 +200,8 @@ source_list image_names_look_up(struct image_names *names, struct spile_frame fr
 	*build_id = image->build_id;
 	if (!answer)
 		return (source_list){ 0 };
-	g_variant_get(answer, "(^&aytttb)", &function, &name->offset, &name->size, &name->start,
-		      &lacks_debuginfo);
+	g_variant_get(answer, "(^&ayttttb)", &function, &name->offset, &name->size, &name->start,
+		      &name->address, &lacks_debuginfo);
 	name->function = keep_unless_empty(names->arena, function);
 	image->has_lines &= !lacks_debuginfo;
 	if (lacks_debuginfo && !image->is_unnamed && name->image[0] == '/')

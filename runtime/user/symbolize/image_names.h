@@ -13,9 +13,9 @@ struct image_names *image_names_create(struct arena *arena, struct file_store *f
 				       struct helpers *helpers, struct lookup_pool *pool);
 void image_names_destroy(struct image_names *names);
 
-/* Fills in what can be had of the image, the function, the offset and the size. Returns the
- * sources, if they are wanted and known. The texts last to the end of the run, and may hold any
- * bytes. */
+/* Fills in what can be had of the image, the function, the offset, the size and the address of
+ * link time. Returns the sources, if they are wanted and known. The texts last to the end of the
+ * run, and may hold any bytes. */
 source_list image_names_look_up(struct image_names *names, struct spile_frame frame,
 				bool wants_sources, struct spile_frame_name *name,
 				const char **build_id);

@@ -44,7 +44,8 @@ struct mapped_file *mapped_file_create(const struct spile_take_image *image)
 		.descriptor = is_vdso ? copy_of_vdso() : image->descriptor,
 		.root = image->root,
 		.confinement = { image->credentials, image->is_on_fuse,
-				 image->root >= 0 || image->root == SPILE_ROOT_IS_TRACERS },
+				 .has_root_folder =
+					 image->root >= 0 || image->root == SPILE_ROOT_IS_TRACERS },
 		.size = image->size,
 		.needs_copy = !is_vdso && !is_packaged && image->size <= LARGEST_COPY,
 	};

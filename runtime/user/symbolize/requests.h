@@ -11,11 +11,19 @@
 
 #include "runtime/user/sandbox/confinement.h"
 
+enum {
+	BUILD_ID_ROOM = 129,
+	KERNEL_SYMBOL_ROOM = 512,
+};
+
 enum file_task {
 	TASK_BUILD_TABLE,
 	TASK_NAME_FRAMES,
 	TASK_READ_PERF_MAP,
 	TASK_READ_JITDUMP,
+	/* For these two the helper finds the file itself, by the job's path and build id. */
+	TASK_NAME_RECORDED_FRAMES,
+	TASK_NAME_RECORDED_KERNEL_FRAMES,
 };
 
 /* The descriptors that come with a job. */
@@ -42,13 +50,17 @@ struct file_job {
 	int32_t process; /* for a perf map */
 	int32_t process_in_namespace; /* its id as it sees it, or 0 if it has gone */
 	char path[SPILE_PATH_ROOM];
+	char build_id[BUILD_ID_ROOM]; /* for a capture's file */
 };
 
+/* For a capture's frame of the kernel, the position is an offset in a function. That function's
+ * name comes first, as a message of KERNEL_SYMBOL_ROOM bytes. */
 struct frame_request {
 	uint64_t position; /* an offset in the file, or an address for a JIT compiler's file */
 	uint32_t lag; /* as spile_frame_lag() */
 	uint32_t wants_sources;
 	uint64_t when; /* for a JIT compiler's file: the moment, as code_history.h has it */
+	uint64_t link_address; /* for a capture's frame, as in struct stream_frame */
 };
 
 enum answer_kind {
@@ -57,6 +69,8 @@ enum answer_kind {
 	ANSWER_TABLE,
 	/* Between those two, for a job with searches: an array of struct spile_found_function. */
 	ANSWER_FOUND_FUNCTIONS,
+	/* A job for a capture's file gets this first. */
+	ANSWER_HOLDINGS,
 	/* A frame request gets a function, and then the sources if it wants them. */
 	ANSWER_FUNCTION,
 	ANSWER_SOURCES,
@@ -75,9 +89,12 @@ enum answer_kind {
 
 /* The size and the time of the version, whether the copy was filled, and the build id or "". */
 #define OPENED_TYPE "(xxbay)"
+/* Whether the helper has found the program itself, a full table of symbols, and DWARF. */
+#define HOLDINGS_TYPE "(bbb)"
 /* The name or "", the offset, the size, the address of link time at which a function with no name
- * starts or 0, and whether a name is missing for want of debuginfo. */
-#define FUNCTION_TYPE "(aytttb)"
+ * starts or 0, the frame's own address of link time or 0, and whether a name is missing for want of
+ * debuginfo. */
+#define FUNCTION_TYPE "(ayttttb)"
 /* Of each place: the function or "", the file or "", and the line. */
 #define SOURCES_TYPE "a(ayayu)"
 /* The name or "", the offset, the size, the first and the last moment for which they hold, and a

@@ -15,8 +15,8 @@
 
 /* The texts may hold any bytes, and last at least until the symbolizer is next called. */
 struct symbolized_frame {
-	struct spile_frame_name
-		name; /* with only the function, the offset, the size and the image */
+	/* It has no source. Its address is that of link time, or 0 if that is not known. */
+	struct spile_frame_name name;
 	const char *build_id; /* of the image, or NULL */
 	source_list sources; /* as binary_source_at() gives them */
 };

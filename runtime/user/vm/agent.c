@@ -20,16 +20,17 @@
 #include <unistd.h>
 
 enum {
-	STREAM_COUNT = 3,
+	STREAM_COUNT = 4,
 	PORT_WAIT_MILLISECONDS = 30000
 };
 
 static const enum frame_kind stream_kinds[STREAM_COUNT] = { FRAME_STDOUT, FRAME_STDERR,
-							    FRAME_OUTPUT };
+							    FRAME_OUTPUT, FRAME_CAPTURE };
 
 struct agent {
 	int channel; /* the virtio port to the host */
-	/* The job's stdout, its stderr, and the FIFO that stands for its -o file. */
+	/* The job's stdout, its stderr, and the FIFOs that stand for its -o file and its capture.
+	 */
 	int streams[STREAM_COUNT];
 	int input; /* the job's stdin */
 	bool input_asked; /* a FRAME_INPUT_WANTED has not been answered yet */
@@ -107,6 +108,8 @@ static bool start_job(struct agent *agent, GError **error)
 		return false;
 	mkfifo(GUEST_OUTPUT_PATH, 0600);
 	agent->streams[2] = open(GUEST_OUTPUT_PATH, O_RDWR | O_CLOEXEC);
+	mkfifo(GUEST_CAPTURE_PATH, 0600);
+	agent->streams[3] = open(GUEST_CAPTURE_PATH, O_RDWR | O_CLOEXEC);
 	return g_spawn_async_with_pipes(folder, argv, environment, G_SPAWN_DO_NOT_REAP_CHILD,
 					prepare_job, NULL, &agent->job, &agent->input,
 					&agent->streams[0], &agent->streams[1], error);

@@ -3,6 +3,7 @@
 
 #include "lib/base/failure.h"
 #include "lib/base/files.h"
+#include "runtime/user/capture/receiver.h"
 #include "runtime/user/session/input.h"
 #include "runtime/user/process/terminal.h"
 #include "runtime/user/process/interrupt.h"
@@ -32,6 +33,7 @@ struct guest {
 	struct qemu qemu;
 	struct frame_receiver receiver;
 	GString *console_log, *profile;
+	struct capture_receiver *capture; /* NULL without --record */
 	struct signal_events signals;
 	int64_t limit_seconds;
 	int64_t deadline;
@@ -76,6 +78,11 @@ static void handle_frame(struct guest *guest, const struct frame *frame)
 	case FRAME_OUTPUT:
 		sink_write(guest->job->sink, frame->data, frame->size);
 		if (!sink_flush(guest->job->sink, NULL))
+			ask_to_stop(guest);
+		break;
+	case FRAME_CAPTURE:
+		if (guest->capture &&
+		    !capture_receiver_take(guest->capture, frame->data, frame->size))
 			ask_to_stop(guest);
 		break;
 	case FRAME_PROFILE:
@@ -129,6 +136,7 @@ static void relay_once(struct guest *guest)
 		CONSOLE,
 		INTERRUPT,
 		USER_SIGNAL,
+		SNAPSHOT,
 		INPUT
 	};
 	struct pollfd events[] = {
@@ -136,6 +144,7 @@ static void relay_once(struct guest *guest)
 		[CONSOLE] = { guest->qemu.console, POLLIN, 0 },
 		[INTERRUPT] = { guest->stopping ? -1 : guest->signals.interrupt, POLLIN, 0 },
 		[USER_SIGNAL] = { guest->started ? guest->signals.user : -1, POLLIN, 0 },
+		[SNAPSHOT] = { guest->capture ? guest->signals.snapshot : -1, POLLIN, 0 },
 		[INPUT] = { guest->input_wanted && may_read_input() ? STDIN_FILENO : -1, POLLIN,
 			    0 },
 	};
@@ -162,6 +171,8 @@ static void relay_once(struct guest *guest)
 		ask_to_stop(guest);
 	if (events[USER_SIGNAL].revents && !eventfd_read(guest->signals.user, &(eventfd_t){ 0 }))
 		frame_send(guest->qemu.channel, FRAME_USER_SIGNAL, NULL, 0);
+	if (events[SNAPSHOT].revents && !eventfd_read(guest->signals.snapshot, &(eventfd_t){ 0 }))
+		capture_store_snapshot(guest->job->capture);
 	if (events[INPUT].revents && may_read_input())
 		forward_input(guest);
 	guest->done |= guest->qemu.channel < 0 && guest->qemu.console < 0;
@@ -245,6 +256,7 @@ bool trace_in_guest(const struct job *job, GError **error)
 	struct guest guest = {
 		.job = job,
 		.profile = profile,
+		.capture = job->capture ? capture_receiver_create(job->capture) : NULL,
 		.qemu = { .channel = -1, .console = -1 },
 		.console_log = console_log,
 		.signals = interrupt_watch(),
@@ -263,6 +275,13 @@ bool trace_in_guest(const struct job *job, GError **error)
 	ok = ok && judge(&guest, error);
 	qemu_stop(&guest.qemu);
 	alarm(0);
+
+	g_autoptr(GError) capture_error = NULL;
+
+	if (guest.capture && !capture_receiver_finish(guest.capture, &capture_error)) {
+		notice("%s", capture_error->message);
+		ok = false;
+	}
 
 	g_autoptr(GBytes) saved = g_bytes_new_static(profile->str, profile->len);
 

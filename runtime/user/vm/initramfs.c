@@ -75,6 +75,9 @@ static GBytes *make_request(const struct job *job, const char *agent, const char
 	options.file_megabytes = 0;
 	if (options.output_path)
 		options.output_path = GUEST_OUTPUT_PATH;
+	options.keep_last = NULL;
+	if (options.record_path)
+		options.record_path = GUEST_CAPTURE_PATH;
 	g_ptr_array_add(argv, g_strdup(agent));
 	g_ptr_array_add(argv, g_strdup(GUEST_MODULE_PATH));
 	run_options_to_argv(&options, argv);

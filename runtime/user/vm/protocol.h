@@ -11,6 +11,7 @@
 #define GUEST_MODULE_PATH GUEST_JOB_FOLDER "/module.ko"
 #define GUEST_REQUEST_PATH GUEST_JOB_FOLDER "/request"
 #define GUEST_OUTPUT_PATH GUEST_JOB_FOLDER "/output"
+#define GUEST_CAPTURE_PATH GUEST_JOB_FOLDER "/capture"
 #define GUEST_PROFILE_PATH GUEST_JOB_FOLDER "/profile.pb.gz"
 
 /* A GVariant: the arguments, the environment, the current folder, and whether that is shared. */
@@ -24,6 +25,7 @@ enum frame_kind {
 	FRAME_STDOUT,
 	FRAME_STDERR,
 	FRAME_OUTPUT, /* for the -o file */
+	FRAME_CAPTURE, /* a part of the capture, which the host stores as --record asks */
 	FRAME_PROFILE, /* a part of the saved profile, from which the host writes the reports */
 	/* Asks for one FRAME_INPUT, so that unread input never blocks an interrupt. */
 	FRAME_INPUT_WANTED,
