@@ -19,6 +19,9 @@ TOP = HERE.parents[1]
 SPILE = Path(os.environ["SPILE_BIN"], "spile")
 SCRIPTS = sorted([*TOP.glob("testsuite/*/*.stp"), *TOP.glob("examples/**/*.stp")])
 GO_TABLES = runpy.run_path(str(TOP / "testsuite/generators/go_tables.py"))
+sys.path.insert(0, str(TOP / "testsuite"))
+CAPTURES = runpy.run_path(str(TOP / "testsuite/unit/stream/captures.py"))
+STREAMS = runpy.run_path(str(TOP / "testsuite/unit/stream/streams.py"))
 FLAGS = "-O1 -gline-tables-only -fsanitize=fuzzer-no-link,address,undefined -fno-sanitize-recover=all"
 
 
@@ -73,6 +76,26 @@ def jit_files(folder):
            + struct.pack("<IIQII5Q", 1, 64, 90, 1, 1, 0x1080, 0x1000, 0x1080, 0x40, 1))
 
 
+def captures(folder):
+    """Yields whole captures, and the contents of a piece that has every kind of record, once for each report."""
+    records = STREAMS["one_of_each"]()
+    yield from (path.read_bytes() for path in TOP.glob("testsuite/released/*/*.spile"))
+    yield CAPTURES["capture"](*records)
+    # These are two packed items of one record: a switch with every field, and a mark with a text.
+    packed = bytes.fromhex("43 3f 90 4e 01 07 08 02 02 02  0b 40 10 02 68 69")
+    for report in range(6):
+        yield bytes([report]) + CAPTURES["entries"](*records)
+        yield bytes([report]) + CAPTURES["entries"](*records[:-1]) + packed
+    yield b"\5" + CAPTURES["entries"](records[0]) + packed
+    # With stack_needs 128, the reports are made from the timed events.
+    timed = [STREAMS["event"](STREAMS["timed_item"](kind, 1000 * (turn * 16 + kind + 1), 7 + turn % 2, 8 - turn % 2,
+                                                    turn % 2, 1, stack=1, text="a\0b"))
+             for turn in range(2) for kind in STREAMS["Timed"] if kind != STREAMS["Timed"].STOP]
+    for report in range(5):
+        yield bytes([report]) + CAPTURES["entries"](STREAMS["script"](stack_needs=128), *records[1:10], *timed,
+                                                    records[-1])
+
+
 SEEDS = {
     "script": lambda folder: (re.sub(rb"(?m)^(#|//).*\n", b"", script.read_bytes()) for script in SCRIPTS),
     "format": lambda folder: (b"\x2a\0\0\0\0\0\0\x80\x40" + text for text in literals(rb'printf\("(.*?)"')),
@@ -84,6 +107,7 @@ SEEDS = {
         rb'"([^"\n]+)": ', (TOP / "testsuite/translate/test_cxx_names.py").read_bytes())),
     "go_table": lambda folder: map(GO_TABLES["go_data"], GO_TABLES["MAGICS"]),
     "jit_files": jit_files,
+    "capture": captures,
 }
 
 

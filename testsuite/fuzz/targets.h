@@ -13,4 +13,5 @@ void fuzz_unwinder(const uint8_t *data, size_t size);
 void fuzz_names(const uint8_t *data, size_t size);
 void fuzz_go_table(const uint8_t *data, size_t size);
 void fuzz_jit_files(const uint8_t *data, size_t size);
+void fuzz_capture(const uint8_t *data, size_t size);
 void fuzz_metadata(const uint8_t *data, size_t size);

@@ -13,4 +13,4 @@ from harness.support import TESTSUITE, succeed
 def test_fuzzers_pass_their_seeds_and_the_inputs_that_once_failed(runtimes):
     output = succeed(sys.executable, "-B", TESTSUITE / "fuzz/run.py", "fuzzers", 0, timeout=1800,
                      env={"SPILE_BIN": os.environ["PATH"].partition(":")[0]}).stdout
-    assert output.count("none failed") == 9
+    assert output.count("none failed") == 10

@@ -311,7 +311,7 @@ MALFORMED = {
     "a definition smaller than its header": pack("<IIQ", 8, Added.TEXT, 0),
     "an event larger than the format allows": s.event(s.item(0, "x" * (128 << 10))),
     "an unknown kind of event": s.record(3),
-    "an unknown kind of result": s.record(Added.END + 1),
+    "an unknown kind of result": s.record(Added.CUT + 1),
     "a second script": s.script(),
     "half a format number": s.event(b"\0\0"),
     "an undefined format": s.event(s.item(2)),
@@ -327,7 +327,7 @@ MALFORMED = {
     "an undefined frame": s.event(s.stack_item(Style.FULL, NEW)),
     "a frame that is defined only with lines": s.event(s.stack_item(Style.BRIEF, MAIN)),
     "compiled code from an earlier event": (
-        s.jit_name(COMPILED, "old") + s.event() + s.event(s.stack_item(Style.FULL, COMPILED))),
+        s.jit_name(COMPILED, "old") + s.event(s.words_item(b"")) + s.event(s.stack_item(Style.FULL, COMPILED))),
     "an undefined stack": weight(4, 1),
     "an undefined waker": weight(1, 1, waker=4),
     "an unknown grouping": s.event(s.profile_item(Event.GROUPING, "cpu", numbers=(s.Grouping.BEYOND, 0))),
