@@ -7,7 +7,7 @@ check_PROGRAMS += bin/containers-tsan
 include testsuite/unit/containers/local.mk
 check_PROGRAMS += bin/print-details
 include testsuite/unit/details/local.mk
-check_PROGRAMS += bin/present-stream
+check_PROGRAMS += bin/present-stream bin/record-stream
 include testsuite/unit/stream/local.mk
 
 check_PROGRAMS += bin/package-hints
@@ -22,8 +22,12 @@ bin_unwind_check_CFLAGS = $(AM_CFLAGS) -fsanitize=address,undefined -fno-sanitiz
 EXTRA_PROGRAMS = bin/fuzz
 bin_fuzz_SOURCES = testsuite/fuzz/location.c testsuite/fuzz/main.c testsuite/fuzz/names.c testsuite/fuzz/targets.h \
 	testsuite/fuzz/texts.c testsuite/fuzz/unwinder.c runtime/kernel/unwind/cfi.c runtime/kernel/unwind/expression.c runtime/kernel/unwind/walk.c \
-	runtime/kernel/unwind/short_rules.c runtime/user/stream/metadata.c testsuite/fuzz/jit_files.c \
-	runtime/user/symbolize/code_history.c runtime/user/symbolize/jitdump.c runtime/user/symbolize/perf_maps.c
+	runtime/kernel/unwind/short_rules.c testsuite/fuzz/jit_files.c \
+	runtime/user/symbolize/code_history.c runtime/user/symbolize/jitdump.c runtime/user/symbolize/perf_maps.c \
+	testsuite/fuzz/capture.c runtime/user/cli/replay.c runtime/user/process/command.c \
+	runtime/user/timeline/critical_path.c runtime/user/timeline/stretches.c \
+	$(capture_sources) $(presentation_sources) $(stream_sources)
+nodist_bin_fuzz_SOURCES = $(nodist_libspile_user_a_SOURCES)
 fuzzed_objects = $(filter-out translator/cli/main.o,$(bin_spile_OBJECTS))
 bin_fuzz_LDADD = $(fuzzed_objects) $(LDADD)
 EXTRA_bin_fuzz_DEPENDENCIES = $(fuzzed_objects)

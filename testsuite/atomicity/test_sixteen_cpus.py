@@ -31,7 +31,7 @@ TOOLS = [path for path in sorted((TOP / "examples").rglob("*.stp"))
          if (path.stem != "pydump" if LONG_RUN else path.stem == "syscallstats")]
 CALLS = {"totals": 5000, "seed": 150, "tool": 500}  # on each CPU
 TOOL_OPTIONS = {"periods": ["syscall.pread", "syscall.pread.return"]}
-TOOL_SETTINGS = {"syscallstats": "json=1"}
+TOOL_SETTINGS = {"syscallstats": "json=1", "record": "--record /dev/shm/record.spile"}
 
 
 def step_for(item):

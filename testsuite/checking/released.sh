@@ -5,7 +5,7 @@
 set -euo pipefail
 top=$(cd "$(dirname "$0")/../.." && pwd)
 unset MAKEFLAGS MAKELEVEL
-releases=(5ee2b34 1166663 153697a)
+releases=(5ee2b34 1166663 153697a 80e0bea)
 cases=(aggregates formats histograms errors)
 release=$("$top/scripts/fetch-kernel" bookworm)
 root=$(cd "$top/testsuite" && /usr/bin/python3 -Bc "from harness import kernels; print(kernels.root_of('bookworm'))")

@@ -147,7 +147,7 @@ def test_refused_run_leaves_output_files_as_they_were(module):
     (lambda data: data[:len(data) // 2], "is not a kernel module, or is damaged"),
     (lambda data: b"probe begin {}", "is not a kernel module, or is damaged"),
     (lambda data: data.replace(b".spile\0", b".other\0"), "was not built by Spile"),
-    (lambda data: data.replace(b"version=4\0", b"version=9\0"), "has format version 9"),
+    (lambda data: data.replace(b"version=5\0", b"version=9\0"), "has format version 9"),
     (lambda data: data.replace(b"format=o%d%s", b"format=o%y%s"), "has an invalid entry"),
 ], ids=["truncated", "script", "foreign", "newer", "format"])
 def test_bad_module(module, damage, message):

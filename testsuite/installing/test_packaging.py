@@ -44,6 +44,7 @@ def test_configure_refuses_another_architecture_by_name(sources):
     assert "only on x86-64 Linux, and this build is for aarch64" in result.stderr
 
 
+@pytest.mark.slow
 def test_distcheck(sources):
     succeed(sources / "configure", env=ALONE)
     result = succeed(*MAKE, "distcheck", f"PYTEST_FLAGS=-n0 -k '{SAMPLE}'", env=ALONE, timeout=900)

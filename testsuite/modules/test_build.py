@@ -144,6 +144,7 @@ def test_cache_that_others_can_write_is_not_used(tmp_path):
 
 
 @pytest.mark.guest
+@pytest.mark.slow
 def test_kernel_with_unknown_commands_is_built_for_with_make(tmp_path):
     # A flag that only a shell could expand.
     tree = tree_like(MAIN, tmp_path / "tree", {

@@ -25,7 +25,8 @@ STEPS = {
     "summaries": ("syscallstats memtop iousage iolatency schedlatency periods irqstats",
                   "syscallstats memtop iousage iolatency schedlatency periods irqstats log refreshed nested"),
 }
-assert {name for scripts, _ in STEPS.values() for name in re.split("[ _]", scripts)} == {
+# test_recording.py runs the one other script.
+assert {name for scripts, _ in STEPS.values() for name in re.split("[ _]", scripts)} | {"record"} == {
     path.stem for folder in ("profile", "system") for path in (TOP / "examples" / folder).glob("*.stp")}
 
 
