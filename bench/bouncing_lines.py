@@ -123,7 +123,7 @@ def measure(work: Path, rows: list[Row]) -> tuple[dict[str, int], list[tuple[str
     loads = list(dict.fromkeys(row.load for row in rows))
     kallsyms, *outputs = run_steps(work, WATCHED, [
         "cat /proc/kallsyms", *(LOADS[load].command(0, 0) for load in loads),
-        *(traced(tracer.command, f"/bin/sh show_modules.sh {LOADS[row.load].command(0, row.sleep_ms)}")
+        *(traced(tracer.command, f"/bin/sh show_modules.sh {LOADS[row.load].command(0, row.sleep_ms)}", row.show)
           for row, _, tracer in tracers)], seconds=200 + 30 * len(tracers))
     stretches = (work / "stretches").read_text().split("end\n")[:-1]
     if len(stretches) != len(outputs):

@@ -51,10 +51,13 @@ def run_steps(work: Path, machine: Machine, steps: list[str], seconds: int = GUE
         stdin=subprocess.DEVNULL, stdout=subprocess.PIPE, text=True, check=True).stdout.split(STEP_MARK)[1:]
 
 
-def traced(tracer: str, load: str) -> str:
-    """Returns a step that runs a workload under a tracer. The tracer's output goes to memory until both have ended."""
+def traced(tracer: str, load: str, show: str = "") -> str:
+    """Returns a step that runs a workload under a tracer. The tracer's output goes to memory until both have ended.
+
+    `show` is a command that prints the results of a tracer that has no output of its own.
+    """
     output = "/dev/shm/output"
-    return f"{tracer} -o {output} -c '{load}'; printf '{OUTPUT_MARK}'; cat {output}; rm {output}"
+    return f"{tracer} -o {output} -c '{load}'; printf '{OUTPUT_MARK}'; {show or f'cat {output}'}; rm {output}"
 
 
 def tracer_output(step_output: str) -> str:

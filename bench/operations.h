@@ -42,10 +42,15 @@ static void pass_byte(int from, int to)
 		_exit(0);
 }
 
-static void start_partner(void)
+static void open_pipes(void)
 {
 	if (pipe(there) || pipe(back) || write(back[1], "", 1) != 1)
 		exit(1);
+}
+
+static void start_partner(void)
+{
+	open_pipes();
 	if (fork())
 		return;
 	close(there[1]);

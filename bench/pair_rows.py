@@ -56,6 +56,7 @@ class Row:
     options: str = ""  # for spile-run
     sleep_ms: int = 0  # how long the workload's last call takes
     prints: bool = False  # at each event, which takes a number in the one order of all output
+    show: str = ""  # a command that prints the results, for a script that only records them
     event: Event | None = field(default=None, repr=False)  # for a benchmark, which the peers run too
 
 
@@ -86,6 +87,7 @@ def example(name: str, load: str, check: Check, *arguments: str, options: str = 
     return Row(name, load, check, ["--example", name, *arguments], options, sleep_ms, prints)
 
 
+CAPTURE = "/dev/shm/record.spile"
 SLOW_CALL = r"^load:sys_clock_nanosleep \d+"
 
 ROWS = [
@@ -106,6 +108,8 @@ ROWS = [
     example("cpu", "spin", adds_up(r"^cpu: (\d+) samples", 0.75), options="hz=250"),
     example("offcpu", "switch", shows("pipe_read", times=1)),
     example("stalls", "syscall", shows(r"load\(\d+\): clock_nanosleep"), sleep_ms=50),
+    Row("record", "syscall", adds_up(r"^ *(\d+) .* load +getppid$"), ["--example", "record"], f"--record {CAPTURE}",
+        prints=True, show=f"spile-report {CAPTURE} syscallstats"),
     example("pydump", "python", shows("descend", times=19), options="after_ms=1000000 --stop-on=mark:done"),
     example("pygil", "gil", shows("compete", times=1)),
     example("pytop", "python", adds_up(r"([\d.]+)s +[\d.]+s  descend ", 0.75 / 250), options="hz=250"),
