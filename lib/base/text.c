@@ -5,6 +5,7 @@
 
 #include <glib.h>
 #include <string.h>
+#include <xxhash.h>
 
 size_t text_inert_size(const char *text, size_t room)
 {
@@ -56,4 +57,9 @@ char *text_as_process_name(const char *name)
 	g_autofree char *kept = g_strndup(name, LONGEST_PROCESS_NAME);
 
 	return kept ? text_printable(kept) : NULL;
+}
+
+unsigned int text_hash(const void *text)
+{
+	return (unsigned int)XXH3_64bits(text, strlen(text));
 }

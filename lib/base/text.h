@@ -17,3 +17,6 @@ char *text_printable_lines(const char *text);
 size_t text_inert_size(const char *text, size_t room);
 /* As text_printable(), of as much of a process's name as the kernel keeps. NULL gives NULL. */
 char *text_as_process_name(const char *name);
+
+/* A GHashFunc for text from outside, which could easily be made to collide in g_str_hash(). */
+unsigned int text_hash(const void *text);

@@ -183,18 +183,6 @@ static void note_profile_item(struct carried *carried, const struct profile_item
 	}
 }
 
-static bool skip_item(const struct metadata *metadata, uint32_t format, struct body_cursor *body)
-{
-	if (format == SPILE_STACK_FORMAT)
-		return item_take_stack(body, &(struct stack_item){ 0 });
-	if (format == SPILE_WORDS_FORMAT)
-		return item_take_words(body, &(struct words_item){ 0 });
-	if (format >= metadata->formats.count)
-		return false;
-	item_skip_arguments(body, &metadata->formats.items[format]);
-	return !body->overran;
-}
-
 static void set_noted(struct carried *carried, const char *start, const char *end)
 {
 	carried->noted = (struct slot){ carried->noted.order + 1, (char *)start,
@@ -214,9 +202,10 @@ bool carried_note_event(struct carried *carried, const struct metadata *metadata
 		struct profile_item profile;
 
 		has_other_items |= format != SPILE_TIMED_FORMAT;
-		is_valid = format == SPILE_TIMED_FORMAT	  ? item_take_timed(&body, &timed) :
-			   format == SPILE_PROFILE_FORMAT ? item_take_profile(&body, &profile) :
-							    skip_item(metadata, format, &body);
+		is_valid =
+			format == SPILE_TIMED_FORMAT   ? item_take_timed(&body, &timed) :
+			format == SPILE_PROFILE_FORMAT ? item_take_profile(&body, &profile) :
+							 item_skip_printed(&body, format, metadata);
 		set_noted(carried, start, body.at);
 		if (is_valid && format == SPILE_TIMED_FORMAT)
 			note_timed(carried, &timed.header);

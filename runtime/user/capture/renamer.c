@@ -7,12 +7,11 @@
 #include "runtime/user/capture/renamer.h"
 
 #include "lib/base/failure.h"
+#include "lib/base/text.h"
 #include "lib/cli/memory_limit.h"
 #include "runtime/common/image.h"
 #include "runtime/user/stream/records.h"
 #include "runtime/user/symbolize/recorded_names.h"
-
-#include <xxhash.h>
 
 #define NO_SUCH_TEXT UINT32_MAX
 
@@ -39,11 +38,6 @@ struct renamer {
 };
 
 /* Files choose the texts, and collisions of g_str_hash() are easy to make. */
-static guint hash_text(const void *text)
-{
-	return (guint)XXH3_64bits(text, strlen(text));
-}
-
 struct renamer *renamer_create(const struct stream_consumer *next, bool hides_warnings)
 {
 	g_autoptr(GError) error = NULL;
@@ -61,7 +55,7 @@ struct renamer *renamer_create(const struct stream_consumer *next, bool hides_wa
 				   .texts = g_ptr_array_new(),
 				   .files = g_ptr_array_new(),
 				   .text_numbers = g_array_new(FALSE, FALSE, sizeof(uint32_t)),
-				   .added = g_hash_table_new(hash_text, g_str_equal) };
+				   .added = g_hash_table_new(text_hash, g_str_equal) };
 
 	g_ptr_array_add(renamer.texts, NULL);
 	g_ptr_array_add(renamer.files, NULL);

@@ -27,26 +27,11 @@ static bool take_profile_item(const struct recording *recording, const struct pr
 	       profiles_collect(recording->profiles, recording->definitions, item, NULL, false);
 }
 
-static bool take_printed_item(const struct recording *recording, uint32_t format,
-			      struct body_cursor *body)
-{
-	struct profile_item profile;
-
-	if (format < recording->metadata.formats.count) {
-		item_skip_arguments(body, &recording->metadata.formats.items[format]);
-		return !body->overran;
-	}
-	if (format == SPILE_PROFILE_FORMAT)
-		return item_take_profile(body, &profile) && take_profile_item(recording, &profile);
-	if (format == SPILE_STACK_FORMAT)
-		return item_take_stack(body, &(struct stack_item){ 0 });
-	return format == SPILE_WORDS_FORMAT && item_take_words(body, &(struct words_item){ 0 });
-}
-
 static bool take_items(const struct recording *recording, struct body_cursor body)
 {
 	bool is_valid = true, is_only_timed = true;
 	struct timed_item timed;
+	struct profile_item profile;
 
 	while (is_valid && body_left(&body)) {
 		const uint32_t format = body_take_uint32(&body);
@@ -55,8 +40,11 @@ static bool take_items(const struct recording *recording, struct body_cursor bod
 		if (format == SPILE_TIMED_FORMAT)
 			is_valid = item_take_timed(&body, &timed) &&
 				   timeline_take(recording->timeline, &timed);
+		else if (format == SPILE_PROFILE_FORMAT)
+			is_valid = item_take_profile(&body, &profile) &&
+				   take_profile_item(recording, &profile);
 		else
-			is_valid = !body.overran && take_printed_item(recording, format, &body);
+			is_valid = item_skip_printed(&body, format, &recording->metadata);
 	}
 	if (!is_only_timed)
 		definitions_end_event(recording->definitions);

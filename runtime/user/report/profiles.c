@@ -13,11 +13,6 @@ enum {
 	BYTES_PER_HASH_TABLE = 320,
 };
 
-static guint hash_text(const void *text)
-{
-	return (guint)XXH3_64bits(text, strlen(text));
-}
-
 static guint hash_function(const void *key)
 {
 	const struct location *location = key;
@@ -107,7 +102,7 @@ struct profiles *profiles_create(void)
 	struct profiles *profiles = ARENA_NEW(arena, struct profiles);
 
 	profiles->arena = arena;
-	profiles->texts = g_hash_table_new(hash_text, g_str_equal);
+	profiles->texts = g_hash_table_new(text_hash, g_str_equal);
 	profiles->known_locations = g_hash_table_new(hash_location, locations_are_equal);
 	profiles->known_functions = g_hash_table_new(hash_function, functions_are_equal);
 	profiles->known_paths = g_hash_table_new(hash_path, paths_are_equal);

@@ -3,10 +3,9 @@
  * looks at whether a record was taken. */
 #include "runtime/user/session/definer.h"
 
+#include "lib/base/text.h"
 #include "runtime/user/session/control.h"
 #include "runtime/user/stream/items.h"
-
-#include <xxhash.h>
 
 struct definer {
 	int control;
@@ -24,11 +23,6 @@ struct definer {
 };
 
 /* Traced programs choose the texts, and collisions of g_str_hash() are easy to make. */
-static guint hash_text(const void *text)
-{
-	return (guint)XXH3_64bits(text, strlen(text));
-}
-
 static guint hash_file(const void *key)
 {
 	return ((const struct stream_file *)key)->path;
@@ -50,7 +44,7 @@ struct definer *definer_create(int control, const struct metadata *metadata,
 		symbolizer,
 		consumer,
 		arena,
-		.text_numbers = g_hash_table_new(hash_text, g_str_equal),
+		.text_numbers = g_hash_table_new(text_hash, g_str_equal),
 		.file_numbers = g_hash_table_new(hash_file, files_are_equal),
 		.frames = stream_frame_table_create(NULL),
 		.stack_ids = g_hash_table_new(g_int64_hash, g_int64_equal),

@@ -43,32 +43,33 @@ static void ask_for_stop_if(struct reader *reader, bool must_stop)
 		reader->stop_sent = !eventfd_write(reader->stop_event, 1);
 }
 
-/* Sends the timed events that come next, up to a batch of them, and returns how many records. */
-static uint32_t send_timed(struct reader *reader)
+/*
+ * Sends the timed events that come next, up to a batch of them, and adds them to `count`. Returns
+ * false if it stopped at a record of another kind, or at a backlog, which must go first.
+ */
+static bool send_timed(struct reader *reader, uint32_t *count)
 {
 	struct rings *rings = &reader->module->rings;
 	const struct spile_record *record;
-	uint32_t count = 0;
 
 	if (reader->backlog.size)
-		return 0;
-	for (; count < RECORDS_PER_BATCH && (record = rings_peek(rings)) &&
-	       definer_send_if_timed(reader->definer, record);
-	     count++)
+		return false;
+	for (; *count < RECORDS_PER_BATCH && (record = rings_peek(rings)); ++*count) {
+		if (!definer_send_if_timed(reader->definer, record))
+			return false;
 		rings_consume(rings, record);
-	return count;
+	}
+	return true;
 }
 
 /* Returns whether the next record must wait its turn in the backlog. */
 static bool send_while_catching_up(struct reader *reader)
 {
-	struct rings *rings = &reader->module->rings;
-	const uint32_t count = send_timed(reader);
-	const struct spile_record *record = rings_peek(rings);
+	uint32_t count = 0;
+	const bool were_all_timed = send_timed(reader, &count);
 
 	reader->consumer->flush(reader->consumer->data);
-	return reader->backlog.size ||
-	       (count < RECORDS_PER_BATCH && record && !record_is_timed(record));
+	return !were_all_timed;
 }
 
 /* The stream must wait for a frame's name, to stay in order, but the rings and exit() do not. */
@@ -112,7 +113,7 @@ static bool drain_batch(struct reader *reader)
 
 	for (uint32_t count = 0; count < RECORDS_PER_BATCH; count++) {
 		if (reader->has_timed_events)
-			count += send_timed(reader);
+			send_timed(reader, &count);
 		if (!(can_wait ? send_copy(reader) : send_in_place(reader)))
 			return true;
 	}

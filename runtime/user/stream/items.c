@@ -36,15 +36,14 @@ bool item_take_words(struct body_cursor *body, struct words_item *item)
 	return item->words;
 }
 
-bool record_is_timed(const struct spile_record *record)
+bool item_skip_printed(struct body_cursor *body, uint32_t format, const struct metadata *metadata)
 {
-	struct body_cursor body = body_of(record);
-	struct timed_item item;
-
-	if (record->kind != SPILE_RECORD_ITEMS)
+	if (format == SPILE_STACK_FORMAT)
+		return item_take_stack(body, &(struct stack_item){ 0 });
+	if (format == SPILE_WORDS_FORMAT)
+		return item_take_words(body, &(struct words_item){ 0 });
+	if (format >= metadata->formats.count)
 		return false;
-	while (body_take_uint32(&body) == SPILE_TIMED_FORMAT && item_take_timed(&body, &item))
-		if (!body_left(&body))
-			return true;
-	return false;
+	item_skip_arguments(body, &metadata->formats.items[format]);
+	return !body->overran;
 }

@@ -37,6 +37,8 @@ struct timed_item {
 bool item_take_stack(struct body_cursor *body, struct stack_item *item);
 bool item_take_profile(struct body_cursor *body, struct profile_item *item);
 bool item_take_words(struct body_cursor *body, struct words_item *item);
+/* Passes over an item that only prints, which is any but a profile item or a timed one. */
+bool item_skip_printed(struct body_cursor *body, uint32_t format, const struct metadata *metadata);
 
 static inline bool item_take_timed(struct body_cursor *body, struct timed_item *item)
 {
@@ -67,9 +69,6 @@ record_as_lone_timed(const struct spile_record *record)
 		return NULL;
 	return lone;
 }
-
-/* Whether an event has timed items, and no others. */
-bool record_is_timed(const struct spile_record *record);
 
 /* The innermost frame is number 0. */
 static inline struct spile_frame stack_item_frame(const struct stack_item *item, uint32_t number)

@@ -4,8 +4,6 @@
 #include "lib/cli/memory_limit.h"
 #include "runtime/user/timeline/builder.h"
 
-#include <xxhash.h>
-
 enum {
 	MOST_CPUS = 16384,
 	GROWTH_DIVISOR = 8,
@@ -27,11 +25,6 @@ static const uint32_t row_sizes[TIMELINE_TABLES] = {
 };
 
 /* Traced programs choose the texts, and collisions of g_str_hash() are easy to make. */
-static guint hash_text(const void *text)
-{
-	return (guint)XXH3_64bits(text, strlen(text));
-}
-
 struct timeline *timeline_create(struct selection selection, uint32_t tables)
 {
 	struct arena *arena = arena_create();
@@ -39,7 +32,7 @@ struct timeline *timeline_create(struct selection selection, uint32_t tables)
 	struct builder *builder = ARENA_NEW(arena, struct builder);
 
 	*builder = (struct builder){ g_hash_table_new(NULL, NULL), g_hash_table_new(NULL, NULL),
-				     g_hash_table_new(hash_text, g_str_equal),
+				     g_hash_table_new(text_hash, g_str_equal),
 				     g_array_new(FALSE, TRUE, sizeof(struct cpu)),
 				     .most_size = memory_limit_scale(MEMORY_SHARE_MB) << 20 };
 	*timeline = (struct timeline){
