@@ -2,12 +2,14 @@
 """The fixtures that every test has, and how the tests are shared among pytest's workers."""
 
 import fcntl
+import functools
 import os
 
 import pytest
 
 pytest.register_assert_rewrite("harness")
 
+from harness.batch import Batch  # noqa: E402
 from harness.kernels import MAIN, show_only_needed  # noqa: E402
 from harness.support import BIN, succeed  # noqa: E402
 
@@ -54,6 +56,19 @@ def warm(cache, once):
         succeed("spile", "-r", kernel, "-l", 'kernel.trace("nfsd:*")')
 
     return lambda kernel: once(kernel, lambda: fill_cache(kernel))
+
+
+@pytest.fixture(scope="session")
+def batch_of(tmp_path_factory, warm):
+    """Gives batch_of(kernel, add_steps), a finished Batch that add_steps(batch) filled. Each pair boots only once."""
+    @functools.cache
+    def boot(kernel, add_steps):
+        warm(kernel)
+        batch = Batch(kernel, tmp_path_factory.mktemp(f"{add_steps.__module__.rpartition('test_')[2]}-{kernel}"))
+        add_steps(batch)
+        return batch.run()
+
+    return boot
 
 
 def kernel_of(item):

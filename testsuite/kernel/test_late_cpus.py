@@ -1,11 +1,8 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
 """CPUs that come online during a run, in a guest that boots one of its three CPUs and could have 255."""
 
-import functools
-
 import pytest
 
-from harness.batch import Batch
 from harness.kernels import MAIN, RUNS_EVERYTHING
 from harness.support import TESTSUITE, qemu_with, succeed
 
@@ -85,22 +82,19 @@ STEPS = {
 }
 
 
-@pytest.fixture(scope="session")
-def boot(tmp_path_factory, warm):
-    @functools.cache
-    def run_steps(kernel):
-        warm(kernel)
-        folder = tmp_path_factory.mktemp(f"late-cpus-{kernel}")
-        succeed("cc", "-O1", "-static", "-D_GNU_SOURCE", TESTSUITE / "programs/numbered.c", "-o", folder / "numbered")
-        for name, script in SCRIPTS.items():
-            succeed("spile", "-r", kernel, "-p4", "-m", name, "-DSTP_NO_OVERLOAD", "-", stdin=script, cwd=folder)
-        batch = Batch(kernel, folder)
-        for name, shell in STEPS.items():
-            batch.add(name, lambda: [PRELUDE, shell])
-        batch.environment = qemu_with(folder, *MACHINE)
-        return batch.run()
+def add_steps(batch):
+    kernel, folder = batch.kernel, batch.folder
+    succeed("cc", "-O1", "-static", "-D_GNU_SOURCE", TESTSUITE / "programs/numbered.c", "-o", folder / "numbered")
+    for name, script in SCRIPTS.items():
+        succeed("spile", "-r", kernel, "-p4", "-m", name, "-DSTP_NO_OVERLOAD", "-", stdin=script, cwd=folder)
+    for name, shell in STEPS.items():
+        batch.add(name, lambda: [PRELUDE, shell])
+    batch.environment = qemu_with(folder, *MACHINE)
 
-    return run_steps
+
+@pytest.fixture(scope="session")
+def boot(batch_of):
+    return lambda kernel: batch_of(kernel, add_steps)
 
 
 def possible_cpus(batch):

@@ -1,14 +1,12 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
 """Tests `alloc` with each allocator, on programs that allocate known amounts. One module serves them all."""
 
-import functools
 import re
 import shutil
 from pathlib import Path
 
 import pytest
 
-from harness.batch import Batch
 from harness.kernels import RUNS_EVERYTHING
 from harness.support import FIXTURES, shell, succeed
 
@@ -52,18 +50,15 @@ def build(kernel, folder):
     succeed("spile", "-r", kernel, "-p4", "-m", "alloc", "--example", "alloc", cwd=folder)
 
 
-@pytest.fixture(scope="session")
-def boot(tmp_path_factory, warm):
-    @functools.cache
-    def run(kernel):
-        warm(kernel)
-        batch = Batch(kernel, tmp_path_factory.mktemp(f"allocators-{kernel}"))
-        build(kernel, batch.folder)
-        for step in ("started", "running"):
-            batch.add(step, lambda step=step: [f"exec sh {FIXTURES / 'allocators.sh'} {step}"])
-        return batch.run()
+def add_steps(batch):
+    build(batch.kernel, batch.folder)
+    for step in ("started", "running"):
+        batch.add(step, lambda step=step: [f"exec sh {FIXTURES / 'allocators.sh'} {step}"])
 
-    return run
+
+@pytest.fixture(scope="session")
+def boot(batch_of):
+    return lambda kernel: batch_of(kernel, add_steps)
 
 
 def weights(path, program, functions):

@@ -7,7 +7,6 @@ import re
 
 import pytest
 
-from harness.batch import Batch
 from harness.kernels import RUNS_EVERYTHING
 from harness.support import FIXTURES, shell, succeed
 
@@ -17,21 +16,18 @@ MODULES = {"disks": "iolatency iousage", "together": "cpu cputop syscallstats py
            "summaries": "cputop syscallstats"}
 
 
-@pytest.fixture(scope="session")
-def results(tmp_path_factory, warm):
-    @functools.cache
-    def boot(kernel):
-        warm(kernel)
-        batch = Batch(kernel, tmp_path_factory.mktemp(f"disks-{kernel}"))
-        shell("cc -D_GNU_SOURCE $FIXTURES/linked_files.c -o linked_files", cwd=batch.folder)
-        for module, examples in MODULES.items():
-            succeed("spile", "-r", kernel, "-p4", "-m", module, *(f"--example={name}" for name in examples.split()),
-                    cwd=batch.folder)
-        for step in ("devices", "paths", "load"):
-            batch.add(step, functools.partial(list, [f"exec sh {FIXTURES / 'disks.sh'} {step}"]))
-        return batch.run()
+def add_steps(batch):
+    shell("cc -D_GNU_SOURCE $FIXTURES/linked_files.c -o linked_files", cwd=batch.folder)
+    for module, examples in MODULES.items():
+        succeed("spile", "-r", batch.kernel, "-p4", "-m", module, *(f"--example={name}" for name in examples.split()),
+                cwd=batch.folder)
+    for step in ("devices", "paths", "load"):
+        batch.add(step, functools.partial(list, [f"exec sh {FIXTURES / 'disks.sh'} {step}"]))
 
-    return lambda kernel, step, name: boot(kernel).result(step, name).read_text()
+
+@pytest.fixture(scope="session")
+def results(batch_of):
+    return lambda kernel, step, name: batch_of(kernel, add_steps).result(step, name).read_text()
 
 
 def summaries(text):

@@ -8,7 +8,6 @@ import statistics
 
 import pytest
 
-from harness.batch import Batch
 from harness.kernels import RUNS_EVERYTHING, version_of
 from harness.support import FIXTURES, TOP, shell, succeed
 
@@ -38,23 +37,20 @@ def prepare_step(step, kernel, folder):
     return [f"exec sh {FIXTURES / 'profile.sh'} {step}"]
 
 
-@pytest.fixture(scope="session")
-def results(tmp_path_factory, warm):
-    @functools.cache
-    def boot(kernel):
-        warm(kernel)
-        batch = Batch(kernel, tmp_path_factory.mktemp(f"profilers-{kernel}"))
-        shell("c++ -O1 -g -pthread $FIXTURES/known_work.cc -o known_work\n"
-              "cc -O1 -g -pthread -D_GNU_SOURCE $FIXTURES/known_waits.c -o known_waits\n"
-              "go build -ldflags='-s -w' -o busy $FIXTURES/busy.go\n"
-              "cc -O1 $FIXTURES/main_loop.c -o main_loop $(pkg-config --cflags --libs glib-2.0)", cwd=batch.folder)
-        for step in STEPS:
-            batch.add(step, functools.partial(prepare_step, step, kernel, batch.folder))
-        return batch.run()
+def add_steps(batch):
+    shell("c++ -O1 -g -pthread $FIXTURES/known_work.cc -o known_work\n"
+          "cc -O1 -g -pthread -D_GNU_SOURCE $FIXTURES/known_waits.c -o known_waits\n"
+          "go build -ldflags='-s -w' -o busy $FIXTURES/busy.go\n"
+          "cc -O1 $FIXTURES/main_loop.c -o main_loop $(pkg-config --cflags --libs glib-2.0)", cwd=batch.folder)
+    for step in STEPS:
+        batch.add(step, functools.partial(prepare_step, step, batch.kernel, batch.folder))
 
+
+@pytest.fixture(scope="session")
+def results(batch_of):
     def read(kernel, name):
         step = next(step for step, (_, stems) in STEPS.items() if name.partition(".")[0] in stems.split())
-        path = boot(kernel).result(step, name)
+        path = batch_of(kernel, add_steps).result(step, name)
         return path if name.endswith(".gz") else path.read_text()
 
     return read

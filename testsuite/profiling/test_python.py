@@ -11,7 +11,6 @@ from pathlib import Path
 
 import pytest
 
-from harness.batch import Batch
 from harness.kernels import MAIN, RUNS_EVERYTHING
 from harness.support import FIXTURES, run, succeed
 
@@ -68,31 +67,28 @@ def write_claiming_to_be(path, minor):
     path.chmod(0o755)
 
 
-@pytest.fixture(scope="session")
-def results(tmp_path_factory, warm):
-    @functools.cache
-    def boot(kernel):
-        warm(kernel)
-        folder = tmp_path_factory.mktemp(f"python-{kernel}")
-        shutil.copytree(FIXTURES / "python", folder, dirs_exist_ok=True)
-        write_claiming_to_be(folder / "future", 99)
-        write_claiming_to_be(folder / "unusual", 12)
-        succeed("spile", "-r", kernel, "-p4", "-m", "checkpoints", "checkpoints.stp", cwd=folder)
-        for name in "pytop", "pydump", "pygil", "cpu", "offcpu", "slow-stacks":
-            succeed("spile", "-r", kernel, "-p4", "-m", name.replace("-", "_"), "--example", name, cwd=folder)
-        batch = Batch(kernel, folder)
-        for name in (name for wanted, name in PARTS if wanted == kernel):
-            path = SYSTEM_PYTHON if name == "system" else from_conda_forge(name)
-            if isinstance(path, Path):
-                batch.add(name, lambda: [f"exec sh interpreter.sh {name} {path} {PARTS[kernel, name]}"])
-        for step in dict.fromkeys(TOOL_STEPS.values()):
-            batch.add(step, lambda: [f"exec sh tools.sh {step}"])
-        return batch.run()
+def add_steps(batch):
+    kernel, folder = batch.kernel, batch.folder
+    shutil.copytree(FIXTURES / "python", folder, dirs_exist_ok=True)
+    write_claiming_to_be(folder / "future", 99)
+    write_claiming_to_be(folder / "unusual", 12)
+    succeed("spile", "-r", kernel, "-p4", "-m", "checkpoints", "checkpoints.stp", cwd=folder)
+    for name in "pytop", "pydump", "pygil", "cpu", "offcpu", "slow-stacks":
+        succeed("spile", "-r", kernel, "-p4", "-m", name.replace("-", "_"), "--example", name, cwd=folder)
+    for name in (name for wanted, name in PARTS if wanted == kernel):
+        path = SYSTEM_PYTHON if name == "system" else from_conda_forge(name)
+        if isinstance(path, Path):
+            batch.add(name, lambda: [f"exec sh interpreter.sh {name} {path} {PARTS[kernel, name]}"])
+    for step in dict.fromkeys(TOOL_STEPS.values()):
+        batch.add(step, lambda: [f"exec sh tools.sh {step}"])
 
+
+@pytest.fixture(scope="session")
+def results(batch_of):
     def read(kernel, name, ending=""):
         if name in VERSIONS and isinstance(from_conda_forge(name), str):
             pytest.skip(from_conda_forge(name))
-        path = boot(kernel).result(TOOL_STEPS.get(name.partition(".")[0], name), name + ending)
+        path = batch_of(kernel, add_steps).result(TOOL_STEPS.get(name.partition(".")[0], name), name + ending)
         return path if name.endswith(".gz") else path.read_text()
 
     return read

@@ -8,7 +8,6 @@ from pathlib import Path
 
 import pytest
 
-from harness.batch import Batch
 from harness.kernels import RUNS_EVERYTHING
 from harness.support import FIXTURES, shell, succeed
 from profiling.test_profilers import weight_of
@@ -19,21 +18,18 @@ pytestmark = [pytest.mark.guest, pytest.mark.shares("recording"), pytest.mark.pa
 LIVE_TOOLS = ["cpu", "offcpu", "cputop", "syscallstats", "iolatency", "schedlatency", "irqstats"]
 
 
-@pytest.fixture(scope="session")
-def results(tmp_path_factory, warm):
-    @functools.cache
-    def boot(kernel):
-        warm(kernel)
-        batch = Batch(kernel, tmp_path_factory.mktemp(f"recording-{kernel}"))
-        shell("c++ -O1 -g -pthread $FIXTURES/known_work.cc -o known_work", cwd=batch.folder)
-        for module, examples in {"record": ["record"], "together": ["record", *LIVE_TOOLS]}.items():
-            succeed("spile", "-r", kernel, "-p4", "-m", module, *(f"--example={name}" for name in examples),
-                    cwd=batch.folder)
-        for step in ("together", "awaited", "lossy"):
-            batch.add(step, functools.partial(list, [f"exec sh {FIXTURES / 'recording.sh'} {step}"]))
-        return batch.run()
+def add_steps(batch):
+    shell("c++ -O1 -g -pthread $FIXTURES/known_work.cc -o known_work", cwd=batch.folder)
+    for module, examples in {"record": ["record"], "together": ["record", *LIVE_TOOLS]}.items():
+        succeed("spile", "-r", batch.kernel, "-p4", "-m", module, *(f"--example={name}" for name in examples),
+                cwd=batch.folder)
+    for step in ("together", "awaited", "lossy"):
+        batch.add(step, functools.partial(list, [f"exec sh {FIXTURES / 'recording.sh'} {step}"]))
 
-    return lambda kernel, name: boot(kernel).result(name.partition(".")[0], name)
+
+@pytest.fixture(scope="session")
+def results(batch_of):
+    return lambda kernel, name: batch_of(kernel, add_steps).result(name.partition(".")[0], name)
 
 
 def both_answers(results, kernel, question):
