@@ -22,16 +22,17 @@ GO_TABLES = runpy.run_path(str(TOP / "testsuite/generators/go_tables.py"))
 sys.path.insert(0, str(TOP / "testsuite"))
 CAPTURES = runpy.run_path(str(TOP / "testsuite/unit/stream/captures.py"))
 STREAMS = runpy.run_path(str(TOP / "testsuite/unit/stream/streams.py"))
-FLAGS = "-O1 -gline-tables-only -fsanitize=fuzzer-no-link,address,undefined -fno-sanitize-recover=all"
+FLAGS = "-gline-tables-only -fsanitize=fuzzer-no-link,address,undefined -fno-sanitize-recover=all"
 
 
-def build(folder):
+def build(folder, optimisation):
     """Builds from a copy of the sources, since a tree that was configured in place cannot be built anywhere else."""
     sources = "lib runtime translator tapset examples testsuite configure.ac Makefile.am".split()
     environment = {**os.environ, "MAKEFLAGS": ""}
     subprocess.run(["cp", "-rpu", "--no-preserve=mode", "--parents", *sources, folder], cwd=TOP, check=True)
     steps = "" if (folder / "Makefile").exists() else (
-        f"find . -name '*.o' -delete; touch README.md; autoreconf -i; ./configure CC=clang CFLAGS='{FLAGS}'; ")
+        f"find . -name '*.o' -delete; touch README.md; autoreconf -i; "
+        f"./configure CC=clang CFLAGS='{optimisation} {FLAGS}'; ")
     result = subprocess.run(["sh", "-ec", f"{steps}make -j{os.cpu_count()} fuzzers"], cwd=folder, env=environment,
                             stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True)
     if result.returncode:
@@ -131,11 +132,12 @@ def fuzz(folder, target, seconds):
 
 
 def main():
-    folder = Path(sys.argv[1]).resolve()
+    folder, seconds = Path(sys.argv[1]).resolve(), int(sys.argv[2])
     folder.mkdir(exist_ok=True)
-    build(folder)
+    # A replay is over in seconds, so nearly all of its time is the compiler's.
+    build(folder, "-O1" if seconds else "-O0")
     with ThreadPoolExecutor(os.cpu_count()) as pool:
-        results = list(pool.map(lambda target: fuzz(folder, target, int(sys.argv[2])), sys.argv[3:] or SEEDS))
+        results = list(pool.map(lambda target: fuzz(folder, target, seconds), sys.argv[3:] or SEEDS))
     sys.exit(not all(results))
 
 

@@ -80,6 +80,7 @@ def test_install_links_systemtap_names_but_keeps_other_programs(installed):
     assert (prefix / "share/man/man1/spile-run.1").read_text().startswith(".TH SPILE 1")
 
 
+@pytest.mark.slow
 @pytest.mark.guest
 def test_installed_spile_traces_a_guest_without_root(installed):
     prefix = installed[0]

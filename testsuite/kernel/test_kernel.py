@@ -118,6 +118,7 @@ def test_guest_survived(boot, kernel):
     assert later == [], "a case ended the first guest"
 
 
+@pytest.mark.slow
 @pytest.mark.usefixtures("runtimes")
 def test_case_that_fails_to_build_or_crashes_the_guest_fails_alone(tmp_path):
     batch = Batch(MAIN, tmp_path)

@@ -40,8 +40,10 @@ def test_every_name_is_used_in_a_guest():
     assert names_of("probe", caused) - written == set()
 
 
+# On the main kernel, the cases already build and run nearly every alias.
 @pytest.mark.usefixtures("runtimes")
-@pytest.mark.parametrize("kernel", KERNELS)
+@pytest.mark.parametrize("kernel", [pytest.param(kernel, marks=[pytest.mark.slow] * (kernel == MAIN))
+                                    for kernel in KERNELS])
 def test_every_alias_builds_with_all_its_variables(kernel):
     """What a kernel lacks is in the table of docs/platforms.md, and must be refused by name."""
     lacking = {}

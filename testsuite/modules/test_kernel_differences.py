@@ -36,6 +36,7 @@ def lacking(tmp_path_factory):
     return [command, "-r", tree_like(MAIN, top / "tree", {"Module.symvers": hidden})]
 
 
+@pytest.mark.slow
 @pytest.mark.shares("lacking")
 class TestLackingKernel:
     @pytest.mark.parametrize("embedded", ["", "probe begin { println(%{ 1 %}) }"], ids=["fast-link", "make"])
