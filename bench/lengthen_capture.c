@@ -19,15 +19,16 @@ struct lengthener {
 	bool is_past_range;
 };
 
-/* The record has only timed items. */
+/* Returns 0 if the record has no timed item. The bundled `record` never mixes those with others. */
 static int64_t time_of(const struct spile_record *record)
 {
 	struct body_cursor body = body_of(record);
-	struct timed_item item = { 0 };
+	struct timed_item item;
+	const bool is_timed = record->kind == SPILE_RECORD_ITEMS &&
+			      body_take_uint32(&body) == SPILE_TIMED_FORMAT &&
+			      item_take_timed(&body, &item);
 
-	body_take_uint32(&body);
-	item_take_timed(&body, &item);
-	return item.header.time;
+	return is_timed ? item.header.time : 0;
 }
 
 static void write_shifted(const struct lengthener *lengthener, const struct spile_record *record,
@@ -55,7 +56,7 @@ static bool take(void *data, const struct spile_record *record)
 {
 	struct lengthener *lengthener = data;
 
-	if (!record_is_timed(record))
+	if (!time_of(record))
 		return lengthener->writer.take(lengthener->writer.data, record);
 	lengthener->origin = lengthener->origin ?: time_of(record);
 
