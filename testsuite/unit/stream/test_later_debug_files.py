@@ -84,9 +84,9 @@ def test_a_debug_file_gives_names_lines_and_inlined_calls(app, other_build, at_p
     (outer, outer_size), (main, main_size) = app.symbols["outer"], app.symbols["main"]
     image = Path("app").absolute()
     assert replay(recorded(app, Style.FULL)) == (
-        f" 0x0 : inlined (inlined) at /src/app.c:19 [{image}]\n"
-        f" 0x0 : outer+{app.addresses[0] - outer:#x}/{outer_size:#x} at /src/app.c:24 [{image}]\n"
-        f" 0x0 : main+{app.addresses[1] - main:#x}/{main_size:#x} at /src/app.c:30 [{image}]\n")
+        f" 0x0 : inlined (inlined) at /src/app.c:21 [{image}]\n"
+        f" 0x0 : outer+{app.addresses[0] - outer:#x}/{outer_size:#x} at /src/app.c:26 [{image}]\n"
+        f" 0x0 : main+{app.addresses[1] - main:#x}/{main_size:#x} at /src/app.c:32 [{image}]\n")
 
 
 def test_a_brief_stack_gets_only_its_functions(app):
@@ -198,5 +198,5 @@ def test_a_kernels_debug_file_gives_the_lines_of_a_printed_stack(app, other_buil
     roots = {"SPILE_KERNELS": str(made_up_root("9.9", {path: other_build.debug}).parent)}
     assert replay(saved, env=roots) == f" 0xffff1234 : outer+{offset:#x}/0x99 [{image}]\n"
     made_up_root("9.9", {path: app.debug}, name="a-later-one")
-    assert replay(saved, env=roots) == (f" 0xffff1234 : inlined (inlined) at /src/app.c:19 [{image}]\n"
-                                        f" 0xffff1234 : outer+{offset:#x}/0x99 at /src/app.c:24 [{image}]\n")
+    assert replay(saved, env=roots) == (f" 0xffff1234 : inlined (inlined) at /src/app.c:21 [{image}]\n"
+                                        f" 0xffff1234 : outer+{offset:#x}/0x99 at /src/app.c:26 [{image}]\n")
