@@ -42,8 +42,10 @@ def record_load(work: Path, record: Tracer) -> None:
     # The last line keeps the shell from running spile-mark without a fork.
     (work / "pairs.sh").write_text("".join(f"./load uneven-switch {count}\n" for count in ROUND_TRIPS) +
                                    "spile-mark done\ntrue\n")
-    perf = "perf sched record -N -m 32M -o short.perf -- " if PERF else ""
-    [output] = run_counted(work, [f"{perf}{record.command} syscalls=0 --record short.spile -c '/bin/sh pairs.sh'"])
+    # A write to the shared folder sleeps, and its switches are more events to write, so perf might never rest.
+    perf = "perf sched record -N -m 32M -o /dev/shm/short.perf -- " if PERF else ""
+    [output] = run_counted(work, [f"{perf}{record.command} syscalls=0 --record /dev/shm/short.spile "
+                                  "-c '/bin/sh pairs.sh'; cp /dev/shm/short.* ."])
     if output.count("load: ") != len(ROUND_TRIPS):
         sys.exit(f"the workload did not finish:\n{output}")
 
