@@ -6,4 +6,5 @@ modprobe loop
 truncate -s 1M /dev/shm/causes.img
 disk=$(losetup -f --show /dev/shm/causes.img)
 trap 'losetup -d "$disk"' EXIT
-spile-run "$MODULE" --exec sh -c "sleep 0.1; dd if=$disk of=/dev/null iflag=direct count=1 status=none"
+# A read can be done before its reader sleeps, and then nothing wakes it. So dd makes 256 of them.
+spile-run "$MODULE" --exec sh -c "sleep 0.1; dd if=$disk of=/dev/null iflag=direct bs=4k status=none"
