@@ -33,6 +33,7 @@ nobase_dist_pkgdata_DATA += \
 	runtime/kernel/compat/checks/get_kretprobe.c \
 	runtime/kernel/compat/checks/gup_no_fault.c \
 	runtime/kernel/compat/checks/gup_remote_without_areas.c \
+	runtime/kernel/compat/checks/kprobe_fault_handler.c \
 	runtime/kernel/compat/checks/pde_data.c \
 	runtime/kernel/compat/checks/trace_puts_size.c \
 	runtime/kernel/compat/checks/uprobe_session_data.c \

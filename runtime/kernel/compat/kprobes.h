@@ -31,6 +31,19 @@ static inline struct kretprobe *compat_kretprobe_of(struct kretprobe_instance *c
 #endif
 
 /*
+ * Older kernels add to a kprobe's nmissed for each fault in its handler, such as a read of a page
+ * that is not in memory. They then call `handler`, which must return 0. Registering a kretprobe
+ * clears the handler, so this comes after that.
+ */
+#ifdef SPILE_HAS_kprobe_fault_handler
+#define COMPAT_FAULTS_COUNT_AS_MISSES true
+#define compat_watch_faults(kprobe, handler) WRITE_ONCE((kprobe)->fault_handler, handler)
+#else
+#define COMPAT_FAULTS_COUNT_AS_MISSES false
+#define compat_watch_faults(kprobe, handler) ((void)(handler))
+#endif
+
+/*
  * Returns the bytes that the kernel allocates for a kretprobe. In an objpool, each possible CPU has
  * pages of its own, with a share of the instances and room to list them all.
  */

@@ -61,6 +61,7 @@ struct handler_state {
 	/* Where the kernel unwinds by frame pointers: the registers of a probe at a function's
 	 * start, before its frame exists. Otherwise NULL. */
 	struct pt_regs *frameless_registers;
+	bool is_in_kretprobe; /* set only if COMPAT_FAULTS_COUNT_AS_MISSES */
 	struct stack_bounds other_stacks[MOST_OTHER_STACKS];
 	struct long_hit *long_hit; /* NULL if the script has none */
 	u64 suppressed_errors; /* these can come at every hit, so each CPU counts its own */

@@ -34,6 +34,7 @@ struct armed {
 	u64 address; /* 0 unless it is registered */
 	u64 caller; /* the return address that a hit must have, or 0 for any */
 	u64 distance, condition; /* only for a repeat, as in struct spile_repeat_details */
+	atomic_long_t entry_faults, return_faults; /* that the kernel took for misses */
 	bool is_repeat;
 	struct entry_batch *batch; /* set only in the batch's first kprobe */
 	bool awaits_batch;
@@ -134,10 +135,41 @@ static int on_return(struct kretprobe_instance *call, struct pt_regs *regs)
 	if (IS_ENABLED(CONFIG_KRETPROBE_ON_RETHOOK) && spile_current_kprobe)
 		raw_cpu_write(*spile_current_kprobe, NULL);
 	arch_set_pc(regs, compat_return_address(call, regs));
+	if (COMPAT_FAULTS_COUNT_AS_MISSES)
+		raw_cpu_write(spile_atomic_states->is_in_kretprobe, true);
 	if (kernel)
 		spile_run_atomic(container_of(kernel, struct armed, kernel)->probe, words, regs);
+	if (COMPAT_FAULTS_COUNT_AS_MISSES)
+		raw_cpu_write(spile_atomic_states->is_in_kretprobe, false);
 	arch_set_pc(regs, resume);
 	return 0;
+}
+
+static int on_fault(struct kprobe *kprobe, struct pt_regs *regs, int trap)
+{
+	struct armed *armed = container_of(kprobe, struct armed, kernel.kp);
+
+	atomic_long_inc(raw_cpu_read(spile_atomic_states->is_in_kretprobe) ? &armed->return_faults :
+									     &armed->entry_faults);
+	return 0;
+}
+
+/*
+ * Returns the kprobe's nmissed without the faults. The kernel charges a fault at a kprobe's address
+ * to all the kprobes there, and one in a return handler to that probe alone.
+ */
+static u64 nested_hits_of(const struct armed *armed)
+{
+	const u64 misses = armed->kernel.kp.nmissed;
+	u64 faults = atomic_long_read(&armed->return_faults);
+
+	if (!COMPAT_FAULTS_COUNT_AS_MISSES || !misses)
+		return misses;
+	for (const struct armed *other = all; other < all + armed_count; other++)
+		if (other->kernel.kp.addr == armed->kernel.kp.addr)
+			faults += atomic_long_read(&other->entry_faults);
+	cond_resched();
+	return misses - min(misses, faults);
 }
 
 /* Returns 0 while its module is not loaded. */
@@ -171,6 +203,8 @@ static int register_probe(struct armed *armed, u64 address)
 
 	armed->kernel = (struct kretprobe){ .kp = { .addr = (kprobe_opcode_t *)address,
 						    .flags = KPROBE_FLAG_DISABLED } };
+	atomic_long_set(&armed->entry_faults, 0);
+	atomic_long_set(&armed->return_faults, 0);
 	armed->caller = details->caller ? address + details->caller : 0;
 	armed->is_before_prologue = ARCH_UNWINDER_NEEDS_PROLOGUE && starts_function(address);
 	if (!spile_claim_memory(memory_for(armed))) {
@@ -187,6 +221,7 @@ static int register_probe(struct armed *armed, u64 address)
 								  on_hit;
 		result = register_kprobe(&armed->kernel.kp);
 	}
+	compat_watch_faults(&armed->kernel.kp, on_fault);
 	armed->address = result ? 0 : address;
 	armed->awaits_batch = !result && !details->repeats &&
 			      spile_can_batch(&armed->kernel.kp, details->return_slots);
@@ -254,7 +289,7 @@ static void unregister_kind(bool returns, bool everything)
 
 		if (!armed->is_repeat)
 			spile_count_misses(armed->probe, SPILE_MISSED_NESTED,
-					   armed->kernel.kp.nmissed);
+					   nested_hits_of(armed));
 		spile_count_misses(armed->probe, SPILE_MISSED_RETURN_SLOT, armed->kernel.nmissed);
 		armed->address = 0;
 	}
