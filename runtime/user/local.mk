@@ -16,7 +16,6 @@ bin_spile_report_SOURCES = \
 	runtime/user/query/compare.c runtime/user/query/compare.h \
 	runtime/user/query/database.c runtime/user/query/database.h \
 	runtime/user/query/main.c \
-	runtime/user/query/path_end.c runtime/user/query/path_end.h \
 	runtime/user/query/questions.c runtime/user/query/questions.h \
 	runtime/user/query/recording.c runtime/user/query/recording.h \
 	runtime/user/query/request.h \
@@ -45,6 +44,7 @@ libspile_user_a_SOURCES = \
 	runtime/user/cli/trace.c runtime/user/cli/trace.h \
 	runtime/user/output/presentation.c runtime/user/output/presentation.h \
 	runtime/user/output/render.c runtime/user/output/render.h \
+	runtime/user/output/run_description.c runtime/user/output/run_description.h \
 	runtime/user/output/sink.c runtime/user/output/sink.h \
 	runtime/user/output/stacks.c runtime/user/output/stacks.h \
 	runtime/user/output/summary.c runtime/user/output/summary.h \
@@ -120,6 +120,7 @@ libspile_user_a_SOURCES = \
 	runtime/user/symbolize/symbolizer.c runtime/user/symbolize/symbolizer.h \
 	runtime/user/timeline/builder.h \
 	runtime/user/timeline/critical_path.c runtime/user/timeline/critical_path.h \
+	runtime/user/timeline/path_end.c runtime/user/timeline/path_end.h \
 	runtime/user/timeline/scheduling.c \
 	runtime/user/timeline/stretches.c runtime/user/timeline/stretches.h \
 	runtime/user/timeline/threads.c \

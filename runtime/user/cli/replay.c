@@ -148,6 +148,7 @@ bool replay_present(struct replay *replay, GBytes *capture, const struct stream_
 		replay->options.reports = no_reports;
 	else if (replay->is_cut || outcome.is_snapshot)
 		make_up_for_the_end(replay);
+	replay->profiles->is_snapshot = outcome.is_snapshot;
 	replay->profiles->lacks_records =
 		replay->is_cut || replay->has_dropped || outcome.is_snapshot;
 	ok &= presentation_finish(replay->presentation, failure ? NULL : &failure);

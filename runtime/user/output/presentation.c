@@ -4,7 +4,7 @@
 #include "lib/base/failure.h"
 #include "lib/cli/memory_limit.h"
 #include "runtime/user/output/render.h"
-#include "runtime/user/output/summary.h"
+#include "runtime/user/output/run_description.h"
 #include "runtime/user/report/reports.h"
 #include "runtime/user/timeline/weights.h"
 
@@ -127,8 +127,12 @@ static void profile_timeline(const struct timeline_profiler *profiler)
 
 static bool write_reports(const struct presentation *presentation, GError **error)
 {
-	struct profiles *profiles = presentation->renderer.profiles;
+	const struct renderer *renderer = &presentation->renderer;
+	struct profiles *profiles = renderer->profiles;
+	const struct run_description run = { &renderer->metadata, &presentation->summary,
+					     renderer->timeline, profiles->is_snapshot };
 
+	run_describe(&run, run_list_gaps(&run, presentation->arena), profiles);
 	if (!profiles->is_replayed || reports_check_sizes(presentation->options, profiles, error))
 		return reports_write(presentation->options, profiles, error);
 	g_prefix_error(error, "the capture ");

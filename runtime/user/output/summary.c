@@ -1,12 +1,34 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "runtime/user/output/summary.h"
 
+#include "lib/base/text.h"
 #include "runtime/user/stream/records.h"
 
 #include <errno.h>
 #include <inttypes.h>
 #include <stdio.h>
 #include <string.h>
+
+static void take_facts(struct summary *summary, struct arena *arena, struct body_cursor body)
+{
+	for (size_t length; body_left(&body);
+	     body_take_bytes(&body, MIN(length + 1, body_left(&body)))) {
+		length = strnlen(body.at, body_left(&body));
+
+		g_autofree char *entry = g_strndup(body.at, length);
+		g_autofree char *printable = text_printable(entry);
+
+		LIST_APPEND(arena, summary->facts, arena_strdup(arena, printable));
+	}
+}
+
+const char *summary_fact(const struct summary *summary, const char *key)
+{
+	LIST_FOR_EACH(entry, summary->facts)
+		if (g_str_has_prefix(entry, key))
+			return entry + strlen(key);
+	return NULL;
+}
 
 bool summary_take(struct summary *summary, struct arena *arena, const struct metadata *metadata,
 		  const struct spile_record *record)
@@ -42,6 +64,7 @@ bool summary_take(struct summary *summary, struct arena *arena, const struct met
 	case STREAM_END:
 		return body_take(&body, &summary->end, sizeof(summary->end));
 	case STREAM_RUN:
+		take_facts(summary, arena, body);
 		return true;
 	case STREAM_DROPPED:
 		return body_take(&body, &summary->dropped, sizeof(summary->dropped));

@@ -8,6 +8,7 @@
 
 /* Start from zeros. */
 struct summary {
+	string_list facts; /* the entries of STREAM_RUN, made printable */
 	bool has_times;
 	LIST(struct spile_probe_times) times;
 	LIST(struct spile_waits) waits;
@@ -20,6 +21,14 @@ struct summary {
 /* Keeps a result for later. Returns false for a record that is no valid result of this script. */
 bool summary_take(struct summary *summary, struct arena *arena, const struct metadata *metadata,
 		  const struct spile_record *record);
+/* The value of a STREAM_KEY, or NULL. */
+const char *summary_fact(const struct summary *summary, const char *key);
+
+static inline bool fact_is_about_time(const char *entry)
+{
+	return g_str_has_prefix(entry, STREAM_KEY_DATE) ||
+	       g_str_has_prefix(entry, STREAM_KEY_SECONDS);
+}
 
 /* Prints the report of -t, with its waits, if the stream had one. */
 bool summary_print_times(const struct summary *summary, const struct metadata *metadata,

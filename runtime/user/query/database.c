@@ -93,11 +93,11 @@ static void fill_facts(sqlite3 *database, const struct recording *recording)
 	sqlite3_prepare_v2(database, "INSERT INTO facts VALUES (?, ?)", -1, &insertion, NULL);
 	if (*script)
 		add_fact(insertion, "script", "%s", script);
-	LIST_FOR_EACH(entry, recording->run_facts) {
+	LIST_FOR_EACH(entry, recording->summary.facts) {
 		g_autofree char *key = g_strndup(entry, strcspn(entry, "="));
 
 		if (entry[strlen(key)] &&
-		    !(recording->timeline->has_started && g_str_has_prefix(entry, STREAM_KEY_DATE)))
+		    !(recording->timeline->has_started && fact_is_about_time(entry)))
 			add_fact(insertion, key, "%s", entry + strlen(key) + 1);
 	}
 	if (recording->timeline->has_started)

@@ -13,11 +13,11 @@
 #include "lib/cli/install.h"
 #include "runtime/user/query/answer.h"
 #include "runtime/user/query/database.h"
-#include "runtime/user/query/path_end.h"
 #include "runtime/user/report/grouping.h"
 #include "runtime/user/report/reports.h"
 #include "runtime/user/report/top.h"
 #include "runtime/user/timeline/critical_path.h"
+#include "runtime/user/timeline/path_end.h"
 
 #define TABLE_MARKER "-- table: "
 #define WEIGHTS_MARKER "-- weights"
@@ -126,10 +126,14 @@ static bool check_recorded(const struct asking *asking, uint32_t needs, GError *
 
 static bool find_path(struct asking *asking, GError **error)
 {
-	struct timeline *timeline = asking->recording->timeline;
+	const struct recording *recording = asking->recording;
+	struct timeline *timeline = recording->timeline;
+	const struct path_request request = { asking->request->path_end,
+					      summary_fact(&recording->summary, STREAM_KEY_TARGET),
+					      recording->path };
 
 	if (!check_recorded(asking, PATH_NEEDS, error) ||
-	    !path_end_find(asking->recording, asking->request->path_end, &asking->end, error))
+	    !path_end_find(timeline, &request, &asking->end, error))
 		return false;
 	critical_path_find(timeline, asking->end.thread, asking->end.time);
 	return true;
@@ -353,6 +357,7 @@ static bool write_reports(const struct asking *asking, sqlite3 *database, GError
 		profile->grouping = request->grouping;
 	profiles->timed = &recording->profiler;
 	profiles->is_partial = profiles->lacks_records = recording_list_gaps(recording).count;
+	recording_describe(recording);
 	if (reports_check_sizes(&options, profiles, error))
 		return reports_write(&options, profiles, error);
 	g_prefix_error(error, "%s ", request->capture);

@@ -3,14 +3,12 @@
 
 #include "lib/base/failure.h"
 #include "lib/base/files.h"
-#include "lib/base/text.h"
 #include "lib/cli/input_limits.h"
 #include "lib/cli/memory_limit.h"
 #include "runtime/user/capture/reader.h"
 #include "runtime/user/capture/renamer.h"
+#include "runtime/user/output/run_description.h"
 #include "runtime/user/report/collect.h"
-
-#include <inttypes.h>
 
 struct loader {
 	struct recording *recording;
@@ -51,20 +49,6 @@ static bool take_items(const struct recording *recording, struct body_cursor bod
 	return is_valid;
 }
 
-static void take_run_facts(struct recording *recording, struct body_cursor body)
-{
-	for (size_t length; body_left(&body);
-	     body_take_bytes(&body, MIN(length + 1, body_left(&body)))) {
-		length = strnlen(body.at, body_left(&body));
-
-		g_autofree char *entry = g_strndup(body.at, length);
-		g_autofree char *printable = text_printable(entry);
-
-		LIST_APPEND(recording->arena, recording->run_facts,
-			    arena_strdup(recording->arena, printable));
-	}
-}
-
 static bool take_other(struct loader *loader, const struct spile_record *record)
 {
 	struct recording *recording = loader->recording;
@@ -82,8 +66,6 @@ static bool take_other(struct loader *loader, const struct spile_record *record)
 		return true;
 	if (record->kind < STREAM_TIMES)
 		return definitions_take(recording->definitions, record);
-	if (record->kind == STREAM_RUN)
-		take_run_facts(recording, body);
 	if (!summary_take(&recording->summary, recording->arena, &recording->metadata, record))
 		return false;
 	if (record->kind == STREAM_DROPPED)
@@ -172,14 +154,6 @@ void recording_destroy(struct recording *recording)
 	arena_destroy(recording->arena);
 }
 
-const char *recording_fact(const struct recording *recording, const char *key)
-{
-	LIST_FOR_EACH(entry, recording->run_facts)
-		if (g_str_has_prefix(entry, key))
-			return entry + strlen(key);
-	return NULL;
-}
-
 static bool check_threads(const struct recording *recording, GError **error)
 {
 	const struct timeline *timeline = recording->timeline;
@@ -224,74 +198,25 @@ bool recording_check_selection(const struct recording *recording, GError **error
 	return check_threads(recording, error);
 }
 
-/* A hit that was skipped or missed leaves no trace of its time, and nor does a CPU's last loss. */
-static uint64_t count_unplaced_losses(const struct recording *recording)
+static struct run_description description_of(const struct recording *recording)
 {
-	const struct stream_end *end = &recording->summary.end;
-	uint64_t count = end->totals.lost_records;
-
-	LIST_FOR_EACH(loss, recording->timeline->losses)
-		count -= MIN(loss.records, count);
-	count += end->totals.cut_records + end->totals.suppressed_errors + end->cpu_losses.hits;
-	for (enum spile_skip_cause cause = 0; cause < SPILE_SKIP_CAUSES; cause++)
-		count += end->totals.skipped[cause];
-	LIST_FOR_EACH(losses, recording->summary.losses)
-		for (enum spile_miss_cause cause = 0; cause < SPILE_MISS_CAUSES; cause++)
-			count += losses.misses[cause];
-	return count;
-}
-
-static struct timeline_loss sum_losses_in_range(const struct timeline *timeline)
-{
-	struct timeline_loss sum = { INT64_MAX, 0, 0 };
-
-	LIST_FOR_EACH(loss, timeline->losses)
-		if (loss.end > timeline->selection.since && loss.start < timeline->selection.until)
-			sum = (struct timeline_loss){ MIN(sum.start, loss.start),
-						      MAX(sum.end, loss.end),
-						      sum.records + loss.records };
-	return sum;
-}
-
-static const char *events_were(uint64_t count)
-{
-	return count == 1 ? "event was" : "events were";
+	return (struct run_description){ &recording->metadata, &recording->summary,
+					 recording->timeline, recording->is_snapshot };
 }
 
 string_list recording_list_gaps(const struct recording *recording)
 {
-	const struct timeline *timeline = recording->timeline;
-	const struct summary *summary = &recording->summary;
-	const struct timeline_loss placed = sum_losses_in_range(timeline);
-	const uint64_t unplaced = count_unplaced_losses(recording);
-	struct arena *arena = recording->arena;
-	string_list gaps = { 0 };
+	const struct run_description run = description_of(recording);
+	string_list gaps = run_list_gaps(&run, recording->arena);
 
-#define ADD_GAP(...) LIST_APPEND(arena, gaps, arena_printf(arena, __VA_ARGS__))
-	if (placed.records)
-		ADD_GAP("%" PRIu64 " %s lost between %.3f s and %.3f s, when a buffer was "
-			"full; -s gives a run larger ones",
-			placed.records, events_were(placed.records), (double)placed.start / 1e9,
-			(double)placed.end / 1e9);
-	if (unplaced)
-		ADD_GAP("%" PRIu64 " %s lost or skipped, and it is not known when", unplaced,
-			events_were(unplaced));
-	if (recording->is_snapshot)
-		ADD_GAP("the capture is a snapshot, so any skipped hits were not yet counted");
-	if (summary->end.unkept_stacks)
-		ADD_GAP("there was no room to keep a stack %" PRIu64 " times",
-			summary->end.unkept_stacks);
-	LIST_FOR_EACH(losses, summary->losses)
-		if (losses.failure) {
-			ADD_GAP("some probes were not armed; 'spile-run --from' names them");
-			break;
-		}
-	if (timeline->selection.until == timeline->length && summary->is_cut)
-		ADD_GAP("the capture was cut short, before its run ended");
-	if (timeline->selection.until == timeline->length && summary->end.has_failed)
-		ADD_GAP("an error ended the run early");
-#undef ADD_GAP
 	LIST_FOR_EACH(omission, recording->omissions)
-		LIST_APPEND(arena, gaps, omission);
+		LIST_APPEND(recording->arena, gaps, omission);
 	return gaps;
+}
+
+void recording_describe(const struct recording *recording)
+{
+	const struct run_description run = description_of(recording);
+
+	run_describe(&run, recording_list_gaps(recording), recording->profiles);
 }

@@ -9,7 +9,6 @@ struct recording {
 	const char *path;
 	struct arena *arena;
 	struct metadata metadata;
-	string_list run_facts; /* the entries of STREAM_RUN, made printable */
 	struct summary summary;
 	bool is_snapshot; /* of a flight recorder that went on */
 	string_list omissions; /* what an answer lacks because the run left it out */
@@ -30,7 +29,7 @@ void recording_destroy(struct recording *recording);
 
 /* Fails unless the capture has timed events, and some are in the chosen range and threads. */
 bool recording_check_selection(const struct recording *recording, GError **error);
-/* The value of a STREAM_KEY, or NULL. */
-const char *recording_fact(const struct recording *recording, const char *key);
 /* Says, in a sentence each, why an answer about the chosen range may be incomplete. */
 string_list recording_list_gaps(const struct recording *recording);
+/* Gives the recording's profiles its facts and those gaps. */
+void recording_describe(const struct recording *recording);

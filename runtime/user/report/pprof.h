@@ -22,6 +22,9 @@
  * spile_grouping, a space and its name. */
 #define PPROF_GROUPING "spile grouping "
 
+/* The comment for a fact about the run: this, and then the fact. */
+#define PPROF_FACT "spile fact "
+
 /* The start of a mapping's file name, for each kind of location. The location's image
  * follows it. */
 extern const char *const pprof_kind_marks[LOCATION_KINDS];

@@ -181,6 +181,8 @@ static void read_comments(struct reading *reading, const Pprof__Profile *table)
 		reading->profiles->lacks_records |= !strcmp(comment, PPROF_MISSING);
 		reading->profiles->is_partial |=
 			!strcmp(comment, PPROF_PARTIAL) || !strcmp(comment, PPROF_MISSING);
+		if (g_str_has_prefix(comment, PPROF_FACT))
+			profiles_add_fact(reading->profiles, "%s", comment + strlen(PPROF_FACT));
 		if (strncmp(comment, PPROF_MARK, strlen(PPROF_MARK)) != 0)
 			continue;
 		reading->is_ours = true;

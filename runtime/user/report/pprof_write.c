@@ -206,6 +206,11 @@ static void write_message(struct builder *builder)
 		WRITE_ENTRY(builder, comments,
 			    write_string(builder,
 					 profiles->lacks_records ? PPROF_MISSING : PPROF_PARTIAL));
+	LIST_FOR_EACH(fact, profiles->facts) {
+		g_autofree char *comment = g_strconcat(PPROF_FACT, fact, NULL);
+
+		WRITE_ENTRY(builder, comments, write_string(builder, comment));
+	}
 	LIST_FOR_EACH(location, profiles->locations)
 		write_location(builder, location);
 	for (uint32_t i = 0; i < profiles->all.count; i++)

@@ -13,6 +13,11 @@ enum {
 	BYTES_PER_HASH_TABLE = 320,
 };
 
+enum {
+	/* A run has about ten facts, and only a sum of many runs has more. */
+	MOST_FACTS = 256
+};
+
 static guint hash_function(const void *key)
 {
 	const struct location *location = key;
@@ -248,6 +253,24 @@ struct profile *profiles_make_view(struct profiles *profiles, const struct profi
 				  .grouping = profile->grouping };
 	LIST_APPEND(profiles->arena, profiles->views, view);
 	return view;
+}
+
+void profiles_add_fact(struct profiles *profiles, const char *format, ...)
+{
+	va_list arguments;
+
+	if (profiles->facts.count == MOST_FACTS)
+		return;
+	va_start(arguments, format);
+	g_autofree char *text = g_strdup_vprintf(format, arguments);
+	va_end(arguments);
+
+	const char *fact = profiles_text(profiles, text);
+
+	LIST_FOR_EACH(known, profiles->facts)
+		if (known == fact)
+			return;
+	LIST_APPEND(profiles->arena, profiles->facts, fact);
 }
 
 static struct sample *sample_of(struct profiles *profiles, struct profile *profile,

@@ -19,6 +19,11 @@
 #define PARTIAL_TEXT "partial: an error ended the run early"
 #define MISSING_TEXT "partial: some of the run is missing"
 
+/* The keys of a report's facts, beside those of the stream's RUN. A key may come many times. */
+#define FACT_SCRIPT "script="
+#define FACT_NARROWED "narrowed=" /* the part of the run that the report is about */
+#define FACT_GAP "gap=" /* why the report may be incomplete */
+
 enum {
 	/* The most locations that a file may give a path. The reports' writers recurse that deep.
 	 */
@@ -128,8 +133,10 @@ struct profiles {
 	GArray *span_array;
 	bool is_partial; /* an error ended the run, or else `lacks_records` */
 	bool lacks_records; /* they are from a capture of only a part of the run */
+	bool is_snapshot; /* that capture is of a flight recorder that went on */
 	bool is_replayed; /* from a capture, so no table is redrawn in place */
 	const struct timeline_profiler *timed; /* the run's timed events, or NULL */
+	string_list facts; /* about the run, each as "key=value" */
 	uint64_t sample_count; /* in all profiles */
 	location_list locations;
 	location_list functions; /* the first location of each name and kind */
@@ -158,6 +165,8 @@ struct profile *profiles_find(struct profiles *profiles, const char *name);
 /* Makes an empty profile like that one, which no report lists. */
 struct profile *profiles_make_view(struct profiles *profiles, const struct profile *profile);
 
+/* A fact that the profiles have already is left out. */
+void profiles_add_fact(struct profiles *profiles, const char *format, ...) G_GNUC_PRINTF(2, 3);
 /* An amount below 1 is left out. */
 void profile_add(struct profiles *profiles, struct profile *profile, const struct weight *weight);
 /* Keeps the span and, unless it is an outline, adds its microseconds to SPANS_PROFILE. */

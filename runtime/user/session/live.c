@@ -91,8 +91,9 @@ static bool begin(const struct loaded_module *module, struct reader *reader, GEr
 	return ok;
 }
 
-/* Returns when the run should end. */
-static bool run_probes(struct live_source *live, struct reader *reader, GError **error)
+/* Returns when the run should end, and gives its length. */
+static bool run_probes(struct live_source *live, struct reader *reader, int64_t *microseconds,
+		       GError **error)
 {
 	const struct live_setup *setup = &live->setup;
 	const struct loaded_module *module = &live->module;
@@ -122,7 +123,7 @@ static bool run_probes(struct live_source *live, struct reader *reader, GError *
 
 	struct input *input = input_start(module->name, setup->job);
 
-	wait_for_the_end(&waiting);
+	*microseconds = wait_for_the_end(&waiting);
 	input_finish(input);
 	return true;
 }
@@ -197,11 +198,13 @@ bool live_run(struct live_source *live, const struct stream_consumer *consumer, 
 
 	struct reader *reader =
 		reader_start(&live->module, &job->metadata, live->symbolizer, consumer);
-	bool ok = run_probes(live, reader, error);
+	int64_t microseconds = 0;
+	bool ok = run_probes(live, reader, &microseconds, error);
 
 	capture_writer_mark_stop(live->setup.capture);
 	ok &= control_end(control, ok ? error : NULL);
 	ok &= reader_finish(reader, ok ? error : NULL);
+	run_facts_send_length(microseconds, consumer);
 
 	struct stream_end end = { .cpu_losses = control_read_cpu_losses(control),
 				  .unkept_stacks = control_count_unkept_stacks(control),

@@ -41,3 +41,11 @@ void run_facts_send(const struct run_options *options, pid_t target,
 		add_entry(entries, STREAM_KEY_TARGET "%d", target);
 	stream_send(consumer, STREAM_RUN, entries->str, entries->len, NULL, 0);
 }
+
+void run_facts_send_length(int64_t microseconds, const struct stream_consumer *consumer)
+{
+	g_autoptr(GString) entries = g_string_new(NULL);
+
+	add_entry(entries, STREAM_KEY_SECONDS "%.3f", (double)microseconds / 1e6);
+	stream_send(consumer, STREAM_RUN, entries->str, entries->len, NULL, 0);
+}

@@ -166,7 +166,7 @@ void waiting_announce(const struct waiting *waiting)
 		notice("started; waiting for %s to stop", stop->spelling);
 }
 
-void wait_for_the_end(const struct waiting *waiting)
+int64_t wait_for_the_end(const struct waiting *waiting)
 {
 	const struct trigger *start = &waiting->job->triggers[SPILE_START],
 			     *stop = &waiting->job->triggers[SPILE_STOP];
@@ -176,7 +176,7 @@ void wait_for_the_end(const struct waiting *waiting)
 	if (start->kind != SPILE_ON_NOW) {
 		wait_for(waiting, SPILE_START, INT64_MAX);
 		if (!__atomic_load_n(&status->has_fired[SPILE_START], __ATOMIC_ACQUIRE))
-			return;
+			return 0;
 		if (is_never(stop))
 			notice("started on %s", start->spelling);
 		else
@@ -184,6 +184,9 @@ void wait_for_the_end(const struct waiting *waiting)
 			       stop->spelling);
 	}
 	background_set_state(waiting->background, "recording");
-	wait_for(waiting, SPILE_STOP,
-		 seconds ? g_get_monotonic_time() + seconds * G_USEC_PER_SEC : INT64_MAX);
+
+	const int64_t began = g_get_monotonic_time();
+
+	wait_for(waiting, SPILE_STOP, seconds ? began + seconds * G_USEC_PER_SEC : INT64_MAX);
+	return g_get_monotonic_time() - began;
 }

@@ -23,5 +23,5 @@ struct waiting {
 bool triggers_set(const struct loaded_module *module, const struct job *job, GError **error);
 /* Says what is awaited, if anything is. */
 void waiting_announce(const struct waiting *waiting);
-/* Returns when the run should end. */
-void wait_for_the_end(const struct waiting *waiting);
+/* Returns when the run should end, with the microseconds that have passed since its start. */
+int64_t wait_for_the_end(const struct waiting *waiting);

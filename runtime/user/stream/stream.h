@@ -18,7 +18,7 @@
  *
  * They come in this order:
  *
- *   SCRIPT  [RUN]  [DROPPED]  { definition | event }...  [TIMES]  WAITS...  LOSSES  END
+ *   SCRIPT  [RUN]  [DROPPED]  { definition | event }...  [RUN]  [TIMES]  WAITS...  LOSSES  END
  *
  * A capture that was cut short has CUT in place of END, and may lack the other results.
  *
@@ -73,6 +73,7 @@ enum stream_kind {
 #define STREAM_KEY_DATE "date=" /* when the module was loaded, in ISO 8601 */
 #define STREAM_KEY_COMMAND "command=" /* of -c or --exec */
 #define STREAM_KEY_TARGET "target=" /* the id of the process of -x, or else of that command */
+#define STREAM_KEY_SECONDS "seconds=" /* from the start to the stop. Only the second RUN has it */
 
 /*
  * A flight recorder has dropped the run's older events. It keeps those few on which later ones

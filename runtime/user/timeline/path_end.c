@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-#include "runtime/user/query/path_end.h"
+#include "runtime/user/timeline/path_end.h"
 
 #include "lib/base/failure.h"
 #include "lib/base/numbers.h"
@@ -10,7 +10,6 @@ enum {
 };
 
 struct search {
-	const struct recording *recording;
 	const struct timeline *timeline;
 	struct path_end *end;
 };
@@ -27,7 +26,7 @@ static G_GNUC_PRINTF(4, 5) void offer(const struct search *search, uint32_t owne
 	g_autofree char *description = g_strdup_vprintf(format, arguments);
 	va_end(arguments);
 	*search->end = (struct path_end){ timeline_owner(search->timeline, owner)->thread, time,
-					  arena_strdup(search->recording->arena, description) };
+					  arena_strdup(search->timeline->arena, description) };
 }
 
 /* With no name, any mark will do. */
@@ -82,11 +81,10 @@ static void offer_thread(const struct search *search, int64_t tid)
 }
 
 /* A stop by a signal, by a time or by the command's end comes in spile-run, or in no process. */
-static void offer_usual_end(const struct search *search)
+static void offer_usual_end(const struct search *search, const char *target)
 {
 	const struct timeline *timeline = search->timeline;
 	const struct timeline_owner *stopper = timeline_owner(timeline, timeline->stopper);
-	const char *target = recording_fact(search->recording, STREAM_KEY_TARGET);
 	int64_t pid;
 
 	offer_marks(search, NULL);
@@ -112,11 +110,11 @@ static char *list_marks(const struct timeline *timeline)
 	return g_string_free(list, FALSE);
 }
 
-bool path_end_find(const struct recording *recording, const char *wanted, struct path_end *end,
-		   GError **error)
+bool path_end_find(const struct timeline *timeline, const struct path_request *request,
+		   struct path_end *end, GError **error)
 {
-	const struct timeline *timeline = recording->timeline;
-	const struct search search = { recording, timeline, end };
+	const char *wanted = request->wanted;
+	const struct search search = { timeline, end };
 	const bool is_narrowed =
 		timeline->selection.since || timeline->selection.until < timeline->length;
 	g_autofree char *name = wanted ? text_printable(wanted) : NULL;
@@ -124,7 +122,7 @@ bool path_end_find(const struct recording *recording, const char *wanted, struct
 
 	*end = (struct path_end){ 0 };
 	if (!name)
-		offer_usual_end(&search);
+		offer_usual_end(&search, request->target);
 	else if (g_str_has_prefix(name, "exec:") || g_str_has_prefix(name, "exit:"))
 		offer_programs(&search, g_str_has_prefix(name, "exit:"), wanted + strlen("exec:"),
 			       0);
@@ -141,6 +139,6 @@ bool path_end_find(const struct recording *recording, const char *wanted, struct
 	return fail(error,
 		    "%s has no %s%s for the path to end at%s; --to takes a mark, exec:PROGRAM, "
 		    "exit:PROGRAM or tid:NUMBER",
-		    recording->path, name ? arena_printf(recording->arena, "'%s'", name) : "mark",
+		    request->label, name ? arena_printf(timeline->arena, "'%s'", name) : "mark",
 		    is_narrowed ? " in that range" : "", marks);
 }
