@@ -54,6 +54,7 @@ libspile_user_a_SOURCES = \
 	runtime/user/process/status.c runtime/user/process/status.h \
 	runtime/user/process/system_commands.c runtime/user/process/system_commands.h \
 	runtime/user/process/terminal.c runtime/user/process/terminal.h \
+	runtime/user/report/blame.c runtime/user/report/blame.h \
 	runtime/user/report/call_tree.c runtime/user/report/call_tree.h \
 	runtime/user/report/collect.c runtime/user/report/collect.h \
 	runtime/user/report/flame_graph.c runtime/user/report/flame_graph.h \

@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "runtime/user/diff/changes.h"
 
+#include "runtime/user/report/blame.h"
+
 #include <inttypes.h>
 #include <string.h>
 
@@ -8,32 +10,6 @@ struct tally {
 	struct function_change change;
 	const struct sample *last; /* counted, so that a recursive function counts once */
 };
-
-/* A path's note ends the thread's own frames: those of a waker or a lock's holder follow. The place
- * after the process may hold "[cut short]", which ends nothing. */
-static location_list own_part_of(const struct call_path *path)
-{
-	location_list part = { path->locations.items, MIN(2, path->locations.count) };
-
-	if (part.count == 2 && part.items[1]->kind == LOCATION_NOTE &&
-	    strcmp(part.items[1]->function, "[cut short]") != 0)
-		return (location_list){ part.items, 1 };
-	while (part.count < path->locations.count && part.items[part.count]->kind != LOCATION_NOTE)
-		part.count++;
-	return part;
-}
-
-/* The innermost location of the highest rank gets a stack's own weight. */
-static uint32_t rank_of(const struct diff_section *section, const struct location *location)
-{
-	if (location->kind == LOCATION_NOTE || location->kind == LOCATION_PROCESS)
-		return location->kind == LOCATION_PROCESS;
-	if (!section->charges_callers || location->kind == LOCATION_PYTHON)
-		return 4;
-	if (location->kind == LOCATION_KERNEL)
-		return 0;
-	return diff_is_in_c_library(location) ? 2 : 3;
-}
 
 static struct tally *tally_of(GHashTable *tallies, const struct location *location)
 {
@@ -53,12 +29,10 @@ static void count_sample(GHashTable *tallies, const struct diff_section *section
 			 const struct sample *sample)
 {
 	const struct diff_weights weights = diff_weights_of(sample);
-	const location_list locations = own_part_of(sample->path);
-	const struct location *charged = locations.items[0];
+	const location_list locations = path_own_part(sample->path);
+	const struct location *charged =
+		locations.items[path_charged_index(sample->path, section->charges_callers)];
 
-	LIST_FOR_EACH(location, locations)
-		if (rank_of(section, location) >= rank_of(section, charged))
-			charged = location;
 	diff_weights_add(&tally_of(tallies, charged)->change.self, weights);
 	LIST_FOR_EACH(location, locations) {
 		if (location != charged &&

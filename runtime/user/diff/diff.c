@@ -4,13 +4,14 @@
 #include "lib/base/failure.h"
 #include "lib/cli/memory_limit.h"
 #include "runtime/user/diff/stable_names.h"
+#include "runtime/user/report/blame.h"
 #include "runtime/user/report/report_size.h"
 
 #include <inttypes.h>
 #include <string.h>
 
 /* The image of a location in the C library. Every other location has none. */
-#define C_LIBRARY "libc"
+#define C_LIBRARY "libc.so"
 /* The two runs' weights are summed, and profile_add() would cut a sum that overflows. */
 #define HEAVIEST_PROFILE (INT64_MAX >> 1)
 
@@ -73,23 +74,6 @@ struct diff_weights diff_scaled(const struct diff_section *section, struct diff_
 	return weights;
 }
 
-bool diff_is_in_c_library(const struct location *location)
-{
-	return *location->image;
-}
-
-static bool is_c_library(const char *path)
-{
-	static const char *const starts[] = { "libc.so", "libc-2.", "libpthread", "ld-linux",
-					      "ld-musl-" };
-	const char *slash = strrchr(path, '/');
-
-	for (size_t i = 0; i < G_N_ELEMENTS(starts); i++)
-		if (g_str_has_prefix(slash ? slash + 1 : path, starts[i]))
-			return true;
-	return false;
-}
-
 /* The copying of one run. Its arrays go by the numbers that the run's own profiles gave. */
 struct copying {
 	struct diff *diff;
@@ -112,11 +96,11 @@ static const struct location *copy_location(struct copying *copying, const struc
 	if (!*copy)
 		*copy = profiles_location_of_kept_texts(
 			profiles,
-			(struct location){ *name,
-					   profiles_text(profiles, is_c_library(given->image) ?
-									   C_LIBRARY :
-									   ""),
-					   profiles_text(profiles, ""), .kind = given->kind });
+			(struct location){
+				*name,
+				profiles_text(profiles,
+					      image_is_c_library(given->image) ? C_LIBRARY : ""),
+				profiles_text(profiles, ""), .kind = given->kind });
 	return *copy;
 }
 
@@ -213,18 +197,12 @@ bool diff_add_run(struct diff *diff, enum diff_side side, struct diff_run run,
 
 static bool charges_callers(const struct profile_pair *pair)
 {
-	static const char *const bundled[] = { "off-CPU", "lock waits", "allocated", NULL };
 	int64_t in_scheduler = 0;
 
-	LIST_FOR_EACH(sample, pair->held_up->samples) {
-		const location_list locations = sample->path->locations;
-		const struct location *leaf = locations.items[locations.count - 1];
-
-		if (leaf->kind == LOCATION_KERNEL && g_str_has_suffix(leaf->function, "schedule"))
-			in_scheduler += sample->weight;
-	}
+	LIST_FOR_EACH(sample, pair->held_up->samples)
+		in_scheduler += path_is_blocked(sample->path) ? sample->weight : 0;
 	return pair->idle->total || in_scheduler > pair->held_up->total / 2 ||
-	       g_strv_contains(bundled, pair->held_up->name);
+	       profile_name_charges_callers(pair->held_up->name);
 }
 
 /* The process that has over half of a run's weight and none of the other run's, or NULL. */

@@ -81,6 +81,3 @@ static inline int64_t diff_change(struct diff_weights weights)
 {
 	return weights.of[DIFF_AFTER] - weights.of[DIFF_BEFORE];
 }
-
-/* Whether a location of a section's profile is in the C library. */
-bool diff_is_in_c_library(const struct location *location);

@@ -1,8 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /*
  * Most questions are SQL, in questions/NAME.sql. A statement after the comment "-- table: TITLE"
- * is printed. One after "-- weights" runs only for --report, and gives the owner, stack, note and
- * amount of each weight of the question's profile. A statement may use :top, :elapsed and :cpus.
+ * is printed. One after "-- weights" runs only for --report, and gives the owner, stack, note,
+ * nanoseconds, start and end of each weight of the question's profile. A statement may use :top,
+ * :elapsed and :cpus.
  */
 #include "runtime/user/query/questions.h"
 
@@ -66,6 +67,7 @@ struct asking {
 	struct recording *recording;
 	struct answer answer;
 	struct path_end end; /* if the critical path was found */
+	struct weight_source weights; /* its data is the statement of WEIGHTS_MARKER, or NULL */
 	int64_t elapsed;
 };
 
@@ -226,25 +228,36 @@ static void bind_parameters(const struct asking *asking, sqlite3_stmt *statement
 			   asking->recording->timeline->cpu_count);
 }
 
-static int add_weights(const struct asking *asking, sqlite3_stmt *statement)
+static bool visit_rows(const struct weight_source *source, struct timeline *timeline,
+		       struct weight_visitor visitor, GError **error)
 {
-	const struct recording *recording = asking->recording;
-	const char *name = asking->question->name;
-	int status;
+	sqlite3_stmt *statement = source->data;
 
-	timeline_add_profile(&recording->profiler, name, "microseconds");
-	while ((status = sqlite3_step(statement)) == SQLITE_ROW) {
+	while (sqlite3_step(statement) == SQLITE_ROW) {
 		const char *note = (const char *)sqlite3_column_text(statement, 2);
 
-		timeline_add_weight(
-			&recording->profiler, name,
-			&(struct timeline_weight){
-				(uint32_t)sqlite3_column_int64(statement, 0),
-				sqlite3_column_int(statement, 1),
-				note ? timeline_intern(recording->timeline, note, strlen(note)) : 0,
-				.amount = sqlite3_column_int64(statement, 3) });
+		visitor.take(visitor.data,
+			     &(struct timeline_weight){
+				     (uint32_t)sqlite3_column_int64(statement, 0),
+				     sqlite3_column_int(statement, 1),
+				     note ? timeline_intern(timeline, note, strlen(note)) : 0,
+				     .amount = sqlite3_column_int64(statement, 3),
+				     sqlite3_column_int64(statement, 4),
+				     sqlite3_column_int64(statement, 5) });
 	}
-	return status;
+	return sqlite3_reset(statement) == SQLITE_OK ||
+	       fail(error, "the query failed: %s", sqlite3_errmsg(sqlite3_db_handle(statement)));
+}
+
+/* A page reads the weights a second time, so their statement is kept. */
+static bool keep_if_weights(struct asking *asking, sqlite3_stmt **statement)
+{
+	if (asking->request->sql || !strstr(sqlite3_sql(*statement), WEIGHTS_MARKER))
+		return false;
+	asking->weights = (struct weight_source){ asking->question->name, "microseconds",
+						  .is_in_nanoseconds = true, visit_rows,
+						  g_steal_pointer(statement) };
+	return true;
 }
 
 /* A statement's text starts with the comments that come before it. */
@@ -261,8 +274,6 @@ static int run_statement(struct asking *asking, sqlite3_stmt *statement)
 		return sqlite3_step(statement);
 	if (asking->request->sql)
 		return answer_table(&asking->answer, users_title ?: "rows", statement);
-	if (strstr(sqlite3_sql(statement), WEIGHTS_MARKER))
-		return asking->request->reports->len ? add_weights(asking, statement) : SQLITE_DONE;
 	if (count && !asking->recording->timeline->has_started)
 		return SQLITE_DONE;
 	return answer_table(&asking->answer, own_title, statement);
@@ -274,7 +285,8 @@ static bool run_sql(struct asking *asking, sqlite3 *database, GError **error)
 		g_autoptr(sqlite3_stmt) statement = NULL;
 
 		if (sqlite3_prepare_v2(database, rest, -1, &statement, &rest) != SQLITE_OK ||
-		    (statement && run_statement(asking, statement) != SQLITE_DONE))
+		    (statement && !keep_if_weights(asking, &statement) &&
+		     run_statement(asking, statement) != SQLITE_DONE))
 			return fail(error, "the query failed: %s", sqlite3_errmsg(database));
 	}
 	return asking->answer.table_count ||
@@ -287,7 +299,7 @@ static void print_profile(struct asking *asking)
 	const bool is_cpu = asking->question->method == BY_CPU_PROFILE;
 	g_autoptr(GString) text = g_string_new(NULL);
 
-	(is_cpu ? timeline_profile_cpu : timeline_profile_off_cpu)(&recording->profiler);
+	timeline_profile(&recording->profiler, is_cpu ? &cpu_weights : &off_cpu_weights, NULL);
 
 	struct profile *whole = recording->profiles->all.items[0];
 
@@ -353,6 +365,11 @@ static bool write_reports(const struct asking *asking, sqlite3 *database, GError
 		return true;
 	if (asking->question == &overview)
 		timeline_profile_all(&recording->profiler);
+	else if (asking->sql &&
+		 !timeline_profile(&recording->profiler,
+				   asking->weights.data ? &asking->weights : &critical_path_weights,
+				   error))
+		return false;
 	LIST_FOR_EACH(profile, profiles->all)
 		profile->grouping = request->grouping;
 	profiles->timed = &recording->profiler;
@@ -380,8 +397,11 @@ static bool answer_loaded(struct asking *asking, GError **error)
 									      "",
 						    error);
 
-	return database && print_answer(asking, database, error) &&
-	       write_reports(asking, database, error);
+	const bool ok = database && print_answer(asking, database, error) &&
+			write_reports(asking, database, error);
+
+	sqlite3_finalize(asking->weights.data);
+	return ok;
 }
 
 bool questions_answer(const struct request *request, GError **error)

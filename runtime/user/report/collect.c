@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "runtime/user/report/collect.h"
 
+#include "runtime/user/report/blame.h"
 #include "runtime/user/report/grouping.h"
 #include "runtime/user/report/live_table.h"
 #include "runtime/user/report/top.h"
@@ -163,39 +164,6 @@ void profiles_finish_tables(struct profiles *profiles, GString *out)
 				  profile->view.elapsed);
 		write_live_table(out, profiles, profile, INT64_MAX, NULL);
 	}
-}
-
-/*
- * Some locks have a futex that says nothing of them, or a condition for each thread. The kernel
- * cannot tell such a wait from an idle one, but the names of its frames can.
- */
-static bool path_takes_lock(const struct call_path *path)
-{
-	static const char *const starts[] = {
-		"__lll_lock_wait",
-		"g_mutex_lock",
-		"runtime.lock2",
-		"std::sys::sync::mutex::futex::Mutex::lock_contended",
-		"ObjectMonitor::enter",
-		"ObjectMonitor::EnterI",
-		"void java.util.concurrent.locks.ReentrantLock",
-		"void java.util.concurrent.locks.ReentrantReadWriteLock",
-		"LWLockAcquire",
-		"ProcSleep",
-		"absl::Mutex::LockSlow",
-		"parking_lot::raw_mutex::RawMutex::lock_slow",
-		"parking_lot::raw_rwlock::RawRwLock::lock_",
-	};
-
-	LIST_FOR_EACH(location, path->locations) {
-		if (location->kind == LOCATION_KERNEL)
-			break;
-		for (size_t i = 0; i < G_N_ELEMENTS(starts); i++)
-			if (location->kind == LOCATION_PROGRAM &&
-			    g_str_has_prefix(location->function, starts[i]))
-				return true;
-	}
-	return false;
 }
 
 /* A span that names no owner is of the thread that sent it. A weight may have been sent by any. */

@@ -89,12 +89,14 @@ struct table_view {
 	bool merges_lines; /* a Python function has one row, and not one for each line */
 };
 
+struct weight_source;
+
 struct profile {
 	const char *name, *unit;
 	LIST(struct sample *) samples; /* one for each path */
 	GHashTable *by_path;
 	int64_t total, idle_total;
-	bool is_timed; /* it was made from the rows of a timeline */
+	const struct weight_source *source; /* if it was made from the rows of a timeline */
 	enum spile_grouping grouping; /* of its tables and flame graphs */
 	struct table_view view;
 };

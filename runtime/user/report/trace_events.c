@@ -124,7 +124,7 @@ bool write_trace_events(FILE *out, const struct profiles *profiles,
 	if (profiles->timed)
 		write_thread_states(&trace, profiles->timed);
 	LIST_FOR_EACH(profile, profiles->all) {
-		if ((has_states && profile->is_timed) || !strcmp(profile->name, SPANS_PROFILE))
+		if ((has_states && profile->source) || !strcmp(profile->name, SPANS_PROFILE))
 			continue;
 
 		g_autofree char *name =

@@ -5,7 +5,7 @@
 
 #include <xxhash.h>
 
-/* A weight is known by all but its amount. */
+/* A weight is known by all but its amount and its time. */
 #define KEY_SIZE offsetof(struct timeline_weight, amount)
 
 /* A capture that was cut short may end before a stack was named. */
@@ -26,30 +26,18 @@ static struct profile_item item_of(const struct timeline_profiler *profiler, con
 	};
 }
 
-const struct call_path *timeline_path(const struct timeline_profiler *profiler, uint32_t owner,
-				      int32_t stack)
+const struct call_path *timeline_weight_path(const struct timeline_profiler *profiler,
+					     const struct timeline_weight *weight)
 {
-	const struct profile_item item =
-		item_of(profiler, "", &(struct timeline_weight){ owner, .stack = stack });
+	const struct profile_item item = item_of(profiler, "", weight);
 
 	return profiles_path_of(profiler->profiles, profiler->definitions, &item);
 }
 
-void timeline_add_profile(const struct timeline_profiler *profiler, const char *name,
-			  const char *unit)
+const struct call_path *timeline_path(const struct timeline_profiler *profiler, uint32_t owner,
+				      int32_t stack)
 {
-	struct profile *profile = profiles_find(profiler->profiles, name);
-
-	profile->unit = profiles_text(profiler->profiles, unit);
-	profile->is_timed = true;
-}
-
-void timeline_add_weight(const struct timeline_profiler *profiler, const char *profile,
-			 const struct timeline_weight *weight)
-{
-	const struct profile_item item = item_of(profiler, profile, weight);
-
-	profiles_collect(profiler->profiles, profiler->definitions, &item, NULL, false);
+	return timeline_weight_path(profiler, &(struct timeline_weight){ owner, .stack = stack });
 }
 
 static guint hash_weight(const void *weight)
@@ -68,14 +56,9 @@ struct sums {
 	GPtrArray *list;
 };
 
-static struct sums sums_create(void)
+static void add_to_sums(void *data, const struct timeline_weight *weight)
 {
-	return (struct sums){ g_hash_table_new(hash_weight, weights_are_alike),
-			      g_ptr_array_new_with_free_func(g_free) };
-}
-
-static void sums_add(const struct sums *sums, const struct timeline_weight *weight)
-{
+	const struct sums *sums = data;
 	struct timeline_weight *sum = g_hash_table_lookup(sums->set, weight);
 
 	if (sum) {
@@ -87,28 +70,43 @@ static void sums_add(const struct sums *sums, const struct timeline_weight *weig
 	g_ptr_array_add(sums->list, sum);
 }
 
-static void sums_finish(const struct sums *sums, const struct timeline_profiler *profiler,
-			const char *profile, const char *unit)
+bool timeline_profile(const struct timeline_profiler *profiler, const struct weight_source *source,
+		      GError **error)
 {
-	timeline_add_profile(profiler, profile, unit);
-	for (guint i = 0; i < sums->list->len; i++)
-		timeline_add_weight(profiler, profile, sums->list->pdata[i]);
-	g_hash_table_unref(sums->set);
-	g_ptr_array_unref(sums->list);
+	g_autoptr(GHashTable) set = g_hash_table_new(hash_weight, weights_are_alike);
+	g_autoptr(GPtrArray) list = g_ptr_array_new_with_free_func(g_free);
+	struct profile *profile = profiles_find(profiler->profiles, source->name);
+	struct sums sums = { set, list };
+
+	profile->unit = profiles_text(profiler->profiles, source->unit);
+	profile->source = source;
+	if (!source->visit(source, profiler->timeline,
+			   (struct weight_visitor){ add_to_sums, &sums }, error))
+		return false;
+	for (guint i = 0; i < list->len; i++) {
+		struct timeline_weight *sum = list->pdata[i];
+
+		sum->amount /= source->is_in_nanoseconds ? 1000 : 1;
+
+		const struct profile_item item = item_of(profiler, source->name, sum);
+
+		profiles_collect(profiler->profiles, profiler->definitions, &item, NULL, false);
+	}
+	return true;
 }
 
-void timeline_profile_cpu(const struct timeline_profiler *profiler)
+static bool visit_samples(const struct weight_source *source G_GNUC_UNUSED,
+			  struct timeline *timeline, struct weight_visitor visitor,
+			  GError **error G_GNUC_UNUSED)
 {
-	const struct timeline *timeline = profiler->timeline;
-	const struct sums sums = sums_create();
-
 	LIST_FOR_EACH(thread, timeline->threads)
 		THREAD_FOR_EACH_ROW(struct sample_row, sample, thread, TABLE_SAMPLES)
 			if (timeline_owner(timeline, sample->owner)->is_chosen)
-				sums_add(&sums,
-					 &(struct timeline_weight){ sample->owner, sample->stack,
-								    .amount = 1 });
-	sums_finish(&sums, profiler, CPU_PROFILE, "samples");
+				visitor.take(visitor.data,
+					     &(struct timeline_weight){
+						     sample->owner, sample->stack, .amount = 1,
+						     sample->start, sample->start });
+	return true;
 }
 
 /* The kernel's threads count only if they are asked for. Until its exec, the command of -c is a
@@ -146,25 +144,54 @@ static int64_t microseconds_blocked(const struct timeline *timeline, const struc
 	return part / 1000 - (int64_t)(wait->held_microseconds * ((double)part / (double)whole));
 }
 
-void timeline_profile_off_cpu(const struct timeline_profiler *profiler)
+static bool visit_waits(const struct weight_source *source G_GNUC_UNUSED, struct timeline *timeline,
+			struct weight_visitor visitor, GError **error G_GNUC_UNUSED)
 {
-	struct timeline *timeline = profiler->timeline;
-	const struct sums sums = sums_create();
-
 	LIST_FOR_EACH(thread, timeline->threads) {
 		THREAD_FOR_EACH_ROW(struct wait_row, wait, thread, TABLE_WAITS) {
 			const int64_t amount = microseconds_blocked(timeline, wait);
 
 			if (amount > 0 &&
 			    counts_as_waiter(timeline, timeline_owner(timeline, wait->owner)))
-				sums_add(&sums,
-					 &(struct timeline_weight){
-						 wait->owner, wait->stack, note_on(timeline, wait),
-						 wait->kind >= SPILE_WAIT_CONDITION, amount });
+				visitor.take(visitor.data,
+					     &(struct timeline_weight){
+						     wait->owner, wait->stack,
+						     note_on(timeline, wait),
+						     wait->kind >= SPILE_WAIT_CONDITION, amount,
+						     timeline_clamp(timeline, wait->start),
+						     timeline_clamp(timeline, wait->woken) });
 		}
 	}
-	sums_finish(&sums, profiler, OFF_CPU_PROFILE, "microseconds");
+	return true;
 }
+
+/* The walk adds the latest step first. The path leads through threads that the run did not cover,
+ * so only naming threads leaves any out. */
+static bool visit_steps(const struct weight_source *source G_GNUC_UNUSED, struct timeline *timeline,
+			struct weight_visitor visitor, GError **error G_GNUC_UNUSED)
+{
+	LIST_FOR_EACH(thread, timeline->threads) {
+		for (uint32_t i = thread_row_count(thread, TABLE_PATH); i--;) {
+			const struct step_row *step =
+				&g_array_index(thread->rows[TABLE_PATH], struct step_row, i);
+
+			if (!selection_names_threads(&timeline->selection) ||
+			    timeline_owner(timeline, step->owner)->is_chosen)
+				visitor.take(visitor.data,
+					     &(struct timeline_weight){
+						     step->owner, step->stack, step->state,
+						     .amount = step->end - step->start, step->start,
+						     step->end });
+		}
+	}
+	return true;
+}
+
+const struct weight_source cpu_weights = { "cpu", "samples", .visit = visit_samples };
+const struct weight_source off_cpu_weights = { "off-CPU", "microseconds", .visit = visit_waits };
+const struct weight_source critical_path_weights = { "critical-path", "microseconds",
+						     .is_in_nanoseconds = true,
+						     .visit = visit_steps };
 
 static bool is_missing(const struct profiles *profiles, const char *name)
 {
@@ -178,8 +205,9 @@ void timeline_profile_all(const struct timeline_profiler *profiler)
 {
 	const uint32_t recorded = profiler->timeline->recorded;
 
-	if (recorded & SPILE_RECORDS_SAMPLES && is_missing(profiler->profiles, CPU_PROFILE))
-		timeline_profile_cpu(profiler);
-	if (recorded & SPILE_RECORDS_SWITCHES && is_missing(profiler->profiles, OFF_CPU_PROFILE))
-		timeline_profile_off_cpu(profiler);
+	if (recorded & SPILE_RECORDS_SAMPLES && is_missing(profiler->profiles, cpu_weights.name))
+		timeline_profile(profiler, &cpu_weights, NULL);
+	if (recorded & SPILE_RECORDS_SWITCHES &&
+	    is_missing(profiler->profiles, off_cpu_weights.name))
+		timeline_profile(profiler, &off_cpu_weights, NULL);
 }

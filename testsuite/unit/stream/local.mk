@@ -5,6 +5,7 @@ presentation_sources = \
 	runtime/user/output/presentation.c runtime/user/output/render.c runtime/user/output/sink.c \
 	runtime/user/output/run_description.c runtime/user/output/stacks.c runtime/user/output/summary.c \
 	runtime/user/process/system_commands.c runtime/user/process/terminal.c \
+	runtime/user/report/blame.c \
 	runtime/user/report/call_tree.c runtime/user/report/collect.c runtime/user/report/flame_graph.c \
 	runtime/user/report/folded.c runtime/user/report/grouping.c \
 	runtime/user/report/live_table.c runtime/user/report/page.c \

@@ -19,4 +19,4 @@ FROM numbers LEFT JOIN used USING (cpu)
 ORDER BY cpu;
 
 -- weights
-SELECT owner, 0, 'CPU ' || cpu, sum(time_ns) / 1000 FROM runs GROUP BY owner, cpu;
+SELECT owner, 0, 'CPU ' || cpu, time_ns, start_ns, end_ns FROM runs;

@@ -41,6 +41,3 @@ SELECT * FROM (
     ORDER BY time_ms DESC
     LIMIT :top)
 ORDER BY first_seconds;
-
--- weights
-SELECT owner, stack, state, sum(total) / 1000 FROM parts GROUP BY owner, stack, state;

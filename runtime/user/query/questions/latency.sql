@@ -32,5 +32,6 @@ FROM cases
 ORDER BY time_ns DESC
 LIMIT 10;
 
+-- A case counts whole, at its end.
 -- weights
-SELECT owner, stack, kind, sum(time_ns) / 1000 FROM cases GROUP BY owner, stack, kind;
+SELECT owner, stack, kind, time_ns, start_ns + time_ns, start_ns + time_ns FROM cases;

@@ -10,4 +10,4 @@ ORDER BY start_ns, pid
 LIMIT :top;
 
 -- weights
-SELECT owner, 0, command, time_ns / 1000 FROM programs WHERE has_start OR cpu_ns OR ending IS NOT NULL;
+SELECT owner, 0, command, time_ns, start_ns, end_ns FROM programs WHERE has_start OR cpu_ns OR ending IS NOT NULL;
