@@ -45,7 +45,8 @@ nodist_libspile_user_a_SOURCES = runtime/user/report/pprof.pb-c.c
 BUILT_SOURCES = translator/syntax/parser.h runtime/user/report/pprof.pb-c.h
 CLEANFILES = $(nodist_bin_spile_SOURCES) $(nodist_libspile_user_a_SOURCES) $(BUILT_SOURCES)
 EXTRA_DIST = translator/syntax/lexer.l translator/syntax/parser.y quickstart scripts \
-	testsuite $(wildcard $(srcdir)/bench/*.*) bench/floor bench/runtimes runtime/user/cli/spile@.service.in runtime/user/report/pprof.proto
+	testsuite $(wildcard $(srcdir)/bench/*.*) bench/floor bench/runtimes runtime/user/cli/spile@.service.in runtime/user/report/pprof.proto \
+	runtime/user/report/page/types.d.ts
 
 translator/syntax/parser.c: translator/syntax/parser.y
 	$(AM_V_GEN)$(MKDIR_P) $(@D) && $(BISON) -Wall -Werror=conflicts-sr -Werror=conflicts-rr -d -o $@ $<

@@ -25,7 +25,6 @@ bin_fuzz_SOURCES = testsuite/fuzz/location.c testsuite/fuzz/main.c testsuite/fuz
 	runtime/kernel/unwind/short_rules.c testsuite/fuzz/jit_files.c \
 	runtime/user/symbolize/code_history.c runtime/user/symbolize/jitdump.c runtime/user/symbolize/perf_maps.c \
 	testsuite/fuzz/capture.c runtime/user/cli/replay.c runtime/user/process/command.c \
-	runtime/user/timeline/critical_path.c runtime/user/timeline/stretches.c \
 	$(capture_sources) $(presentation_sources) $(stream_sources)
 nodist_bin_fuzz_SOURCES = $(nodist_libspile_user_a_SOURCES)
 fuzzed_objects = $(filter-out translator/cli/main.o,$(bin_spile_OBJECTS))

@@ -9,6 +9,7 @@ bin_spile_report_SOURCES = \
 	runtime/user/diff/diff.c runtime/user/diff/diff.h \
 	runtime/user/diff/formats.h \
 	runtime/user/diff/graph.c \
+	runtime/user/diff/page.c \
 	runtime/user/diff/reports.c \
 	runtime/user/diff/stable_names.c runtime/user/diff/stable_names.h \
 	runtime/user/diff/tables.c \
@@ -62,7 +63,10 @@ libspile_user_a_SOURCES = \
 	runtime/user/report/formats.h \
 	runtime/user/report/grouping.c runtime/user/report/grouping.h \
 	runtime/user/report/live_table.c runtime/user/report/live_table.h \
-	runtime/user/report/page.c \
+	runtime/user/report/page.c runtime/user/report/page.h \
+	runtime/user/report/page_profiles.c \
+	runtime/user/report/page_tables.c runtime/user/report/page_tables.h \
+	runtime/user/report/page_threads.c \
 	runtime/user/report/pprof.h \
 	runtime/user/report/pprof_fields.c runtime/user/report/pprof_fields.h \
 	runtime/user/report/pprof_read.c \
@@ -144,10 +148,33 @@ nobase_dist_pkgdata_DATA += \
 	runtime/user/query/questions/processes.sql \
 	runtime/user/query/questions/schedlatency.sql \
 	runtime/user/query/questions/syscallstats.sql \
+	runtime/user/report/page/address.js \
+	runtime/user/report/page/call_tree.js \
 	runtime/user/report/page/data.js \
-	runtime/user/report/page/drawing.js \
+	runtime/user/report/page/details_view.js \
+	runtime/user/report/page/elements.js \
+	runtime/user/report/page/function_details.js \
+	runtime/user/report/page/function_view.js \
+	runtime/user/report/page/graph_view.js \
+	runtime/user/report/page/header.js \
+	runtime/user/report/page/main.js \
+	runtime/user/report/page/moment_details.js \
 	runtime/user/report/page/page.css \
 	runtime/user/report/page/page.html \
-	runtime/user/report/page/page.js \
-	runtime/user/report/page/tables.js \
+	runtime/user/report/page/palette.js \
+	runtime/user/report/page/scope.js \
+	runtime/user/report/page/search.js \
+	runtime/user/report/page/splitters.js \
+	runtime/user/report/page/stacks.js \
+	runtime/user/report/page/threads.js \
+	runtime/user/report/page/timeline_drawing.js \
+	runtime/user/report/page/timeline_overlay.js \
+	runtime/user/report/page/timeline_overview.js \
+	runtime/user/report/page/timeline_rows.js \
+	runtime/user/report/page/timeline_view.js \
+	runtime/user/report/page/toolbar.js \
+	runtime/user/report/page/tree_view.js \
+	runtime/user/report/page/units.js \
+	runtime/user/report/page/virtual_list.js \
+	runtime/user/report/page/weights.js \
 	runtime/user/vm/init.sh

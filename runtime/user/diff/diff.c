@@ -26,6 +26,8 @@ enum {
 	LARGEST_NAMES_GB = 1,
 	/* Runs whose lengths differ by more than one part in this many get a note. */
 	LENGTH_TOLERANCE = 10,
+	/* A sum of many runs has more, which would leave no room for the comparison's own. */
+	MOST_FACTS_OF_A_RUN = 32,
 };
 
 /* A profile of one name in either run or both. */
@@ -82,6 +84,16 @@ struct copying {
 	const struct location **locations;
 };
 
+static void note_file(struct diff *diff, const struct location *copy, const struct location *given)
+{
+	const char *file =
+		profiles_text(diff->profiles, *given->source ? given->source : given->image);
+
+	if (copy->function_number == diff->files.count)
+		LIST_APPEND(diff->profiles->arena, diff->files, file);
+	diff->files.items[copy->function_number] = file;
+}
+
 static const struct location *copy_location(struct copying *copying, const struct location *given)
 {
 	struct profiles *profiles = copying->diff->profiles;
@@ -93,14 +105,15 @@ static const struct location *copy_location(struct copying *copying, const struc
 
 		*name = profiles_text(profiles, stable);
 	}
-	if (!*copy)
-		*copy = profiles_location_of_kept_texts(
-			profiles,
-			(struct location){
-				*name,
-				profiles_text(profiles,
-					      image_is_c_library(given->image) ? C_LIBRARY : ""),
-				profiles_text(profiles, ""), .kind = given->kind });
+	if (*copy)
+		return *copy;
+	*copy = profiles_location_of_kept_texts(
+		profiles,
+		(struct location){
+			*name,
+			profiles_text(profiles, image_is_c_library(given->image) ? C_LIBRARY : ""),
+			profiles_text(profiles, ""), .kind = given->kind });
+	note_file(copying->diff, *copy, given);
 	return *copy;
 }
 
@@ -184,6 +197,9 @@ bool diff_add_run(struct diff *diff, enum diff_side side, struct diff_run run,
 		add_note(diff, "In %s, %s.", run.label, gap);
 	run.gaps = (string_list){ 0 };
 	diff->runs[side] = run;
+	for (uint32_t i = 0; i < MIN(profiles->facts.count, MOST_FACTS_OF_A_RUN); i++)
+		profiles_add_fact(diff->profiles, "%s%s", diff_fact_prefix(side),
+				  profiles->facts.items[i]);
 	if (report_exceeds(REPORT_FOLDED, profiles, most << 30))
 		return fail(error,
 			    "%s is too large to compare: its stacks may repeat %" PRIu64

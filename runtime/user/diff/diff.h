@@ -52,6 +52,7 @@ struct diff {
 	bool is_normalized;
 	LIST(struct diff_section) sections;
 	string_list notes; /* sentences that the reader needs in order to judge the result */
+	string_list files; /* by function: where it was in the latest run that had it */
 
 	/* Only diff.c uses these. */
 	LIST(struct profile_pair *) pairs;
@@ -76,6 +77,12 @@ struct diff_weights diff_weights_of(const struct sample *sample);
 void diff_weights_add(struct diff_weights *sum, struct diff_weights part);
 /* Recorded weights as they are shown. Sums are scaled, and not their parts, to round only once. */
 struct diff_weights diff_scaled(const struct diff_section *section, struct diff_weights weights);
+
+/* What comes before the key of each fact about one run. */
+static inline const char *diff_fact_prefix(enum diff_side side)
+{
+	return side == DIFF_BEFORE ? "before." : "after.";
+}
 
 static inline int64_t diff_change(struct diff_weights weights)
 {

@@ -9,7 +9,7 @@
 
 void diff_write_text(FILE *out, const struct diff *diff, struct diff_rows rows);
 void diff_write_json(FILE *out, const struct diff *diff, struct diff_rows rows);
-void diff_write_page(FILE *out, const struct diff *diff, struct diff_rows rows);
+bool diff_write_page(FILE *out, const struct diff *diff, struct diff_rows rows, GError **error);
 /* Writes an svg element, with no XML declaration. */
 void diff_write_graph(FILE *out, const struct diff *diff, const struct diff_section *section);
 

@@ -63,13 +63,13 @@ static void write_two_columns(FILE *out, const struct diff *diff,
 	write_folded_node(out, section, &tree.root);
 }
 
-static bool write_contents(FILE *out, const void *data, GError **error G_GNUC_UNUSED)
+static bool write_contents(FILE *out, const void *data, GError **error)
 {
 	const struct report *report = data;
 
-	if (report->format == REPORT_HTML) {
-		diff_write_page(out, report->diff, report->rows);
-	} else if (report->format == REPORT_FOLDED) {
+	if (report->format == REPORT_HTML)
+		return diff_write_page(out, report->diff, report->rows, error);
+	if (report->format == REPORT_FOLDED) {
 		write_two_columns(out, report->diff, report->section);
 	} else {
 		fputs(XML_DECLARATION, out);

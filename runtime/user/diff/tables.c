@@ -1,8 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-/* A comparison's tables: as text, as JSON, and as a page that has the graphs too. */
+/* A comparison's tables: as text and as JSON. */
 #include "runtime/user/diff/changes.h"
 #include "runtime/user/diff/formats.h"
-#include "runtime/user/report/flame_graph.h"
 #include "runtime/user/report/formats.h"
 
 #include <inttypes.h>
@@ -139,81 +138,4 @@ void diff_write_json(FILE *out, const struct diff *diff, struct diff_rows rows)
 		write_json_section(out, &diff->sections.items[i], rows);
 	}
 	fputs("]}\n", out);
-}
-
-static void write_element(FILE *out, const char *tag, const char *text)
-{
-	fprintf(out, "<%s>", tag);
-	write_xml_text(out, text, -1);
-	fprintf(out, "</%s>\n", tag);
-}
-
-static void write_cells(FILE *out, struct diff_weights weights)
-{
-	const int64_t change = diff_change(weights);
-	const char *class = change > 0 ? "more" : change < 0 ? "less" : "same";
-
-	fprintf(out,
-		"<td>%" PRId64 "</td><td>%" PRId64 "</td><td class=\"%s\">%+" PRId64
-		"</td><td class=\"%s\">%s</td>",
-		weights.of[DIFF_BEFORE], weights.of[DIFF_AFTER], class, change, class,
-		diff_percent(weights).text);
-}
-
-static void write_page_table(FILE *out, const GArray *changes)
-{
-	fputs("<table><tr><th colspan=\"4\">Self</th><th colspan=\"4\">Total</th><th></th></tr>\n<tr>",
-	      out);
-	for (int group = 0; group < 2; group++)
-		fputs("<th>Before</th><th>After</th><th>Change</th><th>%</th>", out);
-	fputs("<th>Function</th></tr>\n", out);
-	for (guint i = 0; i < changes->len; i++) {
-		const struct function_change *row =
-			&g_array_index(changes, struct function_change, i);
-
-		fputs("<tr>", out);
-		write_cells(out, row->self);
-		write_cells(out, row->total);
-		fputs("<td>", out);
-		write_xml_text(out, row->location->function, -1);
-		fprintf(out, "%s</td></tr>\n", suffix_of(row->location));
-	}
-	fputs("</table>\n", out);
-}
-
-void diff_write_page(FILE *out, const struct diff *diff, struct diff_rows rows)
-{
-	fputs("<!DOCTYPE html>\n<html lang=\"en\">\n<head>\n<meta charset=\"utf-8\">\n"
-	      "<meta name=\"viewport\" content=\"width=device-width, initial-scale=1\">\n"
-	      "<meta http-equiv=\"Content-Security-Policy\" content=\"default-src 'none'; style-src 'unsafe-inline'\">\n"
-	      "<title>Spile comparison</title>\n<style>\n"
-	      "body { font: 14px sans-serif; max-width: 1400px; margin: 1em auto; padding: 0 1em; }\n"
-	      "table { border-collapse: collapse; margin-bottom: 1em; font-variant-numeric: tabular-nums; }\n"
-	      "th, td { padding: 2px 10px; text-align: right; border-bottom: 1px solid #e4e4e4; }\n"
-	      "th[colspan] { text-align: center; }\n"
-	      "tr > :last-child { text-align: left; overflow-wrap: anywhere; }\n"
-	      ".more { color: #b3261e; } .less { color: #1a56b0; }\n"
-	      "</style>\n</head>\n<body>\n<h1>Spile comparison</h1>\n",
-	      out);
-	for (enum diff_side side = 0; side < DIFF_SIDES; side++) {
-		g_autofree char *heading = diff_run_heading(diff, side);
-
-		write_element(out, "p", heading);
-	}
-	LIST_FOR_EACH(note, diff->notes)
-		write_element(out, "p", note);
-	LIST_FOR_EACH(section, diff->sections) {
-		g_autofree char *heading = diff_heading(&section);
-		g_autoptr(GArray) changes = diff_changes(&section, rows);
-
-		write_element(out, "h2", heading);
-		if (changes->len && section.charges_callers)
-			write_element(out, "p", CALLERS_NOTE);
-		if (changes->len)
-			write_page_table(out, changes);
-		else
-			write_element(out, "p", NO_CHANGE);
-		diff_write_graph(out, diff, &section);
-	}
-	fputs("</body>\n</html>\n", out);
 }

@@ -6,6 +6,8 @@
 #include "runtime/user/output/render.h"
 #include "runtime/user/output/run_description.h"
 #include "runtime/user/report/reports.h"
+#include "runtime/user/timeline/critical_path.h"
+#include "runtime/user/timeline/path_end.h"
 #include "runtime/user/timeline/weights.h"
 
 enum stage {
@@ -42,6 +44,11 @@ struct presentation *presentation_create(const struct run_options *options, stru
 	return presentation;
 }
 
+static bool writes_page(const struct presentation *presentation)
+{
+	return reports_include(presentation->options->reports, REPORT_HTML);
+}
+
 static bool take_script(struct presentation *presentation, struct body_cursor body)
 {
 	g_autoptr(GBytes) section = g_bytes_new_static(body.at, body_left(&body));
@@ -50,8 +57,9 @@ static bool take_script(struct presentation *presentation, struct body_cursor bo
 		return false;
 	if (presentation->renderer.metadata.stack_needs & SPILE_NEEDS_TIMELINE &&
 	    presentation->options->reports->len)
-		presentation->renderer.timeline =
-			timeline_create(WHOLE_RUN, PROFILED_TABLES | STATE_TABLES);
+		presentation->renderer.timeline = timeline_create(
+			WHOLE_RUN, PROFILED_TABLES | STATE_TABLES |
+					   (writes_page(presentation) ? CRITICAL_PATH_TABLES : 0));
 	presentation->stage = RUNNING;
 	sink_start(presentation->renderer.sink);
 	return true;
@@ -113,12 +121,16 @@ static bool check_stream(const struct presentation *presentation, GError **error
 	return presentation->stage == ENDED || fail(error, "the run's records end too early");
 }
 
-static void profile_timeline(const struct timeline_profiler *profiler)
+static void profile_timeline(const struct presentation *presentation,
+			     const struct timeline_profiler *profiler)
 {
 	struct timeline *timeline = profiler->timeline;
 
 	timeline_finish(timeline);
 	timeline_profile_all(profiler);
+	if (writes_page(presentation))
+		path_find_if_possible(timeline,
+				      summary_fact(&presentation->summary, STREAM_KEY_TARGET));
 	profiler->profiles->timed = profiler;
 	if (timeline->is_too_large)
 		notice("warning: the reports have only the first %.3f s; " MEMORY_LIMIT_HINT,
@@ -154,7 +166,7 @@ bool presentation_finish(struct presentation *presentation, GError **error)
 	renderer->profiles->is_partial =
 		summary->end.has_failed || renderer->profiles->lacks_records;
 	if (renderer->timeline)
-		profile_timeline(&profiler);
+		profile_timeline(presentation, &profiler);
 	if (summary->end.has_started)
 		ok &= write_reports(presentation, ok ? error : NULL);
 	g_clear_pointer(&renderer->commands, system_commands_finish);

@@ -106,6 +106,7 @@ static bool add_recording(struct diff *diff, const struct comparison *comparison
 		run.duration = timeline->selection.until - timeline->selection.since;
 		run.sample_rate = timeline->sample_rate;
 	}
+	recording_describe(recording);
 	run.is_partial = run.gaps.count || recording->profiles->is_partial;
 	return diff_add_run(diff, side, run, recording->profiles, error);
 }

@@ -22,7 +22,6 @@
 
 #define TABLE_MARKER "-- table: "
 #define WEIGHTS_MARKER "-- weights"
-#define PATH_NEEDS (SPILE_RECORDS_SWITCHES | SPILE_RECORDS_WAKEUPS)
 
 enum method {
 	BY_SQL,
@@ -42,16 +41,17 @@ struct question {
 
 static const struct question questions[] = {
 	{ "critical-path", "what the last mark waited for, the largest steps first", BY_SQL, 10,
-	  PATH_NEEDS, SPILE_RECORDS_STACKS | SPILE_RECORDS_SAMPLES },
+	  CRITICAL_PATH_NEEDS, SPILE_RECORDS_STACKS | SPILE_RECORDS_SAMPLES },
 	{ "cpu", "the functions that used the CPUs", BY_CPU_PROFILE, 25, SPILE_RECORDS_SAMPLES, 0 },
-	{ "offcpu", "the stacks at which threads were blocked", BY_OFF_CPU_PROFILE, 10, PATH_NEEDS,
-	  SPILE_RECORDS_STACKS },
+	{ "offcpu", "the stacks at which threads were blocked", BY_OFF_CPU_PROFILE, 10,
+	  CRITICAL_PATH_NEEDS, SPILE_RECORDS_STACKS },
 	{ "cputop", "the threads that used the CPUs", BY_SQL, 20, SPILE_RECORDS_SWITCHES, 0 },
 	{ "syscallstats", "the system calls: how many, how long, and how they failed",
 	  BY_LATENCY_SQL, 20, SPILE_RECORDS_SYSCALLS, 0 },
 	{ "iolatency", "how long input and output took, as calls and on disks", BY_LATENCY_SQL, 20,
 	  0, SPILE_RECORDS_SYSCALLS | SPILE_RECORDS_IO },
-	{ "schedlatency", "how long threads waited for a CPU", BY_LATENCY_SQL, 20, PATH_NEEDS, 0 },
+	{ "schedlatency", "how long threads waited for a CPU", BY_LATENCY_SQL, 20,
+	  CRITICAL_PATH_NEEDS, 0 },
 	{ "irqstats", "how long the interrupts took", BY_LATENCY_SQL, 20, SPILE_RECORDS_INTERRUPTS,
 	  0 },
 	{ "processes", "each program, with its start, its length and how it ended", BY_SQL,
@@ -126,19 +126,19 @@ static bool check_recorded(const struct asking *asking, uint32_t needs, GError *
 				asking->recording->path, setting_for(lacking));
 }
 
+static const char *target_of(const struct recording *recording)
+{
+	return summary_fact(&recording->summary, STREAM_KEY_TARGET);
+}
+
 static bool find_path(struct asking *asking, GError **error)
 {
 	const struct recording *recording = asking->recording;
-	struct timeline *timeline = recording->timeline;
-	const struct path_request request = { asking->request->path_end,
-					      summary_fact(&recording->summary, STREAM_KEY_TARGET),
+	const struct path_request request = { asking->request->path_end, target_of(recording),
 					      recording->path };
 
-	if (!check_recorded(asking, PATH_NEEDS, error) ||
-	    !path_end_find(timeline, &request, &asking->end, error))
-		return false;
-	critical_path_find(timeline, asking->end.thread, asking->end.time);
-	return true;
+	return check_recorded(asking, CRITICAL_PATH_NEEDS, error) &&
+	       path_find_to_end(recording->timeline, &request, &asking->end, error);
 }
 
 static bool is_about_path(const struct asking *asking)
@@ -154,15 +154,13 @@ static uint32_t tables_needed(const struct asking *asking)
 			  method == BY_CPU_PROFILE ? TABLE_BIT(TABLE_SAMPLES) :
 						     TABLE_BIT(TABLE_WAITS);
 
-	for (guint i = 0; i < request->reports->len; i++) {
-		if (report_format_of(request->reports->pdata[i]) == REPORT_TRACE_EVENTS)
-			tables |= STATE_TABLES;
-		if (asking->question == &overview)
-			tables |= PROFILED_TABLES;
-	}
-	return request->databases->len ? ALL_TABLES :
-	       is_about_path(asking)   ? tables | CRITICAL_PATH_TABLES :
-					 tables;
+	if (reports_include(request->reports, REPORT_TRACE_EVENTS))
+		tables |= STATE_TABLES;
+	if (request->reports->len && asking->question == &overview)
+		tables |= PROFILED_TABLES;
+	if (is_about_path(asking) || reports_include(request->reports, REPORT_HTML))
+		tables |= CRITICAL_PATH_TABLES;
+	return request->databases->len ? ALL_TABLES : tables;
 }
 
 /* What the run left out on purpose is no loss, but an answer without it must not look whole. */
@@ -187,7 +185,8 @@ static void note_omissions(const struct asking *asking)
 			    "the run did not cover those threads, so it has only their scheduling");
 }
 
-/* A database has the path if the capture has an end for one. The overview suits any capture. */
+/* A database or a page has the path if the capture has an end for one. The overview suits any
+ * capture. */
 static bool prepare(struct asking *asking, GError **error)
 {
 	const struct request *request = asking->request;
@@ -206,6 +205,8 @@ static bool prepare(struct asking *asking, GError **error)
 	} else if (request->databases->len) {
 		find_path(asking, NULL);
 	}
+	if (!timeline->has_path && reports_include(request->reports, REPORT_HTML))
+		path_find_if_possible(asking->recording->timeline, target_of(asking->recording));
 	note_omissions(asking);
 	asking->elapsed = (is_about_path(asking) && !request->sql ? asking->end.time :
 								    timeline->selection.until) -
@@ -420,7 +421,8 @@ bool questions_answer(const struct request *request, GError **error)
 
 	struct asking asking = { request, question, .sql = is_sql ? sql->str : NULL };
 
-	if (request->path_end && !is_about_path(&asking) && !request->databases->len)
+	if (request->path_end && !is_about_path(&asking) && !request->databases->len &&
+	    !reports_include(request->reports, REPORT_HTML))
 		return fail(error, "--to says where a critical path ends, and none was asked for");
 	if (request->grouping && is_sql && !request->reports->len)
 		return fail(error, "--by groups the answers of cpu and offcpu, and any --report");

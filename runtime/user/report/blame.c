@@ -16,15 +16,20 @@ location_list path_own_part(const struct call_path *path)
 	return part;
 }
 
-/* A stack that is taken as a thread comes back to its CPU ends in finish_task_switch(). */
+/* The scheduler's frame is not always the innermost: the tracepoint's iterator, or the end of the
+ * switch, may follow it. */
 bool path_is_blocked(const struct call_path *path)
 {
 	const location_list own = path_own_part(path);
-	const struct location *leaf = own.items[own.count - 1];
 
-	return leaf->kind == LOCATION_KERNEL &&
-	       (g_str_has_suffix(leaf->function, "schedule") ||
-		g_str_has_prefix(leaf->function, "finish_task_switch"));
+	for (uint32_t back = 1; back <= MIN(own.count, 2); back++) {
+		const struct location *location = own.items[own.count - back];
+
+		if (location->kind == LOCATION_KERNEL &&
+		    g_str_has_suffix(location->function, "schedule"))
+			return true;
+	}
+	return false;
 }
 
 /*

@@ -1,8 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-/* One HTML file: page.html, with its style, its data and its scripts put in. page/data.js reads the
- * data. */
-#include "lib/base/files.h"
+/* Puts the page together: page.html, with its style, its data and its scripts. */
+#include "runtime/user/report/page.h"
+
 #include "lib/cli/install.h"
+#include "runtime/user/report/blame.h"
 #include "runtime/user/report/formats.h"
 
 #include <inttypes.h>
@@ -18,117 +19,92 @@ const char *const location_kind_names[LOCATION_KINDS] = {
 	[LOCATION_PYTHON] = "python",
 };
 
-static const char *const role_names[SPAN_ROLES] = {
-	[SPAN_WHOLE] = "whole", [SPAN_OUTLINE] = "outline", [SPAN_PART] = "part"
-};
-
-/* Starts an item of a list, of which `count` have been written. */
-static void separate(FILE *out, uint32_t *count)
+static bool write_tables(const struct page *page, GError **error)
 {
-	fputs((*count)++ ? "," : "", out);
+	LIST_FOR_EACH(shown, page->shown)
+		if (!page_add_weights(page, &shown, error))
+			return false;
+	page_add_spans(page);
+	page_add_threads(page);
+	page_add_paths(page);
+	page_tables_finish(page->tables);
+	return true;
 }
 
-static void write_paths(FILE *out, const struct profiles *profiles)
+static const char *json_flag(bool value)
 {
-	uint32_t functions = 0, paths = 0;
+	return value ? "true" : "false";
+}
 
-	fputs("\"functions\":[", out);
-	LIST_FOR_EACH(location, profiles->functions) {
-		separate(out, &functions);
-		fputc('[', out);
-		write_json_text(out, location->function);
-		fprintf(out, ",\"%s\",", location_kind_names[location->kind]);
-		write_json_text(out, *location->source ? location->source : location->image);
-		fputc(']', out);
+static void write_profile(FILE *out, const struct page *page, const struct page_profile *shown)
+{
+	const struct weight_source *source = shown->source;
+
+	fputs("\n{\"name\":", out);
+	write_json_text(out, shown->name);
+	fputs(",\"unit\":", out);
+	write_json_text(out, !source		       ? shown->profile->unit :
+			     source->is_in_nanoseconds ? "nanoseconds" :
+							 source->unit);
+	fprintf(out,
+		",\"grouping\":%d,\"scale\":%.17g,\"hasTimes\":%s,\"chargesCallers\":%s,\"role\":\"%s\"}",
+		shown->profile ? (int)shown->profile->grouping : SPILE_BY_PROCESS, shown->scale,
+		json_flag(page_has_times(page, shown)), json_flag(shown->charges_callers),
+		source == &cpu_weights		 ? "samples" :
+		source == &critical_path_weights ? "steps" :
+						   "");
+}
+
+static void write_timeline(FILE *out, const struct timeline *timeline)
+{
+	fprintf(out,
+		"\"timeline\":{\"since\":%" PRId64 ",\"until\":%" PRId64
+		",\"cpus\":%u,\"sampleRate\":%" PRId64 ",\"hasEveryThread\":%s,\"pathNote\":",
+		timeline->selection.since, timeline->selection.until, timeline->cpu_count,
+		timeline->sample_rate, json_flag(!selection_names_threads(&timeline->selection)));
+	write_json_text(out, timeline->path_note ?: "");
+	fputs("},\n", out);
+}
+
+/* page/data.js has the type of this object. */
+static void write_catalogue(FILE *out, const struct page *page)
+{
+	const struct profiles *profiles = page->profiles;
+
+	fprintf(out, "{\"partial\":\"%s\",\n\"facts\":[",
+		profiles->is_partial ? profiles_partial_text(profiles) : "");
+	for (uint32_t i = 0; i < profiles->facts.count; i++) {
+		fputs(i ? "," : "", out);
+		write_json_text(out, profiles->facts.items[i]);
 	}
-	fputs("],\n\"paths\":[", out);
-	LIST_FOR_EACH(path, profiles->paths) {
-		separate(out, &paths);
-		fputc('[', out);
-		for (uint32_t i = 0; i < path->locations.count; i++)
-			fprintf(out, i ? ",%u" : "%u", path->locations.items[i]->function_number);
-		fputc(']', out);
+	fputs("],\n\"profiles\":[", out);
+	for (uint32_t i = 0; i < page->shown.count; i++) {
+		fputs(i ? "," : "", out);
+		write_profile(out, page, &page->shown.items[i]);
 	}
 	fputs("],\n", out);
-}
-
-static void write_owners(FILE *out, const struct profiles *profiles)
-{
-	uint32_t owners = 0;
-
-	fputs("\"owners\":[", out);
-	LIST_FOR_EACH(owner, profiles->owners) {
-		separate(out, &owners);
-		fprintf(out, "[%d,%d,", owner->process, owner->thread);
-		write_json_text(out, owner->name);
-		fputc(']', out);
-	}
-	fputs("],\n", out);
-}
-
-/* Times count from the first span, since JavaScript's numbers hold only 53 bits. */
-static void write_spans(FILE *out, const struct profiles *profiles)
-{
-	int64_t origin = INT64_MAX;
-	uint32_t spans = 0;
-
-	LIST_FOR_EACH(span, profiles->spans)
-		origin = MIN(origin, span.start);
-	fputs("\"spans\":[", out);
-	LIST_FOR_EACH(span, profiles->spans) {
-		separate(out, &spans);
-		fputc('[', out);
-		write_json_text(out, span.label);
-		fprintf(out, ",%u,%" PRId64 ",%" PRId64 ",%u,\"%s\"]", span.path->number,
-			(span.start - origin) / 1000,
-			(span.start - origin) / 1000 + (span.end - span.start) / 1000,
-			span.owner->number, role_names[span.role]);
-	}
-	fputs("]", out);
-}
-
-static void write_data(FILE *out, const struct profiles *profiles)
-{
-	uint32_t written = 0;
-
-	fprintf(out, "{\"note\":\"%s\",", profiles_title_note(profiles));
-	write_paths(out, profiles);
-	write_owners(out, profiles);
-	fputs("\"profiles\":[", out);
-	LIST_FOR_EACH(profile, profiles->all) {
-		uint32_t samples = 0;
-
-		separate(out, &written);
-		fputs("{\"name\":", out);
-		write_json_text(out, profile->name);
-		fputs(",\"unit\":", out);
-		write_json_text(out, profile->unit);
-		fprintf(out, ",\"grouping\":%d,\"samples\":[", profile->grouping);
-		LIST_FOR_EACH(sample, profile->samples) {
-			for (const struct share *share = sample->shares; share;
-			     share = share->next) {
-				separate(out, &samples);
-				fprintf(out, "[%u,%" PRId64 ",%u,%d]", sample->path->number,
-					share->weight, share->owner->number, share->is_idle);
-			}
-		}
-		fputs("]}", out);
-	}
-	fputs("],\n", out);
-	write_spans(out, profiles);
+	if (page->timeline)
+		write_timeline(out, page->timeline);
+	if (page->comparison)
+		fprintf(out, "\"comparison\":{\"sortsByTotal\":%s},\n",
+			json_flag(page->comparison->sorts_by_total));
+	page_tables_write_catalogue(page->tables);
 	fputs("}\n", out);
 }
 
-/* Copies a file of the page, in which a line that is "@insert NAME" stands for that file, or for
- * the data. A file's licence tag is left out, since it would seem to cover the user's data too. */
-static bool insert(FILE *out, const char *name, const struct profiles *profiles, GError **error)
+/* Copies a file of the page, in which a line that is "@insert NAME" stands for that file, or for a
+ * part of the data. A file's licence tag is left out, since it would seem to cover the user's data
+ * too. */
+static bool insert(FILE *out, const char *name, const struct page *page, GError **error)
 {
 	g_autofree char *relative = g_strconcat(FOLDER, name, NULL);
 	g_autofree char *path = install_data_path(relative);
 	g_autofree char *text = NULL;
 
-	if (!strcmp(name, "data")) {
-		write_data(out, profiles);
+	if (!strcmp(name, "tables"))
+		return write_tables(page, error);
+	if (!strcmp(name, "catalogue")) {
+		write_catalogue(out, page);
 		return true;
 	}
 	if (!g_file_get_contents(path, &text, NULL, error))
@@ -138,14 +114,77 @@ static bool insert(FILE *out, const char *name, const struct profiles *profiles,
 			continue;
 		if (!g_str_has_prefix(line, INSERT_MARK))
 			fprintf(out, "%s\n", line);
-		else if (!insert(out, line + strlen(INSERT_MARK), profiles, error))
+		else if (!insert(out, line + strlen(INSERT_MARK), page, error))
 			return false;
 	}
 	return true;
 }
 
+static const struct timeline *started_timeline(const struct profiles *profiles)
+{
+	return profiles->timed && profiles->timed->timeline->has_started ?
+		       profiles->timed->timeline :
+		       NULL;
+}
+
+bool page_write(FILE *out, struct page *page, GError **error)
+{
+	g_autoptr(page_tables_owner) tables = page_tables_create(out);
+	g_autoptr(GByteArray) lock_verdicts = g_byte_array_new();
+
+	page->timeline = started_timeline(page->profiles);
+	page->tables = tables;
+	page->lock_verdicts = lock_verdicts;
+	return insert(out, "page.html", page, error);
+}
+
+/* A script's own profile of the same name has no times, so the page has both. */
+static void show_source(struct page *page, struct arena *arena, const struct weight_source *source)
+{
+	const char *name = source->name;
+
+	LIST_FOR_EACH(profile, page->profiles->all) {
+		if (profile->source == source)
+			return;
+		if (!strcmp(profile->name, name))
+			name = arena_printf(arena, "%s, with times", name);
+	}
+	LIST_APPEND(arena, page->shown,
+		    ((struct page_profile){ name, NULL, source,
+					    profile_name_charges_callers(source->name), 1 }));
+}
+
+/* A timeline leads to samples, waits and the critical path, whatever the report is about. */
+static void show_timelines_profiles(struct page *page, struct arena *arena,
+				    const struct timeline *timeline)
+{
+	if (timeline->recorded & SPILE_RECORDS_SAMPLES)
+		show_source(page, arena, &cpu_weights);
+	if (timeline->recorded & SPILE_RECORDS_SWITCHES)
+		show_source(page, arena, &off_cpu_weights);
+	if (timeline->has_path)
+		show_source(page, arena, &critical_path_weights);
+}
+
 bool write_page(FILE *out, const struct profiles *profiles,
 		const struct profile *none G_GNUC_UNUSED, GError **error)
 {
-	return insert(out, "page.html", profiles, error);
+	struct arena *arena = arena_create();
+	const struct timeline *timeline = started_timeline(profiles);
+	struct page page = { .profiles = profiles };
+
+	LIST_FOR_EACH(profile, profiles->all)
+		LIST_APPEND(
+			arena, page.shown,
+			((struct page_profile){ profile->name, profile, profile->source,
+						profile->idle_total ||
+							profile_name_charges_callers(profile->name),
+						1 }));
+	if (timeline)
+		show_timelines_profiles(&page, arena, timeline);
+
+	const bool ok = page_write(out, &page, error);
+
+	arena_destroy(arena);
+	return ok;
 }

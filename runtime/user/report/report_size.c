@@ -37,18 +37,10 @@ static bool add_stacks(struct tally *tally, const struct profiles *profiles)
 	return false;
 }
 
-static bool add_spans(struct tally *tally, const struct profiles *profiles, bool with_names)
+static bool add_spans(struct tally *tally, const struct profiles *profiles)
 {
 	LIST_FOR_EACH(span, profiles->spans)
-		if (add_text(tally, span.label) || (with_names && add_names(tally, span.path)))
-			return true;
-	return false;
-}
-
-static bool add_files(struct tally *tally, const struct profiles *profiles)
-{
-	LIST_FOR_EACH(location, profiles->functions)
-		if (add_text(tally, *location->source ? location->source : location->image))
+		if (add_text(tally, span.label) || add_names(tally, span.path))
 			return true;
 	return false;
 }
@@ -76,7 +68,7 @@ bool report_exceeds(enum report_format format, const struct profiles *profiles, 
 	if (format == REPORT_PPROF)
 		return add_numbers(&tally, profiles);
 	if (format == REPORT_HTML)
-		return add_files(&tally, profiles) || add_spans(&tally, profiles, false);
+		return false; /* a page has each text and each path once */
 	return add_stacks(&tally, profiles) ||
-	       (format == REPORT_TRACE_EVENTS && add_spans(&tally, profiles, true));
+	       (format == REPORT_TRACE_EVENTS && add_spans(&tally, profiles));
 }

@@ -43,6 +43,14 @@ bool reports_check(const struct run_options *options, GError **error)
 	return true;
 }
 
+bool reports_include(const GPtrArray *paths, enum report_format format)
+{
+	for (guint i = 0; i < paths->len; i++)
+		if (report_format_of(paths->pdata[i]) == format)
+			return true;
+	return false;
+}
+
 struct report {
 	enum report_format format;
 	const struct profiles *profiles;

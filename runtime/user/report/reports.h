@@ -7,6 +7,8 @@
 
 /* Checks, before the run, that each report could be written. */
 bool reports_check(const struct run_options *options, GError **error);
+/* Whether any of the reports' paths has that format. */
+bool reports_include(const GPtrArray *paths, enum report_format format);
 /* The report's path with the profile's name before its ending. To be freed. */
 char *report_path_for_profile(const char *path, const char *profile);
 /* Checks that profiles from an untrusted file are fit to be written. The error's text reads on from

@@ -339,6 +339,7 @@ void critical_path_find(struct timeline *timeline, const struct thread *thread, 
 	const int64_t start = timeline->selection.since;
 	struct walk walk = { timeline, .time = time };
 
+	timeline->has_path = true;
 	move_to(&walk, thread);
 	while (walk.time > start) {
 		const uint32_t latest = latest_detour(&walk);

@@ -4,9 +4,13 @@
 #include "lib/base/failure.h"
 #include "lib/base/numbers.h"
 #include "lib/base/text.h"
+#include "lib/cli/memory_limit.h"
+#include "runtime/user/timeline/critical_path.h"
 
 enum {
 	MOST_MARKS_LISTED = 10,
+	/* The path of so many can take as much memory again as their runs and waits. */
+	MOST_SWITCHES_FOR_A_PAGE = 4000000,
 };
 
 struct search {
@@ -110,8 +114,8 @@ static char *list_marks(const struct timeline *timeline)
 	return g_string_free(list, FALSE);
 }
 
-bool path_end_find(const struct timeline *timeline, const struct path_request *request,
-		   struct path_end *end, GError **error)
+bool path_find_to_end(struct timeline *timeline, const struct path_request *request,
+		      struct path_end *end, GError **error)
 {
 	const char *wanted = request->wanted;
 	const struct search search = { timeline, end };
@@ -131,8 +135,12 @@ bool path_end_find(const struct timeline *timeline, const struct path_request *r
 	else
 		offer_marks(&search,
 			    name + (g_str_has_prefix(name, "mark:") ? strlen("mark:") : 0));
-	if (end->thread)
+	if (end->thread) {
+		critical_path_find(timeline, end->thread, end->time);
+		timeline->path_note =
+			arena_printf(timeline->arena, "It ends at %s.", end->description);
 		return true;
+	}
 
 	g_autofree char *marks = list_marks(timeline);
 
@@ -141,4 +149,29 @@ bool path_end_find(const struct timeline *timeline, const struct path_request *r
 		    "exit:PROGRAM or tid:NUMBER",
 		    request->label, name ? arena_printf(timeline->arena, "'%s'", name) : "mark",
 		    is_narrowed ? " in that range" : "", marks);
+}
+
+static uint64_t count_kept_waits(const struct timeline *timeline)
+{
+	uint64_t count = 0;
+
+	LIST_FOR_EACH(thread, timeline->threads)
+		count += thread_row_count(thread, TABLE_WAITS);
+	return count;
+}
+
+void path_find_if_possible(struct timeline *timeline, const char *target)
+{
+	struct path_end end;
+
+	if (CRITICAL_PATH_NEEDS & ~timeline->recorded)
+		timeline->path_note = "The run did not record its wake-ups.";
+	else if (count_kept_waits(timeline) > memory_limit_scale(MOST_SWITCHES_FOR_A_PAGE))
+		timeline->path_note =
+			"The run has too many switches: narrow it with spile-report's "
+			"--since and --until, or, " MEMORY_LIMIT_HINT ".";
+	else if (!path_find_to_end(timeline, &(struct path_request){ NULL, target, "" }, &end,
+				   NULL))
+		timeline->path_note = "No mark or end of a command is in this report for it to end "
+				      "at: spile-report's --to chooses another end.";
 }

@@ -16,6 +16,8 @@ struct path_request {
 	const char *label; /* names the run in an error */
 };
 
-/* The end is the latest such moment in the chosen range. */
-bool path_end_find(const struct timeline *timeline, const struct path_request *request,
-		   struct path_end *end, GError **error);
+/* Finds the latest such moment in the chosen range, and the critical path to it. */
+bool path_find_to_end(struct timeline *timeline, const struct path_request *request,
+		      struct path_end *end, GError **error);
+/* For a page, which can do without: finds the path to the usual end, or else notes why not. */
+void path_find_if_possible(struct timeline *timeline, const char *target);

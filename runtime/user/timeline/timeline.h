@@ -187,6 +187,8 @@ struct timeline {
 	uint32_t stopper; /* the owner in which the recording stopped, or NO_OWNER */
 	int64_t stop_time;
 	bool is_too_large; /* it passed the memory limit at `length`, and took no more events */
+	bool has_path; /* the critical path has been found */
+	const char *path_note; /* for a page: where that path ends, or why there is none */
 
 	struct builder *builder;
 };

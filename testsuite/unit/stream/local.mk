@@ -8,11 +8,13 @@ presentation_sources = \
 	runtime/user/report/blame.c \
 	runtime/user/report/call_tree.c runtime/user/report/collect.c runtime/user/report/flame_graph.c \
 	runtime/user/report/folded.c runtime/user/report/grouping.c \
-	runtime/user/report/live_table.c runtime/user/report/page.c \
+	runtime/user/report/live_table.c runtime/user/report/page.c runtime/user/report/page_profiles.c \
+	runtime/user/report/page_tables.c runtime/user/report/page_threads.c \
 	runtime/user/report/pprof_fields.c runtime/user/report/pprof_read.c runtime/user/report/pprof_write.c \
 	runtime/user/report/profiles.c runtime/user/report/report_size.c runtime/user/report/reports.c \
 	runtime/user/report/top.c runtime/user/report/trace_events.c \
 	runtime/user/report/thread_states.c runtime/user/timeline/scheduling.c runtime/user/timeline/threads.c \
+	runtime/user/timeline/critical_path.c runtime/user/timeline/path_end.c runtime/user/timeline/stretches.c \
 	runtime/user/timeline/timeline.c runtime/user/timeline/weights.c
 stream_sources = \
 	runtime/user/stream/definitions.c runtime/user/stream/items.c runtime/user/stream/metadata.c \

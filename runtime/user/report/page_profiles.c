@@ -1,0 +1,166 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+/* A page's tables of weights, spans and call paths. */
+#include "runtime/user/report/blame.h"
+#include "runtime/user/report/formats.h"
+#include "runtime/user/report/page.h"
+
+#include <string.h>
+
+enum lock_verdict {
+	NOT_JUDGED,
+	TAKES_LOCK,
+	TAKES_NO_LOCK
+};
+
+/* Judging a path is slow, and a million waits may have the same one. */
+bool page_is_idle(const struct page *page, const struct call_path *path)
+{
+	GByteArray *verdicts = page->lock_verdicts;
+
+	while (verdicts->len <= path->number)
+		g_byte_array_append(verdicts, &(uint8_t){ NOT_JUDGED }, 1);
+	if (verdicts->data[path->number] == NOT_JUDGED)
+		verdicts->data[path->number] = path_takes_lock(path) ? TAKES_LOCK : TAKES_NO_LOCK;
+	return verdicts->data[path->number] == TAKES_NO_LOCK;
+}
+
+/* A script can add weights of its own to the spans' profile, and those have no times. */
+static bool is_made_of_spans(const struct profiles *profiles, const struct profile *profile)
+{
+	uint64_t total = 0;
+
+	if (!profiles->spans.count || strcmp(profile->name, SPANS_PROFILE) != 0)
+		return false;
+	LIST_FOR_EACH(span, profiles->spans)
+		total += (uint64_t)span_weight(&span);
+	return total == (uint64_t)profile->total;
+}
+
+bool page_has_times(const struct page *page, const struct page_profile *shown)
+{
+	return shown->source || is_made_of_spans(page->profiles, shown->profile);
+}
+
+static int64_t origin_of_spans(const struct page *page)
+{
+	int64_t origin = INT64_MAX;
+
+	if (page->timeline)
+		return page->timeline->origin;
+	LIST_FOR_EACH(span, page->profiles->spans)
+		origin = MIN(origin, span.start);
+	return origin;
+}
+
+static void add_timed_weight(void *data, const struct timeline_weight *weight)
+{
+	const struct page *page = data;
+	const struct call_path *path = timeline_weight_path(page->profiles->timed, weight);
+
+	PAGE_ROW(page->tables, weight->start, weight->end - weight->start, path->number,
+		 weight->owner, weight->amount, weight->is_idle && page_is_idle(page, path));
+}
+
+static void add_weights_of_spans(const struct page *page)
+{
+	const int64_t origin = origin_of_spans(page);
+
+	LIST_FOR_EACH(span, page->profiles->spans)
+		if (span_weight(&span))
+			PAGE_ROW(page->tables, span.start - origin, span.end - span.start,
+				 span.path->number, page_owner_number(page, span.owner),
+				 span_weight(&span), false);
+}
+
+bool page_add_weights(const struct page *page, const struct page_profile *shown, GError **error)
+{
+	static const struct page_column columns[] = {
+		{ "start", CELL_TIME },
+		{ "length", CELL_AMOUNT },
+		{ "path", CELL_ID },
+		{ "owner", CELL_ID },
+		{ "amount", CELL_AMOUNT },
+		{ "isIdle", CELL_ID },
+		{ NULL, 0 },
+	};
+
+	page_tables_begin(page->tables, "weights", columns);
+	if (shown->source)
+		return shown->source->visit(
+			shown->source, page->profiles->timed->timeline,
+			(struct weight_visitor){ add_timed_weight, (void *)page }, error);
+	if (page_has_times(page, shown)) {
+		add_weights_of_spans(page);
+		return true;
+	}
+	LIST_FOR_EACH(sample, shown->profile->samples)
+		for (const struct share *share = sample->shares; share; share = share->next)
+			PAGE_ROW(page->tables, 0, 0, sample->path->number,
+				 page_owner_number(page, share->owner), share->weight,
+				 share->is_idle);
+	return true;
+}
+
+void page_add_spans(const struct page *page)
+{
+	static const struct page_column columns[] = {
+		{ "start", CELL_TIME },
+		{ "length", CELL_AMOUNT },
+		{ "path", CELL_ID },
+		{ "owner", CELL_ID },
+		{ "label", CELL_ID },
+		{ "isOutline", CELL_ID },
+		{ NULL, 0 },
+	};
+	const int64_t origin = origin_of_spans(page);
+
+	page_tables_begin(page->tables, "spans", columns);
+	LIST_FOR_EACH(span, page->profiles->spans)
+		if (span.role != SPAN_PART)
+			PAGE_ROW(page->tables, span.start - origin, span.end - span.start,
+				 span.path->number, page_owner_number(page, span.owner),
+				 page_tables_text(page->tables, span.label),
+				 span.role == SPAN_OUTLINE);
+}
+
+static void add_locations(const struct page *page)
+{
+	static const struct page_column columns[] = {
+		{ "name", CELL_ID },   { "kind", CELL_ID }, { "image", CELL_ID },
+		{ "source", CELL_ID }, { "line", CELL_ID }, { NULL, 0 },
+	};
+	struct page_tables *tables = page->tables;
+
+	page_tables_begin(tables, "locations", columns);
+	LIST_FOR_EACH(location, page->profiles->locations) {
+		const char *image = location->image;
+
+		if (page->comparison && location->function_number < page->comparison->files.count)
+			image = page->comparison->files.items[location->function_number];
+		PAGE_ROW(tables, page_tables_text(tables, location->function),
+			 page_tables_text(tables, location_kind_names[location->kind]),
+			 page_tables_text(tables, image),
+			 page_tables_text(tables, location->source),
+			 MIN(location->line, INT32_MAX));
+	}
+}
+
+void page_add_paths(const struct page *page)
+{
+	static const struct page_column of_paths[] = {
+		{ "length", CELL_ID }, { "ownLength", CELL_ID }, { "innermost", CELL_ID },
+		{ "caller", CELL_ID }, { "isBlocked", CELL_ID }, { NULL, 0 },
+	};
+	static const struct page_column of_frames[] = { { "location", CELL_ID }, { NULL, 0 } };
+
+	add_locations(page);
+	page_tables_begin(page->tables, "paths", of_paths);
+	LIST_FOR_EACH(path, page->profiles->paths)
+		PAGE_ROW(page->tables, path->locations.count, path_own_part(path).count,
+			 path_charged_index(path, false), path_charged_index(path, true),
+			 path_is_blocked(path));
+	page_tables_begin(page->tables, "frames", of_frames);
+	LIST_FOR_EACH(path, page->profiles->paths)
+		LIST_FOR_EACH(location, path->locations)
+			PAGE_ROW(page->tables, location->number);
+}
