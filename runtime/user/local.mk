@@ -153,6 +153,7 @@ nobase_dist_pkgdata_DATA += \
 	runtime/user/report/page/data.js \
 	runtime/user/report/page/details_view.js \
 	runtime/user/report/page/elements.js \
+	runtime/user/report/page/entries.js \
 	runtime/user/report/page/function_details.js \
 	runtime/user/report/page/function_view.js \
 	runtime/user/report/page/graph_view.js \

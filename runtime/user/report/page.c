@@ -51,6 +51,7 @@ static void write_profile(FILE *out, const struct page *page, const struct page_
 		shown->profile ? (int)shown->profile->grouping : SPILE_BY_PROCESS, shown->scale,
 		json_flag(page_has_times(page, shown)), json_flag(shown->charges_callers),
 		source == &cpu_weights		 ? "samples" :
+		source == &off_cpu_weights	 ? "waits" :
 		source == &critical_path_weights ? "steps" :
 						   "");
 }

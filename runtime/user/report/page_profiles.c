@@ -85,6 +85,9 @@ bool page_add_weights(const struct page *page, const struct page_profile *shown,
 	};
 
 	page_tables_begin(page->tables, "weights", columns);
+	/* The table of waits has these. */
+	if (shown->source == &off_cpu_weights)
+		return true;
 	if (shown->source)
 		return shown->source->visit(
 			shown->source, page->profiles->timed->timeline,
@@ -145,22 +148,64 @@ static void add_locations(const struct page *page)
 	}
 }
 
+/* How many frames, after the process, two paths start with alike. */
+static uint32_t count_shared(const struct call_path *left, const struct call_path *right)
+{
+	const location_list a = left->locations, b = right->locations;
+	uint32_t depth = 1;
+
+	while (depth < MIN(a.count, b.count) && a.items[depth] == b.items[depth])
+		depth++;
+	return depth - 1;
+}
+
+static int64_t number_at(const struct call_path *path, uint32_t depth)
+{
+	return depth < path->locations.count ? (int64_t)path->locations.items[depth]->number : -1;
+}
+
+static int compare_paths(const void *left, const void *right)
+{
+	const struct call_path *a = *(const struct call_path *const *)left,
+			       *b = *(const struct call_path *const *)right;
+	const uint32_t depth = 1 + count_shared(a, b);
+	const int64_t order =
+		number_at(a, depth) - number_at(b, depth) ?: (int64_t)a->number - b->number;
+
+	return (order > 0) - (order < 0);
+}
+
+/* The paths are sorted by their frames. So each need store only the frames that the one before it
+ * lacks, and the page finds a call tree's nodes by binary search. */
 void page_add_paths(const struct page *page)
 {
 	static const struct page_column of_paths[] = {
+		{ "number", CELL_ID }, { "process", CELL_ID },	 { "shared", CELL_ID },
 		{ "length", CELL_ID }, { "ownLength", CELL_ID }, { "innermost", CELL_ID },
 		{ "caller", CELL_ID }, { "isBlocked", CELL_ID }, { NULL, 0 },
 	};
 	static const struct page_column of_frames[] = { { "location", CELL_ID }, { NULL, 0 } };
+	const uint32_t count = page->profiles->paths.count;
+	g_autofree const struct call_path **sorted = g_new(const struct call_path *, count + 1);
+	g_autofree uint32_t *shared = g_new(uint32_t, count + 1);
 
+	for (uint32_t i = 0; i < count; i++)
+		sorted[i] = page->profiles->paths.items[i];
+	qsort(sorted, count, LIST_ITEM_SIZE(page->profiles->paths), compare_paths);
 	add_locations(page);
 	page_tables_begin(page->tables, "paths", of_paths);
-	LIST_FOR_EACH(path, page->profiles->paths)
-		PAGE_ROW(page->tables, path->locations.count, path_own_part(path).count,
+	for (uint32_t i = 0; i < count; i++) {
+		const struct call_path *path = sorted[i];
+
+		shared[i] = i ? count_shared(sorted[i - 1], path) : 0;
+		PAGE_ROW(page->tables, path->number,
+			 page_tables_text(page->tables, path->locations.items[0]->function),
+			 shared[i], path->locations.count, path_own_part(path).count,
 			 path_charged_index(path, false), path_charged_index(path, true),
 			 path_is_blocked(path));
+	}
 	page_tables_begin(page->tables, "frames", of_frames);
-	LIST_FOR_EACH(path, page->profiles->paths)
-		LIST_FOR_EACH(location, path->locations)
-			PAGE_ROW(page->tables, location->number);
+	for (uint32_t i = 0; i < count; i++)
+		for (uint32_t depth = 1 + shared[i]; depth < sorted[i]->locations.count; depth++)
+			PAGE_ROW(page->tables, number_at(sorted[i], depth));
 }

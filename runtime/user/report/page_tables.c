@@ -9,6 +9,9 @@
 enum {
 	BUFFER_SIZE = 1 << 16,
 	LONGEST_VARINT = 10,
+	ROWS_IN_A_BLOCK = 4096, /* page/data.js has this too */
+	MOST_COLUMNS = 16,
+	LEAST_MEAN_RUN = 4, /* of equal cells, for storing them as runs to pay */
 	/* With this added to its window's bits, zlib writes gzip. */
 	GZIP_WRAPPER = 16,
 	/* Higher levels take twice as long, and save a few parts in a hundred. */
@@ -18,8 +21,7 @@ enum {
 struct table {
 	const char *name;
 	const struct page_column *columns;
-	uint64_t rows;
-	int64_t last_time;
+	uint64_t rows, last_time;
 };
 
 struct page_tables {
@@ -29,6 +31,8 @@ struct page_tables {
 	GHashTable *text_numbers; /* by address, and one too high */
 	z_stream deflater;
 	int base64_state, base64_saved;
+	uint32_t block_rows;
+	int64_t block[MOST_COLUMNS][ROWS_IN_A_BLOCK]; /* of the latest table */
 	size_t raw_size;
 	uint8_t raw[BUFFER_SIZE], packed[BUFFER_SIZE];
 	char encoded[2 * BUFFER_SIZE];
@@ -88,27 +92,68 @@ static void add_varint(struct page_tables *tables, int64_t value)
 	tables->raw[tables->raw_size++] = (uint8_t)rest;
 }
 
+static struct table *latest_table(const struct page_tables *tables)
+{
+	return &g_array_index(tables->all, struct table, tables->all->len - 1);
+}
+
+/* The cells follow a count of their runs, each a value and a length, or else follow a 0. */
+static void write_cells(struct page_tables *tables, const int64_t *cells, uint32_t count)
+{
+	uint32_t runs = 1;
+
+	for (uint32_t i = 1; i < count; i++)
+		runs += cells[i] != cells[i - 1];
+	if (runs > count / LEAST_MEAN_RUN) {
+		add_varint(tables, 0);
+		for (uint32_t i = 0; i < count; i++)
+			add_varint(tables, cells[i]);
+		return;
+	}
+	add_varint(tables, runs);
+	for (uint32_t start = 0, end = 1; start < count; start = end++) {
+		while (end < count && cells[end] == cells[start])
+			end++;
+		add_varint(tables, cells[start]);
+		add_varint(tables, end - start);
+	}
+}
+
+static void write_block(struct page_tables *tables)
+{
+	for (uint32_t column = 0; tables->block_rows && latest_table(tables)->columns[column].name;
+	     column++)
+		write_cells(tables, tables->block[column], tables->block_rows);
+	tables->block_rows = 0;
+}
+
 void page_tables_begin(struct page_tables *tables, const char *name,
 		       const struct page_column *columns)
 {
 	const struct table table = { name, columns, .rows = 0 };
 
+	write_block(tables);
 	g_array_append_val(tables->all, table);
 }
 
 void page_tables_add(struct page_tables *tables, const int64_t *cells)
 {
-	struct table *table = &g_array_index(tables->all, struct table, tables->all->len - 1);
+	struct table *table = latest_table(tables);
 
-	for (const struct page_column *column = table->columns; column->name; column++, cells++) {
-		if (column->cell != CELL_TIME) {
-			add_varint(tables, *cells);
+	for (uint32_t column = 0; table->columns[column].name; column++) {
+		g_assert(column < MOST_COLUMNS);
+
+		int64_t *kept = &tables->block[column][tables->block_rows];
+
+		*kept = cells[column];
+		if (table->columns[column].cell != CELL_TIME)
 			continue;
-		}
-		add_varint(tables, (int64_t)((uint64_t)*cells - (uint64_t)table->last_time));
-		table->last_time = *cells;
+		*kept = (int64_t)((uint64_t)cells[column] - table->last_time);
+		table->last_time = (uint64_t)cells[column];
 	}
 	table->rows++;
+	if (++tables->block_rows == ROWS_IN_A_BLOCK)
+		write_block(tables);
 }
 
 int64_t page_tables_text(struct page_tables *tables, const char *text)
@@ -126,6 +171,7 @@ int64_t page_tables_text(struct page_tables *tables, const char *text)
 
 void page_tables_finish(struct page_tables *tables)
 {
+	write_block(tables);
 	write_raw(tables, Z_FINISH);
 
 	const size_t size = g_base64_encode_close(FALSE, tables->encoded, &tables->base64_state,

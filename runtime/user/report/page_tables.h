@@ -1,9 +1,10 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /*
  * The bulk of a page's data: tables of numbers, which page/data.js reads. Millions of rows would be
- * slow and large as JSON, so each cell is a zigzag varint, and the rows of all the tables follow
- * each other in one gzip stream, in base64. A catalogue in JSON then names the tables and their
- * columns, and has the texts that the cells refer to.
+ * slow and large as JSON, so each cell is a zigzag varint, and all the tables follow each other
+ * in one gzip stream, in base64. A table is cut into blocks of rows, and a block is stored column
+ * by column, so that a column that seldom changes takes next to no room or time. A catalogue in
+ * JSON then names the tables and their columns, and has the texts that the cells refer to.
  */
 #pragma once
 

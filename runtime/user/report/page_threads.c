@@ -5,7 +5,8 @@
 
 enum {
 	NO_THREAD = -1,
-	NO_PATH = -1
+	NO_PATH = -1,
+	NO_WEIGHT = -1
 };
 
 int64_t page_owner_number(const struct page *page, const struct owner *owner)
@@ -90,26 +91,40 @@ static void add_runs(const struct page *page, const bool *is_shown)
 					 run->owner, run->cpu);
 }
 
+/*
+ * A table of off-CPU's weights would repeat this one, so each wait says only how its weight differs
+ * from it: by the microseconds that do not count, and by its path if that is not the wait's own.
+ */
 static void add_wait(const struct page *page, const struct wait_row *wait)
 {
+	const struct timeline_profiler *profiler = page->profiles->timed;
+	const struct timeline_weight weight = timeline_weigh_wait(profiler->timeline, wait);
 	const struct call_path *path =
-		wait->stack ? timeline_path(page->profiles->timed, wait->owner, wait->stack) : NULL;
+		wait->stack ? timeline_path(profiler, wait->owner, wait->stack) : NULL;
+	const bool has_other_path = weight.amount && (weight.note || !path);
+	const int64_t blocked = wait->woken - wait->start;
 
-	PAGE_ROW(page->tables, wait->start, wait->end - wait->start, wait->woken - wait->start,
-		 wait->owner, path ? (int64_t)path->number : NO_PATH, wait->waker,
+	PAGE_ROW(page->tables, wait->start, blocked, wait->end - wait->woken, wait->owner,
+		 path ? (int64_t)path->number : NO_PATH, wait->waker,
 		 page_tables_text(page->tables, wait_cause_name(wait)),
 		 text_number(page, wait->device),
-		 path && wait->kind >= SPILE_WAIT_CONDITION && page_is_idle(page, path),
-		 !!(wait->flags & WAIT_BEGAN_UNSEEN), !!(wait->flags & WAIT_HAS_NO_END));
+		 wait->kind >= SPILE_WAIT_CONDITION && (!path || page_is_idle(page, path)),
+		 !!(wait->flags & WAIT_BEGAN_UNSEEN), !!(wait->flags & WAIT_HAS_NO_END),
+		 weight.amount ? blocked / 1000 - weight.amount : NO_WEIGHT,
+		 has_other_path ? (int64_t)timeline_weight_path(profiler, &weight)->number :
+				  NO_PATH);
 }
 
 static void add_waits(const struct page *page, const bool *is_shown)
 {
 	static const struct page_column columns[] = {
-		{ "start", CELL_TIME },	    { "length", CELL_AMOUNT }, { "blocked", CELL_AMOUNT },
-		{ "owner", CELL_ID },	    { "path", CELL_ID },       { "waker", CELL_ID },
-		{ "cause", CELL_ID },	    { "device", CELL_ID },     { "isIdle", CELL_ID },
-		{ "beganUnseen", CELL_ID }, { "hasNoEnd", CELL_ID },   { NULL, 0 },
+		{ "start", CELL_TIME },	     { "blocked", CELL_AMOUNT },
+		{ "runnable", CELL_AMOUNT }, { "owner", CELL_ID },
+		{ "path", CELL_ID },	     { "waker", CELL_ID },
+		{ "cause", CELL_ID },	     { "device", CELL_ID },
+		{ "isIdle", CELL_ID },	     { "beganUnseen", CELL_ID },
+		{ "hasNoEnd", CELL_ID },     { "uncounted", CELL_AMOUNT },
+		{ "weightPath", CELL_ID },   { NULL, 0 },
 	};
 
 	page_tables_begin(page->tables, "waits", columns);

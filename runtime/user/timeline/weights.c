@@ -144,22 +144,30 @@ static int64_t microseconds_blocked(const struct timeline *timeline, const struc
 	return part / 1000 - (int64_t)(wait->held_microseconds * ((double)part / (double)whole));
 }
 
+struct timeline_weight timeline_weigh_wait(struct timeline *timeline, const struct wait_row *wait)
+{
+	const int64_t amount = microseconds_blocked(timeline, wait);
+
+	if (amount <= 0 || !counts_as_waiter(timeline, timeline_owner(timeline, wait->owner)))
+		return (struct timeline_weight){ 0 };
+	return (struct timeline_weight){ wait->owner,
+					 wait->stack,
+					 note_on(timeline, wait),
+					 wait->kind >= SPILE_WAIT_CONDITION,
+					 amount,
+					 timeline_clamp(timeline, wait->start),
+					 timeline_clamp(timeline, wait->woken) };
+}
+
 static bool visit_waits(const struct weight_source *source G_GNUC_UNUSED, struct timeline *timeline,
 			struct weight_visitor visitor, GError **error G_GNUC_UNUSED)
 {
 	LIST_FOR_EACH(thread, timeline->threads) {
 		THREAD_FOR_EACH_ROW(struct wait_row, wait, thread, TABLE_WAITS) {
-			const int64_t amount = microseconds_blocked(timeline, wait);
+			const struct timeline_weight weight = timeline_weigh_wait(timeline, wait);
 
-			if (amount > 0 &&
-			    counts_as_waiter(timeline, timeline_owner(timeline, wait->owner)))
-				visitor.take(visitor.data,
-					     &(struct timeline_weight){
-						     wait->owner, wait->stack,
-						     note_on(timeline, wait),
-						     wait->kind >= SPILE_WAIT_CONDITION, amount,
-						     timeline_clamp(timeline, wait->start),
-						     timeline_clamp(timeline, wait->woken) });
+			if (weight.amount)
+				visitor.take(visitor.data, &weight);
 		}
 	}
 	return true;

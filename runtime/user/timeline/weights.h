@@ -47,6 +47,9 @@ struct weight_source {
  * threads. */
 extern const struct weight_source cpu_weights, off_cpu_weights, critical_path_weights;
 
+/* A wait's part of off-CPU. Its amount is 0 if it has none. */
+struct timeline_weight timeline_weigh_wait(struct timeline *timeline, const struct wait_row *wait);
+
 /* The path of the owner's process, that stack and that note. */
 const struct call_path *timeline_weight_path(const struct timeline_profiler *profiler,
 					     const struct timeline_weight *weight);

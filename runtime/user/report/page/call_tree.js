@@ -2,120 +2,116 @@
 // Call trees. The top-down tree, the inverted one, and a function's callers and callees differ only in the frame at which each
 // path is entered, and in the direction that it is read.
 //
-// A whole tree can have millions of nodes, so a node's children are found only when they are first wanted. The tree keeps its
-// entries in one array, in which each node owns a run. Finding the children sorts that run by the next frame.
+// A whole tree can have millions of nodes, so a node's children are found only when they are first wanted. A node is a list of runs.
+// A run is some neighbouring entries that have the same locations down to some depth, so it splits by binary search, and its weight
+// is a difference of two running sums. The work therefore goes by the boxes that are drawn, and not by the stacks.
 
 const INWARD = 1, OUTWARD = -1;
 const PATH_ENDS = -2;
 
 class CallTree {
-	/**
-	 * @param {Stacks} stacks
-	 * @param {Entries} entries
-	 * @param {ArrayLike<number>} members the entries to take
-	 * @param {{func: number, direction: number, firstFrame: (path: number) => number | null}} shape
-	 *   `firstFrame` gives the place in `stacks.funcs` of the root's child, or null to leave the path out.
-	 */
-	constructor(stacks, entries, members, {func, direction, firstFrame}) {
+	/** @param {Stacks} stacks @param {Entries} entries @param {number} func of the root @param {number} direction */
+	constructor(stacks, entries, func, direction) {
 		this.stacks = stacks;
 		this.entries = entries;
 		this.direction = direction;
-		this.order = new Int32Array(members.length);
-		this.firstFrames = new Int32Array(entries.count);
-		this.frameCounts = new Int32Array(entries.count);
 		this.root = new CallNode(this, func, null);
-		for (let i = 0; i < members.length; i++) {
-			const entry = members[i], path = entries.path[entry], first = firstFrame(path);
-			if (first === null) continue;
-			this.order[this.root.to++] = entry;
-			this.firstFrames[entry] = first;
-			this.frameCounts[entry] = direction === INWARD ? stacks.starts[path + 1] - first : first - stacks.starts[path] + 1;
-			this.root.weight += entries.weight[entry];
-			this.root.before += entries.before[entry];
-		}
-		// Room for split() to work in.
-		this.slots = new Int32Array(stacks.functions.length).fill(-1);
-		this.sortKeys = new Int32Array(this.root.to);
-		this.sorted = new Int32Array(this.root.to);
+		/** @type {(CallNode | undefined)[]} The children of the node that is being split, by their functions. */
+		this.childrenSoFar = new Array(stacks.functions.length);
 	}
 
 	/** @param {Stacks} stacks @param {Entries} entries */
 	static topDown(stacks, entries) {
-		const members = new Int32Array(entries.count).map((_, entry) => entry);
-		return new CallTree(stacks, entries, members, {func: EVERYTHING, direction: INWARD, firstFrame: path => stacks.starts[path]});
+		const {root} = new CallTree(stacks, entries, EVERYTHING, INWARD);
+		root.addRun(0, entries.count, 0);
+		return root;
 	}
 
 	/**
-	 * The roots are the functions that have self weight, so they agree with the list.
+	 * The root's children are the functions that have self weight, so they agree with the list.
 	 * @param {CallNode} scope
 	 * @param {Profile} profile
 	 */
-	static inverted({tree: {stacks, entries}, members}, profile) {
-		return new CallTree(stacks, entries, members,
-			{func: EVERYTHING, direction: OUTWARD, firstFrame: path => stacks.chargedFrame(path, profile)});
+	static inverted(scope, profile) {
+		const {stacks, entries} = scope.tree, {root} = new CallTree(stacks, entries, EVERYTHING, OUTWARD);
+		scope.forEachEntry(entry => root.addRun(entry, entry + 1, stacks.chargedDepth(entries.path[entry], profile)));
+		return root;
 	}
 
 	/**
 	 * The callers or the callees of a function. A path counts once, at the function's outermost call, so each side adds up to the
-	 * function's total. Calls straight to itself are passed over.
+	 * function's total.
 	 * @param {CallNode} scope
 	 * @param {number} func
 	 * @param {number} direction
 	 */
-	static around({tree: {stacks, entries}, members}, func, direction) {
-		const {funcs, starts} = stacks;
-		return new CallTree(stacks, entries, members, {func, direction, firstFrame: path => {
-			const end = starts[path + 1];
-			let at = starts[path];
-			while (at < end && funcs[at] !== func) at++;
-			if (at === end) return null;
-			if (direction === OUTWARD) return at - 1;
-			while (at < end && funcs[at] === func) at++;
-			return at;
-		}});
+	static around({tree: {stacks, entries}, runs}, func, direction) {
+		const tree = new CallTree(stacks, entries, func, direction), {outermost} = stacks.depthsOf(func);
+		for (let run = 0; run < runs.length; run += 3) {
+			for (let entry = runs[run], end = 0; entry < runs[run + 1]; entry = end) {
+				const depth = outermost[entries.path[entry]];
+				end = depth ? tree.endOfRun(entry, runs[run + 1], 0, depth) : entry + 1;
+				if (depth) tree.root.addRun(entry, end, depth + direction);
+			}
+		}
+		return tree.root;
 	}
 
 	/**
-	 * The function that follows a node of that depth in the entry.
+	 * What the entry has at that depth: its group, or else a frame's cell in that array.
+	 * @param {Int32Array} cells `funcs` or `locations`
 	 * @param {number} entry
 	 * @param {number} depth
 	 */
-	funcAfter(entry, depth) {
-		if (depth >= this.frameCounts[entry]) return PATH_ENDS;
-		const func = this.stacks.funcs[this.firstFrames[entry] + this.direction * depth];
-		return func === GROUP ? this.entries.group[entry] : func;
+	cellAt(cells, entry, depth) {
+		const {starts} = this.stacks, path = this.entries.path[entry];
+		if (depth > 0) return starts[path] + depth < starts[path + 1] ? cells[starts[path] + depth] : PATH_ENDS;
+		return depth ? PATH_ENDS : this.entries.group[entry];
 	}
 
 	/**
-	 * Gives the node's children, the heaviest first, and notes the weight that ends at it.
+	 * The first entry before `end` whose locations differ from those of `first` between the two depths. Most runs are short, so the
+	 * search gallops before it halves.
+	 * @param {number} first
+	 * @param {number} end
+	 * @param {number} shallowest
+	 * @param {number} deepest
+	 */
+	endOfRun(first, end, shallowest, deepest) {
+		const {locations} = this.stacks;
+		let alike = first, differing = end;
+		for (let stride = 1; differing - alike > 1; stride *= 2) {
+			const probe = differing === end ? Math.min(alike + stride, end - 1) : (alike + differing) >>> 1;
+			let depth = deepest;
+			while (depth >= shallowest && this.cellAt(locations, probe, depth) === this.cellAt(locations, first, depth)) depth--;
+			if (depth < shallowest) alike = probe;
+			else differing = probe;
+		}
+		return differing;
+	}
+
+	/**
+	 * Gives the node's children, the heaviest first, and the weight that ends at it. At the root of a function's callees, its calls
+	 * straight to itself are passed over.
 	 * @param {CallNode} node
 	 */
 	split(node) {
-		const {order, slots, sortKeys, sorted, entries: {weight, before}} = this, {from, to, depth} = node;
-		/** @type {CallNode[]} The first is no child: it has the paths that end here. */
-		const parts = [new CallNode(this, PATH_ENDS, node)];
-		for (let i = from; i < to; i++) {
-			const entry = order[i], func = this.funcAfter(entry, depth);
-			if (func !== PATH_ENDS && slots[func] < 0) slots[func] = parts.push(new CallNode(this, func, node)) - 1;
-			const part = parts[sortKeys[i] = func === PATH_ENDS ? 0 : slots[func]];
-			part.to++;
-			part.weight += weight[entry];
-			part.before += before[entry];
+		const {childrenSoFar, direction, stacks: {funcs}} = this, self = new CallNode(this, PATH_ENDS, node);
+		const runs = node.parent ? node.runs : [...node.runs];
+		/** @type {CallNode[]} */
+		const children = [];
+		for (let run = 0; run < runs.length; run += 3) {
+			const depth = runs[run + 2];
+			for (let entry = runs[run], end = 0; entry < runs[run + 1]; entry = end) {
+				const func = this.cellAt(funcs, entry, depth);
+				end = direction === OUTWARD ? runs[run + 1] : this.endOfRun(entry, runs[run + 1], depth, depth);
+				if (func === PATH_ENDS) self.addRun(entry, end, depth);
+				else if (func === node.func && !node.parent) runs.push(entry, end, depth + 1);
+				else (childrenSoFar[func] ??= children[children.push(new CallNode(this, func, node)) - 1]).addRun(entry, end, depth + direction);
+			}
 		}
-		const isSorted = parts.some(part => part.to === to - from);
-		let next = from;
-		for (const part of parts) {
-			const count = part.to;
-			part.from = next;
-			part.to = isSorted ? next + count : next;
-			next += count;
-			if (part.func !== PATH_ENDS) slots[part.func] = -1;
-		}
-		if (!isSorted) {
-			for (let i = from; i < to; i++) sorted[parts[sortKeys[i]].to++] = order[i];
-			order.set(sorted.subarray(from, to), from);
-		}
-		return {self: parts[0], children: parts.slice(1).sort((a, b) => b.size - a.size || a.func - b.func)};
+		for (const {func} of children) childrenSoFar[func] = undefined;
+		return {self, children: children.sort((a, b) => b.size - a.size || a.func - b.func)};
 	}
 }
 
@@ -127,21 +123,41 @@ class CallNode {
 		this.parent = parent;
 		/** @type {number} */
 		this.depth = parent ? parent.depth + 1 : 0;
-		this.from = 0;
-		this.to = 0;
+		/** @type {number[]} Three for each run: its first entry, the one after its last, and the depth of its next frame. */
+		this.runs = [];
 		this.weight = 0;
 		this.before = 0;
 		/** @type {{self: Weight, children: CallNode[]} | null} */
 		this.parts = null;
 	}
 
+	/** @param {number} first @param {number} end @param {number} depth */
+	addRun(first, end, depth) {
+		const {weightSums, beforeSums} = this.tree.entries;
+		this.runs.push(first, end, depth);
+		this.weight += weightSums[end] - weightSums[first];
+		if (beforeSums) this.before += beforeSums[end] - beforeSums[first];
+	}
+
+	/** @param {(entry: number, nextDepth: number) => void} visit */
+	forEachEntry(visit) {
+		const {runs} = this;
+		for (let run = 0; run < runs.length; run += 3) for (let entry = runs[run]; entry < runs[run + 1]; entry++) visit(entry, runs[run + 2]);
+	}
+
+	/**
+	 * The node's part of some values of the entries.
+	 * @param {Float64Array} sums as runningSums() gives them
+	 */
+	sumOf(sums) {
+		let sum = 0;
+		for (let run = 0; run < this.runs.length; run += 3) sum += sums[this.runs[run + 1]] - sums[this.runs[run]];
+		return sum;
+	}
+
 	/** Its width in a graph. In a comparison that is of both runs, so that code that has gone still has a box. */
 	get size() {
 		return this.weight + this.before;
-	}
-
-	get members() {
-		return this.tree.order.subarray(this.from, this.to);
 	}
 
 	/** @returns {CallNode[]} */
@@ -187,12 +203,13 @@ class CallNode {
 	 * @param {number} func
 	 */
 	findHeaviest(func) {
-		const {tree} = this, {weight, before} = tree.entries, sizes = new Float64Array(tree.entries.count);
-		for (const entry of this.members) {
-			let depth = this.depth, next = PATH_ENDS;
-			do next = tree.funcAfter(entry, depth++); while (next !== func && next !== PATH_ENDS);
-			if (next === func) sizes[entry] = weight[entry] + before[entry];
-		}
+		const {stacks, direction, entries: {path, group, weight, before, count}} = this.tree;
+		const {outermost, innermost} = stacks.depthsOf(func), sizes = new Float64Array(count);
+		this.forEachEntry((entry, next) => {
+			const depth = (direction === INWARD ? innermost : outermost)[path[entry]];
+			if ((depth || group[entry] === func) && (depth - next) * direction >= 0) sizes[entry] = weight[entry] + before[entry];
+		});
+		const sums = runningSums(sizes);
 		/** @type {CallNode | null} */
 		let node = this;
 		while (node && node.func !== func) {
@@ -201,7 +218,7 @@ class CallNode {
 			let most = 0;
 			node = null;
 			for (const child of children) {
-				const size = child.members.reduce((sum, entry) => sum + sizes[entry], 0);
+				const size = child.sumOf(sums);
 				if (size > most) [node, most] = [child, size];
 			}
 		}

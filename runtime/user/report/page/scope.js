@@ -53,13 +53,14 @@ class Scope {
 		this.waits = !this.traits.hasBothWaits ? "all" : choices.waits === "idle" || choices.waits === "all" ? choices.waits : "held";
 
 		const {profile, range, grouping, waits} = this;
-		this.entries = memory.get("entries", [profile, grouping, waits, choices.pid, choices.tid, profile.hasTimes && `${range}`],
-			() => new Entries(stacks, profile, {grouping, range, waits, owners: this.chosenOwners()}, this.compares));
-		this.whole = memory.get("top-down", [this.entries], () => CallTree.topDown(stacks, this.entries)).root;
+		const index = memory.get("index", [profile, grouping], () => new EntryIndex(stacks, profile, grouping));
+		this.entries = memory.get("entries", [index, waits, choices.pid, choices.tid, profile.hasTimes && `${range}`],
+			() => new Entries(index, {range, waits, owners: this.chosenOwners()}, this.compares));
+		this.whole = memory.get("top-down", [this.entries], () => CallTree.topDown(stacks, this.entries));
 		this.topDownZoom = this.follow(this.whole, choices.zoom);
 		/** The frame that is zoomed into. Its stacks are those that every pane counts. */
 		this.zoomed = choices.view !== "inverted" ? this.topDownZoom
-			: this.follow(memory.get("inverted", [this.topDownZoom], () => CallTree.inverted(this.topDownZoom, profile)).root, choices.up);
+			: this.follow(memory.get("inverted", [this.topDownZoom], () => CallTree.inverted(this.topDownZoom, profile)), choices.up);
 		this.paths = memory.get("paths", [this.zoomed], () => new PathWeights(this.zoomed, profile));
 		this.functions = memory.get("functions", [this.paths], () => this.paths.byFunction(this.traits.isOfWaits));
 		this.format = new WeightFormat(profile.unit, this.zoomed.weight, this.compares);
@@ -70,7 +71,9 @@ class Scope {
 		this.view = choices.view === "inverted" ? "inverted" : choices.view === "merged" ? "merged" : "top-down";
 		/** The function in the middle of the merged view. Until one is chosen, it is the one with most self weight. */
 		this.centre = this.chosen ?? (this.view === "merged" ? this.heaviestFunction() : EVERYTHING);
-		this.matches = memory.get("matches", [choices.search.trim(), this.entries], () => findMatches(report, this.entries, choices.search));
+		const matches = this.matches = memory.get("matches", [choices.search.trim(), index], () => findMatches(report, choices.search));
+		/** The running sums of the sizes of the entries that have a match. */
+		this.matchedSums = memory.get("matched", [matches, this.entries], () => matches && sumMatched(matches, this.entries));
 		this.noteLimits();
 	}
 
@@ -132,7 +135,7 @@ class Scope {
 	 */
 	around(direction) {
 		return this.report.memory.get(`around ${direction}`, [this.zoomed, this.centre],
-			() => CallTree.around(this.zoomed, this.centre, direction)).root;
+			() => CallTree.around(this.zoomed, this.centre, direction));
 	}
 
 	/** The node at which the call tree starts, and that is as wide as the graph. */

@@ -5,12 +5,12 @@
  * @typedef {object} Matches
  * @property {(text: string) => boolean} test
  * @property {Uint8Array} functions a flag for each function
- * @property {Uint8Array} entries a flag for each entry whose path or group has such a function
+ * @property {Uint8Array} paths a flag for each path that has such a function
  * @property {Uint8Array} texts a flag for each text, which may be the label of a span or a mark
  */
 
-/** @param {Report} report @param {Entries} entries @param {string} query @returns {Matches | null} */
-function findMatches({stacks, catalogue}, entries, query) {
+/** @param {Report} report @param {string} query @returns {Matches | null} */
+function findMatches({stacks, catalogue}, query) {
 	const wanted = query.trim().toLowerCase(), {funcs, starts} = stacks;
 	if (!wanted) return null;
 	const test = (/** @type {string} */ text) => text.toLowerCase().includes(wanted);
@@ -19,10 +19,12 @@ function findMatches({stacks, catalogue}, entries, query) {
 		for (let at = starts[path] + 1; at < starts[path + 1]; at++) if (functions[funcs[at]]) return 1;
 		return 0;
 	});
-	return {
-		test, functions, texts: Uint8Array.from(catalogue.texts, text => Number(test(text))),
-		entries: new Uint8Array(entries.count).map((_, entry) => paths[entries.path[entry]] | functions[entries.group[entry]]),
-	};
+	return {test, functions, paths, texts: Uint8Array.from(catalogue.texts, text => Number(test(text)))};
+}
+
+/** @param {Matches} matches @param {Entries} entries */
+function sumMatched({paths, functions}, {path, group, weight, before}) {
+	return runningSums(weight.map((each, entry) => paths[path[entry]] || functions[group[entry]] ? each + before[entry] : 0));
 }
 
 class SearchBox {
@@ -59,9 +61,9 @@ class SearchBox {
 		const {page} = this, {scope, report: {threads, tables: {spans, marks, owners}}} = page;
 		const [from, to] = scope.range ?? threads.whole, size = (/** @type {FunctionWeight} */ {total}) => total.weight + total.before;
 		const functions = [...scope.functions.values()].filter(({func}) => matches.functions[func]).sort((a, b) => size(b) - size(a));
-		const groups = new Set(scope.top.members.map(entry => scope.entries.group[entry]).filter(group => matches.functions[group]));
+		const groups = scope.view === "merged" || scope.zoomed.depth ? [] : scope.whole.children.map(({func}) => func).filter(func => matches.functions[func]);
 		const jumps = functions.map(({func}) => () => page.chooseFunction(func, {replaces: true}));
-		for (const group of scope.view === "merged" ? [] : groups) jumps.push(() => page.pointAt(scope.top.findHeaviest(group)));
+		for (const group of groups) jumps.push(() => page.pointAt(scope.top.findHeaviest(group)));
 		for (let span = 0; span < spans.rows; span++) {
 			const owner = spans.owner[span], isInRange = spans.start[span] <= to && spans.start[span] + spans.length[span] >= from;
 			if (matches.texts[spans.label[span]] && isInRange && scope.includes(owners.pid[owner], owners.tid[owner]))
@@ -84,11 +86,10 @@ class SearchBox {
 	}
 
 	render() {
-		const {scope: {matches, zoomed, entries, range}, choices, report: {memory}} = this.page;
+		const {scope: {matches, matchedSums, zoomed, range}, choices, report: {memory}} = this.page;
 		if (this.box.value !== choices.search) this.box.value = choices.search;
 		if (!memory.hasChanged("search box", [matches, zoomed, `${range}`])) return;
-		const size = matches ? zoomed.members.reduce(
-			(sum, entry) => sum + matches.entries[entry] * (entries.weight[entry] + entries.before[entry]), 0) : 0;
+		const size = matchedSums ? zoomed.sumOf(matchedSums) : 0;
 		this.share = size ? `, in ${percentText(size, zoomed.size)}` : "";
 		this.jumps = matches ? this.findJumps(matches) : [];
 		this.position = -1;

@@ -49,13 +49,37 @@ class Stacks {
 		this.locations = new Int32Array(this.funcs.length).fill(-1);
 		const ownFuncs = new Int32Array(locations.rows), wakersFuncs = new Int32Array(locations.rows);
 		for (let path = 0, next = 0; path < paths.rows; path++) {
-			for (let depth = 0; depth < paths.length[path]; depth++) {
-				const at = this.starts[path] + depth, location = frames.location[next++], isWakers = depth > paths.ownLength[path];
-				const known = isWakers ? wakersFuncs : ownFuncs;
-				this.locations[at] = location;
-				this.funcs[at] = depth ? known[location] ||= this.functionAt(location, isWakers) : GROUP;
+			const start = this.starts[path], earlier = this.starts[path - 1] ?? 0, shared = paths.shared[path];
+			this.funcs.copyWithin(start + 1, earlier + 1, earlier + 1 + shared);
+			this.locations.copyWithin(start + 1, earlier + 1, earlier + 1 + shared);
+			this.funcs[start] = GROUP;
+			for (let depth = 1 + shared; depth < paths.length[path]; depth++) {
+				const location = frames.location[next++], isWakers = depth > paths.ownLength[path];
+				this.locations[start + depth] = location;
+				this.funcs[start + depth] = (isWakers ? wakersFuncs : ownFuncs)[location] ||= this.functionAt(location, isWakers);
 			}
 		}
+		this.depths = {func: EVERYTHING, outermost: new Int32Array(paths.rows), innermost: new Int32Array(paths.rows)};
+	}
+
+	/**
+	 * For each path, the depths of the function's outermost and innermost frames, or 0 if it has none. The next call may overwrite them.
+	 * @param {number} func
+	 */
+	depthsOf(func) {
+		const {depths, funcs, starts} = this, {outermost, innermost} = depths;
+		if (depths.func === func) return depths;
+		depths.func = func;
+		outermost.fill(0);
+		innermost.fill(0);
+		for (let path = 0; path < outermost.length; path++) {
+			for (let at = starts[path] + 1, end = starts[path + 1]; at < end; at++) {
+				if (funcs[at] !== func) continue;
+				outermost[path] ||= at - starts[path];
+				innermost[path] = at - starts[path];
+			}
+		}
+		return depths;
 	}
 
 	/** @param {string} name @param {Kind} kind @param {string} image @param {string} source */
@@ -88,7 +112,7 @@ class Stacks {
 	 * @param {number} path
 	 */
 	processOf(path) {
-		return this.tables.locations.name[this.locations[this.starts[path]]];
+		return this.tables.paths.process[path];
 	}
 
 	/** @param {number} grouping @param {number} process a text @param {number} owner */
@@ -100,18 +124,18 @@ class Stacks {
 	}
 
 	/**
-	 * The place in `funcs` of the frame that gets the path's self weight. That is never the process, which would then have one
+	 * The depth of the frame that gets the path's self weight. That is never the process, which would then have one
 	 * total in the list and another in the tree.
 	 * @param {number} path
 	 * @param {Profile} profile
 	 */
-	chargedFrame(path, profile) {
+	chargedDepth(path, profile) {
 		const {innermost, caller, isBlocked} = this.tables.paths, start = this.starts[path];
 		const chargesCaller = profile.chargesCallers || (isBlocked[path] && NANOSECONDS_IN.has(profile.unit));
-		if (!chargesCaller || caller[path]) return start + ((chargesCaller ? caller : innermost)[path] || 1);
+		if (!chargesCaller || caller[path]) return (chargesCaller ? caller : innermost)[path] || 1;
 		let depth = innermost[path] || 1;
 		while (depth > 1 && SCHEDULER.test(this.functions[this.funcs[start + depth]].name)) depth--;
-		return start + depth;
+		return depth;
 	}
 
 	/**

@@ -103,13 +103,13 @@ class TreeView {
 
 	/** During a search, the tree has only the branches that have a match. */
 	listRows() {
-		const {top, matches} = this.page.scope;
+		const {top, matchedSums} = this.page.scope;
 		/** @type {[CallNode, Fold | undefined][]} */
 		const pending = top.size ? [[top, this.fold]] : [];
 		this.rows = [];
 		for (let next = pending.pop(); next; next = pending.pop()) {
 			const [node, fold] = next;
-			if (matches && !node.members.some(entry => matches.entries[entry])) continue;
+			if (matchedSums && !node.sumOf(matchedSums)) continue;
 			this.rows.push(node);
 			if (!fold?.isOpen) continue;
 			for (let i = node.children.length - 1; i >= 0; i--) pending.push([node.children[i], fold.below.get(node.children[i].func)]);

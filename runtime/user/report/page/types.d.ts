@@ -28,12 +28,16 @@ interface Tables {
 	spans: Intervals & Table<"path" | "owner" | "label" | "isOutline">;
 	owners: Table<"pid" | "tid" | "name" | "process" | "command" | "thread" | "isCovered">;
 	runs: Intervals & Table<"owner" | "cpu">;
-	waits: Intervals & Table<"owner" | "path" | "waker" | "cause" | "device" | "isIdle" | "beganUnseen" | "hasNoEnd", "blocked">;
+	waits: Intervals & Table<"owner" | "path" | "waker" | "cause" | "device" | "isIdle" | "beganUnseen" | "hasNoEnd" | "weightPath",
+		"blocked" | "runnable" | "uncounted">;
 	marks: Table<"owner" | "label", "start">;
 	losses: Intervals;
 	locations: Table<"name" | "kind" | "image" | "source" | "line">;
-	/** `innermost` and `caller` are the two answers of path_charged_index(). */
-	paths: Table<"length" | "ownLength" | "innermost" | "caller" | "isBlocked">;
+	/**
+	 * Sorted by their frames. `shared` counts those that a path has in common with the one before, and `frames` has the others.
+	 * `innermost` and `caller` are the two answers of path_charged_index().
+	 */
+	paths: Table<"number" | "process" | "shared" | "length" | "ownLength" | "innermost" | "caller" | "isBlocked">;
 	frames: Table<"location">;
 }
 
@@ -45,8 +49,8 @@ interface Profile {
 	scale: number;
 	hasTimes: boolean;
 	chargesCallers: boolean;
-	/** What the weights are on the timeline: the threads' samples, or the steps of the critical path. */
-	role: "samples" | "steps" | "";
+	/** What the weights are on the timeline: the threads' samples, their waits, or the steps of the critical path. */
+	role: "samples" | "waits" | "steps" | "";
 	weights: Intervals & Table<"path" | "owner" | "isIdle", "amount">;
 }
 

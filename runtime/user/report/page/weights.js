@@ -1,53 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-// Narrows a profile's weights, and sums them by path, by function and by line.
-
-/** @typedef {{grouping: number, range: TimeRange | null, owners: Uint8Array | null, waits: "held" | "idle" | "all"}} Filter */
-
-/** The weights that pass a filter. An entry is a path under a group, with the sum of its weights. */
-class Entries {
-	/** @param {Stacks} stacks @param {Profile} profile @param {Filter} filter @param {boolean} compares */
-	constructor(stacks, profile, {grouping, range, owners, waits}, compares) {
-		const {rows, start, length, path: paths, owner: ownerOf, amount, isIdle} = profile.weights, {pid} = stacks.tables.owners;
-		const room = grouping ? rows : Math.min(rows, stacks.starts.length);
-		this.path = new Int32Array(room);
-		this.group = new Int32Array(room);
-		this.weight = new Float64Array(room);
-		this.before = new Float64Array(room);
-		this.count = 0;
-		/** The weight that only the choice of waits left out. */
-		this.otherWaits = 0;
-
-		const [from, to] = range && profile.hasTimes ? range : [-Infinity, Infinity];
-		const unwanted = waits === "all" ? -1 : Number(waits === "held");
-		const latestEntry = new Int32Array(stacks.starts.length).fill(-1);
-		const processes = Int32Array.from({length: stacks.starts.length - 1}, (_, path) => stacks.processOf(path));
-		const groups = new Int32Array(pid.length), groupedProcesses = new Int32Array(pid.length).fill(-1);
-		/** @type {Map<number, number>} */
-		const groupsByProcess = new Map();
-		for (let row = 0; row < rows; row++) {
-			const begin = start[row], end = begin + length[row], owner = ownerOf[row];
-			if (end < from || begin > to || (owners && !owners[owner])) continue;
-			const part = begin >= from && end <= to ? amount[row] : amount[row] * (Math.min(end, to) - Math.max(begin, from)) / length[row];
-			if (isIdle[row] === unwanted) this.otherWaits += part;
-			if (isIdle[row] === unwanted || !(part > 0)) continue;
-
-			const path = paths[row], process = processes[path];
-			if (groupedProcesses[owner] !== process) {
-				groupedProcesses[owner] = process;
-				groups[owner] = (grouping ? undefined : groupsByProcess.get(process)) ?? stacks.groupOf(grouping, process, owner);
-				groupsByProcess.set(process, groups[owner]);
-			}
-			let entry = latestEntry[path];
-			if (entry < 0 || (grouping && this.group[entry] !== groups[owner])) {
-				entry = latestEntry[path] = this.count++;
-				this.path[entry] = path;
-				this.group[entry] = groups[owner];
-			}
-			if (compares && !pid[owner]) this.before[entry] += part * profile.scale;
-			else this.weight[entry] += part;
-		}
-	}
-}
+// Sums the weights under a node of a call tree: by path, by function and by line.
 
 /** @typedef {{func: number, self: Weight, total: Weight, reasons: Map<string, number> | null}} FunctionWeight */
 /** @typedef {{location: number, self: Weight, total: Weight}} LineWeight */
@@ -61,11 +13,10 @@ class PathWeights {
 		this.profile = profile;
 		this.weight = new Float64Array(stacks.starts.length - 1);
 		this.before = new Float64Array(this.weight.length);
-		const {members} = node;
-		for (let i = 0; i < members.length; i++) {
-			this.weight[entries.path[members[i]]] += entries.weight[members[i]];
-			this.before[entries.path[members[i]]] += entries.before[members[i]];
-		}
+		node.forEachEntry(entry => {
+			this.weight[entries.path[entry]] += entries.weight[entry];
+			this.before[entries.path[entry]] += entries.before[entry];
+		});
 	}
 
 	/** @param {(path: number, weight: number, before: number) => void} visit */
@@ -75,33 +26,50 @@ class PathWeights {
 	}
 
 	/**
-	 * A recursive function counts once for a path.
-	 * @param {boolean} withReasons
-	 * @returns {Map<number, FunctionWeight>}
+	 * Each function's total of those weights. The paths are sorted, so they are read as a trace would be: a frame is entered at the
+	 * first path that has it and left after the last, and weighs what came between. A recursive function counts only at its outermost
+	 * frame.
+	 * @param {Float64Array} weights
 	 */
+	totalsOf(weights) {
+		const {funcs, starts, functions, tables: {paths: {shared}}} = this.stacks;
+		const totals = new Float64Array(functions.length), openFrames = new Int32Array(functions.length);
+		let sum = 0, start = 0, depth = 0, common = 0;
+		const leaveTo = (/** @type {number} */ kept) => {
+			for (; depth > kept; depth--) if (!--openFrames[funcs[start + depth]]) totals[funcs[start + depth]] += sum;
+		};
+		for (let path = 0; path < weights.length; path++) {
+			common = Math.min(common, shared[path]);
+			if (!weights[path]) continue;
+			leaveTo(common);
+			start = starts[path];
+			for (common = starts[path + 1] - start - 1; depth < common;) {
+				const func = funcs[start + ++depth];
+				if (!openFrames[func]++) totals[func] -= sum;
+			}
+			sum += weights[path];
+		}
+		leaveTo(0);
+		return totals;
+	}
+
+	/** @param {boolean} withReasons @returns {Map<number, FunctionWeight>} */
 	byFunction(withReasons) {
 		const {stacks} = this, {funcs, starts} = stacks, count = stacks.functions.length;
-		const totals = new Float64Array(count), totalsBefore = new Float64Array(count), latestPath = new Int32Array(count).fill(-1);
-		this.forEach((path, weight, before) => {
-			for (let at = starts[path] + 1, end = starts[path + 1]; at < end; at++) {
-				const func = funcs[at];
-				if (latestPath[func] === path) continue;
-				latestPath[func] = path;
-				totals[func] += weight;
-				totalsBefore[func] += before;
-			}
-		});
+		const totals = this.totalsOf(this.weight), totalsBefore = this.totalsOf(this.before);
 		/** @type {FunctionWeight[]} */
 		const found = new Array(count);
 		/** @type {Map<number, FunctionWeight>} */
 		const weights = new Map();
 		for (let func = 0; func < count; func++) {
-			if (latestPath[func] < 0) continue;
+			if (!totals[func] && !totalsBefore[func]) continue;
 			found[func] = {func, self: {weight: 0, before: 0}, total: {weight: totals[func], before: totalsBefore[func]}, reasons: null};
 			weights.set(func, found[func]);
 		}
 		this.forEach((path, weight, before) => {
-			const charged = found[funcs[stacks.chargedFrame(path, this.profile)]], reason = withReasons ? stacks.reasonFor(path) : "";
+			const charged = found[funcs[starts[path] + stacks.chargedDepth(path, this.profile)]], reason = withReasons ? stacks.reasonFor(path) : "";
+			// Beside weights of over 2^53, a small one can be lost to rounding.
+			if (!charged) return;
 			charged.self.weight += weight;
 			charged.self.before += before;
 			if (!reason) return;
@@ -116,23 +84,21 @@ class PathWeights {
 	 * @param {number} func
 	 */
 	byLine(func) {
-		const {funcs, locations, starts} = this.stacks;
+		const {funcs, locations, starts} = this.stacks, {outermost, innermost} = this.stacks.depthsOf(func);
 		/** @type {Map<number, LineWeight & {latestPath: number}>} */
 		const lines = new Map();
 		let recursive = 0;
 		this.forEach((path, weight, before) => {
-			let calls = 0;
-			for (let at = starts[path] + 1, end = starts[path + 1]; at < end; at++) {
+			for (let at = starts[path] + outermost[path]; at <= starts[path] + innermost[path]; at++) {
 				if (funcs[at] !== func) continue;
 				const location = locations[at];
 				const line = lines.get(location) ?? {location, self: {weight: 0, before: 0}, total: {weight: 0, before: 0}, latestPath: -1};
 				if (line.latestPath < 0) lines.set(location, line);
 				if (line.latestPath !== path) line.total.weight += weight;
-				if (at === this.stacks.chargedFrame(path, this.profile)) line.self.weight += weight;
+				if (at === starts[path] + this.stacks.chargedDepth(path, this.profile)) line.self.weight += weight;
 				line.latestPath = path;
-				calls++;
 			}
-			if (calls > 1) recursive += weight + before;
+			if (innermost[path] > outermost[path]) recursive += weight + before;
 		});
 		return {lines: [...lines.values()], recursive};
 	}

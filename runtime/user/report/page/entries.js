@@ -1,0 +1,97 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+// Narrows a profile's weights to a range, a thread and a kind of wait.
+//
+// An entry is a path under a group. Entries are sorted by group and then by path, so those that start with the same frames lie
+// together. That order depends only on the profile and the grouping, so a new range only has to sum the weights again.
+
+/** @typedef {{range: TimeRange | null, owners: Uint8Array | null, waits: "held" | "idle" | "all"}} Filter */
+
+/**
+ * A counting sort, which keeps the order of equal keys.
+ * @param {Int32Array} items
+ * @param {Int32Array} keys by item
+ * @param {number} keyCount
+ */
+function sortByKeys(items, keys, keyCount) {
+	const places = new Int32Array(keyCount + 1), sorted = new Int32Array(items.length);
+	for (let i = 0; i < keys.length; i++) places[keys[i] + 1]++;
+	for (let key = 0; key < keyCount; key++) places[key + 1] += places[key];
+	for (let i = 0; i < items.length; i++) sorted[places[keys[items[i]]]++] = items[i];
+	return sorted;
+}
+
+/**
+ * The sum of the values before each place, so that any run of them is summed by one subtraction.
+ * @param {Float64Array} values
+ */
+function runningSums(values) {
+	const sums = new Float64Array(values.length + 1);
+	for (let i = 0; i < values.length; i++) sums[i + 1] = sums[i] + values[i];
+	return sums;
+}
+
+/** Every entry that a profile has under one grouping, and the entry of each of its weights. */
+class EntryIndex {
+	/** @param {Stacks} stacks @param {Profile} profile @param {number} grouping */
+	constructor(stacks, profile, grouping) {
+		const {rows, path: paths, owner: owners} = profile.weights, groups = new Int32Array(rows), unsorted = new Int32Array(rows);
+		const ownersGroups = new Int32Array(stacks.tables.owners.rows), ownersProcesses = new Int32Array(ownersGroups.length).fill(-1);
+		for (let row = 0; row < rows; row++) {
+			const owner = owners[row], process = stacks.processOf(paths[row]);
+			if (ownersProcesses[owner] !== process) ownersGroups[owner] = stacks.groupOf(grouping, ownersProcesses[owner] = process, owner);
+			groups[row] = ownersGroups[owner];
+			unsorted[row] = row;
+		}
+		const sorted = sortByKeys(sortByKeys(unsorted, paths, stacks.tables.paths.rows), groups, stacks.functions.length);
+		this.stacks = stacks;
+		this.profile = profile;
+		this.path = new Int32Array(rows);
+		this.group = new Int32Array(rows);
+		this.entryOfRow = new Int32Array(rows);
+		let last = -1;
+		for (let i = 0; i < rows; i++) {
+			const row = sorted[i];
+			if (last < 0 || this.path[last] !== paths[row] || this.group[last] !== groups[row]) {
+				this.path[++last] = paths[row];
+				this.group[last] = groups[row];
+			}
+			this.entryOfRow[row] = last;
+		}
+		this.count = last + 1;
+	}
+}
+
+/** The entries that have some weight under a filter. */
+class Entries {
+	/** @param {EntryIndex} index @param {Filter} filter @param {boolean} compares */
+	constructor(index, {range, owners, waits}, compares) {
+		const {profile, entryOfRow} = index, {rows, start, length, owner, amount, isIdle} = profile.weights, {pid} = index.stacks.tables.owners;
+		const [from, to] = range && profile.hasTimes ? range : [-Infinity, Infinity], unwanted = waits === "all" ? -1 : Number(waits === "held");
+		const weight = new Float64Array(index.count), before = new Float64Array(index.count);
+		let otherWaits = 0, count = 0;
+		for (let row = 0; row < rows; row++) {
+			const begin = start[row], end = begin + length[row];
+			if (end < from || begin > to || (owners && !owners[owner[row]])) continue;
+			const part = begin >= from && end <= to ? amount[row] : amount[row] * (Math.min(end, to) - Math.max(begin, from)) / length[row];
+			if (isIdle[row] === unwanted) otherWaits += part;
+			else if (compares && !pid[owner[row]]) before[entryOfRow[row]] += part * profile.scale;
+			else weight[entryOfRow[row]] += part;
+		}
+		this.path = new Int32Array(index.count);
+		this.group = new Int32Array(index.count);
+		for (let entry = 0; entry < index.count; entry++) {
+			if (!weight[entry] && !before[entry]) continue;
+			this.path[count] = index.path[entry];
+			this.group[count] = index.group[entry];
+			weight[count] = weight[entry];
+			before[count++] = before[entry];
+		}
+		this.count = count;
+		this.weight = weight.subarray(0, count);
+		this.before = before.subarray(0, count);
+		this.weightSums = runningSums(this.weight);
+		this.beforeSums = compares ? runningSums(this.before) : null;
+		/** The weight that only the choice of waits left out. */
+		this.otherWaits = otherWaits;
+	}
+}
