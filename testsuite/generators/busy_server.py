@@ -23,13 +23,14 @@ RECORDS_IN_A_PIECE = 50000
 
 
 def make_stacks(count, chance):
-    """Each new stack leaves an earlier one at some depth, as the stacks of a real program do."""
+    """Each new stack leaves an earlier one at some depth, and a few functions are in many stacks."""
     known = [tuple(range(0, SHALLOWEST * LINES_IN_A_FUNCTION, LINES_IN_A_FUNCTION))]
     stacks = set(known)
     while len(known) < count:
         earlier = chance.choice(known)
         stem = earlier[:chance.randint(len(earlier) // 2, len(earlier))]
-        stack = stem + tuple(chance.randrange(FUNCTIONS * LINES_IN_A_FUNCTION) for _ in range(chance.randint(1, 20)))
+        stack = stem + tuple(int(FUNCTIONS * chance.random() ** 4) * LINES_IN_A_FUNCTION
+                             + chance.randrange(LINES_IN_A_FUNCTION) for _ in range(chance.randint(1, 20)))
         if SHALLOWEST <= len(stack) <= DEEPEST and stack not in stacks:
             stacks.add(stack)
             known.append(stack)
@@ -65,9 +66,10 @@ def events(samples, threads, stacks, chance):
             yield send(Timed.THREAD, start, cpu=cpu, thread=tid, other=pid, first=1, text=f"server\0worker-{tid}")
         yield send(Timed.SAMPLE, start + chance.randrange(TURN // 2), cpu=cpu, thread=tid,
                    stack=1 + (number if number < stacks else chance.randrange(stacks)))
-        yield send(Timed.WAKE, start + chance.randrange(TURN // 2, TURN), cpu=cpu, thread=tid, other=following)
-        yield send(Timed.SWITCH, start + TURN, cpu=cpu, thread=tid, other=following, first=Left.BLOCKED,
-                   second=Wait.LOCK, stack=1 + chance.randrange(stacks // WAITING_SHARE))
+        yield send(Timed.WAKE, start + chance.randrange(TURN // 2, TURN * 3 // 4),
+                   cpu=cpu, thread=tid, other=following)
+        yield send(Timed.SWITCH, start + TURN - chance.randrange(TURN // 4), cpu=cpu, thread=tid, other=following,
+                   first=Left.BLOCKED, second=Wait.LOCK, stack=1 + chance.randrange(stacks // WAITING_SHARE))
     yield send(Timed.MARK, start + TURN + 1, cpu=cpu, thread=following, text="done")
     yield send(Timed.STOP, start + TURN + 2, cpu=cpu, thread=following)
 

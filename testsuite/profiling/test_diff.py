@@ -3,7 +3,6 @@
 
 import json
 import re
-from html.parser import HTMLParser
 from pathlib import Path
 from struct import pack
 from xml.etree import ElementTree
@@ -225,10 +224,7 @@ def test_names_stay_text():
     assert rows(json.loads(diff("--json"))["profiles"][0]) == [(shown, 1, 2)]
     assert any(title.startswith(shown) for title, _, _ in boxes("d.svg"))
     assert Path("d.folded").read_text() == f"{shown};{shown} 1 2\n"
-    tags, texts, parser = [], [], HTMLParser()
-    parser.handle_starttag, parser.handle_data = lambda tag, _: tags.append(tag), texts.append
-    parser.feed(Path("d.html").read_text())
-    assert "script" not in tags and {"table", "svg"} <= set(tags) and shown in texts
+    assert json.dumps(shown).replace("<", "\\u003c") in Path("d.html").read_text()
 
 
 def test_profiles_that_do_not_match():

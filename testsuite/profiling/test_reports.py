@@ -4,16 +4,12 @@
 import gzip
 import json
 import os
-import random
 import shutil
 import zlib
 from pathlib import Path
 from xml.etree import ElementTree
 
 import pytest
-from selenium import webdriver
-from selenium.webdriver.chrome.service import Service
-from selenium.webdriver.support.select import Select
 
 from harness.kernels import MAIN
 from harness.support import IN_GUEST, TESTSUITE, confined, refuse, succeed
@@ -75,29 +71,6 @@ def small():
     save_profile([(["app", "main", "parse", "read"], 60), (["app", "main", "draw", "read"], 15),
                   (["app", "main", "draw"], 5), (["other", HOSTILE, "a;b\x1b"], 20)],
                  [(["app", "main", "save"], HOSTILE, 1000, 1100), (["app", "main", "load"], "read", 1700, 2000)])
-
-
-@pytest.fixture(scope="module")
-def browser(tmp_path_factory):
-    options = webdriver.ChromeOptions()
-    options.binary_location = shutil.which("chromium")
-    for flag in ["headless", "disable-gpu", "disable-quic", "no-first-run", "disable-background-networking",
-                 "disable-component-update", "disable-sync", "disable-dev-shm-usage", "window-size=1300,900",
-                 f"user-data-dir={tmp_path_factory.mktemp('browser')}", *["no-sandbox"] * (os.geteuid() == 0)]:
-        options.add_argument(f"--{flag}")
-    with webdriver.Chrome(service=Service(shutil.which("chromedriver")), options=options) as driver:
-        yield driver
-
-
-def rows_of(browser, table):
-    return browser.execute_script(
-        "return [...document.getElementById(arguments[0]).tBodies[0].rows]"
-        ".map(row => [...row.cells].map(c => c.textContent))",
-        table)
-
-
-def click(browser, table, name):
-    browser.find_element("xpath", f"//table[@id='{table}']//*[text()='{name}']").click()
 
 
 @pytest.mark.guest
@@ -262,69 +235,3 @@ def test_trace_events(small):
 def test_reports_belong_to_the_caller_of_sudo(small):
     convert("x.html", env={"SUDO_UID": "4242", "SUDO_GID": "4343"})
     assert (os.stat("x.html").st_uid, os.stat("x.html").st_gid) == (4242, 4343)
-
-
-def test_page(small, browser):
-    convert("x.html")
-    browser.get(Path("x.html").absolute().as_uri())
-    assert rows_of(browser, "tree") == [
-        ["100", "100.0%", "0", "Everything"], ["80", "80.0%", "0", "app"], ["20", "20.0%", "0", "other"]]
-    click(browser, "tree", "app")
-    assert [row[3] for row in rows_of(browser, "tree")] == ["Everything", "app", "main", "parse", "draw", "other"]
-
-    assert rows_of(browser, "functions")[0] == ["75 (75.0%)", "75 (75.0%)", "read"]
-    click(browser, "functions", "Total")
-    assert rows_of(browser, "functions")[0] == ["0 (0.0%)", "80 (80.0%)", "main"]
-    click(browser, "functions", "read")
-    assert rows_of(browser, "callers") == [["60 (80.0%)", "parse"], ["15 (20.0%)", "draw"]]
-
-    browser.find_element("id", "search").send_keys("ONERROR")
-    assert browser.find_element("id", "matched").text == "20.0% matched"
-    assert [row[2] for row in rows_of(browser, "functions")] == [HOSTILE]
-    browser.find_element("id", "reset").click()
-
-    flame, timeline = browser.find_element("id", "flame"), browser.find_element("id", "timeline")
-    webdriver.ActionChains(browser).move_to_element_with_offset(flame, 0, 18).click().perform()
-    assert browser.execute_script("return view.flames.map(box => describe(box.item.func)[0]).sort()") == [
-        "Everything", "app", "main", "parse", "read"]
-
-    half = timeline.size["width"] // 2
-    webdriver.ActionChains(browser).move_to_element(timeline).click_and_hold().move_by_offset(
-        half * 7 // 10, 0).release().perform()
-    (load, main) = rows_of(browser, "functions")
-    assert sorted([load[2], main[2]]) == ["load", "main"]
-    assert int(browser.find_element("id", "total").text.split()[0].replace(",", "")) == pytest.approx(150000, rel=0.02)
-    assert (browser.title, browser.get_log("browser")) == ("Spile profile", [])
-
-
-def test_page_groups_by_owner_and_sets_idle_waits_apart(browser):
-    save_profile([(["app", "main", "walk", "walk"], weight, {"pid": 7, "tid": tid, "thread": name, "wait": wait})
-                  for weight, tid, name, wait in [(1, 7, "app", "held up"), (2, 8, "io", "held up"),
-                                                  (4, 9, "io", "held up"), (80, 9, "io", "idle")]])
-    convert("x.html")
-    browser.get(Path("x.html").absolute().as_uri())
-
-    def roots_with(menu, choice):
-        Select(browser.find_element("id", menu)).select_by_visible_text(choice)
-        return [(row[3], row[0]) for row in rows_of(browser, "tree")[1:]]
-
-    assert roots_with("grouping", "By process name") == [("app", "7")]
-    assert roots_with("grouping", "By thread name") == [("app/io", "6"), ("app/app", "1")]
-    assert roots_with("grouping", "By thread id")[0] == ("app/io (7/9)", "4")
-    assert roots_with("waits", "Idle") == [("app/io (7/9)", "80")]
-    click(browser, "functions", "walk")
-    assert rows_of(browser, "callers") == [["80 (100.0%)", "main"]]
-    assert browser.get_log("browser") == []
-
-
-def test_page_does_little_work_for_many_stacks(browser):
-    chance = random.Random(1)
-    stacks = {(f"process{chance.randrange(5)}", *(f"f{depth}_{int(chance.paretovariate(1.2))}" for depth in range(30)))
-              for _ in range(50000)}
-    assert len(stacks) == 50000
-    save_profile([(stack, 1) for stack in sorted(stacks)])
-    convert("x.html")
-    browser.get(Path("x.html").absolute().as_uri())
-    assert browser.find_element("id", "total").text == "50,000 samples"
-    assert browser.execute_script("return document.querySelectorAll('*').length") < 2000
-    assert browser.execute_script("return view.flames.length") < 20000

@@ -282,12 +282,11 @@ def test_trace_events():
 
 def test_the_page_holds_the_data_and_no_licence_tag():
     page = report("out.html", s.script(), DEFINITIONS, SPAN)
-    assert json.loads(re.search(r'type="application/json">(.*?)</script>', page, re.S)[1]) == {
-        "note": "",
-        "functions": [["app", "process", ""], ["main", "program", "app.c"], ["[app]", "program", "/bin/app"]],
-        "paths": [[0, 1, 2]], "owners": [[7, 8, ""]],
-        "profiles": [{"name": "spans", "unit": "microseconds", "grouping": 0, "samples": [[0, 4, 0, 0]]}],
-        "spans": [["load</script>", 0, 0, 4, 0, "whole"]]}
+    catalogue = json.loads(re.search(r'type="application/json">(.*?)</script>', page, re.S)[1])
+    assert {"app", "main", "app.c", "[app]", "/bin/app", "load</script>"} <= set(catalogue["texts"])
+    assert [(profile["name"], profile["unit"]) for profile in catalogue["profiles"]] == [("spans", "microseconds")]
+    assert {table["name"]: table["rows"] for table in catalogue["tables"]} == {
+        "weights": 1, "spans": 1, "owners": 1, "locations": 3, "paths": 1, "frames": 2}
     assert page.startswith("<!DOCTYPE html>\n") and "SPDX" not in page
 
 

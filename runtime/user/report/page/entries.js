@@ -23,9 +23,9 @@ function sortByKeys(items, keys, keyCount) {
 /**
  * The sum of the values before each place, so that any run of them is summed by one subtraction.
  * @param {Float64Array} values
+ * @param {Float64Array} sums room for the result
  */
-function runningSums(values) {
-	const sums = new Float64Array(values.length + 1);
+function runningSums(values, sums = new Float64Array(values.length + 1)) {
 	for (let i = 0; i < values.length; i++) sums[i + 1] = sums[i] + values[i];
 	return sums;
 }
@@ -57,17 +57,22 @@ class EntryIndex {
 			}
 			this.entryOfRow[row] = last;
 		}
-		this.count = last + 1;
+		const count = this.count = last + 1;
+		/** Fresh memory would take a third of a range's time, so each Entries takes over that of the one before. */
+		this.room = {path: new Int32Array(count), group: new Int32Array(count), weight: new Float64Array(count),
+			before: new Float64Array(count), weightSums: new Float64Array(count + 1)};
 	}
 }
 
-/** The entries that have some weight under a filter. */
+/** The entries that have some weight under a filter. They last until the next are made from that index. */
 class Entries {
 	/** @param {EntryIndex} index @param {Filter} filter @param {boolean} compares */
 	constructor(index, {range, owners, waits}, compares) {
 		const {profile, entryOfRow} = index, {rows, start, length, owner, amount, isIdle} = profile.weights, {pid} = index.stacks.tables.owners;
 		const [from, to] = range && profile.hasTimes ? range : [-Infinity, Infinity], unwanted = waits === "all" ? -1 : Number(waits === "held");
-		const weight = new Float64Array(index.count), before = new Float64Array(index.count);
+		const {path, group, weight, before, weightSums} = index.room;
+		weight.fill(0);
+		if (compares) before.fill(0);
 		let otherWaits = 0, count = 0;
 		for (let row = 0; row < rows; row++) {
 			const begin = start[row], end = begin + length[row];
@@ -77,19 +82,19 @@ class Entries {
 			else if (compares && !pid[owner[row]]) before[entryOfRow[row]] += part * profile.scale;
 			else weight[entryOfRow[row]] += part;
 		}
-		this.path = new Int32Array(index.count);
-		this.group = new Int32Array(index.count);
 		for (let entry = 0; entry < index.count; entry++) {
-			if (!weight[entry] && !before[entry]) continue;
-			this.path[count] = index.path[entry];
-			this.group[count] = index.group[entry];
-			weight[count] = weight[entry];
-			before[count++] = before[entry];
+			if (!weight[entry] && !(compares && before[entry])) continue;
+			path[count] = index.path[entry];
+			group[count] = index.group[entry];
+			if (compares) before[count] = before[entry];
+			weight[count++] = weight[entry];
 		}
+		this.path = path;
+		this.group = group;
 		this.count = count;
 		this.weight = weight.subarray(0, count);
 		this.before = before.subarray(0, count);
-		this.weightSums = runningSums(this.weight);
+		this.weightSums = runningSums(this.weight, weightSums);
 		this.beforeSums = compares ? runningSums(this.before) : null;
 		/** The weight that only the choice of waits left out. */
 		this.otherWaits = otherWaits;

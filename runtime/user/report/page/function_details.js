@@ -45,9 +45,9 @@ function lineRows({scope, report: {stacks, tables: {locations}}}, lines, whole) 
 	lines.sort((a, b) => locations.source[a.location] - locations.source[b.location] || locations.line[a.location] - locations.line[b.location]);
 	return lines.map(({location, self, total}) => {
 		const text = stacks.lineText(location), file = stacks.texts[locations.source[location]];
-		const place = make("span", "name", text ? `line ${locations.line[location]}` : "line not known",
+		const place = make("span", "name", text ? `line ${locations.line[location]}` : "line not known", " ",
 			make("small", "", text && file !== stacks.functions[scope.centre].source ? baseName(file) : ""));
-		const row = make("div", "row line", format.cell(total), Object.assign(format.cell(self), {className: "weight bare"}), place);
+		const row = make("div", "row line", format.cell(total), format.cell(self, "bare"), place);
 		place.title = text;
 		row.style.setProperty("--share", percentText(total.weight, whole));
 		return row;

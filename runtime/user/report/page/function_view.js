@@ -74,13 +74,13 @@ class FunctionView {
 
 	render() {
 		const {scope: {functions, matches, chosen}, pointings, report: {memory}} = this.page;
-		const isNew = memory.hasChanged("function rows", [functions, matches, this.order]);
+		this.showHeadings();
+		const isFirst = !this.rows.length, isNew = memory.hasChanged("function rows", [functions, matches, this.order]);
 		if (isNew) this.sortRows();
 		const index = this.rows.findIndex(({func}) => func === chosen);
 		this.list.fill(this.rows.length, index);
 		// A list that has just been narrowed is read from its top, where the heaviest are.
 		if (isNew) this.list.scrollToTop();
-		if (memory.hasChanged("function pointing", [pointings]) && !isNew) this.list.reveal(index);
-		this.showHeadings();
+		if (memory.hasChanged("function pointing", [pointings]) && (isFirst || !isNew)) this.list.reveal(index);
 	}
 }

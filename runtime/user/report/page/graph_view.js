@@ -6,6 +6,8 @@ const FRAME_HEIGHT = 18;
 const NARROWEST_FRAME = 0.5;
 /** The frame that is pointed at is drawn at least this wide, however little it weighs. */
 const POINTED_WIDTH = 3;
+/** Scrolling lays the boxes out again only after so many rows. */
+const LAYOUT_STEP = 8;
 
 /** @typedef {{node: CallNode, x: number, row: number, width: number}} Box */
 
@@ -140,7 +142,7 @@ class GraphView {
 
 	draw() {
 		const {viewport, page: {scope, palette, pointed, report: {memory}}} = this, {clientWidth, clientHeight} = viewport;
-		const lastRow = 32 * Math.ceil((viewport.scrollTop + 1.5 * clientHeight) / FRAME_HEIGHT / 32);
+		const lastRow = LAYOUT_STEP * Math.ceil((viewport.scrollTop + 1.5 * clientHeight) / FRAME_HEIGHT / LAYOUT_STEP);
 		if (memory.hasChanged("graph layout", [scope.top, pointed, clientWidth, lastRow])) this.layOut(lastRow);
 		const {scrollTop} = viewport, pen = prepareCanvas(this.canvas, clientWidth, clientHeight);
 		for (const box of this.boxes) {

@@ -196,7 +196,7 @@ function fileOf({source, image}) {
  */
 function nameCell(func, file = fileOf(func)) {
 	const remark = func.kind === "waker" ? "in the waker or holder" : func.name.includes(baseName(file)) ? "" : baseName(file);
-	const cell = make("span", "name", make("span", `kind-${func.kind}`, func.name), make("small", "", remark));
+	const cell = make("span", "name", make("span", `kind-${func.kind}`, func.name), " ", make("small", "", remark));
 	cell.title = `${func.name}\n${file}`.trim();
 	return cell;
 }

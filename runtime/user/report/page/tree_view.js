@@ -3,8 +3,8 @@
 
 const INDENT = 12;
 /** The most of a name's room that indenting may take. */
-const INDENT_SHARE = 0.3;
-const WEIGHT_COLUMNS_WIDTH = 232;
+const INDENT_SHARE = 0.25;
+const WEIGHT_COLUMNS_WIDTH = 182;
 
 /** Whether a node is open. A range makes new nodes, so this is kept apart from them, in a tree of the same shape. */
 class Fold {
@@ -127,7 +127,7 @@ class TreeView {
 		const indent = Math.min(INDENT, room / (Math.max(...depths) - shallowest || 1));
 		return nodes.map((node, i) => {
 			const twisty = make("span", "twisty"), isMatch = scope.matches?.functions[node.func];
-			const row = make("div", isMatch ? "row match" : "row", scope.format.cell(node), scope.format.cell(node.self), twisty,
+			const row = make("div", isMatch ? "row match" : "row", scope.format.cell(node), scope.format.cell(node.self, "bare"), twisty,
 				nameCell(stacks.functions[node.func]));
 			twisty.style.marginLeft = `${(node.depth - shallowest) * indent}px`;
 			row.setAttribute("aria-level", String(node.depth - scope.top.depth + 1));
@@ -159,8 +159,17 @@ class TreeView {
 		this.list.scrollToTop();
 	}
 
+	showHeadings() {
+		const {scope} = this.page, {format, view} = scope;
+		element("tree-total").textContent = format.heading("Total");
+		element("tree-self").textContent = view === "inverted" || scope.profile.chargesCallers || scope.traits.isOfWaits ? "Ends" : "Self";
+		element("tree-self").title = "The weight of the stacks that end at this row.";
+		element("tree-name").textContent = {"top-down": "Call tree", "inverted": "Inverted call tree", "merged": "Tree of callees"}[view];
+	}
+
 	render() {
-		const {scope, choices, pointed, pointings, report: {memory}} = this.page, {top, format, view} = scope;
+		const {scope, choices, pointed, pointings, report: {memory}} = this.page, {top, view} = scope;
+		this.showHeadings();
 		const isNew = memory.hasChanged("tree subject", [scope.profile, scope.waits, scope.grouping, choices.pid, choices.tid, view,
 			`${top.lineage.map(node => node.func)}`]);
 		if (isNew) this.reopen();
@@ -171,8 +180,5 @@ class TreeView {
 		this.list.fill(this.rows.length, pointed ? this.rows.indexOf(pointed) : -1);
 		if (isNew) this.list.scrollToTop();
 		if (shown) this.list.reveal(this.rows.indexOf(shown));
-		element("tree-total").textContent = format.heading("Total");
-		element("tree-self").textContent = view === "inverted" || scope.profile.chargesCallers || scope.traits.isOfWaits ? "Ends here" : format.heading("Self");
-		element("tree-name").textContent = {"top-down": "Call tree", "inverted": "Inverted call tree", "merged": "Tree of callees"}[view];
 	}
 }

@@ -117,11 +117,11 @@ class WeightFormat {
 		return (this.compares ? `${WHOLE_NUMBER.format(before)} → ` : "") + countText(weight, this.unit);
 	}
 
-	/** @param {Weight} value */
-	cell(value) {
+	/** @param {Weight} value @param {"" | "bare"} form a bare cell has no share */
+	cell(value, form = "") {
 		const change = changeOf(value);
 		const tone = !value.weight && !value.before ? "none" : !this.compares || !change ? "" : change > 0 ? "more" : "less";
-		const cell = make("span", `weight ${tone}`, make("span", "", this.amount(value)), make("span", "", this.share(value)));
+		const cell = make("span", `weight ${tone} ${form}`, make("span", "", this.amount(value)), make("span", "", this.share(value)));
 		cell.title = this.exactly(value);
 		return cell;
 	}
