@@ -116,9 +116,11 @@ class Page:
         return self.run("""return [...document.querySelectorAll(`#${arguments[0]} .name`)]
             .find(cell => cell.firstChild.textContent === arguments[1]).getBoundingClientRect().toJSON()""", pane, name)
 
-    def click_name(self, pane, name):
+    def click_name(self, pane, name, twice=False):
         box = self.name_box(pane, name)
-        self.click_at(box["x"] + 12, box["y"] + box["height"] / 2)
+        pointer = self.pointer_at(box["x"] + 12, box["y"] + box["height"] / 2)
+        (pointer.double_click() if twice else pointer.click()).perform()
+        self.settle()
 
     def frames(self):
         """Gives the name, the place in the window and the width of each box of the graph that is in sight."""

@@ -138,6 +138,9 @@ def test_off_cpu_list_leads_with_what_was_waited_for(page):
     assert leading() == [("clock_nanosleep", "nap", 8000)]
     page.select("waits", "All waits")
     assert page.total == 9800
+    page.press("/", "page fault")
+    assert page.names("functions") == ["touch"]
+    assert "only the other views" in page.open("x.html", view="inverted", function="io_schedule").text("#notices")
 
 
 def test_a_process_has_one_total(page):
@@ -179,6 +182,25 @@ def test_search_jumps_to_each_match_narrows_the_tree_and_ignores_spaces(page):
     assert page.text("#matched") == "No match"
 
 
+def test_clearing_a_search_gives_the_tree_its_branches_back(page, small):
+    page.open(small, theme="dark").find("#theme").click()
+    page.press("/", "parse", Keys.ESCAPE)
+    assert page.names("tree") == ["Everything", "app", "main", "parse", "draw", "other"]
+
+
+def test_double_clicks_zoom_and_merge_and_keys_undo_them(page, small):
+    page.open(small).click_name("tree", "app", twice=True)
+    assert page.choices["zoom"] == ["app"]
+    page.click_name("functions", "draw", twice=True)
+    assert page.choices["view"] == "merged" and page.total == 20
+    page.press(Keys.ESCAPE)
+    assert page.choices == {"zoom": ["app"]} and page.find("#help").is_displayed()
+    page.find("#view-inverted").click()
+    page.focus("#graph")
+    page.press(Keys.BACKSPACE)
+    assert page.total == 100
+
+
 def test_reload_back_and_a_link_restore_the_choices(page, small):
     page.open(small).click_frame("main")
     page.press("/", "dra")
@@ -197,7 +219,8 @@ def test_reload_back_and_a_link_restore_the_choices(page, small):
 
 @pytest.mark.parametrize("choices, said", [
     ({"profile": "gone"}, "no profile “gone”"), ({"function": "gone"}, "no function “gone”"),
-    ({"zoom": ["gone", "too"]}, "The zoom led to “too”"), ({"from": "soon"}, "no range from soon to its end")])
+    ({"zoom": ["gone", "too"]}, "The zoom led to “too”"), ({"pid": "abc"}, "no process or thread “abc”"),
+    ({"from": "soon"}, "no range from soon to its end")])
 def test_a_link_that_does_not_fit_the_report_says_so(page, small, choices, said):
     assert said in page.open(small, at="9/x", span="7", sort="no", by="no", **choices).text("#notices")
     assert page.total == 100
@@ -239,7 +262,8 @@ def test_deep_rows_keep_their_names_in_a_small_window_and_show_everything_scroll
     for pane in "tree", "functions":
         assert page.run("""return [...document.querySelectorAll(`#${arguments[0]} .name`)].every(cell =>
             cell.firstChild.getBoundingClientRect().right <= cell.getBoundingClientRect().right)""", pane)
-    assert is_in_sight(page, "tree", frames[-1]) and page.frame(frames[-1])
+        assert is_in_sight(page, pane, frames[-1])
+    assert page.frame(frames[-1])
     page.run("document.getElementById('functions').scrollTop = 999")
     page.find("#reset").click()
     assert [page.frames()[0]["name"], page.names("tree")[0], page.names("functions")[0]] == [
@@ -307,3 +331,4 @@ def test_a_comparison_has_both_weights_and_its_own_colours(page):
 
     succeed("spile-report", "--diff", "a.pb.gz", "b.pb.gz", "--normalize", "--sort=total", "--report", "d.html")
     assert page.open("d.html").total == (335, 335) and page.rows("functions")[0][2] == (84, 200)
+    assert page.text("#notices") == "The weights before are multiplied by 1.675, so they are not as recorded."

@@ -103,7 +103,7 @@ def test_python_function_is_one_row_with_a_weight_for_each_line(page, result):
     assert page.total == weight_of(folded, "") and "Python" in page.text("#graph-legend")
     long, short = (weight_of(folded, rf";both \(two_lines.py:{line}\)") for line in (14, 15))
     assert [row[:2] for row in page.rows("lines")] == [("line 14", long), ("line 15", short)] and long > short
-    assert page.names("functions")[0] == "spin (two_lines.py)"
+    assert [row[2] for row in page.rows("functions") if row[0].startswith("spin")] == [weight_of(folded, r";spin \(")]
 
 
 def test_comparison_agrees_with_its_table(page, result):

@@ -76,6 +76,7 @@ def test_dragging_narrows_every_pane_and_every_profile(page):
     assert page.settle().total == pytest.approx(1e9 * (until - since), abs=1)
     page.find("#whole-run").click()
     assert page.total == 900 * MS
+    assert page.open("x.html", profile="critical-path", **{"from": 0.6, "to": 0.7}).text(".reason") == "no CPU free"
 
 
 @pytest.mark.parametrize("typed", ["0.5", " 500 ms", "0,5 s", "500000us"])
@@ -115,6 +116,17 @@ def test_a_wait_shows_its_stack_and_leads_from_waker_to_waker(page):
     assert page.cursor("threads") == "daemon" and page.focused == "details"
     page.browser.back()
     assert page.settle().names("stack") == ["await_daemon"]
+    page.click_name("stack", "await_daemon")
+    assert page.choices["profile"] == "off-CPU" and "Total\n200 ms" in page.text("#details")
+
+
+def test_a_thread_without_weights_is_not_said_to_have_done_nothing(page):
+    page.open(write_page(request()), pid=30)
+    assert page.text("#notices").startswith("The run did not trace this thread") and page.cursor("threads") == "daemon"
+    assert page.text("#empty") == "“cpu” does not tell what happened in process 30."
+    page.open(write_page(request(), "--process=client"), pid=20)
+    assert page.text("#notices").startswith("This report is about other threads")
+    assert page.names("threads") == ["client", "Wakers: 1 thread", "worker"]
 
 
 def test_timeline_works_by_keyboard(page):
@@ -163,6 +175,8 @@ def test_spans_and_marks_lie_on_their_threads_and_are_searched(page):
     assert page.colour_at(*page.place_of("client", 0.722, below=1)) == page.theme_colour("match-frame")
     page.open("x.html", search="done").find("#next-match").click()
     assert "Mark\ndone" in page.text("#details")
+    page.open("x.html").click_at(page.place_of("client", 0.9)[0] + 9, page.box_of("#ruler")["y"] + 9)
+    assert "Mark\ndone" in page.text("#details")
 
 
 def test_spans_alone_make_a_timeline_whose_range_updates_the_figure(page):
@@ -183,6 +197,16 @@ def test_a_scripts_own_cpu_profile_does_not_hide_the_timed_one(page):
     add_item(story, Event.WEIGHT, "cpu", "client", numbers=(77, 0))
     assert page.open(write_page(story)).total == 77
     assert page.open("x.html", profile="cpu, with times", to=0.5).total == 10
+    assert page.open(write_page(request()), to=0.5).text("#notices") == ""
+
+
+def test_what_the_timeline_or_the_options_do_not_reach_is_named(page):
+    story = request()
+    add_item(story, Event.SPAN, "by another clock", "client", numbers=(10**18, 10**18 + MS), pid=10, tid=10)
+    assert "lacks 1 span from outside the recording" in page.open(write_page(story)).text("#notices")
+    succeed("spile-report", "story.spile", "--process=worker", "--report=x.html")
+    assert page.open("x.html").text("#notices") == (
+        "The script made “spans” itself, so the options of spile-report did not narrow it.")
 
 
 @pytest.mark.parametrize("question, whole, early", [

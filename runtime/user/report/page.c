@@ -47,9 +47,10 @@ static void write_profile(FILE *out, const struct page *page, const struct page_
 			     source->is_in_nanoseconds ? "nanoseconds" :
 							 source->unit);
 	fprintf(out,
-		",\"grouping\":%d,\"scale\":%.17g,\"hasTimes\":%s,\"chargesCallers\":%s,\"role\":\"%s\"}",
+		",\"grouping\":%d,\"scale\":%.17g,\"hasTimes\":%s,\"isScripts\":%s,\"chargesCallers\":%s,\"role\":\"%s\"}",
 		shown->profile ? (int)shown->profile->grouping : SPILE_BY_PROCESS, shown->scale,
-		json_flag(page_has_times(page, shown)), json_flag(shown->charges_callers),
+		json_flag(page_has_times(page, shown)), json_flag(!source),
+		json_flag(shown->charges_callers),
 		source == &cpu_weights		 ? "samples" :
 		source == &off_cpu_weights	 ? "waits" :
 		source == &critical_path_weights ? "steps" :

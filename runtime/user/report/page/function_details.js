@@ -1,8 +1,18 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 // What the pane of details says about a function: its file, its weight, its lines, its callers and its callees.
 
-const CHARGING_NOTE = "Self goes to the innermost Python function, or else to the function that called the C library or the kernel.";
 const MOST_NEIGHBOURS = 200;
+
+/** @param {Scope} scope */
+function chargingNote({profile, traits}) {
+	const rule = "goes to the innermost Python function, or else to the function that called the C library or the kernel.";
+	return profile.chargesCallers ? `Self ${rule}` : traits.isOfWaits ? `The self weight of a wait ${rule}` : "";
+}
+
+/** @param {Profile} profile */
+function reasonHeading({role}) {
+	return role === "steps" ? "State" : "Waited for";
+}
 
 /** @param {string} name @param {...(Node | string)} value */
 function factRow(name, ...value) {
@@ -56,7 +66,7 @@ function lineRows({scope, report: {stacks, tables: {locations}}}, lines, whole) 
 
 /** @param {Page} page @returns {HTMLElement[]} */
 function functionDetails(page) {
-	const {scope, report: {stacks}} = page, {format, profile, traits} = scope;
+	const {scope, report: {stacks}} = page, {format, profile} = scope;
 	const func = stacks.functions[scope.centre], weights = scope.functions.get(scope.centre);
 	const files = [...func.source ? [factRow("Source", func.source)] : [], ...func.image && func.image !== func.source ? [factRow("File", func.image)] : []];
 	const opening = [make("h2", `kind-${func.kind}`, func.name), ...files];
@@ -69,14 +79,15 @@ function functionDetails(page) {
 	const [towardCallers, towardCallees] = func.kind === "waker" ? [INWARD, OUTWARD] : [OUTWARD, INWARD];
 	const notes = [
 		func.kind === "waker" && "These frames are not the waiter's. They are of the thread that woke it or held its lock.",
-		recursive && `It is recursive in ${percentText(recursive, total.weight + total.before)} of its weight. A stack counts once, ` +
-			"at its outermost call, so the callers add up to the total, and so do the callees. The lines can add up to more.",
-		(profile.chargesCallers || traits.isOfWaits) && CHARGING_NOTE,
+		recursive && `${func.name.startsWith("[") ? "It stands for several frames of one stack" : "It is recursive"} in ` +
+			`${percentText(recursive, total.weight + total.before)} of its weight. A stack counts once, at its outermost call, so the ` +
+			`callers add up to the total, and so do the callees.${scope.compares ? "" : " The lines can add up to more."}`,
+		chargingNote(scope),
 	];
 	return [
 		...opening, factRow("Total", format.sentence(total)), factRow("Self", format.sentence(self)),
 		...notes.flatMap(note => note ? [make("p", "", note)] : []),
-		...reasons.length && !scope.compares ? [detailsSection("reasons", "Waited for", reasons.map(([reason, weight]) =>
+		...reasons.length && !scope.compares ? [detailsSection("reasons", reasonHeading(profile), reasons.map(([reason, weight]) =>
 			make("div", "row", reasonFormat.cell({weight, before: 0}), Object.assign(make("span", "name", reason), {title: reason}))))] : [],
 		detailsSection("callers", "Callers", neighbourRows(page, scope.around(towardCallers))),
 		...scope.compares || func.kind === "note" ? [] : [detailsSection("lines", "Lines: total, then self", lineRows(page, lines, total.weight))],

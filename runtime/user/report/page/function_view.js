@@ -40,16 +40,17 @@ class FunctionView {
 
 	/** @param {FunctionWeight} row */
 	makeRow(row) {
-		const {scope: {format}, report: {stacks}} = this.page, text = mainReason(row);
+		const {scope: {format, traits}, report: {stacks}} = this.page, text = mainReason(row);
 		const reason = text ? [Object.assign(make("span", "reason", text), {title: text})] : [];
-		return make("div", "row", format.cell(row.self), format.cell(row.total), ...reason, nameCell(stacks.functions[row.func]));
+		// A reason takes room from the name, and the total's share gives some back.
+		return make("div", "row", format.cell(row.self), format.cell(row.total, traits.isOfWaits ? "bare" : ""), ...reason, nameCell(stacks.functions[row.func]));
 	}
 
 	sortRows() {
 		const {scope: {functions, matches, compares}, report: {stacks}} = this.page, column = this.order.replace("-", "");
 		const size = (/** @type {Weight} */ value) => compares ? Math.abs(changeOf(value)) : value.weight;
 		const name = (/** @type {FunctionWeight} */ {func}) => stacks.functions[func].name;
-		const rows = [...functions.values()].filter(({func}) => matches?.functions[func] ?? true);
+		const rows = [...functions.values()].filter(row => !matches || rowMatches(matches, row));
 		if (column === "name") rows.sort((a, b) => name(a) < name(b) ? -1 : Number(name(a) > name(b)));
 		else if (column === "self") rows.sort((a, b) => size(b.self) - size(a.self) || size(b.total) - size(a.total));
 		else rows.sort((a, b) => size(b.total) - size(a.total) || size(b.self) - size(a.self));
@@ -59,13 +60,15 @@ class FunctionView {
 	showHeadings() {
 		const {format, traits, profile} = this.page.scope, {order} = this;
 		/** @type {Record<Column, string>} */
-		const headings = {self: format.heading("Self"), total: format.heading("Total"), name: traits.isOfWaits ? "Waited for, and in which function" : "Function"};
+		const headings = {self: format.heading("Self"), total: format.heading("Total"), name: "Function"};
+		if (traits.isOfWaits) Object.assign(headings, {total: "Total", name: `${reasonHeading(profile)}, and in which function`});
+		element("sort-total").classList.toggle("bare", traits.isOfWaits);
 		for (const [column, heading] of Object.entries(headings)) {
 			const isSorted = order.endsWith(column), descends = order.startsWith("-") === (column === "name");
 			element(`sort-${column}`).textContent = heading + (!isSorted ? "" : descends ? " ▾" : " ▴");
 			element(`sort-${column}`).setAttribute("aria-pressed", String(isSorted));
 		}
-		element("sort-self").title = profile.chargesCallers || traits.isOfWaits ? CHARGING_NOTE : "Without the functions that it called.";
+		element("sort-self").title = chargingNote(this.page.scope) || "Without the functions that it called.";
 	}
 
 	scrollToTop() {

@@ -98,7 +98,7 @@ class GraphView {
 		return {
 			"ArrowLeft": beside(-1), "ArrowRight": beside(1), "ArrowUp": across(-1), "ArrowDown": across(1),
 			"Enter": () => this.enter(here.node), " ": () => page.chooseNode(here.node),
-			"Backspace": () => view !== "merged" && top.parent && page.zoomInto(top.parent),
+			"Backspace": () => view !== "merged" && top.parent ? page.zoomInto(top.parent) : page.choose({zoom: page.choices.zoom.slice(0, -1)}),
 		};
 	}
 
@@ -129,8 +129,9 @@ class GraphView {
 	drawBox(pen, {node, x, width}, y) {
 		const {scope, palette, report: {stacks}} = this.page, {name, kind} = stacks.functions[node.func];
 		const isChosen = node.func === scope.centre && node.func !== EVERYTHING, isMatch = scope.matches?.functions[node.func];
+		const hasMatches = scope.matchedSums && scope.matchedSums[scope.entries.count];
 		const drawn = width > 3 ? width - 1 : width;
-		pen.globalAlpha = node.depth < scope.top.depth || (scope.matches && !isMatch && !isChosen) ? 0.45 : 1;
+		pen.globalAlpha = node.depth < scope.top.depth || (hasMatches && !isMatch && !isChosen) ? 0.45 : 1;
 		pen.fillStyle = scope.compares ? palette.ofChange(node) : isChosen ? palette.ink : isMatch ? palette.match : palette.ofFunction(kind, name);
 		pen.fillRect(x, y, drawn, FRAME_HEIGHT - 1);
 		pen.globalAlpha = pen.globalAlpha < 1 ? 0.75 : 1;
@@ -174,7 +175,7 @@ class GraphView {
 	showHeading() {
 		const {page} = this, {scope, report: {stacks, threads}} = page, {zoomed, top, whole, profile, range, format} = scope;
 		const figure = scope.compares ? format.sentence(top) : valueText(top.weight, profile.unit);
-		const time = profile.role === "samples" ? `, about ${durationText(top.weight * threads.sampleLength)} of CPU time` : "";
+		const time = profile.role === "samples" && top.weight ? `, about ${durationText(top.weight * threads.sampleLength)} of CPU time` : "";
 		const base = top === zoomed ? whole : zoomed;
 		const share = top.size === base.size || scope.compares ? "" : `: ${percentText(top.weight, base.weight)} of ${valueText(base.weight, profile.unit)}`;
 		const waits = !scope.traits.hasBothWaits ? "" : {held: " held up", idle: " idle", all: ""}[scope.waits];
@@ -189,8 +190,15 @@ class GraphView {
 			return crumb;
 		});
 		element("crumbs").replaceChildren(...crumbs);
-		for (const view of ["top-down", "inverted", "merged"]) element(`view-${view}`).setAttribute("aria-pressed", String(view === scope.view));
-		element("notices").replaceChildren(...scope.notices.map(text => make("p", "warning", text)));
+		for (const each of ["top-down", "inverted", "merged"]) element(`view-${each}`).setAttribute("aria-pressed", String(each === scope.view));
+	}
+
+	showNotices() {
+		const {page} = this, {scope} = page, {zoomed, chosen, view, functions} = scope;
+		const isHidden = view === "inverted" && chosen !== null && functions.has(chosen) && !page.pointed && !zoomed.route.includes(chosen) &&
+			!zoomed.findHeaviest(chosen);
+		const notices = isHidden ? [...scope.notices, "The chosen function lies beyond those that get self weight, so only the other views have it."] : scope.notices;
+		element("notices").replaceChildren(...notices.map(text => make("p", "warning", text)));
 		element("empty").textContent = scope.top.size ? "" : scope.emptyText;
 	}
 
@@ -213,6 +221,7 @@ class GraphView {
 	render() {
 		const {scope, choices, pointed, pointings, report: {memory}} = this.page, {viewport} = this;
 		this.showHeading();
+		this.showNotices();
 		this.showLegend();
 		if (memory.hasChanged("graph tree", [scope.top])) this.cursor = null;
 		const hasZoomed = memory.hasChanged("graph zoom", [scope.profile, scope.view, `${choices.zoom}`, `${choices.up}`,

@@ -33,7 +33,8 @@ class Page {
 		for (const bar of document.querySelectorAll(".splitter")) makeSplitter(/** @type {HTMLElement} */ (bar));
 		onhashchange = () => this.show(readAddress(), "find");
 		onkeydown = event => event.target instanceof HTMLInputElement && event.target.type !== "checkbox" || dispatchKey(event, {
-			"/": () => element("search").focus(), "Escape": () => this.choose({function: "", at: "", span: ""}),
+			"/": () => element("search").focus(),
+			"Escape": () => this.choose({function: "", at: "", span: "", view: this.scope.view === "merged" ? "" : this.choices.view}),
 		});
 		PREFERS_DARK.onchange = () => this.show(this.choices);
 		showHeader(data.catalogue);

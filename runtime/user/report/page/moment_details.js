@@ -12,18 +12,22 @@ const WAIT_ENDINGS = new Map([
 ]);
 
 /**
- * The innermost frame comes first, and the scheduler's own are left out.
+ * The innermost frame comes first, and the scheduler's own are left out. Each frame leads to its function in the stack's own profile.
  * @param {Page} page
  * @param {number} path
  * @param {string} title
+ * @param {{profile: Profile | undefined, thread: Thread, waits?: string}} home
  */
-function stackSection(page, path, title) {
+function stackSection(page, path, title, {profile, thread, waits = page.choices.waits}) {
 	const {stacks} = page.report, start = stacks.starts[path];
 	let end = stacks.starts[path + 1];
 	while (end > start + 2 && stacks.functions[stacks.funcs[end - 1]].kind === "kernel" && SCHEDULER.test(stacks.functions[stacks.funcs[end - 1]].name)) end--;
+	const owner = page.scope.includes(thread.pid, thread.tid) ? {} : {pid: "", tid: ""};
+	const choose = (/** @type {number} */ func) =>
+		page.choose({...page.functionChoices(func), ...owner, profile: profile?.name ?? "", waits, zoom: [], up: []}, {target: "find"});
 	return detailsSection("stack", title, Array.from({length: end - start - 1}, (_, i) => {
 		const func = stacks.funcs[end - 1 - i], line = stacks.lineText(stacks.locations[end - 1 - i]);
-		return makeButton("row", () => page.chooseFunction(func), nameCell(stacks.functions[func], line || undefined));
+		return makeButton("row", () => choose(func), nameCell(stacks.functions[func], line || undefined));
 	}));
 }
 
@@ -39,24 +43,26 @@ function placeRows(thread, range) {
 
 /** @param {Page} page @param {Stretch} stretch */
 function waitDetails(page, stretch) {
-	const {stacks, threads, tables: {waits}, catalogue: {texts}} = page.report, {row, thread} = stretch;
+	const {stacks, threads, profiles, tables: {waits}, catalogue: {texts}} = page.report, {row, thread} = stretch;
 	const cause = texts[waits.cause[row]], device = texts[waits.device[row]], path = waits.path[row], wakeUp = threads.wakeUpOf(stretch);
 	const ending = wakeUp ? makeButton("link", () => page.goToWaker(), threadLabel(wakeUp.waker))
 		: `${WAIT_ENDINGS.get(cause) ?? (waits.hasNoEnd[row] ? "nothing, while it was recorded" : "not known")}${device && `: ${device}`}`;
+	const home = {profile: profiles.find(({role}) => role === "waits"), thread, waits: waits.isIdle[row] ? "idle" : ""};
 	const reason = path < 0 || !waits.blocked[row] ? "" : stacks.reasonFor(path);
 	return [
 		...reason ? [factRow(stretch.state === "runnable" ? "After" : "In", reason)] : [],
 		cause === "preemption" ? factRow("After", "being preempted") : Object.assign(factRow(cause === "fork" ? "Forked by" : "Woken by", ending), {id: "waker"}),
 		...waits.beganUnseen[row] ? [make("p", "", "The wait began before the recording.")] : [],
-		path >= 0 ? stackSection(page, path, "Stack") : make("p", "", cause === "fork" ? "The thread had not yet run."
-			: thread.isCovered ? "No stack was recorded." : "The run did not cover this thread, so it has no stacks."),
+		path >= 0 ? stackSection(page, path, "Stack", home) : make("p", "", cause === "fork" ? "The thread had not yet run."
+			: thread.isCovered ? "No stack was recorded." : threads.uncoveredText),
 	];
 }
 
 /** @param {Page} page @param {Moment} moment */
 function runDetails(page, {stretch, time, woken}) {
-	const {threads, tables: {runs, marks}, catalogue: {texts}} = page.report, {samples} = threads, {thread} = stretch;
+	const {threads, profiles, tables: {runs, marks}, catalogue: {texts}} = page.report, {samples} = threads, {thread} = stretch;
 	const sample = threads.sampleNear(stretch, time), isRunning = stretch.state === "running";
+	const home = {profile: profiles.find(({role}) => role === "samples"), thread};
 	const earlier = threads.stretchAt(thread, stretch.start - 1);
 	const wait = earlier.state === "runnable" && threads.stretchAt(thread, earlier.start - 1).row === earlier.row
 		? threads.stretchAt(thread, earlier.start - 1) : earlier;
@@ -68,8 +74,9 @@ function runDetails(page, {stretch, time, woken}) {
 		...woken ? [factRow("Woke", makeButton("link", () => page.chooseMoment(woken, time - 1), threadLabel(woken)))] : [],
 		...isRunning && wait.state !== "running" && wait.state !== "unknown" ? [factRow("Before", makeButton("link",
 			() => page.chooseMoment(thread, wait.end - 1), `${STATE_NAMES[wait.state]} for ${durationText(wait.end - wait.start)}`))] : [],
-		samples && sample >= 0 ? stackSection(page, samples.path[sample], `Stack of the sample at ${momentText(samples.start[sample], 1e3)}`)
-			: make("p", "", isRunning ? "No sample fell in this run." : "The thread did not exist then, or its events were not recorded."),
+		samples && sample >= 0 ? stackSection(page, samples.path[sample], `Stack of the sample at ${momentText(samples.start[sample], 1e3)}`, home)
+			: make("p", "", !isRunning ? "The thread did not exist then, or its events were not recorded."
+				: thread.isCovered ? "No sample fell in this run." : threads.uncoveredText),
 	];
 }
 
@@ -88,12 +95,13 @@ function momentDetails(page, moment) {
 
 /** @param {Page} page @param {number} span */
 function spanDetails(page, span) {
-	const {threads, tables: {spans}, catalogue: {texts}} = page.report, thread = /** @type {Thread} */ (threads.byOwner[spans.owner[span]]);
+	const {threads, profiles, tables: {spans}, catalogue: {texts}} = page.report, thread = /** @type {Thread} */ (threads.byOwner[spans.owner[span]]);
 	/** @type {TimeRange} */
 	const range = [spans.start[span], spans.start[span] + spans.length[span]];
 	return [
 		make("h2", "", texts[spans.label[span]]), factRow("Length", durationText(spans.length[span])), ...placeRows(thread, range),
 		...spans.isOutline[span] ? [make("p", "", "Spans can overlap, so the profile counts this time by its parts, each moment once.")] : [],
-		narrowingButton(page, range), stackSection(page, spans.path[span], "Stack"),
+		narrowingButton(page, range),
+		stackSection(page, spans.path[span], "Stack", {profile: profiles.find(({name}) => name === "spans"), thread}),
 	];
 }

@@ -46,8 +46,8 @@ class Scope {
 		this.profile = this.findProfile(choices.profile);
 		this.traits = memory.get("traits", [this.profile], () => traitsOf(this.profile, stacks));
 		this.range = this.findRange(choices);
-		this.pid = choices.pid ? Number(choices.pid) : null;
-		this.tid = choices.tid ? Number(choices.tid) : null;
+		this.pid = this.findId(choices.pid);
+		this.tid = this.findId(choices.tid);
 		this.grouping = this.compares ? 0 : GROUPINGS.includes(choices.by) ? GROUPINGS.indexOf(choices.by) : this.profile.grouping;
 		/** @type {Filter["waits"]} */
 		this.waits = !this.traits.hasBothWaits ? "all" : choices.waits === "idle" || choices.waits === "all" ? choices.waits : "held";
@@ -71,7 +71,7 @@ class Scope {
 		this.view = choices.view === "inverted" ? "inverted" : choices.view === "merged" ? "merged" : "top-down";
 		/** The function in the middle of the merged view. Until one is chosen, it is the one with most self weight. */
 		this.centre = this.chosen ?? (this.view === "merged" ? this.heaviestFunction() : EVERYTHING);
-		const matches = this.matches = memory.get("matches", [choices.search.trim(), index], () => findMatches(report, choices.search));
+		const matches = this.matches = memory.get("matches", [choices.search.trim(), index], () => findMatches(report, choices.search, this.traits.isOfWaits));
 		/** The running sums of the sizes of the entries that have a match. */
 		this.matchedSums = memory.get("matched", [matches, this.entries], () => matches && sumMatched(matches, this.entries));
 		this.noteLimits();
@@ -94,6 +94,13 @@ class Scope {
 		return null;
 	}
 
+	/** @param {string} text */
+	findId(text) {
+		if (/^\d+$/.test(text) && !this.compares) return Number(text);
+		if (text) this.notices.push(`This report has no process or thread “${text}”, so it shows them all.`);
+		return null;
+	}
+
 	/** @param {number} pid @param {number} tid */
 	includes(pid, tid) {
 		return (this.pid === null || pid === this.pid) && (this.tid === null || tid === this.tid);
@@ -101,7 +108,7 @@ class Scope {
 
 	chosenOwners() {
 		const {pid, tid} = this.report.tables.owners;
-		return this.compares || (this.pid === null && this.tid === null) ? null
+		return this.pid === null && this.tid === null ? null
 			: Uint8Array.from(pid, (each, owner) => Number(this.includes(each, tid[owner])));
 	}
 
@@ -120,11 +127,26 @@ class Scope {
 		return heaviest;
 	}
 
+	/** Whether the chosen threads are on the timeline, but in none of its profiles. */
+	get isUncovered() {
+		const chosen = this.pid === null && this.tid === null ? [] : [...this.report.threads.byNumber.values()].filter(({pid, tid}) => this.includes(pid, tid));
+		return chosen.length > 0 && !chosen.some(({isCovered}) => isCovered);
+	}
+
 	noteLimits() {
-		const {profile, report: {profiles, catalogue: {facts}}} = this;
+		const {profile, report: {profiles, memory, threads: {whole}, tables: {spans}, catalogue: {facts, timeline}}} = this;
 		const timed = profiles.filter(each => each.hasTimes).map(({name}) => `“${name}”`);
-		if (!profile.hasTimes && (this.range || (timed.length && facts.some(fact => /^narrowed=\d/.test(fact)))))
+		const isNarrowed = timeline && facts.some(fact => /^narrowed=(\d|process |pid |tid )/.test(fact));
+		const strays = memory.get("stray spans", [], () => spans.start.filter((start, span) => start > whole[1] || start + spans.length[span] < whole[0]).length);
+		if (!profile.hasTimes && this.range)
 			this.notices.push(`The script summed “${profile.name}” without times, so this is the whole run. A range narrows ${timed.join(", ")}.`);
+		if (profile.isScripts && isNarrowed)
+			this.notices.push(`The script made “${profile.name}” itself, so the options of spile-report did not narrow it.`);
+		else if (strays && !isNarrowed)
+			this.notices.push(`The timeline lacks ${countText(strays, "spans")} from outside the recording. A span's times must be those of ktime_get_ns().`);
+		if (profile.scale !== 1)
+			this.notices.push(`The weights before are multiplied by ${profile.scale.toPrecision(4)}, so they are not as recorded.`);
+		if (this.isUncovered && profile.role !== "steps") this.notices.push(this.report.threads.uncoveredText);
 		if (this.traits.hasUnknownOwners && (this.pid !== null || this.tid !== null))
 			this.notices.push("Weights whose thread is not known are left out.");
 	}
@@ -150,6 +172,7 @@ class Scope {
 		const where = (range && profile.hasTimes ? ` from ${rangeText(range)}` : "") +
 			(this.tid !== null ? ` in thread ${this.tid}` : this.pid !== null ? ` in process ${this.pid}` : "");
 		if (this.zoomed.size) return `“${this.report.stacks.functions[this.centre].name}” has no weight${where || " here"}.`;
+		if (this.isUncovered) return `“${profile.name}” does not tell what happened${where}.`;
 		if (!entries.otherWaits) return `“${profile.name}” has no weight${where}. The rest of the run has some.`;
 		const [shown, other] = this.waits === "held" ? ["held up", "idle"] : ["idle", "held up"];
 		return `No thread was ${shown}${where}. Threads were ${other} for ${valueText(entries.otherWaits, profile.unit)}: see the menu of waits.`;
@@ -157,10 +180,10 @@ class Scope {
 }
 
 /** @param {Profile} profile @param {Stacks} stacks */
-function traitsOf({weights, unit, chargesCallers}, {tables: {paths, owners}}) {
+function traitsOf({weights, unit, chargesCallers, role}, {tables: {paths, owners}}) {
 	return {
 		hasBothWaits: weights.isIdle.includes(0) && weights.isIdle.includes(1),
 		hasUnknownOwners: weights.owner.some(owner => !owners.tid[owner]),
-		isOfWaits: NANOSECONDS_IN.has(unit) && (chargesCallers || weights.path.some(path => paths.isBlocked[path])),
+		isOfWaits: NANOSECONDS_IN.has(unit) && (chargesCallers || role === "steps" || weights.path.some(path => paths.isBlocked[path])),
 	};
 }

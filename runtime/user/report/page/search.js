@@ -5,21 +5,26 @@
  * @typedef {object} Matches
  * @property {(text: string) => boolean} test
  * @property {Uint8Array} functions a flag for each function
- * @property {Uint8Array} paths a flag for each path that has such a function
+ * @property {Uint8Array} paths a flag for each path that has such a function, or whose reason for waiting matches
  * @property {Uint8Array} texts a flag for each text, which may be the label of a span or a mark
  */
 
-/** @param {Report} report @param {string} query @returns {Matches | null} */
-function findMatches({stacks, catalogue}, query) {
+/** @param {Report} report @param {string} query @param {boolean} withReasons @returns {Matches | null} */
+function findMatches({stacks, catalogue}, query, withReasons) {
 	const wanted = query.trim().toLowerCase(), {funcs, starts} = stacks;
 	if (!wanted) return null;
 	const test = (/** @type {string} */ text) => text.toLowerCase().includes(wanted);
 	const functions = Uint8Array.from(stacks.functions, ({name}, func) => Number(func !== EVERYTHING && test(name)));
 	const paths = new Uint8Array(starts.length - 1).map((_, path) => {
 		for (let at = starts[path] + 1; at < starts[path + 1]; at++) if (functions[funcs[at]]) return 1;
-		return 0;
+		return Number(withReasons && test(stacks.reasonFor(path)));
 	});
 	return {test, functions, paths, texts: Uint8Array.from(catalogue.texts, text => Number(test(text)))};
+}
+
+/** @param {Matches} matches @param {FunctionWeight} row */
+function rowMatches({functions, test}, {func, reasons}) {
+	return Boolean(functions[func] || (reasons && [...reasons.keys()].some(test)));
 }
 
 /** @param {Matches} matches @param {Entries} entries */
@@ -60,7 +65,7 @@ class SearchBox {
 	findJumps(matches) {
 		const {page} = this, {scope, report: {threads, tables: {spans, marks, owners}}} = page;
 		const [from, to] = scope.range ?? threads.whole, size = (/** @type {FunctionWeight} */ {total}) => total.weight + total.before;
-		const functions = [...scope.functions.values()].filter(({func}) => matches.functions[func]).sort((a, b) => size(b) - size(a));
+		const functions = [...scope.functions.values()].filter(row => rowMatches(matches, row)).sort((a, b) => size(b) - size(a));
 		const groups = scope.view === "merged" || scope.zoomed.depth ? [] : scope.whole.children.map(({func}) => func).filter(func => matches.functions[func]);
 		const jumps = functions.map(({func}) => () => page.chooseFunction(func, {replaces: true}));
 		for (const group of groups) jumps.push(() => page.pointAt(scope.top.findHeaviest(group)));
@@ -75,7 +80,7 @@ class SearchBox {
 				jumps.push(() => page.chooseMoment(thread, time, {replaces: true}));
 		}
 		for (const thread of threads.processes.flatMap(process => process.threads))
-			if (matches.test(thread.name)) jumps.push(() => page.timeline.reveal(thread));
+			if (matches.test(thread.name) && threads.existsIn(thread, [from, to])) jumps.push(() => page.timeline.reveal(thread));
 		return jumps;
 	}
 
@@ -88,6 +93,7 @@ class SearchBox {
 	render() {
 		const {scope: {matches, matchedSums, zoomed, range}, choices, report: {memory}} = this.page;
 		if (this.box.value !== choices.search) this.box.value = choices.search;
+		element("page").classList.toggle("is-searching", Boolean(matches));
 		if (!memory.hasChanged("search box", [matches, zoomed, `${range}`])) return;
 		const size = matchedSums ? zoomed.sumOf(matchedSums) : 0;
 		this.share = size ? `, in ${percentText(size, zoomed.size)}` : "";

@@ -14,6 +14,8 @@ const GROUP = -1;
 
 const SCHEDULER = /^(finish_task_switch|context_switch|(_+|io_|preempt_)?schedule|_+cond_resched|__traceiter_sched)/;
 const NOTE_ON_TIMING = /^(blocked before the run|blocked for the whole run|still blocked at the end)(, )?/;
+/** The states of the critical path in which the system call is not what held the thread up. */
+const STEP_REASONS = new Map([["[cpu]", "no CPU free"], ["[spile]", "held by Spile"], ["[running]", "running"]]);
 
 /**
  * What stands for an owner in each grouping but the first, as in ../grouping.c.
@@ -166,7 +168,7 @@ class Stacks {
 		const {length, ownLength, isBlocked} = this.tables.paths;
 		const note = ownLength[path] < length[path] ? this.functions[this.funcs[this.starts[path] + ownLength[path]]].name : "";
 		const parts = [isBlocked[path] ? this.kernelReason(path) : "", note.slice(1, -1).replace(NOTE_ON_TIMING, "")];
-		return this.reasons[path] = parts.filter(Boolean).join(": ");
+		return this.reasons[path] = STEP_REASONS.get(note) ?? parts.filter(Boolean).join(": ");
 	}
 
 	/**

@@ -12,7 +12,7 @@
  * @property {string} name
  * @property {string} processName
  * @property {string} command
- * @property {boolean} isCovered whether the run took more of it than its scheduling
+ * @property {boolean} isCovered whether the profiles have its weights
  * @property {Rows} runs
  * @property {Rows} waits
  * @property {Rows} samples
@@ -63,6 +63,9 @@ class Threads {
 		this.samples = profiles.find(({role}) => role === "samples")?.weights;
 		this.steps = profiles.find(({role}) => role === "steps")?.weights;
 		this.sampleLength = 1e9 / Math.max(catalogue.timeline?.sampleRate ?? 0, 1);
+		this.hasEveryThread = catalogue.timeline?.hasEveryThread ?? true;
+		this.uncoveredText = this.hasEveryThread ? "The run did not trace this thread, so it has its states but no weights or stacks."
+			: "This report is about other threads, so it has this one's states but not its weights or samples.";
 		/** @type {Map<number, Thread>} */
 		this.byNumber = new Map();
 		/** @type {(Thread | undefined)[]} */

@@ -142,6 +142,8 @@ function drawSpans(pen, {report: {tables: {spans}, catalogue: {texts}}, scope: {
 	}
 }
 
+/** @typedef {{mark: number, x: number, width: number}} Flag A mark's label on the ruler. */
+
 /**
  * The ticks are at round times, and the marks are labelled where there is room.
  * @param {CanvasRenderingContext2D} pen
@@ -153,6 +155,8 @@ function drawRuler(pen, {report: {tables: {marks}, catalogue: {texts}}, scope: {
 	const step = power * ([1, 2, 5].find(factor => factor * power >= least) ?? 10);
 	const shown = Array.from({length: marks.rows}, (_, mark) => mark).filter(mark => marks.start[mark] >= from && marks.start[mark] <= to);
 	const taken = scale.columns();
+	/** @type {Flag[]} */
+	const flags = [];
 	let free = 0;
 	for (const mark of shown.sort((a, b) => marks.start[a] - marks.start[b])) {
 		const label = texts[marks.label[mark]], width = Math.min(pen.measureText(label).width + 9, 140);
@@ -162,6 +166,7 @@ function drawRuler(pen, {report: {tables: {marks}, catalogue: {texts}}, scope: {
 		pen.fillRect(x, 2, width, ROW_HEIGHT - 2);
 		pen.fillStyle = isMatch ? palette.ink : palette.paper;
 		drawFitted(pen, label, x + 4, ROW_HEIGHT / 2 + 1, Math.max(width - 8, 18));
+		flags.push({mark, x, width});
 		free = x + width + 1;
 		taken.fill(1, Math.max(x, 0), free);
 	}
@@ -172,6 +177,7 @@ function drawRuler(pen, {report: {tables: {marks}, catalogue: {texts}}, scope: {
 		pen.fillRect(x, 4, 1, ROW_HEIGHT - 4);
 		pen.fillText(label, x + 4, ROW_HEIGHT / 2);
 	}
+	return flags;
 }
 
 /**

@@ -66,9 +66,10 @@ class TimelineRows {
 		const leaders = [...times].filter(([, time]) => time).sort((a, b) => b[1] - a[1]).map(([process]) => process);
 		const rest = processes.filter(process => !times.get(process)), others = rest.filter(process => !process.isCovered);
 		this.all = [...leaders, ...rest.filter(process => process.isCovered)].flatMap(process => this.rowsOf(process));
+		const otherRows = others.flatMap(process => this.rowsOf(process));
 		this.otherCount = others.reduce((count, {threads}) => count + threads.length, 0);
-		if (others.length) this.all.push({kind: "others", process: others[0], thread: others[0].threads[0], lane: []});
-		if (this.showsOthers) this.all = this.all.concat(others.flatMap(process => this.rowsOf(process)));
+		if (otherRows.length) this.all.push({kind: "others", process: others[0], thread: others[0].threads[0], lane: []});
+		if (this.showsOthers) this.all = this.all.concat(otherRows);
 	}
 
 	/** @param {TimelineRow} row */
@@ -130,7 +131,7 @@ class TimelineRows {
 		const {kind, process, thread} = row, {scope, choices} = this.page, wanted = this.choicesOf(row);
 		const isAlone = process.threads.length === 1, name = kind === "process" || isAlone ? process.name : thread.name;
 		const label = make("span", "label", make("span", "twisty"));
-		if (kind === "others") label.append(make("span", "name", `Not traced: ${countText(this.otherCount, "threads")}`));
+		if (kind === "others") label.append(make("span", "name", `${this.page.report.threads.hasEveryThread ? "Not traced" : "Wakers"}: ${countText(this.otherCount, "threads")}`));
 		else if (kind !== "spans") label.append(make("span", "name", name), make("small", "", String(kind === "process" ? process.pid : thread.tid)));
 		if (kind === "others" || kind === "spans") return label;
 		label.title = thread.command;

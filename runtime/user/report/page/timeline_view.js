@@ -14,6 +14,8 @@ class TimelineView {
 		this.overview = new TimelineOverview(page);
 		this.scale = new TimeScale(page.report.threads.whole, 1);
 		this.hasDragged = false;
+		/** @type {Flag[]} */
+		this.flags = [];
 		this.list = new VirtualList(element("threads"), {
 			makeRows: (first, end) => this.draw(first, end),
 			clicked: (index, event) => this.hasDragged || this.click(this.rows.all[index], event),
@@ -26,6 +28,7 @@ class TimelineView {
 		this.allowDrag(viewport, () => this.scale);
 		this.allowDrag(element("ruler"), () => this.scale);
 		this.allowDrag(this.overview.canvas, () => this.overview.scale);
+		element("ruler").onclick = event => this.hasDragged || this.clickRuler(this.trackX(event));
 		this.overview.canvas.onclick = () => this.hasDragged || page.chooseRange(null);
 		for (const id of ["from", "to"]) element(id).onchange = () => page.choose({[id]: this.typedTime(id)});
 		element("whole-run").onclick = () => page.chooseRange(null);
@@ -198,6 +201,20 @@ class TimelineView {
 		this.list.reveal(this.rows.indexOf(thread, span));
 	}
 
+	/** The row may have been chosen here, and then the cursor is on it already. */
+	revealChosen() {
+		const {scope, report: {threads}} = this.page, isChosen = (/** @type {Thread} */ {pid, tid}) => scope.includes(pid, tid);
+		const current = this.rows.all[this.list.cursor], thread = threads.processes.flatMap(process => process.threads).find(isChosen);
+		if (thread && !(current && isChosen(current.thread))) this.reveal(thread);
+	}
+
+	/** @param {number} x */
+	clickRuler(x) {
+		const {threads, tables: {marks}} = this.page.report, mark = this.flags.find(flag => x >= flag.x && x < flag.x + flag.width)?.mark;
+		const thread = mark === undefined ? undefined : threads.byOwner[marks.owner[mark]];
+		if (thread && mark !== undefined) this.page.chooseMoment(thread, marks.start[mark]);
+	}
+
 	scrollToTop() {
 		this.list.scrollToTop();
 	}
@@ -213,7 +230,7 @@ class TimelineView {
 		this.scale = memory.get("time scale", [width, `${scope.range}`], () => new TimeScale(scope.range ?? threads.whole, width));
 		if (memory.hasChanged("timeline heads", [this.scale, scope])) {
 			this.overview.draw(width);
-			drawRuler(prepareCanvas(/** @type {HTMLCanvasElement} */ (element("ruler")), width, ROW_HEIGHT), page, this.scale);
+			this.flags = drawRuler(prepareCanvas(/** @type {HTMLCanvasElement} */ (element("ruler")), width, ROW_HEIGHT), page, this.scale);
 		}
 		drawOverlay(this);
 		return this.rows.makeRows(first, end, this.scale);
@@ -262,6 +279,7 @@ class TimelineView {
 			list.draw();
 		}
 		const thread = moment?.stretch.thread ?? (span === null ? undefined : threads.byOwner[spans.owner[span]]);
+		if (memory.hasChanged("timeline owner", [choices.pid, choices.tid]) && (choices.pid || choices.tid)) this.revealChosen();
 		if (memory.hasChanged("timeline moment", [choices.at, choices.span]) && thread) this.reveal(thread, span);
 	}
 }

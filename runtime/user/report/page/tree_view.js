@@ -176,7 +176,7 @@ class TreeView {
 		const match = memory.hasChanged("tree search", [choices.search.trim()]) || isNew ? this.firstMatch() : null;
 		const shown = (memory.hasChanged("tree pointing", [pointings]) && pointed) || match;
 		if (shown && shown.depth >= top.depth) this.foldOf(shown);
-		if (shown || isNew || memory.hasChanged("tree rows", [top, scope.matches])) this.listRows();
+		if (memory.hasChanged("tree rows", [top, scope.matches]) || shown || isNew) this.listRows();
 		this.list.fill(this.rows.length, pointed ? this.rows.indexOf(pointed) : -1);
 		if (isNew) this.list.scrollToTop();
 		if (shown) this.list.reveal(this.rows.indexOf(shown));

@@ -48,6 +48,8 @@ interface Profile {
 	/** In a comparison, the weights before are multiplied by this. */
 	scale: number;
 	hasTimes: boolean;
+	/** The script made it, and so the options of spile-report did not narrow it. */
+	isScripts: boolean;
 	chargesCallers: boolean;
 	/** What the weights are on the timeline: the threads' samples, their waits, or the steps of the critical path. */
 	role: "samples" | "waits" | "steps" | "";

@@ -23,8 +23,7 @@ class VirtualList {
 		this.cursor = -1;
 		viewport.tabIndex = 0;
 		viewport.onscroll = () => this.draw();
-		viewport.onclick = event => this.onRow(event, index => hooks.clicked(this.cursor = index, event));
-		viewport.ondblclick = event => this.onRow(event, index => hooks.doubleClicked?.(index));
+		viewport.onclick = event => this.click(event);
 		viewport.onkeydown = event => dispatchKey(event, this.count ? this.keys() : {});
 		new ResizeObserver(() => this.draw()).observe(viewport);
 	}
@@ -34,10 +33,18 @@ class VirtualList {
 		return Math.floor((event.clientY - this.sheet.getBoundingClientRect().top) / ROW_HEIGHT);
 	}
 
-	/** @param {MouseEvent} event @param {(index: number) => void} act */
-	onRow(event, act) {
-		const index = this.indexAt(event);
-		if (index >= 0 && index < this.count) act(index);
+	/**
+	 * The first click replaces the row's element, after which a browser sends no dblclick. So this counts the clicks.
+	 * @param {MouseEvent} event
+	 */
+	click(event) {
+		const index = this.indexAt(event), {clicked, doubleClicked} = this.hooks;
+		if (index < 0 || index >= this.count) return;
+		const isOnTwisty = event.target instanceof Element && event.target.matches(".twisty");
+		const isSecond = event.detail === 2 && index === this.cursor && !isOnTwisty;
+		this.cursor = index;
+		if (isSecond && doubleClicked) doubleClicked(index);
+		else clicked(index, event);
 		this.draw();
 	}
 
