@@ -247,6 +247,7 @@ def test_graph_and_tree_work_by_keyboard(page, small):
 def test_a_row_far_down_a_list_stays_when_it_is_chosen(page):
     page.open(write_page(Run().cpu({f"app;f{number}": 5000 - number for number in range(3000)})))
     assert page.run("return document.querySelectorAll('*').length") < 600
+    assert page.colour_at(page.frame("app")["x"], page.frame("app")["y"] + 18) == page.theme_colour("line")
     page.focus("#functions")
     page.press(Keys.END, Keys.UP, Keys.ENTER)
     assert (page.focused, page.cursor("functions"), page.choices["function"]) == ("functions", "f2998", "f2998")
@@ -325,7 +326,7 @@ def test_a_comparison_has_both_weights_and_its_own_colours(page):
     assert page.rows("functions")[:4] == [("hash", (50, 200), (50, 200)), ("cache", (40, 0), (40, 0)),
                                           ("log", (0, 30), (0, 30)), ("walk", (10, 5), (10, 5))]
     assert [hue(name) for name in ("hash", "log", "cache")] == ["red", "red", "blue"]
-    assert page.text("#graph-legend").split() == "GoneHalfThe sameTwiceNew".split()
+    assert page.text("#graph-legend").split() == "GoneHalfThe sameTwiceNewToo narrow".split()
     page.click_name("functions", "hash")
     assert "File\n/build9/app" in page.text("#details") and page.rows("callers") == [("parse", (50, 200))]
 

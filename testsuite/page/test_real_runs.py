@@ -41,7 +41,7 @@ def test_header_of_a_live_run(page, result):
     facts = {fact["key"]: fact["value"] for fact in ask(result("several.spile"))["capture"]}
     assert header.startswith(f"/dev/shm/main_loop Host {facts['host']} Kernel {facts['kernel']} CPUs 2 Date 20")
     assert float(re.search(r"Length ([\d.]+) s", header)[1]) == pytest.approx(float(facts["seconds"]), rel=0.01)
-    assert float(facts["seconds"]) > 1.9
+    assert float(facts["seconds"]) > 1.9 and "Settings hz=99 threshold_ms=300" in header
 
 
 def test_cpu_agrees_with_the_capture_in_a_range_and_by_line(page, result):

@@ -23,11 +23,15 @@ void run_facts_send(const struct run_options *options, pid_t target,
 	g_autoptr(GString) entries = g_string_new(NULL);
 	g_autofree char *command = options->command_argv ? g_strjoinv(" ", options->command_argv) :
 							   g_strdup(options->command_line);
+	g_autoptr(GString) settings = g_string_new(NULL);
 	const time_t now = time(NULL);
 	char date[sizeof("2000-01-01T00:00:00Z")];
 	struct utsname system;
 	struct tm universal;
 
+	for (guint i = 0; i < options->settings->len; i++)
+		g_string_append_printf(settings, "%s%s", i ? " " : "",
+				       (const char *)options->settings->pdata[i]);
 	if (!uname(&system)) {
 		add_entry(entries, STREAM_KEY_HOST "%s", system.nodename);
 		add_entry(entries, STREAM_KEY_KERNEL "%s", system.release);
@@ -37,6 +41,8 @@ void run_facts_send(const struct run_options *options, pid_t target,
 		add_entry(entries, STREAM_KEY_DATE "%s", date);
 	if (command)
 		add_entry(entries, STREAM_KEY_COMMAND "%s", command);
+	if (settings->len)
+		add_entry(entries, STREAM_KEY_SETTINGS "%s", settings->str);
 	if (target > 0)
 		add_entry(entries, STREAM_KEY_TARGET "%d", target);
 	stream_send(consumer, STREAM_RUN, entries->str, entries->len, NULL, 0);

@@ -57,46 +57,68 @@ class EntryIndex {
 			}
 			this.entryOfRow[row] = last;
 		}
-		const count = this.count = last + 1;
+		const count = last + 1;
 		/** Fresh memory would take a third of a range's time, so each Entries takes over that of the one before. */
 		this.room = {path: new Int32Array(count), group: new Int32Array(count), weight: new Float64Array(count),
 			before: new Float64Array(count), weightSums: new Float64Array(count + 1)};
 	}
 }
 
+// The two loops below run a million times for a range. Each is a function of its own, since the browser then compiles it only once.
+
+/**
+ * Sums the weights that pass the filter into the index's room, and returns the weight that only the choice of waits left out.
+ * @param {EntryIndex} index
+ * @param {Filter} filter
+ * @param {Int32Array | null} sides in a comparison, 0 for each owner that is the run before
+ */
+function sumEntries({profile, entryOfRow, room: {weight, before}}, {range, owners, waits}, sides) {
+	const {scale, weights: {rows, start, length, owner, amount, isIdle}} = profile, unwanted = waits === "all" ? -1 : Number(waits === "held");
+	const [from, to] = range && profile.hasTimes ? range : [-Infinity, Infinity];
+	let otherWaits = 0;
+	for (let row = 0; row < rows; row++) {
+		const begin = start[row], end = begin + length[row];
+		if (end < from || begin > to || (owners && !owners[owner[row]])) continue;
+		const part = begin >= from && end <= to ? amount[row] : amount[row] * (Math.min(end, to) - Math.max(begin, from)) / length[row];
+		if (isIdle[row] === unwanted) otherWaits += part;
+		else if (sides && !sides[owner[row]]) before[entryOfRow[row]] += part * scale;
+		else weight[entryOfRow[row]] += part;
+	}
+	return otherWaits;
+}
+
+/**
+ * Moves the entries that have some weight to the front of the index's room, and returns their count.
+ * @param {EntryIndex} index
+ * @param {boolean} compares
+ */
+function packEntries({path: paths, group: groups, room: {path, group, weight, before}}, compares) {
+	let count = 0;
+	for (let entry = 0; entry < weight.length; entry++) {
+		if (weight[entry] === 0 && (!compares || before[entry] === 0)) continue;
+		path[count] = paths[entry];
+		group[count] = groups[entry];
+		if (compares) before[count] = before[entry];
+		weight[count++] = weight[entry];
+	}
+	return count;
+}
+
 /** The entries that have some weight under a filter. They last until the next are made from that index. */
 class Entries {
 	/** @param {EntryIndex} index @param {Filter} filter @param {boolean} compares */
-	constructor(index, {range, owners, waits}, compares) {
-		const {profile, entryOfRow} = index, {rows, start, length, owner, amount, isIdle} = profile.weights, {pid} = index.stacks.tables.owners;
-		const [from, to] = range && profile.hasTimes ? range : [-Infinity, Infinity], unwanted = waits === "all" ? -1 : Number(waits === "held");
+	constructor(index, filter, compares) {
 		const {path, group, weight, before, weightSums} = index.room;
 		weight.fill(0);
 		if (compares) before.fill(0);
-		let otherWaits = 0, count = 0;
-		for (let row = 0; row < rows; row++) {
-			const begin = start[row], end = begin + length[row];
-			if (end < from || begin > to || (owners && !owners[owner[row]])) continue;
-			const part = begin >= from && end <= to ? amount[row] : amount[row] * (Math.min(end, to) - Math.max(begin, from)) / length[row];
-			if (isIdle[row] === unwanted) otherWaits += part;
-			else if (compares && !pid[owner[row]]) before[entryOfRow[row]] += part * profile.scale;
-			else weight[entryOfRow[row]] += part;
-		}
-		for (let entry = 0; entry < index.count; entry++) {
-			if (!weight[entry] && !(compares && before[entry])) continue;
-			path[count] = index.path[entry];
-			group[count] = index.group[entry];
-			if (compares) before[count] = before[entry];
-			weight[count++] = weight[entry];
-		}
+		/** The weight that only the choice of waits left out. */
+		this.otherWaits = sumEntries(index, filter, compares ? index.stacks.tables.owners.pid : null);
+		this.count = packEntries(index, compares);
 		this.path = path;
 		this.group = group;
-		this.count = count;
-		this.weight = weight.subarray(0, count);
-		this.before = before.subarray(0, count);
+		this.weight = weight.subarray(0, this.count);
+		this.before = before.subarray(0, this.count);
 		this.weightSums = runningSums(this.weight, weightSums);
 		this.beforeSums = compares ? runningSums(this.before) : null;
-		/** The weight that only the choice of waits left out. */
-		this.otherWaits = otherWaits;
 	}
 }

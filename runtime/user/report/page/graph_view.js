@@ -3,13 +3,20 @@
 // pane, and the boxes are laid out only a little further than it has been scrolled.
 
 const FRAME_HEIGHT = 18;
-const NARROWEST_FRAME = 0.5;
+const NARROWEST_FRAME = 1;
 /** The frame that is pointed at is drawn at least this wide, however little it weighs. */
 const POINTED_WIDTH = 3;
 /** Scrolling lays the boxes out again only after so many rows. */
 const LAYOUT_STEP = 8;
 
-/** @typedef {{node: CallNode, x: number, row: number, width: number}} Box */
+/**
+ * @typedef {object} Box
+ * @property {CallNode} node
+ * @property {number} x
+ * @property {number} row
+ * @property {number} width
+ * @property {[x: number, width: number]} [rest] where its children lie that are too narrow for boxes of their own
+ */
 
 /**
  * Lays out a node and those below it, down to that depth. A box's row is its depth.
@@ -23,10 +30,11 @@ function layOutFrames(top, width, deepest, kept) {
 	/** @type {Box[]} */
 	const boxes = top.size ? [{node: top, x: 0, row: top.depth, width}] : [];
 	for (let next = 0; next < boxes.length && boxes[next].row < deepest; next++) {
-		const {node, row} = boxes[next], keptChild = kept[row] === node && kept[row + 1];
-		let {x} = boxes[next];
+		const box = boxes[next], {node, row} = box, keptChild = kept[row] === node && kept[row + 1];
+		let {x} = box;
 		for (const child of node.children) {
 			const childWidth = child.size * scale;
+			if (childWidth < NARROWEST_FRAME) box.rest ??= [x, box.x + box.width * (1 - (node.self.weight + node.self.before) / node.size) - x];
 			if (child === keptChild && childWidth < POINTED_WIDTH)
 				boxes.push({node: child, x: Math.min(x, width - POINTED_WIDTH), row: row + 1, width: POINTED_WIDTH});
 			else if (childWidth >= NARROWEST_FRAME) boxes.push({node: child, x, row: row + 1, width: childWidth});
@@ -45,6 +53,8 @@ class GraphView {
 		this.canvas = /** @type {HTMLCanvasElement} */ (element("flames"));
 		/** @type {Box[]} */
 		this.boxes = [];
+		/** @type {Pick<Box, "rest" | "row">[]} Left blank, these would look like self weight. */
+		this.rests = [];
 		/** @type {CallNode | null} Where the arrow keys are. */
 		this.cursor = null;
 		/** The rows above this one have callers in the merged view. */
@@ -115,18 +125,20 @@ class GraphView {
 	/** @param {number} lastRow that must be laid out */
 	layOut(lastRow) {
 		const {scope, pointed} = this.page, {top} = scope, width = this.viewport.clientWidth;
-		const callers = scope.view === "merged" ? layOutFrames(scope.around(OUTWARD), width, Infinity, []).slice(1) : [];
+		const callers = scope.view === "merged" ? layOutFrames(scope.around(OUTWARD), width, Infinity, []) : [];
 		const above = top.lineage.slice(0, -1).map(node => ({node, x: 0, row: node.depth, width}));
-		this.rootRow = callers[callers.length - 1]?.row ?? 0;
+		this.rootRow = callers.reduce((rows, {row, rest}) => Math.max(rows, row + (rest ? 1 : 0)), 0);
 		const below = layOutFrames(top, width, lastRow - this.rootRow, pointed?.lineage ?? []);
 		for (const box of callers) box.row = this.rootRow - box.row;
 		for (const box of below) box.row += this.rootRow;
-		this.boxes = [...callers, ...above, ...below];
-		element("graph-sheet").style.height = `${((below[below.length - 1]?.row ?? 0) + 1) * FRAME_HEIGHT}px`;
+		this.boxes = [...callers.slice(1), ...above, ...below];
+		this.rests = [...callers.map(({rest, row}) => ({rest, row: row - 1})), ...below.map(({rest, row}) => ({rest, row: row + 1}))];
+		element("graph-sheet").style.height = `${((below[below.length - 1]?.row ?? 0) + 2) * FRAME_HEIGHT}px`;
 	}
 
 	/** @param {CanvasRenderingContext2D} pen @param {Box} box @param {number} y */
-	drawBox(pen, {node, x, width}, y) {
+	drawBox(pen, box, y) {
+		const {node} = box, x = Math.round(box.x), width = Math.round(box.x + box.width) - x;
 		const {scope, palette, report: {stacks}} = this.page, {name, kind} = stacks.functions[node.func];
 		const isChosen = node.func === scope.centre && node.func !== EVERYTHING, isMatch = scope.matches?.functions[node.func];
 		const hasMatches = scope.matchedSums && scope.matchedSums[scope.entries.count];
@@ -146,6 +158,9 @@ class GraphView {
 		const lastRow = LAYOUT_STEP * Math.ceil((viewport.scrollTop + 1.5 * clientHeight) / FRAME_HEIGHT / LAYOUT_STEP);
 		if (memory.hasChanged("graph layout", [scope.top, pointed, clientWidth, lastRow])) this.layOut(lastRow);
 		const {scrollTop} = viewport, pen = prepareCanvas(this.canvas, clientWidth, clientHeight);
+		pen.fillStyle = palette.line;
+		for (const {rest, row} of this.rests)
+			if (rest && rest[1] >= 1) pen.fillRect(Math.round(rest[0]), row * FRAME_HEIGHT - scrollTop + 5, Math.round(rest[1]), FRAME_HEIGHT - 11);
 		for (const box of this.boxes) {
 			const y = box.row * FRAME_HEIGHT - scrollTop;
 			if (y > -FRAME_HEIGHT && y < clientHeight) this.drawBox(pen, box, y);
@@ -211,6 +226,7 @@ class GraphView {
 		const entries = scope.compares ? changes.map(([before, weight, meaning]) => [palette.ofChange({before, weight}), meaning])
 			: /** @type {Kind[]} */ (Object.keys(KIND_COLOURS)).filter(kind => kind === "process" || kinds.has(kind))
 				.map(kind => [palette.ofFunction(kind, ""), KIND_COLOURS[kind][2]]);
+		entries.push([palette.line, "Too narrow"]);
 		if (!scope.compares && scope.centre !== EVERYTHING) entries.push([palette.ink, "Chosen"]);
 		if (!scope.compares && scope.matches) entries.push([palette.match, "Match"]);
 		fillLegend(element("graph-legend"), entries);

@@ -21,7 +21,7 @@ class Facts {
 	}
 
 	get subject() {
-		return this.text("command") || this.text("target", pid => `process ${pid}`) || (this.text("host") && "the whole system");
+		return this.text("command") || this.text("target", pid => `process ${pid}`);
 	}
 
 	/** A date is in UTC, so that all who share the page read the same one. */
@@ -34,7 +34,7 @@ class Facts {
 		return [
 			["Host", this.text("host")], ["Kernel", this.text("kernel")], ["CPUs", this.text("cpus")], ["Date", this.date],
 			["Length", this.text("seconds", seconds => durationText(Number(seconds) * 1e9))], ["Script", this.text("script")],
-			["Only", this.text("narrowed")],
+			["Settings", this.text("settings")], ["Only", this.text("narrowed")],
 		].filter(([name, value]) => value && name !== leftOut).map(([name, value]) => make("span", "", make("small", "", name), " ", value));
 	}
 }
@@ -56,7 +56,7 @@ function showHeader({facts: all, partial, comparison}) {
 			runLine(side.text("heading"), [...side.subject ? [make("span", "", side.subject)] : [], ...side.items(/, [\d.]+ s/.test(side.text("heading")) ? "Length" : "")])));
 	} else {
 		const assurance = facts.text("host") && !losses.length ? [make("span", "", make("small", "", "Losses"), " none")] : [];
-		element("runs").replaceChildren(runLine(facts.subject || "Spile profile", [...facts.items(), ...assurance]));
+		element("runs").replaceChildren(runLine(facts.subject || (facts.text("host") ? "No command" : "Spile profile"), [...facts.items(), ...assurance]));
 	}
 	element("losses").replaceChildren(...losses.map(text => make("p", "warning", text)), ...facts.list("note").map(text => make("p", "", text)));
 	const parts = comparison ? [sides.map(side => side.text("file")).join(" → ")] : [facts.subject, facts.text("host"), facts.date];

@@ -149,7 +149,7 @@ class TreeView {
 	reopen() {
 		const {top, pid, tid} = this.page.scope;
 		this.fold = new Fold();
-		this.openChain(top, top.func === EVERYTHING && pid === null && tid === null ? Infinity : 0.5);
+		this.openChain(top, top.func === EVERYTHING && pid === null && tid === null ? 0.9 : 0.5);
 	}
 
 	scrollToTop() {

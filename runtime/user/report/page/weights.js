@@ -4,6 +4,14 @@
 /** @typedef {{func: number, self: Weight, total: Weight, reasons: Map<string, number> | null}} FunctionWeight */
 /** @typedef {{location: number, self: Weight, total: Weight}} LineWeight */
 
+/** @param {CallNode} node @param {Float64Array} values by entry */
+function sumByPath({runs, tree: {stacks, entries: {path}}}, values) {
+	const sums = new Float64Array(stacks.tables.paths.rows);
+	for (let run = 0; run < runs.length; run += 3)
+		for (let entry = runs[run], end = runs[run + 1]; entry < end; entry++) sums[path[entry]] += values[entry];
+	return sums;
+}
+
 /** The weight of each path under a node of a call tree. */
 class PathWeights {
 	/** @param {CallNode} node @param {Profile} profile */
@@ -11,12 +19,8 @@ class PathWeights {
 		const {stacks, entries} = node.tree;
 		this.stacks = stacks;
 		this.profile = profile;
-		this.weight = new Float64Array(stacks.starts.length - 1);
-		this.before = new Float64Array(this.weight.length);
-		node.forEachEntry(entry => {
-			this.weight[entries.path[entry]] += entries.weight[entry];
-			this.before[entries.path[entry]] += entries.before[entry];
-		});
+		this.weight = sumByPath(node, entries.weight);
+		this.before = entries.beforeSums ? sumByPath(node, entries.before) : new Float64Array(this.weight.length);
 	}
 
 	/** @param {(path: number, weight: number, before: number) => void} visit */
