@@ -33,7 +33,7 @@ bin_spile_mark_LDADD =
 
 dist_man_MANS = docs/spile.1
 dist_doc_DATA = README.md CONTRIBUTING.md COPYING docs/architecture.md docs/compatibility.md docs/language.md \
-	docs/languages.md docs/login-timing.md docs/performance.md docs/platforms.md docs/probes.md \
+	docs/languages.md docs/login-timing.md docs/page.md docs/performance.md docs/platforms.md docs/probes.md \
 	docs/profiling.md docs/python.md docs/recording.md \
 	docs/report.png docs/safety.md docs/stacks.md docs/tapset.md docs/testing.md docs/tutorial.md docs/writes.stp
 tapsetdocdir = $(docdir)/tapset
@@ -99,7 +99,7 @@ uninstall-hook:
 	done
 
 BENCHMARKS = event_cost bouncing_lines two_cores interrupts_off build_time footprint stack_accuracy overhead python_cost \
-	recording
+	recording page_speed
 EXTRA_PROGRAMS += bin/lengthen-capture
 bin_lengthen_capture_SOURCES = bench/lengthen_capture.c
 bin_lengthen_capture_LDADD = libspile-user.a $(LDADD)
