@@ -18,7 +18,6 @@ bin_spile_report_SOURCES = \
 	runtime/user/query/database.c runtime/user/query/database.h \
 	runtime/user/query/main.c \
 	runtime/user/query/questions.c runtime/user/query/questions.h \
-	runtime/user/query/recording.c runtime/user/query/recording.h \
 	runtime/user/query/request.h \
 	runtime/user/query/tables.c runtime/user/query/tables.h
 bin_spile_report_LDADD = libspile-user.a $(LDADD) $(SQLITE_LIBS) -lm
@@ -126,6 +125,7 @@ libspile_user_a_SOURCES = \
 	runtime/user/timeline/builder.h \
 	runtime/user/timeline/critical_path.c runtime/user/timeline/critical_path.h \
 	runtime/user/timeline/path_end.c runtime/user/timeline/path_end.h \
+	runtime/user/timeline/recording.c runtime/user/timeline/recording.h \
 	runtime/user/timeline/scheduling.c \
 	runtime/user/timeline/stretches.c runtime/user/timeline/stretches.h \
 	runtime/user/timeline/threads.c \
@@ -136,7 +136,8 @@ libspile_user_a_SOURCES = \
 	runtime/user/vm/guest.c runtime/user/vm/guest.h \
 	runtime/user/vm/initramfs.c runtime/user/vm/initramfs.h \
 	runtime/user/vm/protocol.c runtime/user/vm/protocol.h \
-	runtime/user/vm/qemu.c runtime/user/vm/qemu.h
+	runtime/user/vm/qemu.c runtime/user/vm/qemu.h \
+	runtime/user/vm/timed_reports.c runtime/user/vm/timed_reports.h
 
 nobase_dist_pkgdata_DATA += \
 	runtime/user/query/questions/cputop.sql \

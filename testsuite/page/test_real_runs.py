@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 from harness.kernels import MAIN
-from harness.support import FIXTURES, shell, succeed
+from harness.support import FIXTURES, IN_GUEST, shell, succeed
 from profiling.test_profilers import weight_of
 from unit.timeline.stories import ask, query
 
@@ -34,6 +34,16 @@ def folded_profiles(capture):
     said = succeed("spile-run", "-w", "-o", "/dev/null", "--from", capture, "--report=first.folded").stderr
     return Path("first.folded").read_text(), {
         name: Path(file).read_text() for name, file in re.findall(r"the profile '(.*)' goes to (.*)", said)}
+
+
+@pytest.mark.usefixtures("runtimes")
+def test_reports_of_vm_have_the_timeline(page):
+    succeed("spile", *IN_GUEST, "--example=record", "-G", "hz=99", "--report=x.html", "--report=x.trace.json",
+            "--report=x.folded", "-c", "sleep 0.5")
+    assert page.open("x.html").total == weight_of(Path("x.folded").read_text(), "") and "sleep" in page.names("threads")
+    page.open("x.html", profile="critical-path", search="nanosleep: timer")
+    assert page.rows("functions")[0][1] == pytest.approx(0.5e9, rel=0.2)
+    assert '"name":"Blocked"' in Path("x.trace.json").read_text()
 
 
 def test_header_of_a_live_run(page, result):
@@ -103,7 +113,8 @@ def test_python_function_is_one_row_with_a_weight_for_each_line(page, result):
     assert page.total == weight_of(folded, "") and "Python" in page.text("#graph-legend")
     long, short = (weight_of(folded, rf";both \(two_lines.py:{line}\)") for line in (14, 15))
     assert [row[:2] for row in page.rows("lines")] == [("line 14", long), ("line 15", short)] and long > short
-    assert [row[2] for row in page.rows("functions") if row[0].startswith("spin")] == [weight_of(folded, r";spin \(")]
+    page.press("/", "spin (")
+    assert [row[2] for row in page.rows("functions")] == [weight_of(folded, r";spin \(")]
 
 
 def test_comparison_agrees_with_its_table(page, result):

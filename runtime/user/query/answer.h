@@ -3,7 +3,7 @@
  * that of the live tools' summaries. */
 #pragma once
 
-#include "runtime/user/query/recording.h"
+#include "runtime/user/timeline/recording.h"
 
 #include <sqlite3.h>
 

@@ -7,7 +7,7 @@
 #include "lib/cli/memory_limit.h"
 #include "runtime/user/capture/reader.h"
 #include "runtime/user/diff/formats.h"
-#include "runtime/user/query/recording.h"
+#include "runtime/user/timeline/recording.h"
 #include "runtime/user/report/formats.h"
 
 enum {

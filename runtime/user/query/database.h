@@ -2,7 +2,7 @@
 /* A recording as an SQLite database: the timeline's tables, and three small ones beside them. */
 #pragma once
 
-#include "runtime/user/query/recording.h"
+#include "runtime/user/timeline/recording.h"
 
 #include <sqlite3.h>
 

@@ -2,7 +2,8 @@
 /*
  * spile-report: answers questions about a capture. It needs no rights.
  *
- *   recording.c   loads the capture into a timeline, whose model is in timeline/timeline.h
+ * timeline/recording.c loads the capture into a timeline, whose model is in timeline/timeline.h.
+ *
  *   tables.c      shows that timeline to SQLite, and database.c adds the rest of the database
  *   questions.c   runs a question, which is most often a file of questions/
  *   answer.c      prints the tables

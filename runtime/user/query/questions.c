@@ -356,8 +356,6 @@ static bool write_reports(const struct asking *asking, sqlite3 *database, GError
 {
 	const struct request *request = asking->request;
 	const struct recording *recording = asking->recording;
-	const struct run_options options = { .reports = request->reports };
-	struct profiles *profiles = recording->profiles;
 
 	for (guint i = 0; i < request->databases->len; i++)
 		if (!database_export(database, request->databases->pdata[i], error))
@@ -371,15 +369,9 @@ static bool write_reports(const struct asking *asking, sqlite3 *database, GError
 				   asking->weights.data ? &asking->weights : &critical_path_weights,
 				   error))
 		return false;
-	LIST_FOR_EACH(profile, profiles->all)
+	LIST_FOR_EACH(profile, recording->profiles->all)
 		profile->grouping = request->grouping;
-	profiles->timed = &recording->profiler;
-	profiles->is_partial = profiles->lacks_records = recording_list_gaps(recording).count;
-	recording_describe(recording);
-	if (reports_check_sizes(&options, profiles, error))
-		return reports_write(&options, profiles, error);
-	g_prefix_error(error, "%s ", request->capture);
-	return false;
+	return recording_write_reports(recording, request->reports, error);
 }
 
 /* A question's reports have only its own profile, and none that the script made. */

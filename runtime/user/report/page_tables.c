@@ -9,7 +9,7 @@
 enum {
 	BUFFER_SIZE = 1 << 16,
 	LONGEST_VARINT = 10,
-	ROWS_IN_A_BLOCK = 4096, /* page/data.js has this too */
+	ROWS_IN_A_BLOCK = 5000, /* page/data.js has this too */
 	MOST_COLUMNS = 16,
 	LEAST_MEAN_RUN = 4, /* of equal cells, for storing them as runs to pay */
 	/* With this added to its window's bits, zlib writes gzip. */

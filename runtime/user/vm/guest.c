@@ -12,6 +12,7 @@
 #include "runtime/user/vm/initramfs.h"
 #include "runtime/user/vm/protocol.h"
 #include "runtime/user/vm/qemu.h"
+#include "runtime/user/vm/timed_reports.h"
 
 #include <errno.h>
 #include <inttypes.h>
@@ -34,6 +35,7 @@ struct guest {
 	struct frame_receiver receiver;
 	GString *console_log, *profile;
 	struct capture_receiver *capture; /* NULL without --record */
+	GString *timed_capture; /* NULL unless timed reports are wanted */
 	struct signal_events signals;
 	int64_t limit_seconds;
 	int64_t deadline;
@@ -81,6 +83,8 @@ static void handle_frame(struct guest *guest, const struct frame *frame)
 			ask_to_stop(guest);
 		break;
 	case FRAME_CAPTURE:
+		if (guest->timed_capture)
+			timed_reports_gather(guest->timed_capture, frame->data, frame->size);
 		if (guest->capture &&
 		    !capture_receiver_take(guest->capture, frame->data, frame->size))
 			ask_to_stop(guest);
@@ -248,14 +252,26 @@ static bool boot(struct guest *guest, GError **error)
 	       qemu_start(&guest->qemu, release, initramfs, shared ? current : NULL, error);
 }
 
+static bool write_reports(const struct guest *guest, GError **error)
+{
+	g_autoptr(GBytes) saved = g_bytes_new_static(guest->profile->str, guest->profile->len);
+
+	return reports_convert(guest->job->options, saved, "the guest's profile", error) &&
+	       (!guest->timed_capture ||
+		timed_reports_write(guest->job, guest->timed_capture, error));
+}
+
 bool trace_in_guest(const struct job *job, GError **error)
 {
 	const struct run_options *options = job->options;
 	g_autoptr(GString) console_log = g_string_new(NULL);
 	g_autoptr(GString) profile = g_string_new(NULL);
+	g_autoptr(GString) timed_capture =
+		timed_reports_are_wanted(job) ? g_string_new(NULL) : NULL;
 	struct guest guest = {
 		.job = job,
 		.profile = profile,
+		.timed_capture = timed_capture,
 		.capture = job->capture ? capture_receiver_create(job->capture) : NULL,
 		.qemu = { .channel = -1, .console = -1 },
 		.console_log = console_log,
@@ -283,9 +299,5 @@ bool trace_in_guest(const struct job *job, GError **error)
 		ok = false;
 	}
 
-	g_autoptr(GBytes) saved = g_bytes_new_static(profile->str, profile->len);
-
-	return (!profile->len ||
-		reports_convert(options, saved, "the guest's profile", ok ? error : NULL)) &&
-	       ok;
+	return (!profile->len || write_reports(&guest, ok ? error : NULL)) && ok;
 }

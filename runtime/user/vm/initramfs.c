@@ -11,6 +11,7 @@
 #include "lib/kernel/unpack.h"
 #include "runtime/user/process/terminal.h"
 #include "runtime/user/vm/protocol.h"
+#include "runtime/user/vm/timed_reports.h"
 
 #include <errno.h>
 #include <string.h>
@@ -76,7 +77,7 @@ static GBytes *make_request(const struct job *job, const char *agent, const char
 	if (options.output_path)
 		options.output_path = GUEST_OUTPUT_PATH;
 	options.keep_last = NULL;
-	if (options.record_path)
+	if (options.record_path || timed_reports_are_wanted(job))
 		options.record_path = GUEST_CAPTURE_PATH;
 	g_ptr_array_add(argv, g_strdup(agent));
 	g_ptr_array_add(argv, g_strdup(GUEST_MODULE_PATH));

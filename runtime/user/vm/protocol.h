@@ -25,7 +25,7 @@ enum frame_kind {
 	FRAME_STDOUT,
 	FRAME_STDERR,
 	FRAME_OUTPUT, /* for the -o file */
-	FRAME_CAPTURE, /* a part of the capture, which the host stores as --record asks */
+	FRAME_CAPTURE, /* a part of the capture, for --record and for timed_reports.h */
 	FRAME_PROFILE, /* a part of the saved profile, from which the host writes the reports */
 	/* Asks for one FRAME_INPUT, so that unread input never blocks an interrupt. */
 	FRAME_INPUT_WANTED,

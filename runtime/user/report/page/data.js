@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 // Unpacks the page's data, whose form ../page_tables.h describes.
 
-const ROWS_IN_A_BLOCK = 4096;
+const ROWS_IN_A_BLOCK = 5000;
 
 /** @param {string} base64 */
 async function unpackBytes(base64) {

@@ -25,6 +25,10 @@ struct recording {
  * now on, the process is held to the limits of lib/cli/input_limits.h. */
 struct recording *recording_load(const char *path, struct selection selection, uint32_t tables,
 				 GError **error);
+/* As recording_load(), for the whole of a run that has just ended, and so has no newer debug files.
+ */
+struct recording *recording_load_fresh(const char *label, GBytes *file, uint32_t tables,
+				       GError **error);
 void recording_destroy(struct recording *recording);
 
 /* Fails unless the capture has timed events, and some are in the chosen range and threads. */
@@ -33,3 +37,5 @@ bool recording_check_selection(const struct recording *recording, GError **error
 string_list recording_list_gaps(const struct recording *recording);
 /* Gives the recording's profiles its facts and those gaps. */
 void recording_describe(const struct recording *recording);
+/* Writes the recording's profiles and its timeline to each of those paths. */
+bool recording_write_reports(const struct recording *recording, GPtrArray *paths, GError **error);

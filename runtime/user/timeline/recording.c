@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-#include "runtime/user/query/recording.h"
+#include "runtime/user/timeline/recording.h"
 
 #include "lib/base/failure.h"
 #include "lib/base/files.h"
@@ -9,6 +9,7 @@
 #include "runtime/user/capture/renamer.h"
 #include "runtime/user/output/run_description.h"
 #include "runtime/user/report/collect.h"
+#include "runtime/user/report/reports.h"
 
 struct loader {
 	struct recording *recording;
@@ -90,20 +91,17 @@ static bool flush(void *data G_GNUC_UNUSED)
 	return true;
 }
 
-static bool read_capture(struct recording *recording, GError **error)
+static bool read_capture(struct recording *recording, GBytes *file, bool renames, GError **error)
 {
-	g_autoptr(GBytes) file = file_read(recording->path, error);
 	g_autoptr(GError) failure = NULL;
 	struct loader loader = { .recording = recording };
-
-	if (!file)
-		return false;
 
 	/* Looking for debug files costs a process for each file, and only these have stacks. */
 	const bool has_stacks = recording->timeline->tables &
 				(PROFILED_TABLES | TABLE_BIT(TABLE_PATH) | SCRIPTS_PROFILES);
 	const struct stream_consumer loading = { take, flush, &loader };
-	g_autoptr(renamer_owner) renamer = has_stacks ? renamer_create(&loading, false) : NULL;
+	g_autoptr(renamer_owner) renamer =
+		renames && has_stacks ? renamer_create(&loading, false) : NULL;
 	const struct stream_consumer consumer = renamer ? renamer_consumer(renamer) : loading;
 	struct capture_outcome outcome;
 
@@ -124,8 +122,8 @@ static bool read_capture(struct recording *recording, GError **error)
 	return fail(error, "%s %s", recording->path, failure->message);
 }
 
-struct recording *recording_load(const char *path, struct selection selection, uint32_t tables,
-				 GError **error)
+static struct recording *load(const char *path, GBytes *file, struct selection selection,
+			      uint32_t tables, bool renames, GError **error)
 {
 	struct arena *arena = arena_create();
 	struct recording *recording = ARENA_NEW(arena, struct recording);
@@ -138,12 +136,26 @@ struct recording *recording_load(const char *path, struct selection selection, u
 	recording->profiler =
 		(struct timeline_profiler){ recording->timeline, recording->definitions,
 					    recording->profiles };
-	if (!memory_limit_check(error) || !read_capture(recording, error)) {
+	if (!memory_limit_check(error) || !read_capture(recording, file, renames, error)) {
 		recording_destroy(recording);
 		return NULL;
 	}
 	timeline_finish(recording->timeline);
 	return recording;
+}
+
+struct recording *recording_load(const char *path, struct selection selection, uint32_t tables,
+				 GError **error)
+{
+	g_autoptr(GBytes) file = file_read(path, error);
+
+	return file ? load(path, file, selection, tables, true, error) : NULL;
+}
+
+struct recording *recording_load_fresh(const char *label, GBytes *file, uint32_t tables,
+				       GError **error)
+{
+	return load(label, file, WHOLE_RUN, tables, false, error);
 }
 
 void recording_destroy(struct recording *recording)
@@ -219,4 +231,18 @@ void recording_describe(const struct recording *recording)
 	const struct run_description run = description_of(recording);
 
 	run_describe(&run, recording_list_gaps(recording), recording->profiles);
+}
+
+bool recording_write_reports(const struct recording *recording, GPtrArray *paths, GError **error)
+{
+	const struct run_options options = { .reports = paths };
+	struct profiles *profiles = recording->profiles;
+
+	profiles->timed = &recording->profiler;
+	profiles->is_partial = profiles->lacks_records = recording_list_gaps(recording).count;
+	recording_describe(recording);
+	if (reports_check_sizes(&options, profiles, error))
+		return reports_write(&options, profiles, error);
+	g_prefix_error(error, "%s ", recording->path);
+	return false;
 }
