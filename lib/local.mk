@@ -14,6 +14,7 @@ libspile_a_SOURCES += \
 	lib/base/spawn.c lib/base/spawn.h \
 	lib/base/suggest.c lib/base/suggest.h \
 	lib/base/text.c lib/base/text.h \
+	lib/base/varint.h \
 	lib/cli/given_options.c lib/cli/given_options.h \
 	lib/cli/input_limits.c lib/cli/input_limits.h \
 	lib/cli/install.c lib/cli/install.h \

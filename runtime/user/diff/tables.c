@@ -127,12 +127,9 @@ void diff_write_json(FILE *out, const struct diff *diff, struct diff_rows rows)
 			fprintf(out, ",\"duration_ns\":%" PRId64, run->duration);
 		fprintf(out, ",\"partial\":%s}", run->is_partial ? "true" : "false");
 	}
-	fputs(",\"notes\":[", out);
-	for (uint32_t i = 0; i < diff->notes.count; i++) {
-		fputs(i ? "," : "", out);
-		write_json_text(out, diff->notes.items[i]);
-	}
-	fputs("],\"profiles\":[", out);
+	fputs(",\"notes\":", out);
+	write_json_texts(out, diff->notes);
+	fputs(",\"profiles\":[", out);
 	for (uint32_t i = 0; i < diff->sections.count; i++) {
 		fputs(i ? "," : "", out);
 		write_json_section(out, &diff->sections.items[i], rows);

@@ -24,11 +24,10 @@ void answer_begin(const struct answer *answer, double seconds, const char *end)
 			fputs(",\"end\":", stdout);
 			write_json_text(stdout, end);
 		}
-		for (uint32_t i = 0; i < gaps.count; i++) {
-			fputs(i ? "," : ",\"partial\":true,\"incomplete\":[", stdout);
-			write_json_text(stdout, gaps.items[i]);
+		if (gaps.count) {
+			fputs(",\"partial\":true,\"incomplete\":", stdout);
+			write_json_texts(stdout, gaps);
 		}
-		fputs(gaps.count ? "]" : "", stdout);
 		return;
 	}
 	if (!answer->is_users_sql && answer->recording->timeline->has_started)

@@ -25,3 +25,5 @@ void write_folded_path(FILE *out, const struct call_path *path);
 
 /* Writes a JSON string, which is safe inside an HTML script element too. */
 void write_json_text(FILE *out, const char *text);
+/* Writes a JSON array of such strings. */
+void write_json_texts(FILE *out, string_list texts);

@@ -60,26 +60,23 @@ static void write_profile(FILE *out, const struct page *page, const struct page_
 static void write_timeline(FILE *out, const struct timeline *timeline)
 {
 	fprintf(out,
-		"\"timeline\":{\"since\":%" PRId64 ",\"until\":%" PRId64
-		",\"cpus\":%u,\"sampleRate\":%" PRId64 ",\"hasEveryThread\":%s,\"pathNote\":",
-		timeline->selection.since, timeline->selection.until, timeline->cpu_count,
-		timeline->sample_rate, json_flag(!selection_names_threads(&timeline->selection)));
+		"\"timeline\":{\"since\":%" PRId64 ",\"until\":%" PRId64 ",\"sampleRate\":%" PRId64
+		",\"hasEveryThread\":%s,\"pathNote\":",
+		timeline->selection.since, timeline->selection.until, timeline->sample_rate,
+		json_flag(!selection_names_threads(&timeline->selection)));
 	write_json_text(out, timeline->path_note ?: "");
 	fputs("},\n", out);
 }
 
-/* page/data.js has the type of this object. */
+/* page/types.d.ts has the type of this object. */
 static void write_catalogue(FILE *out, const struct page *page)
 {
 	const struct profiles *profiles = page->profiles;
 
-	fprintf(out, "{\"partial\":\"%s\",\n\"facts\":[",
+	fprintf(out, "{\"partial\":\"%s\",\n\"facts\":",
 		profiles->is_partial ? profiles_partial_text(profiles) : "");
-	for (uint32_t i = 0; i < profiles->facts.count; i++) {
-		fputs(i ? "," : "", out);
-		write_json_text(out, profiles->facts.items[i]);
-	}
-	fputs("],\n\"profiles\":[", out);
+	write_json_texts(out, profiles->facts);
+	fputs(",\n\"profiles\":[", out);
 	for (uint32_t i = 0; i < page->shown.count; i++) {
 		fputs(i ? "," : "", out);
 		write_profile(out, page, &page->shown.items[i]);
@@ -132,11 +129,9 @@ static const struct timeline *started_timeline(const struct profiles *profiles)
 bool page_write(FILE *out, struct page *page, GError **error)
 {
 	g_autoptr(page_tables_owner) tables = page_tables_create(out);
-	g_autoptr(GByteArray) lock_verdicts = g_byte_array_new();
 
 	page->timeline = started_timeline(page->profiles);
 	page->tables = tables;
-	page->lock_verdicts = lock_verdicts;
 	return insert(out, "page.html", page, error);
 }
 

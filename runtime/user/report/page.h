@@ -38,7 +38,6 @@ struct page {
 	/* page_write() sets these. */
 	const struct timeline *timeline; /* NULL unless one has started */
 	struct page_tables *tables;
-	GByteArray *lock_verdicts; /* by path: see page_is_idle() */
 };
 
 bool page_write(FILE *out, struct page *page, GError **error);
@@ -46,8 +45,6 @@ bool page_write(FILE *out, struct page *page, GError **error);
 /* page_profiles.c */
 
 bool page_has_times(const struct page *page, const struct page_profile *shown);
-/* Whether a wait that the kernel took for an idle one is that, by the names in its path. */
-bool page_is_idle(const struct page *page, const struct call_path *path);
 bool page_add_weights(const struct page *page, const struct page_profile *shown, GError **error);
 void page_add_spans(const struct page *page);
 /* This comes last, since a timeline's paths are made as they are needed. */

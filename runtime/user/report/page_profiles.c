@@ -6,24 +6,6 @@
 
 #include <string.h>
 
-enum lock_verdict {
-	NOT_JUDGED,
-	TAKES_LOCK,
-	TAKES_NO_LOCK
-};
-
-/* Judging a path is slow, and a million waits may have the same one. */
-bool page_is_idle(const struct page *page, const struct call_path *path)
-{
-	GByteArray *verdicts = page->lock_verdicts;
-
-	while (verdicts->len <= path->number)
-		g_byte_array_append(verdicts, &(uint8_t){ NOT_JUDGED }, 1);
-	if (verdicts->data[path->number] == NOT_JUDGED)
-		verdicts->data[path->number] = path_takes_lock(path) ? TAKES_LOCK : TAKES_NO_LOCK;
-	return verdicts->data[path->number] == TAKES_NO_LOCK;
-}
-
 /* A script can add weights of its own to the spans' profile, and those have no times. */
 static bool is_made_of_spans(const struct profiles *profiles, const struct profile *profile)
 {
@@ -52,13 +34,14 @@ static int64_t origin_of_spans(const struct page *page)
 	return origin;
 }
 
+/* Only off-CPU has idle weights, and those do not come this way. */
 static void add_timed_weight(void *data, const struct timeline_weight *weight)
 {
 	const struct page *page = data;
 	const struct call_path *path = timeline_weight_path(page->profiles->timed, weight);
 
 	PAGE_ROW(page->tables, weight->start, weight->end - weight->start, path->number,
-		 weight->owner, weight->amount, weight->is_idle && page_is_idle(page, path));
+		 weight->owner, weight->amount, false);
 }
 
 static void add_weights_of_spans(const struct page *page)

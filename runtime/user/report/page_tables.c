@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "runtime/user/report/page_tables.h"
 
+#include "lib/base/varint.h"
 #include "runtime/user/report/formats.h"
 
 #include <inttypes.h>
@@ -8,13 +9,12 @@
 
 enum {
 	BUFFER_SIZE = 1 << 16,
-	LONGEST_VARINT = 10,
 	ROWS_IN_A_BLOCK = 5000, /* page/data.js has this too */
 	MOST_COLUMNS = 16,
 	LEAST_MEAN_RUN = 4, /* of equal cells, for storing them as runs to pay */
 	/* With this added to its window's bits, zlib writes gzip. */
 	GZIP_WRAPPER = 16,
-	/* Higher levels take twice as long, and save a few parts in a hundred. */
+	/* The user waits for the page, so this is one of zlib's quick levels. */
 	COMPRESSION_LEVEL = 3,
 };
 
@@ -83,13 +83,10 @@ static void write_raw(struct page_tables *tables, int flush)
 
 static void add_varint(struct page_tables *tables, int64_t value)
 {
-	uint64_t rest = value < 0 ? ~((uint64_t)value << 1) : (uint64_t)value << 1;
-
 	if (tables->raw_size > BUFFER_SIZE - LONGEST_VARINT)
 		write_raw(tables, Z_NO_FLUSH);
-	for (; rest > 0x7f; rest >>= 7)
-		tables->raw[tables->raw_size++] = (uint8_t)(rest | 0x80);
-	tables->raw[tables->raw_size++] = (uint8_t)rest;
+	tables->raw_size =
+		(size_t)(put_signed(tables->raw + tables->raw_size, value) - tables->raw);
 }
 
 static struct table *latest_table(const struct page_tables *tables)
@@ -199,10 +196,7 @@ void page_tables_write_catalogue(const struct page_tables *tables)
 				column->name, cell_names[column->cell]);
 		fputs("}}", out);
 	}
-	fputs("],\n\"texts\":[", out);
-	for (guint i = 0; i < tables->texts->len; i++) {
-		fputs(i ? "," : "", out);
-		write_json_text(out, tables->texts->pdata[i]);
-	}
-	fputc(']', out);
+	fputs("],\n\"texts\":", out);
+	write_json_texts(out,
+			 (string_list){ (const char **)tables->texts->pdata, tables->texts->len });
 }

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /* A page's tables of owners, and of what a timeline's threads did. Each thread's rows come
  * together, in the order of time. */
+#include "runtime/user/report/blame.h"
 #include "runtime/user/report/page.h"
 
 enum {
@@ -91,11 +92,28 @@ static void add_runs(const struct page *page, const bool *is_shown)
 					 run->owner, run->cpu);
 }
 
+enum lock_verdict {
+	NOT_JUDGED,
+	TAKES_LOCK,
+	TAKES_NO_LOCK
+};
+
+/* Whether a wait that the kernel took for an idle one is that, by the names in its path. Judging a
+ * path is slow and a million waits may have the same one, so `verdicts` keeps each path's. */
+static bool is_idle(GByteArray *verdicts, const struct call_path *path)
+{
+	while (verdicts->len <= path->number)
+		g_byte_array_append(verdicts, &(uint8_t){ NOT_JUDGED }, 1);
+	if (verdicts->data[path->number] == NOT_JUDGED)
+		verdicts->data[path->number] = path_takes_lock(path) ? TAKES_LOCK : TAKES_NO_LOCK;
+	return verdicts->data[path->number] == TAKES_NO_LOCK;
+}
+
 /*
  * A table of off-CPU's weights would repeat this one, so each wait says only how its weight differs
  * from it: by the microseconds that do not count, and by its path if that is not the wait's own.
  */
-static void add_wait(const struct page *page, const struct wait_row *wait)
+static void add_wait(const struct page *page, const struct wait_row *wait, GByteArray *verdicts)
 {
 	const struct timeline_profiler *profiler = page->profiles->timed;
 	const struct timeline_weight weight = timeline_weigh_wait(profiler->timeline, wait);
@@ -108,7 +126,7 @@ static void add_wait(const struct page *page, const struct wait_row *wait)
 		 path ? (int64_t)path->number : NO_PATH, wait->waker,
 		 page_tables_text(page->tables, wait_cause_name(wait)),
 		 text_number(page, wait->device),
-		 wait->kind >= SPILE_WAIT_CONDITION && (!path || page_is_idle(page, path)),
+		 wait->kind >= SPILE_WAIT_CONDITION && (!path || is_idle(verdicts, path)),
 		 !!(wait->flags & WAIT_BEGAN_UNSEEN), !!(wait->flags & WAIT_HAS_NO_END),
 		 weight.amount ? blocked / 1000 - weight.amount : NO_WEIGHT,
 		 has_other_path ? (int64_t)timeline_weight_path(profiler, &weight)->number :
@@ -126,12 +144,13 @@ static void add_waits(const struct page *page, const bool *is_shown)
 		{ "hasNoEnd", CELL_ID },     { "uncounted", CELL_AMOUNT },
 		{ "weightPath", CELL_ID },   { NULL, 0 },
 	};
+	g_autoptr(GByteArray) verdicts = g_byte_array_new();
 
 	page_tables_begin(page->tables, "waits", columns);
 	LIST_FOR_EACH(thread, page->timeline->threads)
 		if (is_shown[thread->number])
 			THREAD_FOR_EACH_ROW(struct wait_row, wait, thread, TABLE_WAITS)
-				add_wait(page, wait);
+				add_wait(page, wait, verdicts);
 }
 
 static void add_marks_and_losses(const struct page *page)

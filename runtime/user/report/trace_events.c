@@ -27,6 +27,16 @@ void write_json_text(FILE *out, const char *text)
 	json_object_put(string);
 }
 
+void write_json_texts(FILE *out, string_list texts)
+{
+	fputc('[', out);
+	for (uint32_t i = 0; i < texts.count; i++) {
+		fputs(i ? "," : "", out);
+		write_json_text(out, texts.items[i]);
+	}
+	fputc(']', out);
+}
+
 void trace_open_event(struct trace_writer *trace, char phase, const char *name, int32_t process,
 		      int32_t thread)
 {

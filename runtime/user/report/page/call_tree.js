@@ -155,9 +155,8 @@ class CallNode {
 		return sum;
 	}
 
-	/** Its width in a graph. In a comparison that is of both runs, so that code that has gone still has a box. */
 	get size() {
-		return this.weight + this.before;
+		return sizeOf(this);
 	}
 
 	/** @returns {CallNode[]} */

@@ -58,13 +58,11 @@ class EntryIndex {
 			this.entryOfRow[row] = last;
 		}
 		const count = last + 1;
-		/** Fresh memory would take a third of a range's time, so each Entries takes over that of the one before. */
+		/** These arrays can have a million cells, so each Entries takes over that of the one before. */
 		this.room = {path: new Int32Array(count), group: new Int32Array(count), weight: new Float64Array(count),
 			before: new Float64Array(count), weightSums: new Float64Array(count + 1)};
 	}
 }
-
-// The two loops below run a million times for a range. Each is a function of its own, since the browser then compiles it only once.
 
 /**
  * Sums the weights that pass the filter into the index's room, and returns the weight that only the choice of waits left out.

@@ -41,7 +41,7 @@ function neighbourRows(page, root) {
 		const sum = rest.reduce((all, node) => ({weight: all.weight + node.weight, before: all.before + node.before}), {weight: 0, before: 0});
 		rows.push(remark(sum, countText(rest.length, "others")));
 	}
-	return root.self.weight || root.self.before ? [...rows, remark(root.self, "no callee")] : rows;
+	return sizeOf(root.self) ? [...rows, remark(root.self, "no callee")] : rows;
 }
 
 /** @param {Page} page @param {LineWeight[]} lines @param {number} whole */
@@ -80,7 +80,7 @@ function functionDetails(page) {
 	const notes = [
 		func.kind === "waker" && "These frames are not the waiter's. They are of the thread that woke it or held its lock.",
 		recursive && `${func.name.startsWith("[") ? "It stands for several frames of one stack" : "It is recursive"} in ` +
-			`${percentText(recursive, total.weight + total.before)} of its weight. A stack counts once, at its outermost call, so the ` +
+			`${percentText(recursive, sizeOf(total))} of its weight. A stack counts once, at its outermost call, so the ` +
 			`callers add up to the total, and so do the callees.${scope.compares ? "" : " The lines can add up to more."}`,
 		chargingNote(scope),
 	];

@@ -9,7 +9,7 @@
  */
 function mainReason({reasons, self}) {
 	const [reason, size] = [...reasons ?? []].reduce((a, b) => b[1] > a[1] ? b : a, ["", 0]);
-	const share = Math.floor(100 * size / (self.weight + self.before) + 1e-6);
+	const share = Math.floor(100 * size / sizeOf(self) + 1e-6);
 	return !reason || share === 100 ? reason : `${reason} ${share}%`;
 }
 

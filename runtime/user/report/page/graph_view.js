@@ -34,7 +34,7 @@ function layOutFrames(top, width, deepest, kept) {
 		let {x} = box;
 		for (const child of node.children) {
 			const childWidth = child.size * scale;
-			if (childWidth < NARROWEST_FRAME) box.rest ??= [x, box.x + box.width * (1 - (node.self.weight + node.self.before) / node.size) - x];
+			if (childWidth < NARROWEST_FRAME) box.rest ??= [x, box.x + box.width * (1 - sizeOf(node.self) / node.size) - x];
 			if (child === keptChild && childWidth < POINTED_WIDTH)
 				boxes.push({node: child, x: Math.min(x, width - POINTED_WIDTH), row: row + 1, width: POINTED_WIDTH});
 			else if (childWidth >= NARROWEST_FRAME) boxes.push({node: child, x, row: row + 1, width: childWidth});
@@ -87,14 +87,10 @@ class GraphView {
 		return [func.name, isAbove && !scope.compares ? valueText(node.weight, scope.profile.unit) : scope.format.sentence(node), fileOf(func)];
 	}
 
-	/**
-	 * Zooms into the frame. In the merged view, its function becomes the centre.
-	 * @param {CallNode | null | undefined} node
-	 */
+	/** @param {CallNode | undefined} node */
 	enter(node) {
 		hideTip();
-		if (node && this.page.scope.view === "merged") this.page.chooseFunction(node.func);
-		else if (node) this.page.zoomInto(node);
+		if (node) this.page.zoomInto(node);
 	}
 
 	keys() {

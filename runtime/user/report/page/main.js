@@ -103,9 +103,13 @@ class Page {
 		else this.choose(this.functionChoices(node.func), {replaces, target: node});
 	}
 
-	/** @param {CallNode} node */
+	/**
+	 * In the merged view, the frame's function becomes the centre instead.
+	 * @param {CallNode} node
+	 */
 	zoomInto(node) {
-		this.choose({...this.functionChoices(node.func), [this.scope.view === "inverted" ? "up" : "zoom"]: routeKeys(node)}, {target: node});
+		if (this.scope.view === "merged") this.chooseFunction(node.func);
+		else this.choose({...this.functionChoices(node.func), [this.scope.view === "inverted" ? "up" : "zoom"]: routeKeys(node)}, {target: node});
 	}
 
 	/**

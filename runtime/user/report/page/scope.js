@@ -46,8 +46,10 @@ class Scope {
 		this.profile = this.findProfile(choices.profile);
 		this.traits = memory.get("traits", [this.profile], () => traitsOf(this.profile, stacks));
 		this.range = this.findRange(choices);
+		this.shownRange = this.range ?? report.threads.whole;
 		this.pid = this.findId(choices.pid);
 		this.tid = this.findId(choices.tid);
+		this.namesThreads = this.pid !== null || this.tid !== null;
 		this.grouping = this.compares ? 0 : GROUPINGS.includes(choices.by) ? GROUPINGS.indexOf(choices.by) : this.profile.grouping;
 		/** @type {Filter["waits"]} */
 		this.waits = !this.traits.hasBothWaits ? "all" : choices.waits === "idle" || choices.waits === "all" ? choices.waits : "held";
@@ -70,7 +72,7 @@ class Scope {
 		/** @type {"top-down" | "inverted" | "merged"} */
 		this.view = choices.view === "inverted" ? "inverted" : choices.view === "merged" ? "merged" : "top-down";
 		/** The function in the middle of the merged view. Until one is chosen, it is the one with most self weight. */
-		this.centre = this.chosen ?? (this.view === "merged" ? this.heaviestFunction() : EVERYTHING);
+		this.centre = this.chosen ?? (this.view === "merged" ? this.heaviestFunction(({self}) => sizeOf(self)) : EVERYTHING);
 		const matches = this.matches = memory.get("matches", [choices.search.trim(), index], () => findMatches(report, choices.search, this.traits.isOfWaits));
 		/** The running sums of the sizes of the entries that have a match. */
 		this.matchedSums = memory.get("matched", [matches, this.entries], () => matches && sumMatched(matches, this.entries));
@@ -108,8 +110,7 @@ class Scope {
 
 	chosenOwners() {
 		const {pid, tid} = this.report.tables.owners;
-		return this.pid === null && this.tid === null ? null
-			: Uint8Array.from(pid, (each, owner) => Number(this.includes(each, tid[owner])));
+		return this.namesThreads ? Uint8Array.from(pid, (each, owner) => Number(this.includes(each, tid[owner]))) : null;
 	}
 
 	/** @param {CallNode} root @param {string[]} keys */
@@ -120,16 +121,19 @@ class Scope {
 		return node;
 	}
 
-	heaviestFunction() {
+	/**
+	 * The function that is heaviest by that measure, or EVERYTHING if none has any weight.
+	 * @param {(row: FunctionWeight) => number} measure
+	 */
+	heaviestFunction(measure) {
 		let heaviest = EVERYTHING, most = 0;
-		for (const {func, self} of this.functions.values())
-			if (self.weight + self.before > most) [heaviest, most] = [func, self.weight + self.before];
+		for (const row of this.functions.values()) if (measure(row) > most) [heaviest, most] = [row.func, measure(row)];
 		return heaviest;
 	}
 
 	/** Whether the chosen threads are on the timeline, but in none of its profiles. */
 	get isUncovered() {
-		const chosen = this.pid === null && this.tid === null ? [] : [...this.report.threads.byNumber.values()].filter(({pid, tid}) => this.includes(pid, tid));
+		const chosen = this.namesThreads ? [...this.report.threads.byNumber.values()].filter(({pid, tid}) => this.includes(pid, tid)) : [];
 		return chosen.length > 0 && !chosen.some(({isCovered}) => isCovered);
 	}
 
@@ -147,7 +151,7 @@ class Scope {
 		if (profile.scale !== 1)
 			this.notices.push(`The weights before are multiplied by ${profile.scale.toPrecision(4)}, so they are not as recorded.`);
 		if (this.isUncovered && profile.role !== "steps") this.notices.push(this.report.threads.uncoveredText);
-		if (this.traits.hasUnknownOwners && (this.pid !== null || this.tid !== null))
+		if (this.traits.hasUnknownOwners && this.namesThreads)
 			this.notices.push("Weights whose thread is not known are left out.");
 	}
 

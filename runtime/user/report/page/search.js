@@ -64,8 +64,8 @@ class SearchBox {
 	 */
 	findJumps(matches) {
 		const {page} = this, {scope, report: {threads, tables: {spans, marks, owners}}} = page;
-		const [from, to] = scope.range ?? threads.whole, size = (/** @type {FunctionWeight} */ {total}) => total.weight + total.before;
-		const functions = [...scope.functions.values()].filter(row => rowMatches(matches, row)).sort((a, b) => size(b) - size(a));
+		const [from, to] = scope.shownRange;
+		const functions = [...scope.functions.values()].filter(row => rowMatches(matches, row)).sort((a, b) => sizeOf(b.total) - sizeOf(a.total));
 		const groups = scope.view === "merged" || scope.zoomed.depth ? [] : scope.whole.children.map(({func}) => func).filter(func => matches.functions[func]);
 		const jumps = functions.map(({func}) => () => page.chooseFunction(func, {replaces: true}));
 		for (const group of groups) jumps.push(() => page.pointAt(scope.top.findHeaviest(group)));
@@ -79,7 +79,7 @@ class SearchBox {
 			if (matches.texts[marks.label[mark]] && thread && time >= from && time <= to)
 				jumps.push(() => page.chooseMoment(thread, time, {replaces: true}));
 		}
-		for (const thread of threads.processes.flatMap(process => process.threads))
+		for (const thread of threads.all)
 			if (matches.test(thread.name) && threads.existsIn(thread, [from, to])) jumps.push(() => page.timeline.reveal(thread));
 		return jumps;
 	}

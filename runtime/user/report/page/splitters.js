@@ -8,10 +8,10 @@ const SPLITTER_STEP = 24;
 function makeSplitter(bar) {
 	const isUpright = bar.getAttribute("aria-orientation") === "vertical";
 	const [first, second] = /** @type {HTMLElement[]} */ ([bar.previousElementSibling, bar.nextElementSibling]);
-	const sizeOf = (/** @type {HTMLElement} */ pane) => isUpright ? pane.offsetWidth : pane.offsetHeight;
+	const lengthOf = (/** @type {HTMLElement} */ pane) => isUpright ? pane.offsetWidth : pane.offsetHeight;
 	// The panes keep shares and not pixels, so they follow the window's size.
 	const resize = (/** @type {number} */ size) => {
-		const room = sizeOf(first) + sizeOf(second), share = clamp(size, SMALLEST_PANE, room - SMALLEST_PANE) / room;
+		const room = lengthOf(first) + lengthOf(second), share = clamp(size, SMALLEST_PANE, room - SMALLEST_PANE) / room;
 		first.style.flex = `${100 * share} 1 0`;
 		second.style.flex = `${100 * (1 - share)} 1 0`;
 		first.style.maxHeight = "none";
@@ -19,11 +19,11 @@ function makeSplitter(bar) {
 	};
 	bar.tabIndex = 0;
 	bar.onkeydown = event => dispatchKey(event, {
-		[isUpright ? "ArrowLeft" : "ArrowUp"]: () => resize(sizeOf(first) - SPLITTER_STEP),
-		[isUpright ? "ArrowRight" : "ArrowDown"]: () => resize(sizeOf(first) + SPLITTER_STEP),
+		[isUpright ? "ArrowLeft" : "ArrowUp"]: () => resize(lengthOf(first) - SPLITTER_STEP),
+		[isUpright ? "ArrowRight" : "ArrowDown"]: () => resize(lengthOf(first) + SPLITTER_STEP),
 	});
 	bar.onpointerdown = down => {
-		const size = sizeOf(first);
+		const size = lengthOf(first);
 		down.preventDefault();
 		bar.setPointerCapture(down.pointerId);
 		bar.onpointermove = move => resize(size + (isUpright ? move.clientX - down.clientX : move.clientY - down.clientY));

@@ -76,6 +76,8 @@ class Threads {
 		this.noteRows("steps", this.steps);
 		this.placeSpans(stacks);
 		this.processes = this.findProcesses();
+		/** Those that have a row, in the order of their processes. */
+		this.all = this.processes.flatMap(process => process.threads);
 
 		const {spans} = tables, {timeline} = catalogue;
 		/** @type {TimeRange} */

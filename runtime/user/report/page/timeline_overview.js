@@ -32,7 +32,7 @@ class TimelineOverview {
 	 */
 	useBy(isCounted) {
 		const {scale} = this, {threads, tables: {spans}} = this.page.report;
-		const counted = threads.processes.flatMap(process => process.threads).filter(isCounted);
+		const counted = threads.all.filter(isCounted);
 		const columns = cpuUse(threads, counted, scale);
 		for (const span of this.hasCpuUse ? [] : counted.flatMap(({lanes}) => lanes[0] ?? []))
 			scale.cover(columns, spans.start[span], spans.start[span] + spans.length[span]);
@@ -43,10 +43,9 @@ class TimelineOverview {
 	draw(width) {
 		const {page} = this, {scope, choices, palette, report: {threads, memory, catalogue: {timeline}}} = page;
 		const scale = this.scale = memory.get("overview scale", [width], () => new TimeScale(threads.whole, width));
-		const isNarrowed = scope.pid !== null || scope.tid !== null;
 		const all = memory.get("all use", [scale], () => this.useBy(({isCovered}) => isCovered || Boolean(timeline?.hasEveryThread)));
 		this.chosenUse = memory.get("chosen use", [scale, choices.pid, choices.tid],
-			() => this.useBy(({pid, tid, isCovered}) => isNarrowed ? scope.includes(pid, tid) : isCovered));
+			() => this.useBy(({pid, tid, isCovered}) => scope.namesThreads ? scope.includes(pid, tid) : isCovered));
 		const most = Math.max(busiestColumn(all), busiestColumn(this.chosenUse)), pen = prepareCanvas(this.canvas, width, OVERVIEW_HEIGHT);
 		drawBars(pen, all, OVERVIEW_HEIGHT, (OVERVIEW_HEIGHT - 2) / most, palette.line);
 		drawBars(pen, this.chosenUse, OVERVIEW_HEIGHT, (OVERVIEW_HEIGHT - 2) / most, palette.states.running);

@@ -51,7 +51,7 @@ class TimelineRows {
 	 * @param {Thread[]} threads
 	 */
 	timeOnPath(threads) {
-		const {showsPath, scope: {range}, report: {threads: {steps, whole}}} = this.page, [from, to] = range ?? whole;
+		const {showsPath, scope: {shownRange: [from, to]}, report: {threads: {steps}}} = this.page;
 		let time = 0;
 		for (const thread of showsPath ? threads : []) {
 			const [first, end] = steps ? rowsWithin(steps, thread.steps, [from, to]) : [0, 0];

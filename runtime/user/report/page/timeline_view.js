@@ -204,7 +204,7 @@ class TimelineView {
 	/** The row may have been chosen here, and then the cursor is on it already. */
 	revealChosen() {
 		const {scope, report: {threads}} = this.page, isChosen = (/** @type {Thread} */ {pid, tid}) => scope.includes(pid, tid);
-		const current = this.rows.all[this.list.cursor], thread = threads.processes.flatMap(process => process.threads).find(isChosen);
+		const current = this.rows.all[this.list.cursor], thread = threads.all.find(isChosen);
 		if (thread && !(current && isChosen(current.thread))) this.reveal(thread);
 	}
 
@@ -225,9 +225,9 @@ class TimelineView {
 	 * @param {number} end
 	 */
 	draw(first, end) {
-		const {page} = this, {scope, report: {memory, threads}} = page, width = this.list.viewport.clientWidth - LABEL_WIDTH;
+		const {page} = this, {scope, report: {memory}} = page, width = this.list.viewport.clientWidth - LABEL_WIDTH;
 		if (width < 1) return [];
-		this.scale = memory.get("time scale", [width, `${scope.range}`], () => new TimeScale(scope.range ?? threads.whole, width));
+		this.scale = memory.get("time scale", [width, `${scope.range}`], () => new TimeScale(scope.shownRange, width));
 		if (memory.hasChanged("timeline heads", [this.scale, scope])) {
 			this.overview.draw(width);
 			this.flags = drawRuler(prepareCanvas(/** @type {HTMLCanvasElement} */ (element("ruler")), width, ROW_HEIGHT), page, this.scale);
@@ -237,8 +237,7 @@ class TimelineView {
 	}
 
 	showControls() {
-		const {scope: {range}, palette, showsPath, report: {threads, memory, tables: {runs, waits, losses}, catalogue: {texts}}} = this.page;
-		const [from, to] = range ?? threads.whole;
+		const {scope: {range, shownRange: [from, to]}, palette, showsPath, report: {threads, memory, tables: {runs, waits, losses}, catalogue: {texts}}} = this.page;
 		for (const [id, time] of Object.entries({from, to})) Object.assign(element(id), {value: momentText(time, (to - from) / 1000)});
 		Object.assign(element("path"), {checked: showsPath});
 		element("whole-run").setAttribute("aria-disabled", String(!range));

@@ -33,7 +33,7 @@ class TreeView {
 		this.list = new VirtualList(element("tree"), {
 			makeRows: (first, end) => this.makeRows(first, end),
 			clicked: (index, {target}) => this.activate(this.rows[index], target instanceof Element && target.matches(".twisty")),
-			doubleClicked: index => this.zoomInto(this.rows[index]),
+			doubleClicked: index => this.page.zoomInto(this.rows[index]),
 			moved: index => this.choose(this.rows[index], true),
 			keys: index => this.keys(index),
 		});
@@ -44,7 +44,7 @@ class TreeView {
 		const node = this.rows[index], isOpen = this.rows[index + 1]?.parent === node;
 		const moveTo = (/** @type {CallNode | null} */ other) => other && this.rows.includes(other) && this.choose(other, true);
 		return {
-			"Enter": () => this.activate(node, true), " ": () => this.activate(node, true), "z": () => this.zoomInto(node),
+			"Enter": () => this.activate(node, true), " ": () => this.activate(node, true), "z": () => this.page.zoomInto(node),
 			"ArrowRight": () => isOpen ? moveTo(this.rows[index + 1]) : this.activate(node, true),
 			"ArrowLeft": () => isOpen ? this.activate(node, true) : moveTo(node.parent),
 		};
@@ -53,12 +53,6 @@ class TreeView {
 	/** @param {CallNode} node @param {boolean} replaces */
 	choose(node, replaces) {
 		this.page.chooseNode(node, {replaces});
-	}
-
-	/** @param {CallNode} node */
-	zoomInto(node) {
-		if (this.page.scope.view === "merged") this.page.chooseFunction(node.func);
-		else this.page.zoomInto(node);
 	}
 
 	/**
@@ -138,18 +132,16 @@ class TreeView {
 
 	/** The node of the heaviest function that matches the search, or null. */
 	firstMatch() {
-		const {matches, functions, top} = this.page.scope;
-		let heaviest = EVERYTHING, most = 0;
-		for (const {func, total} of matches ? functions.values() : [])
-			if (matches?.functions[func] && total.weight + total.before > most) [heaviest, most] = [func, total.weight + total.before];
-		return most ? top.findHeaviest(heaviest) : null;
+		const {scope} = this.page, {matches} = scope;
+		const heaviest = matches ? scope.heaviestFunction(({func, total}) => matches.functions[func] * sizeOf(total)) : EVERYTHING;
+		return heaviest === EVERYTHING ? null : scope.top.findHeaviest(heaviest);
 	}
 
 	/** Starts again with all closed, but for the way to where most of the weight is. */
 	reopen() {
-		const {top, pid, tid} = this.page.scope;
+		const {top, namesThreads} = this.page.scope;
 		this.fold = new Fold();
-		this.openChain(top, top.func === EVERYTHING && pid === null && tid === null ? 0.9 : 0.5);
+		this.openChain(top, top.func === EVERYTHING && !namesThreads ? 0.9 : 0.5);
 	}
 
 	scrollToTop() {

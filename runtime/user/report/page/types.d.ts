@@ -11,7 +11,7 @@ interface Catalogue {
 	partial: string;
 	facts: string[];
 	profiles: Omit<Profile, "weights">[];
-	timeline?: {since: number, until: number, cpus: number, sampleRate: number, hasEveryThread: boolean, pathNote: string};
+	timeline?: {since: number, until: number, sampleRate: number, hasEveryThread: boolean, pathNote: string};
 	comparison?: {sortsByTotal: boolean};
 	tables: {name: string, rows: number, columns: Record<string, "id" | "amount" | "time">}[];
 	texts: string[];

@@ -69,6 +69,14 @@ function clamp(value, least, most) {
 	return Math.max(least, Math.min(value, most));
 }
 
+/**
+ * What widths and rankings go by. In a comparison that is both runs' weight, so that code that has gone still counts.
+ * @param {Weight} value
+ */
+function sizeOf({weight, before}) {
+	return weight + before;
+}
+
 /** @param {Weight} value */
 function changeOf({weight, before}) {
 	return weight - Math.round(before);
