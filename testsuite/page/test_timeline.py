@@ -120,6 +120,13 @@ def test_a_wait_shows_its_stack_and_leads_from_waker_to_waker(page):
     assert page.choices["profile"] == "off-CPU" and "Total\n200 ms" in page.text("#details")
 
 
+def test_a_run_leads_to_the_preemption_before_it(page):
+    story = Story(1000)
+    story.thread(10, "job").preempt(100, 400)
+    page.open(write_page(story)).click_at(*page.place_of("job", 0.7))
+    assert "Before\nWaiting for a CPU for 300 ms" in page.text("#details")
+
+
 def test_a_thread_without_weights_is_not_said_to_have_done_nothing(page):
     page.open(write_page(request()), pid=30)
     assert page.text("#notices").startswith("The run did not trace this thread") and page.cursor("threads") == "daemon"

@@ -60,12 +60,11 @@ function waitDetails(page, stretch) {
 
 /** @param {Page} page @param {Moment} moment */
 function runDetails(page, {stretch, time, woken}) {
-	const {threads, profiles, tables: {runs, marks}, catalogue: {texts}} = page.report, {samples} = threads, {thread} = stretch;
+	const {threads, profiles, tables: {runs, waits, marks}, catalogue: {texts}} = page.report, {samples} = threads, {thread} = stretch;
 	const sample = threads.sampleNear(stretch, time), isRunning = stretch.state === "running";
 	const home = {profile: profiles.find(({role}) => role === "samples"), thread};
 	const earlier = threads.stretchAt(thread, stretch.start - 1);
-	const wait = earlier.state === "runnable" && threads.stretchAt(thread, earlier.start - 1).row === earlier.row
-		? threads.stretchAt(thread, earlier.start - 1) : earlier;
+	const wait = earlier.state === "runnable" && waits.blocked[earlier.row] ? threads.stretchAt(thread, earlier.start - 1) : earlier;
 	const markNames = Array.from({length: marks.rows}, (_, mark) => mark).filter(mark =>
 		threads.byOwner[marks.owner[mark]] === thread && marks.start[mark] >= stretch.start && marks.start[mark] <= stretch.end);
 	return [
