@@ -11,6 +11,8 @@ nobase_dist_pkgdata_DATA += \
 	tapset/devices.stp \
 	tapset/disk_latency.stp \
 	tapset/errors.stpm \
+	tapset/event_log.stp \
+	tapset/event_log.stpm \
 	tapset/files.stp \
 	tapset/floating_point.stp \
 	tapset/guru.stp \
