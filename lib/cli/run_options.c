@@ -21,6 +21,8 @@ const char run_options_help[] =
 	"  -c COMMAND          run COMMAND once the probes are armed, and stop when it ends\n"
 	"  --exec COMMAND ...  the same, taking the rest of the line as the command\n"
 	"  -x PID              set target() to PID; a command is then only the load\n"
+	"  --cgroup PATH       trace only that cgroup; a command is then only the load\n"
+	"  --container NAME    the same, for a running container's name or id\n"
 	"  -T SECONDS          stop SECONDS after the start\n"
 	"  --start-on=TRIGGER  record nothing until then: now, never, key:enter:2, exec:NAME,\n"
 	"                      exit:NAME, open:PATH, mark:NAME, idle:2s, after:10s, signal\n"
@@ -55,6 +57,8 @@ static const struct option shared_long_options[] = {
 	{ "report", required_argument, NULL, RUN_OPTION_REPORT },
 	{ "record", required_argument, NULL, RUN_OPTION_RECORD },
 	{ "keep-last", required_argument, NULL, RUN_OPTION_KEEP_LAST },
+	{ "cgroup", required_argument, NULL, RUN_OPTION_CGROUP },
+	{ "container", required_argument, NULL, RUN_OPTION_CONTAINER },
 	{ "version", no_argument, NULL, 'V' },
 	{ "help", no_argument, NULL, 'h' },
 };
@@ -227,6 +231,10 @@ static bool take_option(struct run_options *options, const struct option_set *ow
 		return set_once(&options->record_path, "--record", value, error);
 	case RUN_OPTION_KEEP_LAST:
 		return set_keep_last(options, value, error);
+	case RUN_OPTION_CGROUP:
+		return set_once(&options->cgroup, "--cgroup", value, error);
+	case RUN_OPTION_CONTAINER:
+		return set_once(&options->container, "--container", value, error);
 	case 'F':
 		options->in_background = true;
 		return true;
@@ -272,6 +280,8 @@ static bool check_combination(const struct run_options *options, GError **error)
 {
 	if (options->command_line && options->command_argv)
 		return fail(error, "-c and --exec each give the command: give only one");
+	if (options->cgroup && options->container)
+		return fail(error, "--cgroup and --container each narrow the run: give only one");
 	if (options->file_megabytes && !options->output_path)
 		return fail(error, "-S needs -o");
 	if (options->in_background && !options->output_path)
@@ -328,6 +338,12 @@ static bool read_words(struct run_options *options, const struct option_set *own
 		if (!own->take(OPTION_OPERAND, argv[i], own->data, error))
 			return false;
 	return true;
+}
+
+char *run_options_describe_narrowing(const struct run_options *options)
+{
+	return g_strdup_printf("%s '%s'", options->cgroup ? "cgroup" : "container",
+			       options->cgroup ?: options->container);
 }
 
 void run_options_warn(const struct run_options *options, const char *format, ...)
@@ -418,6 +434,8 @@ void run_options_to_argv(const struct run_options *options, GPtrArray *argv)
 						options->file_count ?: INT32_MAX));
 	add_text(argv, "-c", options->command_line);
 	add_number(argv, "-x", options->target_pid);
+	add_text(argv, "--cgroup=", options->cgroup);
+	add_text(argv, "--container=", options->container);
 	add_number(argv, "-T", options->timeout_seconds);
 	add_text(argv, "--start-on=", options->triggers[SPILE_START]);
 	add_text(argv, "--stop-on=", options->triggers[SPILE_STOP]);

@@ -16,6 +16,7 @@ struct run_options {
 	const char *command_line; /* -c */
 	char **command_argv; /* --exec */
 	int64_t target_pid; /* -x */
+	const char *cgroup, *container; /* at most one is set */
 	int64_t timeout_seconds; /* -T */
 	/* --start-on and --stop-on, known to parse; or NULL. */
 	const char *triggers[SPILE_TRIGGER_SIDES];
@@ -57,6 +58,8 @@ enum {
 	RUN_OPTION_REPORT,
 	RUN_OPTION_RECORD,
 	RUN_OPTION_KEEP_LAST,
+	RUN_OPTION_CGROUP,
+	RUN_OPTION_CONTAINER,
 	RUN_OPTION_FIRST_FREE, /* a command numbers its own from here */
 	RUN_OPTION_FIRST_FOREIGN = 0x200,
 };
@@ -100,6 +103,21 @@ static inline bool run_options_drop_default_triggers(const struct run_options *o
 {
 	return options->command_line || options->command_argv || options->target_pid ||
 	       options->timeout_seconds;
+}
+
+static inline bool run_options_are_narrowed(const struct run_options *options)
+{
+	return options->cgroup || options->container;
+}
+
+/* Returns words such as "container 'web'", to be freed. The run must be narrowed. */
+char *run_options_describe_narrowing(const struct run_options *options);
+
+/* Beside -x, --cgroup or --container, a command is only the load. */
+static inline bool run_options_target_command(const struct run_options *options)
+{
+	return (options->command_line || options->command_argv) && !options->target_pid &&
+	       !run_options_are_narrowed(options);
 }
 
 /* Prints a warning about the command line, unless -w was given. */

@@ -3,9 +3,10 @@
  * The control file, through which spile-run drives a module: its ioctls, and the memory that it
  * maps. Covered by SPILE_FORMAT_VERSION. In user space, only runtime/user/session/ includes this.
  *
- * The calls come in the order PREPARE, SET_GLOBAL..., SET_FILE..., SET_TRIGGER..., ARM, BEGIN,
- * FIRE..., END, TOTALS, CPU_LOSSES, TIMES..., WAITS..., LOSSES..., while another thread drains the
- * mapped rings and calls WAIT. Closing the file removes the probes at any point.
+ * The calls come in the order PREPARE, SET_GLOBAL..., SET_FILE..., SET_CGROUP, SET_TRIGGER..., ARM,
+ * BEGIN, FIRE..., END, TOTALS, CPU_LOSSES, TIMES..., WAITS..., LOSSES..., NARROWING_OUTCOME, while
+ * another thread drains the mapped rings and calls WAIT. Closing the file removes the probes at any
+ * point.
  *
  * A field that is marked "in" is set by the caller of a call that also fills in the others.
  */
@@ -52,6 +53,12 @@ struct spile_set_trigger {
 	uint32_t side, kind;
 	uint32_t key, count; /* for SPILE_ON_KEY: the key's code, and which press of it fires */
 	uint64_t text; /* the address of a name or a path */
+};
+
+/* What became of the hits in a run that was narrowed to a cgroup. */
+struct spile_narrowing_outcome {
+	uint32_t had_hits_inside, had_hits_outside;
+	uint32_t probe_in_interrupt; /* 1 plus the number of one that lost hits there, or 0 */
 };
 
 /* What a module of format 1 has in place of struct spile_take_image. Its call opens the file, and
@@ -109,6 +116,9 @@ struct spile_kept_text {
 #define SPILE_CONTROL_CPU_LOSSES _IOR(0xd7, 13, struct spile_cpu_losses)
 /* The caller sets `place`. Only a module whose metadata lists such places has this call. */
 #define SPILE_CONTROL_WAITS _IOWR(0xd7, 14, struct spile_waits)
+/* The argument is the descriptor of the cgroup's folder. Older modules fail with ENOTTY. */
+#define SPILE_CONTROL_SET_CGROUP _IO(0xd7, 15)
+#define SPILE_CONTROL_NARROWING_OUTCOME _IOR(0xd7, 16, struct spile_narrowing_outcome)
 
 /* The calls below may come from any thread, at any time after PREPARE. Each belongs to a facility
  * of the runtime, and fails with ENOTTY if the script does not link that facility. */

@@ -2,6 +2,7 @@
 # Freestanding code. The commands link it, and it is installed as source for the kernel runtime.
 
 libspile_a_SOURCES += \
+	runtime/common/container_names.c \
 	runtime/common/eh_frame.c \
 	runtime/common/format.c \
 	runtime/common/format_parse.c \
@@ -19,6 +20,7 @@ nobase_dist_pkgdata_DATA += \
 	runtime/common/arch/x86_64/dwarf_registers.h \
 	runtime/common/arch/x86_64/uprobe_rules.h \
 	runtime/common/constant_sets.def \
+	runtime/common/container_names.c runtime/common/container_names.h \
 	runtime/common/control.h \
 	runtime/common/counters.h \
 	runtime/common/cursor.h \

@@ -48,6 +48,8 @@
 
 /* The global of tapset/report.stp that spile-run sets to the command, if that is the target. */
 #define SPILE_GLOBAL_TARGET_COMMAND "__target_command"
+/* That of tapset/narrowing.stp, which gets the name of the cgroup or the container. */
+#define SPILE_GLOBAL_NARROWING "__narrowing"
 
 /* What is done with an item. On every channel but the output, an item has one argument, a string,
  * whatever its format says. */

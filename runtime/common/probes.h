@@ -20,6 +20,14 @@ enum spile_handler_context {
 	SPILE_IN_ANYTHING, /* in the scheduler and in an NMI too */
 };
 
+/* Whose cgroup decides whether a hit counts, in a run that is narrowed to one. */
+enum spile_hit_owner {
+	SPILE_OWNER_RUNNING_TASK, /* the task that runs the probed code, and nobody in an interrupt
+				   */
+	SPILE_OWNER_CURRENT_TASK, /* in an interrupt too, as for a sample of that task */
+	SPILE_OWNER_NONE, /* every hit counts: it is no task's, or its handler decides */
+};
+
 /* Addresses and processes -------------------------------------------------------------------- */
 
 /* A symbol in a kernel module. Other addresses in its section are kept as offsets from it. */

@@ -31,6 +31,7 @@ struct spile_processes {
 	/* A bit for each of `family_size` ids, which is set for the target and its descendants. */
 	const volatile uint64_t *family;
 	uint64_t family_size; /* 0 unless the family is being followed */
+	void *cgroup; /* the `struct cgroup` that the run is narrowed to, or NULL */
 	bool covers_all; /* a report chooses by name among all processes, though there is a target
 			  */
 };
@@ -40,6 +41,11 @@ extern struct spile_processes spile_processes;
 SPILE_INLINE int64_t spile_target(struct spile_context *c)
 {
 	return spile_processes.target;
+}
+
+SPILE_INLINE int64_t spile_chosen_cgroup(struct spile_context *c)
+{
+	return (int64_t)spile_processes.cgroup;
 }
 
 SPILE_INLINE int64_t spile_tracer_pid(struct spile_context *c)

@@ -81,10 +81,12 @@ nobase_dist_pkgdata_DATA += \
 	runtime/kernel/core/gate.c runtime/kernel/core/gate.h \
 	runtime/kernel/core/groups.c runtime/kernel/core/groups.h \
 	runtime/kernel/core/handler.c runtime/kernel/core/handler.h \
+	runtime/kernel/core/interrupts.h \
 	runtime/kernel/core/long_hit.c runtime/kernel/core/long_hit.h \
 	runtime/kernel/core/losses.c runtime/kernel/core/losses.h \
 	runtime/kernel/core/memory.c runtime/kernel/core/memory.h \
 	runtime/kernel/core/modules.c \
+	runtime/kernel/core/narrowing.c runtime/kernel/core/narrowing.h \
 	runtime/kernel/core/outcome.c runtime/kernel/core/outcome.h \
 	runtime/kernel/core/provider.h \
 	runtime/kernel/core/remote_task.c runtime/kernel/core/remote_task.h \
@@ -101,11 +103,13 @@ nobase_dist_pkgdata_DATA += \
 	runtime/kernel/guru/support.c runtime/kernel/guru/support.h \
 	runtime/kernel/library.h \
 	runtime/kernel/library/blocking.c \
+	runtime/kernel/library/cgroups.c \
 	runtime/kernel/library/clock.c \
 	runtime/kernel/library/coverage.c \
 	runtime/kernel/library/dump.c \
 	runtime/kernel/library/entry_registers.c \
 	runtime/kernel/library/floats.c \
+	runtime/kernel/library/ip_addresses.c \
 	runtime/kernel/library/long_text.c \
 	runtime/kernel/library/machine.c \
 	runtime/kernel/library/match.c \

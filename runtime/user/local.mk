@@ -49,7 +49,9 @@ libspile_user_a_SOURCES = \
 	runtime/user/output/stacks.c runtime/user/output/stacks.h \
 	runtime/user/output/summary.c runtime/user/output/summary.h \
 	runtime/user/process/background.c runtime/user/process/background.h \
+	runtime/user/process/cgroups.c runtime/user/process/cgroups.h \
 	runtime/user/process/command.c runtime/user/process/command.h \
+	runtime/user/process/containers.c runtime/user/process/containers.h \
 	runtime/user/process/interrupt.c runtime/user/process/interrupt.h \
 	runtime/user/process/status.c runtime/user/process/status.h \
 	runtime/user/process/system_commands.c runtime/user/process/system_commands.h \
@@ -88,6 +90,7 @@ libspile_user_a_SOURCES = \
 	runtime/user/session/input.c runtime/user/session/input.h \
 	runtime/user/session/live.c runtime/user/session/live.h \
 	runtime/user/session/loader.c runtime/user/session/loader.h \
+	runtime/user/session/narrowing.c runtime/user/session/narrowing.h \
 	runtime/user/session/probed_files.c runtime/user/session/probed_files.h \
 	runtime/user/session/reader.c runtime/user/session/reader.h \
 	runtime/user/session/rings.c runtime/user/session/rings.h \

@@ -63,6 +63,7 @@ static void warn_beside_pass(const struct options *options)
 			given_options_among(given,
 					    CODES('T', 'o', 'S', 'G', 's', 'F', RUN_OPTION_REPORT,
 						  RUN_OPTION_RECORD, RUN_OPTION_KEEP_LAST,
+						  RUN_OPTION_CGROUP, RUN_OPTION_CONTAINER,
 						  RUN_OPTION_VM_TIMEOUT)),
 			cause);
 	if (last < PASS_RUN && options->release)

@@ -81,6 +81,7 @@ struct module_writer {
 	uint32_t deltas_size; /* the bytes that the summed globals take on each CPU */
 	uint32_t scratch_size; /* the most that a call into the runtime needs of `c->scratch` */
 	bool keeps_names; /* the script asks which probe is running */
+	uint64_t choosing_scripts; /* a bit for each script that has TRAIT_SCRIPT_CHOOSES */
 	bool has_trigger_probes; /* some handler fires the run's start or stop */
 	bool keeps_matches; /* the script asks what =~ matched */
 

@@ -139,12 +139,39 @@ static bool is_trigger(struct module_writer *module, const struct probe_site *si
 	return traits & TRAIT_TRIGGERS;
 }
 
+/* The tapset's own probes keep its books, and so must see what happens outside a cgroup too. */
+static enum spile_hit_owner owner_of(struct module_writer *module, const struct probe_site *site)
+{
+	struct handler *handler = site->handler;
+
+	if (!location_is_from(handler->at, SOURCE_USER) &&
+	    !location_is_from(handler->at, SOURCE_LIBRARY))
+		return SPILE_OWNER_NONE;
+	if (module->choosing_scripts & 1ULL << handler->at.source->script_number ||
+	    traits_of_callees(&handler->routine) & (TRAIT_HANDLER_CHOOSES | TRAIT_TRIGGERS))
+		return SPILE_OWNER_NONE;
+	return site->provider->owner;
+}
+
+static void find_choosing_scripts(struct module_writer *module)
+{
+	G_STATIC_ASSERT(SPILE_MOST_EXAMPLES <= sizeof(module->choosing_scripts) * CHAR_BIT);
+
+	LIST_FOR_EACH(handler, module->program->handlers)
+		if (handler->at.source &&
+		    traits_of_callees(&handler->routine) & TRAIT_SCRIPT_CHOOSES)
+			module->choosing_scripts |= 1ULL << handler->at.source->script_number;
+}
+
 static void emit_probe(struct module_writer *module, const struct probe_site *site, uint32_t number,
 		       struct probe_tables *tables)
 {
 	static const char *const contexts[] = { NAMED(SPILE_IN_SLEEPABLE), NAMED(SPILE_IN_TASK),
 						NAMED(SPILE_IN_INTERRUPT),
 						NAMED(SPILE_IN_ANYTHING) };
+	static const char *const owners[] = { NAMED(SPILE_OWNER_CURRENT_TASK),
+					      NAMED(SPILE_OWNER_NONE) };
+	const enum spile_hit_owner owner = owner_of(module, site);
 	const struct handler *handler = site->handler;
 	GString *out = tables->probes;
 
@@ -162,6 +189,8 @@ static void emit_probe(struct module_writer *module, const struct probe_site *si
 		g_string_append(out, ", .is_optional = 1");
 	if (is_trigger(module, site))
 		g_string_append(out, ", .is_trigger = 1");
+	if (owner != SPILE_OWNER_RUNNING_TASK)
+		g_string_append_printf(out, ", .owner = %s", owners[owner]);
 	emit_site_details(module, site, tables);
 	if (module->keeps_names)
 		emit_names(site, out);
@@ -277,6 +306,7 @@ void emit_probe_tables(struct module_writer *module, GString *out, GString *fiel
 	g_autoptr(GString) groups = g_string_new(NULL);
 	uint32_t group_count = 0, probe_count = 0;
 
+	find_choosing_scripts(module);
 	for (const struct provider *const *provider = providers; *provider; provider++) {
 		const uint32_t count = emit_probes(module, *provider, probe_count, out);
 

@@ -75,6 +75,7 @@ static struct details make_details(struct compilation *compilation,
 const struct provider perf_provider = {
 	.runtime_symbol = "spile_perf_provider",
 	.context = SPILE_IN_ANYTHING,
+	.owner = SPILE_OWNER_CURRENT_TASK,
 	.fires_concurrently = true,
 	.interrupts_programs = true,
 	.add_forms = add_forms,

@@ -92,6 +92,7 @@ static struct details make_details(struct compilation *compilation, const struct
 const struct provider procfs_provider = {
 	.runtime_symbol = "spile_procfs_provider",
 	.context = SPILE_IN_TASK,
+	.owner = SPILE_OWNER_NONE,
 	.fires_concurrently = true,
 	.fires_on_request = true,
 	.add_forms = add_forms,

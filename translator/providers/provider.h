@@ -148,6 +148,7 @@ void site_scope_add_word(struct arena *arena, struct site_scope *scope, const ch
 struct provider {
 	const char *runtime_symbol; /* its struct spile_provider; NULL if its probes never fire */
 	enum spile_handler_context context; /* of its sites, unless find_sites() changes one's */
+	enum spile_hit_owner owner; /* of its hits, unless their handler chooses */
 	bool fires_concurrently; /* one site can fire on two CPUs at once */
 	bool fires_on_request; /* only when a user asks, so it is rare even if it is concurrent */
 	bool interrupts_programs; /* it can fire in the midst of a program's own code */

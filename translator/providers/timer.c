@@ -91,6 +91,7 @@ static void find_interval(struct site_request *request, GError **error G_GNUC_UN
 const struct provider timer_provider = {
 	.runtime_symbol = "spile_timer_provider",
 	.context = SPILE_IN_INTERRUPT,
+	.owner = SPILE_OWNER_NONE,
 	.defers_reports = true,
 	.add_forms = add_forms,
 	.find_sites = find_interval,

@@ -50,6 +50,7 @@ static void find_sites(struct site_request *request, GError **error G_GNUC_UNUSE
 const struct provider trigger_provider = {
 	.runtime_symbol = "spile_trigger_provider",
 	.context = SPILE_IN_ANYTHING,
+	.owner = SPILE_OWNER_NONE,
 	.defers_reports = true,
 	.add_forms = add_forms,
 	.find_sites = find_sites,

@@ -105,6 +105,7 @@ static void find_sites(struct site_request *request, GError **error)
 const struct provider watchpoint_provider = {
 	.runtime_symbol = "spile_watchpoint_provider",
 	.context = SPILE_IN_ANYTHING,
+	.owner = SPILE_OWNER_CURRENT_TASK,
 	.fires_concurrently = true,
 	.add_forms = add_forms,
 	.find_sites = find_sites,
@@ -193,6 +194,7 @@ static struct details make_user_details(struct compilation *compilation,
 const struct provider user_watchpoint_provider = {
 	.runtime_symbol = "spile_user_watchpoint_provider",
 	.context = SPILE_IN_ANYTHING,
+	.owner = SPILE_OWNER_CURRENT_TASK,
 	.fires_concurrently = true,
 	.interrupts_programs = true,
 	.add_forms = add_user_forms,

@@ -46,6 +46,11 @@ enum intrinsic_trait {
 	/* It sends timed events, for which the run needs a capture or a report. */
 	TRAIT_TIMELINE = 1 << 22,
 
+	/* A handler that calls it tests the cgroup itself, so a narrowed run gives it every hit. */
+	TRAIT_HANDLER_CHOOSES = 1 << 28,
+	/* The same holds for all the handlers of a script that calls it. */
+	TRAIT_SCRIPT_CHOOSES = 1 << 29,
+
 	/* Two calls in one hit may well give different results, as those of a clock do. */
 	TRAIT_VARIES = 1 << 30,
 };

@@ -2,6 +2,7 @@
 /* The module's entry points. Loading it only makes the control file, which can be opened once. */
 #include "runtime/kernel/compat/kernel.h"
 #include "runtime/kernel/core/gate.h"
+#include "runtime/kernel/core/narrowing.h"
 #include "runtime/kernel/core/session.h"
 #include "runtime/kernel/transport/transport.h"
 
@@ -72,6 +73,7 @@ static long drive_session(unsigned int call, void __user *argument)
 		struct spile_set_file set_file;
 		struct spile_probe_losses losses;
 		struct spile_set_trigger set_trigger;
+		struct spile_narrowing_outcome narrowing;
 	} data = {};
 	const size_t size = _IOC_SIZE(call);
 	int result;
@@ -90,6 +92,12 @@ static long drive_session(unsigned int call, void __user *argument)
 		return spile_session_set_file(&data.set_file);
 	case SPILE_CONTROL_SET_TRIGGER:
 		return spile_session_set_trigger(&data.set_trigger);
+	case SPILE_CONTROL_SET_CGROUP:
+		return spile_narrowing_set((int)(unsigned long)argument);
+	case SPILE_CONTROL_NARROWING_OUTCOME:
+		spile_narrowing_read_outcome(&data.narrowing);
+		result = 0;
+		break;
 	case SPILE_CONTROL_FIRE:
 		spile_gate_fire(min_t(unsigned long, (unsigned long)argument, SPILE_TRIGGER_SIDES));
 		return 0;

@@ -2,7 +2,7 @@
 /*
  * The gate lets a script trace only between two events, its start trigger and its stop trigger.
  *
- * Every probe is armed before the begin probes run, and each hit tests RUN_PROBES_ENABLED. A
+ * Every probe is armed before the begin probes run, and each hit tests the run's state. A
  * trigger's hook calls spile_gate_fire(), which changes that flag then and there, in whatever
  * context the event came. So no event falls between a trigger and its effect. The callers are
  * triggers.c, the handlers of probes that are triggers, and spile-run's FIRE and END calls.

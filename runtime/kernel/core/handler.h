@@ -5,7 +5,7 @@
  *
  * An atomic handler runs in whatever context its event came, an NMI too. On the way in, a hit:
  *
- * 1. Tests that the run is tracing (run_state.h).
+ * 1. Tests that the run is tracing (run_state.h), and that it covers the hit (narrowing.c).
  * 2. Turns interrupts off, and sets its CPU's `busy` flag. A hit that finds the flag set is nested
  *    in another, and is counted and dropped.
  * 3. Fills in that CPU's context, and calls the handler. Some hits are timed (timing.c).
@@ -32,6 +32,7 @@
 #include "runtime/common/control.h"
 #include "arch_cpu.h"
 #include "runtime/kernel/compat/realtime.h"
+#include "runtime/kernel/core/narrowing.h"
 #include "runtime/kernel/core/run_state.h"
 #include "runtime/kernel/core/stack_room.h"
 #include "runtime/kernel/core/timing.h"
@@ -108,8 +109,11 @@ void spile_run_ungated(const struct spile_probe *probe);
 /* Whether a hit would run now. A probe that is itself a trigger also runs before the start. */
 static __always_inline bool spile_probe_is_live(const struct spile_probe *probe)
 {
-	return likely(spile_run_is(RUN_PROBES_ENABLED)) ||
-	       (probe->is_trigger && spile_run_phase() == RUN_WAITING);
+	if (likely(spile_run_is(RUN_ADMITS_ALL)))
+		return true;
+	if (spile_run_is(RUN_PROBES_ENABLED))
+		return spile_narrowing_admits_hit(probe);
+	return probe->is_trigger && spile_run_phase() == RUN_WAITING;
 }
 
 static inline struct handler_state *handler_state_of(struct spile_context *c)

@@ -20,8 +20,8 @@
  *
  * - The phase never goes back. So of several callers that race for a transition which changes the
  *   phase, exactly one succeeds, and that one alone does the work which belongs to it.
- * - RUN_PROBES_ENABLED is derived from the rest of the word, in the same step. No order of a start
- *   and an exit can leave the handlers on, and a hit has only this one bit to test.
+ * - RUN_PROBES_ENABLED and RUN_ADMITS_ALL are derived from the rest of the word, in the same step.
+ *   No order of a start and an exit can leave the handlers on, and most hits test only one bit.
  * - RUN_FAILED implies RUN_EXITING. It is the only flag of the table that is ever cleared.
  * - A change releases what its caller wrote before it, and acquires what earlier changes released.
  */
@@ -47,6 +47,8 @@ static const struct transition {
 } transitions[] = {
 	{ RUN_ON_PREPARE, IN(RUN_LOADED), .to = RUN_PREPARING },
 	{ RUN_ON_PREPARED, IN(RUN_PREPARING), .to = RUN_PREPARED },
+	{ RUN_ON_NARROW, IN(RUN_PREPARED), .to = SAME, .unless = RUN_NARROWED,
+	  .sets = RUN_NARROWED },
 	{ RUN_ON_ARM, IN(RUN_PREPARED), .to = RUN_ARMING },
 	{ RUN_ON_ARMED, IN(RUN_ARMING), .to = RUN_ARMED },
 	{ RUN_ON_BEGIN, IN(RUN_ARMED), .to = RUN_BEGINNING, .sets = RUN_HAS_BEGUN },
@@ -95,11 +97,12 @@ static const struct transition *find_transition(uint32_t state, enum run_event e
 static uint32_t next_state(uint32_t state, const struct transition *row)
 {
 	const uint32_t phase = row->to == SAME ? state & RUN_PHASE_MASK : (uint32_t)row->to;
-	const uint32_t flags =
-		(state | row->sets) & ~(row->clears | RUN_PHASE_MASK | RUN_PROBES_ENABLED);
+	const uint32_t flags = (state | row->sets) & ~(row->clears | RUN_PHASE_MASK |
+						       RUN_PROBES_ENABLED | RUN_ADMITS_ALL);
 
-	return phase | flags |
-	       (phase == RUN_TRACING && !(flags & RUN_EXITING) ? RUN_PROBES_ENABLED : 0);
+	if (phase != RUN_TRACING || flags & RUN_EXITING)
+		return phase | flags;
+	return phase | flags | RUN_PROBES_ENABLED | (flags & RUN_NARROWED ? 0 : RUN_ADMITS_ALL);
 }
 
 /* Every CPU reads the word at every hit, so it is written only if it changes. */

@@ -36,12 +36,17 @@ enum run_flag {
 	RUN_KEEPS_RESULTS = 1 << 9, /* the script wants its report even after a failure */
 	RUN_PARTIAL = 1 << 10, /* a failure was set aside for that report */
 	RUN_HAS_STOPPED = 1 << 11, /* the trigger.stop probes have been given their turn */
+	RUN_NARROWED = 1 << 12, /* to a cgroup */
+	/* A hit needs no further test. Set exactly when RUN_PROBES_ENABLED is and RUN_NARROWED is
+	 * not. */
+	RUN_ADMITS_ALL = 1 << 13,
 };
 
 enum run_event {
 	/* The steps of the control calls, which come one at a time. */
 	RUN_ON_PREPARE,
 	RUN_ON_PREPARED,
+	RUN_ON_NARROW,
 	RUN_ON_ARM,
 	RUN_ON_ARMED,
 	RUN_ON_BEGIN,

@@ -204,6 +204,7 @@ void spile_session_release(void)
 	FOR_EACH_FACILITY(facility)
 		facility->destroy();
 	spile_files_release();
+	spile_narrowing_release();
 	spile_losses_destroy();
 	spile_cpus_destroy();
 	spile_handlers_destroy();

@@ -8,6 +8,7 @@
  * they are used.
  */
 #include "arch_calls.h"
+#include "runtime/kernel/core/interrupts.h"
 #include "runtime/kernel/memory/user_memory.h"
 #include "runtime/kernel/syscalls/numbers.h"
 
@@ -216,9 +217,8 @@ int64_t spile_futex_holder(struct spile_context *c)
 
 int64_t spile_interrupt_level(struct spile_context *c)
 {
-	return hardirq_count() || in_nmi() ? SPILE_IN_HARD_INTERRUPT :
-	       in_serving_softirq()	   ? SPILE_IN_SOFT_INTERRUPT :
-					     SPILE_IN_NO_INTERRUPT;
+	return c->probe->context == SPILE_IN_SLEEPABLE ? SPILE_IN_NO_INTERRUPT :
+							 spile_level_of_hit(c->registers);
 }
 
 int64_t spile_is_signalled(struct spile_context *c, int64_t task)

@@ -247,9 +247,11 @@ static void announce(enum spile_task_event event, struct task_struct *task,
 		bool is_wanted;
 
 		task_lock(user);
-		is_wanted = is_for(&stand_in, event, user);
+		is_wanted = is_for(&stand_in, event, user) &&
+			    spile_narrowing_admits_task(&stand_in, user);
 		task_unlock(user);
 		stand_in.handler = run_for_other_task;
+		stand_in.owner = SPILE_OWNER_NONE;
 		if (is_wanted && !stand_in.is_trigger)
 			spile_run_atomic(&stand_in,
 					 &(struct stand_in){ &armed_group->probes[i], task }, NULL);

@@ -33,7 +33,8 @@ static void visit_all(const struct spile_probe_group *group)
 
 		spile_remote = (struct remote_task){ task, memory };
 		for (u32 i = 0; i < group->count && !task->exit_state; i++)
-			spile_run_sleepable_for(&group->probes[i], task);
+			if (spile_narrowing_admits_task(&group->probes[i], task))
+				spile_run_sleepable_for(&group->probes[i], task);
 		spile_remote = (struct remote_task){};
 		if (memory)
 			compat_mmput_without_waiting(memory);

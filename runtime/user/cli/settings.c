@@ -103,12 +103,9 @@ static bool resolve_some(struct job *job, bool with_example, GError **error)
 	return true;
 }
 
-/* Only spile-run knows whether the target is a command, and the tapset's choice depends on that. */
-static void name_target_command(struct job *job)
+/* Gives a global of the tapset the start of a text, in each script that has that global. */
+static void tell_tapset(struct job *job, const char *global, const char *whole)
 {
-	const struct run_options *options = job->options;
-	g_autofree char *whole = options->command_line ? g_strdup(options->command_line) :
-							 g_strjoinv(" ", options->command_argv);
 	const size_t most = (size_t)MIN(job->metadata.string_room, LONGEST_SHOWN_COMMAND);
 	const char *shown =
 		strlen(whole) <= most || most < strlen("...") ?
@@ -117,8 +114,7 @@ static void name_target_command(struct job *job)
 
 	for (uint32_t i = 0; i < job->metadata.globals.count; i++)
 		if (job->metadata.globals.items[i].kind == SPILE_GLOBAL_STRING &&
-		    !strcmp(bare_name(job->metadata.globals.items[i].name),
-			    SPILE_GLOBAL_TARGET_COMMAND))
+		    !strcmp(bare_name(job->metadata.globals.items[i].name), global))
 			LIST_APPEND(job->arena, job->settings,
 				    ((struct global_setting){ .index = i, .string = shown }));
 }
@@ -127,8 +123,20 @@ bool settings_resolve(struct job *job, GError **error)
 {
 	const struct run_options *options = job->options;
 
-	if ((options->command_line || options->command_argv) && !options->target_pid)
-		name_target_command(job);
+	/* Only spile-run knows whether the target is a command, and the tapset's choice depends on
+	 * that. */
+	if (run_options_target_command(options)) {
+		g_autofree char *command = options->command_line ?
+						   g_strdup(options->command_line) :
+						   g_strjoinv(" ", options->command_argv);
+
+		tell_tapset(job, SPILE_GLOBAL_TARGET_COMMAND, command);
+	}
+	if (run_options_are_narrowed(options)) {
+		g_autofree char *narrowing = run_options_describe_narrowing(options);
+
+		tell_tapset(job, SPILE_GLOBAL_NARROWING, narrowing);
+	}
 	/* Settings are made in order, so one for a single example wins over one for all. */
 	return resolve_some(job, false, error) && resolve_some(job, true, error);
 }

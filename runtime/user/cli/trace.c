@@ -26,7 +26,7 @@ static bool run_script(const struct live_setup *setup, GError **error)
 
 	ok &= presentation_finish(presentation, ok ? error : NULL);
 	if (!job->options->hide_warnings)
-		live_note_unnamed(live);
+		live_note_gaps(live);
 	ok = ok && live_check_triggers(live, error);
 	live_close(live);
 	return ok;
@@ -81,20 +81,31 @@ static bool run_with_command(struct live_setup *setup, GError **error)
 }
 
 /* The helpers' spawner and the command are forked first, while there is only one thread. */
+static bool run_with_helpers(struct live_setup *setup, GError **error)
+{
+	const struct run_options *options = setup->job->options;
+
+	if (setup->job->metadata.stack_needs & SPILE_NEEDS_FRAME_DATA) {
+		setup->helpers = helpers_start(
+			options->hide_warnings,
+			run_options_target_command(options) || options->target_pid, error);
+		if (!setup->helpers)
+			return false;
+	}
+
+	const bool ok = run_with_command(setup, error);
+
+	g_clear_pointer(&setup->helpers, helpers_finish);
+	return ok;
+}
+
 bool trace_running_kernel(const struct job *job, struct background *background, GError **error)
 {
 	struct command command = COMMAND_NONE;
 	struct live_setup setup = { .job = job, .command = &command, .background = background };
+	const bool ok = narrowing_open(&setup.narrowing, job->options, error) &&
+			run_with_helpers(&setup, error);
 
-	if (job->metadata.stack_needs & SPILE_NEEDS_FRAME_DATA) {
-		setup.helpers = helpers_start(job->options->hide_warnings,
-					      job->command || job->options->target_pid, error);
-		if (!setup.helpers)
-			return false;
-	}
-
-	const bool ok = run_with_command(&setup, error);
-
-	g_clear_pointer(&setup.helpers, helpers_finish);
+	narrowing_close(&setup.narrowing);
 	return ok;
 }

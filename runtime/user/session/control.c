@@ -30,6 +30,11 @@ bool control_set_file(int control, struct spile_set_file request, GError **error
 	return call(control, SPILE_CONTROL_SET_FILE, &request, "hand a file to the module", error);
 }
 
+bool control_set_cgroup(int control, int folder)
+{
+	return !ioctl(control, SPILE_CONTROL_SET_CGROUP, (unsigned long)folder);
+}
+
 bool control_set_trigger(int control, struct spile_set_trigger request, GError **error)
 {
 	return call(control, SPILE_CONTROL_SET_TRIGGER, &request, "set a trigger", error);
@@ -86,6 +91,11 @@ bool control_read_waits(int control, struct spile_waits *waits, GError **error)
 bool control_find_losses(int control, struct spile_probe_losses *losses)
 {
 	return !ioctl(control, SPILE_CONTROL_LOSSES, losses);
+}
+
+bool control_read_narrowing_outcome(int control, struct spile_narrowing_outcome *outcome)
+{
+	return !ioctl(control, SPILE_CONTROL_NARROWING_OUTCOME, outcome);
 }
 
 uint64_t control_count_unkept_stacks(int control)

@@ -15,6 +15,7 @@
 bool control_prepare(int control, struct spile_prepare *request, GError **error);
 bool control_set_global(int control, struct spile_set_global request, GError **error);
 bool control_set_file(int control, struct spile_set_file request, GError **error);
+bool control_set_cgroup(int control, int folder);
 bool control_set_trigger(int control, struct spile_set_trigger request, GError **error);
 bool control_arm(int control, GError **error);
 bool control_begin(int control, GError **error);
@@ -32,6 +33,7 @@ bool control_read_times(int control, struct spile_probe_times *times, GError **e
 bool control_read_waits(int control, struct spile_waits *waits, GError **error);
 /* Finds the first probe from `losses->probe` on that had any. */
 bool control_find_losses(int control, struct spile_probe_losses *losses);
+bool control_read_narrowing_outcome(int control, struct spile_narrowing_outcome *outcome);
 uint64_t control_count_unkept_stacks(int control);
 /* A module that makes no profile, or is older than this call, takes no notice. */
 void control_rule_out_live_tables(int control);

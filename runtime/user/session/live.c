@@ -33,15 +33,24 @@ static bool find_jit(void *data, struct spile_jit *jit)
 	return control_find_jit(module->control, jit);
 }
 
+static pid_t target_of(const struct live_setup *setup)
+{
+	const struct run_options *options = setup->job->options;
+
+	return run_options_target_command(options) ? setup->command->pid :
+						     (pid_t)options->target_pid;
+}
+
 struct live_source *live_open(const struct live_setup *setup, GError **error)
 {
 	const struct job *job = setup->job;
-	const pid_t target = (pid_t)job->options->target_pid ?: setup->command->pid;
+	const pid_t target = target_of(setup);
 	struct live_source *live = g_new0(struct live_source, 1);
 
 	live->setup = *setup;
 	live->probed_files = probed_files_note(&job->metadata, target);
-	if (!module_load(&live->module, job, target, error)) {
+	if (!module_load(&live->module, job, target, error) ||
+	    !narrowing_apply(&setup->narrowing, live->module.control, error)) {
 		live_close(live);
 		return NULL;
 	}
@@ -193,8 +202,7 @@ bool live_run(struct live_source *live, const struct stream_consumer *consumer, 
 
 	stream_send(consumer, STREAM_SCRIPT, g_bytes_get_data(job->metadata_section, NULL),
 		    g_bytes_get_size(job->metadata_section), NULL, 0);
-	run_facts_send(job->options, (pid_t)job->options->target_pid ?: live->setup.command->pid,
-		       consumer);
+	run_facts_send(job->options, target_of(&live->setup), consumer);
 
 	struct reader *reader =
 		reader_start(&live->module, &job->metadata, live->symbolizer, consumer);
@@ -219,8 +227,9 @@ bool live_run(struct live_source *live, const struct stream_consumer *consumer, 
 	return ok;
 }
 
-void live_note_unnamed(const struct live_source *live)
+void live_note_gaps(const struct live_source *live)
 {
+	narrowing_explain(&live->setup.narrowing, live->module.control, live->setup.job);
 	symbolizer_note_unnamed(live->symbolizer);
 }
 

@@ -12,6 +12,7 @@
 #include "runtime/user/process/background.h"
 #include "runtime/user/process/command.h"
 #include "runtime/user/process/interrupt.h"
+#include "runtime/user/session/narrowing.h"
 #include "runtime/user/stream/stream.h"
 #include "runtime/user/symbolize/helper_client.h"
 
@@ -19,6 +20,7 @@
 struct live_setup {
 	const struct job *job;
 	struct command *command; /* held, and released once the probes are in */
+	struct narrowing narrowing;
 	struct signal_events signals;
 	struct background *background; /* NULL in the foreground */
 	struct helpers *helpers; /* NULL for a script with no user stacks */
@@ -29,8 +31,9 @@ struct live_setup {
 struct live_source *live_open(const struct live_setup *setup, GError **error);
 /* Runs the script to its end. The consumer gets a whole stream even if this fails. */
 bool live_run(struct live_source *live, const struct stream_consumer *consumer, GError **error);
-/* After the run: tells the user which debug packages would have named more frames. */
-void live_note_unnamed(const struct live_source *live);
+/* After the run: tells the user what a cgroup hid, and which debug packages would name more frames.
+ */
+void live_note_gaps(const struct live_source *live);
 /* After the run: says so if the stop trigger ended it, and fails if the start never fired. */
 bool live_check_triggers(const struct live_source *live, GError **error);
 /* Unloads the module. */

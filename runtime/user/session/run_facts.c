@@ -32,6 +32,10 @@ void run_facts_send(const struct run_options *options, pid_t target,
 	for (guint i = 0; i < options->settings->len; i++)
 		g_string_append_printf(settings, "%s%s", i ? " " : "",
 				       (const char *)options->settings->pdata[i]);
+	if (run_options_are_narrowed(options))
+		g_string_append_printf(settings, "%s--%s=%s", settings->len ? " " : "",
+				       options->cgroup ? "cgroup" : "container",
+				       options->cgroup ?: options->container);
 	if (!uname(&system)) {
 		add_entry(entries, STREAM_KEY_HOST "%s", system.nodename);
 		add_entry(entries, STREAM_KEY_KERNEL "%s", system.release);

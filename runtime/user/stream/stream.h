@@ -73,7 +73,7 @@ enum stream_kind {
 #define STREAM_KEY_DATE "date=" /* when the module was loaded, in ISO 8601 */
 #define STREAM_KEY_COMMAND "command=" /* of -c or --exec */
 #define STREAM_KEY_TARGET "target=" /* the id of the process of -x, or else of that command */
-#define STREAM_KEY_SETTINGS "settings=" /* of -G, which may have narrowed the run */
+#define STREAM_KEY_SETTINGS "settings=" /* -G, --cgroup and --container, which narrow a run */
 #define STREAM_KEY_SECONDS "seconds=" /* from the start to the stop. Only the second RUN has it */
 
 /*

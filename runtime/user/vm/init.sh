@@ -35,6 +35,7 @@ busybox mount -t tmpfs tmpfs /dev/shm
 busybox mount -t sysfs sysfs /root/sys
 busybox mount -t securityfs securityfs /root/sys/kernel/security || true
 busybox mount -t tracefs tracefs /root/sys/kernel/tracing || true
+busybox mount -t cgroup2 cgroup2 /root/sys/fs/cgroup || true
 busybox ip link set lo up
 agent=$(busybox cat /job/agent)
 busybox mount --move /proc /root/proc

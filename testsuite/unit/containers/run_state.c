@@ -7,7 +7,8 @@
 #include <pthread.h>
 
 enum {
-	STATES = 2 * RUN_HAS_STOPPED,
+	STATES = 2 * RUN_ADMITS_ALL,
+	DERIVED = RUN_PROBES_ENABLED | RUN_ADMITS_ALL,
 	REFUSED = -1,
 	RACERS = 4,
 	ROUNDS = 500,
@@ -18,12 +19,13 @@ static uint32_t phase_of(uint32_t state)
 	return state & RUN_PHASE_MASK;
 }
 
-/* Sets or clears RUN_PROBES_ENABLED to agree with the rest. */
+/* Sets or clears the derived flags to agree with the rest. */
 static uint32_t settled(uint32_t state)
 {
 	const bool enabled = phase_of(state) == RUN_TRACING && !(state & RUN_EXITING);
 
-	return (state & ~RUN_PROBES_ENABLED) | (enabled ? RUN_PROBES_ENABLED : 0);
+	return (state & ~DERIVED) | (enabled ? RUN_PROBES_ENABLED : 0) |
+	       (enabled && !(state & RUN_NARROWED) ? RUN_ADMITS_ALL : 0);
 }
 
 static int64_t step(uint32_t state, enum run_phase from, enum run_phase to)
@@ -42,6 +44,10 @@ static int64_t expected_after(uint32_t state, enum run_event event)
 		return step(state, RUN_LOADED, RUN_PREPARING);
 	case RUN_ON_PREPARED:
 		return step(state, RUN_PREPARING, RUN_PREPARED);
+	case RUN_ON_NARROW:
+		return state & RUN_NARROWED ?
+			       REFUSED :
+			       step(state | RUN_NARROWED, RUN_PREPARED, RUN_PREPARED);
 	case RUN_ON_ARM:
 		return step(state, RUN_PREPARED, RUN_ARMING);
 	case RUN_ON_ARMED:
@@ -117,9 +123,7 @@ static void explore(uint32_t state, bool *reached)
 		spile_run_apply(event);
 		check("the phase went back", spile_run_phase() < phase_of(state), false);
 		check("flags cleared, other than the failure",
-		      state & ~spile_run_state &
-			      ~(RUN_PHASE_MASK | RUN_PROBES_ENABLED | RUN_FAILED),
-		      0);
+		      state & ~spile_run_state & ~(RUN_PHASE_MASK | DERIVED | RUN_FAILED), 0);
 		check("failed without exiting",
 		      spile_run_is(RUN_FAILED) && !spile_run_is(RUN_EXITING), false);
 		check("handlers are on outside the start and the exit",
