@@ -11,6 +11,12 @@ nobase_dist_pkgdata_SCRIPTS = \
 	examples/login/profile.stp \
 	examples/login/slow-stacks.stp \
 	examples/login/sys-prof.stp \
+	examples/network/tcpaccept.stp \
+	examples/network/tcpconnect.stp \
+	examples/network/tcpdrop.stp \
+	examples/network/tcplife.stp \
+	examples/network/tcpretrans.stp \
+	examples/network/tcptop.stp \
 	examples/opens.stp \
 	examples/profile/alloc.stp \
 	examples/profile/cpu.stp \

@@ -5,6 +5,7 @@ nobase_dist_pkgdata_DATA += \
 	tapset/ansi.stp \
 	tapset/arch/x86_64/arch.stpm \
 	tapset/c_data.stpm \
+	tapset/cgroups.stp \
 	tapset/constants.stp \
 	tapset/context.stp \
 	tapset/control.stp \
@@ -35,6 +36,7 @@ nobase_dist_pkgdata_DATA += \
 	tapset/lock_holders.stp \
 	tapset/memory.stp \
 	tapset/namespaces.stp \
+	tapset/narrowing.stp \
 	tapset/netdev.stp \
 	tapset/netfilter.stp \
 	tapset/network.stp \
@@ -43,6 +45,7 @@ nobase_dist_pkgdata_DATA += \
 	tapset/nfsd.stp \
 	tapset/nfsd_proc.stp \
 	tapset/null.stp \
+	tapset/packet_drops.stp \
 	tapset/partial.stp \
 	tapset/perf.stp \
 	tapset/printing.stp \
@@ -60,6 +63,9 @@ nobase_dist_pkgdata_DATA += \
 	tapset/scsi.stp \
 	tapset/signal.stp \
 	tapset/socket.stp \
+	tapset/socket_age.stp \
+	tapset/socket_narrowing.stp \
+	tapset/socket_owner.stp \
 	tapset/speculation.stp \
 	tapset/stack.stp \
 	tapset/stopwatch.stp \
@@ -69,6 +75,7 @@ nobase_dist_pkgdata_DATA += \
 	tapset/syscall.stp \
 	tapset/target_set.stp \
 	tapset/task.stp \
+	tapset/tcp_connections.stp \
 	tapset/tcp_udp.stp \
 	tapset/tcpmib.stp \
 	tapset/this.stp \

@@ -133,9 +133,9 @@ def test_case_that_fails_to_build_or_crashes_the_guest_fails_alone(tmp_path):
     assert batch.boots[0].stdout == ""
 
 
-# The tests in testsuite/profiling/ run the examples in profile/, system/ and python/.
+# The tests in testsuite/profiling/ and testsuite/tools/ run the examples of the other folders.
 @pytest.mark.parametrize("example", [path for path in sorted((TOP / "examples").rglob("*.stp"))
-                                     if path.parent.name not in ("profile", "system", "python")], ids=lambda p: p.stem)
+                                     if path.parent.name in ("examples", "login")], ids=lambda p: p.stem)
 def test_example_is_run_by_a_case(example):
     lines = [line for case in CASES for script in case.shell + case.build for line in script.splitlines()]
     assert any(example.stem in line and "example" in line for line in lines)
