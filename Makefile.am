@@ -99,7 +99,7 @@ uninstall-hook:
 	done
 
 BENCHMARKS = event_cost bouncing_lines two_cores interrupts_off build_time footprint stack_accuracy overhead python_cost \
-	recording page_speed
+	recording page_speed tool_cost
 EXTRA_PROGRAMS += bin/lengthen-capture
 bin_lengthen_capture_SOURCES = bench/lengthen_capture.c
 bin_lengthen_capture_LDADD = libspile-user.a $(LDADD)
