@@ -32,7 +32,7 @@ bin_spile_mark_SOURCES = runtime/mark/main.c
 bin_spile_mark_LDADD =
 
 dist_man_MANS = docs/spile.1
-dist_doc_DATA = README.md CONTRIBUTING.md COPYING docs/architecture.md docs/compatibility.md docs/language.md \
+dist_doc_DATA = README.md CONTRIBUTING.md COPYING docs/architecture.md docs/compatibility.md docs/containers.md docs/tools.md docs/language.md \
 	docs/languages.md docs/login-timing.md docs/page.md docs/performance.md docs/platforms.md docs/probes.md \
 	docs/profiling.md docs/python.md docs/recording.md \
 	docs/report.png docs/safety.md docs/stacks.md docs/tapset.md docs/testing.md docs/tutorial.md docs/writes.stp

@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
-"""Counts the instructions that the everyday tools add to an event, beside BCC's and bpftrace's. Arguments choose some."""
+"""Counts the instructions that the tools add to an event, beside BCC's and bpftrace's. Arguments choose some."""
 
 import re
 import subprocess
@@ -11,7 +11,7 @@ from pathlib import Path
 from counting import run_counted
 from events import Check
 from pair_rows import adds_up, lists_all
-from tools import HERE, find_bpftrace, find_peers, is_wanted, prepare_spile
+from tools import HERE, find_bpftrace, find_bpftrace_tool, is_wanted, prepare_spile
 
 COUNT = 5000
 LARGEST_SHARE = 0.5
@@ -59,7 +59,7 @@ def plan(work: Path, rows: list[Row]) -> dict[tuple[str, str], str]:
         if row.bcc and is_wanted("BCC"):
             tools["BCC"] = f"/usr/sbin/{row.tool} {row.bcc.arguments}"
         if row.bpftrace and is_wanted("bpftrace"):
-            tools["bpftrace"] = f"{find_bpftrace()} {row.bpftrace.arguments or find_peers() / 'usr/sbin' / row.tool}.bt"
+            tools["bpftrace"] = f"{find_bpftrace()} {find_bpftrace_tool(row.tool)}"
         for name, command in tools.items():
             steps[row.tool, name] = f"{HERE / 'count_tool.sh'} {row.load} {COUNT} {command}"
     return steps

@@ -74,6 +74,10 @@ def find_bpftrace() -> str:
     return str(find_peers() / "usr/bin/bpftrace")
 
 
+def find_bpftrace_tool(name: str) -> Path:
+    return find_peers() / f"usr/sbin/{name}.bt"
+
+
 def describe_peers() -> str:
     """Returns the peers' versions, for the head of a table."""
     programs = {"SystemTap": "stap", "bpftrace": "bpftrace"}

@@ -166,6 +166,11 @@ bool spile_handler_finish(struct spile_context *c)
 	return completed;
 }
 
+bool spile_run_if_live(const struct spile_probe *probe, void *event, struct pt_regs *registers)
+{
+	return spile_probe_is_live(probe) && run_live(probe, event, 0, registers);
+}
+
 void spile_run_sleepable(const struct spile_probe *probe)
 {
 	struct handler_state *state = &sleepable_state;

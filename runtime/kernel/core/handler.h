@@ -44,7 +44,7 @@
 #include <linux/sched.h>
 
 enum {
-	MOST_COPIED_WORDS = 5, /* of an event, by run_atomic() */
+	MOST_COPIED_WORDS = 5, /* of an event, by run_live() */
 	MOST_OTHER_STACKS = 6, /* for interrupts, NMIs and the other exceptions */
 };
 
@@ -129,17 +129,15 @@ static __always_inline bool handler_call(struct spile_context *c, const struct s
 	return !c->pending || spile_handler_finish(c);
 }
 
-/* With a `word_count`, the event is that many words, which are copied so that they never need the
- * stack. */
-static __always_inline bool run_atomic(const struct spile_probe *probe, void *event, u32 word_count,
-				       struct pt_regs *registers)
+/* Runs a hit of a probe that is live. With a `word_count`, the event is that many words, which are
+ * copied so that they never need the stack. */
+static __always_inline bool run_live(const struct spile_probe *probe, void *event, u32 word_count,
+				     struct pt_regs *registers)
 {
 	struct handler_state *state;
 	unsigned long flags;
 	bool completed = false, holds_memory_lock = false;
 
-	if (!spile_probe_is_live(probe))
-		return false;
 	local_irq_save(flags);
 	state = this_cpu_ptr(spile_atomic_states);
 	/* Only an NMI or a trap can come between the test and the store, and its hit leaves the
@@ -170,9 +168,14 @@ static __always_inline bool run_atomic(const struct spile_probe *probe, void *ev
 	return completed;
 }
 
+/* The way of a hit that needs more than one test. It is out of line, so that the usual hit keeps
+ * nothing across a call. */
+bool spile_run_if_live(const struct spile_probe *probe, void *event, struct pt_regs *registers);
+
 /* Runs an atomic handler for one hit. Returns whether the handler ran to its end. */
 static __always_inline bool spile_run_atomic(const struct spile_probe *probe, void *event,
 					     struct pt_regs *registers)
 {
-	return run_atomic(probe, event, 0, registers);
+	return likely(spile_run_is(RUN_ADMITS_ALL)) ? run_live(probe, event, 0, registers) :
+						      spile_run_if_live(probe, event, registers);
 }

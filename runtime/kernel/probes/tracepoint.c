@@ -10,6 +10,12 @@
 
 static struct tracepoint **attached; /* by probe */
 
+/* This is out of line, so that the words of the usual hit never need the stack. */
+static noinline __cold void run_if_live(void *probe, u64 a, u64 b, u64 c, u64 d, u64 e)
+{
+	spile_run_if_live(probe, (u64[]){ a, b, c, d, e }, NULL);
+}
+
 /*
  * These callbacks stand in for every tracepoint's prototype, since the calling convention lets a
  * function take more or fewer arguments than it is given. Each probe gets the smallest callback
@@ -22,12 +28,18 @@ static void on_none(void *probe)
 
 static void on_two(void *probe, u64 a, u64 b)
 {
-	run_atomic(probe, (u64[]){ a, b }, 2, NULL);
+	if (likely(spile_run_is(RUN_ADMITS_ALL)))
+		run_live(probe, (u64[]){ a, b }, 2, NULL);
+	else
+		run_if_live(probe, a, b, 0, 0, 0);
 }
 
 static void on_few(void *probe, u64 a, u64 b, u64 c, u64 d, u64 e)
 {
-	run_atomic(probe, (u64[]){ a, b, c, d, e }, MOST_COPIED_WORDS, NULL);
+	if (likely(spile_run_is(RUN_ADMITS_ALL)))
+		run_live(probe, (u64[]){ a, b, c, d, e }, MOST_COPIED_WORDS, NULL);
+	else
+		run_if_live(probe, a, b, c, d, e);
 }
 
 static __no_sanitize_address void on_many(void *probe, u64 a, u64 b, u64 c, u64 d, u64 e, u64 f,
