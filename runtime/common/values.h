@@ -25,6 +25,8 @@ enum {
 	SPILE_DELTA_CACHE_SIZE = SPILE_CACHED_DELTAS * 16 + SPILE_CACHED_DELTAS / 8, /* in bytes */
 	SPILE_MOST_STRIPES = 4, /* that one hit locks for the keys that it foresees */
 	SPILE_UPGRADE_POINTS = 64, /* in one script */
+	SPILE_LARGEST_WHOLE =
+		1000000000, /* that @percentile takes a part of; its square fits a long */
 };
 
 /* What @count, @sum, @min, @max, @avg and @variance read from an aggregate. */

@@ -67,10 +67,12 @@ nobase_dist_pkgdata_DATA += \
 	runtime/kernel/containers/locks.c runtime/kernel/containers/locks.h \
 	runtime/kernel/containers/platform.h \
 	runtime/kernel/containers/pool.c runtime/kernel/containers/pool.h \
+	runtime/kernel/containers/sketch.c runtime/kernel/containers/sketch.h \
 	runtime/kernel/containers/spin.h \
 	runtime/kernel/containers/store.h \
 	runtime/kernel/containers/stripes.c runtime/kernel/containers/stripes.h \
 	runtime/kernel/containers/tallies.c runtime/kernel/containers/tallies.h \
+	runtime/kernel/containers/tally_walk.h \
 	runtime/kernel/containers/texts.c runtime/kernel/containers/texts.h \
 	runtime/kernel/containers/waits.c runtime/kernel/containers/waits.h \
 	runtime/kernel/core/addresses.c runtime/kernel/core/addresses.h \

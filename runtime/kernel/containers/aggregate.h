@@ -23,7 +23,7 @@ struct spile_tally {
 		};
 		uint64_t sum_of_squares[2]; /* the low word first */
 	};
-	int64_t buckets[];
+	int64_t buckets[]; /* any struct spile_sketch follows them */
 };
 
 struct spile_aggregate_shape {
@@ -31,6 +31,7 @@ struct spile_aggregate_shape {
 	uint32_t shift; /* @variance's: values are scaled by this power of two, for precision */
 	bool in_array; /* its list of tallies is an entry's, and its variance is rounded differently
 			*/
+	bool has_sketch; /* for @percentile, which needs the bits of @min and @max too */
 	struct spile_histogram histogram; /* with no buckets if there is none */
 };
 

@@ -42,6 +42,7 @@ void spile_array_init(struct spile_array *array, struct array_store *store, uint
 	/* A pool asks for more only once its producer has set these. */
 	store->entries.low_mark = store->entries.dry_mark = ~0ULL;
 	store->tallies.pool.low_mark = store->tallies.pool.dry_mark = ~0ULL;
+	store->tallies.nodes.low_mark = store->tallies.nodes.dry_mark = ~0ULL;
 	store->texts.slabs.low_mark = store->texts.slabs.dry_mark = ~0ULL;
 }
 
@@ -73,6 +74,7 @@ void spile_array_deinit(struct spile_array *array, void (*release)(const void *m
 		release(array->buckets[bit] + (1ULL << bit));
 	spile_pool_deinit(&store->entries, release);
 	spile_pool_deinit(&store->tallies.pool, release);
+	spile_pool_deinit(&store->tallies.nodes, release);
 	spile_pool_deinit(&store->texts.slabs, release);
 }
 
@@ -183,26 +185,41 @@ static struct spile_tally *add_tally(struct spile_context *c, struct spile_array
 
 /* A latch's holder has interrupts off and little to do, so only a CPU that has stalled keeps it for
  * long. The waiter may have done half its work, and so waits much longer than for a lock. */
-bool spile_wait_for_latch(struct spile_context *c, const struct array_store *store, uint64_t *spins)
+static bool spin_for_latch(struct spile_context *c, const struct array_store *store,
+			   uint64_t *spins)
 {
 	if (spile_unlikely(c->wait_log))
 		spile_count_latch_wait(c, store);
-	if (spin_within(spins, spile_script.lock_spins + MOST_SPINS_FOR_A_LATCH))
-		return true;
+	return spin_within(spins, spile_script.lock_spins + MOST_SPINS_FOR_A_LATCH);
+}
+
+/* Returns false. */
+static bool skip_rest_of_hit(struct spile_context *c)
+{
 	spile_count_failed_wait(c);
 	c->pending |= SPILE_PENDING_SKIPPED | SPILE_PENDING_UNCATCHABLE;
 	return false;
 }
 
-bool spile_latch_store(struct spile_context *c, struct array_store *store)
+bool spile_wait_for_latch(struct spile_context *c, const struct array_store *store, uint64_t *spins)
+{
+	return spin_for_latch(c, store, spins) || skip_rest_of_hit(c);
+}
+
+bool spile_try_latch_store(struct spile_context *c, struct array_store *store)
 {
 	uint64_t spins = 0;
 
 	while (__atomic_load_n(&store->is_latched, __ATOMIC_RELAXED) ||
 	       __atomic_exchange_n(&store->is_latched, true, __ATOMIC_ACQUIRE))
-		if (!spile_wait_for_latch(c, store, &spins))
+		if (!spin_for_latch(c, store, &spins))
 			return false;
 	return true;
+}
+
+bool spile_latch_store(struct spile_context *c, struct array_store *store)
+{
+	return spile_try_latch_store(c, store) || skip_rest_of_hit(c);
 }
 
 /* Makes room for the keys in the context, as far as that can be done before the latch is taken. */

@@ -12,7 +12,7 @@
  *
  * Growth. A handler can neither allocate nor afford to rehash a large table, so:
  *
- * - Entries, tallies and texts come from pools (pool.h), which storage/growth.c tops up.
+ * - Entries, tallies, sketches and texts come from pools (pool.h), which storage/growth.c tops up.
  * - The table grows by linear hashing: each new entry splits one bucket in two. `extent` says how
  *   many buckets are in use, and a hash that names a later one falls back to the bucket that will
  *   be split to make it.
@@ -31,7 +31,7 @@
  */
 #pragma once
 
-#include "runtime/kernel/containers/aggregate.h"
+#include "runtime/kernel/containers/sketch.h"
 
 /* Has the layout of the kernel's list_head. */
 struct spile_link {

@@ -37,13 +37,13 @@ struct array_store {
 static inline bool store_is_low(const struct array_store *store)
 {
 	return pool_is_low(&store->entries) || pool_is_low(&store->tallies.pool) ||
-	       pool_is_low(&store->texts.slabs);
+	       pool_is_low(&store->tallies.nodes) || pool_is_low(&store->texts.slabs);
 }
 
 static inline bool store_is_dry(const struct array_store *store)
 {
 	return pool_is_dry(&store->entries) || pool_is_dry(&store->tallies.pool) ||
-	       pool_is_dry(&store->texts.slabs);
+	       pool_is_dry(&store->tallies.nodes) || pool_is_dry(&store->texts.slabs);
 }
 
 /*
@@ -52,6 +52,8 @@ static inline bool store_is_dry(const struct array_store *store)
  * hit waits for no lock. On false the rest of the hit has been skipped.
  */
 bool spile_latch_store(struct spile_context *c, struct array_store *store);
+/* The same, for a caller that can do without the latch: on false the hit goes on. */
+bool spile_try_latch_store(struct spile_context *c, struct array_store *store);
 /* Waits a little for a latch, or gives up as spile_latch_store() does. `spins` starts at 0. */
 bool spile_wait_for_latch(struct spile_context *c, const struct array_store *store,
 			  uint64_t *spins);

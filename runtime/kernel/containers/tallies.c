@@ -24,6 +24,9 @@ void spile_tallies_init(struct tallies *tallies, const struct spile_aggregate_sh
 	tallies->pool.item_size = round_to_cache_lines(sizeof(struct late_tally) + tallies->size);
 	tallies->per_item = tallies->pool.item_size / tallies->size;
 	tallies->spares = spares;
+	tallies->sketch_offset =
+		shape->has_sketch ? tallies->size - sizeof(struct spile_sketch) : 0;
+	tallies->nodes.item_size = sizeof(union spile_sketch_node);
 }
 
 /* A CPU takes its tally before the entry, so it may ask for one more than there can be entries. */
@@ -105,15 +108,32 @@ void spile_tally_attach(struct spile_tally **list, struct spile_tally *tally, ui
 	}
 }
 
+static void retire_sketch(struct tallies *tallies, const void *tally)
+{
+	const struct spile_sketch *sketch =
+		(const struct spile_sketch *)((const char *)tally + tallies->sketch_offset);
+
+	for (uint32_t i = 0; tallies->sketch_offset && i < SPILE_SKETCH_DIRECTORIES; i++) {
+		if (sketch->directories[i]) {
+			sketch->directories[i]->next_retired = tallies->retired;
+			tallies->retired = sketch->directories[i];
+		}
+	}
+}
+
 void spile_tallies_give(struct tallies *tallies, struct spile_tally *const *list)
 {
 	struct late_tally *late, *next = *late_tallies_in(list);
 
-	for (uint32_t cpu = 0; cpu < spile_listed_cpus; cpu++)
-		if (list[cpu])
+	for (uint32_t cpu = 0; cpu < spile_listed_cpus; cpu++) {
+		if (list[cpu]) {
+			retire_sketch(tallies, list[cpu]);
 			spile_tally_give(tallies, list[cpu], cpu);
+		}
+	}
 	while ((late = next)) {
 		next = late->next;
+		retire_sketch(tallies, late->words);
 		pool_give(&tallies->pool, late);
 	}
 }
@@ -124,4 +144,6 @@ void spile_tallies_reset(struct tallies *tallies)
 		return;
 	__builtin_memset(tallies->spares, 0, spile_listed_cpus * sizeof(struct spare_tally *));
 	spile_pool_reset(&tallies->pool);
+	spile_pool_reset(&tallies->nodes);
+	tallies->retired = NULL;
 }

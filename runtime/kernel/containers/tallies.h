@@ -31,6 +31,9 @@ struct tallies {
 	size_t size; /* of a tally */
 	uint32_t per_item; /* how many tallies a listed CPU gets from one item of the pool */
 	struct spare_tally **spares; /* by listed CPU: the free tallies in the lines that it has */
+	uint32_t sketch_offset; /* within a tally, or 0 if the tallies have no sketches */
+	struct pool nodes; /* of the sketches. None is given back but by a reset */
+	union spile_sketch_node *retired; /* the directories of deleted entries */
 };
 
 /* CPUs with a lower number than this are listed. It is set before any array is made. */
@@ -55,6 +58,10 @@ static inline struct late_tally **late_tallies_in(struct spile_tally *const *lis
 /* The bytes of a tally that are used. The fields after those must not be touched. */
 static inline size_t tally_size(const struct spile_aggregate_shape *shape)
 {
+	if (shape->has_sketch)
+		return sizeof(struct spile_tally) +
+		       shape->histogram.bucket_count * sizeof(int64_t) +
+		       sizeof(struct spile_sketch);
 	if (shape->histogram.bucket_count || shape->statistics & 1 << SPILE_VARIANCE ||
 	    spile_sums_squares(shape))
 		return sizeof(struct spile_tally) + shape->histogram.bucket_count * sizeof(int64_t);
@@ -63,6 +70,14 @@ static inline size_t tally_size(const struct spile_aggregate_shape *shape)
 	if (shape->statistics & (1 << SPILE_SUM | 1 << SPILE_AVERAGE))
 		return __builtin_offsetof(struct spile_tally, least);
 	return __builtin_offsetof(struct spile_tally, sum);
+}
+
+/* The bytes that a global aggregate needs for each CPU. Only tally_size() of them need be zeroed.
+ */
+static inline size_t global_tally_room(const struct spile_aggregate_shape *shape)
+{
+	return tally_size(shape) +
+	       (shape->has_sketch ? SPILE_MOST_SKETCH_NODES * sizeof(union spile_sketch_node) : 0);
 }
 
 /* The instructions that it takes to merge or to free one aggregate's tallies. */

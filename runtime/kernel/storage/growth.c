@@ -4,7 +4,7 @@
  * containers/pool.h, and containers/array.h says how an array uses what it is given.
  *
  * A pool grows until it has all the items that its array could need. An array with a fixed size has
- * all its entries from the start, so only its texts grow.
+ * all its entries from the start, so only its texts and its sketches grow.
  *
  * A handler cannot allocate, so each pool that grows keeps a reserve of items, and has two
  * marks. A hit that finds the pool past its low mark queues an irq_work, whose interrupt comes as
@@ -225,6 +225,7 @@ static void grow(struct spile_array *array, enum grower grower)
 {
 	grow_pool(array->store, &array->store->entries, grower);
 	grow_pool(array->store, &array->store->tallies.pool, grower);
+	grow_pool(array->store, &array->store->tallies.nodes, grower);
 	grow_pool(array->store, &array->store->texts.slabs, grower);
 	if (grower != GROWER_INTERRUPT && !array->stripes)
 		grow_table(array);
@@ -327,6 +328,7 @@ static bool any_array_grows(void)
 {
 	for (u32 i = 0; i < spile_script.array_count; i++)
 		if (can_grow(&spile_script.arrays[i]->store->entries) ||
+		    can_grow(&spile_script.arrays[i]->store->tallies.nodes) ||
 		    can_grow(&spile_script.arrays[i]->store->texts.slabs))
 			return true;
 	return false;

@@ -35,15 +35,18 @@ static int create_pool(struct pool *pool, u64 count, u64 most_needed, u64 most_p
 	return fill_pool(pool, min(count, most_needed));
 }
 
-/*
- * Each long key takes at most one slab. One hit may fill an array of fixed size as far as MAXACTION
- * lets it, so the reserve of such an array follows that limit.
- */
+/* One hit may fill an array of fixed size as far as MAXACTION lets it. */
+static u64 entries_per_hit(const struct spile_array_shape *shape)
+{
+	return max_t(u64, ENTRIES_PER_HIT,
+		     min_t(u64, shape->capacity, spile_script.most_actions / 4 * 3));
+}
+
+/* Each long key takes at most one slab. */
 static int create_texts(struct spile_array *array)
 {
 	const struct spile_array_shape *shape = array->shape;
-	const u64 per_hit = max_t(u64, ENTRIES_PER_HIT,
-				  min_t(u64, shape->capacity, spile_script.most_actions / 4 * 3));
+	const u64 per_hit = entries_per_hit(shape);
 	u64 strings = 0;
 
 	for (u32 i = 0; i < shape->key_count; i++)
@@ -92,6 +95,20 @@ static int create_tallies(struct spile_array *array)
 			   ENTRIES_PER_HIT);
 }
 
+/* The nodes depend on the values and not only on the keys, so they grow in any kind of array. */
+static int create_sketches(struct spile_array *array)
+{
+	const struct spile_array_shape *shape = array->shape;
+	const u64 per_hit = SPILE_NODES_FOR_A_VALUE * entries_per_hit(shape);
+	const u64 tallies = min_t(u64, shape->capacity ?: FIRST_ENTRIES, FIRST_ENTRIES) *
+			    min_t(u32, spile_listed_cpus, FIRST_TALLY_CPUS);
+
+	if (!shape->aggregate || !shape->aggregate->has_sketch)
+		return 0;
+	return create_pool(&array->store->tallies.nodes,
+			   2 * per_hit + SPILE_NODES_FOR_A_VALUE * tallies, U64_MAX, per_hit);
+}
+
 static int create_array(struct spile_array *array)
 {
 	const struct spile_array_shape *shape = array->shape;
@@ -105,6 +122,7 @@ static int create_array(struct spile_array *array)
 	result =
 		create_pool(&store->entries, capacity, shape->capacity ?: U64_MAX, ENTRIES_PER_HIT);
 	result = result ?: create_tallies(array);
+	result = result ?: create_sketches(array);
 	result = result ?: create_texts(array);
 	if (result)
 		return result;
@@ -147,13 +165,13 @@ static int add_cpu_to_aggregates(struct spile_context *c)
 	if (!spile_script.aggregate_count)
 		return 0;
 	for (u32 i = 0; i < spile_script.aggregate_count; i++)
-		size += tally_size(spile_script.aggregates[i]->shape);
+		size += global_tally_room(spile_script.aggregates[i]->shape);
 	memory = spile_allocate_for_cpu(c, size);
 	if (!memory)
 		return -ENOMEM;
 	for (u32 i = 0; i < spile_script.aggregate_count; i++) {
 		spile_script.aggregates[i]->tallies[c->cpu] = (struct spile_tally *)memory;
-		memory += tally_size(spile_script.aggregates[i]->shape);
+		memory += global_tally_room(spile_script.aggregates[i]->shape);
 	}
 	return 0;
 }

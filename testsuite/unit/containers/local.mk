@@ -8,6 +8,7 @@ containers_check_sources = \
 	runtime/kernel/containers/deltas.c \
 	runtime/kernel/containers/locks.c \
 	runtime/kernel/containers/pool.c \
+	runtime/kernel/containers/sketch.c \
 	runtime/kernel/containers/stripes.c \
 	runtime/kernel/containers/tallies.c \
 	runtime/kernel/containers/texts.c \
@@ -23,6 +24,7 @@ containers_check_sources = \
 	testsuite/unit/containers/growth.c \
 	testsuite/unit/containers/list_sort.c \
 	testsuite/unit/containers/locks.c \
+	testsuite/unit/containers/percentiles.c \
 	testsuite/unit/containers/platform.c \
 	testsuite/unit/containers/ring.c \
 	testsuite/unit/containers/run_state.c \
