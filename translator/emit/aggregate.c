@@ -26,9 +26,14 @@ enum spile_statistic statistic_of(enum builtin extractor)
 	g_assert_not_reached();
 }
 
+bool has_sketch(const struct aggregate_use *use)
+{
+	return use->extractors & 1U << BUILTIN_PERCENTILE;
+}
+
 uint32_t statistics_read(const struct aggregate_use *use)
 {
-	uint32_t bits = 0;
+	uint32_t bits = has_sketch(use) ? 1U << SPILE_MIN | 1U << SPILE_MAX : 0;
 
 	for (size_t i = 0; i < G_N_ELEMENTS(extractors); i++)
 		if (use->extractors & 1U << extractors[i].extractor)
@@ -85,6 +90,17 @@ const char *emit_extractor(struct emitter *emitter, struct expr *builtin)
 	if (statistic != SPILE_COUNT && statistic != SPILE_SUM)
 		emit_failure(emitter, builtin->at, "spile_unwinding(c)", NULL);
 	return value;
+}
+
+const char *emit_percentile(struct emitter *emitter, struct expr *builtin)
+{
+	const char **keys = emit_aggregate_keys(emitter, builtin, true);
+	const char *part = emit_value(emitter, builtin->builtin.arguments.items[1]);
+
+	/* The caller checks for an error, as it does after every slow call. */
+	return new_number(emitter, c_text(emitter, "spile_extract_percentile(%s, %s, %s)",
+					  emit_source(emitter, builtin, keys), part,
+					  c_number(emitter->arena, percentile_whole(builtin))));
 }
 
 const char *emit_bucket_count(struct emitter *emitter, const struct expr *histogram,

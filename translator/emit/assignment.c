@@ -41,6 +41,17 @@ static const char *emit_target(struct emitter *emitter, const struct expr *place
 		       c_variable(emitter, variable);
 }
 
+static void emit_accumulation(struct emitter *emitter, const struct variable *global,
+			      const char *tally, const char *value)
+{
+	const char *name = c_global(emitter->module, global);
+
+	emit_line(emitter, "spile_accumulate(&%s_aggregate, %s, %s);", name, tally, value);
+	if (has_sketch(&global->aggregate))
+		emit_line(emitter, "spile_sketch_add(c, &%s_aggregate, %s, %s, %s);", name,
+			  global->key_count ? c_text(emitter, "&%s", name) : "NULL", tally, value);
+}
+
 const char *emit_assignment(struct emitter *emitter, struct expr *expr)
 {
 	const struct expr *place = expr->binary.left;
@@ -62,8 +73,7 @@ const char *emit_assignment(struct emitter *emitter, struct expr *expr)
 	const char *target = emit_target(emitter, place, inputs);
 
 	if (op == OP_ACCUMULATE) {
-		emit_line(emitter, "spile_accumulate(&%s_aggregate, %s, %s);",
-			  c_global(emitter->module, variable), target, value);
+		emit_accumulation(emitter, variable, target, value);
 		emit_expression_work(emitter, expr_base_variable(place), NULL);
 		return value;
 	}

@@ -261,12 +261,14 @@ void emit_element_delete(struct emitter *emitter, struct expr *element);
 const struct variable *aggregate_of(const struct expr *builtin);
 /* The statistic that an extractor such as @sum reads. */
 enum spile_statistic statistic_of(enum builtin extractor);
+bool has_sketch(const struct aggregate_use *use);
 /* Has a bit for each enum spile_statistic that the script reads from an aggregate. */
 uint32_t statistics_read(const struct aggregate_use *use);
 /* The aggregate's list of tallies, by CPU. */
 const char *c_tallies(struct emitter *emitter, const struct variable *global, const char *entry);
 /* Emits @count, @sum or the like, and returns its value. */
 const char *emit_extractor(struct emitter *emitter, struct expr *builtin);
+const char *emit_percentile(struct emitter *emitter, struct expr *builtin);
 /* Emits `histogram[bucket]` or `[bucket] in histogram`, and returns its value. */
 const char *emit_bucket(struct emitter *emitter, struct expr *element);
 /* Returns the count in one bucket, given keys and a bucket that are evaluated already. */

@@ -330,7 +330,8 @@ static const char *emit_unmetered_value(struct emitter *emitter, struct expr *ex
 	case EXPR_WILDCARD:
 		return NULL;
 	case EXPR_BUILTIN:
-		return emit_extractor(emitter, expr);
+		return expr->builtin.which == BUILTIN_PERCENTILE ? emit_percentile(emitter, expr) :
+								   emit_extractor(emitter, expr);
 	case EXPR_EMBEDDED:
 		return emit_embedded(emitter, expr, NULL);
 	case EXPR_LOAD:

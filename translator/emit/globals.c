@@ -18,6 +18,8 @@ static void emit_aggregate_shape(struct module_writer *module, const struct vari
 			       "\t.statistics = %#x, .shift = %u, .in_array = %d,\n",
 			       c_global(module, global), statistics_read(use), use->shift,
 			       global->key_count > 0);
+	if (has_sketch(use))
+		g_string_append(out, "\t.has_sketch = true,\n");
 	if (use->bucket_count)
 		g_string_append_printf(
 			out,

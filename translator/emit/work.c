@@ -145,7 +145,8 @@ static bool is_slow(const struct expr *expr)
 {
 	if (expr->kind == EXPR_CALL)
 		return function_traits(expr->call.function) & slow_traits;
-	return expr_is_slice(expr) || (expr_is_match(expr) && !expr->binary.regex->tables.verdicts);
+	return expr_is_slice(expr) || expr_is_builtin(expr, BUILTIN_PERCENTILE) ||
+	       (expr_is_match(expr) && !expr->binary.regex->tables.verdicts);
 }
 
 /* The further cost of one node, without its operands'. */

@@ -62,7 +62,7 @@ struct stmt *build_each_base(struct parser *parser, struct stmt *each, struct ex
 {
 	const enum builtin which = extractor ? builtin_find(extractor->text, false) : BUILTIN_NONE;
 
-	if (extractor && !builtin_is_extractor(which))
+	if (extractor && (!builtin_is_extractor(which) || which == BUILTIN_PERCENTILE))
 		parse_error(parser->compilation, extractor->at, "foreach cannot sort by '%s'",
 			    extractor->text)
 			->hint = "it can sort by @count, @sum, @min, @max, @avg or @variance";

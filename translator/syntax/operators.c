@@ -45,6 +45,7 @@ const struct builtin_info builtins[BUILTIN_END] = {
 	[BUILTIN_VARIANCE] = { "@variance", "En" },
 	[BUILTIN_LOW_SQUARES] = { "@__low_squares", "E" },
 	[BUILTIN_HIGH_SQUARES] = { "@__high_squares", "E" },
+	[BUILTIN_PERCENTILE] = { "@percentile", "EEn" },
 	[BUILTIN_HIST_LOG] = { "@hist_log", "E" },
 	[BUILTIN_HIST_LINEAR] = { "@hist_linear", "ENNN" },
 	[BUILTIN_CAST] = { "@cast", "ESs" },

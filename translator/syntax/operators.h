@@ -80,6 +80,7 @@ enum builtin {
 	BUILTIN_VARIANCE,
 	BUILTIN_LOW_SQUARES,
 	BUILTIN_HIGH_SQUARES,
+	BUILTIN_PERCENTILE,
 	BUILTIN_HIST_LOG,
 	BUILTIN_HIST_LINEAR,
 	BUILTIN_CAST,
@@ -115,7 +116,7 @@ enum builtin builtin_find(const char *name, bool may_be_internal);
 /* An extractor reads one statistic of an aggregate, as @count does. */
 static inline bool builtin_is_extractor(enum builtin which)
 {
-	return which >= BUILTIN_COUNT && which <= BUILTIN_HIGH_SQUARES;
+	return which >= BUILTIN_COUNT && which <= BUILTIN_PERCENTILE;
 }
 
 /* Whether only Spile's own tapset may use it. */

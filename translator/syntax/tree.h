@@ -403,6 +403,14 @@ static inline bool expr_is_builtin(const struct expr *expr, enum builtin which)
 	return expr->kind == EXPR_BUILTIN && expr->builtin.which == which;
 }
 
+/* What the second argument of a @percentile is a part of. */
+static inline int64_t percentile_whole(const struct expr *percentile)
+{
+	const expr_list arguments = percentile->builtin.arguments;
+
+	return arguments.count > 2 ? arguments.items[2]->number : 100;
+}
+
 static inline bool expr_is_histogram(const struct expr *expr)
 {
 	return expr_is_builtin(expr, BUILTIN_HIST_LOG) ||

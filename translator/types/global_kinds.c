@@ -146,6 +146,33 @@ static void note_shift(struct finder *finder, struct variable *variable,
 	variable->aggregate.has_shift = true;
 }
 
+/* The language has no fractions, so it reads 99.9 as two numbers that are joined like strings. */
+static bool looks_like_a_fraction(const struct expr *expr)
+{
+	return expr->kind == EXPR_BINARY && expr->binary.op == OP_CONCATENATE &&
+	       expr->binary.left->kind == EXPR_NUMBER && expr->binary.right->kind == EXPR_NUMBER;
+}
+
+static void check_percentile(struct finder *finder, struct expr *percentile)
+{
+	struct expr **slot = &percentile->builtin.arguments.items[1];
+	const struct expr *part = *slot;
+	const int64_t whole = percentile_whole(percentile);
+
+	if (whole < 1 || whole > SPILE_LARGEST_WHOLE)
+		semantic_error(finder->compilation, percentile->builtin.arguments.items[2]->at,
+			       "the third argument of @percentile must be from 1 to %d",
+			       SPILE_LARGEST_WHOLE);
+	else if (looks_like_a_fraction(part))
+		semantic_error(finder->compilation, part->at, "@percentile needs a whole number")
+			->hint = "write the 99.9th percentile as @percentile(x, 999, 1000)";
+	else if (part->kind == EXPR_NUMBER && (part->number < 0 || part->number > whole))
+		semantic_error(finder->compilation, part->at,
+			       "@percentile needs a number from 0 to %" PRId64 ", not %" PRId64,
+			       whole, part->number);
+	walk_expr(&finder->walker, slot);
+}
+
 static bool read_linear(struct finder *finder, const struct expr *histogram,
 			struct aggregate_use *use)
 {
@@ -206,6 +233,8 @@ static void note_reading(struct finder *finder, struct expr *builtin)
 		variable->aggregate.extractors |= 1U << which;
 	if (variable && which == BUILTIN_VARIANCE)
 		note_shift(finder, variable, builtin);
+	if (which == BUILTIN_PERCENTILE)
+		check_percentile(finder, builtin);
 }
 
 static void note_collection(struct finder *finder, struct expr *base, uint32_t key_count,

@@ -270,6 +270,8 @@ static struct type_cell *infer_kind(struct inference *inference, struct expr *ex
 		return new_cell(inference, TYPE_NUMBER, expr);
 	case EXPR_BUILTIN:
 		infer(inference, expr->builtin.arguments.items[0], true);
+		for (uint32_t i = 1; i < expr->builtin.arguments.count; i++)
+			require(inference, expr->builtin.arguments.items[i], TYPE_NUMBER);
 		return new_cell(inference, TYPE_NUMBER, expr);
 	case EXPR_EMBEDDED:
 		return infer_embedded(inference, expr);
