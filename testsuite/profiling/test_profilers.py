@@ -129,7 +129,10 @@ def test_locks_names_each_lock_and_its_holder(results, kernel, waiter, lock, hol
     folded = results(kernel, "locks.folded")
     behind = weight_of(folded, rf";{waiter};.*;\[{lock}, held up by [^;]*\];.*;{holder}\b")
     assert behind > 0.8 * weight_of(folded, rf";{waiter};.*;\[{lock}") > 2e5
-    assert re.search(rf"^ +[\d.]+ +\d+ +[\d.]+  {lock}, in known_waits \(\d+\)$", results(kernel, "locks.txt"), re.M)
+    row = re.search(rf"^ +[\d.]+ +\d+((?: +[\d.]+){{4}})  {lock}, in known_waits \(\d+\)$",
+                    results(kernel, "locks.txt"), re.M)
+    p50, p90, p99, longest = map(float, row[1].split())
+    assert p50 <= p90 <= p99 <= longest and p99 > 0
     # With PREEMPT_RT, the pool's threads do wait for a lock of the kernel as they are killed.
     assert not weight_of(folded, r"^[^[]*;pthread_cond_wait;[^[]*\[(?!kernel: )")
 
@@ -253,9 +256,11 @@ def test_periods_and_the_figures_of_latency(results, kernel):
     summary = json.loads(results(kernel, "log.txt"))
     times = [case["time_us"] for case in summary["worst"]]
     assert all(0 <= time - slept < 100000 for time, slept in zip(times, [900000, 600000, 300000], strict=True))
+    assert summary["latency"][0].pop("p50_us") == pytest.approx(times[1], rel=0.02)
     assert summary["latency"] == [pytest.approx({
         "kind": "period", "count": 3, "total_us": sum(times), "min_us": min(times), "mean_us": statistics.mean(times),
-        "max_us": max(times), "deviation_us": statistics.stdev(times)}, rel=1e-4)]
+        "max_us": max(times), "deviation_us": statistics.stdev(times), "p90_us": max(times), "p99_us": max(times)},
+        rel=1e-4)]
     assert [(row["from_us"], row["count"]) for row in summary["histogram"]] == [(268435.456, 1), (536870.912, 2)]
     assert [case["time_us"] for case in summary["log"]] == [times[1], times[0]]
     assert "log" not in json.loads(results(kernel, "periods.txt"))

@@ -97,11 +97,23 @@ def test_syscallstats_counts_each_call_where_it_ends(day):
     assert pick(answer["calls"], "count", "pid", "call") == [(2, 10, "read"), (1, 10, "wait4")]
     assert pick(answer["failures"], "count", "call", "error") == [(1, "read", "EAGAIN")]
     assert answer["latency"][1] == {"kind": "read", "count": 2, "total_us": 4000, "min_us": 1000, "mean_us": 2000,
-                                    "max_us": 3000, "deviation_us": 1414.214}
+                                    "max_us": 3000, "deviation_us": 1414.214,
+                                    "p50_us": 1000, "p90_us": 3000, "p99_us": 3000}
     assert pick(answer["histogram"], "kind", "from_us")[1:] == [("read", 524.288), ("read", 2097.152)]
     assert pick(ask(day, "syscallstats", "--since", "0.5s")["worst"], "kind", "time_us", "at_seconds") == [
         ("wait4", 406000, 0.199)]
     assert pick(ask(day, "syscallstats", "--until", "0.5s")["latency"], "kind") == [("read",)]
+
+
+def test_percentiles_are_within_two_percent_of_the_nearest_rank():
+    story = Story(1000)
+    story.thread(10, "disk")
+    times = [round(1000 * 1.013 ** step) for step in range(777)]
+    for time in times:
+        story.send(500, Timed.BLOCK_IO, thread=10, other=0, first=time, text=b"sda")
+    row, = ask(story.save(), "iolatency")["latency"]
+    assert [1000 * row[name] for name in ("p50_us", "p90_us", "p99_us")] == pytest.approx(
+        [times[388], times[699], times[769]], rel=1 / 64)
 
 
 @pytest.mark.parametrize("question, wanted", [
@@ -263,7 +275,11 @@ def test_rows_past_the_memory_limit_are_refused_unless_a_range_leaves_them_out()
 def test_capture_that_a_release_saved_gives_the_answers_that_it_gave():
     folder = TESTSUITE / "released/capture-1"
     for question, saved in json.loads((folder / "answers.json").read_text()).items():
-        assert {key: ask(folder / "record.spile", question)[key] for key in saved} == saved
+        answer = ask(folder / "record.spile", question)
+        # These members are newer than the saved answers.
+        for row in answer.get("latency", []):
+            assert row["min_us"] <= row.pop("p50_us") <= row.pop("p90_us") <= row.pop("p99_us") <= row["max_us"]
+        assert {key: answer[key] for key in saved} == saved
 
 
 def test_capture_of_another_script_has_an_overview_and_no_more():
