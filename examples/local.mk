@@ -1,6 +1,8 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
 # The bundled scripts.
 
+nobase_dist_pkgdata_DATA += examples/questions.txt
+
 nobase_dist_pkgdata_SCRIPTS = \
 	examples/call-rate.stp \
 	examples/execs.stp \

@@ -49,7 +49,7 @@ def test_triggers_that_cannot_work():
 
 
 def test_examples_are_listed_and_described():
-    listed = dict(line.split(None, 1) for line in succeed("spile", "--examples").stdout.splitlines())
+    listed = dict(re.findall(r"^  (\S+) +(.*)", succeed("spile", "--examples").stdout, re.M))
     assert set(listed) == {path.stem for path in (TOP / "examples").rglob("*.stp")}
     assert all(purpose.endswith(".") for purpose in listed.values())
     described = succeed("spile", "--example", "slow-stacks", "--help").stdout

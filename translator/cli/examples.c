@@ -19,7 +19,7 @@ char *example_name(const char *path)
 			 strlen(file) - (g_str_has_suffix(file, SUFFIX) ? strlen(SUFFIX) : 0));
 }
 
-static GPtrArray *list_paths(void)
+GPtrArray *example_paths(void)
 {
 	g_autofree char *folder = install_data_path("examples");
 	g_autoptr(GPtrArray) files = tree_list(folder);
@@ -33,7 +33,7 @@ static GPtrArray *list_paths(void)
 
 char *example_find(const char *name, GError **error)
 {
-	g_autoptr(GPtrArray) paths = list_paths();
+	g_autoptr(GPtrArray) paths = example_paths();
 	g_autoptr(GPtrArray) names = g_ptr_array_new_with_free_func(g_free);
 	g_autofree char *wanted = example_name(name);
 	struct suggestion suggestion = { .wanted = wanted };
@@ -74,23 +74,75 @@ static char *opening_comment(const char *text)
 	return g_string_free(comment, FALSE);
 }
 
+/* Prints the script's line. `heading` goes before it, and is then cleared. */
+static void list_one(const char *path, const char **heading, bool *has_printed)
+{
+	g_autofree char *name = example_name(path);
+	g_autofree char *text = file_read_trimmed(path);
+	g_autofree char *comment = opening_comment(text);
+
+	if (*heading)
+		printf("%s%s\n", *has_printed ? "\n" : "", *heading);
+	printf("  %-14s %.*s\n", name, (int)strcspn(comment, "\n"), comment);
+	*heading = NULL;
+	*has_printed = true;
+}
+
+static gboolean has_name(const void *path, const void *wanted)
+{
+	g_autofree char *name = example_name(path);
+
+	return !strcmp(name, wanted);
+}
+
 void examples_list(void)
 {
-	g_autoptr(GPtrArray) paths = list_paths();
+	g_autoptr(GPtrArray) unlisted = example_paths();
+	g_autofree char *path = install_data_path("examples/questions.txt");
+	g_autofree char *text = file_read_trimmed(path);
+	const char *heading = NULL;
+	bool has_printed = false;
+	guint index;
 
-	for (guint i = 0; i < paths->len; i++) {
-		g_autofree char *name = example_name(paths->pdata[i]);
-		g_autofree char *text = file_read_trimmed(paths->pdata[i]);
-		g_autofree char *comment = opening_comment(text);
-
-		printf("%-14s %.*s\n", name, (int)strcspn(comment, "\n"), comment);
+	for (char *rest = text, *line; (line = strsep(&rest, "\n"));) {
+		if (!g_ascii_isspace(*line)) {
+			heading = *line && *line != '#' ? line : heading;
+			continue;
+		}
+		for (const char *name; (name = strsep(&line, " \t"));) {
+			if (g_ptr_array_find_with_equal_func(unlisted, name, has_name, &index)) {
+				list_one(unlisted->pdata[index], &heading, &has_printed);
+				g_ptr_array_remove_index(unlisted, index);
+			}
+		}
 	}
+	heading = "Other scripts";
+	for (guint i = 0; i < unlisted->len; i++)
+		list_one(unlisted->pdata[i], &heading, &has_printed);
+}
+
+/* The groups of a match are a setting's name, its usual value and its comment. */
+static GRegex *setting_pattern(void)
+{
+	return g_regex_new("^global (\\w+) = (.*?)\\s+# (.*)$", G_REGEX_MULTILINE, 0, NULL);
+}
+
+GPtrArray *example_settings(const char *path)
+{
+	g_autoptr(GRegex) setting = setting_pattern();
+	g_autofree char *text = file_read_trimmed(path);
+	g_autoptr(GMatchInfo) match = NULL;
+	GPtrArray *names = g_ptr_array_new_with_free_func(g_free);
+
+	for (g_regex_match(setting, text ?: "", 0, &match); g_match_info_matches(match);
+	     g_match_info_next(match, NULL))
+		g_ptr_array_add(names, g_match_info_fetch(match, 1));
+	return names;
 }
 
 bool example_describe(const char *path, GError **error)
 {
-	g_autoptr(GRegex) setting =
-		g_regex_new("^global (\\w+) = (.*?)\\s+# (.*)$", G_REGEX_MULTILINE, 0, NULL);
+	g_autoptr(GRegex) setting = setting_pattern();
 	g_autofree char *text = file_read_trimmed(path);
 	g_autofree char *comment = opening_comment(text);
 	g_autofree char *name = example_name(path);

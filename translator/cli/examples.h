@@ -9,7 +9,11 @@
 char *example_find(const char *name, GError **error);
 /* Returns the name of the bundled script at that path, to be freed. */
 char *example_name(const char *path);
-/* Prints each bundled script's name and purpose. */
+/* Returns the path of every bundled script. */
+GPtrArray *example_paths(void);
+/* Returns the names of the script's settings. */
+GPtrArray *example_settings(const char *path);
+/* Prints each bundled script's name and purpose, under its question in examples/questions.txt. */
 void examples_list(void);
 /*
  * Prints a script's opening comment and its settings, which are the globals with a value and a
