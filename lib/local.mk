@@ -15,11 +15,13 @@ libspile_a_SOURCES += \
 	lib/base/suggest.c lib/base/suggest.h \
 	lib/base/text.c lib/base/text.h \
 	lib/base/varint.h \
+	lib/cli/completion.c lib/cli/completion.h \
 	lib/cli/given_options.c lib/cli/given_options.h \
 	lib/cli/input_limits.c lib/cli/input_limits.h \
 	lib/cli/install.c lib/cli/install.h \
 	lib/cli/memory_limit.c lib/cli/memory_limit.h \
 	lib/cli/result_paths.c lib/cli/result_paths.h \
+	lib/cli/run_completion.c lib/cli/run_completion.h \
 	lib/cli/run_options.c lib/cli/run_options.h \
 	lib/cli/trigger.c lib/cli/trigger.h \
 	lib/ctypes/btf_types.c lib/ctypes/btf_types.h \

@@ -26,6 +26,7 @@ bin_spile_SOURCES = \
 	translator/cdata/roots.c \
 	translator/cdata/specialize.c \
 	translator/cdata/thread_locals.c \
+	translator/cli/completion.c translator/cli/completion.h \
 	translator/cli/examples.c translator/cli/examples.h \
 	translator/cli/foreign_options.c translator/cli/foreign_options.h \
 	translator/cli/handover.c translator/cli/handover.h \
@@ -33,6 +34,7 @@ bin_spile_SOURCES = \
 	translator/cli/machine_check.c translator/cli/machine_check.h \
 	translator/cli/main.c \
 	translator/cli/options.c translator/cli/options.h \
+	translator/cli/point_completion.c \
 	translator/cli/unused.c translator/cli/unused.h \
 	translator/diagnostics/diagnostics.c translator/diagnostics/diagnostics.h \
 	translator/diagnostics/source.c translator/diagnostics/source.h \

@@ -295,17 +295,37 @@ static bool check_combination(const struct run_options *options, GError **error)
 	return result_paths_check(options, NULL, error);
 }
 
+static GArray *join_long_options(const struct option_set *own)
+{
+	GArray *all = g_array_new(TRUE, TRUE, sizeof(struct option));
+
+	g_array_append_vals(all, shared_long_options, G_N_ELEMENTS(shared_long_options));
+	for (const struct option *option = own->long_options; option->name; option++)
+		g_array_append_vals(all, option, 1);
+	return all;
+}
+
+void run_options_complete(const struct option_set *own, const char *usage,
+			  void (*offer)(struct completion *completion), const char *line)
+{
+	g_autofree char *short_options =
+		g_strconcat(shared_short_options, own->short_options, NULL);
+	g_autofree char *help = g_strconcat(usage, run_options_help, NULL);
+	g_autoptr(GArray) all = join_long_options(own);
+	const struct completer completer = { short_options, &g_array_index(all, struct option, 0),
+					     help, RUN_OPTION_EXEC, offer };
+
+	completion_answer(&completer, line);
+}
+
 static bool read_words(struct run_options *options, const struct option_set *own, int argc,
 		       char **argv, GPtrArray *warnings, GError **error)
 {
 	g_autoptr(GString) short_options =
 		g_string_append(g_string_new(shared_short_options), own->short_options);
 	g_autoptr(GStringChunk) names = g_string_chunk_new(0);
-	g_autoptr(GArray) all = g_array_new(TRUE, TRUE, sizeof(struct option));
+	g_autoptr(GArray) all = join_long_options(own);
 
-	g_array_append_vals(all, shared_long_options, G_N_ELEMENTS(shared_long_options));
-	for (const struct option *option = own->long_options; option->name; option++)
-		g_array_append_vals(all, option, 1);
 	add_foreign_options(own->foreign_options, short_options, all, names);
 
 	const struct option *long_options = &g_array_index(all, struct option, 0);

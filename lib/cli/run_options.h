@@ -2,6 +2,7 @@
 /* The options that matter only while a module runs. spile and spile-run both take them. */
 #pragma once
 
+#include "lib/cli/completion.h"
 #include "lib/cli/given_options.h"
 #include "lib/cli/trigger.h"
 
@@ -87,16 +88,17 @@ struct option_set {
 	const int *single_valued; /* the codes of the options whose last value counts; or NULL */
 };
 
-enum {
-	OPTION_OPERAND = 1
-};
-
 extern const char run_options_help[];
 
 /* Fills `options`, which points into `argv`. Call run_options_deinit() whatever the result. */
 bool run_options_parse(struct run_options *options, const struct option_set *own, int argc,
 		       char **argv, GError **error);
 void run_options_deinit(struct run_options *options);
+
+/* Answers --complete for a command with these options, whose help is `usage` and then the shared
+ * part. `offer` is that of struct completer. */
+void run_options_complete(const struct option_set *own, const char *usage,
+			  void (*offer)(struct completion *completion), const char *line);
 
 /* A run that has a target or a length starts at once, whatever the script would wait for. */
 static inline bool run_options_drop_default_triggers(const struct run_options *options)

@@ -34,6 +34,12 @@ static const struct {
 	{ "probe", SPILE_ON_PROBE, WATCH_NOTHING, "syscall.sync" },
 };
 
+void trigger_complete(struct completion *completion)
+{
+	for (size_t i = 0; i < G_N_ELEMENTS(forms); i++)
+		completion_offer(completion, forms[i].name, forms[i].example ? ":" : " ");
+}
+
 bool trigger_parse_duration(const char *text, int64_t *microseconds, GError **error)
 {
 	int64_t nanoseconds;

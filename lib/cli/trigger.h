@@ -2,6 +2,7 @@
 /* A trigger, as it is written after --start-on and --stop-on. */
 #pragma once
 
+#include "lib/cli/completion.h"
 #include "runtime/common/trigger.h"
 
 #include <glib.h>
@@ -32,3 +33,5 @@ extern const char *const trigger_options[SPILE_TRIGGER_SIDES];
 bool trigger_parse(const char *spelling, struct trigger *trigger, GError **error);
 /* Parses a length of time as the triggers have it, such as 500ms or 2s. It is above 0. */
 bool trigger_parse_duration(const char *text, int64_t *microseconds, GError **error);
+/* Offers the kinds of trigger. */
+void trigger_complete(struct completion *completion);

@@ -42,6 +42,10 @@ int main(int argc, char **argv)
 
 	g_set_prgname("spile");
 	signal(SIGCHLD, SIG_DFL);
+	if (completion_line(argc, argv)) {
+		options_complete(completion_line(argc, argv));
+		return 0;
+	}
 
 	bool ok = options_parse(&options, argc, argv, &error);
 

@@ -6,6 +6,7 @@
 #include "lib/base/spawn.h"
 #include "lib/kernel/module_image.h"
 #include "runtime/common/probes.h"
+#include "translator/cli/completion.h"
 #include "translator/cli/examples.h"
 #include "translator/cli/foreign_options.h"
 
@@ -13,6 +14,8 @@
 #include <string.h>
 
 #define SIGN_USAGE "--sign needs a key and then its certificate"
+
+static const char short_options[] = "e:E:l:L:p:r:m:kI:D:B:guWt";
 
 static const struct option long_options[] = {
 	{ "compatible", required_argument, NULL, OPTION_COMPATIBLE },
@@ -34,50 +37,60 @@ static const struct option long_options[] = {
 	{ 0 },
 };
 
+static const char usage[] =
+	"Usage: spile [OPTIONS] SCRIPT [ARGUMENTS...]\n"
+	"       spile [OPTIONS] -e TEXT [ARGUMENTS...]\n"
+	"       spile [OPTIONS] -l PROBE-POINT\n"
+	"Builds a SystemTap script into a kernel module, and runs it. SCRIPT may be '-'.\n"
+	"\n"
+	"Setting up:\n"
+	"  --check             say whether this machine can be traced, and what to do if not\n"
+	"  --make-key          make a key to sign modules with, for Secure Boot\n"
+	"  --build-runtime     compile the whole runtime now, and not as scripts need it\n"
+	"\n"
+	"Building:\n"
+	"  -e TEXT             take the script from the command line\n"
+	"  --example NAME      take a bundled script; with --help, describe it\n"
+	"                      repeat it to run several, and set one's global as -G cpu.top=5\n"
+	"  --examples          list the bundled scripts, by the question that they answer\n"
+	"  -E TEXT             add this script to the main one\n"
+	"  -l PROBE-POINT      list the probe points that match\n"
+	"  -L PROBE-POINT      the same, with their variables\n"
+	"  -p PASS             stop after 1 parse, 2 elaborate, 3 translate, 4 build or 5 run\n"
+	"  -r RELEASE          build for that kernel, or that kernel build tree\n"
+	"  -m NAME             name the module, and leave NAME.ko in the current folder\n"
+	"  --sign KEY CERT     sign the module with that key\n"
+	"  -k                  keep the temporary folder\n"
+	"  -I FOLDER           look for tapset files there too\n"
+	"  -D LIMIT=VALUE      change a limit, such as MAXSTRINGLEN\n"
+	"  -B NAME=VALUE       pass a setting to the kernel's make\n"
+	"  -g                  guru mode: allow embedded C\n"
+	"  -u                  remove no dead code, and fold no constants\n"
+	"  -W                  make warnings errors\n"
+	"  -t                  report each probe's hits, cycles and waits at the end\n"
+	"  --compatible=V      take the script as SystemTap V would\n"
+	"  --skip-badvars      read what cannot be found or read as 0\n"
+	"  --suppress-handler-errors  count run-time errors, and carry on\n"
+	"  --suppress-time-limits     lift MAXACTION and the overload check; needs -g\n"
+	"  --no-global-var-display    do not print unread globals at the end\n"
+	"  --disable-cache     build the module even if it is cached\n"
+	"  --dump-probe-types  list the kinds of probe point\n"
+	"  --dump-probe-aliases       list the library's aliases\n"
+	"  --dump-functions    list the library's functions\n"
+	"\n"
+	"Running:\n";
+
 void options_print_help(void)
 {
-	printf("Usage: spile [OPTIONS] SCRIPT [ARGUMENTS...]\n"
-	       "       spile [OPTIONS] -e TEXT [ARGUMENTS...]\n"
-	       "       spile [OPTIONS] -l PROBE-POINT\n"
-	       "Builds a SystemTap script into a kernel module, and runs it. SCRIPT may be '-'.\n"
-	       "\n"
-	       "Setting up:\n"
-	       "  --check             say whether this machine can be traced, and what to do if not\n"
-	       "  --make-key          make a key to sign modules with, for Secure Boot\n"
-	       "  --build-runtime     compile the whole runtime now, and not as scripts need it\n"
-	       "\n"
-	       "Building:\n"
-	       "  -e TEXT             take the script from the command line\n"
-	       "  --example NAME      take a bundled script; with --help, describe it\n"
-	       "                      repeat it to run several, and set one's global as -G cpu.top=5\n"
-	       "  --examples          list the bundled scripts\n"
-	       "  -E TEXT             add this script to the main one\n"
-	       "  -l PROBE-POINT      list the probe points that match\n"
-	       "  -L PROBE-POINT      the same, with their variables\n"
-	       "  -p PASS             stop after 1 parse, 2 elaborate, 3 translate, 4 build or 5 run\n"
-	       "  -r RELEASE          build for that kernel, or that kernel build tree\n"
-	       "  -m NAME             name the module, and leave NAME.ko in the current folder\n"
-	       "  --sign KEY CERT     sign the module with that key\n"
-	       "  -k                  keep the temporary folder\n"
-	       "  -I FOLDER           look for tapset files there too\n"
-	       "  -D LIMIT=VALUE      change a limit, such as MAXSTRINGLEN\n"
-	       "  -B NAME=VALUE       pass a setting to the kernel's make\n"
-	       "  -g                  guru mode: allow embedded C\n"
-	       "  -u                  remove no dead code, and fold no constants\n"
-	       "  -W                  make warnings errors\n"
-	       "  -t                  report each probe's hits, cycles and waits at the end\n"
-	       "  --compatible=V      take the script as SystemTap V would\n"
-	       "  --skip-badvars      read what cannot be found or read as 0\n"
-	       "  --suppress-handler-errors  count run-time errors, and carry on\n"
-	       "  --suppress-time-limits     lift MAXACTION and the overload check; needs -g\n"
-	       "  --no-global-var-display    do not print unread globals at the end\n"
-	       "  --disable-cache     build the module even if it is cached\n"
-	       "  --dump-probe-types  list the kinds of probe point\n"
-	       "  --dump-probe-aliases       list the library's aliases\n"
-	       "  --dump-functions    list the library's functions\n"
-	       "\n"
-	       "Running:\n%s",
-	       run_options_help);
+	printf("%s%s", usage, run_options_help);
+}
+
+void options_complete(const char *line)
+{
+	const struct option_set own = { .short_options = short_options,
+					.long_options = long_options };
+
+	run_options_complete(&own, usage, complete_spile_value, line);
 }
 
 static bool set_module_name(struct options *options, const char *name, GError **error)
@@ -283,12 +296,8 @@ static bool stands_alone(const struct options *options)
 bool options_parse(struct options *options, int argc, char **argv, GError **error)
 {
 	static const int single_valued[] = { 'p', 'r', 'm', OPTION_COMPATIBLE, OPTION_SIGN, 0 };
-	const struct option_set own = { "e:E:l:L:p:r:m:kI:D:B:guWt",
-					long_options,
-					foreign_options,
-					take_option,
-					options,
-					single_valued };
+	const struct option_set own = { short_options, long_options, foreign_options,
+					take_option,   options,	     single_valued };
 
 	*options = (struct options){
 		.script_arguments = g_ptr_array_new(),

@@ -72,6 +72,8 @@ bool options_parse(struct options *options, int argc, char **argv, GError **erro
 void options_deinit(struct options *options);
 
 void options_print_help(void);
+/* Answers `spile --complete LINE`. */
+void options_complete(const char *line);
 
 /* Whether --compatible asks for the language as it was before that version. */
 bool options_predate(const struct options *options, const char *version);

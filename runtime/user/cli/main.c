@@ -16,6 +16,7 @@
 #include "lib/base/failure.h"
 #include "lib/base/files.h"
 #include "lib/base/numbers.h"
+#include "lib/cli/run_completion.h"
 #include "runtime/user/cli/saved_runs.h"
 #include "runtime/user/cli/trace.h"
 #include "runtime/user/vm/agent.h"
@@ -31,6 +32,14 @@ enum {
 	OPTION_STOP,
 	OPTION_FROM,
 };
+
+static const char usage[] =
+	"Usage: spile-run [OPTIONS] MODULE.ko [NAME=VALUE...]\n"
+	"       spile-run --list | --stop NAME\n"
+	"       spile-run --from CAPTURE [-o FILE] [--report FILE]\n"
+	"       spile-run --from SAVED.pb.gz [--from ...] --report FILE\n"
+	"Runs a module built by 'spile -p4', lists or ends the runs that -F began, replays a\n"
+	"capture that --record made, or converts saved profiles into one report.\n\n";
 
 struct arguments {
 	struct run_options run;
@@ -131,13 +140,7 @@ static bool run(const struct arguments *arguments, GError **error)
 	if (arguments->shown == 'V')
 		return puts("spile-run (Spile) " PACKAGE_VERSION) >= 0;
 	if (arguments->shown == 'h')
-		return printf("Usage: spile-run [OPTIONS] MODULE.ko [NAME=VALUE...]\n"
-			      "       spile-run --list | --stop NAME\n"
-			      "       spile-run --from CAPTURE [-o FILE] [--report FILE]\n"
-			      "       spile-run --from SAVED.pb.gz [--from ...] --report FILE\n"
-			      "Runs a module built by 'spile -p4', lists or ends the runs that -F began, replays a\n"
-			      "capture that --record made, or converts saved profiles into one report.\n\n%s",
-			      run_options_help) >= 0;
+		return printf("%s%s", usage, run_options_help) >= 0;
 	if (arguments->lists_runs)
 		return check_stands_alone(arguments, "--list", OPTION_LIST, error) &&
 		       background_list(error);
@@ -202,6 +205,9 @@ int main(int argc, char **argv)
 	signal(SIGCHLD, SIG_DFL);
 	if (agent_is_wanted(argc, argv)) {
 		ok = agent_serve(&error);
+	} else if (completion_line(argc, argv)) {
+		run_options_complete(&own, usage, complete_run_option, completion_line(argc, argv));
+		ok = true;
 	} else {
 		ok = run_options_parse(&arguments.run, &own, argc, argv, &error) &&
 		     run(&arguments, &error);

@@ -97,15 +97,15 @@ static bool take_id(const char *option, const char *value, int32_t *id, GError *
 	return true;
 }
 
+static const char *const grouping_names[SPILE_GROUPINGS] = { [SPILE_BY_PROCESS] = "process",
+							     [SPILE_BY_PID] = "pid",
+							     [SPILE_BY_THREAD] = "thread",
+							     [SPILE_BY_TID] = "tid" };
+
 static bool take_grouping(struct request *request, const char *value, GError **error)
 {
-	static const char *const names[SPILE_GROUPINGS] = { [SPILE_BY_PROCESS] = "process",
-							    [SPILE_BY_PID] = "pid",
-							    [SPILE_BY_THREAD] = "thread",
-							    [SPILE_BY_TID] = "tid" };
-
 	for (request->grouping = 0; request->grouping < SPILE_GROUPINGS; request->grouping++)
-		if (!strcmp(value, names[request->grouping]))
+		if (!strcmp(value, grouping_names[request->grouping]))
 			return true;
 	return fail(error, "--by takes process, pid, thread or tid, not '%s'", value);
 }
@@ -310,8 +310,25 @@ static bool ask(struct arguments *arguments, int count, char *const *operands, G
 	       questions_answer(request, error);
 }
 
+static void complete_value(struct completion *completion)
+{
+	if (completion->option == OPTION_OPERAND &&
+	    completion_count(completion, OPTION_OPERAND) == 1 &&
+	    !completion_count(completion, OPTION_DIFF))
+		questions_complete(completion);
+	for (size_t i = 0; completion->option == OPTION_BY && i < SPILE_GROUPINGS; i++)
+		completion_offer(completion, grouping_names[i], " ");
+}
+
 static bool run(struct arguments *arguments, int argc, char **argv, GError **error)
 {
+	static const struct completer completer = { "-:hV", long_options, usage,
+						    .offer = complete_value };
+
+	if (completion_line(argc, argv)) {
+		completion_answer(&completer, completion_line(argc, argv));
+		return true;
+	}
 	if (!parse_options(arguments, argc, argv, error))
 		return false;
 	if (arguments->shown == 'V')

@@ -77,6 +77,13 @@ void questions_list(void)
 		printf("  %-15s %s\n", questions[i].name, questions[i].summary);
 }
 
+void questions_complete(struct completion *completion)
+{
+	completion->kind = COMPLETE_WORDS;
+	for (size_t i = 0; i < G_N_ELEMENTS(questions); i++)
+		completion_offer(completion, questions[i].name, " ");
+}
+
 static const struct question *find_question(const char *name, GError **error)
 {
 	struct suggestion suggestion = { .wanted = name };

@@ -1,0 +1,29 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include "lib/cli/run_completion.h"
+
+#include "lib/cli/run_options.h"
+#include "lib/kernel/roots.h"
+
+void complete_release(struct completion *completion)
+{
+	g_autoptr(GPtrArray) roots = roots_list();
+
+	for (guint i = 0; i < roots->len; i++) {
+		g_autoptr(GPtrArray) names = root_list_releases(roots->pdata[i]);
+		g_autofree char *fetched = root_fetched_release(roots->pdata[i]);
+		g_autofree char *suite = g_path_get_basename(roots->pdata[i]);
+
+		for (guint j = 0; j < names->len; j++)
+			completion_offer(completion, names->pdata[j], " ");
+		if (fetched)
+			completion_offer(completion, suite, " ");
+	}
+}
+
+void complete_run_option(struct completion *completion)
+{
+	if (completion->option == RUN_OPTION_VM)
+		complete_release(completion);
+	else if (completion->option == RUN_OPTION_START || completion->option == RUN_OPTION_STOP)
+		trigger_complete(completion);
+}
