@@ -26,6 +26,7 @@ include runtime/kernel/local.mk
 include runtime/user/local.mk
 include tapset/local.mk
 include examples/local.mk
+include completion/local.mk
 include testsuite/local.mk
 
 bin_spile_mark_SOURCES = runtime/mark/main.c
@@ -86,13 +87,16 @@ install-data-hook:
 	ln -sf spile.1 "$(DESTDIR)$(man1dir)/spile-run.1"
 	ln -sf spile.1 "$(DESTDIR)$(man1dir)/spile-report.1"
 	ln -sf spile.1 "$(DESTDIR)$(man1dir)/spile-mark.1"
+	ln -sf spile.bash "$(DESTDIR)$(bashcompletiondir)/spile-run.bash"
+	ln -sf spile.bash "$(DESTDIR)$(bashcompletiondir)/spile-report.bash"
 	$(MKDIR_P) "$(DESTDIR)$(unitdir)"
 	sed 's|[@]bindir[@]|$(bindir)|' '$(srcdir)/runtime/user/cli/spile@.service.in' >"$(DESTDIR)$(unitdir)/spile@.service"
 	chmod 644 "$(DESTDIR)$(unitdir)/spile@.service"
 
 uninstall-hook:
 	rm -f "$(DESTDIR)$(man1dir)/spile-run.1" "$(DESTDIR)$(man1dir)/spile-report.1" \
-		"$(DESTDIR)$(man1dir)/spile-mark.1" "$(DESTDIR)$(unitdir)/spile@.service"
+		"$(DESTDIR)$(man1dir)/spile-mark.1" "$(DESTDIR)$(unitdir)/spile@.service" \
+		"$(DESTDIR)$(bashcompletiondir)/spile-run.bash" "$(DESTDIR)$(bashcompletiondir)/spile-report.bash"
 	@for pair in stap:spile staprun:spile-run; do \
 		link="$(DESTDIR)$(bindir)/$${pair%:*}"; \
 		test "$$(readlink "$$link")" != $${pair#*:} || rm -f "$$link"; \

@@ -80,6 +80,13 @@ def test_install_links_systemtap_names_but_keeps_other_programs(installed):
     assert (prefix / "share/man/man1/spile-run.1").read_text().startswith(".TH SPILE 1")
 
 
+def test_install_puts_the_completion_where_the_shells_look(installed):
+    share = installed[0] / "share"
+    for command in ("spile", "spile-run", "spile-report"):
+        assert "complete -F _spile" in (share / f"bash-completion/completions/{command}.bash").read_text()
+    assert (share / "zsh/site-functions/_spile").read_text().startswith("#compdef spile ")
+
+
 @pytest.mark.slow
 @pytest.mark.guest
 def test_installed_spile_traces_a_guest_without_root(installed):
