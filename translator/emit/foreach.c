@@ -11,7 +11,11 @@ static void emit_sort(struct emitter *emitter, const struct stmt *stmt, const ch
 
 	if (sort.by == SORT_NONE)
 		return;
-	if (sort.by == SORT_VALUE && array->type == TYPE_AGGREGATE)
+	if (sort.extractor == BUILTIN_PERCENTILE)
+		emit_line(emitter, "spile_array_rank_by_percentile(c, &%s, %s, %s);", name,
+			  c_number(emitter->arena, sort.part),
+			  c_number(emitter->arena, sort.whole));
+	else if (sort.by == SORT_VALUE && array->type == TYPE_AGGREGATE)
 		emit_line(emitter, "spile_array_rank(c, &%s, %d);", name,
 			  statistic_of(sort.extractor ?: BUILTIN_COUNT));
 	emit_line(emitter, "spile_array_sort(c, &%s, (struct spile_field)%s, %d, %s);", name,

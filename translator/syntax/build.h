@@ -67,6 +67,9 @@ struct stmt *build_each_value(struct parser *parser, struct stmt *each, struct e
 struct stmt *build_each_base(struct parser *parser, struct stmt *each, struct expr *base,
 			     expr_list slice, const struct token *extractor,
 			     const struct token *direction);
+struct stmt *build_each_percentile(struct parser *parser, struct stmt *each, struct expr *base,
+				   expr_list slice, const struct token *extractor,
+				   expr_list arguments, const struct token *direction);
 
 /* build_item.c */
 struct expr *build_negative(struct parser *parser, const struct token *number);

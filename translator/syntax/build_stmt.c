@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /* The grammar's actions for statements. */
+#include "runtime/common/values.h"
 #include "translator/syntax/build.h"
 
 struct stmt *build_loop(struct parser *parser, const struct token *keyword, struct expr *start,
@@ -65,10 +66,39 @@ struct stmt *build_each_base(struct parser *parser, struct stmt *each, struct ex
 	if (extractor && (!builtin_is_extractor(which) || which == BUILTIN_PERCENTILE))
 		parse_error(parser->compilation, extractor->at, "foreach cannot sort by '%s'",
 			    extractor->text)
-			->hint = "it can sort by @count, @sum, @min, @max, @avg or @variance";
+			->hint =
+			"it can sort by @count, @sum, @min, @max, @avg, @variance or, as in @percentile(99), a percentile";
 	each->each.base = base;
 	each->each.slice = slice;
 	set_sort(parser, each, (struct sort_order){ .by = SORT_VALUE, .extractor = which },
 		 direction);
+	return each;
+}
+
+struct stmt *build_each_percentile(struct parser *parser, struct stmt *each, struct expr *base,
+				   expr_list slice, const struct token *extractor,
+				   expr_list arguments, const struct token *direction)
+{
+	int64_t numbers[] = { -1, 100 };
+	bool is_valid = arguments.count <= G_N_ELEMENTS(numbers);
+
+	for (uint32_t i = 0; is_valid && i < arguments.count; i++)
+		numbers[i] =
+			arguments.items[i]->kind == EXPR_NUMBER ? arguments.items[i]->number : -1;
+
+	const struct sort_order sort = { SORT_VALUE, .extractor = BUILTIN_PERCENTILE,
+					 .part = numbers[0], .whole = numbers[1] };
+
+	if (builtin_find(extractor->text, false) != BUILTIN_PERCENTILE)
+		parse_error(parser->compilation, extractor->at,
+			    "in a foreach's sort, only @percentile takes arguments");
+	else if (!is_valid || sort.part < 0 || sort.part > sort.whole || sort.whole < 1 ||
+		 sort.whole > SPILE_LARGEST_WHOLE)
+		parse_error(parser->compilation, extractor->at,
+			    "a sort's @percentile needs a literal number from 0 to 100")
+			->hint = "for a finer step, add the whole, as in @percentile(999, 1000)";
+	each->each.base = base;
+	each->each.slice = slice;
+	set_sort(parser, each, sort, direction);
 	return each;
 }

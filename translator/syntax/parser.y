@@ -237,6 +237,8 @@ optional_expression:
 each_head:
 	each_variables IN collection slice direction { $$ = build_each_base(parser, $1, $3, $4, NULL, $5); }
 |	each_variables IN collection slice AT_NAME sign { $$ = build_each_base(parser, $1, $3, $4, $5, $6); }
+|	each_variables IN collection slice AT_NAME arguments sign
+					{ $$ = build_each_percentile(parser, $1, $3, $4, $5, $6, $7); }
 ;
 
 each_variables:

@@ -85,7 +85,11 @@ static void print_foreach(GString *out, const struct stmt *stmt, uint32_t depth)
 		print_expr_list(out, stmt->each.slice);
 		g_string_append_c(out, ']');
 	}
-	if (sort.by == SORT_VALUE)
+	if (sort.extractor == BUILTIN_PERCENTILE)
+		g_string_append_printf(out,
+				       " @percentile(%" G_GINT64_FORMAT ", %" G_GINT64_FORMAT ")%s",
+				       sort.part, sort.whole, direction);
+	else if (sort.by == SORT_VALUE)
 		g_string_append_printf(out, "%s%s%s", sort.extractor ? " " : "",
 				       builtins[sort.extractor].name, direction);
 	print_optional(out, " limit ", stmt->each.limit, ") ");

@@ -196,6 +196,7 @@ struct sort_order {
 	bool descending;
 	uint32_t key; /* for SORT_KEY: which key, from 0 */
 	enum builtin extractor; /* such as @count, or BUILTIN_NONE */
+	int64_t part, whole; /* for @percentile */
 };
 
 /* An optional part that the script leaves out is NULL. */

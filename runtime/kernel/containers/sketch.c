@@ -177,3 +177,17 @@ int64_t spile_extract_percentile(struct spile_context *c, const struct spile_agg
 				   find_bucket(c, shape, tallies, most, least, count - rank + 1));
 	return middle < least ? least : middle > most ? most : middle;
 }
+
+void spile_array_rank_by_percentile(struct spile_context *c, struct spile_array *array,
+				    int64_t part, int64_t whole)
+{
+	const struct spile_array_shape *shape = array->shape;
+	const struct spile_entry *entry;
+
+	for_each_entry(c, entry, array, work_for_tallies()) {
+		*(int64_t *)spile_field_at(entry, shape->value.offset) = spile_extract_percentile(
+			c, shape->aggregate, spile_tallies_of(shape, entry), part, whole);
+		if (spile_unwinding(c))
+			break;
+	}
+}

@@ -109,3 +109,6 @@ SPILE_INLINE void spile_sketch_add(struct spile_context *c,
  */
 int64_t spile_extract_percentile(struct spile_context *c, const struct spile_aggregate_shape *shape,
 				 struct spile_tally *const *tallies, int64_t part, int64_t whole);
+/* Does for a percentile what spile_array_rank() does for the other statistics. */
+void spile_array_rank_by_percentile(struct spile_context *c, struct spile_array *array,
+				    int64_t part, int64_t whole);
