@@ -21,7 +21,6 @@ libspile_a_SOURCES += \
 	lib/cli/install.c lib/cli/install.h \
 	lib/cli/memory_limit.c lib/cli/memory_limit.h \
 	lib/cli/result_paths.c lib/cli/result_paths.h \
-	lib/cli/run_completion.c lib/cli/run_completion.h \
 	lib/cli/run_options.c lib/cli/run_options.h \
 	lib/cli/trigger.c lib/cli/trigger.h \
 	lib/ctypes/btf_types.c lib/ctypes/btf_types.h \
@@ -77,6 +76,7 @@ libspile_a_SOURCES += \
 	lib/kernel/kernel.c lib/kernel/kernel.h \
 	lib/kernel/module_image.c lib/kernel/module_image.h \
 	lib/kernel/release.c lib/kernel/release.h \
+	lib/kernel/release_completion.c lib/kernel/release_completion.h \
 	lib/kernel/roots.c lib/kernel/roots.h \
 	lib/kernel/running.c lib/kernel/running.h \
 	lib/kernel/tracepoints.c lib/kernel/tracepoints.h \

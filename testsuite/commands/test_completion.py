@@ -97,6 +97,7 @@ def type_in(request, tmp_path_factory, indexed):
     (f"{ON_MAIN} -e 'probe begin {{ sysc", ""),
     ("spile -r no-such-kernel -l 'kernel.function(\"vfs_", ""),
     ("spile-run --fr", "om "),
+    ("spile-run --vm=trixie-backp", "orts "),
     ("spile-report listing.txt crit", "ical-path "),
 ])
 def test_tab_completes(type_in, typed, added):

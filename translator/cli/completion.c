@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "translator/cli/completion.h"
 
-#include "lib/cli/run_completion.h"
+#include "lib/kernel/release_completion.h"
 #include "translator/cli/examples.h"
 #include "translator/cli/options.h"
 
@@ -81,6 +81,7 @@ void complete_spile_value(struct completion *completion)
 		complete_setting(completion);
 		break;
 	case 'r':
+	case RUN_OPTION_VM:
 		if (completion->value[0] == '/')
 			completion->kind = COMPLETE_FOLDERS;
 		else
@@ -94,7 +95,11 @@ void complete_spile_value(struct completion *completion)
 	case 'E':
 		complete_script(completion);
 		break;
+	case RUN_OPTION_START:
+	case RUN_OPTION_STOP:
+		trigger_complete(completion);
+		break;
 	default:
-		complete_run_option(completion);
+		break;
 	}
 }

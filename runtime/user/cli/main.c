@@ -16,7 +16,7 @@
 #include "lib/base/failure.h"
 #include "lib/base/files.h"
 #include "lib/base/numbers.h"
-#include "lib/cli/run_completion.h"
+#include "lib/kernel/release_completion.h"
 #include "runtime/user/cli/saved_runs.h"
 #include "runtime/user/cli/trace.h"
 #include "runtime/user/vm/agent.h"
@@ -167,6 +167,14 @@ static bool run(const struct arguments *arguments, GError **error)
 	return ok;
 }
 
+static void complete_value(struct completion *completion)
+{
+	if (completion->option == RUN_OPTION_VM)
+		complete_release(completion);
+	else if (completion->option == RUN_OPTION_START || completion->option == RUN_OPTION_STOP)
+		trigger_complete(completion);
+}
+
 int main(int argc, char **argv)
 {
 	static const struct option long_options[] = {
@@ -206,7 +214,7 @@ int main(int argc, char **argv)
 	if (agent_is_wanted(argc, argv)) {
 		ok = agent_serve(&error);
 	} else if (completion_line(argc, argv)) {
-		run_options_complete(&own, usage, complete_run_option, completion_line(argc, argv));
+		run_options_complete(&own, usage, complete_value, completion_line(argc, argv));
 		ok = true;
 	} else {
 		ok = run_options_parse(&arguments.run, &own, argc, argv, &error) &&

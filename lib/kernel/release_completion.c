@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-#include "lib/cli/run_completion.h"
+#include "lib/kernel/release_completion.h"
 
-#include "lib/cli/run_options.h"
 #include "lib/kernel/roots.h"
 
 void complete_release(struct completion *completion)
@@ -18,12 +17,4 @@ void complete_release(struct completion *completion)
 		if (fetched)
 			completion_offer(completion, suite, " ");
 	}
-}
-
-void complete_run_option(struct completion *completion)
-{
-	if (completion->option == RUN_OPTION_VM)
-		complete_release(completion);
-	else if (completion->option == RUN_OPTION_START || completion->option == RUN_OPTION_STOP)
-		trigger_complete(completion);
 }
