@@ -44,9 +44,11 @@ run() {
 }
 run $commit/bin/spile-run >then.txt 2>&1
 run '$SPILE_BIN/spile-run' >now.txt 2>&1
+'$SPILE_BIN/spile-run' stack.ko --cgroup / -c true 2>narrowed.txt || true
 END
 	"$SPILE_BIN/spile" --vm=bookworm --vm-timeout=600 -e 'probe never {}' --exec sh steps.sh </dev/null
 	diff then.txt now.txt
 	grep -q ';main;go;plain;.*getppid getppid$' now.txt || { cat now.txt && exit 1; }
+	grep -q 'could not narrow a run to a cgroup: build the module again' narrowed.txt || { cat narrowed.txt && exit 1; }
 	echo "$commit: $((${#cases[@]} + 1)) modules print the same $(wc -l <now.txt) lines"
 done

@@ -41,6 +41,8 @@ def test_manual_has_every_option_that_help_has(command):
     ([*HELLO, "-p6"], "-p needs a whole number from 1 to 5, not '6'"),
     ([*HELLO, "-T", "soon"], "-T needs a whole number"),
     ([*HELLO, "-c", "true", "--exec", "true"], "-c and --exec each give the command: give only one"),
+    ([*HELLO, "--cgroup", "a", "--container", "b"], "--cgroup and --container each narrow the run: give only one"),
+    ([*HELLO, "--container", ""], "--container needs a value that is not empty"),
     ([*HELLO, "-m", "a-b"], "-m needs a name of 1 to 55 letters"),
     ([*HELLO, "-G", "count"], "-G needs NAME=VALUE"),
     ([*HELLO, "-DMAXSTRINGLEN=lots"], "-DMAXSTRINGLEN needs a whole number"),

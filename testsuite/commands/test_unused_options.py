@@ -23,6 +23,7 @@ def warnings(*arguments):
     ("-p2 --compatible=4.0 --compatible=5.0", "--compatible takes one value, so '4.0' is ignored for the later one"),
     ("-p2 -T 5 -G a=1 -o out -T 5", "-T, -G and -o have no effect with -p2"),
     ("-p3 --report x.svg", "--report has no effect with -p3"),
+    ("-p3 --container web", "--container has no effect with -p3"),
     ("-p3 -m name", "-m has no effect with -p3"),
     ("-p2 --vm", "--vm has no effect with -p2"),
     ("-p2 --start-on=signal", "--start-on has no effect with -p2"),
