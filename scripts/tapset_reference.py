@@ -15,13 +15,14 @@ PAGES = {
     "basics": ("Basics", "control.stp context.stp string.stp time.stp stopwatch.stp units.stp floating_point.stp "
                          "this.stpm errors.stpm input.stp guru.stp"),
     "processes": ("Processes", "process.stp task.stp namespaces.stp usage.stp target_set.stp kprocess.stp signal.stp "
-                               "cgroups.stp syscall.stp constants.stp"),
+                               "cgroups.stp syscall.stp constants.stp capability.stp"),
     "memory": ("Reading memory and registers", "kernel_memory.stp user_memory.stp wide_strings.stp c_data.stpm "
                                                "null.stp registers.stp"),
     "stacks": ("Stacks and profiles", "stack.stp kernel_stack.stp user_stack.stp python.stp profile.stp "
                                       "waits.stp wake_causes.stp lock_holders.stp holds.stp timeline.stp"),
-    "kernel": ("The kernel's own events", "scheduler.stp vm.stp irq.stp irq_latency.stp perf.stp tty.stp"),
-    "files": ("Files and disks", "vfs.stp files.stp devices.stp ioblock.stp io_owner.stp disk_latency.stp scsi.stp"),
+    "kernel": ("The kernel's own events", "scheduler.stp vm.stp oom.stp irq.stp irq_latency.stp perf.stp tty.stp"),
+    "files": ("Files and disks", "vfs.stp file_io.stp files.stp page_cache.stp page_cache_reads.stp devices.stp "
+                                 "block.stp ioblock.stp io_owner.stp disk_latency.stp scsi.stp"),
     "network": ("Networking", "tcp_connections.stp packet_drops.stp socket_owner.stp socket_age.stp socket.stp "
                               "tcp_udp.stp network.stp inet.stp netdev.stp netfilter.stp ipmib.stp "
                               "tcpmib.stp"),

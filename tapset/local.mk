@@ -4,7 +4,9 @@
 nobase_dist_pkgdata_DATA += \
 	tapset/ansi.stp \
 	tapset/arch/x86_64/arch.stpm \
+	tapset/block.stp \
 	tapset/c_data.stpm \
+	tapset/capability.stp \
 	tapset/cgroups.stp \
 	tapset/constants.stp \
 	tapset/context.stp \
@@ -14,6 +16,7 @@ nobase_dist_pkgdata_DATA += \
 	tapset/errors.stpm \
 	tapset/event_log.stp \
 	tapset/event_log.stpm \
+	tapset/file_io.stp \
 	tapset/files.stp \
 	tapset/floating_point.stp \
 	tapset/guru.stp \
@@ -45,7 +48,10 @@ nobase_dist_pkgdata_DATA += \
 	tapset/nfsd.stp \
 	tapset/nfsd_proc.stp \
 	tapset/null.stp \
+	tapset/oom.stp \
 	tapset/packet_drops.stp \
+	tapset/page_cache.stp \
+	tapset/page_cache_reads.stp \
 	tapset/partial.stp \
 	tapset/perf.stp \
 	tapset/printing.stp \
