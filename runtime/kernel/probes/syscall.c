@@ -107,7 +107,8 @@ static void run_with_entry(const struct spile_probe *probe, struct pt_regs *regs
 /*
  * Some calls overwrite their own number: execveat may return as execve, and sigreturn returns as no
  * call at all. The tasks that are inside such a call are noted here, with the true call. Each
- * always reaches sys_exit, even when it is killed, so no slot leaks.
+ * always reaches sys_exit, even when it is killed, so no slot leaks. A thread that is not its
+ * process's first is noted in execve too, since it returns under another id.
  */
 enum {
 	RENUMBERED_BITS = 8,
@@ -117,6 +118,7 @@ enum {
 static struct renumbered_call {
 	struct task_struct *task;
 	enum spile_syscall call;
+	bool is_recent; /* as spile_call_is_recent() said at the entry */
 } renumbered[RENUMBERED_SLOTS];
 
 static bool changes_its_number(enum spile_syscall call)
@@ -144,11 +146,14 @@ static noinline void enter_the_long_way(u32 number, struct pt_regs *regs)
 {
 	const enum spile_syscall call = identify(regs, number);
 	const struct probe_run *run = &entries.by_call[call];
-	struct renumbered_call *slot =
-		tracks_renumbering && changes_its_number(call) ? claim_slot(NULL) : NULL;
+	const bool is_noted = changes_its_number(call) ||
+			      (call == SPILE_SYS_execve && current->pid != current->tgid);
+	struct renumbered_call *slot = tracks_renumbering && is_noted ? claim_slot(NULL) : NULL;
 
-	if (slot)
+	if (slot) {
 		slot->call = call;
+		slot->is_recent = spile_call_is_recent();
+	}
 	for (const struct spile_probe *probe = run->first; probe != run->end; probe++)
 		run_probe(probe, regs);
 	run = &returns.by_call[call];
@@ -179,13 +184,15 @@ static void on_enter_noting(void *unused, struct pt_regs *regs, long number)
 	enter(regs, number);
 }
 
-static enum spile_syscall true_call(enum spile_syscall apparent)
+static enum spile_syscall true_call(enum spile_syscall apparent, bool *is_recent)
 {
 	struct renumbered_call *slot = claim_slot(current);
 	const enum spile_syscall call = slot ? slot->call : apparent;
 
-	if (slot)
+	if (slot) {
+		*is_recent |= slot->is_recent;
 		smp_store_release(&slot->task, NULL);
+	}
 	return call;
 }
 
@@ -204,10 +211,10 @@ static bool makes_a_task(enum spile_syscall call)
 static noinline void exit_the_long_way(struct pt_regs *regs)
 {
 	const enum spile_syscall apparent = identify(regs, arch_syscall_number(regs));
+	bool is_recent = spile_call_is_recent();
 	const enum spile_syscall call =
-		may_be_renumbered(apparent) ? true_call(apparent) : apparent;
+		may_be_renumbered(apparent) ? true_call(apparent, &is_recent) : apparent;
 	const struct probe_run *run = &returns.by_call[call];
-	const bool is_recent = spile_call_is_recent();
 
 	/* A new task returns to user space from its parent's call, which it never made. */
 	if (makes_a_task(call) && !arch_syscall_result(regs))
