@@ -105,6 +105,8 @@ bin_spile_SOURCES = \
 	translator/providers/code.c translator/providers/code.h \
 	translator/providers/counter.c translator/providers/counter.h \
 	translator/providers/details.c translator/providers/details.h \
+	translator/providers/followed.c \
+	translator/providers/function_names.c \
 	translator/providers/function_search.c \
 	translator/providers/kprobe.c \
 	translator/providers/lifecycle.c \

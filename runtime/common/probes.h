@@ -166,6 +166,36 @@ struct spile_search_details {
 	uint32_t slots; /* as in struct spile_return_details */
 };
 
+/* The calls of followed threads -------------------------------------------------------------- */
+
+enum {
+	SPILE_WORD_FUNCTION, /* an address at its start */
+	SPILE_WORD_DEPTH,
+	SPILE_WORD_ERROR, /* the positive number of the error that it returned, or 0 */
+	SPILE_WORD_CAN_FAIL, /* its result's type can hold an error, or is not known */
+	SPILE_WORD_INTERRUPTS_OFF,
+	SPILE_FOLLOWED_WORDS,
+};
+
+enum spile_result_kind {
+	SPILE_RESULT_UNWATCHED, /* the function's return must be left alone */
+	SPILE_RESULT_INT,
+	SPILE_RESULT_LONG, /* a pointer too */
+	SPILE_RESULT_NONE, /* none that can hold an error */
+	SPILE_RESULT_UNKNOWN,
+	SPILE_RESULT_KINDS,
+};
+
+struct spile_followed_group_details {
+	struct spile_address current_kprobe, text_start;
+	/*
+	 * In rising order, one item for each run of functions with the same enum spile_result_kind:
+	 * the run's distance from `text_start` times SPILE_RESULT_KINDS, plus the kind. The last
+	 * run is all that is outside the kernel's own text.
+	 */
+	struct spile_offsets result_kinds;
+};
+
 /* Tracepoints -------------------------------------------------------------------------------- */
 
 /* A tracepoint's event words are its arguments, in order. */
@@ -275,3 +305,4 @@ extern const struct spile_provider spile_tracepoint_provider, spile_netfilter_pr
 extern const struct spile_provider spile_perf_provider, spile_watchpoint_provider;
 extern const struct spile_provider spile_counter_provider, spile_user_watchpoint_provider;
 extern const struct spile_provider spile_procfs_provider, spile_search_provider;
+extern const struct spile_provider spile_followed_provider;

@@ -80,6 +80,11 @@ SPILE_INLINE int64_t spile_set_register(struct spile_context *c, int64_t number,
 	return (int64_t)(*spile_register_in(c->registers, number) = (uint64_t)value);
 }
 
+SPILE_INLINE int64_t spile_point_number(struct spile_context *c)
+{
+	return c->probe->number;
+}
+
 SPILE_INLINE int64_t spile_event_word(struct spile_context *c, int64_t index)
 {
 	return ((const int64_t *)c->event)[index];

@@ -30,6 +30,7 @@ nobase_dist_pkgdata_DATA += \
 	runtime/kernel/arch/x86_64/syscalls_i386.c \
 	runtime/kernel/arch/x86_64/syscalls_i386.def \
 	runtime/kernel/arch/x86_64/vectors.c \
+	runtime/kernel/compat/checks/ftrace_regs.c \
 	runtime/kernel/compat/checks/get_kretprobe.c \
 	runtime/kernel/compat/checks/gup_no_fault.c \
 	runtime/kernel/compat/checks/gup_remote_without_areas.c \
@@ -41,6 +42,7 @@ nobase_dist_pkgdata_DATA += \
 	runtime/kernel/compat/exports.txt \
 	runtime/kernel/compat/files.h \
 	runtime/kernel/compat/ftrace.h \
+	runtime/kernel/compat/ftrace_hook.h \
 	runtime/kernel/compat/kernel.h \
 	runtime/kernel/compat/kprobes.h \
 	runtime/kernel/compat/module.h \
@@ -137,6 +139,7 @@ nobase_dist_pkgdata_DATA += \
 	runtime/kernel/probes/counters.c \
 	runtime/kernel/probes/cpu_hotplug.c runtime/kernel/probes/cpu_hotplug.h \
 	runtime/kernel/probes/entry_batch.c runtime/kernel/probes/entry_batch.h \
+	runtime/kernel/probes/followed.c \
 	runtime/kernel/probes/function_search.c \
 	runtime/kernel/probes/hooks.c runtime/kernel/probes/hooks.h \
 	runtime/kernel/probes/kprobe.c \

@@ -127,6 +127,11 @@ static bool add_sites(struct expansion *expansion, const struct point_form *form
 							     point->components.count,
 							     &form->pattern) };
 
+	if (request.point && form->provider->stands_for)
+		return expand_list(expansion,
+				   form->provider->stands_for(
+					   &request, *reason || route.optional ? NULL : reason),
+				   entering_spile(route, point, &form->pattern));
 	if (request.point && form->provider->find_sites)
 		form->provider->find_sites(&request, *reason || route.optional ? NULL : reason);
 	else if (request.point)

@@ -168,6 +168,8 @@ struct provider {
 	 * itself, optional or not, is reported with semantic_error().
 	 */
 	void (*find_sites)(struct site_request *request, GError **error);
+	/* In place of find_sites(): gives other points, which are expanded as an alias's are. */
+	point_list (*stands_for)(const struct site_request *request, GError **error);
 	/* Visits the plain variables of a site. Their values must not change within a hit, since
 	 * each is worked out only where the handler first needs it. */
 	void (*each_variable)(const struct probe_site *site, variable_visitor *visit, void *data);
@@ -200,4 +202,4 @@ extern const struct provider trigger_provider, timer_provider, syscall_provider,
 extern const struct provider kprobe_provider, tracepoint_provider, uprobe_provider;
 extern const struct provider perf_provider, watchpoint_provider, procfs_provider;
 extern const struct provider counter_provider, user_watchpoint_provider, netfilter_provider;
-extern const struct provider search_provider;
+extern const struct provider search_provider, followed_provider, function_name_provider;

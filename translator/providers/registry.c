@@ -7,13 +7,29 @@
 
 /* Where the probes of several providers run in one phase of a run, they do so in this order. */
 const struct provider *const providers[] = {
-	&begin_provider,     &begin_threads_provider,	&end_threads_provider,
-	&end_provider,	     &error_provider,		&never_provider,
-	&trigger_provider,   &timer_provider,		&syscall_provider,
-	&kprobe_provider,    &tracepoint_provider,	&uprobe_provider,
-	&counter_provider,   &user_watchpoint_provider, &task_provider,
-	&perf_provider,	     &watchpoint_provider,	&procfs_provider,
-	&netfilter_provider, &search_provider,		NULL,
+	&begin_provider,
+	&begin_threads_provider,
+	&end_threads_provider,
+	&end_provider,
+	&error_provider,
+	&never_provider,
+	&trigger_provider,
+	&timer_provider,
+	&syscall_provider,
+	&kprobe_provider,
+	&tracepoint_provider,
+	&uprobe_provider,
+	&counter_provider,
+	&user_watchpoint_provider,
+	&task_provider,
+	&perf_provider,
+	&watchpoint_provider,
+	&procfs_provider,
+	&netfilter_provider,
+	&search_provider,
+	&followed_provider,
+	&function_name_provider,
+	NULL,
 };
 
 void form_table_add(struct form_table *table, const char *spelling, const void *data)
