@@ -15,7 +15,8 @@ PAGES = {
     "basics": ("Basics", "control.stp context.stp string.stp time.stp stopwatch.stp units.stp floating_point.stp "
                          "this.stpm errors.stpm input.stp guru.stp"),
     "processes": ("Processes", "process.stp task.stp namespaces.stp usage.stp target_set.stp kprocess.stp signal.stp "
-                               "cgroups.stp syscall.stp constants.stp capability.stp"),
+                               "cgroups.stp syscall.stp syscall_log.stp followed.stp error_chain.stp constants.stp "
+                               "capability.stp"),
     "memory": ("Reading memory and registers", "kernel_memory.stp user_memory.stp wide_strings.stp c_data.stpm "
                                                "null.stp registers.stp"),
     "stacks": ("Stacks and profiles", "stack.stp kernel_stack.stp user_stack.stp python.stp profile.stp "

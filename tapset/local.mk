@@ -13,12 +13,14 @@ nobase_dist_pkgdata_DATA += \
 	tapset/control.stp \
 	tapset/devices.stp \
 	tapset/disk_latency.stp \
+	tapset/error_chain.stp \
 	tapset/errors.stpm \
 	tapset/event_log.stp \
 	tapset/event_log.stpm \
 	tapset/file_io.stp \
 	tapset/files.stp \
 	tapset/floating_point.stp \
+	tapset/followed.stp \
 	tapset/guru.stp \
 	tapset/holds.stp \
 	tapset/indent.stp \
@@ -79,6 +81,7 @@ nobase_dist_pkgdata_DATA += \
 	tapset/summary.stp \
 	tapset/sunrpc.stp \
 	tapset/syscall.stp \
+	tapset/syscall_log.stp \
 	tapset/target_set.stp \
 	tapset/task.stp \
 	tapset/tcp_connections.stp \
