@@ -7,12 +7,16 @@ nobase_dist_pkgdata_SCRIPTS = \
 	examples/call-rate.stp \
 	examples/errors/capable.stp \
 	examples/errors/oomkill.stp \
+	examples/errors/strace.stp \
+	examples/errors/why-errno.stp \
 	examples/execs.stp \
 	examples/failures.stp \
 	examples/files/biosnoop.stp \
 	examples/files/cachestat.stp \
 	examples/files/fileslower.stp \
 	examples/files/filetop.stp \
+	examples/functions/funccount.stp \
+	examples/functions/funclatency.stp \
 	examples/login/exec-log.stp \
 	examples/login/guru-stacks.stp \
 	examples/login/open-log.stp \

@@ -30,7 +30,8 @@ SEEDS = range(int(FIRST_SEED), int(LAST_SEED or FIRST_SEED) + 1)
 TOOLS = [path for path in sorted((TOP / "examples").rglob("*.stp"))
          if (path.stem != "pydump" if LONG_RUN else path.stem == "syscallstats")]
 CALLS = {"totals": 5000, "seed": 150, "tool": 500}  # on each CPU
-TOOL_OPTIONS = {"periods": ["syscall.pread", "syscall.pread.return"]}
+TOOL_OPTIONS = {"periods": ["syscall.pread", "syscall.pread.return"], "funccount": ["vfs_read"],
+                "funclatency": ["vfs_read"]}
 TOOL_SETTINGS = {"syscallstats": "json=1", "record": "--record /dev/shm/record.spile"}
 
 

@@ -34,7 +34,8 @@ spile-run $MODULE; spile-run signed.ko; spile-run stranger.ko"""
 
 
 def example_case(path):
-    arguments = ["syscall.read", "syscall.read.return"] if path.stem == "periods" else []
+    arguments = {"periods": ["syscall.read", "syscall.read.return"], "funccount": ["vfs_*"],
+                 "funclatency": ["vfs_*"]}.get(path.stem, [])
     capture = "--record /dev/shm/record.spile" if path.stem == "record" else ""
     return Case(Path(f"bundled_{path.stem.replace('-', '_')}.stp"), text=path.read_text(),
                 options=["-g", "-DSTP_NO_OVERLOAD", *arguments], run=f"-w -o /dev/null {capture} --exec {LOAD}",
