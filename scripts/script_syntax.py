@@ -205,10 +205,10 @@ class Reader:
         self.block(0)
 
     def rest_of_definition(self) -> None:
-        """After a '.', a keyword is a part of a probe point. Braces there hold alternatives, and are no body."""
+        """Where a probe point starts or goes on, a keyword is a part of it, and braces hold alternatives."""
         while not self.at("%(", *ENDS_STATEMENTS):
             previous = self.peek(-1).text
-            if self.at(*STARTS_DEFINITION) and previous not in (".", "private"):
+            if self.at(*STARTS_DEFINITION) and previous not in (".", "private", ",", "=", "+=", "probe"):
                 return
             if self.at("{") and previous not in (".", ",", "=", "+=", "probe"):
                 self.routine_body()

@@ -82,6 +82,9 @@ static enum spile_result_kind result_kind_of(struct binary *kernel, const struct
 
 	if (is_unwatched(kernel, function))
 		return SPILE_RESULT_UNWATCHED;
+	/* A preempted thread calls this wherever it is, and that must not pass for its own work. */
+	if (g_str_has_prefix(function->name, "finish_task_switch"))
+		return SPILE_RESULT_NONE;
 	if (!btf_read_function(kernel_btf(kernel, NULL), function->name, &parameters, &result))
 		return SPILE_RESULT_UNKNOWN;
 	if (result.type->kind != CTYPE_INTEGER && result.type->kind != CTYPE_POINTER)

@@ -226,7 +226,7 @@ static void leave_out_commonest(void)
 		char pattern[32]; /* the kernel writes to it */
 
 		strscpy(pattern, patterns[i], sizeof(pattern));
-		ftrace_set_notrace(&entries, pattern, strlen(pattern), 0);
+		compat_leave_out(&entries, pattern);
 	}
 }
 
@@ -268,7 +268,7 @@ static void disarm(const struct spile_probe_group *group)
 
 	if (has_entries)
 		unregister_ftrace_function(&entries);
-	ftrace_free_filter(&entries);
+	compat_free_left_out(&entries);
 	if (has_returns)
 		unregister_kretprobe(&returns);
 	WRITE_ONCE(states, NULL);
