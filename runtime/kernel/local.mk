@@ -30,7 +30,7 @@ nobase_dist_pkgdata_DATA += \
 	runtime/kernel/arch/x86_64/syscalls_i386.c \
 	runtime/kernel/arch/x86_64/syscalls_i386.def \
 	runtime/kernel/arch/x86_64/vectors.c \
-	runtime/kernel/compat/checks/ftrace_regs.c \
+	runtime/kernel/compat/checks/ftrace_hook_type.c \
 	runtime/kernel/compat/checks/get_kretprobe.c \
 	runtime/kernel/compat/checks/gup_no_fault.c \
 	runtime/kernel/compat/checks/gup_remote_without_areas.c \

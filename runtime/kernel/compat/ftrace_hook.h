@@ -6,7 +6,7 @@
 
 #include <linux/ftrace.h>
 
-#ifdef SPILE_HAS_ftrace_regs
+#ifdef SPILE_HAS_ftrace_hook_type
 typedef struct ftrace_regs compat_hook_registers;
 #define compat_registers_of_hook(saved) ftrace_get_regs(saved)
 #else
