@@ -48,6 +48,14 @@ ROWS = [
     every_line("tcplife", "connection", "a connection's two ends", r" 7000 .*\n.* 7000 ", "bcc bpftrace"),
     Row("tcptop", "exchange", "two sends and two receives", Run("interval=1", adds_up(r"^ *(\d+) .*tool_load", 2048)),
         Run("-C 1", adds_up(r"tool_load .* (\d+)$", 2)), None),
+    every_line("biosnoop", "disk", "a request", r"tool_load.* nullb0", "bcc bpftrace"),
+    every_line("capable", "capability", "a check", r"tool_load.* CAP_SETUID", "bcc bpftrace"),
+    Row("filetop", "cached", "a read", Run("", adds_up(r"^ *(\d+) .*/mnt/cached")),
+        Run("-C 1", adds_up(r"tool_load +(\d+) .*cached")), None),
+    Row("cachestat", "cached", "a read of one page", Run("", adds_up(r"^ +(\d+) +\d+ +[\d.]+ ")),
+        Run("1", adds_up(r"^ +(\d+) +\d+ +\d+ +[\d.]+%")), None),
+    Row("funclatency", "call", "a call", Run("", adds_up(r"^ *__x64_sys_getppid +(\d+) ")),
+        Run("__x64_sys_getppid", adds_up(r"count: (\d+)")), None, ("sys_getppid",)),
 ]
 
 

@@ -29,7 +29,7 @@ PAGES = {
                               "tcpmib.stp"),
     "nfs": ("NFS", "nfs.stp nfs_proc.stp nfsd.stp nfsd_proc.stp sunrpc.stp"),
     "reports": ("Reports and output", "report.stp partial.stp summary.stp latency.stp queue_stats.stp indent.stp "
-                                      "event_log.stp event_log.stpm printing.stp printing.stpm "
+                                      "unowned_events.stp event_log.stp event_log.stpm printing.stp printing.stpm "
                                       "speculation.stp ansi.stp json.stp json.stpm prometheus.stp prometheus.stpm "
                                       "livepatch.stp"),
 }

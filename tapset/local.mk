@@ -72,7 +72,6 @@ nobase_dist_pkgdata_DATA += \
 	tapset/signal.stp \
 	tapset/socket.stp \
 	tapset/socket_age.stp \
-	tapset/socket_narrowing.stp \
 	tapset/socket_owner.stp \
 	tapset/speculation.stp \
 	tapset/stack.stp \
@@ -93,6 +92,7 @@ nobase_dist_pkgdata_DATA += \
 	tapset/timeline.stp \
 	tapset/tty.stp \
 	tapset/units.stp \
+	tapset/unowned_events.stp \
 	tapset/usage.stp \
 	tapset/user_memory.stp \
 	tapset/user_stack.stp \

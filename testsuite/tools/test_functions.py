@@ -13,15 +13,16 @@ import pytest
 from harness.kernels import MAIN, RUNS_EVERYTHING, headers_of, root_of
 from harness.support import FIXTURES, refuse, shell, succeed
 
+FAILURE = ["-E", 'probe syscall.syncfs { error("enough") }']
 MODULES = {
-    "count_kernel": ["funccount", "sys_get[sp]*id"],
+    "count_kernel": ["funccount", "sys_get[sp]*id", *FAILURE],
     "count_library": ["funccount", "c:getsid"],
     "count_module": ["funccount", "./failing.ko:o*"],
     "time_program": ["funclatency", "./known_calls:nap"],
-    "time_kernel": ["funclatency", "sys_getsid"],
-    "why": ["why-errno"],
-    "strace": ["strace"],
-    "partial": ["funccount", "sys_getsid", "-E", 'probe syscall.getpgid { error("enough") }'],
+    "time_kernel": ["funclatency", "sys_getsid", *FAILURE],
+    "why": ["why-errno", *FAILURE],
+    "strace": ["strace", *FAILURE],
+    "count_ticks": ["funccount", "hrtimer_interrupt"],
 }
 
 
@@ -38,7 +39,7 @@ def add_steps(batch):
             env={"PATH": f"{root_of(batch.kernel)}/usr/bin:{os.environ['PATH']}", "MAKEFLAGS": ""})
     for module, words in MODULES.items():
         succeed("spile", "-r", batch.kernel, "-p4", "-m", module, "--example", *words, cwd=batch.folder)
-    for step in ("functions", "failures", "system"):
+    for step in ("functions", "failures", "system", "narrowed"):
         batch.add(step, functools.partial(list, [f"exec sh {FIXTURES / 'functions.sh'} {step}"]))
 
 
@@ -63,10 +64,23 @@ def test_funccount_counts_in_the_kernel_a_library_and_a_module(results, kernel):
 
 
 @in_guest
-def test_funccount_keeps_its_counts_after_an_error(results, kernel):
-    text = results(kernel, "system", "partial.json")
-    assert json.loads(text)["partial"] and 7 <= counts(text)["__x64_sys_getsid"] <= 21
-    assert results(kernel, "system", "partial.status") == "1\n"
+def test_cgroup_narrows_each_tool_and_an_error_leaves_its_results(results, kernel):
+    """Only `bystander` is inside the cgroup, and the same work is done outside it."""
+    count, time, strace, why = ([json.loads(line) for line in results(kernel, "narrowed", f"{name}.cut").splitlines()]
+                                for name in ("count_kernel", "time_kernel", "strace", "why"))
+    assert {"function": "__x64_sys_getsid", "count": 21} in count[0]["calls"]
+    assert [row["count"] for row in time[0]["latency"]] == [21]
+    for log in (strace, why):
+        assert {line["process"] for line in log[:-1]} == {"bystander"}
+    assert [lines[-1]["partial"] for lines in (count, time, strace, why)] == [True] * 4
+
+
+@in_guest
+def test_calls_in_interrupts_count_only_without_a_filter(results, kernel):
+    assert counts(results(kernel, "narrowed", "ticks.json"))["hrtimer_interrupt"] > 0
+    assert counts(results(kernel, "narrowed", "own_ticks.json")) == {}
+    assert re.search(r"WARNING: \d+ events were left out because their owner is not known",
+                     results(kernel, "narrowed", "own_ticks.err"))
 
 
 @in_guest

@@ -14,12 +14,14 @@ pytestmark = [pytest.mark.guest, pytest.mark.shares("network"), pytest.mark.para
 
 TOOLS = ["tcpconnect", "tcpaccept", "tcplife", "tcpretrans", "tcptop", "tcpdrop"]
 IPV4, IPV6, SPLICED, CLOSED, LOSSY, UNANSWERED, OLD = range(7001, 7008)
-STEP_OF = {"whole": "whole", "old": "old", "inside": "narrowed", "outside": "narrowed", "named": "narrowed"}
+STEP_OF = {"whole": "whole", "old": "old", "inside": "narrowed", "outside": "narrowed", "named": "narrowed",
+           "partial": "partial"}
 
 
 def add_steps(batch):
     shell("cc -D_GNU_SOURCE $FIXTURES/connections.c -o connections", cwd=batch.folder)
-    succeed("spile", "-r", batch.kernel, "-p4", "-m", "tcp", *(f"--example={name}" for name in TOOLS), cwd=batch.folder)
+    succeed("spile", "-r", batch.kernel, "-p4", "-m", "tcp", *(f"--example={name}" for name in TOOLS),
+            "-E", 'probe syscall.syncfs { error("enough") }', cwd=batch.folder)
     for step in dict.fromkeys(STEP_OF.values()):
         batch.add(step, functools.partial(list, [f"exec sh {FIXTURES / 'network_tools.sh'} {step}"]))
 
@@ -128,3 +130,9 @@ def test_text_by_name_and_port(read):
     assert [tool for tool, _ in events] == ["tcpaccept", "tcplife"]
     assert re.fullmatch(r"server {10}::1 {14}7002 ::1 {13}\d{5} {7}200 {6}2000 +\d+\.\d{3}", events[1][1])
     assert re.search(r"remote\n +200 +2000 +\d+  server +\[::1\]:7002 +\[::1\]:\d+\n\n", text)
+
+
+def test_error_leaves_partial_results(read):
+    text = read("partial.txt")
+    assert [tool for tool in TOOLS if objects_of(text, tool, partial=True)] == TOOLS
+    assert columns(objects_of(text, "tcpconnect")[:1], "rport") == [(CLOSED,)]
