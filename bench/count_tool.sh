@@ -26,9 +26,9 @@ if [ $# != 0 ]; then
 	# Each tool waits in one of these once its probes are in.
 	for ((ready = 0; ready < 5; )); do
 		sleep 1
-		read -r place <"/proc/$!/wchan" || [ -n "$place" ] || break
+		[ -e /proc/$! ] || { cat /dev/shm/output && echo "the tool ended early" && exit 1; }
+		read -r place <"/proc/$!/wchan"
 		case $place in *poll* | *nanosleep*) ready=$((ready + 1)) ;; *) ready=0 ;; esac
-		place=
 	done
 fi
 settle

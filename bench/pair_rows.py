@@ -121,6 +121,11 @@ ROWS = [
     example("periods", "syscall", adds_up(r"^ *period +(\d+)"), "syscall.getppid", "syscall.getppid.return"),
     example("schedlatency", "switch", adds_up(r"^ *after \w+ +(\d+)")),
     example("syscallstats", "syscall", adds_up(r"^ *(\d+) .* load +getppid$")),
+    example("fileslower", "read", adds_up(r"^ *read +(\d+)"), options="all=1"),
+    example("filetop", "read", adds_up(r"^ *(\d+) .*/dev/zero$"), options="all=1 interval=0"),
+    example("funccount", "syscall", adds_up(r"^ *(\d+) +\w*sys_getppid$"), "sys_getppid"),
+    example("funclatency", "syscall", adds_up(r"^ *\w*sys_getppid +(\d+) "), "sys_getppid"),
+    example("strace", "syscall", lists_all(r" getppid\("), prints=True),
 ]
 
 

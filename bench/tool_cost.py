@@ -55,7 +55,7 @@ ROWS = [
     Row("cachestat", "cached", "a read of one page", Run("", adds_up(r"^ +(\d+) +\d+ +[\d.]+ ")),
         Run("1", adds_up(r"^ +(\d+) +\d+ +\d+ +[\d.]+%")), None),
     Row("funclatency", "call", "a call", Run("", adds_up(r"^ *__x64_sys_getppid +(\d+) ")),
-        Run("__x64_sys_getppid", adds_up(r"count: (\d+)")), None, ("sys_getppid",)),
+        Run("__x64_sys_getppid", adds_up(r" : (\d+) +\|")), None, ("sys_getppid",)),
 ]
 
 
@@ -83,14 +83,15 @@ def instructions_in(output: str) -> float:
 def print_row(row: Row, outputs: dict[str, str]) -> None:
     bare = instructions_in(outputs.pop("bare"))
     runs = {"Spile": row.ours, "BCC": row.bcc, "bpftrace": row.bpftrace}
-    costs = {name: instructions_in(output) - bare for name, output in outputs.items()}
-    faults = {name: run.check(outputs[name], COUNT) for name, run in runs.items() if run and name in outputs}
+    ended = {name for name, output in outputs.items() if name != "Spile" and "ended early" in output}
+    costs = {name: instructions_in(output) - bare for name, output in outputs.items() if name not in ended}
+    faults = {name: run.check(outputs[name], COUNT) for name, run in runs.items() if run and name in costs}
     for name in filter(faults.get, faults):
         print(f"{name}'s {row.tool} {faults[name]}:\n{outputs[name][:600]}", file=sys.stderr)
     if faults["Spile"]:
         sys.exit(1)
-    cells = [f"{costs[name]:,.0f}" + (f" ({faults[name]})" if faults[name] else "") if name in costs else ""
-             for name in runs]
+    cells = [f"{costs[name]:,.0f}" + (f" ({faults[name]})" if faults[name] else "") if name in costs else
+             "does not start" * (name in ended) for name in runs]
     sound = [cost for name, cost in costs.items() if name != "Spile" and not faults[name]]
     share = costs["Spile"] / min(sound) if sound else 0
     verdict = f"{share:.0%}" + (", missed" if share > LARGEST_SHARE else "") if sound else ""

@@ -118,7 +118,14 @@ uint32_t spile_decode_character(const char *bytes, uint32_t room, uint32_t *code
 
 void spile_write_printable(struct spile_writer *writer, const char *bytes, uint32_t length)
 {
-	for (uint32_t at = 0; at < length && !writer->cut;) {
+	uint32_t at = 0;
+
+	/* Most texts are plain ASCII, which needs no decoding. */
+	while (at < length && bytes[at] >= ' ' && bytes[at] <= '~')
+		at++;
+	if (!writer->cut)
+		spile_write_bytes(writer, bytes, at);
+	while (at < length && !writer->cut) {
 		char *const whole = writer->at;
 		uint32_t code;
 		const uint32_t size = spile_decode_character(bytes + at, length - at, &code);
