@@ -43,6 +43,10 @@ SPILE_INLINE int64_t spile_target(struct spile_context *c)
 	return spile_processes.target;
 }
 
+SPILE_INLINE void spile_run_before_start(struct spile_context *c)
+{
+}
+
 SPILE_INLINE int64_t spile_chosen_cgroup(struct spile_context *c)
 {
 	return (int64_t)spile_processes.cgroup;

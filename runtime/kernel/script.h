@@ -147,6 +147,7 @@ struct spile_probe {
 	enum spile_timing timing;
 	bool is_optional; /* the run goes on if it cannot be armed */
 	bool is_trigger; /* its handler fires the start or the stop */
+	bool runs_early; /* it keeps the tapset's books while the start is awaited */
 	uint8_t owner; /* an enum spile_hit_owner */
 	const void *details; /* the provider's struct in runtime/common/probes.h, or NULL */
 	const struct spile_probe_names *names; /* NULL unless the script asks */

@@ -27,7 +27,7 @@ FLAGS = "-gline-tables-only -fsanitize=fuzzer-no-link,address,undefined -fno-san
 
 def build(folder, optimisation):
     """Builds from a copy of the sources, since a tree that was configured in place cannot be built anywhere else."""
-    sources = "lib runtime translator tapset examples testsuite configure.ac Makefile.am".split()
+    sources = "completion lib runtime translator tapset examples testsuite configure.ac Makefile.am".split()
     environment = {**os.environ, "MAKEFLAGS": ""}
     subprocess.run(["cp", "-rpu", "--no-preserve=mode", "--parents", *sources, folder], cwd=TOP, check=True)
     steps = "" if (folder / "Makefile").exists() else (

@@ -13,9 +13,9 @@ from harness.tool_runs import columns, objects_of
 pytestmark = [pytest.mark.guest, pytest.mark.shares("network"), pytest.mark.parametrize("kernel", KERNELS)]
 
 TOOLS = ["tcpconnect", "tcpaccept", "tcplife", "tcpretrans", "tcptop", "tcpdrop"]
-IPV4, IPV6, SPLICED, CLOSED, LOSSY, UNANSWERED, OLD = range(7001, 7008)
+IPV4, IPV6, SPLICED, CLOSED, LOSSY, UNANSWERED, OLD, TROUBLED = range(7001, 7009)
 STEP_OF = {"whole": "whole", "old": "old", "inside": "narrowed", "outside": "narrowed", "named": "narrowed",
-           "partial": "partial"}
+           "troubled": "troubled", "partial": "partial"}
 
 
 def add_steps(batch):
@@ -90,7 +90,7 @@ def test_top_counts_sendfile_and_splice_but_no_peek(run):
     assert ("server", f"[::1]:{IPV6}") in columns(summary["connections"], "process local")
 
 
-def test_drops_have_their_reason_and_their_sockets_owner(run, read, kernel):
+def test_drops_have_their_reason_and_their_sockets_owner(run, kernel):
     """The filter drops the first try, and each later one but the last."""
     text, facts = run
     has_reasons = version_of(kernel) >= (5, 17)
@@ -100,7 +100,6 @@ def test_drops_have_their_reason_and_their_sockets_owner(run, read, kernel):
     assert columns(objects_of(text, "tcpdrop", dport=LOSSY, function="sk_stream_kill_queues"), "pid flags") == [
         (facts["client"], "FIN|ACK")]
     assert set(columns(objects_of(text, "tcpdrop", sport=UNANSWERED), "pid flags")) == {(facts["client"], "SYN|ACK")}
-    assert ("does not say why it drops a packet" in read("whole.warnings")) != has_reasons
 
 
 def test_filter_says_that_it_hid_a_drop_with_no_owner(read):
@@ -115,6 +114,20 @@ def test_sockets_from_before_the_run_have_their_owner(read):
     assert sorted(columns(objects_of(text, "tcplife", time_ms=None), "process sent received")) == [
         ("client", 0, 510), ("client", 510, 0)]
     assert columns(objects_of(text, "tcpaccept"), "process lport") == [("server", OLD)]
+
+
+def test_connection_from_before_the_start_has_its_owner_age_and_exact_bytes(read):
+    """Its listener was made outside the cgroup, and a segment of each end could not leave at first."""
+    lives = objects_of(read("troubled.txt"), "tcplife")
+    assert sorted(columns(lives, "process sent received")) == [("client", 110, 201), ("client", 201, 110)]
+    assert all(life["time_ms"] > 1000 * life["seconds"] for life in lives)
+
+
+def test_segment_that_arrives_twice_is_a_drop_or_the_tool_says_that_it_cannot_tell(read, kernel):
+    drops = objects_of(read("troubled.txt"), "tcpdrop", dport=TROUBLED, process="client")
+    is_seen = version_of(kernel) >= (5, 18)
+    assert any((drop["reason"] or "").startswith("TCP_OLD_") for drop in drops) == is_seen
+    assert ("this kernel hides the segments that TCP itself discards" in read("troubled.warnings")) != is_seen
 
 
 def test_other_cgroup_shows_nothing_and_says_so(read):

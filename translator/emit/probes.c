@@ -139,6 +139,12 @@ static bool is_trigger(struct module_writer *module, const struct probe_site *si
 	return traits & TRAIT_TRIGGERS;
 }
 
+static uint32_t traits_of_handler(struct handler *handler)
+{
+	return traits_of_callees(&handler->routine) |
+	       (handler->entry ? traits_of_handler(handler->entry) : 0);
+}
+
 /* The tapset's own probes keep its books, and so must see what happens outside a cgroup too. */
 static enum spile_hit_owner owner_of(struct module_writer *module, const struct probe_site *site)
 {
@@ -148,7 +154,7 @@ static enum spile_hit_owner owner_of(struct module_writer *module, const struct 
 	    !location_is_from(handler->at, SOURCE_LIBRARY))
 		return SPILE_OWNER_NONE;
 	if (module->choosing_scripts & 1ULL << handler->at.source->script_number ||
-	    traits_of_callees(&handler->routine) & (TRAIT_HANDLER_CHOOSES | TRAIT_TRIGGERS))
+	    traits_of_handler(handler) & (TRAIT_HANDLER_CHOOSES | TRAIT_TRIGGERS))
 		return SPILE_OWNER_NONE;
 	return site->provider->owner;
 }
@@ -189,6 +195,8 @@ static void emit_probe(struct module_writer *module, const struct probe_site *si
 		g_string_append(out, ", .is_optional = 1");
 	if (is_trigger(module, site))
 		g_string_append(out, ", .is_trigger = 1");
+	if (traits_of_handler(site->handler) & TRAIT_RUNS_EARLY)
+		g_string_append(out, ", .runs_early = 1");
 	if (owner != SPILE_OWNER_RUNNING_TASK)
 		g_string_append_printf(out, ", .owner = %s", owners[owner]);
 	emit_site_details(module, site, tables);

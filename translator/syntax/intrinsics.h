@@ -46,6 +46,8 @@ enum intrinsic_trait {
 	/* It sends timed events, for which the run needs a capture or a report. */
 	TRAIT_TIMELINE = 1 << 22,
 
+	/* A handler that calls it also runs while the start is awaited, though it is no trigger. */
+	TRAIT_RUNS_EARLY = 1 << 27,
 	/* A handler that calls it tests the cgroup itself, so a narrowed run gives it every hit. */
 	TRAIT_HANDLER_CHOOSES = 1 << 28,
 	/* The same holds for all the handlers of a script that calls it. */

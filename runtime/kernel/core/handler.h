@@ -106,14 +106,14 @@ void spile_run_sleepable_for(const struct spile_probe *probe, struct task_struct
  * caller may be the handler of a probe that is a trigger, if that has nothing pending. */
 void spile_run_ungated(const struct spile_probe *probe);
 
-/* Whether a hit would run now. A probe that is itself a trigger also runs before the start. */
+/* Whether a hit would run now. Some probes, such as the triggers, also run before the start. */
 static __always_inline bool spile_probe_is_live(const struct spile_probe *probe)
 {
 	if (likely(spile_run_is(RUN_ADMITS_ALL)))
 		return true;
 	if (spile_run_is(RUN_PROBES_ENABLED))
 		return spile_narrowing_admits_hit(probe);
-	return probe->is_trigger && spile_run_phase() == RUN_WAITING;
+	return (probe->is_trigger || probe->runs_early) && spile_run_phase() == RUN_WAITING;
 }
 
 static inline struct handler_state *handler_state_of(struct spile_context *c)

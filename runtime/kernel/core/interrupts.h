@@ -5,7 +5,7 @@
 #include "arch_calls.h"
 #include "runtime/kernel/script.h"
 
-#include <asm/irq_regs.h>
+#include <linux/irq.h>
 #include <linux/preempt.h>
 #include <linux/sched/task_stack.h>
 

@@ -15,7 +15,7 @@ enum run_phase {
 	RUN_ARMING, /* probes are being registered; a run stays here if that fails */
 	RUN_ARMED, /* the probes fire, but no handler runs */
 	RUN_BEGINNING, /* the begin probes are running */
-	RUN_WAITING, /* for the start trigger; only probes that are triggers run */
+	RUN_WAITING, /* for the start trigger; only triggers and the probes that run early fire */
 	RUN_STARTING, /* the trigger.start probes are running */
 	RUN_TRACING, /* between the start trigger and the stop trigger */
 	RUN_STOPPED, /* the stop trigger has fired; the trigger.stop probes may be running */
