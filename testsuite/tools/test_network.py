@@ -97,7 +97,7 @@ def test_drops_have_their_reason_and_their_sockets_owner(run, kernel):
     assert columns(objects_of(text, "tcpdrop", dport=LOSSY, flags="PSH|ACK"), "pid source reason function") == [
         (facts["client"], "127.0.0.1", "SOCKET_FILTER" if has_reasons else None, "tcp_v4_rcv")
     ] * facts["retransmissions"]
-    assert columns(objects_of(text, "tcpdrop", dport=LOSSY, function="sk_stream_kill_queues"), "pid flags") == [
+    assert columns(objects_of(text, "tcpdrop", sport=LOSSY, function="sk_stream_kill_queues"), "pid flags") == [
         (facts["client"], "FIN|ACK")]
     assert set(columns(objects_of(text, "tcpdrop", sport=UNANSWERED), "pid flags")) == {(facts["client"], "SYN|ACK")}
 
